@@ -1,0 +1,59 @@
+// Takes free particles through whole substeps, in registers.
+
+override INTEGRATOR: u32;
+override EMITS: bool;
+override HAS_PINS: bool;
+
+struct Advance {
+    // Within the chunk.
+    first: u32,
+    count: u32,
+    // The body's slot at which the chunk starts.
+    chunk_start: u32,
+    first_substep: u32,
+    end_substep: u32,
+    opening: u32,
+    radius: f32,
+}
+
+@group(0) @binding(8) var<uniform> job: Advance;
+@group(0) @binding(9) var<uniform> ring: Ring;
+@group(0) @binding(10) var<uniform> births: Births;
+@group(0) @binding(11) var<uniform> nozzle: Nozzle;
+@group(0) @binding(12) var<storage> weights: array<Weight>;
+
+@compute @workgroup_size(PARTICLE_GROUP)
+fn advance(@builtin(global_invocation_id) id: vec3u) {
+    let at = job.first + id.x;
+    if id.x >= job.count || (HAS_PINS && weights[at].inverse_mass == 0.0) {
+        return;
+    }
+    var particle = load_particle(at);
+    var substep = job.first_substep;
+    var opening = job.opening != 0u;
+
+    if EMITS {
+        let rank = rank_in(ring, job.chunk_start + at);
+        if rank >= ring.live {
+            return;
+        }
+        let birth = birth_moment(births, rank - ring.elders);
+        if rank >= ring.elders && birth.substep >= substep {
+            if birth.substep >= job.end_substep {
+                return;
+            }
+            particle = newborn(nozzle, births.oldest_number + rank);
+            particle.position = extract_from_all(particle.position, job.radius);
+            particle = collide_and_commit(particle, first_motion(world, INTEGRATOR, particle, birth.share), job.radius);
+            substep = birth.substep + 1u;
+            opening = false;
+        }
+    }
+
+    for (; substep < job.end_substep; substep++) {
+        particle.position = extract_from_all(particle.position, job.radius);
+        particle = collide_and_commit(particle, propose(world, INTEGRATOR, particle, opening), job.radius);
+        opening = false;
+    }
+    store_particle(at, particle);
+}

@@ -1,0 +1,143 @@
+// One workgroup solves one patch in its own memory: load, a barrier after each colour, store.
+
+const PATCH_SIZE = 512u;
+const PATCH_GROUP = 64u;
+const PATCH_WORDS = 6u;
+override INTEGRATOR: u32;
+override INTEGRATES: bool;
+override PULLS_TETHERS: bool;
+override KEEPS_MULTIPLIERS: bool;
+
+struct Project {
+    first_patch: u32,
+    opening: u32,
+    later_iteration: u32,
+}
+
+struct Constraint {
+    // Places in the patch, 16 bits each.
+    particles: vec2u,
+    rest: f32,
+    compliance: f32,
+}
+
+@group(0) @binding(8) var<uniform> job: Project;
+// The patches, then their slots, then where each colour starts: one buffer, since a stage may bind only eight.
+// A patch is three ranges of this table: its slots, its edge colours and its hinge colours.
+@group(0) @binding(9) var<storage> table: array<u32>;
+@group(0) @binding(10) var<storage> constraints: array<Constraint>;
+@group(0) @binding(11) var<storage, read_write> multipliers: array<f32>;
+
+// The position as the substep found it, and the inverse mass.
+var<workgroup> anchors: array<vec4f, PATCH_SIZE>;
+var<workgroup> shifts: array<vec3f, PATCH_SIZE>;
+
+@compute @workgroup_size(PATCH_GROUP)
+fn project(@builtin(workgroup_id) group: vec3u, @builtin(local_invocation_index) lane: u32) {
+    let header = (job.first_patch + group.x) * PATCH_WORDS;
+    let first_slot = table[header];
+    let size = table[header + 1u] - first_slot;
+    for (var place = lane; place < size; place += PATCH_GROUP) {
+        load(place, table[first_slot + place]);
+    }
+    workgroupBarrier();
+
+    for (var colour = table[header + 2u]; colour < table[header + 3u]; colour++) {
+        let end = table[colour + 1u];
+        for (var number = table[colour] + lane; number < end; number += PATCH_GROUP) {
+            solve_edge(number);
+        }
+        workgroupBarrier();
+    }
+    for (var colour = table[header + 4u]; colour < table[header + 5u]; colour++) {
+        let end = table[colour + 1u];
+        for (var number = table[colour] + lane; number < end; number += PATCH_GROUP) {
+            solve_hinge(number);
+        }
+        workgroupBarrier();
+    }
+
+    for (var place = lane; place < size; place += PATCH_GROUP) {
+        displacements[table[first_slot + place]] = vec4(shifts[place], anchors[place].w);
+    }
+}
+
+fn load(place: u32, slot: u32) {
+    var position = heads[slot].xyz;
+    let held = displacements[slot];
+    var shift = held.xyz;
+    let moves = held.w > 0.0;
+    if INTEGRATES && moves {
+        var particle = load_particle(slot);
+        particle.position = extract_from_all(position, members[slot].radius);
+        if SURFACES > 0u {
+            store_particle(slot, particle);
+        }
+        let motion = propose(world, INTEGRATOR, particle, job.opening != 0u);
+        proposals[slot] = motion;
+        position = particle.position;
+        shift = motion.displacement;
+    }
+    if PULLS_TETHERS && moves {
+        let tethers = members[slot].tethers;
+        shift += rein_in(position - heads[tethers[0].pin].xyz + shift, tethers[0].length);
+        shift += rein_in(position - heads[tethers[1].pin].xyz + shift, tethers[1].length);
+    }
+    anchors[place] = vec4(position, held.w);
+    shifts[place] = shift;
+}
+
+struct Local {
+    place: u32,
+    anchor: vec4f,
+    shift: vec3f,
+}
+
+fn local(place: u32) -> Local {
+    return Local(place, anchors[place], shifts[place]);
+}
+
+// Positions and displacements are subtracted apart, so that the small one is not rounded away.
+fn arm(start: Local, end: Local) -> vec3f {
+    return (end.anchor.xyz - start.anchor.xyz) + (end.shift - start.shift);
+}
+
+fn solve_edge(number: u32) {
+    let edge = constraints[number];
+    let a = local(edge.particles.x & 0xffffu);
+    let b = local(edge.particles.x >> 16u);
+    let w = vec2(a.anchor.w, b.anchor.w);
+    let solved = restore_length(world, arm(a, b), w, edge.rest, edge.compliance, load_multiplier(number));
+    shifts[a.place] = a.shift + solved.moves[0];
+    shifts[b.place] = b.shift + solved.moves[1];
+    store_multiplier(number, solved.multiplier);
+}
+
+fn solve_hinge(number: u32) {
+    let hinge = constraints[number];
+    let a = local(hinge.particles.x & 0xffffu);
+    let b = local(hinge.particles.x >> 16u);
+    let c = local(hinge.particles.y & 0xffffu);
+    let d = local(hinge.particles.y >> 16u);
+    let arms = Arms(arm(a, b), arm(a, c), arm(a, d));
+    let w = vec4(a.anchor.w, b.anchor.w, c.anchor.w, d.anchor.w);
+    let solved = restore_angle(world, arms, w, hinge.rest, hinge.compliance, load_multiplier(number));
+    shifts[a.place] = a.shift + solved.moves[0];
+    shifts[b.place] = b.shift + solved.moves[1];
+    shifts[c.place] = c.shift + solved.moves[2];
+    shifts[d.place] = d.shift + solved.moves[3];
+    store_multiplier(number, solved.multiplier);
+}
+
+fn load_multiplier(number: u32) -> f32 {
+    if KEEPS_MULTIPLIERS && job.later_iteration != 0u {
+        return multipliers[number];
+    }
+    return 0.0;
+}
+
+fn store_multiplier(number: u32, multiplier: f32) {
+    if KEEPS_MULTIPLIERS {
+        multipliers[number] = multiplier;
+    }
+}

@@ -1,0 +1,120 @@
+// Cloth and particles, read straight from the simulation's buffers and blended between its last two steps.
+
+struct Look {
+    color: vec3f,
+    radius: f32,
+    // Where this run of particles starts: in `current`, and among the body's slots.
+    first: u32,
+    first_slot: u32,
+    blend: f32,
+}
+
+@group(0) @binding(3) var<uniform> look: Look;
+@group(0) @binding(4) var<uniform> ring: Ring;
+@group(0) @binding(5) var<storage> previous: array<vec4f>;
+@group(0) @binding(6) var<storage> current: array<vec4f>;
+// For each vertex, the other two corners of each of its triangles.
+@group(0) @binding(7) var<storage> fan_starts: array<u32>;
+@group(0) @binding(8) var<storage> fans: array<vec2u>;
+
+fn blended(nth: u32) -> vec3f {
+    return mix(previous[nth].xyz, current[look.first + nth].xyz, look.blend);
+}
+
+struct ClothPoint {
+    @builtin(position) clip: vec4f,
+    @location(0) position: vec3f,
+    @location(1) normal: vec3f,
+}
+
+@vertex
+fn cloth_vertex(@builtin(vertex_index) nth: u32) -> ClothPoint {
+    let position = blended(nth);
+    var normal = vec3(0.0);
+    for (var fan = fan_starts[nth]; fan < fan_starts[nth + 1u]; fan++) {
+        normal += cross(blended(fans[fan].x) - position, blended(fans[fan].y) - position);
+    }
+    return ClothPoint(to_clip(position), position, normal * inverseSqrt(max(dot(normal, normal), TINY)));
+}
+
+@vertex
+fn cloth_shadow_vertex(@builtin(vertex_index) nth: u32) -> @builtin(position) vec4f {
+    return to_clip(blended(nth));
+}
+
+@fragment
+fn cloth_fragment(in: ClothPoint, @builtin(front_facing) front: bool) -> @location(0) vec4f {
+    let to_eye = normalize(frame.eye - in.position);
+    let normal = normalize(select(-in.normal, in.normal, front) + to_eye * 1e-4);
+    let facing = dot(normal, frame.to_light);
+    let sun = sunlight(in.position, select(-normal, normal, facing > 0.0));
+    // Thin cloth glows where the light is behind it, and its fibres catch the light at the edges of folds.
+    let glow = look.color * sqrt(look.color) * SUN * (0.35 * max(-facing, 0.0) * sun);
+    let sheen = mix(look.color, vec3(1.0), 0.35) * (0.3 * grazing(normal, to_eye));
+    let light = matte(look.color * 0.8, normal, sun) + glow + sheen + highlight(normal, to_eye, sun, 14.0) * 0.035;
+    return vec4(to_display(light), 1.0);
+}
+
+struct Bead {
+    @builtin(position) clip: vec4f,
+    // On the unit disc.
+    @location(0) disc: vec2f,
+    @location(1) @interpolate(flat) centre: vec3f,
+    // The radius drawn, and that in pixels.
+    @location(2) @interpolate(flat) size: vec2f,
+    @location(3) @interpolate(flat) shade: f32,
+}
+
+fn facing_eye(centre: vec3f) -> mat3x3f {
+    let to_eye = normalize(frame.eye - centre);
+    let right = normalize(cross(vec3(1e-4, 1.0, 0.0), to_eye));
+    return mat3x3(right, cross(to_eye, right), to_eye);
+}
+
+// One triangle round each particle's disc.
+@vertex
+fn bead_vertex(@builtin(vertex_index) vertex: u32) -> Bead {
+    let nth = vertex / 3u;
+    let rank = rank_in(ring, look.first_slot + nth);
+    if rank >= ring.live {
+        return Bead();
+    }
+    // A newborn has no earlier position: its slot holds that of a dead particle.
+    let centre = select(blended(nth), current[look.first + nth].xyz, rank >= ring.elders);
+    let pixel = frame.pixel_angle * distance(frame.eye, centre);
+    let radius = max(look.radius, 0.8 * pixel);
+    let corner = vertex % 3u;
+    let disc = select(vec2(select(-1.7321, 1.7321, corner == 1u), -1.0), vec2(0.0, 2.0), corner == 2u);
+    let position = centre + facing_eye(centre) * vec3(disc * radius, 0.0);
+    let shade = 0.72 + 0.28 * f32((nth * 2654435769u) >> 24u) / 255.0;
+    return Bead(to_clip(position), disc, centre, vec2(radius, radius / max(pixel, TINY)), shade);
+}
+
+struct BeadPixel {
+    @location(0) color: vec4f,
+    @builtin(frag_depth) depth: f32,
+}
+
+@fragment
+fn bead_fragment(in: Bead) -> BeadPixel {
+    let square = dot(in.disc, in.disc);
+    if square > 1.0 {
+        discard;
+    }
+    let basis = facing_eye(in.centre);
+    let normal = basis * vec3(in.disc, sqrt(1.0 - square));
+    let position = in.centre + normal * in.size.x;
+    let sun = sunlight(in.centre + frame.to_light * in.size.x, frame.to_light);
+    let albedo = look.color * in.shade;
+    let light = matte(albedo, normal, sun) + albedo * 0.1 + highlight(normal, basis[2], sun, 40.0) * 0.3;
+    let clip = to_clip(position);
+    let coverage = saturate((1.0 - sqrt(square)) * in.size.y + 0.5);
+    return BeadPixel(vec4(to_display(light), coverage), clip.z / clip.w);
+}
+
+@fragment
+fn bead_shadow_fragment(in: Bead) {
+    if dot(in.disc, in.disc) > 1.0 {
+        discard;
+    }
+}

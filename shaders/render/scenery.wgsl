@@ -1,0 +1,50 @@
+// Colliders.
+
+struct SceneryVertex {
+    position: vec3f,
+    // Across a plane, for its grid.
+    u: f32,
+    normal: vec3f,
+    v: f32,
+    color: vec3f,
+}
+
+@group(0) @binding(9) var<storage> vertices: array<SceneryVertex>;
+
+struct SceneryPoint {
+    @builtin(position) clip: vec4f,
+    @location(0) position: vec3f,
+    @location(1) normal: vec3f,
+    @location(2) @interpolate(flat) color: vec3f,
+    @location(3) uv: vec2f,
+}
+
+@vertex
+fn scenery_vertex(@builtin(vertex_index) nth: u32) -> SceneryPoint {
+    let vertex = vertices[nth];
+    return SceneryPoint(to_clip(vertex.position), vertex.position, vertex.normal, vertex.color, vec2(vertex.u, vertex.v));
+}
+
+@fragment
+fn solid_fragment(in: SceneryPoint) -> @location(0) vec4f {
+    let normal = normalize(in.normal);
+    let to_eye = normalize(frame.eye - in.position);
+    let sun = sunlight(in.position, normal);
+    let gloss = highlight(normal, to_eye, sun, 50.0) * 0.12 + SKY * (0.15 * grazing(normal, to_eye));
+    return vec4(to_display(matte(in.color, normal, sun) + gloss), 1.0);
+}
+
+// A plane has no end, so it fades out around the action.
+@fragment
+fn plane_fragment(in: SceneryPoint) -> @location(0) vec4f {
+    let pixels_to_line = abs(fract(in.uv + 0.5) - 0.5) / fwidth(in.uv);
+    let crowded = saturate(6.0 * max(fwidth(in.uv.x), fwidth(in.uv.y)));
+    let on_line = saturate(1.0 - min(pixels_to_line.x, pixels_to_line.y)) * (1.0 - crowded);
+    let offset = in.position - frame.focus;
+    let away = length(offset - in.normal * dot(offset, in.normal)) / frame.reach;
+    let light = matte(in.color * (1.0 + 0.45 * on_line), in.normal, sunlight(in.position, in.normal));
+    return vec4(to_display(light), 1.0 - smoothstep(0.6, PLANE_REACH, away));
+}
+
+// In units of the frame's reach.
+const PLANE_REACH = 3.0;

@@ -1,0 +1,95 @@
+//! The window. Only this module knows winit and egui.
+
+mod entry;
+mod graph;
+mod panel;
+mod player;
+mod screen;
+#[cfg(test)]
+mod tests;
+mod theme;
+mod view;
+mod widgets;
+
+use std::sync::Arc;
+use std::time::{Duration, Instant};
+
+use winit::application::ApplicationHandler;
+use winit::event::WindowEvent;
+use winit::event_loop::{ActiveEventLoop, ControlFlow, EventLoop};
+use winit::window::WindowId;
+
+use self::screen::Screen;
+use crate::backend::BackendKind;
+use crate::device::Adapters;
+use crate::error::{Error, Result};
+use crate::model::Model;
+use crate::scene::Scene;
+
+/// How often an idle window looks whether it should stop.
+const HEARTBEAT: Duration = Duration::from_millis(200);
+
+/// What the window opens with.
+pub struct Launch {
+    pub scene: Scene,
+    pub model: Arc<Model>,
+    pub backend: BackendKind,
+    pub adapters: Adapters,
+}
+
+pub struct Display(EventLoop<()>);
+
+impl Display {
+    pub fn connect() -> Option<Self> {
+        EventLoop::new().ok().map(Self)
+    }
+
+    /// Returns when the window is closed, or when `should_stop` says so.
+    pub fn run(self, launch: Launch, should_stop: fn() -> bool) -> Result<()> {
+        let mut app = App { launch: Some(launch), screen: None, should_stop, outcome: Ok(()) };
+        self.0.run_app(&mut app).map_err(|error| Error::Device(format!("the display failed: {error}")))?;
+        app.outcome
+    }
+}
+
+struct App {
+    launch: Option<Launch>,
+    screen: Option<Screen>,
+    should_stop: fn() -> bool,
+    outcome: Result<()>,
+}
+
+impl App {
+    fn end(&mut self, events: &ActiveEventLoop, outcome: Result<()>) {
+        // The surface has to go before the display does.
+        (self.screen, self.outcome) = (None, outcome);
+        events.exit();
+    }
+}
+
+impl ApplicationHandler for App {
+    fn resumed(&mut self, events: &ActiveEventLoop) {
+        match self.launch.take().map(|launch| Screen::open(events, launch)) {
+            Some(Ok(screen)) => self.screen = Some(screen),
+            Some(Err(error)) => self.end(events, Err(error)),
+            None => {}
+        }
+    }
+
+    fn window_event(&mut self, events: &ActiveEventLoop, _: WindowId, event: WindowEvent) {
+        match self.screen.as_mut().map(|screen| screen.handle(&event)) {
+            Some(Ok(false)) => self.end(events, Ok(())),
+            Some(Err(error)) => self.end(events, Err(error)),
+            Some(Ok(true)) | None => {}
+        }
+    }
+
+    fn about_to_wait(&mut self, events: &ActiveEventLoop) {
+        if (self.should_stop)() {
+            return self.end(events, Ok(()));
+        }
+        let heartbeat = Instant::now() + HEARTBEAT;
+        let wake = self.screen.as_mut().and_then(Screen::redraw_when_due).map_or(heartbeat, |due| due.min(heartbeat));
+        events.set_control_flow(ControlFlow::WaitUntil(wake));
+    }
+}

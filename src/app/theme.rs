@@ -1,0 +1,48 @@
+//! The panel's colours and spacing.
+
+use egui::{Color32, CornerRadius, FontId, Stroke, TextStyle, vec2};
+
+pub const ACCENT: Color32 = Color32::from_rgb(0xf2, 0xa6, 0x5a);
+pub const TROUBLE: Color32 = Color32::from_rgb(0xff, 0x8a, 0x80);
+pub const PANEL: Color32 = Color32::from_rgb(0x16, 0x18, 0x1f);
+pub const TEXT: Color32 = Color32::from_rgb(0xe4, 0xe6, 0xec);
+pub const FAINT: Color32 = Color32::from_rgb(0x9c, 0xa2, 0xb2);
+
+pub fn apply(context: &egui::Context) {
+    context.set_theme(egui::Theme::Dark);
+    context.global_style_mut(|style| {
+        for (text, size) in
+            [(TextStyle::Body, 13.5), (TextStyle::Button, 13.5), (TextStyle::Small, 11.5), (TextStyle::Heading, 20.0)]
+        {
+            style.text_styles.insert(text, FontId::proportional(size));
+        }
+        style.interaction.selectable_labels = false;
+        style.spacing.item_spacing = vec2(8.0, 5.0);
+        style.spacing.button_padding = vec2(8.0, 3.0);
+        style.spacing.interact_size = vec2(56.0, 21.0);
+        style.spacing.slider_rail_height = 4.0;
+        style.spacing.combo_height = 600.0;
+
+        let visuals = &mut style.visuals;
+        (visuals.panel_fill, visuals.window_fill) = (PANEL, Color32::from_rgb(0x1e, 0x21, 0x2a));
+        visuals.extreme_bg_color = Color32::from_rgb(0x0e, 0x0f, 0x14);
+        visuals.weak_text_color = Some(FAINT);
+        visuals.selection.bg_fill = Color32::from_rgb(0x9a, 0x62, 0x2c);
+        visuals.selection.stroke = Stroke::new(1.0, Color32::WHITE);
+        visuals.slider_trailing_fill = true;
+        visuals.handle_shape = egui::style::HandleShape::Circle;
+        let widgets = &mut visuals.widgets;
+        widgets.noninteractive.fg_stroke.color = TEXT;
+        widgets.noninteractive.bg_stroke.color = Color32::from_rgb(0x2a, 0x2e, 0x3a);
+        for (widget, level) in [
+            (&mut widgets.inactive, 0x2a),
+            (&mut widgets.open, 0x30),
+            (&mut widgets.hovered, 0x3a),
+            (&mut widgets.active, 0x46),
+        ] {
+            let fill = Color32::from_rgb(level, level + 4, level + 16);
+            (widget.bg_fill, widget.weak_bg_fill, widget.fg_stroke.color) = (fill, fill, TEXT);
+            widget.corner_radius = CornerRadius::same(4);
+        }
+    });
+}

@@ -1,0 +1,138 @@
+//! The structs that the compute shaders read and write, and how the model's become them.
+
+use crate::device::layout::shader_structs;
+use crate::kernel::{self, collide, emit};
+use crate::math::{Bounds, Vec3};
+use crate::{backend, model};
+
+type Vec3f = [f32; 3];
+
+shader_structs! {
+    World { gravity: Vec3f, drag: f32, h: f32, inverse_h: f32, resting_speed: f32, least_softness: f32 }
+    Motion { displacement: Vec3f, padding: u32, velocity: Vec3f, padding_2: u32 }
+    Surface {
+        centre: Vec3f, form: u32,
+        across: Vec3f, rounding: f32,
+        up: Vec3f, friction: f32,
+        along: Vec3f, restitution: f32,
+        half_size: Vec3f, padding: u32,
+    }
+    Weight { mass: f32, inverse_mass: f32 }
+    Ring { slots: u32, oldest_slot: u32, live: u32, elders: u32 }
+    Nozzle { position: Vec3f, radius: f32, velocity: Vec3f, key: u32, velocity_spread: Vec3f, padding: u32 }
+    Births { first_tick: u32, ticks_between: u32, ticks_per_substep: u32, oldest_number: u32 }
+    Tether { pin: u32, length: f32 }
+    Member { tethers: [Tether; 2], radius: f32 }
+    Constraint { particles: [u32; 2], rest: f32, compliance: f32 }
+    Summary { low: Vec3f, kinetic: f32, high: Vec3f, potential: f32, not_finite: u32, padding: [u32; 3] }
+
+    Advance { first: u32, count: u32, chunk_start: u32, first_substep: u32, end_substep: u32, opening: u32, radius: f32 }
+    Project { first_patch: u32, opening: u32, later_iteration: u32 }
+    Measure { first: u32, count: u32, first_slot: u32, first_summary: u32 }
+}
+
+pub fn narrow(vector: Vec3<f64>) -> Vec3f {
+    vector.wide().as_vec3().to_array()
+}
+
+pub fn widen([x, y, z]: Vec3f) -> Vec3<f64> {
+    Vec3::new(x, y, z).cast()
+}
+
+impl From<kernel::World<f64>> for World {
+    fn from(world: kernel::World<f64>) -> Self {
+        Self {
+            gravity: narrow(world.gravity),
+            drag: world.drag as f32,
+            h: world.h as f32,
+            inverse_h: world.inverse_h as f32,
+            resting_speed: world.resting_speed as f32,
+            least_softness: world.least_softness as f32,
+        }
+    }
+}
+
+impl From<Motion> for kernel::Motion<f64> {
+    fn from(motion: Motion) -> Self {
+        Self { displacement: widen(motion.displacement), velocity: widen(motion.velocity) }
+    }
+}
+
+impl From<&collide::Surface<f64>> for Surface {
+    fn from(surface: &collide::Surface<f64>) -> Self {
+        let [across, up, along] = surface.axes.map(narrow);
+        Self {
+            centre: narrow(surface.centre),
+            form: surface.form as u32,
+            across,
+            rounding: surface.rounding as f32,
+            up,
+            friction: surface.friction as f32,
+            along,
+            restitution: surface.restitution as f32,
+            half_size: narrow(surface.half_size),
+            padding: 0,
+        }
+    }
+}
+
+impl From<&model::Weight> for Weight {
+    fn from(weight: &model::Weight) -> Self {
+        Self { mass: weight.mass as f32, inverse_mass: weight.inverse_mass as f32 }
+    }
+}
+
+impl From<model::RollCall> for Ring {
+    fn from(roll: model::RollCall) -> Self {
+        Self { slots: roll.slots, oldest_slot: roll.oldest_slot, live: roll.live, elders: roll.elders }
+    }
+}
+
+impl From<model::RollCall> for Births {
+    fn from(roll: model::RollCall) -> Self {
+        let emit::Births { first_tick, ticks_between, ticks_per_substep } = roll.births;
+        Self { first_tick, ticks_between, ticks_per_substep, oldest_number: roll.oldest_number }
+    }
+}
+
+impl From<emit::Nozzle> for Nozzle {
+    fn from(nozzle: emit::Nozzle) -> Self {
+        Self {
+            position: narrow(nozzle.position),
+            radius: nozzle.radius as f32,
+            velocity: narrow(nozzle.velocity),
+            key: nozzle.key,
+            velocity_spread: narrow(nozzle.velocity_spread),
+            padding: 0,
+        }
+    }
+}
+
+impl From<model::Tether> for Tether {
+    fn from(tether: model::Tether) -> Self {
+        Self { pin: tether.pin, length: tether.length as f32 }
+    }
+}
+
+impl<const N: usize> From<&model::schedule::Constraint<u16, N>> for Constraint {
+    fn from(constraint: &model::schedule::Constraint<u16, N>) -> Self {
+        let place = |nth: usize| u32::from(constraint.particles.get(nth).copied().unwrap_or(0));
+        Self {
+            particles: [place(0) | place(1) << 16, place(2) | place(3) << 16],
+            rest: constraint.rest as f32,
+            compliance: constraint.compliance as f32,
+        }
+    }
+}
+
+impl From<&Summary> for backend::Summary {
+    fn from(summary: &Summary) -> Self {
+        let bounds = Bounds { min: widen(summary.low).wide(), max: widen(summary.high).wide() };
+        Self {
+            kinetic: summary.kinetic.into(),
+            potential: summary.potential.into(),
+            bounds: if bounds.is_empty() { Bounds::EMPTY } else { bounds },
+            finite: summary.not_finite == 0,
+        }
+    }
+}

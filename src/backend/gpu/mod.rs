@@ -1,0 +1,148 @@
+//! The GPU backend: WGSL compute in f32. Particles stay on the device, and are drawn from there.
+
+mod layouts;
+mod measure;
+mod passes;
+mod programs;
+mod storage;
+#[cfg(test)]
+mod tests;
+
+use std::collections::{HashMap, VecDeque};
+use std::ops::Range;
+use std::sync::Arc;
+
+pub use self::layouts::Ring;
+use self::measure::Meter;
+use self::programs::Pipelines;
+pub use self::storage::Span;
+use self::storage::Storage;
+use super::{Backend, BackendKind, Measurement, Scratch};
+use crate::device::Gpu;
+use crate::device::shader::Dispatch;
+use crate::error::Result;
+use crate::kernel::Particle;
+use crate::kernel::integrate::Integrator;
+use crate::model::{Model, Moment, Settings};
+use crate::plan::{COARSE_GRAIN, Pass};
+
+/// The free particles in one buffer: the 128 MiB that every GPU binds, and half of the workgroups that it dispatches.
+pub const CHUNK: u32 = 1 << 23;
+const MOST_DISPATCHES_A_SUBMISSION: usize = 1024;
+/// Any more would only hold memory.
+const MOST_SUBMISSIONS_QUEUED: usize = 32;
+
+pub struct GpuBackend {
+    pub gpu: Gpu,
+    model: Arc<Model>,
+    storage: Storage,
+    meter: Meter,
+    pipelines: Pipelines,
+    dispatches: HashMap<Pass, Vec<Dispatch>>,
+    /// The settings under which `dispatches` were built.
+    built_for: Option<Settings>,
+    queued: VecDeque<wgpu::SubmissionIndex>,
+    /// How many dispatches all passes so far have taken.
+    pub dispatched: u64,
+}
+
+impl GpuBackend {
+    pub fn new(gpu: Gpu, model: Arc<Model>, chunk: u32) -> Result<Self> {
+        let (storage, mut pipelines) = (Storage::new(&gpu, &model, chunk)?, Pipelines::default());
+        let meter = Meter::new(&gpu, &storage, &mut pipelines)?;
+        let (dispatches, queued) = Default::default();
+        Ok(Self { gpu, model, storage, meter, pipelines, dispatches, built_for: None, queued, dispatched: 0 })
+    }
+
+    pub fn spans(&self, body: usize) -> &[Span] {
+        &self.storage.bodies[body].spans
+    }
+
+    fn submit(&mut self, settings: &Settings, passes: &[Pass]) -> Result<()> {
+        let (gpu, model, storage) = (&self.gpu, &self.model, &self.storage);
+        let mut builder = passes::Builder { gpu, model, settings, storage, pipelines: &mut self.pipelines };
+        let mut encoder = gpu.encoder();
+        let mut recording = encoder.begin_compute_pass(&Default::default());
+        for pass in passes {
+            for dispatch in self.dispatches.entry(pass.clone()).or_insert_with(|| builder.dispatches(pass)) {
+                dispatch.record(&mut recording);
+                self.dispatched += 1;
+            }
+        }
+        drop(recording);
+        self.queued.push_back(gpu.queue.submit([encoder.finish()]));
+        if self.queued.len() > MOST_SUBMISSIONS_QUEUED {
+            gpu.poll(wgpu::PollType::Wait { submission_index: self.queued.pop_front(), timeout: None })?;
+        }
+        gpu.check()
+    }
+}
+
+impl Backend for GpuBackend {
+    fn kind(&self) -> BackendKind {
+        BackendKind::Gpu
+    }
+
+    fn model(&self) -> &Arc<Model> {
+        &self.model
+    }
+
+    fn write(&mut self, body: usize, first_slot: u32, particles: &[Particle<f64>]) -> Result<()> {
+        self.storage.bodies[body].write(&self.gpu, first_slot, particles);
+        // Until it is submitted and done, a write is a second copy of its particles.
+        self.gpu.queue.submit([]);
+        self.wait()
+    }
+
+    fn read(&self, body: usize, slots: Range<u32>) -> Result<Vec<Particle<f64>>> {
+        self.storage.bodies[body].read(&self.gpu, &slots)
+    }
+
+    fn read_scratch(&self) -> Result<Scratch> {
+        self.storage.pool.read_scratch(&self.gpu, &self.model.pool)
+    }
+
+    fn run(&mut self, moment: &Moment, mut passes: &[Pass]) -> Result<()> {
+        let settings = moment.settings;
+        if !self.built_for.replace(settings).is_some_and(|old| passes::same_dispatches(&old, &settings)) {
+            self.dispatches.clear();
+        }
+        self.storage.world.set(&self.gpu, settings.world().into());
+        for (body, stored) in self.model.bodies.iter().zip(&mut self.storage.bodies) {
+            let roll = body.roll_call(moment);
+            stored.ring.set(&self.gpu, roll.into());
+            stored.births.set(&self.gpu, roll.into());
+        }
+        while !passes.is_empty() {
+            let count = crate::plan::fitting(&self.model, passes, COARSE_GRAIN).min(MOST_DISPATCHES_A_SUBMISSION);
+            self.submit(&settings, &passes[..count])?;
+            passes = &passes[count..];
+        }
+        Ok(())
+    }
+
+    fn wait(&mut self) -> Result<()> {
+        self.queued.clear();
+        self.gpu.wait()
+    }
+
+    fn request_measurement(&mut self, moment: &Moment) -> Result<()> {
+        self.storage.world.set(&self.gpu, moment.settings.world().into());
+        for (body, stored) in self.model.bodies.iter().zip(&mut self.storage.bodies) {
+            stored.ring.set(&self.gpu, body.roll_call_at(moment.time()).into());
+            stored
+                .carried_by
+                .set(&self.gpu, moment.staggered_by(body.family).unwrap_or(Integrator::SemiImplicit) as u32);
+        }
+        self.meter.request(&self.gpu, *moment);
+        self.gpu.check()
+    }
+
+    fn take_measurements(&mut self, wait: bool) -> Result<Vec<Measurement>> {
+        self.meter.take(&self.gpu, wait)
+    }
+
+    fn on_device(&self) -> Option<&GpuBackend> {
+        Some(self)
+    }
+}

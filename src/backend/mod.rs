@@ -1,0 +1,96 @@
+//! The ways to carry out a plan.
+
+pub mod gpu;
+mod measurement;
+pub mod reference;
+mod transfer;
+
+use std::ops::Range;
+use std::sync::Arc;
+
+pub use measurement::{Measurement, Summary};
+
+use crate::device::Adapters;
+use crate::error::Result;
+use crate::kernel::{Motion, Particle};
+use crate::math::Vec3;
+use crate::model::{Model, Moment};
+use crate::plan::Pass;
+
+/// Where a simulation runs.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum BackendKind {
+    /// A hardware GPU if there is one, and otherwise the fastest CPU path.
+    #[default]
+    Auto,
+    /// WGSL compute shaders in f32, on a software adapter if there is no other.
+    Gpu,
+    /// Plain scalar loops in f64.
+    Reference,
+}
+
+impl BackendKind {
+    /// Those that are backends in their own right.
+    pub(crate) const CONCRETE: [Self; 2] = [Self::Gpu, Self::Reference];
+
+    /// The name that `--backend` takes.
+    pub fn name(self) -> &'static str {
+        match self {
+            Self::Auto => "auto",
+            Self::Gpu => "gpu",
+            Self::Reference => "reference",
+        }
+    }
+
+    /// Never `Auto`.
+    pub(crate) fn resolve(self, adapters: &Adapters) -> Result<Self> {
+        Ok(match self {
+            Self::Auto if adapters.has_hardware()? => Self::Gpu,
+            Self::Auto => Self::Reference,
+            chosen => chosen,
+        })
+    }
+
+    /// A backend with room for the model, and nothing in it yet.
+    pub(crate) fn create(self, model: &Arc<Model>, adapters: &Adapters) -> Result<Box<dyn Backend>> {
+        Ok(match self {
+            Self::Auto => self.resolve(adapters)?.create(model, adapters)?,
+            Self::Gpu => Box::new(gpu::GpuBackend::new(adapters.open()?, model.clone(), gpu::CHUNK)?),
+            Self::Reference => Box::new(reference::Reference::<f64>::new(model.clone())?),
+        })
+    }
+}
+
+/// Holds a model's particles, and runs passes on them. It knows particles by body and slot, never by index.
+pub(crate) trait Backend: Send {
+    fn kind(&self) -> BackendKind;
+    fn model(&self) -> &Arc<Model>;
+
+    fn write(&mut self, body: usize, first_slot: u32, particles: &[Particle<f64>]) -> Result<()>;
+    fn read(&self, body: usize, slots: Range<u32>) -> Result<Vec<Particle<f64>>>;
+    fn read_scratch(&self) -> Result<Scratch>;
+
+    /// Starts some of the passes of the step that begins at `moment`. It may return before they are done.
+    fn run(&mut self, moment: &Moment, passes: &[Pass]) -> Result<()>;
+    fn wait(&mut self) -> Result<()>;
+
+    /// Asks for a measurement of the particles as they will be after the passes started so far.
+    fn request_measurement(&mut self, moment: &Moment) -> Result<()>;
+    /// The measurements that have arrived, oldest first. With `wait`, all that were asked for.
+    fn take_measurements(&mut self, wait: bool) -> Result<Vec<Measurement>>;
+
+    /// For what only a backend on a device can offer.
+    fn on_device(&self) -> Option<&gpu::GpuBackend> {
+        None
+    }
+}
+
+/// What the pool's passes hand to each other within a substep, in slot order. It means nothing between substeps.
+#[derive(Clone, Debug, Default, PartialEq)]
+pub(crate) struct Scratch<S = f64> {
+    pub proposals: Vec<Motion<S>>,
+    pub displacements: Vec<Vec3<S>>,
+    /// The edges', and then the hinges'.
+    pub multipliers: Vec<S>,
+}

@@ -1,0 +1,81 @@
+//! Particles into and out of any backend in index order, a batch at a time, so that a huge body is never held twice.
+
+use std::ops::Range;
+
+use super::Backend;
+use crate::error::Result;
+use crate::kernel::Particle;
+use crate::model::{Body, Home, Moment, State};
+
+const BATCH: u64 = 1 << 18;
+
+/// Runs of indices, each with the run of slots that holds them.
+fn batches(body: &Body, indices: Range<u64>) -> impl Iterator<Item = (Range<u64>, Range<u32>)> {
+    let mut start = indices.start;
+    std::iter::from_fn(move || {
+        let (first_slot, count) = match body.home {
+            _ if start == indices.end => return None,
+            Home::Pool { .. } => (0, body.slots.into()),
+            Home::Free => {
+                (body.slot(start), (indices.end - start).min(BATCH).min((body.slots - body.slot(start)).into()))
+            }
+        };
+        start += count;
+        Some((start - count..start, first_slot..first_slot + count as u32))
+    })
+}
+
+impl dyn Backend + '_ {
+    /// Visits each particle of a body that is alive at `time`, with its index.
+    pub fn visit(&self, body: usize, time: f64, mut visit: impl FnMut(u64, Particle<f64>) -> Result<()>) -> Result<()> {
+        let about = &self.model().bodies[body];
+        for (mut indices, slots) in batches(about, about.live(time)) {
+            let particles = self.read(body, slots.clone())?;
+            indices.try_for_each(|index| visit(index, particles[(about.slot(index) - slots.start) as usize]))?;
+        }
+        Ok(())
+    }
+
+    /// Sets each particle of a body that is alive at `time`, from its index.
+    pub fn fill(&mut self, body: usize, time: f64, particle: impl Fn(u64) -> Particle<f64>) -> Result<()> {
+        let model = self.model().clone();
+        let about = &model.bodies[body];
+        for (indices, slots) in batches(about, about.live(time)) {
+            let mut particles = vec![Particle::default(); slots.len()];
+            indices.for_each(|index| particles[(about.slot(index) - slots.start) as usize] = particle(index));
+            self.write(body, slots.start, &particles)?;
+        }
+        Ok(())
+    }
+
+    /// Puts every particle where the model starts it.
+    pub fn seed(&mut self) -> Result<()> {
+        let model = self.model().clone();
+        (model.bodies.iter().enumerate())
+            .try_for_each(|(body, about)| self.fill(body, 0.0, |index| about.start(index as u32)))
+    }
+
+    pub fn read_body(&self, body: usize, time: f64) -> Result<Vec<Particle<f64>>> {
+        let mut particles = Vec::new();
+        self.visit(body, time, |_, particle| {
+            particles.push(particle);
+            Ok(())
+        })?;
+        Ok(particles)
+    }
+
+    pub fn load_body(&mut self, body: usize, time: f64, particles: &[Particle<f64>]) -> Result<()> {
+        let oldest = self.model().bodies[body].live(time).start;
+        self.fill(body, time, |index| particles[(index - oldest) as usize])
+    }
+
+    pub fn read_state(&self, moment: Moment) -> Result<State> {
+        let bodies = (0..self.model().bodies.len()).map(|body| self.read_body(body, moment.time()));
+        Ok(State { moment, bodies: bodies.collect::<Result<_>>()? })
+    }
+
+    pub fn load_state(&mut self, state: &State) -> Result<()> {
+        (state.bodies.iter().enumerate())
+            .try_for_each(|(body, particles)| self.load_body(body, state.moment.time(), particles))
+    }
+}

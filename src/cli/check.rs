@@ -1,0 +1,101 @@
+use std::path::PathBuf;
+
+use clap::Args;
+use serde_json::json;
+
+use super::console;
+use super::options::{Changes, build};
+use super::table::Table;
+use crate::backend::{Measurement, Summary};
+use crate::error::Result;
+use crate::math::Bounds;
+use crate::mesh::Mesh;
+use crate::model::{Body, Model, Moment, Settings};
+use crate::scene::Scene;
+use crate::text::{counted, grouped, three_figures};
+
+#[derive(Args)]
+pub struct Check {
+    /// A built-in scene's name, a .toml file or an .obj mesh
+    file: PathBuf,
+    /// Print one JSON object
+    #[arg(long)]
+    json: bool,
+    #[command(flatten)]
+    changes: Changes,
+}
+
+impl Check {
+    pub fn execute(self) -> Result<()> {
+        let overrides = self.changes.overrides()?;
+        let scene = if Mesh::is_named_by(&self.file) {
+            Scene::of_mesh(&self.file, &overrides)
+        } else {
+            Scene::load_with(&self.file, &overrides)
+        }?;
+        let model = build(&scene)?;
+        // From the recipes, so that a scene too large for this machine can still be checked on it.
+        let start = |body: &Body| {
+            let bounds = Bounds::around(body.live(0.0).map(|index| body.start(index as u32).position.wide()));
+            Summary { bounds, ..Summary::EMPTY }
+        };
+        let start = Measurement {
+            moment: Moment::start(Settings::of(&scene.file)),
+            bodies: model.bodies.iter().map(start).collect(),
+        };
+        if self.json {
+            return console::print_json(&json!({ "bodies": bodies_json(&model, &start), "warnings": model.warnings }));
+        }
+
+        let schedule = &model.pool.schedule;
+        let has = [
+            counted(model.bodies.len(), "body", "bodies"),
+            counted(model.colliders.len(), "collider", "colliders"),
+            counted(schedule.edges.constraints.len(), "edge", "edges"),
+            counted(schedule.hinges.constraints.len(), "hinge", "hinges"),
+        ];
+        console::print(format!("{} has {}.\n\n{}", scene.name(), has.join(", "), bodies_table(&model, &start)))
+    }
+}
+
+fn each_body<'a>(
+    model: &'a Model,
+    measurement: &'a Measurement,
+) -> impl Iterator<Item = (&'a Body, u64, Option<Bounds>)> {
+    model.bodies.iter().zip(&measurement.bodies).map(|(body, summary)| {
+        let live = body.live(measurement.moment.time());
+        (body, live.end - live.start, Some(summary.bounds).filter(|bounds| !bounds.is_empty()))
+    })
+}
+
+pub fn bodies_json(model: &Model, measurement: &Measurement) -> serde_json::Value {
+    let bodies = each_body(model, measurement).map(|(body, particles, bounds)| {
+        json!({
+            "name": body.name,
+            "particles": particles,
+            "triangles": body.triangles.len(),
+            "area": body.area,
+            "min": bounds.map(|bounds| bounds.min.to_array()),
+            "max": bounds.map(|bounds| bounds.max.to_array()),
+        })
+    });
+    bodies.collect()
+}
+
+pub fn bodies_table(model: &Model, measurement: &Measurement) -> Table {
+    let mut table = Table::new(&["body", ">particles", ">pins", ">triangles", ">area, m²", "from", "to"]);
+    for (body, particles, bounds) in each_body(model, measurement) {
+        let corner =
+            |pick: fn(Bounds) -> glam::DVec3| bounds.map_or("-".into(), |bounds| format!("{:.3}", pick(bounds)));
+        table.add([
+            body.name.clone(),
+            grouped(particles),
+            grouped(body.weights.iter().filter(|weight| weight.is_pinned()).count() as u64),
+            grouped(body.triangles.len() as u64),
+            three_figures(body.area),
+            corner(|bounds| bounds.min),
+            corner(|bounds| bounds.max),
+        ]);
+    }
+    table
+}

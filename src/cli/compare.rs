@@ -1,0 +1,170 @@
+use std::path::PathBuf;
+use std::process::ExitCode;
+
+use clap::Args;
+use serde_json::json;
+
+use super::console::{self, Progress};
+use super::options::{Changes, Hardware, Length, build};
+use super::table::Table;
+use crate::backend::BackendKind;
+use crate::error::{Error, Result};
+use crate::model::Settings;
+use crate::scene::{BUILT_IN, Scene};
+use crate::sim::Simulation;
+use crate::study::lockstep::{self, Comparison, Failure};
+use crate::text::grouped;
+
+/// The reference would take minutes over more generated particles than this.
+const LARGEST: u64 = 200_000;
+
+#[derive(Args)]
+pub struct Compare {
+    /// Built-in scenes' names, or .toml files [default: every built-in scene]
+    scenes: Vec<PathBuf>,
+    #[command(flatten)]
+    length: Length,
+    /// Print one JSON object
+    #[arg(long)]
+    json: bool,
+    #[command(flatten)]
+    changes: Changes,
+    #[command(flatten)]
+    hardware: Hardware,
+}
+
+struct Row {
+    scene: String,
+    backend: BackendKind,
+    adapter: Option<String>,
+    steps: u64,
+    comparison: Comparison,
+}
+
+impl Compare {
+    pub fn execute(self) -> Result<ExitCode> {
+        let backends: Vec<_> = match self.hardware.backend {
+            BackendKind::Reference => {
+                return Err(Error::Input(
+                    "--backend reference: that is what the others are compared with; name one of them".into(),
+                ));
+            }
+            BackendKind::Auto => {
+                BackendKind::CONCRETE.into_iter().filter(|&kind| kind != BackendKind::Reference).collect()
+            }
+            one => vec![one],
+        };
+        let names =
+            if self.scenes.is_empty() { BUILT_IN.iter().map(|(name, _)| name.into()).collect() } else { self.scenes };
+        let scenes =
+            names.iter().map(|name| self.changes.load(name).and_then(within_reach)).collect::<Result<Vec<_>>>()?;
+
+        let (adapters, mut rows) = (self.hardware.adapters(), Vec::new());
+        for scene in &scenes {
+            let (steps, model) = (self.length.some_steps(scene)?, build(scene)?);
+            for &backend in &backends {
+                let candidate = Simulation::on(backend.create(&model, &adapters)?, Settings::of(&scene.file))?;
+                let (adapter, mut progress) =
+                    (candidate.adapter_name().map(String::from), Progress::new(scene.name(), steps));
+                let comparison = lockstep::run(candidate, steps, &mut || progress.tick())?;
+                rows.push(Row { scene: scene.name().into(), backend, adapter, steps, comparison });
+            }
+        }
+
+        let pass = rows.iter().all(|row| row.comparison.passed());
+        if self.json {
+            console::print_json(&json!({ "pass": pass, "results": rows.iter().map(Row::json).collect::<Vec<_>>() }))?;
+        } else {
+            print_table(&rows)?;
+        }
+        for Row { scene, backend, comparison, .. } in rows.iter().filter(|row| !row.comparison.passed()) {
+            console::say(format!("error: {scene} on {}: {comparison}", backend.name()));
+        }
+        Ok(if pass { ExitCode::SUCCESS } else { ExitCode::FAILURE })
+    }
+}
+
+fn within_reach(scene: Scene) -> Result<Scene> {
+    let count = scene.generated_count() as u64;
+    if count <= LARGEST {
+        return Ok(scene);
+    }
+    console::say(format!(
+        "note: {} is scaled down from {} particles to about {}",
+        scene.name(),
+        grouped(count),
+        grouped(LARGEST)
+    ));
+    scene.with_count(LARGEST)
+}
+
+impl Row {
+    fn json(&self) -> serde_json::Value {
+        let comparison = &self.comparison;
+        let mut row = json!({
+            "scene": self.scene,
+            "backend": self.backend.name(),
+            "adapter": self.adapter,
+            "steps": self.steps,
+            "max_error": comparison.max_error,
+            "tolerance": comparison.tolerance,
+            "pass": comparison.passed(),
+            "steps_checked": comparison.steps_checked,
+            "steps_repeated": comparison.steps_repeated,
+            "ties": comparison.ties,
+            "drift": comparison.drift,
+            "idle_passes": comparison.idle_passes,
+        });
+        match &comparison.failure {
+            Some(Failure::Mismatch { step, substep, pass, body, difference, .. }) => {
+                let [value, reference] = difference.values.map(|value| value.to_array());
+                row["failure"] = json!({
+                    "step": step, "substep": substep, "pass": pass, "body": body, "index": difference.index,
+                    "quantity": difference.quantity, "value": value, "reference": reference,
+                });
+            }
+            Some(Failure::BlowUp(Error::BlowUp { step, body })) => {
+                row["blow_up"] = json!({ "step": step, "body": body })
+            }
+            _ => {}
+        }
+        row
+    }
+}
+
+fn print_table(rows: &[Row]) -> Result<()> {
+    let mut table = Table::new(&[
+        "scene",
+        "backend",
+        ">steps",
+        ">checked",
+        ">max error",
+        ">tolerance",
+        ">ties",
+        ">drift, m",
+        "result",
+    ]);
+    let mut notes = String::new();
+    for Row { scene, backend, steps, comparison, .. } in rows {
+        table.add([
+            scene.clone(),
+            backend.name().into(),
+            grouped(*steps),
+            grouped(comparison.steps_checked),
+            format!("{:.1e}", comparison.max_error),
+            format!("{:.1e}", comparison.tolerance),
+            grouped(comparison.ties),
+            format!("{:.1e}", comparison.drift),
+            if comparison.passed() { "agrees" } else { "FAILS" }.into(),
+        ]);
+        for pass in &comparison.idle_passes {
+            notes += &format!("\nIn {scene}, `{pass}` changed nothing, so it was not tested.");
+        }
+    }
+    let adapter =
+        rows.iter().find_map(|row| row.adapter.as_ref()).map_or(String::new(), |name| format!("On {name}.\n\n"));
+    console::print(format!(
+        "{adapter}{table}\n\nMax error is over one step from the same state. A tie is a particle that rounding put on the other side \
+         of a threshold.\nDrift is from a reference left to run freely: chaos makes it grow, and it is not judged.{notes}"
+    ))
+}

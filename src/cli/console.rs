@@ -1,0 +1,81 @@
+//! The terminal: results on standard output, and everything else on standard error.
+
+use std::fmt::Display;
+use std::io::Write;
+use std::sync::atomic::{AtomicBool, Ordering};
+use std::time::{Duration, Instant};
+
+use indicatif::{ProgressBar, ProgressDrawTarget, ProgressStyle};
+
+use crate::error::{Error, Result};
+use crate::text::cause;
+
+pub const INTERRUPTED: u8 = 130;
+/// How long work may take to notice Ctrl+C and clear up, before the process ends without it.
+const GRACE: Duration = Duration::from_millis(1500);
+/// Work that is done sooner than this shows no bar.
+const LONG_WORK: Duration = Duration::from_millis(400);
+
+static WAS_INTERRUPTED: AtomicBool = AtomicBool::new(false);
+
+pub fn catch_interrupts() {
+    // Should this fail, Ctrl+C still ends the process, as it does any other.
+    ctrlc::set_handler(|| {
+        WAS_INTERRUPTED.store(true, Ordering::Relaxed);
+        std::thread::sleep(GRACE);
+        std::process::exit(INTERRUPTED.into());
+    })
+    .ok();
+}
+
+pub fn carry_on() -> Result<()> {
+    if WAS_INTERRUPTED.load(Ordering::Relaxed) { Err(Error::Interrupted) } else { Ok(()) }
+}
+
+/// Unlike `println!`, takes a closed pipe for an ordinary error.
+pub fn print(result: impl Display) -> Result<()> {
+    writeln!(std::io::stdout(), "{result}")
+        .map_err(|error| Error::Output(format!("cannot print the result: {}", cause(&error))))
+}
+
+pub fn print_json(result: &serde_json::Value) -> Result<()> {
+    print(format_args!("{result:#}"))
+}
+
+pub fn say(message: impl Display) {
+    // With standard error closed, there is nowhere left to say so.
+    writeln!(std::io::stderr(), "{message}").ok();
+}
+
+pub fn warn(warnings: &[String]) {
+    warnings.iter().for_each(|warning| say(format_args!("warning: {warning}")));
+}
+
+pub struct Progress {
+    bar: ProgressBar,
+    hidden_since: Option<Instant>,
+}
+
+impl Progress {
+    pub fn new(what: &str, steps: u64) -> Self {
+        let style =
+            ProgressStyle::with_template("{msg} {bar:32} {percent:>3}%  {eta} left").expect("the template is valid");
+        let bar = ProgressBar::with_draw_target(Some(steps), ProgressDrawTarget::hidden()).with_style(style);
+        Self { bar: bar.with_message(what.to_owned()), hidden_since: Some(Instant::now()) }
+    }
+
+    /// Counts a step, and fails if the user has asked to stop.
+    pub fn tick(&mut self) -> Result<()> {
+        if self.hidden_since.take_if(|start| start.elapsed() > LONG_WORK).is_some() {
+            self.bar.set_draw_target(ProgressDrawTarget::stderr());
+        }
+        self.bar.inc(1);
+        carry_on()
+    }
+}
+
+impl Drop for Progress {
+    fn drop(&mut self) {
+        self.bar.finish_and_clear();
+    }
+}

@@ -1,0 +1,80 @@
+//! The command line: one file a command.
+
+mod adapters;
+mod bench;
+mod check;
+mod compare;
+mod console;
+mod options;
+mod render;
+mod run;
+mod scenes;
+mod table;
+mod window;
+
+use std::process::ExitCode;
+
+use clap::{Parser, Subcommand};
+
+use crate::error::{Error, Result};
+
+const AFTER_HELP: &str = "With no command, opens SCENE in the window.\n\n\
+    Exit status: 0 done; 1 a comparison failed or the simulation blew up; 2 bad input or a failed write; \
+    3 no usable adapter or display; 130 interrupted.";
+
+/// A GPU sandbox for particles and cloth
+#[derive(Parser)]
+#[command(name = "muslin", version, args_conflicts_with_subcommands = true, after_help = AFTER_HELP, max_term_width = 110)]
+struct Arguments {
+    #[command(subcommand)]
+    command: Option<Command>,
+    #[command(flatten)]
+    window: window::Window,
+}
+
+#[derive(Subcommand)]
+enum Command {
+    /// Simulate with no window
+    Run(run::Run),
+    /// Check the other backends against the reference
+    Compare(compare::Compare),
+    /// Time steps
+    Bench(bench::Bench),
+    /// Draw a picture with no window
+    Render(render::Render),
+    /// Load a scene or a mesh, and report what is in it
+    Check(check::Check),
+    /// List the built-in scenes, or print one's file
+    Scenes(scenes::Scenes),
+    /// List the GPUs
+    Adapters(adapters::ListAdapters),
+}
+
+/// The whole of the `muslin` command.
+pub fn main() -> ExitCode {
+    let arguments = Arguments::parse();
+    console::catch_interrupts();
+    execute(arguments).unwrap_or_else(|error| {
+        console::say(format!("error: {error}"));
+        ExitCode::from(match error {
+            Error::BlowUp { .. } => 1,
+            Error::Input(_) | Error::Output(_) => 2,
+            Error::Device(_) => 3,
+            Error::Interrupted => console::INTERRUPTED,
+        })
+    })
+}
+
+fn execute(arguments: Arguments) -> Result<ExitCode> {
+    match arguments.command {
+        None => arguments.window.execute(),
+        Some(Command::Run(run)) => run.execute(),
+        Some(Command::Compare(compare)) => return compare.execute(),
+        Some(Command::Bench(bench)) => bench.execute(),
+        Some(Command::Render(render)) => render.execute(),
+        Some(Command::Check(check)) => check.execute(),
+        Some(Command::Scenes(scenes)) => scenes.execute(),
+        Some(Command::Adapters(adapters)) => adapters.execute(),
+    }
+    .map(|()| ExitCode::SUCCESS)
+}

@@ -1,0 +1,146 @@
+//! Options that several commands share.
+
+use std::path::Path;
+use std::sync::Arc;
+
+use clap::Args;
+
+use super::console;
+use crate::backend::BackendKind;
+use crate::device::Adapters;
+use crate::error::{Error, Result};
+use crate::model::{Model, Settings};
+use crate::scene::values::Named;
+use crate::scene::{Override, Scene};
+use crate::sim::Simulation;
+
+#[derive(Args, Clone, Default)]
+#[command(next_help_heading = "Changing the scene")]
+pub struct Changes {
+    /// The step's length: 0.02, 1/50, "20 ms" or "50 Hz"
+    #[arg(long, value_name = "SECONDS", allow_hyphen_values = true)]
+    dt: Option<String>,
+    /// Substeps in a step
+    #[arg(long, value_name = "N", allow_negative_numbers = true)]
+    substeps: Option<String>,
+    /// Passes over the constraints in a substep
+    #[arg(long, value_name = "N", allow_negative_numbers = true)]
+    iterations: Option<String>,
+    /// For particles and cloth alike: euler, semi-implicit or verlet
+    #[arg(long, value_name = "NAME")]
+    integrator: Option<String>,
+    /// Any scene key, as in cloth.0.bend=1e-4 or cloth.shirt.density=0.3; may be repeated
+    #[arg(long, value_name = "KEY=VALUE")]
+    set: Vec<String>,
+}
+
+impl Changes {
+    pub fn overrides(&self) -> Result<Vec<Override>> {
+        let set = self.set.iter().map(|change| match change.split_once('=') {
+            Some((key, value)) => Ok(Override::new(format!("--set {change}"), key, value)),
+            None => Err(Error::Input(format!("--set {change}: write KEY=VALUE, as in --set world.drag=0.5"))),
+        });
+        let named = [
+            ("dt", "time.dt", &self.dt),
+            ("substeps", "time.substeps", &self.substeps),
+            ("iterations", "time.iterations", &self.iterations),
+            ("integrator", "integrator.particles", &self.integrator),
+            ("integrator", "integrator.cloth", &self.integrator),
+        ];
+        let named = named.into_iter().filter_map(|(option, key, value)| {
+            value.as_ref().map(|value| Ok(Override::new(format!("--{option} {value}"), key, value)))
+        });
+        named.chain(set).collect()
+    }
+
+    pub fn load(&self, scene: &Path) -> Result<Scene> {
+        Scene::load_with(scene, &self.overrides()?)
+    }
+}
+
+impl Named for BackendKind {
+    fn choices() -> Vec<(&'static str, Self)> {
+        [Self::Auto].into_iter().chain(Self::CONCRETE).map(|kind| (kind.name(), kind)).collect()
+    }
+}
+
+#[derive(Args, Clone, Default)]
+#[command(next_help_heading = "Where it runs")]
+pub struct Hardware {
+    /// auto, gpu or reference. auto is a hardware GPU if there is one, else the CPU
+    #[arg(long, value_name = "NAME", default_value = "auto", value_parser = BackendKind::from_word)]
+    pub backend: BackendKind,
+    /// A GPU, by its number or part of its name in `muslin adapters`
+    #[arg(long, value_name = "TEXT")]
+    adapter: Option<String>,
+}
+
+impl Hardware {
+    pub fn adapters(&self) -> Adapters {
+        Adapters::new(self.adapter.clone())
+    }
+
+    /// The backend to use, saying which where the choice was left open.
+    pub fn choose(&self, adapters: &Adapters) -> Result<BackendKind> {
+        let chosen = self.backend.resolve(adapters)?;
+        if self.backend == BackendKind::Auto {
+            let why = if chosen == BackendKind::Gpu {
+                format!("on {}", adapters.open()?.name)
+            } else {
+                "as there is no hardware GPU".into()
+            };
+            console::say(format!("note: using the {} backend, {why}", chosen.name()));
+        }
+        Ok(chosen)
+    }
+
+    pub fn simulate(&self, scene: &Scene, adapters: &Adapters) -> Result<Simulation> {
+        let model = build(scene)?;
+        Simulation::on(self.choose(adapters)?.create(&model, adapters)?, Settings::of(&scene.file))
+    }
+}
+
+/// Builds a scene, and passes on its warnings.
+pub fn build(scene: &Scene) -> Result<Arc<Model>> {
+    Model::build(scene).inspect(|model| console::warn(&model.warnings)).map(Arc::new)
+}
+
+#[derive(Args, Clone, Default)]
+pub struct Length {
+    /// How many steps to take [default: 120]
+    #[arg(long, value_name = "N", allow_negative_numbers = true, value_parser = count)]
+    steps: Option<u64>,
+    /// How long to simulate, in place of --steps
+    #[arg(long, value_name = "S", conflicts_with = "steps", allow_negative_numbers = true, value_parser = seconds)]
+    seconds: Option<f64>,
+}
+
+impl Length {
+    pub fn steps(&self, scene: &Scene) -> u64 {
+        self.steps.or(self.seconds.map(|seconds| (seconds / scene.file.time.dt).round() as u64)).unwrap_or(120)
+    }
+
+    /// For commands that have nothing to report of no steps.
+    pub fn some_steps(&self, scene: &Scene) -> Result<u64> {
+        let none = || Error::Input("--steps or --seconds comes to no step at all; ask for one at least".into());
+        Some(self.steps(scene)).filter(|&steps| steps > 0).ok_or_else(none)
+    }
+}
+
+fn seconds(text: &str) -> Result<f64, String> {
+    text.parse().ok().filter(|seconds| (0.0..f64::MAX).contains(seconds)).ok_or("it must be a number, 0 or more".into())
+}
+
+/// `1000`, `1e3`, `1k` or `2.5M`.
+pub fn count(text: &str) -> Result<u64, String> {
+    let scaled = text.trim().replace(['k', 'K'], "e3").replace(['m', 'M'], "e6").replace(['g', 'G'], "e9");
+    let whole = scaled.parse::<f64>().ok().filter(|count| (0.0..1e18).contains(count) && count.fract() == 0.0);
+    whole.map(|count| count as u64).ok_or("it must be a whole number, 0 or more, like 500, 20k or 1.5M".into())
+}
+
+pub fn positive_count(text: &str) -> Result<u64, String> {
+    count(text)
+        .ok()
+        .filter(|&count| count > 0)
+        .ok_or("it must be a whole number, 1 or more, like 500, 20k or 1.5M".into())
+}

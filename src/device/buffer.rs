@@ -1,0 +1,121 @@
+//! Buffers, and the way back from them.
+
+use std::sync::{Arc, OnceLock};
+
+use bytemuck::Pod;
+use wgpu::{Buffer, BufferUsages};
+
+use super::Gpu;
+use crate::error::{Error, Result};
+use crate::text::grouped;
+
+impl Gpu {
+    /// Zeroed. Never mapped at creation, which panics once the device is lost.
+    pub fn buffer(&self, label: &str, size: u64, usage: BufferUsages) -> Buffer {
+        let usage = usage | BufferUsages::COPY_DST;
+        self.device.create_buffer(&wgpu::BufferDescriptor {
+            label: Some(label),
+            size,
+            usage,
+            mapped_at_creation: false,
+        })
+    }
+
+    /// Room for `count` values, or for one if that is none, since an empty buffer cannot be bound.
+    pub fn storage<T: Pod>(&self, label: &str, count: usize) -> Result<Buffer> {
+        let (size, most) =
+            ((count.max(1) * size_of::<T>()) as u64, self.device.limits().max_storage_buffer_binding_size);
+        if size > most {
+            let (size, most) = (grouped(size >> 20), grouped(most >> 20));
+            let cause =
+                format!("the scene's {label} need {size} MiB in one buffer, and {} binds {most} MiB", self.name);
+            return Err(Error::Input(format!("{cause}; use fewer vertices, or another --backend")));
+        }
+        let buffer = self.buffer(label, size, BufferUsages::STORAGE | BufferUsages::COPY_SRC);
+        self.check().map(|()| buffer)
+    }
+
+    pub fn storage_with<T: Pod>(&self, label: &str, values: &[T]) -> Result<Buffer> {
+        self.storage::<T>(label, values.len()).inspect(|buffer| self.write(buffer, 0, values))
+    }
+
+    pub fn buffer_with<T: Pod>(&self, label: &str, values: &[T], usage: BufferUsages) -> Buffer {
+        let buffer = self.buffer(label, size_of_val(values).next_multiple_of(16) as u64, usage);
+        self.write(&buffer, 0, values);
+        buffer
+    }
+
+    pub fn uniform<T: Pod>(&self, value: T) -> Buffer {
+        self.buffer_with(std::any::type_name::<T>(), &[value], BufferUsages::UNIFORM)
+    }
+
+    /// Takes effect just before the next submission.
+    pub fn write<T: Pod>(&self, buffer: &Buffer, first: usize, values: &[T]) {
+        self.queue.write_buffer(buffer, (first * size_of::<T>()) as u64, bytemuck::cast_slice(values));
+    }
+
+    /// Waits for the device, and reads `count` values.
+    pub fn read<T: Pod>(&self, buffer: &Buffer, first: usize, count: usize) -> Result<Vec<T>> {
+        let (offset, size) = ((first * size_of::<T>()) as u64, (count * size_of::<T>()) as u64);
+        if count == 0 {
+            return Ok(Vec::new());
+        }
+        Readback::start(self, self.encoder(), buffer, offset, size).finish(self)
+    }
+}
+
+/// A uniform buffer that is written only when its value changes.
+pub struct Uniform<T> {
+    pub buffer: Buffer,
+    value: T,
+}
+
+impl<T: Pod> Uniform<T> {
+    pub fn new(gpu: &Gpu) -> Self {
+        Self { buffer: gpu.uniform(T::zeroed()), value: T::zeroed() }
+    }
+
+    pub fn set(&mut self, gpu: &Gpu, value: T) {
+        if bytemuck::bytes_of(&value) != bytemuck::bytes_of(&self.value) {
+            gpu.write(&self.buffer, 0, &[value]);
+            self.value = value;
+        }
+    }
+}
+
+/// A copy on its way to the host.
+pub struct Readback {
+    staging: Buffer,
+    mapped: Arc<OnceLock<Result<(), wgpu::BufferAsyncError>>>,
+}
+
+impl Readback {
+    /// Submits the encoder's work, with the copy after it.
+    pub fn start(gpu: &Gpu, mut encoder: wgpu::CommandEncoder, source: &Buffer, offset: u64, size: u64) -> Self {
+        let staging = gpu.buffer("readback", size, BufferUsages::MAP_READ);
+        encoder.copy_buffer_to_buffer(source, offset, &staging, 0, size);
+        gpu.queue.submit([encoder.finish()]);
+        let mapped = Arc::new(OnceLock::new());
+        let signal = mapped.clone();
+        staging.map_async(wgpu::MapMode::Read, .., move |outcome| {
+            signal.get_or_init(|| outcome);
+        });
+        Self { staging, mapped }
+    }
+
+    /// As of the last poll.
+    pub fn has_arrived(&self) -> bool {
+        self.mapped.get().is_some()
+    }
+
+    /// Waits, if the copy has not arrived.
+    pub fn finish<T: Pod>(self, gpu: &Gpu) -> Result<Vec<T>> {
+        if !self.has_arrived() {
+            gpu.wait()?;
+        }
+        // Another thread's poll may still be on its way to the callback.
+        self.mapped.wait().clone().map_err(|error| gpu.failed(error))?;
+        let bytes = self.staging.get_mapped_range(..).map_err(|error| gpu.failed(error))?;
+        Ok(bytemuck::pod_collect_to_vec(&bytes))
+    }
+}

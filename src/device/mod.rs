@@ -1,0 +1,88 @@
+//! The GPU: finding one, building shaders for it, and moving data to and from it.
+
+mod adapter;
+mod buffer;
+pub mod layout;
+pub mod shader;
+
+use std::sync::{Arc, OnceLock};
+
+pub use adapter::{Adapters, describe_kind};
+pub use buffer::{Readback, Uniform};
+
+use crate::error::{Error, Result};
+
+/// An open device. Clones share it.
+#[derive(Clone, Debug)]
+pub struct Gpu {
+    pub adapter: wgpu::Adapter,
+    pub device: wgpu::Device,
+    pub queue: wgpu::Queue,
+    pub name: String,
+    pub is_software: bool,
+    /// The first thing that went wrong. Later errors only follow from it.
+    failure: Arc<OnceLock<String>>,
+}
+
+impl Gpu {
+    fn open(adapter: wgpu::Adapter) -> Result<Self> {
+        let (info, offered) = (adapter.get_info(), adapter.limits());
+        // The default limits, which every GPU meets, but with room for larger cloth and pictures where there is any.
+        let required_limits = wgpu::Limits {
+            max_buffer_size: offered.max_buffer_size,
+            max_storage_buffer_binding_size: offered.max_storage_buffer_binding_size,
+            ..wgpu::Limits::default().using_resolution(offered)
+        };
+        let request = adapter.request_device(&wgpu::DeviceDescriptor { required_limits, ..Default::default() });
+        let (device, queue) = pollster::block_on(request).map_err(|error| {
+            Error::Device(format!("cannot open {}: {error}; try another --adapter, or --backend reference", info.name))
+        })?;
+
+        let failure = Arc::new(OnceLock::new());
+        let (on_error, on_loss) = (failure.clone(), failure.clone());
+        device.on_uncaptured_error(Arc::new(move |error: wgpu::Error| {
+            on_error.get_or_init(|| error.to_string());
+        }));
+        device.set_device_lost_callback(move |_, why| {
+            on_loss.get_or_init(|| format!("the device was lost: {why}"));
+        });
+        let is_software = info.device_type == wgpu::DeviceType::Cpu;
+        Ok(Self { adapter, device, queue, name: info.name, is_software, failure })
+    }
+
+    /// Fails if anything asked of the device so far has.
+    pub fn check(&self) -> Result<()> {
+        self.failure.get().map_or(Ok(()), |why| Err(self.failed(why)))
+    }
+
+    pub fn failed(&self, why: impl std::fmt::Display) -> Error {
+        Error::Device(format!(
+            "{} failed: {}; try a smaller scene or another --backend",
+            self.name,
+            why.to_string().trim()
+        ))
+    }
+
+    /// Waits for all submitted work.
+    pub fn wait(&self) -> Result<()> {
+        self.poll(wgpu::PollType::wait_indefinitely())
+    }
+
+    pub fn poll(&self, how: wgpu::PollType) -> Result<()> {
+        self.device.poll(how).map_err(|error| self.failed(error))?;
+        self.check()
+    }
+
+    pub fn encoder(&self) -> wgpu::CommandEncoder {
+        self.device.create_command_encoder(&Default::default())
+    }
+}
+
+#[cfg(test)]
+impl Gpu {
+    /// One device for all tests. A machine without any fails them; none is skipped.
+    pub fn for_tests() -> Self {
+        static SHARED: OnceLock<Gpu> = OnceLock::new();
+        SHARED.get_or_init(|| Adapters::new(None).open().expect("tests/run installs a software driver")).clone()
+    }
+}

@@ -1,0 +1,47 @@
+use std::io::{BufWriter, Write};
+use std::path::{Path, PathBuf};
+
+use tempfile::NamedTempFile;
+
+use crate::error::{Error, Result};
+use crate::text::cause;
+
+/// A file that appears whole or not at all. Until it is finished, an older one of its name is untouched.
+pub struct Output {
+    path: PathBuf,
+    draft: BufWriter<NamedTempFile>,
+}
+
+impl Output {
+    pub fn create(path: &Path) -> Result<Self> {
+        if path.is_dir() {
+            return Err(Error::Output(format!("cannot write {}: it is a folder", path.display())));
+        }
+        let folder = path.parent().filter(|folder| *folder != Path::new("")).unwrap_or(Path::new("."));
+        // Opened as any new file is: the crate's own way would leave it readable by its owner alone.
+        let draft =
+            tempfile::Builder::new().prefix(".muslin-").make_in(folder, |draft| std::fs::File::create_new(draft));
+        let draft = draft.map_err(|error| {
+            Error::Output(format!("cannot write {}: {}; check its folder", path.display(), cause(&error)))
+        })?;
+        Ok(Self { path: path.into(), draft: BufWriter::new(draft) })
+    }
+
+    /// For `write!`.
+    pub fn write_fmt(&mut self, text: std::fmt::Arguments) -> Result<()> {
+        self.draft.write_fmt(text).map_err(|error| failed(&self.path, &error))
+    }
+
+    pub fn write_all(&mut self, bytes: &[u8]) -> Result<()> {
+        self.draft.write_all(bytes).map_err(|error| failed(&self.path, &error))
+    }
+
+    pub fn finish(self) -> Result<()> {
+        let draft = self.draft.into_inner().map_err(|error| failed(&self.path, error.error()))?;
+        draft.persist(&self.path).map(drop).map_err(|error| failed(&self.path, &error.error))
+    }
+}
+
+fn failed(path: &Path, error: &std::io::Error) -> Error {
+    Error::Output(format!("cannot write {}: {}", path.display(), cause(error)))
+}

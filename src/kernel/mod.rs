@@ -1,0 +1,52 @@
+//! The physics. A kernel takes values and returns values; loading, storing and looping belong to a backend.
+//!
+//! Each file has a twin in `shaders/kernel/`, with the same function names.
+
+pub mod collide;
+mod constraint;
+pub mod edge;
+pub mod emit;
+pub mod force;
+pub mod hinge;
+pub mod integrate;
+pub mod tether;
+
+use crate::math::{Lane, Scalar, Vec3};
+
+/// What is the same for every particle in a substep.
+#[derive(Clone, Copy, Debug)]
+pub struct World<L> {
+    pub gravity: Vec3<L>,
+    pub drag: L,
+    /// The substep's length.
+    pub h: L,
+    pub inverse_h: L,
+    /// An impact slower than this is a body at rest, and does not bounce.
+    pub resting_speed: L,
+    /// The floor on a constraint's softness, as a share of its summed inverse mass.
+    pub least_softness: L,
+}
+
+/// What a particle keeps from one substep to the next.
+#[derive(Clone, Copy, Debug, Default, PartialEq)]
+pub struct Particle<L> {
+    pub position: Vec3<L>,
+    /// The velocity as the integrator carries it: see [`integrate::velocity`].
+    pub carried: Vec3<L>,
+}
+
+impl<S: Scalar> Particle<S> {
+    pub fn cast<L: Lane>(self) -> Particle<L> {
+        Particle { position: self.position.cast(), carried: self.carried.cast() }
+    }
+}
+
+/// Where a substep is taking a particle.
+///
+/// The displacement is kept apart from the position until the substep ends: in f32, gravity's share of it is smaller
+/// than one rounding of a position 64 m from the origin.
+#[derive(Clone, Copy, Debug, Default, PartialEq)]
+pub struct Motion<L> {
+    pub displacement: Vec3<L>,
+    pub velocity: Vec3<L>,
+}

@@ -1,0 +1,119 @@
+use std::ops::{Add, BitAnd, Div, Mul, Neg, Sub};
+
+/// Denominators below this count as zero. Its reciprocal still fits an f32.
+pub const TINY: f64 = 1e-30;
+
+/// A number, or several side by side. Kernels choose with [`Lane::select`] so that either will do.
+///
+/// Only correctly rounded operations are offered, so a kernel gives the same bits on every processor.
+pub trait Lane:
+    Copy + Add<Output = Self> + Sub<Output = Self> + Mul<Output = Self> + Div<Output = Self> + Neg<Output = Self>
+{
+    type Mask: Copy + BitAnd<Output = Self::Mask>;
+
+    fn splat(value: f64) -> Self;
+    fn sqrt(self) -> Self;
+    fn abs(self) -> Self;
+    fn less(self, other: Self) -> Self::Mask;
+    fn select(mask: Self::Mask, yes: Self, no: Self) -> Self;
+    fn any(mask: Self::Mask) -> bool;
+
+    #[inline(always)]
+    fn zero() -> Self {
+        Self::splat(0.0)
+    }
+
+    #[inline(always)]
+    fn is_positive(self) -> Self::Mask {
+        Self::zero().less(self)
+    }
+
+    #[inline(always)]
+    fn min(self, other: Self) -> Self {
+        Self::select(other.less(self), other, self)
+    }
+
+    #[inline(always)]
+    fn max(self, other: Self) -> Self {
+        Self::select(self.less(other), other, self)
+    }
+
+    /// Division by something that is never negative, but may vanish.
+    #[inline(always)]
+    fn div_or_zero(self, denominator: Self) -> Self {
+        Self::select(Self::splat(TINY).less(denominator), self / denominator, Self::zero())
+    }
+
+    /// The angle of the point (`x`, `self`), within 2e-8 (Abramowitz and Stegun, 4.4.49).
+    #[inline(always)]
+    fn atan2(self, x: Self) -> Self {
+        const SERIES: [f64; 8] =
+            [-0.0161657367, 0.0429096138, -0.07528964, 0.1065626393, -0.1420889944, 0.1999355085, -0.3333314528, 1.0];
+        let (rise, run) = (self.abs(), x.abs());
+        let slope = rise.min(run).div_or_zero(rise.max(run));
+        let square = slope * slope;
+        let mut sum = Self::splat(0.0028662257);
+        for term in SERIES {
+            sum = sum * square + Self::splat(term);
+        }
+        let octant = slope * sum;
+        let quadrant = Self::select(run.less(rise), Self::splat(std::f64::consts::FRAC_PI_2) - octant, octant);
+        let half = Self::select(x.less(Self::zero()), Self::splat(std::f64::consts::PI) - quadrant, quadrant);
+        Self::select(self.less(Self::zero()), -half, half)
+    }
+}
+
+/// A lane that is one number.
+pub trait Scalar: Lane<Mask = bool> + Into<f64> + Send + 'static {}
+
+macro_rules! scalar {
+    ($float:ty) => {
+        impl Scalar for $float {}
+
+        impl Lane for $float {
+            type Mask = bool;
+
+            #[inline(always)]
+            fn splat(value: f64) -> Self {
+                value as $float
+            }
+            #[inline(always)]
+            fn sqrt(self) -> Self {
+                <$float>::sqrt(self)
+            }
+            #[inline(always)]
+            fn abs(self) -> Self {
+                <$float>::abs(self)
+            }
+            #[inline(always)]
+            fn less(self, other: Self) -> bool {
+                self < other
+            }
+            #[inline(always)]
+            fn select(mask: bool, yes: Self, no: Self) -> Self {
+                if mask { yes } else { no }
+            }
+            #[inline(always)]
+            fn any(mask: bool) -> bool {
+                mask
+            }
+        }
+    };
+}
+
+scalar!(f32);
+scalar!(f64);
+
+#[cfg(test)]
+mod tests {
+    use super::Lane;
+
+    #[test]
+    fn the_arctangent_matches_the_library_all_the_way_round() {
+        for tenth_of_a_degree in -1799..1800 {
+            let angle = (f64::from(tenth_of_a_degree) / 10.0).to_radians();
+            assert!((Lane::atan2(3.0 * angle.sin(), 3.0 * angle.cos()) - angle).abs() < 2e-8, "{angle}");
+        }
+        assert_eq!(Lane::atan2(0.0, 0.0), 0.0);
+    }
+}

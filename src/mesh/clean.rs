@@ -1,0 +1,90 @@
+//! Turns what an exporter wrote into something that can be simulated, and says what that took.
+
+use std::collections::{HashMap, HashSet};
+
+use super::Mesh;
+use crate::text::counted;
+
+/// A triangle whose height is under this share of its longest side has no direction that f32 can tell.
+const THINNEST: f64 = 1e-6;
+
+pub fn clean(mut mesh: Mesh, weld: bool, notes: &mut Vec<String>) -> Mesh {
+    let mut note = |count: usize, one: &str, many: &str| {
+        if count > 0 {
+            notes.push(format!("dropped {}", counted(count, one, many)));
+        }
+    };
+    let welded = if weld { weld_coincident(&mut mesh) } else { 0 };
+    note(drop_triangles(&mut mesh, is_sliver), "face with no area", "faces with no area");
+    let mut seen = HashSet::new();
+    let doubled = drop_triangles(&mut mesh, |_, mut triangle| {
+        triangle.sort_unstable();
+        !seen.insert(triangle)
+    });
+    note(doubled, "face that repeats another", "faces that repeat others");
+    note(drop_unused_points(&mut mesh) - welded, "vertex that is in no face", "vertices that are in no face");
+    mesh
+}
+
+/// Points every corner at the first record of its position, and returns how many records that leaves over.
+fn weld_coincident(mesh: &mut Mesh) -> usize {
+    let mut first_at = HashMap::new();
+    // Adding zero turns -0 into 0.
+    let first: Vec<u32> = (0..)
+        .zip(&mesh.points)
+        .map(|(index, point)| *first_at.entry((*point + 0.0).to_array().map(f64::to_bits)).or_insert(index))
+        .collect();
+    mesh.triangles.iter_mut().flatten().for_each(|corner| *corner = first[*corner as usize]);
+    mesh.points.len() - first_at.len()
+}
+
+fn is_sliver(mesh: &Mesh, triangle: [u32; 3]) -> bool {
+    let [a, b, c] = mesh.corners(triangle);
+    let longest_squared = a.distance_squared(b).max(b.distance_squared(c)).max(c.distance_squared(a));
+    2.0 * mesh.area_of(triangle) <= THINNEST * longest_squared
+}
+
+fn drop_triangles(mesh: &mut Mesh, mut unwanted: impl FnMut(&Mesh, [u32; 3]) -> bool) -> usize {
+    let kept = mesh.triangles.iter().copied().filter(|&triangle| !unwanted(mesh, triangle)).collect();
+    std::mem::replace(&mut mesh.triangles, kept).len() - mesh.triangles.len()
+}
+
+fn drop_unused_points(mesh: &mut Mesh) -> usize {
+    let mut used = vec![false; mesh.points.len()];
+    mesh.triangles.iter().flatten().for_each(|&corner| used[corner as usize] = true);
+    let mut kept = Vec::new();
+    let mut renumbered = Vec::with_capacity(used.len());
+    for (&point, used) in mesh.points.iter().zip(used) {
+        renumbered.push(kept.len() as u32);
+        kept.extend(used.then_some(point));
+    }
+    mesh.triangles.iter_mut().flatten().for_each(|corner| *corner = renumbered[*corner as usize]);
+    std::mem::replace(&mut mesh.points, kept).len() - mesh.points.len()
+}
+
+#[cfg(test)]
+mod tests {
+    use glam::DVec3;
+
+    use super::*;
+
+    fn messy() -> Mesh {
+        let points = vec![DVec3::Z, DVec3::ZERO, DVec3::X, DVec3::Y, -DVec3::ZERO, DVec3::Y, DVec3::NEG_X];
+        Mesh { points, triangles: vec![[1, 2, 3], [4, 5, 6], [3, 2, 1], [6, 1, 2]] }
+    }
+
+    #[test]
+    fn welding_numbers_vertices_by_their_first_record_and_says_what_went() {
+        let mut notes = Vec::new();
+        let mesh = clean(messy(), true, &mut notes);
+        assert_eq!(mesh.points, [DVec3::ZERO, DVec3::X, DVec3::Y, DVec3::NEG_X]);
+        assert_eq!(mesh.triangles, [[0, 1, 2], [0, 2, 3]]);
+        let dropped = ["1 face with no area", "1 face that repeats another", "1 vertex that is in no face"];
+        assert_eq!(notes, dropped.map(|what| format!("dropped {what}")));
+    }
+
+    #[test]
+    fn without_welding_coincident_vertices_stay_apart() {
+        assert_eq!(clean(messy(), false, &mut Vec::new()).triangles, [[0, 1, 2], [3, 4, 5]]);
+    }
+}

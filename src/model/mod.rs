@@ -1,0 +1,62 @@
+//! A scene built into what does not change while it runs, in f64 until a backend narrows it.
+
+mod body;
+mod cloth;
+mod collider;
+mod emitter;
+mod particles;
+mod pool;
+pub mod schedule;
+mod state;
+
+use glam::{DMat3, DVec3};
+
+pub use self::body::{Body, Family, Home, Recipe, Weight};
+pub use self::collider::{Collider, MOST_SURFACES};
+pub use self::emitter::{Emitter, RollCall};
+use self::pool::PoolBuilder;
+pub use self::pool::{Pool, Tether};
+pub use self::state::{Moment, Settings, State};
+use crate::error::Result;
+use crate::kernel::collide::Surface;
+use crate::scene::Scene;
+
+#[derive(Debug)]
+pub struct Model {
+    /// Particles and then cloth, each in file order.
+    pub bodies: Vec<Body>,
+    pub pool: Pool,
+    /// The colliders as the scene has them, for drawing.
+    pub colliders: Vec<Collider>,
+    /// The colliders as particles meet them.
+    pub surfaces: Vec<Surface<f64>>,
+    pub warnings: Vec<String>,
+}
+
+impl Model {
+    pub fn build(scene: &Scene) -> Result<Self> {
+        let (mut bodies, mut warnings) = (Vec::new(), Vec::new());
+        let mut pool = PoolBuilder::default();
+        for (number, keys) in scene.file.particles.iter().enumerate() {
+            let mut site = body::Site::new(scene, "particles", number, &bodies, &mut warnings);
+            bodies.push(particles::build(&mut site, keys)?);
+        }
+        for (number, keys) in scene.file.cloth.iter().enumerate() {
+            let mut site = body::Site::new(scene, "cloth", number, &bodies, &mut warnings);
+            bodies.push(cloth::build(&mut site, keys, &mut pool)?);
+        }
+        let pool = pool.finish(&mut bodies);
+        let (colliders, surfaces) = collider::build(scene)?;
+        Ok(Self { bodies, pool, colliders, surfaces, warnings })
+    }
+
+    pub fn live_count(&self, time: f64) -> u64 {
+        self.bodies.iter().map(|body| body.live(time)).map(|live| live.end - live.start).sum()
+    }
+}
+
+/// Degrees about the world's X, then Y, then Z.
+fn rotation(degrees: [f64; 3]) -> DMat3 {
+    let DVec3 { x, y, z } = DVec3::from(degrees.map(f64::to_radians));
+    DMat3::from_rotation_z(z) * DMat3::from_rotation_y(y) * DMat3::from_rotation_x(x)
+}

@@ -1,0 +1,117 @@
+//! What changes while a model runs.
+
+use glam::DVec3;
+
+use super::{Body, Family};
+use crate::kernel::integrate::{self, Integrator};
+use crate::kernel::{Particle, World};
+use crate::math::{Lane, Vec3};
+use crate::scene::SceneFile;
+
+/// The floor on softness with one iteration. At 0.1 a weightless garment is only just steady.
+const LEAST_SOFTNESS: f64 = 0.25;
+
+/// What may be changed between any two steps.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub struct Settings {
+    pub dt: f64,
+    pub substeps: u32,
+    pub iterations: u32,
+    pub particle_integrator: Integrator,
+    pub cloth_integrator: Integrator,
+    pub gravity: DVec3,
+    pub drag: f64,
+}
+
+impl Settings {
+    pub fn of(file: &SceneFile) -> Self {
+        Self {
+            dt: file.time.dt,
+            substeps: file.time.substeps,
+            iterations: file.time.iterations,
+            particle_integrator: file.integrator.particles,
+            cloth_integrator: file.integrator.cloth,
+            gravity: file.world.gravity.into(),
+            drag: file.world.drag,
+        }
+    }
+
+    /// The substep's length.
+    pub fn h(&self) -> f64 {
+        self.dt / f64::from(self.substeps)
+    }
+
+    pub fn integrator(&self, family: Family) -> Integrator {
+        match family {
+            Family::Particles => self.particle_integrator,
+            Family::Cloth => self.cloth_integrator,
+        }
+    }
+
+    pub fn world<L: Lane>(&self) -> World<L> {
+        World {
+            gravity: self.gravity.into(),
+            drag: L::splat(self.drag),
+            h: L::splat(self.h()),
+            inverse_h: L::splat(1.0 / self.h()),
+            resting_speed: L::splat(2.0 * self.gravity.length() * self.h()),
+            // More sweeps leave less error to feed on, and a fixed floor would undo what they are for.
+            least_softness: L::splat(LEAST_SOFTNESS / f64::from(self.iterations)),
+        }
+    }
+}
+
+/// Where a simulation is in time, and under which settings.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub struct Moment {
+    pub settings: Settings,
+    pub step: u64,
+    /// The step and the time at which the settings took effect. Time is counted from there, so it gathers no rounding.
+    since: (u64, f64),
+}
+
+impl Moment {
+    pub fn start(settings: Settings) -> Self {
+        Self { settings, step: 0, since: (0, 0.0) }
+    }
+
+    pub fn time(&self) -> f64 {
+        self.since.1 + (self.step - self.since.0) as f64 * self.settings.dt
+    }
+
+    pub fn next(&self) -> Self {
+        Self { step: self.step + 1, ..*self }
+    }
+
+    pub fn with(&self, settings: Settings) -> Self {
+        Self { settings, step: self.step, since: (self.step, self.time()) }
+    }
+
+    /// Whether no step has been taken under these settings, so that every particle carries its true velocity.
+    pub fn is_opening(&self) -> bool {
+        self.step == self.since.0
+    }
+
+    /// The integrator whose form the family's velocities are in, unless they are the true ones.
+    pub fn staggered_by(&self, family: Family) -> Option<Integrator> {
+        Some(self.settings.integrator(family)).filter(|integrator| integrator.staggers() && !self.is_opening())
+    }
+
+    /// A particle's velocity at this instant, from what it carries.
+    pub fn velocity(&self, world: &World<f64>, body: &Body, index: u64, particle: Particle<f64>) -> Vec3<f64> {
+        match self.staggered_by(body.family) {
+            Some(integrator) if !body.weight(index as usize).is_pinned() => {
+                integrate::velocity(world, integrator, particle)
+            }
+            _ => particle.carried,
+        }
+    }
+}
+
+/// All that the next step depends on. Anything else that a backend keeps is a cache that cannot change a bit.
+#[derive(Clone, Debug, PartialEq)]
+pub struct State {
+    pub moment: Moment,
+    /// Each body's live particles, in index order.
+    pub bodies: Vec<Vec<Particle<f64>>>,
+}

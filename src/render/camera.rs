@@ -1,0 +1,83 @@
+//! A camera that circles a point.
+
+use glam::camera::rh::{proj::directx, view::look_at_mat4};
+use glam::{DVec3, Mat3, Mat4, Vec2, Vec3};
+
+use crate::math::Bounds;
+use crate::scene::file;
+
+/// Just short of straight down, where there is no telling which way is up.
+const STEEPEST: f32 = 1.56;
+
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub struct Camera {
+    target: Vec3,
+    distance: f32,
+    /// Radians round from +Z, and up from level.
+    yaw: f32,
+    pitch: f32,
+    /// Vertical, in radians.
+    fov: f32,
+}
+
+impl Camera {
+    /// The scene's own camera, or else one that frames `bounds` in a view of this width over height.
+    pub fn new(given: Option<&file::Camera>, bounds: Bounds, aspect: f32) -> Self {
+        let Some(given) = given else { return Self::framing(bounds, aspect) };
+        let target = DVec3::from(given.target).as_vec3();
+        let offset = DVec3::from(given.position).as_vec3() - target;
+        let pitch = offset.y.atan2(offset.x.hypot(offset.z)).clamp(-STEEPEST, STEEPEST);
+        Self {
+            target,
+            distance: offset.length(),
+            yaw: offset.x.atan2(offset.z),
+            pitch,
+            fov: given.fov.to_radians() as f32,
+        }
+    }
+
+    /// Looks at the XY plane from a little above and aside.
+    fn framing(bounds: Bounds, aspect: f32) -> Self {
+        let camera =
+            Self { target: bounds.centre().as_vec3(), distance: 0.0, yaw: 0.45, pitch: 0.3, fov: 35_f32.to_radians() };
+        let slope = Vec2::new(aspect, 1.0) * camera.view_height() / 2.0 * 0.95;
+        let needed = bounds.corners().map(|corner| {
+            let seen = camera.world_from_view().transpose() * (corner.as_vec3() - camera.target);
+            seen.z + (seen.truncate().abs() / slope).max_element()
+        });
+        Self { distance: needed.into_iter().fold(0.0, f32::max), ..camera }
+    }
+
+    fn world_from_view(&self) -> Mat3 {
+        Mat3::from_rotation_y(self.yaw) * Mat3::from_rotation_x(-self.pitch)
+    }
+
+    pub fn eye(&self) -> Vec3 {
+        self.target + self.world_from_view().z_axis * self.distance
+    }
+
+    /// The height of the view one metre away.
+    pub fn view_height(&self) -> f32 {
+        2.0 * (self.fov / 2.0).tan()
+    }
+
+    pub fn clip_from_world(&self, aspect: f32) -> Mat4 {
+        directx::perspective_infinite_reverse(self.fov, aspect, self.distance / 100.0)
+            * look_at_mat4(self.eye(), self.target, Vec3::Y)
+    }
+
+    /// Drags are in heights of the view, with y down.
+    pub fn orbit(&mut self, drag: Vec2) {
+        self.yaw -= 4.0 * drag.x;
+        self.pitch = (self.pitch + 4.0 * drag.y).clamp(-STEEPEST, STEEPEST);
+    }
+
+    /// What is at the target's depth follows the pointer.
+    pub fn pan(&mut self, drag: Vec2) {
+        self.target += self.world_from_view() * Vec3::new(-drag.x, drag.y, 0.0) * self.view_height() * self.distance;
+    }
+
+    pub fn zoom(&mut self, magnification: f32) {
+        self.distance = (self.distance / magnification).clamp(1e-6, 1e15);
+    }
+}

@@ -1,0 +1,60 @@
+//! Where a scene's action will be, guessed before it runs, so that the camera need not chase it.
+
+use glam::DVec3;
+
+use crate::kernel::collide::{Form, extract};
+use crate::math::Bounds;
+use crate::model::{Body, Model, Settings};
+
+const SAMPLES: u32 = 2000;
+
+pub fn expected_bounds(model: &Model, settings: &Settings) -> Bounds {
+    let planes = || model.surfaces.iter().filter(|surface| surface.form == Form::Plane);
+    let above_ground = |point: DVec3| planes().fold(point.into(), |point, plane| extract(plane, point, 0.0)).wide();
+    let bodies = model.bodies.iter().map(|body| {
+        Bounds::around(expected_points(body, settings.gravity).into_iter().map(above_ground)).grown(body.radius)
+    });
+    let shapes = model.colliders.iter().map(|collider| collider.surface).filter(|surface| surface.form != Form::Plane);
+    let shapes = shapes.map(|shape| {
+        let half: DVec3 = (0..3).map(|axis| shape.axes[axis].wide().abs() * shape.half_size.wide()[axis]).sum();
+        Bounds { min: shape.centre.wide() - half, max: shape.centre.wide() + half }.grown(shape.rounding)
+    });
+    let mut bounds = bodies.chain(shapes).fold(Bounds::EMPTY, Bounds::union);
+    if bounds.is_empty() {
+        return Bounds::around([DVec3::ZERO]).grown(0.5);
+    }
+    // The floor that things will land on.
+    for plane in planes().filter(|plane| plane.axes[1].wide().dot(settings.gravity) < 0.0) {
+        let height = plane.axes[1].wide().dot(bounds.centre() - plane.centre.wide());
+        if height < 10.0 * bounds.size().length().max(1.0) {
+            bounds = bounds.with(bounds.centre() - plane.axes[1].wide() * height);
+        }
+    }
+    // A lone particle should not fill the view.
+    let widest = model.bodies.iter().map(|body| body.radius).fold(1e-6, f64::max);
+    bounds.union(Bounds::around([bounds.centre()]).grown((8.0 * widest).min(bounds.size().length().max(0.5))))
+}
+
+/// Where a sample of a body starts, how high and far it is thrown, and how low it will hang from its pins.
+fn expected_points(body: &Body, gravity: DVec3) -> Vec<DVec3> {
+    let (down, mut points) = (gravity.normalize_or_zero(), Vec::new());
+    let count = if body.emitter().is_some() { SAMPLES } else { body.slots };
+    let sampled =
+        || (0..count).step_by(count.div_ceil(SAMPLES) as usize).chain([count - 1]).map(|index| body.start(index));
+
+    let pinned = (0..).zip(&body.weights).filter(|(_, weight)| weight.is_pinned());
+    let pins = Bounds::around(pinned.map(|(index, _)| body.start(index).position.wide()));
+    if !pins.is_empty() && !body.triangles.is_empty() {
+        points.extend(sampled().map(|particle| particle.position.wide()));
+        let reach = points.iter().map(|point| point.distance(point.clamp(pins.min, pins.max))).fold(0.0, f64::max);
+        points.extend(pins.corners().map(|pin| pin + down * reach));
+        return points;
+    }
+    for particle in sampled() {
+        let (x, v) = (particle.position.wide(), particle.carried.wide());
+        let aloft = if down == DVec3::ZERO { 1.0 } else { (-2.0 * v.dot(down) / gravity.length()).max(0.0) };
+        let flight = body.emitter().map_or(aloft, |emitter| aloft.max(0.5).min(emitter.lifetime));
+        points.extend([0.0, flight / 2.0, flight].map(|time| x + v * time + gravity * time * time / 2.0));
+    }
+    points
+}

@@ -1,0 +1,15 @@
+//! The structs that the drawing shaders read.
+
+use crate::device::layout::shader_structs;
+
+shader_structs! {
+    Frame {
+        clip_from_world: [f32; 16],
+        shadow_from_world: [f32; 16],
+        eye: [f32; 3], pixel_angle: f32,
+        to_light: [f32; 3], shadow_texel: f32,
+        focus: [f32; 3], reach: f32,
+    }
+    Look { color: [f32; 3], radius: f32, first: u32, first_slot: u32, blend: f32, padding: u32 }
+    SceneryVertex { position: [f32; 3], u: f32, normal: [f32; 3], v: f32, color: [f32; 3], padding: u32 }
+}

@@ -1,0 +1,244 @@
+//! The keys of a scene file and their defaults. `docs/scenes.md` says what they mean.
+
+use serde::Deserialize;
+
+use super::values::{Color, Named, by_name, duration, fraction, non_negative, positive, whole};
+use crate::kernel::integrate::Integrator;
+
+pub const VERSION: i64 = 1;
+pub const MOST_SUBSTEPS: u32 = 10_000;
+pub const MOST_ITERATIONS: u32 = 100;
+pub const MOST_STEPS_A_FRAME: u32 = 10_000;
+/// In one body.
+pub const MOST_PARTICLES: u32 = 1_000_000_000;
+/// In all of a scene's cloth.
+pub const MOST_VERTICES: u32 = 8_000_000;
+
+pub type Vector = [f64; 3];
+
+/// A table whose keys are all optional, each written beside its default.
+macro_rules! table {
+    ($name:ident { $($(#[$rule:meta])* $key:ident: $kind:ty = $default:expr,)* }) => {
+        #[derive(Clone, Debug, Deserialize)]
+        #[serde(default, deny_unknown_fields, expecting = "a table")]
+        pub struct $name {
+            $($(#[$rule])* pub $key: $kind,)*
+        }
+
+        impl Default for $name {
+            fn default() -> Self {
+                Self { $($key: $default,)* }
+            }
+        }
+    };
+}
+
+/// A body's table. Serde cannot both flatten shared keys into a table and refuse unknown ones, so they are pasted in.
+macro_rules! body {
+    ($name:ident { $($own:tt)* }) => {
+        table!($name {
+            name: Option<String> = None,
+            color: Option<Color> = None,
+            velocity: Option<Vector> = None,
+            pins: Vec<u32> = Vec::new(),
+            pin_boxes: Vec<PinBox> = Vec::new(),
+            #[serde(deserialize_with = "non_negative")]
+            friction: f64 = 0.3,
+            $($own)*
+        });
+
+        impl $name {
+            pub fn shared(&self) -> BodyKeys<'_> {
+                BodyKeys { name: self.name.as_deref(), color: self.color, pins: &self.pins, pin_boxes: &self.pin_boxes }
+            }
+        }
+    };
+}
+
+/// The keys that mean the same for every kind of body.
+pub struct BodyKeys<'a> {
+    pub name: Option<&'a str>,
+    pub color: Option<Color>,
+    pub pins: &'a [u32],
+    pub pin_boxes: &'a [PinBox],
+}
+
+table!(SceneFile {
+    version: i64 = VERSION,
+    title: String = String::new(),
+    about: String = String::new(),
+    time: Time = Time::default(),
+    integrator: Integrators = Integrators::default(),
+    world: World = World::default(),
+    camera: Option<Camera> = None,
+    particles: Vec<Particles> = Vec::new(),
+    cloth: Vec<Cloth> = Vec::new(),
+    collider: Vec<Collider> = Vec::new(),
+});
+
+table!(Time {
+    #[serde(deserialize_with = "duration")]
+    dt: f64 = 1.0 / 60.0,
+    #[serde(deserialize_with = "whole::<1, MOST_SUBSTEPS, _, _>")]
+    substeps: u32 = 20,
+    #[serde(deserialize_with = "whole::<1, MOST_ITERATIONS, _, _>")]
+    iterations: u32 = 1,
+    #[serde(deserialize_with = "whole::<1, MOST_STEPS_A_FRAME, _, _>")]
+    max_steps: u32 = 5,
+});
+
+table!(Integrators {
+    #[serde(deserialize_with = "by_name")]
+    particles: Integrator = Integrator::SemiImplicit,
+    #[serde(deserialize_with = "by_name")]
+    cloth: Integrator = Integrator::Verlet,
+});
+
+table!(World {
+    gravity: Vector = [0.0, -9.81, 0.0],
+    #[serde(deserialize_with = "non_negative")]
+    drag: f64 = 0.0,
+    seed: i64 = 0,
+});
+
+table!(Camera {
+    position: Vector = [2.0, 1.0, 2.0],
+    target: Vector = [0.0; 3],
+    #[serde(deserialize_with = "positive")]
+    fov: f64 = 45.0,
+});
+
+#[derive(Clone, Debug, Deserialize)]
+#[serde(deny_unknown_fields, expecting = "a table of `min` and `max`")]
+pub struct PinBox {
+    pub min: Vector,
+    pub max: Vector,
+}
+
+body!(Particles {
+    #[serde(deserialize_with = "by_name")]
+    kind: Kind = Kind::Dust,
+    #[serde(deserialize_with = "positive")]
+    radius: f64 = 0.01,
+    #[serde(deserialize_with = "positive")]
+    mass: Option<Mass> = None,
+    #[serde(deserialize_with = "non_negative")]
+    velocity_spread: Vector = [0.0; 3],
+    positions: Option<Vec<Vector>> = None,
+    velocities: Option<Vec<Vector>> = None,
+    block: Option<Block> = None,
+    scatter: Option<Scatter> = None,
+    emitter: Option<Emitter> = None,
+});
+
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub enum Kind {
+    Dust,
+}
+
+impl Named for Kind {
+    fn choices() -> Vec<(&'static str, Self)> {
+        vec![("dust", Self::Dust)]
+    }
+}
+
+#[derive(Clone, Debug, Deserialize)]
+#[serde(untagged, expecting = "must be a number, or a list of numbers")]
+pub enum Mass {
+    Same(f64),
+    Each(Vec<f64>),
+}
+
+table!(Block {
+    origin: Vector = [0.0, 1.0, 0.0],
+    #[serde(deserialize_with = "whole::<1, MOST_PARTICLES, _, _>")]
+    counts: [u32; 3] = [10; 3],
+    #[serde(deserialize_with = "positive")]
+    spacing: f64 = 0.02,
+    #[serde(deserialize_with = "non_negative")]
+    jitter: f64 = 0.0,
+});
+
+table!(Scatter {
+    min: Vector = [0.0; 3],
+    max: Vector = [1.0; 3],
+    #[serde(deserialize_with = "whole::<1, MOST_PARTICLES, _, _>")]
+    count: u32 = 1000,
+});
+
+table!(Emitter {
+    position: Vector = [0.0; 3],
+    #[serde(deserialize_with = "non_negative")]
+    radius: f64 = 0.05,
+    #[serde(deserialize_with = "positive")]
+    rate: f64 = 1000.0,
+    #[serde(deserialize_with = "positive")]
+    lifetime: f64 = 5.0,
+});
+
+body!(Cloth {
+    grid: Option<Grid> = None,
+    mesh: Option<String> = None,
+    weld: bool = true,
+    #[serde(deserialize_with = "positive")]
+    fit: Option<f64> = None,
+    #[serde(deserialize_with = "positive")]
+    scale: f64 = 1.0,
+    rotation: Vector = [0.0; 3],
+    position: Vector = [0.0; 3],
+    #[serde(deserialize_with = "positive")]
+    density: f64 = 0.2,
+    #[serde(deserialize_with = "non_negative")]
+    bend: f64 = 1e-5,
+    #[serde(deserialize_with = "non_negative")]
+    thickness: f64 = 0.004,
+    tethers: Option<bool> = None,
+    #[serde(deserialize_with = "positive")]
+    stretch: Option<f64> = None,
+});
+
+table!(Grid {
+    #[serde(deserialize_with = "positive")]
+    size: [f64; 2] = [1.0; 2],
+    #[serde(deserialize_with = "whole::<2, MOST_VERTICES, _, _>")]
+    vertices: [u32; 2] = [32; 2],
+});
+
+table!(Collider {
+    #[serde(deserialize_with = "by_name")]
+    shape: Option<Shape> = None,
+    #[serde(deserialize_with = "positive")]
+    radius: Option<f64> = None,
+    #[serde(deserialize_with = "positive")]
+    size: Option<Vector> = None,
+    #[serde(deserialize_with = "non_negative")]
+    length: Option<f64> = None,
+    position: Vector = [0.0; 3],
+    rotation: Vector = [0.0; 3],
+    inside: bool = false,
+    #[serde(deserialize_with = "non_negative")]
+    friction: f64 = 0.3,
+    #[serde(deserialize_with = "fraction")]
+    restitution: f64 = 0.0,
+    color: Option<Color> = None,
+});
+
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub enum Shape {
+    Plane,
+    Sphere,
+    Box,
+    Capsule,
+}
+
+impl Named for Shape {
+    fn choices() -> Vec<(&'static str, Self)> {
+        vec![("plane", Self::Plane), ("sphere", Self::Sphere), ("box", Self::Box), ("capsule", Self::Capsule)]
+    }
+}
+
+impl Named for Integrator {
+    fn choices() -> Vec<(&'static str, Self)> {
+        Self::ALL.map(|integrator| (integrator.name(), integrator)).to_vec()
+    }
+}

@@ -1,0 +1,101 @@
+//! Scene files: their keys, how they are read, and how they are changed from outside.
+
+mod builtin;
+pub mod file;
+mod overrides;
+mod scale;
+mod source;
+pub mod values;
+
+use std::path::{Path, PathBuf};
+
+pub use builtin::{BUILT_IN, DEFAULT, built_in};
+pub use file::SceneFile;
+pub use overrides::Override;
+use source::Source;
+
+use crate::error::{Error, Result};
+use crate::mesh::Mesh;
+use crate::text;
+
+/// What to simulate: bodies, colliders and settings, as a scene file gives them.
+#[derive(Clone, Debug)]
+pub struct Scene {
+    pub(crate) file: SceneFile,
+    source: Source,
+}
+
+impl Scene {
+    /// Loads a built-in scene by its name, or a scene file by its path.
+    ///
+    /// # Errors
+    /// [`Error::Input`], with the file, the line and the cause.
+    pub fn load(name_or_path: impl AsRef<Path>) -> Result<Self, Error> {
+        Self::load_with(name_or_path.as_ref(), &[])
+    }
+
+    /// Reads a scene from the text of a scene file. Paths in it are relative to the current folder.
+    ///
+    /// # Errors
+    /// [`Error::Input`], with the line and the cause.
+    pub fn from_toml(text: &str) -> Result<Self, Error> {
+        Self::named("scene", text, &[])
+    }
+
+    pub(crate) fn named(name: &str, text: &str, overrides: &[Override]) -> Result<Self> {
+        Self::read(Source::new(name, PathBuf::new(), text.into()), overrides)
+    }
+
+    pub(crate) fn load_with(path: &Path, overrides: &[Override]) -> Result<Self> {
+        let name = path.display().to_string();
+        let source = if path.extension().is_none() && !path.is_file() {
+            Source::new(&name.to_lowercase(), PathBuf::new(), built_in(&name)?.into())
+        } else if Mesh::is_named_by(path) {
+            let fix = format!("name it in a scene file, as `mesh = {name:?}` under [[cloth]]");
+            return Err(Error::Input(format!("{name}: this is a mesh, not a scene; {fix}")));
+        } else {
+            let text = text::read(path).map_err(|cause| {
+                Error::Input(format!("{name}: {cause}; a scene is a .toml file, or a name from `muslin scenes`"))
+            })?;
+            Source::new(&name, path.parent().unwrap_or(path).into(), text)
+        };
+        Self::read(source, overrides)
+    }
+
+    /// A scene that is one mesh file as cloth, just as it stands.
+    pub(crate) fn of_mesh(path: &Path, overrides: &[Override]) -> Result<Self> {
+        let name = path.display().to_string();
+        let text = format!("[[cloth]]\nmesh = {}", toml::Value::from(name.as_str()));
+        Self::read(Source::generated(&name, text), overrides)
+    }
+
+    fn read(mut source: Source, overrides: &[Override]) -> Result<Self> {
+        let scene = Self { file: source.parse(overrides)?, source };
+        match &scene.file.camera {
+            Some(camera) if camera.fov >= 180.0 => Err(scene.error("camera.fov", "`fov` must be under 180 degrees")),
+            Some(camera) if camera.position == camera.target => {
+                Err(scene.error("camera", "the camera's `position` is its `target`; move one of them"))
+            }
+            _ => Ok(scene),
+        }
+    }
+
+    /// The built-in name, or the path as it was given.
+    pub(crate) fn name(&self) -> &str {
+        &self.source.name
+    }
+
+    pub(crate) fn resolve(&self, path: &str) -> PathBuf {
+        let as_written = self.source.folder.join(path);
+        if as_written.exists() { as_written } else { self.source.folder.join(path.replace('\\', "/")) }
+    }
+
+    /// The file and line of a dotted key such as `cloth.0.pins`, or the option that set it.
+    pub(crate) fn place(&self, key: &str) -> String {
+        self.source.place(key)
+    }
+
+    pub(crate) fn error(&self, key: &str, cause: impl std::fmt::Display) -> Error {
+        Error::Input(format!("{}: {cause}", self.place(key)))
+    }
+}

@@ -1,0 +1,61 @@
+//! Changes to a scene from the command line. They are made before the keys are read, so they obey the same rules.
+
+use toml::{Table, Value};
+
+use crate::error::{Error, Result};
+use crate::text::suggest;
+
+#[derive(Clone, Debug)]
+pub struct Override {
+    /// The option as it was typed, for messages.
+    pub option: String,
+    key: String,
+    value: Value,
+}
+
+impl Override {
+    /// `value` is a TOML value, or else a bare word.
+    pub fn new(option: String, key: &str, value: &str) -> Self {
+        let value = value.trim();
+        Self { option, key: key.trim().into(), value: value.parse().unwrap_or_else(|_| Value::from(value)) }
+    }
+
+    /// Sets the key, and returns it with each body's name replaced by its number.
+    pub(super) fn apply(&self, root: &mut Value) -> Result<String> {
+        let refuse = |cause: String| Error::Input(format!("{}: {cause}", self.option));
+        let (mut node, mut path) = (root, Vec::<String>::new());
+        for segment in self.key.split('.') {
+            let parent = path.last().map_or("", String::as_str);
+            let (child, name) = match node {
+                Value::Table(table) if table.contains_key(segment) || segment.parse::<usize>().is_err() => {
+                    (table.entry(segment).or_insert_with(|| Table::new().into()), segment.into())
+                }
+                Value::Array(items) => {
+                    let index = find(items, parent, segment).map_err(refuse)?;
+                    (&mut items[index], index.to_string())
+                }
+                Value::Table(_) => return Err(refuse(format!("the scene has no list `{parent}` to pick from"))),
+                _ => return Err(refuse(format!("`{parent}` is a single value, and has no `{segment}`"))),
+            };
+            node = child;
+            path.push(name);
+        }
+        *node = self.value.clone();
+        Ok(path.join("."))
+    }
+}
+
+fn find(items: &[Value], kind: &str, wanted: &str) -> Result<usize, String> {
+    if let Ok(index) = wanted.parse::<usize>() {
+        let missing = || format!("there is no `{kind}.{index}`: the scene has {}, counted from 0", items.len());
+        return (index < items.len()).then_some(index).ok_or_else(missing);
+    }
+    let name_of = |(index, item): (usize, &Value)| {
+        item.get("name").and_then(Value::as_str).map_or_else(|| format!("{kind}{index}"), String::from)
+    };
+    let names: Vec<String> = items.iter().enumerate().map(name_of).collect();
+    names.iter().position(|name| name == wanted).ok_or_else(|| {
+        let names: Vec<&str> = names.iter().map(String::as_str).collect();
+        format!("`{kind}` is followed by a number or a name, and none is `{wanted}`; {}", suggest(wanted, &names))
+    })
+}

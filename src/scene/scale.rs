@@ -1,0 +1,120 @@
+//! The same scene with more particles, or fewer. Bodies keep their extent.
+
+use super::Scene;
+use super::file::{Cloth, MOST_PARTICLES, MOST_VERTICES, Particles};
+use crate::error::{Error, Result};
+use crate::text::grouped;
+
+impl Scene {
+    /// The particles in blocks, scatters, emitters and grids: those whose number can be changed.
+    pub(crate) fn generated_count(&self) -> f64 {
+        let product = |counts: &[u32]| counts.iter().map(|&count| f64::from(count)).product::<f64>();
+        let particles = self.file.particles.iter().flat_map(|body| {
+            let block = body.block.iter().map(|block| product(&block.counts));
+            let scatter = body.scatter.iter().map(|scatter| f64::from(scatter.count));
+            block.chain(scatter).chain(body.emitter.iter().map(|emitter| emitter.rate * emitter.lifetime))
+        });
+        particles.chain(self.file.cloth.iter().flat_map(|cloth| &cloth.grid).map(|grid| product(&grid.vertices))).sum()
+    }
+
+    /// Scales every generated body by one factor, so that they come to about `count` particles.
+    pub(crate) fn with_count(&self, count: u64) -> Result<Self> {
+        let refuse = |cause: &str| {
+            Error::Input(format!("{}: cannot scale to a count of {}: {cause}", self.name(), grouped(count)))
+        };
+        let factor = count as f64 / self.generated_count();
+        if !factor.is_finite() {
+            return Err(refuse("the scene has no block, scatter, emitter or grid"));
+        }
+        let mut scaled = self.clone();
+        scaled.file.particles.iter_mut().for_each(|body| scale_particles(body, factor));
+        for cloth in &mut scaled.file.cloth {
+            scale_cloth(cloth, factor)
+                .ok_or_else(|| refuse(&format!("cloth stops at {} vertices", grouped(MOST_VERTICES.into()))))?;
+        }
+        if count > MOST_PARTICLES.into() {
+            return Err(refuse(&format!("the most is {}", grouped(MOST_PARTICLES.into()))));
+        }
+        Ok(scaled)
+    }
+}
+
+fn times(count: u32, factor: f64, least: u32) -> u32 {
+    ((f64::from(count) * factor).round() as u32).max(least)
+}
+
+fn scale_particles(body: &mut Particles, factor: f64) {
+    if let Some(scatter) = &mut body.scatter {
+        let old = std::mem::replace(&mut scatter.count, 0);
+        scatter.count = times(old, factor, 1);
+        body.pins = scale_pins(&body.pins, [old], [scatter.count]);
+    }
+    if let Some(emitter) = &mut body.emitter {
+        emitter.rate *= factor;
+    }
+    if let Some(block) = &mut body.block {
+        // A layer stays a layer, and a row a row.
+        let axes = block.counts.iter().filter(|&&count| count > 1).count();
+        let each = factor.powf(1.0 / if axes == 0 { 3.0 } else { axes as f64 });
+        let old = block.counts;
+        block.counts = old.map(|count| if count > 1 || axes == 0 { times(count, each, 1) } else { 1 });
+        block.spacing /= each;
+        block.jitter /= each;
+        let fastest_first = |[x, y, z]: [u32; 3]| [x, z, y];
+        body.pins = scale_pins(&body.pins, fastest_first(old), fastest_first(block.counts));
+    }
+}
+
+fn scale_cloth(cloth: &mut Cloth, factor: f64) -> Option<()> {
+    if let Some(grid) = &mut cloth.grid {
+        let old = grid.vertices;
+        grid.vertices = old.map(|count| times(count, factor.sqrt(), 2));
+        grid.vertices[0].checked_mul(grid.vertices[1]).filter(|&count| count <= MOST_VERTICES)?;
+        cloth.pins = scale_pins(&cloth.pins, old, grid.vertices);
+    }
+    Some(())
+}
+
+/// Moves each pin to the nearest point of a resized lattice, and fills in between pins that were neighbours.
+fn scale_pins<const AXES: usize>(pins: &[u32], old: [u32; AXES], new: [u32; AXES]) -> Vec<u32> {
+    let pinned: std::collections::BTreeSet<u64> = pins.iter().map(|&pin| pin.into()).collect();
+    let mut scaled = Vec::new();
+    for &pin in &pinned {
+        let (mut indices, mut old_stride, mut new_stride) = (vec![0], 1, 1);
+        for (old, new) in old.map(u64::from).into_iter().zip(new.map(u64::from)) {
+            let place = |at: u64| (at as f64 * (new - 1) as f64 / (old - 1).max(1) as f64).round() as u64;
+            let at = pin / old_stride % old;
+            let last = if at + 1 < old && pinned.contains(&(pin + old_stride)) { at + 1 } else { at };
+            let spread = |index: u64| (place(at)..=place(last)).map(move |step| index + step * new_stride);
+            indices = indices.into_iter().flat_map(spread).collect();
+            (old_stride, new_stride) = (old_stride.saturating_mul(old), new_stride.saturating_mul(new));
+        }
+        // A pin that was out of range stays so, to be refused when the body is built.
+        scaled.extend(indices.into_iter().map(|index| if pin < old_stride { index as u32 } else { u32::MAX }));
+    }
+    scaled.sort_unstable();
+    scaled.dedup();
+    scaled
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn corners_stay_corners_and_a_pinned_row_stays_whole() {
+        assert_eq!(scale_pins(&[0, 3, 15], [4, 4], [10, 10]), [0, 9, 99]);
+        assert_eq!(scale_pins(&[0, 1, 2, 3], [4, 4], [10, 10]), (0..10).collect::<Vec<_>>());
+        assert_eq!(scale_pins(&(0..10).collect::<Vec<_>>(), [10, 10], [4, 4]), [0, 1, 2, 3]);
+    }
+
+    #[test]
+    fn every_generated_body_grows_by_one_factor() {
+        let text = "[[particles]]\nscatter = {}\n[[particles]]\nblock = {}\n[[particles]]\nemitter = {}\n\
+                    [[cloth]]\ngrid = { vertices = [10, 100] }";
+        let scaled = Scene::from_toml(text).unwrap().with_count(64 * 8000).unwrap();
+        assert_eq!(scaled.generated_count(), 64.0 * 8000.0);
+        assert_eq!(scaled.file.particles[1].block.as_ref().unwrap().counts, [40; 3]);
+        assert_eq!(scaled.file.cloth[0].grid.as_ref().unwrap().vertices, [80, 800]);
+    }
+}

@@ -1,0 +1,204 @@
+//! A model running on a backend, and the clock that decides when it steps.
+
+mod clock;
+mod pace;
+#[cfg(test)]
+mod tests;
+
+use std::sync::Arc;
+
+pub use clock::Clock;
+pub use pace::PacedStep;
+use xxhash_rust::xxh3::Xxh3Default;
+
+use crate::backend::{Backend, BackendKind, Measurement};
+use crate::device::Adapters;
+use crate::error::{Error, Result};
+use crate::kernel::Particle;
+use crate::math::Vec3;
+use crate::model::{Model, Moment, Settings, State};
+use crate::plan::{COARSE_GRAIN, plan};
+use crate::scene::Scene;
+use crate::text::suggest;
+
+/// A scene in motion.
+pub struct Simulation {
+    pub(crate) backend: Box<dyn Backend>,
+    pub(crate) moment: Moment,
+}
+
+/// One particle at one instant.
+#[derive(Clone, Copy, Debug, PartialEq)]
+#[non_exhaustive]
+pub struct Sample {
+    /// Its number in its body, as the scene made it.
+    pub index: u64,
+    /// In metres.
+    pub position: [f64; 3],
+    /// In metres a second.
+    pub velocity: [f64; 3],
+}
+
+impl Simulation {
+    /// Builds a scene, and puts it on a backend at step 0.
+    ///
+    /// # Errors
+    /// [`Error::Input`] if a body, a mesh or a collider is wrong, and [`Error::Device`] if the backend has no adapter.
+    pub fn new(scene: &Scene, backend: BackendKind) -> Result<Self, Error> {
+        Self::on(backend.create(&Arc::new(Model::build(scene)?), &Adapters::new(None))?, Settings::of(&scene.file))
+    }
+
+    /// Takes one step, and waits for it.
+    ///
+    /// # Errors
+    /// [`Error::BlowUp`] if it leaves a value that is not finite, and [`Error::Device`] if the device fails.
+    pub fn step(&mut self) -> Result<(), Error> {
+        self.start_step()?;
+        self.measure()?.require_finite(self.model())
+    }
+
+    /// The steps taken so far.
+    pub fn steps(&self) -> u64 {
+        self.moment.step
+    }
+
+    /// The simulated seconds so far.
+    pub fn time(&self) -> f64 {
+        self.moment.time()
+    }
+
+    /// The names of the bodies.
+    pub fn bodies(&self) -> impl Iterator<Item = &str> {
+        self.model().bodies.iter().map(|body| body.name.as_str())
+    }
+
+    /// What was odd about the scene, or was cleaned from its meshes.
+    pub fn warnings(&self) -> impl Iterator<Item = &str> {
+        self.model().warnings.iter().map(String::as_str)
+    }
+
+    /// A body's live particles, in the order of their indices.
+    ///
+    /// # Errors
+    /// [`Error::Input`] if no body has this name, and [`Error::Device`] if the device fails.
+    pub fn particles(&self, body: &str) -> Result<Vec<Sample>, Error> {
+        let names: Vec<&str> = self.bodies().collect();
+        let number = (names.iter().position(|&name| name == body))
+            .ok_or_else(|| Error::Input(format!("no body is named `{body}`; {}", suggest(body, &names))))?;
+        let mut samples = Vec::new();
+        self.visit(number, |sample| {
+            samples.push(sample);
+            Ok(())
+        })?;
+        Ok(samples)
+    }
+
+    /// A hash of every position and velocity. It repeats for the same scene, backend and driver.
+    ///
+    /// # Errors
+    /// [`Error::Device`] if the device fails.
+    pub fn hash(&self) -> Result<u64, Error> {
+        let mut hasher = Xxh3Default::new();
+        for body in 0..self.model().bodies.len() {
+            self.visit(body, |sample| {
+                hasher.update(bytemuck::bytes_of(
+                    &[sample.position, sample.velocity].map(|each| each.map(f64::to_le_bytes)),
+                ));
+                Ok(())
+            })?;
+        }
+        Ok(hasher.digest())
+    }
+}
+
+impl Simulation {
+    pub(crate) fn on(backend: Box<dyn Backend>, settings: Settings) -> Result<Self> {
+        let mut simulation = Self { backend, moment: Moment::start(settings) };
+        simulation.reset().map(|()| simulation)
+    }
+
+    pub(crate) fn model(&self) -> &Arc<Model> {
+        self.backend.model()
+    }
+
+    pub(crate) fn adapter_name(&self) -> Option<&str> {
+        self.backend.on_device().map(|backend| backend.gpu.name.as_str())
+    }
+
+    /// Back to step 0, under the present settings.
+    pub(crate) fn reset(&mut self) -> Result<()> {
+        self.moment = Moment::start(self.moment.settings);
+        self.backend.take_measurements(true)?;
+        self.backend.seed()
+    }
+
+    /// Takes a step, without waiting for it or looking at what it did.
+    pub(crate) fn start_step(&mut self) -> Result<()> {
+        self.backend.run(&self.moment, &plan(self.model(), &self.moment, COARSE_GRAIN))?;
+        self.moment = self.moment.next();
+        Ok(())
+    }
+
+    pub(crate) fn measure(&mut self) -> Result<Measurement> {
+        self.backend.request_measurement(&self.moment)?;
+        Ok(self.backend.take_measurements(true)?.pop().expect("one was just asked for"))
+    }
+
+    pub(crate) fn visit(&self, body: usize, mut visit: impl FnMut(Sample) -> Result<()>) -> Result<()> {
+        let (about, world, narrow) =
+            (&self.model().bodies[body], self.moment.settings.world(), self.is_single_precision());
+        self.backend.visit(body, self.time(), |index, particle| {
+            let velocity = self.moment.velocity(&world, about, index, particle);
+            let velocity: Vec3<f64> = if narrow { velocity.cast::<f32>().cast() } else { velocity };
+            visit(Sample { index, position: particle.position.wide().into(), velocity: velocity.wide().into() })
+        })
+    }
+
+    pub(crate) fn is_single_precision(&self) -> bool {
+        self.backend.kind() != BackendKind::Reference
+    }
+
+    pub(crate) fn state(&self) -> Result<State> {
+        self.backend.read_state(self.moment)
+    }
+
+    pub(crate) fn load(&mut self, state: &State) -> Result<()> {
+        self.moment = state.moment;
+        self.backend.load_state(state)
+    }
+
+    /// Changes the settings between two steps. Every position and velocity stays as it was.
+    pub(crate) fn apply(&mut self, settings: Settings) -> Result<()> {
+        if settings == self.moment.settings {
+            return Ok(());
+        }
+        let (model, old, world) = (self.model().clone(), self.moment, self.moment.settings.world());
+        for (number, body) in
+            model.bodies.iter().enumerate().filter(|(_, body)| old.staggered_by(body.family).is_some())
+        {
+            let mut particles = self.backend.read_body(number, old.time())?;
+            for (index, particle) in body.live(old.time()).zip(&mut particles) {
+                *particle = Particle { carried: old.velocity(&world, body, index, *particle), ..*particle };
+            }
+            self.backend.load_body(number, old.time(), &particles)?;
+        }
+        self.moment = old.with(settings);
+        Ok(())
+    }
+
+    /// Goes on from the same state on another backend. If that fails, nothing has changed.
+    pub(crate) fn move_to(&mut self, mut backend: Box<dyn Backend>) -> Result<()> {
+        backend.load_state(&self.state()?)?;
+        self.backend = backend;
+        Ok(())
+    }
+}
+
+impl std::fmt::Debug for Simulation {
+    fn fmt(&self, out: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
+        out.debug_struct("Simulation")
+            .field("backend", &self.backend.kind())
+            .field("steps", &self.steps())
+            .finish_non_exhaustive()
+    }
+}

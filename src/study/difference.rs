@@ -1,0 +1,73 @@
+//! How far apart two backends are, particle by particle.
+
+use glam::DVec3;
+
+use crate::backend::{Backend, Scratch};
+use crate::error::Result;
+use crate::model::{Home, Model, Moment, State};
+use crate::plan::Pass;
+
+/// All that a backend holds, which may be in the middle of a step.
+#[derive(Clone, PartialEq)]
+pub struct Contents {
+    pub state: State,
+    pub scratch: Scratch,
+}
+
+impl Contents {
+    /// `end` is where the step under way will end, which decides who counts as alive.
+    pub fn of(backend: &dyn Backend, end: Moment) -> Result<Self> {
+        Ok(Self { state: backend.read_state(end)?, scratch: backend.read_scratch()? })
+    }
+}
+
+/// One particle's worst quantity.
+#[derive(Clone, Copy, Debug)]
+pub struct Difference {
+    pub body: usize,
+    pub index: u64,
+    pub quantity: &'static str,
+    pub values: [DVec3; 2],
+    /// In metres, with velocities taken over one substep; and as a share of the distance from the origin beyond 1 m.
+    pub error: f64,
+}
+
+/// A difference for each live particle, after a whole step or after one pass.
+pub fn differences(model: &Model, sides: [&Contents; 2], after: Option<&Pass>) -> Vec<Difference> {
+    let moment = sides[0].state.moment;
+    let h = moment.settings.h();
+    let mut all = Vec::new();
+    for (body, about) in model.bodies.iter().enumerate() {
+        for (nth, index) in about.live(moment.time()).enumerate() {
+            let particles = sides.map(|side| side.state.bodies[body][nth]);
+            let scale = particles[1].position.length().max(1.0);
+            let difference = |quantity, values: [DVec3; 2], to_metres: f64| {
+                let error = values[0].distance(values[1]) * to_metres / scale;
+                Difference { body, index, quantity, values, error: if error.is_nan() { f64::INFINITY } else { error } }
+            };
+            let mut worst = difference("position", particles.map(|each| each.position.wide()), 1.0);
+            let mut consider = |other: Difference| worst = if other.error > worst.error { other } else { worst };
+            consider(difference("velocity", particles.map(|each| each.carried.wide()), h));
+            if let (Home::Pool { first, .. }, Some(Pass::Project { .. })) = (&about.home, after) {
+                let slot = (first + about.slot(index)) as usize;
+                consider(difference("displacement", sides.map(|side| side.scratch.displacements[slot].wide()), 1.0));
+                consider(difference(
+                    "proposed velocity",
+                    sides.map(|side| side.scratch.proposals[slot].velocity.wide()),
+                    h,
+                ));
+                consider(difference(
+                    "proposed displacement",
+                    sides.map(|side| side.scratch.proposals[slot].displacement.wide()),
+                    1.0,
+                ));
+            }
+            all.push(worst);
+        }
+    }
+    all
+}
+
+pub fn largest(differences: &[Difference]) -> f64 {
+    differences.iter().map(|difference| difference.error).fold(0.0, f64::max)
+}

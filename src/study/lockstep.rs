@@ -1,0 +1,233 @@
+//! Checks a backend against the reference.
+//!
+//! Cloth is chaotic: two f64 runs that differ by one rounding are a centimetre apart two seconds later. So the
+//! reference is given the candidate's own state, both take one step, and only that step is judged.
+
+use std::collections::BTreeMap;
+use std::fmt;
+
+use super::Progress;
+use super::difference::{Contents, Difference, differences, largest};
+use crate::backend::Backend;
+use crate::backend::reference::Reference;
+use crate::error::{Error, Result};
+use crate::math::random::{branch, in_cube};
+use crate::model::{Moment, State};
+use crate::plan::{COARSE_GRAIN, Pass, plan};
+use crate::sim::Simulation;
+
+const STEPS_CHECKED: u64 = 8;
+/// What f32 may be off by in one pass over one substep: about eight roundings of a metre.
+const PASS_TOLERANCE: f64 = 1e-6;
+/// How often the reference tries a pass from a nudged start, to find which particles rounding decides.
+const NUDGES: u32 = 24;
+
+/// How a backend fared against the reference. It displays as one line, which names the first thing that differed.
+#[derive(Clone, Debug, Default)]
+pub struct Comparison {
+    pub(crate) tolerance: f64,
+    pub(crate) max_error: f64,
+    pub(crate) steps_checked: u64,
+    /// Steps that were over tolerance, and were taken again pass by pass.
+    pub(crate) steps_repeated: u64,
+    /// Particles that were over tolerance in a pass where rounding decides their fate.
+    pub(crate) ties: u64,
+    /// The largest distance, in the end, from a reference that ran freely.
+    pub(crate) drift: f64,
+    /// Passes that changed nothing in any step checked, and so were not tested.
+    pub(crate) idle_passes: Vec<String>,
+    pub(crate) failure: Option<Failure>,
+}
+
+#[derive(Clone, Debug)]
+pub(crate) enum Failure {
+    Mismatch { step: u64, substep: u32, pass: String, body: String, difference: Difference, tolerance: f64 },
+    BlowUp(Error),
+}
+
+impl Comparison {
+    /// Whether every step checked agreed.
+    pub fn passed(&self) -> bool {
+        self.failure.is_none()
+    }
+
+    /// The largest difference in position, or in velocity times the substep, over one step. It is in metres, divided by
+    /// the distance from the origin where that is over 1 m. A step that was repeated counts by its worst pass.
+    pub fn max_error(&self) -> f64 {
+        self.max_error
+    }
+
+    /// The most that [`Comparison::max_error`] is allowed.
+    pub fn tolerance(&self) -> f64 {
+        self.tolerance
+    }
+}
+
+impl fmt::Display for Comparison {
+    fn fmt(&self, out: &mut fmt::Formatter<'_>) -> fmt::Result {
+        match &self.failure {
+            None => write!(out, "agrees with the reference to {:.1e}", self.max_error),
+            Some(Failure::BlowUp(error)) => error.fmt(out),
+            Some(Failure::Mismatch { step, substep, pass, body, difference, tolerance }) => {
+                let Difference { index, quantity, values: [ours, exact], error, .. } = difference;
+                write!(out, "step {step}, substep {substep}, pass `{pass}`: particle {index} of `{body}` has ")?;
+                write!(
+                    out,
+                    "{quantity} {ours:.9}, and in the reference {exact:.9}; {error:.1e} is over {tolerance:.1e}"
+                )
+            }
+        }
+    }
+}
+
+/// Rounding gathers with every substep, at worst in step with their number.
+fn tolerance(substeps: u32) -> f64 {
+    PASS_TOLERANCE * f64::from(substeps).min(10.0).max(f64::from(substeps) / 8.0)
+}
+
+pub fn run(mut candidate: Simulation, steps: u64, progress: Progress) -> Result<Comparison> {
+    let (model, settings) = (candidate.model().clone(), candidate.moment.settings);
+    let mut unchecked = Simulation::on(Box::new(Reference::<f64>::new(model.clone())?), settings)?;
+    let mut judge = Judge {
+        reference: Reference::new(model.clone())?,
+        changed: BTreeMap::new(),
+        result: Comparison { tolerance: tolerance(settings.substeps.max(10)), ..Comparison::default() },
+    };
+
+    let last = steps.saturating_sub(1);
+    let checked: Vec<u64> = (0..STEPS_CHECKED)
+        .map(|nth| (u128::from(nth) * u128::from(last) / u128::from(STEPS_CHECKED - 1)) as u64)
+        .collect();
+    while candidate.steps() < steps && judge.result.passed() {
+        if checked.contains(&candidate.steps()) {
+            judge.check_step(&mut candidate)?;
+        } else {
+            candidate.start_step()?;
+        }
+        if let (true, Err(blow_up)) = (judge.result.passed(), candidate.measure()?.require_finite(&model)) {
+            judge.result.failure = Some(Failure::BlowUp(blow_up));
+        }
+        unchecked.start_step()?;
+        progress()?;
+    }
+
+    let (ours, exact) = (candidate.state()?, unchecked.state()?);
+    let pairs = ours.bodies.iter().flatten().zip(exact.bodies.iter().flatten());
+    judge.result.drift = pairs.map(|(ours, exact)| (ours.position - exact.position).length()).fold(0.0, f64::max);
+    judge.result.idle_passes =
+        judge.changed.into_iter().filter(|(_, changed)| !changed).map(|(name, _)| name).collect();
+    Ok(judge.result)
+}
+
+struct Judge {
+    reference: Reference<f64>,
+    /// Whether each pass, by name, has been seen to change anything.
+    changed: BTreeMap<String, bool>,
+    result: Comparison,
+}
+
+impl Judge {
+    fn check_step(&mut self, candidate: &mut Simulation) -> Result<()> {
+        let (model, before) = (candidate.model().clone(), candidate.state()?);
+        let (passes, end) = (plan(&model, &before.moment, COARSE_GRAIN), before.moment.next());
+        candidate.start_step()?;
+
+        (&mut self.reference as &mut dyn Backend).load_state(&before)?;
+        for pass in &passes {
+            let changed = self.changed.entry(pass.name(&model)).or_default();
+            let unchanged = (!*changed).then(|| Contents::of(&self.reference, end)).transpose()?;
+            self.reference.run(&before.moment, std::slice::from_ref(pass))?;
+            if let Some(unchanged) = unchanged {
+                *changed = unchanged != Contents::of(&self.reference, end)?;
+            }
+        }
+
+        let sides = [&Contents::of(&*candidate.backend, end)?, &Contents::of(&self.reference, end)?];
+        let error = largest(&differences(&model, sides, None));
+        self.result.steps_checked += 1;
+        if error <= self.result.tolerance {
+            self.result.max_error = self.result.max_error.max(error);
+            return Ok(());
+        }
+        self.repeat_by_pass(candidate, &before, &passes)?;
+        if !self.result.passed() {
+            self.result.max_error = self.result.max_error.max(error);
+        }
+        Ok(())
+    }
+
+    fn repeat_by_pass(&mut self, candidate: &mut Simulation, before: &State, passes: &[Pass]) -> Result<()> {
+        let (model, moment) = (candidate.model().clone(), before.moment);
+        self.result.steps_repeated += 1;
+        candidate.load(before)?;
+        candidate.moment = moment.next();
+
+        let (mut input, mut pool_substep) = (Contents::of(&*candidate.backend, moment.next())?, 0);
+        for pass in passes {
+            candidate.backend.run(&moment, std::slice::from_ref(pass))?;
+            let ours = Contents::of(&*candidate.backend, moment.next())?;
+            let exact = self.take_pass(&input, &moment, pass)?;
+            let (substep, tolerance) = match pass {
+                Pass::Advance { substeps, .. } => (substeps.start, tolerance(substeps.len() as u32)),
+                _ => (pool_substep, PASS_TOLERANCE),
+            };
+            let found = differences(&model, [&ours, &exact], Some(pass));
+            let spread = if largest(&found) > tolerance {
+                self.spread(&input, &exact, &moment, pass, tolerance / 8.0)?
+            } else {
+                Vec::new()
+            };
+
+            for (nth, difference) in found.into_iter().enumerate() {
+                if difference.error <= tolerance {
+                    self.result.max_error = self.result.max_error.max(difference.error);
+                } else if difference.error.is_finite() && spread[nth] >= difference.error / 2.0 {
+                    self.result.ties += 1;
+                } else {
+                    let (step, pass, body) =
+                        (moment.step + 1, pass.name(&model), model.bodies[difference.body].name.clone());
+                    self.result.failure =
+                        Some(Failure::Mismatch { step, substep: substep + 1, pass, body, difference, tolerance });
+                    return Ok(());
+                }
+            }
+            pool_substep += u32::from(*pass == Pass::Commit);
+            input = ours;
+        }
+        Ok(())
+    }
+
+    fn take_pass(&mut self, input: &Contents, moment: &Moment, pass: &Pass) -> Result<Contents> {
+        (&mut self.reference as &mut dyn Backend).load_state(&input.state)?;
+        self.reference.scratch.clone_from(&input.scratch);
+        self.reference.run(moment, std::slice::from_ref(pass))?;
+        Contents::of(&self.reference, input.state.moment)
+    }
+
+    /// How far the reference's own answer for each particle moves when its input is nudged by about a rounding.
+    /// That finds every threshold, such as touch or miss and bounce or rest, with no kernel having to declare one.
+    fn spread(
+        &mut self,
+        input: &Contents,
+        exact: &Contents,
+        moment: &Moment,
+        pass: &Pass,
+        nudge: f64,
+    ) -> Result<Vec<f64>> {
+        let (model, dt) = (self.reference.model().clone(), moment.settings.dt);
+        let mut spread = vec![0.0_f64; input.state.bodies.iter().map(Vec::len).sum()];
+        for attempt in 0..NUDGES {
+            let (mut nudged, mut moment) = (input.clone(), *moment);
+            for (number, particle) in (0..).zip(nudged.state.bodies.iter_mut().flatten()) {
+                let (key, size) = (branch(attempt, number), nudge * particle.position.length().max(1.0));
+                particle.position += in_cube(key, 0) * size;
+                particle.carried += in_cube(key, 3) * (size / dt);
+            }
+            // Gravity alone can nudge a particle that is born during the pass.
+            moment.settings.gravity += in_cube::<f64>(attempt, 0).wide() * (nudge / (dt * dt));
+            let moved = differences(&model, [&self.take_pass(&nudged, &moment, pass)?, exact], Some(pass));
+            spread.iter_mut().zip(moved).for_each(|(widest, moved)| *widest = widest.max(moved.error));
+        }
+        Ok(spread)
+    }
+}

@@ -1,0 +1,30 @@
+//! Questions about simulations: do two backends agree, and how fast is one?
+
+pub mod bench;
+mod difference;
+pub mod lockstep;
+#[cfg(test)]
+mod tests;
+
+use std::sync::Arc;
+
+pub use lockstep::Comparison;
+
+use crate::backend::BackendKind;
+use crate::device::Adapters;
+use crate::error::{Error, Result};
+use crate::model::{Model, Settings};
+use crate::scene::Scene;
+use crate::sim::Simulation;
+
+/// Called after each step of long work. An error from it ends the work.
+pub type Progress<'a> = &'a mut dyn FnMut() -> Result<()>;
+
+/// Runs a scene on a backend, and checks it against the reference at steps spread over the run.
+///
+/// # Errors
+/// As [`Simulation::new`]. A disagreement is no error: see [`Comparison::passed`].
+pub fn compare(scene: &Scene, backend: BackendKind, steps: u64) -> Result<Comparison, Error> {
+    let backend = backend.create(&Arc::new(Model::build(scene)?), &Adapters::new(None))?;
+    lockstep::run(Simulation::on(backend, Settings::of(&scene.file))?, steps, &mut || Ok(()))
+}

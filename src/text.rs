@@ -1,0 +1,99 @@
+//! Reading text as people save it, and wording for messages.
+
+use std::path::Path;
+
+use encoding_rs::{Encoding, UTF_8, WINDOWS_1252};
+
+/// Reads a text file. The error is the cause alone: the caller knows the place.
+pub fn read(path: &Path) -> Result<String, String> {
+    let bytes = std::fs::read(path).map_err(|error| cause(&error))?;
+    let text = decode(&bytes);
+    if text.starts_with("version https://git-lfs") {
+        return Err("this is a Git LFS pointer, not the file itself; fetch it with `git lfs pull`".into());
+    }
+    if text.contains('\0') {
+        return Err("this is not a text file".into());
+    }
+    Ok(text)
+}
+
+fn decode(bytes: &[u8]) -> String {
+    let unmarked = if std::str::from_utf8(bytes).is_ok() { UTF_8 } else { WINDOWS_1252 };
+    let (encoding, mark) = Encoding::for_bom(bytes).unwrap_or((unmarked, 0));
+    encoding.decode_without_bom_handling(&bytes[mark..]).0.into_owned()
+}
+
+/// The system's reason, without its error number.
+pub fn cause(error: &std::io::Error) -> String {
+    let said = error.to_string();
+    said.split(" (os error").next().unwrap_or(&said).to_lowercase()
+}
+
+/// Offers the choice that `wrong` is a likely slip for, or else all of them.
+pub fn suggest(wrong: &str, choices: &[&str]) -> String {
+    let wrong = wrong.to_lowercase();
+    let slips = |choice: &str| strsim::damerau_levenshtein(&wrong, &choice.to_lowercase());
+    match choices.iter().min_by_key(|choice| slips(choice)) {
+        Some(best) if slips(best) <= best.len().div_ceil(3) => format!("did you mean `{best}`?"),
+        Some(_) => format!("the choices are `{}`", choices.join("`, `")),
+        None => "there is nothing to choose from".into(),
+    }
+}
+
+/// `1234567` as `1,234,567`.
+pub fn grouped(number: u64) -> String {
+    match number {
+        0..1000 => number.to_string(),
+        _ => format!("{},{:03}", grouped(number / 1000), number % 1000),
+    }
+}
+
+/// `1 face`, `2,000 faces`.
+pub fn counted(number: usize, one: &str, many: &str) -> String {
+    format!("{} {}", grouped(number as u64), if number == 1 { one } else { many })
+}
+
+/// A duration to three figures, in the unit that suits it.
+pub fn duration(seconds: f64) -> String {
+    match seconds {
+        0.9995.. => format!("{} s", three_figures(seconds)),
+        0.9995e-3.. => format!("{} ms", three_figures(seconds * 1e3)),
+        _ => format!("{} µs", three_figures(seconds * 1e6)),
+    }
+}
+
+/// A number to three figures, with an exponent only where it would be long without.
+pub fn three_figures(number: f64) -> String {
+    match number.abs() {
+        0.0 => "0".into(),
+        size @ 1e-3..1e6 => format!("{number:.*}", (2 - size.log10().floor() as i32).max(0) as usize),
+        _ => format!("{number:.2e}"),
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn every_common_encoding_gives_the_same_text() {
+        let utf16: Vec<u8> = "\u{feff}café".encode_utf16().flat_map(u16::to_be_bytes).collect();
+        for bytes in ["café".as_bytes(), "\u{feff}café".as_bytes(), b"caf\xe9", &utf16] {
+            assert_eq!(decode(bytes), "café");
+        }
+    }
+
+    #[test]
+    fn a_slip_gets_its_word_and_nonsense_gets_the_list() {
+        assert_eq!(suggest("Densty", &["bend", "density"]), "did you mean `density`?");
+        assert_eq!(suggest("xyzzy", &["bend", "density"]), "the choices are `bend`, `density`");
+    }
+
+    #[test]
+    fn numbers_read_well() {
+        assert_eq!(grouped(20_000_017), "20,000,017");
+        assert_eq!(duration(1.0 / 1200.0), "833 µs");
+        assert_eq!(duration(1.0 / 60.0), "16.7 ms");
+        assert_eq!(three_figures(-0.012345), "-0.0123");
+    }
+}
