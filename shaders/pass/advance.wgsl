@@ -54,6 +54,8 @@ fn advance(@builtin(global_invocation_id) id: vec3u) {
         particle.position = extract_from_all(particle.position, job.radius);
         particle = collide_and_commit(particle, propose(world, INTEGRATOR, particle, opening), job.radius);
         opening = false;
+        // A software driver runs the body once more after a test at the top fails.
+        if substep + 1u >= job.end_substep { break; }
     }
     store_particle(at, particle);
 }

@@ -9,10 +9,10 @@ fn commit_pool(@builtin(global_invocation_id) id: vec3u) {
     if slot >= job {
         return;
     }
-    let held = displacements[slot];
-    if held.w > 0.0 {
+    let so_far = progress[slot];
+    if so_far.inverse_mass > 0.0 {
         let proposed = proposals[slot];
-        let motion = correct(world, proposed, held.xyz - proposed.displacement);
+        let motion = correct(world, proposed, so_far.displacement - proposed.displacement);
         store_particle(slot, collide_and_commit(load_particle(slot), motion, members[slot].radius));
     }
 }

@@ -5,7 +5,8 @@ const PATCH_GROUP = 64u;
 const PATCH_WORDS = 6u;
 override INTEGRATOR: u32;
 override INTEGRATES: bool;
-override PULLS_TETHERS: bool;
+override FIRST_PHASE: bool;
+override HAS_TETHERS: bool;
 override KEEPS_MULTIPLIERS: bool;
 
 struct Project {
@@ -32,58 +33,83 @@ struct Constraint {
 var<workgroup> anchors: array<vec4f, PATCH_SIZE>;
 var<workgroup> shifts: array<vec3f, PATCH_SIZE>;
 
+// Loops here test at the end as well as the top: a software driver runs a body once more after a test at the top fails.
 @compute @workgroup_size(PATCH_GROUP)
 fn project(@builtin(workgroup_id) group: vec3u, @builtin(local_invocation_index) lane: u32) {
     let header = (job.first_patch + group.x) * PATCH_WORDS;
-    let first_slot = table[header];
-    let size = table[header + 1u] - first_slot;
+    let slots = range_at(header);
+    // The first phase's patches are runs of slots, and need no list.
+    let first_slot = table[slots.x];
+    let size = slots.y - slots.x;
+
     for (var place = lane; place < size; place += PATCH_GROUP) {
-        load(place, table[first_slot + place]);
+        load(place, slot_at(slots.x, first_slot, place));
+        if place + PATCH_GROUP >= size { break; }
     }
     workgroupBarrier();
-
-    for (var colour = table[header + 2u]; colour < table[header + 3u]; colour++) {
-        let end = table[colour + 1u];
-        for (var number = table[colour] + lane; number < end; number += PATCH_GROUP) {
-            solve_edge(number);
-        }
-        workgroupBarrier();
-    }
-    for (var colour = table[header + 4u]; colour < table[header + 5u]; colour++) {
-        let end = table[colour + 1u];
-        for (var number = table[colour] + lane; number < end; number += PATCH_GROUP) {
-            solve_hinge(number);
-        }
-        workgroupBarrier();
-    }
-
+    sweep(range_at(header + 2u), lane, false);
+    sweep(range_at(header + 4u), lane, true);
     for (var place = lane; place < size; place += PATCH_GROUP) {
-        displacements[table[first_slot + place]] = vec4(shifts[place], anchors[place].w);
+        progress[slot_at(slots.x, first_slot, place)].displacement = shifts[place];
+        if place + PATCH_GROUP >= size { break; }
+    }
+}
+
+fn range_at(word: u32) -> vec2u {
+    return vec2(table[word], table[word + 1u]);
+}
+
+fn slot_at(list: u32, first_slot: u32, place: u32) -> u32 {
+    if FIRST_PHASE {
+        return first_slot + place;
+    }
+    return table[list + place];
+}
+
+fn sweep(colours: vec2u, lane: u32, hinges: bool) {
+    var start = table[colours.x];
+    for (var colour = colours.x; colour < colours.y; colour++) {
+        let end = table[colour + 1u];
+        for (var number = start + lane; number < end; number += PATCH_GROUP) {
+            if hinges {
+                solve_hinge(number);
+            } else {
+                solve_edge(number);
+            }
+            if number + PATCH_GROUP >= end { break; }
+        }
+        start = end;
+        workgroupBarrier();
+        if colour + 1u >= colours.y { break; }
     }
 }
 
 fn load(place: u32, slot: u32) {
-    var position = heads[slot].xyz;
-    let held = displacements[slot];
-    var shift = held.xyz;
-    let moves = held.w > 0.0;
-    if INTEGRATES && moves {
+    let w = progress[slot].inverse_mass;
+    var position: vec3f;
+    var shift: vec3f;
+    if INTEGRATES {
         var particle = load_particle(slot);
-        particle.position = extract_from_all(position, members[slot].radius);
-        if SURFACES > 0u {
-            store_particle(slot, particle);
+        if w > 0.0 {
+            if SURFACES > 0u {
+                particle.position = extract_from_all(particle.position, members[slot].radius);
+                store_particle(slot, particle);
+            }
+            let motion = propose(world, INTEGRATOR, particle, job.opening != 0u);
+            proposals[slot] = motion;
+            shift = motion.displacement;
         }
-        let motion = propose(world, INTEGRATOR, particle, job.opening != 0u);
-        proposals[slot] = motion;
         position = particle.position;
-        shift = motion.displacement;
+    } else {
+        position = heads[slot].xyz;
+        shift = progress[slot].displacement;
     }
-    if PULLS_TETHERS && moves {
+    if FIRST_PHASE && HAS_TETHERS && w > 0.0 {
         let tethers = members[slot].tethers;
         shift += rein_in(position - heads[tethers[0].pin].xyz + shift, tethers[0].length);
         shift += rein_in(position - heads[tethers[1].pin].xyz + shift, tethers[1].length);
     }
-    anchors[place] = vec4(position, held.w);
+    anchors[place] = vec4(position, w);
     shifts[place] = shift;
 }
 

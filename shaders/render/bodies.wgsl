@@ -49,9 +49,9 @@ fn cloth_fragment(in: ClothPoint, @builtin(front_facing) front: bool) -> @locati
     let facing = dot(normal, frame.to_light);
     let sun = sunlight(in.position, select(-normal, normal, facing > 0.0));
     // Thin cloth glows where the light is behind it, and its fibres catch the light at the edges of folds.
-    let glow = look.color * sqrt(look.color) * SUN * (0.35 * max(-facing, 0.0) * sun);
+    let glow = look.color * sqrt(look.color) * SUN * (0.2 * max(-facing, 0.0) * sun);
     let sheen = mix(look.color, vec3(1.0), 0.35) * (0.3 * grazing(normal, to_eye));
-    let light = matte(look.color * 0.8, normal, sun) + glow + sheen + highlight(normal, to_eye, sun, 14.0) * 0.035;
+    let light = matte(look.color * 0.58, normal, sun) + glow + sheen + highlight(normal, to_eye, sun, 14.0) * 0.035;
     return vec4(to_display(light), 1.0);
 }
 

@@ -47,4 +47,4 @@ fn plane_fragment(in: SceneryPoint) -> @location(0) vec4f {
 }
 
 // In units of the frame's reach.
-const PLANE_REACH = 3.0;
+const PLANE_REACH = 3.0f;

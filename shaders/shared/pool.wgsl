@@ -10,8 +10,13 @@ struct Member {
     radius: f32,
 }
 
+struct Progress {
+    // So far in this substep.
+    displacement: vec3f,
+    inverse_mass: f32,
+}
+
 @group(0) @binding(4) var<storage> members: array<Member>;
-// The displacement so far, and the inverse mass.
-@group(0) @binding(5) var<storage, read_write> displacements: array<vec4f>;
+@group(0) @binding(5) var<storage, read_write> progress: array<Progress>;
 // The integrator's motion, before any constraint.
 @group(0) @binding(6) var<storage, read_write> proposals: array<Motion>;

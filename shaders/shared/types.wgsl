@@ -8,7 +8,7 @@ const PLANE = 0u;
 const SOLID = 1u;
 const HOLLOW = 2u;
 
-const TINY = 1e-30;
+const TINY = 1e-30f;
 const PI = 3.14159265358979;
 
 struct World {

@@ -1,7 +1,7 @@
 //! The energy graph.
 
 use egui::{Color32, RichText, Ui};
-use egui_plot::{Line, Plot};
+use egui_plot::{GridInput, GridMark, Line, Plot};
 
 use super::entry::Entry;
 use super::theme;
@@ -16,6 +16,17 @@ const SERIES: [Series; 3] = [
     ("total", theme::TEXT, Summary::total),
 ];
 
+/// Two to four marks, at a round spacing. Powers of ten alone often leave so small a graph with one.
+fn round_marks(GridInput { bounds: (low, high), .. }: GridInput) -> Vec<GridMark> {
+    let decade = 10_f64.powf(((high - low) / 4.0).log10().floor());
+    let spacing =
+        [1.0, 2.0, 5.0, 10.0].map(|times| times * decade).into_iter().find(|spacing| 4.0 * spacing >= high - low);
+    let marks = |step_size: f64| {
+        (0..5).map(move |nth| GridMark { value: ((low / step_size).ceil() + f64::from(nth)) * step_size, step_size })
+    };
+    spacing.into_iter().flat_map(marks).filter(|mark| mark.value <= high).collect()
+}
+
 pub fn energy(ui: &mut Ui, entry: &Entry) {
     let samples: Vec<(f64, Summary)> = entry.history.iter().map(|each| (each.moment.time(), each.whole())).collect();
     let plot =
@@ -26,7 +37,7 @@ pub fn energy(ui: &mut Ui, entry: &Entry) {
         .allow_scroll(false)
         .allow_boxed_zoom(false)
         .allow_axis_zoom_drag(false);
-    plot.grid_spacing(20.0..=80.0).show(ui, |plot| {
+    plot.y_grid_spacer(round_marks).show(ui, |plot| {
         for (name, color, value) in SERIES {
             // In f32 an energy overflows some steps before the state does.
             let points =

@@ -1,1 +1,142 @@
+//! The real panel, driven as a person would.
 
+use egui::accesskit::Role;
+use egui::{Key, Modifiers, PointerButton, pos2};
+use egui_kittest::Harness;
+use egui_kittest::kittest::Queryable;
+
+use super::player::Player;
+use super::*;
+use crate::device::Gpu;
+use crate::kernel::integrate::Integrator;
+use crate::render::{Camera, Quality, Renderer};
+use crate::sim::tests::{BUSY, assert_same_motion};
+
+pub type Window = Harness<'static, Player>;
+
+pub fn window(text: &str) -> Window {
+    let scene = Scene::from_toml(text).unwrap();
+    let model = Arc::new(Model::build(&scene).unwrap());
+    let launch = Launch { scene, model, backend: BackendKind::Reference, adapters: Adapters::for_tests() };
+    let renderer = Renderer::new(&Gpu::for_tests(), wgpu::TextureFormat::Rgba8Unorm, Quality::QUICK);
+    let show = |ui: &mut egui::Ui, player: &mut Player| {
+        view::show(ui, player);
+    };
+    let mut window =
+        Harness::builder().with_size([1280.0, 1400.0]).build_ui_state(show, Player::new(launch, renderer).unwrap());
+    theme::apply(&window.ctx);
+    frames(&mut window, 1);
+    window
+}
+
+/// Frames that each last one step, and are given the time to finish it.
+pub fn frames(window: &mut Window, count: u32) {
+    for _ in 0..count {
+        window.run_steps(2);
+        let player = window.state_mut();
+        player.advance(player.settings.dt).unwrap();
+        while player.entries.iter().any(|entry| entry.step.is_under_way()) {
+            player.advance(0.0).unwrap();
+        }
+    }
+    window.run_steps(2);
+}
+
+pub fn click(window: &mut Window, label: &str) {
+    window.get_by_role_and_label(Role::Button, label).click();
+    frames(window, 1);
+}
+
+pub fn choose(window: &mut Window, row: &str, choice: &str) {
+    window.get_by_role_and_label(Role::ComboBox, row).click();
+    window.run_steps(3);
+    click(window, choice);
+}
+
+fn steps(window: &Window) -> u64 {
+    window.state().entries[0].simulation.steps()
+}
+
+#[test]
+fn pause_step_and_reset_do_what_they_say() {
+    let mut window = window(BUSY);
+    frames(&mut window, 3);
+    click(&mut window, "Pause");
+    frames(&mut window, 2);
+    assert_eq!(steps(&window), 3);
+    assert!(!window.state().is_busy());
+    click(&mut window, "Step");
+    assert_eq!(steps(&window), 4);
+    click(&mut window, "Reset");
+    assert_eq!(steps(&window), 0);
+    window.key_press(Key::Space);
+    frames(&mut window, 3);
+    assert_eq!(steps(&window), 2);
+}
+
+#[test]
+fn settings_and_the_backend_change_with_no_jolt() {
+    let mut window = window(BUSY);
+    frames(&mut window, 8);
+    click(&mut window, "Pause");
+    let before = window.state().entries[0].simulation.samples();
+    choose(&mut window, "backend", "gpu");
+    choose(&mut window, "cloth", "euler");
+    for (row, typed) in [("dt", "20 ms"), ("substeps", "300"), ("iterations", "0")] {
+        window.get_by_role_and_label(Role::SpinButton, row).focus();
+        window.run_steps(2);
+        window.key_press_modifiers(Modifiers::COMMAND, Key::A);
+        window.event(egui::Event::Text(typed.into()));
+        window.key_press(Key::Enter);
+        frames(&mut window, 1);
+    }
+    let simulation = &window.state().entries[0].simulation;
+    let settings = simulation.moment.settings;
+    assert_eq!((simulation.backend.kind(), settings.cloth_integrator), (BackendKind::Gpu, Integrator::Euler));
+    assert_eq!((settings.dt, settings.substeps, settings.iterations), (0.02, 300, 1));
+    assert_same_motion(&before, &simulation.samples(), 1e-5);
+}
+
+#[test]
+fn a_blow_up_pauses_and_says_so_and_reset_recovers() {
+    let mut window = window("world.drag = 1e9\n[[particles]]\nname = 'spark'\npositions = [[0, 0, 0]]");
+    frames(&mut window, 6);
+    assert!(window.state().paused);
+    window.get_by_label_contains("blew up at step 3: body `spark`");
+    window.state_mut().settings.drag = 0.0;
+    click(&mut window, "Reset");
+    frames(&mut window, 6);
+    assert!(steps(&window) == 6 && window.query_by_label_contains("blew up").is_none());
+}
+
+#[test]
+fn another_scene_can_be_opened_and_the_first_found_again() {
+    let mut window = window(BUSY);
+    choose(&mut window, "scene", "fountain");
+    assert_eq!((window.state().title(), window.state().settings.substeps), ("Fountain", 4));
+    choose(&mut window, "scene", "scene");
+    assert_eq!(window.state().settings.substeps, 6);
+}
+
+#[test]
+fn a_drag_orbits_and_with_shift_it_pans() {
+    let mut window = window(BUSY);
+    let start = Camera::new(None, crate::math::Bounds::around([glam::DVec3::ZERO]).grown(1.0), 1.0);
+    for (button, modifiers) in [(PointerButton::Secondary, Modifiers::NONE), (PointerButton::Primary, Modifiers::SHIFT)]
+    {
+        window.state_mut().camera = Some(start);
+        let (from, to) = (pos2(800.0, 100.0), pos2(900.0, 100.0));
+        window.hover_at(from);
+        window.event_modifiers(egui::Event::PointerButton { pos: from, button, pressed: true, modifiers }, modifiers);
+        window.event_modifiers(egui::Event::PointerMoved(to), modifiers);
+        window.event_modifiers(egui::Event::PointerButton { pos: to, button, pressed: false, modifiers }, modifiers);
+        window.run_steps(2);
+        let eye = window.state().camera.unwrap().eye();
+        assert!(eye.distance(start.eye()) > 0.1);
+        assert_eq!(
+            (eye.length() - start.eye().length()).abs() < 1e-4,
+            !modifiers.shift,
+            "only an orbit keeps the distance"
+        );
+    }
+}

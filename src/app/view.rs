@@ -42,13 +42,7 @@ pub fn show(ui: &mut Ui, player: &mut Player) -> Shown {
     if let Some(camera) = &mut player.camera {
         navigate(ui, &response, camera);
     }
-    ui.painter_at(stage).text(
-        stage.center_bottom() - vec2(0.0, 12.0),
-        Align2::CENTER_BOTTOM,
-        HINT,
-        egui::FontId::proportional(12.0),
-        theme::FAINT,
-    );
+    hint(ui, stage);
     notice(ui, stage, player);
     Shown { stage, quit }
 }
@@ -68,7 +62,9 @@ fn shortcuts(ui: &Ui, player: &mut Player) {
 }
 
 fn navigate(ui: &Ui, stage: &egui::Response, camera: &mut Camera) {
-    let drag = stage.drag_delta() / stage.rect.height().max(1.0);
+    // In a slow frame, the pointer's way to where it was pressed would otherwise count as a drag.
+    let moved = if stage.drag_started() { stage.total_drag_delta().unwrap_or_default() } else { stage.drag_delta() };
+    let drag = moved / stage.rect.height().max(1.0);
     if ui.input(|input| input.modifiers.shift) || stage.dragged_by(PointerButton::Middle) {
         camera.pan(Vec2::new(drag.x, drag.y));
     } else {
@@ -77,6 +73,14 @@ fn navigate(ui: &Ui, stage: &egui::Response, camera: &mut Camera) {
     if stage.hovered() {
         camera.zoom(ui.input(|input| input.zoom_delta() * (input.smooth_scroll_delta.y / 300.0).exp()));
     }
+}
+
+fn hint(ui: &Ui, stage: Rect) {
+    let painter = ui.painter_at(stage);
+    let text = painter.layout_no_wrap(HINT.into(), egui::FontId::proportional(12.0), theme::FAINT);
+    let place = Align2::CENTER_BOTTOM.anchor_size(stage.center_bottom() - vec2(0.0, 14.0), text.size());
+    painter.rect_filled(place.expand2(vec2(12.0, 5.0)), 12, theme::PANEL.gamma_multiply(0.85));
+    painter.galley(place.min, text, theme::FAINT);
 }
 
 /// Says, over the stage, why it has stopped or what could not be done.

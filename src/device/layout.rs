@@ -42,3 +42,17 @@ impl Layout {
         assert_eq!((ours, self.size), (theirs, *span as usize), "{}", self.name);
     }
 }
+
+/// The value of a WGSL `const`, which must be one number of a stated type.
+#[cfg(test)]
+pub fn constant(modules: &[naga::Module], name: &str) -> f32 {
+    let value = |module: &naga::Module| {
+        let (_, constant) = module.constants.iter().find(|(_, constant)| constant.name.as_deref() == Some(name))?;
+        match module.global_expressions[constant.init] {
+            naga::Expression::Literal(naga::Literal::U32(value)) => Some(value as f32),
+            naga::Expression::Literal(naga::Literal::F32(value)) => Some(value),
+            _ => None,
+        }
+    };
+    modules.iter().find_map(value).unwrap_or_else(|| panic!("no shader has a {name}"))
+}

@@ -26,7 +26,7 @@ use crate::scene::values::Color;
 
 const DEPTH_FORMAT: wgpu::TextureFormat = wgpu::TextureFormat::Depth32Float;
 /// High and to the left of the default view, so that folds and shadows show.
-const TO_LIGHT: Vec3 = Vec3::new(-0.42, 0.78, 0.46);
+const TO_LIGHT: Vec3 = Vec3::new(-0.52, 0.72, 0.46);
 
 #[derive(Clone, Copy, Debug)]
 pub struct Quality {
@@ -130,7 +130,7 @@ impl Renderer {
     fn aim(&mut self, camera: &Camera, focus: Bounds, width: f32, height: f32) {
         let (centre, reach, to_light) =
             (focus.centre().as_vec3(), focus.size().length() as f32 / 2.0, TO_LIGHT.normalize());
-        let (half, lamp) = (1.4 * reach, centre + to_light * 3.0 * reach);
+        let (half, lamp) = (1.6 * reach, centre + to_light * 3.0 * reach);
         // Near and far are swapped, as they are for the eye.
         let shadow_from_world =
             directx::orthographic(-half, half, -half, half, 8.0 * reach, 0.0) * look_at_mat4(lamp, centre, Vec3::Y);

@@ -1,1 +1,101 @@
+use glam::DVec3;
 
+use super::*;
+use crate::backend::BackendKind;
+use crate::device::layout::constant;
+use crate::device::shader::assert_portable;
+use crate::scene::file;
+use crate::sim::Simulation;
+
+#[test]
+fn the_shaders_translate_for_every_platform_with_the_layouts_of_rust() {
+    let modules = [assert_portable(pipelines::SOURCE)];
+    layouts::LAYOUTS.iter().for_each(|layout| layout.assert_matches(&modules));
+    assert_eq!(constant(&modules, "PLANE_REACH"), scenery::PLANE_REACH as f32);
+}
+
+/// Looks along Z at a weightless red scene, with a hundred pixels to the metre and the origin at pixel 100.
+struct Bench {
+    simulation: Simulation,
+    renderer: Renderer,
+    figures: Figures,
+}
+
+impl Bench {
+    fn new(body: &str, backend: BackendKind) -> Self {
+        let text = format!("time.dt = 0.5\nworld.gravity = [0, 0, 0]\n{body}\ncolor = '#ff0000'");
+        let simulation = Simulation::for_tests(&text, backend);
+        let mut renderer = Renderer::new(&Gpu::for_tests(), picture::FORMAT, Quality::QUICK);
+        Self { figures: Figures::new(&mut renderer, &simulation).unwrap(), simulation, renderer }
+    }
+
+    fn step(&mut self) {
+        self.figures.remember(&self.simulation);
+        self.simulation.step().unwrap();
+        self.figures.refresh(&self.simulation).unwrap();
+    }
+
+    /// The mean x of the red pixels, and their area, in metres.
+    fn red(&mut self, pose: Pose) -> (f64, f64) {
+        let focus = Bounds::around([DVec3::ZERO]).grown(1.0);
+        let given =
+            file::Camera { position: [0.0, 0.0, 20.0], target: [0.0; 3], fov: 2.0 * 0.05_f64.atan().to_degrees() };
+        let scenery = Scenery::new(&mut self.renderer, self.simulation.model(), focus).unwrap();
+        self.figures.pose(&self.simulation, pose);
+        let picture = self
+            .renderer
+            .picture([200; 2], &Camera::new(Some(&given), focus, 1.0), &scenery, &[&self.figures])
+            .unwrap();
+        let red = picture.pixels.iter().enumerate().filter(|(_, [red, _, blue])| red > blue);
+        let xs: Vec<f64> = red.map(|(at, _)| ((at % 200) as f64 - 99.5) / 100.0).collect();
+        (xs.iter().sum::<f64>() / xs.len() as f64, xs.len() as f64 / 1e4)
+    }
+}
+
+#[test]
+fn particles_are_round_and_cloth_has_two_sides_and_both_are_drawn_between_the_last_two_steps() {
+    let ball = ("[[particles]]\npositions = [[0, 0, 0]]\nradius = 0.2".to_owned(), std::f64::consts::PI * 0.04);
+    let sheet = |turn| {
+        (format!("[[cloth]]\ngrid = {{ size = [0.4, 0.4], vertices = [3, 3] }}\nrotation = [{turn}, 0, 0]"), 0.16)
+    };
+    for (body, area) in [ball, sheet(90), sheet(-90)] {
+        for backend in BackendKind::CONCRETE {
+            let mut bench = Bench::new(&format!("{body}\nvelocity = [0.6, 0, 0]"), backend);
+            bench.step();
+            bench.step();
+            for blend in [0.0, 0.3, 0.6, 1.0] {
+                let (x, drawn) = bench.red(Pose::Blend(blend));
+                assert!(
+                    (x - 0.3 * (1.0 + blend)).abs() < 0.006 && (drawn / area - 1.0).abs() < 0.05,
+                    "{body} at {blend}: {x}, {drawn}"
+                );
+            }
+        }
+    }
+}
+
+#[test]
+fn a_particle_born_in_the_last_step_is_not_blended() {
+    let jet = "[[particles]]\nemitter = { position = [0.4, 0, 0], radius = 0, rate = 0.8, lifetime = 1 }\nvelocity = [-1, 0, 0]\nradius = 0.1";
+    for backend in BackendKind::CONCRETE {
+        let mut bench = Bench::new(jet, backend);
+        bench.step();
+        assert_eq!(bench.red(Pose::Blend(0.5)).1, 0.0, "the first birth is at 0.625 s");
+        bench.step();
+        assert!((bench.red(Pose::Blend(0.5)).0 - 0.025).abs() < 0.006);
+        bench.step();
+        assert!((bench.red(Pose::Blend(0.5)).0 + 0.225).abs() < 0.006);
+    }
+}
+
+#[test]
+fn the_framing_camera_sees_every_corner_in_any_shape_of_view() {
+    let bounds = Bounds { min: DVec3::new(10.0, -3.0, 2.0), max: DVec3::new(14.0, 5.0, 3.0) };
+    for aspect in [0.3, 1.0, 3.0] {
+        let clip_from_world = Camera::new(None, bounds, aspect).clip_from_world(aspect);
+        let reach = bounds
+            .corners()
+            .map(|corner| clip_from_world.project_point3(corner.as_vec3()).truncate().abs().max_element());
+        assert!((0.9..1.0).contains(&reach.into_iter().fold(0.0, f32::max)));
+    }
+}

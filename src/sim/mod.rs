@@ -3,7 +3,7 @@
 mod clock;
 mod pace;
 #[cfg(test)]
-mod tests;
+pub mod tests;
 
 use std::sync::Arc;
 

@@ -1,1 +1,158 @@
+use std::time::Instant;
 
+use glam::DVec3;
+
+use super::*;
+use crate::kernel::integrate::Integrator;
+
+/// Every kind of body and pass, with particles being born and dying from the sixth step on.
+pub const BUSY: &str = "
+    time.substeps = 6
+    world.drag = 0.5
+    integrator.particles = 'verlet'
+    [[particles]]
+    name = 'jet'
+    emitter = { position = [0, 0.1, 0], rate = 900, lifetime = 0.1 }
+    velocity = [1, -1, 0]
+    [[particles]]
+    name = 'dust'
+    scatter = { count = 300 }
+    velocity_spread = [2, 2, 2]
+    pins = [7]
+    [[cloth]]
+    name = 'sheet'
+    grid = { vertices = [30, 25] }
+    position = [0, 0.32, 0]
+    pins = [0, 29]
+    [[collider]]
+    shape = 'sphere'
+    radius = 0.3
+    position = [0.2, 0, 0.3]
+    [[collider]]
+    shape = 'plane'
+    restitution = 0.5";
+
+impl Simulation {
+    pub(crate) fn for_tests(text: &str, backend: BackendKind) -> Self {
+        let scene = Scene::from_toml(text).unwrap();
+        let backend = backend.create(&Arc::new(Model::build(&scene).unwrap()), &Adapters::for_tests()).unwrap();
+        Self::on(backend, Settings::of(&scene.file)).unwrap()
+    }
+
+    pub(crate) fn after(mut self, steps: u64) -> Self {
+        (0..steps).for_each(|_| self.step().unwrap());
+        self
+    }
+
+    pub(crate) fn samples(&self) -> Vec<Sample> {
+        self.bodies().flat_map(|body| self.particles(body).unwrap()).collect()
+    }
+}
+
+pub fn assert_same_motion(before: &[Sample], after: &[Sample], tolerance: f64) {
+    assert_eq!(before.len(), after.len());
+    for (before, after) in before.iter().zip(after) {
+        let apart = |one, other| DVec3::from(one).distance(DVec3::from(other));
+        assert!(
+            apart(before.position, after.position).max(apart(before.velocity, after.velocity)) <= tolerance,
+            "{before:?} became {after:?}"
+        );
+    }
+}
+
+#[test]
+fn reading_and_loading_at_any_step_keeps_the_hash() {
+    for backend in BackendKind::CONCRETE {
+        let text = format!("time.iterations = 2\n{BUSY}");
+        let [mut one, mut other] = [(); 2].map(|()| Simulation::for_tests(&text, backend));
+        for _ in 0..10 {
+            other.load(&one.state().unwrap()).unwrap();
+            other.step().unwrap();
+            std::mem::swap(&mut one, &mut other);
+        }
+        assert_eq!(one.hash().unwrap(), Simulation::for_tests(&text, backend).after(10).hash().unwrap());
+    }
+}
+
+#[test]
+fn a_change_of_settings_keeps_every_position_and_velocity() {
+    let changes: [fn(&mut Settings); 5] = [
+        |settings| settings.dt = 0.05,
+        |settings| settings.substeps = 1,
+        |settings| settings.gravity = DVec3::X,
+        |settings| settings.cloth_integrator = Integrator::Euler,
+        |settings| settings.particle_integrator = Integrator::SemiImplicit,
+    ];
+    for backend in BackendKind::CONCRETE {
+        let mut simulation = Simulation::for_tests(BUSY, backend);
+        for change in changes {
+            simulation = simulation.after(3);
+            let (before, time, mut settings) = (simulation.samples(), simulation.time(), simulation.moment.settings);
+            change(&mut settings);
+            simulation.apply(settings).unwrap();
+            assert_same_motion(&before, &simulation.samples(), 0.0);
+            assert_eq!(simulation.time(), time);
+        }
+    }
+}
+
+#[test]
+fn verlet_stays_on_the_parabola_through_changes_of_step() {
+    for backend in BackendKind::CONCRETE {
+        let mut simulation = Simulation::for_tests("[[cloth]]\ngrid = { vertices = [2, 2] }", backend);
+        for (dt, substeps) in [(0.1, 1), (0.01, 3), (0.07, 2)] {
+            simulation.apply(Settings { dt, substeps, ..simulation.moment.settings }).unwrap();
+            simulation = simulation.after(5);
+        }
+        let corner = simulation.samples()[0];
+        assert!(
+            (corner.position[1] + 9.81 * 0.9 * 0.9 / 2.0).abs() < 1e-5
+                && (corner.velocity[1] + 9.81 * 0.9).abs() < 1e-5
+        );
+    }
+}
+
+#[test]
+fn a_change_of_backend_goes_on_from_the_same_state() {
+    let mut simulation = Simulation::for_tests(BUSY, BackendKind::Reference).after(8);
+    for backend in BackendKind::CONCRETE {
+        let before = simulation.samples();
+        simulation.move_to(backend.create(simulation.model(), &Adapters::for_tests()).unwrap()).unwrap();
+        assert_same_motion(&before, &simulation.samples(), 1e-6);
+        simulation.step().unwrap();
+    }
+}
+
+#[test]
+fn a_step_cut_short_by_every_deadline_gives_the_same_bits() {
+    let text = BUSY.replace("count = 300", "count = 9000");
+    for backend in BackendKind::CONCRETE {
+        let (mut simulation, mut frames) = (Simulation::for_tests(&text, backend), 0);
+        for _ in 0..3 {
+            let mut step = PacedStep::new();
+            step.begin(&simulation);
+            while !step.work(&mut simulation, Instant::now()).unwrap() {
+                frames += 1;
+            }
+        }
+        assert!(frames > 3 * 6 * 2, "it was cut only {frames} times");
+        assert_eq!(simulation.hash().unwrap(), Simulation::for_tests(&text, backend).after(3).hash().unwrap());
+    }
+}
+
+#[test]
+fn measurements_are_the_sums_over_the_particles() {
+    for backend in BackendKind::CONCRETE {
+        let mut simulation = Simulation::for_tests(BUSY, backend).after(9);
+        let measurement = simulation.measure().unwrap();
+        for (body, summary) in simulation.model().bodies.iter().zip(measurement.bodies) {
+            let samples = simulation.particles(&body.name).unwrap();
+            let sum = |each: fn(&Sample) -> f64| {
+                samples.iter().map(|at| body.weight(at.index as usize).mass * each(at)).sum::<f64>()
+            };
+            assert!((summary.kinetic / sum(|at| DVec3::from(at.velocity).length_squared() / 2.0) - 1.0).abs() < 1e-5);
+            assert!((summary.potential / sum(|at| 9.81 * at.position[1]) - 1.0).abs() < 1e-5);
+            assert_eq!(summary.bounds, crate::math::Bounds::around(samples.iter().map(|at| at.position.into())));
+        }
+    }
+}

@@ -17,8 +17,6 @@ use crate::plan::{COARSE_GRAIN, Pass, plan};
 use crate::sim::Simulation;
 
 const STEPS_CHECKED: u64 = 8;
-/// What f32 may be off by in one pass over one substep: about eight roundings of a metre.
-const PASS_TOLERANCE: f64 = 1e-6;
 /// How often the reference tries a pass from a nudged start, to find which particles rounding decides.
 const NUDGES: u32 = 24;
 
@@ -80,9 +78,10 @@ impl fmt::Display for Comparison {
     }
 }
 
-/// Rounding gathers with every substep, at worst in step with their number.
+/// What f32 may be off by: about eight roundings of a metre in one substep. That gathers over more of them, at worst
+/// by one rounding each.
 fn tolerance(substeps: u32) -> f64 {
-    PASS_TOLERANCE * f64::from(substeps).min(10.0).max(f64::from(substeps) / 8.0)
+    f64::from(substeps).min(10.0).max(f64::from(substeps) / 8.0) / 1e6
 }
 
 pub fn run(mut candidate: Simulation, steps: u64, progress: Progress) -> Result<Comparison> {
@@ -169,7 +168,7 @@ impl Judge {
             let exact = self.take_pass(&input, &moment, pass)?;
             let (substep, tolerance) = match pass {
                 Pass::Advance { substeps, .. } => (substeps.start, tolerance(substeps.len() as u32)),
-                _ => (pool_substep, PASS_TOLERANCE),
+                _ => (pool_substep, tolerance(1)),
             };
             let found = differences(&model, [&ours, &exact], Some(pass));
             let spread = if largest(&found) > tolerance {

@@ -23,6 +23,7 @@ shader_structs! {
     Births { first_tick: u32, ticks_between: u32, ticks_per_substep: u32, oldest_number: u32 }
     Tether { pin: u32, length: f32 }
     Member { tethers: [Tether; 2], radius: f32 }
+    Progress { displacement: Vec3f, inverse_mass: f32 }
     Constraint { particles: [u32; 2], rest: f32, compliance: f32 }
     Summary { low: Vec3f, kinetic: f32, high: Vec3f, potential: f32, not_finite: u32, padding: [u32; 3] }
 

@@ -58,7 +58,8 @@ impl Builder<'_> {
                 let constants = vec![
                     ("INTEGRATOR", self.settings.cloth_integrator as u32),
                     ("INTEGRATES", matches!(start, Start::Integrate { .. }).into()),
-                    ("PULLS_TETHERS", (*phase == 0 && !pool.tethers.is_empty()).into()),
+                    ("FIRST_PHASE", (*phase == 0).into()),
+                    ("HAS_TETHERS", (!pool.tethers.is_empty()).into()),
                     ("KEEPS_MULTIPLIERS", (self.settings.iterations > 1).into()),
                 ];
                 let job = layouts::Project {

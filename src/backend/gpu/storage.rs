@@ -45,7 +45,7 @@ pub struct PoolStorage {
     heads: Buffer,
     tails: Buffer,
     members: Buffer,
-    displacements: Buffer,
+    progress: Buffer,
     proposals: Buffer,
     table: Buffer,
     constraints: Buffer,
@@ -88,7 +88,7 @@ impl Storage {
             ("heads", &pool.heads),
             ("tails", &pool.tails),
             ("members", &pool.members),
-            ("displacements", &pool.displacements),
+            ("progress", &pool.progress),
             ("proposals", &pool.proposals),
             ("table", &pool.table),
             ("constraints", &pool.constraints),
@@ -174,7 +174,10 @@ impl PoolStorage {
             tethers: pool.tethers.get(slot).map_or_else(Default::default, |tethers| tethers.map(Into::into)),
             radius: member.radius as f32,
         });
-        let at_rest = pool.members.iter().map(|member| [0.0, 0.0, 0.0, member.inverse_mass as f32]);
+        let at_rest = pool
+            .members
+            .iter()
+            .map(|member| layouts::Progress { displacement: [0.0; 3], inverse_mass: member.inverse_mass as f32 });
         let edges = schedule.edges.constraints.iter().map(layouts::Constraint::from);
         let constraints: Vec<_> = edges.chain(schedule.hinges.constraints.iter().map(Into::into)).collect();
         let (heads, tails) = particle_buffers(gpu, count)?;
@@ -184,7 +187,7 @@ impl PoolStorage {
             constraints: gpu.storage_with("edges and hinges", &constraints)?,
             multipliers: gpu.storage::<f32>("multipliers", constraints.len())?,
             members: gpu.storage_with("tethers", &members.collect::<Vec<_>>())?,
-            displacements: gpu.storage_with("displacements", &at_rest.collect::<Vec<_>>())?,
+            progress: gpu.storage_with("displacements", &at_rest.collect::<Vec<_>>())?,
             proposals: gpu.storage::<layouts::Motion>("proposals", count)?,
             table: gpu.storage_with("patches", &table(schedule))?,
         })
@@ -192,10 +195,10 @@ impl PoolStorage {
 
     pub fn read_scratch(&self, gpu: &Gpu, pool: &Pool) -> Result<Scratch> {
         let (count, constraints) = (pool.members.len(), pool.schedule.constraint_count());
-        let displacements: Vec<[f32; 4]> = gpu.read(&self.displacements, 0, count)?;
+        let progress: Vec<layouts::Progress> = gpu.read(&self.progress, 0, count)?;
         Ok(Scratch {
             proposals: gpu.read::<layouts::Motion>(&self.proposals, 0, count)?.into_iter().map(Into::into).collect(),
-            displacements: displacements.into_iter().map(|[x, y, z, _]| widen([x, y, z])).collect(),
+            displacements: progress.iter().map(|so_far| widen(so_far.displacement)).collect(),
             multipliers: gpu.read::<f32>(&self.multipliers, 0, constraints)?.into_iter().map(Into::into).collect(),
         })
     }

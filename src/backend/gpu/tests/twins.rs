@@ -1,0 +1,179 @@
+//! Each WGSL kernel against its Rust twin in f64, on the same random input.
+
+use crate::backend::gpu::programs::KERNELS;
+use crate::device::Gpu;
+use crate::device::shader::{Shader, buffers};
+use crate::kernel::collide::{self, Form, Surface};
+use crate::kernel::emit::{self, Births, Nozzle};
+use crate::kernel::integrate::{self, Integrator};
+use crate::kernel::{Motion, Particle, World, edge, force, hinge, tether};
+use crate::math::Vec3;
+use crate::math::random::in_cube;
+
+const CASES: u32 = 512;
+
+/// In both languages `v(n)` is the case's nth random vector and `s(n)` its nth number from 0 to 1.
+const HARNESS: &str = "
+    @group(0) @binding(0) var<storage, read_write> results: array<vec4f>;
+    var<private> key: u32;
+    var<private> written: u32;
+    fn v(n: u32) -> vec3f { return in_cube(key, 100u + 3u * n); }
+    fn s(n: u32) -> f32 { return abs(in_cube(key, 200u + 3u * n).x); }
+    fn put(value: vec3f) { results[written] = vec4(value, 0.0); written++; }
+    fn put_motion(motion: Motion) { put(motion.displacement); put(motion.velocity); }
+    @compute @workgroup_size(64) fn twin(@builtin(global_invocation_id) id: vec3u) {
+        key = id.x;
+        written = key * (arrayLength(&results) / 512u);
+        var world: World;
+        world.gravity = v(9u);
+        world.drag = s(9u);
+        world.h = 0.25;
+        world.inverse_h = 4.0;
+        world.resting_speed = 0.125;
+        world.least_softness = 0.25;
+        let particle = Particle(v(0u), v(1u));
+        let motion = Motion(v(2u), v(3u));
+";
+
+struct Case {
+    key: u32,
+    world: World<f64>,
+    particle: Particle<f64>,
+    motion: Motion<f64>,
+}
+
+impl Case {
+    fn new(key: u32) -> Self {
+        let (v, drag) = (|n: u32| in_cube(key, 100 + 3 * n), in_cube::<f64>(key, 227).x.abs());
+        Self {
+            key,
+            world: World { gravity: v(9), drag, h: 0.25, inverse_h: 4.0, resting_speed: 0.125, least_softness: 0.25 },
+            particle: Particle { position: v(0), carried: v(1) },
+            motion: Motion { displacement: v(2), velocity: v(3) },
+        }
+    }
+
+    fn v(&self, n: u32) -> Vec3<f64> {
+        in_cube(self.key, 100 + 3 * n)
+    }
+
+    fn s(&self, n: u32) -> f64 {
+        in_cube::<f64>(self.key, 200 + 3 * n).x.abs()
+    }
+}
+
+fn all(number: f64) -> Vec3<f64> {
+    Vec3::new(number, number, number)
+}
+
+fn assert_twins<const N: usize>(wgsl: &str, rust: impl Fn(&Case) -> [Vec3<f64>; N]) {
+    let (gpu, count) = (Gpu::for_tests(), CASES as usize * N);
+    let results = gpu.storage::<[f32; 4]>("results", count).unwrap();
+    let pipeline = Shader::new(&gpu, &[KERNELS, HARNESS, wgsl, "}"].concat()).compute(&gpu, "twin", &Vec::new());
+    let mut encoder = gpu.encoder();
+    pipeline
+        .dispatch(&gpu, &buffers([("results", &results)]), CASES / 64)
+        .record(&mut encoder.begin_compute_pass(&Default::default()));
+    gpu.queue.submit([encoder.finish()]);
+
+    let expected = (0..CASES).flat_map(|key| rust(&Case::new(key)));
+    for (nth, (ours, exact)) in gpu.read::<[f32; 4]>(&results, 0, count).unwrap().into_iter().zip(expected).enumerate()
+    {
+        let (ours, exact) = (glam::Vec4::from(ours).truncate().as_dvec3(), exact.wide());
+        assert!(
+            ours.distance(exact) < 2e-5 * exact.length().max(1.0),
+            "case {}, value {}: {ours}, not {exact}",
+            nth / N,
+            nth % N
+        );
+    }
+}
+
+fn integrator(case: &Case) -> Integrator {
+    Integrator::ALL[case.key as usize % Integrator::ALL.len()]
+}
+
+#[test]
+fn integrate_and_force() {
+    let wgsl = "let integrator = key % 3u;
+        put_motion(propose(world, integrator, particle, s(0u) < 0.5));
+        put_motion(correct(world, motion, v(4u)));
+        let after = commit(particle, motion);
+        put(after.position); put(after.carried);
+        put(velocity(world, integrator, particle));
+        put(vec3(potential(world, v(0u))));";
+    assert_twins(wgsl, |case @ &Case { ref world, particle, motion, .. }| {
+        let proposed = integrate::propose(world, integrator(case), particle, case.s(0) < 0.5);
+        let (corrected, after) = (integrate::correct(world, motion, case.v(4)), integrate::commit(particle, motion));
+        let (velocity, potential) =
+            (integrate::velocity(world, integrator(case), particle), force::potential(world, case.v(0)));
+        let [a, b, c, d] = [proposed.displacement, proposed.velocity, corrected.displacement, corrected.velocity];
+        [a, b, c, d, after.position, after.carried, velocity, all(potential)]
+    });
+}
+
+#[test]
+fn edge_and_tether() {
+    let wgsl = "let solved = restore_length(world, v(0u), vec2(s(0u), s(1u)), s(2u), s(3u) / 32.0, s(4u));
+        put(solved.moves[0]); put(solved.moves[1]); put(vec3(solved.multiplier)); put(rein_in(v(1u), s(5u)));";
+    assert_twins(wgsl, |case| {
+        let s = |n| case.s(n);
+        let ([a, b], multiplier) = edge::restore_length(&case.world, case.v(0), [s(0), s(1)], s(2), s(3) / 32.0, s(4));
+        [a, b, all(multiplier), tether::rein_in(case.v(1), s(5))]
+    });
+}
+
+#[test]
+fn hinge() {
+    let wgsl = "let w = vec4(s(0u), s(1u), s(2u), s(3u));
+        let solved = restore_angle(world, Arms(v(0u), v(1u), v(2u)), w, 3.0 * v(3u).x, s(4u) / 4.0, s(5u));
+        put(solved.moves[0]); put(solved.moves[1]); put(solved.moves[2]); put(solved.moves[3]);
+        put(vec3(solved.multiplier));";
+    assert_twins(wgsl, |case| {
+        let (arms, w) = ([0, 1, 2].map(|n| case.v(n)), [0, 1, 2, 3].map(|n| case.s(n)));
+        let ([a, b, c, d], multiplier) =
+            hinge::restore_angle(&case.world, arms, w, 3.0 * case.v(3).x, case.s(4) / 4.0, case.s(5));
+        [a, b, c, d, all(multiplier)]
+    });
+}
+
+fn surface(case: &Case) -> Surface<f64> {
+    Surface {
+        form: [Form::Plane, Form::Solid, Form::Hollow][case.key as usize % 3],
+        centre: case.v(4) * 0.25,
+        axes: [Vec3::new(0.6, 0.8, 0.0), Vec3::new(0.0, 0.0, 1.0), Vec3::new(0.8, -0.6, 0.0)],
+        half_size: case.v(5).map(f64::abs),
+        rounding: case.s(0) / 2.0,
+        friction: case.s(1),
+        restitution: case.s(2),
+    }
+}
+
+const SURFACE: &str = "let surface = Surface(v(4u) * 0.25, key % 3u, vec3(0.6, 0.8, 0.0), s(0u) / 2.0,
+    vec3(0.0, 0.0, 1.0), s(1u), vec3(0.8, -0.6, 0.0), s(2u), abs(v(5u)));";
+
+#[test]
+fn collide() {
+    let wgsl = "put(extract(surface, v(0u), 0.125)); put_motion(collide(world, surface, v(0u), v(1u), motion, 0.125));";
+    assert_twins(&[SURFACE, wgsl].concat(), |case| {
+        let stopped = collide::collide(&case.world, &surface(case), case.v(0), case.v(1), case.motion, 0.125);
+        [collide::extract(&surface(case), case.v(0), 0.125), stopped.displacement, stopped.velocity]
+    });
+}
+
+#[test]
+fn emit_and_random() {
+    let wgsl = "let birth = birth_moment(Births(12345u, 4000000u, 107374182u, 0u), key);
+        let born = newborn(Nozzle(v(0u), s(0u), v(1u), 77u, v(2u)), key);
+        put(vec3(f32(birth.substep), birth.share, 0.0)); put(born.position); put(born.carried);
+        put_motion(first_motion(world, key % 3u, particle, s(1u)));";
+    assert_twins(wgsl, |case| {
+        let births = Births { first_tick: 12345, ticks_between: 4_000_000, ticks_per_substep: 107_374_182 };
+        let (substep, share) = emit::birth_moment(births, case.key);
+        let nozzle =
+            Nozzle { key: 77, position: case.v(0), radius: case.s(0), velocity: case.v(1), velocity_spread: case.v(2) };
+        let born = emit::newborn(&nozzle, case.key);
+        let first = emit::first_motion(&case.world, integrator(case), case.particle, case.s(1));
+        [Vec3::new(substep.into(), share, 0.0), born.position, born.carried, first.displacement, first.velocity]
+    });
+}

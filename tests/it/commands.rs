@@ -1,0 +1,158 @@
+//! The commands, their output and their exit statuses.
+
+use serde_json::{Value, json};
+
+use crate::support::{BACKENDS, Folder, G, assert_near, on_each_backend};
+
+const SCENE: &str = "[[particles]]\nname = 'a, \"b\"'\npositions = [[0, 1, 0], [0.1, 2, 0]]\nmass = 3\n\
+                     [[cloth]]\nname = 'sheet'\ngrid = { vertices = [3, 2] }\npins = [0]\n[[cloth]]\ngrid = { vertices = [2, 2] }";
+
+fn folder() -> Folder {
+    Folder::with(&[("scene.toml", SCENE)])
+}
+
+fn column(rows: &Value, key: &str) -> Value {
+    rows.as_array().unwrap().iter().map(|row| row[key].clone()).collect()
+}
+
+#[test]
+fn a_scene_of_version_1_loads_whole() {
+    let sample = concat!(env!("CARGO_MANIFEST_DIR"), "/tests/samples/");
+    let read = |name| std::fs::read_to_string(format!("{sample}{name}")).unwrap();
+    let folder = Folder::with(&[("scene.toml", &read("scene_v1.toml")), ("pennant.obj", &read("pennant.obj"))]);
+    let report = folder.json("run scene.toml --seconds 0.2");
+    assert_eq!((&report["steps"], &report["warnings"]), (&json!(10), &json!([])));
+    assert_eq!(
+        column(&report["bodies"], "name"),
+        json!(["listed", "particles1", "particles2", "particles3", "grid", "cloth1"])
+    );
+    assert_eq!(column(&report["bodies"], "particles"), json!([2, 24, 50, 20, 15, 5]));
+    assert_near(report["bodies"][5]["area"].as_f64().unwrap(), 6.0, 1e-12);
+    assert_eq!(folder.json("check pennant.obj")["bodies"][0]["triangles"], 3);
+}
+
+#[test]
+fn the_csv_reads_back_exactly_and_has_every_step_asked_for() {
+    for (backend, mut run) in BACKENDS.into_iter().zip(on_each_backend(SCENE)) {
+        let folder = folder();
+        folder.muslin(&format!("run scene.toml --backend {} --steps 5 --every 2 --out out.csv", backend.name()), 0);
+        let text = folder.read("out.csv").replace("\"a, \"\"b\"\"\"", "quoted");
+        let rows: Vec<Vec<&str>> = text.lines().skip(1).map(|line| line.split(',').collect()).collect();
+        assert_eq!(
+            rows.chunks(12).map(|step| [step[0][0], step[0][1]]).collect::<Vec<_>>(),
+            ["0", "2", "4", "5"].map(|step| [step, "quoted"])
+        );
+        for ((row, x), v) in rows[36..].iter().zip(run.steps(5).x()).zip(run.v()) {
+            let parse = |cell: &&str| {
+                if backend.name() == "reference" {
+                    cell.parse().unwrap()
+                } else {
+                    f64::from(cell.parse::<f32>().unwrap())
+                }
+            };
+            assert_eq!(row[3..].iter().map(parse).collect::<Vec<f64>>(), [x.to_array(), v.to_array()].concat());
+        }
+    }
+}
+
+#[test]
+fn an_obj_has_an_object_for_each_cloth_and_a_sequence_is_numbered() {
+    let folder = folder();
+    folder.muslin("run scene.toml --steps 3 --every 2 --out cloth.obj", 0);
+    let last = folder.read("cloth_000003.obj");
+    assert!(last.starts_with("o sheet\nv -0.5 0.0 -0.5\n") && last.ends_with("f 7 9 10\nf 7 10 8\n"), "{last}");
+    assert!(folder.path("cloth_000000.obj").exists() && folder.path("cloth_000002.obj").exists());
+}
+
+#[test]
+fn the_report_has_the_energy_and_overrides_reach_any_key() {
+    let report =
+        folder().json("run scene.toml --steps 0 --set cloth.sheet.position=[0,10,0] --set cloth.1.velocity=[2,0,0]");
+    assert_near(report["energy"]["potential"].as_f64().unwrap(), G * (3.0 * 3.0 + 0.2 * 10.0), 1e-6);
+    assert_near(report["energy"]["kinetic"].as_f64().unwrap(), 0.2 * 4.0 / 2.0, 1e-6);
+    let report = folder().json("run scene.toml --steps 1 --dt 1/4 --substeps 2 --integrator Semi_Implicit");
+    assert_near(1.0 - report["bodies"][0]["min"][1].as_f64().unwrap(), 3.0 * G / 64.0, 1e-6);
+}
+
+#[test]
+fn bench_simulates_what_run_does_and_scales_a_scene() {
+    let folder = folder();
+    for backend in BACKENDS.map(|backend| backend.name()) {
+        let timed = &folder.json(&format!("bench scene.toml --steps 7 --backend {backend}"))["results"][0];
+        assert_eq!(timed["hash"], folder.json(&format!("run scene.toml --steps 7 --backend {backend}"))["hash"]);
+        assert!(timed["ms_per_step_p10"].as_f64() <= timed["ms_per_step"].as_f64());
+    }
+    assert_eq!(
+        column(&folder.json("bench --steps 1 --count 100,0.4k")["results"], "particles"),
+        json!([100, 400, 100, 400])
+    );
+}
+
+#[test]
+fn every_built_in_scene_is_listed_and_printed_and_agrees_with_the_reference() {
+    let folder = folder();
+    let (listed, compared) = (folder.json("scenes"), folder.json("compare --steps 24 --backend gpu"));
+    assert_eq!(column(&listed["scenes"], "name"), column(&compared["results"], "scene"));
+    assert!(compared["pass"] == true && listed["scenes"].as_array().unwrap().len() >= 4);
+    std::fs::write(folder.path("copy.toml"), folder.muslin("scenes drape", 0).0).unwrap();
+    assert_eq!(folder.json("run copy.toml --steps 2")["hash"], folder.json("run drape --steps 2")["hash"]);
+}
+
+#[test]
+fn render_writes_a_png_of_the_size_asked_for() {
+    let folder = folder();
+    folder.muslin("render drape --steps 1 --size 131x77 --out picture.png", 0);
+    let file = std::io::Cursor::new(std::fs::read(folder.path("picture.png")).unwrap());
+    let (mut reader, mut pixels) = (png::Decoder::new(file).read_info().unwrap(), vec![0; 131 * 77 * 3]);
+    assert_eq!(reader.next_frame(&mut pixels).map(|frame| (frame.width, frame.height)).unwrap(), (131, 77));
+    assert!(pixels.chunks(3).filter(|pixel| pixel[1] > pixel[0].saturating_add(40)).count() > 100, "the cloth is teal");
+}
+
+#[test]
+fn a_blow_up_has_status_1_and_its_step_and_body_and_keeps_the_steps_before() {
+    let folder = Folder::with(&[(
+        "scene.toml",
+        "time.substeps = 1\nworld = { drag = 6e11, gravity = [0, 0, 0] }\n[[particles]]\nblock = {}\n\
+        [[particles]]\nname = 'spark'\npositions = [[0, 0, 0]]\nvelocity = [1, 0, 0]",
+    )]);
+    // The speed grows by 1e10 a step.
+    for (backend, step) in [("gpu", 4), ("reference", 31)] {
+        let (printed, said) =
+            folder.muslin(&format!("run scene.toml --backend {backend} --json --every 1 --out out.csv"), 1);
+        assert_eq!(
+            serde_json::from_str::<Value>(&printed).unwrap()["blow_up"],
+            json!({ "step": step, "body": "spark" })
+        );
+        assert!(said.contains(&format!("step {step}: body `spark`")), "{said}");
+        assert!(folder.read("out.csv").lines().last().unwrap().starts_with(&format!("{},spark", step - 1)));
+    }
+}
+
+#[cfg(target_os = "linux")]
+#[test]
+fn with_no_driver_or_display_it_says_what_to_do() {
+    let bare = |line: &str, status| {
+        let missing =
+            [("VK_ICD_FILENAMES", "/none"), ("VK_DRIVER_FILES", "/none"), ("DISPLAY", ""), ("WAYLAND_DISPLAY", "")];
+        crate::support::expect_status(folder().command(line).envs(missing), status)
+    };
+    assert!(bare("run scene.toml --backend gpu", 3).1.contains("--backend"));
+    assert!(bare("adapters", 3).1.contains("install"));
+    assert!(bare("scene.toml", 3).1.contains("muslin run scene.toml"));
+    let (printed, said) = bare("--substeps 2", 0);
+    assert!(said.contains("display") && printed.contains("hash"));
+}
+
+#[cfg(unix)]
+#[test]
+fn an_interrupt_has_status_130_and_leaves_an_older_result_alone() {
+    let folder = Folder::with(&[("scene.toml", SCENE), ("out.csv", "older")]);
+    let files = || std::fs::read_dir(folder.path("")).unwrap().count();
+    let mut child = folder.command("run scene.toml --steps 1G --backend reference --out out.csv").spawn().unwrap();
+    crate::support::wait_until("a draft of the result appears", || files() == 3);
+    assert!(
+        std::process::Command::new("sh").args(["-c", &format!("kill -INT {}", child.id())]).status().unwrap().success()
+    );
+    assert_eq!(child.wait().unwrap().code(), Some(130));
+    assert_eq!((folder.read("out.csv").as_str(), files()), ("older", 2));
+}

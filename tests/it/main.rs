@@ -1,0 +1,12 @@
+//! Tests from outside the crate, in one binary so that wgpu is linked once.
+
+#![expect(clippy::unwrap_used, reason = "a test's helpers fail as the test does")]
+
+mod cloth;
+mod commands;
+mod layers;
+mod mistakes;
+mod particles;
+mod support;
+#[cfg(all(target_os = "linux", feature = "window"))]
+mod window;

@@ -1,0 +1,79 @@
+//! Bad input gets status 2 and one message, with its place and its cause.
+
+use crate::support::Folder;
+
+#[track_caller]
+pub fn assert_refused(scene: &str, line: &str, message: &str) {
+    let folder = Folder::with(&[("s.toml", scene), ("bad.obj", "v 0 0 0\nf 1 2 3"), ("empty.obj", "")]);
+    let (printed, said) = folder.muslin(&format!("{line} --backend reference"), 2);
+    assert!(printed.is_empty() && said.contains(message), "{scene:?} and `{line}` gave: {said}");
+}
+
+#[test]
+fn a_wrong_scene_is_refused_at_its_line() {
+    let wrong = [
+        ("[[cloth]]\ngrid = {}\ndensty = 1", "s.toml:3:1: unknown key `densty` in [[cloth]]; did you mean `density`?"),
+        ("[[cloth]]\ngrid = { sise = [1, 1] }", "s.toml:2:10: unknown key `sise` in `grid`; did you mean `size`?"),
+        ("[wrold]", "s.toml:1:2: unknown key `wrold`; did you mean `world`?"),
+        ("[cloth]\ngrid = {}", "s.toml:1:2: write [[cloth]]"),
+        ("[time]\ndt = 0,02", "write decimals with a point"),
+        ("[time]\ndt = '1/0'", "s.toml:2:1: `dt` must be from"),
+        ("time.substeps = 2.5", "`substeps` must be a whole number from 1 to 10,000, not 2.5"),
+        ("world.gravity = [0, 1]", "`gravity` must be a list of 3 numbers, not a list of 2"),
+        ("world.gravity = [0, 1, 2, 3]", "`gravity` must be"),
+        ("world.drag = 'some'", "`drag` must be a number, not string \"some\""),
+        ("\nworld.gravity = [0, nan, 0]", "s.toml:2:21: `gravity` must be a finite number"),
+        ("integrator.cloth = 'verlett'", "`cloth` cannot be `verlett`; did you mean `verlet`?"),
+        ("version = 2\nnew_key = 1", "version 1, not 2; update Muslin"),
+        ("[camera]\nposition = [0, 0, 0]", "s.toml:1:2: the camera's `position` is its `target`"),
+        ("[[cloth]]\ngrid = {}\npins = [0, 1024]", "s.toml:3:12: cannot pin 1024: `cloth0` has 1,024 particles"),
+        ("[[cloth]]\ngrid = { vertices = [1e5, 1e5] }", "10,000,000,000 vertices; the most is"),
+        ("[[cloth]]\ngrid = {}\ncolor = 'red'", "`color` must be written \"#rrggbb\""),
+        ("[[cloth]]\ngrid = {}\nname = '=1+1'", "s.toml:3:1: a `name` is one line of text"),
+        ("[[cloth]]\ngrid = {}\nname = 'cloth1'\n[[cloth]]\ngrid = {}", "s.toml:4:1: two bodies are named `cloth1`"),
+        ("[[cloth]]", "s.toml:1:1: [[cloth]] needs exactly one of `grid` and `mesh`"),
+        ("[[cloth]]\nmesh = 'absent.obj'", "s.toml:2:1: cannot read `absent.obj`"),
+        ("[[cloth]]\nmesh = 'bad.obj'", "bad.obj:2: the face names vertex 2"),
+        ("[[cloth]]\nmesh = 'empty.obj'", "empty.obj: there is no face"),
+        ("[[particles]]\nblock = {}\nscatter = {}", "exactly one of"),
+        ("[[particles]]\nblock = { counts = [1e6, 1e6, 1e6] }", "`counts` comes to 1e18 particles"),
+        ("[[particles]]\npositions = [[0, 0, 0]]\nmass = [1, 2]", "`mass` lists 2, but `positions` lists 1"),
+        ("[[particles]]\nemitter = {}\npins = [0]", "cannot be pinned"),
+        ("[[collider]]\nshape = 'box'\nradius = 1", "s.toml:3:1: a box has no `radius`; it takes `size`"),
+        ("[[collider]]\nshape = 'plane'\nrestitution = 2", "`restitution` must be from 0 to 1, not 2"),
+    ];
+    wrong.into_iter().for_each(|(scene, message)| assert_refused(scene, "run s.toml", message));
+}
+
+#[test]
+fn a_wrong_option_is_refused_by_its_own_words() {
+    let wrong = [
+        ("run fountian", "did you mean `fountain`?"),
+        ("run absent.toml", "absent.toml: "),
+        ("run s.toml --dt -1", "--dt -1: `dt` must be"),
+        ("run s.toml --set world.darg=1", "--set world.darg=1: unknown key `darg` in [world]; did you mean `drag`?"),
+        ("run s.toml --set wrold.drag=1", "--set wrold.drag=1: unknown key `wrold`"),
+        ("run s.toml --set cloth.3.bend=1", "there is no `cloth.3`"),
+        ("run s.toml --set cloth.flg.bend=1", "did you mean `flag`?"),
+        ("run s.toml --set cloth.flag.pins=[9999]", "--set cloth.flag.pins=[9999]: cannot pin 9999"),
+        ("run s.toml --set drag", "write KEY=VALUE"),
+        ("run s.toml --steps 1G --out result.xyz", "cannot write `.xyz`"),
+        ("run s.toml --steps 1G --out absent/result.csv", "result.csv"),
+        ("render s.toml --out picture.png --size 0x9", "a size is written like"),
+        ("bench s.toml --steps 0", "no step at all"),
+        ("bench s.toml --count 1G", "cloth stops at"),
+    ];
+    wrong.into_iter().for_each(|(line, message)| assert_refused("[[cloth]]\nname = 'flag'\ngrid = {}", line, message));
+}
+
+#[test]
+fn a_pin_box_that_holds_nothing_is_a_warning() {
+    let folder =
+        Folder::with(&[("s.toml", "[[cloth]]\ngrid = {}\npin_boxes = [{ min = [0, 5, 0], max = [1, 6, 1] }]")]);
+    assert!(
+        folder.json("check s.toml")["warnings"][0]
+            .as_str()
+            .unwrap()
+            .starts_with("s.toml:3:14: this pin box holds nothing")
+    );
+}

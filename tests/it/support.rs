@@ -1,0 +1,101 @@
+use std::path::PathBuf;
+use std::process::{Command, Output};
+
+use glam::DVec3;
+use muslin::{BackendKind, Scene, Simulation};
+
+pub const G: f64 = 9.81;
+pub const BACKENDS: [BackendKind; 2] = [BackendKind::Reference, BackendKind::Gpu];
+
+pub struct Run(pub Simulation);
+
+/// The scene on every backend in turn. A machine with no adapter fails here.
+pub fn on_each_backend(text: &str) -> impl Iterator<Item = Run> {
+    let scene = Scene::from_toml(text).unwrap();
+    BACKENDS.into_iter().map(move |backend| Run(Simulation::new(&scene, backend).unwrap()))
+}
+
+impl Run {
+    pub fn steps(&mut self, count: u64) -> &mut Self {
+        (0..count).for_each(|_| self.0.step().unwrap());
+        self
+    }
+
+    /// Of every body.
+    pub fn x(&self) -> Vec<DVec3> {
+        self.0.bodies().flat_map(|body| self.0.particles(body).unwrap()).map(|at| at.position.into()).collect()
+    }
+
+    pub fn v(&self) -> Vec<DVec3> {
+        self.0.bodies().flat_map(|body| self.0.particles(body).unwrap()).map(|at| at.velocity.into()).collect()
+    }
+}
+
+pub fn mean(points: &[DVec3]) -> DVec3 {
+    points.iter().sum::<DVec3>() / points.len() as f64
+}
+
+pub fn farthest(one: &[DVec3], other: &[DVec3]) -> f64 {
+    assert_eq!(one.len(), other.len());
+    one.iter().zip(other).map(|(one, other)| one.distance(*other)).fold(0.0, f64::max)
+}
+
+#[track_caller]
+pub fn assert_near(got: f64, wanted: f64, share: f64) {
+    assert!((got / wanted - 1.0).abs() <= share, "{got} is not {wanted} within {share}");
+}
+
+/// A folder of its own, to run `muslin` in.
+pub struct Folder(tempfile::TempDir);
+
+impl Folder {
+    pub fn with(files: &[(&str, &str)]) -> Self {
+        let folder = Self(tempfile::tempdir().unwrap());
+        files.iter().for_each(|(name, text)| std::fs::write(folder.path(name), text).unwrap());
+        folder
+    }
+
+    pub fn path(&self, name: &str) -> PathBuf {
+        self.0.path().join(name)
+    }
+
+    pub fn read(&self, name: &str) -> String {
+        std::fs::read_to_string(self.path(name)).unwrap()
+    }
+
+    pub fn command(&self, line: &str) -> Command {
+        let mut command = Command::new(env!("CARGO_BIN_EXE_muslin"));
+        command.args(line.split_whitespace()).current_dir(self.0.path());
+        command
+    }
+
+    /// What it printed, and what it said on standard error.
+    #[track_caller]
+    pub fn muslin(&self, line: &str, status: i32) -> (String, String) {
+        expect_status(&mut self.command(line), status)
+    }
+
+    #[track_caller]
+    pub fn json(&self, line: &str) -> serde_json::Value {
+        serde_json::from_str(&self.muslin(&format!("{line} --json"), 0).0).unwrap()
+    }
+}
+
+#[track_caller]
+pub fn expect_status(command: &mut Command, wanted: i32) -> (String, String) {
+    let Output { status, stdout, stderr } = command.output().unwrap();
+    let [printed, said] = [stdout, stderr].map(|bytes| String::from_utf8(bytes).unwrap());
+    assert_eq!(status.code(), Some(wanted), "{command:?} said {said}");
+    (printed, said)
+}
+
+/// Polls, so that a slow machine only makes a test slow.
+#[cfg(unix)]
+#[track_caller]
+pub fn wait_until(what: &str, mut holds: impl FnMut() -> bool) {
+    let start = std::time::Instant::now();
+    while !holds() {
+        assert!(start.elapsed().as_secs() < 120, "gave up waiting until {what}");
+        std::thread::sleep(std::time::Duration::from_millis(50));
+    }
+}

@@ -1,0 +1,130 @@
+//! The real window, on an X server of its own.
+
+use std::io::{BufRead, BufReader};
+use std::process::{Child, Command, Stdio};
+
+use crate::support::{Folder, wait_until};
+
+const SCREEN: [usize; 2] = [1280, 800];
+
+/// Ends its process if a test fails first.
+struct Process(Child);
+
+impl Drop for Process {
+    fn drop(&mut self) {
+        self.0.kill().ok();
+        self.0.wait().ok();
+    }
+}
+
+struct Desktop {
+    muslin: Process,
+    _server: Process,
+    display: String,
+    window: String,
+    folder: Folder,
+}
+
+impl Desktop {
+    fn open(scene: &str, options: &str) -> Self {
+        let folder = Folder::with(&[("scene.toml", scene)]);
+        let mut server = Command::new("Xvfb");
+        server.args([
+            "-displayfd",
+            "1",
+            "-nolisten",
+            "tcp",
+            "-noreset",
+            "-screen",
+            "0",
+            &format!("{}x{}x24", SCREEN[0], SCREEN[1]),
+        ]);
+        server.arg("-fbdir").arg(folder.path("")).stdout(Stdio::piped()).stderr(Stdio::null());
+        let mut server = Process(server.spawn().expect("tests/run installs Xvfb"));
+        let display = format!(":{}", BufReader::new(server.0.stdout.take().unwrap()).lines().next().unwrap().unwrap());
+        let muslin = folder
+            .command(&format!("scene.toml {options}"))
+            .env("DISPLAY", &display)
+            .env("WAYLAND_DISPLAY", "")
+            .spawn();
+
+        let mut desktop =
+            Self { muslin: Process(muslin.unwrap()), _server: server, display, window: String::new(), folder };
+        wait_until("the window has drawn its title", || {
+            desktop.window = desktop.xdotool("search --onlyvisible --name ^Muslin.+scene").trim().into();
+            !desktop.window.is_empty()
+        });
+        desktop.xdotool("windowfocus --sync @");
+        desktop
+    }
+
+    fn xdotool(&self, line: &str) -> String {
+        let output = Command::new("xdotool")
+            .args(line.replace('@', &self.window).split(' '))
+            .env("DISPLAY", &self.display)
+            .output();
+        String::from_utf8(output.expect("tests/run installs xdotool").stdout).unwrap()
+    }
+
+    /// The pixels right of the panel, from the server's own frame buffer.
+    fn stage(&self) -> Vec<u8> {
+        let file = std::fs::read(self.folder.path("Xvfb_screen0")).unwrap();
+        file[file.len() - 4 * SCREEN[0] * SCREEN[1]..]
+            .chunks(4 * SCREEN[0])
+            .flat_map(|row| &row[4 * 400..])
+            .copied()
+            .collect()
+    }
+
+    fn wait_for_changes(&self, count: u32) {
+        for _ in 0..count {
+            let before = self.stage();
+            wait_until("the picture changes", || self.stage() != before);
+        }
+    }
+
+    fn wait_for_stillness(&self) {
+        let (mut last, mut looks) = (self.stage(), 0);
+        wait_until("the picture is still", || {
+            looks = if std::mem::replace(&mut last, self.stage()) == last { looks + 1 } else { 0 };
+            looks == 15
+        });
+    }
+
+    fn quit(mut self) {
+        self.xdotool("key ctrl+q");
+        wait_until("it has quit", || self.muslin.0.try_wait().unwrap().is_some());
+        assert_eq!(self.muslin.0.wait().unwrap().code(), Some(0));
+    }
+}
+
+#[test]
+fn the_window_runs_pauses_zooms_survives_shrinking_and_hiding_and_quits() {
+    for backend in crate::support::BACKENDS {
+        let desktop = Desktop::open(
+            "[[cloth]]\ngrid = { vertices = [12, 12] }\npins = [0, 11]",
+            &format!("--backend {}", backend.name()),
+        );
+        desktop.wait_for_changes(4);
+        desktop.xdotool("mousemove 900 400 key space");
+        desktop.wait_for_stillness();
+        let before = desktop.stage();
+        desktop.xdotool("click 4");
+        wait_until("the wheel zooms", || desktop.stage() != before);
+        desktop.xdotool("key space windowsize @ 1 1 sleep 0.3 windowunmap --sync @ sleep 0.3 windowmap --sync @");
+        desktop.xdotool("windowsize @ 1100 700 windowfocus --sync @");
+        desktop.wait_for_changes(4);
+        desktop.quit();
+    }
+}
+
+#[test]
+fn the_window_answers_in_the_middle_of_a_step_that_would_take_hours() {
+    let scene = "time = { substeps = 10000, iterations = 10 }\n[[cloth]]\ngrid = { vertices = [400, 400] }\npins = [0]";
+    let desktop = Desktop::open(scene, "--backend reference");
+    desktop.wait_for_stillness();
+    let before = desktop.stage();
+    desktop.xdotool("mousemove 900 400 click 4");
+    wait_until("the wheel zooms", || desktop.stage() != before);
+    desktop.quit();
+}
