@@ -2,22 +2,36 @@
 
 use std::ops::Range;
 
-use crate::model::{Home, Model, Moment};
+use crate::kernel::sweep::{MOST_BOUNCES, SEARCH_TURNS};
+use crate::model::{Body, Family, Home, Model, Moment};
 
 /// Work is counted in particles or constraints visited once. This much takes a slow GPU a fraction of a second, which
 /// is well short of any watchdog.
 pub const COARSE_GRAIN: u64 = 1 << 28;
 /// Some drivers end a shader's loops after 65,535 turns in all.
-const MOST_TURNS: u64 = 30_000;
+const MOST_TURNS: u64 = 1 << 15;
+/// A pair under mutual gravity is about this much cheaper than an edge.
+const PAIRS_A_WORK: u64 = 4;
 
+/// `opening` says that particles carry their true velocities, as they do in the first substep under new settings.
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]
 pub enum Pass {
     /// Takes some of a free body's particles through whole substeps: births, integration and colliders.
     Advance { body: usize, slots: Range<u32>, substeps: Range<u32>, opening: bool },
+    /// Says where the pool's joint forces are needed: for a substep's first stage, or just where the particles stand.
+    Probe { at_start: bool, opening: bool },
+    /// Sets the joint forces to those of the springs.
+    Springs { opening: bool },
+    /// Adds some particles' gravity on some others to the joint forces.
+    Gravitate { slots: Range<u32>, sources: Range<u32> },
+    /// One stage of each integrator that has so many.
+    Stage { number: u32, opening: bool },
     /// Solves the edges and then the hinges in each patch of a phase. The first phase begins with the tethers.
     Project { phase: u32, start: Start },
     /// Ends the pool's substep: colliders, and then new positions and velocities.
-    Commit,
+    Commit { opening: bool },
+    /// Velocity Verlet's second kick. With no joint forces, it is part of the commit.
+    Kick,
 }
 
 /// What a [`Pass::Project`] starts from.
@@ -35,18 +49,25 @@ impl Pass {
     pub fn name(&self, model: &Model) -> String {
         match *self {
             Self::Advance { body, .. } => format!("advance {}", model.bodies[body].name),
+            Self::Probe { .. } => "probe".into(),
+            Self::Springs { .. } => "springs".into(),
+            Self::Gravitate { .. } => "mutual gravity".into(),
+            Self::Stage { number, .. } => format!("stage {}", number + 1),
             Self::Project { phase, start: Start::Integrate { .. } } => {
                 format!("integrate and project phase {}", phase + 1)
             }
             Self::Project { phase, .. } => format!("project phase {}", phase + 1),
-            Self::Commit => "collide and commit".into(),
+            Self::Commit { .. } => "collide and commit".into(),
+            Self::Kick => "second kick".into(),
         }
     }
 
     pub fn work(&self, model: &Model) -> u64 {
-        let schedule = &model.pool.schedule;
+        let (pool, schedule) = (&model.pool, &model.pool.schedule);
         match self {
             Self::Advance { slots, substeps, .. } => slots.len() as u64 * substeps.len() as u64 * particle_work(model),
+            Self::Springs { .. } => u64::from(pool.body_slots) + pool.springs.items.len() as u64,
+            Self::Gravitate { slots, sources } => (slots.len() as u64 * sources.len() as u64).div_ceil(PAIRS_A_WORK),
             Self::Project { phase, .. } => {
                 let patches = schedule.phase(*phase);
                 let (first, last) = (&patches[0], &patches[patches.len() - 1]);
@@ -54,27 +75,59 @@ impl Pass {
                 let hinges = schedule.hinges.span(&(first.hinge_colours.start..last.hinge_colours.end));
                 u64::from(last.members.end - first.members.start) + (edges.len() + 3 * hinges.len()) as u64
             }
-            Self::Commit => u64::from(model.pool.len()) * particle_work(model),
+            Self::Probe { .. } | Self::Stage { .. } | Self::Commit { .. } | Self::Kick => {
+                u64::from(pool.body_slots) * particle_work(model)
+            }
         }
     }
 }
 
 fn particle_work(model: &Model) -> u64 {
-    1 + model.surfaces.len() as u64
+    1 + (model.surfaces.len() + model.attractors.len()) as u64
 }
 
-/// The passes of the step that starts at `moment`. Free bodies are cut into passes of about `grain` work at most,
-/// which changes no bit of the result.
+/// The passes of the step that starts at `moment`. Those that can be are cut to about `grain` work at most, which
+/// changes no bit of the result.
 pub fn plan(model: &Model, moment: &Moment, grain: u64) -> Vec<Pass> {
-    let (settings, opening) = (&moment.settings, moment.is_opening());
-    let mut passes = Vec::new();
+    let mut plan = Planner { model, moment, grain, passes: Vec::new() };
+    for (number, body) in model.bodies.iter().enumerate().filter(|(_, body)| matches!(body.home, Home::Free)) {
+        plan.free_body(number, body);
+    }
+    for substep in (0..moment.settings.substeps).filter(|_| model.pool.body_slots > 0) {
+        plan.pool_substep(moment.is_opening() && substep == 0);
+    }
+    plan.joint_forces_as_they_stand(false);
+    plan.passes
+}
 
-    let substeps_at_once = (MOST_TURNS / (2 * particle_work(model))).min(settings.substeps.into());
-    let slots_at_once = (grain / (substeps_at_once * particle_work(model))).max(1);
-    for (body, free) in model.bodies.iter().enumerate().filter(|(_, body)| matches!(body.home, Home::Free)) {
-        for slots in pieces(free.slots, slots_at_once) {
-            passes.extend(pieces(settings.substeps, substeps_at_once).map(|substeps| Pass::Advance {
-                body,
+/// Energies and staggered velocities need the joint forces where the particles stand. A step leaves them so, and
+/// these passes do the same for a state that has just been loaded.
+pub fn refresh(model: &Model, moment: &Moment) -> Vec<Pass> {
+    let mut plan = Planner { model, moment, grain: COARSE_GRAIN, passes: Vec::new() };
+    plan.joint_forces_as_they_stand(moment.is_opening());
+    plan.passes
+}
+
+/// The work of one step.
+pub fn work(model: &Model, moment: &Moment) -> u64 {
+    plan(model, moment, COARSE_GRAIN).iter().map(|pass| pass.work(model)).sum()
+}
+
+struct Planner<'a> {
+    model: &'a Model,
+    moment: &'a Moment,
+    grain: u64,
+    passes: Vec<Pass>,
+}
+
+impl Planner<'_> {
+    fn free_body(&mut self, number: usize, body: &Body) {
+        let (substeps, opening) = (self.moment.settings.substeps, self.moment.is_opening());
+        let turns = particle_work(self.model) * if body.bullet { u64::from(MOST_BOUNCES * SEARCH_TURNS) } else { 5 };
+        let substeps_at_once = (MOST_TURNS / turns).clamp(1, substeps.into());
+        for slots in pieces(body.slots, self.grain / (substeps_at_once * particle_work(self.model))) {
+            self.passes.extend(pieces(substeps, substeps_at_once).map(|substeps| Pass::Advance {
+                body: number,
                 slots: slots.clone(),
                 opening: opening && substeps.start == 0,
                 substeps,
@@ -82,26 +135,58 @@ pub fn plan(model: &Model, moment: &Moment, grain: u64) -> Vec<Pass> {
         }
     }
 
-    let phases = model.pool.schedule.phases.len() as u32;
-    for substep in (0..settings.substeps).filter(|_| phases > 0) {
-        for iteration in 0..settings.iterations {
-            passes.extend((0..phases).map(|phase| {
+    fn pool_substep(&mut self, opening: bool) {
+        let (pool, settings) = (&self.model.pool, &self.moment.settings);
+        let [of_particles, of_cloth] = pool.integrators(settings);
+        if pool.has_joint_forces() {
+            self.passes.push(Pass::Probe { at_start: true, opening });
+            for number in 0..of_particles.stages().max(of_cloth.stages()) {
+                self.joint_forces(opening, number < settings.integrator(Family::Particles).stages());
+                self.passes.push(Pass::Stage { number, opening });
+            }
+        }
+
+        let has_constraints = pool.schedule.constraint_count() > 0 || !pool.tethers.is_empty();
+        for iteration in (0..settings.iterations).filter(|_| has_constraints || !pool.has_joint_forces()) {
+            self.passes.extend((0..pool.schedule.phases.len() as u32).map(|phase| {
                 let start = match (iteration, phase) {
-                    (0, 0) => Start::Integrate { opening: opening && substep == 0 },
+                    (0, 0) if !pool.has_joint_forces() => Start::Integrate { opening },
                     (0, _) => Start::FirstIteration,
                     _ => Start::LaterIteration,
                 };
                 Pass::Project { phase, start }
             }));
         }
-        passes.push(Pass::Commit);
+
+        self.passes.push(Pass::Commit { opening });
+        if pool.has_joint_forces() && (of_particles.kicks_again() || of_cloth.kicks_again()) {
+            self.joint_forces_as_they_stand(false);
+            self.passes.push(Pass::Kick);
+        }
     }
-    passes
+
+    fn joint_forces_as_they_stand(&mut self, opening: bool) {
+        if self.model.pool.has_joint_forces() {
+            self.passes.push(Pass::Probe { at_start: false, opening });
+            self.joint_forces(opening, true);
+        }
+    }
+
+    fn joint_forces(&mut self, opening: bool, with_gravity: bool) {
+        self.passes.push(Pass::Springs { opening });
+        let count =
+            if with_gravity && self.model.pool.gravitation.is_some() { self.model.pool.particle_slots } else { 0 };
+        // The sources are cut the same way at any grain, since that decides the order of a sum.
+        for sources in pieces(count, MOST_TURNS) {
+            let slots = pieces(count, self.grain * PAIRS_A_WORK / sources.len() as u64);
+            self.passes.extend(slots.map(|slots| Pass::Gravitate { slots, sources: sources.clone() }));
+        }
+    }
 }
 
 /// `0..count` in runs of `length`, the last of them shorter.
 pub fn pieces(count: u32, length: u64) -> impl Iterator<Item = Range<u32>> {
-    let length = length.min(u32::MAX.into()) as u32;
+    let length = length.clamp(1, u32::MAX.into()) as u32;
     (0..count).step_by(length as usize).map(move |start| start..start.saturating_add(length).min(count))
 }
 

@@ -34,10 +34,8 @@ fn newborn(nozzle: Nozzle, number: u32) -> Particle {
     );
 }
 
-fn first_motion(world: World, integrator: u32, particle: Particle, share: f32) -> Motion {
-    let v = particle.carried;
+fn first_motion(world: World, integrator: u32, v: vec3f, a: vec3f, share: f32) -> Motion {
     let time = world.h * share;
-    let a = acceleration(world, v);
-    let lag = select(0.0, world.h * 0.5, staggers(integrator));
+    let lag = select(0.0, world.h * 0.5, staggers(integrator) || kicks_again(integrator));
     return Motion((v + a * (time * 0.5)) * time, v + a * (time - lag));
 }

@@ -3,6 +3,7 @@
 override INTEGRATOR: u32;
 override EMITS: bool;
 override HAS_PINS: bool;
+override BULLET: bool;
 
 struct Advance {
     // Within the chunk.
@@ -30,7 +31,7 @@ fn advance(@builtin(global_invocation_id) id: vec3u) {
     }
     var particle = load_particle(at);
     var substep = job.first_substep;
-    var opening = job.opening != 0u;
+    var mover = Mover(INTEGRATOR, job.opening != 0u, job.radius);
 
     if EMITS {
         let rank = rank_in(ring, job.chunk_start + at);
@@ -42,18 +43,20 @@ fn advance(@builtin(global_invocation_id) id: vec3u) {
             if birth.substep >= job.end_substep {
                 return;
             }
-            particle = newborn(nozzle, births.oldest_number + rank);
-            particle.position = extract_from_all(particle.position, job.radius);
-            particle = collide_and_commit(particle, first_motion(world, INTEGRATOR, particle, birth.share), job.radius);
+            mover.opening = true;
+            let born = extract_from_all(mover, newborn(nozzle, births.oldest_number + rank));
+            let a = pull_at(born.position, born.carried).acceleration;
+            let motion = within_limit(first_motion(world, INTEGRATOR, born.carried, a, birth.share));
+            particle = kick(INTEGRATOR, finish(mover, BULLET, born, motion), NO_JOINT);
             substep = birth.substep + 1u;
-            opening = false;
+            mover.opening = false;
         }
     }
 
     for (; substep < job.end_substep; substep++) {
-        particle.position = extract_from_all(particle.position, job.radius);
-        particle = collide_and_commit(particle, propose(world, INTEGRATOR, particle, opening), job.radius);
-        opening = false;
+        let start = extract_from_all(mover, particle);
+        particle = kick(INTEGRATOR, finish(mover, BULLET, start, propose(mover, start)), NO_JOINT);
+        mover.opening = false;
         // A software driver runs the body once more after a test at the top fails.
         if substep + 1u >= job.end_substep { break; }
     }

@@ -1,18 +1,27 @@
 // Ends the pool's substep.
 
-// The number of particles.
+override HAS_BULLETS: bool;
+// Where particles pull each other, the second kick waits for a pass of its own.
+override KICKS: bool;
+
+// Whether the substep is an opening one.
 @group(0) @binding(8) var<uniform> job: u32;
 
 @compute @workgroup_size(PARTICLE_GROUP)
 fn commit_pool(@builtin(global_invocation_id) id: vec3u) {
     let slot = id.x;
-    if slot >= job {
+    if slot >= pool.body_slots {
         return;
     }
     let so_far = progress[slot];
     if so_far.inverse_mass > 0.0 {
         let proposed = proposals[slot];
         let motion = correct(world, proposed, so_far.displacement - proposed.displacement);
-        store_particle(slot, collide_and_commit(load_particle(slot), motion, members[slot].radius));
+        let mover = mover_of(slot, job);
+        var particle = finish(mover, HAS_BULLETS && members[slot].bullet != 0u, load_particle(slot), motion);
+        if KICKS {
+            particle = kick(mover.integrator, particle, NO_JOINT);
+        }
+        store_particle(slot, particle);
     }
 }

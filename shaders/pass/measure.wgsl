@@ -2,6 +2,7 @@
 
 const MEASURE_GROUP = 64u;
 const HUGE = 3.4028234e38;
+override HAS_JOINTS: bool;
 
 struct Measure {
     first: u32,
@@ -26,6 +27,7 @@ struct Summary {
 // One for each particle of the run, or one for all.
 @group(0) @binding(11) var<storage> weights: array<Weight>;
 @group(0) @binding(12) var<storage, read_write> summaries: array<Summary>;
+@group(0) @binding(13) var<storage> joints: array<Pull>;
 
 var<workgroup> partial: array<Summary, MEASURE_GROUP>;
 
@@ -34,11 +36,15 @@ fn is_finite(value: vec3f) -> bool {
     return all((bitcast<vec3u>(value) & vec3(0x7f800000u)) != vec3(0x7f800000u));
 }
 
-fn summarise(particle: Particle, weight: Weight) -> Summary {
+fn summarise(particle: Particle, weight: Weight, joint: Pull) -> Summary {
     let x = particle.position;
-    let v = select(vec3(0.0), velocity(world, carried_by, particle), weight.inverse_mass > 0.0);
+    var v = particle.carried;
+    if staggers(carried_by) && weight.inverse_mass > 0.0 {
+        v = caught_up(carried_by, particle, joint.acceleration);
+    }
+    let potential = pull_at(x, v).potential + joint.potential;
     let finite = is_finite(x) && is_finite(v);
-    return Summary(x, 0.5 * weight.mass * dot(v, v), x, weight.mass * potential(world, x), u32(!finite));
+    return Summary(x, 0.5 * weight.mass * dot(v, v), x, weight.mass * potential, u32(!finite));
 }
 
 fn merge(a: Summary, b: Summary) -> Summary {
@@ -56,7 +62,11 @@ fn measure(
     for (var nth = group.x * MEASURE_GROUP + lane; nth < job.count; nth += groups.x * MEASURE_GROUP) {
         if rank_in(ring, job.first_slot + nth) < ring.live {
             let weight = weights[min(nth, arrayLength(&weights) - 1u)];
-            sum = merge(sum, summarise(load_particle(job.first + nth), weight));
+            var joint = Pull();
+            if HAS_JOINTS {
+                joint = joints[job.first + nth];
+            }
+            sum = merge(sum, summarise(load_particle(job.first + nth), weight, joint));
         }
     }
     partial[lane] = sum;

@@ -3,7 +3,6 @@
 const PATCH_SIZE = 512u;
 const PATCH_GROUP = 64u;
 const PATCH_WORDS = 6u;
-override INTEGRATOR: u32;
 override INTEGRATES: bool;
 override FIRST_PHASE: bool;
 override HAS_TETHERS: bool;
@@ -91,11 +90,12 @@ fn load(place: u32, slot: u32) {
     if INTEGRATES {
         var particle = load_particle(slot);
         if w > 0.0 {
+            let mover = mover_of(slot, job.opening);
             if SURFACES > 0u {
-                particle.position = extract_from_all(particle.position, members[slot].radius);
+                particle = extract_from_all(mover, particle);
                 store_particle(slot, particle);
             }
-            let motion = propose(world, INTEGRATOR, particle, job.opening != 0u);
+            let motion = propose(mover, particle);
             proposals[slot] = motion;
             shift = motion.displacement;
         }

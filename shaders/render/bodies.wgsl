@@ -3,10 +3,16 @@
 struct Look {
     color: vec3f,
     radius: f32,
-    // Where this run of particles starts: in `current`, and among the body's slots.
+    // Sets simulations apart that would otherwise be drawn in one place.
+    offset: vec3f,
+    blend: f32,
+    // Where this run of particles starts: in the buffers, and among the body's slots.
     first: u32,
     first_slot: u32,
-    blend: f32,
+    // How much the particles differ in shade.
+    speckle: f32,
+    // The straight pieces in each strand.
+    segments: u32,
 }
 
 @group(0) @binding(3) var<uniform> look: Look;
@@ -18,7 +24,7 @@ struct Look {
 @group(0) @binding(8) var<storage> fans: array<vec2u>;
 
 fn blended(nth: u32) -> vec3f {
-    return mix(previous[nth].xyz, current[look.first + nth].xyz, look.blend);
+    return mix(previous[look.first + nth].xyz, current[look.first + nth].xyz, look.blend) + look.offset;
 }
 
 struct ClothPoint {
@@ -65,10 +71,14 @@ struct Bead {
     @location(3) @interpolate(flat) shade: f32,
 }
 
+// Right, up, and the direction itself.
+fn facing(direction: vec3f) -> mat3x3f {
+    let right = normalize(cross(vec3(1e-4, 1.0, 0.0), direction));
+    return mat3x3(right, cross(direction, right), direction);
+}
+
 fn facing_eye(centre: vec3f) -> mat3x3f {
-    let to_eye = normalize(frame.eye - centre);
-    let right = normalize(cross(vec3(1e-4, 1.0, 0.0), to_eye));
-    return mat3x3(right, cross(to_eye, right), to_eye);
+    return facing(normalize(frame.eye - centre));
 }
 
 // One triangle round each particle's disc.
@@ -80,13 +90,13 @@ fn bead_vertex(@builtin(vertex_index) vertex: u32) -> Bead {
         return Bead();
     }
     // A newborn has no earlier position: its slot holds that of a dead particle.
-    let centre = select(blended(nth), current[look.first + nth].xyz, rank >= ring.elders);
+    let centre = select(blended(nth), current[look.first + nth].xyz + look.offset, rank >= ring.elders);
     let pixel = frame.pixel_angle * distance(frame.eye, centre);
     let radius = max(look.radius, 0.8 * pixel);
     let corner = vertex % 3u;
     let disc = select(vec2(select(-1.7321, 1.7321, corner == 1u), -1.0), vec2(0.0, 2.0), corner == 2u);
     let position = centre + facing_eye(centre) * vec3(disc * radius, 0.0);
-    let shade = 0.72 + 0.28 * f32((nth * 2654435769u) >> 24u) / 255.0;
+    let shade = 1.0 - look.speckle * f32((nth * 2654435769u) >> 24u) / 255.0;
     return Bead(to_clip(position), disc, centre, vec2(radius, radius / max(pixel, TINY)), shade);
 }
 

@@ -3,6 +3,10 @@
 const EULER = 0u;
 const SEMI_IMPLICIT = 1u;
 const VERLET = 2u;
+const VERLET_TEXTBOOK = 3u;
+const VELOCITY_VERLET = 4u;
+const LEAPFROG = 5u;
+const RK4 = 6u;
 
 const PLANE = 0u;
 const SOLID = 1u;
@@ -18,6 +22,7 @@ struct World {
     inverse_h: f32,
     resting_speed: f32,
     least_softness: f32,
+    speed_limit: f32,
 }
 
 struct Particle {

@@ -1,13 +1,19 @@
 //! The window. Only this module knows winit and egui.
 
+mod cast;
+mod charts;
+mod controls;
+mod convergence;
 mod entry;
-mod graph;
+mod knobs;
+mod overlay;
 mod panel;
 mod player;
 mod screen;
 #[cfg(test)]
 mod tests;
 mod theme;
+mod track;
 mod view;
 mod widgets;
 

@@ -3,24 +3,61 @@
 use egui::{Button, RichText, Ui};
 
 use super::player::Player;
-use super::widgets::{choice, count, figure, heading, row, timestep, vector};
-use super::{graph, theme};
-use crate::backend::BackendKind;
-use crate::kernel::integrate::Integrator;
-use crate::scene::file::{MOST_ITERATIONS, MOST_STEPS_A_FRAME, MOST_SUBSTEPS};
+use super::widgets::{figure, row, section};
+use super::{charts, controls, theme};
+use crate::scene::lab::Control;
 use crate::scene::{BUILT_IN, Scene};
 use crate::text::{duration, grouped};
+
+const SOLVER: &[Control] = &[
+    Control::Backend,
+    Control::Particles,
+    Control::Cloth,
+    Control::Dt,
+    Control::Substeps,
+    Control::Iterations,
+    Control::MaxSteps,
+    Control::Gravity,
+];
+const CLOCK: &[Control] = &[
+    Control::SlowMotion,
+    Control::Interpolate,
+    Control::DisplayRate,
+    Control::Jitter,
+    Control::VariableStep,
+    Control::StepCost,
+    Control::Guard,
+];
+const LAB: &[Control] = &[Control::Integrators, Control::Exact, Control::Trail, Control::SpeedLimit];
 
 pub fn show(ui: &mut Ui, player: &mut Player) {
     scene(ui, player);
     ui.add_space(4.0);
     transport(ui, player);
-    heading(ui, "Solver");
-    solver(ui, player);
-    heading(ui, "Energy, J");
-    graph::energy(ui, &player.entries[0]);
-    heading(ui, "Running");
-    figures(ui, player);
+
+    // A lesson's own controls come first, and the rest start folded away.
+    let (id, lab) = (player.scene.name().to_owned(), player.scene.file.lab.clone());
+    let is_lesson = !lab.controls.is_empty();
+    let rest = |ui: &mut Ui, player: &mut Player, all: &[Control]| {
+        all.iter()
+            .filter(|control| !lab.controls.contains(control))
+            .for_each(|&control| controls::show(ui, player, control));
+    };
+    if is_lesson || !lab.r#try.is_empty() {
+        section(ui, "Try this", &id, true, |ui| {
+            ui.label(&lab.r#try);
+            ui.add_space(3.0);
+            lab.controls.iter().for_each(|&control| controls::show(ui, player, control));
+        });
+    }
+    section(ui, "Solver", &id, !is_lesson, |ui| rest(ui, player, SOLVER));
+    section(ui, "Clock", &id, false, |ui| rest(ui, player, CLOCK));
+    section(ui, "Lab", &id, false, |ui| {
+        rest(ui, player, LAB);
+        controls::plots(ui, player);
+    });
+    section(ui, "Energy, J", &id, !is_lesson, |ui| charts::energy(ui, player.leader()));
+    section(ui, "Running", &id, true, |ui| figures(ui, player));
 }
 
 fn scene(ui: &mut Ui, player: &mut Player) {
@@ -28,7 +65,7 @@ fn scene(ui: &mut Ui, player: &mut Player) {
     if !player.scene.file.about.is_empty() {
         ui.weak(&player.scene.file.about);
     }
-    for warning in &player.model().warnings {
+    for warning in &player.model.warnings {
         ui.label(RichText::new(warning).small().color(theme::ACCENT));
     }
     ui.add_space(4.0);
@@ -39,7 +76,12 @@ fn scene(ui: &mut Ui, player: &mut Player) {
             if is_own && ui.selectable_label(current == launched.name(), launched.name()).clicked() {
                 player.open(Ok(launched));
             }
+            ui.spacing_mut().item_spacing.y = 1.0;
             for &(name, text) in BUILT_IN {
+                if name == crate::scene::FIRST_LESSON {
+                    ui.separator();
+                    ui.label(RichText::new("LESSONS").small().color(theme::ACCENT));
+                }
                 if ui.selectable_label(current == name, name).clicked() {
                     player.open(Scene::named(name, text, &[]));
                 }
@@ -71,48 +113,21 @@ fn transport(ui: &mut Ui, player: &mut Player) {
     });
 }
 
-fn solver(ui: &mut Ui, player: &mut Player) {
-    let settings = &mut player.settings;
-    row(
-        ui,
-        "backend",
-        "gpu runs WGSL shaders in f32. reference runs plain loops in f64. The state carries over.",
-        |ui| choice(ui, "backend", &mut player.backend, &BackendKind::CONCRETE, BackendKind::name),
-    );
-    row(ui, "particles", "The integrator that moves particles.", |ui| {
-        choice(ui, "particles", &mut settings.particle_integrator, &Integrator::ALL, Integrator::name)
-    });
-    row(ui, "cloth", "The integrator that moves cloth.", |ui| {
-        choice(ui, "cloth", &mut settings.cloth_integrator, &Integrator::ALL, Integrator::name)
-    });
-    row(ui, "dt", "The length of a step. Type 0.02, 1/50, 20 ms or 50 Hz.", |ui| timestep(ui, &mut settings.dt));
-    row(ui, "substeps", "Each step is cut into this many. More make cloth stiffer, and cost more.", |ui| {
-        count(ui, &mut settings.substeps, 1..=200, MOST_SUBSTEPS)
-    });
-    row(
-        ui,
-        "iterations",
-        "Passes over the constraints in a substep. More substeps are usually the better buy.",
-        |ui| count(ui, &mut settings.iterations, 1..=20, MOST_ITERATIONS),
-    );
-    row(ui, "max_steps", "The most steps that one frame may take. Time owed beyond that is dropped.", |ui| {
-        count(ui, &mut player.clock.max_steps, 1..=50, MOST_STEPS_A_FRAME)
-    });
-    row(ui, "gravity", "In m/s². Drag a number, or click it and type.", |ui| vector(ui, &mut settings.gravity));
-}
-
 fn figures(ui: &mut Ui, player: &Player) {
-    let (simulation, rates) = (&player.entries[0].simulation, &player.rates);
+    let (simulation, rates) = (&player.leader().simulation, &player.rates);
     let speed = match rates.speed {
         _ if player.paused => RichText::new("paused"),
-        speed @ ..0.9 => RichText::new(format!("{speed:.2} × real time: cannot keep up")).color(theme::ACCENT),
+        _ if player.held.is_some() => RichText::new("at the end; it will start again"),
+        speed if rates.dropping > 0.05 => {
+            RichText::new(format!("{speed:.2} × real time: falling behind")).color(theme::ACCENT)
+        }
         speed => RichText::new(format!("{speed:.2} × real time")),
     };
     ui.spacing_mut().item_spacing.y = 3.0;
     figure(ui, "time", format!("{:.2} s, step {}", simulation.time(), grouped(simulation.steps())));
     figure(ui, "count", format!("{} particles", grouped(simulation.model().live_count(simulation.time()))));
     figure(ui, "speed", speed);
-    figure(ui, "substep", duration(player.settings.h()));
+    figure(ui, "substep", duration(simulation.moment.settings.h()));
     figure(ui, "step time", duration(rates.step));
     figure(ui, "frame time", duration(rates.frame));
     figure(ui, "adapter", &player.adapter_name);

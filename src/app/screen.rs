@@ -136,8 +136,9 @@ impl Screen {
             ..Default::default()
         });
         let left = ((stage.left() * output.pixels_per_point) as u32).min(size[0] - 1);
+        let height = ((stage.bottom() * output.pixels_per_point).ceil() as u32).clamp(1, size[1]);
         let mut encoder = gpu.encoder();
-        self.player.draw(&mut encoder, &Target { view: &view, size, viewport: [left, 0, size[0] - left, size[1]] });
+        self.player.draw(&mut encoder, &Target { view: &view, size, viewport: [left, 0, size[0] - left, height] });
 
         for (id, changes) in output.textures_delta.set.drain() {
             changes.iter().for_each(|change| self.painter.update_texture(&gpu.device, &gpu.queue, id, change));

@@ -34,7 +34,7 @@ pub fn frames(window: &mut Window, count: u32) {
     for _ in 0..count {
         window.run_steps(2);
         let player = window.state_mut();
-        player.advance(player.settings.dt).unwrap();
+        player.advance(player.knobs.settings.dt).unwrap();
         while player.entries.iter().any(|entry| entry.step.is_under_way()) {
             player.advance(0.0).unwrap();
         }
@@ -103,7 +103,7 @@ fn a_blow_up_pauses_and_says_so_and_reset_recovers() {
     frames(&mut window, 6);
     assert!(window.state().paused);
     window.get_by_label_contains("blew up at step 3: body `spark`");
-    window.state_mut().settings.drag = 0.0;
+    window.state_mut().knobs.settings.dt = 1e-9;
     click(&mut window, "Reset");
     frames(&mut window, 6);
     assert!(steps(&window) == 6 && window.query_by_label_contains("blew up").is_none());
@@ -113,9 +113,9 @@ fn a_blow_up_pauses_and_says_so_and_reset_recovers() {
 fn another_scene_can_be_opened_and_the_first_found_again() {
     let mut window = window(BUSY);
     choose(&mut window, "scene", "fountain");
-    assert_eq!((window.state().title(), window.state().settings.substeps), ("Fountain", 4));
+    assert_eq!((window.state().title(), window.state().knobs.settings.substeps), ("Fountain", 4));
     choose(&mut window, "scene", "scene");
-    assert_eq!(window.state().settings.substeps, 6);
+    assert_eq!(window.state().knobs.settings.substeps, 6);
 }
 
 #[test]

@@ -2,11 +2,37 @@
 
 use egui::{Color32, CornerRadius, FontId, Stroke, TextStyle, vec2};
 
+use super::entry::Entry;
+use crate::kernel::integrate::Integrator;
+use crate::scene::values::Color;
+
+/// The exact solution.
+pub const GHOST: Color32 = Color32::from_rgba_premultiplied(46, 46, 46, 46);
 pub const ACCENT: Color32 = Color32::from_rgb(0xf2, 0xa6, 0x5a);
 pub const TROUBLE: Color32 = Color32::from_rgb(0xff, 0x8a, 0x80);
 pub const PANEL: Color32 = Color32::from_rgb(0x16, 0x18, 0x1f);
 pub const TEXT: Color32 = Color32::from_rgb(0xe4, 0xe6, 0xec);
 pub const FAINT: Color32 = Color32::from_rgb(0x9c, 0xa2, 0xb2);
+
+pub fn of_integrator(integrator: Integrator) -> Color {
+    Color::hex(match integrator {
+        Integrator::Euler => 0xff7a6b,
+        Integrator::SemiImplicit => 0xf7cd5e,
+        Integrator::Verlet => 0x7fdc9a,
+        Integrator::VerletTextbook => 0xff9ad5,
+        Integrator::VelocityVerlet => 0x4fd6c8,
+        Integrator::Leapfrog => 0x5fb4f5,
+        Integrator::Rk4 => 0xc79bf5,
+    })
+}
+
+pub fn of_entry(entry: &Entry) -> Color32 {
+    entry.appearance.tint.map_or(ACCENT, paint)
+}
+
+pub fn paint(Color([red, green, blue]): Color) -> Color32 {
+    Color32::from_rgb(red, green, blue)
+}
 
 pub fn apply(context: &egui::Context) {
     context.set_theme(egui::Theme::Dark);
@@ -21,7 +47,7 @@ pub fn apply(context: &egui::Context) {
         style.spacing.button_padding = vec2(8.0, 3.0);
         style.spacing.interact_size = vec2(56.0, 21.0);
         style.spacing.slider_rail_height = 4.0;
-        style.spacing.combo_height = 600.0;
+        style.spacing.combo_height = 700.0;
 
         let visuals = &mut style.visuals;
         (visuals.panel_fill, visuals.window_fill) = (PANEL, Color32::from_rgb(0x1e, 0x21, 0x2a));

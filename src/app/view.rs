@@ -4,8 +4,9 @@ use egui::{Align2, Key, Modifiers, PointerButton, Rect, RichText, Sense, Ui, vec
 use glam::Vec2;
 
 use super::player::Player;
-use super::{panel, theme};
+use super::{charts, overlay, panel, theme};
 use crate::render::Camera;
+use crate::scene::lab::Chart;
 
 const PANEL_WIDTH: f32 = 320.0;
 const HINT: &str = "Drag to orbit  ·  Shift+drag to pan  ·  Scroll to zoom  ·  Space to pause";
@@ -37,12 +38,27 @@ pub fn show(ui: &mut Ui, player: &mut Player) -> Shown {
         });
     });
 
+    let plots = &player.scene.file.lab.plots;
+    if !plots.iter().any(|chart| matches!(chart, Chart::Order | Chart::Cost)) {
+        player.convergence.stop();
+    }
+    if !plots.is_empty() {
+        egui::Panel::bottom("plots")
+            .frame(frame)
+            .resizable(false)
+            .exact_size(ui.available_height() * 0.37)
+            .show(ui, |ui| charts::row(ui, player));
+    }
+
     let stage = ui.available_rect_before_wrap();
     let response = ui.allocate_rect(stage, Sense::DRAG);
     if let Some(camera) = &mut player.camera {
         navigate(ui, &response, camera);
     }
-    hint(ui, stage);
+    overlay::show(ui.painter_at(stage), player);
+    if player.scene.file.lab.plots.is_empty() {
+        hint(ui, stage);
+    }
     notice(ui, stage, player);
     Shown { stage, quit }
 }

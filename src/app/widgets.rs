@@ -2,17 +2,19 @@
 
 use std::ops::RangeInclusive;
 
-use egui::{Align, Layout, Response, RichText, Slider, SliderClamping, Ui, vec2};
+use egui::{Align, Color32, Layout, Response, RichText, Slider, SliderClamping, Ui, vec2};
 
 use super::theme;
 use crate::scene::values::parse_duration;
 
-const NAME_WIDTH: f32 = 78.0;
+const NAME_WIDTH: f32 = 84.0;
 const VALUE_WIDTH: f32 = 68.0;
 
-pub fn heading(ui: &mut Ui, text: &str) {
-    ui.add_space(9.0);
-    ui.label(RichText::new(text.to_uppercase()).small().extra_letter_spacing(1.0).color(theme::ACCENT));
+/// A part of the panel that folds away. `id` differs between scenes, so that each opens as it means to.
+pub fn section(ui: &mut Ui, title: &str, id: &str, open: bool, contents: impl FnOnce(&mut Ui)) {
+    ui.add_space(3.0);
+    let heading = RichText::new(title.to_uppercase()).small().extra_letter_spacing(1.0).color(theme::ACCENT);
+    egui::CollapsingHeader::new(heading).id_salt((title, id)).default_open(open).show_unindented(ui, contents);
 }
 
 pub fn row(ui: &mut Ui, name: &str, help: &str, control: impl FnOnce(&mut Ui) -> Response) {
@@ -101,4 +103,53 @@ pub fn vector(ui: &mut Ui, value: &mut glam::DVec3) -> Response {
         )
     };
     field(0, "x ") | field(1, "y ") | field(2, "z ")
+}
+
+pub fn check(ui: &mut Ui, value: &mut bool) -> Response {
+    ui.checkbox(value, if *value { "on" } else { "off" })
+}
+
+/// The number shown is the value times `scale`. A scene's own value is never cut to fit the slider.
+pub fn amount(ui: &mut Ui, value: &mut f64, usual: RangeInclusive<f64>, scale: f64, unit: &str) -> Response {
+    let range = usual.start().min(*value)..=usual.end().max(*value);
+    let typed =
+        |text: &str| text.trim().parse().ok().filter(|number: &f64| number.is_finite()).map(|number| number / scale);
+    let shown = |value: f64, _| format!("{:.1}", value * scale).trim_end_matches(".0").to_owned();
+    let slider = Slider::new(value, range).logarithmic(*usual.start() > 0.0).clamping(SliderClamping::Edits);
+    ui.add(slider.custom_formatter(shown).custom_parser(typed).suffix(unit).update_while_editing(false))
+}
+
+/// An amount that can be switched off. It comes on at `first`.
+pub fn optional(ui: &mut Ui, value: &mut Option<f64>, first: f64, usual: RangeInclusive<f64>, unit: &str) -> Response {
+    let mut is_on = value.is_some();
+    ui.spacing_mut().interact_size.x = 0.0;
+    let switch = ui.checkbox(&mut is_on, if value.is_some() { "" } else { "off" });
+    *value = is_on.then(|| value.unwrap_or(first));
+    if let Some(value) = value {
+        ui.spacing_mut().interact_size.x = VALUE_WIDTH;
+        ui.spacing_mut().slider_width = ui.available_width() - VALUE_WIDTH - ui.spacing().item_spacing.x;
+        amount(ui, value, usual, 1.0, unit);
+    }
+    switch
+}
+
+/// Buttons, each with its value, its name, its colour while it is on, and a hint. Returns the one that was clicked.
+pub fn toggles<T>(
+    ui: &mut Ui,
+    name: &str,
+    help: &str,
+    buttons: impl IntoIterator<Item = (T, &'static str, Option<Color32>, String)>,
+) -> Option<T> {
+    ui.weak(name).on_hover_text(help);
+    let row = |ui: &mut Ui| {
+        ui.spacing_mut().item_spacing = vec2(4.0, 4.0);
+        let clicked = buttons.into_iter().filter_map(|(value, name, color, hint)| {
+            let text = RichText::new(name).size(12.5).color(color.unwrap_or(theme::FAINT));
+            let button = ui.add(egui::Button::new(text).stroke((1.0, color.unwrap_or(Color32::TRANSPARENT))));
+            if hint.is_empty() { button } else { button.on_hover_text(hint) }.clicked().then_some(value)
+        });
+        // Not the first, since every button has still to be drawn.
+        clicked.fold(None, |_, value| Some(value))
+    };
+    ui.horizontal_wrapped(row).inner
 }

@@ -2,19 +2,23 @@
 
 pub mod gpu;
 mod measurement;
+mod observer;
 pub mod reference;
+mod surroundings;
 mod transfer;
 
 use std::ops::Range;
 use std::sync::Arc;
 
 pub use measurement::{Measurement, Summary};
+pub use observer::Observer;
 
 use crate::device::Adapters;
 use crate::error::Result;
+use crate::kernel::force::Pull;
 use crate::kernel::{Motion, Particle};
-use crate::math::Vec3;
-use crate::model::{Model, Moment};
+use crate::math::{Scalar, Vec3};
+use crate::model::{Model, Moment, Pool};
 use crate::plan::Pass;
 
 /// Where a simulation runs.
@@ -69,6 +73,8 @@ pub(crate) trait Backend: Send {
 
     fn write(&mut self, body: usize, first_slot: u32, particles: &[Particle<f64>]) -> Result<()>;
     fn read(&self, body: usize, slots: Range<u32>) -> Result<Vec<Particle<f64>>>;
+    /// The joint forces on some of the pool's slots.
+    fn read_joints(&self, slots: Range<u32>) -> Result<Vec<Pull<f64>>>;
     fn read_scratch(&self) -> Result<Scratch>;
 
     /// Starts some of the passes of the step that begins at `moment`. It may return before they are done.
@@ -93,4 +99,30 @@ pub(crate) struct Scratch<S = f64> {
     pub displacements: Vec<Vec3<S>>,
     /// The edges', and then the hinges'.
     pub multipliers: Vec<S>,
+    /// These two are empty where no particle pulls another.
+    pub probes: Vec<Motion<S>>,
+    pub joints: Vec<Pull<S>>,
+}
+
+impl<S: Scalar> Scratch<S> {
+    pub fn new(pool: &Pool) -> Self {
+        let (count, still) = (pool.members.len(), Motion { displacement: Vec3::zero(), velocity: Vec3::zero() });
+        Self {
+            proposals: vec![still; count],
+            displacements: vec![Vec3::zero(); count],
+            multipliers: vec![S::zero(); pool.schedule.constraint_count()],
+            probes: vec![still; pool.joint_slots()],
+            joints: vec![Pull::zero(); pool.joint_slots()],
+        }
+    }
+
+    pub fn cast<T: Scalar>(&self) -> Scratch<T> {
+        Scratch {
+            proposals: self.proposals.iter().map(|each| each.cast()).collect(),
+            displacements: self.displacements.iter().map(|each| each.cast()).collect(),
+            multipliers: self.multipliers.iter().map(|&each| T::splat(each.into())).collect(),
+            probes: self.probes.iter().map(|each| each.cast()).collect(),
+            joints: self.joints.iter().map(|each| each.cast()).collect(),
+        }
+    }
 }

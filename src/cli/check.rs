@@ -51,10 +51,20 @@ impl Check {
         let has = [
             counted(model.bodies.len(), "body", "bodies"),
             counted(model.colliders.len(), "collider", "colliders"),
+            counted(model.pool.springs.items.len() / 2, "spring", "springs"),
             counted(schedule.edges.constraints.len(), "edge", "edges"),
             counted(schedule.hinges.constraints.len(), "hinge", "hinges"),
         ];
-        console::print(format!("{} has {}.\n\n{}", scene.name(), has.join(", "), bodies_table(&model, &start)))
+        let has: Vec<String> = has.into_iter().filter(|count| !count.starts_with("0 ")).collect();
+        let has = if has.is_empty() { "nothing in it".into() } else { has.join(", ") };
+        let stiffest = model.fastest_spring().map_or(String::new(), |omega| {
+            format!(
+                " Its fastest vibration is {} rad/s, and ω h is {}.",
+                three_figures(omega),
+                three_figures(omega * start.moment.settings.h())
+            )
+        });
+        console::print(format!("{} has {has}.{stiffest}\n\n{}", scene.name(), bodies_table(&model, &start)))
     }
 }
 

@@ -5,7 +5,9 @@ mod bench;
 mod check;
 mod compare;
 mod console;
+mod converge;
 mod options;
+mod recorder;
 mod render;
 mod run;
 mod scenes;
@@ -40,6 +42,8 @@ enum Command {
     Compare(compare::Compare),
     /// Time steps
     Bench(bench::Bench),
+    /// Halve the step again and again, and report each integrator's error, order and cost
+    Converge(converge::Converge),
     /// Draw a picture with no window
     Render(render::Render),
     /// Load a scene or a mesh, and report what is in it
@@ -71,6 +75,7 @@ fn execute(arguments: Arguments) -> Result<ExitCode> {
         Some(Command::Run(run)) => run.execute(),
         Some(Command::Compare(compare)) => return compare.execute(),
         Some(Command::Bench(bench)) => bench.execute(),
+        Some(Command::Converge(converge)) => converge.execute(),
         Some(Command::Render(render)) => render.execute(),
         Some(Command::Check(check)) => check.execute(),
         Some(Command::Scenes(scenes)) => scenes.execute(),

@@ -26,7 +26,7 @@ pub struct Changes {
     /// Passes over the constraints in a substep
     #[arg(long, value_name = "N", allow_negative_numbers = true)]
     iterations: Option<String>,
-    /// For particles and cloth alike: euler, semi-implicit or verlet
+    /// For particles and cloth alike: euler, semi-implicit, verlet, verlet-textbook, velocity-verlet, leapfrog or rk4
     #[arg(long, value_name = "NAME")]
     integrator: Option<String>,
     /// Any scene key, as in cloth.0.bend=1e-4 or cloth.shirt.density=0.3; may be repeated

@@ -6,11 +6,14 @@ use serde_json::json;
 use super::check::{bodies_json, bodies_table};
 use super::console::{self, Progress};
 use super::options::{Changes, Hardware, Length, positive_count};
+use super::recorder::{Every, Recorder};
 use super::table::Table;
 use crate::backend::Measurement;
 use crate::error::{Error, Result};
-use crate::export::Export;
-use crate::sim::Simulation;
+use crate::model::Settings;
+use crate::scene::Scene;
+use crate::scene::lab::Timing;
+use crate::sim::{Clock, Pace, Simulation};
 use crate::text::{grouped, three_figures};
 
 #[derive(Args, Default)]
@@ -22,59 +25,118 @@ pub struct Run {
     /// Write the last state to a .csv or an .obj; may be repeated
     #[arg(long, value_name = "FILE")]
     pub out: Vec<PathBuf>,
-    /// Write steps 0, K, 2K, … too: all into a .csv, and each into an .obj of its own
-    #[arg(long, value_name = "K", requires = "out", value_parser = positive_count)]
-    pub every: Option<u64>,
+    /// Write steps 0, K, 2K, … too: all into a .csv, and each into an .obj of its own. With --fps, `frame` writes what
+    /// each frame would draw
+    #[arg(long, value_name = "K", requires = "out", value_parser = every)]
+    pub every: Option<Every>,
+    /// Write the energy at every step to a .csv
+    #[arg(long, value_name = "FILE")]
+    pub log: Option<PathBuf>,
     /// Print one JSON object
     #[arg(long)]
     pub json: bool,
+    #[command(flatten)]
+    pub display: Display,
     #[command(flatten)]
     pub changes: Changes,
     #[command(flatten)]
     pub hardware: Hardware,
 }
 
+#[derive(Args, Default)]
+#[command(next_help_heading = "Going through the window's clock")]
+pub struct Display {
+    /// Simulate a display of so many frames a second
+    #[arg(long, value_name = "F", allow_negative_numbers = true, value_parser = |text: &str| within(text, 1e-3, 1e6))]
+    fps: Option<f64>,
+    /// Make each frame longer or shorter by up to this share, from 0 to 1
+    #[arg(long, value_name = "J", requires = "fps", allow_negative_numbers = true, value_parser = |text: &str| within(text, 0.0, 1.0))]
+    jitter: Option<f64>,
+    /// Take one step a frame, of the frame's own length
+    #[arg(long, requires = "fps")]
+    variable_step: bool,
+}
+
+fn within(text: &str, least: f64, most: f64) -> Result<f64, String> {
+    text.parse()
+        .ok()
+        .filter(|number| (least..=most).contains(number))
+        .ok_or(format!("it must be a number from {least} to {most}"))
+}
+
+fn every(text: &str) -> Result<Every, String> {
+    if text.eq_ignore_ascii_case("frame") { Ok(Every::Frame) } else { positive_count(text).map(Every::Steps) }
+}
+
 impl Run {
     pub fn execute(self) -> Result<()> {
         let scene = self.changes.load(&self.scene)?;
-        let mut exports =
-            self.out.iter().map(|path| Export::create(path, self.every.is_some())).collect::<Result<Vec<_>>>()?;
+        if self.every == Some(Every::Frame) && self.display.fps.is_none() {
+            return Err(Error::Input(
+                "--every frame: there are frames only with --fps; add it, as in --fps 144".into(),
+            ));
+        }
+        let mut recorder = Recorder::create(&self.out, self.every, self.log.as_deref(), self.length.steps(&scene))?;
         let mut simulation = self.hardware.simulate(&scene, &self.hardware.adapters())?;
         let mut warnings = simulation.model().warnings.clone();
-        if scene.file.cloth.is_empty() && exports.iter().any(Export::holds_only_cloth) {
+        if scene.file.cloth.is_empty() && recorder.has_cloth_only_file() {
             warnings.push("an .obj holds cloth alone, and this scene has none; write particles to a .csv".into());
             console::warn(&warnings[warnings.len() - 1..]);
         }
 
-        let steps = self.length.steps(&scene);
-        let mut progress = Progress::new(scene.name(), steps);
-        let (measurement, outcome) = loop {
-            let measurement = simulation.measure()?;
-            let (outcome, step) = (measurement.require_finite(simulation.model()), simulation.steps());
-            if outcome.is_ok() && (step == steps || self.every.is_some_and(|every| step % every == 0)) {
-                exports.iter_mut().try_for_each(|export| export.write(&simulation))?;
-            }
-            if outcome.is_err() || step == steps {
-                break (measurement, outcome);
-            }
-            simulation.start_step()?;
-            progress.tick()?;
+        let mut clock = Clock::default();
+        let outcome = match self.drive(&scene, &mut simulation, &mut clock, &mut recorder) {
+            outcome @ (Ok(()) | Err(Error::BlowUp { .. })) => outcome,
+            Err(error) => return Err(error),
         };
-        drop(progress);
-
-        if outcome.is_ok() || self.every.is_some() {
-            exports.into_iter().try_for_each(Export::finish)?;
-        }
+        recorder.finish(outcome.is_ok())?;
+        let (measurement, clock) = (simulation.measure()?, self.display.fps.map(|_| &clock));
         if self.json {
             let mut report = report_json(&simulation, &measurement, &warnings)?;
+            if let Some(clock) = clock {
+                (report["frames"], report["dropped"]) = (json!(clock.frames), json!(clock.dropped));
+            }
             if let Err(Error::BlowUp { step, body }) = &outcome {
                 report["blow_up"] = json!({ "step": step, "body": body });
             }
             console::print_json(&report)?;
         } else if outcome.is_ok() {
-            print_report(&simulation, &measurement)?;
+            print_report(&simulation, &measurement, clock)?;
         }
         outcome
+    }
+
+    fn drive(
+        &self,
+        scene: &Scene,
+        simulation: &mut Simulation,
+        clock: &mut Clock,
+        recorder: &mut Recorder,
+    ) -> Result<()> {
+        let (steps, Display { fps, jitter, variable_step }) = (self.length.steps(scene), &self.display);
+        let timing = Timing {
+            display_rate: *fps,
+            jitter: jitter.unwrap_or(0.0),
+            variable_step: *variable_step,
+            ..Timing::default()
+        };
+        let pace = Pace { dt: scene.file.time.dt, max_steps: scene.file.time.max_steps, timing: &timing };
+        let mut progress = Progress::new(scene.name(), steps);
+        recorder.after_step(simulation)?;
+        recorder.after_frame(simulation, 0, 1.0)?;
+        while simulation.steps() < steps {
+            let frame = fps.map(|_| clock.simulated_frame(pace));
+            simulation.apply(Settings { dt: frame.map_or(pace.dt, |frame| frame.dt), ..simulation.moment.settings })?;
+            for _ in 0..frame.map_or(steps, |frame| frame.steps.into()).min(steps - simulation.steps()) {
+                recorder.before_step(simulation)?;
+                simulation.start_step()?;
+                recorder.after_step(simulation)?;
+                progress.tick()?;
+            }
+            frame.map_or(Ok(()), |frame| recorder.after_frame(simulation, clock.frames, frame.blend))?;
+            console::carry_on()?;
+        }
+        Ok(())
     }
 }
 
@@ -92,15 +154,18 @@ fn report_json(simulation: &Simulation, measurement: &Measurement, warnings: &[S
     }))
 }
 
-fn print_report(simulation: &Simulation, measurement: &Measurement) -> Result<()> {
+fn print_report(simulation: &Simulation, measurement: &Measurement, clock: Option<&Clock>) -> Result<()> {
     let energy = measurement.whole();
     let [total, kinetic, potential] = [energy.total(), energy.kinetic, energy.potential].map(three_figures);
     let adapter = simulation.adapter_name().map_or(String::new(), |name| format!(", on {name}"));
-    let facts = Table::of_facts([
+    let mut facts = Table::of_facts([
         ("backend", format!("{}{adapter}", simulation.backend.kind().name())),
         ("steps", format!("{} ({} s)", grouped(simulation.steps()), three_figures(simulation.time()))),
         ("energy", format!("{total} J: {kinetic} kinetic, {potential} potential")),
         ("hash", format!("{:016x}", simulation.hash()?)),
     ]);
+    if let Some(clock) = clock {
+        facts.add(["frames".into(), format!("{} ({} s dropped)", grouped(clock.frames), three_figures(clock.dropped))]);
+    }
     console::print(format!("{facts}\n\n{}", bodies_table(simulation.model(), measurement)))
 }

@@ -1,16 +1,17 @@
 //! Results as files.
 
-mod csv;
+pub mod csv;
 mod file;
 mod obj;
 pub mod png;
+mod view;
 
 use std::path::{Path, PathBuf};
 
 pub use file::Output;
+pub use view::View;
 
 use crate::error::{Error, Result};
-use crate::sim::Simulation;
 
 /// One `--out`: a file that holds every step that it is given, or a file for each.
 pub enum Export {
@@ -35,13 +36,13 @@ impl Export {
         matches!(self, Self::Obj { .. })
     }
 
-    pub fn write(&mut self, simulation: &Simulation) -> Result<()> {
+    pub fn write(&mut self, view: &View) -> Result<()> {
         match self {
-            Self::Csv(output) => csv::rows(output, simulation),
+            Self::Csv(output) => csv::rows(output, view),
             Self::Obj { path, numbered } => {
                 let mut output =
-                    Output::create(&if *numbered { with_number(path, simulation.steps()) } else { path.clone() })?;
-                obj::write(&mut output, simulation)?;
+                    Output::create(&if *numbered { with_number(path, view.number) } else { path.clone() })?;
+                obj::write(&mut output, view)?;
                 output.finish()
             }
         }

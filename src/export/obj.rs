@@ -1,14 +1,14 @@
-use super::{Exact, Output};
+use super::{Exact, Output, View};
 use crate::error::Result;
-use crate::sim::Simulation;
 
 /// An object for each cloth.
-pub fn write(out: &mut Output, simulation: &Simulation) -> Result<()> {
+pub fn write(out: &mut Output, view: &View) -> Result<()> {
+    let simulation = view.simulation;
     let single_precision = simulation.is_single_precision();
     let mut first = 1;
     for (number, body) in simulation.model().bodies.iter().enumerate().filter(|(_, body)| !body.triangles.is_empty()) {
         writeln!(out, "o {}", body.name)?;
-        simulation.visit(number, |sample| {
+        view.visit(number, |sample| {
             writeln!(out, "v {}", Exact { vector: sample.position, separator: ' ', single_precision })
         })?;
         for [a, b, c] in &body.triangles {

@@ -113,7 +113,7 @@ pub fn collide<L: Lane>(
 
 /// A push along the normal, and as much against the sliding part of `travel` as Coulomb's law allows it.
 #[inline(always)]
-fn push_with_friction<L: Lane>(normal: Vec3<L>, push: L, travel: Vec3<L>, friction: L) -> Vec3<L> {
+pub fn push_with_friction<L: Lane>(normal: Vec3<L>, push: L, travel: Vec3<L>, friction: L) -> Vec3<L> {
     let slide = travel - normal * normal.dot(travel);
     let grip = (friction * push.max(L::zero())).div_or_zero(slide.length()).min(L::splat(1.0));
     normal * push - slide * grip

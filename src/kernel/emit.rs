@@ -1,6 +1,5 @@
 //! Births. Each has its own moment within a substep, or a jet would come out in beads.
 
-use super::force::acceleration;
 use super::integrate::Integrator;
 use super::{Motion, Particle, World};
 use crate::math::random::{POSITION_DRAW, VELOCITY_DRAW, branch, in_ball, in_cube};
@@ -42,9 +41,8 @@ pub fn newborn<L: Lane>(nozzle: &Nozzle, number: u32) -> Particle<L> {
 
 /// A newborn's motion over what is left of its substep. It ends carrying what older particles do.
 #[inline(always)]
-pub fn first_motion<L: Lane>(world: &World<L>, integrator: Integrator, particle: Particle<L>, share: L) -> Motion<L> {
-    let (v, time, half) = (particle.carried, world.h * share, L::splat(0.5));
-    let a = acceleration(world, v);
-    let lag = if integrator.staggers() { world.h * half } else { L::zero() };
+pub fn first_motion<L: Lane>(world: &World<L>, integrator: Integrator, v: Vec3<L>, a: Vec3<L>, share: L) -> Motion<L> {
+    let (time, half) = (world.h * share, L::splat(0.5));
+    let lag = if integrator.staggers() || integrator.kicks_again() { world.h * half } else { L::zero() };
     Motion { displacement: (v + a * (time * half)) * time, velocity: v + a * (time - lag) }
 }

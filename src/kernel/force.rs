@@ -1,15 +1,75 @@
-//! The forces that need no second particle.
+//! Forces, each with its potential energy.
+
+use std::ops::AddAssign;
 
 use super::World;
-use crate::math::{Lane, Vec3};
+use crate::math::{Lane, Scalar, Vec3};
 
-#[inline(always)]
-pub fn acceleration<L: Lane>(world: &World<L>, velocity: Vec3<L>) -> Vec3<L> {
-    world.gravity - velocity * world.drag
+/// What a force does to one particle, for each of its kilograms.
+#[derive(Clone, Copy, Debug, Default, PartialEq)]
+pub struct Pull<L> {
+    pub acceleration: Vec3<L>,
+    pub potential: L,
 }
 
-/// Potential energy for each kilogram, zero at the origin.
+impl<L: Lane> Pull<L> {
+    #[inline(always)]
+    pub fn zero() -> Self {
+        Self { acceleration: Vec3::zero(), potential: L::zero() }
+    }
+}
+
+impl<S: Scalar> Pull<S> {
+    pub fn cast<L: Lane>(self) -> Pull<L> {
+        Pull { acceleration: self.acceleration.cast(), potential: L::splat(self.potential.into()) }
+    }
+}
+
+impl<L: Lane> AddAssign for Pull<L> {
+    #[inline(always)]
+    fn add_assign(&mut self, other: Self) {
+        *self =
+            Self { acceleration: self.acceleration + other.acceleration, potential: self.potential + other.potential };
+    }
+}
+
+#[derive(Clone, Copy, Debug)]
+pub struct Attractor<L> {
+    pub position: Vec3<L>,
+    pub strength: L,
+    pub softening: L,
+}
+
+#[derive(Clone, Copy, Debug, Default)]
+pub struct Spring<L> {
+    pub stiffness: L,
+    pub rest: L,
+    pub damping: L,
+}
+
+/// Gravity, whose potential is zero at the origin, and drag.
 #[inline(always)]
-pub fn potential<L: Lane>(world: &World<L>, position: Vec3<L>) -> L {
-    -world.gravity.dot(position)
+pub fn ambient<L: Lane>(world: &World<L>, position: Vec3<L>, velocity: Vec3<L>) -> Pull<L> {
+    Pull { acceleration: world.gravity - velocity * world.drag, potential: -world.gravity.dot(position) }
+}
+
+/// Newton's pull towards something `span` away, with Plummer's softening. At no distance there is none.
+#[inline(always)]
+pub fn attraction<L: Lane>(span: Vec3<L>, strength: L, softening: L) -> Pull<L> {
+    // No cube of a distance is formed: in f32 it would overflow within the solar system.
+    let nearness = L::splat(1.0).div_or_zero((span.dot(span) + softening * softening).sqrt());
+    let depth = strength * nearness;
+    Pull { acceleration: span * nearness * (depth * nearness), potential: -depth }
+}
+
+/// Hooke's law with a dashpot, on the end that `span` and `parting` start from. That end has `share` of the energy.
+#[inline(always)]
+pub fn spring_pull<L: Lane>(spring: Spring<L>, span: Vec3<L>, parting: Vec3<L>, mass: L, share: L) -> Pull<L> {
+    let length = span.length();
+    let (stretch, direction) = (length - spring.rest, span * L::splat(1.0).div_or_zero(length));
+    let tension = spring.stiffness * stretch + spring.damping * direction.dot(parting);
+    Pull {
+        acceleration: direction * (tension / mass),
+        potential: spring.stiffness * stretch * stretch * L::splat(0.5) * share / mass,
+    }
 }

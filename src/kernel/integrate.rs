@@ -1,50 +1,179 @@
-//! A substep has one shape under every integrator: [`propose`] a motion, [`correct`] it, and [`commit`] it.
+//! A substep has one shape under every integrator: stages propose a motion, constraints and colliders [`correct`] it,
+//! and then it is committed.
+//!
+//! `opening` says that a particle carries its true velocity, as it does at the start and after a change of settings.
 
-use super::force::acceleration;
 use super::{Motion, Particle, World};
 use crate::math::{Lane, Vec3};
+
+/// Slower than this is still. Otherwise drag would lead to denormal numbers, which are very slow on some processors.
+pub const STILL: f64 = 1e-15;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub enum Integrator {
     Euler,
     SemiImplicit,
     Verlet,
+    VerletTextbook,
+    VelocityVerlet,
+    Leapfrog,
+    Rk4,
 }
 
 impl Integrator {
-    pub const ALL: [Self; 3] = [Self::Euler, Self::SemiImplicit, Self::Verlet];
+    pub const ALL: [Self; 7] = [
+        Self::Euler,
+        Self::SemiImplicit,
+        Self::Verlet,
+        Self::VerletTextbook,
+        Self::VelocityVerlet,
+        Self::Leapfrog,
+        Self::Rk4,
+    ];
 
     pub fn name(self) -> &'static str {
         match self {
             Self::Euler => "euler",
             Self::SemiImplicit => "semi-implicit",
             Self::Verlet => "verlet",
+            Self::VerletTextbook => "verlet-textbook",
+            Self::VelocityVerlet => "velocity-verlet",
+            Self::Leapfrog => "leapfrog",
+            Self::Rk4 => "rk4",
+        }
+    }
+
+    pub fn order(self) -> u32 {
+        match self {
+            Self::Euler | Self::SemiImplicit => 1,
+            Self::Verlet | Self::VerletTextbook | Self::VelocityVerlet | Self::Leapfrog => 2,
+            Self::Rk4 => 4,
+        }
+    }
+
+    /// How often it needs the forces before it can propose a motion.
+    pub fn stages(self) -> u32 {
+        if self == Self::Rk4 { 4 } else { 1 }
+    }
+
+    /// Whether it needs the forces once more, where the substep ends.
+    pub fn kicks_again(self) -> bool {
+        self == Self::VelocityVerlet
+    }
+
+    pub fn force_evaluations(self) -> u32 {
+        self.stages() + u32::from(self.kicks_again())
+    }
+
+    /// The largest ω h at which an undamped spring stays bounded. Explicit Euler has none.
+    pub fn stability_limit(self) -> Option<f64> {
+        match self {
+            Self::Euler => None,
+            Self::Rk4 => Some(8_f64.sqrt()),
+            _ => Some(2.0),
         }
     }
 
     /// Whether what it carries between substeps is something other than the velocity.
     pub fn staggers(self) -> bool {
-        self == Self::Verlet
+        matches!(self, Self::Verlet | Self::VerletTextbook)
+    }
+
+    /// Whether what it carries is the position before last.
+    pub fn carries_position(self, opening: bool) -> bool {
+        self == Self::VerletTextbook && !opening
     }
 }
 
-/// The motion of a particle that nothing holds or touches.
-///
-/// `opening` says that the particle carries its true velocity, as it does at the start and after a change of settings.
+/// An integrator's work between two of its stages.
+#[derive(Clone, Copy, Debug)]
+pub struct Stages<L> {
+    /// Where, and at what velocity, the forces are needed next.
+    pub probe: Motion<L>,
+    /// After the last stage, the motion of a particle that nothing holds or touches.
+    pub proposal: Motion<L>,
+}
+
+/// The velocity as the integrator has it. Both Verlets have that of half a substep ago.
 #[inline(always)]
-pub fn propose<L: Lane>(world: &World<L>, integrator: Integrator, particle: Particle<L>, opening: bool) -> Motion<L> {
-    let (v, h) = (particle.carried, world.h);
-    let a = acceleration(world, v);
-    match integrator {
+pub fn stride<L: Lane>(world: &World<L>, integrator: Integrator, particle: Particle<L>, opening: bool) -> Vec3<L> {
+    if integrator.carries_position(opening) {
+        (particle.position - particle.carried) * world.inverse_h
+    } else {
+        particle.carried
+    }
+}
+
+#[inline(always)]
+pub fn first_probe<L: Lane>(
+    world: &World<L>,
+    integrator: Integrator,
+    particle: Particle<L>,
+    opening: bool,
+) -> Motion<L> {
+    let velocity = stride(world, integrator, particle, opening);
+    let displacement =
+        if integrator == Integrator::Leapfrog { velocity * (world.h * L::splat(0.5)) } else { Vec3::zero() };
+    Motion { displacement, velocity }
+}
+
+/// One stage, given the acceleration `a` at its probe.
+#[inline(always)]
+pub fn stage<L: Lane>(
+    world: &World<L>,
+    integrator: Integrator,
+    number: u32,
+    particle: Particle<L>,
+    opening: bool,
+    so_far: Stages<L>,
+    a: Vec3<L>,
+) -> Stages<L> {
+    let (v, h, half) = (particle.carried, world.h, world.h * L::splat(0.5));
+    let proposal = match integrator {
         Integrator::Euler => Motion { displacement: v * h, velocity: v + a * h },
         Integrator::SemiImplicit => drift(v + a * h, h),
-        Integrator::Verlet => drift(v + a * if opening { h * L::splat(0.5) } else { h }, h),
-    }
+        Integrator::Verlet => drift(v + a * if opening { half } else { h }, h),
+        Integrator::VerletTextbook => {
+            let displacement =
+                if opening { (v + a * half) * h } else { particle.position - particle.carried + a * (h * h) };
+            Motion { displacement, velocity: displacement * world.inverse_h }
+        }
+        Integrator::VelocityVerlet => drift(v + a * half, h),
+        Integrator::Leapfrog => Motion { displacement: (v + a * half) * h, velocity: v + a * h },
+        Integrator::Rk4 => return runge_kutta(h, number, v, so_far, a),
+    };
+    Stages { probe: so_far.probe, proposal }
 }
 
 #[inline(always)]
 fn drift<L: Lane>(velocity: Vec3<L>, h: L) -> Motion<L> {
     Motion { displacement: velocity * h, velocity }
+}
+
+/// Until the last stage, the proposal holds only the weighted sums of the slopes.
+#[inline(always)]
+fn runge_kutta<L: Lane>(h: L, number: u32, v: Vec3<L>, so_far: Stages<L>, a: Vec3<L>) -> Stages<L> {
+    let weight = h * L::splat(if number == 0 || number == 3 { 1.0 / 6.0 } else { 1.0 / 3.0 });
+    let reach = if number == 2 { h } else { h * L::splat(0.5) };
+    let mut sum = Motion { displacement: so_far.probe.velocity * weight, velocity: a * weight };
+    if number > 0 {
+        sum.displacement += so_far.proposal.displacement;
+        sum.velocity += so_far.proposal.velocity;
+    }
+    if number == 3 {
+        sum.velocity += v;
+    }
+    Stages { probe: Motion { displacement: so_far.probe.velocity * reach, velocity: v + a * reach }, proposal: sum }
+}
+
+#[inline(always)]
+pub fn limit_speed<L: Lane>(world: &World<L>, motion: Motion<L>, limit: L) -> Motion<L> {
+    Motion { displacement: shorten(motion.displacement, limit * world.h), velocity: shorten(motion.velocity, limit) }
+}
+
+#[inline(always)]
+fn shorten<L: Lane>(vector: Vec3<L>, longest: L) -> Vec3<L> {
+    vector * (longest / vector.length().max(longest))
 }
 
 /// The motion after a constraint or a contact has moved its end by `shift`.
@@ -54,16 +183,42 @@ pub fn correct<L: Lane>(world: &World<L>, motion: Motion<L>, shift: Vec3<L>) -> 
 }
 
 #[inline(always)]
-pub fn commit<L: Lane>(particle: Particle<L>, motion: Motion<L>) -> Particle<L> {
-    Particle { position: particle.position + motion.displacement, carried: motion.velocity }
+pub fn commit<L: Lane>(
+    world: &World<L>,
+    integrator: Integrator,
+    particle: Particle<L>,
+    motion: Motion<L>,
+) -> Particle<L> {
+    let position = particle.position + motion.displacement;
+    if integrator.carries_position(false) {
+        // A bounce changes the velocity by more than the path shows, and only a false past can carry that.
+        let rebound = motion.velocity - motion.displacement * world.inverse_h;
+        return Particle { position, carried: particle.position - rebound * world.h };
+    }
+    Particle {
+        position,
+        carried: motion.velocity.map(|each| L::select(each.abs().less(L::splat(STILL)), L::zero(), each)),
+    }
 }
 
-/// The velocity at the instant of the position. Verlet carries the last displacement over h, half a substep behind.
+/// The same particle somewhere else, at the same velocity.
 #[inline(always)]
-pub fn velocity<L: Lane>(world: &World<L>, integrator: Integrator, particle: Particle<L>) -> Vec3<L> {
-    if integrator.staggers() {
-        particle.carried + acceleration(world, particle.carried) * (world.h * L::splat(0.5))
+pub fn relocate<L: Lane>(
+    integrator: Integrator,
+    particle: Particle<L>,
+    opening: bool,
+    position: Vec3<L>,
+) -> Particle<L> {
+    let carried = if integrator.carries_position(opening) {
+        particle.carried + (position - particle.position)
     } else {
         particle.carried
-    }
+    };
+    Particle { position, carried }
+}
+
+/// Half a substep of acceleration: velocity Verlet's second kick, and what brings a Verlet's stride up to date.
+#[inline(always)]
+pub fn half_kick<L: Lane>(world: &World<L>, velocity: Vec3<L>, a: Vec3<L>) -> Vec3<L> {
+    velocity + a * (world.h * L::splat(0.5))
 }

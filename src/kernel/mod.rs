@@ -9,6 +9,7 @@ pub mod emit;
 pub mod force;
 pub mod hinge;
 pub mod integrate;
+pub mod sweep;
 pub mod tether;
 
 use crate::math::{Lane, Scalar, Vec3};
@@ -31,7 +32,7 @@ pub struct World<L> {
 #[derive(Clone, Copy, Debug, Default, PartialEq)]
 pub struct Particle<L> {
     pub position: Vec3<L>,
-    /// The velocity as the integrator carries it: see [`integrate::velocity`].
+    /// The velocity as the integrator carries it: see [`integrate::stride`].
     pub carried: Vec3<L>,
 }
 
@@ -49,4 +50,10 @@ impl<S: Scalar> Particle<S> {
 pub struct Motion<L> {
     pub displacement: Vec3<L>,
     pub velocity: Vec3<L>,
+}
+
+impl<S: Scalar> Motion<S> {
+    pub fn cast<L: Lane>(self) -> Motion<L> {
+        Motion { displacement: self.displacement.cast(), velocity: self.velocity.cast() }
+    }
 }

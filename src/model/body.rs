@@ -5,14 +5,15 @@ use std::ops::Range;
 use glam::DVec3;
 
 use super::Emitter;
+use super::pool::PoolBuilder;
 use crate::error::{Error, Result};
 use crate::kernel::Particle;
 use crate::math::Bounds;
 use crate::math::random::{POSITION_DRAW, VELOCITY_DRAW, branch, in_cube, key_from_seed};
 use crate::scene::Scene;
-use crate::scene::file::{Block, BodyKeys, Scatter};
+use crate::scene::file::{Block, BodyKeys, MOST_VERTICES, Scatter};
 use crate::scene::values::Color;
-use crate::text::counted;
+use crate::text::{counted, grouped};
 
 const PALETTE: [u32; 6] = [0xe07a5f, 0x5fb0d9, 0xf2cc6f, 0x81b29a, 0xb08bd6, 0xf4f1de];
 
@@ -26,6 +27,8 @@ pub struct Body {
     pub slots: u32,
     /// How far its particles stay from a collider.
     pub radius: f64,
+    /// Whether its particles are swept against colliders.
+    pub bullet: bool,
     pub recipe: Recipe,
     pub velocity: DVec3,
     pub velocity_spread: DVec3,
@@ -80,6 +83,10 @@ impl Weight {
 impl Body {
     pub fn weight(&self, index: usize) -> Weight {
         *self.weights.get(index).unwrap_or(&self.weights[0])
+    }
+
+    pub fn is_rope(&self) -> bool {
+        self.family == Family::Cloth && self.triangles.is_empty()
     }
 
     pub fn emitter(&self) -> Option<&Emitter> {
@@ -162,14 +169,24 @@ impl<'a> Site<'a> {
         Error::Input(format!("{}: {cause}", self.place(key)))
     }
 
+    pub fn require_room(&self, pool: &PoolBuilder, key: &str, particles: u64) -> Result<()> {
+        let (all, most) = (particles + u64::from(pool.len()), MOST_VERTICES.into());
+        let cause = format!(
+            "this brings the scene's joined particles to {} vertices; the most is {}",
+            grouped(all),
+            grouped(most)
+        );
+        if all > most { Err(self.error(key, cause)) } else { Ok(()) }
+    }
+
     pub fn random_key(&self) -> u32 {
         branch(key_from_seed(self.scene.file.world.seed), self.earlier.len() as u32)
     }
 
-    /// A free body at rest, named, coloured and pinned.
+    /// A free body, named, coloured and pinned.
     pub fn body(&mut self, keys: &BodyKeys, recipe: Recipe, slots: u32, masses: &[f64]) -> Result<Body> {
-        if let Some(mass) = masses.iter().find(|mass| !(1e-30..=1e30).contains(*mass)) {
-            let cause = format!("a particle's mass comes to {mass:e} kg, outside 1e-30 to 1e30; choose other units");
+        if let Some(mass) = masses.iter().find(|mass| !(1e-30..=1e37).contains(*mass)) {
+            let cause = format!("a particle's mass comes to {mass:e} kg, outside 1e-30 to 1e37; choose other units");
             return Err(self.error("", cause));
         }
         let mut body = Body {
@@ -180,7 +197,8 @@ impl<'a> Site<'a> {
             slots,
             radius: 0.0,
             recipe,
-            velocity: DVec3::ZERO,
+            bullet: keys.bullet,
+            velocity: keys.velocity.into(),
             velocity_spread: DVec3::ZERO,
             random_key: self.random_key(),
             weights: masses.iter().map(|&mass| Weight::of(mass)).collect(),

@@ -7,14 +7,18 @@ use super::pool::PoolBuilder;
 use super::schedule::Constraint;
 use super::{Body, Recipe, Tether, rotation};
 use crate::error::Result;
+use crate::kernel::force::Spring;
 use crate::kernel::hinge::dihedral_angle;
 use crate::math::Bounds;
 use crate::mesh::{Mesh, geodesic};
-use crate::scene::file::{Cloth, MOST_VERTICES};
-use crate::text::{self, grouped};
+use crate::scene::file::{Cloth, ClothModel};
+use crate::text;
 
 pub(super) fn build(site: &mut Site, keys: &Cloth, pool: &mut PoolBuilder) -> Result<Body> {
-    let mut mesh = source_mesh(site, keys, pool.len())?;
+    if keys.model == ClothModel::Springs && keys.stretch.is_none() {
+        return Err(site.error("model", "cloth made of springs needs `stretch`, their stiffness in N/m; try 50"));
+    }
+    let mut mesh = source_mesh(site, keys, pool)?;
     place(&mut mesh, keys);
 
     let mut masses = vec![0.0; mesh.points.len()];
@@ -25,7 +29,6 @@ pub(super) fn build(site: &mut Site, keys: &Cloth, pool: &mut PoolBuilder) -> Re
     let recipe = Recipe::Listed { positions: mesh.points.clone(), velocities: Vec::new() };
     let mut body = site.body(&keys.shared(), recipe, masses.len() as u32, &masses)?;
     body.radius = keys.thickness / 2.0;
-    body.velocity = keys.velocity.unwrap_or_default().into();
     body.area = mesh.area();
 
     let first = pool.admit(&mut body);
@@ -37,16 +40,10 @@ pub(super) fn build(site: &mut Site, keys: &Cloth, pool: &mut PoolBuilder) -> Re
     Ok(body)
 }
 
-fn source_mesh(site: &mut Site, keys: &Cloth, earlier_vertices: u32) -> Result<Mesh> {
-    let require_room = |site: &Site, key: &str, vertices: u64| {
-        let (all, most) = (vertices + u64::from(earlier_vertices), MOST_VERTICES.into());
-        let cause =
-            format!("this brings the scene's cloth to {} vertices; the most is {}", grouped(all), grouped(most));
-        if all > most { Err(site.error(key, cause)) } else { Ok(()) }
-    };
+fn source_mesh(site: &mut Site, keys: &Cloth, pool: &PoolBuilder) -> Result<Mesh> {
     match (&keys.grid, &keys.mesh) {
         (Some(grid), None) => {
-            require_room(site, "grid.vertices", grid.vertices.map(u64::from).iter().product())?;
+            site.require_room(pool, "grid.vertices", grid.vertices.map(u64::from).iter().product())?;
             Ok(Mesh::grid(grid.size, grid.vertices))
         }
         (None, Some(name)) => {
@@ -63,7 +60,7 @@ fn source_mesh(site: &mut Site, keys: &Cloth, earlier_vertices: u32) -> Result<M
                 )
             })?;
             let mesh = Mesh::parse(&path, &text, keys.weld, site.warnings)?;
-            require_room(site, "mesh", mesh.points.len() as u64).map(|()| mesh)
+            site.require_room(pool, "mesh", mesh.points.len() as u64).map(|()| mesh)
         }
         _ => Err(site.error("", "[[cloth]] needs exactly one of `grid` and `mesh`")),
     }
@@ -85,11 +82,14 @@ fn add_constraints(mesh: &Mesh, keys: &Cloth, first: u32, pool: &mut PoolBuilder
         let arm = |to: u32| mesh.points[to as usize] - mesh.points[a as usize];
         let area = |wings: &[u32]| wings.iter().map(|&wing| mesh.area_of([a, b, wing])).sum::<f64>();
         let square = arm(b).length_squared();
-        pool.edges.push(Constraint {
-            particles: [a, b].map(|vertex| first + vertex),
-            rest: square.sqrt(),
-            compliance: keys.stretch.map_or(0.0, |stretch| square / (stretch * area(edge.wings))),
-        });
+        let (particles, rest) = ([first + a, first + b], square.sqrt());
+        let compliance = keys.stretch.map_or(0.0, |stretch| square / (stretch * area(edge.wings)));
+        match keys.model {
+            ClothModel::Constraints => pool.edges.push(Constraint { particles, rest, compliance }),
+            ClothModel::Springs => {
+                pool.springs.push((particles, Spring { stiffness: 1.0 / compliance, rest, damping: 0.0 }))
+            }
+        }
         for wings in edge.wings.windows(2).filter(|_| keys.bend > 0.0) {
             pool.hinges.push(Constraint {
                 particles: [a, b, wings[0], wings[1]].map(|vertex| first + vertex),

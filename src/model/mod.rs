@@ -4,10 +4,13 @@ mod body;
 mod cloth;
 mod collider;
 mod emitter;
+pub mod joint;
 mod particles;
 mod pool;
+mod rope;
 pub mod schedule;
 mod state;
+mod stiffness;
 
 use glam::{DMat3, DVec3};
 
@@ -15,21 +18,23 @@ pub use self::body::{Body, Family, Home, Recipe, Weight};
 pub use self::collider::{Collider, MOST_SURFACES};
 pub use self::emitter::{Emitter, RollCall};
 use self::pool::PoolBuilder;
-pub use self::pool::{Pool, Tether};
+pub use self::pool::{Pool, SpringEnd, Tether};
 pub use self::state::{Moment, Settings, State};
 use crate::error::Result;
 use crate::kernel::collide::Surface;
+use crate::kernel::force::Attractor;
 use crate::scene::Scene;
 
 #[derive(Debug)]
 pub struct Model {
-    /// Particles and then cloth, each in file order.
+    /// Particles, then cloth and then ropes, each in file order.
     pub bodies: Vec<Body>,
     pub pool: Pool,
     /// The colliders as the scene has them, for drawing.
     pub colliders: Vec<Collider>,
     /// The colliders as particles meet them.
     pub surfaces: Vec<Surface<f64>>,
+    pub attractors: Vec<Attractor<f64>>,
     pub warnings: Vec<String>,
 }
 
@@ -39,15 +44,29 @@ impl Model {
         let mut pool = PoolBuilder::default();
         for (number, keys) in scene.file.particles.iter().enumerate() {
             let mut site = body::Site::new(scene, "particles", number, &bodies, &mut warnings);
-            bodies.push(particles::build(&mut site, keys)?);
+            let mut body = particles::build(&mut site, keys)?;
+            if body.emitter().is_none() && joint::reaches(scene, &body.name) {
+                site.require_room(&pool, "", body.slots.into())?;
+                pool.admit(&mut body);
+            }
+            bodies.push(body);
         }
         for (number, keys) in scene.file.cloth.iter().enumerate() {
             let mut site = body::Site::new(scene, "cloth", number, &bodies, &mut warnings);
             bodies.push(cloth::build(&mut site, keys, &mut pool)?);
         }
+        for (number, keys) in scene.file.rope.iter().enumerate() {
+            let mut site = body::Site::new(scene, "rope", number, &bodies, &mut warnings);
+            bodies.push(rope::build(&mut site, keys, &mut pool)?);
+        }
+        joint::add_ties(scene, &bodies, &mut pool)?;
+        let attractors = joint::add_forces(scene, &bodies, &mut pool)?;
+        if let Some(end) = &scene.file.lab.follow {
+            joint::find(scene, "lab.follow", end, &bodies)?;
+        }
         let pool = pool.finish(&mut bodies);
         let (colliders, surfaces) = collider::build(scene)?;
-        Ok(Self { bodies, pool, colliders, surfaces, warnings })
+        Ok(Self { bodies, pool, colliders, surfaces, attractors, warnings })
     }
 
     pub fn live_count(&self, time: f64) -> u64 {

@@ -35,7 +35,7 @@ pub(super) fn build(site: &mut Site, keys: &Particles) -> Result<Body> {
         Some(Mass::Each(masses)) => listed("mass", masses.len()).map(|()| masses.clone())?,
     };
     let body = site.body(&keys.shared(), recipe, count as u32, &masses)?;
-    Ok(Body { radius: keys.radius, velocity, velocity_spread: keys.velocity_spread.into(), ..body })
+    Ok(Body { radius: keys.radius, velocity_spread: keys.velocity_spread.into(), ..body })
 }
 
 /// The recipe, the slots that it needs, and the keys that decide that.

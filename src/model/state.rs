@@ -2,10 +2,10 @@
 
 use glam::DVec3;
 
-use super::{Body, Family};
-use crate::kernel::integrate::{self, Integrator};
+use super::Family;
+use crate::kernel::integrate::Integrator;
 use crate::kernel::{Particle, World};
-use crate::math::{Lane, Vec3};
+use crate::math::Lane;
 use crate::scene::SceneFile;
 
 /// The floor on softness with one iteration. At 0.1 a weightless garment is only just steady.
@@ -21,6 +21,7 @@ pub struct Settings {
     pub cloth_integrator: Integrator,
     pub gravity: DVec3,
     pub drag: f64,
+    pub speed_limit: Option<f64>,
 }
 
 impl Settings {
@@ -33,6 +34,7 @@ impl Settings {
             cloth_integrator: file.integrator.cloth,
             gravity: file.world.gravity.into(),
             drag: file.world.drag,
+            speed_limit: file.world.speed_limit,
         }
     }
 
@@ -95,16 +97,6 @@ impl Moment {
     /// The integrator whose form the family's velocities are in, unless they are the true ones.
     pub fn staggered_by(&self, family: Family) -> Option<Integrator> {
         Some(self.settings.integrator(family)).filter(|integrator| integrator.staggers() && !self.is_opening())
-    }
-
-    /// A particle's velocity at this instant, from what it carries.
-    pub fn velocity(&self, world: &World<f64>, body: &Body, index: u64, particle: Particle<f64>) -> Vec3<f64> {
-        match self.staggered_by(body.family) {
-            Some(integrator) if !body.weight(index as usize).is_pinned() => {
-                integrate::velocity(world, integrator, particle)
-            }
-            _ => particle.carried,
-        }
     }
 }
 

@@ -4,15 +4,18 @@ use glam::DVec3;
 
 use crate::kernel::collide::{Form, extract};
 use crate::math::Bounds;
-use crate::model::{Body, Model, Settings};
+use crate::model::{Body, Family, Model, Settings};
 
 const SAMPLES: u32 = 2000;
 
 pub fn expected_bounds(model: &Model, settings: &Settings) -> Bounds {
     let planes = || model.surfaces.iter().filter(|surface| surface.form == Form::Plane);
     let above_ground = |point: DVec3| planes().fold(point.into(), |point, plane| extract(plane, point, 0.0)).wide();
+    let centres: Vec<DVec3> =
+        model.attractors.iter().map(|each| each.position.wide()).chain(model.pool.anchors.iter().copied()).collect();
     let bodies = model.bodies.iter().map(|body| {
-        Bounds::around(expected_points(body, settings.gravity).into_iter().map(above_ground)).grown(body.radius)
+        Bounds::around(expected_points(body, settings.gravity, &centres).into_iter().map(above_ground))
+            .grown(body.radius)
     });
     let shapes = model.colliders.iter().map(|collider| collider.surface).filter(|surface| surface.form != Form::Plane);
     let shapes = shapes.map(|shape| {
@@ -35,8 +38,8 @@ pub fn expected_bounds(model: &Model, settings: &Settings) -> Bounds {
     bounds.union(Bounds::around([bounds.centre()]).grown((8.0 * widest).min(bounds.size().length().max(0.5))))
 }
 
-/// Where a sample of a body starts, how high and far it is thrown, and how low it will hang from its pins.
-fn expected_points(body: &Body, gravity: DVec3) -> Vec<DVec3> {
+/// Where a sample of a body starts, how far it is thrown or swings round `centres`, and how low it will hang.
+fn expected_points(body: &Body, gravity: DVec3, centres: &[DVec3]) -> Vec<DVec3> {
     let (down, mut points) = (gravity.normalize_or_zero(), Vec::new());
     let count = if body.emitter().is_some() { SAMPLES } else { body.slots };
     let sampled =
@@ -44,7 +47,7 @@ fn expected_points(body: &Body, gravity: DVec3) -> Vec<DVec3> {
 
     let pinned = (0..).zip(&body.weights).filter(|(_, weight)| weight.is_pinned());
     let pins = Bounds::around(pinned.map(|(index, _)| body.start(index).position.wide()));
-    if !pins.is_empty() && !body.triangles.is_empty() {
+    if !pins.is_empty() && body.family == Family::Cloth {
         points.extend(sampled().map(|particle| particle.position.wide()));
         let reach = points.iter().map(|point| point.distance(point.clamp(pins.min, pins.max))).fold(0.0, f64::max);
         points.extend(pins.corners().map(|pin| pin + down * reach));
@@ -52,6 +55,11 @@ fn expected_points(body: &Body, gravity: DVec3) -> Vec<DVec3> {
     }
     for particle in sampled() {
         let (x, v) = (particle.position.wide(), particle.carried.wide());
+        if let Some(&centre) = centres.iter().min_by(|one, other| one.distance(x).total_cmp(&other.distance(x))) {
+            let [ahead, below] = [v.normalize_or_zero(), down].map(|direction| direction * centre.distance(x));
+            points.extend([x, 2.0 * centre - x, centre + ahead, centre - ahead, centre + below]);
+            continue;
+        }
         let aloft = if down == DVec3::ZERO { 1.0 } else { (-2.0 * v.dot(down) / gravity.length()).max(0.0) };
         let flight = body.emitter().map_or(aloft, |emitter| aloft.max(0.5).min(emitter.lifetime));
         points.extend([0.0, flight / 2.0, flight].map(|time| x + v * time + gravity * time * time / 2.0));

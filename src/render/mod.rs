@@ -4,6 +4,7 @@ mod camera;
 mod figures;
 mod framing;
 mod layouts;
+mod parts;
 mod picture;
 mod pipelines;
 mod scenery;
@@ -15,7 +16,7 @@ use glam::{Mat4, Vec3};
 use wgpu::{Operations, TextureUsages};
 
 pub use self::camera::Camera;
-pub use self::figures::{Figures, Pose};
+pub use self::figures::{Appearance, Figures, Pose};
 pub use self::framing::expected_bounds;
 pub use self::picture::{Picture, photograph};
 use self::pipelines::{Drawing, Pipelines};

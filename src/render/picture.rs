@@ -1,6 +1,6 @@
 //! Drawing with no window.
 
-use super::{Camera, Figures, Pose, Quality, Renderer, Scenery, Target, expected_bounds, texture};
+use super::{Appearance, Camera, Figures, Pose, Quality, Renderer, Scenery, Target, expected_bounds, texture};
 use crate::device::{Gpu, Readback};
 use crate::error::Result;
 use crate::scene::file;
@@ -28,7 +28,7 @@ pub fn photograph(
     let mut renderer = Renderer::new(gpu, FORMAT, Quality::FULL);
     let scenery = Scenery::new(&mut renderer, simulation.model(), focus)?;
     let mut figures = Figures::new(&mut renderer, simulation)?;
-    figures.pose(simulation, Pose::Blend(1.0));
+    figures.pose(simulation, Pose::Blend(1.0), Appearance::default());
     renderer.picture(size, &Camera::new(camera, focus, size[0] as f32 / size[1] as f32), &scenery, &[&figures])
 }
 

@@ -6,12 +6,13 @@ use super::{DEPTH_FORMAT, Quality, Renderer};
 use crate::device::Gpu;
 use crate::device::shader::{Bindings, Resources, Shader, wgsl};
 
-pub const SOURCE: &str = wgsl!["shared/types", "render/studio", "render/bodies", "render/scenery"];
+pub const SOURCE: &str = wgsl!["shared/types", "render/studio", "render/bodies", "render/strands", "render/scenery"];
 
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub enum Material {
     Cloth,
     Bead,
+    Strand,
     Solid,
     /// Seen from inside only, and casting no shadow, so that a container hides nothing in it.
     Hollow,
@@ -52,6 +53,7 @@ impl Pipelines {
             let (color, shadow): (_, &[&str]) = match material {
                 Material::Cloth => (["cloth_vertex", "cloth_fragment"], &["cloth_shadow_vertex"]),
                 Material::Bead => (["bead_vertex", "bead_fragment"], &["bead_vertex", "bead_shadow_fragment"]),
+                Material::Strand => (["strand_vertex", "strand_fragment"], &["strand_vertex"]),
                 Material::Solid => (["scenery_vertex", "solid_fragment"], &["scenery_vertex"]),
                 Material::Hollow => (["scenery_vertex", "solid_fragment"], &[]),
                 Material::Plane => (["scenery_vertex", "plane_fragment"], &[]),

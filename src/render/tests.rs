@@ -41,7 +41,7 @@ impl Bench {
         let given =
             file::Camera { position: [0.0, 0.0, 20.0], target: [0.0; 3], fov: 2.0 * 0.05_f64.atan().to_degrees() };
         let scenery = Scenery::new(&mut self.renderer, self.simulation.model(), focus).unwrap();
-        self.figures.pose(&self.simulation, pose);
+        self.figures.pose(&self.simulation, pose, Appearance::default());
         let picture = self
             .renderer
             .picture([200; 2], &Camera::new(Some(&given), focus, 1.0), &scenery, &[&self.figures])

@@ -8,8 +8,33 @@ macro_rules! embed {
 }
 
 /// The name and the file of each scene, in the order in which they are listed.
-pub const BUILT_IN: &[(&str, &str)] = embed!["cascade", "fountain", "sheet", "drape", "marbles"];
+pub const BUILT_IN: &[(&str, &str)] = embed![
+    "cascade",
+    "fountain",
+    "sheet",
+    "drape",
+    "marbles",
+    "pendulums",
+    "cluster",
+    "spring",
+    "orbit",
+    "polygon",
+    "timestep",
+    "convergence",
+    "interpolation",
+    "jitter",
+    "spiral",
+    "bounce",
+    "bullet",
+    "far",
+    "springs",
+    "eight",
+    "planets",
+    "galaxy"
+];
 
+/// It and all after it are lessons.
+pub const FIRST_LESSON: &str = "spring";
 pub const DEFAULT: &str = BUILT_IN[0].0;
 
 pub fn built_in(name: &str) -> Result<&'static str> {

@@ -2,7 +2,8 @@
 
 use serde::Deserialize;
 
-use super::values::{Color, Named, by_name, duration, fraction, non_negative, positive, whole};
+use super::lab::Lab;
+use super::values::{Color, Named, by_name, duration, fraction, non_negative, positive, whole, words};
 use crate::kernel::integrate::Integrator;
 
 pub const VERSION: i64 = 1;
@@ -11,7 +12,7 @@ pub const MOST_ITERATIONS: u32 = 100;
 pub const MOST_STEPS_A_FRAME: u32 = 10_000;
 /// In one body.
 pub const MOST_PARTICLES: u32 = 1_000_000_000;
-/// In all of a scene's cloth.
+/// In all of a scene's cloth and ropes, with the particles that are joined to anything.
 pub const MOST_VERTICES: u32 = 8_000_000;
 
 pub type Vector = [f64; 3];
@@ -33,6 +34,8 @@ macro_rules! table {
     };
 }
 
+pub(super) use table;
+
 /// A body's table. Serde cannot both flatten shared keys into a table and refuse unknown ones, so they are pasted in.
 macro_rules! body {
     ($name:ident { $($own:tt)* }) => {
@@ -44,12 +47,13 @@ macro_rules! body {
             pin_boxes: Vec<PinBox> = Vec::new(),
             #[serde(deserialize_with = "non_negative")]
             friction: f64 = 0.3,
+            bullet: bool = false,
             $($own)*
         });
 
         impl $name {
             pub fn shared(&self) -> BodyKeys<'_> {
-                BodyKeys { name: self.name.as_deref(), color: self.color, pins: &self.pins, pin_boxes: &self.pin_boxes }
+                BodyKeys { name: self.name.as_deref(), color: self.color, velocity: self.velocity.unwrap_or_default(), bullet: self.bullet, pins: &self.pins, pin_boxes: &self.pin_boxes }
             }
         }
     };
@@ -59,6 +63,8 @@ macro_rules! body {
 pub struct BodyKeys<'a> {
     pub name: Option<&'a str>,
     pub color: Option<Color>,
+    pub velocity: Vector,
+    pub bullet: bool,
     pub pins: &'a [u32],
     pub pin_boxes: &'a [PinBox],
 }
@@ -73,7 +79,12 @@ table!(SceneFile {
     camera: Option<Camera> = None,
     particles: Vec<Particles> = Vec::new(),
     cloth: Vec<Cloth> = Vec::new(),
+    rope: Vec<Rope> = Vec::new(),
+    spring: Vec<Spring> = Vec::new(),
+    link: Vec<Link> = Vec::new(),
+    force: Vec<Force> = Vec::new(),
     collider: Vec<Collider> = Vec::new(),
+    lab: Lab = Lab::default(),
 });
 
 table!(Time {
@@ -99,6 +110,8 @@ table!(World {
     #[serde(deserialize_with = "non_negative")]
     drag: f64 = 0.0,
     seed: i64 = 0,
+    #[serde(deserialize_with = "positive")]
+    speed_limit: Option<f64> = None,
 });
 
 table!(Camera {
@@ -131,16 +144,7 @@ body!(Particles {
     emitter: Option<Emitter> = None,
 });
 
-#[derive(Clone, Copy, Debug, PartialEq)]
-pub enum Kind {
-    Dust,
-}
-
-impl Named for Kind {
-    fn choices() -> Vec<(&'static str, Self)> {
-        vec![("dust", Self::Dust)]
-    }
-}
+words!(Kind { Dust = "dust" });
 
 #[derive(Clone, Debug, Deserialize)]
 #[serde(untagged, expecting = "must be a number, or a list of numbers")]
@@ -195,7 +199,77 @@ body!(Cloth {
     tethers: Option<bool> = None,
     #[serde(deserialize_with = "positive")]
     stretch: Option<f64> = None,
+    #[serde(deserialize_with = "by_name")]
+    model: ClothModel = ClothModel::Constraints,
 });
+
+words!(ClothModel { Constraints = "constraints", Springs = "springs" });
+
+body!(Rope {
+    points: Vec<Vector> = Vec::new(),
+    #[serde(deserialize_with = "whole::<1, MOST_VERTICES, _, _>")]
+    subdivide: u32 = 1,
+    #[serde(deserialize_with = "positive")]
+    density: f64 = 0.1,
+    #[serde(deserialize_with = "positive")]
+    radius: f64 = 0.005,
+});
+
+/// A body's name, and an index in it.
+#[derive(Clone, Debug, PartialEq, Deserialize)]
+#[serde(expecting = "a body and an index, like [\"bob\", 0]")]
+pub struct End(pub String, pub u32);
+
+/// The table of something that joins a particle to another, or to a fixed point.
+macro_rules! tie {
+    ($name:ident { $($own:tt)* }) => {
+        table!($name {
+            from: Option<End> = None,
+            to: Option<End> = None,
+            anchor: Option<Vector> = None,
+            #[serde(deserialize_with = "non_negative")]
+            rest: Option<f64> = None,
+            $($own)*
+        });
+
+        impl $name {
+            pub fn ends(&self) -> Ends<'_> {
+                Ends { from: self.from.as_ref(), to: self.to.as_ref(), anchor: self.anchor, rest: self.rest }
+            }
+        }
+    };
+}
+
+pub struct Ends<'a> {
+    pub from: Option<&'a End>,
+    pub to: Option<&'a End>,
+    pub anchor: Option<Vector>,
+    pub rest: Option<f64>,
+}
+
+tie!(Spring {
+    #[serde(deserialize_with = "non_negative")]
+    stiffness: f64 = 100.0,
+    #[serde(deserialize_with = "non_negative")]
+    damping: f64 = 0.0,
+});
+
+tie!(Link {
+    #[serde(deserialize_with = "positive")]
+    stiffness: Option<f64> = None,
+});
+
+table!(Force {
+    #[serde(deserialize_with = "by_name")]
+    r#type: Option<ForceKind> = None,
+    position: Option<Vector> = None,
+    strength: Option<f64> = None,
+    constant: Option<f64> = None,
+    #[serde(deserialize_with = "non_negative")]
+    softening: f64 = 0.0,
+});
+
+words!(ForceKind { Attractor = "attractor", MutualGravity = "mutual-gravity" });
 
 table!(Grid {
     #[serde(deserialize_with = "positive")]
@@ -223,19 +297,7 @@ table!(Collider {
     color: Option<Color> = None,
 });
 
-#[derive(Clone, Copy, Debug, PartialEq)]
-pub enum Shape {
-    Plane,
-    Sphere,
-    Box,
-    Capsule,
-}
-
-impl Named for Shape {
-    fn choices() -> Vec<(&'static str, Self)> {
-        vec![("plane", Self::Plane), ("sphere", Self::Sphere), ("box", Self::Box), ("capsule", Self::Capsule)]
-    }
-}
+words!(Shape { Plane = "plane", Sphere = "sphere", Box = "box", Capsule = "capsule" });
 
 impl Named for Integrator {
     fn choices() -> Vec<(&'static str, Self)> {

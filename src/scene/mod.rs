@@ -2,6 +2,7 @@
 
 mod builtin;
 pub mod file;
+pub mod lab;
 mod overrides;
 mod scale;
 mod source;
@@ -9,7 +10,7 @@ pub mod values;
 
 use std::path::{Path, PathBuf};
 
-pub use builtin::{BUILT_IN, DEFAULT, built_in};
+pub use builtin::{BUILT_IN, DEFAULT, FIRST_LESSON, built_in};
 pub use file::SceneFile;
 pub use overrides::Override;
 use source::Source;
@@ -43,7 +44,7 @@ impl Scene {
     }
 
     pub(crate) fn named(name: &str, text: &str, overrides: &[Override]) -> Result<Self> {
-        Self::read(Source::new(name, PathBuf::new(), text.into()), overrides)
+        Self::read(Source::new(name, PathBuf::new(), text.into()), overrides).and_then(Self::with_sound_variants)
     }
 
     pub(crate) fn load_with(path: &Path, overrides: &[Override]) -> Result<Self> {
@@ -59,7 +60,7 @@ impl Scene {
             })?;
             Source::new(&name, path.parent().unwrap_or(path).into(), text)
         };
-        Self::read(source, overrides)
+        Self::read(source, overrides).and_then(Self::with_sound_variants)
     }
 
     /// A scene that is one mesh file as cloth, just as it stands.

@@ -9,7 +9,7 @@ use crate::text::suggest;
 pub struct Override {
     /// The option as it was typed, for messages.
     pub option: String,
-    key: String,
+    pub(super) key: String,
     value: Value,
 }
 
@@ -18,6 +18,18 @@ impl Override {
     pub fn new(option: String, key: &str, value: &str) -> Self {
         let value = value.trim();
         Self { option, key: key.trim().into(), value: value.parse().unwrap_or_else(|_| Value::from(value)) }
+    }
+
+    /// One for each value in a table of dotted keys.
+    pub(super) fn from_table(option: &str, table: &Table) -> Vec<Self> {
+        let each = |(key, value): (&String, &Value)| match value {
+            Value::Table(inner) => Self::from_table(option, inner)
+                .into_iter()
+                .map(|rest| Self { key: format!("{key}.{}", rest.key), ..rest })
+                .collect(),
+            _ => vec![Self { option: option.into(), key: key.clone(), value: value.clone() }],
+        };
+        table.iter().flat_map(each).collect()
     }
 
     /// Sets the key, and returns it with each body's name replaced by its number.

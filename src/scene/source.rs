@@ -20,11 +20,12 @@ pub struct Source {
     has_lines: bool,
     /// Each overridden key, and the option that set it.
     overridden: Vec<(String, String)>,
+    pub overrides: Vec<Override>,
 }
 
 impl Source {
     pub fn new(name: &str, folder: PathBuf, text: String) -> Self {
-        Self { name: name.into(), folder, text, has_lines: true, overridden: Vec::new() }
+        Self { name: name.into(), folder, text, has_lines: true, overridden: Vec::new(), overrides: Vec::new() }
     }
 
     pub fn generated(name: &str, text: String) -> Self {
@@ -33,6 +34,7 @@ impl Source {
 
     pub fn parse(&mut self, overrides: &[Override]) -> Result<SceneFile> {
         let mut root = Value::Table(self.text.parse::<Table>().map_err(|error| self.syntax_error(&error))?);
+        (self.overridden, self.overrides) = (Vec::new(), overrides.to_vec());
         for change in overrides {
             self.overridden.push((change.apply(&mut root)?, change.option.clone()));
         }

@@ -123,12 +123,29 @@ pub trait Named: Copy + PartialEq {
     /// Letter case, and `_` for `-`, make no difference.
     fn from_word(word: &str) -> Result<Self, String> {
         let (choices, plain) = (Self::choices(), word.to_lowercase().replace('_', "-"));
-        choices.iter().find(|(name, _)| *name == plain).map(|&(_, choice)| choice).ok_or_else(|| {
+        choices.iter().find(|(name, _)| name.replace('_', "-") == plain).map(|&(_, choice)| choice).ok_or_else(|| {
             let names: Vec<_> = choices.iter().map(|&(name, _)| name).collect();
             format!("cannot be `{word}`; {}", suggest(&plain, &names))
         })
     }
 }
+
+/// An enum whose variants are each written as a word.
+macro_rules! words {
+    ($name:ident { $($variant:ident = $word:literal),* $(,)? }) => {
+        #[derive(Clone, Copy, Debug, PartialEq)]
+        pub enum $name {
+            $($variant,)*
+        }
+
+        impl $crate::scene::values::Named for $name {
+            fn choices() -> Vec<(&'static str, Self)> {
+                vec![$(($word, Self::$variant),)*]
+            }
+        }
+    };
+}
+pub(super) use words;
 
 impl<T: Named> Named for Option<T> {
     fn choices() -> Vec<(&'static str, Self)> {
@@ -138,6 +155,10 @@ impl<T: Named> Named for Option<T> {
 
 pub fn by_name<'de, D: Deserializer<'de>, T: Named>(input: D) -> Result<T, D::Error> {
     T::from_word(&String::deserialize(input)?).map_err(D::Error::custom)
+}
+
+pub fn by_names<'de, D: Deserializer<'de>, T: Named>(input: D) -> Result<Vec<T>, D::Error> {
+    Vec::<String>::deserialize(input)?.iter().map(|word| T::from_word(word).map_err(D::Error::custom)).collect()
 }
 
 /// sRGB.

@@ -7,17 +7,17 @@ pub mod tests;
 
 use std::sync::Arc;
 
-pub use clock::Clock;
+pub use clock::{Clock, Frame, Pace};
 pub use pace::PacedStep;
 use xxhash_rust::xxh3::Xxh3Default;
 
-use crate::backend::{Backend, BackendKind, Measurement};
+use crate::backend::{Backend, BackendKind, Measurement, Observer};
 use crate::device::Adapters;
 use crate::error::{Error, Result};
 use crate::kernel::Particle;
 use crate::math::Vec3;
 use crate::model::{Model, Moment, Settings, State};
-use crate::plan::{COARSE_GRAIN, plan};
+use crate::plan::{self, COARSE_GRAIN, plan};
 use crate::scene::Scene;
 use crate::text::suggest;
 
@@ -129,7 +129,8 @@ impl Simulation {
     pub(crate) fn reset(&mut self) -> Result<()> {
         self.moment = Moment::start(self.moment.settings);
         self.backend.take_measurements(true)?;
-        self.backend.seed()
+        self.backend.seed()?;
+        self.refresh()
     }
 
     /// Takes a step, without waiting for it or looking at what it did.
@@ -145,13 +146,22 @@ impl Simulation {
     }
 
     pub(crate) fn visit(&self, body: usize, mut visit: impl FnMut(Sample) -> Result<()>) -> Result<()> {
-        let (about, world, narrow) =
-            (&self.model().bodies[body], self.moment.settings.world(), self.is_single_precision());
-        self.backend.visit(body, self.time(), |index, particle| {
-            let velocity = self.moment.velocity(&world, about, index, particle);
-            let velocity: Vec3<f64> = if narrow { velocity.cast::<f32>().cast() } else { velocity };
-            visit(Sample { index, position: particle.position.wide().into(), velocity: velocity.wide().into() })
-        })
+        let observer =
+            Observer::new(&*self.backend, self.model(), &self.moment, body, 0..self.model().bodies[body].slots)?;
+        self.backend.visit(body, self.time(), |index, particle| visit(self.sample_of(&observer, index, particle)))
+    }
+
+    /// One particle, without reading the rest of its body.
+    pub(crate) fn sample(&self, body: usize, index: u64) -> Result<Sample> {
+        let slot = self.model().bodies[body].slot(index);
+        let observer = Observer::new(&*self.backend, self.model(), &self.moment, body, slot..slot + 1)?;
+        Ok(self.sample_of(&observer, index, self.backend.read(body, slot..slot + 1)?[0]))
+    }
+
+    fn sample_of(&self, observer: &Observer, index: u64, particle: Particle<f64>) -> Sample {
+        let velocity = observer.velocity(index, particle);
+        let velocity: Vec3<f64> = if self.is_single_precision() { velocity.cast::<f32>().cast() } else { velocity };
+        Sample { index, position: particle.position.wide().into(), velocity: velocity.wide().into() }
     }
 
     pub(crate) fn is_single_precision(&self) -> bool {
@@ -164,7 +174,12 @@ impl Simulation {
 
     pub(crate) fn load(&mut self, state: &State) -> Result<()> {
         self.moment = state.moment;
-        self.backend.load_state(state)
+        self.backend.load_state(state)?;
+        self.refresh()
+    }
+
+    fn refresh(&mut self) -> Result<()> {
+        self.backend.run(&self.moment, &plan::refresh(self.model(), &self.moment))
     }
 
     /// Changes the settings between two steps. Every position and velocity stays as it was.
@@ -172,13 +187,14 @@ impl Simulation {
         if settings == self.moment.settings {
             return Ok(());
         }
-        let (model, old, world) = (self.model().clone(), self.moment, self.moment.settings.world());
+        let (model, old) = (self.model().clone(), self.moment);
         for (number, body) in
             model.bodies.iter().enumerate().filter(|(_, body)| old.staggered_by(body.family).is_some())
         {
+            let observer = Observer::new(&*self.backend, &model, &old, number, 0..body.slots)?;
             let mut particles = self.backend.read_body(number, old.time())?;
             for (index, particle) in body.live(old.time()).zip(&mut particles) {
-                *particle = Particle { carried: old.velocity(&world, body, index, *particle), ..*particle };
+                *particle = Particle { carried: observer.velocity(index, *particle), ..*particle };
             }
             self.backend.load_body(number, old.time(), &particles)?;
         }
@@ -186,11 +202,11 @@ impl Simulation {
         Ok(())
     }
 
-    /// Goes on from the same state on another backend. If that fails, nothing has changed.
+    /// Goes on from the same state on another backend.
     pub(crate) fn move_to(&mut self, mut backend: Box<dyn Backend>) -> Result<()> {
         backend.load_state(&self.state()?)?;
         self.backend = backend;
-        Ok(())
+        self.refresh()
     }
 }
 

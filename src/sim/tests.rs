@@ -32,6 +32,18 @@ pub const BUSY: &str = "
     shape = 'plane'
     restitution = 0.5";
 
+/// Every kind of joint and force, between bodies of both families.
+pub const JOINED: &str = "
+    time.substeps = 6
+    world.speed_limit = 40
+    spring = [{ from = ['stars', 3], to = ['rope', 8], damping = 0.01, stiffness = 5 }, { from = ['stars', 1], anchor = [0, 2, 0] }]
+    link = [{ from = ['stars', 0], to = ['net', 15] }, { from = ['stars', 2], anchor = [1, 2, 0], stiffness = 50 }]
+    force = [{ type = 'mutual-gravity', constant = 0.01, softening = 0.1 }, { type = 'attractor', softening = 0.2 }]
+    collider = [{ shape = 'box', size = [3, 0.01, 3], position = [0, -0.1, 0], restitution = 0.5 }]
+    particles = [{ name = 'stars', scatter = { count = 300 }, mass = 0.1, velocity_spread = [1, 30, 1], bullet = true, pins = [9] }]
+    cloth = [{ name = 'net', grid = { vertices = [4, 4] }, pins = [0], model = 'springs', stretch = 20 }]
+    rope = [{ name = 'rope', points = [[0, 1, 0], [1, 1, 0]], subdivide = 8, pins = [0] }]";
+
 impl Simulation {
     pub(crate) fn for_tests(text: &str, backend: BackendKind) -> Self {
         let scene = Scene::from_toml(text).unwrap();
@@ -62,8 +74,8 @@ pub fn assert_same_motion(before: &[Sample], after: &[Sample], tolerance: f64) {
 
 #[test]
 fn reading_and_loading_at_any_step_keeps_the_hash() {
-    for backend in BackendKind::CONCRETE {
-        let text = format!("time.iterations = 2\n{BUSY}");
+    for (backend, scene) in BackendKind::CONCRETE.into_iter().flat_map(|backend| [(backend, BUSY), (backend, JOINED)]) {
+        let text = format!("time.iterations = 2\n{scene}");
         let [mut one, mut other] = [(); 2].map(|()| Simulation::for_tests(&text, backend));
         for _ in 0..10 {
             other.load(&one.state().unwrap()).unwrap();
@@ -76,15 +88,22 @@ fn reading_and_loading_at_any_step_keeps_the_hash() {
 
 #[test]
 fn a_change_of_settings_keeps_every_position_and_velocity() {
-    let changes: [fn(&mut Settings); 5] = [
+    let changes: [fn(&mut Settings); 8] = [
         |settings| settings.dt = 0.05,
-        |settings| settings.substeps = 1,
+        |settings| settings.substeps = 11,
         |settings| settings.gravity = DVec3::X,
-        |settings| settings.cloth_integrator = Integrator::Euler,
+        |settings| (settings.cloth_integrator, settings.substeps) = (Integrator::VerletTextbook, 20),
+        |settings| (settings.particle_integrator, settings.dt) = (Integrator::VerletTextbook, 0.01),
+        |settings| {
+            (settings.cloth_integrator, settings.particle_integrator) = (Integrator::Rk4, Integrator::VelocityVerlet)
+        },
+        |settings| {
+            (settings.cloth_integrator, settings.particle_integrator) = (Integrator::Leapfrog, Integrator::Euler)
+        },
         |settings| settings.particle_integrator = Integrator::SemiImplicit,
     ];
-    for backend in BackendKind::CONCRETE {
-        let mut simulation = Simulation::for_tests(BUSY, backend);
+    for (backend, scene) in BackendKind::CONCRETE.into_iter().flat_map(|backend| [(backend, BUSY), (backend, JOINED)]) {
+        let mut simulation = Simulation::for_tests(scene, backend);
         for change in changes {
             simulation = simulation.after(3);
             let (before, time, mut settings) = (simulation.samples(), simulation.time(), simulation.moment.settings);

@@ -5,7 +5,6 @@ use glam::DVec3;
 use crate::backend::{Backend, Scratch};
 use crate::error::Result;
 use crate::model::{Home, Model, Moment, State};
-use crate::plan::Pass;
 
 /// All that a backend holds, which may be in the middle of a step.
 #[derive(Clone, PartialEq)]
@@ -32,8 +31,8 @@ pub struct Difference {
     pub error: f64,
 }
 
-/// A difference for each live particle, after a whole step or after one pass.
-pub fn differences(model: &Model, sides: [&Contents; 2], after: Option<&Pass>) -> Vec<Difference> {
+/// A difference for each live particle, counting what passes hand to each other if it is `mid_step`.
+pub fn differences(model: &Model, sides: [&Contents; 2], mid_step: bool) -> Vec<Difference> {
     let moment = sides[0].state.moment;
     let h = moment.settings.h();
     let mut all = Vec::new();
@@ -47,8 +46,14 @@ pub fn differences(model: &Model, sides: [&Contents; 2], after: Option<&Pass>) -
             };
             let mut worst = difference("position", particles.map(|each| each.position.wide()), 1.0);
             let mut consider = |other: Difference| worst = if other.error > worst.error { other } else { worst };
-            consider(difference("velocity", particles.map(|each| each.carried.wide()), h));
-            if let (Home::Pool { first, .. }, Some(Pass::Project { .. })) = (&about.home, after) {
+            let carried = particles.map(|each| each.carried.wide());
+            let is_a_position = moment.settings.integrator(about.family).carries_position(false);
+            consider(if is_a_position {
+                difference("position before last", carried, 1.0)
+            } else {
+                difference("velocity", carried, h)
+            });
+            if let (Home::Pool { first, .. }, true) = (&about.home, mid_step) {
                 let slot = (first + about.slot(index)) as usize;
                 consider(difference("displacement", sides.map(|side| side.scratch.displacements[slot].wide()), 1.0));
                 consider(difference(
@@ -61,6 +66,19 @@ pub fn differences(model: &Model, sides: [&Contents; 2], after: Option<&Pass>) -
                     sides.map(|side| side.scratch.proposals[slot].displacement.wide()),
                     1.0,
                 ));
+                if model.pool.has_joint_forces() {
+                    consider(difference(
+                        "joint acceleration",
+                        sides.map(|side| side.scratch.joints[slot].acceleration.wide()),
+                        h * h,
+                    ));
+                    consider(difference("probe", sides.map(|side| side.scratch.probes[slot].displacement.wide()), 1.0));
+                    consider(difference(
+                        "probed velocity",
+                        sides.map(|side| side.scratch.probes[slot].velocity.wide()),
+                        h,
+                    ));
+                }
             }
             all.push(worst);
         }

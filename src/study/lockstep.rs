@@ -12,7 +12,7 @@ use crate::backend::Backend;
 use crate::backend::reference::Reference;
 use crate::error::{Error, Result};
 use crate::math::random::{branch, in_cube};
-use crate::model::{Moment, State};
+use crate::model::{Moment, Settings, State};
 use crate::plan::{COARSE_GRAIN, Pass, plan};
 use crate::sim::Simulation;
 
@@ -84,13 +84,23 @@ fn tolerance(substeps: u32) -> f64 {
     f64::from(substeps).min(10.0).max(f64::from(substeps) / 8.0) / 1e6
 }
 
+/// In textbook Verlet a position's rounding becomes a velocity, and so counts again in every later substep.
+fn roundings(settings: &Settings, substeps: u32) -> u32 {
+    let squared =
+        [settings.particle_integrator, settings.cloth_integrator].iter().any(|each| each.carries_position(false));
+    if squared { substeps * substeps } else { substeps }
+}
+
 pub fn run(mut candidate: Simulation, steps: u64, progress: Progress) -> Result<Comparison> {
     let (model, settings) = (candidate.model().clone(), candidate.moment.settings);
     let mut unchecked = Simulation::on(Box::new(Reference::<f64>::new(model.clone())?), settings)?;
     let mut judge = Judge {
         reference: Reference::new(model.clone())?,
         changed: BTreeMap::new(),
-        result: Comparison { tolerance: tolerance(settings.substeps.max(10)), ..Comparison::default() },
+        result: Comparison {
+            tolerance: tolerance(roundings(&settings, settings.substeps).max(10)),
+            ..Comparison::default()
+        },
     };
 
     let last = steps.saturating_sub(1);
@@ -142,7 +152,7 @@ impl Judge {
         }
 
         let sides = [&Contents::of(&*candidate.backend, end)?, &Contents::of(&self.reference, end)?];
-        let error = largest(&differences(&model, sides, None));
+        let error = largest(&differences(&model, sides, false));
         self.result.steps_checked += 1;
         if error <= self.result.tolerance {
             self.result.max_error = self.result.max_error.max(error);
@@ -167,10 +177,12 @@ impl Judge {
             let ours = Contents::of(&*candidate.backend, moment.next())?;
             let exact = self.take_pass(&input, &moment, pass)?;
             let (substep, tolerance) = match pass {
-                Pass::Advance { substeps, .. } => (substeps.start, tolerance(substeps.len() as u32)),
-                _ => (pool_substep, tolerance(1)),
+                Pass::Advance { substeps, .. } => {
+                    (substeps.start, tolerance(roundings(&moment.settings, substeps.len() as u32)))
+                }
+                _ => (pool_substep.min(moment.settings.substeps - 1), tolerance(1)),
             };
-            let found = differences(&model, [&ours, &exact], Some(pass));
+            let found = differences(&model, [&ours, &exact], true);
             let spread = if largest(&found) > tolerance {
                 self.spread(&input, &exact, &moment, pass, tolerance / 8.0)?
             } else {
@@ -190,7 +202,7 @@ impl Judge {
                     return Ok(());
                 }
             }
-            pool_substep += u32::from(*pass == Pass::Commit);
+            pool_substep += u32::from(matches!(pass, Pass::Commit { .. }));
             input = ours;
         }
         Ok(())
@@ -224,7 +236,7 @@ impl Judge {
             }
             // Gravity alone can nudge a particle that is born during the pass.
             moment.settings.gravity += in_cube::<f64>(attempt, 0).wide() * (nudge / (dt * dt));
-            let moved = differences(&model, [&self.take_pass(&nudged, &moment, pass)?, exact], Some(pass));
+            let moved = differences(&model, [&self.take_pass(&nudged, &moment, pass)?, exact], true);
             spread.iter_mut().zip(moved).for_each(|(widest, moved)| *widest = widest.max(moved.error));
         }
         Ok(spread)

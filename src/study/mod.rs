@@ -1,6 +1,7 @@
-//! Questions about simulations: do two backends agree, and how fast is one?
+//! Questions about simulations: do two backends agree, how fast is one, and how good is an integrator?
 
 pub mod bench;
+pub mod converge;
 mod difference;
 pub mod lockstep;
 #[cfg(test)]

@@ -6,7 +6,7 @@ use crate::backend::{Backend, Measurement, Scratch};
 use crate::kernel::Particle;
 use crate::model::Moment;
 use crate::plan::{Pass, Start};
-use crate::sim::tests::BUSY;
+use crate::sim::tests::{BUSY, JOINED};
 
 /// The GPU backend, with the settings a little off in some of its passes.
 struct Flawed {
@@ -33,6 +33,9 @@ impl Backend for Flawed {
     }
     fn read(&self, body: usize, slots: Range<u32>) -> Result<Vec<Particle<f64>>> {
         self.sound.read(body, slots)
+    }
+    fn read_joints(&self, slots: Range<u32>) -> Result<Vec<crate::kernel::force::Pull<f64>>> {
+        self.sound.read_joints(slots)
     }
     fn read_scratch(&self) -> Result<Scratch> {
         self.sound.read_scratch()
@@ -68,6 +71,22 @@ fn a_sound_backend_agrees_under_every_integrator_and_with_more_iterations() {
 }
 
 #[test]
+fn springs_gravity_and_bullets_agree_under_mixed_integrators() {
+    for (particles, cloth) in
+        [("rk4", "rk4"), ("leapfrog", "verlet-textbook"), ("verlet", "velocity-verlet"), ("euler", "rk4")]
+    {
+        let comparison = compare_flawed(
+            &format!("integrator = {{ particles = '{particles}', cloth = '{cloth}' }}\n{JOINED}"),
+            |_, _| {},
+        );
+        assert!(
+            comparison.passed() && comparison.max_error > 0.0 && comparison.idle_passes.is_empty(),
+            "{comparison:?}"
+        );
+    }
+}
+
+#[test]
 fn one_slightly_wrong_pass_is_named() {
     type Flaw = fn(&Pass, &mut Settings);
     let flaws: [(&str, Flaw); 4] = [
@@ -81,7 +100,9 @@ fn one_slightly_wrong_pass_is_named() {
         ("project phase 2", |pass, settings| {
             settings.dt *= if matches!(pass, Pass::Project { phase: 1, .. }) { 1.05 } else { 1.0 }
         }),
-        ("collide and commit", |pass, settings| settings.dt *= if *pass == Pass::Commit { 1.01 } else { 1.0 }),
+        ("collide and commit", |pass, settings| {
+            settings.dt *= if matches!(pass, Pass::Commit { .. }) { 1.01 } else { 1.0 }
+        }),
     ];
     for (name, flaw) in flaws {
         let comparison = compare_flawed(BUSY, flaw);

@@ -1,14 +1,14 @@
 //! The structs that the compute shaders read and write, and how the model's become them.
 
 use crate::device::layout::shader_structs;
-use crate::kernel::{self, collide, emit};
+use crate::kernel::{self, collide, emit, force};
 use crate::math::{Bounds, Vec3};
 use crate::{backend, model};
 
 type Vec3f = [f32; 3];
 
 shader_structs! {
-    World { gravity: Vec3f, drag: f32, h: f32, inverse_h: f32, resting_speed: f32, least_softness: f32 }
+    World { gravity: Vec3f, drag: f32, h: f32, inverse_h: f32, resting_speed: f32, least_softness: f32, speed_limit: f32, padding: [u32; 3] }
     Motion { displacement: Vec3f, padding: u32, velocity: Vec3f, padding_2: u32 }
     Surface {
         centre: Vec3f, form: u32,
@@ -22,12 +22,18 @@ shader_structs! {
     Nozzle { position: Vec3f, radius: f32, velocity: Vec3f, key: u32, velocity_spread: Vec3f, padding: u32 }
     Births { first_tick: u32, ticks_between: u32, ticks_per_substep: u32, oldest_number: u32 }
     Tether { pin: u32, length: f32 }
-    Member { tethers: [Tether; 2], radius: f32 }
+    Member { tethers: [Tether; 2], radius: f32, mass: f32, bullet: u32 }
+    Pool { particle_slots: u32, body_slots: u32, gravitation: f32, softening: f32 }
+    Pull { acceleration: Vec3f, potential: f32 }
+    Attractor { position: Vec3f, strength: f32, softening: f32, padding: [u32; 3] }
+    Spring { stiffness: f32, rest: f32, damping: f32 }
+    SpringEnd { other: u32, spring: Spring }
     Progress { displacement: Vec3f, inverse_mass: f32 }
     Constraint { particles: [u32; 2], rest: f32, compliance: f32 }
     Summary { low: Vec3f, kinetic: f32, high: Vec3f, potential: f32, not_finite: u32, padding: [u32; 3] }
 
     Advance { first: u32, count: u32, chunk_start: u32, first_substep: u32, end_substep: u32, opening: u32, radius: f32 }
+    Joint { first: u32, end: u32, first_source: u32, end_source: u32, number: u32, opening: u32, at_start: u32 }
     Project { first_patch: u32, opening: u32, later_iteration: u32 }
     Measure { first: u32, count: u32, first_slot: u32, first_summary: u32 }
 }
@@ -40,8 +46,9 @@ pub fn widen([x, y, z]: Vec3f) -> Vec3<f64> {
     Vec3::new(x, y, z).cast()
 }
 
-impl From<kernel::World<f64>> for World {
-    fn from(world: kernel::World<f64>) -> Self {
+impl From<&model::Settings> for World {
+    fn from(settings: &model::Settings) -> Self {
+        let world = settings.world::<f64>();
         Self {
             gravity: narrow(world.gravity),
             drag: world.drag as f32,
@@ -49,6 +56,8 @@ impl From<kernel::World<f64>> for World {
             inverse_h: world.inverse_h as f32,
             resting_speed: world.resting_speed as f32,
             least_softness: world.least_softness as f32,
+            speed_limit: settings.speed_limit.unwrap_or_default() as f32,
+            padding: [0; 3],
         }
     }
 }
@@ -56,6 +65,44 @@ impl From<kernel::World<f64>> for World {
 impl From<Motion> for kernel::Motion<f64> {
     fn from(motion: Motion) -> Self {
         Self { displacement: widen(motion.displacement), velocity: widen(motion.velocity) }
+    }
+}
+
+impl From<Pull> for force::Pull<f64> {
+    fn from(pull: Pull) -> Self {
+        Self { acceleration: widen(pull.acceleration), potential: pull.potential.into() }
+    }
+}
+
+impl From<&force::Attractor<f64>> for Attractor {
+    fn from(&force::Attractor { position, strength, softening }: &force::Attractor<f64>) -> Self {
+        Self { position: narrow(position), strength: strength as f32, softening: softening as f32, padding: [0; 3] }
+    }
+}
+
+impl From<&model::SpringEnd> for SpringEnd {
+    fn from(&model::SpringEnd { other, spring }: &model::SpringEnd) -> Self {
+        Self {
+            other,
+            spring: Spring {
+                stiffness: spring.stiffness as f32,
+                rest: spring.rest as f32,
+                damping: spring.damping as f32,
+            },
+        }
+    }
+}
+
+impl From<&model::Pool> for Pool {
+    fn from(pool: &model::Pool) -> Self {
+        let gravitation = pool.gravitation.unwrap_or_default();
+        let (particle_slots, body_slots) = (pool.particle_slots, pool.body_slots);
+        Self {
+            particle_slots,
+            body_slots,
+            gravitation: gravitation.constant as f32,
+            softening: gravitation.softening as f32,
+        }
     }
 }
 

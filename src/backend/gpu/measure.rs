@@ -10,7 +10,7 @@ use crate::backend::{Measurement, Summary};
 use crate::device::shader::{Dispatch, buffers};
 use crate::device::{Gpu, Readback};
 use crate::error::Result;
-use crate::model::Moment;
+use crate::model::{Home, Model, Moment};
 
 /// Enough to fill a large GPU. The host adds their summaries in f64.
 const MOST_GROUPS: u32 = 1024;
@@ -25,7 +25,7 @@ pub struct Meter {
 }
 
 impl Meter {
-    pub fn new(gpu: &Gpu, storage: &Storage, pipelines: &mut Pipelines) -> Result<Self> {
+    pub fn new(gpu: &Gpu, model: &Model, storage: &Storage, pipelines: &mut Pipelines) -> Result<Self> {
         let groups = |slots: &Range<u32>| (slots.len() as u32).div_ceil(PARTICLES_A_GROUP).min(MOST_GROUPS);
         let in_all: u32 = storage.bodies.iter().flat_map(|body| &body.spans).map(|span| groups(&span.slots)).sum();
         let summaries = gpu.storage::<layouts::Summary>("summaries", in_all as usize)?;
@@ -33,12 +33,17 @@ impl Meter {
         let (mut dispatches, mut parts, mut first_summary) = (Vec::new(), Vec::new(), 0);
         for (body, stored) in storage.bodies.iter().enumerate() {
             let start = first_summary as usize;
+            let mut constants = super::passes::surroundings(model, false);
+            constants.push((
+                "HAS_JOINTS",
+                (model.pool.has_joint_forces() && !matches!(model.bodies[body].home, Home::Free)).into(),
+            ));
             for span in &stored.spans {
                 let (count, first_slot) = (span.slots.len() as u32, span.slots.start);
                 let job = gpu.uniform(layouts::Measure { first: span.first, count, first_slot, first_summary });
                 let resources =
                     [storage.span_resources(body, span), buffers([("job", &job), ("summaries", &summaries)])];
-                dispatches.push(pipelines.get(gpu, MEASURE, Vec::new()).dispatch(
+                dispatches.push(pipelines.get(gpu, MEASURE, constants.clone()).dispatch(
                     gpu,
                     &resources.concat(),
                     groups(&span.slots),

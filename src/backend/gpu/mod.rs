@@ -3,6 +3,7 @@
 mod layouts;
 mod measure;
 mod passes;
+mod pool;
 mod programs;
 mod storage;
 #[cfg(test)]
@@ -15,13 +16,13 @@ use std::sync::Arc;
 pub use self::layouts::Ring;
 use self::measure::Meter;
 use self::programs::Pipelines;
-pub use self::storage::Span;
 use self::storage::Storage;
 use super::{Backend, BackendKind, Measurement, Scratch};
 use crate::device::Gpu;
 use crate::device::shader::Dispatch;
 use crate::error::Result;
 use crate::kernel::Particle;
+use crate::kernel::force::Pull;
 use crate::kernel::integrate::Integrator;
 use crate::model::{Model, Moment, Settings};
 use crate::plan::{COARSE_GRAIN, Pass};
@@ -49,13 +50,18 @@ pub struct GpuBackend {
 impl GpuBackend {
     pub fn new(gpu: Gpu, model: Arc<Model>, chunk: u32) -> Result<Self> {
         let (storage, mut pipelines) = (Storage::new(&gpu, &model, chunk)?, Pipelines::default());
-        let meter = Meter::new(&gpu, &storage, &mut pipelines)?;
+        let meter = Meter::new(&gpu, &model, &storage, &mut pipelines)?;
         let (dispatches, queued) = Default::default();
         Ok(Self { gpu, model, storage, meter, pipelines, dispatches, built_for: None, queued, dispatched: 0 })
     }
 
-    pub fn spans(&self, body: usize) -> &[Span] {
-        &self.storage.bodies[body].spans
+    /// The positions of one chunk of a free body.
+    pub fn free_positions(&self, body: usize, chunk: usize) -> &wgpu::Buffer {
+        &self.storage.bodies[body].spans[chunk].heads
+    }
+
+    pub fn pool_positions(&self) -> &wgpu::Buffer {
+        &self.storage.pool.heads
     }
 
     fn submit(&mut self, settings: &Settings, passes: &[Pass]) -> Result<()> {
@@ -98,6 +104,10 @@ impl Backend for GpuBackend {
         self.storage.bodies[body].read(&self.gpu, &slots)
     }
 
+    fn read_joints(&self, slots: Range<u32>) -> Result<Vec<Pull<f64>>> {
+        self.storage.pool.read_joints(&self.gpu, slots)
+    }
+
     fn read_scratch(&self) -> Result<Scratch> {
         self.storage.pool.read_scratch(&self.gpu, &self.model.pool)
     }
@@ -107,7 +117,7 @@ impl Backend for GpuBackend {
         if !self.built_for.replace(settings).is_some_and(|old| passes::same_dispatches(&old, &settings)) {
             self.dispatches.clear();
         }
-        self.storage.world.set(&self.gpu, settings.world().into());
+        self.storage.world.set(&self.gpu, (&settings).into());
         for (body, stored) in self.model.bodies.iter().zip(&mut self.storage.bodies) {
             let roll = body.roll_call(moment);
             stored.ring.set(&self.gpu, roll.into());
@@ -127,7 +137,7 @@ impl Backend for GpuBackend {
     }
 
     fn request_measurement(&mut self, moment: &Moment) -> Result<()> {
-        self.storage.world.set(&self.gpu, moment.settings.world().into());
+        self.storage.world.set(&self.gpu, (&moment.settings).into());
         for (body, stored) in self.model.bodies.iter().zip(&mut self.storage.bodies) {
             stored.ring.set(&self.gpu, body.roll_call_at(moment.time()).into());
             stored

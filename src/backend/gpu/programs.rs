@@ -20,6 +20,7 @@ pub const KERNELS: &str = wgsl![
     "kernel/hinge",
     "kernel/tether",
     "kernel/collide",
+    "kernel/sweep",
 ];
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
@@ -28,37 +29,39 @@ pub struct Program {
     own_source: &'static str,
 }
 
-pub const ADVANCE: Program =
-    Program { entry_point: "advance", own_source: wgsl!["shared/store", "shared/surfaces", "pass/advance"] };
-pub const PROJECT: Program = Program {
-    entry_point: "project",
-    own_source: wgsl!["shared/store", "shared/surfaces", "shared/pool", "pass/project"],
-};
-pub const COMMIT: Program = Program {
-    entry_point: "commit_pool",
-    own_source: wgsl!["shared/store", "shared/surfaces", "shared/pool", "pass/commit"],
-};
-pub const MEASURE: Program = Program { entry_point: "measure", own_source: wgsl!["shared/store", "pass/measure"] };
+const SHARED: &str = wgsl!["shared/store", "shared/surroundings"];
+const JOINT: &str = wgsl!["shared/pool", "pass/joint"];
 
+pub const ADVANCE: Program = Program { entry_point: "advance", own_source: wgsl!["pass/advance"] };
+pub const PROBE: Program = Program { entry_point: "probe", own_source: JOINT };
+pub const SPRINGS: Program = Program { entry_point: "pull_springs", own_source: JOINT };
+pub const GRAVITATE: Program = Program { entry_point: "gravitate", own_source: JOINT };
+pub const STAGE: Program = Program { entry_point: "stage_pool", own_source: JOINT };
+pub const KICK: Program = Program { entry_point: "kick_pool", own_source: JOINT };
+pub const PROJECT: Program = Program { entry_point: "project", own_source: wgsl!["shared/pool", "pass/project"] };
+pub const COMMIT: Program = Program { entry_point: "commit_pool", own_source: wgsl!["shared/pool", "pass/commit"] };
+pub const MEASURE: Program = Program { entry_point: "measure", own_source: wgsl!["pass/measure"] };
+
+/// One for each source.
 #[cfg(test)]
-pub const ALL: [Program; 4] = [ADVANCE, PROJECT, COMMIT, MEASURE];
+pub const ALL: [Program; 5] = [ADVANCE, PROBE, PROJECT, COMMIT, MEASURE];
 
 impl Program {
     pub fn source(self) -> String {
-        [KERNELS, self.own_source].concat()
+        [KERNELS, SHARED, self.own_source].concat()
     }
 }
 
 #[derive(Default)]
 pub struct Pipelines {
-    shaders: HashMap<Program, Shader>,
+    shaders: HashMap<&'static str, Shader>,
     built: HashMap<(Program, Constants), Compute>,
 }
 
 impl Pipelines {
     pub fn get(&mut self, gpu: &Gpu, program: Program, constants: Constants) -> &Compute {
         self.built.entry((program, constants)).or_insert_with_key(|(_, constants)| {
-            let shader = self.shaders.entry(program).or_insert_with(|| Shader::new(gpu, &program.source()));
+            let shader = self.shaders.entry(program.own_source).or_insert_with(|| Shader::new(gpu, &program.source()));
             shader.compute(gpu, program.entry_point, constants)
         })
     }

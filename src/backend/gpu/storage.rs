@@ -5,20 +5,19 @@ use std::ops::Range;
 use wgpu::{Buffer, BufferUsages};
 
 use super::layouts::{self, narrow, widen};
-use crate::backend::Scratch;
+use super::pool::PoolStorage;
 use crate::device::shader::{Resources, buffers};
 use crate::device::{Gpu, Uniform};
 use crate::error::Result;
 use crate::kernel::Particle;
-use crate::model::schedule::Schedule;
-use crate::model::{Body, Home, MOST_SURFACES, Model, Pool};
+use crate::model::joint::MOST_ATTRACTORS;
+use crate::model::{Body, Home, MOST_SURFACES, Model};
 use crate::plan::pieces;
-
-pub const PATCH_WORDS: u32 = 6;
 
 pub struct Storage {
     pub world: Uniform<layouts::World>,
     surfaces: Buffer,
+    attractors: Buffer,
     pub bodies: Vec<BodyStorage>,
     pub pool: PoolStorage,
 }
@@ -41,25 +40,17 @@ pub struct Span {
     weights: Buffer,
 }
 
-pub struct PoolStorage {
-    heads: Buffer,
-    tails: Buffer,
-    members: Buffer,
-    progress: Buffer,
-    proposals: Buffer,
-    table: Buffer,
-    constraints: Buffer,
-    multipliers: Buffer,
-}
-
 impl Storage {
     pub fn new(gpu: &Gpu, model: &Model, chunk: u32) -> Result<Self> {
         let mut surfaces: Vec<layouts::Surface> = model.surfaces.iter().map(Into::into).collect();
         surfaces.resize(MOST_SURFACES, Default::default());
+        let mut attractors: Vec<layouts::Attractor> = model.attractors.iter().map(Into::into).collect();
+        attractors.resize(MOST_ATTRACTORS, Default::default());
         let pool = PoolStorage::new(gpu, &model.pool)?;
         Ok(Self {
             world: Uniform::new(gpu),
             surfaces: gpu.buffer_with("surfaces", &surfaces, BufferUsages::UNIFORM),
+            attractors: gpu.buffer_with("attractors", &attractors, BufferUsages::UNIFORM),
             bodies: model.bodies.iter().map(|body| BodyStorage::new(gpu, body, &pool, chunk)).collect::<Result<_>>()?,
             pool,
         })
@@ -67,9 +58,8 @@ impl Storage {
 
     pub fn span_resources<'a>(&'a self, body: usize, span: &'a Span) -> Resources<'a> {
         let body = &self.bodies[body];
-        buffers([
-            ("world", &self.world.buffer),
-            ("surfaces", &self.surfaces),
+        let own = buffers([
+            ("joints", &self.pool.joints),
             ("ring", &body.ring.buffer),
             ("births", &body.births.buffer),
             ("carried_by", &body.carried_by.buffer),
@@ -77,27 +67,20 @@ impl Storage {
             ("heads", &span.heads),
             ("tails", &span.tails),
             ("weights", &span.weights),
-        ])
+        ]);
+        [self.surroundings(), own].concat()
     }
 
     pub fn pool_resources(&self) -> Resources<'_> {
-        let pool = &self.pool;
-        buffers([
-            ("world", &self.world.buffer),
-            ("surfaces", &self.surfaces),
-            ("heads", &pool.heads),
-            ("tails", &pool.tails),
-            ("members", &pool.members),
-            ("progress", &pool.progress),
-            ("proposals", &pool.proposals),
-            ("table", &pool.table),
-            ("constraints", &pool.constraints),
-            ("multipliers", &pool.multipliers),
-        ])
+        [self.surroundings(), self.pool.resources()].concat()
+    }
+
+    fn surroundings(&self) -> Resources<'_> {
+        buffers([("world", &self.world.buffer), ("surfaces", &self.surfaces), ("attractors", &self.attractors)])
     }
 }
 
-fn particle_buffers(gpu: &Gpu, count: usize) -> Result<(Buffer, Buffer)> {
+pub fn particle_buffers(gpu: &Gpu, count: usize) -> Result<(Buffer, Buffer)> {
     Ok((gpu.storage::<[f32; 4]>("positions", count)?, gpu.storage::<[f32; 2]>("velocities", count)?))
 }
 
@@ -165,54 +148,4 @@ impl Span {
     pub fn place(&self, slot: u32) -> u32 {
         self.first + slot - self.slots.start
     }
-}
-
-impl PoolStorage {
-    fn new(gpu: &Gpu, pool: &Pool) -> Result<Self> {
-        let (count, schedule) = (pool.members.len(), &pool.schedule);
-        let members = pool.members.iter().enumerate().map(|(slot, member)| layouts::Member {
-            tethers: pool.tethers.get(slot).map_or_else(Default::default, |tethers| tethers.map(Into::into)),
-            radius: member.radius as f32,
-        });
-        let at_rest = pool
-            .members
-            .iter()
-            .map(|member| layouts::Progress { displacement: [0.0; 3], inverse_mass: member.inverse_mass as f32 });
-        let edges = schedule.edges.constraints.iter().map(layouts::Constraint::from);
-        let constraints: Vec<_> = edges.chain(schedule.hinges.constraints.iter().map(Into::into)).collect();
-        let (heads, tails) = particle_buffers(gpu, count)?;
-        Ok(Self {
-            heads,
-            tails,
-            constraints: gpu.storage_with("edges and hinges", &constraints)?,
-            multipliers: gpu.storage::<f32>("multipliers", constraints.len())?,
-            members: gpu.storage_with("tethers", &members.collect::<Vec<_>>())?,
-            progress: gpu.storage_with("displacements", &at_rest.collect::<Vec<_>>())?,
-            proposals: gpu.storage::<layouts::Motion>("proposals", count)?,
-            table: gpu.storage_with("patches", &table(schedule))?,
-        })
-    }
-
-    pub fn read_scratch(&self, gpu: &Gpu, pool: &Pool) -> Result<Scratch> {
-        let (count, constraints) = (pool.members.len(), pool.schedule.constraint_count());
-        let progress: Vec<layouts::Progress> = gpu.read(&self.progress, 0, count)?;
-        Ok(Scratch {
-            proposals: gpu.read::<layouts::Motion>(&self.proposals, 0, count)?.into_iter().map(Into::into).collect(),
-            displacements: progress.iter().map(|so_far| widen(so_far.displacement)).collect(),
-            multipliers: gpu.read::<f32>(&self.multipliers, 0, constraints)?.into_iter().map(Into::into).collect(),
-        })
-    }
-}
-
-/// The schedule as `shaders/pass/project.wgsl` reads it.
-fn table(schedule: &Schedule) -> Vec<u32> {
-    let members_at = schedule.patches.len() as u32 * PATCH_WORDS;
-    let edges_at = members_at + schedule.members.len() as u32;
-    let hinges_at = edges_at + schedule.edges.starts.len() as u32;
-    let headers = schedule.patches.iter().flat_map(|patch| {
-        let ranges = [(&patch.members, members_at), (&patch.edge_colours, edges_at), (&patch.hinge_colours, hinges_at)];
-        ranges.into_iter().flat_map(|(range, at)| [at + range.start, at + range.end])
-    });
-    let hinge_starts = schedule.hinges.starts.iter().map(|start| start + schedule.edges.constraints.len() as u32);
-    headers.chain(schedule.members.iter().chain(&schedule.edges.starts).copied()).chain(hinge_starts).collect()
 }

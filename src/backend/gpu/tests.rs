@@ -2,7 +2,7 @@ mod twins;
 
 use std::sync::Arc;
 
-use super::storage::PATCH_WORDS;
+use super::pool::PATCH_WORDS;
 use super::*;
 use crate::device::Adapters;
 use crate::device::shader::assert_portable;
@@ -26,6 +26,10 @@ fn every_program_translates_for_every_platform_with_the_layouts_and_constants_of
         ("SOLID", f64::from(Form::Solid as u32)),
         ("HOLLOW", f64::from(Form::Hollow as u32)),
         ("TINY", TINY),
+        ("STILL", crate::kernel::integrate::STILL),
+        ("MOST_BOUNCES", crate::kernel::sweep::MOST_BOUNCES.into()),
+        ("SEARCH_TURNS", crate::kernel::sweep::SEARCH_TURNS.into()),
+        ("MOST_ATTRACTORS", crate::model::joint::MOST_ATTRACTORS as f64),
         ("VELOCITY_DRAW", random::VELOCITY_DRAW.into()),
         ("POSITION_DRAW", random::POSITION_DRAW.into()),
         ("BALL_TRIES", random::BALL_TRIES.into()),

@@ -1,14 +1,16 @@
 //! The reference backend: plain loops, one particle at a time. `passes.rs` is the whole of the physics' order.
 
+mod joint;
 mod passes;
 
 use std::ops::Range;
 use std::sync::Arc;
 
-use super::{Backend, BackendKind, Measurement, Scratch, Summary};
+use super::{Backend, BackendKind, Measurement, Observer, Scratch, Summary};
 use crate::error::{Error, Result};
-use crate::kernel::{Motion, Particle, force};
-use crate::math::{Bounds, Scalar, Vec3};
+use crate::kernel::Particle;
+use crate::kernel::force::Pull;
+use crate::math::{Scalar, Vec3};
 use crate::model::{Home, Model, Moment};
 use crate::plan::Pass;
 use crate::text::grouped;
@@ -24,8 +26,7 @@ pub struct Reference<S> {
 
 impl<S: Scalar> Reference<S> {
     pub fn new(model: Arc<Model>) -> Result<Self> {
-        let (zero, pooled, schedule) = (Vec3::zero(), model.pool.members.len(), &model.pool.schedule);
-        let at_rest = Particle { position: zero, carried: zero };
+        let at_rest = Particle { position: Vec3::zero(), carried: Vec3::zero() };
         let free = model.bodies.iter().map(|body| {
             let (mut particles, slots) =
                 (Vec::new(), if matches!(body.home, Home::Free) { body.slots as usize } else { 0 });
@@ -39,15 +40,12 @@ impl<S: Scalar> Reference<S> {
             particles.resize(slots, at_rest);
             Ok(particles)
         });
-        let scratch = Scratch {
-            proposals: vec![Motion { displacement: zero, velocity: zero }; pooled],
-            displacements: vec![zero; pooled],
-            multipliers: vec![S::zero(); schedule.constraint_count()],
-        };
+        let mut pool = vec![at_rest; model.pool.body_slots as usize];
+        pool.extend(model.pool.anchors.iter().map(|&anchor| Particle { position: anchor.into(), ..at_rest }));
         Ok(Self {
             free: free.collect::<Result<_>>()?,
-            pool: vec![at_rest; pooled],
-            scratch,
+            pool,
+            scratch: Scratch::new(&model.pool),
             measurements: Vec::new(),
             model,
         })
@@ -60,20 +58,13 @@ impl<S: Scalar> Reference<S> {
         }
     }
 
-    fn summarise(&self, body: usize, moment: &Moment) -> Summary {
-        let (about, world) = (&self.model.bodies[body], moment.settings.world::<f64>());
-        let each = about.live(moment.time()).map(|index| {
-            let particle = self.particles(body)[about.slot(index) as usize].cast();
-            let (x, mass) = (particle.position.wide(), about.weight(index as usize).mass);
-            let v = moment.velocity(&world, about, index, particle).wide();
-            Summary {
-                kinetic: 0.5 * mass * v.length_squared(),
-                potential: mass * force::potential(&world, particle.position),
-                bounds: Bounds { min: x, max: x },
-                finite: x.is_finite() && v.is_finite(),
-            }
-        });
-        each.fold(Summary::EMPTY, Summary::merge)
+    fn summarise(&self, body: usize, moment: &Moment) -> Result<Summary> {
+        let (about, particles) = (&self.model.bodies[body], self.particles(body));
+        let observer = Observer::new(self, &self.model, moment, body, 0..about.slots)?;
+        let each = about
+            .live(moment.time())
+            .map(|index| observer.summary(index, particles[about.slot(index) as usize].cast()));
+        Ok(each.fold(Summary::EMPTY, Summary::merge))
     }
 }
 
@@ -99,26 +90,32 @@ impl<S: Scalar> Backend for Reference<S> {
         Ok(slots.map(|slot| self.particles(body)[slot as usize].cast()).collect())
     }
 
+    fn read_joints(&self, slots: Range<u32>) -> Result<Vec<Pull<f64>>> {
+        Ok(slots.map(|slot| self.scratch.joints[slot as usize].cast()).collect())
+    }
+
     fn read_scratch(&self) -> Result<Scratch> {
-        let Scratch { proposals, displacements, multipliers } = &self.scratch;
-        let widen =
-            |motion: &Motion<S>| Motion { displacement: motion.displacement.cast(), velocity: motion.velocity.cast() };
-        Ok(Scratch {
-            proposals: proposals.iter().map(widen).collect(),
-            displacements: displacements.iter().map(|each| each.cast()).collect(),
-            multipliers: multipliers.iter().map(|&each| each.into()).collect(),
-        })
+        Ok(self.scratch.cast())
     }
 
     fn run(&mut self, moment: &Moment, passes: &[Pass]) -> Result<()> {
-        let step = passes::Step::new(&self.model, moment);
+        let (step, pool, scratch) = (passes::Step::new(&self.model, moment), &mut self.pool, &mut self.scratch);
         for pass in passes {
-            match pass {
-                Pass::Advance { body, slots, substeps, opening } => {
-                    step.advance(&self.model.bodies[*body], &mut self.free[*body], slots, substeps, *opening);
+            match *pass {
+                Pass::Advance { body, ref slots, ref substeps, opening } => {
+                    let (about, particles) = (&self.model.bodies[body], &mut self.free[body]);
+                    let roll = about.roll_call(moment);
+                    for slot in slots.clone() {
+                        step.advance(about, &roll, slot, &mut particles[slot as usize], substeps.clone(), opening);
+                    }
                 }
-                Pass::Project { phase, start } => step.project(&mut self.pool, &mut self.scratch, *phase, *start),
-                Pass::Commit => step.commit_pool(&mut self.pool, &self.scratch),
+                Pass::Probe { at_start, opening } => step.probe(pool, scratch, at_start, opening),
+                Pass::Springs { opening } => step.pull_springs(pool, scratch, opening),
+                Pass::Gravitate { ref slots, ref sources } => step.gravitate(pool, scratch, slots, sources),
+                Pass::Stage { number, opening } => step.stage_pool(pool, scratch, number, opening),
+                Pass::Project { phase, start } => step.project(pool, scratch, phase, start),
+                Pass::Commit { opening } => step.commit_pool(pool, scratch, opening),
+                Pass::Kick => step.kick_pool(pool, scratch),
             }
         }
         Ok(())
@@ -129,7 +126,7 @@ impl<S: Scalar> Backend for Reference<S> {
     }
 
     fn request_measurement(&mut self, moment: &Moment) -> Result<()> {
-        let bodies = (0..self.model.bodies.len()).map(|body| self.summarise(body, moment)).collect();
+        let bodies = (0..self.model.bodies.len()).map(|body| self.summarise(body, moment)).collect::<Result<_>>()?;
         self.measurements.push(Measurement { moment: *moment, bodies });
         Ok(())
     }

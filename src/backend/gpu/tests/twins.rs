@@ -6,7 +6,7 @@ use crate::device::shader::{Shader, buffers};
 use crate::kernel::collide::{self, Form, Surface};
 use crate::kernel::emit::{self, Births, Nozzle};
 use crate::kernel::integrate::{self, Integrator};
-use crate::kernel::{Motion, Particle, World, edge, force, hinge, tether};
+use crate::kernel::{Motion, Particle, World, edge, force, hinge, sweep, tether};
 use crate::math::Vec3;
 use crate::math::random::in_cube;
 
@@ -94,21 +94,46 @@ fn integrator(case: &Case) -> Integrator {
 }
 
 #[test]
-fn integrate_and_force() {
-    let wgsl = "let integrator = key % 3u;
-        put_motion(propose(world, integrator, particle, s(0u) < 0.5));
-        put_motion(correct(world, motion, v(4u)));
-        let after = commit(particle, motion);
-        put(after.position); put(after.carried);
-        put(velocity(world, integrator, particle));
-        put(vec3(potential(world, v(0u))));";
-    assert_twins(wgsl, |case @ &Case { ref world, particle, motion, .. }| {
-        let proposed = integrate::propose(world, integrator(case), particle, case.s(0) < 0.5);
-        let (corrected, after) = (integrate::correct(world, motion, case.v(4)), integrate::commit(particle, motion));
-        let (velocity, potential) =
-            (integrate::velocity(world, integrator(case), particle), force::potential(world, case.v(0)));
-        let [a, b, c, d] = [proposed.displacement, proposed.velocity, corrected.displacement, corrected.velocity];
-        [a, b, c, d, after.position, after.carried, velocity, all(potential)]
+fn integrate() {
+    let wgsl = "let integrator = key % 7u;
+        let opening = s(0u) < 0.5;
+        let probe = first_probe(world, integrator, particle, opening);
+        let next = stage(world, integrator, key % 4u, particle, opening, Stages(probe, motion), v(4u));
+        let after = commit(world, integrator, relocate(integrator, particle, opening, v(5u)), motion);
+        put_motion(next.probe); put_motion(next.proposal);
+        put_motion(limit_speed(world, correct(world, motion, v(4u)), 4.0));
+        put(after.position); put(half_kick(world, after.carried, v(4u)));";
+    assert_twins(wgsl, |case @ &Case { key, ref world, particle, motion }| {
+        let (integrator, opening) = (integrator(case), case.s(0) < 0.5);
+        let so_far =
+            integrate::Stages { probe: integrate::first_probe(world, integrator, particle, opening), proposal: motion };
+        let next = integrate::stage(world, integrator, key % 4, particle, opening, so_far, case.v(4));
+        let after =
+            integrate::commit(world, integrator, integrate::relocate(integrator, particle, opening, case.v(5)), motion);
+        let limited = integrate::limit_speed(world, integrate::correct(world, motion, case.v(4)), 4.0);
+        let [[a, b], [c, d], [e, f]] =
+            [next.probe, next.proposal, limited].map(|each| [each.displacement, each.velocity]);
+        [a, b, c, d, e, f, after.position, integrate::half_kick(world, after.carried, case.v(4))]
+    });
+}
+
+#[test]
+fn force() {
+    let wgsl = "let spring = spring_pull(Spring(s(0u), s(1u), s(2u)), v(2u), v(3u), 0.5 + s(3u), 0.5);
+        let sum = both(both(ambient(world, v(0u), v(1u)), attraction(v(4u), s(4u), s(5u))), spring);
+        put(sum.acceleration); put(vec3(sum.potential));";
+    assert_twins(wgsl, |case| {
+        let (v, s) = (|n| case.v(n), |n| case.s(n));
+        let mut sum = force::ambient(&case.world, v(0), v(1));
+        sum += force::attraction(v(4), s(4), s(5));
+        sum += force::spring_pull(
+            force::Spring { stiffness: s(0), rest: s(1), damping: s(2) },
+            v(2),
+            v(3),
+            0.5 + s(3),
+            0.5,
+        );
+        [sum.acceleration, all(sum.potential)]
     });
 }
 
@@ -162,18 +187,36 @@ fn collide() {
 }
 
 #[test]
+fn sweep() {
+    let wgsl = "let impact = find_impact(surface, extract(surface, v(0u), 0.25), vec3(0.0), v(1u) * 4.0, 0.125, 0.01);
+        put(vec3(impact.share)); put(deflect(surface, surface.across, v(2u)));";
+    assert_twins(&[SURFACE, wgsl].concat(), |case| {
+        let surface = surface(case);
+        let impact = sweep::find_impact(
+            &surface,
+            collide::extract(&surface, case.v(0), 0.25),
+            Vec3::zero(),
+            case.v(1) * 4.0,
+            0.125,
+            0.01,
+        );
+        [all(impact.map_or(2.0, |impact| impact.share)), sweep::deflect(&surface, surface.axes[0], case.v(2))]
+    });
+}
+
+#[test]
 fn emit_and_random() {
     let wgsl = "let birth = birth_moment(Births(12345u, 4000000u, 107374182u, 0u), key);
         let born = newborn(Nozzle(v(0u), s(0u), v(1u), 77u, v(2u)), key);
         put(vec3(f32(birth.substep), birth.share, 0.0)); put(born.position); put(born.carried);
-        put_motion(first_motion(world, key % 3u, particle, s(1u)));";
+        put_motion(first_motion(world, key % 7u, v(1u), v(2u), s(1u)));";
     assert_twins(wgsl, |case| {
         let births = Births { first_tick: 12345, ticks_between: 4_000_000, ticks_per_substep: 107_374_182 };
         let (substep, share) = emit::birth_moment(births, case.key);
         let nozzle =
             Nozzle { key: 77, position: case.v(0), radius: case.s(0), velocity: case.v(1), velocity_spread: case.v(2) };
         let born = emit::newborn(&nozzle, case.key);
-        let first = emit::first_motion(&case.world, integrator(case), case.particle, case.s(1));
+        let first = emit::first_motion(&case.world, integrator(case), case.v(1), case.v(2), case.s(1));
         [Vec3::new(substep.into(), share, 0.0), born.position, born.carried, first.displacement, first.velocity]
     });
 }

@@ -1,0 +1,54 @@
+// Ropes, links and springs: ribbons that face the eye, shaded as if they were round.
+
+struct Strand {
+    ends: vec2u,
+    radius: f32,
+    // The radius of a spring's coils. Zero is straight.
+    coil: f32,
+}
+
+@group(0) @binding(10) var<storage> strands: array<Strand>;
+
+const TURNS = 12.0;
+
+struct StrandPoint {
+    @builtin(position) clip: vec4f,
+    @location(0) position: vec3f,
+    @location(1) sideways: vec3f,
+    // From -1 to 1 over its width.
+    @location(2) across: f32,
+}
+
+fn along_strand(start: vec3f, span: vec3f, coil: f32, share: f32) -> vec3f {
+    let axes = facing(span * inverseSqrt(max(dot(span, span), TINY)) + vec3(0.0, 0.0, 1e-6));
+    let angle = 2.0 * PI * TURNS * share;
+    let wound = smoothstep(0.04, 0.1, min(share, 1.0 - share));
+    return start + span * share + axes * vec3(cos(angle), sin(angle), 0.0) * (coil * wound);
+}
+
+@vertex
+fn strand_vertex(@builtin(vertex_index) vertex: u32) -> StrandPoint {
+    let piece = vertex / 6u;
+    let strand = strands[piece / look.segments];
+    // Two triangles: each corner's bit says whether it is at the far end, and on the right.
+    let far = (0x16u >> (vertex % 6u)) & 1u;
+    let across = f32((0x34u >> (vertex % 6u)) & 1u) * 2.0 - 1.0;
+    let share = f32(piece % look.segments + far) / f32(look.segments);
+
+    let start = blended(strand.ends.x);
+    let span = blended(strand.ends.y) - start;
+    let middle = along_strand(start, span, strand.coil, share);
+    let tangent = along_strand(start, span, strand.coil, share + 0.004) - along_strand(start, span, strand.coil, share - 0.004);
+    let side = cross(select(span, tangent, strand.coil > 0.0), frame.eye - middle);
+    let sideways = side * inverseSqrt(max(dot(side, side), TINY));
+    let position = middle + sideways * (across * max(strand.radius, 0.6 * frame.pixel_angle * distance(frame.eye, middle)));
+    return StrandPoint(to_clip(position), position, sideways, across);
+}
+
+@fragment
+fn strand_fragment(in: StrandPoint) -> @location(0) vec4f {
+    let to_eye = normalize(frame.eye - in.position);
+    let normal = normalize(in.sideways * in.across + to_eye * sqrt(max(1.0 - in.across * in.across, 0.01)));
+    let sun = sunlight(in.position, frame.to_light);
+    return vec4(to_display(matte(look.color, normal, sun) + look.color * 0.1 + highlight(normal, to_eye, sun, 40.0) * 0.2), 1.0);
+}

@@ -1,0 +1,142 @@
+//! Each of the panel's controls.
+
+use egui::{RichText, Ui};
+
+use super::overlay::order_and_cost;
+use super::player::Player;
+use super::theme;
+use super::widgets::{amount, check, choice, count, figure, optional, row, timestep, toggles, vector};
+use crate::backend::BackendKind;
+use crate::kernel::integrate::Integrator;
+use crate::scene::file::{MOST_ITERATIONS, MOST_STEPS_A_FRAME, MOST_SUBSTEPS};
+use crate::scene::lab::{Chart, Control, Variant};
+use crate::scene::values::Named;
+use crate::text::duration;
+
+fn help(control: Control) -> &'static str {
+    match control {
+        Control::Backend => "gpu runs WGSL shaders in f32. reference runs plain loops in f64. The state carries over.",
+        Control::Particles => "The integrator that moves particles.",
+        Control::Cloth => "The integrator that moves cloth and ropes.",
+        Control::Dt => "The length of a step. Type 0.02, 1/50, 20 ms or 50 Hz.",
+        Control::Substeps => {
+            "Each step is cut into this many. More make cloth stiffer and springs safer, and cost more."
+        }
+        Control::Iterations => "Passes over the constraints in a substep. More substeps are usually the better buy.",
+        Control::Gravity => "In m/s². Drag a number, or click it and type.",
+        Control::SpeedLimit => "Caps every velocity before the particle moves, in m/s.",
+        Control::MaxSteps => "The most steps that one frame may take. Time owed beyond that is dropped.",
+        Control::Guard => "Whether max_steps is kept to. Without it, a slow frame makes the next one slower still.",
+        Control::Interpolate => "Draws between the last two steps, and not just the last.",
+        Control::DisplayRate => "Simulates a display of so many frames a second.",
+        Control::Jitter => "Makes each frame longer or shorter by up to this share.",
+        Control::VariableStep => "Takes one step a frame, of the frame's own length.",
+        Control::StepCost => "Adds this to the next frame's length for every step taken, as a slow simulation would.",
+        Control::SlowMotion => "Plays so many times slower. The steps are the same.",
+        Control::Integrators => "Runs the scene under each of these at once, from the start.",
+        Control::Trail => "The seconds of path to draw behind each particle, or behind one where there are many.",
+        Control::Exact => "Draws a faint, high-accuracy solution underneath. It starts the scene again.",
+    }
+}
+
+pub fn show(ui: &mut Ui, player: &mut Player, control: Control) {
+    // Where every variant has its own value, the panel's would change nothing.
+    if player.entries.iter().all(|entry| entry.fixed.contains(&control)) {
+        return;
+    }
+    let (name, before) = (control.word(), player.scene.file.lab.clone());
+    if control == Control::Integrators {
+        return integrators(ui, player);
+    }
+    let (settings, timing, lab) = (&mut player.knobs.settings, &mut player.knobs.timing, &mut player.scene.file.lab);
+    row(ui, name, help(control), |ui| match control {
+        Control::Backend => choice(ui, name, &mut player.workshop.backend, &BackendKind::CONCRETE, BackendKind::name),
+        Control::Particles => integrator(ui, name, &mut settings.particle_integrator),
+        Control::Cloth => integrator(ui, name, &mut settings.cloth_integrator),
+        Control::Dt => timestep(ui, &mut settings.dt),
+        Control::Substeps => count(ui, &mut settings.substeps, 1..=200, MOST_SUBSTEPS),
+        Control::Iterations => count(ui, &mut settings.iterations, 1..=20, MOST_ITERATIONS),
+        Control::Gravity => vector(ui, &mut settings.gravity),
+        Control::SpeedLimit => optional(ui, &mut settings.speed_limit, 5.0, 0.1..=1000.0, " m/s"),
+        Control::MaxSteps => count(ui, &mut player.knobs.max_steps, 1..=50, MOST_STEPS_A_FRAME),
+        Control::Guard => check(ui, &mut timing.guard),
+        Control::Interpolate => check(ui, &mut timing.interpolate),
+        Control::DisplayRate => optional(ui, &mut timing.display_rate, 144.0, 5.0..=360.0, " Hz"),
+        Control::Jitter => amount(ui, &mut timing.jitter, 0.0..=1.0, 100.0, " %"),
+        Control::VariableStep => check(ui, &mut timing.variable_step),
+        Control::StepCost => amount(ui, &mut timing.step_cost, 0.0..=0.04, 1e3, " ms"),
+        Control::SlowMotion => amount(ui, &mut timing.slow_motion, 1.0..=100.0, 1.0, " ×"),
+        Control::Trail => amount(ui, &mut lab.trail, 0.0..=30.0, 1.0, " s"),
+        Control::Exact | Control::Integrators => check(ui, &mut lab.exact),
+    });
+    player.lab_changed(&before);
+    match control {
+        Control::Dt => stable_step(ui, player),
+        Control::Exact if player.lacks_exact() => {
+            drop(ui.small("This scene is too heavy to solve exactly as it runs."))
+        }
+        _ => {}
+    }
+}
+
+fn integrator(ui: &mut Ui, name: &str, value: &mut Integrator) -> egui::Response {
+    choice(ui, name, value, &Integrator::ALL, Integrator::name).on_hover_text(order_and_cost(*value))
+}
+
+/// The largest dt at which the springs are stable with these substeps, for each limit among the integrators in use.
+fn stable_step(ui: &mut Ui, player: &Player) {
+    let mut limits: Vec<(Option<f64>, bool, Vec<&str>)> = Vec::new();
+    for entry in player.entries.iter().filter(|entry| !entry.fixed.contains(&Control::Dt)) {
+        let (Some(omega), settings) = (entry.fastest_spring, entry.knobs.settings) else { continue };
+        for integrator in entry.simulation.model().pool.integrators(&settings) {
+            let limit = integrator.stability_limit().map(|limit| limit / omega * f64::from(settings.substeps));
+            let name = if entry.name.is_empty() { integrator.name() } else { &entry.name };
+            match limits.iter_mut().find(|known| known.0 == limit) {
+                Some(known) => known.2.extend((!known.2.contains(&name)).then_some(name)),
+                None => limits.push((limit, limit.is_some_and(|limit| settings.dt < limit), vec![name])),
+            }
+        }
+    }
+    for (nth, (limit, holds, names)) in limits.into_iter().enumerate() {
+        let text = format!("{}: {}", limit.map_or("none".into(), duration), names.join(", "));
+        figure(
+            ui,
+            if nth == 0 { "stable up to" } else { "" },
+            RichText::new(text).small().color(if holds { theme::FAINT } else { theme::TROUBLE }),
+        );
+    }
+}
+
+fn integrators(ui: &mut Ui, player: &mut Player) {
+    let variants = &mut player.scene.file.lab.variant;
+    let is_plain = |variant: &Variant, integrator| variant.integrator == Some(integrator) && variant.set.is_empty();
+    let buttons = Integrator::ALL.map(|each| {
+        (
+            each,
+            each.name(),
+            variants.iter().any(|variant| is_plain(variant, each)).then(|| theme::paint(theme::of_integrator(each))),
+            order_and_cost(each),
+        )
+    });
+    if let Some(clicked) = toggles(ui, "side by side", help(Control::Integrators), buttons) {
+        if variants.extract_if(.., |variant| is_plain(variant, clicked)).count() == 0 {
+            variants.push(Variant { integrator: Some(clicked), ..Variant::default() });
+        }
+        player.camera.take_if(|_| player.scene.file.camera.is_none());
+        player.reset();
+    }
+}
+
+pub fn plots(ui: &mut Ui, player: &mut Player) {
+    let before = player.scene.file.lab.clone();
+    let buttons = Chart::choices()
+        .into_iter()
+        .map(|(name, chart)| (chart, name, before.plots.contains(&chart).then_some(theme::ACCENT), String::new()));
+    if let Some(clicked) = toggles(ui, "plots", "Shown under the stage. `error` starts the scene again.", buttons) {
+        let plots = &mut player.scene.file.lab.plots;
+        if plots.extract_if(.., |chart| *chart == clicked).count() == 0 {
+            plots.push(clicked);
+        }
+        player.lab_changed(&before);
+    }
+}

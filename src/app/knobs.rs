@@ -1,0 +1,46 @@
+//! All that the panel can change while a simulation runs.
+
+use crate::model::Settings;
+use crate::scene::SceneFile;
+use crate::scene::lab::{Control, Timing};
+use crate::sim::Pace;
+
+#[derive(Clone, Debug)]
+pub struct Knobs {
+    pub settings: Settings,
+    pub timing: Timing,
+    pub max_steps: u32,
+}
+
+impl Knobs {
+    pub fn of(file: &SceneFile) -> Self {
+        Self { settings: Settings::of(file), timing: file.lab.clock.clone(), max_steps: file.time.max_steps }
+    }
+
+    pub fn pace(&self) -> Pace<'_> {
+        Pace { dt: self.settings.dt, max_steps: self.max_steps, timing: &self.timing }
+    }
+
+    /// Takes one control's value from another set.
+    pub fn copy(&mut self, other: &Self, control: Control) {
+        let (settings, timing) = (&mut self.settings, &mut self.timing);
+        match control {
+            Control::Particles => settings.particle_integrator = other.settings.particle_integrator,
+            Control::Cloth => settings.cloth_integrator = other.settings.cloth_integrator,
+            Control::Dt => settings.dt = other.settings.dt,
+            Control::Substeps => settings.substeps = other.settings.substeps,
+            Control::Iterations => settings.iterations = other.settings.iterations,
+            Control::Gravity => settings.gravity = other.settings.gravity,
+            Control::SpeedLimit => settings.speed_limit = other.settings.speed_limit,
+            Control::MaxSteps => self.max_steps = other.max_steps,
+            Control::Guard => timing.guard = other.timing.guard,
+            Control::Interpolate => timing.interpolate = other.timing.interpolate,
+            Control::DisplayRate => timing.display_rate = other.timing.display_rate,
+            Control::Jitter => timing.jitter = other.timing.jitter,
+            Control::VariableStep => timing.variable_step = other.timing.variable_step,
+            Control::StepCost => timing.step_cost = other.timing.step_cost,
+            Control::SlowMotion => timing.slow_motion = other.timing.slow_motion,
+            Control::Backend | Control::Integrators | Control::Trail | Control::Exact => {}
+        }
+    }
+}

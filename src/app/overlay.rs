@@ -1,0 +1,154 @@
+//! What is drawn flat over the stage: trails, marks, and the key to the colours.
+
+use egui::{Align2, Color32, FontId, Painter, Pos2, Rect, Stroke, vec2};
+use glam::{DVec3, Mat4};
+
+use super::entry::Entry;
+use super::player::Player;
+use super::theme;
+use super::track::Path;
+use crate::error::Error;
+use crate::kernel::integrate::Integrator;
+use crate::scene::lab::Marks;
+
+/// A trail fades out in this many pieces.
+const FADES: usize = 12;
+const MOST_MARKS: usize = 240;
+
+struct Canvas {
+    painter: Painter,
+    stage: Rect,
+    clip_from_world: Mat4,
+}
+
+pub fn show(painter: Painter, player: &mut Player) {
+    let stage = painter.clip_rect();
+    let aspect = (stage.width() / stage.height()).max(1e-3);
+    let canvas = Canvas { painter, stage, clip_from_world: player.camera(aspect).clip_from_world(aspect) };
+    let lab = &player.scene.file.lab;
+
+    if let Some(exact) = player.exact.as_ref().filter(|_| lab.exact) {
+        let mut offsets: Vec<DVec3> = player.entries.iter().map(|entry| entry.appearance.offset).collect();
+        offsets.dedup();
+        let leader = player.leader();
+        let drawn_at = leader.simulation.time() - (1.0 - leader.blend) * leader.simulation.moment.settings.dt;
+        for (offset, (nth, body)) in
+            offsets.into_iter().flat_map(|offset| exact.path.bodies().enumerate().map(move |each| (offset, each)))
+        {
+            let points: Vec<DVec3> = recent(&exact.path, nth, lab.trail).map(|point| point + offset).collect();
+            canvas.line(&points, Stroke::new(5.0, theme::GHOST));
+            if let Some(at) = exact.path.position_at(nth, drawn_at.max(0.0)) {
+                canvas.ring(at + offset, player.model.bodies[body].radius);
+            }
+        }
+    }
+    for entry in &player.entries {
+        trails(&canvas, entry, lab.trail, lab.marks);
+    }
+    if !lab.variant.is_empty() {
+        key(&canvas, player);
+    }
+}
+
+fn recent(path: &Path, nth: usize, seconds: f64) -> impl Iterator<Item = DVec3> {
+    let since = path.points.back().map_or(0.0, |(time, _)| time - seconds);
+    path.points.iter().filter(move |(time, _)| *time >= since).map(move |(_, waypoints)| waypoints[nth].position)
+}
+
+fn trails(canvas: &Canvas, entry: &Entry, seconds: f64, marks: Marks) {
+    let (Some(path), offset) = (&entry.path, entry.appearance.offset) else { return };
+    for (nth, body) in path.bodies().enumerate() {
+        let color = theme::paint(entry.appearance.tint.unwrap_or(entry.simulation.model().bodies[body].color));
+        let mut points: Vec<DVec3> = recent(path, nth, seconds).map(|point| point + offset).collect();
+        // The last step is ahead of the picture.
+        points.pop();
+        let corners = points.len();
+        points.extend(path.drawn(nth, entry.blend).map(|point| point + offset));
+        for fade in 0..FADES {
+            let [start, end] = [fade, fade + 1].map(|fade| points.len().saturating_sub(1) * fade / FADES);
+            canvas.line(
+                points.get(start..=end).unwrap_or_default(),
+                Stroke::new(1.6, color.gamma_multiply(0.35 + 0.65 * (fade + 1) as f32 / FADES as f32)),
+            );
+        }
+        if marks == Marks::Steps {
+            points[corners.saturating_sub(MOST_MARKS)..corners].iter().for_each(|&point| canvas.dot(point, color));
+        }
+    }
+    // Faint, so that two frames in one place show as one brighter mark.
+    let frames = entry.frames.iter().rev().take(if marks == Marks::Frames { MOST_MARKS } else { 0 });
+    frames
+        .filter_map(|frame| frame.drawn)
+        .for_each(|point| canvas.dot(point + offset, theme::of_entry(entry).gamma_multiply(0.75)));
+}
+
+fn key(canvas: &Canvas, player: &Player) {
+    let painter = &canvas.painter;
+    let describe = |entry: &Entry| match (&entry.blow_up, entry.integrators().as_slice()) {
+        (Some(Error::BlowUp { step, .. }), _) => (format!("blew up at step {step}"), theme::TROUBLE),
+        (_, [integrator]) if entry.name == integrator.name() => (order_and_cost(*integrator), theme::FAINT),
+        _ => (String::new(), theme::FAINT),
+    };
+    let mut rows: Vec<_> =
+        player.entries.iter().map(|entry| (theme::of_entry(entry), entry.name.as_str(), describe(entry))).collect();
+    if player.exact.is_some() {
+        rows.push((Color32::from_gray(150), "exact", ("RK4 in f64, with far shorter steps".into(), theme::FAINT)));
+    }
+    let text = |text: &str, size: f32, color| painter.layout_no_wrap(text.into(), FontId::proportional(size), color);
+    let rows: Vec<_> = rows
+        .into_iter()
+        .map(|(color, name, (note, tone))| (color, text(name, 13.5, color), text(&note, 12.0, tone)))
+        .collect();
+    let name_width = rows.iter().map(|row| row.1.size().x).fold(0.0, f32::max);
+    let note_width = rows.iter().map(|row| row.2.size().x).fold(0.0, f32::max);
+
+    let corner = canvas.stage.min + vec2(12.0, 12.0);
+    let size =
+        vec2(name_width + note_width + if note_width > 0.0 { 48.0 } else { 38.0 }, 19.0 * rows.len() as f32 + 12.0);
+    painter.rect_filled(Rect::from_min_size(corner, size), 6, theme::PANEL.gamma_multiply(0.8));
+    for (nth, (color, name, note)) in rows.into_iter().enumerate() {
+        let left = corner + vec2(14.0, 15.5 + 19.0 * nth as f32);
+        painter.circle_filled(left, 4.5, color);
+        for (galley, indent) in [(name, 12.0), (note, 22.0 + name_width)] {
+            painter.galley(Align2::LEFT_CENTER.anchor_size(left + vec2(indent, 0.0), galley.size()).min, galley, color);
+        }
+    }
+}
+
+pub fn order_and_cost(integrator: Integrator) -> String {
+    let evaluations =
+        crate::text::counted(integrator.force_evaluations() as usize, "force evaluation", "force evaluations");
+    format!("order {}, {evaluations}", integrator.order())
+}
+
+impl Canvas {
+    /// None behind the eye, or so far out that it is on its way to infinity.
+    fn place(&self, point: DVec3) -> Option<Pos2> {
+        let clip = self.clip_from_world * point.as_vec3().extend(1.0);
+        let seen = vec2(clip.x, -clip.y) / clip.w;
+        (clip.w > 0.0 && seen.length() < 1e3).then(|| self.stage.center() + seen * self.stage.size() / 2.0)
+    }
+
+    fn line(&self, points: &[DVec3], stroke: Stroke) {
+        let placed: Vec<Option<Pos2>> = points.iter().map(|&point| self.place(point)).collect();
+        for run in placed.split(Option::is_none) {
+            let mut run: Vec<Pos2> = run.iter().flatten().copied().collect();
+            run.dedup_by(|next, kept| next.distance(*kept) < 2.0);
+            self.painter.line(run, stroke);
+        }
+    }
+
+    fn dot(&self, point: DVec3, color: Color32) {
+        self.painter.extend(self.place(point).map(|at| egui::Shape::circle_filled(at, 2.8, color)));
+    }
+
+    fn ring(&self, centre: DVec3, radius: f64) {
+        let Some(at) = self.place(centre) else { return };
+        let reach = DVec3::AXES
+            .into_iter()
+            .filter_map(|axis| self.place(centre + axis * radius))
+            .map(|edge| edge.distance(at))
+            .fold(0.0, f32::max);
+        self.painter.circle_stroke(at, reach + 3.0, Stroke::new(1.2, Color32::from_white_alpha(110)));
+    }
+}

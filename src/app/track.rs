@@ -1,0 +1,141 @@
+//! The paths of a few particles, for trails and plots; and the accurate solution that they are held against.
+
+use std::collections::VecDeque;
+use std::sync::Arc;
+
+use glam::DVec3;
+
+use crate::backend::reference::Reference;
+use crate::error::Result;
+use crate::kernel::integrate::Integrator;
+use crate::model::{Model, Moment, Settings};
+use crate::plan;
+use crate::scene::file::End;
+use crate::sim::Simulation;
+
+/// A scene of up to this many particles has all of them tracked.
+const MOST_TRACKED: u32 = 12;
+/// Steps that a path remembers.
+pub const HISTORY: usize = 2400;
+/// The accurate solution's steps in one of the scene's, so that its path is a curve between the others' corners.
+const FINE_STEPS: u32 = 8;
+/// The work that it may take for each of the scene's steps.
+const EXACT_EFFORT: u64 = 100_000;
+
+#[derive(Clone, Copy, Debug)]
+pub struct Waypoint {
+    pub position: DVec3,
+    pub velocity: DVec3,
+}
+
+pub struct Path {
+    /// Bodies and indices. The first is the one that plots follow.
+    particles: Vec<(usize, u64)>,
+    /// Times, each with a waypoint for every particle.
+    pub points: VecDeque<(f64, Vec<Waypoint>)>,
+    longest: usize,
+}
+
+impl Path {
+    pub fn new(model: &Model, follow: Option<&End>) -> Self {
+        let lasting = || model.bodies.iter().enumerate().filter(|(_, body)| body.emitter().is_none());
+        let moving = || {
+            lasting().flat_map(|(number, body)| {
+                (0..body.slots)
+                    .filter(|&index| !body.weight(index as usize).is_pinned())
+                    .map(move |index| (number, u64::from(index)))
+            })
+        };
+        let named = follow
+            .and_then(|End(name, index)| Some((lasting().find(|(_, body)| body.name == *name)?.0, u64::from(*index))));
+        let mut particles = Vec::from_iter(named.or_else(|| moving().next_back()));
+        if moving().nth(MOST_TRACKED as usize).is_none() {
+            let others: Vec<_> = moving().filter(|particle| !particles.contains(particle)).collect();
+            particles.extend(others);
+        }
+        Self { particles, points: VecDeque::new(), longest: HISTORY }
+    }
+
+    pub fn bodies(&self) -> impl Iterator<Item = usize> {
+        self.particles.iter().map(|&(body, _)| body)
+    }
+
+    pub fn record(&mut self, simulation: &Simulation) -> Result<()> {
+        let waypoint = |&(body, index): &(usize, u64)| {
+            simulation
+                .sample(body, index)
+                .map(|sample| Waypoint { position: sample.position.into(), velocity: sample.velocity.into() })
+        };
+        let waypoints: Vec<Waypoint> = self.particles.iter().map(waypoint).collect::<Result<_>>()?;
+        if !waypoints.is_empty() && waypoints.iter().all(|each| each.position.is_finite() && each.velocity.is_finite())
+        {
+            self.points.push_back((simulation.time(), waypoints));
+            self.points.drain(..self.points.len().saturating_sub(self.longest));
+        }
+        Ok(())
+    }
+
+    /// The followed particle at each time.
+    pub fn followed(&self) -> impl Iterator<Item = (f64, Waypoint)> {
+        self.points.iter().map(|(time, waypoints)| (*time, waypoints[0]))
+    }
+
+    /// Where a particle is drawn, at this blend of the last two steps.
+    pub fn drawn(&self, nth: usize, blend: f64) -> Option<DVec3> {
+        let mut latest = self.points.iter().rev().map(|(_, waypoints)| waypoints[nth].position);
+        let last = latest.next()?;
+        Some(latest.next().unwrap_or(last).lerp(last, blend))
+    }
+
+    /// A particle's position at any time that the path covers, by Hermite's cubic.
+    pub fn position_at(&self, nth: usize, time: f64) -> Option<DVec3> {
+        let after = self.points.partition_point(|(then, _)| *then < time - 1e-12 * time).max(1);
+        let ((start, from), (end, to)) =
+            (self.points.get(after - 1).filter(|(start, _)| *start <= time)?, self.points.get(after)?);
+        let (from, to, span) = (from[nth], to[nth], end - start);
+        let (t, chord) = ((time - start) / span, to.position - from.position);
+        Some(
+            from.position
+                + chord * t
+                + ((from.velocity * span - chord) * (1.0 - t) - (to.velocity * span - chord) * t) * t * (1.0 - t),
+        )
+    }
+}
+
+/// The scene under RK4 in f64, with much shorter substeps.
+pub struct Exact {
+    simulation: Simulation,
+    pub path: Path,
+}
+
+impl Exact {
+    /// None where that would cost too much to keep up.
+    pub fn new(model: &Arc<Model>, follow: Option<&End>, settings: Settings) -> Result<Option<Self>> {
+        let (Some(settings), mut path) = (finer(model, settings), Path::new(model, follow)) else { return Ok(None) };
+        let simulation = Simulation::on(Box::new(Reference::<f64>::new(model.clone())?), settings)?;
+        path.longest *= FINE_STEPS as usize;
+        path.record(&simulation)?;
+        Ok(Some(Self { simulation, path }))
+    }
+
+    /// If the settings have come to cost too much, it keeps its own steps and takes up the rest.
+    pub fn catch_up(&mut self, time: f64, settings: Settings) -> Result<()> {
+        let own = Settings { gravity: settings.gravity, ..self.simulation.moment.settings };
+        self.simulation.apply(finer(self.simulation.model(), settings).unwrap_or(own))?;
+        for _ in 0..self.path.longest {
+            if self.simulation.time() < time {
+                self.simulation.start_step()?;
+                self.path.record(&self.simulation)?;
+            }
+        }
+        Ok(())
+    }
+}
+
+fn finer(model: &Model, settings: Settings) -> Option<Settings> {
+    let (dt, rk4) = (settings.dt / f64::from(FINE_STEPS), Integrator::Rk4);
+    let one = Settings { dt, substeps: 1, particle_integrator: rk4, cloth_integrator: rk4, ..settings };
+    let affordable = EXACT_EFFORT / (u64::from(FINE_STEPS) * plan::work(model, &Moment::start(one)).max(1));
+    let substeps = affordable.min((16 * settings.substeps).into()) as u32;
+    (substeps >= settings.substeps).then_some(Settings { substeps, ..one })
+}

@@ -1,0 +1,180 @@
+//! One particle against all that is not a particle: gravity, drag, attractors and colliders.
+//!
+//! The twin is `shaders/shared/surroundings.wgsl`.
+
+use crate::kernel::collide::{Form, Surface, collide, extract};
+use crate::kernel::force::{Attractor, Pull, ambient, attraction};
+use crate::kernel::integrate::{
+    Integrator, Stages, commit, first_probe, half_kick, limit_speed, relocate, stage, stride,
+};
+use crate::kernel::sweep::{MOST_BOUNCES, deflect, find_impact};
+use crate::kernel::{Motion, Particle, World};
+use crate::math::{Lane, Scalar, Vec3};
+use crate::model::{Model, Settings};
+
+pub struct Surroundings<L> {
+    pub world: World<L>,
+    speed_limit: Option<L>,
+    attractors: Vec<Attractor<L>>,
+    surfaces: Vec<Surface<L>>,
+}
+
+/// How a particle moves in this substep.
+#[derive(Clone, Copy)]
+pub struct Mover<L> {
+    pub integrator: Integrator,
+    pub opening: bool,
+    pub radius: L,
+}
+
+impl<L: Lane> Surroundings<L> {
+    #[inline(always)]
+    pub fn new(model: &Model, settings: &Settings) -> Self {
+        let narrow = |&Attractor { position, strength, softening }: &Attractor<f64>| Attractor {
+            position: position.cast(),
+            strength: L::splat(strength),
+            softening: L::splat(softening),
+        };
+        Self {
+            world: settings.world(),
+            speed_limit: settings.speed_limit.map(L::splat),
+            attractors: model.attractors.iter().map(narrow).collect(),
+            surfaces: model.surfaces.iter().map(Surface::cast).collect(),
+        }
+    }
+
+    #[inline(always)]
+    pub fn pull(&self, position: Vec3<L>, velocity: Vec3<L>) -> Pull<L> {
+        let mut pull = ambient(&self.world, position, velocity);
+        for attractor in &self.attractors {
+            pull += attraction(attractor.position - position, attractor.strength, attractor.softening);
+        }
+        pull
+    }
+
+    /// The start of a substep: out of every collider.
+    #[inline(always)]
+    pub fn extract(&self, mover: Mover<L>, particle: Particle<L>) -> Particle<L> {
+        let mut position = particle.position;
+        for surface in &self.surfaces {
+            position = extract(surface, position, mover.radius);
+        }
+        relocate(mover.integrator, particle, mover.opening, position)
+    }
+
+    /// One stage. `joint` is the acceleration that other particles give this one at its probe.
+    #[inline(always)]
+    pub fn stage(
+        &self,
+        mover: Mover<L>,
+        number: u32,
+        particle: Particle<L>,
+        so_far: Stages<L>,
+        joint: Option<Vec3<L>>,
+    ) -> Stages<L> {
+        let a = self.acceleration(particle.position + so_far.probe.displacement, so_far.probe.velocity, joint);
+        let mut next = stage(&self.world, mover.integrator, number, particle, mover.opening, so_far, a);
+        if number + 1 == mover.integrator.stages() {
+            next.proposal = self.within_limit(next.proposal);
+        }
+        next
+    }
+
+    /// Every stage, for a particle that no other pulls.
+    #[inline(always)]
+    pub fn propose(&self, mover: Mover<L>, particle: Particle<L>) -> Motion<L> {
+        let probe = first_probe(&self.world, mover.integrator, particle, mover.opening);
+        let mut stages = Stages { probe, proposal: probe };
+        for number in 0..mover.integrator.stages() {
+            stages = self.stage(mover, number, particle, stages, None);
+        }
+        stages.proposal
+    }
+
+    #[inline(always)]
+    pub fn within_limit(&self, motion: Motion<L>) -> Motion<L> {
+        match self.speed_limit {
+            Some(limit) => limit_speed(&self.world, motion, limit),
+            None => motion,
+        }
+    }
+
+    /// The end of a substep. `incoming` is the velocity that a bounce reverses, if not the one before the substep.
+    #[inline(always)]
+    pub fn collide_and_commit(
+        &self,
+        mover: Mover<L>,
+        particle: Particle<L>,
+        mut motion: Motion<L>,
+        incoming: Option<Vec3<L>>,
+    ) -> Particle<L> {
+        let incoming = incoming.unwrap_or(stride(&self.world, mover.integrator, particle, mover.opening));
+        for surface in &self.surfaces {
+            motion = collide(&self.world, surface, particle.position, incoming, motion, mover.radius);
+        }
+        commit(&self.world, mover.integrator, particle, motion)
+    }
+
+    /// The velocity half a substep on: the true one, for a particle that carries a staggered one.
+    #[inline(always)]
+    pub fn caught_up(&self, integrator: Integrator, particle: Particle<L>, joint: Option<Vec3<L>>) -> Vec3<L> {
+        let velocity = stride(&self.world, integrator, particle, false);
+        half_kick(&self.world, velocity, self.acceleration(particle.position, velocity, joint))
+    }
+
+    /// Velocity Verlet's second kick. Other integrators have none.
+    #[inline(always)]
+    pub fn kick(&self, integrator: Integrator, particle: Particle<L>, joint: Option<Vec3<L>>) -> Particle<L> {
+        if integrator.kicks_again() {
+            Particle { carried: self.caught_up(integrator, particle, joint), ..particle }
+        } else {
+            particle
+        }
+    }
+
+    #[inline(always)]
+    fn acceleration(&self, position: Vec3<L>, velocity: Vec3<L>, joint: Option<Vec3<L>>) -> Vec3<L> {
+        let own = self.pull(position, velocity).acceleration;
+        match joint {
+            Some(joint) => own + joint,
+            None => own,
+        }
+    }
+}
+
+impl<S: Scalar> Surroundings<S> {
+    /// As [`Surroundings::collide_and_commit`], but a bullet first bounces off whatever is in its way.
+    #[inline(always)]
+    pub fn finish(&self, mover: Mover<S>, bullet: bool, particle: Particle<S>, motion: Motion<S>) -> Particle<S> {
+        match bullet.then(|| self.sweep(particle.position, motion, mover.radius)).flatten() {
+            Some(bounced) => self.collide_and_commit(mover, particle, bounced, Some(bounced.velocity)),
+            None => self.collide_and_commit(mover, particle, motion, None),
+        }
+    }
+
+    /// The motion with its bounces, each at the earliest impact on what is left of the path. None if it has none.
+    fn sweep(&self, position: Vec3<S>, motion: Motion<S>, radius: S) -> Option<Motion<S>> {
+        let shallowest = radius * S::splat(0.01) + self.world.resting_speed * self.world.h;
+        let (mut done, mut path, mut velocity, mut last) = (Vec3::zero(), motion.displacement, motion.velocity, None);
+        for bounce in 0..=MOST_BOUNCES {
+            let impacts = self
+                .surfaces
+                .iter()
+                .filter_map(|surface| Some((find_impact(surface, position, done, path, radius, shallowest)?, surface)));
+            let Some((impact, surface)) =
+                impacts.reduce(|one, other| if other.0.share.less(one.0.share) { other } else { one })
+            else {
+                break;
+            };
+            if bounce == MOST_BOUNCES {
+                // Sliding round a hollow is endless bounces, and no path can tunnel out of one.
+                path = if last == Some(Form::Hollow) { path } else { Vec3::zero() };
+                break;
+            }
+            done += path * impact.share;
+            path = deflect(surface, impact.normal, path * (S::splat(1.0) - impact.share));
+            (velocity, last) = (deflect(surface, impact.normal, velocity), Some(surface.form));
+        }
+        last.map(|_| Motion { displacement: done + path, velocity })
+    }
+}

@@ -1,0 +1,32 @@
+use glam::DVec3;
+
+use crate::error::Result;
+use crate::sim::{Sample, Simulation};
+
+/// The instant that is written: a step, or a frame's blend of the last two.
+pub struct View<'a> {
+    /// Of the step or the frame.
+    pub number: u64,
+    pub simulation: &'a Simulation,
+    /// Each body a step ago, and how far on from there to go.
+    pub blend: Option<(&'a [Vec<Sample>], f64)>,
+}
+
+impl View<'_> {
+    pub fn visit(&self, body: usize, mut visit: impl FnMut(Sample) -> Result<()>) -> Result<()> {
+        self.simulation.visit(body, |now| {
+            // A particle that was born in the last step has no earlier self.
+            let earlier = self.blend.and_then(|(bodies, share)| {
+                Some((bodies[body].get((now.index - bodies[body].first()?.index) as usize)?, share))
+            });
+            visit(earlier.map_or(now, |(then, share)| {
+                let between = |then, now| DVec3::from(then).lerp(DVec3::from(now), share).into();
+                Sample {
+                    position: between(then.position, now.position),
+                    velocity: between(then.velocity, now.velocity),
+                    ..now
+                }
+            }))
+        })
+    }
+}

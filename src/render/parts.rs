@@ -1,0 +1,154 @@
+//! What each kind of body, and each spring and link, is drawn as.
+
+use wgpu::{Buffer, BufferUsages};
+
+use super::figures::{Appearance, Run, Store};
+use super::layouts::{Look, Strand};
+use super::pipelines::{Drawing, Material};
+use super::{Renderer, linear};
+use crate::backend::gpu::Ring;
+use crate::device::shader::{Resources, buffers};
+use crate::device::{Gpu, Uniform};
+use crate::error::Result;
+use crate::mesh::Mesh;
+use crate::model::{Body, Pool, RollCall};
+use crate::scene::values::Color;
+
+const STEEL: Color = Color::hex(0xaab0bd);
+const COIL_SEGMENTS: u32 = 192;
+/// More springs than this are drawn straight.
+const MOST_COILS: usize = 300;
+/// Fewer particles than this are all of one shade.
+const CROWD: u32 = 30;
+
+pub struct Part {
+    pub body: Option<usize>,
+    pub drawing: Drawing,
+    /// The look, before a pose is added to it.
+    plain: Look,
+    look: Uniform<Look>,
+    ring: Uniform<Ring>,
+}
+
+/// What a part is drawn from, besides positions.
+struct Shape<'a> {
+    material: Material,
+    resources: Resources<'a>,
+    indices: Option<Buffer>,
+    count: u32,
+}
+
+impl Part {
+    fn new(renderer: &mut Renderer, store: &Store, body: Option<usize>, plain: Look, shape: Shape) -> Self {
+        let (look, mut ring) = (Uniform::new(&renderer.gpu), Uniform::new(&renderer.gpu));
+        ring.set(&renderer.gpu, Ring { slots: u32::MAX, oldest_slot: 0, live: u32::MAX, elders: u32::MAX });
+        let own = buffers([
+            ("look", &look.buffer),
+            ("ring", &ring.buffer),
+            ("previous", &store.previous),
+            ("current", &store.current),
+        ]);
+        let drawing = renderer.drawing(shape.material, &[own, shape.resources].concat(), shape.indices, shape.count);
+        Self { body, drawing, plain, look, ring }
+    }
+
+    fn beads(renderer: &mut Renderer, store: &Store, body: Option<usize>, look: Look, count: usize) -> Self {
+        Self::new(
+            renderer,
+            store,
+            body,
+            look,
+            Shape { material: Material::Bead, resources: Vec::new(), indices: None, count: 3 * count as u32 },
+        )
+    }
+
+    fn strands(
+        renderer: &mut Renderer,
+        store: &Store,
+        body: Option<usize>,
+        look: Look,
+        strands: &[Strand],
+    ) -> Result<Self> {
+        let (list, count) = (renderer.gpu.storage_with("strands", strands)?, 6 * look.segments * strands.len() as u32);
+        Ok(Self::new(
+            renderer,
+            store,
+            body,
+            look,
+            Shape { material: Material::Strand, resources: buffers([("strands", &list)]), indices: None, count },
+        ))
+    }
+
+    pub fn pose(&mut self, gpu: &Gpu, roll: Option<RollCall>, blend: f64, Appearance { tint, offset }: Appearance) {
+        roll.into_iter().for_each(|roll| self.ring.set(gpu, roll.into()));
+        let color = tint.filter(|_| self.body.is_some()).map_or(self.plain.color, linear);
+        self.look.set(gpu, Look { color, offset: offset.as_vec3().into(), blend: blend as f32, ..self.plain });
+    }
+}
+
+pub fn of_body(renderer: &mut Renderer, body: &Body, store: &Store, run: &Run) -> Result<Vec<Part>> {
+    let (radius, number) = (body.radius as f32, Some(run.body));
+    let look = Look {
+        color: linear(body.color),
+        radius,
+        first: run.first,
+        first_slot: run.slots.start,
+        segments: 1,
+        ..Look::default()
+    };
+    if body.is_rope() {
+        let link = |index: u64| Strand { ends: [index, index + 1].map(|index| body.slot(index)), radius, coil: 0.0 };
+        let links: Vec<Strand> = (0..u64::from(body.slots) - 1).map(link).collect();
+        // The beads round off the joints.
+        return Ok(vec![
+            Part::strands(renderer, store, number, look, &links)?,
+            Part::beads(renderer, store, number, look, run.slots.len()),
+        ]);
+    }
+    if body.triangles.is_empty() {
+        let speckle = if body.slots < CROWD { 0.0 } else { 0.28 };
+        return Ok(vec![Part::beads(renderer, store, number, Look { speckle, ..look }, run.slots.len())]);
+    }
+
+    // Wound alike, so that the normals round a vertex add up.
+    let triangles = body.triangles.iter().map(|triangle| triangle.map(|index| body.slot(index.into()))).collect();
+    let mut mesh = Mesh { points: vec![Default::default(); body.slots as usize], triangles };
+    mesh.wind_alike();
+    let (gpu, fans) = (&renderer.gpu, mesh.fans());
+    let (starts, fans) = (gpu.storage_with("normals", &fans.starts)?, gpu.storage_with("normals", &fans.items)?);
+    let shape = Shape {
+        material: Material::Cloth,
+        resources: buffers([("fan_starts", &starts), ("fans", &fans)]),
+        indices: Some(gpu.buffer_with("triangles", &mesh.triangles, BufferUsages::INDEX)),
+        count: 3 * mesh.triangles.len() as u32,
+    };
+    Ok(vec![Part::new(renderer, store, number, look, shape)])
+}
+
+/// Springs, links and their anchors, each in proportion to the particles that it holds.
+pub fn of_ties(renderer: &mut Renderer, pool: &Pool, store: &Store) -> Result<Vec<Part>> {
+    let size =
+        |ends: [u32; 2]| ends.map(|end| pool.members[end as usize].radius as f32).into_iter().fold(0.0, f32::max);
+    let (look, mut parts) = (Look { color: linear(STEEL), ..Look::default() }, Vec::new());
+    let can_coil = pool.ties.iter().filter(|tie| tie.is_spring).count() <= MOST_COILS;
+    for (coiled, segments, thickness, coil) in [(true, COIL_SEGMENTS, 0.07, 0.5), (false, 1, 0.15, 0.0)] {
+        let ties = pool.ties.iter().filter(|tie| (tie.is_spring && can_coil) == coiled);
+        let strands: Vec<_> = ties
+            .map(|tie| Strand { ends: tie.ends, radius: thickness * size(tie.ends), coil: coil * size(tie.ends) })
+            .collect();
+        if !strands.is_empty() {
+            parts.push(Part::strands(renderer, store, None, Look { segments, ..look }, &strands)?);
+        }
+    }
+    if !pool.anchors.is_empty() {
+        let radius = 0.45 * pool.ties.iter().map(|tie| size(tie.ends)).fold(f32::MAX, f32::min);
+        parts.push(Part::beads(
+            renderer,
+            store,
+            None,
+            Look { radius, first: pool.body_slots, ..look },
+            pool.anchors.len(),
+        ));
+    }
+    Ok(parts)
+}
