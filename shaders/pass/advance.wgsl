@@ -18,9 +18,9 @@ struct Advance {
 }
 
 @group(0) @binding(8) var<uniform> job: Advance;
-@group(0) @binding(9) var<uniform> ring: Ring;
-@group(0) @binding(10) var<uniform> births: Births;
-@group(0) @binding(11) var<uniform> nozzle: Nozzle;
+@group(0) @binding(9) var<storage> ring: Ring;
+@group(0) @binding(10) var<storage> births: Births;
+@group(0) @binding(11) var<storage> nozzle: Nozzle;
 @group(0) @binding(12) var<storage> weights: array<Weight>;
 
 @compute @workgroup_size(PARTICLE_GROUP)

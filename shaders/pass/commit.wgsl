@@ -10,7 +10,7 @@ override KICKS: bool;
 @compute @workgroup_size(PARTICLE_GROUP)
 fn commit_pool(@builtin(global_invocation_id) id: vec3u) {
     let slot = id.x;
-    if slot >= pool.body_slots {
+    if slot >= BODY_SLOTS {
         return;
     }
     let so_far = progress[slot];

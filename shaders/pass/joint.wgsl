@@ -8,6 +8,8 @@ struct Joint {
     number: u32,
     opening: u32,
     at_start: u32,
+    gravitation: f32,
+    softening: f32,
 }
 
 struct SpringEnd {
@@ -65,7 +67,7 @@ fn pull_springs(@builtin(global_invocation_id) id: vec3u) {
             far = standing(other);
         }
         let span = (heads[other].xyz - position) + (far.displacement - near.displacement);
-        let share = select(1.0, 0.5, other < pool.body_slots);
+        let share = select(1.0, 0.5, other < BODY_SLOTS);
         sum = both(sum, spring_pull(springs[number].spring, span, far.velocity - near.velocity, mass, share));
     }
     joints[slot] = sum;
@@ -87,12 +89,12 @@ fn gravitate(@builtin(global_invocation_id) id: vec3u, @builtin(local_invocation
     for (var first = job.first_source; first < job.end_source; first += PARTICLE_GROUP) {
         let count = min(PARTICLE_GROUP, job.end_source - first);
         if lane < count {
-            tile[lane] = vec4(probed_position(first + lane), pool.gravitation * members[first + lane].mass);
+            tile[lane] = vec4(probed_position(first + lane), job.gravitation * members[first + lane].mass);
         }
         workgroupBarrier();
         for (var nth = 0u; nth < count; nth++) {
             let source = tile[nth];
-            sum = both(sum, attraction(source.xyz - position, select(source.w, 0.0, first + nth == slot), pool.softening));
+            sum = both(sum, attraction(source.xyz - position, select(source.w, 0.0, first + nth == slot), job.softening));
         }
         workgroupBarrier();
     }

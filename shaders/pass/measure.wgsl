@@ -21,9 +21,9 @@ struct Summary {
 }
 
 @group(0) @binding(8) var<uniform> job: Measure;
-@group(0) @binding(9) var<uniform> ring: Ring;
+@group(0) @binding(9) var<storage> ring: Ring;
 // The integrator in whose form the velocities are.
-@group(0) @binding(10) var<uniform> carried_by: u32;
+@group(0) @binding(10) var<storage> carried_by: u32;
 // One for each particle of the run, or one for all.
 @group(0) @binding(11) var<storage> weights: array<Weight>;
 @group(0) @binding(12) var<storage, read_write> summaries: array<Summary>;

@@ -5,12 +5,8 @@ override PARTICLE_INTEGRATOR: u32;
 override CLOTH_INTEGRATOR: u32;
 
 // Particles come first, then cloth and ropes, and then anchors.
-struct Pool {
-    particle_slots: u32,
-    body_slots: u32,
-    gravitation: f32,
-    softening: f32,
-}
+override PARTICLE_SLOTS: u32;
+override BODY_SLOTS: u32;
 
 struct Tether {
     pin: u32,
@@ -30,14 +26,13 @@ struct Progress {
     inverse_mass: f32,
 }
 
-@group(0) @binding(16) var<uniform> pool: Pool;
 @group(0) @binding(17) var<storage> members: array<Member>;
 @group(0) @binding(18) var<storage, read_write> progress: array<Progress>;
 // The integrator's motion, before any constraint.
 @group(0) @binding(19) var<storage, read_write> proposals: array<Motion>;
 
 fn integrator_of(slot: u32) -> u32 {
-    return select(CLOTH_INTEGRATOR, PARTICLE_INTEGRATOR, slot < pool.particle_slots);
+    return select(CLOTH_INTEGRATOR, PARTICLE_INTEGRATOR, slot < PARTICLE_SLOTS);
 }
 
 fn mover_of(slot: u32, opening: u32) -> Mover {

@@ -1,14 +1,18 @@
 // The twin of src/backend/surroundings.rs. What a scene does not use is compiled out.
 
-const MOST_SURFACES = 800u;
+const MOST_SURFACES = 700u;
 const MOST_ATTRACTORS = 256u;
 override SURFACES: u32;
 override ONLY_PLANES: bool;
 override ATTRACTORS: u32;
 override LIMITS_SPEED: bool;
 
-@group(0) @binding(3) var<uniform> surfaces: array<Surface, MOST_SURFACES>;
-@group(0) @binding(4) var<uniform> attractors: array<Attractor, MOST_ATTRACTORS>;
+struct Scenery {
+    surfaces: array<Surface, MOST_SURFACES>,
+    attractors: array<Attractor, MOST_ATTRACTORS>,
+}
+
+@group(0) @binding(3) var<uniform> scenery: Scenery;
 
 struct Mover {
     integrator: u32,
@@ -19,7 +23,7 @@ struct Mover {
 const NO_JOINT = vec3(0.0);
 
 fn load_surface(number: u32) -> Surface {
-    var surface = surfaces[number];
+    var surface = scenery.surfaces[number];
     if ONLY_PLANES {
         surface.form = PLANE;
     }
@@ -30,7 +34,7 @@ fn pull_at(position: vec3f, velocity: vec3f) -> Pull {
     var pull = ambient(world, position, velocity);
     if ATTRACTORS > 0u {
         for (var number = 0u; number < ATTRACTORS; number++) {
-            let attractor = attractors[number];
+            let attractor = scenery.attractors[number];
             pull = both(pull, attraction(attractor.position - position, attractor.strength, attractor.softening));
         }
     }

@@ -26,6 +26,8 @@ pub struct Workshop {
     pub renderer: Renderer,
     pub adapters: Adapters,
     pub backend: BackendKind,
+    /// How many have been made. No two get the same jitter, as no two runs do on a real display.
+    pub runs: u32,
 }
 
 impl Workshop {
@@ -33,7 +35,7 @@ impl Workshop {
     pub fn cast(&mut self, scene: &Scene, model: &Arc<Model>, panel: &Knobs) -> Result<(Vec<Entry>, Scenery)> {
         let (lab, alone) = (&scene.file.lab, [Variant::default()]);
         let variants = if lab.variant.is_empty() { &alone } else { &lab.variant[..] };
-        let bounds = expected_bounds(model, &panel.settings);
+        let bounds = expected_bounds(model, &panel.settings, scene.file.camera.as_ref());
         let offset = lab.offset.map_or_else(|| usual_offset(model, bounds), DVec3::from);
 
         let (mut entries, mut focus) = (Vec::new(), Bounds::EMPTY);
@@ -47,7 +49,8 @@ impl Workshop {
 
             let simulation = Simulation::on(self.backend.create(&model, &self.adapters)?, knobs.settings)?;
             let mut entry = Entry::new(simulation, knobs, &mut self.renderer)?;
-            entry.fixed = fixed;
+            self.runs += 1;
+            (entry.fixed, entry.clock.seed) = (fixed, self.runs);
             if !lab.variant.is_empty() {
                 let tint = variant
                     .color

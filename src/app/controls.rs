@@ -90,7 +90,7 @@ fn stable_step(ui: &mut Ui, player: &Player) {
         let (Some(omega), settings) = (entry.fastest_spring, entry.knobs.settings) else { continue };
         for integrator in entry.simulation.model().pool.integrators(&settings) {
             let limit = integrator.stability_limit().map(|limit| limit / omega * f64::from(settings.substeps));
-            let name = if entry.name.is_empty() { integrator.name() } else { &entry.name };
+            let name = integrator.name();
             match limits.iter_mut().find(|known| known.0 == limit) {
                 Some(known) => known.2.extend((!known.2.contains(&name)).then_some(name)),
                 None => limits.push((limit, limit.is_some_and(|limit| settings.dt < limit), vec![name])),

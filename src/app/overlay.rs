@@ -86,6 +86,7 @@ fn key(canvas: &Canvas, player: &Player) {
     let painter = &canvas.painter;
     let describe = |entry: &Entry| match (&entry.blow_up, entry.integrators().as_slice()) {
         (Some(Error::BlowUp { step, .. }), _) => (format!("blew up at step {step}"), theme::TROUBLE),
+        _ if player.hides(entry) => ("is blowing up, and hidden".into(), theme::TROUBLE),
         (_, [integrator]) if entry.name == integrator.name() => (order_and_cost(*integrator), theme::FAINT),
         _ => (String::new(), theme::FAINT),
     };

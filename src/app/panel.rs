@@ -7,7 +7,7 @@ use super::widgets::{figure, row, section};
 use super::{charts, controls, theme};
 use crate::scene::lab::Control;
 use crate::scene::{BUILT_IN, Scene};
-use crate::text::{duration, grouped};
+use crate::text::{counted, duration, grouped};
 
 const SOLVER: &[Control] = &[
     Control::Backend,
@@ -125,7 +125,7 @@ fn figures(ui: &mut Ui, player: &Player) {
     };
     ui.spacing_mut().item_spacing.y = 3.0;
     figure(ui, "time", format!("{:.2} s, step {}", simulation.time(), grouped(simulation.steps())));
-    figure(ui, "count", format!("{} particles", grouped(simulation.model().live_count(simulation.time()))));
+    figure(ui, "count", counted(simulation.model().live_count(simulation.time()) as usize, "particle", "particles"));
     figure(ui, "speed", speed);
     figure(ui, "substep", duration(simulation.moment.settings.h()));
     figure(ui, "step time", duration(rates.step));

@@ -71,7 +71,7 @@ fn wants_paths(lab: &Lab) -> bool {
 impl Player {
     pub fn new(Launch { scene, model, backend, adapters }: Launch, renderer: Renderer) -> Result<Self> {
         let (knobs, adapter_name) = (Knobs::of(&scene.file), adapters.open()?.name);
-        let mut workshop = Workshop { renderer, backend: backend.resolve(&adapters)?, adapters };
+        let mut workshop = Workshop { renderer, backend: backend.resolve(&adapters)?, adapters, runs: 0 };
         let (entries, scenery) = workshop.cast(&scene, &model, &knobs)?;
         Ok(Self {
             launched_with: scene.clone(),
@@ -179,6 +179,8 @@ impl Player {
 
         let after = progress(self);
         self.average(playing, (after[0] - before[0]).max(0.0), (after[1] - before[1]).max(0.0));
+        // The picture runs a step behind, and would otherwise never show the end.
+        self.entries.iter_mut().filter(|_| self.held.is_some()).for_each(|entry| entry.blend = 1.0);
         if self.held.is_some_and(|held| held > HOLD) {
             self.reset();
         }
@@ -242,7 +244,7 @@ impl Player {
     }
 
     fn between_steps(&mut self) -> Result<()> {
-        let Workshop { renderer, adapters, backend } = &mut self.workshop;
+        let Workshop { renderer, adapters, backend, .. } = &mut self.workshop;
         for entry in &mut self.entries {
             entry.settle()?;
             if entry.simulation.backend.kind() != *backend {
@@ -270,6 +272,15 @@ impl Player {
         }
     }
 
+    /// Cloth on its way to infinity would cover the simulations beside it.
+    pub fn hides(&self, entry: &Entry) -> bool {
+        let bodies =
+            entry.history.back().into_iter().flat_map(|last| last.bodies.iter().zip(&entry.simulation.model().bodies));
+        let mut cloths = bodies.filter(|(_, body)| !body.triangles.is_empty());
+        self.entries.len() > 1
+            && cloths.any(|(cloth, _)| cloth.bounds.size().length() > 2.0 * self.scenery.focus.size().length())
+    }
+
     pub fn camera(&mut self, aspect: f32) -> &mut Camera {
         self.camera.get_or_insert_with(|| Camera::new(self.scene.file.camera.as_ref(), self.scenery.focus, aspect))
     }
@@ -277,8 +288,9 @@ impl Player {
     pub fn draw(&mut self, encoder: &mut wgpu::CommandEncoder, target: &Target) {
         let camera = *self.camera(target.viewport[2] as f32 / target.viewport[3] as f32);
         self.entries.iter_mut().for_each(Entry::pose);
+        let shown: Vec<bool> = self.entries.iter().map(|entry| entry.blow_up.is_none() && !self.hides(entry)).collect();
         let figures: Vec<&Figures> =
-            self.entries.iter().filter(|entry| entry.blow_up.is_none()).map(|entry| &entry.figures).collect();
+            self.entries.iter().zip(shown).filter_map(|(entry, shown)| shown.then_some(&entry.figures)).collect();
         self.workshop.renderer.draw(encoder, target, &camera, &self.scenery, &figures);
     }
 }

@@ -140,3 +140,57 @@ fn a_drag_orbits_and_with_shift_it_pans() {
         );
     }
 }
+
+const SPRING: &str = "time = { dt = 0.1, substeps = 1 }
+    world.gravity = [0, 0, 0]
+    particles = [{ name = 'bob', positions = [[1, 0, 0]], mass = 1 }]
+    spring = [{ from = ['bob', 0], anchor = [0, 0, 0], rest = 0, stiffness = 4 }]";
+
+#[test]
+fn integrators_run_side_by_side_over_an_exact_solution() {
+    let mut window =
+        window(&format!("lab = {{ controls = ['integrators', 'dt'], plots = ['error', 'phase'] }}\n{SPRING}"));
+    window.get_by_label_contains("1.00 s: semi-implicit");
+    click(&mut window, "euler");
+    click(&mut window, "rk4");
+    frames(&mut window, 10);
+    let player = window.state();
+    let errors = player.entries.iter().map(|entry| {
+        let (time, at) = entry.path.as_ref().unwrap().followed().last().unwrap();
+        assert!(
+            (player.exact.as_ref().unwrap().path.position_at(0, time - 0.03).unwrap().x - (2.0 * (time - 0.03)).cos())
+                .abs()
+                < 1e-8
+        );
+        (at.position.x - (2.0 * time).cos()).abs()
+    });
+    assert!(matches!(errors.collect::<Vec<_>>()[..], [euler, rk4] if euler > 0.05 && rk4 < 1e-4));
+}
+
+#[test]
+fn one_variant_blowing_up_leaves_the_others_running_under_the_panels_settings() {
+    let variants = "lab.variant = [{ set = { world.drag = 1e30 } }, { set = { time.substeps = 3 } }]";
+    let mut window = window(&format!("{variants}\n{SPRING}"));
+    window.state_mut().knobs.settings.substeps = 2;
+    frames(&mut window, 20);
+    let [wild, calm] = &window.state().entries[..] else { panic!("there are two variants") };
+    assert!(wild.blow_up.is_some() && !window.state().paused);
+    assert_eq!([wild, calm].map(|entry| entry.simulation.moment.settings.substeps), [2, 3]);
+    assert_eq!(calm.simulation.steps(), 20);
+}
+
+#[test]
+fn every_built_in_scene_opens_and_plays_with_every_plot() {
+    use crate::scene::lab::Chart;
+    use crate::scene::values::Named;
+
+    let mut window = window("");
+    for &(name, text) in [("empty", "")].iter().chain(crate::scene::BUILT_IN) {
+        window.state_mut().open(Scene::named(name, text, &[]));
+        let player = window.state_mut();
+        player.scene.file.lab.plots = Chart::choices().into_iter().map(|(_, chart)| chart).collect();
+        (player.knobs.timing.slow_motion, player.scene.file.lab.repeat) = (1.0, None);
+        frames(&mut window, 8);
+        assert!(window.state().refusal.is_none() && steps(&window) > 0, "{name}");
+    }
+}

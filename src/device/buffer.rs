@@ -45,8 +45,9 @@ impl Gpu {
         buffer
     }
 
+    /// It can be bound as storage too, since a shader may have only three uniform buffers.
     pub fn uniform<T: Pod>(&self, value: T) -> Buffer {
-        self.buffer_with(std::any::type_name::<T>(), &[value], BufferUsages::UNIFORM)
+        self.buffer_with(std::any::type_name::<T>(), &[value], BufferUsages::UNIFORM | BufferUsages::STORAGE)
     }
 
     /// Takes effect just before the next submission.

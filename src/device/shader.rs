@@ -124,6 +124,9 @@ pub fn assert_portable(source: &str) -> naga::Module {
     use naga::back::{PipelineConstants, hlsl, msl, pipeline_constants, spv};
 
     let (whole, info) = analyse(source);
+    // Mesa 22's software driver writes past an array when a shader branches on a fourth uniform buffer.
+    let uniforms = whole.global_variables.iter().filter(|(_, global)| global.space == naga::AddressSpace::Uniform);
+    assert!(uniforms.count() <= 3, "a shader has over three uniform buffers");
     for (entry, value) in whole.entry_points.iter().flat_map(|entry| [(entry, 0.0), (entry, 1.0)]) {
         let constants: PipelineConstants =
             whole.overrides.iter().map(|(_, each)| (each.name.clone().unwrap(), value)).collect();

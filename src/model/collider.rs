@@ -10,7 +10,7 @@ use crate::scene::file::{self, Shape};
 use crate::scene::values::{Color, Named};
 
 /// As many as fit the uniform buffer that every GPU has.
-pub const MOST_SURFACES: usize = 800;
+pub const MOST_SURFACES: usize = 700;
 
 #[derive(Clone, Copy, Debug)]
 pub struct Collider {

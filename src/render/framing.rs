@@ -6,9 +6,17 @@ use crate::kernel::collide::{Form, extract};
 use crate::math::Bounds;
 use crate::model::{Body, Family, Model, Settings};
 
+use crate::scene::file;
+
 const SAMPLES: u32 = 2000;
 
-pub fn expected_bounds(model: &Model, settings: &Settings) -> Bounds {
+/// A camera that is given says where the middle of it is.
+pub fn expected_bounds(model: &Model, settings: &Settings, camera: Option<&file::Camera>) -> Bounds {
+    let bounds = guess(model, settings);
+    camera.map_or(bounds, |camera| bounds.with(2.0 * DVec3::from(camera.target) - bounds.centre()))
+}
+
+fn guess(model: &Model, settings: &Settings) -> Bounds {
     let planes = || model.surfaces.iter().filter(|surface| surface.form == Form::Plane);
     let above_ground = |point: DVec3| planes().fold(point.into(), |point, plane| extract(plane, point, 0.0)).wide();
     let centres: Vec<DVec3> =

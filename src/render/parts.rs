@@ -24,6 +24,8 @@ const CROWD: u32 = 30;
 pub struct Part {
     pub body: Option<usize>,
     pub drawing: Drawing,
+    /// What never moves is the same in every simulation, and keeps its own colour.
+    takes_tint: bool,
     /// The look, before a pose is added to it.
     plain: Look,
     look: Uniform<Look>,
@@ -49,7 +51,7 @@ impl Part {
             ("current", &store.current),
         ]);
         let drawing = renderer.drawing(shape.material, &[own, shape.resources].concat(), shape.indices, shape.count);
-        Self { body, drawing, plain, look, ring }
+        Self { body, drawing, takes_tint: body.is_some(), plain, look, ring }
     }
 
     fn beads(renderer: &mut Renderer, store: &Store, body: Option<usize>, look: Look, count: usize) -> Self {
@@ -81,7 +83,7 @@ impl Part {
 
     pub fn pose(&mut self, gpu: &Gpu, roll: Option<RollCall>, blend: f64, Appearance { tint, offset }: Appearance) {
         roll.into_iter().for_each(|roll| self.ring.set(gpu, roll.into()));
-        let color = tint.filter(|_| self.body.is_some()).map_or(self.plain.color, linear);
+        let color = tint.filter(|_| self.takes_tint).map_or(self.plain.color, linear);
         self.look.set(gpu, Look { color, offset: offset.as_vec3().into(), blend: blend as f32, ..self.plain });
     }
 }
@@ -107,7 +109,8 @@ pub fn of_body(renderer: &mut Renderer, body: &Body, store: &Store, run: &Run) -
     }
     if body.triangles.is_empty() {
         let speckle = if body.slots < CROWD { 0.0 } else { 0.28 };
-        return Ok(vec![Part::beads(renderer, store, number, Look { speckle, ..look }, run.slots.len())]);
+        let beads = Part::beads(renderer, store, number, Look { speckle, ..look }, run.slots.len());
+        return Ok(vec![Part { takes_tint: !body.weights.iter().all(|weight| weight.is_pinned()), ..beads }]);
     }
 
     // Wound alike, so that the normals round a vertex add up.

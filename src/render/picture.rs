@@ -21,7 +21,7 @@ pub fn photograph(
     camera: Option<&file::Camera>,
     size: [u32; 2],
 ) -> Result<Picture> {
-    let mut focus = expected_bounds(simulation.model(), &simulation.moment.settings);
+    let mut focus = expected_bounds(simulation.model(), &simulation.moment.settings, camera);
     if camera.is_none() {
         focus = focus.union(simulation.measure()?.whole().bounds);
     }

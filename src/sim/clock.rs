@@ -15,6 +15,8 @@ pub struct Clock {
     /// The seconds that were owed and never simulated.
     pub dropped: f64,
     pub frames: u64,
+    /// Decides the jitter.
+    pub seed: u32,
     /// In steps, so that a change of dt leaves the picture where it is.
     owed: f64,
     /// The steps that the last frame took, whose cost the next one pays.
@@ -68,7 +70,7 @@ impl Clock {
     }
 
     fn next_length(&self, timing: &Timing) -> f64 {
-        let wobble = 1.0 + timing.jitter * signed_unit(0, self.frames as u32);
+        let wobble = 1.0 + timing.jitter * signed_unit(self.seed, self.frames as u32);
         wobble / timing.display_rate.unwrap_or(USUAL_RATE) + timing.step_cost * f64::from(self.last_steps)
     }
 

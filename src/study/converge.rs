@@ -89,7 +89,11 @@ impl Study {
                 });
             }
             let orders = [(0, f64::EPSILON), (1, f32::EPSILON.into())].map(|(precision, epsilon)| {
-                order(&levels.iter().map(|level| level.errors[precision] / size).collect::<Vec<_>>(), epsilon)
+                // Where f32 has parted from f64, its error is rounding.
+                let sound = levels.iter().take_while(|level| {
+                    precision == 0 || !(1.25..f64::MAX).contains(&(level.errors[1] / level.errors[0]))
+                });
+                order(&sound.map(|level| level.errors[precision] / size).collect::<Vec<_>>(), epsilon)
             });
             let (energy_drift, energy_swing) = self.energy(&mut simulations[0], integrator)?;
             Ok(Curve { integrator, levels, orders, energy_drift, energy_swing })

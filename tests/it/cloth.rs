@@ -41,6 +41,20 @@ fn a_hanging_strip_stretches_by_its_modulus_with_any_solver_settings() {
 }
 
 #[test]
+fn springs_hold_what_constraints_do_but_only_under_a_stable_integrator() {
+    let strip = format!(
+        "world.drag = 14\n{}rotation = [90, 0, 0]\nstretch = 20\nbend = 0\nmodel = 'springs'",
+        curtain([0.2, 1.0], [3, 11])
+    );
+    for mut run in on_each_backend(&strip) {
+        assert_near(0.2 * G / (2.0 * 20.0) / (-0.5 - mean(&run.steps(70).x()[30..]).y), 1.1, 0.1);
+    }
+    for mut run in on_each_backend(&format!("integrator.cloth = 'euler'\n{strip}")) {
+        assert!((0..600).any(|_| run.steps(1).x().iter().any(|at| at.length() > 100.0)));
+    }
+}
+
+#[test]
 fn a_stiff_overhang_sags_as_a_beam_does() {
     // Euler and Bernoulli: the tip drops by ρ g L⁴ / 8D. The clamp acts midway between the two pinned rows.
     let (cell, rigidity) = (0.1 / 8.5, 0.004);

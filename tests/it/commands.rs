@@ -24,9 +24,9 @@ fn a_scene_of_version_1_loads_whole() {
     assert_eq!((&report["steps"], &report["warnings"]), (&json!(10), &json!([])));
     assert_eq!(
         column(&report["bodies"], "name"),
-        json!(["listed", "particles1", "particles2", "particles3", "grid", "cloth1"])
+        json!(["listed", "particles1", "particles2", "particles3", "grid", "cloth1", "rope0"])
     );
-    assert_eq!(column(&report["bodies"], "particles"), json!([2, 24, 50, 20, 15, 5]));
+    assert_eq!(column(&report["bodies"], "particles"), json!([2, 24, 50, 20, 15, 5, 7]));
     assert_near(report["bodies"][5]["area"].as_f64().unwrap(), 6.0, 1e-12);
     assert_eq!(folder.json("check pennant.obj")["bodies"][0]["triangles"], 3);
 }
@@ -96,6 +96,46 @@ fn every_built_in_scene_is_listed_and_printed_and_agrees_with_the_reference() {
     assert!(compared["pass"] == true && listed["scenes"].as_array().unwrap().len() >= 4);
     std::fs::write(folder.path("copy.toml"), folder.muslin("scenes drape", 0).0).unwrap();
     assert_eq!(folder.json("run copy.toml --steps 2")["hash"], folder.json("run drape --steps 2")["hash"]);
+}
+
+#[test]
+fn the_frame_rate_changes_nothing_but_a_variable_step_does() {
+    let folder = folder();
+    let plain = folder.json("run scene.toml --steps 30");
+    for display in ["24", "144 --jitter 0.7", "5"] {
+        assert_eq!(folder.json(&format!("run scene.toml --steps 30 --fps {display}"))["hash"], plain["hash"]);
+    }
+    let slow = folder.json("run scene.toml --steps 30 --fps 5");
+    assert_eq!(slow["frames"], 6);
+    assert_near(slow["dropped"].as_f64().unwrap(), 6.0 * 7.0 / 60.0, 1e-9);
+    assert_ne!(folder.json("run scene.toml --steps 30 --fps 60 --jitter 0.2 --variable-step")["hash"], plain["hash"]);
+}
+
+#[test]
+fn frames_are_blended_and_the_log_has_every_step() {
+    let folder = Folder::with(&[(
+        "scene.toml",
+        "world.gravity = [0, 0, 0]\n[[particles]]\npositions = [[0, 0, 0]]\nvelocity = [3, 0, 0]\nmass = 2",
+    )]);
+    folder.muslin(
+        "run scene.toml --steps 5 --fps 150 --every frame --out frames.csv --log log.csv --backend reference",
+        0,
+    );
+    for (frame, row) in folder.read("frames.csv").lines().skip(1).enumerate().skip(3) {
+        assert_near(row.split(',').nth(3).unwrap().parse().unwrap(), 3.0 * (frame as f64 / 150.0 - 1.0 / 60.0), 1e-9);
+    }
+    let log = folder.read("log.csv");
+    assert!(log.starts_with("step,time,kinetic,potential,total\n0,0.0,9.0,") && log.lines().count() == 7, "{log}");
+}
+
+#[test]
+fn converge_finds_each_order_and_where_f32_gives_out() {
+    let report = folder().json("converge eight --steps 40 --halvings 7");
+    for (row, order) in report["results"].as_array().unwrap().iter().zip([1.0, 1.0, 2.0, 2.0, 2.0, 2.0, 4.0]) {
+        assert_near(row["order"].as_f64().unwrap(), order, 0.05);
+    }
+    let finest = &report["results"][6]["levels"][7];
+    assert!(finest["error_f32"].as_f64().unwrap() > 1e4 * finest["error"].as_f64().unwrap());
 }
 
 #[test]

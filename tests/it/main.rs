@@ -4,6 +4,8 @@
 
 mod cloth;
 mod commands;
+mod integrators;
+mod joints;
 mod layers;
 mod mistakes;
 mod particles;

@@ -39,6 +39,25 @@ fn a_wrong_scene_is_refused_at_its_line() {
         ("[[particles]]\nblock = { counts = [1e6, 1e6, 1e6] }", "`counts` comes to 1e18 particles"),
         ("[[particles]]\npositions = [[0, 0, 0]]\nmass = [1, 2]", "`mass` lists 2, but `positions` lists 1"),
         ("[[particles]]\nemitter = {}\npins = [0]", "cannot be pinned"),
+        (
+            "[[particles]]\nblock = {}\nname = 'bob'\n[[spring]]\nfrom = ['bbo', 0]\nanchor = [0, 0, 0]",
+            "s.toml:5:1: no body is named `bbo`; did you mean `bob`?",
+        ),
+        (
+            "[[particles]]\nblock = {}\nname = 'bob'\n[[link]]\nfrom = ['bob', 0]\nto = ['bob', 1000]",
+            "s.toml:6:1: `bob` has no particle 1000",
+        ),
+        (
+            "[[particles]]\nblock = {}\nname = 'bob'\n[[link]]\nfrom = ['bob', 4]\nto = ['bob', 4]",
+            "joins particle 4 of `bob` to itself",
+        ),
+        ("[[spring]]\nfrom = ['bob', 0]", "exactly one of `to` and `anchor`"),
+        ("[[particles]]\nemitter = {}\n[[force]]\ntype = 'mutual-gravity'", "cannot reach the emitter `particles0`"),
+        ("[[force]]\ntype = 'attractor'\nconstant = 2", "has no `constant`"),
+        ("[[rope]]\npoints = [[0, 0, 0]]", "two `points` or more"),
+        ("[[cloth]]\ngrid = {}\nmodel = 'springs'", "needs `stretch`"),
+        ("[lab]\nplots = ['enrgy']", "did you mean `energy`?"),
+        ("[[lab.variant]]\nset = { time.dt = 0 }", "s.toml:2:1: `dt` must be"),
         ("[[collider]]\nshape = 'box'\nradius = 1", "s.toml:3:1: a box has no `radius`; it takes `size`"),
         ("[[collider]]\nshape = 'plane'\nrestitution = 2", "`restitution` must be from 0 to 1, not 2"),
     ];
@@ -60,6 +79,8 @@ fn a_wrong_option_is_refused_by_its_own_words() {
         ("run s.toml --steps 1G --out result.xyz", "cannot write `.xyz`"),
         ("run s.toml --steps 1G --out absent/result.csv", "result.csv"),
         ("render s.toml --out picture.png --size 0x9", "a size is written like"),
+        ("run s.toml --out a.csv --every frame", "only with --fps"),
+        ("run s.toml --fps 60 --jitter 2", "from 0 to 1"),
         ("bench s.toml --steps 0", "no step at all"),
         ("bench s.toml --count 1G", "cloth stops at"),
     ];

@@ -10,7 +10,7 @@ pub const BACKENDS: [BackendKind; 2] = [BackendKind::Reference, BackendKind::Gpu
 pub struct Run(pub Simulation);
 
 /// The scene on every backend in turn. A machine with no adapter fails here.
-pub fn on_each_backend(text: &str) -> impl Iterator<Item = Run> {
+pub fn on_each_backend(text: &str) -> impl Iterator<Item = Run> + use<> {
     let scene = Scene::from_toml(text).unwrap();
     BACKENDS.into_iter().map(move |backend| Run(Simulation::new(&scene, backend).unwrap()))
 }

@@ -17,6 +17,8 @@ use crate::text::three_figures;
 /// The steps that the panel's graph shows.
 const RECENT: usize = 600;
 
+const NARROWEST: f32 = 240.0;
+
 type Energy = (&'static str, Color32, fn(&Summary) -> f64);
 
 const ENERGIES: [Energy; 3] = [
@@ -43,22 +45,25 @@ pub fn energy(ui: &mut Ui, entry: &Entry) {
 /// The scene's plots, side by side.
 pub fn row(ui: &mut Ui, player: &mut Player) {
     let charts = player.scene.file.lab.plots.clone();
-    ui.columns(charts.len(), |columns| {
-        for (ui, chart) in columns.iter_mut().zip(charts) {
-            match chart {
-                Chart::Energy => running::energy(player).show(ui),
-                Chart::Error => running::error(player).show(ui),
-                Chart::Phase => running::phase(player).show(ui),
-                Chart::Position => running::position(player).show(ui),
-                Chart::Leapfrog => running::leapfrog(player).show(ui),
-                Chart::Motion => running::motion(player).show(ui),
-                Chart::Steps => running::steps(player).show(ui),
-                Chart::Dropped => running::dropped(player).show(ui),
-                Chart::Order => order::convergence(ui, player, false),
-                Chart::Cost => order::convergence(ui, player, true),
-                Chart::Difference => order::finite_difference(ui, &mut player.convergence.log_h),
+    egui::ScrollArea::horizontal().show(ui, |ui| {
+        ui.set_width(ui.available_width().max(NARROWEST * charts.len() as f32));
+        ui.columns(charts.len(), |columns| {
+            for (ui, chart) in columns.iter_mut().zip(charts) {
+                match chart {
+                    Chart::Energy => running::energy(player).show(ui),
+                    Chart::Error => running::error(player).show(ui),
+                    Chart::Phase => running::phase(player).show(ui),
+                    Chart::Position => running::position(player).show(ui),
+                    Chart::Leapfrog => running::leapfrog(player).show(ui),
+                    Chart::Motion => running::motion(player).show(ui),
+                    Chart::Steps => running::steps(player).show(ui),
+                    Chart::Dropped => running::dropped(player).show(ui),
+                    Chart::Order => order::convergence(ui, player, false),
+                    Chart::Cost => order::convergence(ui, player, true),
+                    Chart::Difference => order::finite_difference(ui, &mut player.convergence.log_h),
+                }
             }
-        }
+        });
     });
 }
 

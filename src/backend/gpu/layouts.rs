@@ -23,7 +23,6 @@ shader_structs! {
     Births { first_tick: u32, ticks_between: u32, ticks_per_substep: u32, oldest_number: u32 }
     Tether { pin: u32, length: f32 }
     Member { tethers: [Tether; 2], radius: f32, mass: f32, bullet: u32 }
-    Pool { particle_slots: u32, body_slots: u32, gravitation: f32, softening: f32 }
     Pull { acceleration: Vec3f, potential: f32 }
     Attractor { position: Vec3f, strength: f32, softening: f32, padding: [u32; 3] }
     Spring { stiffness: f32, rest: f32, damping: f32 }
@@ -33,7 +32,7 @@ shader_structs! {
     Summary { low: Vec3f, kinetic: f32, high: Vec3f, potential: f32, not_finite: u32, padding: [u32; 3] }
 
     Advance { first: u32, count: u32, chunk_start: u32, first_substep: u32, end_substep: u32, opening: u32, radius: f32 }
-    Joint { first: u32, end: u32, first_source: u32, end_source: u32, number: u32, opening: u32, at_start: u32 }
+    Joint { first: u32, end: u32, first_source: u32, end_source: u32, number: u32, opening: u32, at_start: u32, gravitation: f32, softening: f32 }
     Project { first_patch: u32, opening: u32, later_iteration: u32 }
     Measure { first: u32, count: u32, first_slot: u32, first_summary: u32 }
 }
@@ -89,19 +88,6 @@ impl From<&model::SpringEnd> for SpringEnd {
                 rest: spring.rest as f32,
                 damping: spring.damping as f32,
             },
-        }
-    }
-}
-
-impl From<&model::Pool> for Pool {
-    fn from(pool: &model::Pool) -> Self {
-        let gravitation = pool.gravitation.unwrap_or_default();
-        let (particle_slots, body_slots) = (pool.particle_slots, pool.body_slots);
-        Self {
-            particle_slots,
-            body_slots,
-            gravitation: gravitation.constant as f32,
-            softening: gravitation.softening as f32,
         }
     }
 }

@@ -81,7 +81,10 @@ impl Builder<'_> {
             }
             Pass::Gravitate { ref slots, ref sources } => {
                 let (first, end, first_source, end_source) = (slots.start, slots.end, sources.start, sources.end);
-                self.joint(programs::GRAVITATE, layouts::Joint { first, end, first_source, end_source, ..whole_pool })
+                let law = pool.gravitation.unwrap_or_default();
+                let (gravitation, softening) = (law.constant as f32, law.softening as f32);
+                let job = layouts::Joint { first, end, first_source, end_source, gravitation, softening, ..whole_pool };
+                self.joint(programs::GRAVITATE, job)
             }
             Pass::Stage { number, opening } => {
                 self.joint(programs::STAGE, layouts::Joint { number, opening: opening.into(), ..whole_pool })
@@ -115,7 +118,9 @@ impl Builder<'_> {
     }
 
     fn on_pool(&mut self, program: Program, mut constants: Constants, job: impl Pod, workgroups: u32) -> Vec<Dispatch> {
-        let [of_particles, of_cloth] = self.model.pool.integrators(self.settings);
+        let pool = &self.model.pool;
+        let [of_particles, of_cloth] = pool.integrators(self.settings);
+        constants.extend([("PARTICLE_SLOTS", pool.particle_slots), ("BODY_SLOTS", pool.body_slots)]);
         constants.extend([("PARTICLE_INTEGRATOR", of_particles as u32), ("CLOTH_INTEGRATOR", of_cloth as u32)]);
         vec![self.dispatch(program, constants, self.storage.pool_resources(), job, workgroups)]
     }

@@ -20,7 +20,6 @@ pub struct PoolStorage {
     pub heads: Buffer,
     pub tails: Buffer,
     pub joints: Buffer,
-    facts: Buffer,
     probes: Buffer,
     spring_starts: Buffer,
     springs: Buffer,
@@ -54,7 +53,6 @@ impl PoolStorage {
         Ok(Self {
             heads,
             tails,
-            facts: gpu.uniform(layouts::Pool::from(pool)),
             joints: gpu.storage::<layouts::Pull>("forces", pool.joint_slots())?,
             probes: gpu.storage::<layouts::Motion>("probes", pool.joint_slots())?,
             spring_starts: gpu.storage_with("springs", &pool.springs.starts[..=pool.joint_slots()])?,
@@ -70,7 +68,6 @@ impl PoolStorage {
 
     pub fn resources(&self) -> Resources<'_> {
         buffers([
-            ("pool", &self.facts),
             ("heads", &self.heads),
             ("tails", &self.tails),
             ("members", &self.members),

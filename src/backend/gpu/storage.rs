@@ -16,8 +16,7 @@ use crate::plan::pieces;
 
 pub struct Storage {
     pub world: Uniform<layouts::World>,
-    surfaces: Buffer,
-    attractors: Buffer,
+    scenery: Buffer,
     pub bodies: Vec<BodyStorage>,
     pub pool: PoolStorage,
 }
@@ -46,11 +45,11 @@ impl Storage {
         surfaces.resize(MOST_SURFACES, Default::default());
         let mut attractors: Vec<layouts::Attractor> = model.attractors.iter().map(Into::into).collect();
         attractors.resize(MOST_ATTRACTORS, Default::default());
+        let scenery = [bytemuck::cast_slice(&surfaces), bytemuck::cast_slice(&attractors)];
         let pool = PoolStorage::new(gpu, &model.pool)?;
         Ok(Self {
             world: Uniform::new(gpu),
-            surfaces: gpu.buffer_with("surfaces", &surfaces, BufferUsages::UNIFORM),
-            attractors: gpu.buffer_with("attractors", &attractors, BufferUsages::UNIFORM),
+            scenery: gpu.buffer_with::<u8>("scenery", &scenery.concat(), BufferUsages::UNIFORM),
             bodies: model.bodies.iter().map(|body| BodyStorage::new(gpu, body, &pool, chunk)).collect::<Result<_>>()?,
             pool,
         })
@@ -76,7 +75,7 @@ impl Storage {
     }
 
     fn surroundings(&self) -> Resources<'_> {
-        buffers([("world", &self.world.buffer), ("surfaces", &self.surfaces), ("attractors", &self.attractors)])
+        buffers([("world", &self.world.buffer), ("scenery", &self.scenery)])
     }
 }
 
