@@ -1,9 +1,9 @@
-//! A step of each benchmark scene, on each backend: `cargo bench`.
+//! A step of each benchmark scene, on each backend: `cargo bench --bench scenes`.
 
 use divan::Bencher;
 use muslin::{BackendKind, Scene, Simulation};
 
-const BACKENDS: [BackendKind; 2] = [BackendKind::Gpu, BackendKind::Reference];
+const BACKENDS: [BackendKind; 3] = [BackendKind::Gpu, BackendKind::Cpu, BackendKind::Reference];
 
 fn main() {
     divan::main();

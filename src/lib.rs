@@ -21,6 +21,8 @@ mod error;
 
 mod text;
 
+mod memory;
+
 mod math;
 
 mod kernel;

@@ -63,23 +63,49 @@ impl Pass {
     }
 
     pub fn work(&self, model: &Model) -> u64 {
-        let (pool, schedule) = (&model.pool, &model.pool.schedule);
+        let pool = &model.pool;
         match self {
             Self::Advance { slots, substeps, .. } => slots.len() as u64 * substeps.len() as u64 * particle_work(model),
             Self::Springs { .. } => u64::from(pool.body_slots) + pool.springs.items.len() as u64,
             Self::Gravitate { slots, sources } => (slots.len() as u64 * sources.len() as u64).div_ceil(PAIRS_A_WORK),
             Self::Project { phase, .. } => {
-                let patches = schedule.phase(*phase);
-                let (first, last) = (&patches[0], &patches[patches.len() - 1]);
-                let edges = schedule.edges.span(&(first.edge_colours.start..last.edge_colours.end));
-                let hinges = schedule.hinges.span(&(first.hinge_colours.start..last.hinge_colours.end));
-                u64::from(last.members.end - first.members.start) + (edges.len() + 3 * hinges.len()) as u64
+                let [particles, edges, hinges] = phase_sizes(model, *phase);
+                particles + edges + 3 * hinges
             }
             Self::Probe { .. } | Self::Stage { .. } | Self::Commit { .. } | Self::Kick => {
                 u64::from(pool.body_slots) * particle_work(model)
             }
         }
     }
+
+    /// What it must read and write at the least, in f32: each thing that it uses, once.
+    pub fn bytes(&self, model: &Model, moment: &Moment) -> u64 {
+        const VECTOR: u64 = 12;
+        const CONSTRAINT: u64 = 16;
+        let pool = u64::from(model.pool.body_slots);
+        match self {
+            Self::Advance { body, slots, .. } => {
+                let roll = model.bodies[*body].roll_call(moment);
+                slots.len() as u64 * u64::from(roll.live) / u64::from(roll.slots) * 4 * VECTOR
+            }
+            Self::Springs { .. } => pool * 4 * VECTOR + model.pool.springs.items.len() as u64 * CONSTRAINT,
+            Self::Gravitate { slots, sources } => (slots.len() * 4 + sources.len() * 2) as u64 * VECTOR,
+            Self::Project { phase, start } => {
+                let [particles, edges, hinges] = phase_sizes(model, *phase);
+                let vectors = if matches!(start, Start::Integrate { .. }) { 5 } else { 3 };
+                particles * vectors * VECTOR + (edges + hinges) * CONSTRAINT
+            }
+            Self::Probe { .. } | Self::Kick => pool * 4 * VECTOR,
+            Self::Stage { .. } | Self::Commit { .. } => pool * 7 * VECTOR,
+        }
+    }
+}
+
+/// Its particles, edges and hinges.
+fn phase_sizes(model: &Model, phase: u32) -> [u64; 3] {
+    let (schedule, patches) = (&model.pool.schedule, model.pool.schedule.phase(phase));
+    let [edges, hinges] = schedule.spans(patches).map(|span| span.len() as u64);
+    [(patches[patches.len() - 1].members.end - patches[0].members.start).into(), edges, hinges]
 }
 
 fn particle_work(model: &Model) -> u64 {

@@ -62,6 +62,14 @@ pub fn duration(seconds: f64) -> String {
     }
 }
 
+/// A size to three figures, in the decimal unit that suits it.
+pub fn bytes(count: f64) -> String {
+    match count {
+        0.9995e9.. => format!("{} GB", three_figures(count / 1e9)),
+        _ => format!("{} MB", three_figures(count / 1e6)),
+    }
+}
+
 /// A number to three figures, with an exponent only where it would be long without.
 pub fn three_figures(number: f64) -> String {
     match number.abs() {

@@ -12,6 +12,9 @@ struct Project {
     first_patch: u32,
     opening: u32,
     later_iteration: u32,
+    // From a constraint's number in the schedule to its place in the buffers, wrapping round.
+    edge_shift: u32,
+    hinge_shift: u32,
 }
 
 struct Constraint {
@@ -71,9 +74,9 @@ fn sweep(colours: vec2u, lane: u32, hinges: bool) {
         let end = table[colour + 1u];
         for (var number = start + lane; number < end; number += PATCH_GROUP) {
             if hinges {
-                solve_hinge(number);
+                solve_hinge(number + job.hinge_shift);
             } else {
-                solve_edge(number);
+                solve_edge(number + job.edge_shift);
             }
             if number + PATCH_GROUP >= end { break; }
         }

@@ -13,6 +13,8 @@ struct Look {
     speckle: f32,
     // The straight pieces in each strand.
     segments: u32,
+    // The buffers hold one slot in so many.
+    stride: u32,
 }
 
 @group(0) @binding(3) var<uniform> look: Look;
@@ -81,23 +83,50 @@ fn facing_eye(centre: vec3f) -> mat3x3f {
     return facing(normalize(frame.eye - centre));
 }
 
+fn rank_of(nth: u32) -> u32 {
+    return rank_in(ring, look.first_slot + nth * look.stride);
+}
+
+// A newborn has no earlier position: its slot holds that of a dead particle.
+fn particle_centre(nth: u32) -> vec3f {
+    return select(blended(nth), current[look.first + nth].xyz + look.offset, rank_of(nth) >= ring.elders);
+}
+
+fn shade_of(nth: u32) -> f32 {
+    return 1.0 - look.speckle * f32((nth * 2654435769u) >> 24u) / 255.0;
+}
+
+struct Speck {
+    @builtin(position) clip: vec4f,
+    @location(0) @interpolate(flat) color: vec3f,
+}
+
+@vertex
+fn point_vertex(@builtin(vertex_index) nth: u32) -> Speck {
+    let centre = particle_centre(nth);
+    let light = matte(look.color * shade_of(nth), frame.to_light, 0.6 * sunlight(centre, frame.to_light));
+    return Speck(select(to_clip(centre), vec4(2.0, 2.0, 2.0, 1.0), rank_of(nth) >= ring.live), to_display(light));
+}
+
+@fragment
+fn point_fragment(in: Speck) -> @location(0) vec4f {
+    return vec4(in.color, 1.0);
+}
+
 // One triangle round each particle's disc.
 @vertex
 fn bead_vertex(@builtin(vertex_index) vertex: u32) -> Bead {
     let nth = vertex / 3u;
-    let rank = rank_in(ring, look.first_slot + nth);
-    if rank >= ring.live {
+    if rank_of(nth) >= ring.live {
         return Bead();
     }
-    // A newborn has no earlier position: its slot holds that of a dead particle.
-    let centre = select(blended(nth), current[look.first + nth].xyz + look.offset, rank >= ring.elders);
+    let centre = particle_centre(nth);
     let pixel = frame.pixel_angle * distance(frame.eye, centre);
     let radius = max(look.radius, 0.8 * pixel);
     let corner = vertex % 3u;
     let disc = select(vec2(select(-1.7321, 1.7321, corner == 1u), -1.0), vec2(0.0, 2.0), corner == 2u);
     let position = centre + facing_eye(centre) * vec3(disc * radius, 0.0);
-    let shade = 1.0 - look.speckle * f32((nth * 2654435769u) >> 24u) / 255.0;
-    return Bead(to_clip(position), disc, centre, vec2(radius, radius / max(pixel, TINY)), shade);
+    return Bead(to_clip(position), disc, centre, vec2(radius, radius / max(pixel, TINY)), shade_of(nth));
 }
 
 struct BeadPixel {

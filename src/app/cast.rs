@@ -41,7 +41,11 @@ impl Workshop {
         let (mut entries, mut focus) = (Vec::new(), Bounds::EMPTY);
         for (number, variant) in variants.iter().enumerate() {
             let varied = scene.varied(number, variant)?;
-            let model = if variant.set.is_empty() { model.clone() } else { Arc::new(Model::build(&varied)?) };
+            let model = if variant.set.is_empty() {
+                model.clone()
+            } else {
+                Arc::new(Model::build(&varied.scaled(panel.scale)?)?)
+            };
             let (own, mut knobs) = (Knobs::of(&varied.file), Knobs::of(&varied.file));
             let (fixed, free): (Vec<_>, Vec<_>) =
                 Control::choices().into_iter().map(|(_, control)| control).partition(|&control| variant.fixes(control));

@@ -5,17 +5,19 @@ use egui::{RichText, Ui};
 use super::overlay::order_and_cost;
 use super::player::Player;
 use super::theme;
-use super::widgets::{amount, check, choice, count, figure, optional, row, timestep, toggles, vector};
+use super::widgets::{amount, check, choice, count, figure, optional, row, settled_count, timestep, toggles, vector};
 use crate::backend::BackendKind;
 use crate::kernel::integrate::Integrator;
-use crate::scene::file::{MOST_ITERATIONS, MOST_STEPS_A_FRAME, MOST_SUBSTEPS};
+use crate::scene::file::{MOST_ITERATIONS, MOST_PARTICLES, MOST_STEPS_A_FRAME, MOST_SUBSTEPS, MOST_VERTICES};
 use crate::scene::lab::{Chart, Control, Variant};
 use crate::scene::values::Named;
 use crate::text::duration;
 
 fn help(control: Control) -> &'static str {
     match control {
-        Control::Backend => "gpu runs WGSL shaders in f32. reference runs plain loops in f64. The state carries over.",
+        Control::Backend => {
+            "gpu runs WGSL shaders in f32, and cpu SIMD and threads. reference runs plain loops in f64. The state carries over."
+        }
         Control::Particles => "The integrator that moves particles.",
         Control::Cloth => "The integrator that moves cloth and ropes.",
         Control::Dt => "The length of a step. Type 0.02, 1/50, 20 ms or 50 Hz.",
@@ -34,6 +36,8 @@ fn help(control: Control) -> &'static str {
         Control::StepCost => "Adds this to the next frame's length for every step taken, as a slow simulation would.",
         Control::SlowMotion => "Plays so many times slower. The steps are the same.",
         Control::Integrators => "Runs the scene under each of these at once, from the start.",
+        Control::Count => "The particles in blocks, scatters and emitters. It starts the scene again.",
+        Control::Resolution => "The vertices along the longest side of a grid of cloth. It starts the scene again.",
         Control::Trail => "The seconds of path to draw behind each particle, or behind one where there are many.",
         Control::Exact => "Draws a faint, high-accuracy solution underneath. It starts the scene again.",
     }
@@ -45,8 +49,10 @@ pub fn show(ui: &mut Ui, player: &mut Player, control: Control) {
         return;
     }
     let (name, before) = (control.word(), player.scene.file.lab.clone());
-    if control == Control::Integrators {
-        return integrators(ui, player);
+    match control {
+        Control::Integrators => return integrators(ui, player),
+        Control::Count | Control::Resolution => return size(ui, player, control),
+        _ => {}
     }
     let (settings, timing, lab) = (&mut player.knobs.settings, &mut player.knobs.timing, &mut player.scene.file.lab);
     row(ui, name, help(control), |ui| match control {
@@ -67,7 +73,7 @@ pub fn show(ui: &mut Ui, player: &mut Player, control: Control) {
         Control::StepCost => amount(ui, &mut timing.step_cost, 0.0..=0.04, 1e3, " ms"),
         Control::SlowMotion => amount(ui, &mut timing.slow_motion, 1.0..=100.0, 1.0, " ×"),
         Control::Trail => amount(ui, &mut lab.trail, 0.0..=30.0, 1.0, " s"),
-        Control::Exact | Control::Integrators => check(ui, &mut lab.exact),
+        Control::Exact | Control::Integrators | Control::Count | Control::Resolution => check(ui, &mut lab.exact),
     });
     player.lab_changed(&before);
     match control {
@@ -76,6 +82,31 @@ pub fn show(ui: &mut Ui, player: &mut Player, control: Control) {
             drop(ui.small("This scene is too heavy to solve exactly as it runs."))
         }
         _ => {}
+    }
+}
+
+fn size(ui: &mut Ui, player: &mut Player, control: Control) {
+    let mut scale = player.knobs.scale;
+    let (as_written, factor, power, usual, most) = match control {
+        Control::Count => {
+            (player.scene.generated_particles(), &mut scale.particles, 1.0, 100..=20_000_000, MOST_PARTICLES)
+        }
+        _ => (
+            player.scene.grids().flatten().max().unwrap_or(0).into(),
+            &mut scale.cloth,
+            2.0,
+            4..=512,
+            MOST_VERTICES.isqrt(),
+        ),
+    };
+    if as_written < 1.0 {
+        return;
+    }
+    let (now, mut chosen) = ((as_written * factor.powf(1.0 / power)).round() as u32, None);
+    row(ui, control.word(), help(control), |ui| settled_count(ui, now, usual, most, &mut chosen));
+    if let Some(chosen) = chosen {
+        *factor = (f64::from(chosen) / as_written).powf(power);
+        player.rescale(scale);
     }
 }
 

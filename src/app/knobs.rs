@@ -1,8 +1,8 @@
 //! All that the panel can change while a simulation runs.
 
 use crate::model::Settings;
-use crate::scene::SceneFile;
 use crate::scene::lab::{Control, Timing};
+use crate::scene::{Scale, SceneFile};
 use crate::sim::Pace;
 
 #[derive(Clone, Debug)]
@@ -10,11 +10,18 @@ pub struct Knobs {
     pub settings: Settings,
     pub timing: Timing,
     pub max_steps: u32,
+    /// A change of this starts the scene again.
+    pub scale: Scale,
 }
 
 impl Knobs {
     pub fn of(file: &SceneFile) -> Self {
-        Self { settings: Settings::of(file), timing: file.lab.clock.clone(), max_steps: file.time.max_steps }
+        Self {
+            settings: Settings::of(file),
+            timing: file.lab.clock.clone(),
+            max_steps: file.time.max_steps,
+            scale: Scale::AS_WRITTEN,
+        }
     }
 
     pub fn pace(&self) -> Pace<'_> {
@@ -40,7 +47,12 @@ impl Knobs {
             Control::VariableStep => timing.variable_step = other.timing.variable_step,
             Control::StepCost => timing.step_cost = other.timing.step_cost,
             Control::SlowMotion => timing.slow_motion = other.timing.slow_motion,
-            Control::Backend | Control::Integrators | Control::Trail | Control::Exact => {}
+            Control::Backend
+            | Control::Count
+            | Control::Resolution
+            | Control::Integrators
+            | Control::Trail
+            | Control::Exact => {}
         }
     }
 }

@@ -3,7 +3,7 @@
 use egui::{Button, RichText, Ui};
 
 use super::player::Player;
-use super::widgets::{figure, row, section};
+use super::widgets::{bar, figure, row, section};
 use super::{charts, controls, theme};
 use crate::scene::lab::Control;
 use crate::scene::{BUILT_IN, Scene};
@@ -11,6 +11,8 @@ use crate::text::{counted, duration, grouped};
 
 const SOLVER: &[Control] = &[
     Control::Backend,
+    Control::Count,
+    Control::Resolution,
     Control::Particles,
     Control::Cloth,
     Control::Dt,
@@ -58,6 +60,15 @@ pub fn show(ui: &mut Ui, player: &mut Player) {
     });
     section(ui, "Energy, J", &id, !is_lesson, |ui| charts::energy(ui, player.leader()));
     section(ui, "Running", &id, true, |ui| figures(ui, player));
+    player.entries.iter_mut().for_each(|entry| entry.step.wants_profile = false);
+    section(ui, "Time by pass", &id, false, |ui| passes(ui, player));
+}
+
+fn passes(ui: &mut Ui, player: &mut Player) {
+    player.entries.iter_mut().for_each(|entry| entry.step.wants_profile = true);
+    let Some((_, profile)) = &player.leader().step.profile else { return drop(ui.weak("Timed at the next step.")) };
+    ui.spacing_mut().item_spacing.y = 2.0;
+    profile.0.iter().for_each(|(name, seconds)| bar(ui, name, seconds / profile.total(), &duration(*seconds)));
 }
 
 fn scene(ui: &mut Ui, player: &mut Player) {
@@ -126,9 +137,15 @@ fn figures(ui: &mut Ui, player: &Player) {
     ui.spacing_mut().item_spacing.y = 3.0;
     figure(ui, "time", format!("{:.2} s, step {}", simulation.time(), grouped(simulation.steps())));
     figure(ui, "count", counted(simulation.model().live_count(simulation.time()) as usize, "particle", "particles"));
+    if let stride @ 2.. = player.leader().figures.stride {
+        figure(ui, "drawn", format!("one in {}", grouped(stride.into())));
+    }
     figure(ui, "speed", speed);
     figure(ui, "substep", duration(simulation.moment.settings.h()));
     figure(ui, "step time", duration(rates.step));
     figure(ui, "frame time", duration(rates.frame));
+    if simulation.adapter_name().is_none() {
+        figure(ui, "processor", simulation.backend.hardware());
+    }
     figure(ui, "adapter", &player.adapter_name);
 }

@@ -12,8 +12,8 @@ use super::track::{Exact, Path};
 use crate::error::Result;
 use crate::model::{Model, Settings};
 use crate::render::{Camera, Figures, Renderer, Scenery, Target};
-use crate::scene::Scene;
 use crate::scene::lab::{Chart, Lab, Marks};
+use crate::scene::{Scale, Scene};
 
 /// A frame stops stepping after this long, so that the panel answers however slow the simulation is.
 const STEPPING_BUDGET: Duration = Duration::from_millis(50);
@@ -114,6 +114,18 @@ impl Player {
         let cast = self.workshop.cast(&self.scene, &self.model, &self.knobs);
         let outcome = cast.map(|cast| (self.entries, self.scenery) = cast);
         self.restarted(outcome);
+    }
+
+    /// Starts again with other counts. If that fails, the old ones play on.
+    pub fn rescale(&mut self, scale: Scale) {
+        let knobs = Knobs { scale, ..self.knobs.clone() };
+        let rescaled = self.scene.scaled(scale).and_then(|scene| {
+            let model = Arc::new(Model::build(&scene)?);
+            (self.entries, self.scenery) = self.workshop.cast(&self.scene, &model, &knobs)?;
+            (self.model, self.knobs) = (model, knobs);
+            Ok(())
+        });
+        self.restarted(rescaled);
     }
 
     fn restarted(&mut self, outcome: Result<()>) {

@@ -63,7 +63,7 @@ impl Screen {
         theme::apply(&context);
         let largest_texture = Some(gpu.device.limits().max_texture_dimension_2d as usize);
         let scale = Some(window.scale_factor() as f32);
-        let renderer = Renderer::new(&gpu, format, if gpu.is_software { Quality::QUICK } else { Quality::FULL });
+        let renderer = Renderer::new(&gpu, format, Quality::for_window(&gpu));
         Ok(Self {
             player: Player::new(launch, renderer)?,
             input: egui_winit::State::new(context, egui::ViewportId::ROOT, &window, scale, None, largest_texture),

@@ -53,6 +53,15 @@ pub fn choose(window: &mut Window, row: &str, choice: &str) {
     click(window, choice);
 }
 
+fn type_in(window: &mut Window, row: &str, typed: &str) {
+    window.get_by_role_and_label(Role::SpinButton, row).focus();
+    window.run_steps(2);
+    window.key_press_modifiers(Modifiers::COMMAND, Key::A);
+    window.event(egui::Event::Text(typed.into()));
+    window.key_press(Key::Enter);
+    frames(window, 1);
+}
+
 fn steps(window: &Window) -> u64 {
     window.state().entries[0].simulation.steps()
 }
@@ -83,18 +92,32 @@ fn settings_and_the_backend_change_with_no_jolt() {
     choose(&mut window, "backend", "gpu");
     choose(&mut window, "cloth", "euler");
     for (row, typed) in [("dt", "20 ms"), ("substeps", "300"), ("iterations", "0")] {
-        window.get_by_role_and_label(Role::SpinButton, row).focus();
-        window.run_steps(2);
-        window.key_press_modifiers(Modifiers::COMMAND, Key::A);
-        window.event(egui::Event::Text(typed.into()));
-        window.key_press(Key::Enter);
-        frames(&mut window, 1);
+        type_in(&mut window, row, typed);
     }
     let simulation = &window.state().entries[0].simulation;
     let settings = simulation.moment.settings;
     assert_eq!((simulation.backend.kind(), settings.cloth_integrator), (BackendKind::Gpu, Integrator::Euler));
     assert_eq!((settings.dt, settings.substeps, settings.iterations), (0.02, 300, 1));
     assert_same_motion(&before, &simulation.samples(), 1e-5);
+}
+
+#[test]
+fn the_count_and_the_resolution_start_the_scene_again_at_that_size() {
+    let mut window = window("[[particles]]\nscatter = {}\n[[cloth]]\ngrid = { vertices = [10, 5] }");
+    type_in(&mut window, "count", "2.5k");
+    type_in(&mut window, "resolution", "20");
+    let slots: Vec<u32> = window.state().leader().simulation.model().bodies.iter().map(|body| body.slots).collect();
+    assert_eq!(slots, [2500, 200]);
+}
+
+#[test]
+fn time_by_pass_is_measured_only_while_it_is_shown() {
+    let mut window = window(BUSY);
+    frames(&mut window, 2);
+    assert!(window.state().leader().step.profile.is_none());
+    window.get_by_label("TIME BY PASS").click();
+    frames(&mut window, 3);
+    window.get_by_label("collide and commit");
 }
 
 #[test]

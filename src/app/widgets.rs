@@ -5,7 +5,7 @@ use std::ops::RangeInclusive;
 use egui::{Align, Color32, Layout, Response, RichText, Slider, SliderClamping, Ui, vec2};
 
 use super::theme;
-use crate::scene::values::parse_duration;
+use crate::scene::values::{parse_count, parse_duration};
 
 const NAME_WIDTH: f32 = 84.0;
 const VALUE_WIDTH: f32 = 68.0;
@@ -58,17 +58,58 @@ pub fn choice<T: Copy + PartialEq>(
 
 /// The slider covers the usual values. Any up to `most` can be typed, and a scene's own is never cut to fit.
 pub fn count(ui: &mut Ui, value: &mut u32, usual: RangeInclusive<u32>, most: u32) -> Response {
-    let typed = |text: &str| text.trim().parse().ok().filter(|count| (1..=most).contains(count)).map(f64::from);
+    let typed =
+        |text: &str| parse_count(text).filter(|count| (1..=most.into()).contains(count)).map(|count| count as f64);
+    let shown = |count: f64, _| match count {
+        1e6.. => format!("{}M", (count / 1e4).round() / 1e2),
+        1e5.. => format!("{}k", (count / 1e3).round()),
+        _ => format!("{count:.0}"),
+    };
     let response = ui.add(
         Slider::new(value, usual)
             .logarithmic(true)
             .clamping(SliderClamping::Never)
+            .custom_formatter(shown)
             .custom_parser(typed)
             .update_while_editing(false),
     );
     // Dragging the number can run past either end.
     *value = (*value).clamp(1, most);
     response
+}
+
+/// A count that is costly to change, so that it is `chosen` only when the slider is let go.
+pub fn settled_count(
+    ui: &mut Ui,
+    now: u32,
+    usual: RangeInclusive<u32>,
+    most: u32,
+    chosen: &mut Option<u32>,
+) -> Response {
+    let id = ui.next_auto_id();
+    let mut value = ui.data_mut(|data| data.remove_temp(id)).unwrap_or(now);
+    let response = count(ui, &mut value, usual, most);
+    if response.is_pointer_button_down_on() || response.dragged() {
+        ui.data_mut(|data| data.insert_temp(id, value));
+    } else if value != now {
+        *chosen = Some(value);
+    }
+    response
+}
+
+/// A name with a bar that is this share of the row, and a value at its end.
+pub fn bar(ui: &mut Ui, name: &str, share: f64, value: &str) {
+    let (rect, response) = ui.allocate_exact_size(vec2(ui.available_width(), 18.0), egui::Sense::HOVER);
+    response.widget_info(|| egui::WidgetInfo::labeled(egui::Role::Label, true, name));
+    let (painter, font) = (ui.painter_at(rect), egui::FontId::proportional(12.5));
+    painter.rect_filled(
+        rect.with_max_x(rect.left() + rect.width() * share as f32),
+        3,
+        theme::ACCENT.gamma_multiply(0.25),
+    );
+    for (side, text) in [(egui::Align2::LEFT_CENTER, name), (egui::Align2::RIGHT_CENTER, value)] {
+        painter.text(side.pos_in_rect(&rect.shrink(4.0)), side, text, font.clone(), ui.visuals().text_color());
+    }
 }
 
 pub fn timestep(ui: &mut Ui, dt: &mut f64) -> Response {

@@ -1,5 +1,6 @@
 //! The ways to carry out a plan.
 
+mod cpu;
 pub mod gpu;
 mod measurement;
 mod observer;
@@ -9,6 +10,7 @@ mod transfer;
 
 use std::ops::Range;
 use std::sync::Arc;
+use std::time::Instant;
 
 pub use measurement::{Measurement, Summary};
 pub use observer::Observer;
@@ -30,19 +32,22 @@ pub enum BackendKind {
     Auto,
     /// WGSL compute shaders in f32, on a software adapter if there is no other.
     Gpu,
+    /// f32, with SIMD and threads. It uses rayon's current pool, and gives the same bits on every processor.
+    Cpu,
     /// Plain scalar loops in f64.
     Reference,
 }
 
 impl BackendKind {
     /// Those that are backends in their own right.
-    pub(crate) const CONCRETE: [Self; 2] = [Self::Gpu, Self::Reference];
+    pub(crate) const CONCRETE: [Self; 3] = [Self::Gpu, Self::Cpu, Self::Reference];
 
     /// The name that `--backend` takes.
     pub fn name(self) -> &'static str {
         match self {
             Self::Auto => "auto",
             Self::Gpu => "gpu",
+            Self::Cpu => "cpu",
             Self::Reference => "reference",
         }
     }
@@ -51,7 +56,7 @@ impl BackendKind {
     pub(crate) fn resolve(self, adapters: &Adapters) -> Result<Self> {
         Ok(match self {
             Self::Auto if adapters.has_hardware()? => Self::Gpu,
-            Self::Auto => Self::Reference,
+            Self::Auto => Self::Cpu,
             chosen => chosen,
         })
     }
@@ -60,7 +65,15 @@ impl BackendKind {
     pub(crate) fn create(self, model: &Arc<Model>, adapters: &Adapters) -> Result<Box<dyn Backend>> {
         Ok(match self {
             Self::Auto => self.resolve(adapters)?.create(model, adapters)?,
-            Self::Gpu => Box::new(gpu::GpuBackend::new(adapters.open()?, model.clone(), gpu::CHUNK)?),
+            Self::Gpu => {
+                let gpu = adapters.open()?;
+                model.require_memory(if gpu.has_own_memory { 0 } else { size_of::<Particle<f32>>() })?;
+                Box::new(gpu::GpuBackend::new(gpu, model.clone(), gpu::CHUNK)?)
+            }
+            Self::Cpu => {
+                model.require_memory(size_of::<Particle<f32>>())?;
+                cpu::create(model.clone(), cpu::InstructionSet::widest())
+            }
             Self::Reference => Box::new(reference::Reference::<f64>::new(model.clone())?),
         })
     }
@@ -69,10 +82,17 @@ impl BackendKind {
 /// Holds a model's particles, and runs passes on them. It knows particles by body and slot, never by index.
 pub(crate) trait Backend: Send {
     fn kind(&self) -> BackendKind;
+    /// What it runs on, for people.
+    fn hardware(&self) -> String;
     fn model(&self) -> &Arc<Model>;
 
     fn write(&mut self, body: usize, first_slot: u32, particles: &[Particle<f64>]) -> Result<()>;
     fn read(&self, body: usize, slots: Range<u32>) -> Result<Vec<Particle<f64>>>;
+    /// For drawing: every `stride`th position, each with a fourth number that means nothing.
+    fn read_positions(&self, body: usize, slots: Range<u32>, stride: u32) -> Result<Vec<[f32; 4]>> {
+        let particles = self.read(body, slots)?.into_iter().step_by(stride as usize);
+        Ok(particles.map(|particle| particle.position.wide().as_vec3().extend(0.0).into()).collect())
+    }
     /// The joint forces on some of the pool's slots.
     fn read_joints(&self, slots: Range<u32>) -> Result<Vec<Pull<f64>>>;
     fn read_scratch(&self) -> Result<Scratch>;
@@ -80,6 +100,10 @@ pub(crate) trait Backend: Send {
     /// Starts some of the passes of the step that begins at `moment`. It may return before they are done.
     fn run(&mut self, moment: &Moment, passes: &[Pass]) -> Result<()>;
     fn wait(&mut self) -> Result<()>;
+    /// As [`Backend::run`], but waits, and gives the seconds that each pass took.
+    fn run_timed(&mut self, moment: &Moment, passes: &[Pass]) -> Result<Vec<f64>> {
+        time_on_host(self, moment, passes)
+    }
 
     /// Asks for a measurement of the particles as they will be after the passes started so far.
     fn request_measurement(&mut self, moment: &Moment) -> Result<()>;
@@ -90,6 +114,16 @@ pub(crate) trait Backend: Send {
     fn on_device(&self) -> Option<&gpu::GpuBackend> {
         None
     }
+}
+
+fn time_on_host(backend: &mut (impl Backend + ?Sized), moment: &Moment, passes: &[Pass]) -> Result<Vec<f64>> {
+    backend.wait()?;
+    let time = |pass| {
+        let start = Instant::now();
+        backend.run(moment, std::slice::from_ref(pass))?;
+        backend.wait().map(|()| start.elapsed().as_secs_f64())
+    };
+    passes.iter().map(time).collect()
 }
 
 /// What the pool's passes hand to each other within a substep, in slot order. It means nothing between substeps.

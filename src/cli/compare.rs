@@ -59,7 +59,7 @@ impl Compare {
         let scenes =
             names.iter().map(|name| self.changes.load(name).and_then(within_reach)).collect::<Result<Vec<_>>>()?;
 
-        let (adapters, mut rows) = (self.hardware.adapters(), Vec::new());
+        let (adapters, mut rows) = (self.hardware.start()?, Vec::new());
         for scene in &scenes {
             let (steps, model) = (self.length.some_steps(scene)?, build(scene)?);
             for &backend in &backends {
@@ -165,6 +165,7 @@ fn print_table(rows: &[Row]) -> Result<()> {
         rows.iter().find_map(|row| row.adapter.as_ref()).map_or(String::new(), |name| format!("On {name}.\n\n"));
     console::print(format!(
         "{adapter}{table}\n\nMax error is over one step from the same state. A tie is a particle that rounding put on the other side \
-         of a threshold.\nDrift is from a reference left to run freely: chaos makes it grow, and it is not judged.{notes}"
+         of a threshold.\nDrift is from a reference left to run freely: chaos makes it grow, and it is not judged.\n\
+         The cpu backend must have the very bits of the reference run in f32.{notes}"
     ))
 }

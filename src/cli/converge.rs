@@ -39,7 +39,7 @@ impl Converge {
         // Unless a backend is named, f32 is the reference's: a study is a million tiny steps, which suit no GPU.
         let single: Box<dyn Backend> = match self.hardware.backend {
             BackendKind::Auto | BackendKind::Reference => Box::new(Reference::<f32>::new(study.model.clone())?),
-            named => named.create(&study.model, &self.hardware.adapters())?,
+            named => named.create(&study.model, &self.hardware.start()?)?,
         };
         let (backend, mut progress) = (single.kind().name(), Progress::new(scene.name(), study.total_steps()));
         let curves = study.run(single, &mut || progress.tick())?;

@@ -1,7 +1,7 @@
 //! Options that several commands share.
 
 use std::path::Path;
-use std::sync::Arc;
+use std::sync::{Arc, OnceLock};
 
 use clap::Args;
 
@@ -10,7 +10,7 @@ use crate::backend::BackendKind;
 use crate::device::Adapters;
 use crate::error::{Error, Result};
 use crate::model::{Model, Settings};
-use crate::scene::values::Named;
+use crate::scene::values::{Named, parse_count};
 use crate::scene::{Override, Scene};
 use crate::sim::Simulation;
 
@@ -67,17 +67,28 @@ impl Named for BackendKind {
 #[derive(Args, Clone, Default)]
 #[command(next_help_heading = "Where it runs")]
 pub struct Hardware {
-    /// auto, gpu or reference. auto is a hardware GPU if there is one, else the CPU
+    /// auto, gpu, cpu or reference. auto is a hardware GPU if there is one, else cpu
     #[arg(long, value_name = "NAME", default_value = "auto", value_parser = BackendKind::from_word)]
     pub backend: BackendKind,
     /// A GPU, by its number or part of its name in `muslin adapters`
     #[arg(long, value_name = "TEXT")]
     adapter: Option<String>,
+    /// For the cpu backend [default: one for each core]
+    #[arg(long, value_name = "N", allow_negative_numbers = true, value_parser = clap::value_parser!(u16).range(1..=1024))]
+    threads: Option<u16>,
 }
 
 impl Hardware {
-    pub fn adapters(&self) -> Adapters {
-        Adapters::new(self.adapter.clone())
+    /// Starts the threads, and gives the adapters to choose from.
+    pub fn start(&self) -> Result<Adapters> {
+        static STARTED: OnceLock<Result<()>> = OnceLock::new();
+        let start = || {
+            let threads = rayon::ThreadPoolBuilder::new().num_threads(self.threads.map_or(0, usize::from));
+            threads
+                .build_global()
+                .map_err(|error| Error::Input(format!("cannot start the threads: {error}; try fewer --threads")))
+        };
+        STARTED.get_or_init(start).clone().map(|()| Adapters::new(self.adapter.clone()))
     }
 
     /// The backend to use, saying which where the choice was left open.
@@ -131,11 +142,8 @@ fn seconds(text: &str) -> Result<f64, String> {
     text.parse().ok().filter(|seconds| (0.0..f64::MAX).contains(seconds)).ok_or("it must be a number, 0 or more".into())
 }
 
-/// `1000`, `1e3`, `1k` or `2.5M`.
-pub fn count(text: &str) -> Result<u64, String> {
-    let scaled = text.trim().replace(['k', 'K'], "e3").replace(['m', 'M'], "e6").replace(['g', 'G'], "e9");
-    let whole = scaled.parse::<f64>().ok().filter(|count| (0.0..1e18).contains(count) && count.fract() == 0.0);
-    whole.map(|count| count as u64).ok_or("it must be a whole number, 0 or more, like 500, 20k or 1.5M".into())
+fn count(text: &str) -> Result<u64, String> {
+    parse_count(text).ok_or("it must be a whole number, 0 or more, like 500, 20k or 1.5M".into())
 }
 
 pub fn positive_count(text: &str) -> Result<u64, String> {

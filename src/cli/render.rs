@@ -46,7 +46,7 @@ impl Render {
         if format != "png" {
             return Err(Error::Input(format!("--out {path}: cannot draw a `.{format}`; use .png")));
         }
-        let (output, adapters) = (Output::create(&self.out)?, self.hardware.adapters());
+        let (output, adapters) = (Output::create(&self.out)?, self.hardware.start()?);
         let mut simulation = self.hardware.simulate(&scene, &adapters)?;
         let gpu = adapters.open()?;
 

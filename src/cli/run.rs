@@ -77,7 +77,7 @@ impl Run {
             ));
         }
         let mut recorder = Recorder::create(&self.out, self.every, self.log.as_deref(), self.length.steps(&scene))?;
-        let mut simulation = self.hardware.simulate(&scene, &self.hardware.adapters())?;
+        let mut simulation = self.hardware.simulate(&scene, &self.hardware.start()?)?;
         let mut warnings = simulation.model().warnings.clone();
         if scene.file.cloth.is_empty() && recorder.has_cloth_only_file() {
             warnings.push("an .obj holds cloth alone, and this scene has none; write particles to a .csv".into());

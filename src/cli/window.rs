@@ -41,7 +41,7 @@ impl Window {
             super::options::build(scene)?;
             return Ok(Some(NoDisplay("there is no display to open a window on")));
         };
-        let (model, adapters) = (super::options::build(scene)?, self.hardware.adapters());
+        let (adapters, model) = (self.hardware.start()?, super::options::build(scene)?);
         let launch = crate::app::Launch { scene: scene.clone(), model, backend: self.hardware.backend, adapters };
         display.run(launch, || console::carry_on().is_err()).map(|()| None)
     }

@@ -8,7 +8,7 @@ use super::Gpu;
 use crate::error::{Error, Result};
 
 const NO_ADAPTER: &str = "no GPU adapter was found. Install your GPU's driver, or a software one (on Debian and Ubuntu: \
-    `apt install mesa-vulkan-drivers libvulkan1`). To simulate without one, use `muslin run --backend reference`";
+    `apt install mesa-vulkan-drivers libvulkan1`). To simulate without one, use `muslin run --backend cpu`";
 
 /// The machine's adapters and the user's choice among them. No driver is loaded until one is asked for.
 #[derive(Debug)]
@@ -33,8 +33,16 @@ impl Adapters {
     pub fn instance(&self) -> &wgpu::Instance {
         self.instance.get_or_init(|| {
             let descriptor = wgpu::InstanceDescriptor::new_without_display_handle();
+            // Past its budget a driver may spill to the host's memory, and crawl.
+            let memory_budget_thresholds =
+                wgpu::MemoryBudgetThresholds { for_resource_creation: Some(95), for_device_loss: None };
             wgpu::Instance::new(
-                wgpu::InstanceDescriptor { flags: wgpu::InstanceFlags::empty(), ..descriptor }.with_env(),
+                wgpu::InstanceDescriptor {
+                    flags: wgpu::InstanceFlags::empty(),
+                    memory_budget_thresholds,
+                    ..descriptor
+                }
+                .with_env(),
             )
         })
     }

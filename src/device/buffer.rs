@@ -31,7 +31,11 @@ impl Gpu {
                 format!("the scene's {label} need {size} MiB in one buffer, and {} binds {most} MiB", self.name);
             return Err(Error::Input(format!("{cause}; use fewer vertices, or another --backend")));
         }
+        let scope = self.device.push_error_scope(wgpu::ErrorFilter::OutOfMemory);
         let buffer = self.buffer(label, size, BufferUsages::STORAGE | BufferUsages::COPY_SRC);
+        if pollster::block_on(scope.pop()).is_some() {
+            return Err(Error::Input(format!("{} has no memory left for the scene's {label}", self.name)));
+        }
         self.check().map(|()| buffer)
     }
 

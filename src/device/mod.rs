@@ -4,11 +4,13 @@ mod adapter;
 mod buffer;
 pub mod layout;
 pub mod shader;
+mod stopwatch;
 
 use std::sync::{Arc, OnceLock};
 
 pub use adapter::{Adapters, describe_kind};
 pub use buffer::{Readback, Uniform};
+pub use stopwatch::Stopwatch;
 
 use crate::error::{Error, Result};
 
@@ -20,6 +22,8 @@ pub struct Gpu {
     pub queue: wgpu::Queue,
     pub name: String,
     pub is_software: bool,
+    /// Otherwise it shares the host's.
+    pub has_own_memory: bool,
     /// The first thing that went wrong. Later errors only follow from it.
     failure: Arc<OnceLock<String>>,
 }
@@ -33,9 +37,14 @@ impl Gpu {
             max_storage_buffer_binding_size: offered.max_storage_buffer_binding_size,
             ..wgpu::Limits::default().using_resolution(offered)
         };
-        let request = adapter.request_device(&wgpu::DeviceDescriptor { required_limits, ..Default::default() });
+        let required_features = adapter.features() & wgpu::Features::TIMESTAMP_QUERY;
+        let request = adapter.request_device(&wgpu::DeviceDescriptor {
+            required_limits,
+            required_features,
+            ..Default::default()
+        });
         let (device, queue) = pollster::block_on(request).map_err(|error| {
-            Error::Device(format!("cannot open {}: {error}; try another --adapter, or --backend reference", info.name))
+            Error::Device(format!("cannot open {}: {error}; try another --adapter, or --backend cpu", info.name))
         })?;
 
         let failure = Arc::new(OnceLock::new());
@@ -47,7 +56,8 @@ impl Gpu {
             on_loss.get_or_init(|| format!("the device was lost: {why}"));
         });
         let is_software = info.device_type == wgpu::DeviceType::Cpu;
-        Ok(Self { adapter, device, queue, name: info.name, is_software, failure })
+        let has_own_memory = info.device_type == wgpu::DeviceType::DiscreteGpu;
+        Ok(Self { adapter, device, queue, name: info.name, is_software, has_own_memory, failure })
     }
 
     /// Fails if anything asked of the device so far has.

@@ -4,6 +4,7 @@ pub mod csv;
 mod file;
 mod obj;
 pub mod png;
+pub mod svg;
 mod view;
 
 use std::path::{Path, PathBuf};

@@ -17,6 +17,8 @@ pub enum Form {
 #[derive(Clone, Copy, Debug)]
 pub struct Surface<L> {
     pub form: Form,
+    /// Whether it is a plane that faces straight up.
+    pub is_floor: bool,
     pub centre: Vec3<L>,
     pub axes: [Vec3<L>; 3],
     pub half_size: Vec3<L>,
@@ -29,6 +31,7 @@ impl Surface<f64> {
     pub fn cast<L: Lane>(&self) -> Surface<L> {
         Surface {
             form: self.form,
+            is_floor: self.is_floor,
             centre: self.centre.cast(),
             axes: self.axes.map(Vec3::cast),
             half_size: self.half_size.cast(),
@@ -78,9 +81,44 @@ fn box_gap<L: Lane>(point: Vec3<L>, half_size: Vec3<L>) -> Gap<L> {
     }
 }
 
+/// A unit vector. Most scenes have a floor, and knowing that its normal is [`Up`] saves half of a particle's step.
+pub trait Normal<L>: Copy {
+    fn along(self, vector: Vec3<L>) -> L;
+    fn times(self, amount: L) -> Vec3<L>;
+}
+
+#[derive(Clone, Copy)]
+struct Up;
+
+impl<L: Lane> Normal<L> for Up {
+    #[inline(always)]
+    fn along(self, vector: Vec3<L>) -> L {
+        vector.y
+    }
+    /// Adding -0 changes nothing, so the compiler leaves that out.
+    #[inline(always)]
+    fn times(self, amount: L) -> Vec3<L> {
+        Vec3::new(L::splat(-0.0), amount, L::splat(-0.0))
+    }
+}
+
+impl<L: Lane> Normal<L> for Vec3<L> {
+    #[inline(always)]
+    fn along(self, vector: Self) -> L {
+        self.dot(vector)
+    }
+    #[inline(always)]
+    fn times(self, amount: L) -> Self {
+        self * amount
+    }
+}
+
 /// Moves a particle that starts a substep inside a collider to its surface. It gains no speed by this.
 #[inline(always)]
 pub fn extract<L: Lane>(surface: &Surface<L>, position: Vec3<L>, radius: L) -> Vec3<L> {
+    if surface.is_floor {
+        return position + Up.times((radius - (position.y - surface.centre.y)).max(L::zero()));
+    }
     let gap = gap(surface, position, Vec3::zero());
     position + gap.normal * (radius - gap.distance).max(L::zero())
 }
@@ -97,24 +135,44 @@ pub fn collide<L: Lane>(
     motion: Motion<L>,
     radius: L,
 ) -> Motion<L> {
+    if surface.is_floor {
+        let distance = (position.y - surface.centre.y) + motion.displacement.y;
+        return push_out(world, surface, Up, radius - distance, incoming, motion);
+    }
     let Gap { distance, normal } = gap(surface, position, motion.displacement);
-    let depth = (radius - distance).max(L::zero());
-    if !L::any(depth.is_positive()) {
+    push_out(world, surface, normal, radius - distance, incoming, motion)
+}
+
+#[inline(always)]
+fn push_out<L: Lane>(
+    world: &World<L>,
+    surface: &Surface<L>,
+    normal: impl Normal<L>,
+    depth: L,
+    incoming: Vec3<L>,
+    motion: Motion<L>,
+) -> Motion<L> {
+    let depth = depth.max(L::zero());
+    // Without friction the rest costs less than a wrongly guessed branch.
+    if L::any(surface.friction.is_positive()) && !L::any(depth.is_positive()) {
         return motion;
     }
     let stopped = correct(world, motion, push_with_friction(normal, depth, motion.displacement, surface.friction));
 
-    let approach = -normal.dot(incoming);
+    let approach = -normal.along(incoming);
     let bounces = depth.is_positive() & world.resting_speed.less(approach);
-    let kick = L::select(bounces, surface.restitution * approach - normal.dot(stopped.velocity), L::zero());
+    let kick = L::select(bounces, surface.restitution * approach - normal.along(stopped.velocity), L::zero());
     let rebound = push_with_friction(normal, kick, stopped.velocity, surface.friction);
     Motion { displacement: stopped.displacement, velocity: stopped.velocity + rebound }
 }
 
 /// A push along the normal, and as much against the sliding part of `travel` as Coulomb's law allows it.
 #[inline(always)]
-pub fn push_with_friction<L: Lane>(normal: Vec3<L>, push: L, travel: Vec3<L>, friction: L) -> Vec3<L> {
-    let slide = travel - normal * normal.dot(travel);
+pub fn push_with_friction<L: Lane>(normal: impl Normal<L>, push: L, travel: Vec3<L>, friction: L) -> Vec3<L> {
+    if !L::any(friction.is_positive()) {
+        return normal.times(push);
+    }
+    let slide = travel - normal.times(normal.along(travel));
     let grip = (friction * push.max(L::zero())).div_or_zero(slide.length()).min(L::splat(1.0));
-    normal * push - slide * grip
+    normal.times(push) - slide * grip
 }

@@ -9,25 +9,14 @@ use super::constraint::multiplier_change;
 use crate::math::{Lane, Vec3};
 
 /// Zero when flat. The sign tells a fold from its mirror image.
-#[inline(always)]
-pub fn dihedral_angle<L: Lane>([spine, left, right]: [Vec3<L>; 3]) -> L {
-    let (left_normal, right_normal) = (spine.cross(left), right.cross(spine));
-    (spine.length() * left_normal.dot(right)).atan2(left_normal.dot(right_normal))
-}
-
-/// The gradient of the angle at each of the four particles. A collapsed triangle gives none.
-#[inline(always)]
-fn angle_gradients<L: Lane>([spine, left, right]: [Vec3<L>; 3]) -> [Vec3<L>; 4] {
-    let (left_normal, right_normal) = (spine.cross(left), right.cross(spine));
-    let square = spine.dot(spine);
-    let length = square.sqrt();
-    let at_left = left_normal * length.div_or_zero(left_normal.dot(left_normal));
-    let at_right = right_normal * length.div_or_zero(right_normal.dot(right_normal));
-    let at_tip = -(at_left * left.dot(spine) + at_right * right.dot(spine)) * L::splat(1.0).div_or_zero(square);
-    [-(at_tip + at_left + at_right), at_tip, at_left, at_right]
+pub fn dihedral_angle<L: Lane>(arms: [Vec3<L>; 3]) -> L {
+    let (_, [square, _, _, run, twist, ..]) = survey_hinge(arms);
+    (square.sqrt() * twist).atan2(run)
 }
 
 /// The XPBD moves that restore a hinge's angle by the shorter way round, and its new multiplier.
+///
+/// It is in three parts, so that a backend can take the middle one for several hinges abreast.
 #[inline(always)]
 pub fn restore_angle<L: Lane>(
     world: &World<L>,
@@ -37,13 +26,52 @@ pub fn restore_angle<L: Lane>(
     compliance: L,
     multiplier: L,
 ) -> ([Vec3<L>; 4], L) {
-    let turn = dihedral_angle(arms) - rest;
+    let (normals, products) = survey_hinge(arms);
+    let (amounts, multiplier) = settle_hinge(world, products, w, rest, compliance, multiplier);
+    (hinge_moves(normals, amounts), multiplier)
+}
+
+/// The triangles' normals, along which every move lies, and the dot products that decide how far.
+#[inline(always)]
+pub fn survey_hinge<L: Lane>([spine, left, right]: [Vec3<L>; 3]) -> ([Vec3<L>; 2], [L; 7]) {
+    let (a, b) = (spine.cross(left), right.cross(spine));
+    ([a, b], [spine.dot(spine), a.dot(a), b.dot(b), a.dot(b), a.dot(right), left.dot(spine), right.dot(spine)])
+}
+
+/// How much of each normal moves the first end, then the second, and then its own wing. A collapsed triangle gives none.
+#[inline(always)]
+pub fn settle_hinge<L: Lane>(
+    world: &World<L>,
+    [square, left_square, right_square, run, twist, left_along, right_along]: [L; 7],
+    w: [L; 4],
+    rest: L,
+    compliance: L,
+    multiplier: L,
+) -> ([L; 6], L) {
+    let (length, one) = (square.sqrt(), L::splat(1.0));
+    let turn = (length * twist).atan2(run) - rest;
     let full_turn = L::select(turn.is_positive(), L::splat(TAU), L::splat(-TAU));
     let error = L::select(L::splat(PI).less(turn.abs()), turn - full_turn, turn);
-    let [a, b, c, d] = angle_gradients(arms);
-    let mobility = w[0] * a.dot(a) + w[1] * b.dot(b) + w[2] * c.dot(c) + w[3] * d.dot(d);
+
+    // A wing's gradient is its normal times this. The ends take its opposite, shared as on a lever.
+    let (left, right) = (length.div_or_zero(left_square), length.div_or_zero(right_square));
+    let per_square = -one.div_or_zero(square);
+    let tip = [left_along * per_square, right_along * per_square];
+    let base = [-one - tip[0], -one - tip[1]];
+    let (at_base, at_tip) = ([w[0] * base[0], w[0] * base[1]], [w[1] * tip[0], w[1] * tip[1]]);
+    let across = left * run * right * (at_base[0] * base[1] + at_tip[0] * tip[1]);
+    let on_left = left * (w[2] + at_base[0] * base[0] + at_tip[0] * tip[0]);
+    let on_right = right * (w[3] + at_base[1] * base[1] + at_tip[1] * tip[1]);
+    let mobility = length * (on_left + on_right) + (across + across);
+
     let change = multiplier_change(world, error, mobility, compliance, multiplier);
-    ([a * (w[0] * change), b * (w[1] * change), c * (w[2] * change), d * (w[3] * change)], multiplier + change)
+    let (a, b) = (left * change, right * change);
+    ([at_base[0] * a, at_base[1] * b, at_tip[0] * a, at_tip[1] * b, w[2] * a, w[3] * b], multiplier + change)
+}
+
+#[inline(always)]
+pub fn hinge_moves<L: Lane>([a, b]: [Vec3<L>; 2], amounts: [L; 6]) -> [Vec3<L>; 4] {
+    [a * amounts[0] + b * amounts[1], a * amounts[2] + b * amounts[3], a * amounts[4], b * amounts[5]]
 }
 
 #[cfg(test)]
@@ -67,17 +95,26 @@ mod tests {
     }
 
     #[test]
-    fn gradients_match_finite_differences() {
+    fn the_moves_are_those_of_xpbd_with_gradients_from_finite_differences() {
+        let (w, compliance) = ([0.5, 2.0, 1.0, 3.0], 7.0);
+        let world =
+            World { gravity: Vec3::zero(), drag: 0.0, h: 1.0, inverse_h: 1.0, resting_speed: 0.0, least_softness: 0.0 };
         for key in 0..50 {
             let points = [0, 3, 6, 9].map(|draw| in_cube::<f64>(key, draw).wide());
-            for (corner, gradient) in angle_gradients(arms(points)).into_iter().enumerate() {
+            let gradients = [0, 1, 2, 3].map(|corner| {
                 let angle = |nudge: DVec3| {
                     let mut moved = points;
                     moved[corner] += nudge * 1e-6;
                     dihedral_angle(arms(moved))
                 };
-                let slope = DVec3::from(DVec3::AXES.map(|axis| (angle(axis) - angle(-axis)) / 2e-6));
-                assert!(slope.distance(gradient.wide()) < 1e-5 * slope.length(), "{slope} and {gradient:?}");
+                DVec3::from(DVec3::AXES.map(|axis| (angle(axis) - angle(-axis)) / 2e-6))
+            });
+            let mobility: f64 = (0..4).map(|corner| w[corner] * gradients[corner].length_squared()).sum();
+            let (moves, _) =
+                restore_angle(&world, arms(points), w, dihedral_angle(arms(points)) + 0.1, compliance, 0.0);
+            for corner in 0..4 {
+                let expected = gradients[corner] * (w[corner] * 0.1 / (mobility + compliance));
+                assert!(expected.distance(moves[corner].wide()) < 1e-5 * expected.length(), "{expected} and {moves:?}");
             }
         }
     }

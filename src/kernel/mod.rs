@@ -28,6 +28,20 @@ pub struct World<L> {
     pub least_softness: L,
 }
 
+impl<S: Scalar> World<S> {
+    #[inline(always)]
+    pub fn cast<L: Lane>(&self) -> World<L> {
+        World {
+            gravity: self.gravity.cast(),
+            drag: L::splat(self.drag.into()),
+            h: L::splat(self.h.into()),
+            inverse_h: L::splat(self.inverse_h.into()),
+            resting_speed: L::splat(self.resting_speed.into()),
+            least_softness: L::splat(self.least_softness.into()),
+        }
+    }
+}
+
 /// What a particle keeps from one substep to the next.
 #[derive(Clone, Copy, Debug, Default, PartialEq)]
 pub struct Particle<L> {

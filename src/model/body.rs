@@ -10,11 +10,14 @@ use crate::error::{Error, Result};
 use crate::kernel::Particle;
 use crate::math::Bounds;
 use crate::math::random::{POSITION_DRAW, VELOCITY_DRAW, branch, in_cube, key_from_seed};
+use crate::memory;
 use crate::scene::Scene;
 use crate::scene::file::{Block, BodyKeys, MOST_VERTICES, Scatter};
 use crate::scene::values::Color;
 use crate::text::{counted, grouped};
 
+/// The most that one of the pool's particles takes, at the peak of building it and putting it on a backend.
+const BYTES_A_VERTEX: u64 = 1200;
 const PALETTE: [u32; 6] = [0xe07a5f, 0x5fb0d9, 0xf2cc6f, 0x81b29a, 0xb08bd6, 0xf4f1de];
 
 #[derive(Debug)]
@@ -85,6 +88,11 @@ impl Body {
         *self.weights.get(index).unwrap_or(&self.weights[0])
     }
 
+    /// Those that it has outside the pool: all, or none.
+    pub fn free_slots(&self) -> usize {
+        if matches!(self.home, Home::Free) { self.slots as usize } else { 0 }
+    }
+
     pub fn is_rope(&self) -> bool {
         self.family == Family::Cloth && self.triangles.is_empty()
     }
@@ -137,7 +145,8 @@ impl Body {
         };
         velocity += random(VELOCITY_DRAW) * self.velocity_spread;
         let moves = !self.weight(index as usize).is_pinned();
-        Particle { position: position.into(), carried: if moves { velocity } else { DVec3::ZERO }.into() }
+        // Adding zero turns -0 into 0. No step can bring it back, so no hash depends on how a backend skips work.
+        Particle { position: (position + 0.0).into(), carried: if moves { velocity + 0.0 } else { DVec3::ZERO }.into() }
     }
 }
 
@@ -176,7 +185,8 @@ impl<'a> Site<'a> {
             grouped(all),
             grouped(most)
         );
-        if all > most { Err(self.error(key, cause)) } else { Ok(()) }
+        if all > most { Err(cause) } else { memory::require(all, BYTES_A_VERTEX, "vertices") }
+            .map_err(|cause| self.error(key, cause))
     }
 
     pub fn random_key(&self) -> u32 {
@@ -205,6 +215,10 @@ impl<'a> Site<'a> {
             triangles: Vec::new(),
             area: 0.0,
         };
+        if !(keys.pins.is_empty() && keys.pin_boxes.is_empty()) {
+            memory::require(slots.into(), size_of::<Weight>() as u64, "particles with pins")
+                .map_err(|cause| self.error("", cause))?;
+        }
         for pin in self.pins(keys, &body)? {
             body.weights.resize(slots as usize, body.weights[0]);
             body.weights[pin as usize].inverse_mass = 0.0;

@@ -63,6 +63,7 @@ fn surface(scene: &Scene, table: &str, keys: &file::Collider) -> Result<Surface<
     };
     Ok(Surface {
         form,
+        is_floor: form == Form::Plane && turn.y_axis == DVec3::Y,
         centre: DVec3::from(keys.position).into(),
         axes: [turn.x_axis, turn.y_axis, turn.z_axis].map(Into::into),
         half_size: half_size.into(),
@@ -78,7 +79,13 @@ fn walls(room: Surface<f64>) -> impl Iterator<Item = Surface<f64>> {
         [1.0, -1.0].map(|side| {
             let (inward, across) = (room.axes[axis] * side, room.axes[(axis + 1) % 3]);
             let centre = room.centre - inward * room.half_size.wide()[axis];
-            Surface { form: Form::Plane, centre, axes: [across, inward, across.cross(inward)], ..room }
+            Surface {
+                form: Form::Plane,
+                is_floor: inward.wide() == DVec3::Y,
+                centre,
+                axes: [across, inward, across.cross(inward)],
+                ..room
+            }
         })
     })
 }

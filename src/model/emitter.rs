@@ -61,6 +61,21 @@ impl RollCall {
         if slot < self.oldest_slot { slot + self.slots - self.oldest_slot } else { slot - self.oldest_slot }
     }
 
+    pub fn all_elders(&self, slots: Range<u32>) -> bool {
+        slots.end <= self.slots
+            && (self.elders == self.slots || self.ranks(slots).is_some_and(|ranks| ranks.end <= self.elders))
+    }
+
+    pub fn none_live(&self, slots: Range<u32>) -> bool {
+        slots.end <= self.slots && self.ranks(slots).is_some_and(|ranks| ranks.start >= self.live)
+    }
+
+    /// None where they wrap round.
+    fn ranks(&self, slots: Range<u32>) -> Option<Range<u32>> {
+        let first = self.rank(slots.start);
+        Some(first..first + slots.len() as u32).filter(|ranks| ranks.end <= self.slots)
+    }
+
     /// The low bits of the particle's number, which seed its random start.
     pub fn number(&self, rank: u32) -> u32 {
         self.oldest_number.wrapping_add(rank)

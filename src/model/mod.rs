@@ -20,13 +20,15 @@ pub use self::emitter::{Emitter, RollCall};
 use self::pool::PoolBuilder;
 pub use self::pool::{Pool, SpringEnd, Tether};
 pub use self::state::{Moment, Settings, State};
-use crate::error::Result;
+use crate::error::{Error, Result};
 use crate::kernel::collide::Surface;
 use crate::kernel::force::Attractor;
 use crate::scene::Scene;
 
 #[derive(Debug)]
 pub struct Model {
+    /// The scene's, for messages.
+    pub name: String,
     /// Particles, then cloth and then ropes, each in file order.
     pub bodies: Vec<Body>,
     pub pool: Pool,
@@ -66,7 +68,14 @@ impl Model {
         }
         let pool = pool.finish(&mut bodies);
         let (colliders, surfaces) = collider::build(scene)?;
-        Ok(Self { bodies, pool, colliders, surfaces, attractors, warnings })
+        Ok(Self { name: scene.name().into(), bodies, pool, colliders, surfaces, attractors, warnings })
+    }
+
+    /// Whether there is room for the free particles, at so many bytes each. The pool's was checked as it was built.
+    pub fn require_memory(&self, bytes_each: usize) -> Result<()> {
+        let count = self.bodies.iter().map(|body| body.free_slots() as u64).sum();
+        crate::memory::require(count, bytes_each as u64, "particles")
+            .map_err(|cause| Error::Input(format!("{}: {cause}", self.name)))
     }
 
     pub fn live_count(&self, time: f64) -> u64 {

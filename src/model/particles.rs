@@ -61,7 +61,7 @@ fn recipe(site: &Site, keys: &Particles, velocity: DVec3) -> Result<(Recipe, f64
         (None, None, None, Some(emitter)) => {
             let nozzle = Nozzle {
                 key: site.random_key(),
-                position: DVec3::from(emitter.position).into(),
+                position: (DVec3::from(emitter.position) + 0.0).into(),
                 radius: emitter.radius,
                 velocity: velocity.into(),
                 velocity_spread: DVec3::from(keys.velocity_spread).into(),

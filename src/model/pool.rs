@@ -141,7 +141,8 @@ impl PoolBuilder {
     pub fn finish(mut self, bodies: &mut [Body]) -> Pool {
         let body_slots = self.bodies.last().map_or(0, |last| last.end);
         self.bodies.extend((body_slots < self.len()).then_some(body_slots..self.len()));
-        let (order, schedule) = schedule::build(&self.positions, &self.bodies, self.edges, self.hinges);
+        let (order, schedule) =
+            schedule::build(&self.positions, &self.bodies, self.particle_slots, self.edges, self.hinges);
         let mut slot_of = vec![0; order.len()];
         (0..).zip(&order).for_each(|(slot, &particle)| slot_of[particle as usize] = slot);
         let slot = |particle: u32| slot_of[particle as usize];

@@ -5,19 +5,22 @@ use std::ops::Range;
 use glam::DVec3;
 use wgpu::Buffer;
 
-use super::Renderer;
 use super::parts::{self, Part};
-use super::pipelines::Drawing;
+use super::pipelines::{Drawing, THIN};
+use super::{Quality, Renderer};
 use crate::backend::gpu::CHUNK;
 use crate::device::Gpu;
+use crate::device::shader::{Dispatch, Shader, buffers};
 use crate::error::Result;
-use crate::model::{Home, Moment};
+use crate::model::{Home, Model, Moment};
 use crate::plan::pieces;
 use crate::scene::values::Color;
 use crate::sim::Simulation;
 
 type Position = [f32; 4];
 const UPLOAD_BATCH: u64 = 1 << 18;
+/// A body of fewer particles is drawn in full beside any cloud.
+const CLOUD: u32 = 10_000;
 
 /// Which instant to draw.
 #[derive(Clone, Copy, Debug)]
@@ -39,6 +42,8 @@ pub struct Figures {
     gpu: Gpu,
     stores: Vec<Store>,
     parts: Vec<Part>,
+    /// Of a huge cloud, one particle in so many is drawn.
+    pub stride: u32,
     /// The start of the last step, or of the one under way. None before the first.
     remembered: Option<Moment>,
 }
@@ -49,6 +54,8 @@ pub(super) struct Store {
     /// The backend's own buffer if it is on the device, and otherwise one that is uploaded to.
     pub current: Buffer,
     pub runs: Vec<Run>,
+    /// Fills `current` from a cloud on the device that is thinned out.
+    thinning: Option<Dispatch>,
 }
 
 /// Some of a body's slots, and where in a store they start.
@@ -56,11 +63,27 @@ pub(super) struct Run {
     pub body: usize,
     pub slots: Range<u32>,
     pub first: u32,
+    /// The stride, if they are drawn as points.
+    pub points: Option<u32>,
+}
+
+impl Run {
+    pub fn drawn(&self) -> u32 {
+        (self.slots.len() as u32).div_ceil(self.points.unwrap_or(1))
+    }
+}
+
+/// None where beads will do. A prime, so that it picks no lines out of a block.
+fn stride_of_points(model: &Model, quality: Quality) -> Option<u32> {
+    let count: u64 = model.bodies.iter().map(|body| body.free_slots() as u64).sum();
+    let is_prime = |number: &u32| (2..=number.isqrt()).all(|factor| !number.is_multiple_of(factor));
+    (count.div_ceil(quality.most_points) as u32..).find(is_prime).filter(|_| count > quality.most_beads)
 }
 
 impl Figures {
     pub fn new(renderer: &mut Renderer, simulation: &Simulation) -> Result<Self> {
-        let mut figures = Self { gpu: renderer.gpu.clone(), stores: Vec::new(), parts: Vec::new(), remembered: None };
+        let mut figures =
+            Self { gpu: renderer.gpu.clone(), stores: Vec::new(), parts: Vec::new(), stride: 1, remembered: None };
         figures.attach(renderer, simulation).map(|()| figures)
     }
 
@@ -71,18 +94,26 @@ impl Figures {
         let mut store = |count: usize, on_device: Option<&Buffer>, runs: Vec<Run>| -> Result<Store> {
             let positions = || gpu.storage::<Position>("positions", count);
             let previous = old.next().map_or_else(positions, |store| Ok(store.previous))?;
-            Ok(Store { previous, current: on_device.cloned().map_or_else(positions, Ok)?, runs })
+            let stride = runs.first().and_then(|run| run.points).unwrap_or(1);
+            let current = on_device.filter(|_| stride == 1).cloned().map_or_else(positions, Ok)?;
+            let thinning = on_device.filter(|_| stride > 1).map(|whole| {
+                let thin = Shader::new(gpu, THIN).compute(gpu, "thin", &vec![("STRIDE", stride)]);
+                thin.dispatch(gpu, &buffers([("whole", whole), ("picked", &current)]), count.div_ceil(256) as u32)
+            });
+            Ok(Store { previous, current, runs, thinning })
         };
 
-        let mut pooled = Vec::new();
+        let (mut pooled, points) = (Vec::new(), stride_of_points(model, renderer.quality));
+        self.stride = points.unwrap_or(1);
         for (body, about) in model.bodies.iter().enumerate() {
             if let Home::Pool { first, .. } = about.home {
-                pooled.push(Run { body, slots: 0..about.slots, first });
+                pooled.push(Run { body, slots: 0..about.slots, first, points: None });
                 continue;
             }
             for (chunk, slots) in pieces(about.slots, CHUNK.into()).enumerate() {
                 let on_device = device.map(|device| device.free_positions(body, chunk));
-                self.stores.push(store(slots.len(), on_device, vec![Run { body, slots, first: 0 }])?);
+                let run = Run { body, slots, first: 0, points: points.filter(|_| about.slots >= CLOUD) };
+                self.stores.push(store(run.drawn() as usize, on_device, vec![run])?);
             }
         }
         let pool = store(model.pool.members.len(), device.map(|device| device.pool_positions()), pooled)?;
@@ -108,17 +139,22 @@ impl Figures {
 
     /// Call after a step.
     pub fn refresh(&self, simulation: &Simulation) -> Result<()> {
-        for store in self.stores.iter().filter(|_| simulation.backend.on_device().is_none()) {
-            for (run, batch) in store
-                .runs
-                .iter()
-                .flat_map(|run| pieces(run.slots.len() as u32, UPLOAD_BATCH).map(move |batch| (run, batch)))
-            {
-                let particles =
-                    simulation.backend.read(run.body, run.slots.start + batch.start..run.slots.start + batch.end)?;
-                let positions: Vec<Position> =
-                    particles.iter().map(|each| each.position.wide().as_vec3().extend(0.0).into()).collect();
-                self.gpu.write(&store.current, (run.first + batch.start) as usize, &positions);
+        for thinning in self.stores.iter().flat_map(|store| &store.thinning) {
+            let mut encoder = self.gpu.encoder();
+            thinning.record(&mut encoder.begin_compute_pass(&Default::default()));
+            self.gpu.queue.submit([encoder.finish()]);
+        }
+        let stores = self.stores.iter().filter(|_| simulation.backend.on_device().is_none());
+        for (store, run) in stores.flat_map(|store| store.runs.iter().map(move |run| (store, run))) {
+            let stride = run.points.unwrap_or(1);
+            for batch in pieces(run.drawn(), UPLOAD_BATCH) {
+                let slots =
+                    run.slots.start + batch.start * stride..run.slots.end.min(run.slots.start + batch.end * stride);
+                self.gpu.write(
+                    &store.current,
+                    (run.first + batch.start) as usize,
+                    &simulation.backend.read_positions(run.body, slots, stride)?,
+                );
             }
         }
         Ok(())

@@ -34,12 +34,24 @@ pub struct Quality {
     samples: u32,
     shadow_size: u32,
     shadow_taps: u32,
+    /// More free particles than this are drawn as points, and more than the next are thinned out.
+    most_beads: u64,
+    most_points: u64,
 }
 
 impl Quality {
-    pub const FULL: Self = Self { samples: 4, shadow_size: 2048, shadow_taps: 16 };
-    /// For a window on a software adapter.
-    pub const QUICK: Self = Self { samples: 1, shadow_size: 1024, shadow_taps: 1 };
+    pub const FULL: Self =
+        Self { samples: 4, shadow_size: 2048, shadow_taps: 16, most_beads: 1_000_000, most_points: 12_000_000 };
+    pub const QUICK: Self =
+        Self { samples: 1, shadow_size: 1024, shadow_taps: 1, most_beads: 40_000, most_points: 120_000 };
+
+    pub fn for_window(gpu: &Gpu) -> Self {
+        match (gpu.is_software, gpu.has_own_memory) {
+            (true, _) => Self::QUICK,
+            (_, true) => Self::FULL,
+            _ => Self { most_beads: 250_000, most_points: 2_000_000, ..Self::FULL },
+        }
+    }
 }
 
 /// Where to draw. The format must not be an sRGB one: the shaders encode for the display themselves.

@@ -96,6 +96,7 @@ pub fn of_body(renderer: &mut Renderer, body: &Body, store: &Store, run: &Run) -
         first: run.first,
         first_slot: run.slots.start,
         segments: 1,
+        stride: run.points.unwrap_or(1),
         ..Look::default()
     };
     if body.is_rope() {
@@ -106,6 +107,10 @@ pub fn of_body(renderer: &mut Renderer, body: &Body, store: &Store, run: &Run) -
             Part::strands(renderer, store, number, look, &links)?,
             Part::beads(renderer, store, number, look, run.slots.len()),
         ]);
+    }
+    if run.points.is_some() {
+        let shape = Shape { material: Material::Point, resources: Vec::new(), indices: None, count: run.drawn() };
+        return Ok(vec![Part::new(renderer, store, number, Look { speckle: 0.75, ..look }, shape)]);
     }
     if body.triangles.is_empty() {
         let speckle = if body.slots < CROWD { 0.0 } else { 0.28 };

@@ -8,10 +8,14 @@ use crate::device::shader::{Bindings, Resources, Shader, wgsl};
 
 pub const SOURCE: &str = wgsl!["shared/types", "render/studio", "render/bodies", "render/strands", "render/scenery"];
 
+pub const THIN: &str = wgsl!["render/thin"];
+
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub enum Material {
     Cloth,
     Bead,
+    /// One pixel, and no shadow.
+    Point,
     Strand,
     Solid,
     /// Seen from inside only, and casting no shadow, so that a container hides nothing in it.
@@ -53,6 +57,7 @@ impl Pipelines {
             let (color, shadow): (_, &[&str]) = match material {
                 Material::Cloth => (["cloth_vertex", "cloth_fragment"], &["cloth_shadow_vertex"]),
                 Material::Bead => (["bead_vertex", "bead_fragment"], &["bead_vertex", "bead_shadow_fragment"]),
+                Material::Point => (["point_vertex", "point_fragment"], &[]),
                 Material::Strand => (["strand_vertex", "strand_fragment"], &["strand_vertex"]),
                 Material::Solid => (["scenery_vertex", "solid_fragment"], &["scenery_vertex"]),
                 Material::Hollow => (["scenery_vertex", "solid_fragment"], &[]),
@@ -76,6 +81,8 @@ impl Pipelines {
             write_mask: wgpu::ColorWrites::ALL,
         })];
         let one_sided = matches!(material, Some(Material::Solid | Material::Hollow | Material::Plane));
+        let topology =
+            if material == Some(Material::Point) { wgpu::PrimitiveTopology::PointList } else { Default::default() };
         let count = if shadow { 1 } else { self.quality.samples };
         let raw = gpu.device.create_render_pipeline(&wgpu::RenderPipelineDescriptor {
             label: Some(entry_points[0]),
@@ -92,7 +99,11 @@ impl Pipelines {
                 compilation_options: options,
                 targets: if shadow { &[] } else { &color },
             }),
-            primitive: wgpu::PrimitiveState { cull_mode: one_sided.then_some(wgpu::Face::Back), ..Default::default() },
+            primitive: wgpu::PrimitiveState {
+                topology,
+                cull_mode: one_sided.then_some(wgpu::Face::Back),
+                ..Default::default()
+            },
             depth_stencil: Some(wgpu::DepthStencilState {
                 format: DEPTH_FORMAT,
                 depth_write_enabled: Some(material.is_some()),

@@ -9,7 +9,7 @@ use crate::sim::Simulation;
 
 #[test]
 fn the_shaders_translate_for_every_platform_with_the_layouts_of_rust() {
-    let modules = [assert_portable(pipelines::SOURCE)];
+    let modules = [pipelines::SOURCE, pipelines::THIN].map(assert_portable);
     layouts::LAYOUTS.iter().for_each(|layout| layout.assert_matches(&modules));
     assert_eq!(constant(&modules, "PLANE_REACH"), scenery::PLANE_REACH as f32);
 }
@@ -71,6 +71,21 @@ fn particles_are_round_and_cloth_has_two_sides_and_both_are_drawn_between_the_la
                 );
             }
         }
+    }
+}
+
+#[test]
+fn a_huge_cloud_is_thinned_to_points_that_still_fill_its_shape_and_are_blended() {
+    let cloud =
+        "[[particles]]\nblock = { origin = [-0.2, -0.2, 0], counts = [800, 800, 1], spacing = 0.0005 }\nradius = 0.1";
+    for backend in BackendKind::CONCRETE {
+        let mut bench = Bench::new(&format!("{cloud}\nvelocity = [0.6, 0, 0]"), backend);
+        bench.step();
+        let (x, drawn) = bench.red(Pose::Blend(0.5));
+        assert!(
+            bench.figures.stride == 7 && (x - 0.15).abs() < 0.01 && (drawn / 0.16 - 1.0).abs() < 0.1,
+            "{x}, {drawn}"
+        );
     }
 }
 

@@ -69,6 +69,8 @@ words!(Control {
     StepCost = "step_cost",
     SlowMotion = "slow_motion",
     Integrators = "integrators",
+    Count = "count",
+    Resolution = "resolution",
     Trail = "trail",
     Exact = "exact",
 });
@@ -106,7 +108,9 @@ impl Control {
             Self::VariableStep => "lab.clock.variable_step",
             Self::StepCost => "lab.clock.step_cost",
             Self::SlowMotion => "lab.clock.slow_motion",
-            Self::Backend | Self::Integrators | Self::Trail | Self::Exact => return None,
+            Self::Backend | Self::Count | Self::Resolution | Self::Integrators | Self::Trail | Self::Exact => {
+                return None;
+            }
         })
     }
 }

@@ -13,6 +13,7 @@ use std::path::{Path, PathBuf};
 pub use builtin::{BUILT_IN, DEFAULT, FIRST_LESSON, built_in};
 pub use file::SceneFile;
 pub use overrides::Override;
+pub use scale::Scale;
 use source::Source;
 
 use crate::error::{Error, Result};

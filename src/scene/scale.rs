@@ -5,35 +5,68 @@ use super::file::{Cloth, MOST_PARTICLES, MOST_VERTICES, Particles};
 use crate::error::{Error, Result};
 use crate::text::grouped;
 
+/// How many times as many particles, and as many vertices of cloth, a scene is to have.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub struct Scale {
+    pub particles: f64,
+    pub cloth: f64,
+}
+
+impl Scale {
+    pub const AS_WRITTEN: Self = Self { particles: 1.0, cloth: 1.0 };
+}
+
+fn product(counts: &[u32]) -> f64 {
+    counts.iter().map(|&count| f64::from(count)).product()
+}
+
 impl Scene {
-    /// The particles in blocks, scatters, emitters and grids: those whose number can be changed.
-    pub(crate) fn generated_count(&self) -> f64 {
-        let product = |counts: &[u32]| counts.iter().map(|&count| f64::from(count)).product::<f64>();
-        let particles = self.file.particles.iter().flat_map(|body| {
+    /// Those in blocks, scatters and emitters.
+    pub(crate) fn generated_particles(&self) -> f64 {
+        let each = self.file.particles.iter().flat_map(|body| {
             let block = body.block.iter().map(|block| product(&block.counts));
             let scatter = body.scatter.iter().map(|scatter| f64::from(scatter.count));
             block.chain(scatter).chain(body.emitter.iter().map(|emitter| emitter.rate * emitter.lifetime))
         });
-        particles.chain(self.file.cloth.iter().flat_map(|cloth| &cloth.grid).map(|grid| product(&grid.vertices))).sum()
+        each.sum()
+    }
+
+    pub(crate) fn grids(&self) -> impl Iterator<Item = [u32; 2]> {
+        self.file.cloth.iter().flat_map(|cloth| &cloth.grid).map(|grid| grid.vertices)
+    }
+
+    /// The particles whose number can be changed.
+    pub(crate) fn generated_count(&self) -> f64 {
+        self.generated_particles() + self.grids().map(|vertices| product(&vertices)).sum::<f64>()
     }
 
     /// Scales every generated body by one factor, so that they come to about `count` particles.
     pub(crate) fn with_count(&self, count: u64) -> Result<Self> {
-        let refuse = |cause: &str| {
-            Error::Input(format!("{}: cannot scale to a count of {}: {cause}", self.name(), grouped(count)))
-        };
         let factor = count as f64 / self.generated_count();
         if !factor.is_finite() {
-            return Err(refuse("the scene has no block, scatter, emitter or grid"));
+            let cause = "the scene has no block, scatter, emitter or grid";
+            return Err(Error::Input(format!(
+                "{}: cannot scale to a count of {}: {cause}",
+                self.name(),
+                grouped(count)
+            )));
         }
+        self.scaled(Scale { particles: factor, cloth: factor })
+    }
+
+    pub(crate) fn scaled(&self, scale: Scale) -> Result<Self> {
+        let refuse = |what: &str, most: u32| {
+            Error::Input(format!("{}: cannot scale to that count: {what} at {}", self.name(), grouped(most.into())))
+        };
         let mut scaled = self.clone();
-        scaled.file.particles.iter_mut().for_each(|body| scale_particles(body, factor));
-        for cloth in &mut scaled.file.cloth {
-            scale_cloth(cloth, factor)
-                .ok_or_else(|| refuse(&format!("cloth stops at {} vertices", grouped(MOST_VERTICES.into()))))?;
+        for cloth in scaled.file.cloth.iter_mut().filter(|_| scale.cloth != 1.0) {
+            scale_cloth(cloth, scale.cloth).ok_or_else(|| refuse("cloth stops", MOST_VERTICES))?;
         }
-        if count > MOST_PARTICLES.into() {
-            return Err(refuse(&format!("the most is {}", grouped(MOST_PARTICLES.into()))));
+        if scale.particles != 1.0 {
+            if self.generated_particles() * scale.particles > MOST_PARTICLES.into() {
+                return Err(refuse("particles stop", MOST_PARTICLES));
+            }
+            scaled.file.particles.iter_mut().for_each(|body| scale_particles(body, scale.particles));
         }
         Ok(scaled)
     }

@@ -112,6 +112,16 @@ pub fn parse_duration(text: &str) -> Option<f64> {
     (1e-9..=1e9).contains(&seconds).then_some(seconds)
 }
 
+/// `1000`, `1e3`, `1k` or `2.5M`.
+pub fn parse_count(text: &str) -> Option<u64> {
+    let scaled = text.trim().replace(['k', 'K'], "e3").replace(['m', 'M'], "e6").replace(['g', 'G'], "e9");
+    scaled
+        .parse::<f64>()
+        .ok()
+        .filter(|count| (0.0..1e18).contains(count) && count.fract() == 0.0)
+        .map(|count| count as u64)
+}
+
 /// One of a few words.
 pub trait Named: Copy + PartialEq {
     fn choices() -> Vec<(&'static str, Self)>;

@@ -2,6 +2,7 @@
 
 mod clock;
 mod pace;
+mod profile;
 #[cfg(test)]
 pub mod tests;
 
@@ -9,6 +10,7 @@ use std::sync::Arc;
 
 pub use clock::{Clock, Frame, Pace};
 pub use pace::PacedStep;
+pub use profile::Profile;
 use xxhash_rust::xxh3::Xxh3Default;
 
 use crate::backend::{Backend, BackendKind, Measurement, Observer};

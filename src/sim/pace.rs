@@ -2,7 +2,7 @@
 
 use std::time::{Duration, Instant};
 
-use super::Simulation;
+use super::{Profile, Simulation};
 use crate::error::Result;
 use crate::plan::{COARSE_GRAIN, Pass, fitting, plan};
 
@@ -25,6 +25,11 @@ pub struct PacedStep {
     seconds_so_far: f64,
     /// What the last whole step took.
     pub seconds: Option<f64>,
+    /// Whether to time a step pass by pass now and then.
+    pub wants_profile: bool,
+    pub profile: Option<(Instant, Profile)>,
+    /// That of the step under way, if it is one of those.
+    profiling: Option<Profile>,
 }
 
 impl PacedStep {
@@ -36,6 +41,9 @@ impl PacedStep {
             untimed: None,
             seconds_so_far: 0.0,
             seconds: None,
+            wants_profile: false,
+            profile: None,
+            profiling: None,
         }
     }
 
@@ -48,6 +56,8 @@ impl PacedStep {
         let grain = 1 << ((LONGEST_PASS / self.seconds_a_work) as u64).clamp(1 << 16, COARSE_GRAIN).ilog2();
         self.passes = Some(plan(simulation.model(), &simulation.moment, grain));
         self.seconds_so_far = 0.0;
+        let is_stale = self.profile.as_ref().is_none_or(|(then, _)| then.elapsed() > RETIME);
+        self.profiling = (self.wants_profile && is_stale).then(Profile::default);
     }
 
     /// Goes on until the step is done or the deadline has passed, and says whether it is done.
@@ -65,6 +75,7 @@ impl PacedStep {
         }
         simulation.moment = simulation.moment.next();
         self.seconds = Some(self.seconds_so_far);
+        self.profile = self.profiling.take().map(|profile| (Instant::now(), profile)).or(self.profile.take());
         Ok(true)
     }
 
@@ -74,7 +85,7 @@ impl PacedStep {
         let queued =
             expected + self.untimed.filter(|&(frame, _)| frame == deadline).map_or(0.0, |(_, seconds)| seconds);
         let is_fresh = self.timed_at.is_some_and(|then| then.elapsed() < RETIME);
-        if simulation.backend.on_device().is_some() && is_fresh && queued < MOST_UNTIMED {
+        if simulation.backend.on_device().is_some() && is_fresh && self.profiling.is_none() && queued < MOST_UNTIMED {
             self.untimed = Some((deadline, queued));
             self.seconds_so_far += expected;
             return simulation.backend.run(&simulation.moment, passes);
@@ -82,7 +93,10 @@ impl PacedStep {
 
         simulation.backend.wait()?;
         let start = Instant::now();
-        simulation.backend.run(&simulation.moment, passes)?;
+        match &mut self.profiling {
+            Some(profile) => profile.run(simulation, passes)?,
+            None => simulation.backend.run(&simulation.moment, passes)?,
+        }
         simulation.backend.wait()?;
         let seconds = start.elapsed().as_secs_f64();
         self.seconds_so_far += seconds;

@@ -3,11 +3,15 @@
 use std::time::{Duration, Instant};
 
 use super::Progress;
+use crate::backend::BackendKind;
 use crate::error::Result;
-use crate::sim::Simulation;
+use crate::plan::{COARSE_GRAIN, plan};
+use crate::sim::{Profile, Simulation};
 
 /// Long enough for caches to fill and for a GPU's clock to rise.
 const WARM_UP: Duration = Duration::from_millis(200);
+
+const STEPS_PROFILED: u64 = 5;
 
 #[derive(Clone, Debug)]
 pub struct Timing {
@@ -18,6 +22,10 @@ pub struct Timing {
     /// Alive after the last step.
     pub particles: u64,
     pub particles_a_second: f64,
+    /// By [`crate::plan::Pass::bytes`].
+    pub bytes_a_second: f64,
+    /// The mean of a few more steps.
+    pub profile: Profile,
     pub dispatches_a_step: Option<f64>,
     pub hash: u64,
 }
@@ -41,8 +49,10 @@ pub fn time(simulation: &mut Simulation, steps: u64, progress: Progress) -> Resu
     }
 
     simulation.reset()?;
-    let (mut sorted, mut updates) = (Vec::new(), 0);
+    let (mut sorted, mut updates, mut bytes) = (Vec::new(), 0, 0);
     for _ in 0..steps {
+        let (model, moment) = (simulation.model(), &simulation.moment);
+        bytes += plan(model, moment, COARSE_GRAIN).iter().map(|pass| pass.bytes(model, moment)).sum::<u64>();
         let start = Instant::now();
         simulation.start_step()?;
         simulation.backend.wait()?;
@@ -72,6 +82,19 @@ pub fn time(simulation: &mut Simulation, steps: u64, progress: Progress) -> Resu
         dispatches_a_step: dispatched(simulation)
             .zip(before)
             .map(|(after, before)| (after - before) as f64 / steps as f64),
+        bytes_a_second: bytes as f64 * if simulation.backend.kind() == BackendKind::Reference { 2.0 } else { 1.0 }
+            / seconds,
         hash: simulation.hash()?,
+        profile: profile(simulation, steps.min(STEPS_PROFILED))?,
     })
+}
+
+fn profile(simulation: &mut Simulation, steps: u64) -> Result<Profile> {
+    let mut profile = Profile::default();
+    for _ in 0..steps {
+        profile.run(simulation, &plan(simulation.model(), &simulation.moment, COARSE_GRAIN))?;
+        simulation.moment = simulation.moment.next();
+    }
+    profile.0.iter_mut().for_each(|(_, seconds)| *seconds /= steps as f64);
+    Ok(profile)
 }

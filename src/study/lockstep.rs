@@ -8,9 +8,10 @@ use std::fmt;
 
 use super::Progress;
 use super::difference::{Contents, Difference, differences, largest};
-use crate::backend::Backend;
 use crate::backend::reference::Reference;
+use crate::backend::{Backend, BackendKind};
 use crate::error::{Error, Result};
+use crate::math::Scalar;
 use crate::math::random::{branch, in_cube};
 use crate::model::{Moment, Settings, State};
 use crate::plan::{COARSE_GRAIN, Pass, plan};
@@ -91,11 +92,24 @@ fn roundings(settings: &Settings, substeps: u32) -> u32 {
     if squared { substeps * substeps } else { substeps }
 }
 
-pub fn run(mut candidate: Simulation, steps: u64, progress: Progress) -> Result<Comparison> {
+pub fn run(candidate: Simulation, steps: u64, progress: Progress) -> Result<Comparison> {
+    match candidate.backend.kind() {
+        BackendKind::Cpu => against::<f32>(candidate, |_| 0.0, steps, progress),
+        _ => against::<f64>(candidate, tolerance, steps, progress),
+    }
+}
+
+fn against<S: Scalar>(
+    mut candidate: Simulation,
+    tolerance: fn(u32) -> f64,
+    steps: u64,
+    progress: Progress,
+) -> Result<Comparison> {
     let (model, settings) = (candidate.model().clone(), candidate.moment.settings);
-    let mut unchecked = Simulation::on(Box::new(Reference::<f64>::new(model.clone())?), settings)?;
+    let mut unchecked = Simulation::on(Box::new(Reference::<S>::new(model.clone())?), settings)?;
     let mut judge = Judge {
-        reference: Reference::new(model.clone())?,
+        reference: Reference::<S>::new(model.clone())?,
+        tolerance,
         changed: BTreeMap::new(),
         result: Comparison {
             tolerance: tolerance(roundings(&settings, settings.substeps).max(10)),
@@ -128,14 +142,16 @@ pub fn run(mut candidate: Simulation, steps: u64, progress: Progress) -> Result<
     Ok(judge.result)
 }
 
-struct Judge {
-    reference: Reference<f64>,
+struct Judge<S> {
+    reference: Reference<S>,
+    /// For so many roundings.
+    tolerance: fn(u32) -> f64,
     /// Whether each pass, by name, has been seen to change anything.
     changed: BTreeMap<String, bool>,
     result: Comparison,
 }
 
-impl Judge {
+impl<S: Scalar> Judge<S> {
     fn check_step(&mut self, candidate: &mut Simulation) -> Result<()> {
         let (model, before) = (candidate.model().clone(), candidate.state()?);
         let (passes, end) = (plan(&model, &before.moment, COARSE_GRAIN), before.moment.next());
@@ -178,9 +194,9 @@ impl Judge {
             let exact = self.take_pass(&input, &moment, pass)?;
             let (substep, tolerance) = match pass {
                 Pass::Advance { substeps, .. } => {
-                    (substeps.start, tolerance(roundings(&moment.settings, substeps.len() as u32)))
+                    (substeps.start, (self.tolerance)(roundings(&moment.settings, substeps.len() as u32)))
                 }
-                _ => (pool_substep.min(moment.settings.substeps - 1), tolerance(1)),
+                _ => (pool_substep.min(moment.settings.substeps - 1), (self.tolerance)(1)),
             };
             let found = differences(&model, [&ours, &exact], true);
             let spread = if largest(&found) > tolerance {
@@ -210,7 +226,7 @@ impl Judge {
 
     fn take_pass(&mut self, input: &Contents, moment: &Moment, pass: &Pass) -> Result<Contents> {
         (&mut self.reference as &mut dyn Backend).load_state(&input.state)?;
-        self.reference.scratch.clone_from(&input.scratch);
+        self.reference.scratch = input.scratch.cast();
         self.reference.run(moment, std::slice::from_ref(pass))?;
         Contents::of(&self.reference, input.state.moment)
     }

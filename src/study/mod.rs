@@ -1,5 +1,6 @@
 //! Questions about simulations: do two backends agree, how fast is one, and how good is an integrator?
 
+pub mod bandwidth;
 pub mod bench;
 pub mod converge;
 mod difference;

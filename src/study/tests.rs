@@ -8,7 +8,7 @@ use crate::model::Moment;
 use crate::plan::{Pass, Start};
 use crate::sim::tests::{BUSY, JOINED};
 
-/// The GPU backend, with the settings a little off in some of its passes.
+/// A backend with the settings a little off in some of its passes.
 struct Flawed {
     sound: Box<dyn Backend>,
     flaw: fn(&Pass, &mut Settings),
@@ -24,6 +24,9 @@ impl Backend for Flawed {
     }
     fn kind(&self) -> BackendKind {
         self.sound.kind()
+    }
+    fn hardware(&self) -> String {
+        self.sound.hardware()
     }
     fn model(&self) -> &Arc<Model> {
         self.sound.model()
@@ -52,7 +55,11 @@ impl Backend for Flawed {
 }
 
 fn compare_flawed(text: &str, flaw: fn(&Pass, &mut Settings)) -> Comparison {
-    let Simulation { backend, moment } = Simulation::for_tests(text, BackendKind::Gpu);
+    compare_on(BackendKind::Gpu, text, flaw)
+}
+
+fn compare_on(backend: BackendKind, text: &str, flaw: fn(&Pass, &mut Settings)) -> Comparison {
+    let Simulation { backend, moment } = Simulation::for_tests(text, backend);
     lockstep::run(Simulation { backend: Box::new(Flawed { sound: backend, flaw }), moment }, 20, &mut || Ok(()))
         .unwrap()
 }
@@ -112,6 +119,16 @@ fn one_slightly_wrong_pass_is_named() {
         );
         assert!(comparison.max_error > comparison.tolerance);
     }
+}
+
+#[test]
+fn the_cpu_is_allowed_no_error_at_all() {
+    let sound = compare_on(BackendKind::Cpu, BUSY, |_, _| {});
+    assert!(sound.passed() && [sound.tolerance, sound.max_error, sound.drift] == [0.0; 3], "{sound:?}");
+    let flawed = compare_on(BackendKind::Cpu, BUSY, |pass, settings| {
+        settings.dt *= if matches!(pass, Pass::Project { phase: 1, .. }) { 1.00001 } else { 1.0 }
+    });
+    assert!(matches!(&flawed.failure, Some(Failure::Mismatch { pass, .. }) if pass == "project phase 2"), "{flawed}");
 }
 
 #[test]

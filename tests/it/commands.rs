@@ -2,7 +2,7 @@
 
 use serde_json::{Value, json};
 
-use crate::support::{BACKENDS, Folder, G, assert_near, on_each_backend};
+use crate::support::{BACKENDS, Folder, G, assert_near, expect_status, on_each_backend};
 
 const SCENE: &str = "[[particles]]\nname = 'a, \"b\"'\npositions = [[0, 1, 0], [0.1, 2, 0]]\nmass = 3\n\
                      [[cloth]]\nname = 'sheet'\ngrid = { vertices = [3, 2] }\npins = [0]\n[[cloth]]\ngrid = { vertices = [2, 2] }";
@@ -89,9 +89,58 @@ fn bench_simulates_what_run_does_and_scales_a_scene() {
 }
 
 #[test]
+fn bench_times_every_pass_plots_both_backends_and_compares_with_a_baseline() {
+    let folder = Folder::with(&[("old.json", include_str!("../samples/baseline_v1.json"))]);
+    let line = "bench --steps 2 --count 1024 --baseline old.json --out new.json --out plot.svg";
+    let results = folder.json(line)["results"].take();
+    assert_eq!(column(&results, "backend"), json!(["gpu", "gpu", "cpu", "cpu"]));
+    for row in results.as_array().unwrap() {
+        let number = |value: &serde_json::Value| value.as_f64().unwrap();
+        let speed_up = number(&row["baseline"]["ms_per_step"]) / number(&row["ms_per_step"]);
+        assert_near(number(&row["baseline"]["speed_up"]), speed_up, 1e-9);
+        assert!(row["passes"].as_array().unwrap().iter().all(|pass| number(&pass["ms_per_step"]) > 0.0), "{row}");
+        assert!(number(&row["copy_bytes_per_second"]) > 0.0);
+    }
+    assert_near(
+        results[0]["bytes_per_second"].as_f64().unwrap(),
+        48.0 * results[0]["particles_per_second"].as_f64().unwrap(),
+        1e-9,
+    );
+    assert!(column(&results[1]["passes"], "name").to_string().contains("collide and commit"));
+    assert!(folder.read("plot.svg").contains("cloth on cpu"));
+
+    let again = folder.json("bench --steps 2 --count 1024 --backend cpu --baseline new.json");
+    assert_eq!(again["results"][1]["baseline"]["same_hash"], true);
+    assert!(
+        folder
+            .muslin("bench --steps 3 --count 9 --backend cpu --baseline new.json", 0)
+            .1
+            .contains("has no 3 steps of dust")
+    );
+    assert!(folder.muslin("bench --baseline plot.svg", 2).1.contains("line 1"));
+}
+
+#[cfg(target_os = "linux")]
+#[test]
+fn a_count_that_memory_cannot_hold_is_refused_with_one_that_it_can() {
+    let folder = Folder::with(&[
+        ("dust.toml", "[[particles]]\nscatter = { count = 9e8 }"),
+        ("cloth.toml", "[[cloth]]\ngrid = { vertices = [2800, 2800] }"),
+    ]);
+    for scene in ["dust.toml", "cloth.toml"] {
+        let line =
+            format!("ulimit -v 2000000; exec '{}' run {scene} --backend cpu --threads 1", env!("CARGO_BIN_EXE_muslin"));
+        let (_, said) =
+            expect_status(std::process::Command::new("sh").args(["-c", &line]).current_dir(folder.path("")), 2);
+        assert!(said.contains("of memory") && said.contains("would fit"), "{said}");
+    }
+}
+
+#[test]
 fn every_built_in_scene_is_listed_and_printed_and_agrees_with_the_reference() {
     let folder = folder();
     let (listed, compared) = (folder.json("scenes"), folder.json("compare --steps 24 --backend gpu"));
+    assert_eq!(folder.json("compare --steps 8 --backend cpu")["pass"], true);
     assert_eq!(column(&listed["scenes"], "name"), column(&compared["results"], "scene"));
     assert!(compared["pass"] == true && listed["scenes"].as_array().unwrap().len() >= 4);
     std::fs::write(folder.path("copy.toml"), folder.muslin("scenes drape", 0).0).unwrap();

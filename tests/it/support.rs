@@ -5,7 +5,7 @@ use glam::DVec3;
 use muslin::{BackendKind, Scene, Simulation};
 
 pub const G: f64 = 9.81;
-pub const BACKENDS: [BackendKind; 2] = [BackendKind::Reference, BackendKind::Gpu];
+pub const BACKENDS: [BackendKind; 3] = [BackendKind::Reference, BackendKind::Cpu, BackendKind::Gpu];
 
 pub struct Run(pub Simulation);
 

@@ -33,7 +33,7 @@ shader_structs! {
 
     Advance { first: u32, count: u32, chunk_start: u32, first_substep: u32, end_substep: u32, opening: u32, radius: f32 }
     Joint { first: u32, end: u32, first_source: u32, end_source: u32, number: u32, opening: u32, at_start: u32, gravitation: f32, softening: f32 }
-    Project { first_patch: u32, opening: u32, later_iteration: u32 }
+    Project { first_patch: u32, opening: u32, later_iteration: u32, edge_shift: u32, hinge_shift: u32 }
     Measure { first: u32, count: u32, first_slot: u32, first_summary: u32 }
 }
 

@@ -18,8 +18,8 @@ use self::measure::Meter;
 use self::programs::Pipelines;
 use self::storage::Storage;
 use super::{Backend, BackendKind, Measurement, Scratch};
-use crate::device::Gpu;
 use crate::device::shader::Dispatch;
+use crate::device::{Gpu, Stopwatch};
 use crate::error::Result;
 use crate::kernel::Particle;
 use crate::kernel::force::Pull;
@@ -27,7 +27,7 @@ use crate::kernel::integrate::Integrator;
 use crate::model::{Model, Moment, Settings};
 use crate::plan::{COARSE_GRAIN, Pass};
 
-/// The free particles in one buffer: the 128 MiB that every GPU binds, and half of the workgroups that it dispatches.
+/// The free particles, or the constraints, in one buffer: the 128 MiB that every GPU binds, and half of the workgroups that it dispatches.
 pub const CHUNK: u32 = 1 << 23;
 const MOST_DISPATCHES_A_SUBMISSION: usize = 1024;
 /// Any more would only hold memory.
@@ -64,18 +64,38 @@ impl GpuBackend {
         &self.storage.pool.heads
     }
 
-    fn submit(&mut self, settings: &Settings, passes: &[Pass]) -> Result<()> {
+    /// Sets what the step's passes read, and cuts them into submissions that no watchdog will end.
+    fn begin<'a>(&mut self, moment: &Moment, mut passes: &'a [Pass]) -> Vec<&'a [Pass]> {
+        let settings = moment.settings;
+        if !self.built_for.replace(settings).is_some_and(|old| passes::same_dispatches(&old, &settings)) {
+            self.dispatches.clear();
+        }
+        self.storage.world.set(&self.gpu, (&settings).into());
+        for (body, stored) in self.model.bodies.iter().zip(&mut self.storage.bodies) {
+            let roll = body.roll_call(moment);
+            stored.ring.set(&self.gpu, roll.into());
+            stored.births.set(&self.gpu, roll.into());
+        }
+        let next = || {
+            let count = crate::plan::fitting(&self.model, passes, COARSE_GRAIN).min(MOST_DISPATCHES_A_SUBMISSION);
+            passes.split_off(..count).filter(|submission| !submission.is_empty())
+        };
+        std::iter::from_fn(next).collect()
+    }
+
+    fn record(&mut self, settings: &Settings, passes: &[Pass], mut recording: wgpu::ComputePass) {
         let (gpu, model, storage) = (&self.gpu, &self.model, &self.storage);
         let mut builder = passes::Builder { gpu, model, settings, storage, pipelines: &mut self.pipelines };
-        let mut encoder = gpu.encoder();
-        let mut recording = encoder.begin_compute_pass(&Default::default());
         for pass in passes {
             for dispatch in self.dispatches.entry(pass.clone()).or_insert_with(|| builder.dispatches(pass)) {
                 dispatch.record(&mut recording);
                 self.dispatched += 1;
             }
         }
-        drop(recording);
+    }
+
+    fn submit(&mut self, encoder: wgpu::CommandEncoder) -> Result<()> {
+        let gpu = &self.gpu;
         self.queued.push_back(gpu.queue.submit([encoder.finish()]));
         if self.queued.len() > MOST_SUBMISSIONS_QUEUED {
             gpu.poll(wgpu::PollType::Wait { submission_index: self.queued.pop_front(), timeout: None })?;
@@ -87,6 +107,10 @@ impl GpuBackend {
 impl Backend for GpuBackend {
     fn kind(&self) -> BackendKind {
         BackendKind::Gpu
+    }
+
+    fn hardware(&self) -> String {
+        self.gpu.name.clone()
     }
 
     fn model(&self) -> &Arc<Model> {
@@ -112,23 +136,27 @@ impl Backend for GpuBackend {
         self.storage.pool.read_scratch(&self.gpu, &self.model.pool)
     }
 
-    fn run(&mut self, moment: &Moment, mut passes: &[Pass]) -> Result<()> {
-        let settings = moment.settings;
-        if !self.built_for.replace(settings).is_some_and(|old| passes::same_dispatches(&old, &settings)) {
-            self.dispatches.clear();
+    fn run(&mut self, moment: &Moment, passes: &[Pass]) -> Result<()> {
+        self.begin(moment, passes).into_iter().try_for_each(|submission| {
+            let mut encoder = self.gpu.encoder();
+            self.record(&moment.settings, submission, encoder.begin_compute_pass(&Default::default()));
+            self.submit(encoder)
+        })
+    }
+
+    fn run_timed(&mut self, moment: &Moment, passes: &[Pass]) -> Result<Vec<f64>> {
+        let mut seconds = Vec::new();
+        for submission in self.begin(moment, passes) {
+            let Some(stopwatch) = Stopwatch::new(&self.gpu, submission.len()) else {
+                return super::time_on_host(self, moment, passes);
+            };
+            let mut encoder = self.gpu.encoder();
+            for (lap, pass) in submission.chunks(1).enumerate() {
+                self.record(&moment.settings, pass, stopwatch.lap(&mut encoder, lap));
+            }
+            seconds.extend(stopwatch.finish(&self.gpu, encoder)?);
         }
-        self.storage.world.set(&self.gpu, (&settings).into());
-        for (body, stored) in self.model.bodies.iter().zip(&mut self.storage.bodies) {
-            let roll = body.roll_call(moment);
-            stored.ring.set(&self.gpu, roll.into());
-            stored.births.set(&self.gpu, roll.into());
-        }
-        while !passes.is_empty() {
-            let count = crate::plan::fitting(&self.model, passes, COARSE_GRAIN).min(MOST_DISPATCHES_A_SUBMISSION);
-            self.submit(&settings, &passes[..count])?;
-            passes = &passes[count..];
-        }
-        Ok(())
+        Ok(seconds)
     }
 
     fn wait(&mut self) -> Result<()> {

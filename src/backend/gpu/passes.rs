@@ -98,31 +98,52 @@ impl Builder<'_> {
                     ("HAS_TETHERS", (!pool.tethers.is_empty()).into()),
                     ("KEEPS_MULTIPLIERS", (self.settings.iterations > 1).into()),
                 ];
-                let job = layouts::Project {
-                    first_patch: patches.start,
-                    opening: (start == Start::Integrate { opening: true }).into(),
-                    later_iteration: (start == Start::LaterIteration).into(),
-                };
-                self.on_pool(programs::PROJECT, constants, job, patches.len() as u32)
+                let sections = storage.pool.sections.iter().map(|section| {
+                    (section, patches.start.max(section.patches.start)..patches.end.min(section.patches.end))
+                });
+                let each = sections.filter(|(_, patches)| !patches.is_empty()).flat_map(|(section, patches)| {
+                    let job = layouts::Project {
+                        first_patch: patches.start,
+                        opening: (start == Start::Integrate { opening: true }).into(),
+                        later_iteration: (start == Start::LaterIteration).into(),
+                        edge_shift: (section.edges.start as u32).wrapping_neg(),
+                        hinge_shift: (section.edges.len() as u32).wrapping_sub(section.hinges.start as u32),
+                    };
+                    self.on_pool(programs::PROJECT, constants.clone(), section.resources(), job, patches.len() as u32)
+                });
+                each.collect()
             }
             Pass::Commit { opening } => {
                 let has_bullets = pool.members.iter().any(|member| member.bullet);
                 let constants = vec![("HAS_BULLETS", has_bullets.into()), ("KICKS", (!pool.has_joint_forces()).into())];
-                self.on_pool(programs::COMMIT, constants, u32::from(opening), pool.body_slots.div_ceil(PARTICLE_GROUP))
+                self.on_pool(
+                    programs::COMMIT,
+                    constants,
+                    Vec::new(),
+                    u32::from(opening),
+                    pool.body_slots.div_ceil(PARTICLE_GROUP),
+                )
             }
         }
     }
 
     fn joint(&mut self, program: Program, job: layouts::Joint) -> Vec<Dispatch> {
-        self.on_pool(program, Vec::new(), job, (job.end - job.first).div_ceil(PARTICLE_GROUP))
+        self.on_pool(program, Vec::new(), Vec::new(), job, (job.end - job.first).div_ceil(PARTICLE_GROUP))
     }
 
-    fn on_pool(&mut self, program: Program, mut constants: Constants, job: impl Pod, workgroups: u32) -> Vec<Dispatch> {
+    fn on_pool(
+        &mut self,
+        program: Program,
+        mut constants: Constants,
+        own: Resources,
+        job: impl Pod,
+        workgroups: u32,
+    ) -> Vec<Dispatch> {
         let pool = &self.model.pool;
         let [of_particles, of_cloth] = pool.integrators(self.settings);
         constants.extend([("PARTICLE_SLOTS", pool.particle_slots), ("BODY_SLOTS", pool.body_slots)]);
         constants.extend([("PARTICLE_INTEGRATOR", of_particles as u32), ("CLOTH_INTEGRATOR", of_cloth as u32)]);
-        vec![self.dispatch(program, constants, self.storage.pool_resources(), job, workgroups)]
+        vec![self.dispatch(program, constants, [self.storage.pool_resources(), own].concat(), job, workgroups)]
     }
 
     fn dispatch(

@@ -9,10 +9,11 @@ use super::storage::particle_buffers;
 use crate::backend::Scratch;
 use crate::device::Gpu;
 use crate::device::shader::{Resources, buffers};
-use crate::error::Result;
+use crate::error::{Error, Result};
 use crate::kernel::force::Pull;
 use crate::model::Pool;
 use crate::model::schedule::Schedule;
+use crate::text::grouped;
 
 pub const PATCH_WORDS: u32 = 6;
 
@@ -27,13 +28,57 @@ pub struct PoolStorage {
     progress: Buffer,
     proposals: Buffer,
     table: Buffer,
+    pub sections: Vec<Section>,
+}
+
+/// A run of patches whose edges, and then hinges, fit one binding.
+pub struct Section {
+    pub patches: Range<u32>,
+    /// Their numbers in the schedule.
+    pub edges: Range<usize>,
+    pub hinges: Range<usize>,
     constraints: Buffer,
     multipliers: Buffer,
 }
 
+impl Section {
+    fn all(gpu: &Gpu, schedule: &Schedule, most: usize) -> Result<Vec<Self>> {
+        let (mut sections, mut first) = (Vec::new(), 0);
+        let size = |patches: Range<usize>| {
+            schedule.spans(&schedule.patches[patches]).map(|span| span.len()).iter().sum::<usize>()
+        };
+        while first < schedule.patches.len() {
+            let end = (first + 2..=schedule.patches.len())
+                .take_while(|&end| size(first..end) <= most)
+                .last()
+                .unwrap_or(first + 1);
+            let [edges, hinges] = schedule.spans(&schedule.patches[first..end]);
+            let own = schedule.edges.constraints[edges.clone()].iter().map(layouts::Constraint::from);
+            let own: Vec<_> = own.chain(schedule.hinges.constraints[hinges.clone()].iter().map(Into::into)).collect();
+            let (constraints, multipliers) =
+                (gpu.storage_with("edges and hinges", &own)?, gpu.storage::<f32>("multipliers", own.len())?);
+            sections.push(Self { patches: first as u32..end as u32, edges, hinges, constraints, multipliers });
+            first = end;
+        }
+        Ok(sections)
+    }
+
+    pub fn resources(&self) -> Resources<'_> {
+        buffers([("constraints", &self.constraints), ("multipliers", &self.multipliers)])
+    }
+}
+
 impl PoolStorage {
-    pub fn new(gpu: &Gpu, pool: &Pool) -> Result<Self> {
+    pub fn new(gpu: &Gpu, pool: &Pool, chunk: u32) -> Result<Self> {
         let (count, schedule) = (pool.members.len(), &pool.schedule);
+        let most = gpu.device.limits().max_storage_buffer_binding_size / size_of::<layouts::Motion>() as u64;
+        if count as u64 > most {
+            let (count, most) = (grouped(count as u64), grouped(most));
+            return Err(Error::Input(format!(
+                "{} cannot bind {count} vertices at once; at most {most} would fit, or use --backend cpu",
+                gpu.name
+            )));
+        }
         let members = pool.members.iter().enumerate().map(|(slot, member)| layouts::Member {
             tethers: pool.tethers.get(slot).map_or_else(Default::default, |tethers| tethers.map(Into::into)),
             radius: member.radius as f32,
@@ -44,8 +89,6 @@ impl PoolStorage {
             .members
             .iter()
             .map(|member| layouts::Progress { displacement: [0.0; 3], inverse_mass: member.inverse_mass as f32 });
-        let edges = schedule.edges.constraints.iter().map(layouts::Constraint::from);
-        let constraints: Vec<_> = edges.chain(schedule.hinges.constraints.iter().map(Into::into)).collect();
         let (heads, tails) = particle_buffers(gpu, count)?;
         let anchors: Vec<[f32; 4]> = pool.anchors.iter().map(|anchor| anchor.as_vec3().extend(0.0).into()).collect();
         gpu.write(&heads, pool.body_slots as usize, &anchors);
@@ -57,8 +100,7 @@ impl PoolStorage {
             probes: gpu.storage::<layouts::Motion>("probes", pool.joint_slots())?,
             spring_starts: gpu.storage_with("springs", &pool.springs.starts[..=pool.joint_slots()])?,
             springs: gpu.storage_with("springs", &springs)?,
-            constraints: gpu.storage_with("edges and hinges", &constraints)?,
-            multipliers: gpu.storage::<f32>("multipliers", constraints.len())?,
+            sections: Section::all(gpu, schedule, chunk as usize)?,
             members: gpu.storage_with("tethers", &members.collect::<Vec<_>>())?,
             progress: gpu.storage_with("displacements", &at_rest.collect::<Vec<_>>())?,
             proposals: gpu.storage::<layouts::Motion>("proposals", count)?,
@@ -74,8 +116,6 @@ impl PoolStorage {
             ("progress", &self.progress),
             ("proposals", &self.proposals),
             ("table", &self.table),
-            ("constraints", &self.constraints),
-            ("multipliers", &self.multipliers),
             ("probes", &self.probes),
             ("joints", &self.joints),
             ("spring_starts", &self.spring_starts),
@@ -92,7 +132,11 @@ impl PoolStorage {
     }
 
     pub fn read_scratch(&self, gpu: &Gpu, pool: &Pool) -> Result<Scratch> {
-        let (count, constraints) = (pool.members.len(), pool.schedule.constraint_count());
+        let (count, mut edges, mut hinges) = (pool.members.len(), Vec::<f32>::new(), Vec::<f32>::new());
+        for section in &self.sections {
+            edges.extend(gpu.read::<f32>(&section.multipliers, 0, section.edges.len())?);
+            hinges.extend(gpu.read::<f32>(&section.multipliers, section.edges.len(), section.hinges.len())?);
+        }
         let progress: Vec<layouts::Progress> = gpu.read(&self.progress, 0, count)?;
         Ok(Scratch {
             probes: gpu
@@ -103,7 +147,7 @@ impl PoolStorage {
             joints: self.read_joints(gpu, 0..pool.joint_slots() as u32)?,
             proposals: gpu.read::<layouts::Motion>(&self.proposals, 0, count)?.into_iter().map(Into::into).collect(),
             displacements: progress.iter().map(|so_far| widen(so_far.displacement)).collect(),
-            multipliers: gpu.read::<f32>(&self.multipliers, 0, constraints)?.into_iter().map(Into::into).collect(),
+            multipliers: edges.into_iter().chain(hinges).map(Into::into).collect(),
         })
     }
 }
@@ -117,6 +161,7 @@ fn table(schedule: &Schedule) -> Vec<u32> {
         let ranges = [(&patch.members, members_at), (&patch.edge_colours, edges_at), (&patch.hinge_colours, hinges_at)];
         ranges.into_iter().flat_map(|(range, at)| [at + range.start, at + range.end])
     });
-    let hinge_starts = schedule.hinges.starts.iter().map(|start| start + schedule.edges.constraints.len() as u32);
-    headers.chain(schedule.members.iter().chain(&schedule.edges.starts).copied()).chain(hinge_starts).collect()
+    headers
+        .chain(schedule.members.iter().chain(&schedule.edges.starts).chain(&schedule.hinges.starts).copied())
+        .collect()
 }

@@ -8,11 +8,12 @@ use super::layouts::{self, narrow, widen};
 use super::pool::PoolStorage;
 use crate::device::shader::{Resources, buffers};
 use crate::device::{Gpu, Uniform};
-use crate::error::Result;
+use crate::error::{Error, Result};
 use crate::kernel::Particle;
 use crate::model::joint::MOST_ATTRACTORS;
 use crate::model::{Body, Home, MOST_SURFACES, Model};
 use crate::plan::pieces;
+use crate::text::grouped;
 
 pub struct Storage {
     pub world: Uniform<layouts::World>,
@@ -46,7 +47,7 @@ impl Storage {
         let mut attractors: Vec<layouts::Attractor> = model.attractors.iter().map(Into::into).collect();
         attractors.resize(MOST_ATTRACTORS, Default::default());
         let scenery = [bytemuck::cast_slice(&surfaces), bytemuck::cast_slice(&attractors)];
-        let pool = PoolStorage::new(gpu, &model.pool)?;
+        let pool = PoolStorage::new(gpu, &model.pool, chunk)?;
         Ok(Self {
             world: Uniform::new(gpu),
             scenery: gpu.buffer_with::<u8>("scenery", &scenery.concat(), BufferUsages::UNIFORM),
@@ -93,7 +94,15 @@ impl BodyStorage {
         let spans = match body.home {
             Home::Pool { first, .. } => vec![span(0..body.slots, first, (pool.heads.clone(), pool.tails.clone()))?],
             Home::Free => pieces(body.slots, chunk.into())
-                .map(|slots| span(slots.clone(), 0, particle_buffers(gpu, slots.len())?))
+                .map(|slots| match particle_buffers(gpu, slots.len()) {
+                    // No graphics API says beforehand how much a card will give. Nothing has been written yet.
+                    Err(Error::Input(cause)) => Err(Error::Input(format!(
+                        "{cause}; {} of `{}` would fit",
+                        grouped(slots.start.into()),
+                        body.name
+                    ))),
+                    buffers => span(slots, 0, buffers?),
+                })
                 .collect::<Result<_>>()?,
         };
         let nozzle = body.emitter().map_or_else(layouts::Nozzle::default, |emitter| emitter.nozzle.into());

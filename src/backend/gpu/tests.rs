@@ -51,8 +51,9 @@ fn simulation(text: &str, gpu: Gpu, chunk: u32) -> Simulation {
 }
 
 #[test]
-fn cutting_bodies_into_chunks_changes_no_bit() {
-    let text = "[[particles]]\nemitter = { rate = 5000, lifetime = 0.1 }\nvelocity_spread = [1, 1, 1]\n\
+fn cutting_bodies_and_constraints_into_chunks_changes_no_bit() {
+    let text = "time.iterations = 2\n[[cloth]]\ngrid = { vertices = [40, 30] }\npins = [0]\n\
+                [[particles]]\nemitter = { rate = 5000, lifetime = 0.1 }\nvelocity_spread = [1, 1, 1]\n\
                 [[particles]]\nscatter = { count = 700 }\npins = [5, 650]\n[[collider]]\nshape = 'plane'";
     let [whole, cut] = [CHUNK, 97].map(|chunk| {
         let mut simulation = simulation(text, Gpu::for_tests(), chunk);

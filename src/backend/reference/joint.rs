@@ -17,27 +17,31 @@ impl<S: Scalar> Step<'_, S> {
                 particles[slot] = self.around.extract(mover, particles[slot]);
                 first_probe(&self.around.world, mover.integrator, particles[slot], opening)
             } else {
-                self.standing(particles, slot, opening)
+                self.standing(particles[slot], slot, opening)
             };
         }
     }
 
-    /// A far end under another integrator has other stages, so it is seen as it stands.
     pub fn pull_springs(&self, particles: &[Particle<S>], scratch: &mut Scratch<S>, opening: bool) {
         for slot in 0..self.pool.body_slots as usize {
-            let (near, mass, mut sum) = (scratch.probes[slot], S::splat(self.pool.members[slot].mass), Pull::zero());
-            for &SpringEnd { other, spring } in self.pool.springs.of(slot as u32) {
-                let (share, other) = (S::splat(if other < self.pool.body_slots { 0.5 } else { 1.0 }), other as usize);
-                let in_step = self.integrator(other) == self.integrator(slot);
-                let far = if in_step { scratch.probes[other] } else { self.standing(particles, other, opening) };
-                let span =
-                    (particles[other].position - particles[slot].position) + (far.displacement - near.displacement);
-                let [stiffness, rest, damping] = [spring.stiffness, spring.rest, spring.damping].map(S::splat);
-                sum +=
-                    spring_pull(Spring { stiffness, rest, damping }, span, far.velocity - near.velocity, mass, share);
-            }
-            scratch.joints[slot] = sum;
+            scratch.joints[slot] = self.springs_on(slot, |slot| (particles[slot], scratch.probes[slot]), opening);
         }
+    }
+
+    /// `at` gives any slot's particle and probe. A far end under another integrator has other stages, so it is seen as
+    /// it stands.
+    #[inline]
+    pub fn springs_on(&self, slot: usize, at: impl Fn(usize) -> (Particle<S>, Motion<S>), opening: bool) -> Pull<S> {
+        let ((own, near), mass, mut sum) = (at(slot), S::splat(self.pool.members[slot].mass), Pull::zero());
+        for &SpringEnd { other, spring } in self.pool.springs.of(slot as u32) {
+            let (share, other) = (S::splat(if other < self.pool.body_slots { 0.5 } else { 1.0 }), other as usize);
+            let ((theirs, probe), in_step) = (at(other), self.integrator(other) == self.integrator(slot));
+            let far = if in_step { probe } else { self.standing(theirs, other, opening) };
+            let span = (theirs.position - own.position) + (far.displacement - near.displacement);
+            let [stiffness, rest, damping] = [spring.stiffness, spring.rest, spring.damping].map(S::splat);
+            sum += spring_pull(Spring { stiffness, rest, damping }, span, far.velocity - near.velocity, mass, share);
+        }
+        sum
     }
 
     /// Each of a pair has half of its potential energy.
@@ -85,9 +89,9 @@ impl<S: Scalar> Step<'_, S> {
         self.moment.settings.integrator(self.pool.family(slot as u32))
     }
 
-    fn standing(&self, particles: &[Particle<S>], slot: usize, opening: bool) -> Motion<S> {
+    fn standing(&self, particle: Particle<S>, slot: usize, opening: bool) -> Motion<S> {
         let moves = self.pool.members[slot].inverse_mass > 0.0;
-        let velocity = stride(&self.around.world, self.integrator(slot), particles[slot], opening);
+        let velocity = stride(&self.around.world, self.integrator(slot), particle, opening);
         Motion { displacement: Vec3::zero(), velocity: if moves { velocity } else { Vec3::zero() } }
     }
 }

@@ -6,14 +6,14 @@ mod passes;
 use std::ops::Range;
 use std::sync::Arc;
 
+pub use self::passes::Step;
 use super::{Backend, BackendKind, Measurement, Observer, Scratch, Summary};
-use crate::error::{Error, Result};
+use crate::error::Result;
 use crate::kernel::Particle;
 use crate::kernel::force::Pull;
 use crate::math::{Scalar, Vec3};
 use crate::model::{Home, Model, Moment};
 use crate::plan::Pass;
-use crate::text::grouped;
 
 pub struct Reference<S> {
     model: Arc<Model>,
@@ -26,29 +26,12 @@ pub struct Reference<S> {
 
 impl<S: Scalar> Reference<S> {
     pub fn new(model: Arc<Model>) -> Result<Self> {
+        model.require_memory(size_of::<Particle<S>>())?;
         let at_rest = Particle { position: Vec3::zero(), carried: Vec3::zero() };
-        let free = model.bodies.iter().map(|body| {
-            let (mut particles, slots) =
-                (Vec::new(), if matches!(body.home, Home::Free) { body.slots as usize } else { 0 });
-            particles.try_reserve_exact(slots).map_err(|_| {
-                let count = grouped(slots as u64);
-                Error::Input(format!(
-                    "there is not enough memory for the {count} particles of `{}`; use fewer",
-                    body.name
-                ))
-            })?;
-            particles.resize(slots, at_rest);
-            Ok(particles)
-        });
+        let free = model.bodies.iter().map(|body| vec![at_rest; body.free_slots()]).collect();
         let mut pool = vec![at_rest; model.pool.body_slots as usize];
         pool.extend(model.pool.anchors.iter().map(|&anchor| Particle { position: anchor.into(), ..at_rest }));
-        Ok(Self {
-            free: free.collect::<Result<_>>()?,
-            pool,
-            scratch: Scratch::new(&model.pool),
-            measurements: Vec::new(),
-            model,
-        })
+        Ok(Self { free, pool, scratch: Scratch::new(&model.pool), measurements: Vec::new(), model })
     }
 
     fn particles(&self, body: usize) -> &[Particle<S>] {
@@ -71,6 +54,10 @@ impl<S: Scalar> Reference<S> {
 impl<S: Scalar> Backend for Reference<S> {
     fn kind(&self) -> BackendKind {
         BackendKind::Reference
+    }
+
+    fn hardware(&self) -> String {
+        "no SIMD, 1 thread".into()
     }
 
     fn model(&self) -> &Arc<Model> {
@@ -99,7 +86,7 @@ impl<S: Scalar> Backend for Reference<S> {
     }
 
     fn run(&mut self, moment: &Moment, passes: &[Pass]) -> Result<()> {
-        let (step, pool, scratch) = (passes::Step::new(&self.model, moment), &mut self.pool, &mut self.scratch);
+        let (step, pool, scratch) = (Step::new(&self.model, moment), &mut self.pool, &mut self.scratch);
         for pass in passes {
             match *pass {
                 Pass::Advance { body, ref slots, ref substeps, opening } => {

@@ -4,12 +4,12 @@ use std::ops::Range;
 
 use crate::backend::Scratch;
 use crate::backend::surroundings::{Mover, Surroundings};
-use crate::kernel::Particle;
 use crate::kernel::edge::restore_length;
 use crate::kernel::emit::{birth_moment, first_motion, newborn};
 use crate::kernel::hinge::restore_angle;
 use crate::kernel::integrate::correct;
 use crate::kernel::tether::rein_in;
+use crate::kernel::{Motion, Particle};
 use crate::math::{Scalar, Vec3};
 use crate::model::schedule::Patch;
 use crate::model::{Body, Model, Moment, Pool, RollCall};
@@ -112,23 +112,35 @@ impl<'a, S: Scalar> Step<'a, S> {
         }
     }
 
-    /// The end of the pool's substep. What the constraints added to a displacement is added to the velocity too.
     pub fn commit_pool(&self, particles: &mut [Particle<S>], scratch: &Scratch<S>, opening: bool) {
         for (slot, mover) in self.movers(opening) {
-            let proposed = scratch.proposals[slot];
-            let motion = correct(&self.around.world, proposed, scratch.displacements[slot] - proposed.displacement);
-            particles[slot] = self.around.finish(mover, self.pool.members[slot].bullet, particles[slot], motion);
-            if !self.pool.has_joint_forces() {
-                particles[slot] = self.around.kick(mover.integrator, particles[slot], None);
-            }
+            particles[slot] =
+                self.commit(slot as u32, mover, particles[slot], scratch.proposals[slot], scratch.displacements[slot]);
         }
+    }
+
+    /// The end of a substep. What the constraints added to a displacement is added to the velocity too.
+    pub fn commit(
+        &self,
+        slot: u32,
+        mover: Mover<S>,
+        particle: Particle<S>,
+        proposed: Motion<S>,
+        d: Vec3<S>,
+    ) -> Particle<S> {
+        let motion = correct(&self.around.world, proposed, d - proposed.displacement);
+        let end = self.around.finish(mover, self.pool.members[slot as usize].bullet, particle, motion);
+        if self.pool.has_joint_forces() { end } else { self.around.kick(mover.integrator, end, None) }
     }
 
     /// Each of the pool's particles that is not pinned.
     pub fn movers(&self, opening: bool) -> impl Iterator<Item = (usize, Mover<S>)> {
-        (0..).zip(&self.pool.members).filter(|(_, member)| member.inverse_mass > 0.0).map(move |(slot, member)| {
-            let integrator = self.moment.settings.integrator(self.pool.family(slot));
-            (slot as usize, Mover { integrator, opening, radius: S::splat(member.radius) })
-        })
+        (0..self.pool.body_slots).filter_map(move |slot| Some((slot as usize, self.mover(slot, opening)?)))
+    }
+
+    pub fn mover(&self, slot: u32, opening: bool) -> Option<Mover<S>> {
+        let (member, integrator) =
+            (&self.pool.members[slot as usize], self.moment.settings.integrator(self.pool.family(slot)));
+        (member.inverse_mass > 0.0).then(|| Mover { integrator, opening, radius: S::splat(member.radius) })
     }
 }

@@ -80,6 +80,15 @@ impl Schedule {
         &self.patches[start as usize..end as usize]
     }
 
+    /// The edges and the hinges of a run of patches.
+    pub fn spans(&self, patches: &[Patch]) -> [Range<usize>; 2] {
+        let (first, last) = (&patches[0], &patches[patches.len() - 1]);
+        [
+            self.edges.span(&(first.edge_colours.start..last.edge_colours.end)),
+            self.hinges.span(&(first.hinge_colours.start..last.hinge_colours.end)),
+        ]
+    }
+
     pub fn constraint_count(&self) -> usize {
         self.edges.constraints.len() + self.hinges.constraints.len()
     }
@@ -146,9 +155,12 @@ fn take<const N: usize>(
 }
 
 /// The particle in each slot, and the schedule over those slots. Each body keeps its own run of slots.
+///
+/// No patch of the first phase straddles `border`, so that each has one integrator.
 pub fn build(
     positions: &[DVec3],
     bodies: &[Range<u32>],
+    border: u32,
     edges: Vec<Constraint<u32, 2>>,
     hinges: Vec<Constraint<u32, 4>>,
 ) -> (Vec<u32>, Schedule) {
@@ -156,7 +168,7 @@ pub fn build(
     let edges = by_colour.items.iter().map(|&number| edges[number as usize]).collect();
     let mut waiting = Waiting { particles: positions.len(), edges, hinges };
 
-    let (order, mut patches) = partition::by_halving(positions, bodies);
+    let (order, mut patches) = partition::by_halving(positions, bodies, border);
     let mut slot_of = vec![0; order.len()];
     (0..).zip(&order).for_each(|(slot, &particle)| slot_of[particle as usize] = slot);
     let ends = waiting.edges.iter_mut().flat_map(|edge| &mut edge.particles);

@@ -9,13 +9,14 @@ use crate::math::Bounds;
 use crate::mesh::Adjacency;
 
 /// For the first phase: the particle in each slot, and patches that are runs of slots.
-pub fn by_halving(positions: &[DVec3], bodies: &[Range<u32>]) -> (Vec<u32>, Vec<Vec<u32>>) {
+pub fn by_halving(positions: &[DVec3], bodies: &[Range<u32>], border: u32) -> (Vec<u32>, Vec<Vec<u32>>) {
     let mut order: Vec<u32> = (0..positions.len() as u32).collect();
-    let mut patches = Vec::new();
+    let mut sides = [Vec::new(), Vec::new()];
     for body in bodies {
-        halve(positions, &mut order[body.start as usize..body.end as usize], body.start, &mut patches);
+        let patches = &mut sides[usize::from(body.start >= border)];
+        halve(positions, &mut order[body.start as usize..body.end as usize], body.start, patches);
     }
-    (order, patches)
+    (order, sides.concat())
 }
 
 /// Cuts across the longest axis, in proportion to the patches that each side will need, so that they come out full.

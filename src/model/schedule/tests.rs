@@ -42,7 +42,7 @@ fn solved<const N: usize>(
 fn check(mesh: &Mesh) -> usize {
     let (edges, hinges) = constraints(mesh);
     let count = mesh.points.len() as u32;
-    let built = build(&mesh.points, &[0..count / 3, count / 3..count], edges.clone(), hinges.clone());
+    let built = build(&mesh.points, &[0..count / 3, count / 3..count], 0, edges.clone(), hinges.clone());
     let schedule = &built.1;
     assert!(schedule.phase(0).iter().flat_map(|patch| schedule.members_of(patch)).copied().eq(0..count));
     for phase in 0..schedule.phases.len() as u32 {

@@ -165,6 +165,7 @@ fn hinge() {
 fn surface(case: &Case) -> Surface<f64> {
     Surface {
         form: [Form::Plane, Form::Solid, Form::Hollow][case.key as usize % 3],
+        is_floor: false,
         centre: case.v(4) * 0.25,
         axes: [Vec3::new(0.6, 0.8, 0.0), Vec3::new(0.0, 0.0, 1.0), Vec3::new(0.8, -0.6, 0.0)],
         half_size: case.v(5).map(f64::abs),

@@ -1,0 +1,97 @@
+"""Dust, or cloth by coloured XPBD with distance bending, in Taichi: taichi_rival.py cpu|vulkan dust|cloth START RESULT"""
+
+import itertools
+import math
+import sys
+from collections import defaultdict
+from typing import Any
+
+import numpy as np
+import taichi as ti
+from numpy.typing import NDArray
+
+import rival
+
+BENDING_COMPLIANCE = 1.0
+
+
+def on_device(values: NDArray[Any]) -> Any:
+    field = ti.Vector.field(values.shape[1], ti.i32 if values.dtype == np.int32 else ti.f32, len(values))
+    field.from_numpy(np.ascontiguousarray(values))
+    return field
+
+
+def dust() -> None:
+    start = rival.dust().T.copy()
+    state = on_device(start)
+
+    @ti.kernel
+    def advance() -> None:
+        for at in state:
+            old = state[at]
+            velocity = old[3:] * (1 - rival.DRAG * rival.DT) + ti.Vector([0, rival.GRAVITY * rival.DT, 0])
+            position = old[:3] + rival.DT * velocity
+            rising = velocity.y * ti.select(position.y < rival.RADIUS, -rival.RESTITUTION, 1.0)
+            state[at] = [position.x, ti.max(position.y, rival.RADIUS), position.z, velocity.x, rising, velocity.z]
+
+    rival.race(lambda: state.from_numpy(start), lambda: (advance(), ti.sync()))
+
+
+def coloured(pairs: list[tuple[int, int]]) -> list[list[tuple[int, int]]]:
+    colours: dict[int, list[tuple[int, int]]] = defaultdict(list)
+    taken: dict[int, set[int]] = defaultdict(set)
+    for a, b in pairs:
+        colour = next(free for free in itertools.count() if free not in taken[a] and free not in taken[b])
+        colours[colour].append((a, b))
+        taken[a].add(colour)
+        taken[b].add(colour)
+    return list(colours.values())
+
+
+def cloth() -> None:
+    (start, faces), h = rival.cloth(), rival.DT / rival.SUBSTEPS
+    wings: dict[tuple[int, int], list[int]] = defaultdict(list)
+    for face, at in itertools.product(faces, range(3)):
+        wings[min(face[at - 1], face[at]), max(face[at - 1], face[at])].append(face[at - 2])
+    colours = coloured(sorted(wings)) + coloured([(far[0], far[1]) for far in wings.values() if len(far) == 2])
+    borders = list(itertools.pairwise([0, *itertools.accumulate(map(len, colours))]))
+    ends = np.array([pair for colour in colours for pair in colour], np.int32)
+
+    # The sheet is a square metre of equal triangles, hung by the ends of its first row.
+    w = 3 * len(faces) / rival.DENSITY / np.bincount(np.ravel(faces))
+    pins = np.array([0, math.isqrt(len(start)) - 1])
+    w[pins] = 0
+    softness = (np.arange(len(ends)) >= len(wings)) * BENDING_COMPLIANCE / h**2
+    shares = w[ends] / (w[ends].sum(axis=1) + softness)[:, None]
+    rests = np.linalg.norm(start[ends[:, 0]] - start[ends[:, 1]], axis=1)
+    reaches = np.linalg.norm(start[:, None] - start[pins], axis=2)
+
+    now, before, links = on_device(start), on_device(start), on_device(ends)
+    laws = on_device(np.column_stack([shares, rests]).astype(np.float32))
+    tethers = on_device(np.column_stack([start[pins[reaches.argmin(axis=1)]], reaches.min(axis=1)]))
+    count = len(start)
+
+    @ti.kernel
+    def substep() -> None:
+        for at in range(count):
+            tether, x = tethers[at], now[at]
+            reach = 2 * x - before[at] + ti.Vector([0, rival.GRAVITY * h * h, 0]) - tether.xyz
+            before[at] = x
+            now[at] = tether.xyz + reach * ti.min(1.0, tether.w / (reach.norm() + 1e-12))
+        for first, last in ti.static(borders):
+            for at in range(first, last):
+                link, law = links[at], laws[at]
+                a, b = now[link.x], now[link.y]
+                excess = (b - a) * (1 - law.z / ((b - a).norm() + 1e-12))
+                now[link.x], now[link.y] = a + law.x * excess, b - law.y * excess
+
+    def step() -> None:
+        for _ in range(rival.SUBSTEPS):
+            substep()
+        ti.sync()
+
+    rival.race(lambda: (now.from_numpy(start), before.from_numpy(start)), step, now.to_numpy)
+
+
+ti.init(arch=getattr(ti, sys.argv[1]), enable_fallback=False, offline_cache=False)
+{"dust": dust, "cloth": cloth}[sys.argv[2]]()

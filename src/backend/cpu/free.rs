@@ -1,0 +1,97 @@
+//! Free bodies: each run of particles takes all its substeps while it is in the cache.
+
+use std::ops::Range;
+
+use rayon::prelude::*;
+
+use super::Context;
+use super::lanes;
+use super::simd::Vector;
+use super::threads::share;
+use crate::backend::surroundings::Mover;
+use crate::kernel::Particle;
+use crate::kernel::integrate::Integrator;
+use crate::model::{Body, RollCall};
+
+/// The particles that a thread takes at once.
+const TASK: usize = 1 << 12;
+/// The vectors that take a substep before any takes the next. They fit the first-level cache.
+const RUN: usize = 32;
+
+pub struct Advance<'a, L> {
+    pub step: &'a Context<'a, L>,
+    pub body: &'a Body,
+    pub roll: RollCall,
+    pub slots: Range<usize>,
+    pub substeps: Range<u32>,
+    pub opening: bool,
+}
+
+impl<L: Vector> Advance<'_, L> {
+    pub fn run(&self, particles: &mut [Particle<L>], work: u64) {
+        let vectors = self.slots.start / L::WIDTH..self.slots.end.div_ceil(L::WIDTH);
+        let tasks = particles[vectors.clone()].par_chunks_mut(TASK / L::WIDTH).enumerate();
+        share(tasks, work, |(nth, task)| self.advance(vectors.start * L::WIDTH + nth * TASK, task));
+    }
+
+    /// Halves a run until it needs no more than the kernels give every lane alike, or is one vector.
+    fn advance(&self, first: usize, vectors: &mut [Particle<L>]) {
+        let slots = first..first + vectors.len() * L::WIDTH;
+        if self.are_alike(&slots) {
+            self.together(vectors);
+        } else if self.roll.none_live(slots.start as u32..slots.end as u32) {
+        } else if vectors.len() > 1 {
+            let (low, high) = vectors.split_at_mut(vectors.len() / 2);
+            self.advance(first + low.len() * L::WIDTH, high);
+            self.advance(first, low);
+        } else {
+            self.one_at_a_time(slots, vectors);
+        }
+    }
+
+    /// Whether they are all to be advanced, and none is born, pinned or swept.
+    fn are_alike(&self, slots: &Range<usize>) -> bool {
+        let weights = self.body.weights.get(slots.clone()).unwrap_or(&self.body.weights[..1]);
+        (self.slots.start <= slots.start && slots.end <= self.slots.end && !self.body.bullet)
+            && self.roll.all_elders(slots.start as u32..slots.end as u32)
+            && !weights.iter().any(|weight| weight.is_pinned())
+    }
+
+    fn together(&self, vectors: &mut [Particle<L>]) {
+        // A loop for each integrator: choosing within the loop would double a step's cost.
+        macro_rules! one_of {
+            ($($integrator:ident),*) => {
+                match self.step.scalar.moment.settings.integrator(self.body.family) {
+                    $(Integrator::$integrator => L::run(
+                        #[inline(always)]
+                        || self.substeps_of(Integrator::$integrator, vectors),
+                    ),)*
+                }
+            };
+        }
+        one_of!(Euler, SemiImplicit, Verlet, VerletTextbook, VelocityVerlet, Leapfrog, Rk4)
+    }
+
+    #[inline(always)]
+    fn substeps_of(&self, integrator: Integrator, vectors: &mut [Particle<L>]) {
+        let (around, radius) = (&self.step.around, L::splat(self.body.radius));
+        for run in vectors.chunks_mut(RUN) {
+            for substep in self.substeps.clone() {
+                let mover = Mover { integrator, opening: self.opening && substep == self.substeps.start, radius };
+                for particle in &mut *run {
+                    let start = around.extract(mover, *particle);
+                    let end = around.collide_and_commit(mover, start, around.propose(mover, start), None);
+                    *particle = around.kick(integrator, end, None);
+                }
+            }
+        }
+    }
+
+    fn one_at_a_time(&self, slots: Range<usize>, vector: &mut [Particle<L>]) {
+        for (lane, slot) in slots.enumerate().filter(|(_, slot)| self.slots.contains(slot)) {
+            let (mut particle, substeps) = (lanes::get(vector, lane), self.substeps.clone());
+            self.step.scalar.advance(self.body, &self.roll, slot as u32, &mut particle, substeps, self.opening);
+            lanes::set(vector, lane, particle);
+        }
+    }
+}

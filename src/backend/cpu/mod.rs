@@ -1,0 +1,162 @@
+//! The CPU backend: the reference's kernels in f32, over SIMD lanes and threads, with the reference's bits.
+
+#![expect(clippy::needless_range_loop, reason = "hot loops must unroll, and iterator adaptors are not always inlined")]
+
+mod abreast;
+mod free;
+mod joint;
+mod lanes;
+mod measure;
+mod patch;
+mod pool;
+mod records;
+mod simd;
+#[cfg(test)]
+mod tests;
+mod threads;
+mod tile;
+
+use std::ops::Range;
+use std::sync::Arc;
+
+use self::pool::{Pool, stays_in_tiles};
+pub use self::simd::InstructionSet;
+use self::simd::{Vector, WithVector};
+use super::reference::Step;
+use super::surroundings::Surroundings;
+use super::{Backend, BackendKind, Measurement, Scratch};
+use crate::error::Result;
+use crate::kernel::Particle;
+use crate::kernel::force::Pull;
+use crate::model::{Home, Model, Moment};
+use crate::plan::Pass;
+use crate::text::counted;
+
+struct Cpu<L: Vector> {
+    model: Arc<Model>,
+    /// By body. Those in the pool have nothing here.
+    free: Vec<Vec<Particle<L>>>,
+    pool: Pool<L>,
+    measurements: Vec<Measurement>,
+}
+
+/// What every pass of a step needs.
+struct Context<'a, L> {
+    around: Surroundings<L>,
+    /// For whatever goes one particle at a time.
+    scalar: Step<'a, f32>,
+}
+
+pub fn create(model: Arc<Model>, instructions: InstructionSet) -> Box<dyn Backend> {
+    struct Create(Arc<Model>);
+
+    impl WithVector for Create {
+        type Output = Box<dyn Backend>;
+
+        fn with<L: Vector>(self) -> Self::Output {
+            let Self(model) = self;
+            let free = model.bodies.iter().map(|body| lanes::blanks(body.free_slots())).collect();
+            Box::new(Cpu::<L> { free, pool: Pool::new(&model.pool), measurements: Vec::new(), model })
+        }
+    }
+
+    instructions.choose(Create(model))
+}
+
+impl<L: Vector> Cpu<L> {
+    #[inline(always)]
+    fn particle(&self, body: usize, slot: u32) -> Particle<f64> {
+        match self.model.bodies[body].home {
+            Home::Free => lanes::get(&self.free[body], slot as usize),
+            Home::Pool { first, .. } => self.pool.particle(first + slot),
+        }
+        .cast()
+    }
+}
+
+impl<L: Vector> Backend for Cpu<L> {
+    fn kind(&self) -> BackendKind {
+        BackendKind::Cpu
+    }
+
+    fn hardware(&self) -> String {
+        format!("{}, {}", L::NAME, counted(rayon::current_num_threads(), "thread", "threads"))
+    }
+
+    fn model(&self) -> &Arc<Model> {
+        &self.model
+    }
+
+    fn write(&mut self, body: usize, first_slot: u32, particles: &[Particle<f64>]) -> Result<()> {
+        for (slot, particle) in (first_slot..).zip(particles) {
+            match self.model.bodies[body].home {
+                Home::Free => lanes::set(&mut self.free[body], slot as usize, particle.cast()),
+                Home::Pool { first, .. } => self.pool.set_particle(first + slot, particle.cast()),
+            }
+        }
+        Ok(())
+    }
+
+    fn read(&self, body: usize, slots: Range<u32>) -> Result<Vec<Particle<f64>>> {
+        Ok(slots.map(|slot| self.particle(body, slot)).collect())
+    }
+
+    fn read_positions(&self, body: usize, slots: Range<u32>, stride: u32) -> Result<Vec<[f32; 4]>> {
+        let position = |slot| self.particle(body, slot).position.wide().as_vec3().extend(0.0).into();
+        Ok(slots.step_by(stride as usize).map(position).collect())
+    }
+
+    fn read_joints(&self, slots: Range<u32>) -> Result<Vec<Pull<f64>>> {
+        Ok(slots.map(|slot| self.pool.joint(slot)).collect())
+    }
+
+    fn read_scratch(&self) -> Result<Scratch> {
+        Ok(self.pool.scratch(&self.model))
+    }
+
+    fn run(&mut self, moment: &Moment, passes: &[Pass]) -> Result<()> {
+        let Self { model, free, pool, .. } = self;
+        let step = &Context { around: Surroundings::new(model, &moment.settings), scalar: Step::new(model, moment) };
+        let work = |passes: &[Pass]| passes.iter().map(|pass| pass.work(model)).sum();
+        threads::enter(work(passes), || {
+            for together in passes.chunk_by(|one, next| stays_in_tiles(one) && stays_in_tiles(next)) {
+                let work = work(together);
+                match together[0] {
+                    Pass::Advance { body: number, ref slots, ref substeps, opening } => {
+                        let (body, slots) = (&model.bodies[number], slots.start as usize..slots.end as usize);
+                        let (roll, substeps) = (body.roll_call(moment), substeps.clone());
+                        free::Advance { step, body, roll, slots, substeps, opening }.run(&mut free[number], work);
+                    }
+                    Pass::Springs { opening } => pool.pull_springs(step, opening, work),
+                    Pass::Gravitate { ref slots, ref sources } => pool.gravitate(step, slots, sources, work),
+                    Pass::Project { phase: phase @ 1.., start } => pool.project_later_phase(step, phase, start, work),
+                    Pass::Probe { .. }
+                    | Pass::Stage { .. }
+                    | Pass::Project { .. }
+                    | Pass::Commit { .. }
+                    | Pass::Kick => pool.run_in_tiles(step, together, work),
+                }
+            }
+        });
+        Ok(())
+    }
+
+    fn wait(&mut self) -> Result<()> {
+        Ok(())
+    }
+
+    fn run_timed(&mut self, moment: &Moment, passes: &[Pass]) -> Result<Vec<f64>> {
+        let work = passes.iter().map(|pass| pass.work(&self.model)).sum();
+        threads::enter(work, || super::time_on_host(self, moment, passes))
+    }
+
+    fn request_measurement(&mut self, moment: &Moment) -> Result<()> {
+        let bodies = (0..self.model.bodies.len()).map(|body| self.summarise(body, moment)).collect::<Result<_>>()?;
+        self.measurements.push(Measurement { moment: *moment, bodies });
+        Ok(())
+    }
+
+    fn take_measurements(&mut self, _wait: bool) -> Result<Vec<Measurement>> {
+        Ok(std::mem::take(&mut self.measurements))
+    }
+}

@@ -1,0 +1,115 @@
+//! A patch's particles as constraints want them: each one whole, so that a lane can fetch any in one load.
+//!
+//! Lanes are filled a quad at a time into four *rows*, which are then transposed so that each vector holds one axis.
+
+use super::simd::{PLACES, Vector};
+use crate::math::Vec3;
+
+const _: () = assert!(PLACES == crate::model::schedule::PATCH_SIZE + 1);
+
+/// The position with the inverse mass, and then the displacement.
+#[derive(Clone, Copy, Default)]
+#[repr(align(32))]
+pub struct Record([f32; 8]);
+
+#[derive(Clone)]
+#[repr(align(64))]
+pub struct Records(pub [Record; PLACES]);
+
+/// Row r holds a quad for each of the lanes r, r + 4, r + 8, …
+pub type Rows<L> = [L; 4];
+
+/// What a constraint needs of its N particles.
+pub struct Corners<L, const N: usize> {
+    /// From the first to each, which leaves the first zero.
+    pub arms: [Vec3<L>; N],
+    pub w: [L; N],
+}
+
+impl Record {
+    pub fn displacement(&self) -> Vec3<f32> {
+        Vec3::new(self.0[4], self.0[5], self.0[6])
+    }
+
+    #[inline(always)]
+    fn quad(&mut self, nth: usize) -> &mut [f32; 4] {
+        &mut self.0.as_chunks_mut().0[nth]
+    }
+}
+
+impl Records {
+    pub fn new() -> Self {
+        Self([Record::default(); PLACES])
+    }
+
+    /// Leaves the displacements in `d`. They and the positions are subtracted apart, as the reference does.
+    #[inline(always)]
+    pub fn gather<L: Vector, const N: usize>(&self, places: &[L::Places; N], d: &mut [Rows<L>; N]) -> Corners<L, N> {
+        let mut corners = Corners { arms: [Vec3::zero(); N], w: [L::zero(); N] };
+        let mut first = [[L::zero(); 2]; 4];
+        for corner in 0..N {
+            let (mut x, mut arm) = ([L::zero(); 4], [L::zero(); 4]);
+            for row in 0..4 {
+                let record = |nth: usize| &places[corner].as_ref()[4 * nth + row].of(&self.0).0;
+                [x[row], d[corner][row]] = L::deal_quads(L::from_eights(record));
+                if corner == 0 {
+                    first[row] = [x[row], d[corner][row]];
+                } else {
+                    arm[row] = (x[row] - first[row][0]) + (d[corner][row] - first[row][1]);
+                }
+            }
+            (corners.arms[corner], corners.w[corner]) = (by_axis(arm), transpose(x)[3]);
+        }
+        corners
+    }
+
+    #[inline(always)]
+    pub fn scatter<L: Vector>(&mut self, places: &L::Places, d: &Rows<L>, moves: Vec3<L>) {
+        let moves = by_lane(moves);
+        for row in 0..4 {
+            for nth in 0..L::WIDTH / 4 {
+                (d[row] + moves[row]).store_quad(nth, places.as_ref()[4 * nth + row].of_mut(&mut self.0).quad(1));
+            }
+        }
+    }
+
+    /// The displacements of the `nth` run of places that fills a vector.
+    #[inline(always)]
+    pub fn displacements<L: Vector>(&self, nth: usize) -> Vec3<L> {
+        let (run, mut d) = (&self.0[nth * L::WIDTH..][..L::WIDTH], [L::zero(); 4]);
+        for row in 0..4 {
+            d[row] = L::deal_quads(L::from_eights(|nth| &run[4 * nth + row].0))[1];
+        }
+        by_axis(d)
+    }
+
+    #[inline(always)]
+    pub fn store<L: Vector>(&mut self, nth: usize, x: Vec3<L>, w: L, d: Vec3<L>) {
+        let (run, halves) = (&mut self.0[nth * L::WIDTH..][..L::WIDTH], [transpose([x.x, x.y, x.z, w]), by_lane(d)]);
+        for row in 0..4 {
+            for nth in 0..L::WIDTH / 4 {
+                halves[0][row].store_quad(nth, run[4 * nth + row].quad(0));
+                halves[1][row].store_quad(nth, run[4 * nth + row].quad(1));
+            }
+        }
+    }
+}
+
+#[inline(always)]
+fn transpose<L: Vector>([a, b, c, d]: [L; 4]) -> [L; 4] {
+    let ([ab_first, ab_last], [cd_first, cd_last]) = (L::zip_lanes(a, b), L::zip_lanes(c, d));
+    let ([first, second], [third, fourth]) = (L::zip_pairs(ab_first, cd_first), L::zip_pairs(ab_last, cd_last));
+    [first, second, third, fourth]
+}
+
+#[inline(always)]
+fn by_axis<L: Vector>(rows: Rows<L>) -> Vec3<L> {
+    let [x, y, z, _] = transpose(rows);
+    Vec3::new(x, y, z)
+}
+
+#[inline(always)]
+fn by_lane<L: Vector>(vector: Vec3<L>) -> Rows<L> {
+    // Nothing reads the fourth number. A zero there tempts the compiler into slower shuffles.
+    transpose([vector.x, vector.y, vector.z, vector.z])
+}

@@ -1,0 +1,315 @@
+//! A [`Lane`] for each instruction set, and the choice among them at run time. All of the crate's `unsafe` is here.
+
+#![expect(unsafe_code, reason = "a lane has no room to carry the proof that the processor can run it")]
+
+use std::ops::{Add, Div, Mul, Neg, Sub};
+
+use fearless_simd::prelude::*;
+use fearless_simd::{Level, f32x4, f64x2};
+
+use crate::math::Lane;
+
+/// The lanes of the widest vector.
+pub const WIDEST: usize = 16;
+
+/// Some f32s in one register. Four neighbouring lanes are a *quad*.
+pub trait Vector: Lane + Shuffles + Send + Sync + 'static {
+    const NAME: &str;
+    const WIDTH: usize;
+    /// One for each lane.
+    type Places: Copy + Default + AsRef<[Place]> + AsMut<[Place]> + Send + Sync;
+
+    /// Compiles `work` for the instruction set. That reaches only what is inlined, so mark it `#[inline(always)]`.
+    fn run<R>(work: impl FnOnce() -> R) -> R;
+    fn from_fn(lane: impl FnMut(usize) -> f32) -> Self;
+    fn lanes(&self) -> &[f32];
+    fn lanes_mut(&mut self) -> &mut [f32];
+    fn store_quad(self, nth: usize, place: &mut [f32; 4]);
+}
+
+/// Moving numbers between lanes. Compilers make a poor job of this unless they are told the instructions.
+pub trait Shuffles: Sized {
+    /// Two vectors' worth of numbers, eight at a time.
+    fn from_eights<'a>(eight: impl Fn(usize) -> &'a [f32; 8]) -> [Self; 2];
+    /// Of two vectors laid end to end, the even quads and the odd ones.
+    fn deal_quads(both: [Self; 2]) -> [Self; 2];
+    /// Within each quad, a₀b₀a₁b₁ and a₂b₂a₃b₃.
+    fn zip_lanes(a: Self, b: Self) -> [Self; 2];
+    /// Within each quad, a₀a₁b₀b₁ and a₂a₃b₂b₃.
+    fn zip_pairs(a: Self, b: Self) -> [Self; 2];
+}
+
+/// A place in a patch of 32-byte records. It is checked once, and kept in bytes: fetching is most of a constraint's cost.
+#[derive(Clone, Copy)]
+pub struct Place(u16);
+
+/// A patch's places, and a spare one for lanes that have nothing to do.
+pub const PLACES: usize = 513;
+
+impl Default for Place {
+    fn default() -> Self {
+        Self::new(PLACES as u16 - 1)
+    }
+}
+
+impl Place {
+    pub fn new(place: u16) -> Self {
+        assert!(usize::from(place) < PLACES, "a patch has no place {place}");
+        Self(place * 32)
+    }
+
+    #[inline(always)]
+    pub fn of<T>(self, records: &[T; PLACES]) -> &T {
+        const { assert!(size_of::<T>() == 32) };
+        // SAFETY: this is the offset of one of the records.
+        unsafe { &*records.as_ptr().byte_add(self.0.into()) }
+    }
+
+    #[inline(always)]
+    pub fn of_mut<T>(self, records: &mut [T; PLACES]) -> &mut T {
+        const { assert!(size_of::<T>() == 32) };
+        // SAFETY: as above.
+        unsafe { &mut *records.as_mut_ptr().byte_add(self.0.into()) }
+    }
+}
+
+/// Work that is written for any vector.
+pub trait WithVector {
+    type Output;
+    fn with<L: Vector>(self) -> Self::Output;
+}
+
+/// One that this processor has. The types below are private, and only [`InstructionSet::choose`] hands them out.
+#[derive(Clone, Copy)]
+pub struct InstructionSet(Level);
+
+impl InstructionSet {
+    pub fn widest() -> Self {
+        Self(Level::new())
+    }
+
+    #[cfg(test)]
+    pub fn all() -> Vec<Self> {
+        #[cfg(target_arch = "x86_64")]
+        let narrower = [Level::new().as_avx2().map(Level::Avx2), Level::new().as_sse2().map(Level::Sse2)];
+        #[cfg(not(target_arch = "x86_64"))]
+        let narrower = [None];
+        narrower.into_iter().flatten().map(Self).chain([Self::widest()]).collect()
+    }
+
+    pub fn choose<W: WithVector>(self, work: W) -> W::Output {
+        #[cfg(target_arch = "x86_64")]
+        if self.0.as_avx512().is_some() {
+            return work.with::<x86::Avx512>();
+        } else if self.0.as_avx2().is_some() {
+            return work.with::<x86::Avx2>();
+        }
+        work.with::<Baseline>()
+    }
+}
+
+macro_rules! operators {
+    ($name:ident: $($operator:ident $method:ident),*) => {$(
+        impl $operator for $name {
+            type Output = Self;
+            #[inline(always)]
+            fn $method(self, other: Self) -> Self {
+                Self(self.0.$method(other.0))
+            }
+        }
+    )*};
+}
+
+macro_rules! vector {
+    ($name:ident, $label:literal, $raw:ident<$token:ty>, $proof:expr, |$whole:ident| $quads:expr) => {
+        #[derive(Clone, Copy)]
+        pub(super) struct $name($raw<$token>);
+
+        impl $name {
+            #[inline(always)]
+            fn token() -> $token {
+                $proof
+            }
+            #[inline(always)]
+            fn quad(self, nth: usize) -> f32x4<$token> {
+                let $whole = self.0;
+                let quads = $quads;
+quads[nth]
+            }
+        }
+
+        operators!($name: Add add, Sub sub, Mul mul, Div div);
+
+        impl Neg for $name {
+            type Output = Self;
+            #[inline(always)]
+            fn neg(self) -> Self {
+                Self(-self.0)
+            }
+        }
+
+        impl Lane for $name {
+            type Mask = <$raw<$token> as SimdBase<$token>>::Mask;
+
+            #[inline(always)]
+            fn splat(value: f64) -> Self {
+                Self($raw::splat(Self::token(), value as f32))
+            }
+            #[inline(always)]
+            fn sqrt(self) -> Self {
+                Self(self.0.sqrt())
+            }
+            #[inline(always)]
+            fn abs(self) -> Self {
+                Self(self.0.abs())
+            }
+            #[inline(always)]
+            fn less(self, other: Self) -> Self::Mask {
+                self.0.simd_lt(other.0)
+            }
+            #[inline(always)]
+            fn select(mask: Self::Mask, yes: Self, no: Self) -> Self {
+                Self(mask.select(yes.0, no.0))
+            }
+            #[inline(always)]
+            fn any(mask: Self::Mask) -> bool {
+                mask.any_true()
+            }
+            // On x86 these instructions are exactly a comparison and a choice, NaN and all.
+            #[cfg(target_arch = "x86_64")]
+            #[inline(always)]
+            fn min(self, other: Self) -> Self {
+                Self(other.0.min(self.0))
+            }
+            #[cfg(target_arch = "x86_64")]
+            #[inline(always)]
+            fn max(self, other: Self) -> Self {
+                Self(other.0.max(self.0))
+            }
+        }
+
+        impl Vector for $name {
+            const NAME: &str = $label;
+            const WIDTH: usize = <$raw<$token>>::LEN;
+            type Places = [Place; Self::WIDTH];
+
+            #[inline(always)]
+            fn run<R>(work: impl FnOnce() -> R) -> R {
+                Self::token().vectorize(work)
+            }
+            #[inline(always)]
+            fn from_fn(lane: impl FnMut(usize) -> f32) -> Self {
+                Self($raw::from_fn(Self::token(), lane))
+            }
+            #[inline(always)]
+            fn lanes(&self) -> &[f32] {
+                self.0.as_slice()
+            }
+            #[inline(always)]
+            fn lanes_mut(&mut self) -> &mut [f32] {
+                self.0.as_mut_slice()
+            }
+            #[inline(always)]
+            fn store_quad(self, nth: usize, place: &mut [f32; 4]) {
+                self.quad(nth).store_array(place);
+            }
+        }
+    };
+}
+
+// SAFETY: SSE2 is part of x86-64, and NEON of AArch64.
+#[cfg(target_arch = "x86_64")]
+vector!(Baseline, "SSE2", f32x4<fearless_simd::Sse2>, unsafe { fearless_simd::Sse2::assume_supported() }, |v| [v]);
+#[cfg(target_arch = "aarch64")]
+vector!(Baseline, "NEON", f32x4<fearless_simd::Neon>, unsafe { fearless_simd::Neon::assume_supported() }, |v| [v]);
+#[cfg(not(any(target_arch = "x86_64", target_arch = "aarch64")))]
+vector!(Baseline, "no SIMD", f32x4<fearless_simd::Fallback>, fearless_simd::Fallback::new(), |v| [v]);
+
+impl Shuffles for Baseline {
+    #[inline(always)]
+    fn from_eights<'a>(eight: impl Fn(usize) -> &'a [f32; 8]) -> [Self; 2] {
+        let (low, high) = eight(0).split_at(4);
+        [Self(f32x4::from_slice(Self::token(), low)), Self(f32x4::from_slice(Self::token(), high))]
+    }
+    #[inline(always)]
+    fn deal_quads(both: [Self; 2]) -> [Self; 2] {
+        both
+    }
+    #[inline(always)]
+    fn zip_lanes(Self(a): Self, Self(b): Self) -> [Self; 2] {
+        [Self(a.zip_low(b)), Self(a.zip_high(b))]
+    }
+    #[inline(always)]
+    fn zip_pairs(Self(a): Self, Self(b): Self) -> [Self; 2] {
+        let (a, b): (f64x2<_>, f64x2<_>) = (a.bitcast(), b.bitcast());
+        [Self(a.zip_low(b).bitcast()), Self(a.zip_high(b).bitcast())]
+    }
+}
+
+// SAFETY, throughout: `InstructionSet::choose` names each of these types only once it holds the token for it.
+#[cfg(target_arch = "x86_64")]
+mod x86 {
+    use std::arch::x86_64::*;
+
+    use fearless_simd::{f32x8, f32x16, x86 as token};
+
+    use super::*;
+
+    vector!(Avx2, "AVX2", f32x8<token::Avx2>, unsafe { token::Avx2::assume_supported() }, |v| [
+        v.split().0,
+        v.split().1
+    ]);
+    vector!(Avx512, "AVX-512", f32x16<token::Avx512>, unsafe { token::Avx512::assume_supported() }, |v| {
+        let ((a, b), (c, d)) = (v.split().0.split(), v.split().1.split());
+        [a, b, c, d]
+    });
+
+    /// Two instructions, each on the same two vectors.
+    macro_rules! both {
+        ($a:expr, $b:expr, $($instruction:expr),*) => {
+            [$(Self(unsafe { $instruction($a.0.into(), $b.0.into()) }.simd_into(Self::token()))),*]
+        };
+    }
+
+    impl Shuffles for Avx2 {
+        #[inline(always)]
+        fn from_eights<'a>(eight: impl Fn(usize) -> &'a [f32; 8]) -> [Self; 2] {
+            [Self(f32x8::load_array_ref(Self::token(), eight(0))), Self(f32x8::load_array_ref(Self::token(), eight(1)))]
+        }
+        #[inline(always)]
+        fn deal_quads([a, b]: [Self; 2]) -> [Self; 2] {
+            both!(a, b, _mm256_permute2f128_ps::<0x20>, _mm256_permute2f128_ps::<0x31>)
+        }
+        #[inline(always)]
+        fn zip_lanes(a: Self, b: Self) -> [Self; 2] {
+            both!(a, b, _mm256_unpacklo_ps, _mm256_unpackhi_ps)
+        }
+        #[inline(always)]
+        fn zip_pairs(a: Self, b: Self) -> [Self; 2] {
+            both!(a, b, _mm256_shuffle_ps::<0x44>, _mm256_shuffle_ps::<0xee>)
+        }
+    }
+
+    impl Shuffles for Avx512 {
+        #[inline(always)]
+        fn from_eights<'a>(eight: impl Fn(usize) -> &'a [f32; 8]) -> [Self; 2] {
+            let simd = Self::token();
+            [
+                Self(f32x8::load_array_ref(simd, eight(0)).combine(f32x8::load_array_ref(simd, eight(1)))),
+                Self(f32x8::load_array_ref(simd, eight(2)).combine(f32x8::load_array_ref(simd, eight(3)))),
+            ]
+        }
+        #[inline(always)]
+        fn deal_quads([a, b]: [Self; 2]) -> [Self; 2] {
+            both!(a, b, _mm512_shuffle_f32x4::<0x88>, _mm512_shuffle_f32x4::<0xdd>)
+        }
+        #[inline(always)]
+        fn zip_lanes(a: Self, b: Self) -> [Self; 2] {
+            both!(a, b, _mm512_unpacklo_ps, _mm512_unpackhi_ps)
+        }
+        #[inline(always)]
+        fn zip_pairs(a: Self, b: Self) -> [Self; 2] {
+            both!(a, b, _mm512_shuffle_ps::<0x44>, _mm512_shuffle_ps::<0xee>)
+        }
+    }
+}

@@ -1,0 +1,51 @@
+use super::*;
+use crate::backend::reference::Reference;
+use crate::kernel::integrate::Integrator;
+use crate::model::Settings;
+use crate::scene::Scene;
+use crate::sim::Simulation;
+use crate::sim::tests::{BUSY, JOINED};
+
+/// Every bit of the state, and the energy.
+fn outcome(text: &str, steps: u64, backend: impl FnOnce(Arc<Model>) -> Box<dyn Backend>) -> (String, f64) {
+    let scene = Scene::from_toml(text).unwrap();
+    let backend = backend(Arc::new(Model::build(&scene).unwrap()));
+    let mut simulation = Simulation::on(backend, Settings::of(&scene.file)).unwrap().after(steps);
+    (format!("{:?}", simulation.state().unwrap()), simulation.measure().unwrap().whole().total())
+}
+
+fn assert_has_the_references_bits(text: &str, steps: u64, thread_counts: &[usize]) {
+    let (exact, energy) = outcome(text, steps, |model| Box::new(Reference::<f32>::new(model).unwrap()));
+    let mut energies = Vec::new();
+    for (instructions, &threads) in
+        InstructionSet::all().into_iter().flat_map(|set| std::iter::repeat(set).zip(thread_counts))
+    {
+        let pool = rayon::ThreadPoolBuilder::new().num_threads(threads).build().unwrap();
+        let (state, energy) = pool.install(|| outcome(text, steps, |model| create(model, instructions)));
+        assert!(state == exact, "{threads} threads of set {} differ on {text}", energies.len() / thread_counts.len());
+        energies.push(energy);
+    }
+    assert!(energies.iter().all(|&each| each == energies[0] && (each / energy - 1.0).abs() < 1e-5), "{energies:?}");
+}
+
+#[test]
+fn every_width_and_thread_count_gives_the_bits_of_the_reference_in_f32() {
+    let large = BUSY.replace("count = 300", "count = 9001").replace("rate = 900", "rate = 70000");
+    assert_has_the_references_bits(&large.replace("[30, 25]", "[61, 47]"), 9, &[1, 2, 5]);
+}
+
+#[test]
+fn so_does_every_integrator_with_joints_and_without() {
+    for (nth, particles) in Integrator::ALL.iter().map(|each| each.name()).enumerate() {
+        let cloth = Integrator::ALL[(nth + 2) % Integrator::ALL.len()].name();
+        let settings = format!("time.iterations = {}\nintegrator.cloth = '{cloth}'", 1 + nth % 2);
+        assert_has_the_references_bits(&format!("{settings}\n{}", BUSY.replace("verlet", particles)), 8, &[2]);
+        for joined in [JOINED.to_owned(), JOINED.replace("bullet = true", "bullet = false").replace("300", "700")] {
+            assert_has_the_references_bits(
+                &format!("{settings}\nintegrator.particles = '{particles}'\n{joined}"),
+                2,
+                &[2],
+            );
+        }
+    }
+}

@@ -1,0 +1,109 @@
+mod baseline;
+mod ladder;
+mod report;
+
+use std::path::{Path, PathBuf};
+
+use clap::Args;
+
+use self::baseline::Baseline;
+use self::report::{Device, Report, Row};
+use super::console::{self, Progress};
+use super::options::{Changes, Hardware, Length, build, positive_count};
+use crate::backend::BackendKind;
+use crate::device::Adapters;
+use crate::error::{Error, Result};
+use crate::export::{Output, extension, svg};
+use crate::model::Settings;
+use crate::scene::Scene;
+use crate::sim::Simulation;
+use crate::study::{bandwidth, bench};
+use crate::text::grouped;
+
+#[derive(Args)]
+pub struct Bench {
+    /// Built-in scenes' names, or .toml files [default: ladders of dust and of cloth]
+    scenes: Vec<PathBuf>,
+    #[command(flatten)]
+    length: Length,
+    /// Scale each scene's generated bodies to these totals, as in 1M,4M
+    #[arg(long, value_name = "N,…", value_delimiter = ',', value_parser = positive_count)]
+    count: Vec<u64>,
+    /// Time both gpu and cpu, as the ladders do unless --backend names one
+    #[arg(long, conflicts_with = "backend")]
+    both: bool,
+    /// Write a plot to an .svg, or the results to a .json; may be repeated
+    #[arg(long, value_name = "FILE")]
+    out: Vec<PathBuf>,
+    /// Compare with the .json of an earlier run
+    #[arg(long, value_name = "FILE")]
+    baseline: Option<PathBuf>,
+    /// Print one JSON object
+    #[arg(long)]
+    json: bool,
+    #[command(flatten)]
+    changes: Changes,
+    #[command(flatten)]
+    hardware: Hardware,
+}
+
+impl Bench {
+    pub fn execute(self) -> Result<()> {
+        let mut scenes = Vec::new();
+        for name in &self.scenes {
+            let scene = self.changes.load(name)?;
+            scenes.extend(self.count.iter().map(|&count| scene.with_count(count)).collect::<Result<Vec<_>>>()?);
+            scenes.extend(self.count.is_empty().then_some(scene));
+        }
+        let baseline = self.baseline.as_deref().map(Baseline::read).transpose()?;
+        let outputs = self.out.iter().map(|path| output(path)).collect::<Result<Vec<_>>>()?;
+        let (adapters, mut report) = (self.hardware.start()?, Report::default());
+
+        for backend in self.backends(&adapters)? {
+            let time = |scene: &Scene| self.time(scene, backend, &adapters);
+            report.rows.extend(scenes.iter().map(time).collect::<Result<Vec<_>>>()?);
+            if scenes.is_empty() {
+                ladder::climb(&self.count, &self.changes.overrides()?, time, &mut report)?;
+            }
+            report.devices.push(Device { backend, copy_bytes_a_second: bandwidth::of_a_copy(backend, &adapters)? });
+        }
+        baseline.inspect(|baseline| baseline.annotate(&mut report.rows));
+
+        let printed = if self.json { console::print_json(&report.json()) } else { console::print(&report) };
+        for (mut output, is_plot) in outputs {
+            if is_plot {
+                svg::write(output, &report.hardware(), &report.lines())?;
+            } else {
+                writeln!(output, "{:#}", report.json()).and_then(|()| output.finish())?;
+            }
+        }
+        printed
+    }
+
+    fn backends(&self, adapters: &Adapters) -> Result<Vec<BackendKind>> {
+        let is_open = self.scenes.is_empty() && self.hardware.backend == BackendKind::Auto;
+        if self.both || (is_open && adapters.list().is_ok()) {
+            return Ok(vec![BackendKind::Gpu, BackendKind::Cpu]);
+        }
+        Ok(vec![self.hardware.choose(adapters)?])
+    }
+
+    fn time(&self, scene: &Scene, backend: BackendKind, adapters: &Adapters) -> Result<Row> {
+        let steps = self.length.some_steps(scene)?;
+        let mut simulation = Simulation::on(backend.create(&build(scene)?, adapters)?, Settings::of(&scene.file))?;
+        let slots = simulation.model().bodies.iter().map(|body| u64::from(body.slots)).sum();
+        let mut progress =
+            Progress::new(&format!("{}, {} on {}", scene.name(), grouped(slots), backend.name()), 2 * steps);
+        let timing = bench::time(&mut simulation, steps, &mut || progress.tick())?;
+        let (adapter, hardware) = (simulation.adapter_name().map(String::from), simulation.backend.hardware());
+        Ok(Row { scene: scene.name().into(), backend, adapter, hardware, steps, timing, earlier: None })
+    }
+}
+
+/// With whether it is a plot.
+fn output(path: &Path) -> Result<(Output, bool)> {
+    match extension(path).as_str() {
+        format @ ("svg" | "json") => Ok((Output::create(path)?, format == "svg")),
+        other => Err(Error::Input(format!("--out {}: cannot write `.{other}`; use .svg or .json", path.display()))),
+    }
+}

@@ -1,0 +1,66 @@
+//! How much memory can still be had, so that too large a scene is refused before anything is allocated.
+
+use sysinfo::{MemoryRefreshKind, RefreshKind, System};
+
+use crate::text::{bytes, grouped};
+
+/// Left for the program itself, its drivers and its threads. Less than this is never asked about.
+const RESERVE: u64 = 256 << 20;
+
+/// Whether there is room for `count` things of `each` bytes. The error is the cause, with the count that would fit.
+pub fn require(count: u64, each: u64, things: &str) -> Result<(), String> {
+    if count.saturating_mul(each) < RESERVE { Ok(()) } else { require_within(available(), count, each, things) }
+}
+
+fn require_within(available: u64, count: u64, each: u64, things: &str) -> Result<(), String> {
+    let fitting = available.saturating_sub(RESERVE) / each;
+    if count <= fitting {
+        return Ok(());
+    }
+    let (needed, count) = (bytes(count.saturating_mul(each) as f64), grouped(count));
+    Err(format!(
+        "{count} {things} need {needed} of memory, and {} is free; at most {} would fit",
+        bytes(available as f64),
+        grouped(fitting)
+    ))
+}
+
+fn available() -> u64 {
+    let system =
+        System::new_with_specifics(RefreshKind::nothing().with_memory(MemoryRefreshKind::nothing().with_ram())).ok();
+    // A container's file cache counts as used, but gives way.
+    let in_container =
+        system.as_ref().and_then(System::cgroup_limits).map(|limits| limits.total_memory.saturating_sub(limits.rss));
+    [system.map(|system| system.available_memory()), in_container, address_space()]
+        .into_iter()
+        .flatten()
+        .min()
+        .unwrap_or(u64::MAX)
+}
+
+/// What `ulimit -v` leaves.
+#[cfg(unix)]
+fn address_space() -> Option<u64> {
+    let limit = rustix::process::getrlimit(rustix::process::Resource::As).current?;
+    let (mut system, own) = (System::new().ok()?, sysinfo::get_current_pid().ok()?);
+    system.refresh_processes(sysinfo::ProcessesToUpdate::Some(&[own]), false);
+    Some(limit.saturating_sub(system.process(own)?.virtual_memory()))
+}
+
+#[cfg(not(unix))]
+fn address_space() -> Option<u64> {
+    None
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn the_count_that_a_refusal_offers_is_the_largest_that_fits() {
+        let within = |count| require_within(RESERVE + 2_400_000_010, count, 24, "particles");
+        assert!(within(100_000_000).is_ok());
+        assert!(within(100_000_001).unwrap_err().ends_with("at most 100,000,000 would fit"));
+        assert!(require(1 << 50, 24, "particles").unwrap_err().contains("of memory"));
+    }
+}

@@ -1,0 +1,44 @@
+//! How fast memory can be copied: the mark against which a step's traffic is read.
+
+use std::time::Instant;
+
+use rayon::prelude::*;
+
+use crate::backend::BackendKind;
+use crate::device::Adapters;
+use crate::error::Result;
+
+/// Each of two buffers: more than most caches hold, and what every GPU binds.
+const SIZE: usize = 128 << 20;
+const COPIES_A_ROUND: u32 = 4;
+const ROUNDS: u32 = 4;
+
+/// Bytes read and written a second, in the best of a few rounds.
+pub fn of_a_copy(backend: BackendKind, adapters: &Adapters) -> Result<f64> {
+    if backend == BackendKind::Gpu {
+        let gpu = adapters.open()?;
+        let (from, to) = (gpu.storage::<u8>("copy", SIZE)?, gpu.storage::<u8>("copy", SIZE)?);
+        return best(|| {
+            let mut encoder = gpu.encoder();
+            (0..COPIES_A_ROUND).for_each(|_| encoder.copy_buffer_to_buffer(&from, 0, &to, 0, None));
+            gpu.queue.submit([encoder.finish()]);
+            gpu.wait()
+        });
+    }
+    let (from, mut to) = (vec![1_u8; SIZE], vec![2_u8; SIZE]);
+    let piece = SIZE.div_ceil(if backend == BackendKind::Cpu { rayon::current_num_threads() } else { 1 });
+    best(|| {
+        for _ in 0..COPIES_A_ROUND {
+            to.par_chunks_mut(piece).zip(from.par_chunks(piece)).for_each(|(to, from)| to.copy_from_slice(from));
+            std::hint::black_box(&to);
+        }
+        Ok(())
+    })
+}
+
+fn best(mut round: impl FnMut() -> Result<()>) -> Result<f64> {
+    (0..ROUNDS).try_fold(0.0, |best: f64, _| {
+        let start = Instant::now();
+        round().map(|()| best.max(2.0 * SIZE as f64 * f64::from(COPIES_A_ROUND) / start.elapsed().as_secs_f64()))
+    })
+}
