@@ -1,7 +1,7 @@
 //! Each kernel alone, on one number at a time and on the widest SIMD lanes: `cargo bench --bench kernels`.
 
 // The kernels are private to the library, so they are compiled again here.
-#![allow(dead_code, unused_imports)]
+#![allow(dead_code, unused_imports, clippy::needless_range_loop)]
 
 #[path = "../src/kernel/mod.rs"]
 mod kernel;
@@ -92,18 +92,24 @@ fn run<L: Lane>(kernel: Kernel, cases: &[[Vec3<L>; 3]]) {
         rounding: half,
         friction: half,
         restitution: half,
+        drift: None,
     };
-    let solid = black_box(solid);
+    let (solid, law) = (black_box(solid), kernel::constraint::Law { rest: half, compliance: half, lag: None });
     for &[a, b, c] in cases {
         let (particle, motion) = (Particle { position: a, carried: b }, Motion { displacement: c, velocity: b });
         let so_far = Stages { probe: motion, proposal: motion };
         match kernel {
-            Edge => keep(edge::restore_length(&world, a, [b.x.abs(), half], half, half, c.x)),
-            Hinge => {
-                keep(hinge::restore_angle(&world, [a, b, c], [a.x.abs(), b.x.abs(), c.x.abs(), half], half, half, c.x))
-            }
+            Edge => keep(edge::restore_length(&world, a, b, [b.x.abs(), half], law, c.x)),
+            Hinge => keep(hinge::restore_angle(
+                &world,
+                [a, b, c],
+                [c, b, a],
+                [a.x.abs(), b.x.abs(), c.x.abs(), half],
+                law,
+                c.x,
+            )),
             Tether => keep(tether::rein_in(a, half)),
-            CollideWithBox => keep(collide(&world, &solid, a, b, motion, half)),
+            CollideWithBox => keep(collide(&world, &solid, &[], a, b, motion, half)),
             Attraction => keep(force::attraction(a, half, half)),
             Rk4Stage => keep(stage(&world, Integrator::Rk4, 1, particle, false, so_far, c)),
         }

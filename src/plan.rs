@@ -2,6 +2,7 @@
 
 use std::ops::Range;
 
+use crate::kernel::field::GLANCES;
 use crate::kernel::sweep::{MOST_BOUNCES, SEARCH_TURNS};
 use crate::model::{Body, Family, Home, Model, Moment};
 
@@ -19,7 +20,7 @@ pub enum Pass {
     /// Takes some of a free body's particles through whole substeps: births, integration and colliders.
     Advance { body: usize, slots: Range<u32>, substeps: Range<u32>, opening: bool },
     /// Says where the pool's joint forces are needed: for a substep's first stage, or just where the particles stand.
-    Probe { at_start: bool, opening: bool },
+    Probe { at_start: bool, substep: Substep },
     /// Sets the joint forces to those of the springs.
     Springs { opening: bool },
     /// Adds some particles' gravity on some others to the joint forces.
@@ -29,16 +30,37 @@ pub enum Pass {
     /// Solves the edges and then the hinges in each patch of a phase. The first phase begins with the tethers.
     Project { phase: u32, start: Start },
     /// Ends the pool's substep: colliders, and then new positions and velocities.
-    Commit { opening: bool },
+    Commit { substep: Substep },
     /// Velocity Verlet's second kick. With no joint forces, it is part of the commit.
     Kick,
+    /// Takes the pins that follow colliders to where those will be at the substep's end.
+    CarryPins { substep: Substep },
+    /// Sums the area of each vertex's triangles, along their normals.
+    Areas,
+    /// Gives the pool's particles what the air does in a substep.
+    Blow { substep: Substep },
+    /// Corrects the displacements, to keep each balloon's volume.
+    Inflate { substep: Substep },
+    /// Corrects the displacements, to close the seams.
+    Sew { substep: Substep },
+    /// Finds how each vertex would tear.
+    Strain,
+    /// Splits those that need not wait for a neighbour, and points the constraints at the pieces.
+    Split,
+}
+
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
+pub struct Substep {
+    /// Always 0 where nothing varies in time, so that every substep has the same passes.
+    pub number: u32,
+    pub opening: bool,
 }
 
 /// What a [`Pass::Project`] starts from.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub enum Start {
     /// Nothing yet: it integrates first.
-    Integrate { opening: bool },
+    Integrate { substep: Substep },
     /// The displacements so far, with multipliers at zero.
     FirstIteration,
     /// The displacements and the multipliers so far.
@@ -59,6 +81,13 @@ impl Pass {
             Self::Project { phase, .. } => format!("project phase {}", phase + 1),
             Self::Commit { .. } => "collide and commit".into(),
             Self::Kick => "second kick".into(),
+            Self::CarryPins { .. } => "carry pins".into(),
+            Self::Areas => "areas".into(),
+            Self::Blow { .. } => "air".into(),
+            Self::Inflate { .. } => "inflate".into(),
+            Self::Sew { .. } => "sew".into(),
+            Self::Strain => "strain".into(),
+            Self::Split => "split".into(),
         }
     }
 
@@ -72,7 +101,11 @@ impl Pass {
                 let [particles, edges, hinges] = phase_sizes(model, *phase);
                 particles + edges + 3 * hinges
             }
-            Self::Probe { .. } | Self::Stage { .. } | Self::Commit { .. } | Self::Kick => {
+            Self::CarryPins { .. } => pool.riders.len() as u64,
+            Self::Sew { .. } => 4 * pool.stitches.len() as u64,
+            Self::Inflate { .. } => pool.balloons.iter().map(|balloon| 2 * balloon.slots.len() as u64).sum(),
+            Self::Areas | Self::Strain | Self::Split => pool.skin.corners.len() as u64,
+            Self::Probe { .. } | Self::Stage { .. } | Self::Commit { .. } | Self::Kick | Self::Blow { .. } => {
                 u64::from(pool.body_slots) * particle_work(model)
             }
         }
@@ -95,7 +128,9 @@ impl Pass {
                 let vectors = if matches!(start, Start::Integrate { .. }) { 5 } else { 3 };
                 particles * vectors * VECTOR + (edges + hinges) * CONSTRAINT
             }
-            Self::Probe { .. } | Self::Kick => pool * 4 * VECTOR,
+            Self::CarryPins { .. } | Self::Sew { .. } | Self::Inflate { .. } => self.work(model) * 2 * VECTOR,
+            Self::Areas | Self::Strain | Self::Split => pool * 2 * VECTOR + self.work(model) * 8,
+            Self::Probe { .. } | Self::Kick | Self::Blow { .. } => pool * 4 * VECTOR,
             Self::Stage { .. } | Self::Commit { .. } => pool * 7 * VECTOR,
         }
     }
@@ -109,7 +144,10 @@ fn phase_sizes(model: &Model, phase: u32) -> [u64; 3] {
 }
 
 fn particle_work(model: &Model) -> u64 {
-    1 + (model.surfaces.len() + model.attractors.len()) as u64
+    1 + (model.surfaces.len()
+        + model.attractors.len()
+        + model.fields.len() * GLANCES as usize
+        + model.air.as_ref().map_or(0, |air| air.most_currents())) as u64
 }
 
 /// The passes of the step that starts at `moment`. Those that can be are cut to about `grain` work at most, which
@@ -120,8 +158,12 @@ pub fn plan(model: &Model, moment: &Moment, grain: u64) -> Vec<Pass> {
         plan.free_body(number, body);
     }
     for substep in (0..moment.settings.substeps).filter(|_| model.pool.body_slots > 0) {
-        plan.pool_substep(moment.is_opening() && substep == 0);
+        plan.pool_substep(Substep {
+            number: if model.varies_in_time() { substep } else { 0 },
+            opening: moment.is_opening() && substep == 0,
+        });
     }
+    plan.passes.extend([Pass::Strain, Pass::Split].into_iter().filter(|_| !model.pool.tearing.frays.is_empty()));
     plan.joint_forces_as_they_stand(false);
     plan.passes
 }
@@ -161,11 +203,15 @@ impl Planner<'_> {
         }
     }
 
-    fn pool_substep(&mut self, opening: bool) {
-        let (pool, settings) = (&self.model.pool, &self.moment.settings);
+    fn pool_substep(&mut self, substep: Substep) {
+        let (pool, settings, opening) = (&self.model.pool, &self.moment.settings, substep.opening);
+        let (has_air, has_balloons) = (self.model.air.is_some(), !pool.balloons.is_empty());
+        self.passes.extend((!pool.riders.is_empty()).then_some(Pass::CarryPins { substep }));
+        self.passes.extend(((has_air && !pool.skin.corners.is_empty()) || has_balloons).then_some(Pass::Areas));
+        self.passes.extend(has_air.then_some(Pass::Blow { substep }));
         let [of_particles, of_cloth] = pool.integrators(settings);
         if pool.has_joint_forces() {
-            self.passes.push(Pass::Probe { at_start: true, opening });
+            self.passes.push(Pass::Probe { at_start: true, substep });
             for number in 0..of_particles.stages().max(of_cloth.stages()) {
                 self.joint_forces(opening, number < settings.integrator(Family::Particles).stages());
                 self.passes.push(Pass::Stage { number, opening });
@@ -176,7 +222,7 @@ impl Planner<'_> {
         for iteration in (0..settings.iterations).filter(|_| has_constraints || !pool.has_joint_forces()) {
             self.passes.extend((0..pool.schedule.phases.len() as u32).map(|phase| {
                 let start = match (iteration, phase) {
-                    (0, 0) if !pool.has_joint_forces() => Start::Integrate { opening },
+                    (0, 0) if !pool.has_joint_forces() => Start::Integrate { substep },
                     (0, _) => Start::FirstIteration,
                     _ => Start::LaterIteration,
                 };
@@ -184,7 +230,9 @@ impl Planner<'_> {
             }));
         }
 
-        self.passes.push(Pass::Commit { opening });
+        self.passes.extend(has_balloons.then_some(Pass::Inflate { substep }));
+        self.passes.extend((!pool.stitches.is_empty()).then_some(Pass::Sew { substep }));
+        self.passes.push(Pass::Commit { substep });
         if pool.has_joint_forces() && (of_particles.kicks_again() || of_cloth.kicks_again()) {
             self.joint_forces_as_they_stand(false);
             self.passes.push(Pass::Kick);
@@ -193,7 +241,7 @@ impl Planner<'_> {
 
     fn joint_forces_as_they_stand(&mut self, opening: bool) {
         if self.model.pool.has_joint_forces() {
-            self.passes.push(Pass::Probe { at_start: false, opening });
+            self.passes.push(Pass::Probe { at_start: false, substep: Substep { number: 0, opening } });
             self.joint_forces(opening, true);
         }
     }

@@ -6,15 +6,19 @@ use encoding_rs::{Encoding, UTF_8, WINDOWS_1252};
 
 /// Reads a text file. The error is the cause alone: the caller knows the place.
 pub fn read(path: &Path) -> Result<String, String> {
+    from_bytes(&read_bytes(path)?)
+}
+
+pub fn read_bytes(path: &Path) -> Result<Vec<u8>, String> {
     let bytes = std::fs::read(path).map_err(|error| cause(&error))?;
-    let text = decode(&bytes);
-    if text.starts_with("version https://git-lfs") {
+    if bytes.starts_with(b"version https://git-lfs") {
         return Err("this is a Git LFS pointer, not the file itself; fetch it with `git lfs pull`".into());
     }
-    if text.contains('\0') {
-        return Err("this is not a text file".into());
-    }
-    Ok(text)
+    Ok(bytes)
+}
+
+pub fn from_bytes(bytes: &[u8]) -> Result<String, String> {
+    Some(decode(bytes)).filter(|text| !text.contains('\0')).ok_or("this is not a text file".into())
 }
 
 fn decode(bytes: &[u8]) -> String {

@@ -5,12 +5,16 @@ struct Gap {
     normal: vec3f,
 }
 
+fn axes(surface: Surface) -> mat3x3f {
+    return mat3x3(surface.across, surface.up, surface.along);
+}
+
 fn gap(surface: Surface, position: vec3f, displacement: vec3f) -> Gap {
     let offset = position - surface.centre;
     if surface.form == PLANE {
         return Gap(dot(surface.up, offset) + dot(surface.up, displacement), surface.up);
     }
-    let world_from_local = mat3x3(surface.across, surface.up, surface.along);
+    let world_from_local = axes(surface);
     let local = box_gap((offset + displacement) * world_from_local, surface.half_size);
     let side = select(1.0, -1.0, surface.form == HOLLOW);
     return Gap((local.distance - surface.rounding) * side, world_from_local * local.normal * side);
@@ -27,25 +31,24 @@ fn box_gap(point: vec3f, half_size: vec3f) -> Gap {
     return Gap(size + depth, select(direction, -direction, point < vec3(0.0)));
 }
 
-fn extract(surface: Surface, position: vec3f, radius: f32) -> vec3f {
-    let found = gap(surface, position, vec3(0.0));
+fn extract(found: Gap, position: vec3f, radius: f32) -> vec3f {
     return position + found.normal * max(radius - found.distance, 0.0);
 }
 
-fn collide(world: World, surface: Surface, position: vec3f, incoming: vec3f, motion: Motion, radius: f32) -> Motion {
-    let found = gap(surface, position, motion.displacement);
+// `found` is the gap where the motion ends, and `carriage` the surface's own velocity.
+fn push_out(world: World, surface: Surface, found: Gap, radius: f32, incoming: vec3f, motion: Motion, carriage: vec3f) -> Motion {
     let normal = found.normal;
     let depth = radius - found.distance;
     if !(depth > 0.0) {
         return motion;
     }
-    let stopped = correct(world, motion, push_with_friction(normal, depth, motion.displacement, surface.friction));
+    let travel = motion.displacement - carriage * world.h;
+    let stopped = correct(world, motion, push_with_friction(normal, depth, travel, surface.friction));
 
-    let approach = -dot(normal, incoming);
-    let bounces = approach > world.resting_speed;
-    let kick = select(0.0, surface.restitution * approach - dot(normal, stopped.velocity), bounces);
-    let rebound = push_with_friction(normal, kick, stopped.velocity, surface.friction);
-    return Motion(stopped.displacement, stopped.velocity + rebound);
+    let approach = -dot(normal, incoming - carriage);
+    let leaving = stopped.velocity - carriage;
+    let kick = select(0.0, surface.restitution * approach - dot(normal, leaving), approach > world.resting_speed);
+    return Motion(stopped.displacement, stopped.velocity + push_with_friction(normal, kick, leaving, surface.friction));
 }
 
 fn push_with_friction(normal: vec3f, push: f32, travel: vec3f, friction: f32) -> vec3f {

@@ -1,6 +1,21 @@
 // The twin of src/kernel/constraint.rs.
 
-fn multiplier_change(world: World, error: f32, mobility: f32, compliance: f32, multiplier: f32) -> f32 {
-    let softness = max(compliance * world.inverse_h * world.inverse_h, world.least_softness * mobility);
-    return -div_or_zero(error + softness * multiplier, mobility + softness);
+const DASHPOT_SOFTNESS = 8.0f;
+
+struct Law {
+    rest: f32,
+    compliance: f32,
+    lag: f32,
+}
+
+fn multiplier_change(world: World, law: Law, error: f32, growth: f32, mobility: f32, multiplier: f32) -> f32 {
+    var felt = error;
+    var softness = law.compliance * world.inverse_h * world.inverse_h;
+    if law.lag > 0.0 {
+        let elastic = 1.0 / (1.0 + min(law.lag * world.inverse_h, div_or_zero(softness, mobility * DASHPOT_SOFTNESS)));
+        felt = growth + (error - growth) * elastic;
+        softness *= elastic;
+    }
+    softness = max(softness, world.least_softness * mobility);
+    return -div_or_zero(felt + softness * multiplier, mobility + softness);
 }

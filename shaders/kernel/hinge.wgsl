@@ -11,13 +11,13 @@ struct HingeMoves {
     multiplier: f32,
 }
 
-fn restore_angle(world: World, arms: Arms, w: vec4f, rest: f32, compliance: f32, multiplier: f32) -> HingeMoves {
+fn restore_angle(world: World, arms: Arms, shifts: Arms, w: vec4f, law: Law, multiplier: f32) -> HingeMoves {
     let a = cross(arms.spine, arms.left);
     let b = cross(arms.right, arms.spine);
     let square = dot(arms.spine, arms.spine);
     let size = sqrt(square);
     let run = dot(a, b);
-    let turn = arctangent(size * dot(a, arms.right), run) - rest;
+    let turn = arctangent(size * dot(a, arms.right), run) - law.rest;
     let error = select(turn, turn - select(-2.0 * PI, 2.0 * PI, turn > 0.0), abs(turn) > PI);
 
     let wings = vec2(div_or_zero(size, dot(a, a)), div_or_zero(size, dot(b, b)));
@@ -28,7 +28,8 @@ fn restore_angle(world: World, arms: Arms, w: vec4f, rest: f32, compliance: f32,
     let across = wings.x * run * wings.y * (at_base.x * base.y + at_tip.x * tip.y);
     let mobility = size * dot(wings, w.zw + at_base * base + at_tip * tip) + 2.0 * across;
 
-    let change = multiplier_change(world, error, mobility, compliance, multiplier);
+    let risen = vec2(dot(a, shifts.left + shifts.spine * tip.x), dot(b, shifts.right + shifts.spine * tip.y));
+    let change = multiplier_change(world, law, error, dot(wings, risen), mobility, multiplier);
     let pushes = mat2x3(a * (wings.x * change), b * (wings.y * change));
     return HingeMoves(array(pushes * at_base, pushes * at_tip, pushes[0] * w[2], pushes[1] * w[3]), multiplier + change);
 }

@@ -125,3 +125,7 @@ fn relocate(integrator: u32, particle: Particle, opening: bool, position: vec3f)
 fn half_kick(world: World, velocity: vec3f, a: vec3f) -> vec3f {
     return velocity + a * (world.h * 0.5);
 }
+
+fn impel(world: World, integrator: u32, particle: Particle, opening: bool, change: vec3f) -> Particle {
+    return Particle(particle.position, particle.carried + select(change, -change * world.h, carries_position(integrator, opening)));
+}

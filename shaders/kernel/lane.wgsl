@@ -22,3 +22,8 @@ fn arctangent(y: f32, x: f32) -> f32 {
     let half_turn = select(quadrant, PI - quadrant, x < 0.0);
     return select(half_turn, -half_turn, y < 0.0);
 }
+
+fn ease(time: f32, duration: f32) -> f32 {
+    let share = min(time / duration, 1.0);
+    return share * share * (3.0 - share - share);
+}

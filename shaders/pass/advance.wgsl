@@ -15,6 +15,7 @@ struct Advance {
     end_substep: u32,
     opening: u32,
     radius: f32,
+    bluff: f32,
 }
 
 @group(0) @binding(8) var<uniform> job: Advance;
@@ -31,7 +32,7 @@ fn advance(@builtin(global_invocation_id) id: vec3u) {
     }
     var particle = load_particle(at);
     var substep = job.first_substep;
-    var mover = Mover(INTEGRATOR, job.opening != 0u, job.radius);
+    var mover = Mover(INTEGRATOR, job.opening != 0u, substep, job.radius);
 
     if EMITS {
         let rank = rank_in(ring, job.chunk_start + at);
@@ -44,6 +45,7 @@ fn advance(@builtin(global_invocation_id) id: vec3u) {
                 return;
             }
             mover.opening = true;
+            mover.substep = birth.substep;
             let born = extract_from_all(mover, newborn(nozzle, births.oldest_number + rank));
             let a = pull_at(born.position, born.carried).acceleration;
             let motion = within_limit(first_motion(world, INTEGRATOR, born.carried, a, birth.share));
@@ -54,6 +56,11 @@ fn advance(@builtin(global_invocation_id) id: vec3u) {
     }
 
     for (; substep < job.end_substep; substep++) {
+        mover.substep = substep;
+        if CURRENTS > 0u {
+            let w = weights[min(at, arrayLength(&weights) - 1u)].inverse_mass;
+            particle = impel(world, INTEGRATOR, particle, mover.opening, drag(wind_at(mover, particle), job.bluff, w, world.h));
+        }
         let start = extract_from_all(mover, particle);
         particle = kick(INTEGRATOR, finish(mover, BULLET, start, propose(mover, start)), NO_JOINT);
         mover.opening = false;

@@ -4,8 +4,7 @@ override HAS_BULLETS: bool;
 // Where particles pull each other, the second kick waits for a pass of its own.
 override KICKS: bool;
 
-// Whether the substep is an opening one.
-@group(0) @binding(8) var<uniform> job: u32;
+@group(0) @binding(8) var<uniform> job: Substep;
 
 @compute @workgroup_size(PARTICLE_GROUP)
 fn commit_pool(@builtin(global_invocation_id) id: vec3u) {

@@ -7,6 +7,7 @@ struct Joint {
     end_source: u32,
     number: u32,
     opening: u32,
+    substep: u32,
     at_start: u32,
     gravitation: f32,
     softening: f32,
@@ -43,7 +44,7 @@ fn probe(@builtin(global_invocation_id) id: vec3u) {
         probes[slot] = standing(slot);
         return;
     }
-    let mover = mover_of(slot, job.opening);
+    let mover = mover_of(slot, Substep(job.substep, job.opening));
     let particle = extract_from_all(mover, load_particle(slot));
     store_particle(slot, particle);
     probes[slot] = first_probe(world, mover.integrator, particle, mover.opening);
@@ -57,7 +58,7 @@ fn pull_springs(@builtin(global_invocation_id) id: vec3u) {
     }
     let position = heads[slot].xyz;
     let near = probes[slot];
-    let mass = members[slot].mass;
+    let mass = weights[slot].mass;
     let end = spring_starts[slot + 1u];
     var sum = Pull();
     for (var number = spring_starts[slot]; number < end; number++) {
@@ -89,7 +90,7 @@ fn gravitate(@builtin(global_invocation_id) id: vec3u, @builtin(local_invocation
     for (var first = job.first_source; first < job.end_source; first += PARTICLE_GROUP) {
         let count = min(PARTICLE_GROUP, job.end_source - first);
         if lane < count {
-            tile[lane] = vec4(probed_position(first + lane), job.gravitation * members[first + lane].mass);
+            tile[lane] = vec4(probed_position(first + lane), job.gravitation * weights[first + lane].mass);
         }
         workgroupBarrier();
         for (var nth = 0u; nth < count; nth++) {
@@ -110,7 +111,7 @@ fn stage_pool(@builtin(global_invocation_id) id: vec3u) {
         return;
     }
     let so_far = Stages(probes[slot], proposals[slot]);
-    let next = take_stage(mover_of(slot, job.opening), job.number, load_particle(slot), so_far, joints[slot].acceleration);
+    let next = take_stage(mover_of(slot, Substep(job.substep, job.opening)), job.number, load_particle(slot), so_far, joints[slot].acceleration);
     probes[slot] = next.probe;
     proposals[slot] = next.proposal;
     progress[slot].displacement = next.proposal.displacement;

@@ -24,7 +24,7 @@ struct Summary {
 @group(0) @binding(9) var<storage> ring: Ring;
 // The integrator in whose form the velocities are.
 @group(0) @binding(10) var<storage> carried_by: u32;
-// One for each particle of the run, or one for all.
+// One for each particle in the buffers, or one for all.
 @group(0) @binding(11) var<storage> weights: array<Weight>;
 @group(0) @binding(12) var<storage, read_write> summaries: array<Summary>;
 @group(0) @binding(13) var<storage> joints: array<Pull>;
@@ -60,8 +60,8 @@ fn measure(
 ) {
     var sum = Summary(vec3(HUGE), 0.0, vec3(-HUGE), 0.0, 0u);
     for (var nth = group.x * MEASURE_GROUP + lane; nth < job.count; nth += groups.x * MEASURE_GROUP) {
-        if rank_in(ring, job.first_slot + nth) < ring.live {
-            let weight = weights[min(nth, arrayLength(&weights) - 1u)];
+        let weight = weights[min(job.first + nth, arrayLength(&weights) - 1u)];
+        if rank_in(ring, job.first_slot + nth) < ring.live && weight.mass > 0.0 {
             var joint = Pull();
             if HAS_JOINTS {
                 joint = joints[job.first + nth];

@@ -7,25 +7,23 @@ override INTEGRATES: bool;
 override FIRST_PHASE: bool;
 override HAS_TETHERS: bool;
 override KEEPS_MULTIPLIERS: bool;
+override IS_DAMPED: bool;
 
 struct Project {
     first_patch: u32,
+    substep: u32,
     opening: u32,
     later_iteration: u32,
     // From a constraint's number in the schedule to its place in the buffers, wrapping round.
     edge_shift: u32,
     hinge_shift: u32,
-}
-
-struct Constraint {
-    // Places in the patch, 16 bits each.
-    particles: vec2u,
-    rest: f32,
-    compliance: f32,
+    // And to its lag in the table.
+    edge_lags: u32,
+    hinge_lags: u32,
 }
 
 @group(0) @binding(8) var<uniform> job: Project;
-// The patches, then their slots, then where each colour starts: one buffer, since a stage may bind only eight.
+// The patches, then their slots, then where each colour starts, then any lags: one buffer, since a stage may bind only eight.
 // A patch is three ranges of this table: its slots, its edge colours and its hinge colours.
 @group(0) @binding(9) var<storage> table: array<u32>;
 @group(0) @binding(10) var<storage> constraints: array<Constraint>;
@@ -74,9 +72,9 @@ fn sweep(colours: vec2u, lane: u32, hinges: bool) {
         let end = table[colour + 1u];
         for (var number = start + lane; number < end; number += PATCH_GROUP) {
             if hinges {
-                solve_hinge(number + job.hinge_shift);
+                solve_hinge(number + job.hinge_shift, load_lag(number + job.hinge_lags));
             } else {
-                solve_edge(number + job.edge_shift);
+                solve_edge(number + job.edge_shift, load_lag(number + job.edge_lags));
             }
             if number + PATCH_GROUP >= end { break; }
         }
@@ -93,7 +91,7 @@ fn load(place: u32, slot: u32) {
     if INTEGRATES {
         var particle = load_particle(slot);
         if w > 0.0 {
-            let mover = mover_of(slot, job.opening);
+            let mover = mover_of(slot, Substep(job.substep, job.opening));
             if SURFACES > 0u {
                 particle = extract_from_all(mover, particle);
                 store_particle(slot, particle);
@@ -131,18 +129,19 @@ fn arm(start: Local, end: Local) -> vec3f {
     return (end.anchor.xyz - start.anchor.xyz) + (end.shift - start.shift);
 }
 
-fn solve_edge(number: u32) {
+fn solve_edge(number: u32, lag: f32) {
     let edge = constraints[number];
     let a = local(edge.particles.x & 0xffffu);
     let b = local(edge.particles.x >> 16u);
     let w = vec2(a.anchor.w, b.anchor.w);
-    let solved = restore_length(world, arm(a, b), w, edge.rest, edge.compliance, load_multiplier(number));
+    let law = Law(edge.rest, edge.compliance, lag);
+    let solved = restore_length(world, arm(a, b), b.shift - a.shift, w, law, load_multiplier(number));
     shifts[a.place] = a.shift + solved.moves[0];
     shifts[b.place] = b.shift + solved.moves[1];
     store_multiplier(number, solved.multiplier);
 }
 
-fn solve_hinge(number: u32) {
+fn solve_hinge(number: u32, lag: f32) {
     let hinge = constraints[number];
     let a = local(hinge.particles.x & 0xffffu);
     let b = local(hinge.particles.x >> 16u);
@@ -150,12 +149,20 @@ fn solve_hinge(number: u32) {
     let d = local(hinge.particles.y >> 16u);
     let arms = Arms(arm(a, b), arm(a, c), arm(a, d));
     let w = vec4(a.anchor.w, b.anchor.w, c.anchor.w, d.anchor.w);
-    let solved = restore_angle(world, arms, w, hinge.rest, hinge.compliance, load_multiplier(number));
+    let moved = Arms(b.shift - a.shift, c.shift - a.shift, d.shift - a.shift);
+    let solved = restore_angle(world, arms, moved, w, Law(hinge.rest, hinge.compliance, lag), load_multiplier(number));
     shifts[a.place] = a.shift + solved.moves[0];
     shifts[b.place] = b.shift + solved.moves[1];
     shifts[c.place] = c.shift + solved.moves[2];
     shifts[d.place] = d.shift + solved.moves[3];
     store_multiplier(number, solved.multiplier);
+}
+
+fn load_lag(word: u32) -> f32 {
+    if IS_DAMPED {
+        return bitcast<f32>(table[word]);
+    }
+    return 0.0;
 }
 
 fn load_multiplier(number: u32) -> f32 {

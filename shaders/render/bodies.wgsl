@@ -15,15 +15,43 @@ struct Look {
     segments: u32,
     // The buffers hold one slot in so many.
     stride: u32,
+    // Where its corners start, if it can tear.
+    first_corner: u32,
+    // How many there are across its UVs, each way.
+    stripes: vec2f,
+    stripe_color: vec3f,
 }
 
 @group(0) @binding(3) var<uniform> look: Look;
 @group(0) @binding(4) var<uniform> ring: Ring;
 @group(0) @binding(5) var<storage> previous: array<vec4f>;
 @group(0) @binding(6) var<storage> current: array<vec4f>;
-// For each vertex, the other two corners of each of its triangles.
+// For each vertex, the other two vertices of each of its triangles; or if it can tear, its own corner of each.
 @group(0) @binding(7) var<storage> fan_starts: array<u32>;
 @group(0) @binding(8) var<storage> fans: array<vec2u>;
+
+@group(0) @binding(11) var<storage> wedges: array<Wedge>;
+@group(0) @binding(12) var<storage> corners: array<u32>;
+
+override TEARS: bool;
+
+// A vertex as some of its triangles have it: all, unless it lies on a seam of the UVs or can tear.
+struct Wedge {
+    uv: vec2f,
+    vertex: u32,
+    corner: u32,
+}
+
+fn slot_at(corner: u32, turn: u32) -> u32 {
+    return corners[look.first_corner + corner / 3u * 3u + (corner + turn) % 3u] - look.first;
+}
+
+fn slot_of(wedge: Wedge) -> u32 {
+    if TEARS {
+        return slot_at(wedge.corner, 0u);
+    }
+    return wedge.vertex;
+}
 
 fn blended(nth: u32) -> vec3f {
     return mix(previous[look.first + nth].xyz, current[look.first + nth].xyz, look.blend) + look.offset;
@@ -33,21 +61,35 @@ struct ClothPoint {
     @builtin(position) clip: vec4f,
     @location(0) position: vec3f,
     @location(1) normal: vec3f,
+    @location(2) uv: vec2f,
 }
 
 @vertex
 fn cloth_vertex(@builtin(vertex_index) nth: u32) -> ClothPoint {
-    let position = blended(nth);
+    let wedge = wedges[nth];
+    let slot = slot_of(wedge);
+    let position = blended(slot);
     var normal = vec3(0.0);
-    for (var fan = fan_starts[nth]; fan < fan_starts[nth + 1u]; fan++) {
-        normal += cross(blended(fans[fan].x) - position, blended(fans[fan].y) - position);
+    for (var fan = fan_starts[wedge.vertex]; fan < fan_starts[wedge.vertex + 1u]; fan++) {
+        var others = fans[fan];
+        if TEARS {
+            others = select(vec2(slot), vec2(slot_at(others.x, 1u), slot_at(others.x, 2u)), slot_at(others.x, 0u) == slot);
+        }
+        normal += cross(blended(others.x) - position, blended(others.y) - position);
     }
-    return ClothPoint(to_clip(position), position, normal * inverseSqrt(max(dot(normal, normal), TINY)));
+    return ClothPoint(to_clip(position), position, normal * inverseSqrt(max(dot(normal, normal), TINY)), wedge.uv);
+}
+
+// Stripes that cross are woven through each other, as in gingham.
+fn dye(uv: vec2f) -> vec3f {
+    let along = uv * look.stripes;
+    let within = saturate(0.5 + (0.25 - abs(fract(along) - 0.5)) / (fwidth(along) + 1e-6));
+    return mix(look.color, look.stripe_color, (within.x + within.y) / max(sign(look.stripes.x) + sign(look.stripes.y), 1.0));
 }
 
 @vertex
 fn cloth_shadow_vertex(@builtin(vertex_index) nth: u32) -> @builtin(position) vec4f {
-    return to_clip(blended(nth));
+    return to_clip(blended(slot_of(wedges[nth])));
 }
 
 @fragment
@@ -57,9 +99,10 @@ fn cloth_fragment(in: ClothPoint, @builtin(front_facing) front: bool) -> @locati
     let facing = dot(normal, frame.to_light);
     let sun = sunlight(in.position, select(-normal, normal, facing > 0.0));
     // Thin cloth glows where the light is behind it, and its fibres catch the light at the edges of folds.
-    let glow = look.color * sqrt(look.color) * SUN * (0.2 * max(-facing, 0.0) * sun);
-    let sheen = mix(look.color, vec3(1.0), 0.35) * (0.3 * grazing(normal, to_eye));
-    let light = matte(look.color * 0.58, normal, sun) + glow + sheen + highlight(normal, to_eye, sun, 14.0) * 0.035;
+    let color = dye(in.uv);
+    let glow = color * sqrt(color) * SUN * (0.2 * max(-facing, 0.0) * sun);
+    let sheen = mix(color, vec3(1.0), 0.35) * (0.3 * grazing(normal, to_eye));
+    let light = matte(color * 0.58, normal, sun) + glow + sheen + highlight(normal, to_eye, sun, 14.0) * 0.035;
     return vec4(to_display(light), 1.0);
 }
 

@@ -11,6 +11,9 @@ struct SceneryVertex {
 
 @group(0) @binding(9) var<storage> vertices: array<SceneryVertex>;
 
+// From where a collider started to where it is.
+@group(0) @binding(13) var<storage> carriage: mat4x4f;
+
 struct SceneryPoint {
     @builtin(position) clip: vec4f,
     @location(0) position: vec3f,
@@ -22,12 +25,14 @@ struct SceneryPoint {
 @vertex
 fn scenery_vertex(@builtin(vertex_index) nth: u32) -> SceneryPoint {
     let vertex = vertices[nth];
-    return SceneryPoint(to_clip(vertex.position), vertex.position, vertex.normal, vertex.color, vec2(vertex.u, vertex.v));
+    let position = (carriage * vec4(vertex.position, 1.0)).xyz;
+    let normal = (carriage * vec4(vertex.normal, 0.0)).xyz;
+    return SceneryPoint(to_clip(position), position, normal, vertex.color, vec2(vertex.u, vertex.v));
 }
 
 @fragment
-fn solid_fragment(in: SceneryPoint) -> @location(0) vec4f {
-    let normal = normalize(in.normal);
+fn solid_fragment(in: SceneryPoint, @builtin(front_facing) front: bool) -> @location(0) vec4f {
+    let normal = normalize(select(-in.normal, in.normal, front));
     let to_eye = normalize(frame.eye - in.position);
     let sun = sunlight(in.position, normal);
     let gloss = highlight(normal, to_eye, sun, 50.0) * 0.12 + SKY * (0.15 * grazing(normal, to_eye));

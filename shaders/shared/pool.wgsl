@@ -8,6 +8,11 @@ override CLOTH_INTEGRATOR: u32;
 override PARTICLE_SLOTS: u32;
 override BODY_SLOTS: u32;
 
+struct Substep {
+    number: u32,
+    opening: u32,
+}
+
 struct Tether {
     pin: u32,
     length: f32,
@@ -16,8 +21,14 @@ struct Tether {
 struct Member {
     tethers: array<Tether, 2>,
     radius: f32,
-    mass: f32,
     bullet: u32,
+}
+
+struct Constraint {
+    // Places in the patch, 16 bits each.
+    particles: vec2u,
+    rest: f32,
+    compliance: f32,
 }
 
 struct Progress {
@@ -26,15 +37,16 @@ struct Progress {
     inverse_mass: f32,
 }
 
-@group(0) @binding(17) var<storage> members: array<Member>;
+@group(0) @binding(17) var<storage, read_write> members: array<Member>;
 @group(0) @binding(18) var<storage, read_write> progress: array<Progress>;
 // The integrator's motion, before any constraint.
 @group(0) @binding(19) var<storage, read_write> proposals: array<Motion>;
+@group(0) @binding(20) var<storage, read_write> weights: array<Weight>;
 
 fn integrator_of(slot: u32) -> u32 {
     return select(CLOTH_INTEGRATOR, PARTICLE_INTEGRATOR, slot < PARTICLE_SLOTS);
 }
 
-fn mover_of(slot: u32, opening: u32) -> Mover {
-    return Mover(integrator_of(slot), opening != 0u, members[slot].radius);
+fn mover_of(slot: u32, substep: Substep) -> Mover {
+    return Mover(integrator_of(slot), substep.opening != 0u, substep.number, members[slot].radius);
 }

@@ -4,8 +4,13 @@ const MOST_SURFACES = 700u;
 const MOST_ATTRACTORS = 256u;
 override SURFACES: u32;
 override ONLY_PLANES: bool;
+override ONLY_FLOORS: bool;
+override HAS_FRICTION: bool;
 override ATTRACTORS: u32;
 override LIMITS_SPEED: bool;
+override SURFACES_MOVE: bool;
+override HAS_MESHES: bool;
+override CURRENTS: u32;
 
 struct Scenery {
     surfaces: array<Surface, MOST_SURFACES>,
@@ -14,20 +19,71 @@ struct Scenery {
 
 @group(0) @binding(3) var<uniform> scenery: Scenery;
 
+// For this step: three entries for each current; and if anything moves, six for each surface in each pose.
+@group(0) @binding(4) var timetable: texture_2d<u32>;
+
 struct Mover {
     integrator: u32,
     opening: bool,
+    substep: u32,
     radius: f32,
 }
 
 const NO_JOINT = vec3(0.0);
 
-fn load_surface(number: u32) -> Surface {
+fn timed(entry: u32) -> vec4f {
+    return bitcast<vec4f>(textureLoad(timetable, table_place(entry), 0));
+}
+
+fn pose_entry(number: u32, substeps: u32) -> u32 {
+    return 3u * CURRENTS + 6u * (substeps * SURFACES + number);
+}
+
+// As it stands after so many substeps.
+fn load_surface(number: u32, substeps: u32) -> Surface {
     var surface = scenery.surfaces[number];
     if ONLY_PLANES {
         surface.form = PLANE;
     }
+    if ONLY_FLOORS {
+        surface.up = vec3(0.0, 1.0, 0.0);
+    }
+    if !HAS_FRICTION {
+        surface.friction = 0.0;
+    }
+    if SURFACES_MOVE {
+        let entry = pose_entry(number, substeps);
+        surface.centre = timed(entry).xyz;
+        surface.across = timed(entry + 1u).xyz;
+        surface.up = timed(entry + 2u).xyz;
+        surface.along = timed(entry + 3u).xyz;
+    }
     return surface;
+}
+
+fn velocity_at(number: u32, substeps: u32, position: vec3f) -> vec3f {
+    if SURFACES_MOVE {
+        let entry = pose_entry(number, substeps);
+        return timed(entry + 4u).xyz + cross(timed(entry + 5u).xyz, position - timed(entry).xyz);
+    }
+    return vec3(0.0);
+}
+
+fn is_mesh(surface: Surface) -> bool {
+    return HAS_MESHES && surface.form == MESH;
+}
+
+// Relative to the particle.
+fn wind_at(mover: Mover, particle: Particle) -> vec3f {
+    var wind = -stride(world, mover.integrator, particle, mover.opening);
+    for (var number = 0u; number < CURRENTS; number++) {
+        let place = timed(3u * number);
+        let vector = timed(3u * number + 1u);
+        let wave = timed(3u * number + 2u);
+        let current = Current(place.xyz, u32(place.w), vector.xyz, vector.w, wave.x, wave.y);
+        wind += flow_at(current, particle.position, world.h * f32(mover.substep));
+    }
+    return wind;
 }
 
 fn pull_at(position: vec3f, velocity: vec3f) -> Pull {
@@ -44,7 +100,12 @@ fn pull_at(position: vec3f, velocity: vec3f) -> Pull {
 fn extract_from_all(mover: Mover, particle: Particle) -> Particle {
     var position = particle.position;
     for (var number = 0u; number < SURFACES; number++) {
-        position = extract(load_surface(number), position, mover.radius);
+        let surface = load_surface(number, mover.substep);
+        if is_mesh(surface) {
+            position += axes(surface) * way_out(surface.field, (position - surface.centre) * axes(surface), mover.radius);
+        } else {
+            position = extract(gap(surface, position, vec3(0.0)), position, mover.radius);
+        }
     }
     return relocate(mover.integrator, particle, mover.opening, position);
 }
@@ -91,27 +152,53 @@ fn kick(integrator: u32, particle: Particle, joint: vec3f) -> Particle {
 fn finish(mover: Mover, bullet: bool, particle: Particle, proposed: Motion) -> Particle {
     var motion = proposed;
     var incoming = stride(world, mover.integrator, particle, mover.opening);
-    if bullet && sweep_path(particle.position, &motion, mover.radius) {
+    if bullet && sweep_path(particle.position, &motion, mover) {
         incoming = motion.velocity;
     }
     for (var number = 0u; number < SURFACES; number++) {
-        motion = collide(world, load_surface(number), particle.position, incoming, motion, mover.radius);
+        let surface = load_surface(number, mover.substep + 1u);
+        let carriage = velocity_at(number, mover.substep + 1u, particle.position);
+        var found: Gap;
+        if is_mesh(surface) {
+            let start = (particle.position - surface.centre + carriage * world.h) * axes(surface);
+            let path = (motion.displacement - carriage * world.h) * axes(surface);
+            let traced = trace(surface.field, start, path, mover.radius, GLANCES);
+            let at_the_end = traced.found.distance + dot(traced.found.normal, path) * (1.0 - traced.share);
+            found = Gap(select(at_the_end, mover.radius, traced.share == MISS), axes(surface) * traced.found.normal);
+        } else {
+            found = gap(surface, particle.position, motion.displacement);
+        }
+        motion = push_out(world, surface, found, mover.radius, incoming, motion, carriage);
     }
     return commit(world, mover.integrator, particle, motion);
 }
 
-// Whether it bounced at all.
-fn sweep_path(position: vec3f, motion: ptr<function, Motion>, radius: f32) -> bool {
+fn impact_on(surface: Surface, position: vec3f, done: vec3f, path: vec3f, radius: f32) -> Impact {
     let shallowest = radius * 0.01 + world.resting_speed * world.h;
+    if !is_mesh(surface) {
+        return find_impact(surface, position, done, path, radius, shallowest);
+    }
+    let start = (position - surface.centre + done) * axes(surface);
+    let traced = trace(surface.field, start, path * axes(surface), radius, BULLET_GLANCES);
+    let normal = axes(surface) * traced.found.normal;
+    let share = max(traced.share + div_or_zero(traced.found.distance - radius, -dot(normal, path)), 0.0);
+    return Impact(select(MISS, share, max(share, traced.share) < 1.0 && shallowest < -dot(normal, path) * (1.0 - share)), normal);
+}
+
+// Whether it bounced at all.
+fn sweep_path(position: vec3f, motion: ptr<function, Motion>, mover: Mover) -> bool {
+    let pose = mover.substep + 1u;
     var done = vec3(0.0);
     var path = (*motion).displacement;
+    var time_left = world.h;
     var in_hollow = false;
     var bounce = 0u;
     for (; bounce <= MOST_BOUNCES; bounce++) {
         var earliest = Impact(MISS, vec3(0.0));
         var hit = 0u;
         for (var number = 0u; number < SURFACES; number++) {
-            let impact = find_impact(load_surface(number), position, done, path, radius, shallowest);
+            let ahead = velocity_at(number, pose, position + done) * time_left;
+            let impact = impact_on(load_surface(number, pose), position, done + ahead, path - ahead, mover.radius);
             if impact.share < earliest.share {
                 earliest = impact;
                 hit = number;
@@ -124,10 +211,12 @@ fn sweep_path(position: vec3f, motion: ptr<function, Motion>, radius: f32) -> bo
             path = select(vec3(0.0), path, in_hollow);
             break;
         }
-        let surface = load_surface(hit);
+        let surface = load_surface(hit, pose);
+        let carriage = velocity_at(hit, pose, position + done);
         done += path * earliest.share;
-        path = deflect(surface, earliest.normal, path * (1.0 - earliest.share));
-        (*motion).velocity = deflect(surface, earliest.normal, (*motion).velocity);
+        time_left *= 1.0 - earliest.share;
+        path = deflect(surface, earliest.normal, path * (1.0 - earliest.share) - carriage * time_left) + carriage * time_left;
+        (*motion).velocity = deflect(surface, earliest.normal, (*motion).velocity - carriage) + carriage;
         in_hollow = surface.form == HOLLOW;
     }
     (*motion).displacement = done + path;

@@ -11,6 +11,7 @@ const RK4 = 6u;
 const PLANE = 0u;
 const SOLID = 1u;
 const HOLLOW = 2u;
+const MESH = 3u;
 
 const TINY = 1e-30f;
 const PI = 3.14159265358979;
@@ -23,6 +24,9 @@ struct World {
     resting_speed: f32,
     least_softness: f32,
     speed_limit: f32,
+    // Where the step starts, and its number from 1.
+    time: f32,
+    step: u32,
 }
 
 struct Particle {
@@ -45,6 +49,8 @@ struct Surface {
     along: vec3f,
     restitution: f32,
     half_size: vec3f,
+    // For a mesh, where its field starts.
+    field: u32,
 }
 
 struct Weight {

@@ -26,6 +26,8 @@ fn help(control: Control) -> &'static str {
         }
         Control::Iterations => "Passes over the constraints in a substep. More substeps are usually the better buy.",
         Control::Gravity => "In m/s². Drag a number, or click it and type.",
+        Control::Wind => "The air's velocity, in m/s. Drag a number, or click it and type.",
+        Control::Turbulence => "The gusts, as a share of the wind's speed.",
         Control::SpeedLimit => "Caps every velocity before the particle moves, in m/s.",
         Control::MaxSteps => "The most steps that one frame may take. Time owed beyond that is dropped.",
         Control::Guard => "Whether max_steps is kept to. Without it, a slow frame makes the next one slower still.",
@@ -51,6 +53,7 @@ pub fn show(ui: &mut Ui, player: &mut Player, control: Control) {
     let (name, before) = (control.word(), player.scene.file.lab.clone());
     match control {
         Control::Integrators => return integrators(ui, player),
+        Control::Wind | Control::Turbulence if player.model.air.is_none() => return,
         Control::Count | Control::Resolution => return size(ui, player, control),
         _ => {}
     }
@@ -63,6 +66,8 @@ pub fn show(ui: &mut Ui, player: &mut Player, control: Control) {
         Control::Substeps => count(ui, &mut settings.substeps, 1..=200, MOST_SUBSTEPS),
         Control::Iterations => count(ui, &mut settings.iterations, 1..=20, MOST_ITERATIONS),
         Control::Gravity => vector(ui, &mut settings.gravity),
+        Control::Wind => vector(ui, &mut settings.wind),
+        Control::Turbulence => amount(ui, &mut settings.turbulence, 0.0..=1.0, 100.0, " %"),
         Control::SpeedLimit => optional(ui, &mut settings.speed_limit, 5.0, 0.1..=1000.0, " m/s"),
         Control::MaxSteps => count(ui, &mut player.knobs.max_steps, 1..=50, MOST_STEPS_A_FRAME),
         Control::Guard => check(ui, &mut timing.guard),

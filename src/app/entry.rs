@@ -16,6 +16,9 @@ use crate::scene::lab::Control;
 use crate::scene::values::Named;
 use crate::sim::{Clock, Frame, PacedStep, Simulation};
 
+/// Counting what has torn waits for the device.
+const STEPS_BETWEEN_COUNTS: u64 = 30;
+
 pub struct Entry {
     pub name: String,
     pub appearance: Appearance,
@@ -33,6 +36,8 @@ pub struct Entry {
     pub blow_up: Option<Error>,
     pub fastest_spring: Option<f64>,
     pub blend: f64,
+    /// The vertices that tearing has made, and what it has had to say, as of a moment ago.
+    pub torn: (u64, Vec<String>),
     /// The frames that are owed, and the steps already taken for the first.
     due: VecDeque<Frame>,
     taken: u32,
@@ -67,6 +72,7 @@ impl Entry {
             path: None,
             blow_up: None,
             blend: 1.0,
+            torn: Default::default(),
             due: VecDeque::new(),
             taken: 0,
         })
@@ -133,12 +139,13 @@ impl Entry {
     }
 
     /// If one is owed.
-    pub fn begin_step(&mut self) {
+    pub fn begin_step(&mut self) -> Result<()> {
         if self.is_owed() {
             self.taken += 1;
-            self.figures.remember(&self.simulation);
+            self.figures.remember(&self.simulation)?;
             self.step.begin(&self.simulation);
         }
+        Ok(())
     }
 
     /// Whether no step is left under way.
@@ -146,6 +153,11 @@ impl Entry {
         if self.step.is_under_way() && self.step.work(&mut self.simulation, deadline)? {
             self.simulation.backend.request_measurement(&self.simulation.moment)?;
             self.figures.refresh(&self.simulation)?;
+            if self.simulation.steps().is_multiple_of(STEPS_BETWEEN_COUNTS) {
+                let (count, whole) =
+                    (self.simulation.counts()?, self.simulation.model().live_count(self.simulation.time()));
+                self.torn = (count.iter().sum::<u64>() - whole, self.simulation.troubles()?);
+            }
             self.path.iter_mut().try_for_each(|path| path.record(&self.simulation))?;
         }
         Ok(!self.step.is_under_way())
@@ -167,8 +179,10 @@ impl Entry {
         self.figures.attach(renderer, &self.simulation)
     }
 
-    pub fn pose(&mut self) {
+    /// Returns the time that it shows.
+    pub fn pose(&mut self) -> f64 {
         let pose = if self.step.is_under_way() { Pose::MidStep } else { Pose::Blend(self.blend) };
         self.figures.pose(&self.simulation, pose, self.appearance);
+        self.figures.time(&self.simulation, pose)
     }
 }

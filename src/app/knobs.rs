@@ -38,6 +38,8 @@ impl Knobs {
             Control::Substeps => settings.substeps = other.settings.substeps,
             Control::Iterations => settings.iterations = other.settings.iterations,
             Control::Gravity => settings.gravity = other.settings.gravity,
+            Control::Wind => settings.wind = other.settings.wind,
+            Control::Turbulence => settings.turbulence = other.settings.turbulence,
             Control::SpeedLimit => settings.speed_limit = other.settings.speed_limit,
             Control::MaxSteps => self.max_steps = other.max_steps,
             Control::Guard => timing.guard = other.timing.guard,

@@ -20,6 +20,8 @@ const SOLVER: &[Control] = &[
     Control::Iterations,
     Control::MaxSteps,
     Control::Gravity,
+    Control::Wind,
+    Control::Turbulence,
 ];
 const CLOCK: &[Control] = &[
     Control::SlowMotion,
@@ -76,7 +78,7 @@ fn scene(ui: &mut Ui, player: &mut Player) {
     if !player.scene.file.about.is_empty() {
         ui.weak(&player.scene.file.about);
     }
-    for warning in &player.model.warnings {
+    for warning in player.model.warnings.iter().chain(&player.leader().torn.1) {
         ui.label(RichText::new(warning).small().color(theme::ACCENT));
     }
     ui.add_space(4.0);
@@ -136,7 +138,8 @@ fn figures(ui: &mut Ui, player: &Player) {
     };
     ui.spacing_mut().item_spacing.y = 3.0;
     figure(ui, "time", format!("{:.2} s, step {}", simulation.time(), grouped(simulation.steps())));
-    figure(ui, "count", counted(simulation.model().live_count(simulation.time()) as usize, "particle", "particles"));
+    let count = simulation.model().live_count(simulation.time()) + player.leader().torn.0;
+    figure(ui, "count", counted(count as usize, "particle", "particles"));
     if let stride @ 2.. = player.leader().figures.stride {
         figure(ui, "drawn", format!("one in {}", grouped(stride.into())));
     }

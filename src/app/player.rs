@@ -242,7 +242,7 @@ impl Player {
                 if Instant::now() >= deadline || !self.entries.iter().any(Entry::is_owed) {
                     return Ok(());
                 }
-                self.entries.iter_mut().for_each(Entry::begin_step);
+                self.entries.iter_mut().try_for_each(Entry::begin_step)?;
             }
             let mut done = true;
             for entry in &mut self.entries {
@@ -299,7 +299,8 @@ impl Player {
 
     pub fn draw(&mut self, encoder: &mut wgpu::CommandEncoder, target: &Target) {
         let camera = *self.camera(target.viewport[2] as f32 / target.viewport[3] as f32);
-        self.entries.iter_mut().for_each(Entry::pose);
+        let time = self.entries.iter_mut().map(Entry::pose).fold(0.0, f64::max);
+        self.scenery.pose(&self.workshop.renderer, time);
         let shown: Vec<bool> = self.entries.iter().map(|entry| entry.blow_up.is_none() && !self.hides(entry)).collect();
         let figures: Vec<&Figures> =
             self.entries.iter().zip(shown).filter_map(|(entry, shown)| shown.then_some(&entry.figures)).collect();

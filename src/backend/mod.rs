@@ -18,9 +18,10 @@ pub use observer::Observer;
 use crate::device::Adapters;
 use crate::error::Result;
 use crate::kernel::force::Pull;
+use crate::kernel::tear::Wish;
 use crate::kernel::{Motion, Particle};
 use crate::math::{Scalar, Vec3};
-use crate::model::{Model, Moment, Pool};
+use crate::model::{Model, Moment, Pool, Tears};
 use crate::plan::Pass;
 
 /// Where a simulation runs.
@@ -96,6 +97,8 @@ pub(crate) trait Backend: Send {
     /// The joint forces on some of the pool's slots.
     fn read_joints(&self, slots: Range<u32>) -> Result<Vec<Pull<f64>>>;
     fn read_scratch(&self) -> Result<Scratch>;
+    fn read_tears(&self) -> Result<Tears>;
+    fn write_tears(&mut self, tears: &Tears) -> Result<()>;
 
     /// Starts some of the passes of the step that begins at `moment`. It may return before they are done.
     fn run(&mut self, moment: &Moment, passes: &[Pass]) -> Result<()>;
@@ -136,6 +139,10 @@ pub(crate) struct Scratch<S = f64> {
     /// These two are empty where no particle pulls another.
     pub probes: Vec<Motion<S>>,
     pub joints: Vec<Pull<S>>,
+    /// Empty where there is no air, balloon or tearing.
+    pub areas: Vec<Vec3<S>>,
+    /// For each fray.
+    pub wishes: Vec<Wish<S>>,
 }
 
 impl<S: Scalar> Scratch<S> {
@@ -147,6 +154,8 @@ impl<S: Scalar> Scratch<S> {
             multipliers: vec![S::zero(); pool.schedule.constraint_count()],
             probes: vec![still; pool.joint_slots()],
             joints: vec![Pull::zero(); pool.joint_slots()],
+            areas: vec![Vec3::zero(); pool.area_slots()],
+            wishes: vec![Wish::none(); pool.tearing.frays.len()],
         }
     }
 
@@ -157,6 +166,8 @@ impl<S: Scalar> Scratch<S> {
             multipliers: self.multipliers.iter().map(|&each| T::splat(each.into())).collect(),
             probes: self.probes.iter().map(|each| each.cast()).collect(),
             joints: self.joints.iter().map(|each| each.cast()).collect(),
+            areas: self.areas.iter().map(|each| each.cast()).collect(),
+            wishes: self.wishes.iter().map(|each| each.cast()).collect(),
         }
     }
 }

@@ -1,22 +1,33 @@
-//! One particle against all that is not a particle: gravity, drag, attractors and colliders.
+//! One particle against all that is not a particle: gravity, drag, attractors, colliders and the air.
 //!
 //! The twin is `shaders/shared/surroundings.wgsl`.
 
+use std::sync::Arc;
+
+use crate::error::Result;
+use crate::kernel::air::{Current, Sail, blow, drag, flow_at};
 use crate::kernel::collide::{Form, Surface, collide, extract};
+use crate::kernel::field::Field;
 use crate::kernel::force::{Attractor, Pull, ambient, attraction};
 use crate::kernel::integrate::{
-    Integrator, Stages, commit, first_probe, half_kick, limit_speed, relocate, stage, stride,
+    Integrator, Stages, commit, first_probe, half_kick, impel, limit_speed, relocate, stage, stride,
 };
 use crate::kernel::sweep::{MOST_BOUNCES, deflect, find_impact};
 use crate::kernel::{Motion, Particle, World};
 use crate::math::{Lane, Scalar, Vec3};
-use crate::model::{Model, Settings};
+use crate::model::{Model, Moment, Settings};
 
 pub struct Surroundings<L> {
     pub world: World<L>,
     speed_limit: Option<L>,
     attractors: Vec<Attractor<L>>,
+    /// As [`Model::poses`] has them; or if nothing moves, once.
     surfaces: Vec<Surface<L>>,
+    surface_count: usize,
+    /// From one pose to the next.
+    stride: usize,
+    fields: Arc<[Field]>,
+    currents: Vec<Current<L>>,
 }
 
 /// How a particle moves in this substep.
@@ -24,12 +35,27 @@ pub struct Surroundings<L> {
 pub struct Mover<L> {
     pub integrator: Integrator,
     pub opening: bool,
+    pub substep: u32,
     pub radius: L,
 }
 
 impl<L: Lane> Surroundings<L> {
-    #[inline(always)]
-    pub fn new(model: &Model, settings: &Settings) -> Self {
+    /// For the step that starts at `moment`.
+    pub fn over(model: &Model, moment: &Moment) -> Result<Self> {
+        let (surface_count, moves) = (model.surfaces.len(), model.has_moving_colliders());
+        let poses = if moves { &model.poses(moment)? } else { &model.surfaces };
+        let currents = model.air.iter().flat_map(|air| air.currents(&moment.settings));
+        Ok(Self {
+            surfaces: poses.iter().map(Surface::cast).collect(),
+            surface_count,
+            stride: if moves { surface_count } else { 0 },
+            currents: currents.map(|current| current.at(moment.time())).collect(),
+            ..Self::forces_alone(model, &moment.settings)
+        })
+    }
+
+    /// Enough for energies and velocities.
+    pub fn forces_alone(model: &Model, settings: &Settings) -> Self {
         let narrow = |&Attractor { position, strength, softening }: &Attractor<f64>| Attractor {
             position: position.cast(),
             strength: L::splat(strength),
@@ -39,8 +65,45 @@ impl<L: Lane> Surroundings<L> {
             world: settings.world(),
             speed_limit: settings.speed_limit.map(L::splat),
             attractors: model.attractors.iter().map(narrow).collect(),
-            surfaces: model.surfaces.iter().map(Surface::cast).collect(),
+            surfaces: Vec::new(),
+            surface_count: 0,
+            stride: 0,
+            fields: model.fields.clone(),
+            currents: Vec::new(),
         }
+    }
+
+    /// As they stand after so many substeps.
+    #[inline(always)]
+    pub fn surfaces(&self, substeps: u32) -> &[Surface<L>] {
+        &self.surfaces[substeps as usize * self.stride..][..self.surface_count]
+    }
+
+    #[inline(always)]
+    pub fn has_air(&self) -> bool {
+        !self.currents.is_empty()
+    }
+
+    /// Before a substep: what the air does in it. `area` is the particle's part of a cloth, if it can have one.
+    #[inline(always)]
+    pub fn blow(
+        &self,
+        mover: Mover<L>,
+        particle: Particle<L>,
+        area: Option<Vec3<L>>,
+        sail: Sail<L>,
+        w: L,
+    ) -> Particle<L> {
+        let (world, elapsed) = (&self.world, self.world.h * L::splat(mover.substep.into()));
+        let mut wind = -stride(world, mover.integrator, particle, mover.opening);
+        for current in &self.currents {
+            wind += flow_at(current, particle.position, elapsed);
+        }
+        let change = match area {
+            Some(area) => blow(wind, area, sail, w, world.h),
+            None => drag(wind, sail.bluff, w, world.h),
+        };
+        impel(world, mover.integrator, particle, mover.opening, change)
     }
 
     #[inline(always)]
@@ -56,8 +119,8 @@ impl<L: Lane> Surroundings<L> {
     #[inline(always)]
     pub fn extract(&self, mover: Mover<L>, particle: Particle<L>) -> Particle<L> {
         let mut position = particle.position;
-        for surface in &self.surfaces {
-            position = extract(surface, position, mover.radius);
+        for surface in self.surfaces(mover.substep) {
+            position = extract(surface, &self.fields, position, mover.radius);
         }
         relocate(mover.integrator, particle, mover.opening, position)
     }
@@ -109,8 +172,8 @@ impl<L: Lane> Surroundings<L> {
         incoming: Option<Vec3<L>>,
     ) -> Particle<L> {
         let incoming = incoming.unwrap_or(stride(&self.world, mover.integrator, particle, mover.opening));
-        for surface in &self.surfaces {
-            motion = collide(&self.world, surface, particle.position, incoming, motion, mover.radius);
+        for surface in self.surfaces(mover.substep + 1) {
+            motion = collide(&self.world, surface, &self.fields, particle.position, incoming, motion, mover.radius);
         }
         commit(&self.world, mover.integrator, particle, motion)
     }
@@ -146,22 +209,30 @@ impl<S: Scalar> Surroundings<S> {
     /// As [`Surroundings::collide_and_commit`], but a bullet first bounces off whatever is in its way.
     #[inline(always)]
     pub fn finish(&self, mover: Mover<S>, bullet: bool, particle: Particle<S>, motion: Motion<S>) -> Particle<S> {
-        match bullet.then(|| self.sweep(particle.position, motion, mover.radius)).flatten() {
+        match bullet.then(|| self.sweep(particle.position, motion, mover)).flatten() {
             Some(bounced) => self.collide_and_commit(mover, particle, bounced, Some(bounced.velocity)),
             None => self.collide_and_commit(mover, particle, motion, None),
         }
     }
 
     /// The motion with its bounces, each at the earliest impact on what is left of the path. None if it has none.
-    fn sweep(&self, position: Vec3<S>, motion: Motion<S>, radius: S) -> Option<Motion<S>> {
+    fn sweep(
+        &self,
+        position: Vec3<S>,
+        motion: Motion<S>,
+        Mover { substep, radius, .. }: Mover<S>,
+    ) -> Option<Motion<S>> {
         let shallowest = radius * S::splat(0.01) + self.world.resting_speed * self.world.h;
         let (mut done, mut path, mut velocity, mut last) = (Vec3::zero(), motion.displacement, motion.velocity, None);
+        let mut time_left = self.world.h;
         for bounce in 0..=MOST_BOUNCES {
-            let impacts = self
-                .surfaces
-                .iter()
-                .filter_map(|surface| Some((find_impact(surface, position, done, path, radius, shallowest)?, surface)));
-            let Some((impact, surface)) =
+            // Each surface is where the substep leaves it, so the path is taken as that surface sees it.
+            let impacts = self.surfaces(substep + 1).iter().filter_map(|surface| {
+                let drift = surface.velocity_at(position + done).unwrap_or(Vec3::zero());
+                let (from, along) = (done + drift * time_left, path - drift * time_left);
+                Some((find_impact(surface, &self.fields, position, from, along, radius, shallowest)?, surface, drift))
+            });
+            let Some((impact, surface, drift)) =
                 impacts.reduce(|one, other| if other.0.share.less(one.0.share) { other } else { one })
             else {
                 break;
@@ -171,9 +242,10 @@ impl<S: Scalar> Surroundings<S> {
                 path = if last == Some(Form::Hollow) { path } else { Vec3::zero() };
                 break;
             }
-            done += path * impact.share;
-            path = deflect(surface, impact.normal, path * (S::splat(1.0) - impact.share));
-            (velocity, last) = (deflect(surface, impact.normal, velocity), Some(surface.form));
+            let rest = S::splat(1.0) - impact.share;
+            (done, time_left) = (done + path * impact.share, time_left * rest);
+            path = deflect(surface, impact.normal, path * rest - drift * time_left) + drift * time_left;
+            (velocity, last) = (deflect(surface, impact.normal, velocity - drift) + drift, Some(surface.form));
         }
         last.map(|_| Motion { displacement: done + path, velocity })
     }

@@ -15,7 +15,7 @@ fn batches(body: &Body, indices: Range<u64>) -> impl Iterator<Item = (Range<u64>
     std::iter::from_fn(move || {
         let (first_slot, count) = match body.home {
             _ if start == indices.end => return None,
-            Home::Pool { .. } => (0, body.slots.into()),
+            Home::Pool { .. } => (0, body.room().into()),
             Home::Free => {
                 (body.slot(start), (indices.end - start).min(BATCH).min((body.slots - body.slot(start)).into()))
             }
@@ -29,7 +29,7 @@ impl dyn Backend + '_ {
     /// Visits each particle of a body that is alive at `time`, with its index.
     pub fn visit(&self, body: usize, time: f64, mut visit: impl FnMut(u64, Particle<f64>) -> Result<()>) -> Result<()> {
         let about = &self.model().bodies[body];
-        for (mut indices, slots) in batches(about, about.live(time)) {
+        for (mut indices, slots) in batches(about, about.stored(time)) {
             let particles = self.read(body, slots.clone())?;
             indices.try_for_each(|index| visit(index, particles[(about.slot(index) - slots.start) as usize]))?;
         }
@@ -40,7 +40,7 @@ impl dyn Backend + '_ {
     pub fn fill(&mut self, body: usize, time: f64, particle: impl Fn(u64) -> Particle<f64>) -> Result<()> {
         let model = self.model().clone();
         let about = &model.bodies[body];
-        for (indices, slots) in batches(about, about.live(time)) {
+        for (indices, slots) in batches(about, about.stored(time)) {
             let mut particles = vec![Particle::default(); slots.len()];
             indices.for_each(|index| particles[(about.slot(index) - slots.start) as usize] = particle(index));
             self.write(body, slots.start, &particles)?;
@@ -51,6 +51,7 @@ impl dyn Backend + '_ {
     /// Puts every particle where the model starts it.
     pub fn seed(&mut self) -> Result<()> {
         let model = self.model().clone();
+        self.write_tears(&model.pool.tearing.whole())?;
         (model.bodies.iter().enumerate())
             .try_for_each(|(body, about)| self.fill(body, 0.0, |index| about.start(index as u32)))
     }
@@ -65,16 +66,17 @@ impl dyn Backend + '_ {
     }
 
     pub fn load_body(&mut self, body: usize, time: f64, particles: &[Particle<f64>]) -> Result<()> {
-        let oldest = self.model().bodies[body].live(time).start;
+        let oldest = self.model().bodies[body].stored(time).start;
         self.fill(body, time, |index| particles[(index - oldest) as usize])
     }
 
     pub fn read_state(&self, moment: Moment) -> Result<State> {
         let bodies = (0..self.model().bodies.len()).map(|body| self.read_body(body, moment.time()));
-        Ok(State { moment, bodies: bodies.collect::<Result<_>>()? })
+        Ok(State { moment, bodies: bodies.collect::<Result<_>>()?, tears: self.read_tears()? })
     }
 
     pub fn load_state(&mut self, state: &State) -> Result<()> {
+        self.write_tears(&state.tears)?;
         (state.bodies.iter().enumerate())
             .try_for_each(|(body, particles)| self.load_body(body, state.moment.time(), particles))
     }

@@ -16,7 +16,7 @@ use crate::text::{counted, grouped, three_figures};
 
 #[derive(Args)]
 pub struct Check {
-    /// A built-in scene's name, a .toml file or an .obj mesh
+    /// A built-in scene's name, a .toml file or a mesh
     file: PathBuf,
     /// Print one JSON object
     #[arg(long)]
@@ -43,8 +43,11 @@ impl Check {
             moment: Moment::start(Settings::of(&scene.file)),
             bodies: model.bodies.iter().map(start).collect(),
         };
+        let counts: Vec<u64> = model.bodies.iter().map(|body| body.live(0.0).count() as u64).collect();
         if self.json {
-            return console::print_json(&json!({ "bodies": bodies_json(&model, &start), "warnings": model.warnings }));
+            return console::print_json(
+                &json!({ "bodies": bodies_json(&model, &start, &counts), "warnings": model.warnings }),
+            );
         }
 
         let schedule = &model.pool.schedule;
@@ -64,22 +67,21 @@ impl Check {
                 three_figures(omega * start.moment.settings.h())
             )
         });
-        console::print(format!("{} has {has}.{stiffest}\n\n{}", scene.name(), bodies_table(&model, &start)))
+        console::print(format!("{} has {has}.{stiffest}\n\n{}", scene.name(), bodies_table(&model, &start, &counts)))
     }
 }
 
 fn each_body<'a>(
     model: &'a Model,
     measurement: &'a Measurement,
+    counts: &'a [u64],
 ) -> impl Iterator<Item = (&'a Body, u64, Option<Bounds>)> {
-    model.bodies.iter().zip(&measurement.bodies).map(|(body, summary)| {
-        let live = body.live(measurement.moment.time());
-        (body, live.end - live.start, Some(summary.bounds).filter(|bounds| !bounds.is_empty()))
-    })
+    let bounds = measurement.bodies.iter().map(|summary| Some(summary.bounds).filter(|bounds| !bounds.is_empty()));
+    model.bodies.iter().zip(counts).zip(bounds).map(|((body, &count), bounds)| (body, count, bounds))
 }
 
-pub fn bodies_json(model: &Model, measurement: &Measurement) -> serde_json::Value {
-    let bodies = each_body(model, measurement).map(|(body, particles, bounds)| {
+pub fn bodies_json(model: &Model, measurement: &Measurement, counts: &[u64]) -> serde_json::Value {
+    let bodies = each_body(model, measurement, counts).map(|(body, particles, bounds)| {
         json!({
             "name": body.name,
             "particles": particles,
@@ -92,9 +94,9 @@ pub fn bodies_json(model: &Model, measurement: &Measurement) -> serde_json::Valu
     bodies.collect()
 }
 
-pub fn bodies_table(model: &Model, measurement: &Measurement) -> Table {
+pub fn bodies_table(model: &Model, measurement: &Measurement, counts: &[u64]) -> Table {
     let mut table = Table::new(&["body", ">particles", ">pins", ">triangles", ">area, m²", "from", "to"]);
-    for (body, particles, bounds) in each_body(model, measurement) {
+    for (body, particles, bounds) in each_body(model, measurement, counts) {
         let corner =
             |pick: fn(Bounds) -> glam::DVec3| bounds.map_or("-".into(), |bounds| format!("{:.3}", pick(bounds)));
         table.add([

@@ -15,7 +15,7 @@ use crate::text::{duration, three_figures};
 
 #[derive(Args)]
 pub struct Converge {
-    /// A built-in scene's name, or a .toml file
+    /// A built-in scene's name, a .toml file or a mesh
     scene: PathBuf,
     #[command(flatten)]
     length: Length,

@@ -14,7 +14,7 @@ const LONGEST_SIDE: u32 = 8192;
 
 #[derive(Args)]
 pub struct Render {
-    /// A built-in scene's name, or a .toml file
+    /// A built-in scene's name, a .toml file or a mesh
     scene: PathBuf,
     #[command(flatten)]
     length: Length,
@@ -54,6 +54,7 @@ impl Render {
         let mut progress = Progress::new(scene.name(), steps);
         (0..steps).try_for_each(|_| simulation.step().and_then(|()| progress.tick()))?;
         drop(progress);
+        let troubles = simulation.troubles().inspect(|troubles| console::warn(troubles))?;
         png::write(output, &photograph(&gpu, &mut simulation, scene.file.camera.as_ref(), self.size)?)?;
 
         if !self.json {
@@ -65,7 +66,7 @@ impl Render {
             "steps": steps,
             "out": path.to_string(),
             "size": self.size,
-            "warnings": simulation.model().warnings,
+            "warnings": ([simulation.model().warnings.clone(), troubles].concat()),
         }))
     }
 }

@@ -18,7 +18,7 @@ use crate::text::{grouped, three_figures};
 
 #[derive(Args, Default)]
 pub struct Run {
-    /// A built-in scene's name, or a .toml file
+    /// A built-in scene's name, a .toml file or a mesh
     pub scene: PathBuf,
     #[command(flatten)]
     pub length: Length,
@@ -90,6 +90,7 @@ impl Run {
             Err(error) => return Err(error),
         };
         recorder.finish(outcome.is_ok())?;
+        warnings.extend(simulation.troubles().inspect(|troubles| console::warn(troubles))?);
         let (measurement, clock) = (simulation.measure()?, self.display.fps.map(|_| &clock));
         if self.json {
             let mut report = report_json(&simulation, &measurement, &warnings)?;
@@ -149,7 +150,7 @@ fn report_json(simulation: &Simulation, measurement: &Measurement, warnings: &[S
         "time": simulation.time(),
         "hash": format!("{:016x}", simulation.hash()?),
         "energy": { "kinetic": energy.kinetic, "potential": energy.potential, "total": energy.total() },
-        "bodies": bodies_json(simulation.model(), measurement),
+        "bodies": bodies_json(simulation.model(), measurement, &simulation.counts()?),
         "warnings": warnings,
     }))
 }
@@ -167,5 +168,5 @@ fn print_report(simulation: &Simulation, measurement: &Measurement, clock: Optio
     if let Some(clock) = clock {
         facts.add(["frames".into(), format!("{} ({} s dropped)", grouped(clock.frames), three_figures(clock.dropped))]);
     }
-    console::print(format!("{facts}\n\n{}", bodies_table(simulation.model(), measurement)))
+    console::print(format!("{facts}\n\n{}", bodies_table(simulation.model(), measurement, &simulation.counts()?)))
 }

@@ -10,7 +10,7 @@ use crate::scene::{self, Scene};
 
 #[derive(Args)]
 pub struct Window {
-    /// A built-in scene's name, or a .toml file
+    /// A built-in scene's name, a .toml file or a mesh
     scene: Option<PathBuf>,
     #[command(flatten)]
     changes: Changes,

@@ -5,6 +5,7 @@ mod buffer;
 pub mod layout;
 pub mod shader;
 mod stopwatch;
+pub mod table;
 
 use std::sync::{Arc, OnceLock};
 

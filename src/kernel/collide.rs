@@ -1,5 +1,6 @@
 //! Particles against colliders.
 
+use super::field::{Field, GLANCES, trace, way_out};
 use super::integrate::correct;
 use super::{Motion, World};
 use crate::math::{Lane, Vec3};
@@ -12,6 +13,8 @@ pub enum Form {
     Solid,
     /// Everything outside a rounded box.
     Hollow,
+    /// One of the model's fields, by its number.
+    Mesh(u32),
 }
 
 #[derive(Clone, Copy, Debug)]
@@ -25,6 +28,33 @@ pub struct Surface<L> {
     pub rounding: L,
     pub friction: L,
     pub restitution: L,
+    /// Over the substep that has brought it here. None if it never moves.
+    pub drift: Option<Drift<L>>,
+}
+
+#[derive(Clone, Copy, Debug)]
+pub struct Drift<L> {
+    pub velocity: Vec3<L>,
+    /// About the centre, in radians a second.
+    pub spin: Vec3<L>,
+}
+
+impl<L: Lane> Surface<L> {
+    #[inline(always)]
+    pub fn local_from_world(&self, vector: Vec3<L>) -> Vec3<L> {
+        Vec3::new(self.axes[0].dot(vector), self.axes[1].dot(vector), self.axes[2].dot(vector))
+    }
+
+    #[inline(always)]
+    pub fn world_from_local(&self, vector: Vec3<L>) -> Vec3<L> {
+        self.axes[0] * vector.x + self.axes[1] * vector.y + self.axes[2] * vector.z
+    }
+
+    #[inline(always)]
+    pub fn velocity_at(&self, position: Vec3<L>) -> Option<Vec3<L>> {
+        let drift = self.drift?;
+        Some(drift.velocity + drift.spin.cross(position - self.centre))
+    }
 }
 
 impl Surface<f64> {
@@ -38,6 +68,7 @@ impl Surface<f64> {
             rounding: L::splat(self.rounding),
             friction: L::splat(self.friction),
             restitution: L::splat(self.restitution),
+            drift: self.drift.map(|drift| Drift { velocity: drift.velocity.cast(), spin: drift.spin.cast() }),
         }
     }
 }
@@ -49,21 +80,16 @@ pub struct Gap<L> {
     pub normal: Vec3<L>,
 }
 
-/// The gap at `position + displacement`.
+/// The gap at `position + displacement`, for any form but a mesh.
 #[inline(always)]
 pub fn gap<L: Lane>(surface: &Surface<L>, position: Vec3<L>, displacement: Vec3<L>) -> Gap<L> {
-    let [across, up, along] = surface.axes;
-    let offset = position - surface.centre;
+    let (up, offset) = (surface.axes[1], position - surface.centre);
     if surface.form == Form::Plane {
         return Gap { distance: up.dot(offset) + up.dot(displacement), normal: up };
     }
-    let point = offset + displacement;
-    let local = box_gap(Vec3::new(across.dot(point), up.dot(point), along.dot(point)), surface.half_size);
+    let local = box_gap(surface.local_from_world(offset + displacement), surface.half_size);
     let side = L::splat(if surface.form == Form::Hollow { -1.0 } else { 1.0 });
-    Gap {
-        distance: (local.distance - surface.rounding) * side,
-        normal: (across * local.normal.x + up * local.normal.y + along * local.normal.z) * side,
-    }
+    Gap { distance: (local.distance - surface.rounding) * side, normal: surface.world_from_local(local.normal) * side }
 }
 
 #[inline(always)]
@@ -115,9 +141,13 @@ impl<L: Lane> Normal<L> for Vec3<L> {
 
 /// Moves a particle that starts a substep inside a collider to its surface. It gains no speed by this.
 #[inline(always)]
-pub fn extract<L: Lane>(surface: &Surface<L>, position: Vec3<L>, radius: L) -> Vec3<L> {
+pub fn extract<L: Lane>(surface: &Surface<L>, fields: &[Field], position: Vec3<L>, radius: L) -> Vec3<L> {
     if surface.is_floor {
         return position + Up.times((radius - (position.y - surface.centre.y)).max(L::zero()));
+    }
+    if let Form::Mesh(field) = surface.form {
+        let local = surface.local_from_world(position - surface.centre);
+        return position + surface.world_from_local(way_out(&fields[field as usize], local, radius));
     }
     let gap = gap(surface, position, Vec3::zero());
     position + gap.normal * (radius - gap.distance).max(L::zero())
@@ -130,6 +160,7 @@ pub fn extract<L: Lane>(surface: &Surface<L>, position: Vec3<L>, radius: L) -> V
 pub fn collide<L: Lane>(
     world: &World<L>,
     surface: &Surface<L>,
+    fields: &[Field],
     position: Vec3<L>,
     incoming: Vec3<L>,
     motion: Motion<L>,
@@ -137,12 +168,27 @@ pub fn collide<L: Lane>(
 ) -> Motion<L> {
     if surface.is_floor {
         let distance = (position.y - surface.centre.y) + motion.displacement.y;
-        return push_out(world, surface, Up, radius - distance, incoming, motion);
+        return push_out(world, surface, Up, radius - distance, incoming, motion, None);
     }
-    let Gap { distance, normal } = gap(surface, position, motion.displacement);
-    push_out(world, surface, normal, radius - distance, incoming, motion)
+    let drift = surface.velocity_at(position);
+    let Gap { distance, normal } = if let Form::Mesh(field) = surface.form {
+        // As the mesh sees it, the particle starts where the mesh has since carried that point.
+        let carried = drift.unwrap_or(Vec3::zero()) * world.h;
+        let start = surface.local_from_world(position - surface.centre + carried);
+        let path = surface.local_from_world(motion.displacement - carried);
+        let (share, found) = trace(&fields[field as usize], start, path, radius, GLANCES);
+        let at_the_end = found.distance + found.normal.dot(path) * (L::splat(1.0) - share);
+        Gap {
+            distance: L::select(L::splat(1.0).less(share), radius, at_the_end),
+            normal: surface.world_from_local(found.normal),
+        }
+    } else {
+        gap(surface, position, motion.displacement)
+    };
+    push_out(world, surface, normal, radius - distance, incoming, motion, drift)
 }
 
+/// `drift` is the surface's own velocity there.
 #[inline(always)]
 fn push_out<L: Lane>(
     world: &World<L>,
@@ -151,18 +197,21 @@ fn push_out<L: Lane>(
     depth: L,
     incoming: Vec3<L>,
     motion: Motion<L>,
+    drift: Option<Vec3<L>>,
 ) -> Motion<L> {
     let depth = depth.max(L::zero());
     // Without friction the rest costs less than a wrongly guessed branch.
     if L::any(surface.friction.is_positive()) && !L::any(depth.is_positive()) {
         return motion;
     }
-    let stopped = correct(world, motion, push_with_friction(normal, depth, motion.displacement, surface.friction));
+    let drift = drift.unwrap_or(Vec3::zero());
+    let travel = motion.displacement - drift * world.h;
+    let stopped = correct(world, motion, push_with_friction(normal, depth, travel, surface.friction));
 
-    let approach = -normal.along(incoming);
+    let (approach, leaving) = (-normal.along(incoming - drift), stopped.velocity - drift);
     let bounces = depth.is_positive() & world.resting_speed.less(approach);
-    let kick = L::select(bounces, surface.restitution * approach - normal.along(stopped.velocity), L::zero());
-    let rebound = push_with_friction(normal, kick, stopped.velocity, surface.friction);
+    let kick = L::select(bounces, surface.restitution * approach - normal.along(leaving), L::zero());
+    let rebound = push_with_friction(normal, kick, leaving, surface.friction);
     Motion { displacement: stopped.displacement, velocity: stopped.velocity + rebound }
 }
 

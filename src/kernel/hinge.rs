@@ -1,16 +1,17 @@
 //! Bending, on the signed angle between two triangles. The gradients are those of Bridson, Marino and Fedkiw (2003).
 //!
-//! A hinge's particles are the two ends of its spine and then its two wings. `arms` run from the first to the others.
+//! A hinge's particles are the two ends of its spine and then its two wings. `arms` run from the first to the others,
+//! and `shifts` are this substep's part of them.
 
 use std::f64::consts::{PI, TAU};
 
 use super::World;
-use super::constraint::multiplier_change;
+use super::constraint::{Law, multiplier_change};
 use crate::math::{Lane, Vec3};
 
 /// Zero when flat. The sign tells a fold from its mirror image.
 pub fn dihedral_angle<L: Lane>(arms: [Vec3<L>; 3]) -> L {
-    let (_, [square, _, _, run, twist, ..]) = survey_hinge(arms);
+    let (_, [square, _, _, run, twist, ..]) = survey_hinge(arms, arms);
     (square.sqrt() * twist).atan2(run)
 }
 
@@ -21,35 +22,40 @@ pub fn dihedral_angle<L: Lane>(arms: [Vec3<L>; 3]) -> L {
 pub fn restore_angle<L: Lane>(
     world: &World<L>,
     arms: [Vec3<L>; 3],
+    shifts: [Vec3<L>; 3],
     w: [L; 4],
-    rest: L,
-    compliance: L,
+    law: Law<L>,
     multiplier: L,
 ) -> ([Vec3<L>; 4], L) {
-    let (normals, products) = survey_hinge(arms);
-    let (amounts, multiplier) = settle_hinge(world, products, w, rest, compliance, multiplier);
+    let (normals, products) = survey_hinge(arms, shifts);
+    let (amounts, multiplier) = settle_hinge(world, products, w, law, multiplier);
     (hinge_moves(normals, amounts), multiplier)
 }
 
 /// The triangles' normals, along which every move lies, and the dot products that decide how far.
 #[inline(always)]
-pub fn survey_hinge<L: Lane>([spine, left, right]: [Vec3<L>; 3]) -> ([Vec3<L>; 2], [L; 7]) {
+pub fn survey_hinge<L: Lane>([spine, left, right]: [Vec3<L>; 3], shifts: [Vec3<L>; 3]) -> ([Vec3<L>; 2], [L; 9]) {
     let (a, b) = (spine.cross(left), right.cross(spine));
-    ([a, b], [spine.dot(spine), a.dot(a), b.dot(b), a.dot(b), a.dot(right), left.dot(spine), right.dot(spine)])
+    let (square, along) = (spine.dot(spine), [left.dot(spine), right.dot(spine)]);
+    // How far each wing has risen from the spine, times the square.
+    let risen = [
+        a.dot(shifts[1]) * square - a.dot(shifts[0]) * along[0],
+        b.dot(shifts[2]) * square - b.dot(shifts[0]) * along[1],
+    ];
+    ([a, b], [square, a.dot(a), b.dot(b), a.dot(b), a.dot(right), along[0], along[1], risen[0], risen[1]])
 }
 
 /// How much of each normal moves the first end, then the second, and then its own wing. A collapsed triangle gives none.
 #[inline(always)]
 pub fn settle_hinge<L: Lane>(
     world: &World<L>,
-    [square, left_square, right_square, run, twist, left_along, right_along]: [L; 7],
+    [square, left_square, right_square, run, twist, left_along, right_along, left_risen, right_risen]: [L; 9],
     w: [L; 4],
-    rest: L,
-    compliance: L,
+    law: Law<L>,
     multiplier: L,
 ) -> ([L; 6], L) {
     let (length, one) = (square.sqrt(), L::splat(1.0));
-    let turn = (length * twist).atan2(run) - rest;
+    let turn = (length * twist).atan2(run) - law.rest;
     let full_turn = L::select(turn.is_positive(), L::splat(TAU), L::splat(-TAU));
     let error = L::select(L::splat(PI).less(turn.abs()), turn - full_turn, turn);
 
@@ -64,7 +70,8 @@ pub fn settle_hinge<L: Lane>(
     let on_right = right * (w[3] + at_base[1] * base[1] + at_tip[1] * tip[1]);
     let mobility = length * (on_left + on_right) + (across + across);
 
-    let change = multiplier_change(world, error, mobility, compliance, multiplier);
+    let growth = -(left * left_risen + right * right_risen) * per_square;
+    let change = multiplier_change(world, law, error, growth, mobility, multiplier);
     let (a, b) = (left * change, right * change);
     ([at_base[0] * a, at_base[1] * b, at_tip[0] * a, at_tip[1] * b, w[2] * a, w[3] * b], multiplier + change)
 }
@@ -110,8 +117,8 @@ mod tests {
                 DVec3::from(DVec3::AXES.map(|axis| (angle(axis) - angle(-axis)) / 2e-6))
             });
             let mobility: f64 = (0..4).map(|corner| w[corner] * gradients[corner].length_squared()).sum();
-            let (moves, _) =
-                restore_angle(&world, arms(points), w, dihedral_angle(arms(points)) + 0.1, compliance, 0.0);
+            let law = Law { rest: dihedral_angle(arms(points)) + 0.1, compliance, lag: None };
+            let (moves, _) = restore_angle(&world, arms(points), [Vec3::zero(); 3], w, law, 0.0);
             for corner in 0..4 {
                 let expected = gradients[corner] * (w[corner] * 0.1 / (mobility + compliance));
                 assert!(expected.distance(moves[corner].wide()) < 1e-5 * expected.length(), "{expected} and {moves:?}");

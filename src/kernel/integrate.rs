@@ -222,3 +222,16 @@ pub fn relocate<L: Lane>(
 pub fn half_kick<L: Lane>(world: &World<L>, velocity: Vec3<L>, a: Vec3<L>) -> Vec3<L> {
     velocity + a * (world.h * L::splat(0.5))
 }
+
+/// The same particle, with something added to its velocity.
+#[inline(always)]
+pub fn impel<L: Lane>(
+    world: &World<L>,
+    integrator: Integrator,
+    particle: Particle<L>,
+    opening: bool,
+    change: Vec3<L>,
+) -> Particle<L> {
+    let change = if integrator.carries_position(opening) { -change * world.h } else { change };
+    Particle { carried: particle.carried + change, ..particle }
+}

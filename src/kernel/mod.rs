@@ -1,15 +1,20 @@
 //! The physics. A kernel takes values and returns values; loading, storing and looping belong to a backend.
 //!
-//! Each file has a twin in `shaders/kernel/`, with the same function names.
+//! Each file has a twin in `shaders/kernel/`, with the same function names. That of `field` is in `shaders/shared/`.
 
+pub mod air;
+pub mod balloon;
 pub mod collide;
-mod constraint;
+pub mod constraint;
 pub mod edge;
 pub mod emit;
+pub mod field;
 pub mod force;
 pub mod hinge;
 pub mod integrate;
+pub mod seam;
 pub mod sweep;
+pub mod tear;
 pub mod tether;
 
 use crate::math::{Lane, Scalar, Vec3};
@@ -40,6 +45,12 @@ impl<S: Scalar> World<S> {
             least_softness: L::splat(self.least_softness.into()),
         }
     }
+}
+
+/// From 0 to 1 and with no jolt, as `time` goes from 0 to `duration`.
+pub fn ease<S: Scalar>(time: S, duration: S) -> S {
+    let share = if time.less(duration) { time / duration } else { S::splat(1.0) };
+    share * share * (S::splat(3.0) - share - share)
 }
 
 /// What a particle keeps from one substep to the next.

@@ -1,6 +1,7 @@
 //! Bullets: the whole of a path is tested, and not only its end. This searches and branches, so it takes one at a time.
 
 use super::collide::{Form, Gap, Surface, gap, push_with_friction};
+use super::field::{BULLET_GLANCES, Field, trace};
 use crate::math::{Scalar, Vec3};
 
 /// In one substep. A bullet that has more to make waits at the last for the next substep.
@@ -21,6 +22,7 @@ pub struct Impact<S> {
 /// `shallowest` is left to the ordinary test.
 pub fn find_impact<S: Scalar>(
     surface: &Surface<S>,
+    fields: &[Field],
     position: Vec3<S>,
     done: Vec3<S>,
     path: Vec3<S>,
@@ -29,6 +31,18 @@ pub fn find_impact<S: Scalar>(
 ) -> Option<Impact<S>> {
     let (zero, one) = (S::zero(), S::splat(1.0));
     let mut impact = Impact { share: if surface.form == Form::Hollow { one } else { zero }, normal: Vec3::zero() };
+    if let Form::Mesh(field) = surface.form {
+        let start = surface.local_from_world(position - surface.centre + done);
+        let (share, found) =
+            trace(&fields[field as usize], start, surface.local_from_world(path), radius, BULLET_GLANCES);
+        let normal = surface.world_from_local(found.normal);
+        if one.less(share) {
+            return None;
+        }
+        let share = (share + (found.distance - radius).div_or_zero(-normal.dot(path))).max(zero);
+        let depth = -normal.dot(path) * (one - share);
+        return (share.less(one) && shallowest.less(depth)).then_some(Impact { share, normal });
+    }
     for _ in 0..SEARCH_TURNS {
         let Gap { distance, normal } = gap(surface, position, done + path * impact.share);
         let (clearance, closing) = (distance - radius, -normal.dot(path));

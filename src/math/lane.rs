@@ -14,6 +14,9 @@ pub trait Lane:
     fn splat(value: f64) -> Self;
     fn sqrt(self) -> Self;
     fn abs(self) -> Self;
+    fn floor(self) -> Self;
+    /// A row of a table for each lane. An index out of range gives some row, and no panic.
+    fn fetch<const N: usize>(table: &[[f32; N]], index: Self) -> [Self; N];
     fn less(self, other: Self) -> Self::Mask;
     fn select(mask: Self::Mask, yes: Self, no: Self) -> Self;
     fn any(mask: Self::Mask) -> bool;
@@ -84,6 +87,14 @@ macro_rules! scalar {
             #[inline(always)]
             fn abs(self) -> Self {
                 <$float>::abs(self)
+            }
+            #[inline(always)]
+            fn floor(self) -> Self {
+                <$float>::floor(self)
+            }
+            #[inline(always)]
+            fn fetch<const N: usize>(table: &[[f32; N]], index: Self) -> [Self; N] {
+                table[(index as usize).min(table.len() - 1)].map(Self::from)
             }
             #[inline(always)]
             fn less(self, other: Self) -> bool {

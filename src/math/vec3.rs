@@ -4,7 +4,7 @@ use glam::DVec3;
 
 use super::{Lane, Scalar};
 
-/// A vector of lanes.
+/// A vector of lanes. Its operators pass no function, since one that is not inlined loses the instruction set.
 #[derive(Clone, Copy, Debug, Default, PartialEq)]
 pub struct Vec3<L> {
     pub x: L,
@@ -35,7 +35,7 @@ impl<L: Lane> Vec3<L> {
 
     #[inline(always)]
     pub fn select(mask: L::Mask, yes: Self, no: Self) -> Self {
-        yes.zip(no, |yes, no| L::select(mask, yes, no))
+        Self::new(L::select(mask, yes.x, no.x), L::select(mask, yes.y, no.y), L::select(mask, yes.z, no.z))
     }
 
     #[inline(always)]
@@ -62,7 +62,7 @@ impl<S: Scalar> Vec3<S> {
     /// The same vector in every lane of another type.
     #[inline(always)]
     pub fn cast<L: Lane>(self) -> Vec3<L> {
-        self.map(|component| L::splat(component.into()))
+        Vec3::new(L::splat(self.x.into()), L::splat(self.y.into()), L::splat(self.z.into()))
     }
 
     pub fn wide(self) -> DVec3 {
@@ -81,7 +81,7 @@ impl<L: Lane> Add for Vec3<L> {
     type Output = Self;
     #[inline(always)]
     fn add(self, other: Self) -> Self {
-        self.zip(other, L::add)
+        Self::new(self.x + other.x, self.y + other.y, self.z + other.z)
     }
 }
 
@@ -89,7 +89,7 @@ impl<L: Lane> Sub for Vec3<L> {
     type Output = Self;
     #[inline(always)]
     fn sub(self, other: Self) -> Self {
-        self.zip(other, L::sub)
+        Self::new(self.x - other.x, self.y - other.y, self.z - other.z)
     }
 }
 
@@ -97,7 +97,7 @@ impl<L: Lane> Mul<L> for Vec3<L> {
     type Output = Self;
     #[inline(always)]
     fn mul(self, factor: L) -> Self {
-        self.map(|component| component * factor)
+        Self::new(self.x * factor, self.y * factor, self.z * factor)
     }
 }
 
@@ -105,7 +105,7 @@ impl<L: Lane> Neg for Vec3<L> {
     type Output = Self;
     #[inline(always)]
     fn neg(self) -> Self {
-        self.map(L::neg)
+        Self::new(-self.x, -self.y, -self.z)
     }
 }
 

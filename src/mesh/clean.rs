@@ -23,6 +23,14 @@ pub fn clean(mut mesh: Mesh, weld: bool, notes: &mut Vec<String>) -> Mesh {
     });
     note(doubled, "face that repeats another", "faces that repeat others");
     note(drop_unused_points(&mut mesh) - welded, "vertex that is in no face", "vertices that are in no face");
+    if let turned @ 1.. = mesh.wind_alike() {
+        notes.push(format!("turned {} over, to face as the rest do", counted(turned, "face", "faces")));
+    }
+    let mut crowded = 0;
+    mesh.for_each_edge(|edge| crowded += usize::from(edge.wings.len() > 2));
+    if crowded > 0 {
+        notes.push(format!("kept {} with over two faces", counted(crowded, "edge", "edges")));
+    }
     mesh
 }
 
@@ -34,7 +42,7 @@ fn weld_coincident(mesh: &mut Mesh) -> usize {
         .zip(&mesh.points)
         .map(|(index, point)| *first_at.entry((*point + 0.0).to_array().map(f64::to_bits)).or_insert(index))
         .collect();
-    mesh.triangles.iter_mut().flatten().for_each(|corner| *corner = first[*corner as usize]);
+    renumber(mesh, |old| Some(first[old as usize]));
     mesh.points.len() - first_at.len()
 }
 
@@ -45,8 +53,20 @@ fn is_sliver(mesh: &Mesh, triangle: [u32; 3]) -> bool {
 }
 
 fn drop_triangles(mesh: &mut Mesh, mut unwanted: impl FnMut(&Mesh, [u32; 3]) -> bool) -> usize {
-    let kept = mesh.triangles.iter().copied().filter(|&triangle| !unwanted(mesh, triangle)).collect();
-    std::mem::replace(&mut mesh.triangles, kept).len() - mesh.triangles.len()
+    let kept: Vec<usize> =
+        (0..mesh.triangles.len()).filter(|&number| !unwanted(mesh, mesh.triangles[number])).collect();
+    mesh.uvs = kept.iter().filter_map(|&number| mesh.uvs.get(number).copied()).collect();
+    let triangles = kept.iter().map(|&number| mesh.triangles[number]).collect();
+    std::mem::replace(&mut mesh.triangles, triangles).len() - kept.len()
+}
+
+/// Only a vertex that is in no face may have no new number.
+fn renumber(mesh: &mut Mesh, new: impl Fn(u32) -> Option<u32>) {
+    mesh.triangles.iter_mut().flatten().for_each(|corner| *corner = new(*corner).expect("it is in a face"));
+    for group in mesh.groups.values_mut() {
+        let mut seen = HashSet::new();
+        *group = group.iter().filter_map(|&old| new(old)).filter(|&vertex| seen.insert(vertex)).collect();
+    }
 }
 
 fn drop_unused_points(mesh: &mut Mesh) -> usize {
@@ -55,10 +75,10 @@ fn drop_unused_points(mesh: &mut Mesh) -> usize {
     let mut kept = Vec::new();
     let mut renumbered = Vec::with_capacity(used.len());
     for (&point, used) in mesh.points.iter().zip(used) {
-        renumbered.push(kept.len() as u32);
+        renumbered.push(used.then_some(kept.len() as u32));
         kept.extend(used.then_some(point));
     }
-    mesh.triangles.iter_mut().flatten().for_each(|corner| *corner = renumbered[*corner as usize]);
+    renumber(mesh, |old| renumbered[old as usize]);
     std::mem::replace(&mut mesh.points, kept).len() - mesh.points.len()
 }
 
@@ -70,7 +90,7 @@ mod tests {
 
     fn messy() -> Mesh {
         let points = vec![DVec3::Z, DVec3::ZERO, DVec3::X, DVec3::Y, -DVec3::ZERO, DVec3::Y, DVec3::NEG_X];
-        Mesh { points, triangles: vec![[1, 2, 3], [4, 5, 6], [3, 2, 1], [6, 1, 2]] }
+        Mesh { points, triangles: vec![[1, 2, 3], [4, 5, 6], [3, 2, 1], [6, 1, 2]], ..Mesh::default() }
     }
 
     #[test]

@@ -43,27 +43,55 @@ impl Mesh {
         Adjacency::new(self.points.len(), corners)
     }
 
-    /// Turns triangles over until neighbours agree on which side is the front, as far as the surface allows.
-    pub fn wind_alike(&mut self) {
+    /// Turns triangles over until neighbours agree on which side is the front, as far as the surface allows, and a closed
+    /// piece faces outwards. Returns how many disagreed with most of their piece.
+    pub fn wind_alike(&mut self) -> usize {
         let corners = (0..).zip(&self.triangles).flat_map(|(number, triangle)| triangle.map(|corner| (corner, number)));
         let at_vertex: Adjacency<u32> = Adjacency::new(self.points.len(), corners);
         let sides = |[a, b, c]: [u32; 3]| [(a, b), (b, c), (c, a)];
-        let mut reached = vec![false; self.triangles.len()];
+        let (mut reached, mut dissenters) = (vec![false; self.triangles.len()], 0);
         for seed in 0..self.triangles.len() {
-            let mut front = Vec::from_iter((!std::mem::replace(&mut reached[seed], true)).then_some(seed));
-            while let Some(number) = front.pop() {
+            let mut piece = Vec::from_iter((!std::mem::replace(&mut reached[seed], true)).then_some(seed));
+            let (mut done, mut turned, mut is_closed) = (0, 0, true);
+            while let Some(&number) = piece.get(done) {
                 for (a, b) in sides(self.triangles[number]) {
+                    let mut sharers = 0;
                     for other in at_vertex.of(a).iter().map(|&other| other as usize) {
-                        if self.triangles[other].contains(&b) && !std::mem::replace(&mut reached[other], true) {
+                        let shares = self.triangles[other].contains(&b);
+                        sharers += usize::from(shares);
+                        if shares && !std::mem::replace(&mut reached[other], true) {
                             if sides(self.triangles[other]).contains(&(a, b)) {
-                                self.triangles[other].swap(1, 2);
+                                self.turn_over(other);
+                                turned += 1;
                             }
-                            front.push(other);
+                            piece.push(other);
                         }
                     }
+                    is_closed &= sharers > 1;
                 }
+                done += 1;
             }
+            let volume: f64 = piece.iter().map(|&number| self.volume_under(self.triangles[number])).sum();
+            if if is_closed { volume < 0.0 } else { 2 * turned > piece.len() } {
+                piece.iter().for_each(|&number| self.turn_over(number));
+            }
+            dissenters += turned.min(piece.len() - turned);
         }
+        dissenters
+    }
+
+    pub(super) fn turn_over(&mut self, triangle: usize) {
+        self.triangles[triangle].swap(1, 2);
+        self.uvs.get_mut(triangle).into_iter().for_each(|uvs| uvs.swap(1, 2));
+    }
+
+    /// Of the edges that have an odd number of triangles. A closed mesh has none.
+    pub fn border_length(&self) -> f64 {
+        let mut length = 0.0;
+        self.for_each_edge(|MeshEdge { ends: [a, b], wings }| {
+            length += (wings.len() % 2) as f64 * self.points[a as usize].distance(self.points[b as usize]);
+        });
+        length
     }
 
     /// Visits every edge once, in the order of its ends.
@@ -92,7 +120,7 @@ mod tests {
         let grid = Mesh::grid([1.0, 1.0], [6, 5]);
         let mut mixed = grid.clone();
         mixed.triangles.iter_mut().skip(1).step_by(3).for_each(|triangle| triangle.swap(1, 2));
-        mixed.wind_alike();
+        assert_eq!(mixed.wind_alike(), 13);
         assert_eq!(mixed.triangles, grid.triangles);
     }
 

@@ -1,24 +1,17 @@
 //! What every kind of body has.
 
+use std::collections::BTreeMap;
 use std::ops::Range;
 
 use glam::DVec3;
 
 use super::Emitter;
-use super::pool::PoolBuilder;
-use crate::error::{Error, Result};
 use crate::kernel::Particle;
-use crate::math::Bounds;
-use crate::math::random::{POSITION_DRAW, VELOCITY_DRAW, branch, in_cube, key_from_seed};
-use crate::memory;
-use crate::scene::Scene;
-use crate::scene::file::{Block, BodyKeys, MOST_VERTICES, Scatter};
+use crate::kernel::air::Sail;
+use crate::math::random::{POSITION_DRAW, VELOCITY_DRAW, branch, in_cube};
+use crate::mesh::Uv;
+use crate::scene::file::{Block, Pattern, Scatter};
 use crate::scene::values::Color;
-use crate::text::{counted, grouped};
-
-/// The most that one of the pool's particles takes, at the peak of building it and putting it on a backend.
-const BYTES_A_VERTEX: u64 = 1200;
-const PALETTE: [u32; 6] = [0xe07a5f, 0x5fb0d9, 0xf2cc6f, 0x81b29a, 0xb08bd6, 0xf4f1de];
 
 #[derive(Debug)]
 pub struct Body {
@@ -28,6 +21,8 @@ pub struct Body {
     pub home: Home,
     /// How many particles it has room for. Only an emitter has fewer alive.
     pub slots: u32,
+    /// Slots beyond those, for what tearing makes. They count as indices after the rest, a copy of the mesh at a time.
+    pub spares: u32,
     /// How far its particles stay from a collider.
     pub radius: f64,
     /// Whether its particles are swept against colliders.
@@ -40,6 +35,16 @@ pub struct Body {
     pub weights: Vec<Weight>,
     pub triangles: Vec<[u32; 3]>,
     pub area: f64,
+    pub uvs: Vec<[Uv; 3]>,
+    pub groups: BTreeMap<String, Vec<u32>>,
+    pub pattern: Option<Pattern>,
+    /// Where its triangles' corners and its vertices start, in the pool's skin and among its frays.
+    pub first_corner: u32,
+    pub first_fray: u32,
+    /// Its coefficients alone, without the air's density. A rope's `bluff` is for each kilogram.
+    pub sail: Sail<f64>,
+    /// The number of the collider that carries its pins.
+    pub pins_follow: Option<usize>,
 }
 
 /// Which of the scene's two integrators moves a body.
@@ -106,6 +111,16 @@ impl Body {
         self.emitter().map_or(0..self.slots.into(), |emitter| emitter.live(time))
     }
 
+    pub fn room(&self) -> u32 {
+        self.slots + self.spares
+    }
+
+    /// The indices that a backend holds: the live ones, and any spares.
+    pub fn stored(&self, time: f64) -> Range<u64> {
+        let live = self.live(time);
+        live.start..live.end + u64::from(self.spares)
+    }
+
     /// Where, among the body's own slots, a particle is kept.
     pub fn slot(&self, index: u64) -> u32 {
         match &self.home {
@@ -125,6 +140,9 @@ impl Body {
     }
 
     pub fn start(&self, index: u32) -> Particle<f64> {
+        if index >= self.slots && self.spares > 0 {
+            return Particle { carried: DVec3::ZERO.into(), ..self.start(index % self.slots) };
+        }
         let key = branch(self.random_key, index);
         let random = |draw| in_cube::<f64>(key, draw).wide();
         let mut velocity = self.velocity;
@@ -147,124 +165,5 @@ impl Body {
         let moves = !self.weight(index as usize).is_pinned();
         // Adding zero turns -0 into 0. No step can bring it back, so no hash depends on how a backend skips work.
         Particle { position: (position + 0.0).into(), carried: if moves { velocity + 0.0 } else { DVec3::ZERO }.into() }
-    }
-}
-
-/// A body's table in the scene, while the body is being built.
-pub(super) struct Site<'a> {
-    pub scene: &'a Scene,
-    pub warnings: &'a mut Vec<String>,
-    kind: &'static str,
-    number: usize,
-    earlier: &'a [Body],
-}
-
-impl<'a> Site<'a> {
-    pub fn new(
-        scene: &'a Scene,
-        kind: &'static str,
-        number: usize,
-        earlier: &'a [Body],
-        warnings: &'a mut Vec<String>,
-    ) -> Self {
-        Self { scene, warnings, kind, number, earlier }
-    }
-
-    fn place(&self, key: &str) -> String {
-        self.scene.place(format!("{}.{}.{key}", self.kind, self.number).trim_end_matches('.'))
-    }
-
-    pub fn error(&self, key: &str, cause: impl std::fmt::Display) -> Error {
-        Error::Input(format!("{}: {cause}", self.place(key)))
-    }
-
-    pub fn require_room(&self, pool: &PoolBuilder, key: &str, particles: u64) -> Result<()> {
-        let (all, most) = (particles + u64::from(pool.len()), MOST_VERTICES.into());
-        let cause = format!(
-            "this brings the scene's joined particles to {} vertices; the most is {}",
-            grouped(all),
-            grouped(most)
-        );
-        if all > most { Err(cause) } else { memory::require(all, BYTES_A_VERTEX, "vertices") }
-            .map_err(|cause| self.error(key, cause))
-    }
-
-    pub fn random_key(&self) -> u32 {
-        branch(key_from_seed(self.scene.file.world.seed), self.earlier.len() as u32)
-    }
-
-    /// A free body, named, coloured and pinned.
-    pub fn body(&mut self, keys: &BodyKeys, recipe: Recipe, slots: u32, masses: &[f64]) -> Result<Body> {
-        if let Some(mass) = masses.iter().find(|mass| !(1e-30..=1e37).contains(*mass)) {
-            let cause = format!("a particle's mass comes to {mass:e} kg, outside 1e-30 to 1e37; choose other units");
-            return Err(self.error("", cause));
-        }
-        let mut body = Body {
-            name: self.name(keys.name)?,
-            color: keys.color.unwrap_or(Color::hex(PALETTE[self.earlier.len() % PALETTE.len()])),
-            family: if self.kind == "particles" { Family::Particles } else { Family::Cloth },
-            home: Home::Free,
-            slots,
-            radius: 0.0,
-            recipe,
-            bullet: keys.bullet,
-            velocity: keys.velocity.into(),
-            velocity_spread: DVec3::ZERO,
-            random_key: self.random_key(),
-            weights: masses.iter().map(|&mass| Weight::of(mass)).collect(),
-            triangles: Vec::new(),
-            area: 0.0,
-        };
-        if !(keys.pins.is_empty() && keys.pin_boxes.is_empty()) {
-            memory::require(slots.into(), size_of::<Weight>() as u64, "particles with pins")
-                .map_err(|cause| self.error("", cause))?;
-        }
-        for pin in self.pins(keys, &body)? {
-            body.weights.resize(slots as usize, body.weights[0]);
-            body.weights[pin as usize].inverse_mass = 0.0;
-        }
-        Ok(body)
-    }
-
-    fn name(&self, given: Option<&str>) -> Result<String> {
-        let name = given.map_or_else(|| format!("{}{}", self.kind, self.number), String::from);
-        // A spreadsheet would take such a name for a formula, and a line break would end its record in any export.
-        if name.trim().is_empty() || name.starts_with(['=', '+', '-', '@']) || name.contains(char::is_control) {
-            let rule = "is one line of text that does not start with =, +, - or @";
-            return Err(self.error("name", format!("a `name` {rule}, so it cannot be {name:?}")));
-        }
-        if self.earlier.iter().any(|body| body.name == name) {
-            return Err(self.error("name", format!("two bodies are named `{name}`; give one another `name`")));
-        }
-        Ok(name)
-    }
-
-    fn pins(&mut self, keys: &BodyKeys, body: &Body) -> Result<Vec<u32>> {
-        if body.emitter().is_some() && !(keys.pins.is_empty() && keys.pin_boxes.is_empty()) {
-            return Err(self.error("emitter", "an emitter's particles cannot be pinned; remove `pins` and `pin_boxes`"));
-        }
-        if let Some((at, pin)) = keys.pins.iter().enumerate().find(|&(_, &pin)| pin >= body.slots) {
-            let has = counted(body.slots as usize, "particle", "particles");
-            let cause = format!("cannot pin {pin}: `{}` has {has}, numbered 0 to {}", body.name, body.slots - 1);
-            return Err(self.error(&format!("pins.{at}"), cause));
-        }
-        let mut pins = keys.pins.to_vec();
-        let position = |index| body.start(index).position.wide();
-        for (at, pin_box) in keys.pin_boxes.iter().enumerate() {
-            let (key, bounds) =
-                (format!("pin_boxes.{at}"), Bounds { min: pin_box.min.into(), max: pin_box.max.into() });
-            if bounds.is_empty() {
-                return Err(self.error(&key, "the pin box's `min` is above its `max` on some axis; swap them"));
-            }
-            // A vertex that a rotation leaves on the box's face is meant to be inside.
-            let (bounds, before) = (bounds.grown(1e-9), pins.len());
-            pins.extend((0..body.slots).filter(|&index| bounds.contains(position(index))));
-            if pins.len() == before {
-                let Bounds { min, max } = Bounds::around((0..body.slots).map(position));
-                let cause = format!("this pin box holds nothing: `{}` lies from {min:.3} to {max:.3}", body.name);
-                self.warnings.push(format!("{}: {cause}", self.place(&key)));
-            }
-        }
-        Ok(pins)
     }
 }

@@ -1,103 +1,121 @@
-//! Builds a `[[cloth]]` body. Masses and stiffnesses come from areas, so that a finer mesh is the same fabric.
+//! Builds a `[[cloth]]` body.
 
 use glam::DVec3;
 
-use super::body::Site;
-use super::pool::PoolBuilder;
-use super::schedule::Constraint;
-use super::{Body, Recipe, Tether, rotation};
+use super::builder::PoolBuilder;
+use super::site::Site;
+use super::skin::Balloon;
+use super::weave::Weave;
+use super::{Body, Recipe, Tether, rotation, shape};
 use crate::error::Result;
-use crate::kernel::force::Spring;
-use crate::kernel::hinge::dihedral_angle;
-use crate::math::Bounds;
+use crate::kernel::air::Sail;
+use crate::kernel::tear::COPIES;
 use crate::mesh::{Mesh, geodesic};
-use crate::scene::file::{Cloth, ClothModel};
-use crate::text;
+use crate::scene::file::{BodyKeys, Cloth, ClothModel};
+use crate::text::{suggest, three_figures};
 
 pub(super) fn build(site: &mut Site, keys: &Cloth, pool: &mut PoolBuilder) -> Result<Body> {
-    if keys.model == ClothModel::Springs && keys.stretch.is_none() {
+    let fabric = keys.fabric();
+    if keys.model == ClothModel::Springs && fabric.stretch.is_none() {
         return Err(site.error("model", "cloth made of springs needs `stretch`, their stiffness in N/m; try 50"));
+    } else if keys.model == ClothModel::Springs && keys.tear_strain.is_some() {
+        return Err(site.error("tear_strain", "cloth made of springs cannot tear; remove `model` or `tear_strain`"));
     }
-    let mut mesh = source_mesh(site, keys, pool)?;
-    place(&mut mesh, keys);
-
+    let mesh = placed_mesh(site, keys, pool)?;
     let mut masses = vec![0.0; mesh.points.len()];
     for &triangle in &mesh.triangles {
-        let share = keys.density * mesh.area_of(triangle) / 3.0;
+        let share = fabric.density * mesh.area_of(triangle) / 3.0;
         triangle.iter().for_each(|&corner| masses[corner as usize] += share);
     }
-    let recipe = Recipe::Listed { positions: mesh.points.clone(), velocities: Vec::new() };
-    let mut body = site.body(&keys.shared(), recipe, masses.len() as u32, &masses)?;
-    body.radius = keys.thickness / 2.0;
-    body.area = mesh.area();
+    let (recipe, pins) =
+        (Recipe::Listed { positions: mesh.points.clone(), velocities: Vec::new() }, pins(site, keys, &mesh)?);
+    let mut body = site.body(&BodyKeys { pins: &pins, ..keys.shared() }, recipe, masses.len() as u32, &masses)?;
+    (body.radius, body.area, body.pattern) = (keys.thickness / 2.0, mesh.area(), keys.pattern.clone());
+    body.sail = Sail {
+        face: keys.drag_coefficient,
+        lift: keys.lift_coefficient,
+        skin: keys.skin_friction,
+        bluff: 0.0,
+        scoop: keys.scoop,
+    };
+    body.spares = if keys.tear_strain.is_some() { (COPIES - 1) * body.slots } else { 0 };
 
     let first = pool.admit(&mut body);
-    add_constraints(&mesh, keys, first, pool);
-    if keys.tethers.unwrap_or(keys.stretch.is_none()) {
+    if super::air::is_in(site.scene) || keys.inflate.is_some() || keys.tear_strain.is_some() {
+        body.first_corner = pool.corners.len() as u32;
+        pool.corners.extend(mesh.triangles.iter().flatten().map(|vertex| first + vertex));
+    }
+    if let Some(limit) = keys.tear_strain {
+        body.first_fray = pool.tearing.add(&mesh, &body, first, fabric.density, limit);
+    }
+    if let Some(share) = keys.inflate {
+        let rest = rest_volume(site, &mesh)?;
+        let fray = keys.tear_strain.map(|_| body.first_fray);
+        pool.balloons.push(Balloon {
+            slots: pool.slots() - body.room()..pool.slots(),
+            volumes: [rest, rest * share],
+            fray,
+        });
+    }
+    let weave = Weave { mesh: &mesh, fabric, first, first_corner: keys.tear_strain.map(|_| body.first_corner) };
+    weave.add_to(pool, keys.model);
+    weave.warn_if_too_stiff(site, keys.model);
+    if keys.tethers.unwrap_or(fabric.stretch.is_none() && keys.tear_strain.is_none()) {
         add_tethers(&mesh, &body, first, pool);
     }
-    body.triangles = mesh.triangles;
-    Ok(body)
+    Ok(Body { triangles: mesh.triangles, uvs: mesh.uvs, groups: mesh.groups, ..body })
 }
 
-fn source_mesh(site: &mut Site, keys: &Cloth, pool: &PoolBuilder) -> Result<Mesh> {
-    match (&keys.grid, &keys.mesh) {
-        (Some(grid), None) => {
-            site.require_room(pool, "grid.vertices", grid.vertices.map(u64::from).iter().product())?;
-            Ok(Mesh::grid(grid.size, grid.vertices))
+fn placed_mesh(site: &mut Site, keys: &Cloth, pool: &PoolBuilder) -> Result<Mesh> {
+    let copies = u64::from(if keys.tear_strain.is_some() { COPIES } else { 1 });
+    let mut mesh = match (&keys.grid, &keys.mesh, &keys.lathe) {
+        (Some(grid), None, None) => {
+            site.require_room(pool, "grid.vertices", grid.vertices.map(u64::from).iter().product::<u64>() * copies)?;
+            Mesh::grid(grid.size, grid.vertices)
         }
-        (None, Some(name)) => {
-            let path = site.scene.resolve(name);
-            if !Mesh::is_named_by(&path) {
-                return Err(
-                    site.error("mesh", format!("cannot read `{name}`: a mesh is an .obj file; export it as one"))
-                );
-            }
-            let text = text::read(&path).map_err(|cause| {
-                site.error(
-                    "mesh",
-                    format!("cannot read `{}`: {cause}; paths start at the scene's folder", path.display()),
-                )
-            })?;
-            let mesh = Mesh::parse(&path, &text, keys.weld, site.warnings)?;
-            site.require_room(pool, "mesh", mesh.points.len() as u64).map(|()| mesh)
-        }
-        _ => Err(site.error("", "[[cloth]] needs exactly one of `grid` and `mesh`")),
-    }
-}
-
-fn place(mesh: &mut Mesh, keys: &Cloth) {
-    let bounds = Bounds::around(mesh.points.iter().copied());
-    let (centre, fit) = keys.fit.map_or((DVec3::ZERO, 1.0), |fit| (bounds.centre(), fit / bounds.size().max_element()));
+        (None, Some(name), None) => shape::read(site, name, keys.weld, keys.fit.is_some() || keys.scale != 1.0)?,
+        (None, None, Some(lathe)) => shape::turn(site, lathe)?,
+        _ => return Err(site.error("", "[[cloth]] needs exactly one of `grid`, `mesh` and `lathe`")),
+    };
+    site.require_room(pool, "mesh", mesh.points.len() as u64 * copies)?;
+    shape::resize(&mut mesh, keys.fit, keys.scale);
     let turn = rotation(keys.rotation);
-    for point in &mut mesh.points {
-        *point = turn * ((*point - centre) * fit * keys.scale) + DVec3::from(keys.position);
-    }
+    mesh.points.iter_mut().for_each(|point| *point = turn * *point + DVec3::from(keys.position));
+    Ok(mesh)
 }
 
-/// With A the area of an edge's triangles and l its length, it has stiffness `stretch` A/l², and its hinge `bend` l²/A.
-fn add_constraints(mesh: &Mesh, keys: &Cloth, first: u32, pool: &mut PoolBuilder) {
-    mesh.for_each_edge(|edge| {
-        let [a, b] = edge.ends;
-        let arm = |to: u32| mesh.points[to as usize] - mesh.points[a as usize];
-        let area = |wings: &[u32]| wings.iter().map(|&wing| mesh.area_of([a, b, wing])).sum::<f64>();
-        let square = arm(b).length_squared();
-        let (particles, rest) = ([first + a, first + b], square.sqrt());
-        let compliance = keys.stretch.map_or(0.0, |stretch| square / (stretch * area(edge.wings)));
-        match keys.model {
-            ClothModel::Constraints => pool.edges.push(Constraint { particles, rest, compliance }),
-            ClothModel::Springs => {
-                pool.springs.push((particles, Spring { stiffness: 1.0 / compliance, rest, damping: 0.0 }))
-            }
-        }
-        for wings in edge.wings.windows(2).filter(|_| keys.bend > 0.0) {
-            pool.hinges.push(Constraint {
-                particles: [a, b, wings[0], wings[1]].map(|vertex| first + vertex),
-                rest: dihedral_angle([b, wings[0], wings[1]].map(|to| arm(to).into())),
-                compliance: area(wings) / (keys.bend * square),
-            });
-        }
-    });
+/// Those that are listed, and then those of groups and of the top.
+fn pins(site: &Site, keys: &Cloth, mesh: &Mesh) -> Result<Vec<u32>> {
+    let mut pins = keys.pins.clone();
+    for (at, name) in keys.pin_groups.iter().enumerate() {
+        let names: Vec<&str> = mesh.groups.keys().map(String::as_str).collect();
+        let unknown = || {
+            site.error(
+                &format!("pin_groups.{at}"),
+                format!("the mesh has no group `{name}`; {}", suggest(name, &names)),
+            )
+        };
+        pins.extend(mesh.groups.get(name).ok_or_else(unknown)?);
+    }
+    if keys.pin_top > 0.0 {
+        let bounds = mesh.bounds();
+        let lowest = bounds.max.y - keys.pin_top * bounds.size().y - 1e-9;
+        pins.extend((0..).zip(&mesh.points).filter(|(_, point)| point.y >= lowest).map(|(index, _)| index));
+    }
+    Ok(pins)
+}
+
+fn rest_volume(site: &Site, mesh: &Mesh) -> Result<f64> {
+    let (border, volume) =
+        (mesh.border_length(), mesh.triangles.iter().map(|&triangle| mesh.volume_under(triangle)).sum());
+    if border > 0.0 {
+        let cause =
+            format!("the mesh is not closed, so it cannot hold air: it has {} m of open edges", three_figures(border));
+        return Err(site.error("inflate", format!("{cause}; fill its holes, or remove `inflate`")));
+    }
+    Some(volume)
+        .filter(|&volume| volume > 0.0)
+        .ok_or_else(|| site.error("inflate", "the mesh is closed, but holds no volume"))
 }
 
 /// Two tethers a vertex, since one leaves a crease where the nearest pin changes.

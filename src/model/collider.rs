@@ -1,45 +1,97 @@
-//! Builds the `[[collider]]`s.
+//! Builds the `[[collider]]`s, and says where they are.
 
-use glam::{DMat3, DVec3};
+use std::ops::Range;
 
-use super::rotation;
-use crate::error::Result;
-use crate::kernel::collide::{Form, Surface};
-use crate::scene::Scene;
+use glam::{DMat3, DQuat, DVec3};
+
+use super::site::Site;
+use super::track::Track;
+use super::{Model, Moment, shape};
+use crate::error::{Error, Result};
+use crate::kernel::collide::{Drift, Form, Surface};
+use crate::kernel::field::Field;
+use crate::memory;
+use crate::mesh::{Mesh, distance};
 use crate::scene::file::{self, Shape};
 use crate::scene::values::{Color, Named};
+use crate::text::grouped;
 
 /// As many as fit the uniform buffer that every GPU has.
 pub const MOST_SURFACES: usize = 700;
+/// Where anything moves, every surface has a pose for every substep.
+const MOST_POSES: usize = 100_000;
 
-#[derive(Clone, Copy, Debug)]
+#[derive(Debug)]
 pub struct Collider {
+    /// As it starts.
     pub surface: Surface<f64>,
     pub color: Option<Color>,
+    pub track: Track,
+    /// In its own frame.
+    pub mesh: Option<Mesh>,
+    pub is_container: bool,
+    /// Its part of the model's.
+    pub surfaces: Range<usize>,
 }
 
-pub(super) fn build(scene: &Scene) -> Result<(Vec<Collider>, Vec<Surface<f64>>)> {
-    let (mut colliders, mut surfaces) = (Vec::new(), Vec::new());
-    for (number, keys) in scene.file.collider.iter().enumerate() {
-        let table = format!("collider.{number}");
-        let surface = surface(scene, &table, keys)?;
-        colliders.push(Collider { surface, color: keys.color });
-        if surface.form == Form::Hollow && surface.rounding == 0.0 {
-            surfaces.extend(walls(surface));
-        } else {
-            surfaces.push(surface);
-        }
-        if surfaces.len() > MOST_SURFACES {
-            let cause = format!("a scene takes {MOST_SURFACES} colliders, and a box with `inside` counts as six");
-            return Err(scene.error(&table, cause));
-        }
+/// `margin` is the largest radius of any particle.
+pub(super) fn build(
+    site: &mut Site,
+    keys: &file::Collider,
+    margin: f64,
+    surfaces: &mut Vec<Surface<f64>>,
+    fields: &mut Vec<Field>,
+) -> Result<Collider> {
+    let shape = keys
+        .shape
+        .ok_or_else(|| site.error("", "[[collider]] needs a `shape`: plane, sphere, box, capsule or mesh"))?;
+    let (half_size, rounding) = dimensions(site, shape, keys)?;
+    let (track, mesh) = (Track::new(site, keys)?, (shape == Shape::Mesh).then(|| mesh(site, keys)).transpose()?);
+    let start = track.world_from_local(0.0);
+    let (form, turn) = match (shape, keys.inside) {
+        (Shape::Mesh, _) => (Form::Mesh(fields.len() as u32), start.matrix3),
+        (Shape::Plane, false) => (Form::Plane, start.matrix3),
+        (Shape::Plane, true) => (Form::Plane, start.matrix3 * DMat3::from_diagonal(DVec3::new(1.0, -1.0, -1.0))),
+        (_, false) => (Form::Solid, start.matrix3),
+        (_, true) => (Form::Hollow, start.matrix3),
+    };
+    memory::require(fields.len() as u64 + 1, distance::USUAL_BYTES, "mesh colliders")
+        .map_err(|cause| site.error("", cause))?;
+    // An open mesh has two sides already.
+    let is_container = keys.inside && mesh.as_ref().is_none_or(distance::is_solid);
+    fields.extend(mesh.iter().map(|mesh| distance::bake(mesh, margin, is_container)));
+    let surface = Surface {
+        form,
+        is_floor: false,
+        centre: start.translation.into(),
+        axes: [turn.x_axis, turn.y_axis, turn.z_axis].map(Into::into),
+        half_size: half_size.into(),
+        rounding,
+        friction: keys.friction,
+        restitution: keys.restitution,
+        drift: None,
+    };
+
+    let own: Vec<_> = if form == Form::Hollow && rounding == 0.0 { walls(surface).collect() } else { vec![surface] };
+    let is_floor = |each: &Surface<f64>| each.form == Form::Plane && each.axes[1].wide() == DVec3::Y && !track.moves();
+    surfaces.extend(own.iter().map(|each| Surface { is_floor: is_floor(each), ..*each }));
+    if surfaces.len() > MOST_SURFACES {
+        return Err(
+            site.error("", format!("a scene takes {MOST_SURFACES} colliders, and a box with `inside` counts as six"))
+        );
     }
-    Ok((colliders, surfaces))
+    Ok(Collider {
+        surface,
+        color: keys.color,
+        track,
+        mesh,
+        is_container,
+        surfaces: surfaces.len() - own.len()..surfaces.len(),
+    })
 }
 
-fn surface(scene: &Scene, table: &str, keys: &file::Collider) -> Result<Surface<f64>> {
-    let shape =
-        keys.shape.ok_or_else(|| scene.error(table, "[[collider]] needs a `shape`: plane, sphere, box or capsule"))?;
+/// Its half size and its rounding.
+fn dimensions(site: &Site, shape: Shape, keys: &file::Collider) -> Result<(DVec3, f64)> {
     let (half_size, rounding, takes): (_, _, &[&str]) = match shape {
         Shape::Plane => (DVec3::ZERO, 0.0, &[]),
         Shape::Sphere => (DVec3::ZERO, keys.radius.unwrap_or(0.5), &["radius"]),
@@ -47,30 +99,34 @@ fn surface(scene: &Scene, table: &str, keys: &file::Collider) -> Result<Surface<
         Shape::Capsule => {
             (DVec3::Y * keys.length.unwrap_or(1.0) / 2.0, keys.radius.unwrap_or(0.1), &["radius", "length"])
         }
+        Shape::Mesh => (DVec3::ZERO, 0.0, &["mesh", "lathe", "fit", "scale"]),
     };
-    let given = [("radius", keys.radius.is_some()), ("size", keys.size.is_some()), ("length", keys.length.is_some())];
-    if let Some((key, _)) = given.iter().find(|(key, given)| *given && !takes.contains(key)) {
-        let fix = if takes.is_empty() { "remove it".into() } else { format!("it takes `{}`", takes.join("` and `")) };
-        return Err(scene.error(&format!("{table}.{key}"), format!("a {} has no `{key}`; {fix}", shape.word())));
-    }
+    let given = [
+        ("radius", keys.radius.is_some()),
+        ("size", keys.size.is_some()),
+        ("length", keys.length.is_some()),
+        ("mesh", keys.mesh.is_some()),
+        ("lathe", keys.lathe.is_some()),
+        ("fit", keys.fit.is_some()),
+        ("scale", keys.scale.is_some()),
+    ];
+    site.require_only(&format!("a {}", shape.word()), &given, takes).map(|()| (half_size, rounding))
+}
 
-    let turn = rotation(keys.rotation);
-    let (form, turn) = match (shape, keys.inside) {
-        (Shape::Plane, false) => (Form::Plane, turn),
-        (Shape::Plane, true) => (Form::Plane, turn * DMat3::from_diagonal(DVec3::new(1.0, -1.0, -1.0))),
-        (_, false) => (Form::Solid, turn),
-        (_, true) => (Form::Hollow, turn),
+fn mesh(site: &mut Site, keys: &file::Collider) -> Result<Mesh> {
+    let mut mesh = match (&keys.mesh, &keys.lathe) {
+        (Some(name), None) => shape::read(site, name, true, keys.fit.or(keys.scale).is_some())?,
+        (None, Some(lathe)) => shape::turn(site, lathe)?,
+        _ => return Err(site.error("", "a mesh collider needs exactly one of `mesh` and `lathe`")),
     };
-    Ok(Surface {
-        form,
-        is_floor: form == Form::Plane && turn.y_axis == DVec3::Y,
-        centre: DVec3::from(keys.position).into(),
-        axes: [turn.x_axis, turn.y_axis, turn.z_axis].map(Into::into),
-        half_size: half_size.into(),
-        rounding,
-        friction: keys.friction,
-        restitution: keys.restitution,
-    })
+    shape::resize(&mut mesh, keys.fit, keys.scale.unwrap_or(1.0));
+    if !(1e-12..1e24).contains(&mesh.area()) {
+        return Err(site.error(
+            "",
+            format!("the mesh's area comes to {:e} m², outside 1e-12 to 1e24; give its size in `fit`", mesh.area()),
+        ));
+    }
+    Ok(mesh)
 }
 
 /// A hollow box as six planes, so that a particle in a corner meets each wall with that wall's own normal.
@@ -79,13 +135,42 @@ fn walls(room: Surface<f64>) -> impl Iterator<Item = Surface<f64>> {
         [1.0, -1.0].map(|side| {
             let (inward, across) = (room.axes[axis] * side, room.axes[(axis + 1) % 3]);
             let centre = room.centre - inward * room.half_size.wide()[axis];
-            Surface {
-                form: Form::Plane,
-                is_floor: inward.wide() == DVec3::Y,
-                centre,
-                axes: [across, inward, across.cross(inward)],
-                ..room
-            }
+            Surface { form: Form::Plane, centre, axes: [across, inward, across.cross(inward)], ..room }
         })
     })
+}
+
+impl Model {
+    pub fn has_moving_colliders(&self) -> bool {
+        self.colliders.iter().any(|collider| collider.track.moves())
+    }
+
+    /// Every surface at the start of a step, and again at the end of each of its substeps.
+    pub fn poses(&self, moment: &Moment) -> Result<Vec<Surface<f64>>> {
+        let (substeps, h, count) = (moment.settings.substeps as usize, moment.settings.h(), self.surfaces.len());
+        if substeps * count > MOST_POSES {
+            let cause = format!(
+                "with colliders that move, substeps times colliders can be {} at most",
+                grouped(MOST_POSES as u64)
+            );
+            return Err(Error::Input(format!("{}: {cause}; use {} substeps", self.name, MOST_POSES / count)));
+        }
+        let mut poses = self.surfaces.repeat(substeps + 1);
+        for collider in self.colliders.iter().filter(|collider| collider.track.moves()) {
+            let mut last = collider.track.carriage(moment.time());
+            for (nth, row) in poses.chunks_mut(count).enumerate() {
+                let now = collider.track.carriage(moment.time() + nth as f64 * h);
+                let turn = DQuat::from_mat3(&(now.matrix3 * last.matrix3.transpose()));
+                let spin = (turn * turn.w.signum()).to_scaled_axis() / h;
+                for surface in &mut row[collider.surfaces.clone()] {
+                    let [from, to] = [last, now].map(|carriage| carriage.transform_point3(surface.centre.wide()));
+                    (surface.centre, surface.axes) =
+                        (to.into(), surface.axes.map(|axis| (now.matrix3 * axis.wide()).into()));
+                    surface.drift = Some(Drift { velocity: ((to - from) / h).into(), spin: spin.into() });
+                }
+                last = now;
+            }
+        }
+        Ok(poses)
+    }
 }

@@ -93,11 +93,11 @@ impl Body {
     }
 
     fn roll_call_over(&self, step: Range<f64>, substeps: u32) -> RollCall {
-        let live = self.live(step.end);
+        let live = self.stored(step.end);
         let (first_newborn, births) =
             self.emitter().map_or((live.end, Births::default()), |emitter| emitter.births(&step, substeps));
         RollCall {
-            slots: self.slots,
+            slots: self.room(),
             oldest_slot: (live.start % u64::from(self.slots)) as u32,
             oldest_number: live.start as u32,
             live: (live.end - live.start) as u32,

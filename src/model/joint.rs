@@ -2,13 +2,15 @@
 
 use glam::DVec3;
 
-use super::pool::{Gravitation, PoolBuilder, Tie};
+use super::builder::PoolBuilder;
+use super::pool::{Gravitation, Tie};
 use super::schedule::Constraint;
+use super::site::Site;
 use super::{Body, Home};
 use crate::error::Result;
 use crate::kernel::force::{Attractor, Spring};
 use crate::scene::Scene;
-use crate::scene::file::{End, Ends, ForceKind};
+use crate::scene::file::{End, Ends, Force, ForceKind};
 use crate::scene::values::Named;
 use crate::text::{counted, suggest};
 
@@ -30,7 +32,7 @@ pub(super) fn add_ties(scene: &Scene, bodies: &[Body], pool: &mut PoolBuilder) -
     }
     for (number, keys) in scene.file.link.iter().enumerate() {
         let (particles, rest) = tie(scene, ("link", number), keys.ends(), bodies, pool)?;
-        pool.edges.push(Constraint { particles, rest, compliance: keys.stiffness.map_or(0.0, f64::recip) });
+        pool.edges.push(Constraint::new(particles, rest, keys.stiffness.map_or(0.0, f64::recip)));
     }
     Ok(())
 }
@@ -89,20 +91,18 @@ pub(super) fn add_forces(scene: &Scene, bodies: &[Body], pool: &mut PoolBuilder)
         let refuse =
             |key: &str, cause: String| Err(scene.error(format!("force.{number}.{key}").trim_end_matches('.'), cause));
         let Some(kind) = keys.r#type else {
-            return refuse("", "[[force]] needs a `type`: attractor or mutual-gravity".into());
+            return refuse("", "[[force]] needs a `type`: attractor, mutual-gravity, wind, vortex or noise".into());
         };
-        let foreign = match kind {
-            ForceKind::Attractor => keys.constant.map(|_| "constant"),
-            ForceKind::MutualGravity => keys.position.map(|_| "position").or(keys.strength.map(|_| "strength")),
-        };
-        if let Some(key) = foreign {
-            return refuse(key, format!("a force of type {} has no `{key}`; remove it", kind.word()));
-        }
-        let softening = keys.softening;
+        require_own_keys(&Site::new(scene, "force", number, bodies, &mut Vec::new()), kind, keys)?;
+        let softening = keys.softening.unwrap_or(0.0);
         match (kind, bodies.iter().find(|body| body.emitter().is_some())) {
-            (ForceKind::Attractor, _) if attractors.len() == MOST_ATTRACTORS => {
-                return refuse("", format!("a scene takes {MOST_ATTRACTORS} attractors"));
+            _ if number == MOST_ATTRACTORS => {
+                return refuse("", format!("a scene takes {MOST_ATTRACTORS} attractors and other forces"));
             }
+            (ForceKind::Vortex, _) if keys.axis.is_some_and(|axis| DVec3::from(axis).try_normalize().is_none()) => {
+                return refuse("axis", "`axis` has no direction; write one like [0, 1, 0]".into());
+            }
+            (ForceKind::Wind | ForceKind::Vortex | ForceKind::Noise, _) => {}
             (ForceKind::Attractor, _) => {
                 let position = DVec3::from(keys.position.unwrap_or_default()).into();
                 attractors.push(Attractor { position, strength: keys.strength.unwrap_or(1.0), softening });
@@ -122,4 +122,26 @@ pub(super) fn add_forces(scene: &Scene, bodies: &[Body], pool: &mut PoolBuilder)
         }
     }
     Ok(attractors)
+}
+
+fn require_own_keys(site: &Site, kind: ForceKind, keys: &Force) -> Result<()> {
+    let takes: &[&str] = match kind {
+        ForceKind::Attractor => &["position", "strength", "softening"],
+        ForceKind::MutualGravity => &["constant", "softening"],
+        ForceKind::Wind => &["velocity", "position", "radius"],
+        ForceKind::Vortex => &["speed", "position", "axis", "radius"],
+        ForceKind::Noise => &["speed", "size"],
+    };
+    let vectors = [("position", keys.position), ("velocity", keys.velocity), ("axis", keys.axis)]
+        .map(|(key, value)| (key, value.is_some()));
+    let numbers = [
+        ("strength", keys.strength),
+        ("constant", keys.constant),
+        ("softening", keys.softening),
+        ("speed", keys.speed),
+        ("radius", keys.radius),
+        ("size", keys.size),
+    ];
+    let given = [&vectors[..], &numbers.map(|(key, value)| (key, value.is_some()))].concat();
+    site.require_only(&format!("a force of type {}", kind.word()), &given, takes)
 }

@@ -1,6 +1,8 @@
 //! A scene built into what does not change while it runs, in f64 until a backend narrows it.
 
+mod air;
 mod body;
+mod builder;
 mod cloth;
 mod collider;
 mod emitter;
@@ -9,19 +11,33 @@ mod particles;
 mod pool;
 mod rope;
 pub mod schedule;
+mod seam;
+mod shape;
+mod site;
+pub mod skin;
 mod state;
 mod stiffness;
+pub mod tearing;
+mod track;
+mod weave;
+
+use std::sync::Arc;
 
 use glam::{DMat3, DVec3};
 
+use self::air::Air;
 pub use self::body::{Body, Family, Home, Recipe, Weight};
+use self::builder::PoolBuilder;
 pub use self::collider::{Collider, MOST_SURFACES};
 pub use self::emitter::{Emitter, RollCall};
-use self::pool::PoolBuilder;
-pub use self::pool::{Pool, SpringEnd, Tether};
+pub use self::pool::{Pool, Rider, SpringEnd, Tether};
+use self::site::Site;
 pub use self::state::{Moment, Settings, State};
+pub use self::tearing::Tears;
+pub use self::track::Track;
 use crate::error::{Error, Result};
 use crate::kernel::collide::Surface;
+use crate::kernel::field::Field;
 use crate::kernel::force::Attractor;
 use crate::scene::Scene;
 
@@ -36,6 +52,8 @@ pub struct Model {
     pub colliders: Vec<Collider>,
     /// The colliders as particles meet them.
     pub surfaces: Vec<Surface<f64>>,
+    pub fields: Arc<[Field]>,
+    pub air: Option<Air>,
     pub attractors: Vec<Attractor<f64>>,
     pub warnings: Vec<String>,
 }
@@ -45,30 +63,56 @@ impl Model {
         let (mut bodies, mut warnings) = (Vec::new(), Vec::new());
         let mut pool = PoolBuilder::default();
         for (number, keys) in scene.file.particles.iter().enumerate() {
-            let mut site = body::Site::new(scene, "particles", number, &bodies, &mut warnings);
+            let mut site = Site::new(scene, "particles", number, &bodies, &mut warnings);
             let mut body = particles::build(&mut site, keys)?;
-            if body.emitter().is_none() && joint::reaches(scene, &body.name) {
+            if body.emitter().is_none() && (joint::reaches(scene, &body.name) || body.pins_follow.is_some()) {
                 site.require_room(&pool, "", body.slots.into())?;
                 pool.admit(&mut body);
             }
             bodies.push(body);
         }
         for (number, keys) in scene.file.cloth.iter().enumerate() {
-            let mut site = body::Site::new(scene, "cloth", number, &bodies, &mut warnings);
+            let mut site = Site::new(scene, "cloth", number, &bodies, &mut warnings);
             bodies.push(cloth::build(&mut site, keys, &mut pool)?);
         }
         for (number, keys) in scene.file.rope.iter().enumerate() {
-            let mut site = body::Site::new(scene, "rope", number, &bodies, &mut warnings);
+            let mut site = Site::new(scene, "rope", number, &bodies, &mut warnings);
             bodies.push(rope::build(&mut site, keys, &mut pool)?);
         }
         joint::add_ties(scene, &bodies, &mut pool)?;
+        seam::add(scene, &bodies, &mut pool)?;
         let attractors = joint::add_forces(scene, &bodies, &mut pool)?;
         if let Some(end) = &scene.file.lab.follow {
             joint::find(scene, "lab.follow", end, &bodies)?;
         }
-        let pool = pool.finish(&mut bodies);
-        let (colliders, surfaces) = collider::build(scene)?;
-        Ok(Self { name: scene.name().into(), bodies, pool, colliders, surfaces, attractors, warnings })
+        let (mut colliders, mut surfaces, mut fields) = (Vec::new(), Vec::new(), Vec::new());
+        let margin = bodies.iter().map(|body| body.radius).fold(0.0, f64::max);
+        for (number, keys) in scene.file.collider.iter().enumerate() {
+            let mut site = Site::new(scene, "collider", number, &bodies, &mut warnings);
+            colliders.push(collider::build(&mut site, keys, margin, &mut surfaces, &mut fields)?);
+        }
+        pool.riders = bodies.iter().flat_map(|body| riders(body, &colliders, &surfaces)).collect();
+        let air = Air::of(scene);
+        let pool = pool.finish(&mut bodies, air.as_ref());
+        Ok(Self {
+            name: scene.name().into(),
+            bodies,
+            pool,
+            colliders,
+            surfaces,
+            fields: fields.into(),
+            air,
+            attractors,
+            warnings,
+        })
+    }
+
+    /// Whether one substep differs from the next in anything but its particles.
+    pub fn varies_in_time(&self) -> bool {
+        self.has_moving_colliders()
+            || self.air.is_some()
+            || !self.pool.balloons.is_empty()
+            || !self.pool.stitches.is_empty()
     }
 
     /// Whether there is room for the free particles, at so many bytes each. The pool's was checked as it was built.
@@ -81,6 +125,15 @@ impl Model {
     pub fn live_count(&self, time: f64) -> u64 {
         self.bodies.iter().map(|body| body.live(time)).map(|live| live.end - live.start).sum()
     }
+}
+
+fn riders(body: &Body, colliders: &[Collider], surfaces: &[Surface<f64>]) -> Vec<Rider> {
+    let carrier = body.pins_follow.map(|number| &colliders[number]).filter(|carrier| carrier.track.moves());
+    let (Some(carrier), &Home::Pool { first, .. }) = (carrier, &body.home) else { return Vec::new() };
+    let (surface, frame) = (carrier.surfaces.start as u32, &surfaces[carrier.surfaces.start]);
+    let local = |index| frame.local_from_world(body.start(index).position - frame.centre).wide();
+    let pins = (0..body.slots).filter(|&index| body.weight(index as usize).is_pinned());
+    pins.map(|index| Rider { slot: first + index, surface, position: local(index) }).collect()
 }
 
 /// Degrees about the world's X, then Y, then Z.

@@ -2,9 +2,10 @@
 
 use glam::DVec3;
 
-use super::body::Site;
+use super::site::Site;
 use super::{Body, Emitter, Recipe};
 use crate::error::Result;
+use crate::kernel::air::Sail;
 use crate::kernel::emit::Nozzle;
 use crate::scene::file::{MOST_PARTICLES, Mass, Particles};
 use crate::text::grouped;
@@ -35,7 +36,8 @@ pub(super) fn build(site: &mut Site, keys: &Particles) -> Result<Body> {
         Some(Mass::Each(masses)) => listed("mass", masses.len()).map(|()| masses.clone())?,
     };
     let body = site.body(&keys.shared(), recipe, count as u32, &masses)?;
-    Ok(Body { radius: keys.radius, velocity_spread: keys.velocity_spread.into(), ..body })
+    let sail = Sail { bluff: keys.drag_coefficient * std::f64::consts::PI * keys.radius.powi(2), ..Sail::default() };
+    Ok(Body { sail, radius: keys.radius, velocity_spread: keys.velocity_spread.into(), ..body })
 }
 
 /// The recipe, the slots that it needs, and the keys that decide that.

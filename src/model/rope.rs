@@ -2,9 +2,9 @@
 
 use glam::DVec3;
 
-use super::body::Site;
-use super::pool::PoolBuilder;
+use super::builder::PoolBuilder;
 use super::schedule::Constraint;
+use super::site::Site;
 use super::{Body, Recipe};
 use crate::error::Result;
 use crate::scene::file::Rope;
@@ -34,11 +34,8 @@ pub(super) fn build(site: &mut Site, keys: &Rope, pool: &mut PoolBuilder) -> Res
     let mut body =
         site.body(&keys.shared(), Recipe::Listed { positions, velocities: Vec::new() }, masses.len() as u32, &masses)?;
     body.radius = keys.radius;
+    body.sail.bluff = 2.0 * keys.radius / keys.density;
     let first = pool.admit(&mut body);
-    pool.edges.extend((first..).zip(lengths).map(|(start, rest)| Constraint {
-        particles: [start, start + 1],
-        rest,
-        compliance: 0.0,
-    }));
+    pool.edges.extend((first..).zip(lengths).map(|(start, rest)| Constraint::new([start, start + 1], rest, 0.0)));
     Ok(body)
 }

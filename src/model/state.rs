@@ -2,7 +2,7 @@
 
 use glam::DVec3;
 
-use super::Family;
+use super::{Family, Tears};
 use crate::kernel::integrate::Integrator;
 use crate::kernel::{Particle, World};
 use crate::math::Lane;
@@ -21,6 +21,8 @@ pub struct Settings {
     pub cloth_integrator: Integrator,
     pub gravity: DVec3,
     pub drag: f64,
+    pub wind: DVec3,
+    pub turbulence: f64,
     pub speed_limit: Option<f64>,
 }
 
@@ -34,6 +36,8 @@ impl Settings {
             cloth_integrator: file.integrator.cloth,
             gravity: file.world.gravity.into(),
             drag: file.world.drag,
+            wind: file.air.as_ref().map_or(DVec3::ZERO, |air| air.wind.into()),
+            turbulence: file.air.as_ref().map_or(0.0, |air| air.turbulence),
             speed_limit: file.world.speed_limit,
         }
     }
@@ -104,6 +108,7 @@ impl Moment {
 #[derive(Clone, Debug, PartialEq)]
 pub struct State {
     pub moment: Moment,
-    /// Each body's live particles, in index order.
+    /// Each body's [stored](super::Body::stored) particles, in index order.
     pub bodies: Vec<Vec<Particle<f64>>>,
+    pub tears: Tears,
 }

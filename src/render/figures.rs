@@ -54,6 +54,8 @@ pub(super) struct Store {
     /// The backend's own buffer if it is on the device, and otherwise one that is uploaded to.
     pub current: Buffer,
     pub runs: Vec<Run>,
+    /// The slot at each corner of cloth that can tear. A step tears at its end, so these are as it began.
+    pub corners: Buffer,
     /// Fills `current` from a cloud on the device that is thinned out.
     thinning: Option<Dispatch>,
 }
@@ -91,32 +93,38 @@ impl Figures {
     pub fn attach(&mut self, renderer: &mut Renderer, simulation: &Simulation) -> Result<()> {
         let (gpu, model, device) = (&self.gpu, simulation.model(), simulation.backend.on_device());
         let mut old = std::mem::take(&mut self.stores).into_iter();
-        let mut store = |count: usize, on_device: Option<&Buffer>, runs: Vec<Run>| -> Result<Store> {
+        let mut store = |count: usize, on_device: Option<&Buffer>, runs: Vec<Run>, pooled: bool| -> Result<Store> {
             let positions = || gpu.storage::<Position>("positions", count);
-            let previous = old.next().map_or_else(positions, |store| Ok(store.previous))?;
+            let fresh = || {
+                Ok((
+                    positions()?,
+                    gpu.storage::<u32>("triangles", if pooled { model.pool.tearing.creases.len() } else { 0 })?,
+                ))
+            };
+            let (previous, corners) = old.next().map_or_else(fresh, |store| Ok((store.previous, store.corners)))?;
             let stride = runs.first().and_then(|run| run.points).unwrap_or(1);
             let current = on_device.filter(|_| stride == 1).cloned().map_or_else(positions, Ok)?;
             let thinning = on_device.filter(|_| stride > 1).map(|whole| {
                 let thin = Shader::new(gpu, THIN).compute(gpu, "thin", &vec![("STRIDE", stride)]);
                 thin.dispatch(gpu, &buffers([("whole", whole), ("picked", &current)]), count.div_ceil(256) as u32)
             });
-            Ok(Store { previous, current, runs, thinning })
+            Ok(Store { previous, current, runs, corners, thinning })
         };
 
         let (mut pooled, points) = (Vec::new(), stride_of_points(model, renderer.quality));
         self.stride = points.unwrap_or(1);
         for (body, about) in model.bodies.iter().enumerate() {
             if let Home::Pool { first, .. } = about.home {
-                pooled.push(Run { body, slots: 0..about.slots, first, points: None });
+                pooled.push(Run { body, slots: 0..about.room(), first, points: None });
                 continue;
             }
             for (chunk, slots) in pieces(about.slots, CHUNK.into()).enumerate() {
                 let on_device = device.map(|device| device.free_positions(body, chunk));
                 let run = Run { body, slots, first: 0, points: points.filter(|_| about.slots >= CLOUD) };
-                self.stores.push(store(run.drawn() as usize, on_device, vec![run])?);
+                self.stores.push(store(run.drawn() as usize, on_device, vec![run], false)?);
             }
         }
-        let pool = store(model.pool.members.len(), device.map(|device| device.pool_positions()), pooled)?;
+        let pool = store(model.pool.members.len(), device.map(|device| device.pool_positions()), pooled, true)?;
         let anchors: Vec<Position> =
             model.pool.anchors.iter().map(|anchor| anchor.as_vec3().extend(0.0).into()).collect();
         gpu.write(&pool.current, model.pool.body_slots as usize, &anchors);
@@ -126,15 +134,43 @@ impl Figures {
         for (store, run) in self.stores.iter().flat_map(|store| store.runs.iter().map(move |run| (store, run))) {
             self.parts.extend(parts::of_body(renderer, &model.bodies[run.body], store, run)?);
         }
+        if self.remembered.is_none() {
+            self.copy_corners(simulation)?;
+        }
         self.refresh(simulation)
     }
 
+    fn copy_corners(&self, simulation: &Simulation) -> Result<()> {
+        let (pool, corners) = (&simulation.model().pool, &self.stores[self.stores.len() - 1].corners);
+        if let Some(device) = simulation.backend.on_device().filter(|_| !pool.tearing.creases.is_empty()) {
+            let mut encoder = self.gpu.encoder();
+            encoder.copy_buffer_to_buffer(device.corners(), 0, corners, 0, corners.size());
+            self.gpu.queue.submit([encoder.finish()]);
+        } else if !pool.tearing.creases.is_empty() {
+            let copies = simulation.backend.read_tears()?.copies;
+            let slots: Vec<u32> =
+                pool.skin.corners.iter().zip(copies).map(|(slot, copy)| slot + u32::from(copy)).collect();
+            self.gpu.write(corners, 0, &slots);
+        }
+        Ok(())
+    }
+
+    /// The time that a pose shows.
+    pub fn time(&self, simulation: &Simulation, pose: Pose) -> f64 {
+        match (self.remembered, pose) {
+            (None, _) => simulation.time(),
+            (Some(start), Pose::MidStep) => start.time(),
+            (Some(start), Pose::Blend(blend)) => start.time() + blend * start.settings.dt,
+        }
+    }
+
     /// Call before a step.
-    pub fn remember(&mut self, simulation: &Simulation) {
+    pub fn remember(&mut self, simulation: &Simulation) -> Result<()> {
         let mut encoder = self.gpu.encoder();
         self.stores.iter().for_each(|store| encoder.copy_buffer_to_buffer(&store.current, 0, &store.previous, 0, None));
         self.gpu.queue.submit([encoder.finish()]);
         self.remembered = Some(simulation.moment);
+        self.copy_corners(simulation)
     }
 
     /// Call after a step.

@@ -4,6 +4,7 @@ use glam::DVec3;
 
 use crate::kernel::collide::{Form, extract};
 use crate::math::Bounds;
+use crate::mesh::Mesh;
 use crate::model::{Body, Family, Model, Settings};
 
 use crate::scene::file;
@@ -18,17 +19,19 @@ pub fn expected_bounds(model: &Model, settings: &Settings, camera: Option<&file:
 
 fn guess(model: &Model, settings: &Settings) -> Bounds {
     let planes = || model.surfaces.iter().filter(|surface| surface.form == Form::Plane);
-    let above_ground = |point: DVec3| planes().fold(point.into(), |point, plane| extract(plane, point, 0.0)).wide();
+    let above_ground =
+        |point: DVec3| planes().fold(point.into(), |point, plane| extract(plane, &[], point, 0.0)).wide();
     let centres: Vec<DVec3> =
         model.attractors.iter().map(|each| each.position.wide()).chain(model.pool.anchors.iter().copied()).collect();
     let bodies = model.bodies.iter().map(|body| {
         Bounds::around(expected_points(body, settings.gravity, &centres).into_iter().map(above_ground))
             .grown(body.radius)
     });
-    let shapes = model.colliders.iter().map(|collider| collider.surface).filter(|surface| surface.form != Form::Plane);
-    let shapes = shapes.map(|shape| {
-        let half: DVec3 = (0..3).map(|axis| shape.axes[axis].wide().abs() * shape.half_size.wide()[axis]).sum();
-        Bounds { min: shape.centre.wide() - half, max: shape.centre.wide() + half }.grown(shape.rounding)
+    let shapes = model.colliders.iter().filter(|collider| collider.surface.form != Form::Plane).flat_map(|collider| {
+        let (half, rounding) = (collider.surface.half_size.wide(), collider.surface.rounding);
+        let own = collider.mesh.as_ref().map_or(Bounds { min: -half, max: half }, Mesh::bounds);
+        let poses = collider.track.landmarks().map(|time| collider.track.world_from_local(time));
+        poses.map(move |pose| Bounds::around(own.corners().map(|corner| pose.transform_point3(corner))).grown(rounding))
     });
     let mut bounds = bodies.chain(shapes).fold(Bounds::EMPTY, Bounds::union);
     if bounds.is_empty() {

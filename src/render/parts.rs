@@ -3,14 +3,15 @@
 use wgpu::{Buffer, BufferUsages};
 
 use super::figures::{Appearance, Run, Store};
-use super::layouts::{Look, Strand};
+use super::layouts::{Look, Strand, Wedge};
 use super::pipelines::{Drawing, Material};
 use super::{Renderer, linear};
 use crate::backend::gpu::Ring;
 use crate::device::shader::{Resources, buffers};
 use crate::device::{Gpu, Uniform};
 use crate::error::Result;
-use crate::mesh::Mesh;
+use crate::mesh::Adjacency;
+use crate::model::skin::beside;
 use crate::model::{Body, Pool, RollCall};
 use crate::scene::values::Color;
 
@@ -118,19 +119,45 @@ pub fn of_body(renderer: &mut Renderer, body: &Body, store: &Store, run: &Run) -
         return Ok(vec![Part { takes_tint: !body.weights.iter().all(|weight| weight.is_pinned()), ..beads }]);
     }
 
-    // Wound alike, so that the normals round a vertex add up.
-    let triangles = body.triangles.iter().map(|triangle| triangle.map(|index| body.slot(index.into()))).collect();
-    let mut mesh = Mesh { points: vec![Default::default(); body.slots as usize], triangles };
-    mesh.wind_alike();
-    let (gpu, fans) = (&renderer.gpu, mesh.fans());
+    of_cloth(renderer, body, store, run, look).map(|part| vec![part])
+}
+
+fn of_cloth(renderer: &mut Renderer, body: &Body, store: &Store, run: &Run, mut look: Look) -> Result<Part> {
+    let (can_tear, slots) =
+        (body.spares > 0, body.triangles.iter().flatten().map(|&index| body.slot(index.into())).collect::<Vec<_>>());
+    let uvs = body.pattern.as_ref().map_or(&[][..], |_| body.uvs.as_flattened());
+    if let Some(pattern) = &body.pattern {
+        (look.stripes, look.stripe_color) = (pattern.stripes.map(|count| count as f32), linear(pattern.color));
+    }
+    // Corners share a wedge where they can. Those at one vertex are chained, the latest first.
+    let (mut wedges, mut latest, mut earlier) = (Vec::<Wedge>::new(), vec![None; body.room() as usize], Vec::new());
+    let indices = (0..).zip(&slots).map(|(corner, &vertex)| {
+        let uv = uvs.get(corner as usize).copied().unwrap_or_default();
+        let mut chain = std::iter::successors(latest[vertex as usize], |&wedge: &u32| earlier[wedge as usize]);
+        chain.find(|&wedge| !can_tear && wedges[wedge as usize].uv == uv).unwrap_or_else(|| {
+            earlier.push(latest[vertex as usize].replace(wedges.len() as u32));
+            wedges.push(Wedge { uv, vertex, corner });
+            wedges.len() as u32 - 1
+        })
+    });
+    let indices: Vec<u32> = indices.collect();
+    let entry = |corner: u32| if can_tear { [corner; 2] } else { beside(corner).map(|other| slots[other]) };
+    let (gpu, fans) =
+        (&renderer.gpu, Adjacency::new(body.room() as usize, slots.iter().copied().zip((0..).map(entry))));
     let (starts, fans) = (gpu.storage_with("normals", &fans.starts)?, gpu.storage_with("normals", &fans.items)?);
+    let wedges = gpu.storage_with("vertices", &wedges)?;
     let shape = Shape {
-        material: Material::Cloth,
-        resources: buffers([("fan_starts", &starts), ("fans", &fans)]),
-        indices: Some(gpu.buffer_with("triangles", &mesh.triangles, BufferUsages::INDEX)),
-        count: 3 * mesh.triangles.len() as u32,
+        material: if can_tear { Material::TornCloth } else { Material::Cloth },
+        resources: buffers([
+            ("fan_starts", &starts),
+            ("fans", &fans),
+            ("wedges", &wedges),
+            ("corners", &store.corners),
+        ]),
+        indices: Some(gpu.buffer_with("triangles", &indices, BufferUsages::INDEX)),
+        count: indices.len() as u32,
     };
-    Ok(vec![Part::new(renderer, store, number, look, shape)])
+    Ok(Part::new(renderer, store, Some(run.body), Look { first_corner: body.first_corner, ..look }, shape))
 }
 
 /// Springs, links and their anchors, each in proportion to the particles that it holds.

@@ -26,7 +26,8 @@ pub fn photograph(
         focus = focus.union(simulation.measure()?.whole().bounds);
     }
     let mut renderer = Renderer::new(gpu, FORMAT, Quality::FULL);
-    let scenery = Scenery::new(&mut renderer, simulation.model(), focus)?;
+    let mut scenery = Scenery::new(&mut renderer, simulation.model(), focus)?;
+    scenery.pose(&renderer, simulation.time());
     let mut figures = Figures::new(&mut renderer, simulation)?;
     figures.pose(simulation, Pose::Blend(1.0), Appearance::default());
     renderer.picture(size, &Camera::new(camera, focus, size[0] as f32 / size[1] as f32), &scenery, &[&figures])

@@ -13,11 +13,14 @@ pub const THIN: &str = wgsl!["render/thin"];
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub enum Material {
     Cloth,
+    TornCloth,
     Bead,
     /// One pixel, and no shadow.
     Point,
     Strand,
     Solid,
+    /// A collider that is seen from both sides.
+    Shell,
     /// Seen from inside only, and casting no shadow, so that a container hides nothing in it.
     Hollow,
     Plane,
@@ -55,11 +58,11 @@ impl Pipelines {
     fn get(&mut self, gpu: &Gpu, material: Material) -> &(Material, Pipeline, Option<Pipeline>) {
         let known = self.built.iter().position(|(built, ..)| *built == material).unwrap_or_else(|| {
             let (color, shadow): (_, &[&str]) = match material {
-                Material::Cloth => (["cloth_vertex", "cloth_fragment"], &["cloth_shadow_vertex"]),
+                Material::Cloth | Material::TornCloth => (["cloth_vertex", "cloth_fragment"], &["cloth_shadow_vertex"]),
                 Material::Bead => (["bead_vertex", "bead_fragment"], &["bead_vertex", "bead_shadow_fragment"]),
                 Material::Point => (["point_vertex", "point_fragment"], &[]),
                 Material::Strand => (["strand_vertex", "strand_fragment"], &["strand_vertex"]),
-                Material::Solid => (["scenery_vertex", "solid_fragment"], &["scenery_vertex"]),
+                Material::Solid | Material::Shell => (["scenery_vertex", "solid_fragment"], &["scenery_vertex"]),
                 Material::Hollow => (["scenery_vertex", "solid_fragment"], &[]),
                 Material::Plane => (["scenery_vertex", "plane_fragment"], &[]),
             };
@@ -71,7 +74,10 @@ impl Pipelines {
     }
 
     fn build(&self, gpu: &Gpu, entry_points: &[&str], material: Option<Material>, shadow: bool) -> Pipeline {
-        let constants = [("SHADOW_TAPS", self.quality.shadow_taps.into())];
+        let constants = [
+            ("SHADOW_TAPS", self.quality.shadow_taps.into()),
+            ("TEARS", (material == Some(Material::TornCloth)).into()),
+        ];
         let (module, options) =
             (&self.shader.module, wgpu::PipelineCompilationOptions { constants: &constants, ..Default::default() });
         let fades = material == Some(Material::Plane);

@@ -1,15 +1,17 @@
 //! Colliders, as triangles.
 
-use glam::{DMat3, DVec3};
+use glam::{DMat3, DMat4, DVec3};
 
 use super::layouts::SceneryVertex;
 use super::pipelines::{Drawing, Material};
 use super::{Renderer, linear};
+use crate::device::Uniform;
 use crate::device::shader::buffers;
 use crate::error::Result;
 use crate::kernel::collide::{Form, Surface};
 use crate::math::Bounds;
-use crate::model::{Collider, Model};
+use crate::mesh::Mesh;
+use crate::model::{Collider, Model, Track};
 use crate::scene::values::Color;
 
 /// How far a plane is drawn, in radii of the focus.
@@ -17,40 +19,51 @@ pub const PLANE_REACH: f64 = 3.0;
 /// Segments in an eighth of a circle.
 const ARC_SEGMENTS: usize = 8;
 
+/// The cosine of the angle between two faces, past which they meet in a crease.
+const CREASE: f64 = 0.7;
+
 pub struct Scenery {
     /// Where the action is: what shadows cover, and what planes fade out around.
     pub focus: Bounds,
     pub(super) opaque: Vec<Drawing>,
-    pub(super) planes: Option<Drawing>,
+    pub(super) planes: Vec<Drawing>,
+    carriages: Vec<(Track, Uniform<[f32; 16]>)>,
+}
+
+fn material(collider: &Collider) -> Material {
+    match collider.surface.form {
+        Form::Plane => Material::Plane,
+        Form::Solid => Material::Solid,
+        Form::Hollow => Material::Hollow,
+        Form::Mesh(_) if collider.is_container => Material::Hollow,
+        Form::Mesh(_) => Material::Shell,
+    }
 }
 
 impl Scenery {
     pub fn new(renderer: &mut Renderer, model: &Model, focus: Bounds) -> Result<Self> {
-        let mut drawing = |form: Form, material: Material| -> Result<Option<Drawing>> {
-            let mut shapes = Shapes::default();
-            model
-                .colliders
-                .iter()
-                .filter(|collider| collider.surface.form == form)
-                .for_each(|collider| shapes.add(collider, focus));
-            if shapes.indices.is_empty() {
-                return Ok(None);
-            }
-            let vertices = renderer.gpu.storage_with("colliders", &shapes.vertices)?;
-            let indices = renderer.gpu.buffer_with("colliders", &shapes.indices, wgpu::BufferUsages::INDEX);
-            Ok(Some(renderer.drawing(
-                material,
-                &buffers([("vertices", &vertices)]),
-                Some(indices),
-                shapes.indices.len() as u32,
-            )))
-        };
-        let opaque = [drawing(Form::Solid, Material::Solid)?, drawing(Form::Hollow, Material::Hollow)?];
-        Ok(Self {
-            focus,
-            opaque: opaque.into_iter().flatten().collect(),
-            planes: drawing(Form::Plane, Material::Plane)?,
-        })
+        let mut scenery = Self { focus, opaque: Vec::new(), planes: Vec::new(), carriages: Vec::new() };
+        let is_still = |collider: &Collider| !collider.track.moves();
+        for together in
+            model.colliders.chunk_by(|one, next| material(one) == material(next) && is_still(one) && is_still(next))
+        {
+            let (mut shapes, gpu, material) = (Shapes::default(), &renderer.gpu, material(&together[0]));
+            together.iter().for_each(|collider| shapes.add(collider, focus));
+            let (vertices, carriage) = (gpu.storage_with("colliders", &shapes.vertices)?, Uniform::new(gpu));
+            let indices = gpu.buffer_with("colliders", &shapes.indices, wgpu::BufferUsages::INDEX);
+            let resources = buffers([("vertices", &vertices), ("carriage", &carriage.buffer)]);
+            let drawing = renderer.drawing(material, &resources, Some(indices), shapes.indices.len() as u32);
+            if material == Material::Plane { &mut scenery.planes } else { &mut scenery.opaque }.push(drawing);
+            scenery.carriages.push((together[0].track.clone(), carriage));
+        }
+        scenery.pose(renderer, 0.0);
+        Ok(scenery)
+    }
+
+    pub fn pose(&mut self, renderer: &Renderer, time: f64) {
+        for (track, carriage) in &mut self.carriages {
+            carriage.set(&renderer.gpu, DMat4::from(track.carriage(time)).as_mat4().to_cols_array());
+        }
     }
 }
 
@@ -67,6 +80,23 @@ impl Shapes {
             Form::Plane => self.add_plane(&collider.surface, focus, color(0x3f4452)),
             Form::Solid => self.add_rounded_box(&collider.surface, 1.0, color(0x9aa0ad)),
             Form::Hollow => self.add_rounded_box(&collider.surface, -1.0, color(0x565c6b)),
+            Form::Mesh(_) => collider.mesh.iter().for_each(|mesh| self.add_mesh(mesh, collider, color(0x9aa0ad))),
+        }
+    }
+
+    /// Smooth, but for creases.
+    fn add_mesh(&mut self, mesh: &Mesh, collider: &Collider, color: [f32; 3]) {
+        let (fans, world_from_local) = (mesh.fans(), collider.track.world_from_local(0.0));
+        let side = if collider.is_container { -1.0 } else { 1.0 };
+        for &triangle @ [a, b, c] in &mesh.triangles {
+            let own = mesh.area_vector(triangle).normalize();
+            for corner in if collider.is_container { [a, c, b] } else { triangle } {
+                let around = fans.of(corner).iter().map(|&[next, last]| mesh.area_vector([corner, next, last]));
+                let normal = around.filter(|area| area.normalize().dot(own) > CREASE).sum::<DVec3>().normalize() * side;
+                self.indices.push(self.vertices.len() as u32);
+                let position = world_from_local.transform_point3(mesh.points[corner as usize]);
+                self.vertices.push(vertex(position, world_from_local.transform_vector3(normal), color));
+            }
         }
     }
 

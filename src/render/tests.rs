@@ -30,7 +30,7 @@ impl Bench {
     }
 
     fn step(&mut self) {
-        self.figures.remember(&self.simulation);
+        self.figures.remember(&self.simulation).unwrap();
         self.simulation.step().unwrap();
         self.figures.refresh(&self.simulation).unwrap();
     }
@@ -86,6 +86,18 @@ fn a_huge_cloud_is_thinned_to_points_that_still_fill_its_shape_and_are_blended()
             bench.figures.stride == 7 && (x - 0.15).abs() < 0.01 && (drawn / 0.16 - 1.0).abs() < 0.1,
             "{x}, {drawn}"
         );
+    }
+}
+
+#[test]
+fn torn_cloth_is_drawn_in_pieces_with_nothing_stretched_between() {
+    let sheet = "[[cloth]]\ngrid = { size = [0.4, 0.4], vertices = [5, 5] }\nrotation = [90, 0, 0]\npin_groups = ['first_column']\n\
+                 velocity = [0.05, 0, 0]\nstretch = 1e-3\ntear_strain = 0.1";
+    for backend in BackendKind::CONCRETE {
+        let mut bench = Bench::new(sheet, backend);
+        (0..24).for_each(|_| bench.step());
+        let (x, drawn) = bench.red(Pose::Blend(0.5));
+        assert!(x > 0.25 && drawn < 0.26, "whole, it would cover 0.38: {x}, {drawn}");
     }
 }
 

@@ -2,8 +2,10 @@
 
 use serde::Deserialize;
 
+pub use super::cloth::*;
+pub use super::collider::*;
 use super::lab::Lab;
-use super::values::{Color, Named, by_name, duration, fraction, non_negative, positive, whole, words};
+use super::values::{Color, Named, by_name, duration, non_negative, positive, whole, words};
 use crate::kernel::integrate::Integrator;
 
 pub const VERSION: i64 = 1;
@@ -48,16 +50,19 @@ macro_rules! body {
             #[serde(deserialize_with = "non_negative")]
             friction: f64 = 0.3,
             bullet: bool = false,
+            pins_follow: Option<String> = None,
             $($own)*
         });
 
         impl $name {
             pub fn shared(&self) -> BodyKeys<'_> {
-                BodyKeys { name: self.name.as_deref(), color: self.color, velocity: self.velocity.unwrap_or_default(), bullet: self.bullet, pins: &self.pins, pin_boxes: &self.pin_boxes }
+                BodyKeys { name: self.name.as_deref(), color: self.color, velocity: self.velocity.unwrap_or_default(), bullet: self.bullet, pins: &self.pins, pin_boxes: &self.pin_boxes, pins_follow: self.pins_follow.as_deref() }
             }
         }
     };
 }
+
+pub(super) use body;
 
 /// The keys that mean the same for every kind of body.
 pub struct BodyKeys<'a> {
@@ -67,6 +72,7 @@ pub struct BodyKeys<'a> {
     pub bullet: bool,
     pub pins: &'a [u32],
     pub pin_boxes: &'a [PinBox],
+    pub pins_follow: Option<&'a str>,
 }
 
 table!(SceneFile {
@@ -77,11 +83,13 @@ table!(SceneFile {
     integrator: Integrators = Integrators::default(),
     world: World = World::default(),
     camera: Option<Camera> = None,
+    air: Option<Air> = None,
     particles: Vec<Particles> = Vec::new(),
     cloth: Vec<Cloth> = Vec::new(),
     rope: Vec<Rope> = Vec::new(),
     spring: Vec<Spring> = Vec::new(),
     link: Vec<Link> = Vec::new(),
+    seam: Vec<Seam> = Vec::new(),
     force: Vec<Force> = Vec::new(),
     collider: Vec<Collider> = Vec::new(),
     lab: Lab = Lab::default(),
@@ -114,6 +122,16 @@ table!(World {
     speed_limit: Option<f64> = None,
 });
 
+table!(Air {
+    #[serde(deserialize_with = "non_negative")]
+    density: f64 = 1.2,
+    wind: Vector = [0.0; 3],
+    #[serde(deserialize_with = "non_negative")]
+    turbulence: f64 = 0.0,
+    #[serde(deserialize_with = "positive")]
+    gust_size: f64 = 3.0,
+});
+
 table!(Camera {
     position: Vector = [2.0, 1.0, 2.0],
     target: Vector = [0.0; 3],
@@ -137,6 +155,8 @@ body!(Particles {
     mass: Option<Mass> = None,
     #[serde(deserialize_with = "non_negative")]
     velocity_spread: Vector = [0.0; 3],
+    #[serde(deserialize_with = "non_negative")]
+    drag_coefficient: f64 = 0.47,
     positions: Option<Vec<Vector>> = None,
     velocities: Option<Vec<Vector>> = None,
     block: Option<Block> = None,
@@ -179,31 +199,6 @@ table!(Emitter {
     #[serde(deserialize_with = "positive")]
     lifetime: f64 = 5.0,
 });
-
-body!(Cloth {
-    grid: Option<Grid> = None,
-    mesh: Option<String> = None,
-    weld: bool = true,
-    #[serde(deserialize_with = "positive")]
-    fit: Option<f64> = None,
-    #[serde(deserialize_with = "positive")]
-    scale: f64 = 1.0,
-    rotation: Vector = [0.0; 3],
-    position: Vector = [0.0; 3],
-    #[serde(deserialize_with = "positive")]
-    density: f64 = 0.2,
-    #[serde(deserialize_with = "non_negative")]
-    bend: f64 = 1e-5,
-    #[serde(deserialize_with = "non_negative")]
-    thickness: f64 = 0.004,
-    tethers: Option<bool> = None,
-    #[serde(deserialize_with = "positive")]
-    stretch: Option<f64> = None,
-    #[serde(deserialize_with = "by_name")]
-    model: ClothModel = ClothModel::Constraints,
-});
-
-words!(ClothModel { Constraints = "constraints", Springs = "springs" });
 
 body!(Rope {
     points: Vec<Vector> = Vec::new(),
@@ -266,38 +261,17 @@ table!(Force {
     strength: Option<f64> = None,
     constant: Option<f64> = None,
     #[serde(deserialize_with = "non_negative")]
-    softening: f64 = 0.0,
-});
-
-words!(ForceKind { Attractor = "attractor", MutualGravity = "mutual-gravity" });
-
-table!(Grid {
-    #[serde(deserialize_with = "positive")]
-    size: [f64; 2] = [1.0; 2],
-    #[serde(deserialize_with = "whole::<2, MOST_VERTICES, _, _>")]
-    vertices: [u32; 2] = [32; 2],
-});
-
-table!(Collider {
-    #[serde(deserialize_with = "by_name")]
-    shape: Option<Shape> = None,
+    softening: Option<f64> = None,
+    velocity: Option<Vector> = None,
+    axis: Option<Vector> = None,
+    speed: Option<f64> = None,
     #[serde(deserialize_with = "positive")]
     radius: Option<f64> = None,
     #[serde(deserialize_with = "positive")]
-    size: Option<Vector> = None,
-    #[serde(deserialize_with = "non_negative")]
-    length: Option<f64> = None,
-    position: Vector = [0.0; 3],
-    rotation: Vector = [0.0; 3],
-    inside: bool = false,
-    #[serde(deserialize_with = "non_negative")]
-    friction: f64 = 0.3,
-    #[serde(deserialize_with = "fraction")]
-    restitution: f64 = 0.0,
-    color: Option<Color> = None,
+    size: Option<f64> = None,
 });
 
-words!(Shape { Plane = "plane", Sphere = "sphere", Box = "box", Capsule = "capsule" });
+words!(ForceKind { Attractor = "attractor", MutualGravity = "mutual-gravity", Wind = "wind", Vortex = "vortex", Noise = "noise" });
 
 impl Named for Integrator {
     fn choices() -> Vec<(&'static str, Self)> {

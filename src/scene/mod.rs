@@ -1,6 +1,8 @@
 //! Scene files: their keys, how they are read, and how they are changed from outside.
 
 mod builtin;
+mod cloth;
+mod collider;
 pub mod file;
 pub mod lab;
 mod overrides;
@@ -20,6 +22,9 @@ use crate::error::{Error, Result};
 use crate::mesh::Mesh;
 use crate::text;
 
+/// A mesh is flat if its thinnest side is under this share of its longest.
+const FLAT: f64 = 0.05;
+
 /// What to simulate: bodies, colliders and settings, as a scene file gives them.
 #[derive(Clone, Debug)]
 pub struct Scene {
@@ -28,7 +33,7 @@ pub struct Scene {
 }
 
 impl Scene {
-    /// Loads a built-in scene by its name, or a scene file by its path.
+    /// Loads a built-in scene by its name, or a scene file or a mesh by its path.
     ///
     /// # Errors
     /// [`Error::Input`], with the file, the line and the cause.
@@ -53,8 +58,7 @@ impl Scene {
         let source = if path.extension().is_none() && !path.is_file() {
             Source::new(&name.to_lowercase(), PathBuf::new(), built_in(&name)?.into())
         } else if Mesh::is_named_by(path) {
-            let fix = format!("name it in a scene file, as `mesh = {name:?}` under [[cloth]]");
-            return Err(Error::Input(format!("{name}: this is a mesh, not a scene; {fix}")));
+            Self::hung(path)?
         } else {
             let text = text::read(path).map_err(|cause| {
                 Error::Input(format!("{name}: {cause}; a scene is a .toml file, or a name from `muslin scenes`"))
@@ -62,6 +66,23 @@ impl Scene {
             Source::new(&name, path.parent().unwrap_or(path).into(), text)
         };
         Self::read(source, overrides).and_then(Self::with_sound_variants)
+    }
+
+    /// One mesh file as cloth a metre across, hung by its top in still air.
+    fn hung(path: &Path) -> Result<Source> {
+        let name = path.display().to_string();
+        let bytes = text::read_bytes(path).map_err(|cause| Error::Input(format!("{name}: {cause}")))?;
+        let size = Mesh::parse(path, &bytes, true, &mut Vec::new())?.bounds().size();
+        let rotation = match size.min_position() {
+            0 if size.x < FLAT * size.max_element() => [0, 90, 0],
+            1 if size.y < FLAT * size.max_element() => [90, 0, 0],
+            _ => [0; 3],
+        };
+        let mesh = toml::Value::from(name.as_str());
+        Ok(Source::generated(
+            &name,
+            format!("[air]\n[[cloth]]\nmesh = {mesh}\nfit = 1\nrotation = {rotation:?}\npin_top = 0.02"),
+        ))
     }
 
     /// A scene that is one mesh file as cloth, just as it stands.

@@ -1,7 +1,7 @@
 //! The same scene with more particles, or fewer. Bodies keep their extent.
 
 use super::Scene;
-use super::file::{Cloth, MOST_PARTICLES, MOST_VERTICES, Particles};
+use super::file::{Cloth, End, MOST_PARTICLES, MOST_VERTICES, Particles, Side, Vertices};
 use crate::error::{Error, Result};
 use crate::text::grouped;
 
@@ -54,6 +54,29 @@ impl Scene {
         self.scaled(Scale { particles: factor, cloth: factor })
     }
 
+    /// Whatever names a grid's vertex by its index goes to the nearest in the new grid.
+    fn keep_ties_in_place(&mut self, before: &Self) {
+        let file = &mut self.file;
+        let springs = file.spring.iter_mut().flat_map(|spring| [&mut spring.from, &mut spring.to]);
+        let ends = springs
+            .chain(file.link.iter_mut().flat_map(|link| [&mut link.from, &mut link.to]))
+            .chain([&mut file.lab.follow]);
+        let listed = file.seam.iter_mut().flat_map(|seam| [&mut seam.from, &mut seam.to]).flatten().flat_map(
+            |Side(name, vertices)| {
+                let indices = if let Vertices::Listed(indices) = vertices { &mut indices[..] } else { &mut [] };
+                indices.iter_mut().map(|index| (name.clone(), index))
+            },
+        );
+        for (name, index) in ends.flatten().map(|End(name, index)| (name.clone(), index)).chain(listed) {
+            for (number, (old, new)) in before.file.cloth.iter().zip(&file.cloth).enumerate() {
+                let is_named = old.name.clone().unwrap_or(format!("cloth{number}")) == name;
+                if let Some((old, new)) = old.grid.as_ref().zip(new.grid.as_ref()).filter(|_| is_named) {
+                    *index = scale_pins(&[*index], old.vertices, new.vertices)[0];
+                }
+            }
+        }
+    }
+
     pub(crate) fn scaled(&self, scale: Scale) -> Result<Self> {
         let refuse = |what: &str, most: u32| {
             Error::Input(format!("{}: cannot scale to that count: {what} at {}", self.name(), grouped(most.into())))
@@ -62,6 +85,7 @@ impl Scene {
         for cloth in scaled.file.cloth.iter_mut().filter(|_| scale.cloth != 1.0) {
             scale_cloth(cloth, scale.cloth).ok_or_else(|| refuse("cloth stops", MOST_VERTICES))?;
         }
+        scaled.keep_ties_in_place(self);
         if scale.particles != 1.0 {
             if self.generated_particles() * scale.particles > MOST_PARTICLES.into() {
                 return Err(refuse("particles stop", MOST_PARTICLES));

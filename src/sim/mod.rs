@@ -17,11 +17,12 @@ use crate::backend::{Backend, BackendKind, Measurement, Observer};
 use crate::device::Adapters;
 use crate::error::{Error, Result};
 use crate::kernel::Particle;
+use crate::kernel::tear::COPIES;
 use crate::math::Vec3;
 use crate::model::{Model, Moment, Settings, State};
 use crate::plan::{self, COARSE_GRAIN, plan};
 use crate::scene::Scene;
-use crate::text::suggest;
+use crate::text::{counted, suggest};
 
 /// A scene in motion.
 pub struct Simulation {
@@ -33,7 +34,7 @@ pub struct Simulation {
 #[derive(Clone, Copy, Debug, PartialEq)]
 #[non_exhaustive]
 pub struct Sample {
-    /// Its number in its body, as the scene made it.
+    /// Its number in its body, as the scene made it. Vertices that tearing makes come after the rest.
     pub index: u64,
     /// In metres.
     pub position: [f64; 3],
@@ -148,9 +149,40 @@ impl Simulation {
     }
 
     pub(crate) fn visit(&self, body: usize, mut visit: impl FnMut(Sample) -> Result<()>) -> Result<()> {
-        let observer =
-            Observer::new(&*self.backend, self.model(), &self.moment, body, 0..self.model().bodies[body].slots)?;
-        self.backend.visit(body, self.time(), |index, particle| visit(self.sample_of(&observer, index, particle)))
+        let about = &self.model().bodies[body];
+        let (observer, mut spares) =
+            (Observer::new(&*self.backend, self.model(), &self.moment, body, 0..about.room())?, Vec::new());
+        let end = about.live(self.time()).end;
+        self.backend.visit(body, self.time(), |index, particle| {
+            spares.extend((index >= end).then_some(particle));
+            if index < end { visit(self.sample_of(&observer, index, particle)) } else { Ok(()) }
+        })?;
+        let born = if spares.is_empty() { Vec::new() } else { about.born(&self.backend.read_tears()?) };
+        (end..).zip(born).try_for_each(|(index, stored)| {
+            visit(Sample { index, ..self.sample_of(&observer, stored, spares[(stored - end) as usize]) })
+        })
+    }
+
+    /// The live particles of each body, with those that tearing has made.
+    pub(crate) fn counts(&self) -> Result<Vec<u64>> {
+        let (tears, bodies) = (self.backend.read_tears()?, self.model().bodies.iter());
+        Ok(bodies.map(|body| body.live(self.time()).count() as u64 + body.born(&tears).len() as u64).collect())
+    }
+
+    /// What has happened on the way that the user should know of.
+    pub(crate) fn troubles(&self) -> Result<Vec<String>> {
+        let tears = self.backend.read_tears()?;
+        let each = self.model().bodies.iter().filter(|body| body.spares > 0).filter_map(|body| {
+            let spent = tears.scars[body.first_fray as usize..][..body.slots as usize]
+                .iter()
+                .filter(|scar| scar.is_spent)
+                .count();
+            let (name, at) = (&body.name, counted(spent, "vertex", "vertices"));
+            (spent > 0).then(|| {
+                format!("tearing has stopped at {at} of `{name}`: there is room for each to split in {COPIES} at most")
+            })
+        });
+        Ok(each.collect())
     }
 
     /// One particle, without reading the rest of its body.
@@ -193,9 +225,9 @@ impl Simulation {
         for (number, body) in
             model.bodies.iter().enumerate().filter(|(_, body)| old.staggered_by(body.family).is_some())
         {
-            let observer = Observer::new(&*self.backend, &model, &old, number, 0..body.slots)?;
+            let observer = Observer::new(&*self.backend, &model, &old, number, 0..body.room())?;
             let mut particles = self.backend.read_body(number, old.time())?;
-            for (index, particle) in body.live(old.time()).zip(&mut particles) {
+            for (index, particle) in body.stored(old.time()).zip(&mut particles) {
                 *particle = Particle { carried: observer.velocity(index, *particle), ..*particle };
             }
             self.backend.load_body(number, old.time(), &particles)?;

@@ -44,6 +44,54 @@ pub const JOINED: &str = "
     cloth = [{ name = 'net', grid = { vertices = [4, 4] }, pins = [0], model = 'springs', stretch = 20 }]
     rope = [{ name = 'rope', points = [[0, 1, 0], [1, 1, 0]], subdivide = 8, pins = [0] }]";
 
+/// All that cloth can have. Within ten steps the sheet has torn, and the bag has met the moving mesh.
+pub const TAILORED: &str = "
+    time.substeps = 6
+    air = { wind = [3, 0, 1], turbulence = 0.5 }
+    force = [{ type = 'vortex' }, { type = 'noise' }, { type = 'wind', radius = 1 }]
+    seam = [{ from = ['flag', 'last_column'], to = ['sheet', [3, 4, 5]], time = 0.5 }]
+    particles = [
+        { name = 'dust', scatter = { min = [-0.3, 0, -0.3], max = [0.3, 0.6, 0.3], count = 200 }, mass = 1e-4 },
+        { name = 'shot', scatter = { min = [-2, 0.1, 0], max = [-1, 0.3, 0.1], count = 20 }, velocity = [60, 0, 0], bullet = true },
+    ]
+    [[cloth]]
+    name = 'sheet'
+    grid = { vertices = [17, 13] }
+    position = [0, 1, 0]
+    velocity = [0, -3, 0]
+    pins = [0, 16]
+    tethers = true
+    stretch = 10
+    damping = 5
+    tear_strain = 0.1
+    [[cloth]]
+    name = 'flag'
+    material = 'cotton'
+    grid = { size = [0.4, 0.3], vertices = [5, 4] }
+    position = [-0.5, 1.1, -0.5]
+    pins = [0]
+    pins_follow = 'vase'
+    lift_coefficient = 0.5
+    skin_friction = 0.1
+    scoop = 0.2
+    [[cloth]]
+    name = 'bag'
+    lathe = { profile = [[0, 0.1], [0.1, 0], [0, -0.1]], spacing = 0.05 }
+    position = [0.35, 0.2, 0]
+    stretch = 50
+    inflate = 1.5
+    [[collider]]
+    name = 'vase'
+    shape = 'mesh'
+    lathe = { profile = [[0, 0], [0.2, 0.2], [0, 0.5]], spacing = 0.2 }
+    velocity = [1, 0, 0]
+    spin = [0, 90, 20]";
+
+/// Each scene on each backend.
+fn every_case() -> impl Iterator<Item = (BackendKind, &'static str)> {
+    BackendKind::CONCRETE.into_iter().flat_map(|backend| [BUSY, JOINED, TAILORED].map(|scene| (backend, scene)))
+}
+
 impl Simulation {
     pub(crate) fn for_tests(text: &str, backend: BackendKind) -> Self {
         let scene = Scene::from_toml(text).unwrap();
@@ -74,7 +122,7 @@ pub fn assert_same_motion(before: &[Sample], after: &[Sample], tolerance: f64) {
 
 #[test]
 fn reading_and_loading_at_any_step_keeps_the_hash() {
-    for (backend, scene) in BackendKind::CONCRETE.into_iter().flat_map(|backend| [(backend, BUSY), (backend, JOINED)]) {
+    for (backend, scene) in every_case() {
         let text = format!("time.iterations = 2\n{scene}");
         let [mut one, mut other] = [(); 2].map(|()| Simulation::for_tests(&text, backend));
         for _ in 0..10 {
@@ -102,7 +150,7 @@ fn a_change_of_settings_keeps_every_position_and_velocity() {
         },
         |settings| settings.particle_integrator = Integrator::SemiImplicit,
     ];
-    for (backend, scene) in BackendKind::CONCRETE.into_iter().flat_map(|backend| [(backend, BUSY), (backend, JOINED)]) {
+    for (backend, scene) in every_case() {
         let mut simulation = Simulation::for_tests(scene, backend);
         for change in changes {
             simulation = simulation.after(3);
@@ -162,7 +210,7 @@ fn a_step_cut_short_by_every_deadline_gives_the_same_bits() {
 #[test]
 fn measurements_are_the_sums_over_the_particles() {
     for backend in BackendKind::CONCRETE {
-        let mut simulation = Simulation::for_tests(BUSY, backend).after(9);
+        let mut simulation = Simulation::for_tests(&BUSY.replace("count = 300", "count = 2500"), backend).after(9);
         let measurement = simulation.measure().unwrap();
         for (body, summary) in simulation.model().bodies.iter().zip(measurement.bodies) {
             let samples = simulation.particles(&body.name).unwrap();

@@ -77,7 +77,7 @@ pub fn time(simulation: &mut Simulation, steps: u64, progress: Progress) -> Resu
     Ok(Timing {
         sorted,
         queued: seconds / steps as f64,
-        particles: simulation.model().live_count(simulation.time()),
+        particles: simulation.counts()?.iter().sum(),
         particles_a_second: updates as f64 / seconds,
         dispatches_a_step: dispatched(simulation)
             .zip(before)

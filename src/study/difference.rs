@@ -37,7 +37,7 @@ pub fn differences(model: &Model, sides: [&Contents; 2], mid_step: bool) -> Vec<
     let h = moment.settings.h();
     let mut all = Vec::new();
     for (body, about) in model.bodies.iter().enumerate() {
-        for (nth, index) in about.live(moment.time()).enumerate() {
+        for (nth, index) in about.stored(moment.time()).enumerate() {
             let particles = sides.map(|side| side.state.bodies[body][nth]);
             let scale = particles[1].position.length().max(1.0);
             let difference = |quantity, values: [DVec3; 2], to_metres: f64| {
@@ -53,6 +53,23 @@ pub fn differences(model: &Model, sides: [&Contents; 2], mid_step: bool) -> Vec<
             } else {
                 difference("velocity", carried, h)
             });
+            if about.spares > 0 && index < about.slots.into() {
+                let fray = (u64::from(about.first_fray) + index) as usize;
+                let fan = model.pool.skin.fans.of(model.pool.tearing.frays[fray].slot);
+                let copies = |side: &Contents| {
+                    fan.iter().map(|&corner| side.state.tears.copies[corner as usize]).collect::<Vec<_>>()
+                };
+                let scars = sides.map(|side| side.state.tears.scars[fray]);
+                // There is no nearly, in how a vertex has split.
+                if scars[0] != scars[1] || copies(sides[0]) != copies(sides[1]) {
+                    let values = scars.map(|scar| DVec3::from(scar.born.map(f64::from)));
+                    consider(Difference { error: 1.0, ..difference("split otherwise, at steps", values, 0.0) });
+                }
+                let wishes = sides.map(|side| side.scratch.wishes[fray]);
+                let edge = difference("its most stretched edge", wishes.map(|wish| wish.span.wide()), 1.0);
+                let is_another = wishes[0].leaving != wishes[1].leaving || edge.error > 1e-3 * wishes[1].span.length();
+                consider(Difference { error: if is_another { 1.0 } else { edge.error } * f64::from(mid_step), ..edge });
+            }
             if let (Home::Pool { first, .. }, true) = (&about.home, mid_step) {
                 let slot = (first + about.slot(index)) as usize;
                 consider(difference("displacement", sides.map(|side| side.scratch.displacements[slot].wide()), 1.0));
@@ -66,6 +83,10 @@ pub fn differences(model: &Model, sides: [&Contents; 2], mid_step: bool) -> Vec<
                     sides.map(|side| side.scratch.proposals[slot].displacement.wide()),
                     1.0,
                 ));
+                if model.pool.area_slots() > 0 {
+                    let areas = sides.map(|side| side.scratch.areas[slot].wide());
+                    consider(difference("area", areas, 1.0 / areas[1].length().sqrt().max(1e-3)));
+                }
                 if model.pool.has_joint_forces() {
                     consider(difference(
                         "joint acceleration",

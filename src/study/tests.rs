@@ -4,9 +4,9 @@ use super::lockstep::Failure;
 use super::*;
 use crate::backend::{Backend, Measurement, Scratch};
 use crate::kernel::Particle;
-use crate::model::Moment;
+use crate::model::{Moment, Tears};
 use crate::plan::{Pass, Start};
-use crate::sim::tests::{BUSY, JOINED};
+use crate::sim::tests::{BUSY, JOINED, TAILORED};
 
 /// A backend with the settings a little off in some of its passes.
 struct Flawed {
@@ -42,6 +42,12 @@ impl Backend for Flawed {
     }
     fn read_scratch(&self) -> Result<Scratch> {
         self.sound.read_scratch()
+    }
+    fn read_tears(&self) -> Result<Tears> {
+        self.sound.read_tears()
+    }
+    fn write_tears(&mut self, tears: &Tears) -> Result<()> {
+        self.sound.write_tears(tears)
     }
     fn wait(&mut self) -> Result<()> {
         self.sound.wait()
@@ -91,6 +97,21 @@ fn springs_gravity_and_bullets_agree_under_mixed_integrators() {
             "{comparison:?}"
         );
     }
+}
+
+#[test]
+fn all_that_cloth_can_have_agrees_and_no_pass_goes_untested() {
+    for cloth in ["verlet", "verlet-textbook"] {
+        let comparison = compare_flawed(&format!("integrator.cloth = '{cloth}'\n{TAILORED}"), |_, _| {});
+        assert!(comparison.passed() && comparison.idle_passes.is_empty(), "{comparison:?}");
+    }
+}
+
+#[test]
+fn a_wrong_wind_is_named() {
+    let comparison =
+        compare_flawed(TAILORED, |pass, settings| settings.wind.x += f64::from(matches!(pass, Pass::Blow { .. })));
+    assert!(matches!(&comparison.failure, Some(Failure::Mismatch { pass, .. }) if pass == "air"), "{comparison}");
 }
 
 #[test]

@@ -29,6 +29,13 @@ fn a_scene_of_version_1_loads_whole() {
     assert_eq!(column(&report["bodies"], "particles"), json!([2, 24, 50, 20, 15, 5, 7]));
     assert_near(report["bodies"][5]["area"].as_f64().unwrap(), 6.0, 1e-12);
     assert_eq!(folder.json("check pennant.obj")["bodies"][0]["triangles"], 3);
+
+    std::fs::write(folder.path("cloth.toml"), read("scene_v1_cloth.toml")).unwrap();
+    let report = folder.json("run cloth.toml --steps 3");
+    assert_eq!(
+        (column(&report["bodies"], "name"), &report["warnings"]),
+        (json!(["particles0", "panel", "bag"]), &json!([]))
+    );
 }
 
 #[test]
@@ -83,7 +90,7 @@ fn bench_simulates_what_run_does_and_scales_a_scene() {
         assert!(timed["ms_per_step_p10"].as_f64() <= timed["ms_per_step"].as_f64());
     }
     assert_eq!(
-        column(&folder.json("bench --steps 1 --count 100,0.4k")["results"], "particles"),
+        column(&folder.json("bench --steps 1 --count 100,0.4k --backend cpu")["results"], "particles"),
         json!([100, 400, 100, 400])
     );
 }

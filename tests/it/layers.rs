@@ -56,12 +56,18 @@ fn every_kernel_has_a_shader_with_the_same_functions() {
             .filter_map(|line| line.trim_start_matches("pub ").strip_prefix("fn ")?.split(['<', '(']).next());
         names.map(String::from).collect::<Vec<_>>()
     };
+    // The Rust takes these apart for the sake of SIMD, or has them where the shaders look up a collider.
+    let only_in_rust =
+        ["survey_edge", "settle_edge", "survey_hinge", "settle_hinge", "hinge_moves", "dihedral_angle", "collide"];
     for (_, path, text) in sources().into_iter().filter(|(top, path, _)| top == "kernel" && !path.ends_with("mod.rs")) {
-        let twin = Path::new(env!("CARGO_MANIFEST_DIR"))
-            .join("shaders/kernel")
-            .join(path.file_name().unwrap())
-            .with_extension("wgsl");
-        let theirs = functions(&std::fs::read_to_string(twin).unwrap());
-        assert!(functions(&text).iter().all(|name| theirs.contains(name)), "{}", path.display());
+        // A twin that binds a resource is among the shared shaders.
+        let twin = ["kernel", "shared"].into_iter().find_map(|folder| {
+            let shaders = Path::new(env!("CARGO_MANIFEST_DIR")).join("shaders").join(folder);
+            std::fs::read_to_string(shaders.join(path.file_name()?).with_extension("wgsl")).ok()
+        });
+        let theirs = functions(&twin.unwrap());
+        for name in functions(&text) {
+            assert!(theirs.contains(&name) != only_in_rust.contains(&name.as_str()), "{name} in {}", path.display());
+        }
     }
 }

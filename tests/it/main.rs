@@ -3,7 +3,9 @@
 #![expect(clippy::unwrap_used, reason = "a test's helpers fail as the test does")]
 
 mod cloth;
+mod colliders;
 mod commands;
+mod fabrics;
 mod integrators;
 mod joints;
 mod layers;

@@ -59,6 +59,14 @@ impl<L: Lane, const N: usize> Lane for Abreast<L, N> {
         each!(|nth| self.0[nth].abs())
     }
     #[inline(always)]
+    fn floor(self) -> Self {
+        each!(|nth| self.0[nth].floor())
+    }
+    fn fetch<const M: usize>(table: &[[f32; M]], index: Self) -> [Self; M] {
+        let rows = each!(|nth| L::fetch(table, index.0[nth]));
+        std::array::from_fn(|field| each!(|nth| rows.0[nth][field]))
+    }
+    #[inline(always)]
     fn min(self, other: Self) -> Self {
         each!(|nth| self.0[nth].min(other.0[nth]))
     }

@@ -5,6 +5,7 @@ use std::ops::Range;
 use rayon::prelude::*;
 
 use super::Context;
+use super::ahead::{prefetch_all, span};
 use super::lanes;
 use super::simd::Vector;
 use super::threads::share;
@@ -17,6 +18,9 @@ use crate::model::{Body, RollCall};
 const TASK: usize = 1 << 12;
 /// The vectors that take a substep before any takes the next. They fit the first-level cache.
 const RUN: usize = 32;
+
+/// How many bytes ahead memory is asked for.
+const LEAD: usize = 6144;
 
 pub struct Advance<'a, L> {
     pub step: &'a Context<'a, L>,
@@ -49,12 +53,14 @@ impl<L: Vector> Advance<'_, L> {
         }
     }
 
-    /// Whether they are all to be advanced, and none is born, pinned or swept.
+    /// Whether they are all to be advanced, and none is born, pinned, swept or blown otherwise than the first.
     fn are_alike(&self, slots: &Range<usize>) -> bool {
         let weights = self.body.weights.get(slots.clone()).unwrap_or(&self.body.weights[..1]);
         (self.slots.start <= slots.start && slots.end <= self.slots.end && !self.body.bullet)
             && self.roll.all_elders(slots.start as u32..slots.end as u32)
-            && !weights.iter().any(|weight| weight.is_pinned())
+            && !weights
+                .iter()
+                .any(|weight| weight.is_pinned() || (self.step.around.has_air() && *weight != self.body.weights[0]))
     }
 
     fn together(&self, vectors: &mut [Particle<L>]) {
@@ -75,10 +81,19 @@ impl<L: Vector> Advance<'_, L> {
     #[inline(always)]
     fn substeps_of(&self, integrator: Integrator, vectors: &mut [Particle<L>]) {
         let (around, radius) = (&self.step.around, L::splat(self.body.radius));
+        let sail = self.step.scalar.sail(self.body, 0);
         for run in vectors.chunks_mut(RUN) {
             for substep in self.substeps.clone() {
-                let mover = Mover { integrator, opening: self.opening && substep == self.substeps.start, radius };
+                let mover =
+                    Mover { integrator, opening: self.opening && substep == self.substeps.start, substep, radius };
+                if let Some((sail, w)) = sail {
+                    for particle in &mut *run {
+                        *particle = around.blow(mover, *particle, None, sail.cast(), L::splat(w));
+                    }
+                }
                 for particle in &mut *run {
+                    let own = span(std::slice::from_ref(particle));
+                    prefetch_all(own.start + LEAD..own.start + LEAD + size_of::<Particle<L>>());
                     let start = around.extract(mover, *particle);
                     let end = around.collide_and_commit(mover, start, around.propose(mover, start), None);
                     *particle = around.kick(integrator, end, None);

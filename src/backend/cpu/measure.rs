@@ -19,14 +19,14 @@ const BLOCK: u32 = 1024;
 impl<L: Vector> Cpu<L> {
     pub(super) fn summarise(&self, body: usize, moment: &Moment) -> Result<Summary> {
         let about = &self.model.bodies[body];
-        let observer = Observer::new(self, &self.model, moment, body, 0..about.slots)?;
+        let observer = Observer::new(self, &self.model, moment, body, 0..about.room())?;
         let (roll, oldest) = (about.roll_call_at(moment.time()), about.live(moment.time()).start);
-        let around = Surroundings::<L>::new(&self.model, &moment.settings);
+        let around = Surroundings::<L>::forces_alone(&self.model, &moment.settings);
         let is_plain = matches!(about.home, Home::Free) && about.weights.len() == 1;
 
-        let mut blocks = vec![Summary::EMPTY; about.slots.div_ceil(BLOCK) as usize];
+        let mut blocks = vec![Summary::EMPTY; about.room().div_ceil(BLOCK) as usize];
         let summarise = |(nth, summary): (usize, &mut Summary)| {
-            let slots = nth as u32 * BLOCK..about.slots.min((nth as u32 + 1) * BLOCK);
+            let slots = nth as u32 * BLOCK..about.room().min((nth as u32 + 1) * BLOCK);
             *summary = if is_plain && slots.len() == BLOCK as usize && roll.all_elders(slots.clone()) {
                 let vectors = &self.free[body][slots.start as usize / L::WIDTH..slots.end as usize / L::WIDTH];
                 L::run(
@@ -40,7 +40,7 @@ impl<L: Vector> Cpu<L> {
                 each.fold(Summary::EMPTY, Summary::merge)
             };
         };
-        let work = u64::from(about.slots) * if is_plain { 1 } else { 10 };
+        let work = u64::from(about.room()) * if is_plain { 1 } else { 10 };
         threads::enter(work, || threads::share(blocks.par_iter_mut().enumerate(), work, summarise));
         Ok(blocks.into_iter().fold(Summary::EMPTY, Summary::merge))
     }

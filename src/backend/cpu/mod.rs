@@ -3,6 +3,8 @@
 #![expect(clippy::needless_range_loop, reason = "hot loops must unroll, and iterator adaptors are not always inlined")]
 
 mod abreast;
+mod ahead;
+mod cloth;
 mod free;
 mod joint;
 mod lanes;
@@ -19,16 +21,16 @@ mod tile;
 use std::ops::Range;
 use std::sync::Arc;
 
-use self::pool::{Pool, stays_in_tiles};
+use self::pool::{Pool, runs_on_into};
 pub use self::simd::InstructionSet;
 use self::simd::{Vector, WithVector};
-use super::reference::Step;
+use super::reference::{Step, Torn};
 use super::surroundings::Surroundings;
 use super::{Backend, BackendKind, Measurement, Scratch};
 use crate::error::Result;
 use crate::kernel::Particle;
 use crate::kernel::force::Pull;
-use crate::model::{Home, Model, Moment};
+use crate::model::{Home, Model, Moment, Tears};
 use crate::plan::Pass;
 use crate::text::counted;
 
@@ -37,6 +39,7 @@ struct Cpu<L: Vector> {
     /// By body. Those in the pool have nothing here.
     free: Vec<Vec<Particle<L>>>,
     pool: Pool<L>,
+    torn: Torn,
     measurements: Vec<Measurement>,
 }
 
@@ -56,7 +59,13 @@ pub fn create(model: Arc<Model>, instructions: InstructionSet) -> Box<dyn Backen
         fn with<L: Vector>(self) -> Self::Output {
             let Self(model) = self;
             let free = model.bodies.iter().map(|body| lanes::blanks(body.free_slots())).collect();
-            Box::new(Cpu::<L> { free, pool: Pool::new(&model.pool), measurements: Vec::new(), model })
+            Box::new(Cpu::<L> {
+                free,
+                pool: Pool::new(&model.pool),
+                torn: Torn::new(&model, model.pool.tearing.whole()),
+                measurements: Vec::new(),
+                model,
+            })
         }
     }
 
@@ -71,6 +80,46 @@ impl<L: Vector> Cpu<L> {
             Home::Pool { first, .. } => self.pool.particle(first + slot),
         }
         .cast()
+    }
+
+    /// Returns the tears, if the last pass has changed them.
+    fn run_until_split(&mut self, moment: &Moment, passes: &[Pass]) -> Result<Option<Tears>> {
+        let Self { model, free, pool, torn, .. } = self;
+        let step = &Context {
+            around: Surroundings::over(model, moment)?,
+            scalar: Step::new(model, torn.pool(model), moment)?,
+        };
+        for together in passes.chunk_by(runs_on_into) {
+            let work = together.iter().map(|pass| pass.work(model)).sum();
+            match together[0] {
+                Pass::Advance { body: number, ref slots, ref substeps, opening } => {
+                    let (body, slots) = (&model.bodies[number], slots.start as usize..slots.end as usize);
+                    let (roll, substeps) = (body.roll_call(moment), substeps.clone());
+                    free::Advance { step, body, roll, slots, substeps, opening }.run(&mut free[number], work);
+                }
+                Pass::CarryPins { substep } => step
+                    .scalar
+                    .pool
+                    .riders
+                    .iter()
+                    .for_each(|rider| pool.set_particle(rider.slot, step.scalar.carried(rider, substep))),
+                Pass::Springs { opening } => pool.pull_springs(step, opening, work),
+                Pass::Gravitate { ref slots, ref sources } => pool.gravitate(step, slots, sources, work),
+                Pass::Project { phase: phase @ 1.., start } => pool.project_later_phase(step, phase, start, work),
+                Pass::Inflate { substep } => step.scalar.inflate(pool.gathered(), substep),
+                Pass::Sew { substep } => step.scalar.sew(pool.gathered(), substep),
+                Pass::Strain => pool.strain(step, &torn.tears, work),
+                Pass::Split => return Ok(pool.split(step, &torn.tears)),
+                Pass::Areas
+                | Pass::Blow { .. }
+                | Pass::Probe { .. }
+                | Pass::Stage { .. }
+                | Pass::Project { .. }
+                | Pass::Commit { .. }
+                | Pass::Kick => pool.run_in_tiles(step, together, work),
+            }
+        }
+        Ok(None)
     }
 }
 
@@ -114,31 +163,27 @@ impl<L: Vector> Backend for Cpu<L> {
         Ok(self.pool.scratch(&self.model))
     }
 
+    fn read_tears(&self) -> Result<Tears> {
+        Ok(self.torn.tears.clone())
+    }
+
+    fn write_tears(&mut self, tears: &Tears) -> Result<()> {
+        if *tears != self.torn.tears {
+            self.torn = Torn::new(&self.model, tears.clone());
+            self.pool.refit(self.torn.pool(&self.model));
+        }
+        Ok(())
+    }
+
     fn run(&mut self, moment: &Moment, passes: &[Pass]) -> Result<()> {
-        let Self { model, free, pool, .. } = self;
-        let step = &Context { around: Surroundings::new(model, &moment.settings), scalar: Step::new(model, moment) };
-        let work = |passes: &[Pass]| passes.iter().map(|pass| pass.work(model)).sum();
-        threads::enter(work(passes), || {
-            for together in passes.chunk_by(|one, next| stays_in_tiles(one) && stays_in_tiles(next)) {
-                let work = work(together);
-                match together[0] {
-                    Pass::Advance { body: number, ref slots, ref substeps, opening } => {
-                        let (body, slots) = (&model.bodies[number], slots.start as usize..slots.end as usize);
-                        let (roll, substeps) = (body.roll_call(moment), substeps.clone());
-                        free::Advance { step, body, roll, slots, substeps, opening }.run(&mut free[number], work);
-                    }
-                    Pass::Springs { opening } => pool.pull_springs(step, opening, work),
-                    Pass::Gravitate { ref slots, ref sources } => pool.gravitate(step, slots, sources, work),
-                    Pass::Project { phase: phase @ 1.., start } => pool.project_later_phase(step, phase, start, work),
-                    Pass::Probe { .. }
-                    | Pass::Stage { .. }
-                    | Pass::Project { .. }
-                    | Pass::Commit { .. }
-                    | Pass::Kick => pool.run_in_tiles(step, together, work),
+        threads::enter(passes.iter().map(|pass| pass.work(&self.model)).sum(), || {
+            for passes in passes.split_inclusive(|pass| *pass == Pass::Split) {
+                if let Some(tears) = self.run_until_split(moment, passes)? {
+                    self.write_tears(&tears)?;
                 }
             }
-        });
-        Ok(())
+            Ok(())
+        })
     }
 
     fn wait(&mut self) -> Result<()> {

@@ -3,14 +3,17 @@
 use std::ops::Range;
 
 use super::abreast::Abreast;
+use super::ahead::{Ahead, span};
 use super::lanes::Lanes;
-use super::records::{Corners, Records};
+use super::records::{Corners, Records, shifts};
 use super::simd::{Place, Vector};
 use crate::kernel::World;
-use crate::kernel::edge::settle_edge;
+use crate::kernel::constraint::Law;
+use crate::kernel::edge::{settle_edge, survey_edge};
 use crate::kernel::hinge::{hinge_moves, settle_hinge, survey_hinge};
 use crate::math::{Lane, Vec3};
-use crate::model::schedule::{self, Coloured, PATCH_SIZE, Schedule};
+use crate::model::Pool;
+use crate::model::schedule::{self, Coloured, colour};
 
 /// The vectors in a group.
 const GROUP: usize = 4;
@@ -19,6 +22,8 @@ type Wide<L> = Abreast<L, GROUP>;
 pub struct Patch<L: Vector> {
     pub edges: Groups<L, 2>,
     pub hinges: Groups<L, 4>,
+    /// What the next patch will start on. Empty where the whole pool fits the cache.
+    pub upcoming: Vec<Range<usize>>,
 }
 
 pub struct Groups<L: Vector, const N: usize> {
@@ -26,6 +31,8 @@ pub struct Groups<L: Vector, const N: usize> {
     /// How many of each group's vectors are in use.
     sizes: Vec<u8>,
     multipliers: Vec<Wide<L>>,
+    /// Empty in a scene with no damping.
+    lags: Vec<Wide<L>>,
     /// The first constraint's number in the schedule, and the lane of each from there on.
     first: usize,
     lanes: Vec<u32>,
@@ -46,49 +53,81 @@ pub struct Sweep {
 }
 
 impl<L: Vector> Patch<L> {
-    pub fn new(schedule: &Schedule, patch: &schedule::Patch) -> Self {
+    pub fn new(pool: &Pool, patch: &schedule::Patch) -> Self {
+        let (schedule, is_damped) = (&pool.schedule, pool.is_damped);
         Self {
-            edges: Groups::new(&schedule.edges, &patch.edge_colours),
-            hinges: Groups::new(&schedule.hinges, &patch.hinge_colours),
+            edges: Groups::new(&schedule.edges, &patch.edge_colours, is_damped),
+            hinges: Groups::new(&schedule.hinges, &patch.hinge_colours, is_damped),
+            upcoming: Vec::new(),
         }
     }
 
+    /// The start of each of its lists.
+    pub fn spans(&self) -> [Range<usize>; 2] {
+        [span(&self.edges.groups), span(&self.hinges.groups)].map(|span| span.start..span.end.min(span.start + 2048))
+    }
+
+    /// Without damping, the products that only it needs are left out.
     pub fn solve(&mut self, sweep: &Sweep, records: &mut Records) {
-        self.edges.sweep(
+        if self.edges.lags.is_empty() && self.hinges.lags.is_empty() {
+            self.solve_with::<false, 1, 7>(sweep, records);
+        } else {
+            self.solve_with::<true, 2, 9>(sweep, records);
+        }
+    }
+
+    fn solve_with<const DAMPED: bool, const EDGE: usize, const HINGE: usize>(
+        &mut self,
+        sweep: &Sweep,
+        records: &mut Records,
+    ) {
+        let ahead = &mut Ahead::new(&self.upcoming);
+        self.edges.sweep::<DAMPED, 1, EDGE, 2>(
             sweep,
+            ahead,
             records,
             #[inline(always)]
-            |[_, span]| ([span], [span.dot(span)]),
+            |[_, span], [_, shift]| ([span], resized(survey_edge(span, shift))),
             #[inline(always)]
-            |[square], w, group, so_far| {
-                settle_edge(&sweep.world.cast(), square, w, group.rest, group.compliance, so_far)
-            },
+            |products, w, law, so_far| settle_edge(&sweep.world.cast(), resized(products), w, law, so_far),
             #[inline(always)]
             |[span], [first, second]| [span * first, span * second],
         );
-        self.hinges.sweep(
+        self.hinges.sweep::<DAMPED, 2, HINGE, 6>(
             sweep,
+            ahead,
             records,
             #[inline(always)]
-            |[_, arms @ ..]| survey_hinge(arms),
-            #[inline(always)]
-            |products, w, group, so_far| {
-                settle_hinge(&sweep.world.cast(), products, w, group.rest, group.compliance, so_far)
+            |[_, arms @ ..], [_, shifts @ ..]| {
+                let (normals, products) = survey_hinge(arms, shifts);
+                (normals, resized(products))
             },
-            hinge_moves,
+            #[inline(always)]
+            |products, w, law, so_far| settle_hinge(&sweep.world.cast(), resized(products), w, law, so_far),
+            #[inline(always)]
+            |normals, amounts| hinge_moves(normals, amounts),
         );
     }
 }
 
+/// Cut short, or filled out with zeros.
+#[inline(always)]
+fn resized<L: Lane, const FROM: usize, const TO: usize>(numbers: [L; FROM]) -> [L; TO] {
+    let mut resized = [L::zero(); TO];
+    resized[..FROM.min(TO)].copy_from_slice(&numbers[..FROM.min(TO)]);
+    resized
+}
+
 impl<L: Vector, const N: usize> Groups<L, N> {
-    fn new(coloured: &Coloured<N>, colours: &Range<u32>) -> Self {
-        let span = coloured.span(colours);
-        let (first, constraints) = (span.start, &coloured.constraints[span]);
+    fn new(coloured: &Coloured<N>, colours: &Range<u32>, is_damped: bool) -> Self {
+        let (first, constraints) = (coloured.span(colours).start, &coloured.constraints[coloured.span(colours)]);
         let (lanes, counts) = assign_lanes(constraints, GROUP * L::WIDTH);
         let blank = Group { corners: [[L::Places::default(); N]; GROUP], rest: Wide::zero(), compliance: Wide::zero() };
         let mut groups: Vec<Group<L, N>> = vec![blank; counts.len()];
+        let mut lags = vec![Wide::<L>::zero(); if is_damped { counts.len() } else { 0 }];
         for (constraint, &lane) in constraints.iter().zip(&lanes) {
             let [group, nth, lane] = Self::locate(lane);
+            lags.get_mut(group).into_iter().for_each(|lags| lags.0[nth].set_lane(lane, constraint.lag));
             let group = &mut groups[group];
             for (corner, place) in group.corners[nth].iter_mut().zip(constraint.particles) {
                 corner.as_mut()[lane] = Place::new(place);
@@ -97,7 +136,7 @@ impl<L: Vector, const N: usize> Groups<L, N> {
             group.compliance.0[nth].set_lane(lane, constraint.compliance as f32);
         }
         let sizes = counts.iter().map(|count| count.div_ceil(L::WIDTH) as u8).collect();
-        Self { multipliers: vec![Wide::zero(); groups.len()], groups, sizes, first, lanes }
+        Self { multipliers: vec![Wide::zero(); groups.len()], lags, groups, sizes, first, lanes }
     }
 
     /// The group, the vector in that, and the lane in that.
@@ -116,12 +155,13 @@ impl<L: Vector, const N: usize> Groups<L, N> {
 
     /// Each vector of a group is fetched and surveyed, then all are settled abreast, and then each is moved.
     #[inline(always)]
-    fn sweep<const DIRECTIONS: usize, const PRODUCTS: usize, const AMOUNTS: usize>(
+    fn sweep<const DAMPED: bool, const DIRECTIONS: usize, const PRODUCTS: usize, const AMOUNTS: usize>(
         &mut self,
         sweep: &Sweep,
+        ahead: &mut Ahead,
         records: &mut Records,
-        survey: impl Fn([Vec3<L>; N]) -> ([Vec3<L>; DIRECTIONS], [L; PRODUCTS]),
-        settle: impl Fn([Wide<L>; PRODUCTS], [Wide<L>; N], &Group<L, N>, Wide<L>) -> ([Wide<L>; AMOUNTS], Wide<L>),
+        survey: impl Fn([Vec3<L>; N], [Vec3<L>; N]) -> ([Vec3<L>; DIRECTIONS], [L; PRODUCTS]),
+        settle: impl Fn([Wide<L>; PRODUCTS], [Wide<L>; N], Law<Wide<L>>, Wide<L>) -> ([Wide<L>; AMOUNTS], Wide<L>),
         moves: impl Fn([Vec3<L>; DIRECTIONS], [L; AMOUNTS]) -> [Vec3<L>; N],
     ) {
         L::run(
@@ -133,13 +173,16 @@ impl<L: Vector, const N: usize> Groups<L, N> {
                     let (group, size) = (&self.groups[number], usize::from(self.sizes[number]).min(GROUP));
                     for nth in 0..size {
                         let Corners { arms, w: own_w } = records.gather(&group.corners[nth], &mut d[nth]);
+                        ahead.fetch(2 * N);
                         let own_products;
-                        (directions[nth], own_products) = survey(arms);
+                        (directions[nth], own_products) = survey(arms, shifts(&d[nth]));
                         put(&mut products, nth, own_products);
                         put(&mut w, nth, own_w);
                     }
                     let so_far = if sweep.reads_multipliers { self.multipliers[number] } else { Wide::zero() };
-                    let (amounts, summed) = settle(products, w, group, so_far);
+                    let lag = if DAMPED { Some(self.lags[number]) } else { None };
+                    let (amounts, summed) =
+                        settle(products, w, Law { rest: group.rest, compliance: group.compliance, lag }, so_far);
                     if sweep.writes_multipliers {
                         self.multipliers[number] = summed;
                     }
@@ -173,18 +216,13 @@ fn take<L: Lane, const N: usize>(all: &[Wide<L>; N], nth: usize) -> [L; N] {
 
 /// Each constraint's lane, counted through all the groups, and how many each group has.
 ///
-/// A constraint joins the first group that has room, after those of its particles' earlier constraints. So every particle
-/// meets its constraints in the schedule's order, and no bit depends on `size`.
+/// Every particle meets its constraints in the schedule's order, so no bit depends on `size`.
 fn assign_lanes<const N: usize>(constraints: &[schedule::Constraint<u16, N>], size: usize) -> (Vec<u32>, Vec<usize>) {
-    let (mut counts, mut next) = (Vec::new(), [0; PATCH_SIZE]);
-    let lanes = constraints.iter().map(|constraint| {
-        let places = constraint.particles.map(usize::from);
-        let earliest = places.iter().fold(0, |latest, &place| next[place].max(latest));
-        let group = (earliest..counts.len()).find(|&group| counts[group] < size).unwrap_or(counts.len());
-        counts.resize(counts.len().max(group + 1), 0);
-        places.iter().for_each(|&place| next[place] = group + 1);
-        counts[group] += 1;
-        (group * size + counts[group] - 1) as u32
+    let mut counts = Vec::new();
+    let lanes = colour::keeping_order(constraints, size).into_iter().map(|group| {
+        counts.resize(counts.len().max(group as usize + 1), 0);
+        counts[group as usize] += 1;
+        (group as usize * size + counts[group as usize] - 1) as u32
     });
     (lanes.collect(), counts)
 }

@@ -6,6 +6,7 @@
 use rayon::prelude::*;
 
 use super::Context;
+use super::ahead::{span, tidy};
 use super::lanes::{self, blanks};
 use super::patch::{Patch, Sweep};
 use super::records::{Record, Records};
@@ -15,14 +16,18 @@ use super::tile::Tile;
 use crate::backend::Scratch;
 use crate::kernel::Particle;
 use crate::kernel::force::Pull;
+use crate::kernel::tear::Wish;
 use crate::math::Vec3;
 use crate::model::schedule::PATCH_SIZE;
 use crate::model::{self, Model};
 use crate::plan::{Pass, Start};
 
+/// A pool of so many slots is served from the cache, and fetching ahead would only cost time.
+const FITS_THE_CACHE: usize = 40_000;
+
 /// A place in a patch.
 #[derive(Clone, Copy)]
-pub struct Cell(u32);
+pub struct Cell(pub u32);
 
 impl Cell {
     fn new(patch: usize, place: usize) -> Self {
@@ -36,7 +41,7 @@ impl Cell {
 
     /// `records` start at patch `first`.
     #[inline(always)]
-    fn read(self, records: &[Records], first: usize) -> Record {
+    pub fn read(self, records: &[Records], first: usize) -> Record {
         let (patch, place) = self.split();
         records[patch - first].0[place]
     }
@@ -50,27 +55,36 @@ pub struct Pool<L: Vector> {
     pub homes: Vec<Cell>,
     /// These three are for each patch of every phase, the tiles' first.
     patches: Vec<Patch<L>>,
-    records: Vec<Records>,
+    pub records: Vec<Records>,
     /// Each place that is fetched, and from where. A tile fetches from the last phase that has it.
     fetches: Vec<Vec<(u16, Cell)>>,
     latest_phase: u32,
-    pins_have_moved: bool,
+    /// By cell, for lanes to fetch from. Those of pins are always true, and the rest while areas are summed.
+    positions: Vec<[f32; 4]>,
+    pub wishes: Vec<Wish<f32>>,
 }
 
-/// Whether each tile can run this pass without waiting for the others to finish the one before, if that is such too.
-pub fn stays_in_tiles(pass: &Pass) -> bool {
-    match pass {
-        Pass::Probe { .. } | Pass::Stage { .. } | Pass::Commit { .. } | Pass::Kick => true,
-        Pass::Project { phase, .. } => *phase == 0,
-        Pass::Advance { .. } | Pass::Springs { .. } | Pass::Gravitate { .. } => false,
-    }
+/// Whether each tile can go on to the next pass without waiting for the others.
+pub fn runs_on_into(pass: &Pass, next: &Pass) -> bool {
+    let stays_in_tiles = |pass: &Pass| {
+        matches!(
+            pass,
+            Pass::Blow { .. }
+                | Pass::Probe { .. }
+                | Pass::Stage { .. }
+                | Pass::Project { phase: 0, .. }
+                | Pass::Commit { .. }
+                | Pass::Kick
+        )
+    };
+    (*pass == Pass::Areas || stays_in_tiles(pass)) && stays_in_tiles(next)
 }
 
 impl<L: Vector> Pool<L> {
     pub fn new(pool: &model::Pool) -> Self {
         let schedule = &pool.schedule;
         let first_phase = if schedule.phases.is_empty() { &[] } else { schedule.phase(0) };
-        let tiles: Vec<Tile<L>> = first_phase.par_iter().map(|patch| Tile::new(pool, patch.members.clone())).collect();
+        let tiles: Vec<Tile<L>> = first_phase.iter().map(|patch| Tile::new(pool, patch.members.clone())).collect();
         let cells =
             |(number, tile): (usize, &Tile<L>)| (0..tile.slots.len()).map(move |place| Cell::new(number, place));
         let homes: Vec<Cell> = tiles.iter().enumerate().flat_map(cells).collect();
@@ -89,18 +103,46 @@ impl<L: Vector> Pool<L> {
 
         let mut built = Self {
             joints: tiles.iter().map(|tile| blanks(tile.probes.len() * L::WIDTH)).collect(),
-            patches: schedule.patches.par_iter().map(|patch| Patch::new(schedule, patch)).collect(),
+            patches: Vec::new(),
+            positions: vec![[0.0; 4]; tiles.len() * PATCH_SIZE],
+            wishes: vec![Wish::none(); pool.tearing.frays.len()],
             records: vec![Records::new(); schedule.patches.len()],
             tiles,
             homes,
             fetches,
             latest_phase: 0,
-            pins_have_moved: true,
         };
         for (slot, &anchor) in (pool.body_slots..).zip(&pool.anchors) {
             built.set_particle(slot, Particle { position: anchor.into(), carried: Vec3::zero() });
         }
+        built.refit(pool);
         built
+    }
+
+    /// Takes up all that tearing can change.
+    pub fn refit(&mut self, pool: &model::Pool) {
+        self.patches = pool.schedule.patches.par_iter().map(|patch| Patch::new(pool, patch)).collect();
+        self.tiles.par_iter_mut().for_each(|tile| tile.refit(pool, &self.homes));
+        for next in (1..self.patches.len()).filter(|_| self.homes.len() > FITS_THE_CACHE) {
+            let record = |cell: Cell| span(&self.records[cell.split().0].0[cell.split().1..][..1]);
+            let mut spans: Vec<_> = self.fetches[next].iter().map(|&(_, holder)| record(holder)).collect();
+            spans.extend(
+                [span(&self.records[next].0), span(&self.fetches[next])].into_iter().chain(self.patches[next].spans()),
+            );
+            spans.extend(self.tiles.get(next).into_iter().flat_map(Tile::spans));
+            self.patches[next - 1].upcoming = tidy(spans);
+        }
+    }
+
+    /// With every particle's displacement back in its tile.
+    pub fn gathered(&mut self) -> &mut Self {
+        if std::mem::take(&mut self.latest_phase) > 0 {
+            let count = self.tiles.len();
+            let (own, later) = self.records.split_at_mut(count);
+            let each = (own, &self.fetches[..count]).into_par_iter();
+            share(each, self.homes.len() as u64, |(records, fetches)| fetch::<L>(records, fetches, later, count));
+        }
+        self
     }
 
     #[inline(always)]
@@ -112,7 +154,8 @@ impl<L: Vector> Pool<L> {
     pub fn set_particle(&mut self, slot: u32, particle: Particle<f32>) {
         let (tile, place) = self.homes[slot as usize].split();
         lanes::set(&mut self.tiles[tile].particles, place, particle);
-        self.pins_have_moved = true;
+        let Vec3 { x, y, z } = particle.position;
+        self.positions[self.homes[slot as usize].0 as usize] = [x, y, z, 0.0];
     }
 
     pub fn joint(&self, slot: u32) -> Pull<f64> {
@@ -120,39 +163,42 @@ impl<L: Vector> Pool<L> {
         lanes::get(&self.joints[tile], place).cast()
     }
 
-    /// Passes that all [stay in tiles](stays_in_tiles). Each tile takes them back to back, while it is in the cache.
+    /// Passes that [run on](runs_on_into). Each tile takes them back to back, while it is in the cache.
     pub fn run_in_tiles(&mut self, step: &Context<L>, passes: &[Pass], work: u64) {
-        if std::mem::take(&mut self.pins_have_moved) {
-            self.copy_pins(step.scalar.pool);
+        if passes[0] == Pass::Areas {
+            let each = (&self.tiles, self.positions.par_chunks_mut(PATCH_SIZE)).into_par_iter();
+            share(each, self.homes.len() as u64, |(tile, positions)| tile.list_positions(positions));
         }
-        let count = self.tiles.len();
+        let (count, is_scattered, positions) =
+            (self.tiles.len(), std::mem::take(&mut self.latest_phase) > 0, &self.positions);
         let (own, later) = self.records.split_at_mut(count);
         let each = (&mut self.tiles, own, &mut self.patches[..count], &self.fetches[..count], &self.joints);
         share(each.into_par_iter(), work, |(tile, records, patch, fetches, joints)| {
+            if is_scattered {
+                fetch::<L>(records, fetches, later, count);
+            }
             for pass in passes {
-                if matches!(pass, Pass::Commit { .. } | Pass::Project { start: Start::LaterIteration, .. }) {
-                    fetch::<L>(records, fetches, later, count);
-                }
                 match *pass {
-                    Pass::Probe { at_start, opening } => tile.probe(step, at_start, opening),
+                    Pass::Areas => tile.sum_areas(positions),
+                    Pass::Blow { substep } => tile.blow(step, substep),
+                    Pass::Probe { at_start, substep } => tile.probe(step, at_start, substep),
                     Pass::Stage { number, opening } => {
                         tile.stage(step, joints, number, opening);
                         tile.publish(records);
                     }
                     Pass::Project { start, .. } => {
-                        if let Start::Integrate { opening } = start {
-                            tile.integrate(step, opening);
+                        if let Start::Integrate { substep } = start {
+                            tile.integrate(step, substep);
                         }
-                        tile.rein_in(records, start != Start::LaterIteration);
+                        tile.rein_in(records, positions, start != Start::LaterIteration);
                         patch.solve(&sweep(step, start), records);
                     }
-                    Pass::Commit { opening } => tile.commit(step, records, opening),
+                    Pass::Commit { substep } => tile.commit(step, records, substep),
                     Pass::Kick => tile.kick(step, joints),
                     _ => unreachable!("{pass:?} does not stay in tiles"),
                 }
             }
         });
-        self.latest_phase = 0;
     }
 
     pub fn project_later_phase(&mut self, step: &Context<L>, phase: u32, start: Start, work: u64) {
@@ -167,24 +213,19 @@ impl<L: Vector> Pool<L> {
         self.latest_phase = phase;
     }
 
-    fn copy_pins(&mut self, pool: &model::Pool) {
-        for (slot, tethers) in pool.tethers.iter().enumerate() {
-            let ((tile, place), pins) = (self.homes[slot].split(), tethers.map(|tether| self.particle(tether.pin)));
-            for (tether, pin) in self.tiles[tile].tethers[place / L::WIDTH].iter_mut().zip(pins) {
-                lanes::set(std::slice::from_mut(&mut tether.pin), place % L::WIDTH, pin.position);
-            }
-        }
-    }
-
     pub fn scratch(&self, model: &Model) -> Scratch {
         let (mut scratch, schedule) = (Scratch::new(&model.pool), &model.pool.schedule);
         for (slot, (tile, place)) in self.homes.iter().map(|home| home.split()).enumerate() {
             scratch.proposals[slot] = lanes::get(&self.tiles[tile].proposals, place).cast();
+            if let Some(area) = scratch.areas.get_mut(slot) {
+                *area = lanes::get(&self.tiles[tile].areas, place).cast();
+            }
             if model.pool.has_joint_forces() {
                 scratch.probes[slot] = lanes::get(&self.tiles[tile].probes, place).cast();
                 scratch.joints[slot] = self.joint(slot as u32);
             }
         }
+        scratch.wishes = self.wishes.iter().map(Wish::cast).collect();
         let solved = schedule.phases.get(self.latest_phase as usize).map_or(0, |phase| phase.end as usize);
         for (patch, records) in schedule.patches[..solved].iter().zip(&self.records) {
             for (&slot, record) in schedule.members_of(patch).iter().zip(&records.0) {

@@ -2,7 +2,7 @@
 //!
 //! Lanes are filled a quad at a time into four *rows*, which are then transposed so that each vector holds one axis.
 
-use super::simd::{PLACES, Vector};
+use super::simd::{PLACES, Vector, transpose};
 use crate::math::Vec3;
 
 const _: () = assert!(PLACES == crate::model::schedule::PATCH_SIZE + 1);
@@ -27,6 +27,15 @@ pub struct Corners<L, const N: usize> {
 }
 
 impl Record {
+    pub fn position(&self) -> Vec3<f32> {
+        Vec3::new(self.0[0], self.0[1], self.0[2])
+    }
+
+    pub fn displace(&mut self, by: Vec3<f32>) {
+        let Vec3 { x, y, z } = self.displacement() + by;
+        *self.quad(1) = [x, y, z, 0.0];
+    }
+
     pub fn displacement(&self) -> Vec3<f32> {
         Vec3::new(self.0[4], self.0[5], self.0[6])
     }
@@ -95,11 +104,25 @@ impl Records {
     }
 }
 
+/// From each lane's first corner to its others, given their displacements.
 #[inline(always)]
-fn transpose<L: Vector>([a, b, c, d]: [L; 4]) -> [L; 4] {
-    let ([ab_first, ab_last], [cd_first, cd_last]) = (L::zip_lanes(a, b), L::zip_lanes(c, d));
-    let ([first, second], [third, fourth]) = (L::zip_pairs(ab_first, cd_first), L::zip_pairs(ab_last, cd_last));
-    [first, second, third, fourth]
+pub fn shifts<L: Vector, const N: usize>(d: &[Rows<L>; N]) -> [Vec3<L>; N] {
+    let mut shifts = [Vec3::zero(); N];
+    for corner in 1..N {
+        shifts[corner] = by_axis(d[corner]) - by_axis(d[0]);
+    }
+    shifts
+}
+
+/// A quad for each lane, in order.
+#[inline(always)]
+pub fn store_quads<L: Vector>(vector: Vec3<L>, quads: &mut [[f32; 4]]) {
+    let (rows, quads) = (by_lane(vector), &mut quads[..L::WIDTH]);
+    for row in 0..4 {
+        for nth in 0..L::WIDTH / 4 {
+            rows[row].store_quad(nth, &mut quads[4 * nth + row]);
+        }
+    }
 }
 
 #[inline(always)]

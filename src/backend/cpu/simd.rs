@@ -29,6 +29,7 @@ pub trait Vector: Lane + Shuffles + Send + Sync + 'static {
 
 /// Moving numbers between lanes. Compilers make a poor job of this unless they are told the instructions.
 pub trait Shuffles: Sized {
+    fn from_quads<'a>(quad: impl Fn(usize) -> &'a [f32; 4]) -> Self;
     /// Two vectors' worth of numbers, eight at a time.
     fn from_eights<'a>(eight: impl Fn(usize) -> &'a [f32; 8]) -> [Self; 2];
     /// Of two vectors laid end to end, the even quads and the odd ones.
@@ -73,6 +74,18 @@ impl Place {
     }
 }
 
+/// Asks for the cache line at any address, ahead of its use.
+#[inline(always)]
+pub fn prefetch(address: usize) {
+    // SAFETY: a prefetch reads nothing and never faults.
+    #[cfg(target_arch = "x86_64")]
+    unsafe {
+        std::arch::x86_64::_mm_prefetch::<{ std::arch::x86_64::_MM_HINT_T1 }>(std::ptr::without_provenance(address));
+    }
+    #[cfg(not(target_arch = "x86_64"))]
+    let _ = address;
+}
+
 /// Work that is written for any vector.
 pub trait WithVector {
     type Output;
@@ -106,6 +119,31 @@ impl InstructionSet {
         }
         work.with::<Baseline>()
     }
+}
+
+#[inline(always)]
+fn by_column<'a, L: Vector, const N: usize>(row: impl Fn(usize) -> &'a [f32; N]) -> [L; N] {
+    let mut columns = [L::zero(); N];
+    if N == 4 {
+        let mut rows = [L::zero(); 4];
+        for first in 0..4 {
+            rows[first] = L::from_quads(|nth| row(4 * nth + first).first_chunk().expect("a row has four"));
+        }
+        columns.copy_from_slice(&transpose(rows));
+    } else {
+        for field in 0..N {
+            columns[field] = L::from_fn(|lane| row(lane)[field]);
+        }
+    }
+    columns
+}
+
+/// Within each quad.
+#[inline(always)]
+pub fn transpose<L: Vector>([a, b, c, d]: [L; 4]) -> [L; 4] {
+    let ([ab_first, ab_last], [cd_first, cd_last]) = (L::zip_lanes(a, b), L::zip_lanes(c, d));
+    let ([first, second], [third, fourth]) = (L::zip_pairs(ab_first, cd_first), L::zip_pairs(ab_last, cd_last));
+    [first, second, third, fourth]
 }
 
 macro_rules! operators {
@@ -162,6 +200,19 @@ quads[nth]
             #[inline(always)]
             fn abs(self) -> Self {
                 Self(self.0.abs())
+            }
+            #[inline(always)]
+            fn floor(self) -> Self {
+                Self(self.0.floor())
+            }
+            #[inline(always)]
+            fn fetch<const N: usize>(table: &[[f32; N]], index: Self) -> [Self; N] {
+                // Up to 2²⁴, every index is an f32.
+                let last = table.len().checked_sub(1).expect("a table has a row").min(1 << 24);
+                let within = Self::zero().max(index).min(Self::splat(last as f64));
+                let indices = within.0.to_int::<<$token as Simd>::i32s>().to_array();
+                // SAFETY: each has just been held to the table. NaN is not more than zero, and so became zero.
+                by_column(#[inline(always)] |lane| unsafe { table.get_unchecked(indices[lane] as u32 as usize) })
             }
             #[inline(always)]
             fn less(self, other: Self) -> Self::Mask {
@@ -227,6 +278,10 @@ vector!(Baseline, "no SIMD", f32x4<fearless_simd::Fallback>, fearless_simd::Fall
 
 impl Shuffles for Baseline {
     #[inline(always)]
+    fn from_quads<'a>(quad: impl Fn(usize) -> &'a [f32; 4]) -> Self {
+        Self(f32x4::load_array_ref(Self::token(), quad(0)))
+    }
+    #[inline(always)]
     fn from_eights<'a>(eight: impl Fn(usize) -> &'a [f32; 8]) -> [Self; 2] {
         let (low, high) = eight(0).split_at(4);
         [Self(f32x4::from_slice(Self::token(), low)), Self(f32x4::from_slice(Self::token(), high))]
@@ -271,7 +326,16 @@ mod x86 {
         };
     }
 
+    #[inline(always)]
+    fn two<S: Simd>(simd: S, low: &[f32; 4], high: &[f32; 4]) -> f32x8<S> {
+        f32x4::load_array_ref(simd, low).combine(f32x4::load_array_ref(simd, high))
+    }
+
     impl Shuffles for Avx2 {
+        #[inline(always)]
+        fn from_quads<'a>(quad: impl Fn(usize) -> &'a [f32; 4]) -> Self {
+            Self(two(Self::token(), quad(0), quad(1)))
+        }
         #[inline(always)]
         fn from_eights<'a>(eight: impl Fn(usize) -> &'a [f32; 8]) -> [Self; 2] {
             [Self(f32x8::load_array_ref(Self::token(), eight(0))), Self(f32x8::load_array_ref(Self::token(), eight(1)))]
@@ -291,6 +355,10 @@ mod x86 {
     }
 
     impl Shuffles for Avx512 {
+        #[inline(always)]
+        fn from_quads<'a>(quad: impl Fn(usize) -> &'a [f32; 4]) -> Self {
+            Self(two(Self::token(), quad(0), quad(1)).combine(two(Self::token(), quad(2), quad(3))))
+        }
         #[inline(always)]
         fn from_eights<'a>(eight: impl Fn(usize) -> &'a [f32; 8]) -> [Self; 2] {
             let simd = Self::token();

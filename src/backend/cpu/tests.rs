@@ -4,7 +4,7 @@ use crate::kernel::integrate::Integrator;
 use crate::model::Settings;
 use crate::scene::Scene;
 use crate::sim::Simulation;
-use crate::sim::tests::{BUSY, JOINED};
+use crate::sim::tests::{BUSY, JOINED, TAILORED};
 
 /// Every bit of the state, and the energy.
 fn outcome(text: &str, steps: u64, backend: impl FnOnce(Arc<Model>) -> Box<dyn Backend>) -> (String, f64) {
@@ -48,4 +48,9 @@ fn so_does_every_integrator_with_joints_and_without() {
             );
         }
     }
+}
+
+#[test]
+fn so_do_air_seams_balloons_tears_and_moving_meshes() {
+    assert_has_the_references_bits(TAILORED, 12, &[2]);
 }

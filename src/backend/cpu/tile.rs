@@ -3,16 +3,20 @@
 use std::ops::Range;
 
 use super::Context;
+use super::ahead::span;
 use super::lanes::{self, Lanes, across, blanks};
-use super::records::Records;
+use super::pool::Cell;
+use super::records::{Records, store_quads};
 use super::simd::Vector;
 use crate::backend::surroundings::Mover;
+use crate::kernel::air::{Sail, area_share};
 use crate::kernel::force::Pull;
 use crate::kernel::integrate::{Integrator, Stages, correct, first_probe, stride};
 use crate::kernel::tether::rein_in;
 use crate::kernel::{Motion, Particle};
 use crate::math::Vec3;
 use crate::model::{Family, Pool};
+use crate::plan::Substep;
 
 pub struct Tile<L> {
     pub slots: Range<u32>,
@@ -20,9 +24,15 @@ pub struct Tile<L> {
     pub proposals: Vec<Motion<L>>,
     /// Empty where no particle pulls another.
     pub probes: Vec<Motion<L>>,
-    /// Empty where nothing is tethered.
-    pub tethers: Vec<[Tether<L>; 2]>,
+    /// Empty where there is no air, balloon or tearing.
+    pub areas: Vec<Vec3<L>>,
     members: Vec<Member<L>>,
+    /// Empty where nothing is tethered.
+    tethers: Vec<[Tether<L>; 2]>,
+    /// Empty in a vacuum.
+    sails: Vec<Sail<L>>,
+    /// For each vector, the cells at the other corners of its triangles. A lane that has fewer names one cell twice.
+    fans: Vec<Vec<[L; 2]>>,
     family: Family,
     has_bullets: bool,
 }
@@ -34,9 +44,9 @@ struct Member<L> {
 }
 
 #[derive(Clone, Copy)]
-pub struct Tether<L> {
-    /// A copy of the pin's position.
-    pub pin: Vec3<L>,
+struct Tether<L> {
+    /// Its cell.
+    pin: L,
     length: L,
 }
 
@@ -47,46 +57,126 @@ impl<L: Vector> Member<L> {
     }
 
     #[inline(always)]
-    fn mover(&self, integrator: Integrator, opening: bool) -> Mover<L> {
-        Mover { integrator, opening, radius: self.radius }
+    fn mover(&self, integrator: Integrator, Substep { number, opening }: Substep) -> Mover<L> {
+        Mover { integrator, opening, substep: number, radius: self.radius }
     }
 }
 
 impl<L: Vector> Tile<L> {
     pub fn new(pool: &Pool, slots: Range<u32>) -> Self {
         let (own, count) = (slots.start as usize..slots.end as usize, slots.len());
-        let members = pool.members[own.clone()].chunks(L::WIDTH).map(|members| Member {
-            inverse_mass: across(members, |member| member.inverse_mass),
-            radius: across(members, |member| member.radius),
-        });
-        let tethers = pool.tethers.get(own.clone()).unwrap_or_default().chunks(L::WIDTH).map(|tethers| {
-            [0, 1].map(|nth| Tether { pin: Vec3::zero(), length: across(tethers, |pair| pair[nth].length) })
+        let sails = pool.sails.get(own.clone()).unwrap_or_default().chunks(L::WIDTH).map(|sails| Sail {
+            face: across(sails, |sail| sail.face),
+            lift: across(sails, |sail| sail.lift),
+            skin: across(sails, |sail| sail.skin),
+            scoop: across(sails, |sail| sail.scoop),
+            bluff: across(sails, |sail| sail.bluff),
         });
         Self {
             particles: blanks(count),
             proposals: blanks(count),
-            probes: blanks(if pool.has_joint_forces() { count } else { 0 }),
-            tethers: tethers.collect(),
-            members: members.collect(),
+            probes: blanks(count.min(pool.joint_slots())),
+            areas: blanks(count.min(pool.area_slots())),
+            members: Vec::new(),
+            tethers: Vec::new(),
+            sails: sails.collect(),
+            fans: Vec::new(),
             family: pool.family(slots.start),
             has_bullets: pool.members[own].iter().any(|member| member.bullet),
             slots,
         }
     }
 
+    /// Takes up all that tearing can change.
+    pub fn refit(&mut self, pool: &Pool, homes: &[Cell]) {
+        let (own, cell) =
+            (self.slots.start as usize..self.slots.end as usize, |slot: u32| f64::from(homes[slot as usize].0));
+        let members = pool.members[own.clone()].chunks(L::WIDTH).map(|members| Member {
+            inverse_mass: across(members, |member| member.inverse_mass),
+            radius: across(members, |member| member.radius),
+        });
+        let tethers = pool.tethers.get(own).unwrap_or_default().chunks(L::WIDTH).map(|pairs| {
+            [0, 1].map(|nth| Tether {
+                pin: across(pairs, |pair| cell(pair[nth].pin)),
+                length: across(pairs, |pair| pair[nth].length),
+            })
+        });
+        (self.members, self.tethers) = (members.collect(), tethers.collect());
+        self.fans = vec![Vec::new(); self.areas.len()];
+        for (place, slot) in self.slots.clone().enumerate().filter(|_| !pool.skin.corners.is_empty()) {
+            let fan = &mut self.fans[place / L::WIDTH];
+            for (nth, others) in pool.skin.around(slot).enumerate() {
+                fan.resize(fan.len().max(nth + 1), [L::zero(); 2]);
+                fan[nth]
+                    .iter_mut()
+                    .zip(others)
+                    .for_each(|(cells, other)| cells.set_lane(place % L::WIDTH, cell(other) as f32));
+            }
+        }
+    }
+
+    pub fn spans(&self) -> [Range<usize>; 4] {
+        [span(&self.particles), span(&self.proposals), span(&self.members), span(&self.tethers)]
+    }
+
+    pub fn list_positions(&self, positions: &mut [[f32; 4]]) {
+        L::run(
+            #[inline(always)]
+            || {
+                for nth in 0..self.particles.len() {
+                    store_quads(self.particles[nth].position, &mut positions[nth * L::WIDTH..]);
+                }
+            },
+        );
+    }
+
+    pub fn sum_areas(&mut self, positions: &[[f32; 4]]) {
+        L::run(
+            #[inline(always)]
+            || {
+                for nth in 0..self.areas.len() {
+                    let mut sum = Vec3::zero();
+                    for &[next, last] in &self.fans[nth] {
+                        sum += area_share(
+                            self.particles[nth].position,
+                            position(positions, next),
+                            position(positions, last),
+                        );
+                    }
+                    self.areas[nth] = sum;
+                }
+            },
+        );
+    }
+
+    pub fn blow(&mut self, step: &Context<L>, substep: Substep) {
+        let integrator = self.integrator(step);
+        L::run(
+            #[inline(always)]
+            || {
+                for (nth, member) in self.members.iter().enumerate() {
+                    let (mover, area) = (member.mover(integrator, substep), Some(self.areas[nth]));
+                    let blown =
+                        step.around.blow(mover, self.particles[nth], area, self.sails[nth], member.inverse_mass);
+                    self.particles[nth].set_where(member.moves(), blown);
+                }
+            },
+        );
+    }
+
     fn integrator(&self, step: &Context<L>) -> Integrator {
         step.scalar.moment.settings.integrator(self.family)
     }
 
-    pub fn probe(&mut self, step: &Context<L>, at_start: bool, opening: bool) {
-        let (around, integrator) = (&step.around, self.integrator(step));
+    pub fn probe(&mut self, step: &Context<L>, at_start: bool, substep: Substep) {
+        let (around, integrator, opening) = (&step.around, self.integrator(step), substep.opening);
         L::run(
             #[inline(always)]
             || {
                 for ((member, particle), probe) in self.members.iter().zip(&mut self.particles).zip(&mut self.probes) {
                     let next = if at_start {
                         particle
-                            .set_where(member.moves(), around.extract(member.mover(integrator, opening), *particle));
+                            .set_where(member.moves(), around.extract(member.mover(integrator, substep), *particle));
                         first_probe(&around.world, integrator, *particle, opening)
                     } else {
                         let velocity = stride(&around.world, integrator, *particle, opening);
@@ -104,7 +194,8 @@ impl<L: Vector> Tile<L> {
             #[inline(always)]
             || {
                 for (nth, member) in self.members.iter().enumerate().filter(|_| number < integrator.stages()) {
-                    let (particle, mover) = (self.particles[nth], member.mover(integrator, opening));
+                    let (particle, mover) =
+                        (self.particles[nth], member.mover(integrator, Substep { number: 0, opening }));
                     let so_far = Stages { probe: self.probes[nth], proposal: self.proposals[nth] };
                     let next = step.around.stage(mover, number, particle, so_far, Some(joints[nth].acceleration));
                     self.probes[nth].set_where(member.moves(), next.probe);
@@ -131,13 +222,13 @@ impl<L: Vector> Tile<L> {
         );
     }
 
-    pub fn integrate(&mut self, step: &Context<L>, opening: bool) {
+    pub fn integrate(&mut self, step: &Context<L>, substep: Substep) {
         let (around, integrator) = (&step.around, self.integrator(step));
         L::run(
             #[inline(always)]
             || {
                 for (nth, member) in self.members.iter().enumerate() {
-                    let (particle, mover) = (&mut self.particles[nth], member.mover(integrator, opening));
+                    let (particle, mover) = (&mut self.particles[nth], member.mover(integrator, substep));
                     particle.set_where(member.moves(), around.extract(mover, *particle));
                     self.proposals[nth].set_where(member.moves(), around.propose(mover, *particle));
                 }
@@ -146,7 +237,7 @@ impl<L: Vector> Tile<L> {
     }
 
     /// Readies the records for the constraints: from the proposals, or else as they are, and through the tethers.
-    pub fn rein_in(&self, records: &mut Records, from_proposals: bool) {
+    pub fn rein_in(&self, records: &mut Records, positions: &[[f32; 4]], from_proposals: bool) {
         const RUN: usize = 8;
         L::run(
             #[inline(always)]
@@ -166,7 +257,7 @@ impl<L: Vector> Tile<L> {
                     for which in 0..if self.tethers.is_empty() { 0 } else { 2 } {
                         for nth in 0..count {
                             let Tether { pin, length } = self.tethers[first + nth][which];
-                            d[nth] += rein_in(particles[nth].position - pin + d[nth], length);
+                            d[nth] += rein_in(particles[nth].position - position(positions, pin) + d[nth], length);
                         }
                     }
                     for nth in 0..count {
@@ -177,9 +268,9 @@ impl<L: Vector> Tile<L> {
         );
     }
 
-    pub fn commit(&mut self, step: &Context<L>, records: &Records, opening: bool) {
+    pub fn commit(&mut self, step: &Context<L>, records: &Records, substep: Substep) {
         if self.has_bullets {
-            return self.commit_one_at_a_time(step, records, opening);
+            return self.commit_one_at_a_time(step, records, substep);
         }
         let (around, integrator, kicks) = (&step.around, self.integrator(step), !step.scalar.pool.has_joint_forces());
         L::run(
@@ -188,16 +279,16 @@ impl<L: Vector> Tile<L> {
                 let each = self.members.iter().zip(&mut self.particles).zip(&self.proposals);
                 for (nth, ((member, particle), &proposed)) in each.enumerate() {
                     let motion = correct(&around.world, proposed, records.displacements(nth) - proposed.displacement);
-                    let end = around.collide_and_commit(member.mover(integrator, opening), *particle, motion, None);
+                    let end = around.collide_and_commit(member.mover(integrator, substep), *particle, motion, None);
                     particle.set_where(member.moves(), if kicks { around.kick(integrator, end, None) } else { end });
                 }
             },
         );
     }
 
-    fn commit_one_at_a_time(&mut self, step: &Context<L>, records: &Records, opening: bool) {
+    fn commit_one_at_a_time(&mut self, step: &Context<L>, records: &Records, substep: Substep) {
         for (place, slot) in self.slots.clone().enumerate() {
-            if let Some(mover) = step.scalar.mover(slot, opening) {
+            if let Some(mover) = step.scalar.mover(slot, substep) {
                 let (particle, proposed) = (lanes::get(&self.particles, place), lanes::get(&self.proposals, place));
                 let end = step.scalar.commit(slot, mover, particle, proposed, records.0[place].displacement());
                 lanes::set(&mut self.particles, place, end);
@@ -217,4 +308,10 @@ impl<L: Vector> Tile<L> {
             },
         );
     }
+}
+
+#[inline(always)]
+fn position<L: Vector>(positions: &[[f32; 4]], cells: L) -> Vec3<L> {
+    let [x, y, z, _] = L::fetch(positions, cells);
+    Vec3::new(x, y, z)
 }

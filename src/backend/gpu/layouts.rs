@@ -8,32 +8,41 @@ use crate::{backend, model};
 type Vec3f = [f32; 3];
 
 shader_structs! {
-    World { gravity: Vec3f, drag: f32, h: f32, inverse_h: f32, resting_speed: f32, least_softness: f32, speed_limit: f32, padding: [u32; 3] }
+    World { gravity: Vec3f, drag: f32, h: f32, inverse_h: f32, resting_speed: f32, least_softness: f32, speed_limit: f32, time: f32, step: u32, padding: u32 }
     Motion { displacement: Vec3f, padding: u32, velocity: Vec3f, padding_2: u32 }
     Surface {
         centre: Vec3f, form: u32,
         across: Vec3f, rounding: f32,
         up: Vec3f, friction: f32,
         along: Vec3f, restitution: f32,
-        half_size: Vec3f, padding: u32,
+        half_size: Vec3f, field: u32,
     }
     Weight { mass: f32, inverse_mass: f32 }
     Ring { slots: u32, oldest_slot: u32, live: u32, elders: u32 }
     Nozzle { position: Vec3f, radius: f32, velocity: Vec3f, key: u32, velocity_spread: Vec3f, padding: u32 }
     Births { first_tick: u32, ticks_between: u32, ticks_per_substep: u32, oldest_number: u32 }
     Tether { pin: u32, length: f32 }
-    Member { tethers: [Tether; 2], radius: f32, mass: f32, bullet: u32 }
+    Member { tethers: [Tether; 2], radius: f32, bullet: u32 }
     Pull { acceleration: Vec3f, potential: f32 }
     Attractor { position: Vec3f, strength: f32, softening: f32, padding: [u32; 3] }
     Spring { stiffness: f32, rest: f32, damping: f32 }
     SpringEnd { other: u32, spring: Spring }
     Progress { displacement: Vec3f, inverse_mass: f32 }
     Constraint { particles: [u32; 2], rest: f32, compliance: f32 }
+    Sail { face: f32, lift: f32, skin: f32, bluff: f32, scoop: f32 }
+    Rider { position: Vec3f, slot: u32, surface: u32, padding: [u32; 3] }
+    Balloon { slots: [u32; 2], volumes: [f32; 2], fray: u32, padding: u32 }
+    Stitch { members: [u32; 2], open: f32, duration: f32 }
+    Wish { span: Vec3f, strain: f32, slot: u32, leaving: u32, padding: [u32; 2] }
+    Fray { wish: Wish, slot: u32, limit: f32, leader: u32, body_has_torn: u32, born: [u32; 3], is_spent: u32 }
+    Crease { rests: [f32; 2], sides: [u32; 2], fray: u32, mass: f32 }
+    Wiring { corners: [u32; 4], offsets: [u32; 4], twins: [u32; 2], constraint: u32, home: u32 }
     Summary { low: Vec3f, kinetic: f32, high: Vec3f, potential: f32, not_finite: u32, padding: [u32; 3] }
 
-    Advance { first: u32, count: u32, chunk_start: u32, first_substep: u32, end_substep: u32, opening: u32, radius: f32 }
-    Joint { first: u32, end: u32, first_source: u32, end_source: u32, number: u32, opening: u32, at_start: u32, gravitation: f32, softening: f32 }
-    Project { first_patch: u32, opening: u32, later_iteration: u32, edge_shift: u32, hinge_shift: u32 }
+    Substep { number: u32, opening: u32 }
+    Advance { first: u32, count: u32, chunk_start: u32, first_substep: u32, end_substep: u32, opening: u32, radius: f32, bluff: f32 }
+    Joint { first: u32, end: u32, first_source: u32, end_source: u32, number: u32, opening: u32, substep: u32, at_start: u32, gravitation: f32, softening: f32 }
+    Project { first_patch: u32, substep: u32, opening: u32, later_iteration: u32, edge_shift: u32, hinge_shift: u32, edge_lags: u32, hinge_lags: u32 }
     Measure { first: u32, count: u32, first_slot: u32, first_summary: u32 }
 }
 
@@ -45,9 +54,15 @@ pub fn widen([x, y, z]: Vec3f) -> Vec3<f64> {
     Vec3::new(x, y, z).cast()
 }
 
-impl From<&model::Settings> for World {
-    fn from(settings: &model::Settings) -> Self {
-        let world = settings.world::<f64>();
+impl From<crate::plan::Substep> for Substep {
+    fn from(substep: crate::plan::Substep) -> Self {
+        Self { number: substep.number, opening: substep.opening.into() }
+    }
+}
+
+impl From<&model::Moment> for World {
+    fn from(moment: &model::Moment) -> Self {
+        let (settings, world) = (&moment.settings, moment.settings.world::<f64>());
         Self {
             gravity: narrow(world.gravity),
             drag: world.drag as f32,
@@ -56,7 +71,9 @@ impl From<&model::Settings> for World {
             resting_speed: world.resting_speed as f32,
             least_softness: world.least_softness as f32,
             speed_limit: settings.speed_limit.unwrap_or_default() as f32,
-            padding: [0; 3],
+            time: moment.time() as f32,
+            step: (moment.step + 1).min(u32::MAX.into()) as u32,
+            padding: 0,
         }
     }
 }
@@ -92,12 +109,19 @@ impl From<&model::SpringEnd> for SpringEnd {
     }
 }
 
-impl From<&collide::Surface<f64>> for Surface {
-    fn from(surface: &collide::Surface<f64>) -> Self {
+impl Surface {
+    /// `field_starts` are in their table.
+    pub fn new(surface: &collide::Surface<f64>, field_starts: &[u32]) -> Self {
+        let (form, field) = match surface.form {
+            collide::Form::Plane => (0, 0),
+            collide::Form::Solid => (1, 0),
+            collide::Form::Hollow => (2, 0),
+            collide::Form::Mesh(number) => (3, field_starts[number as usize]),
+        };
         let [across, up, along] = surface.axes.map(narrow);
         Self {
             centre: narrow(surface.centre),
-            form: surface.form as u32,
+            form,
             across,
             rounding: surface.rounding as f32,
             up,
@@ -105,7 +129,7 @@ impl From<&collide::Surface<f64>> for Surface {
             along,
             restitution: surface.restitution as f32,
             half_size: narrow(surface.half_size),
-            padding: 0,
+            field,
         }
     }
 }

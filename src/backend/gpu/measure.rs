@@ -33,7 +33,7 @@ impl Meter {
         let (mut dispatches, mut parts, mut first_summary) = (Vec::new(), Vec::new(), 0);
         for (body, stored) in storage.bodies.iter().enumerate() {
             let start = first_summary as usize;
-            let mut constants = super::passes::surroundings(model, false);
+            let mut constants = super::surroundings::constants(model, None);
             constants.push((
                 "HAS_JOINTS",
                 (model.pool.has_joint_forces() && !matches!(model.bodies[body].home, Home::Free)).into(),

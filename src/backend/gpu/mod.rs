@@ -5,7 +5,10 @@ mod measure;
 mod passes;
 mod pool;
 mod programs;
+mod section;
+mod skin;
 mod storage;
+mod surroundings;
 #[cfg(test)]
 mod tests;
 
@@ -24,7 +27,7 @@ use crate::error::Result;
 use crate::kernel::Particle;
 use crate::kernel::force::Pull;
 use crate::kernel::integrate::Integrator;
-use crate::model::{Model, Moment, Settings};
+use crate::model::{Model, Moment, Settings, Tears};
 use crate::plan::{COARSE_GRAIN, Pass};
 
 /// The free particles, or the constraints, in one buffer: the 128 MiB that every GPU binds, and half of the workgroups that it dispatches.
@@ -50,6 +53,7 @@ pub struct GpuBackend {
 impl GpuBackend {
     pub fn new(gpu: Gpu, model: Arc<Model>, chunk: u32) -> Result<Self> {
         let (storage, mut pipelines) = (Storage::new(&gpu, &model, chunk)?, Pipelines::default());
+        storage.pool.write(&gpu, &model.pool, &model.pool.tearing.whole());
         let meter = Meter::new(&gpu, &model, &storage, &mut pipelines)?;
         let (dispatches, queued) = Default::default();
         Ok(Self { gpu, model, storage, meter, pipelines, dispatches, built_for: None, queued, dispatched: 0 })
@@ -60,17 +64,25 @@ impl GpuBackend {
         &self.storage.bodies[body].spans[chunk].heads
     }
 
+    /// The slot at each corner of the pool's skin.
+    pub fn corners(&self) -> &wgpu::Buffer {
+        &self.storage.pool.skin.corners
+    }
+
     pub fn pool_positions(&self) -> &wgpu::Buffer {
         &self.storage.pool.heads
     }
 
     /// Sets what the step's passes read, and cuts them into submissions that no watchdog will end.
-    fn begin<'a>(&mut self, moment: &Moment, mut passes: &'a [Pass]) -> Vec<&'a [Pass]> {
+    fn begin<'a>(&mut self, moment: &Moment, mut passes: &'a [Pass]) -> Result<Vec<&'a [Pass]>> {
         let settings = moment.settings;
-        if !self.built_for.replace(settings).is_some_and(|old| passes::same_dispatches(&old, &settings)) {
+        let has_new_table = self.storage.around.set_timetable(&self.gpu, &self.model, moment)?;
+        if !self.built_for.replace(settings).is_some_and(|old| passes::same_dispatches(&old, &settings))
+            || has_new_table
+        {
             self.dispatches.clear();
         }
-        self.storage.world.set(&self.gpu, (&settings).into());
+        self.storage.around.set_world(&self.gpu, &self.model, moment);
         for (body, stored) in self.model.bodies.iter().zip(&mut self.storage.bodies) {
             let roll = body.roll_call(moment);
             stored.ring.set(&self.gpu, roll.into());
@@ -80,7 +92,7 @@ impl GpuBackend {
             let count = crate::plan::fitting(&self.model, passes, COARSE_GRAIN).min(MOST_DISPATCHES_A_SUBMISSION);
             passes.split_off(..count).filter(|submission| !submission.is_empty())
         };
-        std::iter::from_fn(next).collect()
+        Ok(std::iter::from_fn(next).collect())
     }
 
     fn record(&mut self, settings: &Settings, passes: &[Pass], mut recording: wgpu::ComputePass) {
@@ -136,8 +148,26 @@ impl Backend for GpuBackend {
         self.storage.pool.read_scratch(&self.gpu, &self.model.pool)
     }
 
+    fn read_tears(&self) -> Result<Tears> {
+        self.storage.pool.skin.read_tears(&self.gpu, &self.model.pool)
+    }
+
+    fn write_tears(&mut self, tears: &Tears) -> Result<()> {
+        if tears.scars.is_empty() {
+            return Ok(());
+        }
+        self.storage.pool.write(&self.gpu, &self.model.pool.torn(tears), tears);
+        // The device rounds the pieces' masses in its own way, and a loaded state must have those very bits.
+        let (mut encoder, workgroups) =
+            (self.gpu.encoder(), (tears.scars.len() as u32).div_ceil(programs::PARTICLE_GROUP));
+        let reweigh = self.pipelines.get(&self.gpu, programs::REWEIGH, Vec::new());
+        let dispatch = reweigh.dispatch(&self.gpu, &self.storage.pool_resources(), workgroups);
+        dispatch.record(&mut encoder.begin_compute_pass(&Default::default()));
+        self.submit(encoder)
+    }
+
     fn run(&mut self, moment: &Moment, passes: &[Pass]) -> Result<()> {
-        self.begin(moment, passes).into_iter().try_for_each(|submission| {
+        self.begin(moment, passes)?.into_iter().try_for_each(|submission| {
             let mut encoder = self.gpu.encoder();
             self.record(&moment.settings, submission, encoder.begin_compute_pass(&Default::default()));
             self.submit(encoder)
@@ -146,7 +176,7 @@ impl Backend for GpuBackend {
 
     fn run_timed(&mut self, moment: &Moment, passes: &[Pass]) -> Result<Vec<f64>> {
         let mut seconds = Vec::new();
-        for submission in self.begin(moment, passes) {
+        for submission in self.begin(moment, passes)? {
             let Some(stopwatch) = Stopwatch::new(&self.gpu, submission.len()) else {
                 return super::time_on_host(self, moment, passes);
             };
@@ -165,7 +195,7 @@ impl Backend for GpuBackend {
     }
 
     fn request_measurement(&mut self, moment: &Moment) -> Result<()> {
-        self.storage.world.set(&self.gpu, (&moment.settings).into());
+        self.storage.around.set_world(&self.gpu, &self.model, moment);
         for (body, stored) in self.model.bodies.iter().zip(&mut self.storage.bodies) {
             stored.ring.set(&self.gpu, body.roll_call_at(moment.time()).into());
             stored

@@ -7,9 +7,8 @@ use super::programs::{self, PARTICLE_GROUP, Pipelines, Program};
 use super::storage::Storage;
 use crate::device::Gpu;
 use crate::device::shader::{Constants, Dispatch, Resources};
-use crate::kernel::collide::Form;
 use crate::model::{Model, Settings};
-use crate::plan::{Pass, Start};
+use crate::plan::{Pass, Start, Substep};
 
 pub struct Builder<'a> {
     pub gpu: &'a Gpu,
@@ -23,19 +22,15 @@ pub struct Builder<'a> {
 pub fn same_dispatches(one: &Settings, other: &Settings) -> bool {
     let built_in = |settings: &Settings| {
         let integrators = (settings.particle_integrator, settings.cloth_integrator);
-        (integrators, settings.substeps, settings.iterations > 1, settings.speed_limit.is_some())
+        (
+            integrators,
+            settings.substeps,
+            settings.iterations > 1,
+            settings.speed_limit.is_some(),
+            settings.turbulence * settings.wind.length() > 0.0,
+        )
     };
     built_in(one) == built_in(other)
-}
-
-/// The constants of `shaders/shared/surroundings.wgsl`.
-pub fn surroundings(model: &Model, limits_speed: bool) -> Constants {
-    vec![
-        ("SURFACES", model.surfaces.len() as u32),
-        ("ONLY_PLANES", model.surfaces.iter().all(|surface| surface.form == Form::Plane).into()),
-        ("ATTRACTORS", model.attractors.len() as u32),
-        ("LIMITS_SPEED", limits_speed.into()),
-    ]
 }
 
 impl Builder<'_> {
@@ -60,6 +55,7 @@ impl Builder<'_> {
                         end_substep: substeps.end,
                         opening: opening.into(),
                         radius: about.radius as f32,
+                        bluff: self.model.air.as_ref().map_or(0.0, |air| air.sail(about, 1.0).bluff as f32),
                     };
                     let workgroups = job.count.div_ceil(PARTICLE_GROUP);
                     self.dispatch(
@@ -72,9 +68,9 @@ impl Builder<'_> {
                 });
                 chunks.collect()
             }
-            Pass::Probe { at_start, opening } => self.joint(
+            Pass::Probe { at_start, substep: Substep { number, opening } } => self.joint(
                 programs::PROBE,
-                layouts::Joint { at_start: at_start.into(), opening: opening.into(), ..whole_pool },
+                layouts::Joint { at_start: at_start.into(), substep: number, opening: opening.into(), ..whole_pool },
             ),
             Pass::Springs { opening } => {
                 self.joint(programs::SPRINGS, layouts::Joint { opening: opening.into(), ..whole_pool })
@@ -92,11 +88,13 @@ impl Builder<'_> {
             Pass::Kick => self.joint(programs::KICK, whole_pool),
             Pass::Project { phase, start } => {
                 let patches = &pool.schedule.phases[phase as usize];
+                let substep = if let Start::Integrate { substep } = start { substep } else { Substep::default() };
                 let constants = vec![
                     ("INTEGRATES", matches!(start, Start::Integrate { .. }).into()),
                     ("FIRST_PHASE", (phase == 0).into()),
                     ("HAS_TETHERS", (!pool.tethers.is_empty()).into()),
                     ("KEEPS_MULTIPLIERS", (self.settings.iterations > 1).into()),
+                    ("IS_DAMPED", pool.is_damped.into()),
                 ];
                 let sections = storage.pool.sections.iter().map(|section| {
                     (section, patches.start.max(section.patches.start)..patches.end.min(section.patches.end))
@@ -104,7 +102,10 @@ impl Builder<'_> {
                 let each = sections.filter(|(_, patches)| !patches.is_empty()).flat_map(|(section, patches)| {
                     let job = layouts::Project {
                         first_patch: patches.start,
-                        opening: (start == Start::Integrate { opening: true }).into(),
+                        substep: substep.number,
+                        opening: substep.opening.into(),
+                        edge_lags: storage.pool.lags[0],
+                        hinge_lags: storage.pool.lags[1],
                         later_iteration: (start == Start::LaterIteration).into(),
                         edge_shift: (section.edges.start as u32).wrapping_neg(),
                         hinge_shift: (section.edges.len() as u32).wrapping_sub(section.hinges.start as u32),
@@ -113,18 +114,51 @@ impl Builder<'_> {
                 });
                 each.collect()
             }
-            Pass::Commit { opening } => {
+            Pass::CarryPins { substep } => self.over(programs::CARRY_PINS, substep, pool.riders.len()),
+            Pass::Areas => self.over(programs::SUM_AREAS, Substep::default(), pool.body_slots as usize),
+            Pass::Blow { substep } => self.over(programs::BLOW_POOL, substep, pool.body_slots as usize),
+            Pass::Inflate { substep } => {
+                self.over(programs::INFLATE, substep, pool.balloons.len() * PARTICLE_GROUP as usize)
+            }
+            Pass::Sew { substep } => self.over(programs::SEW, substep, pool.stitches.len()),
+            Pass::Strain => self.over(programs::STRAIN, Substep::default(), pool.tearing.frays.len()),
+            Pass::Split => {
+                let mut all = self.over(programs::SPLIT, Substep::default(), pool.tearing.frays.len());
+                all.extend(self.over(programs::REWEIGH, Substep::default(), pool.tearing.frays.len()));
+                for section in storage.pool.sections.iter().filter(|section| section.wired > 0) {
+                    all.extend(self.on_pool(
+                        programs::REWIRE,
+                        Vec::new(),
+                        section.resources(),
+                        0_u32,
+                        section.wired.div_ceil(PARTICLE_GROUP),
+                    ));
+                }
+                all
+            }
+            Pass::Commit { substep } => {
                 let has_bullets = pool.members.iter().any(|member| member.bullet);
                 let constants = vec![("HAS_BULLETS", has_bullets.into()), ("KICKS", (!pool.has_joint_forces()).into())];
                 self.on_pool(
                     programs::COMMIT,
                     constants,
                     Vec::new(),
-                    u32::from(opening),
+                    layouts::Substep::from(substep),
                     pool.body_slots.div_ceil(PARTICLE_GROUP),
                 )
             }
         }
+    }
+
+    /// An invocation for each of so many things.
+    fn over(&mut self, program: Program, substep: Substep, count: usize) -> Vec<Dispatch> {
+        self.on_pool(
+            program,
+            Vec::new(),
+            Vec::new(),
+            layouts::Substep::from(substep),
+            (count as u32).div_ceil(PARTICLE_GROUP),
+        )
     }
 
     fn joint(&mut self, program: Program, job: layouts::Joint) -> Vec<Dispatch> {
@@ -154,7 +188,7 @@ impl Builder<'_> {
         job: impl Pod,
         workgroups: u32,
     ) -> Dispatch {
-        constants.extend(surroundings(self.model, self.settings.speed_limit.is_some()));
+        constants.extend(super::surroundings::constants(self.model, Some(self.settings)));
         let job = self.gpu.uniform(job);
         let resources = [resources, vec![("job", job.as_entire_binding())]].concat();
         self.pipelines.get(self.gpu, program, constants).dispatch(self.gpu, &resources, workgroups)

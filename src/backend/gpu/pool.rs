@@ -5,14 +5,15 @@ use std::ops::Range;
 use wgpu::Buffer;
 
 use super::layouts::{self, widen};
+use super::section::Section;
+use super::skin::SkinStorage;
 use super::storage::particle_buffers;
 use crate::backend::Scratch;
 use crate::device::Gpu;
 use crate::device::shader::{Resources, buffers};
 use crate::error::{Error, Result};
 use crate::kernel::force::Pull;
-use crate::model::Pool;
-use crate::model::schedule::Schedule;
+use crate::model::{Pool, Tears};
 use crate::text::grouped;
 
 pub const PATCH_WORDS: u32 = 6;
@@ -29,48 +30,15 @@ pub struct PoolStorage {
     proposals: Buffer,
     table: Buffer,
     pub sections: Vec<Section>,
-}
-
-/// A run of patches whose edges, and then hinges, fit one binding.
-pub struct Section {
-    pub patches: Range<u32>,
-    /// Their numbers in the schedule.
-    pub edges: Range<usize>,
-    pub hinges: Range<usize>,
-    constraints: Buffer,
-    multipliers: Buffer,
-}
-
-impl Section {
-    fn all(gpu: &Gpu, schedule: &Schedule, most: usize) -> Result<Vec<Self>> {
-        let (mut sections, mut first) = (Vec::new(), 0);
-        let size = |patches: Range<usize>| {
-            schedule.spans(&schedule.patches[patches]).map(|span| span.len()).iter().sum::<usize>()
-        };
-        while first < schedule.patches.len() {
-            let end = (first + 2..=schedule.patches.len())
-                .take_while(|&end| size(first..end) <= most)
-                .last()
-                .unwrap_or(first + 1);
-            let [edges, hinges] = schedule.spans(&schedule.patches[first..end]);
-            let own = schedule.edges.constraints[edges.clone()].iter().map(layouts::Constraint::from);
-            let own: Vec<_> = own.chain(schedule.hinges.constraints[hinges.clone()].iter().map(Into::into)).collect();
-            let (constraints, multipliers) =
-                (gpu.storage_with("edges and hinges", &own)?, gpu.storage::<f32>("multipliers", own.len())?);
-            sections.push(Self { patches: first as u32..end as u32, edges, hinges, constraints, multipliers });
-            first = end;
-        }
-        Ok(sections)
-    }
-
-    pub fn resources(&self) -> Resources<'_> {
-        buffers([("constraints", &self.constraints), ("multipliers", &self.multipliers)])
-    }
+    pub skin: SkinStorage,
+    pub weights: Buffer,
+    /// Where in the table the edges' lags start, and the hinges'.
+    pub lags: [u32; 2],
 }
 
 impl PoolStorage {
     pub fn new(gpu: &Gpu, pool: &Pool, chunk: u32) -> Result<Self> {
-        let (count, schedule) = (pool.members.len(), &pool.schedule);
+        let count = pool.members.len();
         let most = gpu.device.limits().max_storage_buffer_binding_size / size_of::<layouts::Motion>() as u64;
         if count as u64 > most {
             let (count, most) = (grouped(count as u64), grouped(most));
@@ -79,20 +47,11 @@ impl PoolStorage {
                 gpu.name
             )));
         }
-        let members = pool.members.iter().enumerate().map(|(slot, member)| layouts::Member {
-            tethers: pool.tethers.get(slot).map_or_else(Default::default, |tethers| tethers.map(Into::into)),
-            radius: member.radius as f32,
-            mass: member.mass as f32,
-            bullet: member.bullet.into(),
-        });
-        let at_rest = pool
-            .members
-            .iter()
-            .map(|member| layouts::Progress { displacement: [0.0; 3], inverse_mass: member.inverse_mass as f32 });
         let (heads, tails) = particle_buffers(gpu, count)?;
         let anchors: Vec<[f32; 4]> = pool.anchors.iter().map(|anchor| anchor.as_vec3().extend(0.0).into()).collect();
         gpu.write(&heads, pool.body_slots as usize, &anchors);
         let springs: Vec<layouts::SpringEnd> = pool.springs.items.iter().map(Into::into).collect();
+        let (table, lags) = table(pool);
         Ok(Self {
             heads,
             tails,
@@ -100,16 +59,41 @@ impl PoolStorage {
             probes: gpu.storage::<layouts::Motion>("probes", pool.joint_slots())?,
             spring_starts: gpu.storage_with("springs", &pool.springs.starts[..=pool.joint_slots()])?,
             springs: gpu.storage_with("springs", &springs)?,
-            sections: Section::all(gpu, schedule, chunk as usize)?,
-            members: gpu.storage_with("tethers", &members.collect::<Vec<_>>())?,
-            progress: gpu.storage_with("displacements", &at_rest.collect::<Vec<_>>())?,
+            sections: Section::all(gpu, pool, chunk as usize)?,
+            skin: SkinStorage::new(gpu, pool)?,
+            weights: gpu.storage::<layouts::Weight>("masses", count)?,
+            lags,
+            members: gpu.storage::<layouts::Member>("tethers", count)?,
+            progress: gpu.storage::<layouts::Progress>("displacements", count)?,
             proposals: gpu.storage::<layouts::Motion>("proposals", count)?,
-            table: gpu.storage_with("patches", &table(schedule))?,
+            table: gpu.storage_with("patches", &table)?,
         })
     }
 
+    /// Fills in all that tearing can change. `pool` has these tears in it.
+    pub fn write(&self, gpu: &Gpu, pool: &Pool, tears: &Tears) {
+        let members = pool.members.iter().enumerate().map(|(slot, member)| layouts::Member {
+            tethers: pool.tethers.get(slot).map_or_else(Default::default, |tethers| tethers.map(Into::into)),
+            radius: member.radius as f32,
+            bullet: member.bullet.into(),
+        });
+        let weights = pool
+            .members
+            .iter()
+            .map(|member| layouts::Weight { mass: member.mass as f32, inverse_mass: member.inverse_mass as f32 });
+        let at_rest = weights
+            .clone()
+            .map(|weight| layouts::Progress { displacement: [0.0; 3], inverse_mass: weight.inverse_mass });
+        gpu.write(&self.members, 0, &members.collect::<Vec<_>>());
+        gpu.write(&self.progress, 0, &at_rest.collect::<Vec<_>>());
+        gpu.write(&self.weights, 0, &weights.collect::<Vec<_>>());
+        self.sections.iter().for_each(|section| section.write(gpu, pool));
+        self.skin.write(gpu, pool, tears);
+    }
+
     pub fn resources(&self) -> Resources<'_> {
-        buffers([
+        let own = buffers([
+            ("weights", &self.weights),
             ("heads", &self.heads),
             ("tails", &self.tails),
             ("members", &self.members),
@@ -120,7 +104,8 @@ impl PoolStorage {
             ("joints", &self.joints),
             ("spring_starts", &self.spring_starts),
             ("springs", &self.springs),
-        ])
+        ]);
+        [own, self.skin.resources()].concat()
     }
 
     pub fn read_joints(&self, gpu: &Gpu, slots: Range<u32>) -> Result<Vec<Pull<f64>>> {
@@ -144,6 +129,8 @@ impl PoolStorage {
                 .into_iter()
                 .map(Into::into)
                 .collect(),
+            areas: self.skin.read_areas(gpu, pool)?,
+            wishes: self.skin.read_wishes(gpu, pool)?,
             joints: self.read_joints(gpu, 0..pool.joint_slots() as u32)?,
             proposals: gpu.read::<layouts::Motion>(&self.proposals, 0, count)?.into_iter().map(Into::into).collect(),
             displacements: progress.iter().map(|so_far| widen(so_far.displacement)).collect(),
@@ -152,8 +139,9 @@ impl PoolStorage {
     }
 }
 
-/// The schedule as `shaders/pass/project.wgsl` reads it.
-fn table(schedule: &Schedule) -> Vec<u32> {
+/// The schedule as `shaders/pass/project.wgsl` reads it, and where its lags start.
+fn table(pool: &Pool) -> (Vec<u32>, [u32; 2]) {
+    let schedule = &pool.schedule;
     let members_at = schedule.patches.len() as u32 * PATCH_WORDS;
     let edges_at = members_at + schedule.members.len() as u32;
     let hinges_at = edges_at + schedule.edges.starts.len() as u32;
@@ -161,7 +149,16 @@ fn table(schedule: &Schedule) -> Vec<u32> {
         let ranges = [(&patch.members, members_at), (&patch.edge_colours, edges_at), (&patch.hinge_colours, hinges_at)];
         ranges.into_iter().flat_map(|(range, at)| [at + range.start, at + range.end])
     });
-    headers
+    let mut table: Vec<u32> = headers
         .chain(schedule.members.iter().chain(&schedule.edges.starts).chain(&schedule.hinges.starts).copied())
-        .collect()
+        .collect();
+    let starts = [table.len(), table.len() + schedule.edges.constraints.len()].map(|start| start as u32);
+    let lags = schedule
+        .edges
+        .constraints
+        .iter()
+        .map(|edge| edge.lag)
+        .chain(schedule.hinges.constraints.iter().map(|hinge| hinge.lag));
+    table.extend(lags.take_while(|_| pool.is_damped).map(f32::to_bits));
+    (table, starts)
 }

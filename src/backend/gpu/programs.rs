@@ -21,6 +21,10 @@ pub const KERNELS: &str = wgsl![
     "kernel/tether",
     "kernel/collide",
     "kernel/sweep",
+    "kernel/air",
+    "kernel/balloon",
+    "kernel/seam",
+    "kernel/tear",
 ];
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
@@ -29,8 +33,11 @@ pub struct Program {
     own_source: &'static str,
 }
 
-const SHARED: &str = wgsl!["shared/store", "shared/surroundings"];
+const SHARED: &str = wgsl!["shared/store", "shared/field", "shared/surroundings"];
 const JOINT: &str = wgsl!["shared/pool", "pass/joint"];
+
+const CLOTH: &str = wgsl!["shared/pool", "shared/skin", "pass/cloth"];
+const TEAR: &str = wgsl!["shared/pool", "shared/skin", "pass/tear"];
 
 pub const ADVANCE: Program = Program { entry_point: "advance", own_source: wgsl!["pass/advance"] };
 pub const PROBE: Program = Program { entry_point: "probe", own_source: JOINT };
@@ -40,11 +47,20 @@ pub const STAGE: Program = Program { entry_point: "stage_pool", own_source: JOIN
 pub const KICK: Program = Program { entry_point: "kick_pool", own_source: JOINT };
 pub const PROJECT: Program = Program { entry_point: "project", own_source: wgsl!["shared/pool", "pass/project"] };
 pub const COMMIT: Program = Program { entry_point: "commit_pool", own_source: wgsl!["shared/pool", "pass/commit"] };
+pub const CARRY_PINS: Program = Program { entry_point: "carry_pins", own_source: CLOTH };
+pub const SUM_AREAS: Program = Program { entry_point: "sum_areas", own_source: CLOTH };
+pub const BLOW_POOL: Program = Program { entry_point: "blow_pool", own_source: CLOTH };
+pub const INFLATE: Program = Program { entry_point: "inflate", own_source: CLOTH };
+pub const SEW: Program = Program { entry_point: "sew", own_source: CLOTH };
+pub const STRAIN: Program = Program { entry_point: "strain", own_source: TEAR };
+pub const SPLIT: Program = Program { entry_point: "split", own_source: TEAR };
+pub const REWEIGH: Program = Program { entry_point: "reweigh", own_source: TEAR };
+pub const REWIRE: Program = Program { entry_point: "rewire", own_source: TEAR };
 pub const MEASURE: Program = Program { entry_point: "measure", own_source: wgsl!["pass/measure"] };
 
 /// One for each source.
 #[cfg(test)]
-pub const ALL: [Program; 5] = [ADVANCE, PROBE, PROJECT, COMMIT, MEASURE];
+pub const ALL: [Program; 7] = [ADVANCE, SEW, SPLIT, PROBE, PROJECT, COMMIT, MEASURE];
 
 impl Program {
     pub fn source(self) -> String {

@@ -2,22 +2,21 @@
 
 use std::ops::Range;
 
-use wgpu::{Buffer, BufferUsages};
+use wgpu::Buffer;
 
 use super::layouts::{self, narrow, widen};
 use super::pool::PoolStorage;
+use super::surroundings::Surroundings;
 use crate::device::shader::{Resources, buffers};
 use crate::device::{Gpu, Uniform};
 use crate::error::{Error, Result};
 use crate::kernel::Particle;
-use crate::model::joint::MOST_ATTRACTORS;
-use crate::model::{Body, Home, MOST_SURFACES, Model};
+use crate::model::{Body, Home, Model};
 use crate::plan::pieces;
 use crate::text::grouped;
 
 pub struct Storage {
-    pub world: Uniform<layouts::World>,
-    scenery: Buffer,
+    pub around: Surroundings,
     pub bodies: Vec<BodyStorage>,
     pub pool: PoolStorage,
 }
@@ -42,15 +41,9 @@ pub struct Span {
 
 impl Storage {
     pub fn new(gpu: &Gpu, model: &Model, chunk: u32) -> Result<Self> {
-        let mut surfaces: Vec<layouts::Surface> = model.surfaces.iter().map(Into::into).collect();
-        surfaces.resize(MOST_SURFACES, Default::default());
-        let mut attractors: Vec<layouts::Attractor> = model.attractors.iter().map(Into::into).collect();
-        attractors.resize(MOST_ATTRACTORS, Default::default());
-        let scenery = [bytemuck::cast_slice(&surfaces), bytemuck::cast_slice(&attractors)];
         let pool = PoolStorage::new(gpu, &model.pool, chunk)?;
         Ok(Self {
-            world: Uniform::new(gpu),
-            scenery: gpu.buffer_with::<u8>("scenery", &scenery.concat(), BufferUsages::UNIFORM),
+            around: Surroundings::new(gpu, model)?,
             bodies: model.bodies.iter().map(|body| BodyStorage::new(gpu, body, &pool, chunk)).collect::<Result<_>>()?,
             pool,
         })
@@ -68,15 +61,11 @@ impl Storage {
             ("tails", &span.tails),
             ("weights", &span.weights),
         ]);
-        [self.surroundings(), own].concat()
+        [self.around.resources(), own].concat()
     }
 
     pub fn pool_resources(&self) -> Resources<'_> {
-        [self.surroundings(), self.pool.resources()].concat()
-    }
-
-    fn surroundings(&self) -> Resources<'_> {
-        buffers([("world", &self.world.buffer), ("scenery", &self.scenery)])
+        [self.around.resources(), self.pool.resources()].concat()
     }
 }
 
@@ -86,24 +75,24 @@ pub fn particle_buffers(gpu: &Gpu, count: usize) -> Result<(Buffer, Buffer)> {
 
 impl BodyStorage {
     fn new(gpu: &Gpu, body: &Body, pool: &PoolStorage, chunk: u32) -> Result<Self> {
-        let weights: Vec<layouts::Weight> = body.in_slot_order(&body.weights).iter().map(Into::into).collect();
-        let span = |slots: Range<u32>, first, (heads, tails)| {
-            let own = if weights.len() == 1 { &weights } else { &weights[slots.start as usize..slots.end as usize] };
-            Ok(Span { slots, first, heads, tails, weights: gpu.storage_with("masses", own)? })
+        let chunk_of = |slots: Range<u32>| {
+            // No graphics API says beforehand how much a card will give. Nothing has been written yet.
+            let (heads, tails) = particle_buffers(gpu, slots.len()).map_err(|error| match error {
+                Error::Input(cause) => {
+                    Error::Input(format!("{cause}; {} of `{}` would fit", grouped(slots.start.into()), body.name))
+                }
+                other => other,
+            })?;
+            let own = body.weights.get(slots.start as usize..slots.end as usize).unwrap_or(&body.weights);
+            let weights = gpu.storage_with("masses", &own.iter().map(layouts::Weight::from).collect::<Vec<_>>())?;
+            Ok(Span { slots, first: 0, heads, tails, weights })
         };
         let spans = match body.home {
-            Home::Pool { first, .. } => vec![span(0..body.slots, first, (pool.heads.clone(), pool.tails.clone()))?],
-            Home::Free => pieces(body.slots, chunk.into())
-                .map(|slots| match particle_buffers(gpu, slots.len()) {
-                    // No graphics API says beforehand how much a card will give. Nothing has been written yet.
-                    Err(Error::Input(cause)) => Err(Error::Input(format!(
-                        "{cause}; {} of `{}` would fit",
-                        grouped(slots.start.into()),
-                        body.name
-                    ))),
-                    buffers => span(slots, 0, buffers?),
-                })
-                .collect::<Result<_>>()?,
+            Home::Pool { first, .. } => {
+                let [heads, tails, weights] = [&pool.heads, &pool.tails, &pool.weights].map(Buffer::clone);
+                vec![Span { slots: 0..body.room(), first, heads, tails, weights }]
+            }
+            Home::Free => pieces(body.slots, chunk.into()).map(chunk_of).collect::<Result<_>>()?,
         };
         let nozzle = body.emitter().map_or_else(layouts::Nozzle::default, |emitter| emitter.nozzle.into());
         Ok(Self {

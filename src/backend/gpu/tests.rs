@@ -7,7 +7,8 @@ use super::*;
 use crate::device::Adapters;
 use crate::device::shader::assert_portable;
 use crate::error::Error;
-use crate::kernel::collide::Form;
+use crate::kernel::air::Flow;
+use crate::kernel::field;
 use crate::math::{TINY, random};
 use crate::model::MOST_SURFACES;
 use crate::model::schedule::PATCH_SIZE;
@@ -22,9 +23,20 @@ fn every_program_translates_for_every_platform_with_the_layouts_and_constants_of
     let integrators =
         Integrator::ALL.map(|each| (each.name().to_uppercase().replace('-', "_"), f64::from(each as u32)));
     let others = [
-        ("PLANE", f64::from(Form::Plane as u32)),
-        ("SOLID", f64::from(Form::Solid as u32)),
-        ("HOLLOW", f64::from(Form::Hollow as u32)),
+        ("JET", f64::from(Flow::Jet as u32)),
+        ("VORTEX", f64::from(Flow::Vortex as u32)),
+        ("WAVE", f64::from(Flow::Wave as u32)),
+        ("BRICK", field::BRICK.into()),
+        ("TWO_SIDED", field::TWO_SIDED),
+        ("GLANCES", field::GLANCES.into()),
+        ("BULLET_GLANCES", field::BULLET_GLANCES.into()),
+        ("TABLE_WIDTH", crate::device::table::TABLE_WIDTH.into()),
+        ("FILLING_TIME", crate::kernel::balloon::FILLING_TIME),
+        ("IMMOVABLE", crate::kernel::seam::IMMOVABLE),
+        ("DASHPOT_SOFTNESS", crate::kernel::constraint::DASHPOT_SOFTNESS),
+        ("PARTED", crate::kernel::tear::PARTED),
+        ("NEVER", crate::model::tearing::NEVER),
+        ("COPIES", crate::kernel::tear::COPIES.into()),
         ("TINY", TINY),
         ("STILL", crate::kernel::integrate::STILL),
         ("MOST_BOUNCES", crate::kernel::sweep::MOST_BOUNCES.into()),

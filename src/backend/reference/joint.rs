@@ -9,10 +9,12 @@ use crate::kernel::integrate::{Integrator, Stages, first_probe, stride};
 use crate::kernel::{Motion, Particle};
 use crate::math::{Scalar, Vec3};
 use crate::model::SpringEnd;
+use crate::plan::Substep;
 
 impl<S: Scalar> Step<'_, S> {
-    pub fn probe(&self, particles: &mut [Particle<S>], scratch: &mut Scratch<S>, at_start: bool, opening: bool) {
-        for (slot, mover) in self.movers(opening) {
+    pub fn probe(&self, particles: &mut [Particle<S>], scratch: &mut Scratch<S>, at_start: bool, substep: Substep) {
+        let opening = substep.opening;
+        for (slot, mover) in self.movers(substep) {
             scratch.probes[slot] = if at_start {
                 particles[slot] = self.around.extract(mover, particles[slot]);
                 first_probe(&self.around.world, mover.integrator, particles[slot], opening)
@@ -69,7 +71,9 @@ impl<S: Scalar> Step<'_, S> {
     }
 
     pub fn stage_pool(&self, particles: &[Particle<S>], scratch: &mut Scratch<S>, number: u32, opening: bool) {
-        for (slot, mover) in self.movers(opening).filter(|(_, mover)| number < mover.integrator.stages()) {
+        for (slot, mover) in
+            self.movers(Substep { number: 0, opening }).filter(|(_, mover)| number < mover.integrator.stages())
+        {
             let so_far = Stages { probe: scratch.probes[slot], proposal: scratch.proposals[slot] };
             let next =
                 self.around.stage(mover, number, particles[slot], so_far, Some(scratch.joints[slot].acceleration));
@@ -79,7 +83,7 @@ impl<S: Scalar> Step<'_, S> {
     }
 
     pub fn kick_pool(&self, particles: &mut [Particle<S>], scratch: &Scratch<S>) {
-        for (slot, mover) in self.movers(false) {
+        for (slot, mover) in self.movers(Substep::default()) {
             particles[slot] =
                 self.around.kick(mover.integrator, particles[slot], Some(scratch.joints[slot].acceleration));
         }

@@ -1,18 +1,22 @@
 //! The reference backend: plain loops, one particle at a time. `passes.rs` is the whole of the physics' order.
 
+mod cloth;
 mod joint;
 mod passes;
+mod tear;
 
 use std::ops::Range;
 use std::sync::Arc;
 
+pub use self::cloth::Progress;
 pub use self::passes::Step;
+pub use self::tear::Torn;
 use super::{Backend, BackendKind, Measurement, Observer, Scratch, Summary};
 use crate::error::Result;
 use crate::kernel::Particle;
 use crate::kernel::force::Pull;
 use crate::math::{Scalar, Vec3};
-use crate::model::{Home, Model, Moment};
+use crate::model::{Home, Model, Moment, Tears};
 use crate::plan::Pass;
 
 pub struct Reference<S> {
@@ -21,6 +25,7 @@ pub struct Reference<S> {
     free: Vec<Vec<Particle<S>>>,
     pool: Vec<Particle<S>>,
     pub scratch: Scratch<S>,
+    torn: Torn,
     measurements: Vec<Measurement>,
 }
 
@@ -31,7 +36,14 @@ impl<S: Scalar> Reference<S> {
         let free = model.bodies.iter().map(|body| vec![at_rest; body.free_slots()]).collect();
         let mut pool = vec![at_rest; model.pool.body_slots as usize];
         pool.extend(model.pool.anchors.iter().map(|&anchor| Particle { position: anchor.into(), ..at_rest }));
-        Ok(Self { free, pool, scratch: Scratch::new(&model.pool), measurements: Vec::new(), model })
+        Ok(Self {
+            free,
+            pool,
+            scratch: Scratch::new(&model.pool),
+            torn: Torn::new(&model, model.pool.tearing.whole()),
+            measurements: Vec::new(),
+            model,
+        })
     }
 
     fn particles(&self, body: usize) -> &[Particle<S>] {
@@ -41,11 +53,54 @@ impl<S: Scalar> Reference<S> {
         }
     }
 
+    /// Returns the tears, if the last pass has changed them.
+    fn run_until_split(&mut self, moment: &Moment, passes: &[Pass]) -> Result<Option<Tears>> {
+        let (step, tears) = (Step::new(&self.model, self.torn.pool(&self.model), moment)?, &self.torn.tears);
+        let (pool, scratch) = (&mut self.pool, &mut self.scratch);
+        for pass in passes {
+            match *pass {
+                Pass::Advance { body, ref slots, ref substeps, opening } => {
+                    let (about, particles) = (&self.model.bodies[body], &mut self.free[body]);
+                    let roll = about.roll_call(moment);
+                    for slot in slots.clone() {
+                        step.advance(about, &roll, slot, &mut particles[slot as usize], substeps.clone(), opening);
+                    }
+                }
+                Pass::CarryPins { substep } => {
+                    step.pool.riders.iter().for_each(|rider| pool[rider.slot as usize] = step.carried(rider, substep))
+                }
+                Pass::Areas => step.sum_areas(pool, scratch),
+                Pass::Blow { substep } => step.blow_pool(pool, scratch, substep),
+                Pass::Probe { at_start, substep } => step.probe(pool, scratch, at_start, substep),
+                Pass::Springs { opening } => step.pull_springs(pool, scratch, opening),
+                Pass::Gravitate { ref slots, ref sources } => step.gravitate(pool, scratch, slots, sources),
+                Pass::Stage { number, opening } => step.stage_pool(pool, scratch, number, opening),
+                Pass::Project { phase, start } => step.project(pool, scratch, phase, start),
+                Pass::Inflate { substep } => step.inflate(&mut (&pool[..], &mut *scratch), substep),
+                Pass::Sew { substep } => step.sew(&mut (&pool[..], &mut *scratch), substep),
+                Pass::Commit { substep } => step.commit_pool(pool, scratch, substep),
+                Pass::Kick => step.kick_pool(pool, scratch),
+                Pass::Strain => {
+                    for (fray, wish) in scratch.wishes.iter_mut().enumerate() {
+                        *wish = step.wish(fray, tears, |slot| pool[slot as usize].position);
+                    }
+                }
+                Pass::Split => {
+                    let (tears, splits) =
+                        step.split(&scratch.wishes, tears, |slot| pool[slot as usize].position).unzip();
+                    splits.iter().flatten().for_each(|&[old, new]| pool[new as usize] = pool[old as usize]);
+                    return Ok(tears);
+                }
+            }
+        }
+        Ok(None)
+    }
+
     fn summarise(&self, body: usize, moment: &Moment) -> Result<Summary> {
         let (about, particles) = (&self.model.bodies[body], self.particles(body));
-        let observer = Observer::new(self, &self.model, moment, body, 0..about.slots)?;
+        let observer = Observer::new(self, &self.model, moment, body, 0..about.room())?;
         let each = about
-            .live(moment.time())
+            .stored(moment.time())
             .map(|index| observer.summary(index, particles[about.slot(index) as usize].cast()));
         Ok(each.fold(Summary::EMPTY, Summary::merge))
     }
@@ -85,24 +140,21 @@ impl<S: Scalar> Backend for Reference<S> {
         Ok(self.scratch.cast())
     }
 
+    fn read_tears(&self) -> Result<Tears> {
+        Ok(self.torn.tears.clone())
+    }
+
+    fn write_tears(&mut self, tears: &Tears) -> Result<()> {
+        if *tears != self.torn.tears {
+            self.torn = Torn::new(&self.model, tears.clone());
+        }
+        Ok(())
+    }
+
     fn run(&mut self, moment: &Moment, passes: &[Pass]) -> Result<()> {
-        let (step, pool, scratch) = (Step::new(&self.model, moment), &mut self.pool, &mut self.scratch);
-        for pass in passes {
-            match *pass {
-                Pass::Advance { body, ref slots, ref substeps, opening } => {
-                    let (about, particles) = (&self.model.bodies[body], &mut self.free[body]);
-                    let roll = about.roll_call(moment);
-                    for slot in slots.clone() {
-                        step.advance(about, &roll, slot, &mut particles[slot as usize], substeps.clone(), opening);
-                    }
-                }
-                Pass::Probe { at_start, opening } => step.probe(pool, scratch, at_start, opening),
-                Pass::Springs { opening } => step.pull_springs(pool, scratch, opening),
-                Pass::Gravitate { ref slots, ref sources } => step.gravitate(pool, scratch, slots, sources),
-                Pass::Stage { number, opening } => step.stage_pool(pool, scratch, number, opening),
-                Pass::Project { phase, start } => step.project(pool, scratch, phase, start),
-                Pass::Commit { opening } => step.commit_pool(pool, scratch, opening),
-                Pass::Kick => step.kick_pool(pool, scratch),
+        for passes in passes.split_inclusive(|pass| *pass == Pass::Split) {
+            if let Some(tears) = self.run_until_split(moment, passes)? {
+                self.write_tears(&tears)?;
             }
         }
         Ok(())

@@ -4,6 +4,8 @@ use std::ops::Range;
 
 use crate::backend::Scratch;
 use crate::backend::surroundings::{Mover, Surroundings};
+use crate::error::Result;
+use crate::kernel::air::Sail;
 use crate::kernel::edge::restore_length;
 use crate::kernel::emit::{birth_moment, first_motion, newborn};
 use crate::kernel::hinge::restore_angle;
@@ -13,17 +15,29 @@ use crate::kernel::{Motion, Particle};
 use crate::math::{Scalar, Vec3};
 use crate::model::schedule::Patch;
 use crate::model::{Body, Model, Moment, Pool, RollCall};
-use crate::plan::Start;
+use crate::plan::{Start, Substep};
 
 pub struct Step<'a, S> {
     pub moment: &'a Moment,
+    /// The model's, as tearing has left it.
     pub pool: &'a Pool,
+    model: &'a Model,
     pub around: Surroundings<S>,
 }
 
 impl<'a, S: Scalar> Step<'a, S> {
-    pub fn new(model: &'a Model, moment: &'a Moment) -> Self {
-        Self { moment, pool: &model.pool, around: Surroundings::new(model, &moment.settings) }
+    pub fn new(model: &'a Model, pool: &'a Pool, moment: &'a Moment) -> Result<Self> {
+        Ok(Self { moment, pool, model, around: Surroundings::over(model, moment)? })
+    }
+
+    pub fn w(&self, slot: u32) -> S {
+        S::splat(self.pool.members[slot as usize].inverse_mass)
+    }
+
+    /// A free particle's sail and inverse mass. None in a vacuum.
+    pub fn sail(&self, body: &Body, slot: u32) -> Option<(Sail<f64>, f64)> {
+        let weight = body.weight(slot as usize);
+        Some((self.model.air.as_ref()?.sail(body, weight.mass), weight.inverse_mass))
     }
 
     /// A free particle goes through its substeps alone.
@@ -37,14 +51,14 @@ impl<'a, S: Scalar> Step<'a, S> {
         opening: bool,
     ) {
         let (around, integrator, rank) = (&self.around, self.moment.settings.integrator(body.family), roll.rank(slot));
-        let mut mover = Mover { integrator, opening, radius: S::splat(body.radius) };
+        let mut mover = Mover { integrator, opening, substep: 0, radius: S::splat(body.radius) };
         if rank >= roll.live || body.weight(slot as usize).is_pinned() {
             return;
         }
         if let Some(emitter) = body.emitter().filter(|_| rank >= roll.elders) {
             let (born_in, share) = birth_moment(roll.births, rank - roll.elders);
             if substeps.contains(&born_in) {
-                mover.opening = true;
+                (mover.opening, mover.substep) = (true, born_in);
                 let born = around.extract(mover, newborn(&emitter.nozzle, roll.number(rank)));
                 let a = around.pull(born.position, born.carried).acceleration;
                 let motion = around.within_limit(first_motion(&around.world, integrator, born.carried, a, share));
@@ -52,7 +66,12 @@ impl<'a, S: Scalar> Step<'a, S> {
             }
             (substeps.start, mover.opening) = (substeps.start.max(born_in + 1), false);
         }
-        for _ in substeps {
+        let sail = self.sail(body, slot);
+        for substep in substeps {
+            mover.substep = substep;
+            if let Some((sail, w)) = sail {
+                *particle = around.blow(mover, *particle, None, sail.cast(), S::splat(w));
+            }
             let start = around.extract(mover, *particle);
             let end = around.finish(mover, body.bullet, start, around.propose(mover, start));
             (*particle, mover.opening) = (around.kick(integrator, end, None), false);
@@ -61,15 +80,15 @@ impl<'a, S: Scalar> Step<'a, S> {
 
     /// One phase of the pool's constraints.
     pub fn project(&self, particles: &mut [Particle<S>], scratch: &mut Scratch<S>, phase: u32, start: Start) {
-        if let Start::Integrate { opening } = start {
-            for (slot, mover) in self.movers(opening) {
+        if let Start::Integrate { substep } = start {
+            for (slot, mover) in self.movers(substep) {
                 particles[slot] = self.around.extract(mover, particles[slot]);
                 scratch.proposals[slot] = self.around.propose(mover, particles[slot]);
                 scratch.displacements[slot] = scratch.proposals[slot].displacement;
             }
         }
         if phase == 0 && !self.pool.tethers.is_empty() {
-            for (slot, _) in self.movers(false) {
+            for (slot, _) in self.movers(Substep::default()) {
                 for tether in self.pool.tethers[slot] {
                     let d = &mut scratch.displacements[slot];
                     let reach = particles[slot].position - particles[tether.pin as usize].position + *d;
@@ -87,7 +106,7 @@ impl<'a, S: Scalar> Step<'a, S> {
         let (d, members) = (&mut scratch.displacements, schedule.members_of(patch));
         let (edge_multipliers, hinge_multipliers) = scratch.multipliers.split_at_mut(schedule.edges.constraints.len());
         let slot = |place: u16| members[usize::from(place)] as usize;
-        let w = |slot: usize| S::splat(self.pool.members[slot].inverse_mass);
+        let (w, is_damped) = (|slot: usize| self.w(slot as u32), self.pool.is_damped);
         // Positions and displacements are subtracted apart, so that the small one is not rounded away.
         let arm = |d: &[Vec3<S>], a: usize, b: usize| (particles[b].position - particles[a].position) + (d[b] - d[a]);
         let so_far = |multiplier: S| if later_iteration { multiplier } else { S::zero() };
@@ -95,9 +114,8 @@ impl<'a, S: Scalar> Step<'a, S> {
         for number in schedule.edges.span(&patch.edge_colours) {
             let (edge, multiplier) = (&schedule.edges.constraints[number], &mut edge_multipliers[number]);
             let ends @ [a, b] = edge.particles.map(slot);
-            let (rest, compliance) = (S::splat(edge.rest), S::splat(edge.compliance));
             let (moves, summed) =
-                restore_length(world, arm(d, a, b), ends.map(w), rest, compliance, so_far(*multiplier));
+                restore_length(world, arm(d, a, b), d[b] - d[a], ends.map(w), edge.law(is_damped), so_far(*multiplier));
             (0..2).for_each(|end| d[ends[end]] += moves[end]);
             *multiplier = summed;
         }
@@ -105,15 +123,16 @@ impl<'a, S: Scalar> Step<'a, S> {
             let (hinge, multiplier) = (&schedule.hinges.constraints[number], &mut hinge_multipliers[number]);
             let corners @ [a, b, left, right] = hinge.particles.map(slot);
             let arms = [arm(d, a, b), arm(d, a, left), arm(d, a, right)];
-            let (rest, compliance) = (S::splat(hinge.rest), S::splat(hinge.compliance));
-            let (moves, summed) = restore_angle(world, arms, corners.map(w), rest, compliance, so_far(*multiplier));
+            let shifts = [d[b] - d[a], d[left] - d[a], d[right] - d[a]];
+            let (moves, summed) =
+                restore_angle(world, arms, shifts, corners.map(w), hinge.law(is_damped), so_far(*multiplier));
             (0..4).for_each(|corner| d[corners[corner]] += moves[corner]);
             *multiplier = summed;
         }
     }
 
-    pub fn commit_pool(&self, particles: &mut [Particle<S>], scratch: &Scratch<S>, opening: bool) {
-        for (slot, mover) in self.movers(opening) {
+    pub fn commit_pool(&self, particles: &mut [Particle<S>], scratch: &Scratch<S>, substep: Substep) {
+        for (slot, mover) in self.movers(substep) {
             particles[slot] =
                 self.commit(slot as u32, mover, particles[slot], scratch.proposals[slot], scratch.displacements[slot]);
         }
@@ -134,13 +153,18 @@ impl<'a, S: Scalar> Step<'a, S> {
     }
 
     /// Each of the pool's particles that is not pinned.
-    pub fn movers(&self, opening: bool) -> impl Iterator<Item = (usize, Mover<S>)> {
-        (0..self.pool.body_slots).filter_map(move |slot| Some((slot as usize, self.mover(slot, opening)?)))
+    pub fn movers(&self, substep: Substep) -> impl Iterator<Item = (usize, Mover<S>)> {
+        (0..self.pool.body_slots).filter_map(move |slot| Some((slot as usize, self.mover(slot, substep)?)))
     }
 
-    pub fn mover(&self, slot: u32, opening: bool) -> Option<Mover<S>> {
+    pub fn mover(&self, slot: u32, Substep { number, opening }: Substep) -> Option<Mover<S>> {
         let (member, integrator) =
             (&self.pool.members[slot as usize], self.moment.settings.integrator(self.pool.family(slot)));
-        (member.inverse_mass > 0.0).then(|| Mover { integrator, opening, radius: S::splat(member.radius) })
+        (member.inverse_mass > 0.0).then(|| Mover {
+            integrator,
+            opening,
+            substep: number,
+            radius: S::splat(member.radius),
+        })
     }
 }

@@ -1,6 +1,6 @@
 //! Colours for constraints, such that no two of one colour share a particle.
 
-use super::Constraint;
+use super::{Constraint, PATCH_SIZE};
 use crate::mesh::Adjacency;
 
 /// Gives each the first colour that its particles have free. There is no limit: past 128, gaps are just not refilled.
@@ -22,10 +22,21 @@ pub fn greedily<Index: Copy + Into<u32>, const N: usize>(
     constraints.iter().map(colour).collect()
 }
 
-/// As few colours as will leave the constraints at each particle in the order given.
-pub fn keeping_order<const N: usize>(constraints: &[Constraint<u16, N>], particles: usize) -> Vec<u32> {
-    let mut next = vec![0; particles];
-    constraints.iter().map(|constraint| claim_next(&mut next, constraint.particles.map(usize::from))).collect()
+/// Colours of `most` constraints at most, which leave those at each particle in the order given.
+///
+/// Each takes the first that has room, after those of its particles' earlier constraints.
+pub fn keeping_order<const N: usize>(constraints: &[Constraint<u16, N>], most: usize) -> Vec<u32> {
+    let (mut counts, mut next) = (Vec::new(), [0; PATCH_SIZE]);
+    let colours = constraints.iter().map(|constraint| {
+        let places = constraint.particles.map(usize::from);
+        let earliest = places.iter().fold(0, |latest, &place| next[place].max(latest));
+        let colour = (earliest..counts.len()).find(|&colour| counts[colour] < most).unwrap_or(counts.len());
+        counts.resize(counts.len().max(colour + 1), 0);
+        counts[colour] += 1;
+        places.iter().for_each(|&place| next[place] = colour + 1);
+        colour as u32
+    });
+    colours.collect()
 }
 
 fn claim_next<const N: usize>(next: &mut [u32], ends: [usize; N]) -> u32 {

@@ -4,7 +4,7 @@
 //! particle, each small enough for workgroup memory, and a patch is a run of *colours*, in which no two constraints
 //! share one. Three or four phases reach everything.
 
-mod colour;
+pub mod colour;
 mod partition;
 #[cfg(test)]
 mod tests;
@@ -13,10 +13,13 @@ use std::ops::Range;
 
 use glam::DVec3;
 
-use crate::mesh::Adjacency;
+use crate::kernel::constraint::Law;
+use crate::math::Scalar;
 
 /// Two vec4s for each fill the 16 KiB of workgroup memory that every GPU has.
 pub const PATCH_SIZE: usize = 512;
+/// What a colour cannot hold fills up later ones, so that few turns of a workgroup are part empty.
+const COLOUR_SIZE: usize = 128;
 const NO_PATCH: u32 = u32::MAX;
 
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -24,9 +27,33 @@ pub struct Constraint<Index, const N: usize> {
     pub particles: [Index; N],
     pub rest: f64,
     pub compliance: f64,
+    /// See [`Law::lag`].
+    pub lag: f32,
+    /// In cloth that can tear, the number of its wiring.
+    pub wiring: u32,
 }
 
-#[derive(Debug, Default)]
+pub const NO_WIRING: u32 = u32::MAX;
+
+impl<Index, const N: usize> Constraint<Index, N> {
+    pub fn new(particles: [Index; N], rest: f64, compliance: f64) -> Self {
+        Self { particles, rest, compliance, lag: 0.0, wiring: NO_WIRING }
+    }
+
+    pub fn between<Other>(&self, particles: [Other; N]) -> Constraint<Other, N> {
+        Constraint { particles, rest: self.rest, compliance: self.compliance, lag: self.lag, wiring: self.wiring }
+    }
+
+    pub fn law<S: Scalar>(&self, is_damped: bool) -> Law<S> {
+        Law {
+            rest: S::splat(self.rest),
+            compliance: S::splat(self.compliance),
+            lag: is_damped.then(|| S::splat(self.lag.into())),
+        }
+    }
+}
+
+#[derive(Clone, Debug, Default)]
 pub struct Schedule {
     /// Each is a range of `patches`. Those of the first cover the pool in slot order.
     pub phases: Vec<Range<u32>>,
@@ -45,7 +72,7 @@ pub struct Patch {
 }
 
 /// Constraints by patch, and then by colour. Each names its particles by their place in its patch.
-#[derive(Debug)]
+#[derive(Clone, Debug)]
 pub struct Coloured<const N: usize> {
     pub constraints: Vec<Constraint<u16, N>>,
     /// Where each colour starts, and then where the last ends.
@@ -64,10 +91,10 @@ impl<const N: usize> Coloured<N> {
         self.starts[colours.start as usize] as usize..self.starts[colours.end as usize] as usize
     }
 
-    /// Adds a patch's constraints, and returns their colours.
-    fn push(&mut self, constraints: &[Constraint<u16, N>], colours: &[u32]) -> Range<u32> {
+    /// Adds a patch's constraints in this order at each particle, and returns their colours.
+    fn push(&mut self, constraints: &[Constraint<u16, N>]) -> Range<u32> {
         let (first, offset) = (self.starts.len() as u32 - 1, self.constraints.len() as u32);
-        let sorted = colour::sort(colours);
+        let sorted = colour::sort(&colour::keeping_order(constraints, COLOUR_SIZE));
         self.constraints.extend(sorted.items.iter().map(|&number| constraints[number as usize]));
         self.starts.extend(sorted.starts[1..].iter().map(|start| offset + start));
         first..self.starts.len() as u32 - 1
@@ -102,8 +129,10 @@ impl Schedule {
         let mut patch_of = vec![NO_PATCH; waiting.particles];
         let mut place_of = vec![0; waiting.particles];
         for (patch, members) in (0..).zip(patches) {
-            for (place, &slot) in (0..).zip(members) {
-                (patch_of[slot as usize], place_of[slot as usize]) = (patch, place);
+            let mut place = 0;
+            for &particle in members {
+                (patch_of[particle as usize], place_of[particle as usize]) = (patch, place);
+                place += waiting.slots(particle).len() as u16;
             }
         }
         // An edge waits while one of an earlier colour waits at either end, or the patches' borders show in the strain.
@@ -113,11 +142,11 @@ impl Schedule {
         let first = self.patches.len() as u32;
         for ((members, edges), hinges) in patches.iter().zip(edges).zip(hinges) {
             let start = self.members.len() as u32;
-            self.members.extend(members);
+            self.members.extend(members.iter().flat_map(|&particle| waiting.slots(particle)));
             self.patches.push(Patch {
                 members: start..self.members.len() as u32,
-                edge_colours: self.edges.push(&edges, &colour::keeping_order(&edges, members.len())),
-                hinge_colours: self.hinges.push(&hinges, &colour::greedily(&hinges, members.len())),
+                edge_colours: self.edges.push(&edges),
+                hinge_colours: self.hinges.push(&by_colour(&hinges, PATCH_SIZE)),
             });
         }
         self.phases.push(first..self.patches.len() as u32);
@@ -129,6 +158,33 @@ struct Waiting {
     particles: usize,
     edges: Vec<Constraint<u32, 2>>,
     hinges: Vec<Constraint<u32, 4>>,
+    /// Each particle's first slot, and then the end of the last.
+    starts: Vec<u32>,
+}
+
+impl Waiting {
+    fn slots(&self, particle: u32) -> Range<u32> {
+        self.starts[particle as usize]..self.starts[particle as usize + 1]
+    }
+}
+
+/// A run of particles that keeps its own run of slots.
+#[derive(Clone)]
+pub struct Run {
+    pub particles: Range<u32>,
+    /// The slots of each. They stay together in every patch, so a constraint can move among them and keep its colour.
+    pub width: u32,
+}
+
+fn by_colour<Index: Copy + Into<u32>, const N: usize>(
+    constraints: &[Constraint<Index, N>],
+    particles: usize,
+) -> Vec<Constraint<Index, N>> {
+    colour::sort(&colour::greedily(constraints, particles))
+        .items
+        .iter()
+        .map(|&number| constraints[number as usize])
+        .collect()
 }
 
 /// For each patch, the waiting constraints that lie wholly inside it.
@@ -140,12 +196,13 @@ fn take<const N: usize>(
     in_order: bool,
 ) -> Vec<Vec<Constraint<u16, N>>> {
     let mut taken = vec![Vec::new(); patches];
-    waiting.retain(|&Constraint { particles, rest, compliance }| {
+    waiting.retain(|constraint| {
+        let particles = constraint.particles;
         let patch = patch_of[particles[0] as usize];
         let inside = patch != NO_PATCH && particles.iter().all(|&slot| patch_of[slot as usize] == patch);
         if inside {
             let particles = particles.map(|slot| place_of[slot as usize]);
-            taken[patch as usize].push(Constraint { particles, rest, compliance });
+            taken[patch as usize].push(constraint.between(particles));
         } else if in_order {
             particles.iter().for_each(|&slot| patch_of[slot as usize] = NO_PATCH);
         }
@@ -154,31 +211,33 @@ fn take<const N: usize>(
     taken
 }
 
-/// The particle in each slot, and the schedule over those slots. Each body keeps its own run of slots.
+/// Each particle's first slot, and the schedule over the slots.
 ///
 /// No patch of the first phase straddles `border`, so that each has one integrator.
 pub fn build(
     positions: &[DVec3],
-    bodies: &[Range<u32>],
+    bodies: &[Run],
     border: u32,
     edges: Vec<Constraint<u32, 2>>,
     hinges: Vec<Constraint<u32, 4>>,
 ) -> (Vec<u32>, Schedule) {
-    let by_colour: Adjacency<u32> = colour::sort(&colour::greedily(&edges, positions.len()));
-    let edges = by_colour.items.iter().map(|&number| edges[number as usize]).collect();
-    let mut waiting = Waiting { particles: positions.len(), edges, hinges };
+    let edges = by_colour(&edges, positions.len());
+    let mut waiting = Waiting { particles: positions.len(), edges, hinges, starts: vec![0] };
 
     let (order, mut patches) = partition::by_halving(positions, bodies, border);
-    let mut slot_of = vec![0; order.len()];
-    (0..).zip(&order).for_each(|(slot, &particle)| slot_of[particle as usize] = slot);
+    let mut rank_of = vec![0; order.len()];
+    (0..).zip(&order).for_each(|(rank, &particle)| rank_of[particle as usize] = rank);
     let ends = waiting.edges.iter_mut().flat_map(|edge| &mut edge.particles);
     let corners = waiting.hinges.iter_mut().flat_map(|hinge| &mut hinge.particles);
-    ends.chain(corners).for_each(|particle| *particle = slot_of[*particle as usize]);
+    ends.chain(corners).for_each(|particle| *particle = rank_of[*particle as usize]);
+    for width in bodies.iter().flat_map(|body| body.particles.clone().map(|_| body.width)) {
+        waiting.starts.push(waiting.starts[waiting.starts.len() - 1] + width);
+    }
 
     let mut schedule = Schedule::default();
     while !patches.is_empty() {
         schedule.add_phase(&patches, &mut waiting);
         patches = partition::by_growing(&waiting);
     }
-    (order, schedule)
+    (rank_of.iter().map(|&rank| waiting.starts[rank as usize]).collect(), schedule)
 }

@@ -1,38 +1,62 @@
-//! Two ways to cut the pool into patches.
-
-use std::ops::Range;
+//! Two ways to cut the pool into patches. They list particles by rank: their place in the order of the slots.
 
 use glam::DVec3;
 
-use super::{PATCH_SIZE, Waiting};
+use super::{PATCH_SIZE, Run, Waiting};
 use crate::math::Bounds;
 use crate::mesh::Adjacency;
 
-/// For the first phase: the particle in each slot, and patches that are runs of slots.
-pub fn by_halving(positions: &[DVec3], bodies: &[Range<u32>], border: u32) -> (Vec<u32>, Vec<Vec<u32>>) {
-    let mut order: Vec<u32> = (0..positions.len() as u32).collect();
-    let mut sides = [Vec::new(), Vec::new()];
-    for body in bodies {
-        let patches = &mut sides[usize::from(body.start >= border)];
-        halve(positions, &mut order[body.start as usize..body.end as usize], body.start, patches);
+#[derive(Default)]
+struct Patches {
+    all: Vec<Vec<u32>>,
+    /// The slots left in the last.
+    room: usize,
+}
+
+impl Patches {
+    /// Small pieces share a patch, or most of a workgroup would idle.
+    fn pack(&mut self, piece: Vec<u32>, slots: usize) {
+        match self.all.last_mut() {
+            Some(last) if slots <= self.room => last.extend(piece),
+            _ => {
+                self.all.push(piece);
+                self.room = PATCH_SIZE;
+            }
+        }
+        self.room -= slots;
     }
-    (order, sides.concat())
+}
+
+/// For the first phase: the particle of each rank, and patches that are runs of ranks.
+pub fn by_halving(positions: &[DVec3], bodies: &[Run], border: u32) -> (Vec<u32>, Vec<Vec<u32>>) {
+    let (mut order, mut patches) = ((0..positions.len() as u32).collect::<Vec<_>>(), Patches::default());
+    for Run { particles, width } in bodies {
+        patches.room *= usize::from(particles.start != border);
+        halve(
+            positions,
+            &mut order[particles.start as usize..particles.end as usize],
+            particles.start,
+            *width as usize,
+            &mut patches,
+        );
+    }
+    (order, patches.all)
 }
 
 /// Cuts across the longest axis, in proportion to the patches that each side will need, so that they come out full.
-fn halve(positions: &[DVec3], particles: &mut [u32], first_slot: u32, patches: &mut Vec<Vec<u32>>) {
-    let needed = particles.len().div_ceil(PATCH_SIZE);
+fn halve(positions: &[DVec3], particles: &mut [u32], first: u32, width: usize, patches: &mut Patches) {
+    let needed = particles.len().div_ceil(PATCH_SIZE / width);
     if needed <= 1 {
         particles.sort_unstable();
-        return pack(patches, &(first_slot..first_slot + particles.len() as u32).collect::<Vec<_>>());
+        return patches.pack((first..first + particles.len() as u32).collect(), particles.len() * width);
     }
     let position = |particle: &u32| positions[*particle as usize];
     let axis = Bounds::around(particles.iter().map(position)).size().max_position();
     let cut = particles.len() * (needed / 2) / needed;
     particles.select_nth_unstable_by(cut, |a, b| position(a)[axis].total_cmp(&position(b)[axis]).then(a.cmp(b)));
     let (low, high) = particles.split_at_mut(cut);
-    halve(positions, low, first_slot, patches);
-    halve(positions, high, first_slot + cut as u32, patches);
+    halve(positions, low, first, width, patches);
+    halve(positions, high, first + cut as u32, width, patches);
 }
 
 /// For later phases: patches grown breadth first over the waiting constraints.
@@ -41,35 +65,28 @@ fn halve(positions: &[DVec3], particles: &mut [u32], first_slot: u32, patches: &
 pub fn by_growing(waiting: &Waiting) -> Vec<Vec<u32>> {
     let edges = waiting.edges.iter().map(|edge| edge.particles.as_slice());
     let constraints: Vec<&[u32]> = edges.chain(waiting.hinges.iter().map(|hinge| hinge.particles.as_slice())).collect();
-    let incidences = (0..).zip(&constraints).flat_map(|(number, ends)| ends.iter().map(move |&slot| (slot, number)));
-    let at_slot: Adjacency<u32> = Adjacency::new(waiting.particles, incidences);
+    let incidences = (0..).zip(&constraints).flat_map(|(number, ends)| ends.iter().map(move |&rank| (rank, number)));
+    let at_rank: Adjacency<u32> = Adjacency::new(waiting.particles, incidences);
+    let width = |rank: u32| waiting.slots(rank).len();
 
-    let mut claimed = vec![false; waiting.particles];
-    let mut patches = Vec::new();
+    let (mut claimed, mut patches) = (vec![false; waiting.particles], Patches::default());
     for seed in &constraints {
-        if seed.iter().any(|&slot| claimed[slot as usize]) {
+        if seed.iter().any(|&rank| claimed[rank as usize]) {
             continue;
         }
-        seed.iter().for_each(|&slot| claimed[slot as usize] = true);
-        let (mut piece, mut reached) = (seed.to_vec(), 0);
-        while reached < piece.len() && piece.len() < PATCH_SIZE {
-            for &slot in at_slot.of(piece[reached]).iter().flat_map(|&number| constraints[number as usize]) {
-                if piece.len() < PATCH_SIZE && !std::mem::replace(&mut claimed[slot as usize], true) {
-                    piece.push(slot);
+        seed.iter().for_each(|&rank| claimed[rank as usize] = true);
+        let (mut piece, mut slots, mut reached) = (seed.to_vec(), seed.iter().copied().map(width).sum::<usize>(), 0);
+        while reached < piece.len() && slots < PATCH_SIZE {
+            for &rank in at_rank.of(piece[reached]).iter().flat_map(|&number| constraints[number as usize]) {
+                if slots + width(rank) <= PATCH_SIZE && !std::mem::replace(&mut claimed[rank as usize], true) {
+                    piece.push(rank);
+                    slots += width(rank);
                 }
             }
             reached += 1;
         }
         piece.sort_unstable();
-        pack(&mut patches, &piece);
+        patches.pack(piece, slots);
     }
-    patches
-}
-
-/// Small pieces share a patch, or most of a workgroup would idle.
-fn pack(patches: &mut Vec<Vec<u32>>, piece: &[u32]) {
-    match patches.last_mut() {
-        Some(last) if last.len() + piece.len() <= PATCH_SIZE => last.extend(piece),
-        _ => patches.push(piece.to_vec()),
-    }
+    patches.all
 }

@@ -1,4 +1,4 @@
-use std::collections::BTreeSet;
+use std::collections::{BTreeMap, BTreeSet};
 
 use super::*;
 use crate::mesh::Mesh;
@@ -8,9 +8,9 @@ fn constraints(mesh: &Mesh) -> (Vec<Constraint<u32, 2>>, Vec<Constraint<u32, 4>>
     let (mut edges, mut hinges) = (Vec::new(), Vec::new());
     mesh.for_each_edge(|edge| {
         let [a, b] = edge.ends;
-        edges.push(Constraint { particles: [a, b], rest: edges.len() as f64, compliance: 0.0 });
+        edges.push(Constraint::new([a, b], edges.len() as f64, 0.0));
         if let &[c, d] = edge.wings {
-            hinges.push(Constraint { particles: [a, b, c, d], rest: hinges.len() as f64, compliance: 0.0 });
+            hinges.push(Constraint::new([a, b, c, d], hinges.len() as f64, 0.0));
         }
     });
     (edges, hinges)
@@ -18,20 +18,19 @@ fn constraints(mesh: &Mesh) -> (Vec<Constraint<u32, 2>>, Vec<Constraint<u32, 4>>
 
 /// Checks that no colour has a particle twice, and returns the constraints as they are solved.
 fn solved<const N: usize>(
-    (order, schedule): &(Vec<u32>, Schedule),
+    (slot_of, schedule): &(Vec<u32>, Schedule),
     coloured: &Coloured<N>,
     colours: impl Fn(&Patch) -> Range<u32>,
 ) -> Vec<Constraint<u32, N>> {
-    let mut all = Vec::new();
+    let (mut all, order) = (Vec::new(), slot_of.iter().copied().zip(0..).collect::<BTreeMap<u32, u32>>());
     for patch in &schedule.patches {
         for colour in colours(patch) {
             let mut touched = BTreeSet::new();
-            for &Constraint { particles, rest, compliance } in
-                &coloured.constraints[coloured.span(&(colour..colour + 1))]
+            for constraint @ Constraint { particles, .. } in &coloured.constraints[coloured.span(&(colour..colour + 1))]
             {
                 assert!(particles.iter().all(|&place| touched.insert(place)), "a colour has a particle twice");
-                let particles = particles.map(|place| order[schedule.members_of(patch)[place as usize] as usize]);
-                all.push(Constraint { particles, rest, compliance });
+                let particles = particles.map(|place| order[&schedule.members_of(patch)[place as usize]]);
+                all.push(constraint.between(particles));
             }
         }
     }
@@ -42,9 +41,12 @@ fn solved<const N: usize>(
 fn check(mesh: &Mesh) -> usize {
     let (edges, hinges) = constraints(mesh);
     let count = mesh.points.len() as u32;
-    let built = build(&mesh.points, &[0..count / 3, count / 3..count], 0, edges.clone(), hinges.clone());
+    let bodies = [Run { particles: 0..count / 3, width: 4 }, Run { particles: count / 3..count, width: 1 }];
+    let built = build(&mesh.points, &bodies, 0, edges.clone(), hinges.clone());
     let schedule = &built.1;
-    assert!(schedule.phase(0).iter().flat_map(|patch| schedule.members_of(patch)).copied().eq(0..count));
+    assert!(
+        schedule.phase(0).iter().flat_map(|patch| schedule.members_of(patch)).copied().eq(0..count + count / 3 * 3)
+    );
     for phase in 0..schedule.phases.len() as u32 {
         let mut touched = BTreeSet::new();
         for members in schedule.phase(phase).iter().map(|patch| schedule.members_of(patch)) {
@@ -86,5 +88,5 @@ fn a_crumpled_mesh_whose_neighbours_are_far_apart_is_scheduled() {
 fn a_hub_with_more_spokes_than_a_patch_holds_is_scheduled() {
     let rim = (0..1500).map(|spoke| f64::from(spoke) * 0.004).map(|angle| DVec3::new(angle.cos(), 0.0, angle.sin()));
     let points = std::iter::once(DVec3::ZERO).chain(rim).collect();
-    check(&Mesh { points, triangles: (1..1500).map(|spoke| [0, spoke, spoke + 1]).collect() });
+    check(&Mesh { points, triangles: (1..1500).map(|spoke| [0, spoke, spoke + 1]).collect(), ..Mesh::default() });
 }

@@ -4,9 +4,10 @@ use crate::backend::gpu::programs::KERNELS;
 use crate::device::Gpu;
 use crate::device::shader::{Shader, buffers};
 use crate::kernel::collide::{self, Form, Surface};
+use crate::kernel::constraint::Law;
 use crate::kernel::emit::{self, Births, Nozzle};
 use crate::kernel::integrate::{self, Integrator};
-use crate::kernel::{Motion, Particle, World, edge, force, hinge, sweep, tether};
+use crate::kernel::{Motion, Particle, World, air, balloon, edge, force, hinge, seam, sweep, tear, tether};
 use crate::math::Vec3;
 use crate::math::random::in_cube;
 
@@ -139,11 +140,18 @@ fn force() {
 
 #[test]
 fn edge_and_tether() {
-    let wgsl = "let solved = restore_length(world, v(0u), vec2(s(0u), s(1u)), s(2u), s(3u) / 32.0, s(4u));
+    let wgsl = "let solved = restore_length(world, v(0u), v(2u) / 8.0, vec2(s(0u), s(1u)), Law(s(2u), s(3u) / 32.0, s(6u)), s(4u));
         put(solved.moves[0]); put(solved.moves[1]); put(vec3(solved.multiplier)); put(rein_in(v(1u), s(5u)));";
     assert_twins(wgsl, |case| {
         let s = |n| case.s(n);
-        let ([a, b], multiplier) = edge::restore_length(&case.world, case.v(0), [s(0), s(1)], s(2), s(3) / 32.0, s(4));
+        let ([a, b], multiplier) = edge::restore_length(
+            &case.world,
+            case.v(0),
+            case.v(2) * 0.125,
+            [s(0), s(1)],
+            Law { rest: s(2), compliance: s(3) / 32.0, lag: Some(s(6)) },
+            s(4),
+        );
         [a, b, all(multiplier), tether::rein_in(case.v(1), s(5))]
     });
 }
@@ -151,13 +159,20 @@ fn edge_and_tether() {
 #[test]
 fn hinge() {
     let wgsl = "let w = vec4(s(0u), s(1u), s(2u), s(3u));
-        let solved = restore_angle(world, Arms(v(0u), v(1u), v(2u)), w, 3.0 * v(3u).x, s(4u) / 4.0, s(5u));
+        let law = Law(3.0 * v(3u).x, s(4u) / 4.0, s(6u));
+        let solved = restore_angle(world, Arms(v(0u), v(1u), v(2u)), Arms(v(4u), v(5u), v(6u)), w, law, s(5u));
         put(solved.moves[0]); put(solved.moves[1]); put(solved.moves[2]); put(solved.moves[3]);
         put(vec3(solved.multiplier));";
     assert_twins(wgsl, |case| {
         let (arms, w) = ([0, 1, 2].map(|n| case.v(n)), [0, 1, 2, 3].map(|n| case.s(n)));
-        let ([a, b, c, d], multiplier) =
-            hinge::restore_angle(&case.world, arms, w, 3.0 * case.v(3).x, case.s(4) / 4.0, case.s(5));
+        let ([a, b, c, d], multiplier) = hinge::restore_angle(
+            &case.world,
+            arms,
+            [4, 5, 6].map(|n| case.v(n)),
+            w,
+            Law { rest: 3.0 * case.v(3).x, compliance: case.s(4) / 4.0, lag: Some(case.s(6)) },
+            case.s(5),
+        );
         [a, b, c, d, all(multiplier)]
     });
 }
@@ -172,30 +187,34 @@ fn surface(case: &Case) -> Surface<f64> {
         rounding: case.s(0) / 2.0,
         friction: case.s(1),
         restitution: case.s(2),
+        drift: Some(collide::Drift { velocity: case.v(6), spin: Vec3::zero() }),
     }
 }
 
 const SURFACE: &str = "let surface = Surface(v(4u) * 0.25, key % 3u, vec3(0.6, 0.8, 0.0), s(0u) / 2.0,
-    vec3(0.0, 0.0, 1.0), s(1u), vec3(0.8, -0.6, 0.0), s(2u), abs(v(5u)));";
+    vec3(0.0, 0.0, 1.0), s(1u), vec3(0.8, -0.6, 0.0), s(2u), abs(v(5u)), 0u);";
 
 #[test]
 fn collide() {
-    let wgsl = "put(extract(surface, v(0u), 0.125)); put_motion(collide(world, surface, v(0u), v(1u), motion, 0.125));";
+    let wgsl = "put(extract(gap(surface, v(0u), vec3(0.0)), v(0u), 0.125));
+        put_motion(push_out(world, surface, gap(surface, v(0u), motion.displacement), 0.125, v(1u), motion, v(6u)));";
     assert_twins(&[SURFACE, wgsl].concat(), |case| {
-        let stopped = collide::collide(&case.world, &surface(case), case.v(0), case.v(1), case.motion, 0.125);
-        [collide::extract(&surface(case), case.v(0), 0.125), stopped.displacement, stopped.velocity]
+        let stopped = collide::collide(&case.world, &surface(case), &[], case.v(0), case.v(1), case.motion, 0.125);
+        [collide::extract(&surface(case), &[], case.v(0), 0.125), stopped.displacement, stopped.velocity]
     });
 }
 
 #[test]
 fn sweep() {
-    let wgsl = "let impact = find_impact(surface, extract(surface, v(0u), 0.25), vec3(0.0), v(1u) * 4.0, 0.125, 0.01);
+    let wgsl = "let start = extract(gap(surface, v(0u), vec3(0.0)), v(0u), 0.25);
+        let impact = find_impact(surface, start, vec3(0.0), v(1u) * 4.0, 0.125, 0.01);
         put(vec3(impact.share)); put(deflect(surface, surface.across, v(2u)));";
     assert_twins(&[SURFACE, wgsl].concat(), |case| {
         let surface = surface(case);
         let impact = sweep::find_impact(
             &surface,
-            collide::extract(&surface, case.v(0), 0.25),
+            &[],
+            collide::extract(&surface, &[], case.v(0), 0.25),
             Vec3::zero(),
             case.v(1) * 4.0,
             0.125,
@@ -219,5 +238,49 @@ fn emit_and_random() {
         let born = emit::newborn(&nozzle, case.key);
         let first = emit::first_motion(&case.world, integrator(case), case.v(1), case.v(2), case.s(1));
         [Vec3::new(substep.into(), share, 0.0), born.position, born.carried, first.displacement, first.velocity]
+    });
+}
+
+#[test]
+fn air() {
+    let wgsl = "put(flow_at(Current(v(0u), key % 3u, v(1u), s(0u), s(1u), s(2u)), v(2u), s(3u)));
+        put(blow(v(0u), v(1u), Sail(s(0u), s(1u), s(2u), s(3u), s(5u)), s(4u), 0.25)); put(drag(v(0u), s(0u), s(1u), 0.25));
+        put(area_share(v(0u), v(1u), v(2u))); put(impel(world, key % 7u, particle, s(0u) < 0.5, v(4u)).carried);";
+    assert_twins(wgsl, |case| {
+        let (v, s, flow) =
+            (|n| case.v(n), |n| case.s(n), [air::Flow::Jet, air::Flow::Vortex, air::Flow::Wave][case.key as usize % 3]);
+        [
+            air::flow_at(
+                &air::Current { flow, place: v(0), vector: v(1), reach: s(0), phase: s(1), frequency: s(2) },
+                v(2),
+                s(3),
+            ),
+            air::blow(
+                v(0),
+                v(1),
+                air::Sail { face: s(0), lift: s(1), skin: s(2), bluff: s(3), scoop: s(5) },
+                s(4),
+                0.25,
+            ),
+            air::drag(v(0), s(0), s(1), 0.25),
+            air::area_share(v(0), v(1), v(2)),
+            integrate::impel(&case.world, integrator(case), case.particle, s(0) < 0.5, v(4)).carried,
+        ]
+    });
+}
+
+#[test]
+fn balloon_seam_and_tear() {
+    let wgsl = "put(vec3(pressure(world, volume_share(v(0u), v(1u), v(2u), 1.0), vec2(s(0u), s(1u)), s(2u))));
+        let yields = yields_to(Wish(v(0u), s(0u), 1u, 1u), Wish(v(1u), s(1u), 2u, key % 4u), v(2u));
+        put(vec3(heft(1.0 + s(0u)), draw_in(s(1u), s(2u), s(3u), s(4u)), f32(yields)));";
+    assert_twins(wgsl, |case| {
+        let (v, s) = (|n| case.v(n), |n| case.s(n));
+        let wish = |n, leaving| tear::Wish { span: v(n), strain: s(n), slot: n + 1, leaving };
+        let yields = tear::yields_to(&wish(0, 1), &wish(1, case.key % 4), v(2));
+        [
+            all(balloon::pressure(&case.world, balloon::volume_share(v(0), v(1), v(2), 1.0), [s(0), s(1)], s(2))),
+            Vec3::new(seam::heft(1.0 + s(0)), seam::draw_in(s(1), s(2), s(3), s(4)), yields.into()),
+        ]
     });
 }

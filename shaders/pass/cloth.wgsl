@@ -1,0 +1,126 @@
+// What cloth has besides its constraints: carried pins, the air, balloons and seams.
+
+const NO_FRAY = 0xffffffffu;
+
+struct Rider {
+    position: vec3f,
+    slot: u32,
+    surface: u32,
+}
+
+struct Balloon {
+    slots: vec2u,
+    volumes: vec2f,
+    fray: u32,
+}
+
+struct Stitch {
+    // A range of `stitched`.
+    members: vec2u,
+    open: f32,
+    duration: f32,
+}
+
+@group(0) @binding(8) var<uniform> job: Substep;
+@group(0) @binding(9) var<storage, read_write> areas: array<vec3f>;
+@group(0) @binding(10) var<storage> sails: array<Sail>;
+@group(0) @binding(11) var<storage> riders: array<Rider>;
+@group(0) @binding(12) var<storage> balloons: array<Balloon>;
+@group(0) @binding(13) var<storage> stitches: array<Stitch>;
+@group(0) @binding(14) var<storage> stitched: array<u32>;
+
+fn end_of_substep() -> f32 {
+    return world.time + world.h * f32(job.number + 1u);
+}
+
+@compute @workgroup_size(PARTICLE_GROUP)
+fn carry_pins(@builtin(global_invocation_id) id: vec3u) {
+    if id.x < arrayLength(&riders) {
+        let rider = riders[id.x];
+        let surface = load_surface(rider.surface, job.number + 1u);
+        let position = surface.centre + axes(surface) * rider.position;
+        store_particle(rider.slot, Particle(position, velocity_at(rider.surface, job.number + 1u, position)));
+    }
+}
+
+@compute @workgroup_size(PARTICLE_GROUP)
+fn sum_areas(@builtin(global_invocation_id) id: vec3u) {
+    let slot = id.x;
+    if slot >= BODY_SLOTS {
+        return;
+    }
+    let position = heads[slot].xyz;
+    let end = fans[slot + 1u];
+    var sum = vec3(0.0);
+    for (var nth = fans[slot]; nth < end; nth++) {
+        let corner = fans[nth];
+        if corners[corner] == slot {
+            sum += area_share(position, heads[corners[beside(corner, 1u)]].xyz, heads[corners[beside(corner, 2u)]].xyz);
+        }
+    }
+    areas[slot] = sum;
+}
+
+@compute @workgroup_size(PARTICLE_GROUP)
+fn blow_pool(@builtin(global_invocation_id) id: vec3u) {
+    let slot = id.x;
+    if slot < BODY_SLOTS && progress[slot].inverse_mass > 0.0 {
+        let mover = mover_of(slot, job);
+        let particle = load_particle(slot);
+        let change = blow(wind_at(mover, particle), areas[slot], sails[slot], progress[slot].inverse_mass, world.h);
+        store_particle(slot, impel(world, mover.integrator, particle, mover.opening, change));
+    }
+}
+
+var<workgroup> sums: array<vec2f, PARTICLE_GROUP>;
+
+// A workgroup for each balloon.
+@compute @workgroup_size(PARTICLE_GROUP)
+fn inflate(@builtin(workgroup_id) group: vec3u, @builtin(local_invocation_index) lane: u32) {
+    let balloon = balloons[group.x];
+    let origin = heads[balloon.slots.x].xyz;
+    var sum = vec2(0.0);
+    for (var slot = balloon.slots.x + lane; slot < balloon.slots.y; slot += PARTICLE_GROUP) {
+        sum += volume_share(heads[slot].xyz - origin, progress[slot].displacement, areas[slot], progress[slot].inverse_mass);
+    }
+    sums[lane] = sum;
+    for (var reach = PARTICLE_GROUP / 2u; reach > 0u; reach /= 2u) {
+        workgroupBarrier();
+        if lane < reach {
+            sums[lane] += sums[lane + reach];
+        }
+    }
+    workgroupBarrier();
+    if balloon.fray == NO_FRAY || frays[balloon.fray].body_has_torn == 0u {
+        let push = pressure(world, sums[0], balloon.volumes, end_of_substep());
+        for (var slot = balloon.slots.x + lane; slot < balloon.slots.y; slot += PARTICLE_GROUP) {
+            progress[slot].displacement += areas[slot] * (progress[slot].inverse_mass * push);
+        }
+    }
+}
+
+@compute @workgroup_size(PARTICLE_GROUP)
+fn sew(@builtin(global_invocation_id) id: vec3u) {
+    if id.x >= arrayLength(&stitches) {
+        return;
+    }
+    let stitch = stitches[id.x];
+    let x = heads[stitched[stitch.members.x]].xyz;
+    let d = progress[stitched[stitch.members.x]].displacement;
+    var moment = vec4(0.0);
+    var spread = 0.0;
+    for (var nth = stitch.members.x; nth < stitch.members.y; nth++) {
+        let slot = stitched[nth];
+        let offset = (heads[slot].xyz - x) + (progress[slot].displacement - d);
+        moment += vec4(offset, 1.0) * heft(progress[slot].inverse_mass);
+        spread = max(spread, length(offset));
+    }
+    let share = draw_in(spread, stitch.open, end_of_substep(), stitch.duration);
+    for (var nth = stitch.members.x; nth < stitch.members.y; nth++) {
+        let slot = stitched[nth];
+        if progress[slot].inverse_mass > 0.0 {
+            let offset = (heads[slot].xyz - x) + (progress[slot].displacement - d);
+            progress[slot].displacement += (moment.xyz / moment.w - offset) * share;
+        }
+    }
+}

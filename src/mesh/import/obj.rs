@@ -1,0 +1,110 @@
+//! Wavefront OBJ.
+
+use super::{Import, Mistake, number, point};
+use crate::mesh::Uv;
+use crate::text::{self, counted};
+
+struct Face {
+    line: usize,
+    corners: Vec<u32>,
+    uvs: Vec<u32>,
+    /// Its object and its groups, as a place among all such sets of names.
+    names: usize,
+}
+
+pub(super) fn read(import: &mut Import) -> Result<(), Mistake> {
+    let (mut uvs, mut faces, mut strays) = (Vec::<Uv>::new(), Vec::new(), 0);
+    let (mut object, mut names) = (Vec::new(), vec![Vec::<String>::new()]);
+    for (line, record) in records(&text::from_bytes(import.bytes)?) {
+        let (kind, rest) = record.split_once(char::is_whitespace).unwrap_or((&record, ""));
+        let (words, wrong) = (rest.split_whitespace(), Mistake::on(line));
+        match kind {
+            "v" => import.mesh.points.push(point(words).map_err(wrong)?),
+            "vt" => uvs.push(uv(words).map_err(wrong)?),
+            "f" => {
+                let (corners, uvs) = face(words, import.mesh.points.len(), uvs.len()).map_err(wrong)?;
+                faces.push(Face { line, corners, uvs, names: names.len() - 1 });
+            }
+            "o" => {
+                object = vec![rest.trim().to_owned()];
+                names.push(object.clone());
+            }
+            "g" => names.push(words.map(String::from).chain(object.clone()).collect()),
+            "mtllib" => look_for_materials(import, rest.trim()),
+            "l" | "p" | "curv" | "surf" => strays += 1,
+            _ => {}
+        }
+    }
+
+    let mesh = &mut import.mesh;
+    for face in faces {
+        if let Some(missing) = face.corners.iter().find(|&&corner| corner as usize >= mesh.points.len()) {
+            let has = counted(mesh.points.len(), "vertex", "vertices");
+            return Err(Mistake::on(face.line)(format!(
+                "the face names vertex {}, but the file has {has}; is it cut off?",
+                missing + 1
+            )));
+        }
+        let own: Vec<Uv> = face.uvs.iter().filter_map(|&uv| uvs.get(uv as usize).copied()).collect();
+        mesh.add_polygon(&face.corners, &own);
+        for name in names[face.names].iter().filter(|name| !name.is_empty()) {
+            mesh.groups.entry(name.clone()).or_default().extend(&face.corners);
+        }
+    }
+    let note = format!(
+        "ignored {}: a mesh is made of faces",
+        counted(strays, "line, point or curve", "lines, points or curves")
+    );
+    import.notes.extend((strays > 0).then_some(note));
+    Ok(())
+}
+
+fn look_for_materials(import: &mut Import, name: &str) {
+    let library = import.look_for("material file", name).and_then(|path| text::read(&path).ok()).unwrap_or_default();
+    for texture in library.lines().filter_map(|line| line.trim().strip_prefix("map_")?.split_once(' ')) {
+        // After options, only the last word is the name.
+        let name = texture.1.trim();
+        import.look_for("texture", if name.starts_with('-') { name.rsplit(' ').next().unwrap_or(name) } else { name });
+    }
+}
+
+/// Each record with the line on which it starts, without its comment. A backslash carries it on to the next line.
+fn records(text: &str) -> impl Iterator<Item = (usize, String)> {
+    let ending = if text.contains('\n') { '\n' } else { '\r' };
+    let mut lines = (1..).zip(text.split(ending).map(|line| line.split('#').next().unwrap_or(line).trim()));
+    std::iter::from_fn(move || {
+        let (number, first) = lines.next()?;
+        let mut record = first.to_owned();
+        while record.ends_with('\\') {
+            record.pop();
+            record.push(' ');
+            record.push_str(lines.next().map_or("", |(_, line)| line));
+        }
+        Some((number, record))
+    })
+}
+
+fn uv<'a>(mut words: impl Iterator<Item = &'a str>) -> Result<Uv, String> {
+    let mut next = || words.next().map_or(Ok(0.0), number).map(|number| number as f32);
+    Ok([next()?, next()?])
+}
+
+/// Its vertices, and those texture coordinates that it names.
+fn face<'a>(words: impl Iterator<Item = &'a str>, points: usize, uvs: usize) -> Result<(Vec<u32>, Vec<u32>), String> {
+    let index = |word: &str, so_far: usize| {
+        let number: i64 =
+            word.parse().map_err(|_| format!("`{word}` is not a vertex number; a face reads like `f 1 2 3`"))?;
+        let index = if number < 0 { so_far as i64 + number } else { number - 1 };
+        (u32::try_from(index).ok().filter(|&index| index < u32::MAX))
+            .ok_or_else(|| format!("there is no vertex {number}; they count up from 1, or back from -1"))
+    };
+    let (mut corners, mut own) = (Vec::new(), Vec::new());
+    for mut parts in words.map(|word| word.split('/')) {
+        corners.push(index(parts.next().unwrap_or_default(), points)?);
+        own.extend(parts.next().and_then(|word| index(word, uvs).ok()));
+    }
+    if corners.len() < 3 {
+        return Err("a face needs three corners or more, as in `f 1 2 3`; is the file cut off?".into());
+    }
+    Ok((corners, own))
+}

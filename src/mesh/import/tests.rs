@@ -1,0 +1,134 @@
+use base64::Engine;
+
+use super::*;
+
+const SQUARE: &str = "v 0 0 0\nv 1 0 0\nv 1 1 0\nv 0 1 0\n";
+const CORNERS: [[f32; 3]; 4] = [[0.0, 0.0, 0.0], [1.0, 0.0, 0.0], [1.0, 1.0, 0.0], [0.0, 1.0, 0.0]];
+
+fn parse(name: &str, bytes: impl AsRef<[u8]>) -> Result<Mesh> {
+    Mesh::parse(Path::new(name), bytes.as_ref(), true, &mut Vec::new())
+}
+
+fn ply(format: &str) -> Vec<u8> {
+    let header = format!(
+        "ply\r\nformat {format} 1.0\r\ncomment a square\r\nelement vertex 4\r\nproperty float x\r\nproperty float y\r\n\
+         property float z\r\nproperty char heat\r\nelement face 1\r\nproperty list uchar int vertex_indices\r\nend_header\r\n"
+    );
+    let word = |bits: u32| if format.contains("big") { bits.to_be_bytes() } else { bits.to_le_bytes() };
+    let vertices = CORNERS.iter().flat_map(|corner| corner.iter().flat_map(|each| word(each.to_bits())).chain([0xff]));
+    let body: Vec<u8> = match format {
+        "ascii" => b"0 0 0 -1\n1 0 0 -1\n1 1 0 -1\n0 1 0 -1\n4 0 1 2 3".into(),
+        _ => vertices.chain([4]).chain((0..4).flat_map(word)).collect(),
+    };
+    [header.into_bytes(), body].concat()
+}
+
+fn stl(binary: bool) -> Vec<u8> {
+    let facets = [[0, 1, 2], [0, 2, 3]].map(|facet| facet.map(|corner| CORNERS[corner]));
+    if binary {
+        let each = facets.map(|facet| [&[0; 12], bytemuck::bytes_of(&facet), &[0; 2]].concat());
+        return [format!("{:80}", "solid, yet binary").as_bytes(), &2_u32.to_le_bytes(), &each.concat()].concat();
+    }
+    let vertices = |facet: [[f32; 3]; 3]| facet.map(|[x, y, z]| format!("vertex {x} {y} {z}\n")).concat();
+    let each = facets.map(|facet| format!("facet normal 0 0 1\nouter loop\n{}endloop\nendfacet\n", vertices(facet)));
+    format!("solid square\n{}endsolid", each.concat()).into()
+}
+
+/// A fan that is half the size and aside, under two nodes that put it right.
+fn gltf(binary: bool) -> Vec<u8> {
+    let blob = bytemuck::bytes_of(&CORNERS.map(|[x, y, z]| [x / 2.0 + 1.0, y / 2.0, z])).to_vec();
+    let uri =
+        format!(r#""uri": "data:application/octet-stream;base64,{}","#, base64::prelude::BASE64_STANDARD.encode(&blob));
+    let text = format!(
+        r#"{{ "asset": {{ "version": "2.0" }}, "scenes": [{{ "nodes": [0] }}],
+        "nodes": [{{ "name": "dress", "scale": [2, 2, 2], "children": [1] }}, {{ "mesh": 0, "translation": [-1, 0, 0] }}],
+        "meshes": [{{ "primitives": [{{ "attributes": {{ "POSITION": 0 }}, "mode": 6 }}] }}],
+        "accessors": [{{ "bufferView": 0, "componentType": 5126, "count": 4, "type": "VEC3", "min": [1, 0, 0], "max": [2, 1, 0] }}],
+        "bufferViews": [{{ "buffer": 0, "byteLength": 48 }}], "buffers": [{{ {} "byteLength": 48 }}] }}"#,
+        if binary { "" } else { &uri }
+    );
+    let chunk = |kind: &[u8], bytes: &[u8]| [&(bytes.len() as u32).to_le_bytes(), kind, bytes].concat();
+    if binary {
+        [b"glTF\x02\0\0\0\0\0\0\0".into(), chunk(b"JSON", text.as_bytes()), chunk(b"BIN\0", &blob)].concat()
+    } else {
+        text.into()
+    }
+}
+
+fn squares() -> Vec<(&'static str, Vec<u8>)> {
+    let plys = ["ascii", "binary_little_endian", "binary_big_endian"].map(|format| ("a.PLY", ply(format)));
+    plys.into_iter()
+        .chain([("a.stl", stl(false)), ("a.stl", stl(true)), ("a.gltf", gltf(false)), ("a.glb", gltf(true))])
+        .collect()
+}
+
+#[test]
+fn every_format_gives_the_same_square() {
+    let faces = ["f 1 2 3 4", "f 1/1/1 2/2/1 3//1 4/4 # quad", "f -4 -3 -2 -1", "f 1 2 \\\r\n 3 4\r\n"];
+    for (name, bytes) in squares().into_iter().chain(faces.map(|face| ("a.obj", format!("{SQUARE}{face}").into()))) {
+        let mesh = parse(name, bytes).unwrap();
+        assert_eq!(mesh.points, CORNERS.map(|corner| glam::Vec3::from(corner).as_dvec3()), "{name}");
+        assert_eq!(mesh.triangles, [[0, 1, 2], [0, 2, 3]], "{name}");
+    }
+    assert_eq!(parse("a.glb", gltf(true)).unwrap().groups["dress"], [0, 1, 2, 3]);
+}
+
+#[test]
+fn a_file_cut_off_anywhere_is_refused_by_name_and_no_wrong_byte_panics() {
+    for (name, bytes) in squares() {
+        for at in 0..bytes.len() - 2 {
+            assert!(parse(name, &bytes[..at]).unwrap_err().to_string().starts_with(name), "{name} at {at}");
+            for wrong in [0, b'0', b'9', 0xff] {
+                parse(name, [&bytes[..at], &[wrong], &bytes[at + 1..]].concat()).ok();
+            }
+        }
+    }
+}
+
+#[test]
+fn mistakes_have_their_line_and_cause() {
+    let in_obj = [
+        ("f 1 2 9", "vertex 9"),
+        ("f 0 1 2", "vertex 0"),
+        ("f -5 1 2", "vertex -5"),
+        ("f 1 2", "three corners"),
+        ("v 1,5 0 0", "comma"),
+        ("v nan 0 0", "finite"),
+        ("v 1 2", "three numbers"),
+    ];
+    let changed = |bytes: Vec<u8>, old: &str, new: &str| String::from_utf8(bytes).unwrap().replacen(old, new, 1);
+    let others = [
+        ("a.ply:13", changed(ply("ascii"), "1 0 0", "1 x 0"), "`x` is not a number"),
+        ("a.ply:16", changed(ply("ascii"), "1 2 3", "1 2 7"), "vertex 7"),
+        ("a.stl:5", changed(stl(false), "1 0 0", "1,0 0 0"), "comma"),
+        ("a.gltf:3", changed(gltf(false), "\"mode\"", "mode"), "not glTF"),
+    ];
+    for (place, text, cause) in
+        in_obj.map(|(record, cause)| ("a.obj:5", format!("{SQUARE}{record}"), cause)).into_iter().chain(others)
+    {
+        let said = parse(place.split(':').next().unwrap(), text).unwrap_err().to_string();
+        assert!(said.starts_with(&format!("{place}: ")) && said.contains(cause), "{said}");
+    }
+}
+
+#[test]
+fn a_uv_seam_is_welded_and_keeps_its_uvs_and_a_missing_material_is_a_warning() {
+    let text = "mtllib gone.mtl\nv 0 0 0\nv 1 0 0\nv 1 1 0\nv 0 0 0\nv 1 1 0\nv 0 1 0\nvt 0 0\nvt 0.5 1\n\
+                f 1/1 2/1 3/1\ng back hem\nf 4/2 6/1 5/2";
+    let mut warnings = Vec::new();
+    let mesh = Mesh::parse(Path::new("a.obj"), text.as_bytes(), true, &mut warnings).unwrap();
+    assert_eq!((&mesh.triangles, &mesh.groups["hem"]), (&vec![[0, 1, 2], [0, 2, 3]], &vec![0, 3, 2]));
+    assert_eq!(mesh.uvs, [[[0.0; 2]; 3], [[0.5, 1.0], [0.5, 1.0], [0.0; 2]]]);
+    assert!(warnings[0].contains("`gone.mtl` is missing") && warnings[1].contains("turned 1 face"), "{warnings:?}");
+}
+
+#[test]
+fn a_concave_polygon_keeps_its_area_from_any_first_corner() {
+    let outline = [(0, 0), (3, 0), (3, 2), (2, 2), (2, 1), (1, 1), (1, 2), (0, 2)];
+    for first in 0..8 {
+        let mut mesh =
+            Mesh { points: outline.map(|(y, z)| DVec3::new(4.0, y.into(), z.into())).into(), ..Mesh::default() };
+        mesh.add_polygon(&[0, 1, 2, 3, 4, 5, 6, 7].map(|corner| (corner + first) % 8), &[]);
+        assert_eq!(mesh.area(), 5.0);
+    }
+}

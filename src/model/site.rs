@@ -1,0 +1,169 @@
+//! What building any kind of body takes: its name, its pins, and errors that say where.
+
+use std::collections::BTreeMap;
+
+use glam::DVec3;
+
+use super::builder::PoolBuilder;
+use super::{Body, Family, Home, Recipe, Weight};
+use crate::error::{Error, Result};
+use crate::kernel::air::Sail;
+use crate::math::Bounds;
+use crate::math::random::{branch, key_from_seed};
+use crate::memory;
+use crate::scene::Scene;
+use crate::scene::file::{BodyKeys, MOST_VERTICES};
+use crate::scene::values::Color;
+use crate::text::{counted, grouped, suggest};
+
+/// The most that one of the pool's particles takes, at the peak of building it and putting it on a backend.
+const BYTES_A_VERTEX: u64 = 1200;
+const PALETTE: [u32; 6] = [0xe07a5f, 0x5fb0d9, 0xf2cc6f, 0x81b29a, 0xb08bd6, 0xf4f1de];
+
+/// A table in the scene, while what it describes is being built.
+pub(super) struct Site<'a> {
+    pub scene: &'a Scene,
+    pub warnings: &'a mut Vec<String>,
+    kind: &'static str,
+    number: usize,
+    earlier: &'a [Body],
+}
+
+impl<'a> Site<'a> {
+    pub fn new(
+        scene: &'a Scene,
+        kind: &'static str,
+        number: usize,
+        earlier: &'a [Body],
+        warnings: &'a mut Vec<String>,
+    ) -> Self {
+        Self { scene, warnings, kind, number, earlier }
+    }
+
+    pub fn warn(&mut self, key: &str, cause: impl std::fmt::Display) {
+        self.warnings.push(format!("{}: {cause}", self.place(key)));
+    }
+
+    pub fn place(&self, key: &str) -> String {
+        self.scene.place(format!("{}.{}.{key}", self.kind, self.number).trim_end_matches('.'))
+    }
+
+    pub fn error(&self, key: &str, cause: impl std::fmt::Display) -> Error {
+        Error::Input(format!("{}: {cause}", self.place(key)))
+    }
+
+    /// Refuses a key that is given, but that this kind of thing does not take.
+    pub fn require_only(&self, thing: &str, given: &[(&str, bool)], takes: &[&str]) -> Result<()> {
+        let Some((key, _)) = given.iter().find(|(key, given)| *given && !takes.contains(key)) else { return Ok(()) };
+        let fix = if takes.is_empty() { "remove it".into() } else { format!("it takes `{}`", takes.join("` and `")) };
+        Err(self.error(key, format!("{thing} has no `{key}`; {fix}")))
+    }
+
+    pub fn require_room(&self, pool: &PoolBuilder, key: &str, particles: u64) -> Result<()> {
+        let (all, most) = (particles + u64::from(pool.slots()), MOST_VERTICES.into());
+        let cause = format!(
+            "this brings the scene's joined particles to {} vertices; the most is {}",
+            grouped(all),
+            grouped(most)
+        );
+        if all > most { Err(cause) } else { memory::require(all, BYTES_A_VERTEX, "vertices") }
+            .map_err(|cause| self.error(key, cause))
+    }
+
+    pub fn random_key(&self) -> u32 {
+        branch(key_from_seed(self.scene.file.world.seed), self.earlier.len() as u32)
+    }
+
+    /// A free body, named, coloured and pinned.
+    pub fn body(&mut self, keys: &BodyKeys, recipe: Recipe, slots: u32, masses: &[f64]) -> Result<Body> {
+        if let Some(mass) = masses.iter().find(|mass| !(1e-30..=1e37).contains(*mass)) {
+            let cause = format!("a particle's mass comes to {mass:e} kg, outside 1e-30 to 1e37; choose other units");
+            return Err(self.error("", cause));
+        }
+        let mut body = Body {
+            name: self.name(keys.name)?,
+            color: keys.color.unwrap_or(Color::hex(PALETTE[self.earlier.len() % PALETTE.len()])),
+            family: if self.kind == "particles" { Family::Particles } else { Family::Cloth },
+            home: Home::Free,
+            slots,
+            radius: 0.0,
+            recipe,
+            bullet: keys.bullet,
+            velocity: keys.velocity.into(),
+            velocity_spread: DVec3::ZERO,
+            random_key: self.random_key(),
+            weights: masses.iter().map(|&mass| Weight::of(mass)).collect(),
+            triangles: Vec::new(),
+            area: 0.0,
+            spares: 0,
+            uvs: Vec::new(),
+            groups: BTreeMap::new(),
+            pattern: None,
+            first_corner: 0,
+            first_fray: 0,
+            sail: Sail::default(),
+            pins_follow: keys.pins_follow.map(|name| self.collider(name)).transpose()?,
+        };
+        if !(keys.pins.is_empty() && keys.pin_boxes.is_empty()) {
+            memory::require(slots.into(), size_of::<Weight>() as u64, "particles with pins")
+                .map_err(|cause| self.error("", cause))?;
+        }
+        for pin in self.pins(keys, &body)? {
+            body.weights.resize(slots as usize, body.weights[0]);
+            body.weights[pin as usize].inverse_mass = 0.0;
+        }
+        Ok(body)
+    }
+
+    fn collider(&self, name: &str) -> Result<usize> {
+        let colliders = self.scene.file.collider.iter().enumerate();
+        let names: Vec<String> =
+            colliders.map(|(number, keys)| keys.name.clone().unwrap_or(format!("collider{number}"))).collect();
+        names.iter().position(|known| known == name).ok_or_else(|| {
+            let names: Vec<&str> = names.iter().map(String::as_str).collect();
+            self.error("pins_follow", format!("no collider is named `{name}`; {}", suggest(name, &names)))
+        })
+    }
+
+    fn name(&self, given: Option<&str>) -> Result<String> {
+        let name = given.map_or_else(|| format!("{}{}", self.kind, self.number), String::from);
+        // A spreadsheet would take such a name for a formula, and a line break would end its record in any export.
+        if name.trim().is_empty() || name.starts_with(['=', '+', '-', '@']) || name.contains(char::is_control) {
+            let rule = "is one line of text that does not start with =, +, - or @";
+            return Err(self.error("name", format!("a `name` {rule}, so it cannot be {name:?}")));
+        }
+        if self.earlier.iter().any(|body| body.name == name) {
+            return Err(self.error("name", format!("two bodies are named `{name}`; give one another `name`")));
+        }
+        Ok(name)
+    }
+
+    fn pins(&mut self, keys: &BodyKeys, body: &Body) -> Result<Vec<u32>> {
+        if body.emitter().is_some() && !(keys.pins.is_empty() && keys.pin_boxes.is_empty()) {
+            return Err(self.error("emitter", "an emitter's particles cannot be pinned; remove `pins` and `pin_boxes`"));
+        }
+        if let Some((at, pin)) = keys.pins.iter().enumerate().find(|&(_, &pin)| pin >= body.slots) {
+            let has = counted(body.slots as usize, "particle", "particles");
+            let cause = format!("cannot pin {pin}: `{}` has {has}, numbered 0 to {}", body.name, body.slots - 1);
+            return Err(self.error(&format!("pins.{at}"), cause));
+        }
+        let mut pins = keys.pins.to_vec();
+        let position = |index| body.start(index).position.wide();
+        for (at, pin_box) in keys.pin_boxes.iter().enumerate() {
+            let (key, bounds) =
+                (format!("pin_boxes.{at}"), Bounds { min: pin_box.min.into(), max: pin_box.max.into() });
+            if bounds.is_empty() {
+                return Err(self.error(&key, "the pin box's `min` is above its `max` on some axis; swap them"));
+            }
+            // A vertex that a rotation leaves on the box's face is meant to be inside.
+            let (bounds, before) = (bounds.grown(1e-9), pins.len());
+            pins.extend((0..body.slots).filter(|&index| bounds.contains(position(index))));
+            if pins.len() == before {
+                let Bounds { min, max } = Bounds::around((0..body.slots).map(position));
+                let cause = format!("this pin box holds nothing: `{}` lies from {min:.3} to {max:.3}", body.name);
+                self.warn(&key, cause);
+            }
+        }
+        Ok(pins)
+    }
+}

@@ -1,0 +1,111 @@
+//! A fabric as constraints. Stiffnesses come from areas, so that a finer mesh is the same fabric.
+
+use std::collections::HashMap;
+use std::f64::consts::TAU;
+
+use super::builder::PoolBuilder;
+use super::schedule::{Constraint, NO_WIRING};
+use super::site::Site;
+use super::tearing::Wiring;
+use crate::kernel::force::Spring;
+use crate::kernel::hinge::dihedral_angle;
+use crate::mesh::Mesh;
+use crate::scene::file::{ClothModel, Fabric, MOST_SUBSTEPS};
+
+/// `damping` is the rate at which a wave of this length loses its energy: one of stretching, and a ripple.
+const STRETCHING_WAVE: f64 = 1.0;
+const RIPPLE: f64 = 0.1;
+/// One iteration keeps about two thirds of the stiffness where `bend` h² / (density l⁴), or `stretch` h² / (density l²),
+/// comes to these.
+const MOST_BEND: f64 = 0.1;
+const MOST_STRETCH: f64 = 0.5;
+
+pub(super) struct Weave<'a> {
+    pub mesh: &'a Mesh,
+    pub fabric: Fabric,
+    /// The pool's number for its first vertex; and if it can tear, for its first corner.
+    pub first: u32,
+    pub first_corner: Option<u32>,
+}
+
+impl Weave<'_> {
+    /// With A the area of an edge's triangles and l its length, it has stiffness `stretch` A/l², and its hinge `bend` l²/A.
+    pub fn add_to(&self, pool: &mut PoolBuilder, model: ClothModel) {
+        let (mesh, first, Fabric { density, bend, stretch, damping }) = (self.mesh, self.first, self.fabric);
+        let edge_lag = stretch.map_or(0.0, |stretch| damping * density * (STRETCHING_WAVE / TAU).powi(2) / stretch);
+        let hinge_lag = (damping * density * (RIPPLE / TAU).powi(4) / bend) as f32;
+        let corner = self.corners();
+        mesh.for_each_edge(|edge| {
+            let [a, b] = edge.ends;
+            let arm = |to: u32| mesh.points[to as usize] - mesh.points[a as usize];
+            let area = |wings: &[u32]| wings.iter().map(|&wing| mesh.area_of([a, b, wing])).sum::<f64>();
+            let (square, ends) = (arm(b).length_squared(), [first + a, first + b]);
+            // Each triangle on an edge that can tear needs its own.
+            for wings in edge.wings.chunks(if self.first_corner.is_some() { 1 } else { edge.wings.len() }) {
+                let (rest, compliance) =
+                    (square.sqrt(), stretch.map_or(0.0, |stretch| square / (stretch * area(wings))));
+                if model == ClothModel::Springs {
+                    pool.springs
+                        .push((ends, Spring { stiffness: 1.0 / compliance, rest, damping: edge_lag / compliance }));
+                    continue;
+                }
+                let wiring = corner([a, b, wings[0]])
+                    .map_or(NO_WIRING, |[a, b, _]| pool.tearing.wire(Wiring { corners: [a, b, a, b], twins: [a, b] }));
+                pool.edges.push(Constraint { lag: edge_lag as f32, wiring, ..Constraint::new(ends, rest, compliance) });
+            }
+            for wings in edge.wings.windows(2).filter(|_| bend > 0.0) {
+                let both = corner([a, b, wings[0]]).zip(corner([a, b, wings[1]]));
+                let wire = |([a, b, left], [twin_a, twin_b, right]): ([u32; 3], [u32; 3])| {
+                    pool.tearing.wire(Wiring { corners: [a, b, left, right], twins: [twin_a, twin_b] })
+                };
+                let wiring = both.map_or(NO_WIRING, wire);
+                pool.hinges.push(Constraint {
+                    particles: [a, b, wings[0], wings[1]].map(|vertex| first + vertex),
+                    rest: dihedral_angle([b, wings[0], wings[1]].map(|to| arm(to).into())),
+                    compliance: area(wings) / (bend * square),
+                    lag: hinge_lag,
+                    wiring,
+                });
+            }
+        });
+    }
+
+    /// From a triangle's vertices, in any order, to its corners in that order. None if it cannot tear.
+    fn corners(&self) -> impl Fn([u32; 3]) -> Option<[u32; 3]> {
+        let sorted = |mut triangle: [u32; 3]| {
+            triangle.sort_unstable();
+            triangle
+        };
+        let triangles = self.mesh.triangles.iter().take_while(|_| self.first_corner.is_some());
+        let numbers: HashMap<_, _> = triangles.map(|&triangle| sorted(triangle)).zip(0_u32..).collect();
+        move |vertices| {
+            let (first, number) = (self.first_corner?, numbers[&sorted(vertices)]);
+            let own = self.mesh.triangles[number as usize];
+            Some(
+                vertices
+                    .map(|vertex| first + 3 * number + u32::from(own[1] == vertex) + 2 * u32::from(own[2] == vertex)),
+            )
+        }
+    }
+
+    pub fn warn_if_too_stiff(&self, site: &mut Site, model: ClothModel) {
+        let (time, Fabric { density, bend, stretch, .. }) = (&site.scene.file.time, self.fabric);
+        // That of the cells of a square grid.
+        let square = 2.0 * self.mesh.area() / self.mesh.triangles.len() as f64;
+        let stretch = stretch.filter(|_| model == ClothModel::Constraints).unwrap_or(0.0);
+        let limits =
+            [("bend", bend / (square * MOST_BEND), "limper"), ("stretch", stretch / MOST_STRETCH, "stretchier")];
+        for (key, stiffness, result) in limits {
+            let needed = (time.dt * (stiffness / (density * square * f64::from(time.iterations))).sqrt()).ceil();
+            if needed > time.substeps.into() {
+                let fix =
+                    if needed > MOST_SUBSTEPS.into() { "a shorter dt".into() } else { format!("{needed} substeps") };
+                let cause = format!("`{key}` is too stiff for a mesh this fine at {} substeps", time.substeps);
+                site.warn(
+                    key,
+                    format!("{cause}, so the cloth will be {result} than it says; use {fix}, or a coarser mesh"),
+                );
+            }
+        }
+    }
+}
