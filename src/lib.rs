@@ -14,7 +14,7 @@
 //! ```
 
 // Parts of the lower layers serve only the window.
-#![cfg_attr(not(feature = "window"), allow(dead_code))]
+#![cfg_attr(not(feature = "window"), allow(dead_code, unused_imports))]
 
 // Each module imports only from those above it. A test holds them to that.
 mod error;

@@ -4,6 +4,7 @@ use std::ops::Range;
 
 use crate::kernel::field::GLANCES;
 use crate::kernel::sweep::{MOST_BOUNCES, SEARCH_TURNS};
+use crate::model::contact::Tier;
 use crate::model::{Body, Family, Home, Model, Moment};
 
 /// Work is counted in particles or constraints visited once. This much takes a slow GPU a fraction of a second, which
@@ -17,7 +18,8 @@ const PAIRS_A_WORK: u64 = 4;
 /// `opening` says that particles carry their true velocities, as they do in the first substep under new settings.
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]
 pub enum Pass {
-    /// Takes some of a free body's particles through whole substeps: births, integration and colliders.
+    /// Takes some of a free body's particles through whole substeps: births, integration and colliders. Of a body in the
+    /// pool, it takes those that are born in the step.
     Advance { body: usize, slots: Range<u32>, substeps: Range<u32>, opening: bool },
     /// Says where the pool's joint forces are needed: for a substep's first stage, or just where the particles stand.
     Probe { at_start: bool, substep: Substep },
@@ -43,6 +45,18 @@ pub enum Pass {
     Inflate { substep: Substep },
     /// Corrects the displacements, to close the seams.
     Sew { substep: Substep },
+    /// Adds the mass that particles lend to the fabric that they press on.
+    Lend,
+    /// Gives the lenders their share of what the constraints did, and their mass back.
+    Repay,
+    /// Lists each particle's neighbours, if it is to `always` or if any has moved half the margin since the last time.
+    Search { always: bool },
+    /// Finds the pressure in each particle of liquid.
+    Pressure { substep: Substep },
+    /// Corrects each particle for the others of its tier.
+    Pairs { substep: Substep },
+    /// Corrects particles and the facets that they touch.
+    Facets { substep: Substep },
     /// Finds how each vertex would tear.
     Strain,
     /// Splits those that need not wait for a neighbour, and points the constraints at the pieces.
@@ -86,6 +100,12 @@ impl Pass {
             Self::Blow { .. } => "air".into(),
             Self::Inflate { .. } => "inflate".into(),
             Self::Sew { .. } => "sew".into(),
+            Self::Lend => "lend mass".into(),
+            Self::Repay => "repay mass".into(),
+            Self::Search { .. } => "neighbour search".into(),
+            Self::Pressure { .. } => "liquid pressure".into(),
+            Self::Pairs { .. } => "particle contacts".into(),
+            Self::Facets { .. } => "facet contacts".into(),
             Self::Strain => "strain".into(),
             Self::Split => "split".into(),
         }
@@ -101,6 +121,10 @@ impl Pass {
                 let [particles, edges, hinges] = phase_sizes(model, *phase);
                 particles + edges + 3 * hinges
             }
+            Self::Search { .. } => listed(model, |tier| 2 + tier.most_pairs / 4 + tier.most_facets / 4),
+            Self::Pressure { .. } | Self::Pairs { .. } => listed(model, |tier| tier.most_pairs / 2),
+            Self::Lend | Self::Repay => listed(model, |tier| tier.most_facets / 16),
+            Self::Facets { .. } => listed(model, |tier| tier.most_facets / 4),
             Self::CarryPins { .. } => pool.riders.len() as u64,
             Self::Sew { .. } => 4 * pool.stitches.len() as u64,
             Self::Inflate { .. } => pool.balloons.iter().map(|balloon| 2 * balloon.slots.len() as u64).sum(),
@@ -130,7 +154,10 @@ impl Pass {
             }
             Self::CarryPins { .. } | Self::Sew { .. } | Self::Inflate { .. } => self.work(model) * 2 * VECTOR,
             Self::Areas | Self::Strain | Self::Split => pool * 2 * VECTOR + self.work(model) * 8,
-            Self::Probe { .. } | Self::Kick | Self::Blow { .. } => pool * 4 * VECTOR,
+            Self::Pressure { .. } | Self::Pairs { .. } | Self::Facets { .. } | Self::Lend | Self::Repay => {
+                pool * 3 * VECTOR + self.work(model) * 4
+            }
+            Self::Probe { .. } | Self::Kick | Self::Blow { .. } | Self::Search { .. } => pool * 4 * VECTOR,
             Self::Stage { .. } | Self::Commit { .. } => pool * 7 * VECTOR,
         }
     }
@@ -141,6 +168,12 @@ fn phase_sizes(model: &Model, phase: u32) -> [u64; 3] {
     let (schedule, patches) = (&model.pool.schedule, model.pool.schedule.phase(phase));
     let [edges, hinges] = schedule.spans(patches).map(|span| span.len() as u64);
     [(patches[patches.len() - 1].members.end - patches[0].members.start).into(), edges, hinges]
+}
+
+/// So much for each particle of each tier.
+fn listed(model: &Model, each: impl Fn(&Tier) -> u32) -> u64 {
+    let tiers = model.contacts.iter().flat_map(|contacts| &contacts.tiers);
+    tiers.map(|tier| u64::from(tier.count()) * u64::from(each(tier))).sum()
 }
 
 fn particle_work(model: &Model) -> u64 {
@@ -158,10 +191,13 @@ pub fn plan(model: &Model, moment: &Moment, grain: u64) -> Vec<Pass> {
         plan.free_body(number, body);
     }
     for substep in (0..moment.settings.substeps).filter(|_| model.pool.body_slots > 0) {
-        plan.pool_substep(Substep {
-            number: if model.varies_in_time() { substep } else { 0 },
-            opening: moment.is_opening() && substep == 0,
-        });
+        let number = if model.varies_in_time() { substep } else { 0 };
+        plan.pool_substep(Substep { number, opening: moment.is_opening() && substep == 0 }, substep == 0);
+    }
+    for (number, body) in
+        model.bodies.iter().enumerate().filter(|(_, body)| body.emitter().is_some() && body.free_slots() == 0)
+    {
+        plan.free_body(number, body);
     }
     plan.passes.extend([Pass::Strain, Pass::Split].into_iter().filter(|_| !model.pool.tearing.frays.is_empty()));
     plan.joint_forces_as_they_stand(false);
@@ -203,7 +239,7 @@ impl Planner<'_> {
         }
     }
 
-    fn pool_substep(&mut self, substep: Substep) {
+    fn pool_substep(&mut self, substep: Substep, is_first: bool) {
         let (pool, settings, opening) = (&self.model.pool, &self.moment.settings, substep.opening);
         let (has_air, has_balloons) = (self.model.air.is_some(), !pool.balloons.is_empty());
         self.passes.extend((!pool.riders.is_empty()).then_some(Pass::CarryPins { substep }));
@@ -219,6 +255,8 @@ impl Planner<'_> {
         }
 
         let has_constraints = pool.schedule.constraint_count() > 0 || !pool.tethers.is_empty();
+        let has_loans = has_constraints && self.model.contacts.as_ref().is_some_and(|contacts| contacts.has_loans);
+        self.passes.extend(has_loans.then_some(Pass::Lend));
         for iteration in (0..settings.iterations).filter(|_| has_constraints || !pool.has_joint_forces()) {
             self.passes.extend((0..pool.schedule.phases.len() as u32).map(|phase| {
                 let start = match (iteration, phase) {
@@ -230,8 +268,16 @@ impl Planner<'_> {
             }));
         }
 
+        self.passes.extend(has_loans.then_some(Pass::Repay));
         self.passes.extend(has_balloons.then_some(Pass::Inflate { substep }));
         self.passes.extend((!pool.stitches.is_empty()).then_some(Pass::Sew { substep }));
+        if let Some(contacts) = &self.model.contacts {
+            // Every step makes its own lists, so that they follow from the state alone, even where they overflow.
+            self.passes.push(Pass::Search { always: is_first });
+            self.passes.extend(contacts.has_liquid().then_some(Pass::Pressure { substep }));
+            self.passes.extend(contacts.has_pairs().then_some(Pass::Pairs { substep }));
+            self.passes.extend(contacts.has_facets().then_some(Pass::Facets { substep }));
+        }
         self.passes.push(Pass::Commit { substep });
         if pool.has_joint_forces() && (of_particles.kicks_again() || of_cloth.kicks_again()) {
             self.joint_forces_as_they_stand(false);

@@ -12,6 +12,7 @@ from numpy.typing import NDArray
 DT, STEPS, GRAVITY = 1 / 60, 120, -9.81
 DRAG, RADIUS, RESTITUTION = 0.1, 0.01, 0.5
 SUBSTEPS, DENSITY = 20, 0.2
+PILE_SUBSTEPS, BOX = 32, (1.0, 4.0, 1.0)
 START, RESULT = map(Path, sys.argv[-2:])
 
 Floats = NDArray[np.float32]

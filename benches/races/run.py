@@ -2,15 +2,17 @@
 """Races Muslin against Jolt, Taichi and Numba on the same work, in turns, and keeps each one's best round.
 
 Every rival starts from the state that Muslin writes for step 0. It leaves the median milliseconds of a step in a file,
-followed by the x, y and z of each vertex if it is cloth.
+followed by the x, y and z of each particle, unless it is dust.
 """
 
 import argparse
+import itertools
 import json
 import math
 import statistics
 import subprocess
 import tempfile
+from collections import defaultdict
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -44,6 +46,7 @@ RACES = [
     Race("cloth-256-cpu", "cloth", 256**2, "cpu", CHEAP_BENDING),
     Race("cloth-128-hinges", "cloth", 128**2, "cpu", {"Jolt": [JOLT, "dihedral"]}),
     Race("cloth-128-gpu", "cloth", 128**2, "gpu", {"Taichi": taichi("vulkan", "cloth")}),
+    Race("pile-100k", "pile", 100_800, "cpu", {"Taichi": taichi("cpu", "pile")}),
 ]
 
 
@@ -59,6 +62,7 @@ def muslin(race: Race, command: str, *options: str | Path) -> str:
     sizes = {
         "dust": [f"particles.0.scatter.count={race.count}"],
         "cloth": [f"cloth.0.grid.vertices=[{side},{side}]", f"cloth.0.pins=[0,{side - 1}]"],
+        "pile": [],
     }
     changes = [f"--set={change}" for change in sizes[race.scene]]
     return output(MUSLIN, command, ROOT / f"assets/bench/{race.scene}.toml", "--backend", race.backend, *changes, *options)
@@ -72,6 +76,17 @@ def mean_strain(start: Path, points: list[list[float]]) -> float:
     rest, faces = records(start, "v"), [[int(corner) - 1 for corner in face] for face in records(start, "f")]
     edges = {(min(face[at - 1], face[at]), max(face[at - 1], face[at])) for face in faces for at in range(3)}
     return statistics.fmean(abs(math.dist(points[a], points[b]) / math.dist(rest[a], rest[b]) - 1) for a, b in edges)
+
+
+def mean_overlap(points: list[list[float]], diameter: float = 0.02) -> float:
+    cells: dict[tuple[int, ...], list[list[float]]] = defaultdict(list)
+    overlaps: list[float] = []
+    for point in points:
+        home = tuple(int(along // diameter) for along in point)
+        for cell in itertools.product(*(range(at - 1, at + 2) for at in home)):
+            overlaps += (1 - math.dist(point, other) / diameter for other in cells.get(cell, []))
+        cells[home].append(point)
+    return statistics.fmean(overlap for overlap in overlaps if overlap > 0)
 
 
 def hold(race: Race, rounds: int, folder: Path) -> str:
@@ -93,6 +108,10 @@ def hold(race: Race, rounds: int, folder: Path) -> str:
         muslin(race, "run", "--out", folder / "end.obj")
         strains = mean_strain(start, points), mean_strain(start, records(folder / "end.obj", "v"))
         line += f"; mean strain {strains[0]:.2%} and {strains[1]:.2%}"
+    if race.scene == "pile":
+        muslin(race, "run", "--out", folder / "end.csv")
+        end = [list(map(float, row.split(",")[3:6])) for row in (folder / "end.csv").read_text().splitlines()[1:]]
+        line += f"; mean overlap {mean_overlap(points):.2%} and {mean_overlap(end):.2%}"
     return line
 
 

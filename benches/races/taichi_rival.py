@@ -1,4 +1,4 @@
-"""Dust, or cloth by coloured XPBD with distance bending, in Taichi: taichi_rival.py cpu|vulkan dust|cloth START RESULT"""
+"""Dust, XPBD cloth with distance bending, or grains, in Taichi: taichi_rival.py cpu|vulkan dust|cloth|pile START RESULT"""
 
 import itertools
 import math
@@ -93,5 +93,59 @@ def cloth() -> None:
     rival.race(lambda: (now.from_numpy(start), before.from_numpy(start)), step, now.to_numpy)
 
 
+def pile() -> None:
+    """Jacobi projection over neighbour lists, which serve until a grain has moved half their margin."""
+    start, h, diameter = rival.dust()[:3].T.copy(), rival.DT / rival.PILE_SUBSTEPS, 2 * rival.RADIUS
+    reach, count, in_cell, in_list = diameter + rival.RADIUS, len(start), 16, 40
+    now, before, ahead, listed_at = (on_device(start) for _ in range(4))
+    shape = tuple(int(side / reach) + 3 for side in rival.BOX)
+    crowds, cells = ti.field(ti.i32, shape), ti.field(ti.i32, (*shape, in_cell))
+    lengths, lists, is_stale = ti.field(ti.i32, count), ti.field(ti.i32, (count, in_list)), ti.field(ti.i32, ())
+
+    @ti.kernel
+    def search() -> None:
+        for cell in ti.grouped(crowds):
+            crowds[cell] = 0
+        for at in now:
+            home = ti.cast(now[at] / reach, ti.i32) + 1
+            cells[home, ti.min(ti.atomic_add(crowds[home], 1), in_cell - 1)] = at
+        for at in now:
+            x, found = now[at], 0
+            for offset in ti.grouped(ti.ndrange(3, 3, 3)):
+                cell = ti.cast(x / reach, ti.i32) + offset
+                for nth in range(ti.min(crowds[cell], in_cell)):
+                    other = cells[cell, nth]
+                    if other != at and found < in_list and (now[other] - x).norm_sqr() < reach * reach:
+                        lists[at, found] = other
+                        found += 1
+            lengths[at], listed_at[at] = found, x
+        is_stale[None] = 0
+
+    @ti.kernel
+    def substep() -> None:
+        for at in now:
+            ahead[at] = 2 * now[at] - before[at] + ti.Vector([0, rival.GRAVITY * h * h, 0])
+            before[at] = now[at]
+        for at in now:
+            x, push, touching = ahead[at], ti.Vector([0.0, 0.0, 0.0]), 0.0
+            for nth in range(lengths[at]):
+                span = x - ahead[lists[at, nth]]
+                if span.norm_sqr() < diameter * diameter:
+                    push += span * (diameter / (span.norm() + 1e-12) - 1)
+                    touching += 1
+            now[at] = ti.math.clamp(x + push / ti.max(touching, 2), rival.RADIUS, ti.Vector(rival.BOX) - rival.RADIUS)
+            if (now[at] - listed_at[at]).norm_sqr() > (rival.RADIUS / 2) ** 2:
+                is_stale[None] = 1
+
+    def step() -> None:
+        for _ in range(rival.PILE_SUBSTEPS):
+            if is_stale[None]:
+                search()
+            substep()
+        ti.sync()
+
+    rival.race(lambda: (now.from_numpy(start), before.from_numpy(start), search()), step, now.to_numpy)
+
+
 ti.init(arch=getattr(ti, sys.argv[1]), enable_fallback=False, offline_cache=False)
-{"dust": dust, "cloth": cloth}[sys.argv[2]]()
+{"dust": dust, "cloth": cloth, "pile": pile}[sys.argv[2]]()

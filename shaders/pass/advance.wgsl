@@ -4,13 +4,15 @@ override INTEGRATOR: u32;
 override EMITS: bool;
 override HAS_PINS: bool;
 override BULLET: bool;
+// In the pool, it takes the newborns alone.
+override POOLED: bool;
 
 struct Advance {
     // Within the chunk.
     first: u32,
     count: u32,
-    // The body's slot at which the chunk starts.
-    chunk_start: u32,
+    // Among the body's own.
+    first_slot: u32,
     first_substep: u32,
     end_substep: u32,
     opening: u32,
@@ -35,8 +37,8 @@ fn advance(@builtin(global_invocation_id) id: vec3u) {
     var mover = Mover(INTEGRATOR, job.opening != 0u, substep, job.radius);
 
     if EMITS {
-        let rank = rank_in(ring, job.chunk_start + at);
-        if rank >= ring.live {
+        let rank = rank_in(ring, job.first_slot + id.x);
+        if rank >= ring.live || (POOLED && rank < ring.elders) {
             return;
         }
         let birth = birth_moment(births, rank - ring.elders);

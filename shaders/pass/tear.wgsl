@@ -105,7 +105,7 @@ fn joined_to(first: u32, count: u32, piece: u32, seed: u32) -> u32 {
 }
 
 @compute @workgroup_size(PARTICLE_GROUP)
-fn split(@builtin(global_invocation_id) id: vec3u) {
+fn split_vertices(@builtin(global_invocation_id) id: vec3u) {
     if id.x >= arrayLength(&frays) || !(frays[id.x].wish.strain > 0.0) {
         return;
     }

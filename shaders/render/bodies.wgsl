@@ -156,16 +156,20 @@ fn point_fragment(in: Speck) -> @location(0) vec4f {
     return vec4(in.color, 1.0);
 }
 
-// One triangle round each particle's disc.
 @vertex
 fn bead_vertex(@builtin(vertex_index) vertex: u32) -> Bead {
+    return bead_corner(vertex, 1.0);
+}
+
+// One triangle round each particle's disc, which is so many times its size.
+fn bead_corner(vertex: u32, scale: f32) -> Bead {
     let nth = vertex / 3u;
     if rank_of(nth) >= ring.live {
         return Bead();
     }
     let centre = particle_centre(nth);
     let pixel = frame.pixel_angle * distance(frame.eye, centre);
-    let radius = max(look.radius, 0.8 * pixel);
+    let radius = max(look.radius * scale, 0.8 * pixel);
     let corner = vertex % 3u;
     let disc = select(vec2(select(-1.7321, 1.7321, corner == 1u), -1.0), vec2(0.0, 2.0), corner == 2u);
     let position = centre + facing_eye(centre) * vec3(disc * radius, 0.0);

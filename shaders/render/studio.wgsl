@@ -4,6 +4,8 @@ override SHADOW_TAPS: u32;
 
 struct Frame {
     clip_from_world: mat4x4f,
+    // It gives the way from the eye, which rounds less than a position would.
+    world_from_clip: mat4x4f,
     shadow_from_world: mat4x4f,
     eye: vec3f,
     // The angle that one pixel covers.
@@ -14,6 +16,8 @@ struct Frame {
     // The middle and the radius of where the action is.
     focus: vec3f,
     reach: f32,
+    // Of the largest particles of liquid.
+    drop_radius: f32,
 }
 
 @group(0) @binding(0) var<uniform> frame: Frame;

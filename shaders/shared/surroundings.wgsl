@@ -110,6 +110,27 @@ fn extract_from_all(mover: Mover, particle: Particle) -> Particle {
     return relocate(mover.integrator, particle, mover.opening, position);
 }
 
+fn shove(mover: Mover, particle: Particle, by: vec3f) -> Particle {
+    let position = particle.position + by * min(div_or_zero(mover.radius, length(by)), 1.0);
+    return extract_from_all(mover, relocate(mover.integrator, particle, mover.opening, position));
+}
+
+fn walled(substep: u32, alone: Density, position: vec3f, displacement: vec3f, radius: f32) -> Density {
+    var density = alone;
+    for (var number = 0u; number < SURFACES; number++) {
+        let surface = load_surface(number, substep + 1u);
+        var found: Gap;
+        if is_mesh(surface) {
+            found = field_gap(surface.field, (position - surface.centre + displacement) * axes(surface));
+            found.normal = axes(surface) * found.normal;
+        } else {
+            found = gap(surface, position, displacement);
+        }
+        density = with_wall(density, found, radius);
+    }
+    return density;
+}
+
 fn take_stage(mover: Mover, number: u32, particle: Particle, so_far: Stages, joint: vec3f) -> Stages {
     let a = pull_at(particle.position + so_far.probe.displacement, so_far.probe.velocity).acceleration + joint;
     var next = stage(world, mover.integrator, number, particle, mover.opening, so_far, a);

@@ -18,10 +18,11 @@ pub use observer::Observer;
 use crate::device::Adapters;
 use crate::error::Result;
 use crate::kernel::force::Pull;
+use crate::kernel::liquid::Pressure;
 use crate::kernel::tear::Wish;
 use crate::kernel::{Motion, Particle};
 use crate::math::{Scalar, Vec3};
-use crate::model::{Model, Moment, Pool, Tears};
+use crate::model::{Model, Moment, Tears, Touches};
 use crate::plan::Pass;
 
 /// Where a simulation runs.
@@ -99,6 +100,10 @@ pub(crate) trait Backend: Send {
     fn read_scratch(&self) -> Result<Scratch>;
     fn read_tears(&self) -> Result<Tears>;
     fn write_tears(&mut self, tears: &Tears) -> Result<()>;
+    fn read_touches(&self) -> Result<Touches>;
+    fn write_touches(&mut self, touches: &Touches) -> Result<()>;
+    /// [`Touches::overflows`], without the rest.
+    fn read_overflows(&self) -> Result<u64>;
 
     /// Starts some of the passes of the step that begins at `moment`. It may return before they are done.
     fn run(&mut self, moment: &Moment, passes: &[Pass]) -> Result<()>;
@@ -143,10 +148,40 @@ pub(crate) struct Scratch<S = f64> {
     pub areas: Vec<Vec3<S>>,
     /// For each fray.
     pub wishes: Vec<Wish<S>>,
+    /// Empty where nothing touches.
+    pub points: Vec<Point<S>>,
+}
+
+/// One slot, as contact has it.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub(crate) struct Point<S> {
+    /// Where it was when the lists were made. None if it takes no part.
+    pub listed_at: Option<Vec3<S>>,
+    /// See [`split`](crate::kernel::contact::split).
+    pub split: S,
+    pub pressure: Pressure<S>,
+    /// The mass that it has borrowed, as a multiple of its own.
+    pub ballast: S,
+}
+
+impl<S: Scalar> Point<S> {
+    pub fn cast<T: Scalar>(&self) -> Point<T> {
+        let cast = |each: S| T::splat(each.into());
+        Point {
+            listed_at: self.listed_at.map(Vec3::cast),
+            split: cast(self.split),
+            pressure: self.pressure.map(cast),
+            ballast: cast(self.ballast),
+        }
+    }
 }
 
 impl<S: Scalar> Scratch<S> {
-    pub fn new(pool: &Pool) -> Self {
+    pub fn new(model: &Model) -> Self {
+        let (pool, absent) = (
+            &model.pool,
+            Point { listed_at: None, split: S::splat(1.0), pressure: [S::zero(); 2], ballast: S::zero() },
+        );
         let (count, still) = (pool.members.len(), Motion { displacement: Vec3::zero(), velocity: Vec3::zero() });
         Self {
             proposals: vec![still; count],
@@ -156,6 +191,7 @@ impl<S: Scalar> Scratch<S> {
             joints: vec![Pull::zero(); pool.joint_slots()],
             areas: vec![Vec3::zero(); pool.area_slots()],
             wishes: vec![Wish::none(); pool.tearing.frays.len()],
+            points: vec![absent; model.contacts.as_ref().map_or(0, |contacts| contacts.body_of.len())],
         }
     }
 
@@ -168,6 +204,7 @@ impl<S: Scalar> Scratch<S> {
             joints: self.joints.iter().map(|each| each.cast()).collect(),
             areas: self.areas.iter().map(|each| each.cast()).collect(),
             wishes: self.wishes.iter().map(|each| each.cast()).collect(),
+            points: self.points.iter().map(Point::cast).collect(),
         }
     }
 }

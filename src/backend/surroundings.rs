@@ -6,12 +6,13 @@ use std::sync::Arc;
 
 use crate::error::Result;
 use crate::kernel::air::{Current, Sail, blow, drag, flow_at};
-use crate::kernel::collide::{Form, Surface, collide, extract};
-use crate::kernel::field::Field;
+use crate::kernel::collide::{Form, Gap, Surface, collide, extract, gap};
+use crate::kernel::field::{Field, field_gap};
 use crate::kernel::force::{Attractor, Pull, ambient, attraction};
 use crate::kernel::integrate::{
     Integrator, Stages, commit, first_probe, half_kick, impel, limit_speed, relocate, stage, stride,
 };
+use crate::kernel::liquid::{Density, with_wall};
 use crate::kernel::sweep::{MOST_BOUNCES, deflect, find_impact};
 use crate::kernel::{Motion, Particle, World};
 use crate::math::{Lane, Scalar, Vec3};
@@ -123,6 +124,38 @@ impl<L: Lane> Surroundings<L> {
             position = extract(surface, &self.fields, position, mover.radius);
         }
         relocate(mover.integrator, particle, mover.opening, position)
+    }
+
+    /// The same particle, moved with no change of speed: by its radius at most, and not into a collider.
+    #[inline(always)]
+    pub fn shove(&self, mover: Mover<L>, particle: Particle<L>, by: Vec3<L>) -> Particle<L> {
+        let position = particle.position + by * mover.radius.div_or_zero(by.length()).min(L::splat(1.0));
+        self.extract(mover, relocate(mover.integrator, particle, mover.opening, position))
+    }
+
+    /// A liquid particle's density, with the colliders near where its substep would end.
+    #[inline(always)]
+    pub fn walled(
+        &self,
+        substep: u32,
+        mut density: Density<L>,
+        position: Vec3<L>,
+        displacement: Vec3<L>,
+        radius: L,
+    ) -> Density<L> {
+        for surface in self.surfaces(substep + 1) {
+            let found = if let Form::Mesh(field) = surface.form {
+                let local = field_gap(
+                    &self.fields[field as usize],
+                    surface.local_from_world(position - surface.centre + displacement),
+                );
+                Gap { normal: surface.world_from_local(local.normal), ..local }
+            } else {
+                gap(surface, position, displacement)
+            };
+            density = with_wall(density, found, radius);
+        }
+        density
     }
 
     /// One stage. `joint` is the acceleration that other particles give this one at its probe.

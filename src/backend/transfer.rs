@@ -5,7 +5,7 @@ use std::ops::Range;
 use super::Backend;
 use crate::error::Result;
 use crate::kernel::Particle;
-use crate::model::{Body, Home, Moment, State};
+use crate::model::{Body, Home, Moment, State, Touches};
 
 const BATCH: u64 = 1 << 18;
 
@@ -13,15 +13,17 @@ const BATCH: u64 = 1 << 18;
 fn batches(body: &Body, indices: Range<u64>) -> impl Iterator<Item = (Range<u64>, Range<u32>)> {
     let mut start = indices.start;
     std::iter::from_fn(move || {
-        let (first_slot, count) = match body.home {
+        let (slots, count) = match body.home {
             _ if start == indices.end => return None,
-            Home::Pool { .. } => (0, body.room().into()),
+            Home::Pool { .. } => (0..body.room(), indices.end - start),
             Home::Free => {
-                (body.slot(start), (indices.end - start).min(BATCH).min((body.slots - body.slot(start)).into()))
+                let first = body.slot(start);
+                let count = (indices.end - start).min(BATCH).min((body.slots - first).into());
+                (first..first + count as u32, count)
             }
         };
         start += count;
-        Some((start - count..start, first_slot..first_slot + count as u32))
+        Some((start - count..start, slots))
     })
 }
 
@@ -52,6 +54,7 @@ impl dyn Backend + '_ {
     pub fn seed(&mut self) -> Result<()> {
         let model = self.model().clone();
         self.write_tears(&model.pool.tearing.whole())?;
+        self.write_touches(&Touches::default())?;
         (model.bodies.iter().enumerate())
             .try_for_each(|(body, about)| self.fill(body, 0.0, |index| about.start(index as u32)))
     }
@@ -72,11 +75,17 @@ impl dyn Backend + '_ {
 
     pub fn read_state(&self, moment: Moment) -> Result<State> {
         let bodies = (0..self.model().bodies.len()).map(|body| self.read_body(body, moment.time()));
-        Ok(State { moment, bodies: bodies.collect::<Result<_>>()?, tears: self.read_tears()? })
+        Ok(State {
+            moment,
+            bodies: bodies.collect::<Result<_>>()?,
+            tears: self.read_tears()?,
+            touches: self.read_touches()?,
+        })
     }
 
     pub fn load_state(&mut self, state: &State) -> Result<()> {
         self.write_tears(&state.tears)?;
+        self.write_touches(&state.touches)?;
         (state.bodies.iter().enumerate())
             .try_for_each(|(body, particles)| self.load_body(body, state.moment.time(), particles))
     }

@@ -17,6 +17,7 @@ use crate::text::grouped;
 
 /// The reference would take minutes over more generated particles than this.
 const LARGEST: u64 = 200_000;
+const LARGEST_WITH_CONTACT: u64 = 20_000;
 
 #[derive(Args)]
 pub struct Compare {
@@ -86,16 +87,17 @@ impl Compare {
 
 fn within_reach(scene: Scene) -> Result<Scene> {
     let count = scene.generated_count() as u64;
-    if count <= LARGEST {
+    let largest = if scene.has_contact() { LARGEST_WITH_CONTACT } else { LARGEST };
+    if count <= largest {
         return Ok(scene);
     }
     console::say(format!(
         "note: {} is scaled down from {} particles to about {}",
         scene.name(),
         grouped(count),
-        grouped(LARGEST)
+        grouped(largest)
     ));
-    scene.with_count(LARGEST)
+    scene.with_count(largest)
 }
 
 impl Row {

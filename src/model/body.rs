@@ -25,6 +25,10 @@ pub struct Body {
     pub spares: u32,
     /// How far its particles stay from a collider.
     pub radius: f64,
+    pub substance: Substance,
+    pub friction: f64,
+    /// Whether it touches other bodies.
+    pub collides: bool,
     /// Whether its particles are swept against colliders.
     pub bullet: bool,
     pub recipe: Recipe,
@@ -47,6 +51,15 @@ pub struct Body {
     pub pins_follow: Option<usize>,
 }
 
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub enum Substance {
+    Dust,
+    Grain,
+    Liquid { viscosity: f64, cohesion: f64 },
+    Cloth { self_collision: bool },
+    Rope,
+}
+
 /// Which of the scene's two integrators moves a body.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Family {
@@ -58,7 +71,7 @@ pub enum Family {
 pub enum Home {
     /// Nothing joins its particles to any other, so one pass can take them through a whole step.
     Free,
-    /// A run of the pool's slots, in an order that keeps neighbours together.
+    /// A run of the pool's slots, in an order that keeps neighbours together. An emitter's are in their own.
     Pool { first: u32, slot_of_index: Vec<u32> },
 }
 
@@ -99,7 +112,16 @@ impl Body {
     }
 
     pub fn is_rope(&self) -> bool {
-        self.family == Family::Cloth && self.triangles.is_empty()
+        self.substance == Substance::Rope
+    }
+
+    pub fn is_liquid(&self) -> bool {
+        matches!(self.substance, Substance::Liquid { .. })
+    }
+
+    /// Its slots in the pool. None, if it is free.
+    pub fn pool_slots(&self) -> Range<u32> {
+        if let Home::Pool { first, .. } = self.home { first..first + self.room() } else { 0..0 }
     }
 
     pub fn emitter(&self) -> Option<&Emitter> {
@@ -125,7 +147,7 @@ impl Body {
     pub fn slot(&self, index: u64) -> u32 {
         match &self.home {
             Home::Free => (index % u64::from(self.slots)) as u32,
-            Home::Pool { slot_of_index, .. } => slot_of_index[index as usize],
+            Home::Pool { slot_of_index, .. } => slot_of_index[(index % u64::from(self.room())) as usize],
         }
     }
 

@@ -6,7 +6,7 @@ use super::builder::PoolBuilder;
 use super::site::Site;
 use super::skin::Balloon;
 use super::weave::Weave;
-use super::{Body, Recipe, Tether, rotation, shape};
+use super::{Body, Recipe, Substance, Tether, rotation, shape};
 use crate::error::Result;
 use crate::kernel::air::Sail;
 use crate::kernel::tear::COPIES;
@@ -31,6 +31,7 @@ pub(super) fn build(site: &mut Site, keys: &Cloth, pool: &mut PoolBuilder) -> Re
         (Recipe::Listed { positions: mesh.points.clone(), velocities: Vec::new() }, pins(site, keys, &mesh)?);
     let mut body = site.body(&BodyKeys { pins: &pins, ..keys.shared() }, recipe, masses.len() as u32, &masses)?;
     (body.radius, body.area, body.pattern) = (keys.thickness / 2.0, mesh.area(), keys.pattern.clone());
+    body.substance = Substance::Cloth { self_collision: keys.self_collision };
     body.sail = Sail {
         face: keys.drag_coefficient,
         lift: keys.lift_coefficient,

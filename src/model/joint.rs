@@ -61,9 +61,10 @@ fn tie(
         (Some(from), None, Some(anchor)) => [particle("from", from)?, pool.anchor(anchor.into())],
         _ => return Err(scene.error(&table, format!("[[{kind}]] needs `from`, and exactly one of `to` and `anchor`"))),
     };
-    pool.ties.push(Tie { ends, is_spring: kind == "spring" });
     let [from, to] = ends.map(|end| pool.positions[end as usize]);
-    Ok((ends, keys.rest.unwrap_or(from.distance(to))))
+    let rest = keys.rest.unwrap_or(from.distance(to));
+    pool.ties.push(Tie { ends, rest, is_spring: kind == "spring" });
+    Ok((ends, rest))
 }
 
 /// The number of the body that a key names, if it has such a particle for good.

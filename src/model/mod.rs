@@ -5,6 +5,7 @@ mod body;
 mod builder;
 mod cloth;
 mod collider;
+pub mod contact;
 mod emitter;
 pub mod joint;
 mod particles;
@@ -26,9 +27,10 @@ use std::sync::Arc;
 use glam::{DMat3, DVec3};
 
 use self::air::Air;
-pub use self::body::{Body, Family, Home, Recipe, Weight};
+pub use self::body::{Body, Family, Home, Recipe, Substance, Weight};
 use self::builder::PoolBuilder;
 pub use self::collider::{Collider, MOST_SURFACES};
+pub use self::contact::{Contacts, Touch, Touches};
 pub use self::emitter::{Emitter, RollCall};
 pub use self::pool::{Pool, Rider, SpringEnd, Tether};
 use self::site::Site;
@@ -48,6 +50,8 @@ pub struct Model {
     /// Particles, then cloth and then ropes, each in file order.
     pub bodies: Vec<Body>,
     pub pool: Pool,
+    /// None where no particle can touch another, or any cloth.
+    pub contacts: Option<Contacts>,
     /// The colliders as the scene has them, for drawing.
     pub colliders: Vec<Collider>,
     /// The colliders as particles meet them.
@@ -65,7 +69,9 @@ impl Model {
         for (number, keys) in scene.file.particles.iter().enumerate() {
             let mut site = Site::new(scene, "particles", number, &bodies, &mut warnings);
             let mut body = particles::build(&mut site, keys)?;
-            if body.emitter().is_none() && (joint::reaches(scene, &body.name) || body.pins_follow.is_some()) {
+            let is_joined =
+                body.emitter().is_none() && (joint::reaches(scene, &body.name) || body.pins_follow.is_some());
+            if is_joined || body.substance != Substance::Dust {
                 site.require_room(&pool, "", body.slots.into())?;
                 pool.admit(&mut body);
             }
@@ -93,11 +99,13 @@ impl Model {
         }
         pool.riders = bodies.iter().flat_map(|body| riders(body, &colliders, &surfaces)).collect();
         let air = Air::of(scene);
-        let pool = pool.finish(&mut bodies, air.as_ref());
+        let mut pool = pool.finish(&mut bodies, air.as_ref());
+        let contacts = Contacts::build(scene, &bodies, &mut pool, &mut warnings)?;
         Ok(Self {
             name: scene.name().into(),
             bodies,
             pool,
+            contacts,
             colliders,
             surfaces,
             fields: fields.into(),

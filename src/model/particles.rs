@@ -3,12 +3,13 @@
 use glam::DVec3;
 
 use super::site::Site;
-use super::{Body, Emitter, Recipe};
+use super::{Body, Emitter, Recipe, Substance};
 use crate::error::Result;
 use crate::kernel::air::Sail;
 use crate::kernel::emit::Nozzle;
-use crate::scene::file::{MOST_PARTICLES, Mass, Particles};
-use crate::text::grouped;
+use crate::kernel::liquid::most_viscosity;
+use crate::scene::file::{Kind, MOST_PARTICLES, Mass, Particles};
+use crate::text::{grouped, three_figures};
 
 const WATER_DENSITY: f64 = 1000.0;
 
@@ -37,7 +38,30 @@ pub(super) fn build(site: &mut Site, keys: &Particles) -> Result<Body> {
     };
     let body = site.body(&keys.shared(), recipe, count as u32, &masses)?;
     let sail = Sail { bluff: keys.drag_coefficient * std::f64::consts::PI * keys.radius.powi(2), ..Sail::default() };
-    Ok(Body { sail, radius: keys.radius, velocity_spread: keys.velocity_spread.into(), ..body })
+    Ok(Body {
+        substance: substance(site, keys)?,
+        sail,
+        radius: keys.radius,
+        velocity_spread: keys.velocity_spread.into(),
+        ..body
+    })
+}
+
+fn substance(site: &mut Site, keys: &Particles) -> Result<Substance> {
+    if keys.kind != Kind::Liquid {
+        let given = [("viscosity", keys.viscosity.is_some()), ("cohesion", keys.cohesion.is_some())];
+        site.require_only("a body whose `kind` is not \"liquid\"", &given, &[])?;
+        return Ok(if keys.kind == Kind::Grain { Substance::Grain } else { Substance::Dust });
+    }
+    let (viscosity, time) = (keys.viscosity.unwrap_or(0.001), &site.scene.file.time);
+    let most = most_viscosity(keys.radius, time.dt / f64::from(time.substeps));
+    if viscosity > most {
+        let (shown, needed) = (three_figures(most), (f64::from(time.substeps) * viscosity / most).ceil());
+        let cause =
+            format!("at this radius and these substeps the viscosity acts as {shown} m²/s; {needed} substeps would do");
+        site.warn("viscosity", cause);
+    }
+    Ok(Substance::Liquid { viscosity, cohesion: keys.cohesion.unwrap_or(0.0) })
 }
 
 /// The recipe, the slots that it needs, and the keys that decide that.

@@ -84,6 +84,7 @@ pub struct Gravitation {
 #[derive(Clone, Copy, Debug)]
 pub struct Tie {
     pub ends: [u32; 2],
+    pub rest: f64,
     pub is_spring: bool,
 }
 

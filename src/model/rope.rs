@@ -5,7 +5,7 @@ use glam::DVec3;
 use super::builder::PoolBuilder;
 use super::schedule::Constraint;
 use super::site::Site;
-use super::{Body, Recipe};
+use super::{Body, Recipe, Substance};
 use crate::error::Result;
 use crate::scene::file::Rope;
 
@@ -33,7 +33,7 @@ pub(super) fn build(site: &mut Site, keys: &Rope, pool: &mut PoolBuilder) -> Res
 
     let mut body =
         site.body(&keys.shared(), Recipe::Listed { positions, velocities: Vec::new() }, masses.len() as u32, &masses)?;
-    body.radius = keys.radius;
+    (body.radius, body.substance) = (keys.radius, Substance::Rope);
     body.sail.bluff = 2.0 * keys.radius / keys.density;
     let first = pool.admit(&mut body);
     pool.edges.extend((first..).zip(lengths).map(|(start, rest)| Constraint::new([start, start + 1], rest, 0.0)));

@@ -5,7 +5,7 @@ use std::collections::BTreeMap;
 use glam::DVec3;
 
 use super::builder::PoolBuilder;
-use super::{Body, Family, Home, Recipe, Weight};
+use super::{Body, Family, Home, Recipe, Substance, Weight};
 use crate::error::{Error, Result};
 use crate::kernel::air::Sail;
 use crate::math::Bounds;
@@ -88,6 +88,9 @@ impl<'a> Site<'a> {
             slots,
             radius: 0.0,
             recipe,
+            substance: Substance::Dust,
+            friction: keys.friction,
+            collides: keys.collide,
             bullet: keys.bullet,
             velocity: keys.velocity.into(),
             velocity_spread: DVec3::ZERO,

@@ -1,4 +1,4 @@
-//! The pool's triangles, where air, pressure or tearing needs them.
+//! The pool's triangles, where air, pressure, tearing or contact needs them.
 
 use std::ops::Range;
 
@@ -6,7 +6,7 @@ use crate::mesh::Adjacency;
 
 #[derive(Clone, Debug)]
 pub struct Skin {
-    /// The slot at each corner, three to a triangle.
+    /// The slot at each corner, three to a triangle. The last may be there as facets alone, and are in no fan.
     pub corners: Vec<u32>,
     /// For each slot, the corners at its vertex. Once that has torn, some are at another of its slots.
     pub fans: Adjacency<u32>,

@@ -2,7 +2,7 @@
 
 use glam::DVec3;
 
-use super::{Family, Tears};
+use super::{Family, Tears, Touches};
 use crate::kernel::integrate::Integrator;
 use crate::kernel::{Particle, World};
 use crate::math::Lane;
@@ -111,4 +111,5 @@ pub struct State {
     /// Each body's [stored](super::Body::stored) particles, in index order.
     pub bodies: Vec<Vec<Particle<f64>>>,
     pub tears: Tears,
+    pub touches: Touches,
 }

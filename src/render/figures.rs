@@ -44,6 +44,8 @@ pub struct Figures {
     parts: Vec<Part>,
     /// Of a huge cloud, one particle in so many is drawn.
     pub stride: u32,
+    /// Of the largest particles of liquid. Zero if there are none.
+    pub(super) drop_radius: f64,
     /// The start of the last step, or of the one under way. None before the first.
     remembered: Option<Moment>,
 }
@@ -84,8 +86,16 @@ fn stride_of_points(model: &Model, quality: Quality) -> Option<u32> {
 
 impl Figures {
     pub fn new(renderer: &mut Renderer, simulation: &Simulation) -> Result<Self> {
-        let mut figures =
-            Self { gpu: renderer.gpu.clone(), stores: Vec::new(), parts: Vec::new(), stride: 1, remembered: None };
+        let liquids = simulation.model().bodies.iter().filter(|body| body.is_liquid());
+        let drop_radius = liquids.map(|body| body.radius).fold(0.0, f64::max);
+        let mut figures = Self {
+            gpu: renderer.gpu.clone(),
+            stores: Vec::new(),
+            parts: Vec::new(),
+            stride: 1,
+            drop_radius,
+            remembered: None,
+        };
         figures.attach(renderer, simulation).map(|()| figures)
     }
 

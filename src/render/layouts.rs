@@ -5,10 +5,12 @@ use crate::device::layout::shader_structs;
 shader_structs! {
     Frame {
         clip_from_world: [f32; 16],
+        world_from_clip: [f32; 16],
         shadow_from_world: [f32; 16],
         eye: [f32; 3], pixel_angle: f32,
         to_light: [f32; 3], shadow_texel: f32,
         focus: [f32; 3], reach: f32,
+        drop_radius: f32, padding: [u32; 3],
     }
     Look { color: [f32; 3], radius: f32, offset: [f32; 3], blend: f32, first: u32, first_slot: u32, speckle: f32, segments: u32, stride: u32, first_corner: u32, stripes: [f32; 2], stripe_color: [f32; 3], padding: u32 }
     Wedge { uv: [f32; 2], vertex: u32, corner: u32 }

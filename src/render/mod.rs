@@ -4,6 +4,7 @@ mod camera;
 mod figures;
 mod framing;
 mod layouts;
+mod liquid;
 mod parts;
 mod picture;
 mod pipelines;
@@ -12,14 +13,14 @@ mod scenery;
 mod tests;
 
 use glam::camera::rh::{proj::directx, view::look_at_mat4};
-use glam::{Mat4, Vec3};
-use wgpu::{Operations, TextureUsages};
+use glam::{DMat4, Mat4, Vec3};
+use wgpu::{LoadOp, Operations, TextureUsages};
 
 pub use self::camera::Camera;
 pub use self::figures::{Appearance, Figures, Pose};
 pub use self::framing::expected_bounds;
 pub use self::picture::{Picture, photograph};
-use self::pipelines::{Drawing, Pipelines};
+use self::pipelines::{Drawing, Material, Pipelines};
 pub use self::scenery::Scenery;
 use crate::device::{Gpu, Uniform};
 use crate::math::Bounds;
@@ -34,16 +35,30 @@ pub struct Quality {
     samples: u32,
     shadow_size: u32,
     shadow_taps: u32,
+    /// Of a liquid's surface.
+    smoothing_rounds: u32,
     /// More free particles than this are drawn as points, and more than the next are thinned out.
     most_beads: u64,
     most_points: u64,
 }
 
 impl Quality {
-    pub const FULL: Self =
-        Self { samples: 4, shadow_size: 2048, shadow_taps: 16, most_beads: 1_000_000, most_points: 12_000_000 };
-    pub const QUICK: Self =
-        Self { samples: 1, shadow_size: 1024, shadow_taps: 1, most_beads: 40_000, most_points: 120_000 };
+    pub const FULL: Self = Self {
+        samples: 4,
+        shadow_size: 2048,
+        shadow_taps: 16,
+        smoothing_rounds: 3,
+        most_beads: 1_000_000,
+        most_points: 12_000_000,
+    };
+    pub const QUICK: Self = Self {
+        samples: 1,
+        shadow_size: 1024,
+        shadow_taps: 1,
+        smoothing_rounds: 1,
+        most_beads: 40_000,
+        most_points: 120_000,
+    };
 
     pub fn for_window(gpu: &Gpu) -> Self {
         match (gpu.is_software, gpu.has_own_memory) {
@@ -62,6 +77,13 @@ pub struct Target<'a> {
     pub viewport: [u32; 4],
 }
 
+impl Target<'_> {
+    fn confine(&self, pass: &mut wgpu::RenderPass) {
+        let [left, top, width, height] = self.viewport.map(|pixels| pixels as f32);
+        pass.set_viewport(left, top, width, height, 0.0, 1.0);
+    }
+}
+
 pub struct Renderer {
     gpu: Gpu,
     format: wgpu::TextureFormat,
@@ -78,6 +100,8 @@ struct Attachments {
     size: [u32; 2],
     depth: wgpu::TextureView,
     multisampled: Option<wgpu::TextureView>,
+    /// Once a liquid has been drawn.
+    liquid: Option<liquid::Surface>,
 }
 
 impl Renderer {
@@ -109,9 +133,9 @@ impl Renderer {
         scenery: &Scenery,
         figures: &[&Figures],
     ) {
-        let [left, top, width, height] = target.viewport.map(|pixels| pixels as f32);
-        self.aim(camera, scenery.focus, width, height);
-        let attachments = self
+        let drop_radius = figures.iter().map(|figures| figures.drop_radius).fold(0.0, f64::max);
+        self.aim(camera, scenery.focus, [2, 3].map(|nth| target.viewport[nth] as f32), drop_radius as f32);
+        let mut attachments = self
             .attachments
             .take()
             .filter(|old| old.size == target.size)
@@ -122,25 +146,26 @@ impl Renderer {
             .chain(&scenery.planes)
             .collect();
 
-        let mut pass = begin(encoder, &[], &self.shadow_map);
+        let mut pass = begin(encoder, None, &self.shadow_map, LoadOp::Clear(0.0));
         drawings.iter().for_each(|drawing| drawing.record_shadow(&mut pass));
         drop(pass);
 
-        let color = wgpu::RenderPassColorAttachment {
-            view: attachments.multisampled.as_ref().unwrap_or(target.view),
-            depth_slice: None,
-            resolve_target: attachments.multisampled.as_ref().map(|_| target.view),
-            ops: Operations::default(),
-        };
-        let mut pass = begin(encoder, &[Some(color)], &attachments.depth);
-        pass.set_viewport(left, top, width, height, 0.0, 1.0);
+        let picture = colour(target.view, attachments.multisampled.as_ref(), LoadOp::default());
+        let mut pass = begin(encoder, Some(picture), &attachments.depth, LoadOp::Clear(0.0));
+        target.confine(&mut pass);
         self.pipelines.record_backdrop(&mut pass);
-        drawings.iter().for_each(|drawing| drawing.record(&mut pass));
+        let is_solid = |drawing: &&&Drawing| !matches!(drawing.material, Material::Front | Material::Bulk);
+        drawings.iter().filter(is_solid).for_each(|drawing| drawing.record(&mut pass));
         drop(pass);
+        if drop_radius > 0.0 {
+            let surface = attachments.liquid.take().unwrap_or_else(|| liquid::Surface::new(self, target.size));
+            surface.draw(encoder, target, &attachments, &drawings);
+            attachments.liquid = Some(surface);
+        }
         self.attachments = Some(attachments);
     }
 
-    fn aim(&mut self, camera: &Camera, focus: Bounds, width: f32, height: f32) {
+    fn aim(&mut self, camera: &Camera, focus: Bounds, [width, height]: [f32; 2], drop_radius: f32) {
         let (centre, reach, to_light) =
             (focus.centre().as_vec3(), focus.size().length() as f32 / 2.0, TO_LIGHT.normalize());
         let (half, lamp) = (1.6 * reach, centre + to_light * 3.0 * reach);
@@ -149,6 +174,10 @@ impl Renderer {
             directx::orthographic(-half, half, -half, half, 8.0 * reach, 0.0) * look_at_mat4(lamp, centre, Vec3::Y);
         let frame = |clip_from_world: Mat4, eye: Vec3, pixel_angle: f32| layouts::Frame {
             clip_from_world: clip_from_world.to_cols_array(),
+            world_from_clip: (clip_from_world.as_dmat4() * DMat4::from_translation(eye.as_dvec3()))
+                .inverse()
+                .as_mat4()
+                .to_cols_array(),
             shadow_from_world: shadow_from_world.to_cols_array(),
             eye: eye.into(),
             pixel_angle,
@@ -156,6 +185,8 @@ impl Renderer {
             shadow_texel: 2.0 * half / self.quality.shadow_size as f32,
             focus: centre.into(),
             reach,
+            drop_radius,
+            padding: [0; 3],
         };
         self.from_eye
             .set(&self.gpu, frame(camera.clip_from_world(width / height), camera.eye(), camera.view_height() / height));
@@ -166,24 +197,43 @@ impl Renderer {
         let samples = self.quality.samples;
         let view =
             |format| texture(&self.gpu, size, format, samples, TextureUsages::empty()).create_view(&Default::default());
-        Attachments { size, depth: view(DEPTH_FORMAT), multisampled: (samples > 1).then(|| view(self.format)) }
+        Attachments {
+            size,
+            depth: view(DEPTH_FORMAT),
+            multisampled: (samples > 1).then(|| view(self.format)),
+            liquid: None,
+        }
+    }
+}
+
+fn colour<'a>(
+    view: &'a wgpu::TextureView,
+    multisampled: Option<&'a wgpu::TextureView>,
+    load: LoadOp<wgpu::Color>,
+) -> wgpu::RenderPassColorAttachment<'a> {
+    wgpu::RenderPassColorAttachment {
+        view: multisampled.unwrap_or(view),
+        depth_slice: None,
+        resolve_target: multisampled.map(|_| view),
+        ops: Operations { load, ..Default::default() },
     }
 }
 
 /// Depth runs from 1 at the eye to 0 at infinity, which spends a float's precision evenly.
 fn begin<'a>(
     encoder: &'a mut wgpu::CommandEncoder,
-    color_attachments: &[Option<wgpu::RenderPassColorAttachment>],
+    colour: Option<wgpu::RenderPassColorAttachment>,
     depth: &wgpu::TextureView,
+    load: LoadOp<f32>,
 ) -> wgpu::RenderPass<'a> {
-    let depth = wgpu::RenderPassDepthStencilAttachment {
-        view: depth,
-        depth_ops: Some(Operations::default()),
-        stencil_ops: None,
-    };
+    let depth_ops = Some(Operations { load, ..Default::default() });
     encoder.begin_render_pass(&wgpu::RenderPassDescriptor {
-        color_attachments,
-        depth_stencil_attachment: Some(depth),
+        color_attachments: &Vec::from_iter(colour.map(Some)),
+        depth_stencil_attachment: Some(wgpu::RenderPassDepthStencilAttachment {
+            view: depth,
+            depth_ops,
+            stencil_ops: None,
+        }),
         ..Default::default()
     })
 }

@@ -113,6 +113,12 @@ pub fn of_body(renderer: &mut Renderer, body: &Body, store: &Store, run: &Run) -
         let shape = Shape { material: Material::Point, resources: Vec::new(), indices: None, count: run.drawn() };
         return Ok(vec![Part::new(renderer, store, number, Look { speckle: 0.75, ..look }, shape)]);
     }
+    if body.is_liquid() {
+        let shape = |material| Shape { material, resources: Vec::new(), indices: None, count: 3 * run.drawn() };
+        return Ok([Material::Front, Material::Bulk]
+            .map(|material| Part::new(renderer, store, number, look, shape(material)))
+            .into());
+    }
     if body.triangles.is_empty() {
         let speckle = if body.slots < CROWD { 0.0 } else { 0.28 };
         let beads = Part::beads(renderer, store, number, Look { speckle, ..look }, run.slots.len());

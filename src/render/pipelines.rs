@@ -2,11 +2,13 @@
 
 use wgpu::BindingResource;
 
+use super::liquid::BULK_FORMAT;
 use super::{DEPTH_FORMAT, Quality, Renderer};
 use crate::device::Gpu;
 use crate::device::shader::{Bindings, Resources, Shader, wgsl};
 
-pub const SOURCE: &str = wgsl!["shared/types", "render/studio", "render/bodies", "render/strands", "render/scenery"];
+pub const SOURCE: &str =
+    wgsl!["shared/types", "render/studio", "render/bodies", "render/strands", "render/liquid", "render/scenery"];
 
 pub const THIN: &str = wgsl!["render/thin"];
 
@@ -24,6 +26,19 @@ pub enum Material {
     /// Seen from inside only, and casting no shadow, so that a container hides nothing in it.
     Hollow,
     Plane,
+    /// The particles of a liquid: their nearest depth, and their summed thickness.
+    Front,
+    Bulk,
+    /// These three cover the screen, and make a surface of those.
+    SmoothAcross,
+    SmoothDown,
+    Liquid,
+}
+
+impl Material {
+    fn has_depth_alone(self) -> bool {
+        matches!(self, Self::Front | Self::SmoothAcross | Self::SmoothDown)
+    }
 }
 
 struct Pipeline {
@@ -65,31 +80,37 @@ impl Pipelines {
                 Material::Solid | Material::Shell => (["scenery_vertex", "solid_fragment"], &["scenery_vertex"]),
                 Material::Hollow => (["scenery_vertex", "solid_fragment"], &[]),
                 Material::Plane => (["scenery_vertex", "plane_fragment"], &[]),
+                Material::Front => (["splat_vertex", "front_fragment"], &[]),
+                Material::Bulk => (["splat_vertex", "bulk_fragment"], &[]),
+                Material::SmoothAcross => (["backdrop_vertex", "smooth_across_fragment"], &[]),
+                Material::SmoothDown => (["backdrop_vertex", "smooth_down_fragment"], &[]),
+                Material::Liquid => (["backdrop_vertex", "liquid_fragment"], &[]),
             };
             let shadow = (!shadow.is_empty()).then(|| self.build(gpu, shadow, Some(material), true));
-            self.built.push((material, self.build(gpu, &color, Some(material), false), shadow));
+            self.built.push((material, self.build(gpu, &color, Some(material), material.has_depth_alone()), shadow));
             self.built.len() - 1
         });
         &self.built[known]
     }
 
-    fn build(&self, gpu: &Gpu, entry_points: &[&str], material: Option<Material>, shadow: bool) -> Pipeline {
+    fn build(&self, gpu: &Gpu, entry_points: &[&str], material: Option<Material>, depth_alone: bool) -> Pipeline {
         let constants = [
             ("SHADOW_TAPS", self.quality.shadow_taps.into()),
             ("TEARS", (material == Some(Material::TornCloth)).into()),
         ];
         let (module, options) =
             (&self.shader.module, wgpu::PipelineCompilationOptions { constants: &constants, ..Default::default() });
-        let fades = material == Some(Material::Plane);
-        let color = [Some(wgpu::ColorTargetState {
-            format: self.format,
-            blend: fades.then_some(wgpu::BlendState::ALPHA_BLENDING),
-            write_mask: wgpu::ColorWrites::ALL,
-        })];
+        let sum = wgpu::BlendComponent { dst_factor: wgpu::BlendFactor::One, ..wgpu::BlendComponent::REPLACE };
+        let (format, blend) = match material {
+            Some(Material::Plane | Material::Liquid) => (self.format, Some(wgpu::BlendState::ALPHA_BLENDING)),
+            Some(Material::Bulk) => (BULK_FORMAT, Some(wgpu::BlendState { color: sum, alpha: sum })),
+            _ => (self.format, None),
+        };
+        let color = [Some(wgpu::ColorTargetState { format, blend, write_mask: wgpu::ColorWrites::ALL })];
         let one_sided = matches!(material, Some(Material::Solid | Material::Hollow | Material::Plane));
         let topology =
             if material == Some(Material::Point) { wgpu::PrimitiveTopology::PointList } else { Default::default() };
-        let count = if shadow { 1 } else { self.quality.samples };
+        let count = if depth_alone { 1 } else { self.quality.samples };
         let raw = gpu.device.create_render_pipeline(&wgpu::RenderPipelineDescriptor {
             label: Some(entry_points[0]),
             layout: None,
@@ -103,7 +124,7 @@ impl Pipelines {
                 module,
                 entry_point: Some(entry),
                 compilation_options: options,
-                targets: if shadow { &[] } else { &color },
+                targets: if depth_alone { &[] } else { &color },
             }),
             primitive: wgpu::PrimitiveState {
                 topology,
@@ -112,7 +133,7 @@ impl Pipelines {
             },
             depth_stencil: Some(wgpu::DepthStencilState {
                 format: DEPTH_FORMAT,
-                depth_write_enabled: Some(material.is_some()),
+                depth_write_enabled: Some(!matches!(material, None | Some(Material::Bulk | Material::Liquid))),
                 depth_compare: Some(if material.is_some() {
                     wgpu::CompareFunction::Greater
                 } else {
@@ -135,6 +156,7 @@ impl Pipelines {
 
 /// One thing, bound and ready to be drawn every frame.
 pub struct Drawing {
+    pub material: Material,
     color: (wgpu::RenderPipeline, wgpu::BindGroup),
     shadow: Option<(wgpu::RenderPipeline, wgpu::BindGroup)>,
     indices: Option<wgpu::Buffer>,
@@ -161,7 +183,7 @@ impl Renderer {
             (pipeline.raw.clone(), pipeline.bindings.group(&self.gpu, &layout, &[resources, &shared[..]].concat()))
         };
         let shadow = shadow.as_ref().map(|shadow| bind(shadow, &self.from_light.buffer));
-        Drawing { color: bind(color, &self.from_eye.buffer), shadow, indices, count }
+        Drawing { material, color: bind(color, &self.from_eye.buffer), shadow, indices, count }
     }
 }
 

@@ -75,6 +75,20 @@ fn particles_are_round_and_cloth_has_two_sides_and_both_are_drawn_between_the_la
 }
 
 #[test]
+fn liquid_is_one_surface_with_none_of_the_gaps_between_its_particles() {
+    let layer = "block = { origin = [-0.45, -0.45, 0], counts = [10, 10, 1], spacing = 0.1 }\nradius = 0.05";
+    for backend in BackendKind::CONCRETE {
+        let [grains, liquid] = ["grain", "liquid"].map(|kind| {
+            Bench::new(&format!("[[particles]]\nkind = '{kind}'\n{layer}"), backend).red(Pose::Blend(1.0)).1
+        });
+        assert!(
+            (grains - std::f64::consts::FRAC_PI_4).abs() < 0.05 && (0.99..1.15).contains(&liquid),
+            "{grains}, {liquid}"
+        );
+    }
+}
+
+#[test]
 fn a_huge_cloud_is_thinned_to_points_that_still_fill_its_shape_and_are_blended() {
     let cloud =
         "[[particles]]\nblock = { origin = [-0.2, -0.2, 0], counts = [800, 800, 1], spacing = 0.0005 }\nradius = 0.1";

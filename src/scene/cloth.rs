@@ -46,6 +46,7 @@ body!(Cloth {
     inflate: Option<f64> = None,
     #[serde(deserialize_with = "positive")]
     tear_strain: Option<f64> = None,
+    self_collision: bool = false,
     pattern: Option<Pattern> = None,
 });
 

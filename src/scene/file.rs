@@ -5,7 +5,7 @@ use serde::Deserialize;
 pub use super::cloth::*;
 pub use super::collider::*;
 use super::lab::Lab;
-use super::values::{Color, Named, by_name, duration, non_negative, positive, whole, words};
+use super::values::{Color, Named, by_name, duration, fraction, non_negative, positive, whole, words};
 use crate::kernel::integrate::Integrator;
 
 pub const VERSION: i64 = 1;
@@ -49,6 +49,7 @@ macro_rules! body {
             pin_boxes: Vec<PinBox> = Vec::new(),
             #[serde(deserialize_with = "non_negative")]
             friction: f64 = 0.3,
+            collide: bool = true,
             bullet: bool = false,
             pins_follow: Option<String> = None,
             $($own)*
@@ -56,7 +57,7 @@ macro_rules! body {
 
         impl $name {
             pub fn shared(&self) -> BodyKeys<'_> {
-                BodyKeys { name: self.name.as_deref(), color: self.color, velocity: self.velocity.unwrap_or_default(), bullet: self.bullet, pins: &self.pins, pin_boxes: &self.pin_boxes, pins_follow: self.pins_follow.as_deref() }
+                BodyKeys { name: self.name.as_deref(), color: self.color, velocity: self.velocity.unwrap_or_default(), friction: self.friction, collide: self.collide, bullet: self.bullet, pins: &self.pins, pin_boxes: &self.pin_boxes, pins_follow: self.pins_follow.as_deref() }
             }
         }
     };
@@ -69,6 +70,8 @@ pub struct BodyKeys<'a> {
     pub name: Option<&'a str>,
     pub color: Option<Color>,
     pub velocity: Vector,
+    pub friction: f64,
+    pub collide: bool,
     pub bullet: bool,
     pub pins: &'a [u32],
     pub pin_boxes: &'a [PinBox],
@@ -157,6 +160,10 @@ body!(Particles {
     velocity_spread: Vector = [0.0; 3],
     #[serde(deserialize_with = "non_negative")]
     drag_coefficient: f64 = 0.47,
+    #[serde(deserialize_with = "non_negative")]
+    viscosity: Option<f64> = None,
+    #[serde(deserialize_with = "fraction")]
+    cohesion: Option<f64> = None,
     positions: Option<Vec<Vector>> = None,
     velocities: Option<Vec<Vector>> = None,
     block: Option<Block> = None,
@@ -164,7 +171,7 @@ body!(Particles {
     emitter: Option<Emitter> = None,
 });
 
-words!(Kind { Dust = "dust" });
+words!(Kind { Dust = "dust", Grain = "grain", Liquid = "liquid" });
 
 #[derive(Clone, Debug, Deserialize)]
 #[serde(untagged, expecting = "must be a number, or a list of numbers")]

@@ -103,6 +103,14 @@ impl Scene {
         }
     }
 
+    /// Whether it has anything that may touch more than colliders.
+    pub(crate) fn has_contact(&self) -> bool {
+        let SceneFile { particles, cloth, .. } = &self.file;
+        particles.iter().any(|body| body.kind != file::Kind::Dust)
+            || cloth.iter().any(|body| body.self_collision)
+            || cloth.iter().filter(|body| body.collide).count() > 1
+    }
+
     /// The built-in name, or the path as it was given.
     pub(crate) fn name(&self) -> &str {
         &self.source.name

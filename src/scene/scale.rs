@@ -1,7 +1,7 @@
 //! The same scene with more particles, or fewer. Bodies keep their extent.
 
 use super::Scene;
-use super::file::{Cloth, End, MOST_PARTICLES, MOST_VERTICES, Particles, Side, Vertices};
+use super::file::{Cloth, End, Kind, MOST_PARTICLES, MOST_VERTICES, Mass, Particles, Side, Vertices};
 use crate::error::{Error, Result};
 use crate::text::grouped;
 
@@ -101,6 +101,7 @@ fn times(count: u32, factor: f64, least: u32) -> u32 {
 }
 
 fn scale_particles(body: &mut Particles, factor: f64) {
+    let mut finer = if body.positions.is_some() { 1.0 } else { factor.cbrt() };
     if let Some(scatter) = &mut body.scatter {
         let old = std::mem::replace(&mut scatter.count, 0);
         scatter.count = times(old, factor, 1);
@@ -115,10 +116,18 @@ fn scale_particles(body: &mut Particles, factor: f64) {
         let each = factor.powf(1.0 / if axes == 0 { 3.0 } else { axes as f64 });
         let old = block.counts;
         block.counts = old.map(|count| if count > 1 || axes == 0 { times(count, each, 1) } else { 1 });
+        finer = each;
         block.spacing /= each;
         block.jitter /= each;
         let fastest_first = |[x, y, z]: [u32; 3]| [x, z, y];
         body.pins = scale_pins(&body.pins, fastest_first(old), fastest_first(block.counts));
+    }
+    // Particles that touch must still fit in the same room.
+    if body.kind != Kind::Dust {
+        body.radius /= finer;
+        if let Some(Mass::Same(mass)) = &mut body.mass {
+            *mass /= finer.powi(3);
+        }
     }
 }
 
@@ -128,6 +137,10 @@ fn scale_cloth(cloth: &mut Cloth, factor: f64) -> Option<()> {
         grid.vertices = old.map(|count| times(count, factor.sqrt(), 2));
         grid.vertices[0].checked_mul(grid.vertices[1]).filter(|&count| count <= MOST_VERTICES)?;
         cloth.pins = scale_pins(&cloth.pins, old, grid.vertices);
+        // There the thickness goes with the mesh: less lets it cross, and more costs time.
+        if cloth.self_collision {
+            cloth.thickness *= f64::from(old[0] - 1) / f64::from(grid.vertices[0] - 1);
+        }
     }
     Some(())
 }

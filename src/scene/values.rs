@@ -53,8 +53,8 @@ pub fn non_negative<'de, D: Deserializer<'de>, T: Deserialize<'de> + Numbers>(in
     require(T::deserialize(input)?, "0 or more", |number| number >= 0.0)
 }
 
-pub fn fraction<'de, D: Deserializer<'de>>(input: D) -> Result<f64, D::Error> {
-    require(f64::deserialize(input)?, "from 0 to 1", |number| (0.0..=1.0).contains(&number))
+pub fn fraction<'de, D: Deserializer<'de>, T: Deserialize<'de> + Numbers>(input: D) -> Result<T, D::Error> {
+    require(T::deserialize(input)?, "from 0 to 1", |number| (0.0..=1.0).contains(&number))
 }
 
 /// Counts are read as floats, so that `1e6` will do for a million.

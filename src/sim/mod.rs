@@ -182,7 +182,12 @@ impl Simulation {
                 format!("tearing has stopped at {at} of `{name}`: there is room for each to split in {COPIES} at most")
             })
         });
-        Ok(each.collect())
+        let overflows = self.backend.read_overflows()?;
+        let crowded = (overflows > 0).then(|| {
+            let times = counted(overflows as usize, "time", "times");
+            format!("a list of neighbours has been full {times}, and contacts were missed: too many particles were in one place")
+        });
+        Ok(each.chain(crowded).collect())
     }
 
     /// One particle, without reading the rest of its body.

@@ -87,9 +87,50 @@ pub const TAILORED: &str = "
     velocity = [1, 0, 0]
     spin = [0, 90, 20]";
 
+/// Every kind of contact, all at work within ten steps, with particles being born and dying.
+pub const CROWDED: &str = "
+    time.substeps = 6
+    collider = [{ shape = 'plane', position = [0, -0.06, 0] }]
+    rope = [{ points = [[-0.3, -0.025, 0], [0.3, -0.025, 0]], subdivide = 12, pins = [0, 12] }]
+    [[particles]]
+    name = 'sand'
+    kind = 'grain'
+    block = { origin = [-0.12, 0.02, -0.05], counts = [5, 5, 5], spacing = 0.0195, jitter = 0.001 }
+    [[particles]]
+    name = 'water'
+    kind = 'liquid'
+    radius = 0.008
+    cohesion = 0.3
+    block = { origin = [-0.02, 0.02, -0.05], counts = [6, 6, 6], spacing = 0.015, jitter = 0.001 }
+    [[particles]]
+    name = 'tap'
+    kind = 'liquid'
+    emitter = { position = [0.1, 0.05, 0], radius = 0.03, rate = 500, lifetime = 0.08 }
+    velocity = [-0.5, -0.5, 0]
+    [[particles]]
+    name = 'ball'
+    kind = 'grain'
+    radius = 0.1
+    mass = 0.2
+    positions = [[0, 0.1, 0.13]]
+    [[cloth]]
+    name = 'sheet'
+    grid = { size = [0.4, 0.4], vertices = [19, 19] }
+    pins = [0, 18, 342, 360]
+    thickness = 0.01
+    self_collision = true
+    tear_strain = 0.3
+    [[cloth]]
+    name = 'patch'
+    grid = { size = [0.1, 0.1], vertices = [5, 5] }
+    position = [0.1, 0.012, -0.12]
+    rotation = [0, 20, 0]";
+
 /// Each scene on each backend.
 fn every_case() -> impl Iterator<Item = (BackendKind, &'static str)> {
-    BackendKind::CONCRETE.into_iter().flat_map(|backend| [BUSY, JOINED, TAILORED].map(|scene| (backend, scene)))
+    BackendKind::CONCRETE
+        .into_iter()
+        .flat_map(|backend| [BUSY, JOINED, TAILORED, CROWDED].map(|scene| (backend, scene)))
 }
 
 impl Simulation {
@@ -131,6 +172,26 @@ fn reading_and_loading_at_any_step_keeps_the_hash() {
             std::mem::swap(&mut one, &mut other);
         }
         assert_eq!(one.hash().unwrap(), Simulation::for_tests(&text, backend).after(10).hash().unwrap());
+    }
+}
+
+#[test]
+fn lists_that_are_kept_within_the_margin_miss_no_contact() {
+    let swarm = "world.gravity = [0, 0, 0]\n[[particles]]\nkind = 'grain'\nvelocity_spread = [1, 1, 1]\n\
+                 block = { counts = [7, 7, 7], spacing = 0.03, jitter = 0.004 }";
+    for backend in BackendKind::CONCRETE {
+        let mut eager = Simulation::for_tests(swarm, backend);
+        for _ in 0..3 {
+            let mut passes = plan(eager.model(), &eager.moment, COARSE_GRAIN);
+            passes
+                .iter_mut()
+                .filter(|pass| matches!(pass, plan::Pass::Search { .. }))
+                .for_each(|pass| *pass = plan::Pass::Search { always: true });
+            eager.backend.run(&eager.moment, &passes).unwrap();
+            eager.moment = eager.moment.next();
+        }
+        assert!(eager.state().unwrap().touches.pairs.len() > 4);
+        assert_eq!(eager.state().unwrap(), Simulation::for_tests(swarm, backend).after(3).state().unwrap());
     }
 }
 

@@ -2,9 +2,11 @@
 
 use glam::DVec3;
 
-use crate::backend::{Backend, Scratch};
+use crate::backend::{Backend, Point, Scratch};
 use crate::error::Result;
-use crate::model::{Home, Model, Moment, State};
+use crate::math::Vec3;
+use crate::model::contact::touches_of;
+use crate::model::{Contacts, Home, Model, Moment, State, Touch};
 
 /// All that a backend holds, which may be in the middle of a step.
 #[derive(Clone, PartialEq)]
@@ -83,6 +85,23 @@ pub fn differences(model: &Model, sides: [&Contents; 2], mid_step: bool) -> Vec<
                     sides.map(|side| side.scratch.proposals[slot].displacement.wide()),
                     1.0,
                 ));
+                if let Some(contacts) = &model.contacts {
+                    let points = sides.map(|side| side.scratch.points[slot]);
+                    let listed_at = points.map(|point| point.listed_at.map_or(DVec3::ZERO, Vec3::wide));
+                    consider(difference("its neighbours listed at", listed_at, 1.0));
+                    consider(difference("split", points.map(|point| DVec3::X * point.split), 1.0));
+                    let pressures = points.map(|Point { pressure: [push, shove], .. }| DVec3::new(push, shove, 0.0));
+                    consider(difference(
+                        "pressure",
+                        pressures,
+                        if about.is_liquid() { 0.25 / about.radius } else { 0.0 },
+                    ));
+                    let touches = sides.map(|side| &side.state.touches);
+                    let facet_corner = |facet: u32| model.pool.skin.corners[3 * facet as usize];
+                    let memories = memories(contacts, touches.map(|all| &all.pairs[..]), slot as u32, |other| other)
+                        .chain(memories(contacts, touches.map(|all| &all.facets[..]), slot as u32, facet_corner));
+                    memories.for_each(|(quantity, values)| consider(difference(quantity, values, 1.0)));
+                }
                 if model.pool.area_slots() > 0 {
                     let areas = sides.map(|side| side.scratch.areas[slot].wide());
                     consider(difference("area", areas, 1.0 / areas[1].length().sqrt().max(1e-3)));
@@ -105,6 +124,29 @@ pub fn differences(model: &Model, sides: [&Contents; 2], mid_step: bool) -> Vec<
         }
     }
     all
+}
+
+/// What each side remembers of one slot's contacts. One that has only just begun has nothing to remember yet, so where the
+/// other side lacks it, it is set against a pair that barely touches.
+fn memories(
+    contacts: &Contacts,
+    lists: [&[Touch]; 2],
+    slot: u32,
+    slot_of: impl Fn(u32) -> u32,
+) -> impl Iterator<Item = (&'static str, [DVec3; 2])> {
+    let lists = lists.map(|list| touches_of(list, slot..slot + 1));
+    lists.into_iter().flatten().flat_map(move |touch| {
+        let reach = contacts.kind(slot).matter.radius + contacts.kind(slot_of(touch.other)).matter.radius;
+        let barely = (touch.memory.anchor.wide().normalize_or_zero() * reach, 0.0);
+        let sides = lists.map(|list| {
+            let found = list.iter().find(|each| each.other == touch.other);
+            found.map_or(barely, |each| (each.memory.anchor.wide(), each.memory.slack))
+        });
+        [
+            ("a contact anchored at", sides.map(|side| side.0)),
+            ("a contact with slack", sides.map(|side| DVec3::X * side.1)),
+        ]
+    })
 }
 
 pub fn largest(differences: &[Difference]) -> f64 {

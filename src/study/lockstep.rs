@@ -199,11 +199,7 @@ impl<S: Scalar> Judge<S> {
                 _ => (pool_substep.min(moment.settings.substeps - 1), (self.tolerance)(1)),
             };
             let found = differences(&model, [&ours, &exact], true);
-            let spread = if largest(&found) > tolerance {
-                self.spread(&input, &exact, &moment, pass, tolerance / 8.0)?
-            } else {
-                Vec::new()
-            };
+            let spread = self.spread(&input, &exact, &moment, pass, &found, tolerance)?;
 
             for (nth, difference) in found.into_iter().enumerate() {
                 if difference.error <= tolerance {
@@ -239,11 +235,15 @@ impl<S: Scalar> Judge<S> {
         exact: &Contents,
         moment: &Moment,
         pass: &Pass,
-        nudge: f64,
+        found: &[Difference],
+        tolerance: f64,
     ) -> Result<Vec<f64>> {
-        let (model, dt) = (self.reference.model().clone(), moment.settings.dt);
+        let (model, dt, nudge) = (self.reference.model().clone(), moment.settings.dt, tolerance / 8.0);
         let mut spread = vec![0.0_f64; input.state.bodies.iter().map(Vec::len).sum()];
         for attempt in 0..NUDGES {
+            if found.iter().zip(&spread).all(|(each, &spread)| each.error <= tolerance.max(2.0 * spread)) {
+                break;
+            }
             let (mut nudged, mut moment) = (input.clone(), *moment);
             for (number, particle) in (0..).zip(nudged.state.bodies.iter_mut().flatten()) {
                 let (key, size) = (branch(attempt, number), nudge * particle.position.length().max(1.0));

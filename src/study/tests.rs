@@ -4,9 +4,9 @@ use super::lockstep::Failure;
 use super::*;
 use crate::backend::{Backend, Measurement, Scratch};
 use crate::kernel::Particle;
-use crate::model::{Moment, Tears};
+use crate::model::{Moment, Tears, Touches};
 use crate::plan::{Pass, Start};
-use crate::sim::tests::{BUSY, JOINED, TAILORED};
+use crate::sim::tests::{BUSY, CROWDED, JOINED, TAILORED};
 
 /// A backend with the settings a little off in some of its passes.
 struct Flawed {
@@ -48,6 +48,15 @@ impl Backend for Flawed {
     }
     fn write_tears(&mut self, tears: &Tears) -> Result<()> {
         self.sound.write_tears(tears)
+    }
+    fn read_touches(&self) -> Result<Touches> {
+        self.sound.read_touches()
+    }
+    fn write_touches(&mut self, touches: &Touches) -> Result<()> {
+        self.sound.write_touches(touches)
+    }
+    fn read_overflows(&self) -> Result<u64> {
+        self.sound.read_overflows()
     }
     fn wait(&mut self) -> Result<()> {
         self.sound.wait()
@@ -105,6 +114,19 @@ fn all_that_cloth_can_have_agrees_and_no_pass_goes_untested() {
         let comparison = compare_flawed(&format!("integrator.cloth = '{cloth}'\n{TAILORED}"), |_, _| {});
         assert!(comparison.passed() && comparison.idle_passes.is_empty(), "{comparison:?}");
     }
+}
+
+#[test]
+fn every_kind_of_contact_agrees_and_a_wrong_viscosity_is_named() {
+    let comparison = compare_flawed(CROWDED, |_, _| {});
+    assert!(comparison.passed() && comparison.idle_passes.is_empty(), "{comparison:?}");
+    let comparison = compare_flawed(CROWDED, |pass, settings| {
+        settings.dt *= if matches!(pass, Pass::Pairs { .. }) { 1.2 } else { 1.0 }
+    });
+    assert!(
+        matches!(&comparison.failure, Some(Failure::Mismatch { pass, .. }) if pass == "particle contacts"),
+        "{comparison}"
+    );
 }
 
 #[test]

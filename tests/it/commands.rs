@@ -21,7 +21,10 @@ fn a_scene_of_version_1_loads_whole() {
     let read = |name| std::fs::read_to_string(format!("{sample}{name}")).unwrap();
     let folder = Folder::with(&[("scene.toml", &read("scene_v1.toml")), ("pennant.obj", &read("pennant.obj"))]);
     let report = folder.json("run scene.toml --seconds 0.2");
-    assert_eq!((&report["steps"], &report["warnings"]), (&json!(10), &json!([])));
+    let only_advice = |report: &Value| {
+        report["warnings"].as_array().unwrap().iter().all(|warning| warning.as_str().unwrap().contains("too thin"))
+    };
+    assert!(report["steps"] == 10 && only_advice(&report), "{report}");
     assert_eq!(
         column(&report["bodies"], "name"),
         json!(["listed", "particles1", "particles2", "particles3", "grid", "cloth1", "rope0"])
@@ -32,10 +35,13 @@ fn a_scene_of_version_1_loads_whole() {
 
     std::fs::write(folder.path("cloth.toml"), read("scene_v1_cloth.toml")).unwrap();
     let report = folder.json("run cloth.toml --steps 3");
-    assert_eq!(
-        (column(&report["bodies"], "name"), &report["warnings"]),
-        (json!(["particles0", "panel", "bag"]), &json!([]))
+    assert!(
+        column(&report["bodies"], "name") == json!(["particles0", "panel", "bag"]) && only_advice(&report),
+        "{report}"
     );
+
+    std::fs::write(folder.path("contact.toml"), read("scene_v1_contact.toml")).unwrap();
+    assert_eq!(column(&folder.json("run contact.toml --steps 6")["bodies"], "particles"), json!([27, 10, 81, 2]));
 }
 
 #[test]

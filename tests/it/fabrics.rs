@@ -4,23 +4,10 @@ use std::f64::consts::{PI, TAU};
 
 use glam::DVec3;
 
-use crate::support::{BACKENDS, Folder, G, Run, assert_near, farthest, mean, on_each_backend};
+use crate::support::{BACKENDS, Folder, G, Run, assert_near, farthest, mean, on_each_backend, triangles};
 
 const BALL: &str =
     "lathe = { profile = [[0, 0.2], [0.1414, 0.1414], [0.2, 0], [0.1414, -0.1414], [0, -0.2]], spacing = 0.06 }";
-
-/// The last state, as the triangles of its OBJ.
-fn triangles(folder: &Folder, line: &str) -> (Vec<DVec3>, Vec<[usize; 3]>) {
-    folder.muslin(&format!("run s.toml --out s.obj {line}"), 0);
-    let text = folder.read("s.obj");
-    let records = |kind| {
-        text.lines().filter_map(move |line| line.strip_prefix(kind)).map(|line: &str| {
-            let numbers: Vec<f64> = line.split(' ').map(|word| word.parse().unwrap()).collect();
-            DVec3::from_slice(&numbers)
-        })
-    };
-    (records("v ").collect(), records("f ").map(|face| face.to_array().map(|corner| corner as usize - 1)).collect())
-}
 
 fn volume((points, faces): &(Vec<DVec3>, Vec<[usize; 3]>)) -> f64 {
     faces.iter().map(|&[a, b, c]| points[a].dot(points[b].cross(points[c])) / 6.0).sum()

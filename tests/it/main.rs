@@ -5,10 +5,13 @@
 mod cloth;
 mod colliders;
 mod commands;
+mod coupling;
 mod fabrics;
+mod grains;
 mod integrators;
 mod joints;
 mod layers;
+mod liquid;
 mod mistakes;
 mod particles;
 mod support;

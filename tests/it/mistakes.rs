@@ -53,6 +53,8 @@ fn a_wrong_scene_is_refused_at_its_line() {
         ("[[particles]]\nblock = {}\nscatter = {}", "exactly one of"),
         ("[[particles]]\nblock = { counts = [1e6, 1e6, 1e6] }", "`counts` comes to 1e18 particles"),
         ("[[particles]]\npositions = [[0, 0, 0]]\nmass = [1, 2]", "`mass` lists 2, but `positions` lists 1"),
+        ("[[particles]]\nblock = {}\nkind = 'grain'\nviscosity = 1", "s.toml:4:1: "),
+        ("[[particles]]\nblock = {}\nkind = 'liquid'\ncohesion = 2", "`cohesion` must be from 0 to 1, not 2"),
         ("[[particles]]\nemitter = {}\npins = [0]", "cannot be pinned"),
         (
             "[[particles]]\nblock = {}\nname = 'bob'\n[[spring]]\nfrom = ['bbo', 0]\nanchor = [0, 0, 0]",

@@ -15,7 +15,16 @@ pub fn on_each_backend(text: &str) -> impl Iterator<Item = Run> + use<> {
     BACKENDS.into_iter().map(move |backend| Run(Simulation::new(&scene, backend).unwrap()))
 }
 
+/// For scenes that the reference would take too long over. It has the bits of `cpu`, when run in f32.
+pub fn on_fast_backends(text: &str) -> impl Iterator<Item = Run> + use<> {
+    on_each_backend(text).skip(1)
+}
+
 impl Run {
+    pub fn x_of(&self, body: &str) -> Vec<DVec3> {
+        self.0.particles(body).unwrap().iter().map(|at| at.position.into()).collect()
+    }
+
     pub fn steps(&mut self, count: u64) -> &mut Self {
         (0..count).for_each(|_| self.0.step().unwrap());
         self
@@ -98,4 +107,17 @@ pub fn wait_until(what: &str, mut holds: impl FnMut() -> bool) {
         assert!(start.elapsed().as_secs() < 120, "gave up waiting until {what}");
         std::thread::sleep(std::time::Duration::from_millis(50));
     }
+}
+
+/// The last state of `s.toml`, as the triangles of its OBJ.
+pub fn triangles(folder: &Folder, line: &str) -> (Vec<DVec3>, Vec<[usize; 3]>) {
+    folder.muslin(&format!("run s.toml --out s.obj {line}"), 0);
+    let text = folder.read("s.obj");
+    let records = |kind| {
+        text.lines().filter_map(move |line| line.strip_prefix(kind)).map(|line: &str| {
+            let numbers: Vec<f64> = line.split(' ').map(|word| word.parse().unwrap()).collect();
+            DVec3::from_slice(&numbers)
+        })
+    };
+    (records("v ").collect(), records("f ").map(|face| face.to_array().map(|corner| corner as usize - 1)).collect())
 }

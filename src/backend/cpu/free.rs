@@ -7,6 +7,7 @@ use rayon::prelude::*;
 use super::Context;
 use super::ahead::{prefetch_all, span};
 use super::lanes;
+use super::pool::Pool;
 use super::simd::Vector;
 use super::threads::share;
 use crate::backend::surroundings::Mover;
@@ -36,6 +37,16 @@ impl<L: Vector> Advance<'_, L> {
         let vectors = self.slots.start / L::WIDTH..self.slots.end.div_ceil(L::WIDTH);
         let tasks = particles[vectors.clone()].par_chunks_mut(TASK / L::WIDTH).enumerate();
         share(tasks, work, |(nth, task)| self.advance(vectors.start * L::WIDTH + nth * TASK, task));
+    }
+
+    /// For a body that starts at slot `first` of the pool.
+    pub fn give_birth(&self, pool: &mut Pool<L>, first: u32) {
+        let newborns = (self.roll.elders..self.roll.live).map(|rank| (self.roll.oldest_slot + rank) % self.roll.slots);
+        for slot in newborns.filter(|&slot| self.slots.contains(&(slot as usize))) {
+            let mut particle = pool.particle(first + slot);
+            self.step.scalar.advance(self.body, &self.roll, slot, &mut particle, self.substeps.clone(), self.opening);
+            pool.set_particle(first + slot, particle);
+        }
     }
 
     /// Halves a run until it needs no more than the kernels give every lane alike, or is one vector.

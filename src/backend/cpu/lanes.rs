@@ -1,6 +1,7 @@
 //! The kernels' values with a particle in each lane, and the way to and from single particles.
 
 use super::simd::Vector;
+use crate::kernel::contact::{Memory, Response};
 use crate::kernel::force::Pull;
 use crate::kernel::{Motion, Particle};
 use crate::math::Vec3;
@@ -67,6 +68,8 @@ by_field! {
     Particle { position, carried }
     Motion { displacement, velocity }
     Pull { acceleration, potential }
+    Memory { anchor, slack }
+    Response { push, shove }
 }
 
 /// Enough vectors for so many particles.

@@ -5,6 +5,7 @@
 mod abreast;
 mod ahead;
 mod cloth;
+mod contact;
 mod free;
 mod joint;
 mod lanes;
@@ -21,6 +22,7 @@ mod tile;
 use std::ops::Range;
 use std::sync::Arc;
 
+use self::contact::Touching;
 use self::pool::{Pool, runs_on_into};
 pub use self::simd::InstructionSet;
 use self::simd::{Vector, WithVector};
@@ -30,7 +32,7 @@ use super::{Backend, BackendKind, Measurement, Scratch};
 use crate::error::Result;
 use crate::kernel::Particle;
 use crate::kernel::force::Pull;
-use crate::model::{Home, Model, Moment, Tears};
+use crate::model::{Home, Model, Moment, Tears, Touches};
 use crate::plan::Pass;
 use crate::text::counted;
 
@@ -40,6 +42,7 @@ struct Cpu<L: Vector> {
     free: Vec<Vec<Particle<L>>>,
     pool: Pool<L>,
     torn: Torn,
+    touching: Option<Touching<L>>,
     measurements: Vec<Measurement>,
 }
 
@@ -59,9 +62,11 @@ pub fn create(model: Arc<Model>, instructions: InstructionSet) -> Box<dyn Backen
         fn with<L: Vector>(self) -> Self::Output {
             let Self(model) = self;
             let free = model.bodies.iter().map(|body| lanes::blanks(body.free_slots())).collect();
+            let pool = Pool::new(&model.pool);
             Box::new(Cpu::<L> {
                 free,
-                pool: Pool::new(&model.pool),
+                touching: model.contacts.as_ref().map(|contacts| Touching::new(&model, contacts, &pool)),
+                pool,
                 torn: Torn::new(&model, model.pool.tearing.whole()),
                 measurements: Vec::new(),
                 model,
@@ -84,7 +89,7 @@ impl<L: Vector> Cpu<L> {
 
     /// Returns the tears, if the last pass has changed them.
     fn run_until_split(&mut self, moment: &Moment, passes: &[Pass]) -> Result<Option<Tears>> {
-        let Self { model, free, pool, torn, .. } = self;
+        let Self { model, free, pool, torn, touching, .. } = self;
         let step = &Context {
             around: Surroundings::over(model, moment)?,
             scalar: Step::new(model, torn.pool(model), moment)?,
@@ -95,8 +100,24 @@ impl<L: Vector> Cpu<L> {
                 Pass::Advance { body: number, ref slots, ref substeps, opening } => {
                     let (body, slots) = (&model.bodies[number], slots.start as usize..slots.end as usize);
                     let (roll, substeps) = (body.roll_call(moment), substeps.clone());
-                    free::Advance { step, body, roll, slots, substeps, opening }.run(&mut free[number], work);
+                    let advance = free::Advance { step, body, roll, slots, substeps, opening };
+                    match body.home {
+                        Home::Free => advance.run(&mut free[number], work),
+                        Home::Pool { first, .. } => advance.give_birth(pool, first),
+                    }
                 }
+                Pass::Lend => touching.iter().for_each(|all| all.lend(pool, step)),
+                Pass::Repay => touching.iter().for_each(|all| all.repay(pool.gathered(), step)),
+                Pass::Search { always } => {
+                    touching.iter_mut().for_each(|all| all.search(pool.gathered(), step, always, work))
+                }
+                Pass::Pressure { substep } => {
+                    touching.iter_mut().for_each(|all| all.find_pressures(step, substep, work))
+                }
+                Pass::Pairs { substep } => {
+                    touching.iter_mut().for_each(|all| all.meet_pairs(pool, step, substep, work))
+                }
+                Pass::Facets { substep } => touching.iter_mut().for_each(|all| all.meet_facets(pool, step, substep)),
                 Pass::CarryPins { substep } => step
                     .scalar
                     .pool
@@ -160,7 +181,10 @@ impl<L: Vector> Backend for Cpu<L> {
     }
 
     fn read_scratch(&self) -> Result<Scratch> {
-        Ok(self.pool.scratch(&self.model))
+        Ok(Scratch {
+            points: self.touching.iter().flat_map(|all| all.points(&self.pool)).collect(),
+            ..self.pool.scratch(&self.model)
+        })
     }
 
     fn read_tears(&self) -> Result<Tears> {
@@ -173,6 +197,19 @@ impl<L: Vector> Backend for Cpu<L> {
             self.pool.refit(self.torn.pool(&self.model));
         }
         Ok(())
+    }
+
+    fn read_touches(&self) -> Result<Touches> {
+        Ok(self.touching.as_ref().map(Touching::read_touches).unwrap_or_default())
+    }
+
+    fn write_touches(&mut self, touches: &Touches) -> Result<()> {
+        self.touching.iter_mut().for_each(|touching| touching.write_touches(touches));
+        Ok(())
+    }
+
+    fn read_overflows(&self) -> Result<u64> {
+        Ok(self.touching.as_ref().map_or(0, |touching| touching.overflows))
     }
 
     fn run(&mut self, moment: &Moment, passes: &[Pass]) -> Result<()> {

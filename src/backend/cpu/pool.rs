@@ -214,7 +214,7 @@ impl<L: Vector> Pool<L> {
     }
 
     pub fn scratch(&self, model: &Model) -> Scratch {
-        let (mut scratch, schedule) = (Scratch::new(&model.pool), &model.pool.schedule);
+        let (mut scratch, schedule) = (Scratch::new(model), &model.pool.schedule);
         for (slot, (tile, place)) in self.homes.iter().map(|home| home.split()).enumerate() {
             scratch.proposals[slot] = lanes::get(&self.tiles[tile].proposals, place).cast();
             if let Some(area) = scratch.areas.get_mut(slot) {

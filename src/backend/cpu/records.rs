@@ -10,7 +10,7 @@ const _: () = assert!(PLACES == crate::model::schedule::PATCH_SIZE + 1);
 /// The position with the inverse mass, and then the displacement.
 #[derive(Clone, Copy, Default)]
 #[repr(align(32))]
-pub struct Record([f32; 8]);
+pub struct Record(pub [f32; 8]);
 
 #[derive(Clone)]
 #[repr(align(64))]
@@ -29,6 +29,10 @@ pub struct Corners<L, const N: usize> {
 impl Record {
     pub fn position(&self) -> Vec3<f32> {
         Vec3::new(self.0[0], self.0[1], self.0[2])
+    }
+
+    pub fn set_inverse_mass(&mut self, w: f32) {
+        self.0[3] = w;
     }
 
     pub fn displace(&mut self, by: Vec3<f32>) {

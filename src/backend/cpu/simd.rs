@@ -25,6 +25,10 @@ pub trait Vector: Lane + Shuffles + Send + Sync + 'static {
     fn lanes(&self) -> &[f32];
     fn lanes_mut(&mut self) -> &mut [f32];
     fn store_quad(self, nth: usize, place: &mut [f32; 4]);
+    /// The first numbers of a slice.
+    fn load(numbers: &[f32]) -> Self;
+    /// The lanes of the mask, moved to the front; and how many they are.
+    fn keep(self, mask: Self::Mask) -> (Self, usize);
 }
 
 /// Moving numbers between lanes. Compilers make a poor job of this unless they are told the instructions.
@@ -130,6 +134,14 @@ fn by_column<'a, L: Vector, const N: usize>(row: impl Fn(usize) -> &'a [f32; N])
             rows[first] = L::from_quads(|nth| row(4 * nth + first).first_chunk().expect("a row has four"));
         }
         columns.copy_from_slice(&transpose(rows));
+    } else if N == 8 {
+        let (mut low, mut high) = ([L::zero(); 4], [L::zero(); 4]);
+        for first in 0..4 {
+            [low[first], high[first]] =
+                L::deal_quads(L::from_eights(|nth| row(4 * nth + first).first_chunk().expect("a row has eight")));
+        }
+        columns[..4].copy_from_slice(&transpose(low));
+        columns[4..].copy_from_slice(&transpose(high));
     } else {
         for field in 0..N {
             columns[field] = L::from_fn(|lane| row(lane)[field]);
@@ -172,7 +184,7 @@ macro_rules! vector {
             fn quad(self, nth: usize) -> f32x4<$token> {
                 let $whole = self.0;
                 let quads = $quads;
-quads[nth]
+                quads[nth]
             }
         }
 
@@ -263,6 +275,14 @@ quads[nth]
             #[inline(always)]
             fn store_quad(self, nth: usize, place: &mut [f32; 4]) {
                 self.quad(nth).store_array(place);
+            }
+            #[inline(always)]
+            fn load(numbers: &[f32]) -> Self {
+                Self($raw::from_slice(Self::token(), &numbers[..Self::WIDTH]))
+            }
+            #[inline(always)]
+            fn keep(self, mask: Self::Mask) -> (Self, usize) {
+                (Self(self.0.compress(mask)), mask.to_bitmask().count_ones() as usize)
             }
         }
     };

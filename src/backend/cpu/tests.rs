@@ -4,7 +4,7 @@ use crate::kernel::integrate::Integrator;
 use crate::model::Settings;
 use crate::scene::Scene;
 use crate::sim::Simulation;
-use crate::sim::tests::{BUSY, JOINED, TAILORED};
+use crate::sim::tests::{BUSY, CROWDED, JOINED, TAILORED};
 
 /// Every bit of the state, and the energy.
 fn outcome(text: &str, steps: u64, backend: impl FnOnce(Arc<Model>) -> Box<dyn Backend>) -> (String, f64) {
@@ -53,4 +53,15 @@ fn so_does_every_integrator_with_joints_and_without() {
 #[test]
 fn so_do_air_seams_balloons_tears_and_moving_meshes() {
     assert_has_the_references_bits(TAILORED, 12, &[2]);
+}
+
+#[test]
+fn so_does_contact_even_where_lists_overflow() {
+    assert_has_the_references_bits(CROWDED, 12, &[1, 3]);
+    for kind in ["'grain'\nfriction = 0", "'liquid'"] {
+        let crowd = format!(
+            "[[particles]]\nkind = {kind}\nscatter = {{ max = [0, 0, 0.01], count = 700 }}\n[[collider]]\nshape = 'plane'"
+        );
+        assert_has_the_references_bits(&crowd, 2, &[2]);
+    }
 }

@@ -10,6 +10,7 @@ use super::records::{Records, store_quads};
 use super::simd::Vector;
 use crate::backend::surroundings::Mover;
 use crate::kernel::air::{Sail, area_share};
+use crate::kernel::contact::Response;
 use crate::kernel::force::Pull;
 use crate::kernel::integrate::{Integrator, Stages, correct, first_probe, stride};
 use crate::kernel::tether::rein_in;
@@ -26,6 +27,8 @@ pub struct Tile<L> {
     pub probes: Vec<Motion<L>>,
     /// Empty where there is no air, balloon or tearing.
     pub areas: Vec<Vec3<L>>,
+    /// Empty until something lends to it.
+    pub ballasts: Vec<L>,
     members: Vec<Member<L>>,
     /// Empty where nothing is tethered.
     tethers: Vec<[Tether<L>; 2]>,
@@ -77,6 +80,7 @@ impl<L: Vector> Tile<L> {
             proposals: blanks(count),
             probes: blanks(count.min(pool.joint_slots())),
             areas: blanks(count.min(pool.area_slots())),
+            ballasts: Vec::new(),
             members: Vec::new(),
             tethers: Vec::new(),
             sails: sails.collect(),
@@ -261,11 +265,33 @@ impl<L: Vector> Tile<L> {
                         }
                     }
                     for nth in 0..count {
-                        records.store(first + nth, particles[nth].position, members[nth].inverse_mass, d[nth]);
+                        let mut w = members[nth].inverse_mass;
+                        if let Some(&ballast) = self.ballasts.get(first + nth) {
+                            w = w / (L::splat(1.0) + ballast);
+                        }
+                        records.store(first + nth, particles[nth].position, w, d[nth]);
                     }
                 }
             },
         );
+    }
+
+    /// Gives one vector what its contacts ask for.
+    #[inline(always)]
+    pub fn respond(
+        &mut self,
+        step: &Context<L>,
+        records: &mut Records,
+        nth: usize,
+        substep: Substep,
+        sum: Response<L>,
+    ) {
+        let (integrator, member, particle) = (self.integrator(step), &self.members[nth], &mut self.particles[nth]);
+        let is_shoved = member.moves() & sum.shove.dot(sum.shove).is_positive();
+        if L::any(is_shoved) {
+            particle.set_where(is_shoved, step.around.shove(member.mover(integrator, substep), *particle, sum.shove));
+        }
+        records.store(nth, particle.position, member.inverse_mass, records.displacements(nth) + sum.push);
     }
 
     pub fn commit(&mut self, step: &Context<L>, records: &Records, substep: Substep) {

@@ -38,9 +38,16 @@ shader_structs! {
     Crease { rests: [f32; 2], sides: [u32; 2], fray: u32, mass: f32 }
     Wiring { corners: [u32; 4], offsets: [u32; 4], twins: [u32; 2], constraint: u32, home: u32 }
     Summary { low: Vec3f, kinetic: f32, high: Vec3f, potential: f32, not_finite: u32, padding: [u32; 3] }
+    Matter { radius: f32, grip: f32, wetness: f32, viscosity: f32, cohesion: f32 }
+    Memory { anchor: Vec3f, slack: f32 }
+    Grid { per_cell: f32, buckets: u32 }
+    Kind { matter: Matter, first_slot: u32, ring: Ring, grid: Grid, first_bucket: u32 }
+    Point { listed_at: Vec3f, body: u32, pressure: [f32; 2], contacts: f32, bucket: u32 }
+    Sphere { position: Vec3f, w: f32, displacement: Vec3f, split: f32 }
 
+    Block { horizon: [f32; 4], first: u32, count: u32, margin: f32, room: u32, depth: u32, substep: u32, opening: u32, always: u32, reach: f32, first_facet: u32, facets: u32, helpers: u32 }
     Substep { number: u32, opening: u32 }
-    Advance { first: u32, count: u32, chunk_start: u32, first_substep: u32, end_substep: u32, opening: u32, radius: f32, bluff: f32 }
+    Advance { first: u32, count: u32, first_slot: u32, first_substep: u32, end_substep: u32, opening: u32, radius: f32, bluff: f32 }
     Joint { first: u32, end: u32, first_source: u32, end_source: u32, number: u32, opening: u32, substep: u32, at_start: u32, gravitation: f32, softening: f32 }
     Project { first_patch: u32, substep: u32, opening: u32, later_iteration: u32, edge_shift: u32, hinge_shift: u32, edge_lags: u32, hinge_lags: u32 }
     Measure { first: u32, count: u32, first_slot: u32, first_summary: u32 }

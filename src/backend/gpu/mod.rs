@@ -1,5 +1,6 @@
 //! The GPU backend: WGSL compute in f32. Particles stay on the device, and are drawn from there.
 
+mod contact;
 mod layouts;
 mod measure;
 mod passes;
@@ -16,6 +17,7 @@ use std::collections::{HashMap, VecDeque};
 use std::ops::Range;
 use std::sync::Arc;
 
+use self::contact::ContactStorage;
 pub use self::layouts::Ring;
 use self::measure::Meter;
 use self::programs::Pipelines;
@@ -27,7 +29,7 @@ use crate::error::Result;
 use crate::kernel::Particle;
 use crate::kernel::force::Pull;
 use crate::kernel::integrate::Integrator;
-use crate::model::{Model, Moment, Settings, Tears};
+use crate::model::{Contacts, Model, Moment, Settings, Tears, Touches};
 use crate::plan::{COARSE_GRAIN, Pass};
 
 /// The free particles, or the constraints, in one buffer: the 128 MiB that every GPU binds, and half of the workgroups that it dispatches.
@@ -73,6 +75,10 @@ impl GpuBackend {
         &self.storage.pool.heads
     }
 
+    fn contact(&self) -> Option<(&ContactStorage, &Contacts)> {
+        self.storage.contact.as_ref().zip(self.model.contacts.as_ref())
+    }
+
     /// Sets what the step's passes read, and cuts them into submissions that no watchdog will end.
     fn begin<'a>(&mut self, moment: &Moment, mut passes: &'a [Pass]) -> Result<Vec<&'a [Pass]>> {
         let settings = moment.settings;
@@ -88,6 +94,9 @@ impl GpuBackend {
             stored.ring.set(&self.gpu, roll.into());
             stored.births.set(&self.gpu, roll.into());
         }
+        self.contact()
+            .into_iter()
+            .for_each(|(storage, contacts)| storage.set_kinds(&self.gpu, &self.model, contacts, moment));
         let next = || {
             let count = crate::plan::fitting(&self.model, passes, COARSE_GRAIN).min(MOST_DISPATCHES_A_SUBMISSION);
             passes.split_off(..count).filter(|submission| !submission.is_empty())
@@ -145,7 +154,9 @@ impl Backend for GpuBackend {
     }
 
     fn read_scratch(&self) -> Result<Scratch> {
-        self.storage.pool.read_scratch(&self.gpu, &self.model.pool)
+        let points =
+            self.contact().map_or(Ok(Vec::new()), |(storage, contacts)| storage.read_points(&self.gpu, contacts))?;
+        Ok(Scratch { points, ..self.storage.pool.read_scratch(&self.gpu, &self.model.pool)? })
     }
 
     fn read_tears(&self) -> Result<Tears> {
@@ -164,6 +175,21 @@ impl Backend for GpuBackend {
         let dispatch = reweigh.dispatch(&self.gpu, &self.storage.pool_resources(), workgroups);
         dispatch.record(&mut encoder.begin_compute_pass(&Default::default()));
         self.submit(encoder)
+    }
+
+    fn read_touches(&self) -> Result<Touches> {
+        self.contact().map_or(Ok(Touches::default()), |(storage, _)| storage.read_touches(&self.gpu))
+    }
+
+    fn write_touches(&mut self, touches: &Touches) -> Result<()> {
+        if let Some((storage, contacts)) = self.storage.contact.as_mut().zip(self.model.contacts.as_ref()) {
+            storage.write_touches(&self.gpu, contacts, touches);
+        }
+        self.gpu.check()
+    }
+
+    fn read_overflows(&self) -> Result<u64> {
+        self.contact().map_or(Ok(0), |(storage, _)| storage.read_overflows(&self.gpu))
     }
 
     fn run(&mut self, moment: &Moment, passes: &[Pass]) -> Result<()> {

@@ -45,12 +45,13 @@ impl Builder<'_> {
                     ("EMITS", about.emitter().is_some().into()),
                     ("HAS_PINS", about.weights.iter().any(|weight| weight.is_pinned()).into()),
                     ("BULLET", about.bullet.into()),
+                    ("POOLED", (about.free_slots() == 0).into()),
                 ];
                 let chunks = storage.bodies[body].spans_over(slots).map(|(span, slots)| {
                     let job = layouts::Advance {
                         first: span.place(slots.start),
                         count: slots.len() as u32,
-                        chunk_start: span.slots.start,
+                        first_slot: slots.start,
                         first_substep: substeps.start,
                         end_substep: substeps.end,
                         opening: opening.into(),
@@ -121,6 +122,14 @@ impl Builder<'_> {
                 self.over(programs::INFLATE, substep, pool.balloons.len() * PARTICLE_GROUP as usize)
             }
             Pass::Sew { substep } => self.over(programs::SEW, substep, pool.stitches.len()),
+            Pass::Lend => self.over_facets(&[programs::LEND], programs::TAKE_BALLAST, Substep::default()),
+            Pass::Repay => self.over_facets(&[programs::REPAY], programs::GIVE_WAY, Substep::default()),
+            Pass::Search { always } => self.search(always),
+            Pass::Pressure { substep } => self.find_pressures(substep),
+            Pass::Pairs { substep } => self.meet_pairs(substep),
+            Pass::Facets { substep } => {
+                self.over_facets(&[programs::LOAD_FACETS, programs::BEAR], programs::GIVE_WAY, substep)
+            }
             Pass::Strain => self.over(programs::STRAIN, Substep::default(), pool.tearing.frays.len()),
             Pass::Split => {
                 let mut all = self.over(programs::SPLIT, Substep::default(), pool.tearing.frays.len());
@@ -165,7 +174,7 @@ impl Builder<'_> {
         self.on_pool(program, Vec::new(), Vec::new(), job, (job.end - job.first).div_ceil(PARTICLE_GROUP))
     }
 
-    fn on_pool(
+    pub fn on_pool(
         &mut self,
         program: Program,
         mut constants: Constants,

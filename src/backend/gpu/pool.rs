@@ -124,6 +124,7 @@ impl PoolStorage {
         }
         let progress: Vec<layouts::Progress> = gpu.read(&self.progress, 0, count)?;
         Ok(Scratch {
+            points: Vec::new(),
             probes: gpu
                 .read::<layouts::Motion>(&self.probes, 0, pool.joint_slots())?
                 .into_iter()

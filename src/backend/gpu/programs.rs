@@ -25,6 +25,10 @@ pub const KERNELS: &str = wgsl![
     "kernel/balloon",
     "kernel/seam",
     "kernel/tear",
+    "kernel/contact",
+    "kernel/liquid",
+    "kernel/facet",
+    "kernel/grid",
 ];
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
@@ -38,6 +42,8 @@ const JOINT: &str = wgsl!["shared/pool", "pass/joint"];
 
 const CLOTH: &str = wgsl!["shared/pool", "shared/skin", "pass/cloth"];
 const TEAR: &str = wgsl!["shared/pool", "shared/skin", "pass/tear"];
+const SEARCH: &str = wgsl!["shared/pool", "shared/skin", "shared/contact", "pass/search"];
+const CONTACT: &str = wgsl!["shared/pool", "shared/skin", "shared/contact", "pass/contact"];
 
 pub const ADVANCE: Program = Program { entry_point: "advance", own_source: wgsl!["pass/advance"] };
 pub const PROBE: Program = Program { entry_point: "probe", own_source: JOINT };
@@ -53,16 +59,37 @@ pub const BLOW_POOL: Program = Program { entry_point: "blow_pool", own_source: C
 pub const INFLATE: Program = Program { entry_point: "inflate", own_source: CLOTH };
 pub const SEW: Program = Program { entry_point: "sew", own_source: CLOTH };
 pub const STRAIN: Program = Program { entry_point: "strain", own_source: TEAR };
-pub const SPLIT: Program = Program { entry_point: "split", own_source: TEAR };
+pub const SPLIT: Program = Program { entry_point: "split_vertices", own_source: TEAR };
 pub const REWEIGH: Program = Program { entry_point: "reweigh", own_source: TEAR };
 pub const REWIRE: Program = Program { entry_point: "rewire", own_source: TEAR };
+pub const WATCH: Program = Program { entry_point: "watch", own_source: SEARCH };
+pub const TALLY: Program = Program { entry_point: "tally", own_source: SEARCH };
+pub const SCAN_BUCKETS: Program = Program { entry_point: "scan_buckets", own_source: SEARCH };
+pub const SCAN_BLOCKS: Program = Program { entry_point: "scan_blocks", own_source: SEARCH };
+pub const PLACE: Program = Program { entry_point: "place", own_source: SEARCH };
+pub const FIND_PAIRS: Program = Program { entry_point: "find_pairs", own_source: SEARCH };
+pub const FIND_FACETS: Program = Program { entry_point: "find_facets", own_source: SEARCH };
+pub const ADOPT: Program = Program { entry_point: "adopt", own_source: SEARCH };
+pub const END_SEARCH: Program = Program { entry_point: "end_search", own_source: SEARCH };
+pub const FIND_PRESSURES: Program = Program { entry_point: "find_pressures", own_source: CONTACT };
+pub const MEET_PAIRS: Program = Program { entry_point: "meet_pairs", own_source: CONTACT };
+pub const LOAD_FACETS: Program = Program { entry_point: "load_facets", own_source: CONTACT };
+pub const BEAR: Program = Program { entry_point: "bear", own_source: CONTACT };
+pub const GIVE_WAY: Program = Program { entry_point: "give_way", own_source: CONTACT };
+pub const LEND: Program = Program { entry_point: "lend", own_source: CONTACT };
+pub const TAKE_BALLAST: Program = Program { entry_point: "take_ballast", own_source: CONTACT };
+pub const REPAY: Program = Program { entry_point: "repay", own_source: CONTACT };
 pub const MEASURE: Program = Program { entry_point: "measure", own_source: wgsl!["pass/measure"] };
 
 /// One for each source.
 #[cfg(test)]
-pub const ALL: [Program; 7] = [ADVANCE, SEW, SPLIT, PROBE, PROJECT, COMMIT, MEASURE];
+pub const ALL: [Program; 9] = [ADVANCE, WATCH, BEAR, SEW, SPLIT, PROBE, PROJECT, COMMIT, MEASURE];
 
 impl Program {
+    pub fn searches(self) -> bool {
+        self.own_source == SEARCH
+    }
+
     pub fn source(self) -> String {
         [KERNELS, SHARED, self.own_source].concat()
     }

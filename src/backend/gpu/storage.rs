@@ -4,6 +4,7 @@ use std::ops::Range;
 
 use wgpu::Buffer;
 
+use super::contact::ContactStorage;
 use super::layouts::{self, narrow, widen};
 use super::pool::PoolStorage;
 use super::surroundings::Surroundings;
@@ -19,6 +20,7 @@ pub struct Storage {
     pub around: Surroundings,
     pub bodies: Vec<BodyStorage>,
     pub pool: PoolStorage,
+    pub contact: Option<ContactStorage>,
 }
 
 pub struct BodyStorage {
@@ -46,6 +48,7 @@ impl Storage {
             around: Surroundings::new(gpu, model)?,
             bodies: model.bodies.iter().map(|body| BodyStorage::new(gpu, body, &pool, chunk)).collect::<Result<_>>()?,
             pool,
+            contact: model.contacts.as_ref().map(|contacts| ContactStorage::new(gpu, contacts, chunk)).transpose()?,
         })
     }
 

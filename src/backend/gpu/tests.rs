@@ -4,16 +4,18 @@ use std::sync::Arc;
 
 use super::pool::PATCH_WORDS;
 use super::*;
+use crate::backend::reference::{Lists, Step};
 use crate::device::Adapters;
 use crate::device::shader::assert_portable;
 use crate::error::Error;
 use crate::kernel::air::Flow;
-use crate::kernel::field;
+use crate::kernel::{contact as touch, facet, field, grid, liquid};
 use crate::math::{TINY, random};
 use crate::model::MOST_SURFACES;
 use crate::model::schedule::PATCH_SIZE;
 use crate::scene::Scene;
 use crate::sim::Simulation;
+use crate::sim::tests::CROWDED;
 
 #[test]
 fn every_program_translates_for_every_platform_with_the_layouts_and_constants_of_rust() {
@@ -37,6 +39,29 @@ fn every_program_translates_for_every_platform_with_the_layouts_and_constants_of
         ("PARTED", crate::kernel::tear::PARTED),
         ("NEVER", crate::model::tearing::NEVER),
         ("COPIES", crate::kernel::tear::COPIES.into()),
+        ("APART", touch::APART),
+        ("SLACK_KEPT", touch::SLACK_KEPT),
+        ("STICKING", touch::STICKING),
+        ("COINCIDENT", touch::COINCIDENT),
+        ("SUPPORT", liquid::SUPPORT),
+        ("REST_DENSITY", liquid::REST_DENSITY),
+        ("REST_SLOPES", liquid::REST_SLOPES),
+        ("REST_SPREAD", liquid::REST_SPREAD),
+        ("RELAXATION", liquid::RELAXATION),
+        ("SPRINGY", liquid::SPRINGY),
+        ("COHESION", liquid::COHESION),
+        ("ON_NEITHER_SIDE", facet::ON_NEITHER_SIDE),
+        ("FULL_LOAN", facet::FULL_LOAN),
+        ("MOST_BALLAST", facet::MOST_BALLAST),
+        ("STRIDE_Y", grid::STRIDE_Y.into()),
+        ("STRIDE_Z", grid::STRIDE_Z.into()),
+        ("FARTHEST_CELL", grid::FARTHEST_CELL.into()),
+        ("LEEWAY", grid::LEEWAY.into()),
+        ("SCAN_BLOCK", contact::SCAN_BLOCK.into()),
+        ("SUM_WORDS", contact::SUM_WORDS.into()),
+        ("ABSENT", contact::ABSENT.into()),
+        ("UNITS_A_MARGIN", contact::UNITS_A_MARGIN),
+        ("PARTS_A_UNIT", contact::PARTS_A_UNIT),
         ("TINY", TINY),
         ("STILL", crate::kernel::integrate::STILL),
         ("MOST_BOUNCES", crate::kernel::sweep::MOST_BOUNCES.into()),
@@ -74,6 +99,46 @@ fn cutting_bodies_and_constraints_into_chunks_changes_no_bit() {
     });
     assert_eq!((whole.0, whole.1.bounds), (cut.0, cut.1.bounds));
     assert!((whole.1.total() / cut.1.total() - 1.0).abs() < 1e-5);
+}
+
+#[test]
+fn nor_does_cutting_lists_into_blocks() {
+    let [whole, cut] =
+        [CHUNK, 20_000].map(|chunk| simulation(CROWDED, Gpu::for_tests(), chunk).after(8).state().unwrap());
+    assert!(whole == cut && !whole.touches.facets.is_empty());
+}
+
+#[test]
+fn the_lists_are_those_of_a_search_of_all_pairs_near_the_origin_and_far_from_it() {
+    let cloud = |kind: &str, radius: f64, at: f64| {
+        format!(
+            "[[particles]]\nkind = '{kind}'\nradius = {radius}\nscatter = {{ min = [{at}, -0.1, -0.1], max = [{}, 0.1, 0.1], count = 150 }}\n",
+            at + 0.3
+        )
+    };
+    let clouds = [("grain", 0.01, -0.15), ("liquid", 0.007, -0.15), ("grain", 0.03, -0.15), ("grain", 0.01, 900.0)];
+    let text = clouds.map(|(kind, radius, at)| cloud(kind, radius, at)).concat()
+        + "[[cloth]]\ngrid = { size = [0.3, 0.3], vertices = [12, 12] }\nrotation = [20, 30, 0]";
+    let mut simulation = simulation(&text, Gpu::for_tests(), CHUNK);
+    let (model, moment) = (simulation.model().clone(), simulation.moment);
+    simulation.backend.run(&moment, &[Pass::Search { always: true }]).unwrap();
+    let (step, points) =
+        (Step::<f64>::new(&model, &model.pool, &moment).unwrap(), simulation.backend.read_scratch().unwrap().points);
+
+    let (contacts, slots, mut all) = (step.contacts(), 0..model.pool.body_slots, Lists::default());
+    for slot in slots.clone() {
+        let peers = slots
+            .clone()
+            .filter(|&other| slot < model.pool.particle_slots && contacts.kind(other).tier == contacts.kind(slot).tier);
+        all.pairs.push(peers.filter(|&other| step.is_pair_near(&points, slot, other)).collect());
+        let facets = contacts.kinds.iter().flat_map(|kind| kind.facets.clone());
+        all.facets.push(facets.filter(|&facet| step.is_facet_near(&points, slot, facet)).collect());
+    }
+    assert!([&all.pairs, &all.facets].iter().all(|lists| lists.concat().len() > 1000));
+    assert!(
+        simulation.backend.on_device().unwrap().contact().unwrap().0.read_lists(&Gpu::for_tests(), points.len()) == all
+    );
+    assert!(step.lists(&points) == (all, 0));
 }
 
 #[test]

@@ -1,22 +1,28 @@
 //! The reference backend: plain loops, one particle at a time. `passes.rs` is the whole of the physics' order.
 
 mod cloth;
+mod contact;
 mod joint;
 mod passes;
+mod search;
 mod tear;
 
 use std::ops::Range;
 use std::sync::Arc;
 
 pub use self::cloth::Progress;
+use self::contact::Neighbours;
+pub use self::contact::{Press, recall};
 pub use self::passes::Step;
+#[cfg(test)]
+pub use self::search::Lists;
 pub use self::tear::Torn;
 use super::{Backend, BackendKind, Measurement, Observer, Scratch, Summary};
 use crate::error::Result;
 use crate::kernel::Particle;
 use crate::kernel::force::Pull;
 use crate::math::{Scalar, Vec3};
-use crate::model::{Home, Model, Moment, Tears};
+use crate::model::{Home, Model, Moment, Tears, Touches};
 use crate::plan::Pass;
 
 pub struct Reference<S> {
@@ -26,6 +32,7 @@ pub struct Reference<S> {
     pool: Vec<Particle<S>>,
     pub scratch: Scratch<S>,
     torn: Torn,
+    near: Neighbours<S>,
     measurements: Vec<Measurement>,
 }
 
@@ -39,7 +46,8 @@ impl<S: Scalar> Reference<S> {
         Ok(Self {
             free,
             pool,
-            scratch: Scratch::new(&model.pool),
+            scratch: Scratch::new(&model),
+            near: Neighbours::new(),
             torn: Torn::new(&model, model.pool.tearing.whole()),
             measurements: Vec::new(),
             model,
@@ -56,11 +64,15 @@ impl<S: Scalar> Reference<S> {
     /// Returns the tears, if the last pass has changed them.
     fn run_until_split(&mut self, moment: &Moment, passes: &[Pass]) -> Result<Option<Tears>> {
         let (step, tears) = (Step::new(&self.model, self.torn.pool(&self.model), moment)?, &self.torn.tears);
-        let (pool, scratch) = (&mut self.pool, &mut self.scratch);
+        let (pool, scratch, near) = (&mut self.pool, &mut self.scratch, &mut self.near);
         for pass in passes {
             match *pass {
                 Pass::Advance { body, ref slots, ref substeps, opening } => {
-                    let (about, particles) = (&self.model.bodies[body], &mut self.free[body]);
+                    let about = &self.model.bodies[body];
+                    let particles = match about.home {
+                        Home::Free => &mut self.free[body],
+                        Home::Pool { first, .. } => &mut pool[first as usize..],
+                    };
                     let roll = about.roll_call(moment);
                     for slot in slots.clone() {
                         step.advance(about, &roll, slot, &mut particles[slot as usize], substeps.clone(), opening);
@@ -78,6 +90,12 @@ impl<S: Scalar> Reference<S> {
                 Pass::Project { phase, start } => step.project(pool, scratch, phase, start),
                 Pass::Inflate { substep } => step.inflate(&mut (&pool[..], &mut *scratch), substep),
                 Pass::Sew { substep } => step.sew(&mut (&pool[..], &mut *scratch), substep),
+                Pass::Lend => step.lend(scratch, near),
+                Pass::Repay => step.repay(scratch, near),
+                Pass::Search { always } => step.search(pool, scratch, near, always),
+                Pass::Pressure { substep } => step.find_pressures(pool, scratch, near, substep),
+                Pass::Pairs { substep } => step.meet_pairs(pool, scratch, near, substep),
+                Pass::Facets { substep } => step.meet_facets(pool, scratch, near, substep),
                 Pass::Commit { substep } => step.commit_pool(pool, scratch, substep),
                 Pass::Kick => step.kick_pool(pool, scratch),
                 Pass::Strain => {
@@ -149,6 +167,19 @@ impl<S: Scalar> Backend for Reference<S> {
             self.torn = Torn::new(&self.model, tears.clone());
         }
         Ok(())
+    }
+
+    fn read_touches(&self) -> Result<Touches> {
+        Ok(self.near.touches.cast())
+    }
+
+    fn write_touches(&mut self, touches: &Touches) -> Result<()> {
+        self.near.touches = touches.cast();
+        Ok(())
+    }
+
+    fn read_overflows(&self) -> Result<u64> {
+        Ok(self.near.touches.overflows)
     }
 
     fn run(&mut self, moment: &Moment, passes: &[Pass]) -> Result<()> {

@@ -21,7 +21,7 @@ pub struct Step<'a, S> {
     pub moment: &'a Moment,
     /// The model's, as tearing has left it.
     pub pool: &'a Pool,
-    model: &'a Model,
+    pub model: &'a Model,
     pub around: Surroundings<S>,
 }
 
@@ -40,7 +40,7 @@ impl<'a, S: Scalar> Step<'a, S> {
         Some((self.model.air.as_ref()?.sail(body, weight.mass), weight.inverse_mass))
     }
 
-    /// A free particle goes through its substeps alone.
+    /// A free particle goes through its substeps alone. So does one of the pool's, in the step of its birth.
     pub fn advance(
         &self,
         body: &Body,
@@ -52,7 +52,8 @@ impl<'a, S: Scalar> Step<'a, S> {
     ) {
         let (around, integrator, rank) = (&self.around, self.moment.settings.integrator(body.family), roll.rank(slot));
         let mut mover = Mover { integrator, opening, substep: 0, radius: S::splat(body.radius) };
-        if rank >= roll.live || body.weight(slot as usize).is_pinned() {
+        if rank >= roll.live || body.weight(slot as usize).is_pinned() || (rank < roll.elders && body.free_slots() == 0)
+        {
             return;
         }
         if let Some(emitter) = body.emitter().filter(|_| rank >= roll.elders) {
@@ -106,7 +107,8 @@ impl<'a, S: Scalar> Step<'a, S> {
         let (d, members) = (&mut scratch.displacements, schedule.members_of(patch));
         let (edge_multipliers, hinge_multipliers) = scratch.multipliers.split_at_mut(schedule.edges.constraints.len());
         let slot = |place: u16| members[usize::from(place)] as usize;
-        let (w, is_damped) = (|slot: usize| self.w(slot as u32), self.pool.is_damped);
+        let ballast = |slot: usize| scratch.points.get(slot).map_or(S::zero(), |point| point.ballast);
+        let (w, is_damped) = (|slot: usize| self.w(slot as u32) / (S::splat(1.0) + ballast(slot)), self.pool.is_damped);
         // Positions and displacements are subtracted apart, so that the small one is not rounded away.
         let arm = |d: &[Vec3<S>], a: usize, b: usize| (particles[b].position - particles[a].position) + (d[b] - d[a]);
         let so_far = |multiplier: S| if later_iteration { multiplier } else { S::zero() };

@@ -7,7 +7,9 @@ use crate::kernel::collide::{self, Form, Surface};
 use crate::kernel::constraint::Law;
 use crate::kernel::emit::{self, Births, Nozzle};
 use crate::kernel::integrate::{self, Integrator};
-use crate::kernel::{Motion, Particle, World, air, balloon, edge, force, hinge, seam, sweep, tear, tether};
+use crate::kernel::{
+    Motion, Particle, World, air, balloon, contact, edge, facet, force, hinge, liquid, seam, sweep, tear, tether,
+};
 use crate::math::Vec3;
 use crate::math::random::in_cube;
 
@@ -282,5 +284,56 @@ fn balloon_seam_and_tear() {
             all(balloon::pressure(&case.world, balloon::volume_share(v(0), v(1), v(2), 1.0), [s(0), s(1)], s(2))),
             Vec3::new(seam::heft(1.0 + s(0)), seam::draw_in(s(1), s(2), s(3), s(4)), yields.into()),
         ]
+    });
+}
+
+#[test]
+fn contact_and_facet() {
+    let wgsl = "let touch = sphere_contact(v(0u), v(1u) * s(0u) * s(1u), 2.0, vec2(key, 7u));
+        let resisted = resist(touch, true, s(2u), Memory(v(2u), select(s(3u), APART, key % 2u == 0u)));
+        put(resisted.response.push); put(resisted.response.shove); put(resisted.memory.anchor);
+        let met = facet_contact(mat3x3(v(0u), v(1u) * f32(min(key % 4u, 1u)), v(2u)), mat3x3(v(3u), v(4u), v(5u)), 2.0);
+        put(met.contact.span); put(met.contact.normal * met.contact.overlap);
+        let firm = firmness(s(0u), levers(met.spot), vec4(1.0, 2.0, 3.0, 4.0), vec4(2.0, s(1u), s(2u), s(3u)));
+        put(vec3(firm, loan(s(0u), 2.0, s(1u), s(2u), 999.0), split(8.0 * s(0u))));";
+    assert_twins(wgsl, |case @ &Case { key, .. }| {
+        let (v, s) = (|n| case.v(n), |n| case.s(n));
+        let touch = contact::sphere_contact(v(0), v(1) * s(0) * s(1), 2.0, || contact::parting(key, 7));
+        let memory = contact::Memory { anchor: v(2), slack: if key % 2 == 0 { contact::APART } else { s(3) } };
+        let (response, memory) = contact::resist(&touch, Some(s(2)), memory);
+        let (met, spot) =
+            facet::facet_contact([v(0), v(1) * f64::from((key % 4).min(1)), v(2)], [v(3), v(4), v(5)], 2.0);
+        let firm = facet::firmness(s(0), facet::levers(spot), [1.0, 2.0, 3.0, 4.0], [2.0, s(1), s(2), s(3)]);
+        let shares = Vec3::new(firm, facet::loan(s(0), 2.0, s(1), s(2), 999.0), contact::split(8.0 * s(0)));
+        [response.push, response.shove, memory.anchor, met.span, met.normal * met.overlap, shares]
+    });
+}
+
+#[test]
+fn liquid() {
+    let wgsl = "let own = Matter(0.3 + 0.2 * s(0u), 0.0, 1.0, s(1u), s(2u));
+        let other = Matter(0.4, 0.0, 0.0, 0.1, 0.5);
+        let touch = sphere_contact(v(0u), v(1u), own.radius + 0.4, vec2(key, 7u));
+        let density = with_wall(with_neighbour(Density(1.4, v(2u), s(3u)), touch, own.radius, 0.4), Gap(s(4u), v(3u)), own.radius);
+        let pressure = pressure_of(density, own);
+        let sum = with_response(flow(world, touch, v(4u), own, other, mat2x2(pressure, v(5u).xy)), off_walls(density, pressure), 1.0);
+        put(vec3(pressure, range(own, other))); put(sum.push); put(sum.shove);";
+    assert_twins(wgsl, |case @ &Case { key, ref world, .. }| {
+        let (v, s) = (|n| case.v(n), |n| case.s(n));
+        let own =
+            contact::Matter { radius: 0.3 + 0.2 * s(0), grip: 0.0, wetness: 1.0, viscosity: s(1), cohesion: s(2) };
+        let other = contact::Matter { radius: 0.4, grip: 0.0, wetness: 0.0, viscosity: 0.1, cohesion: 0.5 };
+        let touch = contact::sphere_contact(v(0), v(1), own.radius + 0.4, || contact::parting(key, 7));
+        let density = liquid::with_neighbour(
+            liquid::Density { sum: 1.4, gradient: v(2), squares: s(3) },
+            &touch,
+            own.radius,
+            0.4,
+        );
+        let density = liquid::with_wall(density, collide::Gap { distance: s(4), normal: v(3) }, own.radius);
+        let pressure = liquid::pressure_of(density, &own);
+        let mut sum = liquid::flow(world, &touch, v(4), [&own, &other], [pressure, [v(5).x, v(5).y]]);
+        sum.add(liquid::off_walls(density, pressure), 1.0);
+        [Vec3::new(pressure[0], pressure[1], liquid::range(&own, &other)), sum.push, sum.shove]
     });
 }

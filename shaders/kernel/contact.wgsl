@@ -1,0 +1,77 @@
+// The twin of src/kernel/contact.rs.
+
+const APART = 1e30f;
+const SLACK_KEPT = 0.99f;
+const STICKING = 0.3f;
+const COINCIDENT = 0.05f;
+
+struct Matter {
+    radius: f32,
+    grip: f32,
+    wetness: f32,
+    viscosity: f32,
+    cohesion: f32,
+}
+
+struct Contact {
+    start: vec3f,
+    span: vec3f,
+    normal: vec3f,
+    earlier: f32,
+    overlap: f32,
+}
+
+struct Memory {
+    anchor: vec3f,
+    slack: f32,
+}
+
+struct Response {
+    push: vec3f,
+    shove: vec3f,
+}
+
+struct Resisted {
+    response: Response,
+    memory: Memory,
+}
+
+fn touches(memory: Memory) -> bool {
+    return memory.slack < APART / 2.0;
+}
+
+fn with_response(sum: Response, other: Response, share: f32) -> Response {
+    return Response(sum.push + other.push * share, sum.shove + other.shove * share);
+}
+
+fn parting(own: u32, other: u32) -> vec3f {
+    return in_cube(own, 0u) - in_cube(other, 0u);
+}
+
+fn sphere_contact(start: vec3f, span: vec3f, reach: f32, slots: vec2u) -> Contact {
+    let apart = length(span);
+    var normal = span / apart;
+    if apart < reach * COINCIDENT {
+        let way = span + parting(slots.x, slots.y) * (reach * COINCIDENT);
+        normal = way * div_or_zero(1.0, length(way));
+    }
+    return Contact(start, span, normal, reach - length(start), reach - apart);
+}
+
+fn resist(contact: Contact, has_friction: bool, friction: f32, memory: Memory) -> Resisted {
+    let slack = max(min(min(memory.slack * SLACK_KEPT, contact.earlier), contact.overlap), 0.0);
+    var push = contact.normal * (contact.overlap - slack);
+    var anchor = vec3(0.0);
+    if has_friction {
+        let moved = contact.span - select(contact.start, memory.anchor, touches(memory));
+        let slip = moved - contact.normal * dot(contact.normal, moved);
+        let held = slip * min(div_or_zero(friction * (contact.overlap - slack), length(slip) * STICKING), 1.0);
+        push -= held * STICKING;
+        anchor = contact.span - held;
+    }
+    return Resisted(Response(push, contact.normal * slack), Memory(anchor, slack));
+}
+
+fn split(contacts: f32) -> f32 {
+    return max(contacts * 0.5, 1.0);
+}

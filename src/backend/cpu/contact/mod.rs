@@ -1,0 +1,230 @@
+//! Contact on the CPU. Each tile keeps its own particles' lists, and reads all others from tables in slot order.
+
+mod facets;
+mod pairs;
+mod rows;
+mod sorted;
+
+use std::ops::Range;
+
+use rayon::prelude::*;
+
+use self::facets::Facets;
+use self::rows::Rows;
+use self::sorted::Sorted;
+use super::pool::Pool;
+use super::simd::Vector;
+use super::threads::share;
+use super::{Context, lanes};
+use crate::backend::Point;
+use crate::kernel::contact::{Matter, Response, split};
+use crate::math::Vec3;
+use crate::model::contact::touches_of;
+use crate::model::{Contacts, Model, Touches};
+
+/// Where the slot after the last is. It fills out the lists of a vector's lanes to one length.
+const NOWHERE: f32 = 1e15;
+
+pub struct Touching<L> {
+    tables: Tables,
+    /// For each tile.
+    near: Vec<Near<L>>,
+    /// For each tier.
+    sorted: Vec<Sorted>,
+    loads: Vec<f32>,
+    sums: Vec<Response<f32>>,
+    pub overflows: u64,
+}
+
+/// By slot, for lanes to fetch from.
+struct Tables {
+    /// The position and the inverse mass, and then the displacement and the split.
+    spheres: Vec<[f32; 8]>,
+    /// With 1 after it for a slot that takes part, and otherwise 0.
+    listed_at: Vec<[f32; 4]>,
+    pressures: Vec<[f32; 4]>,
+    /// Empty where all that have pairs are of `only_matter`.
+    matters: Vec<[f32; 8]>,
+    only_matter: Matter<f64>,
+}
+
+struct Near<L> {
+    /// Without any anchors.
+    slots: Range<u32>,
+    pairs: Rows<L>,
+    /// How many each particle had in the last substep.
+    contacts: Vec<L>,
+    facets: Facets<L>,
+    /// Whether any of its particles is in a tier with liquid.
+    is_wet: bool,
+    is_stale: bool,
+    overflows: u64,
+}
+
+#[derive(Clone, Copy)]
+struct Sphere<L> {
+    position: Vec3<L>,
+    w: L,
+    displacement: Vec3<L>,
+    split: L,
+}
+
+impl Tables {
+    #[inline(always)]
+    fn spheres<L: Vector>(&self, slots: L) -> Sphere<L> {
+        let [x, y, z, w, dx, dy, dz, split] = L::fetch(&self.spheres, slots);
+        Sphere { position: Vec3::new(x, y, z), w, displacement: Vec3::new(dx, dy, dz), split }
+    }
+
+    #[inline(always)]
+    fn matters<L: Vector>(&self, slots: L) -> Matter<L> {
+        if self.matters.is_empty() {
+            return self.only_matter.cast();
+        }
+        let [radius, grip, wetness, viscosity, cohesion, ..] = L::fetch(&self.matters, slots);
+        Matter { radius, grip, wetness, viscosity, cohesion }
+    }
+
+    #[inline(always)]
+    fn listed_at(&self, slot: u32) -> Option<Vec3<f32>> {
+        let [x, y, z, is_present] = self.listed_at[slot as usize];
+        (is_present > 0.0).then_some(Vec3::new(x, y, z))
+    }
+
+    fn nobody(&self) -> u32 {
+        self.spheres.len() as u32 - 1
+    }
+}
+
+/// The share of its displacement with which a slot is listed.
+#[inline(always)]
+fn lead<L>(step: &Context<L>, slot: u32) -> f32 {
+    u8::from(slot < step.scalar.pool.particle_slots).into()
+}
+
+/// Each tile's own part of a table.
+fn parts<'a, T, L>(mut table: &'a mut [T], near: &[Near<L>]) -> Vec<&'a mut [T]> {
+    near.iter().map(|near| table.split_off_mut(..near.slots.len()).expect("tiles cover the slots")).collect()
+}
+
+impl<L: Vector> Touching<L> {
+    pub fn new(model: &Model, contacts: &Contacts, pool: &Pool<L>) -> Self {
+        let count = model.pool.body_slots;
+        let paired = contacts.tiers.iter().filter(|tier| tier.most_pairs > 0).flat_map(|tier| &tier.bodies);
+        let paired: Vec<_> = paired.map(|&body| contacts.kinds[body].matter).collect();
+        let only_matter = paired.first().copied().unwrap_or_default();
+        let matters = (0..count).map(|slot| contacts.kind(slot).matter).chain([only_matter]).map(|matter| {
+            [matter.radius, matter.grip, matter.wetness, matter.viscosity, matter.cohesion, 0.0, 0.0, 0.0]
+                .map(|each| each as f32)
+        });
+        let are_alike = paired.iter().all(|&matter| matter == only_matter);
+        let room = |is_needed: bool| if is_needed { count as usize + 1 } else { 0 };
+        let near = pool.tiles.iter().map(|tile| {
+            let slots = tile.slots.start.min(count)..tile.slots.end.min(count);
+            let is_wet =
+                slots.clone().filter_map(|slot| contacts.kind(slot).tier).any(|tier| contacts.tiers[tier].has_liquid);
+            let (pairs, contacts) = (Rows::new(), lanes::blanks(slots.len()));
+            Near { slots, pairs, contacts, facets: Facets::new(), is_wet, is_stale: false, overflows: 0 }
+        });
+        Self {
+            tables: Tables {
+                spheres: vec![[NOWHERE, NOWHERE, NOWHERE, 0.0, 0.0, 0.0, 0.0, 1.0]; room(true)],
+                listed_at: vec![[0.0; 4]; count as usize],
+                pressures: vec![[0.0; 4]; room(contacts.has_liquid())],
+                matters: matters.take(room(!are_alike)).collect(),
+                only_matter,
+            },
+            near: near.collect(),
+            sorted: contacts.tiers.iter().map(Sorted::new).collect(),
+            loads: vec![0.0; room(contacts.has_facets())],
+            sums: vec![Response::none(); room(contacts.has_facets())],
+            overflows: 0,
+        }
+    }
+
+    /// Copies every particle to the table of spheres, and sees whether any has left its leash.
+    fn publish(&mut self, pool: &Pool<L>, step: &Context<L>) {
+        let Contacts { margin, horizon, .. } = *step.scalar.contacts();
+        let leash = (margin / 2.0).powi(2) as f32;
+        let (spheres, listed_at) = (parts(&mut self.tables.spheres, &self.near), &self.tables.listed_at);
+        let each = (&mut self.near, spheres, &pool.records[..pool.tiles.len()]).into_par_iter();
+        share(each, listed_at.len() as u64 / 4, |(near, spheres, records)| {
+            let own = spheres.iter_mut().zip(&records.0).zip(&listed_at[near.slots.start as usize..]);
+            let (mut is_stale, lead) = (false, lead(step, near.slots.start));
+            for (place, ((sphere, record), &[x, y, z, is_present])) in own.enumerate() {
+                *sphere = record.0;
+                sphere[7] = split(lanes::get(&near.contacts, place));
+                let at = record.position() + record.displacement() * lead;
+                let moved = at - Vec3::new(x, y, z);
+                is_stale |= (is_present > 0.0) & (leash < moved.dot(moved)) && horizon.holds(at);
+            }
+            near.is_stale = is_stale;
+        });
+    }
+
+    pub fn search(&mut self, pool: &Pool<L>, step: &Context<L>, always: bool, work: u64) {
+        self.publish(pool, step);
+        if !(always || self.near.iter().any(|near| near.is_stale)) {
+            return;
+        }
+        let (scalar, tables) = (&step.scalar, &mut self.tables);
+        if always {
+            let present = scalar.contacts().present(&scalar.model.bodies, scalar.pool, scalar.moment);
+            tables.listed_at.iter_mut().zip(present).for_each(|(at, is_present)| at[3] = u8::from(is_present).into());
+        }
+        for ((slot, at), &[x, y, z, _, dx, dy, dz, _]) in (0..).zip(&mut tables.listed_at).zip(&tables.spheres) {
+            let lead = lead(step, slot);
+            *at = [x + dx * lead, y + dy * lead, z + dz * lead, at[3]];
+        }
+        for (sorted, tier) in self.sorted.iter_mut().zip(&scalar.contacts().tiers) {
+            sorted.sort::<L>(scalar.contacts(), tier, tables);
+        }
+        let (tables, sorted) = (&self.tables, &self.sorted[..]);
+        let facets = facets::find::<L>(scalar, tables, sorted, work);
+        share(self.near.par_iter_mut(), work, |near| {
+            near.overflows = near.pairs.relist(scalar.contacts(), tables, sorted, near.slots.clone())
+                + facets.as_ref().map_or(0, |facets| near.facets.relist(scalar, facets, near.slots.clone()));
+        });
+        self.overflows += self.near.iter().map(|near| near.overflows).sum::<u64>();
+    }
+
+    pub fn read_touches(&self) -> Touches {
+        let mut touches = Touches { overflows: self.overflows, ..Touches::<f32>::default() };
+        for near in &self.near {
+            touches.pairs.extend(near.pairs.touches(near.slots.clone()));
+            touches.facets.extend(&near.facets.touches);
+        }
+        touches.cast()
+    }
+
+    pub fn write_touches(&mut self, touches: &Touches) {
+        let touches: Touches<f32> = touches.cast();
+        self.overflows = touches.overflows;
+        for near in &mut self.near {
+            let own = touches_of(&touches.pairs, near.slots.clone());
+            near.pairs = Rows::of(own, near.slots.clone(), self.tables.nobody());
+            near.facets.touches = touches_of(&touches.facets, near.slots.clone()).to_vec();
+            for (place, slot) in near.slots.clone().enumerate() {
+                lanes::set(&mut near.contacts, place, touches_of(own, slot..slot + 1).len() as f32);
+            }
+        }
+    }
+
+    pub fn points(&self, pool: &Pool<L>) -> Vec<Point<f64>> {
+        let tables = &self.tables;
+        let point = |slot: usize| {
+            let [push, shove, ..] = tables.pressures.get(slot).copied().unwrap_or_default();
+            let (tile, place) = pool.homes[slot].split();
+            let ballast =
+                if pool.tiles[tile].ballasts.is_empty() { 0.0 } else { lanes::get(&pool.tiles[tile].ballasts, place) };
+            Point {
+                listed_at: tables.listed_at(slot as u32),
+                split: tables.spheres[slot][7],
+                pressure: [push, shove],
+                ballast,
+            }
+            .cast()
+        };
+        (0..tables.listed_at.len()).map(point).collect()
+    }
+}

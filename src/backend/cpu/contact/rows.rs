@@ -1,0 +1,186 @@
+//! A tile's lists of pairs. A lane is a particle, and its list runs down a vector's *rows*, in the order of the slots.
+
+use std::ops::Range;
+
+use super::Tables;
+use super::sorted::{Candidates, Sorted};
+use crate::backend::cpu::lanes::Lanes;
+use crate::backend::cpu::simd::Vector;
+use crate::kernel::contact::{APART, Memory};
+use crate::kernel::grid::LEEWAY;
+use crate::kernel::liquid::range;
+use crate::math::Vec3;
+use crate::model::contact::touches_of;
+use crate::model::{Contacts, Touch};
+
+pub struct Rows<L> {
+    /// Where each vector's rows start, and then where the last ends. Empty if it has none at all.
+    starts: Vec<u32>,
+    pub others: Vec<L>,
+    /// The parts of each pair's memory. The first is empty where there are no grains, and the second without friction too.
+    pub slacks: Vec<L>,
+    pub anchors: Vec<Vec3<L>>,
+}
+
+impl<L: Vector> Rows<L> {
+    pub fn new() -> Self {
+        Self { starts: Vec::new(), others: Vec::new(), slacks: Vec::new(), anchors: Vec::new() }
+    }
+
+    #[inline(always)]
+    pub fn of_vector(&self, nth: usize) -> Range<usize> {
+        self.starts.get(nth + 1).map_or(0..0, |&end| self.starts[nth] as usize..end as usize)
+    }
+
+    #[inline(always)]
+    pub fn memory(&self, row: usize) -> Memory<L> {
+        let slack = if row < self.slacks.len() { self.slacks[row] } else { L::splat(APART) };
+        Memory { anchor: if row < self.anchors.len() { self.anchors[row] } else { Vec3::zero() }, slack }
+    }
+
+    /// Lists of nothing but these.
+    pub fn of(touches: &[Touch<f32>], slots: Range<u32>, nobody: u32) -> Self {
+        let mut rows = Self { starts: vec![0], ..Self::new() };
+        for first in slots.clone().step_by(L::WIDTH) {
+            let start = rows.others.len();
+            for (lane, slot) in (first..slots.end).take(L::WIDTH).enumerate() {
+                for (row, touch) in (start..).zip(touches_of(touches, slot..slot + 1)) {
+                    if row == rows.others.len() {
+                        rows.others.push(L::splat(nobody.into()));
+                        rows.slacks.push(L::splat(APART));
+                        rows.anchors.push(Vec3::zero());
+                    }
+                    rows.others[row].set_lane(lane, touch.other as f32);
+                    rows.slacks[row].set_lane(lane, touch.memory.slack);
+                    rows.anchors[row].set_lane(lane, touch.memory.anchor);
+                }
+            }
+            rows.starts.push(rows.others.len() as u32);
+        }
+        rows
+    }
+
+    pub fn touches(&self, slots: Range<u32>) -> impl Iterator<Item = Touch<f32>> {
+        let all = slots.enumerate().filter(|_| !self.slacks.is_empty()).flat_map(move |(place, slot)| {
+            self.of_vector(place / L::WIDTH).map(move |row| Touch {
+                memory: self.memory(row).lane(place % L::WIDTH),
+                ..Touch::apart(slot, self.others[row].lane(place % L::WIDTH) as u32)
+            })
+        });
+        all.filter(|touch| touch.memory.touches())
+    }
+
+    /// Makes the lists anew, and carries over the memory of each pair that is in both. Returns how many overflowed.
+    pub(super) fn relist(&mut self, contacts: &Contacts, tables: &Tables, sorted: &[Sorted], slots: Range<u32>) -> u64 {
+        let tier_of = |slot: u32| contacts.kind(slot).tier.filter(|&tier| contacts.tiers[tier].most_pairs > 0);
+        let has_grains = slots.clone().filter_map(tier_of).any(|tier| contacts.tiers[tier].has_grains);
+        let mut new = Self { starts: vec![0], others: Vec::with_capacity(self.others.len() * 9 / 8), ..Self::new() };
+        let (mut found, mut overflows) = (Vec::new(), 0);
+        L::run(
+            #[inline(always)]
+            || {
+                for first in slots.clone().step_by(L::WIDTH) {
+                    let start = new.others.len();
+                    for slot in first..slots.end.min(first + L::WIDTH as u32) {
+                        let (Some(tier), Some(at)) = (tier_of(slot), tables.listed_at(slot)) else { continue };
+                        let count = neighbours::<L>(contacts, tier, &sorted[tier], slot, at, &mut found);
+                        let room = contacts.tiers[tier].most_pairs as usize;
+                        if count > room {
+                            found[..count].select_nth_unstable_by(room, f32::total_cmp);
+                            overflows += 1;
+                        }
+                        while new.others.len() < start + count.min(room) {
+                            new.others.push(L::splat(tables.nobody().into()));
+                        }
+                        for (row, &other) in new.others[start..].iter_mut().zip(&found[..count.min(room)]) {
+                            row.set_lane((slot - first) as usize % L::WIDTH, other);
+                        }
+                    }
+                    sort(&mut new.others[start..]);
+                    new.starts.push(new.others.len() as u32);
+                }
+                if has_grains {
+                    new.inherit(self, contacts.has_friction);
+                }
+            },
+        );
+        *self = new;
+        overflows
+    }
+
+    #[inline(always)]
+    fn inherit(&mut self, old: &Self, has_friction: bool) {
+        self.slacks = vec![L::splat(APART); self.others.len()];
+        self.anchors = vec![Vec3::zero(); if has_friction { self.others.len() } else { 0 }];
+        for nth in 0..self.starts.len() - 1 {
+            let rows = self.of_vector(nth);
+            for earlier in old.of_vector(nth) {
+                let (other, memory) = (old.others[earlier], old.memory(earlier));
+                if !L::any(memory.touches()) {
+                    continue;
+                }
+                for row in rows.clone() {
+                    let is_the_same = (self.others[row] - other).abs().less(L::splat(0.5));
+                    self.slacks[row].set_where(is_the_same, memory.slack);
+                    if has_friction {
+                        self.anchors[row].set_where(is_the_same, memory.anchor);
+                    }
+                }
+            }
+        }
+    }
+}
+
+/// Leaves their slots at the front of `found`, in no order, and returns how many they are.
+#[inline(always)]
+fn neighbours<L: Vector>(
+    contacts: &Contacts,
+    tier: usize,
+    sorted: &Sorted,
+    slot: u32,
+    at: Vec3<f32>,
+    found: &mut Vec<f32>,
+) -> usize {
+    let (own, margin, here) = (contacts.kind(slot).matter.cast::<L>(), L::splat(contacts.margin), at.cast::<L>());
+    let (reach, mut count) = (contacts.tiers[tier].reach as f32 * LEEWAY, 0);
+    let corner = Vec3::new(reach, reach, reach);
+    sorted.visit(
+        at - corner,
+        at + corner,
+        #[inline(always)]
+        |others: Candidates<L>| {
+            let (span, reach) = (here - others.position, range(&own, &others.matter) + margin);
+            let is_another = (others.slot - L::splat(slot.into())).abs().is_positive();
+            let (kept, more) = others.slot.keep(others.are_real & is_another & span.dot(span).less(reach * reach));
+            if found.len() < count + L::WIDTH {
+                found.resize(2 * (count + L::WIDTH), 0.0);
+            }
+            found[count..count + L::WIDTH].copy_from_slice(kept.lanes());
+            count += more;
+        },
+    );
+    count
+}
+
+/// Sorts every lane at once, by Batcher's merge exchange (Knuth's algorithm 5.2.2M).
+#[inline(always)]
+fn sort<L: Vector>(rows: &mut [L]) {
+    let top = rows.len().next_power_of_two() / 2;
+    let mut bit = top;
+    while bit > 0 {
+        let (mut merged, mut wanted, mut apart) = (top, 0, bit);
+        loop {
+            for first in (wanted..rows.len() - apart).step_by(2 * bit) {
+                for low in first..(first + bit).min(rows.len() - apart) {
+                    let (a, b) = (rows[low], rows[low + apart]);
+                    (rows[low], rows[low + apart]) = (a.min(b), a.max(b));
+                }
+            }
+            if merged == bit {
+                break;
+            }
+            (apart, merged, wanted) = (merged - bit, merged / 2, bit);
+        }
+        bit /= 2;
+    }
+}

@@ -1,0 +1,116 @@
+//! A tier's particles in the order of their buckets, so that a row of cells is a run of lanes.
+
+use super::Tables;
+use crate::backend::cpu::simd::{Vector, WIDEST};
+use crate::kernel::contact::Matter;
+use crate::kernel::grid::{Grid, bucket_of, cell_of, rows_over};
+use crate::math::Vec3;
+use crate::model::Contacts;
+use crate::model::contact::Tier;
+
+pub struct Sorted {
+    grid: Grid,
+    /// Where each bucket starts, and then where the last ends.
+    starts: Vec<u32>,
+    /// Each particle that takes part, with its bucket.
+    unsorted: Vec<[u32; 2]>,
+    /// x, y, z and the slot; and in a tier of several bodies, the radius and the wetness.
+    columns: [Vec<f32>; 6],
+    only_matter: Option<Matter<f64>>,
+}
+
+/// A vector of particles that may be near.
+pub struct Candidates<L: Vector> {
+    pub position: Vec3<L>,
+    pub slot: L,
+    /// Its radius and wetness alone.
+    pub matter: Matter<L>,
+    /// False past the end of the run.
+    pub are_real: L::Mask,
+}
+
+impl Sorted {
+    pub fn new(tier: &Tier) -> Self {
+        let columns = [0, 1, 2, 3, 4, 5]
+            .map(|nth| vec![0.0; if nth < 4 || tier.bodies.len() > 1 { tier.count() as usize + WIDEST } else { 0 }]);
+        Self {
+            grid: tier.grid,
+            starts: vec![0; tier.grid.buckets as usize + 1],
+            unsorted: Vec::new(),
+            columns,
+            only_matter: None,
+        }
+    }
+
+    /// A counting sort.
+    pub(super) fn sort<L: Vector>(&mut self, contacts: &Contacts, tier: &Tier, tables: &Tables) {
+        let Self { grid, starts, unsorted, columns: [xs, ys, zs, slots, radii, wetnesses], .. } = self;
+        starts.fill(0);
+        unsorted.clear();
+        L::run(
+            #[inline(always)]
+            || {
+                for run in &tier.runs {
+                    for slot in run.clone() {
+                        if let Some(at) = tables.listed_at(slot) {
+                            unsorted.push([slot, bucket_of(*grid, cell_of(*grid, at))]);
+                        }
+                    }
+                }
+            },
+        );
+        unsorted.iter().for_each(|&[_, bucket]| starts[bucket as usize] += 1);
+        starts.iter_mut().fold(0, |sum, count| {
+            *count += sum;
+            *count
+        });
+        for &[slot, bucket] in unsorted.iter().rev() {
+            starts[bucket as usize] -= 1;
+            let (at, [x, y, z, _]) = (starts[bucket as usize] as usize, tables.listed_at[slot as usize]);
+            (xs[at], ys[at], zs[at], slots[at]) = (x, y, z, slot as f32);
+            if tier.bodies.len() > 1 {
+                let matter = &contacts.kind(slot).matter;
+                (radii[at], wetnesses[at]) = (matter.radius as f32, matter.wetness as f32);
+            }
+        }
+        self.only_matter = (tier.bodies.len() == 1).then(|| contacts.kinds[tier.bodies[0]].matter);
+    }
+
+    /// At least all that are in the box. In a box of more than 64 cells, some may come twice.
+    #[inline(always)]
+    pub fn visit<L: Vector>(&self, low: Vec3<f32>, high: Vec3<f32>, mut each: impl FnMut(Candidates<L>)) {
+        let (grid, lanes) = (self.grid, L::from_fn(|lane| lane as f32));
+        let rows = rows_over(grid, cell_of(grid, low), cell_of(grid, high));
+        let (starts, [xs, ys, zs, slots, radii, wetnesses]) = (&self.starts[..], &self.columns);
+        let only_matter = self.only_matter.unwrap_or_default().cast::<L>();
+        for z in 0..rows.counts[2] as i32 {
+            for y in 0..rows.counts[1] as i32 {
+                let mut first = bucket_of(grid, [rows.low[0], rows.low[1] + y, rows.low[2] + z]);
+                let mut left = rows.counts[0];
+                // Twice, for a row that wraps round the table.
+                while left > 0 {
+                    let last = (first + left).min(grid.buckets);
+                    let (mut at, end) = (starts[first as usize] as usize, starts[last as usize] as usize);
+                    while at < end {
+                        let matter = match self.only_matter {
+                            Some(_) => only_matter,
+                            None => Matter {
+                                radius: L::load(&radii[at..]),
+                                wetness: L::load(&wetnesses[at..]),
+                                ..only_matter
+                            },
+                        };
+                        each(Candidates {
+                            position: Vec3::new(L::load(&xs[at..]), L::load(&ys[at..]), L::load(&zs[at..])),
+                            slot: L::load(&slots[at..]),
+                            matter,
+                            are_real: lanes.less(L::splat(((end - at) as u32 as f32).into())),
+                        });
+                        at += L::WIDTH;
+                    }
+                    (left, first) = (left - (last - first), 0);
+                }
+            }
+        }
+    }
+}

@@ -1,0 +1,142 @@
+//! Two things that touch: their overlap, and Coulomb friction that remembers where they stuck.
+//!
+//! Every contact is solved at once, from the same positions. Both parties work out the same numbers with opposite signs,
+//! so momentum is kept.
+
+use crate::math::random::in_cube;
+use crate::math::{Lane, Vec3};
+
+/// The slack of a pair that does not touch.
+pub const APART: f64 = 1e30;
+/// What is left of the slack after a substep.
+pub const SLACK_KEPT: f64 = 0.99;
+/// The share of a slip that one substep takes back. More would make a heap buzz.
+pub const STICKING: f64 = 0.3;
+/// Centres nearer than this share of their reach have no direction worth the name.
+pub const COINCIDENT: f64 = 0.05;
+
+/// What a body is made of, to whatever touches it.
+#[derive(Clone, Copy, Debug, Default, PartialEq)]
+pub struct Matter<L> {
+    pub radius: L,
+    /// The root of its coefficient of friction. Two of them multiply to the geometric mean.
+    pub grip: L,
+    /// 1 for a liquid, and otherwise 0.
+    pub wetness: L,
+    pub viscosity: L,
+    pub cohesion: L,
+}
+
+impl Matter<f64> {
+    #[inline(always)]
+    pub fn cast<L: Lane>(&self) -> Matter<L> {
+        Matter {
+            radius: L::splat(self.radius),
+            grip: L::splat(self.grip),
+            wetness: L::splat(self.wetness),
+            viscosity: L::splat(self.viscosity),
+            cohesion: L::splat(self.cohesion),
+        }
+    }
+}
+
+/// How two things lie. Vectors run from the other to this one.
+#[derive(Clone, Copy, Debug)]
+pub struct Contact<L> {
+    /// Where the substep starts, and where it would end.
+    pub start: Vec3<L>,
+    pub span: Vec3<L>,
+    pub normal: Vec3<L>,
+    /// At the start, and at the end.
+    pub earlier: L,
+    pub overlap: L,
+}
+
+/// What a pair keeps for as long as it touches.
+#[derive(Clone, Copy, Debug, Default, PartialEq)]
+pub struct Memory<L> {
+    /// The span at which friction holds it.
+    pub anchor: Vec3<L>,
+    /// The overlap that it did not get by running in. Taking that out gives no speed.
+    pub slack: L,
+}
+
+impl<L: Lane> Memory<L> {
+    #[inline(always)]
+    pub fn apart() -> Self {
+        Self { anchor: Vec3::zero(), slack: L::splat(APART) }
+    }
+
+    #[inline(always)]
+    pub fn touches(&self) -> L::Mask {
+        self.slack.less(L::splat(APART / 2.0))
+    }
+}
+
+/// What a contact asks for.
+#[derive(Clone, Copy, Debug)]
+pub struct Response<L> {
+    /// Of the displacement, and so of the velocity.
+    pub push: Vec3<L>,
+    /// Of the position alone.
+    pub shove: Vec3<L>,
+}
+
+impl<L: Lane> Response<L> {
+    #[inline(always)]
+    pub fn none() -> Self {
+        Self { push: Vec3::zero(), shove: Vec3::zero() }
+    }
+
+    #[inline(always)]
+    pub fn add(&mut self, other: Self, share: L) {
+        self.push += other.push * share;
+        self.shove += other.shove * share;
+    }
+}
+
+/// For two slots at one point: a way to part that each sees as the opposite of the other's.
+pub fn parting<L: Lane>(own: u32, other: u32) -> Vec3<L> {
+    in_cube(own, 0) - in_cube(other, 0)
+}
+
+/// Two spheres that touch at `reach`. `parting` is asked only if some lane needs it.
+#[inline(always)]
+pub fn sphere_contact<L: Lane>(
+    start: Vec3<L>,
+    span: Vec3<L>,
+    reach: L,
+    parting: impl FnOnce() -> Vec3<L>,
+) -> Contact<L> {
+    let (distance, least) = (span.length(), reach * L::splat(COINCIDENT));
+    let mut normal = span * (L::splat(1.0) / distance);
+    if L::any(distance.less(least)) {
+        let way = span + parting() * least;
+        normal = Vec3::select(distance.less(least), way * L::splat(1.0).div_or_zero(way.length()), normal);
+    }
+    Contact { start, span, normal, earlier: reach - start.length(), overlap: reach - distance }
+}
+
+/// The whole correction of the span, for a contact with some overlap; and the pair's memory after it.
+///
+/// `friction` is None in a scene that has none, where no anchor is kept.
+#[inline(always)]
+pub fn resist<L: Lane>(contact: &Contact<L>, friction: Option<L>, memory: Memory<L>) -> (Response<L>, Memory<L>) {
+    let &Contact { start, span, normal, earlier, overlap } = contact;
+    let slack = (memory.slack * L::splat(SLACK_KEPT)).min(earlier).min(overlap).max(L::zero());
+    let (mut push, mut anchor) = (normal * (overlap - slack), Vec3::zero());
+    if let Some(friction) = friction {
+        let moved = span - Vec3::select(memory.touches(), memory.anchor, start);
+        let (slip, sticking) = (moved - normal * normal.dot(moved), L::splat(STICKING));
+        let held = slip * (friction * (overlap - slack)).div_or_zero(slip.length() * sticking).min(L::splat(1.0));
+        (push, anchor) = (push - held * sticking, span - held);
+    }
+    (Response { push, shove: normal * slack }, Memory { anchor, slack })
+}
+
+/// A particle with many contacts counts as so many lighter ones, or it would be corrected many times over (Tonge,
+/// Benevolenski and Voroshilov 2012). Its contacts push from all sides, so half their number is enough.
+#[inline(always)]
+pub fn split<L: Lane>(contacts: L) -> L {
+    (contacts * L::splat(0.5)).max(L::splat(1.0))
+}

@@ -1,0 +1,116 @@
+//! A particle against a *facet*: a triangle of cloth, a link of rope, or a ball much larger than itself.
+//!
+//! All three are triangles with a radius. A link names its first corner again as its last, and a ball has only the one.
+//! `arms` run from the first corner to the second, to the third and to the particle.
+
+use super::contact::Contact;
+use crate::math::{Lane, Vec3};
+
+/// A particle nearer to a facet than this share of their reach is on neither side of it.
+pub const ON_NEITHER_SIDE: f64 = 1e-3;
+
+/// A particle lends all of its mass once its overlaps add up to this share of their reach.
+pub const FULL_LOAN: f64 = 0.25;
+/// One contact adds no more than this many times a vertex's own mass.
+pub const MOST_BALLAST: f64 = 1000.0;
+
+/// A point of a facet, as the shares of its second and third corners.
+pub type Spot<L> = [L; 2];
+
+/// The spot that is nearest to the particle.
+#[inline(always)]
+pub fn closest<L: Lane>([b, c, p]: [Vec3<L>; 3]) -> Spot<L> {
+    let (zero, one) = (L::zero(), L::splat(1.0));
+    let (bb, cc, bc, pb, pc) = (b.dot(b), c.dot(c), b.dot(c), p.dot(b), p.dot(c));
+    // By cross products, since differences of those dot products lose all their digits on a sliver.
+    let normal = b.cross(c);
+    let (area, u, v) = (normal.dot(normal), p.cross(c).dot(normal), b.cross(p).dot(normal));
+    let (w, per_area) = (area - u - v, one.div_or_zero(area));
+    let along_b = pb.div_or_zero(bb).max(zero).min(one);
+    let along_c = pc.div_or_zero(cc).max(zero).min(one);
+    let across = ((pc - pb) + (bb - bc)).div_or_zero((bb - bc) + (cc - bc)).max(zero).min(one);
+
+    // Beyond two edges at once, the nearer is the one that the particle lies alongside. On an edge's line counts as beyond.
+    let spot = either(w.is_positive(), [u * per_area, v * per_area], [one - across, across]);
+    let spot = either(u.is_positive(), spot, either((cc - pc).max(w).is_positive(), [zero, along_c], spot));
+    let is_alongside = (bb - pb).max(w).is_positive() & pb.max(u).is_positive();
+    let spot = either(v.is_positive(), spot, either(is_alongside, [along_b, zero], spot));
+    either((bb * cc * L::splat(1e-6)).less(area), spot, [along_b, zero])
+}
+
+#[inline(always)]
+fn either<L: Lane>(mask: L::Mask, yes: Spot<L>, no: Spot<L>) -> Spot<L> {
+    [L::select(mask, yes[0], no[0]), L::select(mask, yes[1], no[1])]
+}
+
+/// From a spot to the particle.
+#[inline(always)]
+pub fn from_spot<L: Lane>([b, c, p]: [Vec3<L>; 3], [u, v]: Spot<L>) -> Vec3<L> {
+    p - b * u - c * v
+}
+
+/// `arms` are as the substep starts, and `shifts` are its changes to them.
+///
+/// The spot and the normal are those of the start. So a particle is pushed back to its own side, however far the substep
+/// would take it through.
+#[inline(always)]
+pub fn facet_contact<L: Lane>(arms: [Vec3<L>; 3], shifts: [Vec3<L>; 3], reach: L) -> (Contact<L>, Spot<L>) {
+    let spot = closest(arms);
+    let (start, shift) = (from_spot(arms, spot), from_spot(shifts, spot));
+    let distance = start.length();
+    let (normal, earlier) = (start * L::splat(1.0).div_or_zero(distance), reach - distance);
+    let has_a_side = (reach * L::splat(ON_NEITHER_SIDE)).less(distance);
+    let overlap = L::select(has_a_side, earlier - normal.dot(shift), L::zero());
+    (Contact { start, span: start + shift, normal, earlier, overlap }, spot)
+}
+
+/// How much of a contact's correction the particle takes, and then each corner, before their inverse masses.
+#[inline(always)]
+pub fn levers<L: Lane>([u, v]: Spot<L>) -> [L; 4] {
+    [L::splat(1.0), u + v - L::splat(1.0), -u, -v]
+}
+
+/// The impulse for each metre of correction. A slot's *load* is the sum of its contacts' overlaps, each times its lever.
+///
+/// Each contact gets a share of each mass in proportion to its overlap. A lone one is solved exactly, no number of them
+/// overshoots, the deepest comes first, and nothing jumps as one begins or ends.
+#[inline(always)]
+pub fn firmness<L: Lane>(overlap: L, levers: [L; 4], w: [L; 4], loads: [L; 4]) -> L {
+    let corners = levers[1] * w[1] * loads[1] + levers[2] * w[2] * loads[2] + levers[3] * w[3] * loads[3];
+    overlap.div_or_zero(w[0] * loads[0] - corners)
+}
+
+/// The share of its mass that a particle lends to the fabric at one contact, for the next substep's constraints.
+///
+/// One sweep makes an edge no stiffer than its vertices' mass over h², so light cloth would stretch open under sand. With
+/// the loan it is as stiff as its load is heavy. The lender then takes that share of the constraints' corrections, which
+/// keeps momentum. A light touch lends next to nothing, so nothing sticks.
+#[inline(always)]
+pub fn loan<L: Lane>(overlap: L, reach: L, lenders_load: L, lenders_w: L, borrowers_w: L) -> L {
+    let share = overlap / lenders_load.max(reach * L::splat(FULL_LOAN));
+    share.min((lenders_w * L::splat(MOST_BALLAST)).div_or_zero(borrowers_w))
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::math::random::in_cube;
+
+    #[test]
+    fn no_spot_of_a_triangle_a_link_or_a_ball_is_nearer_than_the_closest() {
+        for key in 0..3000 {
+            let [b, c, p] = [0, 3, 6].map(|draw| in_cube::<f64>(key, draw));
+            // On a lattice the particle is often on the very line of an edge.
+            let on_a_lattice = [b, c, p * 2.0].map(|arm| (arm * 2.0).map(f64::round));
+            let is_whole = on_a_lattice[0].cross(on_a_lattice[1]).length() > 0.0;
+            let cases = [[b, c, p * 2.0], [b, Vec3::zero(), p], [Vec3::zero(), Vec3::zero(), p]];
+            for arms in cases.into_iter().chain(is_whole.then_some(on_a_lattice)) {
+                let found @ [u, v] = closest(arms);
+                assert!(u >= 0.0 && v >= 0.0 && u + v <= 1.0 + 1e-12);
+                let others = (0..=20).flat_map(|u| (0..=20 - u).map(move |v| [u, v].map(|nth| f64::from(nth) / 20.0)));
+                let nearest = others.map(|spot| from_spot(arms, spot).length()).fold(f64::MAX, f64::min);
+                assert!(from_spot(arms, found).length() <= nearest + 1e-12, "{arms:?}");
+            }
+        }
+    }
+}

@@ -1,0 +1,98 @@
+//! The facets that a particle never meets: those of its own cloth that are as near at rest, and those that it is sewn or
+//! tied to.
+
+use glam::DVec3;
+use rayon::prelude::*;
+
+use super::Contacts;
+use crate::kernel::facet::{closest, from_spot};
+use crate::mesh::Adjacency;
+use crate::model::{Body, Pool};
+
+/// In reaches. Cloth that is squeezed or bent a little must not push on itself.
+const NEAR: f64 = 1.25;
+
+struct Search<'a> {
+    contacts: &'a Contacts,
+    corners: &'a [[u32; 3]],
+    rest: Vec<DVec3>,
+    /// For each slot, its facets; and the slots that a seam or a link joins it to, with the link's length.
+    fans: Adjacency<u32>,
+    joins: Adjacency<(u32, f64)>,
+    largest_radius: f64,
+}
+
+pub(super) fn find(contacts: &Contacts, bodies: &[Body], pool: &Pool) -> Adjacency<u32> {
+    let slots = if contacts.has_facets() { pool.body_slots } else { 0 };
+    let (corners, rest) = (pool.skin.corners.as_chunks().0, pool.start_positions(bodies));
+    let facets = contacts.kinds.iter().flat_map(|kind| kind.facets.clone());
+    let fans = facets.flat_map(|facet| corners[facet as usize].map(|slot| (slot, facet)));
+    let sewn = pool
+        .stitches
+        .iter()
+        .flat_map(|stitch| stitch.slots.iter().flat_map(|&a| stitch.slots.iter().map(move |&b| (a, (b, 0.0)))));
+    let tied = pool.ties.iter().filter(|tie| tie.ends.iter().all(|&end| end < pool.body_slots));
+    let tied = tied.flat_map(|tie| [0, 1].map(|end| (tie.ends[end], (tie.ends[1 - end], tie.rest))));
+    let search = Search {
+        contacts,
+        corners,
+        fans: Adjacency::new(rest.len(), fans),
+        joins: Adjacency::new(rest.len(), sewn.chain(tied)),
+        largest_radius: contacts
+            .kinds
+            .iter()
+            .filter(|kind| !kind.facets.is_empty())
+            .map(|kind| kind.matter.radius)
+            .fold(0.0, f64::max),
+        rest,
+    };
+
+    let mut lists: Vec<Vec<u32>> = (0..slots).into_par_iter().map(|slot| search.kin_of(slot)).collect();
+    for spare in (1..slots as usize).filter(|&slot| pool.members[slot].mass == 0.0) {
+        lists[spare] = lists[spare - 1].clone();
+    }
+    Adjacency::new(
+        slots as usize,
+        (0..).zip(&lists).flat_map(|(slot, list)| list.iter().map(move |&facet| (slot, facet))),
+    )
+}
+
+impl Search<'_> {
+    /// Spreads over the mesh from the slot itself, and anew from the far end of each join that it comes near.
+    fn kin_of(&self, slot: u32) -> Vec<u32> {
+        let (kind, body) = (self.contacts.kind(slot), self.contacts.body_of[slot as usize] as usize);
+        let radius = kind.matter.radius;
+        // Each is a vertex to go on from, the one to measure from, and the way so far to that.
+        let mut reached = Vec::from_iter(kind.tier.map(|_| (slot, slot, 0.0)));
+        let (mut kin, mut done) = (Vec::new(), 0);
+        while let Some(&(vertex, origin, way)) = reached.get(done) {
+            let (from, mut next) = (self.rest[origin as usize], Vec::new());
+            for &facet in self.fans.of(vertex) {
+                let corners = self.corners[facet as usize];
+                let [a, b, c] = corners.map(|corner| self.rest[corner as usize]);
+                let arms = [b, c, from].map(|point| (point - a).into());
+                let distance: f64 = from_spot(arms, closest(arms)).length();
+                if way + distance <= NEAR * (radius + self.contacts.kind(vertex).matter.radius)
+                    || (way == 0.0 && vertex == origin)
+                {
+                    kin.extend(
+                        self.contacts.meets(body, self.contacts.body_of[vertex as usize] as usize).then_some(facet),
+                    );
+                    next.extend(corners.map(|corner| (corner, origin, way)));
+                }
+            }
+            let here = way + from.distance(self.rest[vertex as usize]);
+            let joins = self.joins.of(vertex).iter().map(|&(end, length)| (end, end, here + length));
+            next.extend(joins.filter(|&(.., way)| way <= NEAR * (radius + self.largest_radius)));
+            for step in next {
+                if !reached.iter().any(|&(vertex, origin, _)| (vertex, origin) == (step.0, step.1)) {
+                    reached.push(step);
+                }
+            }
+            done += 1;
+        }
+        kin.sort_unstable();
+        kin.dedup();
+        kin
+    }
+}

@@ -1,0 +1,112 @@
+//! Cloth against particles, ropes, other cloth and itself.
+
+use glam::DVec3;
+
+use crate::support::{Folder, G, assert_near, farthest, mean, on_each_backend, on_fast_backends, triangles};
+
+const HEM: &str = "pin_groups = ['first_row', 'last_row', 'first_column', 'last_column']";
+
+/// How many edges pass through a triangle with which they share no vertex.
+fn crossings((points, faces): &(Vec<DVec3>, Vec<[usize; 3]>)) -> usize {
+    let is_left = |[a, b, c, d]: [usize; 4]| {
+        (points[b] - points[a]).cross(points[c] - points[a]).dot(points[d] - points[a]) > 0.0
+    };
+    let edges = faces.iter().flat_map(|&[a, b, c]| [[a, b], [b, c], [c, a]]).filter(|[p, q]| p < q);
+    let pierces = |[p, q]: [usize; 2], &[a, b, c]: &[usize; 3]| {
+        let sides = [[a, b], [b, c], [c, a]].map(|[from, to]| is_left([p, q, from, to]));
+        ![a, b, c].iter().any(|&corner| corner == p || corner == q)
+            && is_left([a, b, c, p]) != is_left([a, b, c, q])
+            && sides.iter().all(|&side| side == sides[0])
+    };
+    edges.map(|edge| faces.iter().filter(|face| pierces(edge, face)).count()).sum()
+}
+
+#[test]
+fn default_sand_and_water_neither_leak_through_default_cloth_nor_hover_over_it() {
+    for kind in ["grain", "liquid"] {
+        let text = format!(
+            "[[particles]]\nname = 'load'\nkind = '{kind}'\n\
+             block = {{ origin = [-0.07, 0.3, -0.07], counts = [8, 6, 8], jitter = 0.001 }}\n\
+             [[cloth]]\nname = 'sheet'\ngrid = {{}}\n{HEM}"
+        );
+        for mut run in on_fast_backends(&text) {
+            let (load, sheet) = (run.steps(40).x_of("load"), run.x_of("sheet"));
+            let height = |x: &DVec3| {
+                let aside = |vertex: &&DVec3| (*vertex - x).with_y(0.0).length();
+                x.y - sheet.iter().min_by(|a, b| aside(a).total_cmp(&aside(b))).unwrap().y
+            };
+            let over_the_sheet: Vec<_> = load.iter().filter(|x| x.x.abs().max(x.z.abs()) < 0.45).collect();
+            let lowest = over_the_sheet.iter().copied().map(height).fold(f64::MAX, f64::min);
+            assert!(
+                over_the_sheet.len() > 50 && (0.0..0.013).contains(&lowest),
+                "{kind}: {lowest} of {}",
+                over_the_sheet.len()
+            );
+        }
+    }
+}
+
+#[test]
+fn a_grain_and_a_free_sheet_keep_their_momentum() {
+    let text = "world.gravity = [0, 0, 0]\n[[particles]]\nkind = 'grain'\nmass = 0.02\npositions = [[0.013, 0.05, 0.02]]\n\
+                velocity = [0.2, -1, 0]\n[[cloth]]\ngrid = { size = [0.3, 0.3], vertices = [2, 2] }";
+    for mut run in on_each_backend(text) {
+        // One diagonal's ends have two triangles each, and the other's have one.
+        let (v, third) = (run.steps(20).v(), 0.2 * 0.09 / 6.0);
+        let taken = (2.0 * (v[1] + v[4]) + v[2] + v[3]) * third;
+        assert!(taken.y < -0.005 && (taken + 0.02 * v[0]).distance(DVec3::new(0.004, -0.02, 0.0)) < 1e-5, "{v:?}");
+    }
+}
+
+#[test]
+fn a_strip_folds_without_crossing_itself_only_if_it_is_told_to() {
+    let text = "world.drag = 2\n[[collider]]\nshape = 'plane'\nfriction = 0.8\n[[cloth]]\nthickness = 0.025\nbend = 2e-6\n\
+                grid = { size = [0.15, 1], vertices = [7, 41] }\nrotation = [87, 0, 3]\nposition = [0, 0.6, 0]";
+    let folder = Folder::with(&[("s.toml", text)]);
+    assert!(crossings(&triangles(&folder, "--steps 45 --backend cpu")) > 0);
+    for backend in ["reference", "cpu", "gpu"] {
+        let line = format!("--steps 45 --backend {backend} --set cloth.0.self_collision=true");
+        assert_eq!(crossings(&triangles(&folder, &line)), 0, "{backend}");
+    }
+}
+
+#[test]
+fn cloth_and_rope_slide_on_cloth_as_coulomb_says_a_thickness_above_it() {
+    let bed = "[[cloth]]\ngrid = { vertices = [9, 9] }\nthickness = 0.02\nfriction = 0.8\n\
+               pin_boxes = [{ min = [-1, -1, -1], max = [1, 1, 1] }]";
+    for rider in [
+        "[[cloth]]\ngrid = { size = [0.1, 0.1], vertices = [4, 4] }\nthickness = 0.02\nposition = [-0.2, 0.02, 0]",
+        "[[rope]]\npoints = [[-0.2, 0.02, -0.1], [-0.2, 0.02, 0.1]]\nsubdivide = 5\nradius = 0.01",
+    ] {
+        for mut run in
+            on_each_backend(&format!("{bed}\n{rider}\nname = 'rider'\nfriction = 0.2\nvelocity = [1.5, 0, 0]"))
+        {
+            let stop = mean(&run.steps(40).x_of("rider"));
+            assert_near(stop.x + 0.2, 1.5 * 1.5 / (2.0 * f64::sqrt(0.8 * 0.2) * G), 0.05);
+            assert_near(stop.y, 0.02, 0.02);
+        }
+    }
+}
+
+#[test]
+fn cloth_thicker_than_its_mesh_lies_still_and_so_do_sewn_panels() {
+    let panel = "[[cloth]]\ngrid = { size = [0.2, 0.2], vertices = [9, 9] }\nthickness = 0.06\nself_collision = true";
+    let text = format!(
+        "world.gravity = [0, 0, 0]\n{panel}\n{panel}\nposition = [0.2, 0, 0]\n\
+         [[seam]]\nfrom = ['cloth0', 'last_column']\nto = ['cloth1', 'first_column']"
+    );
+    on_each_backend(&text).for_each(|mut run| assert!(farthest(&run.x(), &run.steps(20).x()) < 1e-5));
+}
+
+#[test]
+fn cloth_too_thin_for_its_mesh_is_warned_of_with_a_thickness_that_will_do() {
+    let folder = Folder::with(&[("s.toml", "[[cloth]]\ngrid = {}\nself_collision = true\nthickness = 0.004")]);
+    let report = folder.json("check s.toml");
+    let warning = report["warnings"][0].as_str().unwrap();
+    assert!(warning.starts_with("s.toml:4:1: `cloth0` is too thin"), "{warning}");
+    let enough = warning.rsplit(' ').nth(2).unwrap();
+    assert_eq!(
+        folder.json(&format!("check s.toml --set cloth.0.thickness={enough}"))["warnings"],
+        serde_json::json!([])
+    );
+}
