@@ -21,6 +21,8 @@ mod error;
 
 mod text;
 
+mod files;
+
 mod memory;
 
 mod math;

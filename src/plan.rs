@@ -41,6 +41,8 @@ pub enum Pass {
     Areas,
     /// Gives the pool's particles what the air does in a substep.
     Blow { substep: Substep },
+    /// Gives so many particles, which a hand holds, a velocity towards their goals.
+    Hold { count: u32, opening: bool },
     /// Corrects the displacements, to keep each balloon's volume.
     Inflate { substep: Substep },
     /// Corrects the displacements, to close the seams.
@@ -98,6 +100,7 @@ impl Pass {
             Self::CarryPins { .. } => "carry pins".into(),
             Self::Areas => "areas".into(),
             Self::Blow { .. } => "air".into(),
+            Self::Hold { .. } => "hold".into(),
             Self::Inflate { .. } => "inflate".into(),
             Self::Sew { .. } => "sew".into(),
             Self::Lend => "lend mass".into(),
@@ -126,6 +129,7 @@ impl Pass {
             Self::Lend | Self::Repay => listed(model, |tier| tier.most_facets / 16),
             Self::Facets { .. } => listed(model, |tier| tier.most_facets / 4),
             Self::CarryPins { .. } => pool.riders.len() as u64,
+            Self::Hold { count, .. } => (*count).into(),
             Self::Sew { .. } => 4 * pool.stitches.len() as u64,
             Self::Inflate { .. } => pool.balloons.iter().map(|balloon| 2 * balloon.slots.len() as u64).sum(),
             Self::Areas | Self::Strain | Self::Split => pool.skin.corners.len() as u64,
@@ -152,7 +156,9 @@ impl Pass {
                 let vectors = if matches!(start, Start::Integrate { .. }) { 5 } else { 3 };
                 particles * vectors * VECTOR + (edges + hinges) * CONSTRAINT
             }
-            Self::CarryPins { .. } | Self::Sew { .. } | Self::Inflate { .. } => self.work(model) * 2 * VECTOR,
+            Self::CarryPins { .. } | Self::Hold { .. } | Self::Sew { .. } | Self::Inflate { .. } => {
+                self.work(model) * 2 * VECTOR
+            }
             Self::Areas | Self::Strain | Self::Split => pool * 2 * VECTOR + self.work(model) * 8,
             Self::Pressure { .. } | Self::Pairs { .. } | Self::Facets { .. } | Self::Lend | Self::Repay => {
                 pool * 3 * VECTOR + self.work(model) * 4
@@ -245,6 +251,7 @@ impl Planner<'_> {
         self.passes.extend((!pool.riders.is_empty()).then_some(Pass::CarryPins { substep }));
         self.passes.extend(((has_air && !pool.skin.corners.is_empty()) || has_balloons).then_some(Pass::Areas));
         self.passes.extend(has_air.then_some(Pass::Blow { substep }));
+        self.passes.extend((self.moment.held > 0).then_some(Pass::Hold { count: self.moment.held, opening }));
         let [of_particles, of_cloth] = pool.integrators(settings);
         if pool.has_joint_forces() {
             self.passes.push(Pass::Probe { at_start: true, substep });

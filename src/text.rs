@@ -1,8 +1,12 @@
 //! Reading text as people save it, and wording for messages.
 
+use std::io::Read;
 use std::path::Path;
 
 use encoding_rs::{Encoding, UTF_8, WINDOWS_1252};
+
+const LARGEST_FILE: u64 = 8_000_000_000;
+const LARGEST_STREAM: u64 = 250_000_000;
 
 /// Reads a text file. The error is the cause alone: the caller knows the place.
 pub fn read(path: &Path) -> Result<String, String> {
@@ -10,7 +14,23 @@ pub fn read(path: &Path) -> Result<String, String> {
 }
 
 pub fn read_bytes(path: &Path) -> Result<Vec<u8>, String> {
-    let bytes = std::fs::read(path).map_err(|error| cause(&error))?;
+    let about = path.metadata().map_err(|error| cause(&error))?;
+    if about.len() > LARGEST_FILE {
+        return Err(format!(
+            "the file is {}, and the most is {}",
+            bytes(about.len() as f64),
+            bytes(LARGEST_FILE as f64)
+        ));
+    }
+    // A pipe or a device has no length, and may have no end.
+    let (mut bytes, most) = (Vec::new(), if about.is_file() { LARGEST_FILE } else { LARGEST_STREAM });
+    bytes.try_reserve_exact(about.len() as usize).map_err(|_| "there is no memory to read it into")?;
+    std::fs::File::open(path)
+        .and_then(|file| file.take(most + 1).read_to_end(&mut bytes))
+        .map_err(|error| cause(&error))?;
+    if bytes.len() as u64 > most {
+        return Err(format!("it goes on past {}; write it to a file first", self::bytes(most as f64)));
+    }
     if bytes.starts_with(b"version https://git-lfs") {
         return Err("this is a Git LFS pointer, not the file itself; fetch it with `git lfs pull`".into());
     }

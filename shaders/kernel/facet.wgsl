@@ -3,6 +3,7 @@
 const ON_NEITHER_SIDE = 1e-3f;
 const FULL_LOAN = 0.25f;
 const MOST_BALLAST = 1000.0f;
+const LAYER_RELAXATION = 0.65f;
 
 struct FacetContact {
     contact: Contact,

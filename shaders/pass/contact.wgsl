@@ -173,7 +173,8 @@ fn bear(@builtin(global_invocation_id) id: vec3u) {
             lent = loan(contact.overlap, reach, loads.y, w.y, w.x);
         }
         memories[entry_of(slot, 2u * nth + 1u)].anchor = vec3(pressed.found.spot, lent);
-        let shares = levers(pressed.found.spot) * w * firmness(contact.overlap, levers(pressed.found.spot), w, loads);
+        let relaxation = select(1.0, LAYER_RELAXATION, min(at.x, at.y) >= PARTICLE_SLOTS);
+        let shares = levers(pressed.found.spot) * w * firmness(contact.overlap * relaxation, levers(pressed.found.spot), w, loads);
         for (var which = 0u; which < 4u; which++) {
             for (var axis = 0u; axis < 3u; axis++) {
                 add_to(at[which], PUSH + axis, resisted.response.push[axis] * shares[which]);

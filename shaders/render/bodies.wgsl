@@ -20,6 +20,13 @@ struct Look {
     // How many there are across its UVs, each way.
     stripes: vec2f,
     stripe_color: vec3f,
+    // Whether `paints` stands in for its colours.
+    is_painted: u32,
+    // No bead has a smaller radius than so many pixels.
+    least_pixels: f32,
+    // What picking says it is.
+    figure: u32,
+    body: u32,
 }
 
 @group(0) @binding(3) var<uniform> look: Look;
@@ -32,6 +39,9 @@ struct Look {
 
 @group(0) @binding(11) var<storage> wedges: array<Wedge>;
 @group(0) @binding(12) var<storage> corners: array<u32>;
+
+@group(0) @binding(15) var<storage> triangles: array<u32>;
+@group(0) @binding(16) var<storage> paints: array<u32>;
 
 override TEARS: bool;
 
@@ -57,11 +67,19 @@ fn blended(nth: u32) -> vec3f {
     return mix(previous[look.first + nth].xyz, current[look.first + nth].xyz, look.blend) + look.offset;
 }
 
+fn color_of(nth: u32) -> vec3f {
+    if look.is_painted != 0u {
+        return pow(unpack4x8unorm(paints[look.first + nth]).rgb, vec3(2.2));
+    }
+    return look.color;
+}
+
 struct ClothPoint {
     @builtin(position) clip: vec4f,
     @location(0) position: vec3f,
     @location(1) normal: vec3f,
     @location(2) uv: vec2f,
+    @location(3) color: vec3f,
 }
 
 @vertex
@@ -77,14 +95,14 @@ fn cloth_vertex(@builtin(vertex_index) nth: u32) -> ClothPoint {
         }
         normal += cross(blended(others.x) - position, blended(others.y) - position);
     }
-    return ClothPoint(to_clip(position), position, normal * inverseSqrt(max(dot(normal, normal), TINY)), wedge.uv);
+    return ClothPoint(to_clip(position), position, normal * inverseSqrt(max(dot(normal, normal), TINY)), wedge.uv, color_of(slot));
 }
 
 // Stripes that cross are woven through each other, as in gingham.
-fn dye(uv: vec2f) -> vec3f {
+fn dye(color: vec3f, uv: vec2f) -> vec3f {
     let along = uv * look.stripes;
     let within = saturate(0.5 + (0.25 - abs(fract(along) - 0.5)) / (fwidth(along) + 1e-6));
-    return mix(look.color, look.stripe_color, (within.x + within.y) / max(sign(look.stripes.x) + sign(look.stripes.y), 1.0));
+    return mix(color, look.stripe_color, (within.x + within.y) / max(sign(look.stripes.x) + sign(look.stripes.y), 1.0));
 }
 
 @vertex
@@ -99,11 +117,23 @@ fn cloth_fragment(in: ClothPoint, @builtin(front_facing) front: bool) -> @locati
     let facing = dot(normal, frame.to_light);
     let sun = sunlight(in.position, select(-normal, normal, facing > 0.0));
     // Thin cloth glows where the light is behind it, and its fibres catch the light at the edges of folds.
-    let color = dye(in.uv);
+    let color = dye(in.color, in.uv);
     let glow = color * sqrt(color) * SUN * (0.2 * max(-facing, 0.0) * sun);
     let sheen = mix(color, vec3(1.0), 0.35) * (0.3 * grazing(normal, to_eye));
     let light = matte(color * 0.58, normal, sun) + glow + sheen + highlight(normal, to_eye, sun, 14.0) * 0.035;
     return vec4(to_display(light), 1.0);
+}
+
+// Each triangle's three edges, a little nearer than the cloth.
+@vertex
+fn wire_vertex(@builtin(vertex_index) nth: u32) -> @builtin(position) vec4f {
+    let position = blended(slot_of(wedges[triangles[nth / 6u * 3u + (nth % 6u + 1u) / 2u % 3u]]));
+    return to_clip(mix(position, frame.eye, 0.002));
+}
+
+@fragment
+fn wire_fragment() -> @location(0) vec4f {
+    return vec4(0.05, 0.05, 0.08, 0.55);
 }
 
 struct Bead {
@@ -113,7 +143,8 @@ struct Bead {
     @location(1) @interpolate(flat) centre: vec3f,
     // The radius drawn, and that in pixels.
     @location(2) @interpolate(flat) size: vec2f,
-    @location(3) @interpolate(flat) shade: f32,
+    @location(3) @interpolate(flat) color: vec3f,
+    @location(4) @interpolate(flat) nth: u32,
 }
 
 // Right, up, and the direction itself.
@@ -135,8 +166,8 @@ fn particle_centre(nth: u32) -> vec3f {
     return select(blended(nth), current[look.first + nth].xyz + look.offset, rank_of(nth) >= ring.elders);
 }
 
-fn shade_of(nth: u32) -> f32 {
-    return 1.0 - look.speckle * f32((nth * 2654435769u) >> 24u) / 255.0;
+fn speckled(nth: u32) -> vec3f {
+    return color_of(nth) * (1.0 - look.speckle * f32((nth * 2654435769u) >> 24u) / 255.0);
 }
 
 struct Speck {
@@ -147,7 +178,7 @@ struct Speck {
 @vertex
 fn point_vertex(@builtin(vertex_index) nth: u32) -> Speck {
     let centre = particle_centre(nth);
-    let light = matte(look.color * shade_of(nth), frame.to_light, 0.6 * sunlight(centre, frame.to_light));
+    let light = matte(speckled(nth), frame.to_light, 0.6 * sunlight(centre, frame.to_light));
     return Speck(select(to_clip(centre), vec4(2.0, 2.0, 2.0, 1.0), rank_of(nth) >= ring.live), to_display(light));
 }
 
@@ -169,11 +200,11 @@ fn bead_corner(vertex: u32, scale: f32) -> Bead {
     }
     let centre = particle_centre(nth);
     let pixel = frame.pixel_angle * distance(frame.eye, centre);
-    let radius = max(look.radius * scale, 0.8 * pixel);
+    let radius = max(look.radius * scale, look.least_pixels * pixel);
     let corner = vertex % 3u;
     let disc = select(vec2(select(-1.7321, 1.7321, corner == 1u), -1.0), vec2(0.0, 2.0), corner == 2u);
     let position = centre + facing_eye(centre) * vec3(disc * radius, 0.0);
-    return Bead(to_clip(position), disc, centre, vec2(radius, radius / max(pixel, TINY)), shade_of(nth));
+    return Bead(to_clip(position), disc, centre, vec2(radius, radius / max(pixel, TINY)), speckled(nth), nth);
 }
 
 struct BeadPixel {
@@ -191,7 +222,7 @@ fn bead_fragment(in: Bead) -> BeadPixel {
     let normal = basis * vec3(in.disc, sqrt(1.0 - square));
     let position = in.centre + normal * in.size.x;
     let sun = sunlight(in.centre + frame.to_light * in.size.x, frame.to_light);
-    let albedo = look.color * in.shade;
+    let albedo = in.color;
     let light = matte(albedo, normal, sun) + albedo * 0.1 + highlight(normal, basis[2], sun, 40.0) * 0.3;
     let clip = to_clip(position);
     let coverage = saturate((1.0 - sqrt(square)) * in.size.y + 0.5);

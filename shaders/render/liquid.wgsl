@@ -38,7 +38,7 @@ fn front_fragment(in: Bead) -> @builtin(frag_depth) f32 {
 fn bulk_fragment(in: Bead) -> @location(0) vec4f {
     let height = splat_height(in);
     // Its mean over the disc is a cube's volume, spread that wide.
-    return vec4(look.color, 1.0) * (height * height * height * 2.5 * 8.0 / (PI * SPLAT * SPLAT));
+    return vec4(in.color, 1.0) * (height * height * height * 2.5 * 8.0 / (PI * SPLAT * SPLAT));
 }
 
 fn front_at(pixel: vec2f) -> f32 {

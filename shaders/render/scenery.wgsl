@@ -7,6 +7,7 @@ struct SceneryVertex {
     normal: vec3f,
     v: f32,
     color: vec3f,
+    collider: u32,
 }
 
 @group(0) @binding(9) var<storage> vertices: array<SceneryVertex>;
@@ -20,6 +21,7 @@ struct SceneryPoint {
     @location(1) normal: vec3f,
     @location(2) @interpolate(flat) color: vec3f,
     @location(3) uv: vec2f,
+    @location(4) @interpolate(flat) collider: u32,
 }
 
 @vertex
@@ -27,7 +29,7 @@ fn scenery_vertex(@builtin(vertex_index) nth: u32) -> SceneryPoint {
     let vertex = vertices[nth];
     let position = (carriage * vec4(vertex.position, 1.0)).xyz;
     let normal = (carriage * vec4(vertex.normal, 0.0)).xyz;
-    return SceneryPoint(to_clip(position), position, normal, vertex.color, vec2(vertex.u, vertex.v));
+    return SceneryPoint(to_clip(position), position, normal, vertex.color, vec2(vertex.u, vertex.v), vertex.collider);
 }
 
 @fragment

@@ -17,6 +17,10 @@ struct StrandPoint {
     @location(1) sideways: vec3f,
     // From -1 to 1 over its width.
     @location(2) across: f32,
+    @location(3) color: vec3f,
+    @location(4) @interpolate(flat) ends: vec2u,
+    // From its first end to its second.
+    @location(5) share: f32,
 }
 
 fn along_strand(start: vec3f, span: vec3f, coil: f32, share: f32) -> vec3f {
@@ -42,7 +46,7 @@ fn strand_vertex(@builtin(vertex_index) vertex: u32) -> StrandPoint {
     let side = cross(select(span, tangent, strand.coil > 0.0), frame.eye - middle);
     let sideways = side * inverseSqrt(max(dot(side, side), TINY));
     let position = middle + sideways * (across * max(strand.radius, 0.6 * frame.pixel_angle * distance(frame.eye, middle)));
-    return StrandPoint(to_clip(position), position, sideways, across);
+    return StrandPoint(to_clip(position), position, sideways, across, color_of(select(strand.ends.x, strand.ends.y, far == 1u)), strand.ends, share);
 }
 
 @fragment
@@ -50,5 +54,5 @@ fn strand_fragment(in: StrandPoint) -> @location(0) vec4f {
     let to_eye = normalize(frame.eye - in.position);
     let normal = normalize(in.sideways * in.across + to_eye * sqrt(max(1.0 - in.across * in.across, 0.01)));
     let sun = sunlight(in.position, frame.to_light);
-    return vec4(to_display(matte(look.color, normal, sun) + look.color * 0.1 + highlight(normal, to_eye, sun, 40.0) * 0.2), 1.0);
+    return vec4(to_display(matte(in.color, normal, sun) + in.color * 0.1 + highlight(normal, to_eye, sun, 40.0) * 0.2), 1.0);
 }

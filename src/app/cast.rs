@@ -7,38 +7,49 @@ use glam::DVec3;
 use super::entry::Entry;
 use super::knobs::Knobs;
 use super::theme;
-use crate::backend::BackendKind;
+use super::twin::Twin;
 use crate::device::Adapters;
 use crate::error::Result;
 use crate::kernel::collide::Form;
 use crate::math::Bounds;
-use crate::model::Model;
-use crate::render::{Appearance, Renderer, Scenery, expected_bounds};
+use crate::model::{Model, Settings};
+use crate::render::{Appearance, Renderer, expected_bounds};
 use crate::scene::Scene;
 use crate::scene::lab::{Control, Variant};
 use crate::scene::values::{Color, Named};
-use crate::sim::Simulation;
+use crate::sim::{Simulation, Timeline};
 
 const PALETTE: [u32; 5] = [0xff7a6b, 0x5fc8f0, 0xf7cd5e, 0x7fdc9a, 0xc79bf5];
+
+/// The bytes that all of the timelines may take between them.
+pub const TIMELINE_BUDGET: usize = 256_000_000;
 
 /// What simulations are made with.
 pub struct Workshop {
     pub renderer: Renderer,
     pub adapters: Adapters,
-    pub backend: BackendKind,
+    /// Whether every step is to be hashed, for a recording.
+    pub records: bool,
     /// How many have been made. No two get the same jitter, as no two runs do on a real display.
     pub runs: u32,
 }
 
 impl Workshop {
-    /// `scene.file.lab` is as the panel now has it.
-    pub fn cast(&mut self, scene: &Scene, model: &Arc<Model>, panel: &Knobs) -> Result<(Vec<Entry>, Scenery)> {
-        let (lab, alone) = (&scene.file.lab, [Variant::default()]);
-        let variants = if lab.variant.is_empty() { &alone } else { &lab.variant[..] };
+    /// `scene.file.lab` is as the panel now has it. A twin stands in for its variants, and a snapshot has none.
+    pub fn cast(
+        &mut self,
+        scene: &Scene,
+        model: &Arc<Model>,
+        panel: &Knobs,
+        twin: Option<&Twin>,
+    ) -> Result<Vec<Entry>> {
+        let (lab, plain) = (&scene.file.lab, [Variant::default(), Variant::default()]);
+        let has_variants = !lab.variant.is_empty() && twin.is_none() && model.scene.snapshot.is_none();
+        let variants = if has_variants { &lab.variant[..] } else { &plain[..=usize::from(twin.is_some())] };
         let bounds = expected_bounds(model, &panel.settings, scene.file.camera.as_ref());
         let offset = lab.offset.map_or_else(|| usual_offset(model, bounds), DVec3::from);
 
-        let (mut entries, mut focus) = (Vec::new(), Bounds::EMPTY);
+        let mut entries = Vec::new();
         for (number, variant) in variants.iter().enumerate() {
             let varied = scene.varied(number, variant)?;
             let model = if variant.set.is_empty() {
@@ -46,16 +57,21 @@ impl Workshop {
             } else {
                 Arc::new(Model::build(&varied.scaled(panel.scale)?)?)
             };
-            let (own, mut knobs) = (Knobs::of(&varied.file), Knobs::of(&varied.file));
-            let (fixed, free): (Vec<_>, Vec<_>) =
+            let (own, mut knobs) = (Settings::of(&varied.file), Knobs::of(&varied.file, panel.backend));
+            let (mut fixed, free): (Vec<_>, Vec<_>) =
                 Control::choices().into_iter().map(|(_, control)| control).partition(|&control| variant.fixes(control));
             free.into_iter().for_each(|control| knobs.copy(panel, control));
+            if let Some(twin) = twin.filter(|_| number == 1) {
+                fixed.push(twin.control);
+                knobs.copy(&twin.knobs, twin.control);
+            }
 
-            let simulation = Simulation::on(self.backend.create(&model, &self.adapters)?, knobs.settings)?;
-            let mut entry = Entry::new(simulation, knobs, &mut self.renderer)?;
-            self.runs += 1;
-            (entry.fixed, entry.clock.seed) = (fixed, self.runs);
-            if !lab.variant.is_empty() {
+            let simulation = Simulation::on(knobs.backend.create(&model, &self.adapters)?, knobs.settings)?;
+            let timeline = Timeline::new(&simulation, &self.adapters, TIMELINE_BUDGET / variants.len())?;
+            let mut entry = self.entry(simulation, timeline, knobs)?;
+            entry.fixed = fixed;
+            if has_variants {
+                entry.variant = Some((number, variant.clone()));
                 let tint = variant
                     .color
                     .or(variant.integrator.map(theme::of_integrator))
@@ -63,19 +79,27 @@ impl Workshop {
                 entry.appearance = Appearance {
                     tint: Some(tint),
                     offset: offset * (number as f64 - (variants.len() - 1) as f64 / 2.0),
+                    ..Appearance::default()
                 };
                 let unnamed = || {
                     variant
                         .integrator
-                        .map_or(format!("variant {}", number + 1), |_| own.settings.particle_integrator.name().into())
+                        .map_or(format!("variant {}", number + 1), |_| own.particle_integrator.name().into())
                 };
                 entry.name = variant.name.clone().unwrap_or_else(unnamed);
             }
-            focus = focus
-                .union(Bounds { min: bounds.min + entry.appearance.offset, max: bounds.max + entry.appearance.offset });
+            entry.appearance.number = number;
             entries.push(entry);
         }
-        Ok((entries, Scenery::new(&mut self.renderer, model, focus)?))
+        Ok(entries)
+    }
+
+    pub fn entry(&mut self, simulation: Simulation, mut timeline: Timeline, knobs: Knobs) -> Result<Entry> {
+        timeline.hashes_every_step = self.records;
+        let mut entry = Entry::new(simulation, timeline, knobs, &mut self.renderer)?;
+        self.runs += 1;
+        entry.clock.seed = self.runs;
+        Ok(entry)
     }
 }
 

@@ -2,6 +2,7 @@
 
 use egui::{RichText, Ui};
 
+use super::knobs::Knobs;
 use super::overlay::order_and_cost;
 use super::player::Player;
 use super::theme;
@@ -57,9 +58,30 @@ pub fn show(ui: &mut Ui, player: &mut Player, control: Control) {
         Control::Count | Control::Resolution => return size(ui, player, control),
         _ => {}
     }
-    let (settings, timing, lab) = (&mut player.knobs.settings, &mut player.knobs.timing, &mut player.scene.file.lab);
+    let lab = &mut player.scene.file.lab;
     row(ui, name, help(control), |ui| match control {
-        Control::Backend => choice(ui, name, &mut player.workshop.backend, &BackendKind::CONCRETE, BackendKind::name),
+        Control::Trail => amount(ui, &mut lab.trail, 0.0..=30.0, 1.0, " s"),
+        Control::Exact => check(ui, &mut lab.exact),
+        _ => knob(ui, name, &mut player.knobs, control),
+    });
+    player.lab_changed(&before);
+    match control {
+        Control::Dt => stable_step(ui, player),
+        Control::Exact if player.lacks_exact() => {
+            drop(ui.small("This scene is too heavy to solve exactly as it runs."))
+        }
+        _ => {}
+    }
+}
+
+pub fn knob(
+    ui: &mut Ui,
+    name: &str,
+    Knobs { backend, settings, timing, max_steps, .. }: &mut Knobs,
+    control: Control,
+) -> egui::Response {
+    match control {
+        Control::Backend => choice(ui, name, backend, &BackendKind::CONCRETE, BackendKind::name),
         Control::Particles => integrator(ui, name, &mut settings.particle_integrator),
         Control::Cloth => integrator(ui, name, &mut settings.cloth_integrator),
         Control::Dt => timestep(ui, &mut settings.dt),
@@ -69,7 +91,7 @@ pub fn show(ui: &mut Ui, player: &mut Player, control: Control) {
         Control::Wind => vector(ui, &mut settings.wind),
         Control::Turbulence => amount(ui, &mut settings.turbulence, 0.0..=1.0, 100.0, " %"),
         Control::SpeedLimit => optional(ui, &mut settings.speed_limit, 5.0, 0.1..=1000.0, " m/s"),
-        Control::MaxSteps => count(ui, &mut player.knobs.max_steps, 1..=50, MOST_STEPS_A_FRAME),
+        Control::MaxSteps => count(ui, max_steps, 1..=50, MOST_STEPS_A_FRAME),
         Control::Guard => check(ui, &mut timing.guard),
         Control::Interpolate => check(ui, &mut timing.interpolate),
         Control::DisplayRate => optional(ui, &mut timing.display_rate, 144.0, 5.0..=360.0, " Hz"),
@@ -77,16 +99,9 @@ pub fn show(ui: &mut Ui, player: &mut Player, control: Control) {
         Control::VariableStep => check(ui, &mut timing.variable_step),
         Control::StepCost => amount(ui, &mut timing.step_cost, 0.0..=0.04, 1e3, " ms"),
         Control::SlowMotion => amount(ui, &mut timing.slow_motion, 1.0..=100.0, 1.0, " ×"),
-        Control::Trail => amount(ui, &mut lab.trail, 0.0..=30.0, 1.0, " s"),
-        Control::Exact | Control::Integrators | Control::Count | Control::Resolution => check(ui, &mut lab.exact),
-    });
-    player.lab_changed(&before);
-    match control {
-        Control::Dt => stable_step(ui, player),
-        Control::Exact if player.lacks_exact() => {
-            drop(ui.small("This scene is too heavy to solve exactly as it runs."))
+        Control::Trail | Control::Exact | Control::Integrators | Control::Count | Control::Resolution => {
+            unreachable!("{control:?} is no knob")
         }
-        _ => {}
     }
 }
 
@@ -158,8 +173,8 @@ fn integrators(ui: &mut Ui, player: &mut Player) {
         if variants.extract_if(.., |variant| is_plain(variant, clicked)).count() == 0 {
             variants.push(Variant { integrator: Some(clicked), ..Variant::default() });
         }
-        player.camera.take_if(|_| player.scene.file.camera.is_none());
-        player.reset();
+        player.picture.camera.take_if(|_| player.scene.file.camera.is_none());
+        player.start_again(None);
     }
 }
 

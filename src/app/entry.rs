@@ -1,20 +1,22 @@
 //! One of the window's simulations, with what is drawn and plotted of it.
 
 use std::collections::VecDeque;
+use std::sync::Arc;
 use std::time::Instant;
 
 use glam::DVec3;
 
 use super::knobs::Knobs;
 use super::track::{HISTORY, Path};
-use crate::backend::{Backend, Measurement};
+use crate::backend::Measurement;
 use crate::error::{Error, Result};
 use crate::kernel::integrate::Integrator;
-use crate::model::{Family, Settings};
+use crate::model::{Family, Model, Moment, Settings};
 use crate::render::{Appearance, Figures, Pose, Renderer};
-use crate::scene::lab::Control;
+use crate::scene::lab::{Control, Variant};
+use crate::scene::saved::{Action, Script, Stuff};
 use crate::scene::values::Named;
-use crate::sim::{Clock, Frame, PacedStep, Simulation};
+use crate::sim::{Clock, Frame, Pace, PacedStep, Simulation, Timeline};
 
 /// Counting what has torn waits for the device.
 const STEPS_BETWEEN_COUNTS: u64 = 30;
@@ -25,7 +27,16 @@ pub struct Entry {
     pub knobs: Knobs,
     /// The controls for which it has values of its own.
     pub fixed: Vec<Control>,
+    /// The lab's variant that it is of, with its number.
+    pub variant: Option<(usize, Variant)>,
     pub simulation: Simulation,
+    pub timeline: Timeline,
+    /// What is to be done at the next boundary between steps.
+    pub requests: VecDeque<Request>,
+    /// The scene as the user has edited it. It is taken up wherever the timeline has no future.
+    pub script: Option<Script>,
+    /// A time to step to, however long that takes.
+    pub goal: Option<f64>,
     pub clock: Clock,
     pub step: PacedStep,
     pub figures: Figures,
@@ -41,6 +52,18 @@ pub struct Entry {
     /// The frames that are owed, and the steps already taken for the first.
     due: VecDeque<Frame>,
     taken: u32,
+    /// The model and the generation that the figures were made for.
+    drawn: (Arc<Model>, u64),
+    /// How often the simulation has changed, in any way.
+    pub changes: u64,
+}
+
+#[derive(Clone)]
+pub enum Request {
+    Act(Action),
+    Seek(f64),
+    /// To forget the recorded future.
+    Branch,
 }
 
 /// A frame that is done.
@@ -55,16 +78,23 @@ pub struct Shown {
 }
 
 impl Entry {
-    pub fn new(mut simulation: Simulation, knobs: Knobs, renderer: &mut Renderer) -> Result<Self> {
+    pub fn new(mut simulation: Simulation, timeline: Timeline, knobs: Knobs, renderer: &mut Renderer) -> Result<Self> {
         simulation.backend.request_measurement(&simulation.moment)?;
         Ok(Self {
             name: String::new(),
             appearance: Appearance::default(),
             knobs,
             fixed: Vec::new(),
+            variant: None,
             figures: Figures::new(renderer, &simulation)?,
             fastest_spring: simulation.model().fastest_spring(),
+            drawn: (simulation.model().clone(), simulation.generation),
+            changes: 0,
             simulation,
+            timeline,
+            requests: VecDeque::new(),
+            script: None,
+            goal: None,
             clock: Clock::default(),
             step: PacedStep::new(),
             history: VecDeque::new(),
@@ -96,9 +126,14 @@ impl Entry {
         }
     }
 
+    pub fn is_replaying(&self) -> bool {
+        self.timeline.has_future(&self.simulation)
+    }
+
     pub fn owe(&mut self, real_seconds: f64) {
         if self.blow_up.is_none() {
-            self.due.extend(self.clock.pass(real_seconds, self.knobs.pace()));
+            let dt = if self.is_replaying() { self.simulation.moment.settings.dt } else { self.knobs.settings.dt };
+            self.due.extend(self.clock.pass(real_seconds, Pace { dt, ..self.knobs.pace() }));
         }
     }
 
@@ -122,8 +157,8 @@ impl Entry {
         !self.due.is_empty()
     }
 
-    /// Notes the frames whose steps are done, and takes up the settings. Call between steps.
-    pub fn settle(&mut self) -> Result<()> {
+    /// Notes the frames whose steps are done, and sees whether the goal needs another. Call between steps.
+    pub fn settle(&mut self) {
         while let Some(frame) = self.due.pop_front_if(|frame| frame.steps == self.taken) {
             (self.taken, self.blend) = (0, frame.blend);
             let time = self.frames.back().map_or(0.0, |last| last.time) + frame.seconds;
@@ -131,16 +166,94 @@ impl Entry {
             self.frames.push_back(Shown { time, steps: frame.steps, dropped: self.clock.dropped, drawn });
             self.frames.drain(..self.frames.len().saturating_sub(HISTORY));
         }
-        let dt = self.due.front().map_or(self.simulation.moment.settings.dt, |frame| frame.dt);
-        self.simulation.apply(Settings {
-            dt: if self.knobs.timing.variable_step { dt } else { self.knobs.settings.dt },
-            ..self.knobs.settings
-        })
+        let (dt, now) = (self.simulation.moment.settings.dt, self.simulation.time());
+        self.goal.take_if(|goal| now >= *goal - dt / 2.0 || self.blow_up.is_some());
+        if self.goal.is_some() && self.due.is_empty() {
+            self.due.push_back(Frame { seconds: dt, steps: 1, dt, blend: 1.0 });
+        }
+    }
+
+    /// Does what has been asked, and takes up the panel's settings. Call between steps. What fails is not asked for again.
+    pub fn take_requests(&mut self, renderer: &mut Renderer) -> Result<()> {
+        let before = (self.simulation.steps(), self.timeline.inputs().len(), self.simulation.generation);
+        let outcome = self.serve().and_then(|()| self.follow_knobs());
+        if before != (self.simulation.steps(), self.timeline.inputs().len(), self.simulation.generation) {
+            self.redraw(renderer, before.0 != self.simulation.steps())?;
+        }
+        outcome
+    }
+
+    fn serve(&mut self) -> Result<()> {
+        // Of a run of seeks, only the last matters.
+        while let Some(request) = self.requests.pop_front() {
+            match request {
+                Request::Act(action) => self.timeline.act(&mut self.simulation, action)?,
+                Request::Branch => self.timeline.branch(&mut self.simulation)?,
+                Request::Seek(_) if matches!(self.requests.front(), Some(Request::Seek(_))) => {}
+                Request::Seek(time) => {
+                    self.timeline.seek(&mut self.simulation, time)?;
+                    (self.goal, self.blow_up, self.taken, self.blend) =
+                        (Some(time.min(self.timeline.end.1)), None, 0, 1.0);
+                    self.due.clear();
+                    self.clock.catch_up();
+                    self.settle();
+                }
+            }
+        }
+        Ok(())
+    }
+
+    fn follow_knobs(&mut self) -> Result<()> {
+        if self.is_replaying() {
+            return Ok(());
+        }
+        let Self { timeline, simulation, knobs, script, .. } = self;
+        if let Some(wanted) =
+            script.clone().filter(|wanted| !wanted.is_written_like(&simulation.model().scene.script()))
+        {
+            timeline.act(simulation, Action::Edit(wanted.into())).inspect_err(|_| *script = None)?;
+        }
+        if knobs.backend != simulation.backend.kind() {
+            timeline.act(simulation, Action::Switch(knobs.backend.name().into()))?;
+        }
+        let own_length = self.due.front().map_or(simulation.moment.settings.dt, |frame| frame.dt);
+        let settings =
+            Settings { dt: if knobs.timing.variable_step { own_length } else { knobs.settings.dt }, ..knobs.settings };
+        if settings == simulation.moment.settings { Ok(()) } else { timeline.act(simulation, Action::Set(settings)) }
+    }
+
+    /// Brings what is drawn and plotted up to a simulation that has changed. It `has_jumped` if that was in time.
+    fn redraw(&mut self, renderer: &mut Renderer, has_jumped: bool) -> Result<()> {
+        let (now, simulation) = (self.simulation.time(), &mut self.simulation);
+        if !Arc::ptr_eq(&self.drawn.0, simulation.model()) {
+            (self.figures, self.path) = (Figures::new(renderer, simulation)?, None);
+            self.fastest_spring = simulation.model().fastest_spring();
+        } else if self.drawn.1 != simulation.generation {
+            self.figures.attach(renderer, simulation)?;
+        }
+        if has_jumped {
+            self.history.retain(|measurement| measurement.moment.time() < now);
+            self.path.iter_mut().for_each(|path| path.points.retain(|(time, _)| *time <= now));
+            self.figures.forget(simulation)?;
+        }
+        if has_jumped || self.drawn.1 != simulation.generation {
+            (self.step, self.drawn, self.torn) =
+                (PacedStep::new(), (simulation.model().clone(), simulation.generation), Default::default());
+            simulation.backend.request_measurement(&simulation.moment)?;
+        }
+        self.changes += 1;
+        Ok(())
     }
 
     /// If one is owed.
-    pub fn begin_step(&mut self) -> Result<()> {
+    pub fn begin_step(&mut self, renderer: &mut Renderer) -> Result<()> {
         if self.is_owed() {
+            let given = self.simulation.moment.given;
+            self.simulation.use_hand()?;
+            self.redraw(renderer, false)?;
+            if given != self.simulation.moment.given || given[Stuff::Shot as usize] > 0 {
+                self.figures.refresh(&self.simulation)?;
+            }
             self.taken += 1;
             self.figures.remember(&self.simulation)?;
             self.step.begin(&self.simulation);
@@ -149,13 +262,15 @@ impl Entry {
     }
 
     /// Whether no step is left under way.
-    pub fn work(&mut self, deadline: Instant) -> Result<bool> {
+    pub fn work(&mut self, deadline: Instant, renderer: &mut Renderer) -> Result<bool> {
         if self.step.is_under_way() && self.step.work(&mut self.simulation, deadline)? {
             self.simulation.backend.request_measurement(&self.simulation.moment)?;
+            self.timeline.arrive(&mut self.simulation)?;
+            self.redraw(renderer, false)?;
             self.figures.refresh(&self.simulation)?;
             if self.simulation.steps().is_multiple_of(STEPS_BETWEEN_COUNTS) {
                 let (count, whole) =
-                    (self.simulation.counts()?, self.simulation.model().live_count(self.simulation.time()));
+                    (self.simulation.counts()?, self.simulation.model().live_count(&self.simulation.moment));
                 self.torn = (count.iter().sum::<u64>() - whole, self.simulation.troubles()?);
             }
             self.path.iter_mut().try_for_each(|path| path.record(&self.simulation))?;
@@ -163,8 +278,8 @@ impl Entry {
         Ok(!self.step.is_under_way())
     }
 
-    pub fn collect_measurements(&mut self, wait: bool) -> Result<()> {
-        for measurement in self.simulation.backend.take_measurements(wait)? {
+    pub fn collect_measurements(&mut self) -> Result<()> {
+        for measurement in self.simulation.backend.take_measurements(false)? {
             self.blow_up = self.blow_up.take().or_else(|| measurement.require_finite(self.simulation.model()).err());
             self.history.extend(self.blow_up.is_none().then_some(measurement));
         }
@@ -172,17 +287,10 @@ impl Entry {
         Ok(())
     }
 
-    pub fn move_to(&mut self, backend: Box<dyn Backend>, renderer: &mut Renderer) -> Result<()> {
-        self.collect_measurements(true)?;
-        self.simulation.move_to(backend)?;
-        self.step = PacedStep::new();
-        self.figures.attach(renderer, &self.simulation)
-    }
-
-    /// Returns the time that it shows.
-    pub fn pose(&mut self) -> f64 {
+    /// Returns what it shows: the start of a step, and the seconds into it.
+    pub fn pose(&mut self) -> (Moment, f64) {
         let pose = if self.step.is_under_way() { Pose::MidStep } else { Pose::Blend(self.blend) };
         self.figures.pose(&self.simulation, pose, self.appearance);
-        self.figures.time(&self.simulation, pose)
+        self.figures.instant(&self.simulation, pose)
     }
 }

@@ -1,5 +1,6 @@
 //! All that the panel can change while a simulation runs.
 
+use crate::backend::BackendKind;
 use crate::model::Settings;
 use crate::scene::lab::{Control, Timing};
 use crate::scene::{Scale, SceneFile};
@@ -7,6 +8,7 @@ use crate::sim::Pace;
 
 #[derive(Clone, Debug)]
 pub struct Knobs {
+    pub backend: BackendKind,
     pub settings: Settings,
     pub timing: Timing,
     pub max_steps: u32,
@@ -15,8 +17,9 @@ pub struct Knobs {
 }
 
 impl Knobs {
-    pub fn of(file: &SceneFile) -> Self {
+    pub fn of(file: &SceneFile, backend: BackendKind) -> Self {
         Self {
+            backend,
             settings: Settings::of(file),
             timing: file.lab.clock.clone(),
             max_steps: file.time.max_steps,
@@ -49,12 +52,8 @@ impl Knobs {
             Control::VariableStep => timing.variable_step = other.timing.variable_step,
             Control::StepCost => timing.step_cost = other.timing.step_cost,
             Control::SlowMotion => timing.slow_motion = other.timing.slow_motion,
-            Control::Backend
-            | Control::Count
-            | Control::Resolution
-            | Control::Integrators
-            | Control::Trail
-            | Control::Exact => {}
+            Control::Backend => self.backend = other.backend,
+            Control::Count | Control::Resolution | Control::Integrators | Control::Trail | Control::Exact => {}
         }
     }
 }

@@ -1,22 +1,34 @@
 //! The window. Only this module knows winit and egui.
 
+mod building;
 mod cast;
 mod charts;
 mod controls;
 mod convergence;
 mod entry;
+mod files;
+mod hands;
+mod job;
 mod knobs;
+mod opening;
 mod overlay;
 mod panel;
+mod picture;
 mod player;
+mod sandbox;
 mod screen;
+mod stage;
+mod surface;
 #[cfg(test)]
 mod tests;
 mod theme;
 mod track;
+mod transport;
+mod twin;
 mod view;
 mod widgets;
 
+use std::path::PathBuf;
 use std::sync::Arc;
 use std::time::{Duration, Instant};
 
@@ -30,17 +42,21 @@ use crate::backend::BackendKind;
 use crate::device::Adapters;
 use crate::error::{Error, Result};
 use crate::model::Model;
-use crate::scene::Scene;
 
-/// How often an idle window looks whether it should stop.
+/// How often an idle window looks whether it should stop or reload.
 const HEARTBEAT: Duration = Duration::from_millis(200);
 
 /// What the window opens with.
 pub struct Launch {
-    pub scene: Scene,
     pub model: Arc<Model>,
+    /// What its scene was loaded by.
+    pub path: PathBuf,
     pub backend: BackendKind,
     pub adapters: Adapters,
+    /// Where to keep the timeline as the window closes.
+    pub record: Option<PathBuf>,
+    /// Whether a recording plays from its start.
+    pub replays: bool,
 }
 
 pub struct Display(EventLoop<()>);
@@ -68,7 +84,8 @@ struct App {
 impl App {
     fn end(&mut self, events: &ActiveEventLoop, outcome: Result<()>) {
         // The surface has to go before the display does.
-        (self.screen, self.outcome) = (None, outcome);
+        let closed = self.screen.take().map_or(Ok(()), Screen::close);
+        self.outcome = self.outcome.clone().and(outcome).and(closed);
         events.exit();
     }
 }

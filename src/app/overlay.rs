@@ -1,14 +1,16 @@
 //! What is drawn flat over the stage: trails, marks, and the key to the colours.
 
 use egui::{Align2, Color32, FontId, Painter, Pos2, Rect, Stroke, vec2};
-use glam::{DVec3, Mat4};
+use glam::DVec3;
 
 use super::entry::Entry;
 use super::player::Player;
+use super::stage::Pane;
 use super::theme;
 use super::track::Path;
 use crate::error::Error;
 use crate::kernel::integrate::Integrator;
+use crate::render::{Overlay, ramp};
 use crate::scene::lab::Marks;
 
 /// A trail fades out in this many pieces.
@@ -17,14 +19,11 @@ const MOST_MARKS: usize = 240;
 
 struct Canvas {
     painter: Painter,
-    stage: Rect,
-    clip_from_world: Mat4,
+    pane: Pane,
 }
 
-pub fn show(painter: Painter, player: &mut Player) {
-    let stage = painter.clip_rect();
-    let aspect = (stage.width() / stage.height()).max(1e-3);
-    let canvas = Canvas { painter, stage, clip_from_world: player.camera(aspect).clip_from_world(aspect) };
+pub fn show(painter: Painter, pane: Pane, player: &Player) {
+    let canvas = Canvas { painter, pane };
     let lab = &player.scene.file.lab;
 
     if let Some(exact) = player.exact.as_ref().filter(|_| lab.exact) {
@@ -42,12 +41,18 @@ pub fn show(painter: Painter, player: &mut Player) {
             }
         }
     }
-    for entry in &player.entries {
+    for entry in player.entries.iter().filter(|entry| player.twin.is_none() || entry.appearance.number == pane.number) {
         trails(&canvas, entry, lab.trail, lab.marks);
     }
-    if !lab.variant.is_empty() {
+    if player.entries[0].variant.is_some() {
         key(&canvas, player);
     }
+    if let Some(twin) = &player.twin {
+        let entry = &player.entries[pane.number];
+        let label = twin.label(&entry.knobs) + if entry.blow_up.is_some() { ", which blew up" } else { "" };
+        canvas.pane.chip(&canvas.painter, Align2::LEFT_BOTTOM, &label, theme::TEXT);
+    }
+    legend(&canvas, player);
 }
 
 fn recent(path: &Path, nth: usize, seconds: f64) -> impl Iterator<Item = DVec3> {
@@ -103,7 +108,7 @@ fn key(canvas: &Canvas, player: &Player) {
     let name_width = rows.iter().map(|row| row.1.size().x).fold(0.0, f32::max);
     let note_width = rows.iter().map(|row| row.2.size().x).fold(0.0, f32::max);
 
-    let corner = canvas.stage.min + vec2(12.0, 12.0);
+    let corner = canvas.pane.rect.min + vec2(12.0, 62.0);
     let size =
         vec2(name_width + note_width + if note_width > 0.0 { 48.0 } else { 38.0 }, 19.0 * rows.len() as f32 + 12.0);
     painter.rect_filled(Rect::from_min_size(corner, size), 6, theme::PANEL.gamma_multiply(0.8));
@@ -116,6 +121,31 @@ fn key(canvas: &Canvas, player: &Player) {
     }
 }
 
+/// What the colours of an overlay, or of the right-hand twin, mean.
+fn legend(Canvas { painter, pane }: &Canvas, player: &Player) {
+    let (Some(top), true) = (player.picture.top, pane.number == usize::from(player.twin.is_some())) else { return };
+    let (name, end) = match player.picture.overlay {
+        Some(Overlay::Strain) => ("strain", format!("{} %", top * 1e2)),
+        Some(Overlay::Speed) => ("speed", format!("{top} m/s")),
+        Some(Overlay::Contacts) => ("contacts", top.to_string()),
+        None if player.twin.is_some() => (
+            "distance from its twin",
+            if top < 1e-3 { format!("{:.1} µm", top * 1e6) } else { format!("{:.0} mm", top * 1e3) },
+        ),
+        _ => return,
+    };
+    let card = Align2::RIGHT_BOTTOM.anchor_size(pane.rect.max - vec2(12.0, 12.0), vec2(200.0, 58.0));
+    let (inner, font) = (card.shrink2(vec2(10.0, 6.0)), FontId::proportional(12.0));
+    painter.rect_filled(card, 6, theme::PANEL.gamma_multiply(0.85));
+    for (side, text) in [(Align2::LEFT_TOP, name), (Align2::LEFT_BOTTOM, "0"), (Align2::RIGHT_BOTTOM, &end)] {
+        painter.text(side.pos_in_rect(&inner), side, text, font.clone(), theme::TEXT);
+    }
+    for at in 0..inner.width() as u32 {
+        let strip = Rect::from_min_size(inner.left_center() + vec2(at as f32, -4.0), vec2(1.5, 8.0));
+        painter.rect_filled(strip, 0, theme::paint(ramp(at as f32 / inner.width())));
+    }
+}
+
 pub fn order_and_cost(integrator: Integrator) -> String {
     let evaluations =
         crate::text::counted(integrator.force_evaluations() as usize, "force evaluation", "force evaluations");
@@ -123,15 +153,8 @@ pub fn order_and_cost(integrator: Integrator) -> String {
 }
 
 impl Canvas {
-    /// None behind the eye, or so far out that it is on its way to infinity.
-    fn place(&self, point: DVec3) -> Option<Pos2> {
-        let clip = self.clip_from_world * point.as_vec3().extend(1.0);
-        let seen = vec2(clip.x, -clip.y) / clip.w;
-        (clip.w > 0.0 && seen.length() < 1e3).then(|| self.stage.center() + seen * self.stage.size() / 2.0)
-    }
-
     fn line(&self, points: &[DVec3], stroke: Stroke) {
-        let placed: Vec<Option<Pos2>> = points.iter().map(|&point| self.place(point)).collect();
+        let placed: Vec<Option<Pos2>> = points.iter().map(|&point| self.pane.place(point)).collect();
         for run in placed.split(Option::is_none) {
             let mut run: Vec<Pos2> = run.iter().flatten().copied().collect();
             run.dedup_by(|next, kept| next.distance(*kept) < 2.0);
@@ -140,14 +163,14 @@ impl Canvas {
     }
 
     fn dot(&self, point: DVec3, color: Color32) {
-        self.painter.extend(self.place(point).map(|at| egui::Shape::circle_filled(at, 2.8, color)));
+        self.painter.extend(self.pane.place(point).map(|at| egui::Shape::circle_filled(at, 2.8, color)));
     }
 
     fn ring(&self, centre: DVec3, radius: f64) {
-        let Some(at) = self.place(centre) else { return };
+        let Some(at) = self.pane.place(centre) else { return };
         let reach = DVec3::AXES
             .into_iter()
-            .filter_map(|axis| self.place(centre + axis * radius))
+            .filter_map(|axis| self.pane.place(centre + axis * radius))
             .map(|edge| edge.distance(at))
             .fold(0.0, f32::max);
         self.painter.circle_stroke(at, reach + 3.0, Stroke::new(1.2, Color32::from_white_alpha(110)));

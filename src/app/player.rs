@@ -3,17 +3,18 @@
 use std::sync::Arc;
 use std::time::{Duration, Instant};
 
-use super::Launch;
 use super::cast::Workshop;
 use super::convergence::Convergence;
-use super::entry::Entry;
+use super::entry::{Entry, Request};
 use super::knobs::Knobs;
+use super::picture::Picture;
 use super::track::{Exact, Path};
-use crate::error::Result;
+use super::twin::Twin;
+use crate::error::{Error, Result};
 use crate::model::{Model, Settings};
-use crate::render::{Camera, Figures, Renderer, Scenery, Target};
-use crate::scene::lab::{Chart, Lab, Marks};
-use crate::scene::{Scale, Scene};
+use crate::scene::Scene;
+use crate::scene::lab::{Chart, Control, Lab, Marks};
+use crate::scene::saved::{Action, Archive};
 
 /// A frame stops stepping after this long, so that the panel answers however slow the simulation is.
 const STEPPING_BUDGET: Duration = Duration::from_millis(50);
@@ -23,18 +24,18 @@ const SMOOTHING: f64 = 0.5;
 const HOLD: f64 = 4.0;
 
 pub struct Player {
-    /// The panel changes its `[lab]` table in place.
+    /// As it is written. The panel changes its `[lab]` table in place.
     pub scene: Scene,
-    /// A scene that came from a file, to go back to.
-    pub launched_with: Scene,
+    /// What a reset starts from.
     pub model: Arc<Model>,
     /// What the panel asks for. Simulations take it up between steps.
     pub knobs: Knobs,
     pub workshop: Workshop,
     pub paused: bool,
-    /// None until the first frame, whose shape decides the framing.
-    pub camera: Option<Camera>,
+    pub picture: Picture,
     pub entries: Vec<Entry>,
+    /// With one, there are two entries, and the second keeps level with the first.
+    pub twin: Option<Twin>,
     pub exact: Option<Exact>,
     pub convergence: Convergence,
     pub rates: Rates,
@@ -44,8 +45,11 @@ pub struct Player {
     /// For how long the end of a scene that repeats has been shown.
     pub held: Option<f64>,
     /// Whether the last frame ended paused, so that the time since then is owed to no one.
-    was_resting: bool,
-    scenery: Scenery,
+    pub(super) was_resting: bool,
+    /// Whether a hand or an edit has changed anything since the start.
+    pub is_touched: bool,
+    /// The panel's backend and settings as of the last frame.
+    pub(super) asked: (crate::backend::BackendKind, Settings),
 }
 
 /// Running averages, in seconds.
@@ -69,70 +73,24 @@ fn wants_paths(lab: &Lab) -> bool {
 }
 
 impl Player {
-    pub fn new(Launch { scene, model, backend, adapters }: Launch, renderer: Renderer) -> Result<Self> {
-        let (knobs, adapter_name) = (Knobs::of(&scene.file), adapters.open()?.name);
-        let mut workshop = Workshop { renderer, backend: backend.resolve(&adapters)?, adapters, runs: 0 };
-        let (entries, scenery) = workshop.cast(&scene, &model, &knobs)?;
-        Ok(Self {
-            launched_with: scene.clone(),
-            scene,
-            model,
-            knobs,
-            workshop,
-            paused: false,
-            camera: None,
-            entries,
-            exact: None,
-            convergence: Convergence::default(),
-            rates: Rates::default(),
-            refusal: None,
-            adapter_name,
-            held: None,
-            was_resting: true,
-            scenery,
-        })
-    }
-
     pub fn title(&self) -> &str {
         if self.scene.file.title.is_empty() { self.scene.name() } else { &self.scene.file.title }
     }
 
-    /// Plays another scene. If that fails, the old one plays on.
-    pub fn open(&mut self, scene: Result<Scene>) {
-        let opened = scene.and_then(|scene| {
-            let (model, knobs) = (Arc::new(Model::build(&scene)?), Knobs::of(&scene.file));
-            (self.entries, self.scenery) = self.workshop.cast(&scene, &model, &knobs)?;
-            (self.scene, self.model, self.knobs, self.paused, self.camera) = (scene, model, knobs, false, None);
-            Ok(())
-        });
-        self.restarted(opened);
+    /// Does the same to every simulation, before its next step.
+    pub fn act(&mut self, action: Action) {
+        (self.is_touched, self.exact, self.held) = (true, None, None);
+        self.request(Request::Act(action));
     }
 
-    /// Back to the start, with the settings as they now are.
-    pub fn reset(&mut self) {
-        self.paused &= !self.has_blown_up();
-        let cast = self.workshop.cast(&self.scene, &self.model, &self.knobs);
-        let outcome = cast.map(|cast| (self.entries, self.scenery) = cast);
-        self.restarted(outcome);
+    /// Pauses, and goes to a time on the timeline.
+    pub fn seek(&mut self, time: f64) {
+        (self.paused, self.held) = (true, None);
+        self.request(Request::Seek(time));
     }
 
-    /// Starts again with other counts. If that fails, the old ones play on.
-    pub fn rescale(&mut self, scale: Scale) {
-        let knobs = Knobs { scale, ..self.knobs.clone() };
-        let rescaled = self.scene.scaled(scale).and_then(|scene| {
-            let model = Arc::new(Model::build(&scene)?);
-            (self.entries, self.scenery) = self.workshop.cast(&self.scene, &model, &knobs)?;
-            (self.model, self.knobs) = (model, knobs);
-            Ok(())
-        });
-        self.restarted(rescaled);
-    }
-
-    fn restarted(&mut self, outcome: Result<()>) {
-        self.refusal = outcome.err().map(|error| error.to_string());
-        if self.refusal.is_none() {
-            (self.exact, self.held, self.was_resting) = (None, None, true);
-        }
+    pub fn request(&mut self, request: Request) {
+        self.entries.iter_mut().for_each(|entry| entry.requests.push_back(request.clone()));
     }
 
     /// Call when the lab's table has changed. An accurate solution cannot begin halfway, so asking for one resets.
@@ -143,12 +101,21 @@ impl Player {
     }
 
     pub fn lacks_exact(&self) -> bool {
-        wants_exact(&self.scene.file.lab) && self.exact.is_none() && self.entries[0].simulation.steps() > 0
+        wants_exact(&self.scene.file.lab)
+            && self.exact.is_none()
+            && !self.is_touched
+            && self.entries[0].simulation.steps() > 0
     }
 
     pub fn single_step(&mut self) {
         self.paused = true;
-        self.entries.iter_mut().for_each(Entry::owe_one_step);
+        self.leading().for_each(Entry::owe_one_step);
+    }
+
+    /// Those that keep their own time.
+    fn leading(&mut self) -> impl Iterator<Item = &mut Entry> {
+        let has_follower = self.twin.is_some() && self.entries[0].blow_up.is_none();
+        self.entries.iter_mut().take(if has_follower { 1 } else { usize::MAX })
     }
 
     pub fn has_blown_up(&self) -> bool {
@@ -165,9 +132,10 @@ impl Player {
         let unsettled = |entry: &Entry| {
             let (simulation, measured) = (&entry.simulation, entry.history.back().map(|last| last.moment.step));
             let is_behind = measured != Some(simulation.steps()) && entry.blow_up.is_none();
-            entry.is_owed() || is_behind || simulation.backend.kind() != self.workshop.backend
+            entry.is_owed() || is_behind || !entry.requests.is_empty()
         };
-        !self.paused || self.entries.iter().any(unsettled)
+        let is_asked = self.asked != (self.knobs.backend, self.knobs.settings);
+        !self.paused || is_asked || self.entries.iter().any(unsettled) || self.is_painting_stale()
     }
 
     /// Does the stepping of a frame that comes this many seconds after the last.
@@ -176,13 +144,19 @@ impl Player {
         let progress = |player: &Self| [player.leader().simulation.time(), player.leader().clock.dropped];
         let (before, playing) = (progress(self), self.time_to_play(seconds));
         self.start_tracking()?;
-        for entry in &mut self.entries {
-            entry.follow_panel(&self.knobs);
-            entry.owe(playing);
-        }
+        self.follow_panel();
+        self.leading().for_each(|entry| entry.owe(playing));
 
-        self.step_until(Instant::now() + STEPPING_BUDGET)?;
-        self.entries.iter_mut().try_for_each(|entry| entry.collect_measurements(false))?;
+        match self.step_until(Instant::now() + STEPPING_BUDGET) {
+            Err(Error::Input(cause)) => {
+                (self.refusal, self.paused) = (Some(cause), true);
+                self.entries.iter_mut().for_each(Entry::drop_what_is_owed);
+                self.entries.iter_mut().for_each(|entry| entry.goal = None);
+            }
+            other => other?,
+        }
+        self.entries.iter_mut().try_for_each(Entry::collect_measurements)?;
+        self.paint()?;
         if let Some(exact) = &mut self.exact {
             let latest = self.entries.iter().map(|entry| entry.simulation.time()).fold(0.0, f64::max);
             exact.catch_up(latest, finest(&self.entries, self.knobs.settings))?;
@@ -199,9 +173,19 @@ impl Player {
         Ok(())
     }
 
+    /// A change on the panel is something new, so whatever was recorded after this moment goes.
+    fn follow_panel(&mut self) {
+        let now = (self.knobs.backend, self.knobs.settings);
+        if std::mem::replace(&mut self.asked, now) != now {
+            self.request(Request::Branch);
+        }
+        self.entries.iter_mut().for_each(|entry| entry.follow_panel(&self.knobs));
+        self.twin.iter().for_each(|twin| self.entries[1].knobs.copy(&twin.knobs, twin.control));
+    }
+
     /// How much of a frame goes to playing. A scene that repeats stops at its end, and holds it.
     fn time_to_play(&mut self, seconds: f64) -> f64 {
-        let Some(end) = self.scene.file.lab.repeat else { return seconds };
+        let Some(end) = self.scene.file.lab.repeat.filter(|_| !self.is_touched) else { return seconds };
         let played = self
             .entries
             .iter()
@@ -225,7 +209,10 @@ impl Player {
         }
         if !wants_exact(lab) {
             self.exact = None;
-        } else if self.exact.is_none() && self.entries.iter().all(|entry| entry.simulation.steps() == 0) {
+        } else if self.exact.is_none()
+            && !self.is_touched
+            && self.entries.iter().all(|entry| entry.simulation.steps() == 0)
+        {
             self.exact = Exact::new(&self.model, lab.follow.as_ref(), finest(&self.entries, self.knobs.settings))?;
         }
         Ok(())
@@ -239,14 +226,21 @@ impl Player {
                     self.entries.iter_mut().for_each(Entry::drop_what_is_owed);
                 }
                 self.between_steps()?;
+                // A slow frame seldom ends with twins level, so they are compared whenever they are.
+                if self.twin.is_some() {
+                    self.paint()?;
+                }
                 if Instant::now() >= deadline || !self.entries.iter().any(Entry::is_owed) {
                     return Ok(());
                 }
-                self.entries.iter_mut().try_for_each(Entry::begin_step)?;
+                let waiting = usize::from(!self.is_level());
+                self.entries[waiting..]
+                    .iter_mut()
+                    .try_for_each(|entry| entry.begin_step(&mut self.workshop.renderer))?;
             }
             let mut done = true;
             for entry in &mut self.entries {
-                done &= entry.work(deadline)?;
+                done &= entry.work(deadline, &mut self.workshop.renderer)?;
             }
             if !done {
                 self.entries.iter_mut().filter(|_| !self.paused).for_each(Entry::drop_what_is_owed);
@@ -255,15 +249,32 @@ impl Player {
         }
     }
 
+    /// Unless a twin has still to catch up.
+    pub fn is_level(&self) -> bool {
+        self.twin.is_none() || self.entries[1].goal.is_none()
+    }
+
     fn between_steps(&mut self) -> Result<()> {
-        let Workshop { renderer, adapters, backend, .. } = &mut self.workshop;
+        if let ([leader, follower], Some(_)) = (&mut self.entries[..], &self.twin) {
+            follower.goal = leader.blow_up.is_none().then(|| leader.simulation.time());
+        }
+        self.entries.iter_mut().for_each(Entry::settle);
+        if !self.is_level() {
+            return Ok(());
+        }
         for entry in &mut self.entries {
-            entry.settle()?;
-            if entry.simulation.backend.kind() != *backend {
-                match backend.create(entry.simulation.model(), adapters) {
-                    Ok(created) => entry.move_to(created, renderer)?,
-                    Err(error) => (*backend, self.refusal) = (entry.simulation.backend.kind(), Some(error.to_string())),
-                }
+            match entry.take_requests(&mut self.workshop.renderer) {
+                Err(Error::Input(cause)) => self.refusal = Some(cause),
+                other => other?,
+            }
+            if entry.knobs.backend != entry.simulation.backend.kind() && !entry.is_replaying() {
+                let refused = self
+                    .twin
+                    .as_mut()
+                    .filter(|_| entry.fixed.contains(&Control::Backend))
+                    .map_or(&mut self.knobs, |twin| &mut twin.knobs);
+                (refused.backend, entry.knobs.backend) =
+                    (entry.simulation.backend.kind(), entry.simulation.backend.kind());
             }
         }
         Ok(())
@@ -284,27 +295,13 @@ impl Player {
         }
     }
 
-    /// Cloth on its way to infinity would cover the simulations beside it.
-    pub fn hides(&self, entry: &Entry) -> bool {
-        let bodies =
-            entry.history.back().into_iter().flat_map(|last| last.bodies.iter().zip(&entry.simulation.model().bodies));
-        let mut cloths = bodies.filter(|(_, body)| !body.triangles.is_empty());
-        self.entries.len() > 1
-            && cloths.any(|(cloth, _)| cloth.bounds.size().length() > 2.0 * self.scenery.focus.size().length())
-    }
-
-    pub fn camera(&mut self, aspect: f32) -> &mut Camera {
-        self.camera.get_or_insert_with(|| Camera::new(self.scene.file.camera.as_ref(), self.scenery.focus, aspect))
-    }
-
-    pub fn draw(&mut self, encoder: &mut wgpu::CommandEncoder, target: &Target) {
-        let camera = *self.camera(target.viewport[2] as f32 / target.viewport[3] as f32);
-        let time = self.entries.iter_mut().map(Entry::pose).fold(0.0, f64::max);
-        self.scenery.pose(&self.workshop.renderer, time);
-        let shown: Vec<bool> = self.entries.iter().map(|entry| entry.blow_up.is_none() && !self.hides(entry)).collect();
-        let figures: Vec<&Figures> =
-            self.entries.iter().zip(shown).filter_map(|(entry, shown)| shown.then_some(&entry.figures)).collect();
-        self.workshop.renderer.draw(encoder, target, &camera, &self.scenery, &figures);
+    /// The first simulation and its timeline. The step that is under way gets a moment to end.
+    pub fn archive(&mut self) -> Result<Archive> {
+        let entry = &mut self.entries[0];
+        if !entry.work(Instant::now() + Duration::from_secs(3), &mut self.workshop.renderer)? {
+            return Err(Error::Input("a long step is under way; pause, and try again once it has ended".into()));
+        }
+        entry.timeline.archive(Some(&entry.simulation))
     }
 }
 

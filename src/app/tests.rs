@@ -1,53 +1,128 @@
 //! The real panel, driven as a person would.
 
+mod building;
+mod tools;
+
 use egui::accesskit::Role;
-use egui::{Key, Modifiers, PointerButton, pos2};
+use egui::{Key, Modifiers, PointerButton, Pos2, pos2};
 use egui_kittest::Harness;
 use egui_kittest::kittest::Queryable;
+use glam::DVec3;
 
-use super::player::Player;
+use super::files::Departure;
+use super::sandbox::Sandbox;
 use super::*;
 use crate::device::Gpu;
 use crate::kernel::integrate::Integrator;
 use crate::render::{Camera, Quality, Renderer};
+use crate::scene::Scene;
+use crate::sim::Simulation;
 use crate::sim::tests::{BUSY, assert_same_motion};
 
-pub type Window = Harness<'static, Player>;
+type Window = Harness<'static, Sandbox>;
 
-pub fn window(text: &str) -> Window {
-    let scene = Scene::from_toml(text).unwrap();
-    let model = Arc::new(Model::build(&scene).unwrap());
-    let launch = Launch { scene, model, backend: BackendKind::Reference, adapters: Adapters::for_tests() };
+fn window(text: &str) -> Window {
+    window_of(&Scene::from_toml(text).unwrap(), PathBuf::new(), 1.0)
+}
+
+fn window_of(scene: &Scene, path: PathBuf, scale: f32) -> Window {
+    let (model, backend, adapters) =
+        (Arc::new(Model::build(scene).unwrap()), BackendKind::Reference, Adapters::for_tests());
     let renderer = Renderer::new(&Gpu::for_tests(), wgpu::TextureFormat::Rgba8Unorm, Quality::QUICK);
-    let show = |ui: &mut egui::Ui, player: &mut Player| {
-        view::show(ui, player);
+    let mut sandbox =
+        Sandbox::new(Launch { model, path, backend, adapters, record: None, replays: false }, renderer).unwrap();
+    sandbox.desk.has_system_dialogs = false;
+    let show = |ui: &mut egui::Ui, sandbox: &mut Sandbox| {
+        let panes = view::show(ui, sandbox);
+        ui.data_mut(|data| data.insert_temp(egui::Id::NULL, panes));
     };
     let mut window =
-        Harness::builder().with_size([1280.0, 1400.0]).build_ui_state(show, Player::new(launch, renderer).unwrap());
+        Harness::builder().with_size([1280.0, 1400.0]).with_pixels_per_point(scale).build_ui_state(show, sandbox);
     theme::apply(&window.ctx);
     frames(&mut window, 1);
     window
 }
 
+fn simulation(window: &Window) -> &Simulation {
+    &window.state().player.entries[0].simulation
+}
+
+/// Where a point is drawn, by the matrix that draws it.
+fn seen(window: &Window, point: impl Into<DVec3>) -> Pos2 {
+    let pane = window.ctx.data(|data| data.get_temp::<Vec<egui::Rect>>(egui::Id::NULL)).unwrap()[0];
+    let clip = window
+        .state()
+        .player
+        .picture
+        .camera
+        .unwrap()
+        .clip_from_world(pane.aspect_ratio())
+        .project_point3(point.into().as_vec3());
+    pane.center() + egui::vec2(clip.x, -clip.y) * pane.size() / 2.0
+}
+
+fn press(window: &mut Window, pos: Pos2, pressed: bool) {
+    window.hover_at(pos);
+    window.event(egui::Event::PointerButton {
+        pos,
+        button: PointerButton::Primary,
+        pressed,
+        modifiers: Modifiers::NONE,
+    });
+    window.step();
+}
+
+/// The button stays down at the end for so many frames.
+fn drag(window: &mut Window, from: Pos2, to: Pos2, held: u32) {
+    press(window, from, true);
+    window.hover_at(to);
+    frames(window, held);
+    press(window, to, false);
+    frames(window, 1);
+}
+
+fn tap(window: &mut Window, at: Pos2) {
+    window.event(egui::Event::PointerMoved(at));
+    window.step();
+    for pressed in [true, false] {
+        window.input_mut().events.push(egui::Event::PointerButton {
+            pos: at,
+            button: PointerButton::Primary,
+            pressed,
+            modifiers: Modifiers::NONE,
+        });
+    }
+    frames(window, 1);
+}
+
+fn unfold(window: &mut Window, section: &str) {
+    window.get_by_label(section).click();
+    window.run_steps(4);
+}
+
 /// Frames that each last one step, and are given the time to finish it.
-pub fn frames(window: &mut Window, count: u32) {
+fn frames(window: &mut Window, count: u32) {
     for _ in 0..count {
         window.run_steps(2);
-        let player = window.state_mut();
+        let player = &mut window.state_mut().player;
         player.advance(player.knobs.settings.dt).unwrap();
-        while player.entries.iter().any(|entry| entry.step.is_under_way()) {
+        while player
+            .entries
+            .iter()
+            .any(|entry| entry.step.is_under_way() || entry.goal.is_some() || !entry.requests.is_empty())
+        {
             player.advance(0.0).unwrap();
         }
     }
     window.run_steps(2);
 }
 
-pub fn click(window: &mut Window, label: &str) {
+fn click(window: &mut Window, label: &str) {
     window.get_by_role_and_label(Role::Button, label).click();
     frames(window, 1);
 }
 
-pub fn choose(window: &mut Window, row: &str, choice: &str) {
+fn choose(window: &mut Window, row: &str, choice: &str) {
     window.get_by_role_and_label(Role::ComboBox, row).click();
     window.run_steps(3);
     click(window, choice);
@@ -63,7 +138,7 @@ fn type_in(window: &mut Window, row: &str, typed: &str) {
 }
 
 fn steps(window: &Window) -> u64 {
-    window.state().entries[0].simulation.steps()
+    window.state().player.entries[0].simulation.steps()
 }
 
 #[test]
@@ -73,7 +148,7 @@ fn pause_step_and_reset_do_what_they_say() {
     click(&mut window, "Pause");
     frames(&mut window, 2);
     assert_eq!(steps(&window), 3);
-    assert!(!window.state().is_busy());
+    assert!(!window.state().player.is_busy());
     click(&mut window, "Step");
     assert_eq!(steps(&window), 4);
     click(&mut window, "Reset");
@@ -88,13 +163,13 @@ fn settings_and_the_backend_change_with_no_jolt() {
     let mut window = window(BUSY);
     frames(&mut window, 8);
     click(&mut window, "Pause");
-    let before = window.state().entries[0].simulation.samples();
+    let before = window.state().player.entries[0].simulation.samples();
     choose(&mut window, "backend", "gpu");
     choose(&mut window, "cloth", "euler");
     for (row, typed) in [("dt", "20 ms"), ("substeps", "300"), ("iterations", "0")] {
         type_in(&mut window, row, typed);
     }
-    let simulation = &window.state().entries[0].simulation;
+    let simulation = &window.state().player.entries[0].simulation;
     let settings = simulation.moment.settings;
     assert_eq!((simulation.backend.kind(), settings.cloth_integrator), (BackendKind::Gpu, Integrator::Euler));
     assert_eq!((settings.dt, settings.substeps, settings.iterations), (0.02, 300, 1));
@@ -104,9 +179,11 @@ fn settings_and_the_backend_change_with_no_jolt() {
 #[test]
 fn the_count_and_the_resolution_start_the_scene_again_at_that_size() {
     let mut window = window("[[particles]]\nscatter = {}\n[[cloth]]\ngrid = { vertices = [10, 5] }");
+    unfold(&mut window, "SIZE, GRAVITY AND WIND");
     type_in(&mut window, "count", "2.5k");
     type_in(&mut window, "resolution", "20");
-    let slots: Vec<u32> = window.state().leader().simulation.model().bodies.iter().map(|body| body.slots).collect();
+    let slots: Vec<u32> =
+        window.state().player.leader().simulation.model().bodies.iter().map(|body| body.slots).collect();
     assert_eq!(slots, [2500, 200]);
 }
 
@@ -114,7 +191,7 @@ fn the_count_and_the_resolution_start_the_scene_again_at_that_size() {
 fn time_by_pass_is_measured_only_while_it_is_shown() {
     let mut window = window(BUSY);
     frames(&mut window, 2);
-    assert!(window.state().leader().step.profile.is_none());
+    assert!(window.state().player.leader().step.profile.is_none());
     window.get_by_label("TIME BY PASS").click();
     frames(&mut window, 3);
     window.get_by_label("collide and commit");
@@ -124,21 +201,23 @@ fn time_by_pass_is_measured_only_while_it_is_shown() {
 fn a_blow_up_pauses_and_says_so_and_reset_recovers() {
     let mut window = window("world.drag = 1e9\n[[particles]]\nname = 'spark'\npositions = [[0, 0, 0]]");
     frames(&mut window, 6);
-    assert!(window.state().paused);
+    assert!(window.state().player.paused);
     window.get_by_label_contains("blew up at step 3: body `spark`");
-    window.state_mut().knobs.settings.dt = 1e-9;
+    window.state_mut().player.knobs.settings.dt = 1e-9;
     click(&mut window, "Reset");
     frames(&mut window, 6);
     assert!(steps(&window) == 6 && window.query_by_label_contains("blew up").is_none());
 }
 
 #[test]
-fn another_scene_can_be_opened_and_the_first_found_again() {
+fn the_gallery_opens_a_scene_and_has_a_picture_of_each_that_is_no_lesson() {
     let mut window = window(BUSY);
-    choose(&mut window, "scene", "fountain");
-    assert_eq!((window.state().title(), window.state().knobs.settings.substeps), ("Fountain", 4));
-    choose(&mut window, "scene", "scene");
-    assert_eq!(window.state().knobs.settings.substeps, 6);
+    click(&mut window, "Scenes");
+    window.run_steps(3);
+    click(&mut window, "fountain");
+    assert_eq!((window.state().player.title(), window.state().player.knobs.settings.substeps), ("Fountain", 4));
+    let before_the_lessons = crate::scene::BUILT_IN.iter().map(|(name, _)| name).take_while(|name| **name != "spring");
+    assert!(before_the_lessons.eq(files::gallery::THUMBNAILS.iter().map(|(name, _)| name)));
 }
 
 #[test]
@@ -147,14 +226,14 @@ fn a_drag_orbits_and_with_shift_it_pans() {
     let start = Camera::new(None, crate::math::Bounds::around([glam::DVec3::ZERO]).grown(1.0), 1.0);
     for (button, modifiers) in [(PointerButton::Secondary, Modifiers::NONE), (PointerButton::Primary, Modifiers::SHIFT)]
     {
-        window.state_mut().camera = Some(start);
-        let (from, to) = (pos2(800.0, 100.0), pos2(900.0, 100.0));
+        window.state_mut().player.picture.camera = Some(start);
+        let (from, to) = (pos2(800.0, 200.0), pos2(900.0, 200.0));
         window.hover_at(from);
         window.event_modifiers(egui::Event::PointerButton { pos: from, button, pressed: true, modifiers }, modifiers);
         window.event_modifiers(egui::Event::PointerMoved(to), modifiers);
         window.event_modifiers(egui::Event::PointerButton { pos: to, button, pressed: false, modifiers }, modifiers);
         window.run_steps(2);
-        let eye = window.state().camera.unwrap().eye();
+        let eye = window.state().player.picture.camera.unwrap().eye();
         assert!(eye.distance(start.eye()) > 0.1);
         assert_eq!(
             (eye.length() - start.eye().length()).abs() < 1e-4,
@@ -177,7 +256,7 @@ fn integrators_run_side_by_side_over_an_exact_solution() {
     click(&mut window, "euler");
     click(&mut window, "rk4");
     frames(&mut window, 10);
-    let player = window.state();
+    let player = &window.state().player;
     let errors = player.entries.iter().map(|entry| {
         let (time, at) = entry.path.as_ref().unwrap().followed().last().unwrap();
         assert!(
@@ -194,10 +273,10 @@ fn integrators_run_side_by_side_over_an_exact_solution() {
 fn one_variant_blowing_up_leaves_the_others_running_under_the_panels_settings() {
     let variants = "lab.variant = [{ set = { world.drag = 1e30 } }, { set = { time.substeps = 3 } }]";
     let mut window = window(&format!("{variants}\n{SPRING}"));
-    window.state_mut().knobs.settings.substeps = 2;
+    window.state_mut().player.knobs.settings.substeps = 2;
     frames(&mut window, 20);
-    let [wild, calm] = &window.state().entries[..] else { panic!("there are two variants") };
-    assert!(wild.blow_up.is_some() && !window.state().paused);
+    let [wild, calm] = &window.state().player.entries[..] else { panic!("there are two variants") };
+    assert!(wild.blow_up.is_some() && !window.state().player.paused);
     assert_eq!([wild, calm].map(|entry| entry.simulation.moment.settings.substeps), [2, 3]);
     assert_eq!(calm.simulation.steps(), 20);
 }
@@ -209,11 +288,11 @@ fn every_built_in_scene_opens_and_plays_with_every_plot() {
 
     let mut window = window("");
     for &(name, text) in [("empty", "")].iter().chain(crate::scene::BUILT_IN) {
-        window.state_mut().open(Scene::named(name, text, &[]));
-        let player = window.state_mut();
+        window.state_mut().player.open(&Scene::named(name, text, &[]).unwrap()).unwrap();
+        let player = &mut window.state_mut().player;
         player.scene.file.lab.plots = Chart::choices().into_iter().map(|(_, chart)| chart).collect();
         (player.knobs.timing.slow_motion, player.scene.file.lab.repeat) = (1.0, None);
         frames(&mut window, 8);
-        assert!(window.state().refusal.is_none() && steps(&window) > 0, "{name}");
+        assert!(window.state().player.refusal.is_none() && steps(&window) > 0, "{name}");
     }
 }

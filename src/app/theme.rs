@@ -10,6 +10,7 @@ use crate::scene::values::Color;
 pub const GHOST: Color32 = Color32::from_rgba_premultiplied(46, 46, 46, 46);
 pub const ACCENT: Color32 = Color32::from_rgb(0xf2, 0xa6, 0x5a);
 pub const TROUBLE: Color32 = Color32::from_rgb(0xff, 0x8a, 0x80);
+pub const GOOD: Color32 = Color32::from_rgb(0x7f, 0xdc, 0x9a);
 pub const PANEL: Color32 = Color32::from_rgb(0x16, 0x18, 0x1f);
 pub const TEXT: Color32 = Color32::from_rgb(0xe4, 0xe6, 0xec);
 pub const FAINT: Color32 = Color32::from_rgb(0x9c, 0xa2, 0xb2);
@@ -34,6 +35,11 @@ pub fn paint(Color([red, green, blue]): Color) -> Color32 {
     Color32::from_rgb(red, green, blue)
 }
 
+/// For what floats over the stage.
+pub fn card() -> egui::Frame {
+    egui::Frame::new().fill(PANEL).corner_radius(8).inner_margin(8).stroke((1.0, Color32::from_rgb(0x2a, 0x2e, 0x3a)))
+}
+
 pub fn apply(context: &egui::Context) {
     context.set_theme(egui::Theme::Dark);
     context.global_style_mut(|style| {
@@ -47,6 +53,7 @@ pub fn apply(context: &egui::Context) {
         style.spacing.button_padding = vec2(8.0, 3.0);
         style.spacing.interact_size = vec2(56.0, 21.0);
         style.spacing.slider_rail_height = 4.0;
+        style.spacing.menu_margin = egui::Margin::same(8);
         style.spacing.combo_height = 700.0;
 
         let visuals = &mut style.visuals;

@@ -38,7 +38,7 @@ pub struct Path {
 
 impl Path {
     pub fn new(model: &Model, follow: Option<&End>) -> Self {
-        let lasting = || model.bodies.iter().enumerate().filter(|(_, body)| body.emitter().is_none());
+        let lasting = || model.bodies.iter().enumerate().filter(|(_, body)| body.is_lasting());
         let moving = || {
             lasting().flat_map(|(number, body)| {
                 (0..body.slots)

@@ -1,124 +1,134 @@
-//! The whole of the interface: keys, the panel, and the stage beside it.
+//! The whole of the interface: where each part goes, and the plain keys.
 
-use egui::{Align2, Key, Modifiers, PointerButton, Rect, RichText, Sense, Ui, vec2};
-use glam::Vec2;
+use std::time::Duration;
 
+use egui::{Align2, Key, Margin, Panel, Rect, RichText, Sense, Ui, vec2};
+
+use super::building::{gizmo, inspector};
+use super::files::{Departure, dialog, export, gallery, menu};
+use super::hands::{self, Tool};
 use super::player::Player;
-use super::{charts, overlay, panel, theme};
-use crate::render::Camera;
+use super::sandbox::Sandbox;
+use super::{charts, overlay, panel, stage, theme, transport};
 use crate::scene::lab::Chart;
 
 const PANEL_WIDTH: f32 = 320.0;
-const HINT: &str = "Drag to orbit  ·  Shift+drag to pan  ·  Scroll to zoom  ·  Space to pause";
+const TOAST_LASTS: Duration = Duration::from_secs(5);
 
-pub struct Shown {
-    /// Where the scene is to be drawn.
-    pub stage: Rect,
-    pub quit: bool,
+/// Returns where the scene is to be drawn.
+pub fn show(ui: &mut Ui, sandbox: &mut Sandbox) -> Vec<Rect> {
+    menu::shortcuts(ui, sandbox);
+    if !ui.egui_wants_keyboard_input() && ui.memory(|memory| memory.top_modal_layer().is_none()) {
+        shortcuts(ui, sandbox);
+    }
+    if let Some(path) = ui.input(|input| input.raw.dropped_files.first().map(|file| file.path().to_owned())) {
+        sandbox.depart(Departure::Open(path));
+    }
+    panels(ui, sandbox);
+
+    let whole = ui.available_rect_before_wrap();
+    let (response, panes) =
+        (ui.allocate_rect(whole, Sense::CLICK | Sense::DRAG), stage::panes(whole, &mut sandbox.player));
+    let followed = hands::follow(ui, &response, &panes, sandbox);
+    sandbox.attempt(followed);
+    sandbox.player.picture.shows_pins = sandbox.hands.tool == Tool::Pin;
+    let panes = stage::panes(whole, &mut sandbox.player);
+    for pane in &panes {
+        let painter = ui.painter_at(pane.rect);
+        gizmo::show(&painter, pane, sandbox, response.hover_pos());
+        painter.vline(pane.rect.left(), pane.rect.y_range(), (2.0 * pane.number as f32, theme::PANEL));
+        overlay::show(painter, *pane, &sandbox.player);
+    }
+    hands::show(ui, &response, &panes, sandbox);
+    hands::toolbar(ui, whole, sandbox);
+    inspector::show(ui, whole, sandbox);
+    notice(ui, whole, sandbox);
+    [gallery::show, export::show, dialog::show, menu::ask_about_edits].iter().for_each(|modal| modal(ui, sandbox));
+    sandbox.commit(ui.input(|input| input.pointer.any_down()));
+    // A modal may have opened another scene.
+    stage::panes(whole, &mut sandbox.player).iter().map(|pane| pane.rect).collect()
 }
 
-impl Default for Shown {
-    fn default() -> Self {
-        Self { stage: Rect::ZERO, quit: false }
-    }
-}
-
-pub fn show(ui: &mut Ui, player: &mut Player) -> Shown {
-    let quit = ui.input_mut(|input| input.consume_key(Modifiers::COMMAND, Key::Q));
-    if !ui.egui_wants_keyboard_input() {
-        shortcuts(ui, player);
-    }
+fn panels(ui: &mut Ui, sandbox: &mut Sandbox) {
+    let frame = |margin: Margin| egui::Frame::new().fill(theme::PANEL).inner_margin(margin);
+    Panel::top("menu").frame(frame(Margin::symmetric(8, 4))).show(ui, |ui| menu::bar(ui, sandbox));
     // In a narrow window the panel gives way, so that it never covers the middle.
-    let width = PANEL_WIDTH.min(ui.available_width() * 0.34);
-    let frame = egui::Frame::new().fill(theme::PANEL).inner_margin(egui::Margin::symmetric(14, 12));
-    egui::Panel::left("panel").frame(frame).resizable(false).exact_size(width).show(ui, |ui| {
+    let (width, padded) = (PANEL_WIDTH.min(ui.available_width() * 0.34), frame(Margin::symmetric(14, 12)));
+    Panel::left("panel").frame(padded).resizable(false).exact_size(width).show(ui, |ui| {
         egui::ScrollArea::both().auto_shrink(false).show(ui, |ui| {
-            ui.set_width(PANEL_WIDTH - frame.total_margin().sum().x - 2.0);
-            panel::show(ui, player);
+            ui.set_width(PANEL_WIDTH - padded.total_margin().sum().x - 2.0);
+            panel::show(ui, sandbox);
         });
     });
+    let player = &mut sandbox.player;
+    Panel::bottom("timeline")
+        .frame(frame(Margin::symmetric(10, 6)))
+        .resizable(false)
+        .exact_size(40.0)
+        .show(ui, |ui| transport::show(ui, player));
 
     let plots = &player.scene.file.lab.plots;
     if !plots.iter().any(|chart| matches!(chart, Chart::Order | Chart::Cost)) {
         player.convergence.stop();
     }
-    if !plots.is_empty() {
-        egui::Panel::bottom("plots")
-            .frame(frame)
-            .resizable(false)
-            .exact_size(ui.available_height() * 0.37)
-            .show(ui, |ui| charts::row(ui, player));
+    if !plots.is_empty() || player.twin.is_some() {
+        let height = ui.available_height() * if plots.is_empty() { 0.26 } else { 0.35 };
+        Panel::bottom("plots").frame(padded).resizable(false).exact_size(height).show(ui, |ui| charts::row(ui, player));
     }
-
-    let stage = ui.available_rect_before_wrap();
-    let response = ui.allocate_rect(stage, Sense::DRAG);
-    if let Some(camera) = &mut player.camera {
-        navigate(ui, &response, camera);
-    }
-    overlay::show(ui.painter_at(stage), player);
-    if player.scene.file.lab.plots.is_empty() {
-        hint(ui, stage);
-    }
-    notice(ui, stage, player);
-    Shown { stage, quit }
 }
 
-fn shortcuts(ui: &Ui, player: &mut Player) {
+fn shortcuts(ui: &Ui, sandbox: &mut Sandbox) {
     for event in ui.input(|input| input.events.clone()) {
-        match event {
-            egui::Event::Key { key: Key::Space, pressed: true, repeat: false, .. } => {
-                player.paused = !player.paused || player.has_blown_up()
+        let egui::Event::Key { key, pressed: true, repeat, modifiers, .. } = event else { continue };
+        let player = &mut sandbox.player;
+        match key {
+            _ if modifiers.command => {}
+            Key::Space if !repeat => player.paused = !player.paused || player.has_blown_up(),
+            Key::Period => player.single_step(),
+            Key::Comma => step_back(player),
+            Key::R if !repeat => player.reset(),
+            Key::F => player.picture.camera = None,
+            Key::Escape => sandbox.selection = None,
+            Key::Delete | Key::Backspace if !repeat => {
+                sandbox.selected().into_iter().for_each(|thing| sandbox.remove(thing))
             }
-            egui::Event::Key { key: Key::Period, pressed: true, .. } => player.single_step(),
-            egui::Event::Key { key: Key::R, pressed: true, repeat: false, .. } => player.reset(),
-            egui::Event::Key { key: Key::F, pressed: true, .. } => player.camera = None,
-            _ => {}
+            _ => Tool::ALL.iter().filter(|(.., own)| *own == key).for_each(|(tool, ..)| sandbox.take_up(*tool)),
         }
     }
 }
 
-fn navigate(ui: &Ui, stage: &egui::Response, camera: &mut Camera) {
-    // In a slow frame, the pointer's way to where it was pressed would otherwise count as a drag.
-    let moved = if stage.drag_started() { stage.total_drag_delta().unwrap_or_default() } else { stage.drag_delta() };
-    let drag = moved / stage.rect.height().max(1.0);
-    if ui.input(|input| input.modifiers.shift) || stage.dragged_by(PointerButton::Middle) {
-        camera.pan(Vec2::new(drag.x, drag.y));
-    } else {
-        camera.orbit(Vec2::new(drag.x, drag.y));
-    }
-    if stage.hovered() {
-        camera.zoom(ui.input(|input| input.zoom_delta() * (input.smooth_scroll_delta.y / 300.0).exp()));
-    }
+fn step_back(player: &mut Player) {
+    let entry = player.leader();
+    player.seek(entry.goal.unwrap_or(entry.simulation.time()) - entry.simulation.moment.settings.dt);
 }
 
-fn hint(ui: &Ui, stage: Rect) {
-    let painter = ui.painter_at(stage);
-    let text = painter.layout_no_wrap(HINT.into(), egui::FontId::proportional(12.0), theme::FAINT);
-    let place = Align2::CENTER_BOTTOM.anchor_size(stage.center_bottom() - vec2(0.0, 14.0), text.size());
-    painter.rect_filled(place.expand2(vec2(12.0, 5.0)), 12, theme::PANEL.gamma_multiply(0.85));
-    painter.galley(place.min, text, theme::FAINT);
-}
-
-/// Says, over the stage, why it has stopped or what could not be done.
-fn notice(ui: &Ui, stage: Rect, player: &mut Player) {
+/// Says, over the stage, why it has stopped, what could not be done, or what has been.
+fn notice(ui: &Ui, stage: Rect, Sandbox { player, toast, .. }: &mut Sandbox) {
     let blow_up = player.entries[0].blow_up.as_ref().filter(|_| player.has_blown_up()).map(ToString::to_string);
-    let Some(message) = player.refusal.clone().or(blow_up) else { return };
-    let area = egui::Area::new(egui::Id::unique("notice"))
-        .pivot(Align2::CENTER_TOP)
-        .fixed_pos(stage.center_top() + vec2(0.0, 24.0));
-    area.show(ui.ctx(), |ui| {
-        egui::Frame::popup(ui.style()).inner_margin(14).stroke((1.0, theme::TROUBLE)).show(ui, |ui| {
+    toast.take_if(|(_, since)| since.elapsed() > TOAST_LASTS);
+    let trouble = player.refusal.clone().or(blow_up).map(|message| (message, theme::TROUBLE));
+    let Some((message, color)) = trouble.or(toast.clone().map(|(news, _)| (news, theme::GOOD))) else { return };
+    let area =
+        egui::Area::new(egui::Id::unique("notice")).pivot(Align2::LEFT_TOP).fixed_pos(stage.min + vec2(12.0, 58.0));
+    area.order(egui::Order::Foreground).show(ui.ctx(), |ui| {
+        theme::card().inner_margin(12).stroke((1.0, color)).show(ui, |ui| {
             ui.set_max_width(420.0);
-            let mut letters = message.chars();
-            let sentence: String =
-                letters.next().into_iter().flat_map(char::to_uppercase).chain(letters).chain(['.']).collect();
-            ui.label(RichText::new(sentence).color(theme::TROUBLE));
-            ui.add_space(4.0);
+            ui.label(RichText::new(sentence(&message)).color(color));
             if player.refusal.is_some() {
                 player.refusal.take_if(|_| ui.button("Dismiss").clicked());
+            } else if color == theme::GOOD {
+                ui.request_repaint_after_secs(0.5);
             } else if ui.button("Start again").clicked() {
                 player.reset();
             }
         });
     });
+}
+
+/// One that starts with a file's name keeps its letters.
+fn sentence(message: &str) -> String {
+    let starts_with_a_word =
+        message.split(' ').next().is_some_and(|word| word.chars().all(|letter| letter.is_ascii_alphabetic()));
+    let (first, rest) = message.split_at(usize::from(starts_with_a_word && !message.is_empty()));
+    format!("{}{rest}{}", first.to_uppercase(), if message.ends_with('?') { "" } else { "." })
 }

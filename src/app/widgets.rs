@@ -7,7 +7,7 @@ use egui::{Align, Color32, Layout, Response, RichText, Slider, SliderClamping, U
 use super::theme;
 use crate::scene::values::{parse_count, parse_duration};
 
-const NAME_WIDTH: f32 = 84.0;
+const NAME_WIDTH: f32 = 88.0;
 const VALUE_WIDTH: f32 = 68.0;
 
 /// A part of the panel that folds away. `id` differs between scenes, so that each opens as it means to.
@@ -18,8 +18,13 @@ pub fn section(ui: &mut Ui, title: &str, id: &str, open: bool, contents: impl Fn
 }
 
 pub fn row(ui: &mut Ui, name: &str, help: &str, control: impl FnOnce(&mut Ui) -> Response) {
+    row_of_width(ui, name, help, NAME_WIDTH, control);
+}
+
+/// The width is its name's.
+pub fn row_of_width(ui: &mut Ui, name: &str, help: &str, width: f32, control: impl FnOnce(&mut Ui) -> Response) {
     ui.horizontal(|ui| {
-        let label = named(ui, name, ui.spacing().interact_size.y).on_hover_text(help);
+        let label = named(ui, name, width, ui.spacing().interact_size.y).on_hover_text(help);
         ui.spacing_mut().interact_size.x = VALUE_WIDTH;
         ui.spacing_mut().slider_width = ui.available_width() - VALUE_WIDTH - ui.spacing().item_spacing.x;
         ui.spacing_mut().combo_width = ui.available_width();
@@ -30,18 +35,18 @@ pub fn row(ui: &mut Ui, name: &str, help: &str, control: impl FnOnce(&mut Ui) ->
 /// A row that only reports.
 pub fn figure(ui: &mut Ui, name: &str, value: impl Into<egui::WidgetText>) {
     ui.horizontal_top(|ui| {
-        named(ui, name, 0.0);
+        named(ui, name, NAME_WIDTH, 0.0);
         ui.add(egui::Label::new(value).truncate());
     });
 }
 
-fn named(ui: &mut Ui, name: &str, height: f32) -> Response {
+fn named(ui: &mut Ui, name: &str, width: f32, height: f32) -> Response {
     let layout = Layout::left_to_right(if height > 0.0 { Align::Center } else { Align::Min });
     let label = |ui: &mut Ui| {
-        ui.set_width(NAME_WIDTH);
-        ui.weak(name)
+        ui.set_width(width);
+        ui.add(egui::Label::new(RichText::new(name).weak()).truncate())
     };
-    ui.allocate_ui_with_layout(vec2(NAME_WIDTH, height), layout, label).inner
+    ui.allocate_ui_with_layout(vec2(width, height), layout, label).inner
 }
 
 pub fn choice<T: Copy + PartialEq>(

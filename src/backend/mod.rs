@@ -22,8 +22,11 @@ use crate::kernel::liquid::Pressure;
 use crate::kernel::tear::Wish;
 use crate::kernel::{Motion, Particle};
 use crate::math::{Scalar, Vec3};
-use crate::model::{Model, Moment, Tears, Touches};
+use crate::model::{Held, Model, Moment, Tears, Touches};
 use crate::plan::Pass;
+use crate::scene::values::Named;
+
+pub const MOST_HELD: usize = 4096;
 
 /// Where a simulation runs.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
@@ -67,15 +70,8 @@ impl BackendKind {
     pub(crate) fn create(self, model: &Arc<Model>, adapters: &Adapters) -> Result<Box<dyn Backend>> {
         Ok(match self {
             Self::Auto => self.resolve(adapters)?.create(model, adapters)?,
-            Self::Gpu => {
-                let gpu = adapters.open()?;
-                model.require_memory(if gpu.has_own_memory { 0 } else { size_of::<Particle<f32>>() })?;
-                Box::new(gpu::GpuBackend::new(gpu, model.clone(), gpu::CHUNK)?)
-            }
-            Self::Cpu => {
-                model.require_memory(size_of::<Particle<f32>>())?;
-                cpu::create(model.clone(), cpu::InstructionSet::widest())
-            }
+            Self::Gpu => Box::new(gpu::GpuBackend::new(adapters.open()?, model.clone(), gpu::CHUNK)?),
+            Self::Cpu => cpu::create(model.clone(), cpu::InstructionSet::widest())?,
             Self::Reference => Box::new(reference::Reference::<f64>::new(model.clone())?),
         })
     }
@@ -87,6 +83,8 @@ pub(crate) trait Backend: Send {
     /// What it runs on, for people.
     fn hardware(&self) -> String;
     fn model(&self) -> &Arc<Model>;
+    /// Another like it, with room for this model and nothing in it yet.
+    fn remade(&self, model: Arc<Model>) -> Result<Box<dyn Backend>>;
 
     fn write(&mut self, body: usize, first_slot: u32, particles: &[Particle<f64>]) -> Result<()>;
     fn read(&self, body: usize, slots: Range<u32>) -> Result<Vec<Particle<f64>>>;
@@ -104,6 +102,9 @@ pub(crate) trait Backend: Send {
     fn write_touches(&mut self, touches: &Touches) -> Result<()>;
     /// [`Touches::overflows`], without the rest.
     fn read_overflows(&self) -> Result<u64>;
+
+    /// Who is held, for [`Pass::Hold`]. [`MOST_HELD`] at most.
+    fn write_grip(&mut self, grip: &[Held]);
 
     /// Starts some of the passes of the step that begins at `moment`. It may return before they are done.
     fn run(&mut self, moment: &Moment, passes: &[Pass]) -> Result<()>;
@@ -206,5 +207,11 @@ impl<S: Scalar> Scratch<S> {
             wishes: self.wishes.iter().map(|each| each.cast()).collect(),
             points: self.points.iter().map(Point::cast).collect(),
         }
+    }
+}
+
+impl Named for BackendKind {
+    fn choices() -> Vec<(&'static str, Self)> {
+        [Self::Auto].into_iter().chain(Self::CONCRETE).map(|kind| (kind.name(), kind)).collect()
     }
 }

@@ -28,21 +28,26 @@ fn batches(body: &Body, indices: Range<u64>) -> impl Iterator<Item = (Range<u64>
 }
 
 impl dyn Backend + '_ {
-    /// Visits each particle of a body that is alive at `time`, with its index.
-    pub fn visit(&self, body: usize, time: f64, mut visit: impl FnMut(u64, Particle<f64>) -> Result<()>) -> Result<()> {
+    /// Visits each particle of a body that is alive at `moment`, with its index.
+    pub fn visit(
+        &self,
+        body: usize,
+        moment: &Moment,
+        mut visit: impl FnMut(u64, Particle<f64>) -> Result<()>,
+    ) -> Result<()> {
         let about = &self.model().bodies[body];
-        for (mut indices, slots) in batches(about, about.stored(time)) {
+        for (mut indices, slots) in batches(about, about.stored(moment)) {
             let particles = self.read(body, slots.clone())?;
             indices.try_for_each(|index| visit(index, particles[(about.slot(index) - slots.start) as usize]))?;
         }
         Ok(())
     }
 
-    /// Sets each particle of a body that is alive at `time`, from its index.
-    pub fn fill(&mut self, body: usize, time: f64, particle: impl Fn(u64) -> Particle<f64>) -> Result<()> {
+    /// Sets each particle of a body that is alive at `moment`, from its index.
+    pub fn fill(&mut self, body: usize, moment: &Moment, particle: impl Fn(u64) -> Particle<f64>) -> Result<()> {
         let model = self.model().clone();
         let about = &model.bodies[body];
-        for (indices, slots) in batches(about, about.stored(time)) {
+        for (indices, slots) in batches(about, about.stored(moment)) {
             let mut particles = vec![Particle::default(); slots.len()];
             indices.for_each(|index| particles[(about.slot(index) - slots.start) as usize] = particle(index));
             self.write(body, slots.start, &particles)?;
@@ -51,30 +56,30 @@ impl dyn Backend + '_ {
     }
 
     /// Puts every particle where the model starts it.
-    pub fn seed(&mut self) -> Result<()> {
+    pub fn seed(&mut self, start: &Moment) -> Result<()> {
         let model = self.model().clone();
         self.write_tears(&model.pool.tearing.whole())?;
         self.write_touches(&Touches::default())?;
         (model.bodies.iter().enumerate())
-            .try_for_each(|(body, about)| self.fill(body, 0.0, |index| about.start(index as u32)))
+            .try_for_each(|(body, about)| self.fill(body, start, |index| about.start(index as u32)))
     }
 
-    pub fn read_body(&self, body: usize, time: f64) -> Result<Vec<Particle<f64>>> {
+    pub fn read_body(&self, body: usize, moment: &Moment) -> Result<Vec<Particle<f64>>> {
         let mut particles = Vec::new();
-        self.visit(body, time, |_, particle| {
+        self.visit(body, moment, |_, particle| {
             particles.push(particle);
             Ok(())
         })?;
         Ok(particles)
     }
 
-    pub fn load_body(&mut self, body: usize, time: f64, particles: &[Particle<f64>]) -> Result<()> {
-        let oldest = self.model().bodies[body].stored(time).start;
-        self.fill(body, time, |index| particles[(index - oldest) as usize])
+    pub fn load_body(&mut self, body: usize, moment: &Moment, particles: &[Particle<f64>]) -> Result<()> {
+        let oldest = self.model().bodies[body].stored(moment).start;
+        self.fill(body, moment, |index| particles[(index - oldest) as usize])
     }
 
     pub fn read_state(&self, moment: Moment) -> Result<State> {
-        let bodies = (0..self.model().bodies.len()).map(|body| self.read_body(body, moment.time()));
+        let bodies = (0..self.model().bodies.len()).map(|body| self.read_body(body, &moment));
         Ok(State {
             moment,
             bodies: bodies.collect::<Result<_>>()?,
@@ -87,6 +92,6 @@ impl dyn Backend + '_ {
         self.write_tears(&state.tears)?;
         self.write_touches(&state.touches)?;
         (state.bodies.iter().enumerate())
-            .try_for_each(|(body, particles)| self.load_body(body, state.moment.time(), particles))
+            .try_for_each(|(body, particles)| self.load_body(body, &state.moment, particles))
     }
 }

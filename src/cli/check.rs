@@ -1,4 +1,5 @@
 use std::path::PathBuf;
+use std::sync::Arc;
 
 use clap::Args;
 use serde_json::json;
@@ -6,17 +7,19 @@ use serde_json::json;
 use super::console;
 use super::options::{Changes, build};
 use super::table::Table;
-use crate::backend::{Measurement, Summary};
+use crate::backend::{BackendKind, Measurement, Summary};
+use crate::device::Adapters;
 use crate::error::Result;
 use crate::math::Bounds;
 use crate::mesh::Mesh;
 use crate::model::{Body, Model, Moment, Settings};
 use crate::scene::Scene;
+use crate::sim::Simulation;
 use crate::text::{counted, grouped, three_figures};
 
 #[derive(Args)]
 pub struct Check {
-    /// A built-in scene's name, a .toml file or a mesh
+    /// A built-in scene's name, a .toml file, a mesh or a .muslin snapshot
     file: PathBuf,
     /// Print one JSON object
     #[arg(long)]
@@ -34,16 +37,7 @@ impl Check {
             Scene::load_with(&self.file, &overrides)
         }?;
         let model = build(&scene)?;
-        // From the recipes, so that a scene too large for this machine can still be checked on it.
-        let start = |body: &Body| {
-            let bounds = Bounds::around(body.live(0.0).map(|index| body.start(index as u32).position.wide()));
-            Summary { bounds, ..Summary::EMPTY }
-        };
-        let start = Measurement {
-            moment: Moment::start(Settings::of(&scene.file)),
-            bodies: model.bodies.iter().map(start).collect(),
-        };
-        let counts: Vec<u64> = model.bodies.iter().map(|body| body.live(0.0).count() as u64).collect();
+        let (start, counts) = if scene.snapshot.is_some() { as_saved(&model)? } else { as_made(&model) };
         if self.json {
             return console::print_json(
                 &json!({ "bodies": bodies_json(&model, &start, &counts), "warnings": model.warnings }),
@@ -69,6 +63,23 @@ impl Check {
         });
         console::print(format!("{} has {has}.{stiffest}\n\n{}", scene.name(), bodies_table(&model, &start, &counts)))
     }
+}
+
+/// From the recipes, so that a scene too large for this machine can still be checked on it.
+fn as_made(model: &Model) -> (Measurement, Vec<u64>) {
+    let moment = Moment::start(Settings::of(&model.scene.file));
+    let start = |body: &Body| {
+        let bounds = Bounds::around(body.live(&moment).map(|index| body.start(index as u32).position.wide()));
+        Summary { bounds, ..Summary::EMPTY }
+    };
+    let counts = model.bodies.iter().map(|body| body.live(&moment).count() as u64).collect();
+    (Measurement { moment, bodies: model.bodies.iter().map(start).collect() }, counts)
+}
+
+fn as_saved(model: &Arc<Model>) -> Result<(Measurement, Vec<u64>)> {
+    let mut simulation =
+        Simulation::on(BackendKind::Cpu.create(model, &Adapters::new(None))?, Settings::of(&model.scene.file))?;
+    Ok((simulation.measure()?, simulation.counts()?))
 }
 
 fn each_body<'a>(

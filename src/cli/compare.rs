@@ -88,7 +88,7 @@ impl Compare {
 fn within_reach(scene: Scene) -> Result<Scene> {
     let count = scene.generated_count() as u64;
     let largest = if scene.has_contact() { LARGEST_WITH_CONTACT } else { LARGEST };
-    if count <= largest {
+    if count <= largest || scene.snapshot.is_some() {
         return Ok(scene);
     }
     console::say(format!(

@@ -15,7 +15,7 @@ use crate::text::{duration, three_figures};
 
 #[derive(Args)]
 pub struct Converge {
-    /// A built-in scene's name, a .toml file or a mesh
+    /// A built-in scene's name, a .toml file, a mesh or a .muslin snapshot
     scene: PathBuf,
     #[command(flatten)]
     length: Length,
@@ -33,7 +33,11 @@ pub struct Converge {
 
 impl Converge {
     pub fn execute(self) -> Result<()> {
-        let scene = self.changes.load(&self.scene)?;
+        let mut scene = self.changes.load(&self.scene)?;
+        if scene.snapshot.is_some() {
+            console::say("note: the study starts where the snapshot's scene does");
+            scene = scene.overridden(&[])?.scaled(scene.scale)?;
+        }
         let study =
             Study::new(build(&scene)?, Settings::of(&scene.file), self.length.some_steps(&scene)?, self.halvings);
         // Unless a backend is named, f32 is the reference's: a study is a million tiny steps, which suit no GPU.

@@ -7,8 +7,8 @@ mod compare;
 mod console;
 mod converge;
 mod options;
-mod recorder;
 mod render;
+mod replay;
 mod run;
 mod scenes;
 mod table;
@@ -16,7 +16,7 @@ mod window;
 
 use std::process::ExitCode;
 
-use clap::{Parser, Subcommand};
+use clap::{CommandFactory, Parser, Subcommand};
 
 use crate::error::{Error, Result};
 
@@ -44,14 +44,20 @@ enum Command {
     Bench(bench::Bench),
     /// Halve the step again and again, and report each integrator's error, order and cost
     Converge(converge::Converge),
-    /// Draw a picture with no window
+    /// Draw a picture or an animation with no window
     Render(render::Render),
+    /// Play back what `muslin SCENE --record FILE` recorded
+    Replay(replay::Replay),
     /// Load a scene or a mesh, and report what is in it
     Check(check::Check),
     /// List the built-in scenes, or print one's file
     Scenes(scenes::Scenes),
     /// List the GPUs
     Adapters(adapters::ListAdapters),
+    /// Print a JSON Schema of scene files, for an editor
+    Schema,
+    /// Print a script that completes commands and options in a shell
+    Completions { shell: clap_complete::Shell },
 }
 
 /// The whole of the `muslin` command.
@@ -77,9 +83,16 @@ fn execute(arguments: Arguments) -> Result<ExitCode> {
         Some(Command::Bench(bench)) => bench.execute(),
         Some(Command::Converge(converge)) => converge.execute(),
         Some(Command::Render(render)) => render.execute(),
+        Some(Command::Replay(replay)) => replay.execute(),
         Some(Command::Check(check)) => check.execute(),
         Some(Command::Scenes(scenes)) => scenes.execute(),
         Some(Command::Adapters(adapters)) => adapters.execute(),
+        Some(Command::Schema) => console::print_json(&crate::scene::schema()),
+        Some(Command::Completions { shell }) => {
+            let mut script = Vec::new();
+            clap_complete::generate(shell, &mut Arguments::command(), "muslin", &mut script);
+            console::print(String::from_utf8_lossy(&script))
+        }
     }
     .map(|()| ExitCode::SUCCESS)
 }

@@ -9,7 +9,9 @@ use super::console;
 use crate::backend::BackendKind;
 use crate::device::Adapters;
 use crate::error::{Error, Result};
+use crate::export::{Output, require_format};
 use crate::model::{Model, Settings};
+use crate::render::{LONGEST_SIDE, Lens};
 use crate::scene::values::{Named, parse_count};
 use crate::scene::{Override, Scene};
 use crate::sim::Simulation;
@@ -55,12 +57,6 @@ impl Changes {
 
     pub fn load(&self, scene: &Path) -> Result<Scene> {
         Scene::load_with(scene, &self.overrides()?)
-    }
-}
-
-impl Named for BackendKind {
-    fn choices() -> Vec<(&'static str, Self)> {
-        [Self::Auto].into_iter().chain(Self::CONCRETE).map(|kind| (kind.name(), kind)).collect()
     }
 }
 
@@ -151,4 +147,32 @@ pub fn positive_count(text: &str) -> Result<u64, String> {
         .ok()
         .filter(|&count| count > 0)
         .ok_or("it must be a whole number, 1 or more, like 500, 20k or 1.5M".into())
+}
+
+#[derive(Args, Clone, Default)]
+pub struct Size {
+    /// Of pictures, in pixels [default: 1280x720]
+    #[arg(long, value_name = "WxH", value_parser = size)]
+    size: Option<[u32; 2]>,
+}
+
+impl Size {
+    pub fn pixels(&self) -> [u32; 2] {
+        self.size.unwrap_or([1280, 720])
+    }
+
+    pub fn lens(&self, adapters: &Adapters) -> Result<Lens> {
+        Ok(Lens { gpu: adapters.open()?, size: self.pixels(), camera: None })
+    }
+}
+
+fn size(text: &str) -> Result<[u32; 2], String> {
+    let side = |text: &str| text.trim().parse().ok().filter(|side| (1..=LONGEST_SIDE).contains(side));
+    (text.split_once(['x', 'X', '×']).and_then(|(width, height)| Some([side(width)?, side(height)?])))
+        .ok_or(format!("a size is written like 1280x720, with each side from 1 to {LONGEST_SIDE}"))
+}
+
+/// An output for a snapshot or a recording.
+pub fn archive_output(option: &str, path: Option<&Path>) -> Result<Option<Output>> {
+    path.map(|path| require_format(option, path, &["muslin"]).and_then(|()| Output::create(path))).transpose()
 }

@@ -4,26 +4,25 @@ use clap::Args;
 use serde_json::json;
 
 use super::console::{self, Progress};
-use super::options::{Changes, Hardware, Length};
-use crate::error::{Error, Result};
-use crate::export::{Output, extension, png};
-use crate::render::photograph;
-
-/// What every GPU can draw.
-const LONGEST_SIDE: u32 = 8192;
+use super::options::{Changes, Hardware, Length, Size, positive_count};
+use super::run::finish;
+use crate::error::Result;
+use crate::export::{Every, PICTURE_FORMATS, Recorder, require_format};
 
 #[derive(Args)]
 pub struct Render {
-    /// A built-in scene's name, a .toml file or a mesh
+    /// A built-in scene's name, a .toml file, a mesh or a .muslin snapshot
     scene: PathBuf,
     #[command(flatten)]
     length: Length,
-    /// The .png to write
+    /// A .png of the last step, or a .gif of them all
     #[arg(long, value_name = "FILE")]
     out: PathBuf,
-    /// In pixels
-    #[arg(long, value_name = "WxH", default_value = "1280x720", value_parser = size)]
-    size: [u32; 2],
+    /// Draw steps 0, K, 2K, … and the last: each as a frame of the .gif, or as a .png of its own [default: 30 frames a second]
+    #[arg(long, value_name = "K", value_parser = positive_count)]
+    every: Option<u64>,
+    #[command(flatten)]
+    size: Size,
     /// Print one JSON object
     #[arg(long)]
     json: bool,
@@ -33,39 +32,39 @@ pub struct Render {
     hardware: Hardware,
 }
 
-fn size(text: &str) -> Result<[u32; 2], String> {
-    let side = |text: &str| text.trim().parse().ok().filter(|side| (1..=LONGEST_SIDE).contains(side));
-    (text.split_once(['x', 'X', '×']).and_then(|(width, height)| Some([side(width)?, side(height)?])))
-        .ok_or(format!("a size is written like 1280x720, with each side from 1 to {LONGEST_SIDE}"))
-}
-
 impl Render {
     pub fn execute(self) -> Result<()> {
         let scene = self.changes.load(&self.scene)?;
-        let (path, format) = (self.out.display(), extension(&self.out));
-        if format != "png" {
-            return Err(Error::Input(format!("--out {path}: cannot draw a `.{format}`; use .png")));
-        }
-        let (output, adapters) = (Output::create(&self.out)?, self.hardware.start()?);
+        require_format("--out", &self.out, &PICTURE_FORMATS)?;
+        let (path, adapters) = (self.out.display(), self.hardware.start()?);
+        let mut recorder =
+            Recorder::create(std::slice::from_ref(&self.out), self.every.map(Every::Steps), None, &|| {
+                self.size.lens(&adapters)
+            })?;
         let mut simulation = self.hardware.simulate(&scene, &adapters)?;
-        let gpu = adapters.open()?;
 
-        let steps = self.length.steps(&scene);
-        let mut progress = Progress::new(scene.name(), steps);
-        (0..steps).try_for_each(|_| simulation.step().and_then(|()| progress.tick()))?;
+        let count = self.length.steps(&scene);
+        let mut progress = Progress::new(scene.name(), count);
+        let outcome = recorder.after_step(&mut simulation, count == 0).and_then(|()| {
+            (1..=count).try_for_each(|taken| {
+                simulation.start_step()?;
+                recorder.after_step(&mut simulation, taken == count).and_then(|()| progress.tick())
+            })
+        });
         drop(progress);
-        let troubles = simulation.troubles().inspect(|troubles| console::warn(troubles))?;
-        png::write(output, &photograph(&gpu, &mut simulation, scene.file.camera.as_ref(), self.size)?)?;
+        finish(recorder, outcome)??;
+        let (steps, troubles) =
+            (simulation.steps(), simulation.troubles().inspect(|troubles| console::warn(troubles))?);
 
         if !self.json {
-            return console::print(format!("Drew step {steps} of {} in {path}.", scene.name()));
+            return console::print(format!("Drew {} to step {steps} in {path}.", scene.name()));
         }
         console::print_json(&json!({
             "backend": simulation.backend.kind().name(),
-            "adapter": gpu.name,
+            "adapter": adapters.open()?.name,
             "steps": steps,
             "out": path.to_string(),
-            "size": self.size,
+            "size": self.size.pixels(),
             "warnings": ([simulation.model().warnings.clone(), troubles].concat()),
         }))
     }

@@ -5,11 +5,11 @@ use serde_json::json;
 
 use super::check::{bodies_json, bodies_table};
 use super::console::{self, Progress};
-use super::options::{Changes, Hardware, Length, positive_count};
-use super::recorder::{Every, Recorder};
+use super::options::{Changes, Hardware, Length, Size, archive_output, positive_count};
 use super::table::Table;
 use crate::backend::Measurement;
 use crate::error::{Error, Result};
+use crate::export::{DATA_FORMATS, Every, Recorder, extension, require_format};
 use crate::model::Settings;
 use crate::scene::Scene;
 use crate::scene::lab::Timing;
@@ -18,20 +18,23 @@ use crate::text::{grouped, three_figures};
 
 #[derive(Args, Default)]
 pub struct Run {
-    /// A built-in scene's name, a .toml file or a mesh
+    /// A built-in scene's name, a .toml file, a mesh or a .muslin snapshot
     pub scene: PathBuf,
     #[command(flatten)]
     pub length: Length,
-    /// Write the last state to a .csv or an .obj; may be repeated
+    /// Write the last state to a .csv, .obj, .ply, .npy or .usda; may be repeated
     #[arg(long, value_name = "FILE")]
     pub out: Vec<PathBuf>,
-    /// Write steps 0, K, 2K, … too: all into a .csv, and each into an .obj of its own. With --fps, `frame` writes what
+    /// Write steps 0, K, 2K, … too: all into a .csv or a .usda, and otherwise each into a file of its own. With --fps, `frame` writes what
     /// each frame would draw
     #[arg(long, value_name = "K", requires = "out", value_parser = every)]
     pub every: Option<Every>,
     /// Write the energy at every step to a .csv
     #[arg(long, value_name = "FILE")]
     pub log: Option<PathBuf>,
+    /// Keep the last state as a snapshot, which is a SCENE to go on from
+    #[arg(long, value_name = "FILE.muslin")]
+    pub save: Option<PathBuf>,
     /// Print one JSON object
     #[arg(long)]
     pub json: bool,
@@ -76,35 +79,26 @@ impl Run {
                 "--every frame: there are frames only with --fps; add it, as in --fps 144".into(),
             ));
         }
-        let mut recorder = Recorder::create(&self.out, self.every, self.log.as_deref(), self.length.steps(&scene))?;
-        let mut simulation = self.hardware.simulate(&scene, &self.hardware.start()?)?;
+        self.out.iter().try_for_each(|path| require_format("--out", path, &DATA_FORMATS))?;
+        let (adapters, save) = (self.hardware.start()?, archive_output("--save", self.save.as_deref())?);
+        let mut recorder =
+            Recorder::create(&self.out, self.every, self.log.as_deref(), &|| Size::default().lens(&adapters))?;
+        let mut simulation = self.hardware.simulate(&scene, &adapters)?;
         let mut warnings = simulation.model().warnings.clone();
-        if scene.file.cloth.is_empty() && recorder.has_cloth_only_file() {
-            warnings.push("an .obj holds cloth alone, and this scene has none; write particles to a .csv".into());
+        if scene.file.cloth.is_empty() && self.out.iter().any(|path| extension(path) == "obj") {
+            warnings
+                .push("an .obj holds cloth alone, and this scene has none; write particles to a .ply or a .csv".into());
             console::warn(&warnings[warnings.len() - 1..]);
         }
 
         let mut clock = Clock::default();
-        let outcome = match self.drive(&scene, &mut simulation, &mut clock, &mut recorder) {
-            outcome @ (Ok(()) | Err(Error::BlowUp { .. })) => outcome,
-            Err(error) => return Err(error),
-        };
-        recorder.finish(outcome.is_ok())?;
-        warnings.extend(simulation.troubles().inspect(|troubles| console::warn(troubles))?);
-        let (measurement, clock) = (simulation.measure()?, self.display.fps.map(|_| &clock));
-        if self.json {
-            let mut report = report_json(&simulation, &measurement, &warnings)?;
-            if let Some(clock) = clock {
-                (report["frames"], report["dropped"]) = (json!(clock.frames), json!(clock.dropped));
-            }
-            if let Err(Error::BlowUp { step, body }) = &outcome {
-                report["blow_up"] = json!({ "step": step, "body": body });
-            }
-            console::print_json(&report)?;
-        } else if outcome.is_ok() {
-            print_report(&simulation, &measurement, clock)?;
+        let outcome = self.drive(&scene, &mut simulation, &mut clock, &mut recorder);
+        let outcome = finish(recorder, outcome)?;
+        if let Some(mut output) = save.filter(|_| outcome.is_ok()) {
+            output.write_all(&simulation.archive(None)?.to_bytes())?;
+            output.finish()?;
         }
-        outcome
+        report(&mut simulation, outcome, warnings, self.display.fps.map(|_| &clock), self.json)
     }
 
     fn drive(
@@ -115,6 +109,7 @@ impl Run {
         recorder: &mut Recorder,
     ) -> Result<()> {
         let (steps, Display { fps, jitter, variable_step }) = (self.length.steps(scene), &self.display);
+        let last = simulation.steps().saturating_add(steps);
         let timing = Timing {
             display_rate: *fps,
             jitter: jitter.unwrap_or(0.0),
@@ -123,15 +118,15 @@ impl Run {
         };
         let pace = Pace { dt: scene.file.time.dt, max_steps: scene.file.time.max_steps, timing: &timing };
         let mut progress = Progress::new(scene.name(), steps);
-        recorder.after_step(simulation)?;
+        recorder.after_step(simulation, steps == 0)?;
         recorder.after_frame(simulation, 0, 1.0)?;
-        while simulation.steps() < steps {
+        while simulation.steps() < last {
             let frame = fps.map(|_| clock.simulated_frame(pace));
             simulation.apply(Settings { dt: frame.map_or(pace.dt, |frame| frame.dt), ..simulation.moment.settings })?;
-            for _ in 0..frame.map_or(steps, |frame| frame.steps.into()).min(steps - simulation.steps()) {
+            for _ in 0..frame.map_or(steps, |frame| frame.steps.into()).min(last - simulation.steps()) {
                 recorder.before_step(simulation)?;
                 simulation.start_step()?;
-                recorder.after_step(simulation)?;
+                recorder.after_step(simulation, simulation.steps() == last)?;
                 progress.tick()?;
             }
             frame.map_or(Ok(()), |frame| recorder.after_frame(simulation, clock.frames, frame.blend))?;
@@ -139,6 +134,39 @@ impl Run {
         }
         Ok(())
     }
+}
+
+/// A blow-up still has its files and its report, so it is passed on inside.
+pub fn finish(recorder: Recorder, outcome: Result<()>) -> Result<Result<()>> {
+    match outcome {
+        Ok(()) | Err(Error::BlowUp { .. }) => recorder.finish(outcome.is_ok()).map(|()| outcome),
+        Err(error) => Err(error),
+    }
+}
+
+/// `warnings` have been said already.
+pub fn report(
+    simulation: &mut Simulation,
+    outcome: Result<()>,
+    mut warnings: Vec<String>,
+    clock: Option<&Clock>,
+    as_json: bool,
+) -> Result<()> {
+    warnings.extend(simulation.troubles().inspect(|troubles| console::warn(troubles))?);
+    let measurement = simulation.measure()?;
+    if as_json {
+        let mut report = report_json(simulation, &measurement, &warnings)?;
+        if let Some(clock) = clock {
+            (report["frames"], report["dropped"]) = (json!(clock.frames), json!(clock.dropped));
+        }
+        if let Err(Error::BlowUp { step, body }) = &outcome {
+            report["blow_up"] = json!({ "step": step, "body": body });
+        }
+        console::print_json(&report)?;
+    } else if outcome.is_ok() {
+        print_report(simulation, &measurement, clock)?;
+    }
+    outcome
 }
 
 fn report_json(simulation: &Simulation, measurement: &Measurement, warnings: &[String]) -> Result<serde_json::Value> {

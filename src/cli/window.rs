@@ -3,15 +3,18 @@ use std::path::{Path, PathBuf};
 use clap::Args;
 
 use super::console;
-use super::options::{Changes, Hardware};
+use super::options::{Changes, Hardware, archive_output};
 use super::run::Run;
 use crate::error::{Error, Result};
 use crate::scene::{self, Scene};
 
 #[derive(Args)]
 pub struct Window {
-    /// A built-in scene's name, a .toml file or a mesh
+    /// A built-in scene's name, a .toml file, a mesh or a .muslin snapshot
     scene: Option<PathBuf>,
+    /// On quitting, keep the timeline for `muslin replay`
+    #[arg(long, value_name = "FILE.muslin")]
+    record: Option<PathBuf>,
     #[command(flatten)]
     changes: Changes,
     #[command(flatten)]
@@ -19,14 +22,18 @@ pub struct Window {
 }
 
 /// Why no window could be opened.
-struct NoDisplay(&'static str);
+pub struct NoDisplay(pub &'static str);
 
 impl Window {
     pub fn execute(self) -> Result<()> {
-        let scene = self.changes.load(self.scene.as_deref().unwrap_or(Path::new(scene::DEFAULT)))?;
-        let Some(NoDisplay(why)) = self.open(&scene)? else { return console::carry_on() };
+        let path = self.scene.as_deref().unwrap_or(Path::new(scene::DEFAULT));
+        let scene = self.changes.load(path)?;
+        archive_output("--record", self.record.as_deref())?;
+        let Some(NoDisplay(why)) = open(&scene, path, &self.hardware, self.record.as_deref(), false)? else {
+            return console::carry_on();
+        };
         let name = scene.name();
-        if self.scene.is_some() {
+        if self.scene.is_some() || self.record.is_some() {
             return Err(Error::Device(format!(
                 "{why}; try `muslin run {name}`, or `muslin render {name} --out picture.png`"
             )));
@@ -34,20 +41,34 @@ impl Window {
         console::say(format!("note: {why}, so this is `muslin run {name}`"));
         Run { scene: name.into(), changes: self.changes, hardware: self.hardware, ..Run::default() }.execute()
     }
+}
 
-    #[cfg(feature = "window")]
-    fn open(&self, scene: &Scene) -> Result<Option<NoDisplay>> {
-        let Some(display) = crate::app::Display::connect() else {
-            super::options::build(scene)?;
-            return Ok(Some(NoDisplay("there is no display to open a window on")));
-        };
-        let (adapters, model) = (self.hardware.start()?, super::options::build(scene)?);
-        let launch = crate::app::Launch { scene: scene.clone(), model, backend: self.hardware.backend, adapters };
-        display.run(launch, || console::carry_on().is_err()).map(|()| None)
-    }
+/// Returns when the window is closed. `path` is what the scene was loaded by.
+#[cfg(feature = "window")]
+pub fn open(
+    scene: &Scene,
+    path: &Path,
+    hardware: &Hardware,
+    record: Option<&Path>,
+    replays: bool,
+) -> Result<Option<NoDisplay>> {
+    let Some(display) = crate::app::Display::connect() else {
+        crate::model::Model::build(scene)?;
+        return Ok(Some(NoDisplay("there is no display to open a window on")));
+    };
+    let (adapters, model) = (hardware.start()?, super::options::build(scene)?);
+    let launch = crate::app::Launch {
+        model,
+        path: path.into(),
+        backend: hardware.backend,
+        adapters,
+        record: record.map(PathBuf::from),
+        replays,
+    };
+    display.run(launch, || console::carry_on().is_err()).map(|()| None)
+}
 
-    #[cfg(not(feature = "window"))]
-    fn open(&self, _: &Scene) -> Result<Option<NoDisplay>> {
-        Ok(Some(NoDisplay("this build has no window for a display: it lacks the `window` feature")))
-    }
+#[cfg(not(feature = "window"))]
+pub fn open(_: &Scene, _: &Path, _: &Hardware, _: Option<&Path>, _: bool) -> Result<Option<NoDisplay>> {
+    Ok(Some(NoDisplay("this build has no window for a display: it lacks the `window` feature")))
 }

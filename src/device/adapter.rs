@@ -11,7 +11,7 @@ const NO_ADAPTER: &str = "no GPU adapter was found. Install your GPU's driver, o
     `apt install mesa-vulkan-drivers libvulkan1`). To simulate without one, use `muslin run --backend cpu`";
 
 /// The machine's adapters and the user's choice among them. No driver is loaded until one is asked for.
-#[derive(Debug)]
+#[derive(Clone, Debug)]
 pub struct Adapters {
     wanted: Option<String>,
     instance: OnceCell<wgpu::Instance>,
@@ -28,6 +28,11 @@ impl Adapters {
     #[cfg(test)]
     pub fn for_tests() -> Self {
         Self { opened: Gpu::for_tests().into(), ..Self::new(None) }
+    }
+
+    /// The same choice, with nothing open: for when the device has been lost.
+    pub fn afresh(&self) -> Self {
+        Self::new(self.wanted.clone())
     }
 
     pub fn instance(&self) -> &wgpu::Instance {

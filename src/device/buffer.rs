@@ -59,6 +59,24 @@ impl Gpu {
         self.queue.write_buffer(buffer, (first * size_of::<T>()) as u64, bytemuck::cast_slice(values));
     }
 
+    /// Submits the encoder's work, waits for it, and reads a texture by rows from the top.
+    pub fn read_texture<T: Pod>(&self, mut encoder: wgpu::CommandEncoder, texture: &wgpu::Texture) -> Result<Vec<T>> {
+        let row = (size_of::<T>() as u32 * texture.width()).next_multiple_of(wgpu::COPY_BYTES_PER_ROW_ALIGNMENT);
+        let buffer = self.buffer("picture", u64::from(row) * u64::from(texture.height()), BufferUsages::COPY_SRC);
+        let layout = wgpu::TexelCopyBufferLayout { offset: 0, bytes_per_row: Some(row), rows_per_image: None };
+        encoder.copy_texture_to_buffer(
+            texture.as_image_copy(),
+            wgpu::TexelCopyBufferInfo { buffer: &buffer, layout },
+            texture.size(),
+        );
+        let padded: Vec<T> = Readback::start(self, encoder, &buffer, 0, buffer.size()).finish(self)?;
+        Ok(padded
+            .chunks(row as usize / size_of::<T>())
+            .flat_map(|row| &row[..texture.width() as usize])
+            .copied()
+            .collect())
+    }
+
     /// Waits for the device, and reads `count` values.
     pub fn read<T: Pod>(&self, buffer: &Buffer, first: usize, count: usize) -> Result<Vec<T>> {
         let (offset, size) = ((first * size_of::<T>()) as u64, (count * size_of::<T>()) as u64);

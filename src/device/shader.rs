@@ -24,6 +24,7 @@ pub fn buffers<'a, const N: usize>(named: [(&'static str, &'a wgpu::Buffer); N])
     named.into_iter().map(|(name, buffer)| (name, buffer.as_entire_binding())).collect()
 }
 
+#[derive(Clone)]
 pub struct Shader {
     pub module: wgpu::ShaderModule,
     /// For each entry point, the number and the name of each binding that it uses.

@@ -36,8 +36,25 @@ impl Output {
         self.draft.write_all(bytes).map_err(|error| failed(&self.path, &error))
     }
 
+    /// A failure on the way to it is one to write it.
+    pub(super) fn blame(&self, error: Error) -> Error {
+        if let Error::Output(cause) = error {
+            Error::Output(format!("cannot write {}: {cause}", self.path.display()))
+        } else {
+            error
+        }
+    }
+
+    /// The whole of a file at once.
+    pub fn whole(path: &Path, bytes: &[u8]) -> Result<()> {
+        let mut output = Self::create(path)?;
+        output.write_all(bytes).and_then(|()| output.finish())
+    }
+
     pub fn finish(self) -> Result<()> {
         let draft = self.draft.into_inner().map_err(|error| failed(&self.path, error.error()))?;
+        // Some file systems own up to a full disk only here.
+        draft.as_file().sync_data().map_err(|error| failed(&self.path, &error))?;
         draft.persist(&self.path).map(drop).map_err(|error| failed(&self.path, &error.error))
     }
 }

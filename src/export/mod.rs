@@ -1,64 +1,106 @@
 //! Results as files.
 
-pub mod csv;
+mod csv;
 mod file;
+mod gif;
+mod npy;
 mod obj;
-pub mod png;
+mod ply;
+mod png;
+mod recorder;
 pub mod svg;
+mod usd;
 mod view;
 
 use std::path::{Path, PathBuf};
 
 pub use file::Output;
-pub use view::View;
+pub use recorder::{Every, Recorder};
+use view::View;
 
 use crate::error::{Error, Result};
+use crate::render::{Lens, Photographer};
+
+/// The extensions of those that hold numbers, and of those that hold pictures.
+pub const DATA_FORMATS: [&str; 5] = ["usda", "obj", "ply", "npy", "csv"];
+pub const PICTURE_FORMATS: [&str; 2] = ["png", "gif"];
 
 /// One `--out`: a file that holds every step that it is given, or a file for each.
-pub enum Export {
+enum Export {
     Csv(Output),
-    Obj { path: PathBuf, numbered: bool },
+    Usd(Output, usd::Stage),
+    Gif(gif::Animation, Box<Photographer>),
+    Each { path: PathBuf, numbered: bool, still: Still },
+}
+
+enum Still {
+    Obj,
+    Ply,
+    Npy,
+    Png(Box<Photographer>),
 }
 
 impl Export {
     /// Finds a bad path now, and not after the simulation. With `sequence`, there will be more steps than one.
-    pub fn create(path: &Path, sequence: bool) -> Result<Self> {
-        match extension(path).as_str() {
-            "csv" => {
-                let mut output = Output::create(path)?;
-                csv::header(&mut output).map(|()| Self::Csv(output))
-            }
-            "obj" => Output::create(path).map(|_| Self::Obj { path: path.into(), numbered: sequence }),
-            other => Err(Error::Input(format!("--out {}: cannot write `.{other}`; use .csv or .obj", path.display()))),
-        }
+    fn create(path: &Path, sequence: bool, lens: &dyn Fn() -> Result<Lens>) -> Result<Self> {
+        let (mut output, photographer) =
+            (Output::create(path)?, || lens().map(|lens| Box::new(Photographer::new(lens))));
+        let still = match extension(path).as_str() {
+            "csv" => return csv::header(&mut output).map(|()| Self::Csv(output)),
+            "usda" => return Ok(Self::Usd(output, usd::Stage::default())),
+            "gif" => return Ok(Self::Gif(gif::Animation::new(output), photographer()?)),
+            "obj" => Still::Obj,
+            "ply" => Still::Ply,
+            "npy" => Still::Npy,
+            _ => Still::Png(photographer()?),
+        };
+        Ok(Self::Each { path: path.into(), numbered: sequence, still })
     }
 
-    pub fn holds_only_cloth(&self) -> bool {
-        matches!(self, Self::Obj { .. })
-    }
-
-    pub fn write(&mut self, view: &View) -> Result<()> {
+    fn write(&mut self, view: &View) -> Result<()> {
         match self {
             Self::Csv(output) => csv::rows(output, view),
-            Self::Obj { path, numbered } => {
+            Self::Usd(output, stage) => stage.add(view).map_err(|error| output.blame(error)),
+            Self::Gif(animation, photographer) => {
+                animation.add(&photographer.take(view.simulation, view.bounds)?, view.time())
+            }
+            Self::Each { path, numbered, still } => {
                 let mut output =
                     Output::create(&if *numbered { with_number(path, view.number) } else { path.clone() })?;
-                obj::write(&mut output, view)?;
+                match still {
+                    Still::Obj => obj::write(&mut output, view),
+                    Still::Ply => ply::write(&mut output, view),
+                    Still::Npy => npy::write(&mut output, view),
+                    Still::Png(photographer) => {
+                        png::write(&mut output, &photographer.take(view.simulation, view.bounds)?)
+                    }
+                }?;
                 output.finish()
             }
         }
     }
 
-    pub fn finish(self) -> Result<()> {
+    fn finish(self) -> Result<()> {
         match self {
             Self::Csv(output) => output.finish(),
-            Self::Obj { .. } => Ok(()),
+            Self::Usd(mut output, stage) => stage.write(&mut output).and_then(|()| output.finish()),
+            Self::Gif(animation, _) => animation.finish(),
+            Self::Each { .. } => Ok(()),
         }
     }
 }
 
 pub fn extension(path: &Path) -> String {
     path.extension().unwrap_or_default().to_string_lossy().to_lowercase()
+}
+
+/// `option` is for the message.
+pub fn require_format(option: &str, path: &Path, formats: &[&str]) -> Result<()> {
+    let format = extension(path);
+    if formats.contains(&format.as_str()) {
+        return Ok(());
+    }
+    Err(Error::Input(format!("{option} {}: cannot write `.{format}`; use .{}", path.display(), formats.join(", ."))))
 }
 
 fn with_number(path: &Path, number: u64) -> PathBuf {

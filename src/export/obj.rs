@@ -1,3 +1,5 @@
+use std::collections::HashMap;
+
 use super::{Exact, Output, View};
 use crate::error::Result;
 
@@ -5,14 +7,26 @@ use crate::error::Result;
 pub fn write(out: &mut Output, view: &View) -> Result<()> {
     let simulation = view.simulation;
     let single_precision = simulation.is_single_precision();
-    let (mut first, tears) = (1, simulation.backend.read_tears()?);
+    let (mut first, mut uv_numbers, tears) = (1, HashMap::new(), simulation.backend.read_tears()?);
     for (number, body) in simulation.model().bodies.iter().enumerate().filter(|(_, body)| !body.triangles.is_empty()) {
         writeln!(out, "o {}", body.name)?;
         view.visit(number, |sample| {
             writeln!(out, "v {}", Exact { vector: sample.position, separator: ' ', single_precision })
         })?;
-        for [a, b, c] in body.triangles_after(&tears) {
-            writeln!(out, "f {} {} {}", first + a, first + b, first + c)?;
+        let mut uvs = Vec::new();
+        for &uv @ [u, v] in body.uvs.as_flattened() {
+            let next = uv_numbers.len() + 1;
+            uvs.push(*uv_numbers.entry((number, uv.map(f32::to_bits))).or_insert(next));
+            if uv_numbers.len() == next {
+                writeln!(out, "vt {u} {v}")?;
+            }
+        }
+        for (nth, triangle) in body.triangles_after(&tears).into_iter().enumerate() {
+            let [a, b, c] = triangle.map(|vertex| first + vertex);
+            match uvs.get(3 * nth..3 * nth + 3) {
+                Some([of_a, of_b, of_c]) => writeln!(out, "f {a}/{of_a} {b}/{of_b} {c}/{of_c}"),
+                _ => writeln!(out, "f {a} {b} {c}"),
+            }?;
         }
         first += body.slots + body.born(&tears).len() as u32;
     }

@@ -1,6 +1,7 @@
 use glam::DVec3;
 
 use crate::error::Result;
+use crate::math::Bounds;
 use crate::sim::{Sample, Simulation};
 
 /// The instant that is written: a step, or a frame's blend of the last two.
@@ -10,9 +11,20 @@ pub struct View<'a> {
     pub simulation: &'a Simulation,
     /// Each body a step ago, and how far on from there to go.
     pub blend: Option<(&'a [Vec<Sample>], f64)>,
+    /// Round all its bodies.
+    pub bounds: Bounds,
 }
 
 impl View<'_> {
+    /// The seconds by which it is before the last step's end.
+    pub fn lag(&self) -> f64 {
+        self.blend.map_or(0.0, |(_, share)| (1.0 - share) * self.simulation.moment.settings.dt)
+    }
+
+    pub fn time(&self) -> f64 {
+        self.simulation.time() - self.lag()
+    }
+
     pub fn visit(&self, body: usize, mut visit: impl FnMut(Sample) -> Result<()>) -> Result<()> {
         self.simulation.visit(body, |now| {
             // A particle that was born in the last step has no earlier self.

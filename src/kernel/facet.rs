@@ -14,6 +14,10 @@ pub const FULL_LOAN: f64 = 0.25;
 /// One contact adds no more than this many times a vertex's own mass.
 pub const MOST_BALLAST: f64 = 1000.0;
 
+/// The share of its overlap that fabric on fabric takes back in a substep. With all of it, a vertex between two layers is
+/// thrown from one to the other for ever.
+pub const LAYER_RELAXATION: f64 = 0.65;
+
 /// A point of a facet, as the shares of its second and third corners.
 pub type Spot<L> = [L; 2];
 

@@ -15,7 +15,7 @@ pub const GLANCES: u32 = 8;
 pub const BULLET_GLANCES: u32 = 96;
 
 /// In the collider's own frame.
-#[derive(Debug)]
+#[derive(Clone, Debug)]
 pub struct Field {
     pub origin: Vec3<f64>,
     pub cell: f64,

@@ -13,6 +13,7 @@ pub mod facet;
 pub mod field;
 pub mod force;
 pub mod grid;
+pub mod hand;
 pub mod hinge;
 pub mod integrate;
 pub mod liquid;

@@ -1,6 +1,7 @@
 //! Triangle meshes: making them, reading them, and measuring along and around them.
 
 mod clean;
+mod cut;
 pub mod distance;
 mod generate;
 pub mod geodesic;
@@ -9,6 +10,7 @@ mod topology;
 
 use std::collections::BTreeMap;
 
+pub use cut::{cut, origins};
 use glam::DVec3;
 pub use topology::Adjacency;
 
@@ -16,7 +18,7 @@ use crate::math::Bounds;
 
 pub type Uv = [f32; 2];
 
-#[derive(Clone, Debug, Default)]
+#[derive(Clone, Debug, Default, PartialEq)]
 pub struct Mesh {
     pub points: Vec<DVec3>,
     pub triangles: Vec<[u32; 3]>,

@@ -1,16 +1,17 @@
 //! What every kind of body has.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 use std::ops::Range;
 
 use glam::DVec3;
 
-use super::Emitter;
+use super::{Emitter, Moment};
 use crate::kernel::Particle;
 use crate::kernel::air::Sail;
 use crate::math::random::{POSITION_DRAW, VELOCITY_DRAW, branch, in_cube};
 use crate::mesh::Uv;
 use crate::scene::file::{Block, Pattern, Scatter};
+use crate::scene::saved::Stuff;
 use crate::scene::values::Color;
 
 #[derive(Debug)]
@@ -19,7 +20,7 @@ pub struct Body {
     pub color: Color,
     pub family: Family,
     pub home: Home,
-    /// How many particles it has room for. Only an emitter has fewer alive.
+    /// How many particles it has room for. Only an emitter and a supply have fewer alive.
     pub slots: u32,
     /// Slots beyond those, for what tearing makes. They count as indices after the rest, a copy of the mesh at a time.
     pub spares: u32,
@@ -38,6 +39,8 @@ pub struct Body {
     /// One for each particle in index order, or one for all.
     pub weights: Vec<Weight>,
     pub triangles: Vec<[u32; 3]>,
+    /// The links of a rope that have been cut, each by its first particle.
+    pub severed: BTreeSet<u32>,
     pub area: f64,
     pub uvs: Vec<[Uv; 3]>,
     pub groups: BTreeMap<String, Vec<u32>>,
@@ -78,10 +81,15 @@ pub enum Home {
 /// Where particles start. Recipes, not arrays, so that a huge body is never held twice.
 #[derive(Debug)]
 pub enum Recipe {
-    Listed { positions: Vec<DVec3>, velocities: Vec<DVec3> },
+    Listed {
+        positions: Vec<DVec3>,
+        velocities: Vec<DVec3>,
+    },
     Block(Block),
     Scatter(Scatter),
     Emitter(Emitter),
+    /// A hand adds them, somewhere near this point.
+    Supply(Stuff, DVec3),
 }
 
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -128,9 +136,23 @@ impl Body {
         if let Recipe::Emitter(emitter) = &self.recipe { Some(emitter) } else { None }
     }
 
-    /// The indices of the particles that exist at a time.
-    pub fn live(&self, time: f64) -> Range<u64> {
-        self.emitter().map_or(0..self.slots.into(), |emitter| emitter.live(time))
+    /// Whether it has the same particles from start to end, but for tearing.
+    pub fn is_lasting(&self) -> bool {
+        !matches!(self.recipe, Recipe::Emitter(_) | Recipe::Supply(..))
+    }
+
+    /// The first particle of each of a rope's whole links.
+    pub fn links(&self) -> impl Iterator<Item = u32> {
+        (0..self.slots - 1).take_while(|_| self.is_rope()).filter(|first| !self.severed.contains(first))
+    }
+
+    /// The indices of the particles that exist at a moment.
+    pub fn live(&self, moment: &Moment) -> Range<u64> {
+        match &self.recipe {
+            Recipe::Emitter(emitter) => emitter.live(moment.time()),
+            Recipe::Supply(stuff, _) => 0..moment.given[*stuff as usize].into(),
+            _ => 0..self.slots.into(),
+        }
     }
 
     pub fn room(&self) -> u32 {
@@ -138,8 +160,8 @@ impl Body {
     }
 
     /// The indices that a backend holds: the live ones, and any spares.
-    pub fn stored(&self, time: f64) -> Range<u64> {
-        let live = self.live(time);
+    pub fn stored(&self, moment: &Moment) -> Range<u64> {
+        let live = self.live(moment);
         live.start..live.end + u64::from(self.spares)
     }
 
@@ -182,6 +204,7 @@ impl Body {
                 min + (max - min) * (random(POSITION_DRAW) + 1.0) / 2.0
             }
             Recipe::Emitter(emitter) => emitter.nozzle.position.wide(),
+            Recipe::Supply(_, at) => *at,
         };
         velocity += random(VELOCITY_DRAW) * self.velocity_spread;
         let moves = !self.weight(index as usize).is_pinned();

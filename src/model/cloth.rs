@@ -21,14 +21,20 @@ pub(super) fn build(site: &mut Site, keys: &Cloth, pool: &mut PoolBuilder) -> Re
     } else if keys.model == ClothModel::Springs && keys.tear_strain.is_some() {
         return Err(site.error("tear_strain", "cloth made of springs cannot tear; remove `model` or `tear_strain`"));
     }
-    let mesh = placed_mesh(site, keys, pool)?;
+    let (mut mesh, cut) = (placed_mesh(site, keys, pool)?, &site.altered(keys.name.as_deref()).triangles);
+    let (mut pins, uncut) = (pins(site, keys, &mesh)?, mesh.points.len() as u32);
+    if !cut.is_empty() {
+        let origins = mesh.take_cuts(cut).ok_or_else(|| site.error("", "the snapshot's cuts do not fit this mesh"))?;
+        let copies =
+            Vec::from_iter((uncut..).zip(origins).filter(|(_, origin)| pins.contains(origin)).map(|(copy, _)| copy));
+        pins.extend(copies);
+    }
     let mut masses = vec![0.0; mesh.points.len()];
     for &triangle in &mesh.triangles {
         let share = fabric.density * mesh.area_of(triangle) / 3.0;
         triangle.iter().for_each(|&corner| masses[corner as usize] += share);
     }
-    let (recipe, pins) =
-        (Recipe::Listed { positions: mesh.points.clone(), velocities: Vec::new() }, pins(site, keys, &mesh)?);
+    let recipe = Recipe::Listed { positions: mesh.points.clone(), velocities: Vec::new() };
     let mut body = site.body(&BodyKeys { pins: &pins, ..keys.shared() }, recipe, masses.len() as u32, &masses)?;
     (body.radius, body.area, body.pattern) = (keys.thickness / 2.0, mesh.area(), keys.pattern.clone());
     body.substance = Substance::Cloth { self_collision: keys.self_collision };
@@ -49,7 +55,7 @@ pub(super) fn build(site: &mut Site, keys: &Cloth, pool: &mut PoolBuilder) -> Re
     if let Some(limit) = keys.tear_strain {
         body.first_fray = pool.tearing.add(&mesh, &body, first, fabric.density, limit);
     }
-    if let Some(share) = keys.inflate {
+    if let Some(share) = keys.inflate.filter(|_| cut.is_empty()) {
         let rest = rest_volume(site, &mesh)?;
         let fray = keys.tear_strain.map(|_| body.first_fray);
         pool.balloons.push(Balloon {

@@ -2,7 +2,7 @@
 
 use std::ops::Range;
 
-use glam::{DMat3, DQuat, DVec3};
+use glam::{DAffine3, DMat3, DQuat, DVec3};
 
 use super::site::Site;
 use super::track::Track;
@@ -13,7 +13,7 @@ use crate::kernel::field::Field;
 use crate::memory;
 use crate::mesh::{Mesh, distance};
 use crate::scene::file::{self, Shape};
-use crate::scene::values::{Color, Named};
+use crate::scene::values::Color;
 use crate::text::grouped;
 
 /// As many as fit the uniform buffer that every GPU has.
@@ -34,19 +34,21 @@ pub struct Collider {
     pub surfaces: Range<usize>,
 }
 
-/// `margin` is the largest radius of any particle.
+/// `bake` gives the field of a mesh, which may be a container.
 pub(super) fn build(
     site: &mut Site,
     keys: &file::Collider,
-    margin: f64,
+    handled: Option<DVec3>,
+    bake: impl Fn(&Mesh, bool) -> Field,
     surfaces: &mut Vec<Surface<f64>>,
     fields: &mut Vec<Field>,
 ) -> Result<Collider> {
     let shape = keys
         .shape
         .ok_or_else(|| site.error("", "[[collider]] needs a `shape`: plane, sphere, box, capsule or mesh"))?;
-    let (half_size, rounding) = dimensions(site, shape, keys)?;
-    let (track, mesh) = (Track::new(site, keys)?, (shape == Shape::Mesh).then(|| mesh(site, keys)).transpose()?);
+    let (half_size, rounding) = dimensions(shape, keys);
+    let (track, mesh) =
+        (Track::new(site, keys, handled)?, (shape == Shape::Mesh).then(|| mesh(site, keys)).transpose()?);
     let start = track.world_from_local(0.0);
     let (form, turn) = match (shape, keys.inside) {
         (Shape::Mesh, _) => (Form::Mesh(fields.len() as u32), start.matrix3),
@@ -59,7 +61,7 @@ pub(super) fn build(
         .map_err(|cause| site.error("", cause))?;
     // An open mesh has two sides already.
     let is_container = keys.inside && mesh.as_ref().is_none_or(distance::is_solid);
-    fields.extend(mesh.iter().map(|mesh| distance::bake(mesh, margin, is_container)));
+    fields.extend(mesh.iter().map(|mesh| bake(mesh, is_container)));
     let surface = Surface {
         form,
         is_floor: false,
@@ -91,26 +93,13 @@ pub(super) fn build(
 }
 
 /// Its half size and its rounding.
-fn dimensions(site: &Site, shape: Shape, keys: &file::Collider) -> Result<(DVec3, f64)> {
-    let (half_size, rounding, takes): (_, _, &[&str]) = match shape {
-        Shape::Plane => (DVec3::ZERO, 0.0, &[]),
-        Shape::Sphere => (DVec3::ZERO, keys.radius.unwrap_or(0.5), &["radius"]),
-        Shape::Box => (keys.size.map_or(DVec3::ONE, DVec3::from) / 2.0, 0.0, &["size"]),
-        Shape::Capsule => {
-            (DVec3::Y * keys.length.unwrap_or(1.0) / 2.0, keys.radius.unwrap_or(0.1), &["radius", "length"])
-        }
-        Shape::Mesh => (DVec3::ZERO, 0.0, &["mesh", "lathe", "fit", "scale"]),
-    };
-    let given = [
-        ("radius", keys.radius.is_some()),
-        ("size", keys.size.is_some()),
-        ("length", keys.length.is_some()),
-        ("mesh", keys.mesh.is_some()),
-        ("lathe", keys.lathe.is_some()),
-        ("fit", keys.fit.is_some()),
-        ("scale", keys.scale.is_some()),
-    ];
-    site.require_only(&format!("a {}", shape.word()), &given, takes).map(|()| (half_size, rounding))
+fn dimensions(shape: Shape, keys: &file::Collider) -> (DVec3, f64) {
+    match shape {
+        Shape::Plane | Shape::Mesh => (DVec3::ZERO, 0.0),
+        Shape::Sphere => (DVec3::ZERO, keys.radius.unwrap_or(0.5)),
+        Shape::Box => (keys.size.map_or(DVec3::ONE, DVec3::from) / 2.0, 0.0),
+        Shape::Capsule => (DVec3::Y * keys.length.unwrap_or(1.0) / 2.0, keys.radius.unwrap_or(0.1)),
+    }
 }
 
 fn mesh(site: &mut Site, keys: &file::Collider) -> Result<Mesh> {
@@ -145,6 +134,23 @@ impl Model {
         self.colliders.iter().any(|collider| collider.track.moves())
     }
 
+    /// From where a collider started to where it is, so many seconds into the step that starts at `moment`.
+    pub fn carriage(&self, collider: usize, moment: &Moment, seconds: f64) -> DAffine3 {
+        let mut carriage = self.colliders[collider].track.carriage(moment.time() + seconds);
+        if let Some(shift) = moment.shift.filter(|shift| shift.collider == collider) {
+            carriage.translation += shift.from.lerp(shift.to, seconds / moment.settings.dt);
+        }
+        carriage
+    }
+
+    /// The field that it has for just this mesh, if any. Baking is most of the cost of building.
+    pub(super) fn field_of(&self, mesh: &Mesh, is_container: bool) -> Option<&Field> {
+        let meshes = self.colliders.iter().filter(|collider| collider.mesh.is_some());
+        let mut each = meshes.zip(self.fields.iter());
+        each.find(|(own, _)| own.is_container == is_container && own.mesh.as_ref() == Some(mesh))
+            .map(|(_, field)| field)
+    }
+
     /// Every surface at the start of a step, and again at the end of each of its substeps.
     pub fn poses(&self, moment: &Moment) -> Result<Vec<Surface<f64>>> {
         let (substeps, h, count) = (moment.settings.substeps as usize, moment.settings.h(), self.surfaces.len());
@@ -153,13 +159,13 @@ impl Model {
                 "with colliders that move, substeps times colliders can be {} at most",
                 grouped(MOST_POSES as u64)
             );
-            return Err(Error::Input(format!("{}: {cause}; use {} substeps", self.name, MOST_POSES / count)));
+            return Err(Error::Input(format!("{}: {cause}; use {} substeps", self.scene.name(), MOST_POSES / count)));
         }
         let mut poses = self.surfaces.repeat(substeps + 1);
-        for collider in self.colliders.iter().filter(|collider| collider.track.moves()) {
-            let mut last = collider.track.carriage(moment.time());
+        for (number, collider) in self.colliders.iter().enumerate().filter(|(_, collider)| collider.track.moves()) {
+            let mut last = self.carriage(number, moment, 0.0);
             for (nth, row) in poses.chunks_mut(count).enumerate() {
-                let now = collider.track.carriage(moment.time() + nth as f64 * h);
+                let now = self.carriage(number, moment, nth as f64 * h);
                 let turn = DQuat::from_mat3(&(now.matrix3 * last.matrix3.transpose()));
                 let spin = (turn * turn.w.signum()).to_scaled_axis() / h;
                 for surface in &mut row[collider.surfaces.clone()] {

@@ -11,6 +11,8 @@ pub struct Emitter {
     pub nozzle: Nozzle,
     pub rate: f64,
     pub lifetime: f64,
+    /// The time that it counts from.
+    pub since: f64,
 }
 
 impl Emitter {
@@ -20,7 +22,7 @@ impl Emitter {
     }
 
     fn born_by(&self, time: f64) -> u64 {
-        (time * self.rate).round() as u64
+        ((time - self.since) * self.rate).round() as u64
     }
 
     pub fn live(&self, time: f64) -> Range<u64> {
@@ -34,7 +36,7 @@ impl Emitter {
         let ticks_per_substep = (1 << 31) / substeps;
         let last_tick = ticks_per_substep * substeps - 1;
         let tick_of = |number: u64| {
-            let share = ((number as f64 + 0.5) / self.rate - step.start) / (step.end - step.start);
+            let share = ((number as f64 + 0.5) / self.rate + self.since - step.start) / (step.end - step.start);
             ((share * f64::from(last_tick)) as u32).min(last_tick)
         };
         let last = live.end.saturating_sub(1).max(first);
@@ -85,15 +87,15 @@ impl RollCall {
 impl Body {
     /// Who is alive at the end of the step that starts at `moment`.
     pub fn roll_call(&self, moment: &Moment) -> RollCall {
-        self.roll_call_over(moment.time()..moment.next().time(), moment.settings.substeps)
+        self.roll_call_over(moment.time(), &moment.next(), moment.settings.substeps)
     }
 
-    pub fn roll_call_at(&self, time: f64) -> RollCall {
-        self.roll_call_over(time..time, 1)
+    pub fn roll_call_at(&self, moment: &Moment) -> RollCall {
+        self.roll_call_over(moment.time(), moment, 1)
     }
 
-    fn roll_call_over(&self, step: Range<f64>, substeps: u32) -> RollCall {
-        let live = self.stored(step.end);
+    fn roll_call_over(&self, start: f64, end: &Moment, substeps: u32) -> RollCall {
+        let (step, live) = (start..end.time(), self.stored(end));
         let (first_newborn, births) =
             self.emitter().map_or((live.end, Births::default()), |emitter| emitter.births(&step, substeps));
         RollCall {

@@ -5,13 +5,11 @@ use glam::DVec3;
 use super::builder::PoolBuilder;
 use super::pool::{Gravitation, Tie};
 use super::schedule::Constraint;
-use super::site::Site;
 use super::{Body, Home};
 use crate::error::Result;
 use crate::kernel::force::{Attractor, Spring};
 use crate::scene::Scene;
-use crate::scene::file::{End, Ends, Force, ForceKind};
-use crate::scene::values::Named;
+use crate::scene::file::{End, Ends, ForceKind};
 use crate::text::{counted, suggest};
 
 /// As many as a uniform buffer is given room for.
@@ -72,7 +70,7 @@ pub fn find(scene: &Scene, key: &str, End(name, index): &End, bodies: &[Body]) -
     let names: Vec<&str> = bodies.iter().map(|body| body.name.as_str()).collect();
     let cause = match names.iter().position(|known| known == name) {
         None => format!("no body is named `{name}`; {}", suggest(name, &names)),
-        Some(body) if bodies[body].emitter().is_some() => {
+        Some(body) if !bodies[body].is_lasting() => {
             format!("`{name}` is an emitter, whose particles come and go; name another body")
         }
         Some(body) if *index >= bodies[body].slots => {
@@ -94,7 +92,6 @@ pub(super) fn add_forces(scene: &Scene, bodies: &[Body], pool: &mut PoolBuilder)
         let Some(kind) = keys.r#type else {
             return refuse("", "[[force]] needs a `type`: attractor, mutual-gravity, wind, vortex or noise".into());
         };
-        require_own_keys(&Site::new(scene, "force", number, bodies, &mut Vec::new()), kind, keys)?;
         let softening = keys.softening.unwrap_or(0.0);
         match (kind, bodies.iter().find(|body| body.emitter().is_some())) {
             _ if number == MOST_ATTRACTORS => {
@@ -123,26 +120,4 @@ pub(super) fn add_forces(scene: &Scene, bodies: &[Body], pool: &mut PoolBuilder)
         }
     }
     Ok(attractors)
-}
-
-fn require_own_keys(site: &Site, kind: ForceKind, keys: &Force) -> Result<()> {
-    let takes: &[&str] = match kind {
-        ForceKind::Attractor => &["position", "strength", "softening"],
-        ForceKind::MutualGravity => &["constant", "softening"],
-        ForceKind::Wind => &["velocity", "position", "radius"],
-        ForceKind::Vortex => &["speed", "position", "axis", "radius"],
-        ForceKind::Noise => &["speed", "size"],
-    };
-    let vectors = [("position", keys.position), ("velocity", keys.velocity), ("axis", keys.axis)]
-        .map(|(key, value)| (key, value.is_some()));
-    let numbers = [
-        ("strength", keys.strength),
-        ("constant", keys.constant),
-        ("softening", keys.softening),
-        ("speed", keys.speed),
-        ("radius", keys.radius),
-        ("size", keys.size),
-    ];
-    let given = [&vectors[..], &numbers.map(|(key, value)| (key, value.is_some()))].concat();
-    site.require_only(&format!("a force of type {}", kind.word()), &given, takes)
 }

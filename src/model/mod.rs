@@ -34,19 +34,20 @@ pub use self::contact::{Contacts, Touch, Touches};
 pub use self::emitter::{Emitter, RollCall};
 pub use self::pool::{Pool, Rider, SpringEnd, Tether};
 use self::site::Site;
-pub use self::state::{Moment, Settings, State};
+pub use self::state::{Held, Moment, Shift, State};
 pub use self::tearing::Tears;
-pub use self::track::Track;
 use crate::error::{Error, Result};
 use crate::kernel::collide::Surface;
 use crate::kernel::field::Field;
 use crate::kernel::force::Attractor;
+use crate::mesh::{Mesh, distance};
 use crate::scene::Scene;
+pub use crate::scene::Settings;
 
 #[derive(Debug)]
 pub struct Model {
-    /// The scene's, for messages.
-    pub name: String,
+    /// What it was built from.
+    pub scene: Arc<Scene>,
     /// Particles, then cloth and then ropes, each in file order.
     pub bodies: Vec<Body>,
     pub pool: Pool,
@@ -64,6 +65,11 @@ pub struct Model {
 
 impl Model {
     pub fn build(scene: &Scene) -> Result<Self> {
+        Self::build_after(scene, None)
+    }
+
+    /// The same, but sooner where an `earlier` model has something that still serves.
+    pub fn build_after(scene: &Scene, earlier: Option<&Self>) -> Result<Self> {
         let (mut bodies, mut warnings) = (Vec::new(), Vec::new());
         let mut pool = PoolBuilder::default();
         for (number, keys) in scene.file.particles.iter().enumerate() {
@@ -75,6 +81,13 @@ impl Model {
                 site.require_room(&pool, "", body.slots.into())?;
                 pool.admit(&mut body);
             }
+            bodies.push(body);
+        }
+        for supply in &scene.alterations.supplies {
+            let mut site = Site::new(scene, "particles", bodies.len(), &bodies, &mut warnings);
+            site.require_room(&pool, "", supply.room.into())?;
+            let mut body = particles::supply(&mut site, supply)?;
+            pool.admit(&mut body);
             bodies.push(body);
         }
         for (number, keys) in scene.file.cloth.iter().enumerate() {
@@ -92,17 +105,29 @@ impl Model {
             joint::find(scene, "lab.follow", end, &bodies)?;
         }
         let (mut colliders, mut surfaces, mut fields) = (Vec::new(), Vec::new(), Vec::new());
-        let margin = bodies.iter().map(|body| body.radius).fold(0.0, f64::max);
+        let margin = largest_radius(&bodies);
+        let earlier = earlier.filter(|earlier| largest_radius(&earlier.bodies) == margin);
+        let bake = |mesh: &Mesh, is_container| {
+            let baked = earlier.and_then(|earlier| earlier.field_of(mesh, is_container));
+            baked.cloned().unwrap_or_else(|| distance::bake(mesh, margin, is_container))
+        };
         for (number, keys) in scene.file.collider.iter().enumerate() {
             let mut site = Site::new(scene, "collider", number, &bodies, &mut warnings);
-            colliders.push(collider::build(&mut site, keys, margin, &mut surfaces, &mut fields)?);
+            colliders.push(collider::build(
+                &mut site,
+                keys,
+                scene.alterations.colliders.get(&number).copied(),
+                bake,
+                &mut surfaces,
+                &mut fields,
+            )?);
         }
-        pool.riders = bodies.iter().flat_map(|body| riders(body, &colliders, &surfaces)).collect();
+        pool.riders = bodies.iter().flat_map(|body| riders(scene, body, &colliders, &surfaces)).collect();
         let air = Air::of(scene);
         let mut pool = pool.finish(&mut bodies, air.as_ref());
         let contacts = Contacts::build(scene, &bodies, &mut pool, &mut warnings)?;
         Ok(Self {
-            name: scene.name().into(),
+            scene: Arc::new(scene.clone()),
             bodies,
             pool,
             contacts,
@@ -127,20 +152,27 @@ impl Model {
     pub fn require_memory(&self, bytes_each: usize) -> Result<()> {
         let count = self.bodies.iter().map(|body| body.free_slots() as u64).sum();
         crate::memory::require(count, bytes_each as u64, "particles")
-            .map_err(|cause| Error::Input(format!("{}: {cause}", self.name)))
+            .map_err(|cause| Error::Input(format!("{}: {cause}", self.scene.name())))
     }
 
-    pub fn live_count(&self, time: f64) -> u64 {
-        self.bodies.iter().map(|body| body.live(time)).map(|live| live.end - live.start).sum()
+    pub fn live_count(&self, moment: &Moment) -> u64 {
+        self.bodies.iter().map(|body| body.live(moment)).map(|live| live.end - live.start).sum()
     }
 }
 
-fn riders(body: &Body, colliders: &[Collider], surfaces: &[Surface<f64>]) -> Vec<Rider> {
+fn largest_radius(bodies: &[Body]) -> f64 {
+    bodies.iter().map(|body| body.radius).fold(0.0, f64::max)
+}
+
+/// What a hand has pinned stays where it was put.
+fn riders(scene: &Scene, body: &Body, colliders: &[Collider], surfaces: &[Surface<f64>]) -> Vec<Rider> {
     let carrier = body.pins_follow.map(|number| &colliders[number]).filter(|carrier| carrier.track.moves());
     let (Some(carrier), &Home::Pool { first, .. }) = (carrier, &body.home) else { return Vec::new() };
     let (surface, frame) = (carrier.surfaces.start as u32, &surfaces[carrier.surfaces.start]);
     let local = |index| frame.local_from_world(body.start(index).position - frame.centre).wide();
-    let pins = (0..body.slots).filter(|&index| body.weight(index as usize).is_pinned());
+    let by_hand =
+        |index: &u32| scene.alterations.bodies.get(&body.name).is_some_and(|own| own.pins.contains_key(index));
+    let pins = (0..body.slots).filter(|index| body.weight(*index as usize).is_pinned() && !by_hand(index));
     pins.map(|index| Rider { slot: first + index, surface, position: local(index) }).collect()
 }
 

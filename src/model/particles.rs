@@ -8,7 +8,8 @@ use crate::error::Result;
 use crate::kernel::air::Sail;
 use crate::kernel::emit::Nozzle;
 use crate::kernel::liquid::most_viscosity;
-use crate::scene::file::{Kind, MOST_PARTICLES, Mass, Particles};
+use crate::scene::file::{ForceKind, Kind, MOST_PARTICLES, Mass, Particles};
+use crate::scene::saved::Supply;
 use crate::text::{grouped, three_figures};
 
 const WATER_DENSITY: f64 = 1000.0;
@@ -21,6 +22,21 @@ pub(super) fn build(site: &mut Site, keys: &Particles) -> Result<Body> {
             format!("{counted_by} comes to {count:e} particles; the most is {}", grouped(MOST_PARTICLES.into()));
         return Err(site.error("", cause));
     }
+    from_recipe(site, keys, recipe, count as u32)
+}
+
+pub(super) fn supply(site: &mut Site, supply: &Supply) -> Result<Body> {
+    if site.scene.file.force.iter().any(|force| force.r#type == Some(ForceKind::MutualGravity)) {
+        return Err(site.error("", "particles cannot be poured or shot into a scene with mutual gravity"));
+    }
+    // Its keys are not the user's to mend, so nothing is said of them.
+    let said = site.warnings.len();
+    let body = from_recipe(site, &supply.keys(), Recipe::Supply(supply.stuff, supply.at), supply.room.max(1));
+    site.warnings.truncate(said);
+    body
+}
+
+fn from_recipe(site: &mut Site, keys: &Particles, recipe: Recipe, count: u32) -> Result<Body> {
     let listed = |key: &str, length: usize| match &keys.positions {
         Some(positions) if positions.len() == length => Ok(()),
         Some(positions) => {
@@ -36,10 +52,10 @@ pub(super) fn build(site: &mut Site, keys: &Particles) -> Result<Body> {
         Some(Mass::Same(mass)) => vec![*mass],
         Some(Mass::Each(masses)) => listed("mass", masses.len()).map(|()| masses.clone())?,
     };
-    let body = site.body(&keys.shared(), recipe, count as u32, &masses)?;
+    let body = site.body(&keys.shared(), recipe, count, &masses)?;
     let sail = Sail { bluff: keys.drag_coefficient * std::f64::consts::PI * keys.radius.powi(2), ..Sail::default() };
     Ok(Body {
-        substance: substance(site, keys)?,
+        substance: substance(site, keys),
         sail,
         radius: keys.radius,
         velocity_spread: keys.velocity_spread.into(),
@@ -47,11 +63,9 @@ pub(super) fn build(site: &mut Site, keys: &Particles) -> Result<Body> {
     })
 }
 
-fn substance(site: &mut Site, keys: &Particles) -> Result<Substance> {
+fn substance(site: &mut Site, keys: &Particles) -> Substance {
     if keys.kind != Kind::Liquid {
-        let given = [("viscosity", keys.viscosity.is_some()), ("cohesion", keys.cohesion.is_some())];
-        site.require_only("a body whose `kind` is not \"liquid\"", &given, &[])?;
-        return Ok(if keys.kind == Kind::Grain { Substance::Grain } else { Substance::Dust });
+        return if keys.kind == Kind::Grain { Substance::Grain } else { Substance::Dust };
     }
     let (viscosity, time) = (keys.viscosity.unwrap_or(0.001), &site.scene.file.time);
     let most = most_viscosity(keys.radius, time.dt / f64::from(time.substeps));
@@ -61,7 +75,7 @@ fn substance(site: &mut Site, keys: &Particles) -> Result<Substance> {
             format!("at this radius and these substeps the viscosity acts as {shown} m²/s; {needed} substeps would do");
         site.warn("viscosity", cause);
     }
-    Ok(Substance::Liquid { viscosity, cohesion: keys.cohesion.unwrap_or(0.0) })
+    Substance::Liquid { viscosity, cohesion: keys.cohesion.unwrap_or(0.0) }
 }
 
 /// The recipe, the slots that it needs, and the keys that decide that.
@@ -92,7 +106,12 @@ fn recipe(site: &Site, keys: &Particles, velocity: DVec3) -> Result<(Recipe, f64
                 velocity: velocity.into(),
                 velocity_spread: DVec3::from(keys.velocity_spread).into(),
             };
-            let emitter = Emitter { nozzle, rate: emitter.rate, lifetime: emitter.lifetime };
+            let emitter = Emitter {
+                nozzle,
+                rate: emitter.rate,
+                lifetime: emitter.lifetime,
+                since: site.altered(keys.name.as_deref()).since,
+            };
             Ok((Recipe::Emitter(emitter), emitter.slots(), "the emitter's `rate` times its `lifetime`"))
         }
         _ => Err(site.error("", "[[particles]] needs exactly one of `positions`, `block`, `scatter` and `emitter`")),

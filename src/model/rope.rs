@@ -36,6 +36,7 @@ pub(super) fn build(site: &mut Site, keys: &Rope, pool: &mut PoolBuilder) -> Res
     (body.radius, body.substance) = (keys.radius, Substance::Rope);
     body.sail.bluff = 2.0 * keys.radius / keys.density;
     let first = pool.admit(&mut body);
-    pool.edges.extend((first..).zip(lengths).map(|(start, rest)| Constraint::new([start, start + 1], rest, 0.0)));
+    body.severed = site.altered(keys.name.as_deref()).severed.clone();
+    pool.edges.extend(body.links().map(|at| Constraint::new([first + at, first + at + 1], lengths[at as usize], 0.0)));
     Ok(body)
 }

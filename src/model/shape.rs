@@ -6,18 +6,19 @@ use super::site::Site;
 use crate::error::Result;
 use crate::mesh::Mesh;
 use crate::scene::file::{Lathe, MOST_VERTICES};
-use crate::text::{self, grouped, three_figures};
+use crate::text::{grouped, three_figures};
 
 /// Over so many metres across, a mesh was probably made in centimetres; and over the next, in millimetres.
 const LIKE_CENTIMETRES: f64 = 10.0;
 const LIKE_MILLIMETRES: f64 = 300.0;
 
 pub fn read(site: &mut Site, name: &str, weld: bool, is_sized: bool) -> Result<Mesh> {
-    let path = site.scene.resolve(name);
-    let unreadable = |cause| {
+    let files = site.scene.files();
+    files.read(name).map_err(|cause| {
+        let path = files.path(name);
         site.error("mesh", format!("cannot read `{}`: {cause}; paths start at the scene's folder", path.display()))
-    };
-    let mesh = Mesh::parse(&path, &text::read_bytes(&path).map_err(unreadable)?, weld, site.warnings)?;
+    })?;
+    let mesh = Mesh::read(files, name, weld, site.warnings)?;
     let size = mesh.bounds().size().max_element();
     if !is_sized && size > LIKE_CENTIMETRES {
         let (unit, scale) = if size > LIKE_MILLIMETRES { ("millimetres", 0.001) } else { ("centimetres", 0.01) };

@@ -1,6 +1,7 @@
 //! What building any kind of body takes: its name, its pins, and errors that say where.
 
 use std::collections::BTreeMap;
+use std::sync::LazyLock;
 
 use glam::DVec3;
 
@@ -13,6 +14,7 @@ use crate::math::random::{branch, key_from_seed};
 use crate::memory;
 use crate::scene::Scene;
 use crate::scene::file::{BodyKeys, MOST_VERTICES};
+use crate::scene::saved::Altered;
 use crate::scene::values::Color;
 use crate::text::{counted, grouped, suggest};
 
@@ -52,13 +54,6 @@ impl<'a> Site<'a> {
         Error::Input(format!("{}: {cause}", self.place(key)))
     }
 
-    /// Refuses a key that is given, but that this kind of thing does not take.
-    pub fn require_only(&self, thing: &str, given: &[(&str, bool)], takes: &[&str]) -> Result<()> {
-        let Some((key, _)) = given.iter().find(|(key, given)| *given && !takes.contains(key)) else { return Ok(()) };
-        let fix = if takes.is_empty() { "remove it".into() } else { format!("it takes `{}`", takes.join("` and `")) };
-        Err(self.error(key, format!("{thing} has no `{key}`; {fix}")))
-    }
-
     pub fn require_room(&self, pool: &PoolBuilder, key: &str, particles: u64) -> Result<()> {
         let (all, most) = (particles + u64::from(pool.slots()), MOST_VERTICES.into());
         let cause = format!(
@@ -70,8 +65,23 @@ impl<'a> Site<'a> {
             .map_err(|cause| self.error(key, cause))
     }
 
+    /// What hands have done to the body that is being built, which may have been given a name.
+    pub fn altered(&self, given: Option<&str>) -> &'a Altered {
+        static UNTOUCHED: LazyLock<Altered> = LazyLock::new(Altered::default);
+        self.scene.alterations.bodies.get(&self.own_name(given)).unwrap_or(&UNTOUCHED)
+    }
+
+    fn own_name(&self, given: Option<&str>) -> String {
+        given.map_or_else(|| format!("{}{}", self.kind, self.number), String::from)
+    }
+
+    /// Its place among the scene's own bodies, so that pouring changes no other's colour.
+    fn rank(&self) -> usize {
+        self.earlier.iter().filter(|body| !matches!(body.recipe, Recipe::Supply(..))).count()
+    }
+
     pub fn random_key(&self) -> u32 {
-        branch(key_from_seed(self.scene.file.world.seed), self.earlier.len() as u32)
+        branch(key_from_seed(self.scene.file.world.seed), self.rank() as u32)
     }
 
     /// A free body, named, coloured and pinned.
@@ -82,7 +92,7 @@ impl<'a> Site<'a> {
         }
         let mut body = Body {
             name: self.name(keys.name)?,
-            color: keys.color.unwrap_or(Color::hex(PALETTE[self.earlier.len() % PALETTE.len()])),
+            color: keys.color.unwrap_or(Color::hex(PALETTE[self.rank() % PALETTE.len()])),
             family: if self.kind == "particles" { Family::Particles } else { Family::Cloth },
             home: Home::Free,
             slots,
@@ -97,6 +107,7 @@ impl<'a> Site<'a> {
             random_key: self.random_key(),
             weights: masses.iter().map(|&mass| Weight::of(mass)).collect(),
             triangles: Vec::new(),
+            severed: Default::default(),
             area: 0.0,
             spares: 0,
             uvs: Vec::new(),
@@ -107,11 +118,15 @@ impl<'a> Site<'a> {
             sail: Sail::default(),
             pins_follow: keys.pins_follow.map(|name| self.collider(name)).transpose()?,
         };
-        if !(keys.pins.is_empty() && keys.pin_boxes.is_empty()) {
+        let by_hand = &self.altered(keys.name).pins;
+        if !(keys.pins.is_empty() && keys.pin_boxes.is_empty() && by_hand.is_empty()) {
             memory::require(slots.into(), size_of::<Weight>() as u64, "particles with pins")
                 .map_err(|cause| self.error("", cause))?;
         }
-        for pin in self.pins(keys, &body)? {
+        let mut pins = self.pins(keys, &body)?;
+        pins.retain(|pin| !by_hand.contains_key(pin));
+        pins.extend(by_hand.iter().filter(|&(&pin, &is_pinned)| is_pinned && pin < slots).map(|(pin, _)| pin));
+        for pin in pins {
             body.weights.resize(slots as usize, body.weights[0]);
             body.weights[pin as usize].inverse_mass = 0.0;
         }
@@ -129,7 +144,7 @@ impl<'a> Site<'a> {
     }
 
     fn name(&self, given: Option<&str>) -> Result<String> {
-        let name = given.map_or_else(|| format!("{}{}", self.kind, self.number), String::from);
+        let name = self.own_name(given);
         // A spreadsheet would take such a name for a formula, and a line break would end its record in any export.
         if name.trim().is_empty() || name.starts_with(['=', '+', '-', '@']) || name.contains(char::is_control) {
             let rule = "is one line of text that does not start with =, +, - or @";

@@ -6,42 +6,12 @@ use super::{Family, Tears, Touches};
 use crate::kernel::integrate::Integrator;
 use crate::kernel::{Particle, World};
 use crate::math::Lane;
-use crate::scene::SceneFile;
+use crate::scene::Settings;
 
 /// The floor on softness with one iteration. At 0.1 a weightless garment is only just steady.
 const LEAST_SOFTNESS: f64 = 0.25;
 
-/// What may be changed between any two steps.
-#[derive(Clone, Copy, Debug, PartialEq)]
-pub struct Settings {
-    pub dt: f64,
-    pub substeps: u32,
-    pub iterations: u32,
-    pub particle_integrator: Integrator,
-    pub cloth_integrator: Integrator,
-    pub gravity: DVec3,
-    pub drag: f64,
-    pub wind: DVec3,
-    pub turbulence: f64,
-    pub speed_limit: Option<f64>,
-}
-
 impl Settings {
-    pub fn of(file: &SceneFile) -> Self {
-        Self {
-            dt: file.time.dt,
-            substeps: file.time.substeps,
-            iterations: file.time.iterations,
-            particle_integrator: file.integrator.particles,
-            cloth_integrator: file.integrator.cloth,
-            gravity: file.world.gravity.into(),
-            drag: file.world.drag,
-            wind: file.air.as_ref().map_or(DVec3::ZERO, |air| air.wind.into()),
-            turbulence: file.air.as_ref().map_or(0.0, |air| air.turbulence),
-            speed_limit: file.world.speed_limit,
-        }
-    }
-
     /// The substep's length.
     pub fn h(&self) -> f64 {
         self.dt / f64::from(self.substeps)
@@ -73,12 +43,33 @@ pub struct Moment {
     pub settings: Settings,
     pub step: u64,
     /// The step and the time at which the settings took effect. Time is counted from there, so it gathers no rounding.
-    since: (u64, f64),
+    pub since: (u64, f64),
+    /// How many particles of each [`Stuff`](crate::scene::saved::Stuff) have been added.
+    pub given: [u32; 3],
+    /// How many of the pool's the hand holds in this step.
+    pub held: u32,
+    pub shift: Option<Shift>,
+}
+
+/// How far the hand has moved a collider since the model was built: as this step starts, and as it ends.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub struct Shift {
+    pub collider: usize,
+    pub from: DVec3,
+    pub to: DVec3,
+}
+
+/// One of the pool's particles, and where the hand draws it.
+#[derive(Clone, Copy, Debug)]
+pub struct Held {
+    pub slot: u32,
+    pub goal: DVec3,
+    pub reach: f64,
 }
 
 impl Moment {
     pub fn start(settings: Settings) -> Self {
-        Self { settings, step: 0, since: (0, 0.0) }
+        Self { settings, step: 0, since: (0, 0.0), given: [0; 3], held: 0, shift: None }
     }
 
     pub fn time(&self) -> f64 {
@@ -86,11 +77,11 @@ impl Moment {
     }
 
     pub fn next(&self) -> Self {
-        Self { step: self.step + 1, ..*self }
+        Self { step: self.step + 1, shift: self.shift.map(|shift| Shift { from: shift.to, ..shift }), ..*self }
     }
 
     pub fn with(&self, settings: Settings) -> Self {
-        Self { settings, step: self.step, since: (self.step, self.time()) }
+        Self { settings, since: (self.step, self.time()), ..*self }
     }
 
     /// Whether no step has been taken under these settings, so that every particle carries its true velocity.

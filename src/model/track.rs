@@ -1,4 +1,4 @@
-//! How a collider moves. Its pose follows from the time alone.
+//! How a collider moves. Until a hand takes hold of it, its pose follows from the time alone.
 
 use glam::{DAffine3, DMat3, DQuat, DVec3};
 
@@ -16,12 +16,15 @@ pub struct Track {
     eases: bool,
     velocity: DVec3,
     spin: DVec3,
+    /// How far a hand has moved it, if one has ever taken hold.
+    handled: Option<DVec3>,
 }
 
 impl Track {
-    pub(super) fn new(site: &Site, keys: &file::Collider) -> Result<Self> {
+    pub(super) fn new(site: &Site, keys: &file::Collider, handled: Option<DVec3>) -> Result<Self> {
         let mut track = Self {
             keys: vec![(0.0, keys.position.into(), keys.rotation.into())],
+            handled,
             loops: keys.r#loop,
             eases: keys.ease,
             velocity: keys.velocity.into(),
@@ -51,7 +54,7 @@ impl Track {
     }
 
     pub fn moves(&self) -> bool {
-        self.keys.len() > 1 || self.velocity != DVec3::ZERO || self.spin != DVec3::ZERO
+        self.handled.is_some() || self.keys.len() > 1 || self.velocity != DVec3::ZERO || self.spin != DVec3::ZERO
     }
 
     /// The times at which it is worth a look, to see where it goes.
@@ -75,8 +78,10 @@ impl Track {
     }
 
     /// From where it started to where it is.
-    pub fn carriage(&self, time: f64) -> DAffine3 {
-        self.world_from_local(time) * self.world_from_local(0.0).inverse()
+    pub(super) fn carriage(&self, time: f64) -> DAffine3 {
+        let mut carriage = self.world_from_local(time) * self.world_from_local(0.0).inverse();
+        carriage.translation += self.handled.unwrap_or_default();
+        carriage
     }
 }
 

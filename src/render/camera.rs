@@ -56,6 +56,19 @@ impl Camera {
         self.target + self.world_from_view().z_axis * self.distance
     }
 
+    /// The direction through a point of the view, which is in its heights from its middle, with y down.
+    pub fn ray(&self, point: Vec2) -> DVec3 {
+        (self.world_from_view() * (Vec2::new(point.x, -point.y) * self.view_height()).extend(-1.0))
+            .as_dvec3()
+            .normalize()
+    }
+
+    /// The point of the view where something is seen. None behind the eye.
+    pub fn project(&self, point: DVec3) -> Option<Vec2> {
+        let seen = self.world_from_view().transpose() * (point - self.eye().as_dvec3()).as_vec3();
+        (seen.z < 0.0).then(|| Vec2::new(seen.x, -seen.y) / (-seen.z * self.view_height()))
+    }
+
     /// The height of the view one metre away.
     pub fn view_height(&self) -> f32 {
         2.0 * (self.fov / 2.0).tan()

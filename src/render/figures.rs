@@ -36,11 +36,18 @@ pub enum Pose {
 pub struct Appearance {
     pub tint: Option<Color>,
     pub offset: DVec3,
+    /// What picking calls it.
+    pub number: usize,
+    pub shows_pins: bool,
+    pub has_wireframe: bool,
+    /// Whether it has the colours that it was last [painted](Figures::paint).
+    pub is_painted: bool,
 }
 
 pub struct Figures {
-    gpu: Gpu,
-    stores: Vec<Store>,
+    pub(super) gpu: Gpu,
+    pub(super) stores: Vec<Store>,
+    pub(super) appearance: Appearance,
     parts: Vec<Part>,
     /// Of a huge cloud, one particle in so many is drawn.
     pub stride: u32,
@@ -55,6 +62,8 @@ pub(super) struct Store {
     pub previous: Buffer,
     /// The backend's own buffer if it is on the device, and otherwise one that is uploaded to.
     pub current: Buffer,
+    /// A colour for each position.
+    pub paints: Buffer,
     pub runs: Vec<Run>,
     /// The slot at each corner of cloth that can tear. A step tears at its end, so these are as it began.
     pub corners: Buffer,
@@ -91,6 +100,7 @@ impl Figures {
         let mut figures = Self {
             gpu: renderer.gpu.clone(),
             stores: Vec::new(),
+            appearance: Appearance::default(),
             parts: Vec::new(),
             stride: 1,
             drop_radius,
@@ -118,7 +128,7 @@ impl Figures {
                 let thin = Shader::new(gpu, THIN).compute(gpu, "thin", &vec![("STRIDE", stride)]);
                 thin.dispatch(gpu, &buffers([("whole", whole), ("picked", &current)]), count.div_ceil(256) as u32)
             });
-            Ok(Store { previous, current, runs, corners, thinning })
+            Ok(Store { previous, current, paints: gpu.storage::<u32>("colours", count)?, runs, corners, thinning })
         };
 
         let (mut pooled, points) = (Vec::new(), stride_of_points(model, renderer.quality));
@@ -143,6 +153,7 @@ impl Figures {
         self.stores.push(pool);
         for (store, run) in self.stores.iter().flat_map(|store| store.runs.iter().map(move |run| (store, run))) {
             self.parts.extend(parts::of_body(renderer, &model.bodies[run.body], store, run)?);
+            self.parts.extend(parts::of_pins(renderer, &model.bodies[run.body], store, run));
         }
         if self.remembered.is_none() {
             self.copy_corners(simulation)?;
@@ -165,13 +176,20 @@ impl Figures {
         Ok(())
     }
 
-    /// The time that a pose shows.
-    pub fn time(&self, simulation: &Simulation, pose: Pose) -> f64 {
+    /// What a pose shows: the start of a step, and the seconds into it.
+    pub fn instant(&self, simulation: &Simulation, pose: Pose) -> (Moment, f64) {
         match (self.remembered, pose) {
-            (None, _) => simulation.time(),
-            (Some(start), Pose::MidStep) => start.time(),
-            (Some(start), Pose::Blend(blend)) => start.time() + blend * start.settings.dt,
+            (None, _) => (simulation.moment, 0.0),
+            (Some(start), Pose::MidStep) => (start, 0.0),
+            (Some(start), Pose::Blend(blend)) => (start, blend * start.settings.dt),
         }
+    }
+
+    /// Call when the simulation has changed otherwise than by a step. It is then drawn as it stands.
+    pub fn forget(&mut self, simulation: &Simulation) -> Result<()> {
+        self.remembered = None;
+        self.copy_corners(simulation)?;
+        self.refresh(simulation)
     }
 
     /// Call before a step.
@@ -207,11 +225,12 @@ impl Figures {
     }
 
     pub fn pose(&mut self, simulation: &Simulation, pose: Pose, appearance: Appearance) {
+        self.appearance = appearance;
         for part in &mut self.parts {
             let body = part.body.map(|body| &simulation.model().bodies[body]);
             let (roll, blend) = match (self.remembered, pose) {
-                (None, _) => (body.map(|body| body.roll_call_at(simulation.time())), 1.0),
-                (Some(start), Pose::MidStep) => (body.map(|body| body.roll_call_at(start.time())), 0.0),
+                (None, _) => (body.map(|body| body.roll_call_at(&simulation.moment)), 1.0),
+                (Some(start), Pose::MidStep) => (body.map(|body| body.roll_call_at(&start)), 0.0),
                 (Some(start), Pose::Blend(blend)) => (body.map(|body| body.roll_call(&start)), blend),
             };
             part.pose(&self.gpu, roll, blend, appearance);
@@ -219,6 +238,15 @@ impl Figures {
     }
 
     pub(super) fn drawings(&self) -> impl Iterator<Item = &Drawing> {
-        self.parts.iter().map(|part| &part.drawing)
+        self.shown().map(|part| &part.drawing)
+    }
+
+    /// Without springs and links.
+    pub(super) fn bodies(&self) -> impl Iterator<Item = &Drawing> {
+        self.shown().filter(|part| part.body.is_some()).map(|part| &part.drawing)
+    }
+
+    fn shown(&self) -> impl Iterator<Item = &Part> {
+        self.parts.iter().filter(|part| self.appearance.shows_pins || !part.marks_pins)
     }
 }

@@ -5,7 +5,7 @@ use glam::DVec3;
 use crate::kernel::collide::{Form, extract};
 use crate::math::Bounds;
 use crate::mesh::Mesh;
-use crate::model::{Body, Family, Model, Settings};
+use crate::model::{Body, Family, Model, Recipe, Settings};
 
 use crate::scene::file;
 
@@ -23,7 +23,7 @@ fn guess(model: &Model, settings: &Settings) -> Bounds {
         |point: DVec3| planes().fold(point.into(), |point, plane| extract(plane, &[], point, 0.0)).wide();
     let centres: Vec<DVec3> =
         model.attractors.iter().map(|each| each.position.wide()).chain(model.pool.anchors.iter().copied()).collect();
-    let bodies = model.bodies.iter().map(|body| {
+    let bodies = model.bodies.iter().filter(|body| !matches!(body.recipe, Recipe::Supply(..))).map(|body| {
         Bounds::around(expected_points(body, settings.gravity, &centres).into_iter().map(above_ground))
             .grown(body.radius)
     });

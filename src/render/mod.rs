@@ -5,7 +5,9 @@ mod figures;
 mod framing;
 mod layouts;
 mod liquid;
+mod paint;
 mod parts;
+mod pick;
 mod picture;
 mod pipelines;
 mod scenery;
@@ -19,8 +21,10 @@ use wgpu::{LoadOp, Operations, TextureUsages};
 pub use self::camera::Camera;
 pub use self::figures::{Appearance, Figures, Pose};
 pub use self::framing::expected_bounds;
-pub use self::picture::{Picture, photograph};
-use self::pipelines::{Drawing, Material, Pipelines};
+pub use self::paint::{Overlay, Painting, ramp};
+pub use self::pick::{Hit, Struck};
+pub use self::picture::{LONGEST_SIDE, Lens, Photographer, Picture};
+use self::pipelines::{Drawing, Material, Pipelines, Purpose};
 pub use self::scenery::Scenery;
 use crate::device::{Gpu, Uniform};
 use crate::math::Bounds;
@@ -75,6 +79,8 @@ pub struct Target<'a> {
     pub size: [u32; 2],
     /// The part to draw in, as left, top, width and height.
     pub viewport: [u32; 4],
+    /// Whether what has been drawn outside that stays.
+    pub keeps: bool,
 }
 
 impl Target<'_> {
@@ -125,16 +131,14 @@ impl Renderer {
         }
     }
 
-    pub fn draw(
-        &mut self,
-        encoder: &mut wgpu::CommandEncoder,
-        target: &Target,
-        camera: &Camera,
-        scenery: &Scenery,
-        figures: &[&Figures],
-    ) {
+    pub fn draw(&mut self, target: &Target, camera: &Camera, scenery: &Scenery, figures: &[&Figures]) {
         let drop_radius = figures.iter().map(|figures| figures.drop_radius).fold(0.0, f64::max);
-        self.aim(camera, scenery.focus, [2, 3].map(|nth| target.viewport[nth] as f32), drop_radius as f32);
+        let ([width, height], mut commands) = ([2, 3].map(|nth| target.viewport[nth] as f32), self.gpu.encoder());
+        let (clip_from_world, encoder) = (camera.clip_from_world(width / height), &mut commands);
+        self.aim(camera.eye(), clip_from_world, camera.view_height() / height, scenery.focus, drop_radius as f32);
+        let wired =
+            figures.iter().filter(|figures| figures.appearance.has_wireframe).flat_map(|figures| figures.bodies());
+        let wires = Vec::from_iter(wired.filter_map(|drawing| self.redrawn(drawing, Purpose::Wireframe)));
         let mut attachments = self
             .attachments
             .take()
@@ -144,13 +148,18 @@ impl Renderer {
         let drawings: Vec<&Drawing> = (scenery.opaque.iter())
             .chain(figures.iter().flat_map(|figures| figures.drawings()))
             .chain(&scenery.planes)
+            .chain(&wires)
             .collect();
 
         let mut pass = begin(encoder, None, &self.shadow_map, LoadOp::Clear(0.0));
         drawings.iter().for_each(|drawing| drawing.record_shadow(&mut pass));
         drop(pass);
 
-        let picture = colour(target.view, attachments.multisampled.as_ref(), LoadOp::default());
+        let picture = colour(
+            target.view,
+            attachments.multisampled.as_ref(),
+            if target.keeps { LoadOp::Load } else { LoadOp::default() },
+        );
         let mut pass = begin(encoder, Some(picture), &attachments.depth, LoadOp::Clear(0.0));
         target.confine(&mut pass);
         self.pipelines.record_backdrop(&mut pass);
@@ -163,9 +172,10 @@ impl Renderer {
             attachments.liquid = Some(surface);
         }
         self.attachments = Some(attachments);
+        self.gpu.queue.submit([commands.finish()]);
     }
 
-    fn aim(&mut self, camera: &Camera, focus: Bounds, [width, height]: [f32; 2], drop_radius: f32) {
+    fn aim(&mut self, eye: Vec3, clip_from_world: Mat4, pixel_angle: f32, focus: Bounds, drop_radius: f32) {
         let (centre, reach, to_light) =
             (focus.centre().as_vec3(), focus.size().length() as f32 / 2.0, TO_LIGHT.normalize());
         let (half, lamp) = (1.6 * reach, centre + to_light * 3.0 * reach);
@@ -188,8 +198,7 @@ impl Renderer {
             drop_radius,
             padding: [0; 3],
         };
-        self.from_eye
-            .set(&self.gpu, frame(camera.clip_from_world(width / height), camera.eye(), camera.view_height() / height));
+        self.from_eye.set(&self.gpu, frame(clip_from_world, eye, pixel_angle));
         self.from_light.set(&self.gpu, frame(shadow_from_world, centre + to_light * 1e3 * reach, 0.0));
     }
 

@@ -16,6 +16,8 @@ use crate::model::{Body, Pool, RollCall};
 use crate::scene::values::Color;
 
 const STEEL: Color = Color::hex(0xaab0bd);
+const PIN: Color = Color::hex(0xff4f6d);
+const PIN_PIXELS: f32 = 5.5;
 const COIL_SEGMENTS: u32 = 192;
 /// More springs than this are drawn straight.
 const MOST_COILS: usize = 300;
@@ -25,6 +27,7 @@ const CROWD: u32 = 30;
 pub struct Part {
     pub body: Option<usize>,
     pub drawing: Drawing,
+    pub marks_pins: bool,
     /// What never moves is the same in every simulation, and keeps its own colour.
     takes_tint: bool,
     /// The look, before a pose is added to it.
@@ -50,9 +53,10 @@ impl Part {
             ("ring", &ring.buffer),
             ("previous", &store.previous),
             ("current", &store.current),
+            ("paints", &store.paints),
         ]);
         let drawing = renderer.drawing(shape.material, &[own, shape.resources].concat(), shape.indices, shape.count);
-        Self { body, drawing, takes_tint: body.is_some(), plain, look, ring }
+        Self { body, drawing, marks_pins: false, takes_tint: body.is_some(), plain, look, ring }
     }
 
     fn beads(renderer: &mut Renderer, store: &Store, body: Option<usize>, look: Look, count: usize) -> Self {
@@ -82,10 +86,21 @@ impl Part {
         ))
     }
 
-    pub fn pose(&mut self, gpu: &Gpu, roll: Option<RollCall>, blend: f64, Appearance { tint, offset }: Appearance) {
+    pub fn pose(&mut self, gpu: &Gpu, roll: Option<RollCall>, blend: f64, appearance: Appearance) {
         roll.into_iter().for_each(|roll| self.ring.set(gpu, roll.into()));
-        let color = tint.filter(|_| self.takes_tint).map_or(self.plain.color, linear);
-        self.look.set(gpu, Look { color, offset: offset.as_vec3().into(), blend: blend as f32, ..self.plain });
+        let is_painted = appearance.is_painted && self.takes_tint;
+        let look = Look {
+            color: appearance.tint.filter(|_| self.takes_tint).map_or(self.plain.color, linear),
+            offset: appearance.offset.as_vec3().into(),
+            blend: blend as f32,
+            is_painted: is_painted.into(),
+            stripes: if is_painted { [0.0; 2] } else { self.plain.stripes },
+            least_pixels: if self.marks_pins { PIN_PIXELS } else { 0.8 },
+            figure: appearance.number as u32,
+            body: self.body.unwrap_or(0) as u32,
+            ..self.plain
+        };
+        self.look.set(gpu, look);
     }
 }
 
@@ -102,7 +117,7 @@ pub fn of_body(renderer: &mut Renderer, body: &Body, store: &Store, run: &Run) -
     };
     if body.is_rope() {
         let link = |index: u64| Strand { ends: [index, index + 1].map(|index| body.slot(index)), radius, coil: 0.0 };
-        let links: Vec<Strand> = (0..u64::from(body.slots) - 1).map(link).collect();
+        let links: Vec<Strand> = body.links().map(u64::from).map(link).collect();
         // The beads round off the joints.
         return Ok(vec![
             Part::strands(renderer, store, number, look, &links)?,
@@ -126,6 +141,27 @@ pub fn of_body(renderer: &mut Renderer, body: &Body, store: &Store, run: &Run) -
     }
 
     of_cloth(renderer, body, store, run, look).map(|part| vec![part])
+}
+
+/// A bead on each.
+pub fn of_pins(renderer: &mut Renderer, body: &Body, store: &Store, run: &Run) -> Option<Part> {
+    let pinned = (0..).zip(&body.weights).filter(|(_, weight)| weight.is_pinned()).map(|(index, _)| body.slot(index));
+    let drawn =
+        pinned.filter(|slot| run.slots.contains(slot) && run.points.is_none()).map(|slot| slot - run.slots.start);
+    let indices = Vec::from_iter(drawn.flat_map(|nth| 3 * nth..3 * nth + 3));
+    let buffer = (!indices.is_empty()).then(|| renderer.gpu.buffer_with("pins", &indices, BufferUsages::INDEX))?;
+    let radius = 1.1 * body.radius as f32;
+    let look = Look {
+        color: linear(PIN),
+        radius,
+        first: run.first,
+        first_slot: run.slots.start,
+        stride: 1,
+        ..Look::default()
+    };
+    let shape =
+        Shape { material: Material::Bead, resources: Vec::new(), indices: Some(buffer), count: indices.len() as u32 };
+    Some(Part { marks_pins: true, takes_tint: false, ..Part::new(renderer, store, Some(run.body), look, shape) })
 }
 
 fn of_cloth(renderer: &mut Renderer, body: &Body, store: &Store, run: &Run, mut look: Look) -> Result<Part> {
@@ -160,7 +196,7 @@ fn of_cloth(renderer: &mut Renderer, body: &Body, store: &Store, run: &Run, mut 
             ("wedges", &wedges),
             ("corners", &store.corners),
         ]),
-        indices: Some(gpu.buffer_with("triangles", &indices, BufferUsages::INDEX)),
+        indices: Some(gpu.buffer_with("triangles", &indices, BufferUsages::INDEX | BufferUsages::STORAGE)),
         count: indices.len() as u32,
     };
     Ok(Part::new(renderer, store, Some(run.body), Look { first_corner: body.first_corner, ..look }, shape))

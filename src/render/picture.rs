@@ -1,12 +1,18 @@
 //! Drawing with no window.
 
+use std::sync::Arc;
+
 use super::{Appearance, Camera, Figures, Pose, Quality, Renderer, Scenery, Target, expected_bounds, texture};
-use crate::device::{Gpu, Readback};
+use crate::device::Gpu;
 use crate::error::Result;
-use crate::scene::file;
+use crate::math::Bounds;
+use crate::model::Model;
 use crate::sim::Simulation;
 
 pub(super) const FORMAT: wgpu::TextureFormat = wgpu::TextureFormat::Rgba8Unorm;
+
+/// What every GPU can draw.
+pub const LONGEST_SIDE: u32 = 8192;
 
 pub struct Picture {
     pub size: [u32; 2],
@@ -14,23 +20,46 @@ pub struct Picture {
     pub pixels: Vec<[u8; 3]>,
 }
 
-/// The simulation as it stands. With no camera given, the view takes in wherever the bodies have got to.
-pub fn photograph(
-    gpu: &Gpu,
-    simulation: &mut Simulation,
-    camera: Option<&file::Camera>,
-    size: [u32; 2],
-) -> Result<Picture> {
-    let mut focus = expected_bounds(simulation.model(), &simulation.moment.settings, camera);
-    if camera.is_none() {
-        focus = focus.union(simulation.measure()?.whole().bounds);
+/// What pictures are taken with.
+#[derive(Clone)]
+pub struct Lens {
+    pub gpu: Gpu,
+    pub size: [u32; 2],
+    /// With none, the scene's own; or else one that takes in wherever the bodies are in the first picture.
+    pub camera: Option<Camera>,
+}
+
+/// Takes pictures of one simulation, all from one place.
+pub struct Photographer {
+    lens: Lens,
+    renderer: Renderer,
+    set: Option<(Arc<Model>, Scenery)>,
+}
+
+impl Photographer {
+    pub fn new(lens: Lens) -> Self {
+        Self { renderer: Renderer::new(&lens.gpu, FORMAT, Quality::FULL), lens, set: None }
     }
-    let mut renderer = Renderer::new(gpu, FORMAT, Quality::FULL);
-    let mut scenery = Scenery::new(&mut renderer, simulation.model(), focus)?;
-    scenery.pose(&renderer, simulation.time());
-    let mut figures = Figures::new(&mut renderer, simulation)?;
-    figures.pose(simulation, Pose::Blend(1.0), Appearance::default());
-    renderer.picture(size, &Camera::new(camera, focus, size[0] as f32 / size[1] as f32), &scenery, &[&figures])
+
+    /// `bounds` are where its bodies are now.
+    pub fn take(&mut self, simulation: &Simulation, bounds: Bounds) -> Result<Picture> {
+        let (model, Lens { size, camera, .. }) = (simulation.model(), &mut self.lens);
+        let given = model.scene.file.camera.as_ref();
+        let (_, scenery) = match self.set.take() {
+            Some(set) if Arc::ptr_eq(&set.0, model) => self.set.insert(set),
+            stale => {
+                let expected = expected_bounds(model, &simulation.moment.settings, given);
+                let first = if given.is_none() { expected.union(bounds) } else { expected };
+                let focus = stale.map_or(first, |(_, scenery)| scenery.focus);
+                self.set.insert((model.clone(), Scenery::new(&mut self.renderer, model, focus)?))
+            }
+        };
+        scenery.pose(&self.renderer, model, &simulation.moment, 0.0);
+        let mut figures = Figures::new(&mut self.renderer, simulation)?;
+        figures.pose(simulation, Pose::Blend(1.0), Appearance::default());
+        let camera = camera.get_or_insert_with(|| Camera::new(given, scenery.focus, size[0] as f32 / size[1] as f32));
+        self.renderer.picture(*size, camera, scenery, &[&figures])
+    }
 }
 
 impl Renderer {
@@ -41,23 +70,10 @@ impl Renderer {
         scenery: &Scenery,
         figures: &[&Figures],
     ) -> Result<Picture> {
-        let (gpu, [width, height]) = (self.gpu.clone(), size);
-        let canvas = texture(&gpu, size, FORMAT, 1, wgpu::TextureUsages::COPY_SRC);
-        let mut encoder = gpu.encoder();
-        let target = Target { view: &canvas.create_view(&Default::default()), size, viewport: [0, 0, width, height] };
-        self.draw(&mut encoder, &target, camera, scenery, figures);
-
-        let row = (4 * width).next_multiple_of(wgpu::COPY_BYTES_PER_ROW_ALIGNMENT);
-        let buffer = gpu.buffer("picture", u64::from(row) * u64::from(height), wgpu::BufferUsages::COPY_SRC);
-        let layout = wgpu::TexelCopyBufferLayout { offset: 0, bytes_per_row: Some(row), rows_per_image: None };
-        encoder.copy_texture_to_buffer(
-            canvas.as_image_copy(),
-            wgpu::TexelCopyBufferInfo { buffer: &buffer, layout },
-            canvas.size(),
-        );
-        let padded: Vec<[u8; 4]> = Readback::start(&gpu, encoder, &buffer, 0, buffer.size()).finish(&gpu)?;
-        let pixels =
-            padded.chunks(row as usize / 4).flat_map(|row| &row[..width as usize]).map(|&[r, g, b, _]| [r, g, b]);
-        Ok(Picture { size, pixels: pixels.collect() })
+        let canvas = texture(&self.gpu, size, FORMAT, 1, wgpu::TextureUsages::COPY_SRC);
+        let view = &canvas.create_view(&Default::default());
+        self.draw(&Target { view, size, viewport: [0, 0, size[0], size[1]], keeps: false }, camera, scenery, figures);
+        let pixels = self.gpu.read_texture(self.gpu.encoder(), &canvas)?;
+        Ok(Picture { size, pixels: pixels.into_iter().map(|[r, g, b, _]: [u8; 4]| [r, g, b]).collect() })
     }
 }

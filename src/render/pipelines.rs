@@ -1,14 +1,22 @@
-//! A pipeline for each kind of thing, and for its shadow.
+//! A pipeline for each kind of thing, and for each way in which it is drawn.
 
 use wgpu::BindingResource;
 
 use super::liquid::BULK_FORMAT;
+use super::pick::PICK_FORMAT;
 use super::{DEPTH_FORMAT, Quality, Renderer};
 use crate::device::Gpu;
 use crate::device::shader::{Bindings, Resources, Shader, wgsl};
 
-pub const SOURCE: &str =
-    wgsl!["shared/types", "render/studio", "render/bodies", "render/strands", "render/liquid", "render/scenery"];
+pub const SOURCE: &str = wgsl![
+    "shared/types",
+    "render/studio",
+    "render/bodies",
+    "render/strands",
+    "render/liquid",
+    "render/scenery",
+    "render/pick"
+];
 
 pub const THIN: &str = wgsl!["render/thin"];
 
@@ -35,9 +43,47 @@ pub enum Material {
     Liquid,
 }
 
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub enum Purpose {
+    Color,
+    Shadow,
+    Pick,
+    Wireframe,
+}
+
 impl Material {
-    fn has_depth_alone(self) -> bool {
-        matches!(self, Self::Front | Self::SmoothAcross | Self::SmoothDown)
+    fn is_cloth(self) -> bool {
+        matches!(self, Self::Cloth | Self::TornCloth)
+    }
+
+    /// Empty where it is not drawn for that purpose.
+    fn entry_points(self, purpose: Purpose) -> &'static [&'static str] {
+        use Purpose::{Color, Pick, Shadow, Wireframe};
+        match (self, purpose) {
+            (Self::Cloth | Self::TornCloth, Color) => &["cloth_vertex", "cloth_fragment"],
+            (Self::Cloth | Self::TornCloth, Shadow) => &["cloth_shadow_vertex"],
+            (Self::Cloth | Self::TornCloth, Pick) => &["pick_cloth_vertex", "pick_cloth_fragment"],
+            (Self::Cloth | Self::TornCloth, Wireframe) => &["wire_vertex", "wire_fragment"],
+            (Self::Bead, Color) => &["bead_vertex", "bead_fragment"],
+            (Self::Bead, Shadow) => &["bead_vertex", "bead_shadow_fragment"],
+            (Self::Bead | Self::Front | Self::Point, Pick) => &["bead_vertex", "pick_bead_fragment"],
+            (Self::Point, Color) => &["point_vertex", "point_fragment"],
+            (Self::Strand, Color) => &["strand_vertex", "strand_fragment"],
+            (Self::Strand, Shadow) => &["strand_vertex"],
+            (Self::Strand, Pick) => &["strand_vertex", "pick_strand_fragment"],
+            (Self::Solid | Self::Shell | Self::Hollow, Color) => &["scenery_vertex", "solid_fragment"],
+            (Self::Solid | Self::Shell, Shadow) => &["scenery_vertex"],
+            (Self::Solid | Self::Shell | Self::Hollow | Self::Plane, Pick) => {
+                &["scenery_vertex", "pick_scenery_fragment"]
+            }
+            (Self::Plane, Color) => &["scenery_vertex", "plane_fragment"],
+            (Self::Front, Color) => &["splat_vertex", "front_fragment"],
+            (Self::Bulk, Color) => &["splat_vertex", "bulk_fragment"],
+            (Self::SmoothAcross, Color) => &["backdrop_vertex", "smooth_across_fragment"],
+            (Self::SmoothDown, Color) => &["backdrop_vertex", "smooth_down_fragment"],
+            (Self::Liquid, Color) => &["backdrop_vertex", "liquid_fragment"],
+            _ => &[],
+        }
     }
 }
 
@@ -51,15 +97,16 @@ pub struct Pipelines {
     format: wgpu::TextureFormat,
     quality: Quality,
     backdrop: Option<wgpu::RenderPipeline>,
-    /// As they are first needed: in colour, and into the shadow map.
-    built: Vec<(Material, Pipeline, Option<Pipeline>)>,
+    /// As they are first needed.
+    built: Vec<(Material, Purpose, Pipeline)>,
 }
 
 impl Pipelines {
     pub fn new(gpu: &Gpu, format: wgpu::TextureFormat, quality: Quality) -> Self {
         let mut pipelines =
             Self { shader: Shader::new(gpu, SOURCE), format, quality, backdrop: None, built: Vec::new() };
-        pipelines.backdrop = Some(pipelines.build(gpu, &["backdrop_vertex", "backdrop_fragment"], None, false).raw);
+        pipelines.backdrop =
+            Some(pipelines.build(gpu, &["backdrop_vertex", "backdrop_fragment"], None, Purpose::Color).raw);
         pipelines
     }
 
@@ -70,30 +117,19 @@ impl Pipelines {
         }
     }
 
-    fn get(&mut self, gpu: &Gpu, material: Material) -> &(Material, Pipeline, Option<Pipeline>) {
-        let known = self.built.iter().position(|(built, ..)| *built == material).unwrap_or_else(|| {
-            let (color, shadow): (_, &[&str]) = match material {
-                Material::Cloth | Material::TornCloth => (["cloth_vertex", "cloth_fragment"], &["cloth_shadow_vertex"]),
-                Material::Bead => (["bead_vertex", "bead_fragment"], &["bead_vertex", "bead_shadow_fragment"]),
-                Material::Point => (["point_vertex", "point_fragment"], &[]),
-                Material::Strand => (["strand_vertex", "strand_fragment"], &["strand_vertex"]),
-                Material::Solid | Material::Shell => (["scenery_vertex", "solid_fragment"], &["scenery_vertex"]),
-                Material::Hollow => (["scenery_vertex", "solid_fragment"], &[]),
-                Material::Plane => (["scenery_vertex", "plane_fragment"], &[]),
-                Material::Front => (["splat_vertex", "front_fragment"], &[]),
-                Material::Bulk => (["splat_vertex", "bulk_fragment"], &[]),
-                Material::SmoothAcross => (["backdrop_vertex", "smooth_across_fragment"], &[]),
-                Material::SmoothDown => (["backdrop_vertex", "smooth_down_fragment"], &[]),
-                Material::Liquid => (["backdrop_vertex", "liquid_fragment"], &[]),
-            };
-            let shadow = (!shadow.is_empty()).then(|| self.build(gpu, shadow, Some(material), true));
-            self.built.push((material, self.build(gpu, &color, Some(material), material.has_depth_alone()), shadow));
-            self.built.len() - 1
-        });
-        &self.built[known]
+    fn get(&mut self, gpu: &Gpu, material: Material, purpose: Purpose) -> Option<&Pipeline> {
+        let entry_points = Some(material.entry_points(purpose)).filter(|entry_points| !entry_points.is_empty())?;
+        let known =
+            self.built.iter().position(|built| (built.0, built.1) == (material, purpose)).unwrap_or_else(|| {
+                self.built.push((material, purpose, self.build(gpu, entry_points, Some(material), purpose)));
+                self.built.len() - 1
+            });
+        Some(&self.built[known].2)
     }
 
-    fn build(&self, gpu: &Gpu, entry_points: &[&str], material: Option<Material>, depth_alone: bool) -> Pipeline {
+    fn build(&self, gpu: &Gpu, entry_points: &[&str], material: Option<Material>, purpose: Purpose) -> Pipeline {
+        let is_a_front = matches!(material, Some(Material::Front | Material::SmoothAcross | Material::SmoothDown));
+        let depth_alone = purpose == Purpose::Shadow || (purpose == Purpose::Color && is_a_front);
         let constants = [
             ("SHADOW_TAPS", self.quality.shadow_taps.into()),
             ("TEARS", (material == Some(Material::TornCloth)).into()),
@@ -102,15 +138,20 @@ impl Pipelines {
             (&self.shader.module, wgpu::PipelineCompilationOptions { constants: &constants, ..Default::default() });
         let sum = wgpu::BlendComponent { dst_factor: wgpu::BlendFactor::One, ..wgpu::BlendComponent::REPLACE };
         let (format, blend) = match material {
+            _ if purpose == Purpose::Pick => (PICK_FORMAT, None),
+            _ if purpose == Purpose::Wireframe => (self.format, Some(wgpu::BlendState::ALPHA_BLENDING)),
             Some(Material::Plane | Material::Liquid) => (self.format, Some(wgpu::BlendState::ALPHA_BLENDING)),
             Some(Material::Bulk) => (BULK_FORMAT, Some(wgpu::BlendState { color: sum, alpha: sum })),
             _ => (self.format, None),
         };
         let color = [Some(wgpu::ColorTargetState { format, blend, write_mask: wgpu::ColorWrites::ALL })];
         let one_sided = matches!(material, Some(Material::Solid | Material::Hollow | Material::Plane));
-        let topology =
-            if material == Some(Material::Point) { wgpu::PrimitiveTopology::PointList } else { Default::default() };
-        let count = if depth_alone { 1 } else { self.quality.samples };
+        let topology = match (material, purpose) {
+            (Some(Material::Point), Purpose::Color) => wgpu::PrimitiveTopology::PointList,
+            (_, Purpose::Wireframe) => wgpu::PrimitiveTopology::LineList,
+            _ => Default::default(),
+        };
+        let count = if depth_alone || purpose == Purpose::Pick { 1 } else { self.quality.samples };
         let raw = gpu.device.create_render_pipeline(&wgpu::RenderPipelineDescriptor {
             label: Some(entry_points[0]),
             layout: None,
@@ -154,13 +195,17 @@ impl Pipelines {
     }
 }
 
+type Bound = (wgpu::RenderPipeline, wgpu::BindGroup);
+
 /// One thing, bound and ready to be drawn every frame.
 pub struct Drawing {
     pub material: Material,
-    color: (wgpu::RenderPipeline, wgpu::BindGroup),
-    shadow: Option<(wgpu::RenderPipeline, wgpu::BindGroup)>,
+    color: Option<Bound>,
+    shadow: Option<Bound>,
     indices: Option<wgpu::Buffer>,
     count: u32,
+    /// To bind it for a purpose that few frames have.
+    buffers: Vec<(&'static str, wgpu::Buffer)>,
 }
 
 impl Renderer {
@@ -172,31 +217,56 @@ impl Renderer {
         indices: Option<wgpu::Buffer>,
         count: u32,
     ) -> Drawing {
-        let (_, color, shadow) = self.pipelines.get(&self.gpu, material);
-        let bind = |pipeline: &Pipeline, frame: &wgpu::Buffer| {
-            let shared = [
-                ("frame", frame.as_entire_binding()),
-                ("shadow_map", BindingResource::TextureView(&self.shadow_map)),
-                ("shadow_sampler", BindingResource::Sampler(&self.shadow_sampler)),
-            ];
-            let layout = pipeline.raw.get_bind_group_layout(0);
-            (pipeline.raw.clone(), pipeline.bindings.group(&self.gpu, &layout, &[resources, &shared[..]].concat()))
-        };
-        let shadow = shadow.as_ref().map(|shadow| bind(shadow, &self.from_light.buffer));
-        Drawing { material, color: bind(color, &self.from_eye.buffer), shadow, indices, count }
+        let buffers = resources.iter().filter_map(|(name, resource)| match resource {
+            BindingResource::Buffer(binding) => Some((*name, binding.buffer.clone())),
+            _ => None,
+        });
+        let [color, shadow] = [Purpose::Color, Purpose::Shadow].map(|purpose| self.bind(material, purpose, resources));
+        Drawing { material, color, shadow, indices, count, buffers: buffers.collect() }
+    }
+
+    /// The same thing, for picking or as a wireframe. There, cloth is drawn a corner at a time.
+    pub(super) fn redrawn(&mut self, drawing: &Drawing, purpose: Purpose) -> Option<Drawing> {
+        let (material, most) = (drawing.material, self.gpu.device.limits().max_storage_buffer_binding_size);
+        let named = drawing.buffers.iter().map(|(name, buffer)| (*name, buffer));
+        let resources = named.chain(drawing.indices.iter().map(|indices| ("triangles", indices)));
+        let resources: Option<Resources> = resources
+            .map(|(name, buffer)| (buffer.size() <= most).then(|| (name, buffer.as_entire_binding())))
+            .collect();
+        Some(Drawing {
+            material,
+            color: Some(self.bind(material, purpose, &resources?)?),
+            shadow: None,
+            indices: drawing.indices.clone().filter(|_| !material.is_cloth()),
+            count: drawing.count
+                * if material == Material::Point { 3 } else { 1 + u32::from(purpose == Purpose::Wireframe) },
+            buffers: Vec::new(),
+        })
+    }
+
+    fn bind(&mut self, material: Material, purpose: Purpose, resources: &Resources) -> Option<Bound> {
+        let pipeline = self.pipelines.get(&self.gpu, material, purpose)?;
+        let frame = if purpose == Purpose::Shadow { &self.from_light } else { &self.from_eye };
+        let shared = [
+            ("frame", frame.buffer.as_entire_binding()),
+            ("shadow_map", BindingResource::TextureView(&self.shadow_map)),
+            ("shadow_sampler", BindingResource::Sampler(&self.shadow_sampler)),
+        ];
+        let layout = pipeline.raw.get_bind_group_layout(0);
+        Some((pipeline.raw.clone(), pipeline.bindings.group(&self.gpu, &layout, &[resources, &shared[..]].concat())))
     }
 }
 
 impl Drawing {
     pub fn record(&self, pass: &mut wgpu::RenderPass) {
-        self.record_with(pass, &self.color);
+        self.color.iter().for_each(|color| self.record_with(pass, color));
     }
 
     pub fn record_shadow(&self, pass: &mut wgpu::RenderPass) {
         self.shadow.iter().for_each(|shadow| self.record_with(pass, shadow));
     }
 
-    fn record_with(&self, pass: &mut wgpu::RenderPass, (pipeline, group): &(wgpu::RenderPipeline, wgpu::BindGroup)) {
+    fn record_with(&self, pass: &mut wgpu::RenderPass, (pipeline, group): &Bound) {
         pass.set_pipeline(pipeline);
         pass.set_bind_group(0, group, &[]);
         match &self.indices {

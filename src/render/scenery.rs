@@ -11,7 +11,7 @@ use crate::error::Result;
 use crate::kernel::collide::{Form, Surface};
 use crate::math::Bounds;
 use crate::mesh::Mesh;
-use crate::model::{Collider, Model, Track};
+use crate::model::{Collider, Model, Moment};
 use crate::scene::values::Color;
 
 /// How far a plane is drawn, in radii of the focus.
@@ -27,7 +27,8 @@ pub struct Scenery {
     pub focus: Bounds,
     pub(super) opaque: Vec<Drawing>,
     pub(super) planes: Vec<Drawing>,
-    carriages: Vec<(Track, Uniform<[f32; 16]>)>,
+    /// Each with the number of the first collider that it moves.
+    carriages: Vec<(usize, Uniform<[f32; 16]>)>,
 }
 
 fn material(collider: &Collider) -> Material {
@@ -44,25 +45,27 @@ impl Scenery {
     pub fn new(renderer: &mut Renderer, model: &Model, focus: Bounds) -> Result<Self> {
         let mut scenery = Self { focus, opaque: Vec::new(), planes: Vec::new(), carriages: Vec::new() };
         let is_still = |collider: &Collider| !collider.track.moves();
+        let numbered = Vec::from_iter(model.colliders.iter().enumerate());
         for together in
-            model.colliders.chunk_by(|one, next| material(one) == material(next) && is_still(one) && is_still(next))
+            numbered.chunk_by(|(_, one), (_, next)| material(one) == material(next) && is_still(one) && is_still(next))
         {
-            let (mut shapes, gpu, material) = (Shapes::default(), &renderer.gpu, material(&together[0]));
-            together.iter().for_each(|collider| shapes.add(collider, focus));
+            let (mut shapes, gpu, material) = (Shapes::default(), &renderer.gpu, material(together[0].1));
+            together.iter().for_each(|&(number, collider)| shapes.add(number, collider, focus));
             let (vertices, carriage) = (gpu.storage_with("colliders", &shapes.vertices)?, Uniform::new(gpu));
             let indices = gpu.buffer_with("colliders", &shapes.indices, wgpu::BufferUsages::INDEX);
             let resources = buffers([("vertices", &vertices), ("carriage", &carriage.buffer)]);
             let drawing = renderer.drawing(material, &resources, Some(indices), shapes.indices.len() as u32);
             if material == Material::Plane { &mut scenery.planes } else { &mut scenery.opaque }.push(drawing);
-            scenery.carriages.push((together[0].track.clone(), carriage));
+            scenery.carriages.push((together[0].0, carriage));
         }
-        scenery.pose(renderer, 0.0);
         Ok(scenery)
     }
 
-    pub fn pose(&mut self, renderer: &Renderer, time: f64) {
-        for (track, carriage) in &mut self.carriages {
-            carriage.set(&renderer.gpu, DMat4::from(track.carriage(time)).as_mat4().to_cols_array());
+    /// So many seconds into the step that starts at `moment`. The model is the one that it was made from.
+    pub fn pose(&mut self, renderer: &Renderer, model: &Model, moment: &Moment, seconds: f64) {
+        for (collider, carriage) in &mut self.carriages {
+            carriage
+                .set(&renderer.gpu, DMat4::from(model.carriage(*collider, moment, seconds)).as_mat4().to_cols_array());
         }
     }
 }
@@ -74,7 +77,8 @@ struct Shapes {
 }
 
 impl Shapes {
-    fn add(&mut self, collider: &Collider, focus: Bounds) {
+    fn add(&mut self, number: usize, collider: &Collider, focus: Bounds) {
+        let first = self.vertices.len();
         let color = |default| linear(collider.color.unwrap_or(Color::hex(default)));
         match collider.surface.form {
             Form::Plane => self.add_plane(&collider.surface, focus, color(0x3f4452)),
@@ -82,6 +86,7 @@ impl Shapes {
             Form::Hollow => self.add_rounded_box(&collider.surface, -1.0, color(0x565c6b)),
             Form::Mesh(_) => collider.mesh.iter().for_each(|mesh| self.add_mesh(mesh, collider, color(0x9aa0ad))),
         }
+        self.vertices[first..].iter_mut().for_each(|vertex| vertex.collider = number as u32);
     }
 
     /// Smooth, but for creases.

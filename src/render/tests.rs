@@ -12,6 +12,7 @@ fn the_shaders_translate_for_every_platform_with_the_layouts_of_rust() {
     let modules = [pipelines::SOURCE, pipelines::THIN].map(assert_portable);
     layouts::LAYOUTS.iter().for_each(|layout| layout.assert_matches(&modules));
     assert_eq!(constant(&modules, "PLANE_REACH"), scenery::PLANE_REACH as f32);
+    assert_eq!(constant(&modules, "SCENERY"), pick::SCENERY as f32);
 }
 
 /// Looks along Z at a weightless red scene, with a hundred pixels to the metre and the origin at pixel 100.

@@ -48,8 +48,6 @@ pub const BUILT_IN: &[(&str, &str)] = embed![
     "galaxy"
 ];
 
-/// It and all after it are lessons.
-pub const FIRST_LESSON: &str = "spring";
 pub const DEFAULT: &str = BUILT_IN[0].0;
 
 pub fn built_in(name: &str) -> Result<&'static str> {

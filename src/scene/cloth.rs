@@ -2,75 +2,88 @@
 
 use serde::Deserialize;
 
-use super::file::{BodyKeys, MOST_VERTICES, PinBox, Vector, body, table};
-use super::values::{Color, by_name, fraction, non_negative, positive, whole, words};
+use super::file::{BodyKeys, MOST_VERTICES, PinBox, Vector, body};
+use super::keys::{Described, Form, table};
+use super::values::{Color, words};
 
 body!(Cloth {
+    /// A flat sheet. A cloth has one of `grid`, `lathe` and `mesh`.
     grid: Option<Grid> = None,
+    /// A curve, turned about Y.
     lathe: Option<Lathe> = None,
+    /// An OBJ, PLY, STL, glTF or GLB file.
     mesh: Option<String> = None,
-    weld: bool = true,
-    pin_groups: Vec<String> = Vec::new(),
-    #[serde(deserialize_with = "fraction")]
-    pin_top: f64 = 0.0,
-    #[serde(deserialize_with = "positive")]
-    fit: Option<f64> = None,
-    #[serde(deserialize_with = "positive")]
-    scale: f64 = 1.0,
-    rotation: Vector = [0.0; 3],
-    position: Vector = [0.0; 3],
-    #[serde(deserialize_with = "by_name")]
-    material: Option<Material> = None,
-    #[serde(deserialize_with = "positive")]
-    density: Option<f64> = None,
-    #[serde(deserialize_with = "non_negative")]
-    bend: Option<f64> = None,
-    #[serde(deserialize_with = "positive")]
-    stretch: Option<f64> = None,
-    #[serde(deserialize_with = "non_negative")]
-    damping: Option<f64> = None,
-    #[serde(deserialize_with = "non_negative")]
-    thickness: f64 = 0.004,
-    tethers: Option<bool> = None,
-    #[serde(deserialize_with = "by_name")]
-    model: ClothModel = ClothModel::Constraints,
-    #[serde(deserialize_with = "non_negative")]
-    drag_coefficient: f64 = 1.0,
-    #[serde(deserialize_with = "non_negative")]
-    lift_coefficient: f64 = 0.0,
-    #[serde(deserialize_with = "non_negative")]
-    skin_friction: f64 = 0.0,
-    #[serde(deserialize_with = "fraction")]
-    scoop: f64 = 0.0,
-    #[serde(deserialize_with = "positive")]
-    inflate: Option<f64> = None,
-    #[serde(deserialize_with = "positive")]
-    tear_strain: Option<f64> = None,
+    /// Where it starts, after `fit`, `scale` and `rotation`.
+    position: Vector = [0.0; 3] => unit("m").main(),
+    /// About the world's X, then Y, then Z.
+    rotation: Vector = [0.0; 3] => unit("°").main(),
+    /// Other defaults for `density`, `bend`, `stretch` and `damping`.
+    material: Option<Material> = None => main(),
+    /// It tears where it stretches by more than this share.
+    tear_strain: Option<f64> = None => positive(0.02..=2.0).offer("0.3").main(),
+    /// The mass of a square metre. Without it, the material's, or 0.2.
+    density: Option<f64> = None => positive(0.02..=3.0).unit("kg/m²").offer("0.2"),
+    /// Bending rigidity. Without it, the material's, or 1e-5.
+    bend: Option<f64> = None => non_negative(1e-7..=1e-2).unit("N m").offer("1e-5"),
+    /// Young's modulus times thickness. Without it, cloth is as near to inextensible as the solver gets.
+    stretch: Option<f64> = None => positive(5.0..=5000.0).unit("N/m").offer("100"),
+    /// Of deformation only: it never slows a falling sheet.
+    damping: Option<f64> = None => non_negative(0.0..=60.0).unit("1/s").offer("10"),
+    /// Vertices stay half of this from colliders and particles, and all of it from like cloth.
+    thickness: f64 = 0.004 => non_negative(0.0..=0.06).unit("m"),
+    /// Whether it meets itself.
     self_collision: bool = false,
-    pattern: Option<Pattern> = None,
+    /// A closed mesh keeps this multiple of its rest volume.
+    inflate: Option<f64> = None => positive(0.2..=5.0).offer("1"),
+    /// Stripes across its UVs.
+    pattern: Option<Pattern> = None => offer("{}"),
+    /// Centres it on the origin, and scales its longest side to this.
+    fit: Option<f64> = None => positive(0.1..=10.0).unit("m").offer("1"),
+    /// Multiplies its size.
+    scale: f64 = 1.0 => positive(0.1..=10.0),
+    /// Joins a mesh's vertices that are at one position.
+    weld: bool = true,
+    /// No vertex gets farther from a pin than it is along the cloth. Without it: on, unless it stretches or can tear.
+    tethers: Option<bool> = None => offer("true"),
+    /// Springs are forces, so the integrator decides their stability. They need `stretch`.
+    model: ClothModel = ClothModel::Constraints,
+    /// How hard the air presses on a face.
+    drag_coefficient: f64 = 1.0 => non_negative(0.0..=3.0),
+    /// How hard it presses when it flows along a face at a slant.
+    lift_coefficient: f64 = 0.0 => non_negative(0.0..=3.0),
+    /// How hard it rubs along a face.
+    skin_friction: f64 = 0.0 => non_negative(0.0..=0.2),
+    /// The share of the wind along a face that presses on its back, as in a canopy.
+    scoop: f64 = 0.0 => fraction(),
+    /// Pins these groups. A grid has first_row, last_row, first_column and last_column.
+    pin_groups: Vec<String> = Vec::new(),
+    /// Pins this share of its height, from the top.
+    pin_top: f64 = 0.0 => fraction(),
 });
 
 words!(ClothModel { Constraints = "constraints", Springs = "springs" });
 
 table!(Grid {
-    #[serde(deserialize_with = "positive")]
-    size: [f64; 2] = [1.0; 2],
-    #[serde(deserialize_with = "whole::<2, MOST_VERTICES, _, _>")]
-    vertices: [u32; 2] = [32; 2],
+    /// Along X and Z, before it is turned.
+    size: [f64; 2] = [1.0; 2] => positive(0.1..=5.0).unit("m"),
+    /// Along each side.
+    vertices: [u32; 2] = [32; 2] => count(2..=256, MOST_VERTICES),
 });
 
 table!(Lathe {
-    profile: Vec<[f64; 2]> = Vec::new(),
-    #[serde(deserialize_with = "positive")]
-    spacing: f64 = 0.02,
-    #[serde(deserialize_with = "positive")]
-    depth: f64 = 1.0,
+    /// Points of radius and height, for a smooth curve to run through.
+    profile: Vec<[f64; 2]> = Vec::new() => unit("m"),
+    /// Between vertices.
+    spacing: f64 = 0.02 => positive(0.005..=0.2).unit("m"),
+    /// Scales it along Z.
+    depth: f64 = 1.0 => positive(0.2..=5.0),
 });
 
 table!(Pattern {
+    /// Of the stripes.
     color: Color = Color::hex(0xf4f1de),
-    #[serde(deserialize_with = "non_negative")]
-    stripes: [f64; 2] = [8.0; 2],
+    /// So many each way. Both make checks.
+    stripes: [f64; 2] = [8.0; 2] => non_negative(0.0..=40.0),
 });
 
 words!(Material { Silk = "silk", Cotton = "cotton", Wool = "wool", Denim = "denim", Leather = "leather", Rubber = "rubber" });
@@ -106,20 +119,28 @@ impl Cloth {
 }
 
 table!(Seam {
-    from: Option<Side> = None,
-    to: Option<Side> = None,
-    #[serde(deserialize_with = "positive")]
-    time: f64 = 1.0,
+    /// A cloth, with a group or a list of indices, as in ["front", "first_column"].
+    from: Option<Side> = None => main(),
+    /// What that is sewn to.
+    to: Option<Side> = None => main(),
+    /// How long it takes to close.
+    time: f64 = 1.0 => positive(0.1..=10.0).unit("s").main(),
 });
 
 /// A cloth's name, and some of its vertices.
-#[derive(Clone, Debug, Deserialize)]
+#[derive(Clone, Debug, PartialEq, Deserialize)]
 #[serde(expecting = "a cloth and its vertices, like [\"front\", \"first_column\"]")]
 pub struct Side(pub String, pub Vertices);
 
-#[derive(Clone, Debug, Deserialize)]
+#[derive(Clone, Debug, PartialEq, Deserialize)]
 #[serde(untagged, expecting = "must name a group, or list indices")]
 pub enum Vertices {
     Group(String),
     Listed(Vec<u32>),
+}
+
+impl Described for Side {
+    fn form() -> Form {
+        Form::Tuple(vec![Form::Text, Form::Either(vec![Form::Text, Vec::<u32>::form()])])
+    }
 }

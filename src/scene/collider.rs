@@ -1,47 +1,60 @@
 //! The keys of `[[collider]]`.
 
-use serde::Deserialize;
-
 use super::cloth::Lathe;
-use super::file::{Vector, table};
-use super::values::{Color, by_name, fraction, non_negative, positive, words};
+use super::file::Vector;
+use super::keys::table;
+use super::values::{Color, words};
 
 table!(Collider {
-    name: Option<String> = None,
-    #[serde(deserialize_with = "by_name")]
-    shape: Option<Shape> = None,
-    #[serde(deserialize_with = "positive")]
-    radius: Option<f64> = None,
-    #[serde(deserialize_with = "positive")]
-    size: Option<Vector> = None,
-    #[serde(deserialize_with = "non_negative")]
-    length: Option<f64> = None,
-    mesh: Option<String> = None,
-    lathe: Option<Lathe> = None,
-    #[serde(deserialize_with = "positive")]
-    fit: Option<f64> = None,
-    #[serde(deserialize_with = "positive")]
-    scale: Option<f64> = None,
-    position: Vector = [0.0; 3],
-    rotation: Vector = [0.0; 3],
+    /// What `pins_follow` and exports call it.
+    name: Option<String> = None => main(),
+    /// Without one, it is grey.
+    color: Option<Color> = None => main(),
+    /// A plane is the solid half-space under y = 0. A capsule lies along Y.
+    shape: Option<Shape> = None => main(),
+    /// Without it, 0.5 for a sphere and 0.1 for a capsule.
+    radius: Option<f64> = None => positive(0.01..=3.0).unit("m").only("shape", &["sphere", "capsule"]).offer("0.2").main(),
+    /// Along each axis. Without it, a metre.
+    size: Option<Vector> = None => positive(0.01..=5.0).unit("m").only("shape", &["box"]).offer("[1, 1, 1]").main(),
+    /// Between the centres of its caps. Without it, a metre.
+    length: Option<f64> = None => non_negative(0.0..=5.0).unit("m").only("shape", &["capsule"]).offer("1").main(),
+    /// An OBJ, PLY, STL, glTF or GLB file.
+    mesh: Option<String> = None => only("shape", &["mesh"]),
+    /// A curve, turned about Y.
+    lathe: Option<Lathe> = None => only("shape", &["mesh"]),
+    /// Centres it on the origin, and scales its longest side to this.
+    fit: Option<f64> = None => positive(0.1..=10.0).unit("m").only("shape", &["mesh"]).offer("1").main(),
+    /// Multiplies its size.
+    scale: Option<f64> = None => positive(0.1..=10.0).only("shape", &["mesh"]).offer("1"),
+    /// Where it starts.
+    position: Vector = [0.0; 3] => unit("m").main(),
+    /// About the world's X, then Y, then Z.
+    rotation: Vector = [0.0; 3] => unit("°").main(),
+    /// Coulomb's coefficient, for whatever touches it.
+    friction: f64 = 0.3 => non_negative(0.0..=1.5).main(),
+    /// The share of its speed that a particle keeps in a bounce.
+    restitution: f64 = 0.0 => fraction().main(),
+    /// Makes it a container.
     inside: bool = false,
-    #[serde(deserialize_with = "non_negative")]
-    friction: f64 = 0.3,
-    #[serde(deserialize_with = "fraction")]
-    restitution: f64 = 0.0,
-    color: Option<Color> = None,
-    velocity: Vector = [0.0; 3],
-    spin: Vector = [0.0; 3],
+    /// Steady motion.
+    velocity: Vector = [0.0; 3] => unit("m/s"),
+    /// Steady turning, about `position`.
+    spin: Vector = [0.0; 3] => unit("°/s"),
+    /// Poses to pass through, as in [{ time = 1, position = [0, 1, 0] }].
     keyframes: Vec<Keyframe> = Vec::new(),
+    /// Whether the keyframes repeat. They must then end as they start.
     r#loop: bool = true,
+    /// Whether it slows to a stop at each keyframe.
     ease: bool = true,
 });
 
 words!(Shape { Plane = "plane", Sphere = "sphere", Box = "box", Capsule = "capsule", Mesh = "mesh" });
 
 table!(Keyframe {
-    #[serde(deserialize_with = "non_negative")]
-    time: f64 = 0.0,
-    position: Option<Vector> = None,
-    rotation: Option<Vector> = None,
+    /// When it gets there.
+    time: f64 = 0.0 => non_negative(0.0..=10.0).unit("s"),
+    /// Without it, it stays where it was.
+    position: Option<Vector> = None => unit("m"),
+    /// Without it, it stays as it was turned.
+    rotation: Option<Vector> = None => unit("°"),
 });

@@ -1,11 +1,12 @@
-//! The keys of a scene file and their defaults. `docs/scenes.md` says what they mean.
+//! The keys of a scene file and their defaults. `docs/scenes.md` says more.
 
-use serde::Deserialize;
+use serde::{Deserialize, Serialize};
 
 pub use super::cloth::*;
 pub use super::collider::*;
+use super::keys::{Described, Form, table};
 use super::lab::Lab;
-use super::values::{Color, Named, by_name, duration, fraction, non_negative, positive, whole, words};
+use super::values::{Color, Named, words};
 use crate::kernel::integrate::Integrator;
 
 pub const VERSION: i64 = 1;
@@ -19,40 +20,29 @@ pub const MOST_VERTICES: u32 = 8_000_000;
 
 pub type Vector = [f64; 3];
 
-/// A table whose keys are all optional, each written beside its default.
-macro_rules! table {
-    ($name:ident { $($(#[$rule:meta])* $key:ident: $kind:ty = $default:expr,)* }) => {
-        #[derive(Clone, Debug, Deserialize)]
-        #[serde(default, deny_unknown_fields, expecting = "a table")]
-        pub struct $name {
-            $($(#[$rule])* pub $key: $kind,)*
-        }
-
-        impl Default for $name {
-            fn default() -> Self {
-                Self { $($key: $default,)* }
-            }
-        }
-    };
-}
-
-pub(super) use table;
-
 /// A body's table. Serde cannot both flatten shared keys into a table and refuse unknown ones, so they are pasted in.
 macro_rules! body {
     ($name:ident { $($own:tt)* }) => {
         table!($name {
-            name: Option<String> = None,
-            color: Option<Color> = None,
-            velocity: Option<Vector> = None,
-            pins: Vec<u32> = Vec::new(),
-            pin_boxes: Vec<PinBox> = Vec::new(),
-            #[serde(deserialize_with = "non_negative")]
-            friction: f64 = 0.3,
-            collide: bool = true,
-            bullet: bool = false,
-            pins_follow: Option<String> = None,
+            /// What springs, seams, `--set` and exports call it. It is unique.
+            name: Option<String> = None => main(),
+            /// Without one, it takes the next of a palette.
+            color: Option<Color> = None => main(),
             $($own)*
+            /// What it starts with. A pin ignores it.
+            velocity: Option<Vector> = None => unit("m/s").offer("[0, 0, 0]"),
+            /// The indices of particles that never move.
+            pins: Vec<u32> = Vec::new(),
+            /// Whatever starts in one of these boxes is pinned.
+            pin_boxes: Vec<PinBox> = Vec::new(),
+            /// The name of a collider that carries its pins.
+            pins_follow: Option<String> = None,
+            /// Coulomb's coefficient. Two bodies have the geometric mean of theirs.
+            friction: f64 = 0.3 => non_negative(0.0..=1.5),
+            /// Whether it touches other bodies.
+            collide: bool = true,
+            /// Tests the whole of each particle's path against colliders, so that a fast one cannot pass through.
+            bullet: bool = false,
         });
 
         impl $name {
@@ -79,158 +69,213 @@ pub struct BodyKeys<'a> {
 }
 
 table!(SceneFile {
+    /// Of the format.
     version: i64 = VERSION,
+    /// Shown in the window.
     title: String = String::new(),
+    /// A sentence or two, shown in the window.
     about: String = String::new(),
+    /// The step, and how it is cut up.
     time: Time = Time::default(),
+    /// How bodies are moved.
     integrator: Integrators = Integrators::default(),
+    /// What acts on everything.
     world: World = World::default(),
+    /// Without it, the view frames the scene.
     camera: Option<Camera> = None,
-    air: Option<Air> = None,
+    /// Without it, and with no force that stirs the air, there is a vacuum.
+    air: Option<Air> = None => offer("{}"),
+    /// Bodies of dust, grains or liquid.
     particles: Vec<Particles> = Vec::new(),
+    /// Bodies of triangles.
     cloth: Vec<Cloth> = Vec::new(),
+    /// Bodies of links.
     rope: Vec<Rope> = Vec::new(),
+    /// Forces between two particles.
     spring: Vec<Spring> = Vec::new(),
+    /// Constraints between two particles.
     link: Vec<Link> = Vec::new(),
+    /// Cloth that is sewn to cloth.
     seam: Vec<Seam> = Vec::new(),
+    /// Gravity between things, and currents in the air.
     force: Vec<Force> = Vec::new(),
+    /// What bodies rest on, and cannot move.
     collider: Vec<Collider> = Vec::new(),
+    /// What the window sets side by side, follows and plots.
     lab: Lab = Lab::default(),
 });
 
 table!(Time {
-    #[serde(deserialize_with = "duration")]
-    dt: f64 = 1.0 / 60.0,
-    #[serde(deserialize_with = "whole::<1, MOST_SUBSTEPS, _, _>")]
-    substeps: u32 = 20,
-    #[serde(deserialize_with = "whole::<1, MOST_ITERATIONS, _, _>")]
-    iterations: u32 = 1,
-    #[serde(deserialize_with = "whole::<1, MOST_STEPS_A_FRAME, _, _>")]
-    max_steps: u32 = 5,
+    /// The length of a step.
+    dt: f64 = 1.0 / 60.0 => duration(),
+    /// Each step is cut into this many.
+    substeps: u32 = 20 => count(1..=200, MOST_SUBSTEPS),
+    /// Passes over the constraints in a substep.
+    iterations: u32 = 1 => count(1..=20, MOST_ITERATIONS),
+    /// The most steps that one frame may take. Time owed beyond that is dropped.
+    max_steps: u32 = 5 => count(1..=50, MOST_STEPS_A_FRAME),
 });
 
 table!(Integrators {
-    #[serde(deserialize_with = "by_name")]
+    /// For `[[particles]]`.
     particles: Integrator = Integrator::SemiImplicit,
-    #[serde(deserialize_with = "by_name")]
+    /// For cloth and ropes.
     cloth: Integrator = Integrator::Verlet,
 });
 
 table!(World {
-    gravity: Vector = [0.0, -9.81, 0.0],
-    #[serde(deserialize_with = "non_negative")]
-    drag: f64 = 0.0,
+    /// The acceleration of everything.
+    gravity: Vector = [0.0, -9.81, 0.0] => unit("m/s²"),
+    /// Slows everything: a = −drag v.
+    drag: f64 = 0.0 => non_negative(0.0..=10.0).unit("1/s"),
+    /// Decides every random start.
     seed: i64 = 0,
-    #[serde(deserialize_with = "positive")]
-    speed_limit: Option<f64> = None,
+    /// Caps a velocity before the particle moves.
+    speed_limit: Option<f64> = None => positive(0.1..=1000.0).unit("m/s").offer("5"),
 });
 
 table!(Air {
-    #[serde(deserialize_with = "non_negative")]
-    density: f64 = 1.2,
-    wind: Vector = [0.0; 3],
-    #[serde(deserialize_with = "non_negative")]
-    turbulence: f64 = 0.0,
-    #[serde(deserialize_with = "positive")]
-    gust_size: f64 = 3.0,
+    /// That of air at sea level is 1.2.
+    density: f64 = 1.2 => non_negative(0.0..=5.0).unit("kg/m³"),
+    /// The air's velocity.
+    wind: Vector = [0.0; 3] => unit("m/s"),
+    /// The gusts, as a share of the wind's speed.
+    turbulence: f64 = 0.0 => non_negative(0.0..=1.0),
+    /// The largest gust.
+    gust_size: f64 = 3.0 => positive(0.1..=30.0).unit("m"),
 });
 
 table!(Camera {
-    position: Vector = [2.0, 1.0, 2.0],
-    target: Vector = [0.0; 3],
-    #[serde(deserialize_with = "positive")]
-    fov: f64 = 45.0,
+    /// Of the eye.
+    position: Vector = [2.0, 1.0, 2.0] => unit("m"),
+    /// What it looks at.
+    target: Vector = [0.0; 3] => unit("m"),
+    /// From the top of the view to the bottom.
+    fov: f64 = 45.0 => positive(10.0..=120.0).unit("°"),
 });
 
-#[derive(Clone, Debug, Deserialize)]
+#[derive(Clone, Debug, PartialEq, Deserialize)]
 #[serde(deny_unknown_fields, expecting = "a table of `min` and `max`")]
 pub struct PinBox {
     pub min: Vector,
     pub max: Vector,
 }
 
+impl Described for PinBox {
+    fn form() -> Form {
+        Form::Table(|| {
+            ["min", "max"].map(|name| super::keys::Key::new(name, "A corner.", &None::<Vector>).unit("m")).into()
+        })
+    }
+}
+
 body!(Particles {
-    #[serde(deserialize_with = "by_name")]
-    kind: Kind = Kind::Dust,
-    #[serde(deserialize_with = "positive")]
-    radius: f64 = 0.01,
-    #[serde(deserialize_with = "positive")]
-    mass: Option<Mass> = None,
-    #[serde(deserialize_with = "non_negative")]
-    velocity_spread: Vector = [0.0; 3],
-    #[serde(deserialize_with = "non_negative")]
-    drag_coefficient: f64 = 0.47,
-    #[serde(deserialize_with = "non_negative")]
-    viscosity: Option<f64> = None,
-    #[serde(deserialize_with = "fraction")]
-    cohesion: Option<f64> = None,
-    positions: Option<Vec<Vector>> = None,
-    velocities: Option<Vec<Vector>> = None,
+    /// Dust touches colliders only. Grains and liquid touch each other, cloth and rope too.
+    kind: Kind = Kind::Dust => main(),
+    /// Of each particle.
+    radius: f64 = 0.01 => positive(0.002..=0.5).unit("m").main(),
+    /// A particle at each. A body has one of `positions`, `block`, `scatter` and `emitter`.
+    positions: Option<Vec<Vector>> = None => unit("m"),
+    /// One for each of `positions`, added to `velocity`.
+    velocities: Option<Vec<Vector>> = None => unit("m/s"),
+    /// A lattice of particles.
     block: Option<Block> = None,
+    /// Particles at random in a box.
     scatter: Option<Scatter> = None,
+    /// Particles that are born as time goes on.
     emitter: Option<Emitter> = None,
+    /// Of each particle, or a list that goes with `positions`. Without it, that of a cube of water as wide.
+    mass: Option<Mass> = None => positive(1e-4..=10.0).unit("kg").offer("0.008"),
+    /// Kinematic. Without it, 0.001.
+    viscosity: Option<f64> = None => non_negative(0.0..=0.05).unit("m²/s").only("kind", &["liquid"]).offer("0.001").main(),
+    /// How strongly a drop holds together.
+    cohesion: Option<f64> = None => fraction().only("kind", &["liquid"]).offer("0.2").main(),
+    /// Adds up to ± this to each velocity.
+    velocity_spread: Vector = [0.0; 3] => non_negative(0.0..=5.0).unit("m/s"),
+    /// In air, on its cross-section.
+    drag_coefficient: f64 = 0.47 => non_negative(0.0..=2.0),
 });
 
 words!(Kind { Dust = "dust", Grain = "grain", Liquid = "liquid" });
 
-#[derive(Clone, Debug, Deserialize)]
+#[derive(Clone, Debug, PartialEq, Deserialize)]
 #[serde(untagged, expecting = "must be a number, or a list of numbers")]
 pub enum Mass {
     Same(f64),
     Each(Vec<f64>),
 }
 
+impl Described for Mass {
+    fn form() -> Form {
+        Form::Either(vec![Form::Number, Vec::<f64>::form()])
+    }
+}
+
 table!(Block {
-    origin: Vector = [0.0, 1.0, 0.0],
-    #[serde(deserialize_with = "whole::<1, MOST_PARTICLES, _, _>")]
-    counts: [u32; 3] = [10; 3],
-    #[serde(deserialize_with = "positive")]
-    spacing: f64 = 0.02,
-    #[serde(deserialize_with = "non_negative")]
-    jitter: f64 = 0.0,
+    /// The first particle's centre.
+    origin: Vector = [0.0, 1.0, 0.0] => unit("m"),
+    /// Along each axis.
+    counts: [u32; 3] = [10; 3] => count(1..=100, MOST_PARTICLES),
+    /// From each centre to the next.
+    spacing: f64 = 0.02 => positive(0.004..=1.0).unit("m"),
+    /// Moves each by up to ± this.
+    jitter: f64 = 0.0 => non_negative(0.0..=0.02).unit("m"),
 });
 
 table!(Scatter {
-    min: Vector = [0.0; 3],
-    max: Vector = [1.0; 3],
-    #[serde(deserialize_with = "whole::<1, MOST_PARTICLES, _, _>")]
-    count: u32 = 1000,
+    /// The box's lowest corner.
+    min: Vector = [0.0; 3] => unit("m"),
+    /// Its highest.
+    max: Vector = [1.0; 3] => unit("m"),
+    /// How many.
+    count: u32 = 1000 => count(1..=1_000_000, MOST_PARTICLES),
 });
 
 table!(Emitter {
-    position: Vector = [0.0; 3],
-    #[serde(deserialize_with = "non_negative")]
-    radius: f64 = 0.05,
-    #[serde(deserialize_with = "positive")]
-    rate: f64 = 1000.0,
-    #[serde(deserialize_with = "positive")]
-    lifetime: f64 = 5.0,
+    /// The centre of the ball that they are born in.
+    position: Vector = [0.0; 3] => unit("m"),
+    /// That ball's radius.
+    radius: f64 = 0.05 => non_negative(0.0..=0.5).unit("m"),
+    /// Births in a second.
+    rate: f64 = 1000.0 => positive(1.0..=100_000.0).unit("1/s"),
+    /// How long each lives.
+    lifetime: f64 = 5.0 => positive(0.1..=60.0).unit("s"),
 });
 
 body!(Rope {
-    points: Vec<Vector> = Vec::new(),
-    #[serde(deserialize_with = "whole::<1, MOST_VERTICES, _, _>")]
-    subdivide: u32 = 1,
-    #[serde(deserialize_with = "positive")]
-    density: f64 = 0.1,
-    #[serde(deserialize_with = "positive")]
-    radius: f64 = 0.005,
+    /// A particle at each, joined by links that keep their length.
+    points: Vec<Vector> = Vec::new() => unit("m").main(),
+    /// Cuts each link into this many.
+    subdivide: u32 = 1 => count(1..=200, MOST_VERTICES).main(),
+    /// The mass of a metre.
+    density: f64 = 0.1 => positive(0.005..=5.0).unit("kg/m").main(),
+    /// Half of its thickness.
+    radius: f64 = 0.005 => positive(0.001..=0.1).unit("m").main(),
 });
 
 /// A body's name, and an index in it.
-#[derive(Clone, Debug, PartialEq, Deserialize)]
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 #[serde(expecting = "a body and an index, like [\"bob\", 0]")]
 pub struct End(pub String, pub u32);
+
+impl Described for End {
+    fn form() -> Form {
+        Form::Tuple(vec![Form::Text, Form::Whole])
+    }
+}
 
 /// The table of something that joins a particle to another, or to a fixed point.
 macro_rules! tie {
     ($name:ident { $($own:tt)* }) => {
         table!($name {
-            from: Option<End> = None,
-            to: Option<End> = None,
-            anchor: Option<Vector> = None,
-            #[serde(deserialize_with = "non_negative")]
-            rest: Option<f64> = None,
+            /// A body and an index, as in ["bob", 0].
+            from: Option<End> = None => main(),
+            /// Another particle.
+            to: Option<End> = None => main(),
+            /// A fixed point, in place of `to`.
+            anchor: Option<Vector> = None => unit("m").main(),
+            /// Without it, the length at the start.
+            rest: Option<f64> = None => non_negative(0.0..=3.0).unit("m").offer("0.5").main(),
             $($own)*
         });
 
@@ -250,32 +295,39 @@ pub struct Ends<'a> {
 }
 
 tie!(Spring {
-    #[serde(deserialize_with = "non_negative")]
-    stiffness: f64 = 100.0,
-    #[serde(deserialize_with = "non_negative")]
-    damping: f64 = 0.0,
+    /// The force for each metre of stretch.
+    stiffness: f64 = 100.0 => non_negative(0.0..=1000.0).unit("N/m").main(),
+    /// The force for each metre a second of stretching.
+    damping: f64 = 0.0 => non_negative(0.0..=10.0).unit("N s/m").main(),
 });
 
 tie!(Link {
-    #[serde(deserialize_with = "positive")]
-    stiffness: Option<f64> = None,
+    /// Without it, the link is rigid.
+    stiffness: Option<f64> = None => positive(1.0..=1e5).unit("N/m").offer("100").main(),
 });
 
 table!(Force {
-    #[serde(deserialize_with = "by_name")]
-    r#type: Option<ForceKind> = None,
-    position: Option<Vector> = None,
-    strength: Option<f64> = None,
-    constant: Option<f64> = None,
-    #[serde(deserialize_with = "non_negative")]
-    softening: Option<f64> = None,
-    velocity: Option<Vector> = None,
-    axis: Option<Vector> = None,
-    speed: Option<f64> = None,
-    #[serde(deserialize_with = "positive")]
-    radius: Option<f64> = None,
-    #[serde(deserialize_with = "positive")]
-    size: Option<f64> = None,
+    /// The last three stir the air, and so move whatever the air does.
+    r#type: Option<ForceKind> = None => main(),
+    /// Its centre.
+    position: Option<Vector> = None => unit("m").only("type", &["attractor", "wind", "vortex"]).offer("[0, 0, 0]").main(),
+    /// The acceleration a metre away. Without it, 1.
+    strength: Option<f64> = None => unit("m³/s²").only("type", &["attractor"]).offer("1").main(),
+    /// The constant of gravitation. Without it, 1.
+    constant: Option<f64> = None => only("type", &["mutual-gravity"]).offer("1").main(),
+    /// The distance within which the pull eases off.
+    softening: Option<f64> = None
+        => non_negative(0.0..=1.0).unit("m").only("type", &["attractor", "mutual-gravity"]).offer("0.1").main(),
+    /// Of the air at its centre. Without it, [1, 0, 0].
+    velocity: Option<Vector> = None => unit("m/s").only("type", &["wind"]).offer("[1, 0, 0]").main(),
+    /// What it turns about. Without it, Y.
+    axis: Option<Vector> = None => only("type", &["vortex"]).offer("[0, 1, 0]").main(),
+    /// Of the air. Without it, 1.
+    speed: Option<f64> = None => unit("m/s").only("type", &["vortex", "noise"]).offer("1").main(),
+    /// Where a wind has fallen to a quarter, or a vortex is fastest.
+    radius: Option<f64> = None => positive(0.05..=10.0).unit("m").only("type", &["wind", "vortex"]).offer("0.5").main(),
+    /// The largest eddy. Without it, 1.
+    size: Option<f64> = None => positive(0.05..=10.0).unit("m").only("type", &["noise"]).offer("1").main(),
 });
 
 words!(ForceKind { Attractor = "attractor", MutualGravity = "mutual-gravity", Wind = "wind", Vortex = "vortex", Noise = "noise" });
@@ -285,3 +337,5 @@ impl Named for Integrator {
         Self::ALL.map(|integrator| (integrator.name(), integrator)).to_vec()
     }
 }
+
+words!(Integrator);

@@ -1,51 +1,62 @@
 //! The `[lab]` table: what the window sets side by side, follows and plots. A lesson is a scene with one.
 
-use serde::Deserialize;
-
-use super::file::{End, Vector, table};
-use super::values::{Color, by_name, by_names, fraction, non_negative, positive, words};
+use super::file::{End, Vector};
+use super::keys::table;
+use super::values::{Color, words};
 use super::{Override, Scene};
 use crate::error::Result;
 use crate::kernel::integrate::Integrator;
 
 table!(Lab {
+    /// What to try, shown above the controls.
     r#try: String = String::new(),
-    #[serde(deserialize_with = "by_names")]
+    /// The panel's controls to show first.
     controls: Vec<Control> = Vec::new(),
-    #[serde(deserialize_with = "by_names")]
+    /// Shown under the stage.
     plots: Vec<Chart> = Vec::new(),
+    /// The body and index that plots follow.
     follow: Option<End> = None,
-    #[serde(deserialize_with = "non_negative")]
-    trail: f64 = 0.0,
-    #[serde(deserialize_with = "by_name")]
+    /// How much path to draw behind a particle.
+    trail: f64 = 0.0 => non_negative(0.0..=30.0).unit("s"),
+    /// What to mark on a trail.
     marks: Marks = Marks::None,
+    /// Draws the exact solution underneath.
     exact: bool = false,
-    offset: Option<Vector> = None,
-    #[serde(deserialize_with = "positive")]
-    repeat: Option<f64> = None,
+    /// From each variant to the next.
+    offset: Option<Vector> = None => unit("m"),
+    /// Stops after so long, holds the picture, and starts again.
+    repeat: Option<f64> = None => positive(1.0..=60.0).unit("s"),
+    /// Starting values for the panel's clock.
     clock: Timing = Timing::default(),
+    /// Each is one more simulation of the scene.
     variant: Vec<Variant> = Vec::new(),
 });
 
 table!(Timing {
+    /// Draws between the last two steps.
     interpolate: bool = true,
-    #[serde(deserialize_with = "positive")]
-    display_rate: Option<f64> = None,
-    #[serde(deserialize_with = "fraction")]
-    jitter: f64 = 0.0,
+    /// Simulates a display.
+    display_rate: Option<f64> = None => positive(5.0..=360.0).unit("Hz"),
+    /// Makes each frame longer or shorter by up to this share.
+    jitter: f64 = 0.0 => fraction(),
+    /// Takes one step a frame, of the frame's own length.
     variable_step: bool = false,
-    #[serde(deserialize_with = "non_negative")]
-    step_cost: f64 = 0.0,
+    /// Added to the next frame for each step taken.
+    step_cost: f64 = 0.0 => non_negative(0.0..=0.04).unit("s"),
+    /// Whether `max_steps` is kept to.
     guard: bool = true,
-    #[serde(deserialize_with = "positive")]
-    slow_motion: f64 = 1.0,
+    /// Plays so many times slower.
+    slow_motion: f64 = 1.0 => positive(1.0..=100.0),
 });
 
 table!(Variant {
+    /// Shown in the key.
     name: Option<String> = None,
+    /// Of all its bodies.
     color: Option<Color> = None,
-    #[serde(deserialize_with = "by_name")]
+    /// For particles and cloth alike.
     integrator: Option<Integrator> = None,
+    /// Any keys, as `--set` takes them.
     set: toml::Table = toml::Table::new(),
 });
 
@@ -138,7 +149,7 @@ impl Scene {
     /// This scene with a variant's changes. `number` is its place in the file, for messages.
     pub(crate) fn varied(&self, number: usize, variant: &Variant) -> Result<Self> {
         let changes = variant.overrides(&self.place(&format!("lab.variant.{number}.set")));
-        Self::read(self.source.clone(), &[self.source.overrides.clone(), changes].concat())
+        self.overridden(&changes)
     }
 
     pub(super) fn with_sound_variants(self) -> Result<Self> {

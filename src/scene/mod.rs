@@ -3,22 +3,32 @@
 mod builtin;
 mod cloth;
 mod collider;
+pub mod edit;
 pub mod file;
+pub mod keys;
 pub mod lab;
 mod overrides;
+pub mod saved;
 mod scale;
+mod schema;
+mod settings;
 mod source;
 pub mod values;
 
-use std::path::{Path, PathBuf};
+use std::path::Path;
+use std::sync::Arc;
 
-pub use builtin::{BUILT_IN, DEFAULT, FIRST_LESSON, built_in};
+pub use builtin::{BUILT_IN, DEFAULT, built_in};
 pub use file::SceneFile;
 pub use overrides::Override;
+use saved::{Alterations, Archive, Snapshot};
 pub use scale::Scale;
+pub use schema::schema;
+pub use settings::Settings;
 use source::Source;
 
 use crate::error::{Error, Result};
+use crate::files::Files;
 use crate::mesh::Mesh;
 use crate::text;
 
@@ -30,10 +40,15 @@ const FLAT: f64 = 0.05;
 pub struct Scene {
     pub(crate) file: SceneFile,
     source: Source,
+    /// From the source to `file`.
+    pub(crate) scale: Scale,
+    pub(crate) alterations: Alterations,
+    /// Where to go on from, if not from the start.
+    pub(crate) snapshot: Option<Arc<Snapshot>>,
 }
 
 impl Scene {
-    /// Loads a built-in scene by its name, or a scene file or a mesh by its path.
+    /// Loads a built-in scene by its name, or a scene file, a mesh or a snapshot by its path.
     ///
     /// # Errors
     /// [`Error::Input`], with the file, the line and the cause.
@@ -50,20 +65,22 @@ impl Scene {
     }
 
     pub(crate) fn named(name: &str, text: &str, overrides: &[Override]) -> Result<Self> {
-        Self::read(Source::new(name, PathBuf::new(), text.into()), overrides).and_then(Self::with_sound_variants)
+        Self::read(Source::new(name, Files::default(), text.into()), overrides).and_then(Self::with_sound_variants)
     }
 
     pub(crate) fn load_with(path: &Path, overrides: &[Override]) -> Result<Self> {
         let name = path.display().to_string();
         let source = if path.extension().is_none() && !path.is_file() {
-            Source::new(&name.to_lowercase(), PathBuf::new(), built_in(&name)?.into())
+            Source::new(&name.to_lowercase(), Files::default(), built_in(&name)?.into())
+        } else if Archive::is_named_by(path) {
+            return Archive::read(path)?.scene(overrides);
         } else if Mesh::is_named_by(path) {
             Self::hung(path)?
         } else {
             let text = text::read(path).map_err(|cause| {
                 Error::Input(format!("{name}: {cause}; a scene is a .toml file, or a name from `muslin scenes`"))
             })?;
-            Source::new(&name, path.parent().unwrap_or(path).into(), text)
+            Source::new(&name, Files::in_folder(path.parent().unwrap_or(path)), text)
         };
         Self::read(source, overrides).and_then(Self::with_sound_variants)
     }
@@ -71,8 +88,7 @@ impl Scene {
     /// One mesh file as cloth a metre across, hung by its top in still air.
     fn hung(path: &Path) -> Result<Source> {
         let name = path.display().to_string();
-        let bytes = text::read_bytes(path).map_err(|cause| Error::Input(format!("{name}: {cause}")))?;
-        let size = Mesh::parse(path, &bytes, true, &mut Vec::new())?.bounds().size();
+        let size = Mesh::read(&Files::default(), &name, true, &mut Vec::new())?.bounds().size();
         let rotation = match size.min_position() {
             0 if size.x < FLAT * size.max_element() => [0, 90, 0],
             1 if size.y < FLAT * size.max_element() => [90, 0, 0],
@@ -93,7 +109,13 @@ impl Scene {
     }
 
     fn read(mut source: Source, overrides: &[Override]) -> Result<Self> {
-        let scene = Self { file: source.parse(overrides)?, source };
+        let scene = Self {
+            file: source.parse(overrides)?,
+            source,
+            scale: Scale::AS_WRITTEN,
+            alterations: Alterations::default(),
+            snapshot: None,
+        };
         match &scene.file.camera {
             Some(camera) if camera.fov >= 180.0 => Err(scene.error("camera.fov", "`fov` must be under 180 degrees")),
             Some(camera) if camera.position == camera.target => {
@@ -116,9 +138,17 @@ impl Scene {
         &self.source.name
     }
 
-    pub(crate) fn resolve(&self, path: &str) -> PathBuf {
-        let as_written = self.source.folder.join(path);
-        if as_written.exists() { as_written } else { self.source.folder.join(path.replace('\\', "/")) }
+    pub(crate) fn files(&self) -> &Files {
+        &self.source.files
+    }
+
+    pub(crate) fn overrides(&self) -> &[Override] {
+        &self.source.overrides
+    }
+
+    /// From its start, at its own size, and untouched by any hand; with more changes after those that it has.
+    pub(crate) fn overridden(&self, more: &[Override]) -> Result<Self> {
+        Self::read(self.source.clone(), &[&self.source.overrides, more].concat())
     }
 
     /// The file and line of a dotted key such as `cloth.0.pins`, or the option that set it.

@@ -5,19 +5,20 @@ use toml::{Table, Value};
 use crate::error::{Error, Result};
 use crate::text::suggest;
 
-#[derive(Clone, Debug)]
+#[derive(Clone, Debug, PartialEq, serde::Serialize, serde::Deserialize)]
 pub struct Override {
     /// The option as it was typed, for messages.
     pub option: String,
     pub(super) key: String,
-    value: Value,
+    /// None takes the key away.
+    pub(super) value: Option<Value>,
 }
 
 impl Override {
     /// `value` is a TOML value, or else a bare word.
     pub fn new(option: String, key: &str, value: &str) -> Self {
         let value = value.trim();
-        Self { option, key: key.trim().into(), value: value.parse().unwrap_or_else(|_| Value::from(value)) }
+        Self { option, key: key.trim().into(), value: Some(value.parse().unwrap_or_else(|_| Value::from(value))) }
     }
 
     /// One for each value in a table of dotted keys.
@@ -27,7 +28,7 @@ impl Override {
                 .into_iter()
                 .map(|rest| Self { key: format!("{key}.{}", rest.key), ..rest })
                 .collect(),
-            _ => vec![Self { option: option.into(), key: key.clone(), value: value.clone() }],
+            _ => vec![Self { option: option.into(), key: key.clone(), value: Some(value.clone()) }],
         };
         table.iter().flat_map(each).collect()
     }
@@ -36,7 +37,13 @@ impl Override {
     pub(super) fn apply(&self, root: &mut Value) -> Result<String> {
         let refuse = |cause: String| Error::Input(format!("{}: {cause}", self.option));
         let (mut node, mut path) = (root, Vec::<String>::new());
-        for segment in self.key.split('.') {
+        let mut segments = self.key.split('.').peekable();
+        while let Some(segment) = segments.next() {
+            if let (None, None, Value::Table(table)) = (&self.value, segments.peek(), &mut *node) {
+                table.remove(segment);
+                path.push(segment.into());
+                break;
+            }
             let parent = path.last().map_or("", String::as_str);
             let (child, name) = match node {
                 Value::Table(table) if table.contains_key(segment) || segment.parse::<usize>().is_err() => {
@@ -52,7 +59,7 @@ impl Override {
             node = child;
             path.push(name);
         }
-        *node = self.value.clone();
+        self.value.iter().for_each(|value| node.clone_from(value));
         Ok(path.join("."))
     }
 }

@@ -6,7 +6,7 @@ use crate::error::{Error, Result};
 use crate::text::grouped;
 
 /// How many times as many particles, and as many vertices of cloth, a scene is to have.
-#[derive(Clone, Copy, Debug, PartialEq)]
+#[derive(Clone, Copy, Debug, PartialEq, serde::Serialize, serde::Deserialize)]
 pub struct Scale {
     pub particles: f64,
     pub cloth: f64,
@@ -81,7 +81,13 @@ impl Scene {
         let refuse = |what: &str, most: u32| {
             Error::Input(format!("{}: cannot scale to that count: {what} at {}", self.name(), grouped(most.into())))
         };
-        let mut scaled = self.clone();
+        if self.snapshot.is_some() {
+            return Err(Error::Input(format!(
+                "{}: a snapshot has its own particles, and cannot be scaled",
+                self.name()
+            )));
+        }
+        let mut scaled = Self { scale, ..self.clone() };
         for cloth in scaled.file.cloth.iter_mut().filter(|_| scale.cloth != 1.0) {
             scale_cloth(cloth, scale.cloth).ok_or_else(|| refuse("cloth stops", MOST_VERTICES))?;
         }

@@ -1,39 +1,52 @@
 //! From a scene's text to its keys, and from a key back to its place in the text.
 
-use std::path::PathBuf;
+use std::sync::Arc;
 
 use serde_path_to_error::Segment;
 use toml::de::{DeTable, DeValue};
 use toml::{Table, Value};
 
 use super::file::{SceneFile, VERSION};
+use super::keys::Described;
 use super::overrides::Override;
 use crate::error::{Error, Result};
+use crate::files::Files;
 use crate::text::suggest;
 
 #[derive(Clone, Debug)]
 pub struct Source {
     pub name: String,
-    pub folder: PathBuf,
-    text: String,
+    pub files: Arc<Files>,
+    pub text: Arc<str>,
     /// Whether the user has seen the text, so that a line in it is worth naming.
-    has_lines: bool,
+    pub has_lines: bool,
     /// Each overridden key, and the option that set it.
-    overridden: Vec<(String, String)>,
+    pub overridden: Vec<(String, String)>,
     pub overrides: Vec<Override>,
 }
 
 impl Source {
-    pub fn new(name: &str, folder: PathBuf, text: String) -> Self {
-        Self { name: name.into(), folder, text, has_lines: true, overridden: Vec::new(), overrides: Vec::new() }
+    pub fn new(name: &str, files: Files, text: String) -> Self {
+        Self {
+            name: name.into(),
+            files: files.into(),
+            text: text.into(),
+            has_lines: true,
+            overridden: Vec::new(),
+            overrides: Vec::new(),
+        }
     }
 
     pub fn generated(name: &str, text: String) -> Self {
-        Self { has_lines: false, ..Self::new(name, PathBuf::new(), text) }
+        Self { has_lines: false, ..Self::new(name, Files::default(), text) }
+    }
+
+    pub fn table(&self) -> Result<Table> {
+        self.text.parse().map_err(|error| self.syntax_error(&error))
     }
 
     pub fn parse(&mut self, overrides: &[Override]) -> Result<SceneFile> {
-        let mut root = Value::Table(self.text.parse::<Table>().map_err(|error| self.syntax_error(&error))?);
+        let mut root = Value::Table(self.table()?);
         (self.overridden, self.overrides) = (Vec::new(), overrides.to_vec());
         for change in overrides {
             self.overridden.push((change.apply(&mut root)?, change.option.clone()));
@@ -52,6 +65,7 @@ impl Source {
             let cause = format!("`{}` must be a finite number under 3.4e38, not {number:e}", last_word(&key));
             return Err(refuse(&key, cause));
         }
+        SceneFile::form().conform(&mut root).map_err(|(key, cause)| refuse(&key, cause))?;
         serde_path_to_error::deserialize(root).map_err(|error| {
             let segments = error.path().iter().map(|segment| match segment {
                 Segment::Seq { index } => index.to_string(),

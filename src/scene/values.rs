@@ -1,100 +1,8 @@
-//! Rules for single values. Each message goes on from the key's name: "`dt` must be …".
+//! Single values: durations, counts, words and colours. Each message goes on from the key's name: "`color` must be …".
 
-use serde::de::Error;
-use serde::{Deserialize, Deserializer};
+use serde::{Deserialize, Serialize};
 
-use super::file::Mass;
-use crate::text::{grouped, suggest};
-
-/// A value made of numbers, so that one rule serves a number, a vector and a list.
-pub trait Numbers {
-    fn numbers(&self) -> &[f64];
-}
-
-impl Numbers for f64 {
-    fn numbers(&self) -> &[f64] {
-        std::slice::from_ref(self)
-    }
-}
-
-impl<const N: usize> Numbers for [f64; N] {
-    fn numbers(&self) -> &[f64] {
-        self
-    }
-}
-
-impl<T: Numbers> Numbers for Option<T> {
-    fn numbers(&self) -> &[f64] {
-        self.as_ref().map_or(&[], T::numbers)
-    }
-}
-
-impl Numbers for Mass {
-    fn numbers(&self) -> &[f64] {
-        match self {
-            Self::Same(mass) => mass.numbers(),
-            Self::Each(masses) => masses,
-        }
-    }
-}
-
-fn require<T: Numbers, E: Error>(value: T, rule: &str, holds: impl Fn(f64) -> bool) -> Result<T, E> {
-    match value.numbers().iter().find(|&&number| !holds(number)) {
-        Some(wrong) => Err(E::custom(format!("must be {rule}, not {wrong}"))),
-        None => Ok(value),
-    }
-}
-
-pub fn positive<'de, D: Deserializer<'de>, T: Deserialize<'de> + Numbers>(input: D) -> Result<T, D::Error> {
-    require(T::deserialize(input)?, "more than 0", |number| number > 0.0)
-}
-
-pub fn non_negative<'de, D: Deserializer<'de>, T: Deserialize<'de> + Numbers>(input: D) -> Result<T, D::Error> {
-    require(T::deserialize(input)?, "0 or more", |number| number >= 0.0)
-}
-
-pub fn fraction<'de, D: Deserializer<'de>, T: Deserialize<'de> + Numbers>(input: D) -> Result<T, D::Error> {
-    require(T::deserialize(input)?, "from 0 to 1", |number| (0.0..=1.0).contains(&number))
-}
-
-/// Counts are read as floats, so that `1e6` will do for a million.
-pub trait Counts: Sized {
-    type Read: Numbers + for<'de> Deserialize<'de>;
-    fn narrow(read: Self::Read) -> Self;
-}
-
-impl Counts for u32 {
-    type Read = f64;
-    fn narrow(read: f64) -> Self {
-        read as u32
-    }
-}
-
-impl<const N: usize> Counts for [u32; N]
-where
-    [f64; N]: for<'de> Deserialize<'de>,
-{
-    type Read = [f64; N];
-    fn narrow(read: [f64; N]) -> Self {
-        read.map(u32::narrow)
-    }
-}
-
-pub fn whole<'de, const LEAST: u32, const MOST: u32, D: Deserializer<'de>, T: Counts>(input: D) -> Result<T, D::Error> {
-    let rule = format!("a whole number from {LEAST} to {}", grouped(MOST.into()));
-    let holds = |number: f64| number.fract() == 0.0 && (f64::from(LEAST)..=f64::from(MOST)).contains(&number);
-    require(T::Read::deserialize(input)?, &rule, holds).map(T::narrow)
-}
-
-pub fn duration<'de, D: Deserializer<'de>>(input: D) -> Result<f64, D::Error> {
-    let value = toml::Value::deserialize(input)?;
-    let seconds = match &value {
-        toml::Value::String(text) => parse_duration(text),
-        number => parse_duration(&number.to_string()),
-    };
-    let rule = "must be from 1e-9 to 1e9 seconds, written like 0.02, \"1/50\", \"20 ms\" or \"50 Hz\"";
-    seconds.ok_or_else(|| D::Error::custom(format!("{rule}, not {value}")))
-}
+use crate::text::suggest;
 
 /// Seconds, from `0.02`, `1/50`, `20 ms` or `50 Hz`.
 pub fn parse_duration(text: &str) -> Option<f64> {
@@ -130,17 +38,21 @@ pub trait Named: Copy + PartialEq {
         Self::choices().into_iter().find(|&(_, choice)| choice == self).expect("every choice has a word").0
     }
 
-    /// Letter case, and `_` for `-`, make no difference.
     fn from_word(word: &str) -> Result<Self, String> {
-        let (choices, plain) = (Self::choices(), word.to_lowercase().replace('_', "-"));
-        choices.iter().find(|(name, _)| name.replace('_', "-") == plain).map(|&(_, choice)| choice).ok_or_else(|| {
+        let (choices, plain) = (Self::choices(), plain_word(word));
+        choices.iter().find(|(name, _)| plain_word(name) == plain).map(|&(_, choice)| choice).ok_or_else(|| {
             let names: Vec<_> = choices.iter().map(|&(name, _)| name).collect();
             format!("cannot be `{word}`; {}", suggest(&plain, &names))
         })
     }
 }
 
-/// An enum whose variants are each written as a word.
+/// Letter case, and `_` for `-`, make no difference.
+pub(super) fn plain_word(word: &str) -> String {
+    word.to_lowercase().replace('_', "-")
+}
+
+/// An enum whose variants are each written as a word; or the same for one that is [`Named`] already.
 macro_rules! words {
     ($name:ident { $($variant:ident = $word:literal),* $(,)? }) => {
         #[derive(Clone, Copy, Debug, PartialEq)]
@@ -153,27 +65,43 @@ macro_rules! words {
                 vec![$(($word, Self::$variant),)*]
             }
         }
+
+        words!($name);
+    };
+    ($name:ident) => {
+        const _: () = {
+            use $crate::scene::keys::{Described, Form};
+            use $crate::scene::values::Named;
+
+            impl<'de> serde::Deserialize<'de> for $name {
+                fn deserialize<D: serde::Deserializer<'de>>(input: D) -> Result<Self, D::Error> {
+                    Self::from_word(&String::deserialize(input)?).map_err(serde::de::Error::custom)
+                }
+            }
+
+            impl serde::Serialize for $name {
+                fn serialize<S: serde::Serializer>(&self, output: S) -> Result<S::Ok, S::Error> {
+                    output.serialize_str(self.word())
+                }
+            }
+
+            impl Described for $name {
+                fn form() -> Form {
+                    Form::Word(Self::choices().into_iter().map(|(word, _)| word).collect())
+                }
+
+                fn value(&self) -> Option<toml::Value> {
+                    Some(self.word().into())
+                }
+            }
+        };
     };
 }
 pub(super) use words;
 
-impl<T: Named> Named for Option<T> {
-    fn choices() -> Vec<(&'static str, Self)> {
-        T::choices().into_iter().map(|(name, choice)| (name, Some(choice))).collect()
-    }
-}
-
-pub fn by_name<'de, D: Deserializer<'de>, T: Named>(input: D) -> Result<T, D::Error> {
-    T::from_word(&String::deserialize(input)?).map_err(D::Error::custom)
-}
-
-pub fn by_names<'de, D: Deserializer<'de>, T: Named>(input: D) -> Result<Vec<T>, D::Error> {
-    Vec::<String>::deserialize(input)?.iter().map(|word| T::from_word(word).map_err(D::Error::custom)).collect()
-}
-
 /// sRGB.
-#[derive(Clone, Copy, Debug, PartialEq, Deserialize)]
-#[serde(try_from = "String")]
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
+#[serde(try_from = "String", into = "String")]
 pub struct Color(pub [u8; 3]);
 
 impl Color {
@@ -190,5 +118,11 @@ impl TryFrom<String> for Color {
         let digits = text.strip_prefix('#').filter(|digits| digits.len() == 6 && !digits.starts_with('+'));
         (digits.and_then(|digits| u32::from_str_radix(digits, 16).ok()).map(Self::hex))
             .ok_or_else(|| format!("must be written \"#rrggbb\", as in \"#e07a5f\", not {text:?}"))
+    }
+}
+
+impl From<Color> for String {
+    fn from(Color([red, green, blue]): Color) -> Self {
+        format!("#{red:02x}{green:02x}{blue:02x}")
     }
 }

@@ -1,16 +1,24 @@
 //! A model running on a backend, and the clock that decides when it steps.
 
+mod action;
 mod clock;
+mod cut;
+mod hand;
 mod pace;
 mod profile;
+mod rebuild;
+mod snapshot;
 #[cfg(test)]
 pub mod tests;
+mod timeline;
 
 use std::sync::Arc;
 
 pub use clock::{Clock, Frame, Pace};
 pub use pace::PacedStep;
 pub use profile::Profile;
+pub(crate) use snapshot::Numbering;
+pub use timeline::Timeline;
 use xxhash_rust::xxh3::Xxh3Default;
 
 use crate::backend::{Backend, BackendKind, Measurement, Observer};
@@ -19,15 +27,23 @@ use crate::error::{Error, Result};
 use crate::kernel::Particle;
 use crate::kernel::tear::COPIES;
 use crate::math::Vec3;
-use crate::model::{Model, Moment, Settings, State};
+use crate::model::{Held, Model, Moment, Settings, State};
 use crate::plan::{self, COARSE_GRAIN, plan};
 use crate::scene::Scene;
+use crate::scene::saved::{Hand, Snapshot};
 use crate::text::{counted, suggest};
 
 /// A scene in motion.
 pub struct Simulation {
     pub(crate) backend: Box<dyn Backend>,
     pub(crate) moment: Moment,
+    pub(crate) hand: Hand,
+    /// What the hand holds in the coming step, once it has done its work for that.
+    pub(crate) grip: Option<Vec<Held>>,
+    /// How often its backend has been changed for another, so that what draws from one can tell.
+    pub(crate) generation: u64,
+    /// The model that it started with. Actions can change it for another.
+    origin: Arc<Model>,
 }
 
 /// One particle at one instant.
@@ -43,7 +59,7 @@ pub struct Sample {
 }
 
 impl Simulation {
-    /// Builds a scene, and puts it on a backend at step 0.
+    /// Builds a scene, and puts it on a backend: at step 0, or where its snapshot left off.
     ///
     /// # Errors
     /// [`Error::Input`] if a body, a mesh or a collider is wrong, and [`Error::Device`] if the backend has no adapter.
@@ -116,8 +132,19 @@ impl Simulation {
 
 impl Simulation {
     pub(crate) fn on(backend: Box<dyn Backend>, settings: Settings) -> Result<Self> {
-        let mut simulation = Self { backend, moment: Moment::start(settings) };
+        let mut simulation = Self::empty(backend, settings);
         simulation.reset().map(|()| simulation)
+    }
+
+    fn empty(backend: Box<dyn Backend>, settings: Settings) -> Self {
+        Self {
+            origin: backend.model().clone(),
+            backend,
+            moment: Moment::start(settings),
+            hand: Hand::Idle,
+            grip: None,
+            generation: 0,
+        }
     }
 
     pub(crate) fn model(&self) -> &Arc<Model> {
@@ -128,18 +155,37 @@ impl Simulation {
         self.backend.on_device().map(|backend| backend.gpu.name.as_str())
     }
 
-    /// Back to step 0, under the present settings.
+    /// Back to where it started, under the present settings.
     pub(crate) fn reset(&mut self) -> Result<()> {
-        self.moment = Moment::start(self.moment.settings);
+        if !Arc::ptr_eq(&self.origin, self.model()) {
+            self.backend = self.backend.remade(self.origin.clone())?;
+        }
+        let settings = self.moment.settings;
+        self.start_from(self.origin.scene.snapshot.clone().as_deref(), settings)?;
+        self.apply(settings)
+    }
+
+    /// With no snapshot, from the model's own start under these settings.
+    fn start_from(&mut self, snapshot: Option<&Snapshot>, settings: Settings) -> Result<()> {
         self.backend.take_measurements(true)?;
-        self.backend.seed()?;
+        (self.moment, self.hand, self.grip) = (Moment::start(settings), Hand::Idle, None);
+        match snapshot {
+            Some(snapshot) => self.restore(snapshot)?,
+            None => self.backend.seed(&self.moment)?,
+        }
         self.refresh()
+    }
+
+    /// Ends a step whose passes have all been started.
+    pub(crate) fn end_step(&mut self) {
+        (self.moment, self.grip) = (self.moment.next(), None);
     }
 
     /// Takes a step, without waiting for it or looking at what it did.
     pub(crate) fn start_step(&mut self) -> Result<()> {
+        self.use_hand()?;
         self.backend.run(&self.moment, &plan(self.model(), &self.moment, COARSE_GRAIN))?;
-        self.moment = self.moment.next();
+        self.end_step();
         Ok(())
     }
 
@@ -152,8 +198,8 @@ impl Simulation {
         let about = &self.model().bodies[body];
         let (observer, mut spares) =
             (Observer::new(&*self.backend, self.model(), &self.moment, body, 0..about.room())?, Vec::new());
-        let end = about.live(self.time()).end;
-        self.backend.visit(body, self.time(), |index, particle| {
+        let end = about.live(&self.moment).end;
+        self.backend.visit(body, &self.moment, |index, particle| {
             spares.extend((index >= end).then_some(particle));
             if index < end { visit(self.sample_of(&observer, index, particle)) } else { Ok(()) }
         })?;
@@ -166,7 +212,7 @@ impl Simulation {
     /// The live particles of each body, with those that tearing has made.
     pub(crate) fn counts(&self) -> Result<Vec<u64>> {
         let (tears, bodies) = (self.backend.read_tears()?, self.model().bodies.iter());
-        Ok(bodies.map(|body| body.live(self.time()).count() as u64 + body.born(&tears).len() as u64).collect())
+        Ok(bodies.map(|body| body.live(&self.moment).count() as u64 + body.born(&tears).len() as u64).collect())
     }
 
     /// What has happened on the way that the user should know of.
@@ -231,11 +277,11 @@ impl Simulation {
             model.bodies.iter().enumerate().filter(|(_, body)| old.staggered_by(body.family).is_some())
         {
             let observer = Observer::new(&*self.backend, &model, &old, number, 0..body.room())?;
-            let mut particles = self.backend.read_body(number, old.time())?;
-            for (index, particle) in body.stored(old.time()).zip(&mut particles) {
+            let mut particles = self.backend.read_body(number, &old)?;
+            for (index, particle) in body.stored(&old).zip(&mut particles) {
                 *particle = Particle { carried: observer.velocity(index, *particle), ..*particle };
             }
-            self.backend.load_body(number, old.time(), &particles)?;
+            self.backend.load_body(number, &old, &particles)?;
         }
         self.moment = old.with(settings);
         Ok(())
@@ -244,7 +290,7 @@ impl Simulation {
     /// Goes on from the same state on another backend.
     pub(crate) fn move_to(&mut self, mut backend: Box<dyn Backend>) -> Result<()> {
         backend.load_state(&self.state()?)?;
-        self.backend = backend;
+        (self.backend, self.generation) = (backend, self.generation + 1);
         self.refresh()
     }
 }

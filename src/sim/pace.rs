@@ -51,6 +51,7 @@ impl PacedStep {
         self.passes.is_some()
     }
 
+    /// The hand must have done its work.
     pub fn begin(&mut self, simulation: &Simulation) {
         // A power of two, so that the plan stays the same while the estimate wavers.
         let grain = 1 << ((LONGEST_PASS / self.seconds_a_work) as u64).clamp(1 << 16, COARSE_GRAIN).ilog2();
@@ -73,7 +74,7 @@ impl PacedStep {
                 return Ok(false);
             }
         }
-        simulation.moment = simulation.moment.next();
+        simulation.end_step();
         self.seconds = Some(self.seconds_so_far);
         self.profile = self.profiling.take().map(|profile| (Instant::now(), profile)).or(self.profile.take());
         Ok(true)

@@ -1,3 +1,6 @@
+mod hands;
+mod timeline;
+
 use std::time::Instant;
 
 use glam::DVec3;
@@ -119,7 +122,7 @@ pub const CROWDED: &str = "
     pins = [0, 18, 342, 360]
     thickness = 0.01
     self_collision = true
-    tear_strain = 0.3
+    tear_strain = 0.1
     [[cloth]]
     name = 'patch'
     grid = { size = [0.1, 0.1], vertices = [5, 5] }
@@ -143,6 +146,15 @@ impl Simulation {
     pub(crate) fn after(mut self, steps: u64) -> Self {
         (0..steps).for_each(|_| self.step().unwrap());
         self
+    }
+
+    pub(crate) fn doing(mut self, actions: &[crate::scene::saved::Action]) -> Self {
+        actions.iter().for_each(|action| self.act(action, &Adapters::for_tests()).unwrap());
+        self
+    }
+
+    pub(crate) fn positions(&self, body: &str) -> Vec<DVec3> {
+        self.particles(body).unwrap().iter().map(|sample| sample.position.into()).collect()
     }
 
     pub(crate) fn samples(&self) -> Vec<Sample> {
@@ -172,6 +184,17 @@ fn reading_and_loading_at_any_step_keeps_the_hash() {
             std::mem::swap(&mut one, &mut other);
         }
         assert_eq!(one.hash().unwrap(), Simulation::for_tests(&text, backend).after(10).hash().unwrap());
+    }
+}
+
+#[test]
+fn a_snapshot_goes_through_its_bytes_and_on_to_the_same_hash() {
+    for (backend, scene) in every_case() {
+        let first = Simulation::for_tests(scene, backend).after(10);
+        let archive = crate::scene::saved::Archive::from_bytes(&first.archive(None).unwrap().to_bytes()).unwrap();
+        let model = Arc::new(Model::build(&archive.scene(&[]).unwrap()).unwrap());
+        let second = Simulation::on(first.backend.remade(model).unwrap(), first.moment.settings).unwrap();
+        assert_eq!(second.after(4).hash().unwrap(), first.after(4).hash().unwrap(), "{backend:?} {scene}");
     }
 }
 

@@ -43,7 +43,7 @@ impl Timing {
 pub fn time(simulation: &mut Simulation, steps: u64, progress: Progress) -> Result<Timing> {
     // The first step's passes differ from the rest's, so it takes two to build every pipeline.
     let start = Instant::now();
-    while simulation.steps() < 2 || (start.elapsed() < WARM_UP && simulation.steps() < 10_000) {
+    for _ in (0..10_000).take_while(|&taken| taken < 2 || start.elapsed() < WARM_UP) {
         simulation.start_step()?;
         simulation.backend.wait()?;
     }
@@ -57,7 +57,7 @@ pub fn time(simulation: &mut Simulation, steps: u64, progress: Progress) -> Resu
         simulation.start_step()?;
         simulation.backend.wait()?;
         sorted.push(start.elapsed().as_secs_f64());
-        updates += simulation.model().live_count(simulation.time());
+        updates += simulation.model().live_count(&simulation.moment);
         progress()?;
     }
     sorted.sort_by(f64::total_cmp);
@@ -92,8 +92,9 @@ pub fn time(simulation: &mut Simulation, steps: u64, progress: Progress) -> Resu
 fn profile(simulation: &mut Simulation, steps: u64) -> Result<Profile> {
     let mut profile = Profile::default();
     for _ in 0..steps {
+        simulation.use_hand()?;
         profile.run(simulation, &plan(simulation.model(), &simulation.moment, COARSE_GRAIN))?;
-        simulation.moment = simulation.moment.next();
+        simulation.end_step();
     }
     profile.0.iter_mut().for_each(|(_, seconds)| *seconds /= steps as f64);
     Ok(profile)

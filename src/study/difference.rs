@@ -39,7 +39,7 @@ pub fn differences(model: &Model, sides: [&Contents; 2], mid_step: bool) -> Vec<
     let h = moment.settings.h();
     let mut all = Vec::new();
     for (body, about) in model.bodies.iter().enumerate() {
-        for (nth, index) in about.stored(moment.time()).enumerate() {
+        for (nth, index) in about.stored(&moment).enumerate() {
             let particles = sides.map(|side| side.state.bodies[body][nth]);
             let scale = particles[1].position.length().max(1.0);
             let difference = |quantity, values: [DVec3; 2], to_metres: f64| {

@@ -5,6 +5,7 @@
 
 use std::collections::BTreeMap;
 use std::fmt;
+use std::sync::Arc;
 
 use super::Progress;
 use super::difference::{Contents, Difference, differences, largest};
@@ -105,7 +106,7 @@ fn against<S: Scalar>(
     steps: u64,
     progress: Progress,
 ) -> Result<Comparison> {
-    let (model, settings) = (candidate.model().clone(), candidate.moment.settings);
+    let (model, settings, first) = (candidate.model().clone(), candidate.moment.settings, candidate.steps());
     let mut unchecked = Simulation::on(Box::new(Reference::<S>::new(model.clone())?), settings)?;
     let mut judge = Judge {
         reference: Reference::<S>::new(model.clone())?,
@@ -119,15 +120,15 @@ fn against<S: Scalar>(
 
     let last = steps.saturating_sub(1);
     let checked: Vec<u64> = (0..STEPS_CHECKED)
-        .map(|nth| (u128::from(nth) * u128::from(last) / u128::from(STEPS_CHECKED - 1)) as u64)
+        .map(|nth| first + (u128::from(nth) * u128::from(last) / u128::from(STEPS_CHECKED - 1)) as u64)
         .collect();
-    while candidate.steps() < steps && judge.result.passed() {
+    while candidate.steps() - first < steps && judge.result.passed() {
         if checked.contains(&candidate.steps()) {
             judge.check_step(&mut candidate)?;
         } else {
             candidate.start_step()?;
         }
-        if let (true, Err(blow_up)) = (judge.result.passed(), candidate.measure()?.require_finite(&model)) {
+        if let (true, Err(blow_up)) = (judge.result.passed(), candidate.measure()?.require_finite(candidate.model())) {
             judge.result.failure = Some(Failure::BlowUp(blow_up));
         }
         unchecked.start_step()?;
@@ -153,7 +154,12 @@ struct Judge<S> {
 
 impl<S: Scalar> Judge<S> {
     fn check_step(&mut self, candidate: &mut Simulation) -> Result<()> {
+        candidate.use_hand()?;
         let (model, before) = (candidate.model().clone(), candidate.state()?);
+        if !Arc::ptr_eq(&model, self.reference.model()) {
+            self.reference = Reference::new(model.clone())?;
+        }
+        self.reference.write_grip(candidate.grip.as_deref().unwrap_or_default());
         let (passes, end) = (plan(&model, &before.moment, COARSE_GRAIN), before.moment.next());
         candidate.start_step()?;
 

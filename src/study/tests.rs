@@ -25,6 +25,12 @@ impl Backend for Flawed {
     fn kind(&self) -> BackendKind {
         self.sound.kind()
     }
+    fn remade(&self, model: Arc<Model>) -> Result<Box<dyn Backend>> {
+        Ok(Box::new(Self { sound: self.sound.remade(model)?, flaw: self.flaw }))
+    }
+    fn write_grip(&mut self, grip: &[crate::model::Held]) {
+        self.sound.write_grip(grip)
+    }
     fn hardware(&self) -> String {
         self.sound.hardware()
     }
@@ -74,9 +80,11 @@ fn compare_flawed(text: &str, flaw: fn(&Pass, &mut Settings)) -> Comparison {
 }
 
 fn compare_on(backend: BackendKind, text: &str, flaw: fn(&Pass, &mut Settings)) -> Comparison {
-    let Simulation { backend, moment } = Simulation::for_tests(text, backend);
-    lockstep::run(Simulation { backend: Box::new(Flawed { sound: backend, flaw }), moment }, 20, &mut || Ok(()))
-        .unwrap()
+    let Simulation { backend, moment, .. } = Simulation::for_tests(text, backend);
+    lockstep::run(Simulation::on(Box::new(Flawed { sound: backend, flaw }), moment.settings).unwrap(), 20, &mut || {
+        Ok(())
+    })
+    .unwrap()
 }
 
 #[test]
@@ -127,6 +135,18 @@ fn every_kind_of_contact_agrees_and_a_wrong_viscosity_is_named() {
         matches!(&comparison.failure, Some(Failure::Mismatch { pass, .. }) if pass == "particle contacts"),
         "{comparison}"
     );
+}
+
+#[test]
+fn a_held_sheet_agrees_on_every_backend() {
+    use crate::scene::saved::{Action, Spot};
+
+    for backend in [BackendKind::Gpu, BackendKind::Cpu] {
+        let grab = Action::Grab { spot: Spot { body: "sheet".into(), index: 400, at: glam::DVec3::ZERO }, radius: 0.1 };
+        let held = Simulation::for_tests(BUSY, backend).doing(&[grab, Action::Move(glam::DVec3::Y)]);
+        let comparison = lockstep::run(held, 12, &mut || Ok(())).unwrap();
+        assert!(comparison.passed() && comparison.idle_passes.is_empty() && comparison.drift > 0.1, "{comparison:?}");
+    }
 }
 
 #[test]

@@ -73,7 +73,12 @@ fn an_obj_has_an_object_for_each_cloth_and_a_sequence_is_numbered() {
     let folder = folder();
     folder.muslin("run scene.toml --steps 3 --every 2 --out cloth.obj", 0);
     let last = folder.read("cloth_000003.obj");
-    assert!(last.starts_with("o sheet\nv -0.5 0.0 -0.5\n") && last.ends_with("f 7 9 10\nf 7 10 8\n"), "{last}");
+    let vertex = |corner: &str| corner.split('/').next().unwrap().parse::<u32>().unwrap();
+    let corners = Vec::from_iter(
+        last.lines().filter_map(|line| line.strip_prefix("f ")).flat_map(|face| face.split(' ')).map(vertex),
+    );
+    let faces = corners.as_chunks::<3>().0;
+    assert!(last.starts_with("o sheet\nv -0.5 0.0 -0.5\n") && faces.ends_with(&[[7, 9, 10], [7, 10, 8]]), "{last}");
     assert!(folder.path("cloth_000000.obj").exists() && folder.path("cloth_000002.obj").exists());
 }
 

@@ -68,6 +68,9 @@ fn a_strip_folds_without_crossing_itself_only_if_it_is_told_to() {
         let line = format!("--steps 45 --backend {backend} --set cloth.0.self_collision=true");
         assert_eq!(crossings(&triangles(&folder, &line)), 0, "{backend}");
     }
+    let pile = folder.json("run s.toml --steps 180 --backend cpu --set cloth.0.self_collision=true");
+    let speed = (2.0 * pile["energy"]["kinetic"].as_f64().unwrap() / (0.2 * 0.15)).sqrt();
+    assert!(speed < 0.008, "it buzzes at {speed} m/s, and Verlet at rest reports 0.004");
 }
 
 #[test]

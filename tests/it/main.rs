@@ -10,10 +10,13 @@ mod fabrics;
 mod grains;
 mod integrators;
 mod joints;
+mod keeping;
 mod layers;
 mod liquid;
+mod manual;
 mod mistakes;
 mod particles;
+mod properties;
 mod support;
 #[cfg(all(target_os = "linux", feature = "window"))]
 mod window;

@@ -53,7 +53,10 @@ fn a_wrong_scene_is_refused_at_its_line() {
         ("[[particles]]\nblock = {}\nscatter = {}", "exactly one of"),
         ("[[particles]]\nblock = { counts = [1e6, 1e6, 1e6] }", "`counts` comes to 1e18 particles"),
         ("[[particles]]\npositions = [[0, 0, 0]]\nmass = [1, 2]", "`mass` lists 2, but `positions` lists 1"),
-        ("[[particles]]\nblock = {}\nkind = 'grain'\nviscosity = 1", "s.toml:4:1: "),
+        (
+            "[[particles]]\nblock = {}\nkind = 'grain'\nviscosity = 1",
+            "s.toml:4:1: the kind `grain` has no `viscosity`; remove it",
+        ),
         ("[[particles]]\nblock = {}\nkind = 'liquid'\ncohesion = 2", "`cohesion` must be from 0 to 1, not 2"),
         ("[[particles]]\nemitter = {}\npins = [0]", "cannot be pinned"),
         (
@@ -75,7 +78,7 @@ fn a_wrong_scene_is_refused_at_its_line() {
         ("[[cloth]]\ngrid = {}\nmodel = 'springs'", "needs `stretch`"),
         ("[lab]\nplots = ['enrgy']", "did you mean `energy`?"),
         ("[[lab.variant]]\nset = { time.dt = 0 }", "s.toml:2:1: `dt` must be"),
-        ("[[collider]]\nshape = 'box'\nradius = 1", "s.toml:3:1: a box has no `radius`; it takes `size`"),
+        ("[[collider]]\nshape = 'box'\nradius = 1", "s.toml:3:1: the shape `box` has no `radius`; it takes `size`"),
         ("[[collider]]\nshape = 'plane'\nrestitution = 2", "`restitution` must be from 0 to 1, not 2"),
     ];
     wrong.into_iter().for_each(|(scene, message)| assert_refused(scene, "run s.toml", message));

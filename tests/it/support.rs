@@ -115,7 +115,8 @@ pub fn triangles(folder: &Folder, line: &str) -> (Vec<DVec3>, Vec<[usize; 3]>) {
     let text = folder.read("s.obj");
     let records = |kind| {
         text.lines().filter_map(move |line| line.strip_prefix(kind)).map(|line: &str| {
-            let numbers: Vec<f64> = line.split(' ').map(|word| word.parse().unwrap()).collect();
+            let numbers: Vec<f64> =
+                line.split(' ').map(|word| word.split('/').next().unwrap().parse().unwrap()).collect();
             DVec3::from_slice(&numbers)
         })
     };

@@ -27,6 +27,10 @@ struct Desktop {
 
 impl Desktop {
     fn open(scene: &str, options: &str) -> Self {
+        Self::at_scale(scene, options, 1.0)
+    }
+
+    fn at_scale(scene: &str, options: &str, scale: f64) -> Self {
         let folder = Folder::with(&[("scene.toml", scene)]);
         let mut server = Command::new("Xvfb");
         server.args([
@@ -46,6 +50,7 @@ impl Desktop {
             .command(&format!("scene.toml {options}"))
             .env("DISPLAY", &display)
             .env("WAYLAND_DISPLAY", "")
+            .env("WINIT_X11_SCALE_FACTOR", scale.to_string())
             .spawn();
 
         let mut desktop =
@@ -66,14 +71,24 @@ impl Desktop {
         String::from_utf8(output.expect("tests/run installs xdotool").stdout).unwrap()
     }
 
-    /// The pixels right of the panel, from the server's own frame buffer.
+    /// The pixels right of the panel and above the timeline, from the server's own frame buffer.
     fn stage(&self) -> Vec<u8> {
         let file = std::fs::read(self.folder.path("Xvfb_screen0")).unwrap();
         file[file.len() - 4 * SCREEN[0] * SCREEN[1]..]
             .chunks(4 * SCREEN[0])
+            .take(SCREEN[1] - 90)
             .flat_map(|row| &row[4 * 400..])
             .copied()
             .collect()
+    }
+
+    /// The middle of what is pure red.
+    fn red(&self) -> Option<(usize, usize)> {
+        let (stage, width) = (self.stage(), SCREEN[0] - 400);
+        let red = Vec::from_iter(
+            (0..).zip(stage.chunks(4)).filter(|(_, bgr)| bgr[2] > 130 && bgr[0].max(bgr[1]) < 40).map(|(at, _)| at),
+        );
+        red.get(red.len() / 2).map(|at: &usize| (400 + at % width, at / width))
     }
 
     fn wait_for_changes(&self, count: u32) {
@@ -91,10 +106,35 @@ impl Desktop {
         });
     }
 
-    fn quit(mut self) {
+    fn quit(mut self) -> Folder {
         self.xdotool("key ctrl+q");
         wait_until("it has quit", || self.muslin.0.try_wait().unwrap().is_some());
         assert_eq!(self.muslin.0.wait().unwrap().code(), Some(0));
+        self.folder
+    }
+}
+
+#[test]
+fn a_drag_catches_a_small_thing_at_any_display_scale_and_its_recording_replays_exactly() {
+    let scene = "world.gravity = [0, 0, 0]\ncamera = { position = [0, 0, 3] }\n[[particles]]\npositions = [[0, 0, 0]]";
+    for (scale, backend) in [(1.0, "cpu"), (1.5, "gpu"), (2.0, "cpu")] {
+        let desktop = Desktop::at_scale(
+            &format!("{scene}\ncolor = '#ff0000'"),
+            &format!("--backend {backend} --record r.muslin"),
+            scale,
+        );
+        desktop.xdotool("windowsize --sync @ 1280 800");
+        desktop.wait_for_stillness();
+        let (x, y) = desktop.red().unwrap();
+        desktop.xdotool(&format!("mousemove {x} {y} mousedown 1 mousemove {} {}", x + 120, y + 50));
+        wait_until("the particle has followed", || {
+            desktop.red().is_some_and(|now| now.0.abs_diff(x + 120).max(now.1.abs_diff(y + 50)) < 4)
+        });
+        desktop.xdotool("mouseup 1");
+        let folder = desktop.quit();
+        let [replayed, saved] =
+            ["replay r.muslin", &format!("run r.muslin --steps 0 --backend {backend}")].map(|line| folder.json(line));
+        assert!(replayed == saved && replayed["bodies"][0]["max"][0].as_f64().unwrap() > 0.1, "{replayed} and {saved}");
     }
 }
 

@@ -45,10 +45,13 @@ pub fn energy(ui: &mut Ui, entry: &Entry) {
 /// The scene's plots, side by side.
 pub fn row(ui: &mut Ui, player: &mut Player) {
     let charts = player.scene.file.lab.plots.clone();
+    let count = charts.len() + usize::from(player.twin.is_some());
     egui::ScrollArea::horizontal().show(ui, |ui| {
-        ui.set_width(ui.available_width().max(NARROWEST * charts.len() as f32));
-        ui.columns(charts.len(), |columns| {
-            for (ui, chart) in columns.iter_mut().zip(charts) {
+        ui.set_width(ui.available_width().max(NARROWEST * count as f32));
+        ui.columns(count, |columns| {
+            let mut columns = columns.iter_mut();
+            player.twin.iter().zip(&mut columns).for_each(|(twin, ui)| running::gap(twin).show(ui));
+            for (ui, chart) in columns.zip(charts) {
                 match chart {
                     Chart::Energy => running::energy(player).show(ui),
                     Chart::Error => running::error(player).show(ui),

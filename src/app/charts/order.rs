@@ -5,7 +5,7 @@ use egui_plot::MarkerShape;
 
 use super::caption;
 use super::plot::{self, Axes, Series, Style};
-use crate::app::convergence::Status;
+use crate::app::job::Status;
 use crate::app::player::Player;
 use crate::app::theme;
 use crate::study::converge::{Curve, finite_difference_errors};

@@ -9,6 +9,7 @@ use crate::app::entry::{Entry, Shown};
 use crate::app::player::Player;
 use crate::app::theme;
 use crate::app::track::{Path, Waypoint};
+use crate::app::twin::Twin;
 use crate::kernel::integrate::Integrator;
 
 /// With no more points than this, each gets a dot.
@@ -73,6 +74,20 @@ pub fn error(player: &Player) -> Figure {
         caption: "metres from the exact solution, against seconds".into(),
         axes: Axes { log: [false, true], ..Axes::default() },
         series,
+    }
+}
+
+pub fn gap(twin: &Twin) -> Figure {
+    let series = [("largest", theme::ACCENT), ("root mean square", theme::TEXT)].into_iter().enumerate().map(
+        |(nth, (name, color))| {
+            Series::new(name, color, Style::Line, twin.gaps.iter().map(|(time, gaps)| [*time, gaps[nth]]))
+        },
+    );
+    Figure {
+        title: "Distance between the twins",
+        caption: "the largest, and the root mean square; metres, against seconds".into(),
+        axes: Axes { log: [false, true], ..Axes::default() },
+        series: series.collect(),
     }
 }
 

@@ -20,7 +20,7 @@ impl<L: Vector> Cpu<L> {
     pub(super) fn summarise(&self, body: usize, moment: &Moment) -> Result<Summary> {
         let about = &self.model.bodies[body];
         let observer = Observer::new(self, &self.model, moment, body, 0..about.room())?;
-        let (roll, oldest) = (about.roll_call_at(moment.time()), about.live(moment.time()).start);
+        let (roll, oldest) = (about.roll_call_at(moment), about.live(moment).start);
         let around = Surroundings::<L>::forces_alone(&self.model, &moment.settings);
         let is_plain = matches!(about.home, Home::Free) && about.weights.len() == 1;
 

@@ -32,7 +32,7 @@ use super::{Backend, BackendKind, Measurement, Scratch};
 use crate::error::Result;
 use crate::kernel::Particle;
 use crate::kernel::force::Pull;
-use crate::model::{Home, Model, Moment, Tears, Touches};
+use crate::model::{Held, Home, Model, Moment, Tears, Touches};
 use crate::plan::Pass;
 use crate::text::counted;
 
@@ -43,6 +43,7 @@ struct Cpu<L: Vector> {
     pool: Pool<L>,
     torn: Torn,
     touching: Option<Touching<L>>,
+    grip: Vec<Held>,
     measurements: Vec<Measurement>,
 }
 
@@ -53,7 +54,7 @@ struct Context<'a, L> {
     scalar: Step<'a, f32>,
 }
 
-pub fn create(model: Arc<Model>, instructions: InstructionSet) -> Box<dyn Backend> {
+pub fn create(model: Arc<Model>, instructions: InstructionSet) -> Result<Box<dyn Backend>> {
     struct Create(Arc<Model>);
 
     impl WithVector for Create {
@@ -68,13 +69,15 @@ pub fn create(model: Arc<Model>, instructions: InstructionSet) -> Box<dyn Backen
                 touching: model.contacts.as_ref().map(|contacts| Touching::new(&model, contacts, &pool)),
                 pool,
                 torn: Torn::new(&model, model.pool.tearing.whole()),
+                grip: Vec::new(),
                 measurements: Vec::new(),
                 model,
             })
         }
     }
 
-    instructions.choose(Create(model))
+    model.require_memory(size_of::<Particle<f32>>())?;
+    Ok(instructions.choose(Create(model)))
 }
 
 impl<L: Vector> Cpu<L> {
@@ -89,7 +92,7 @@ impl<L: Vector> Cpu<L> {
 
     /// Returns the tears, if the last pass has changed them.
     fn run_until_split(&mut self, moment: &Moment, passes: &[Pass]) -> Result<Option<Tears>> {
-        let Self { model, free, pool, torn, touching, .. } = self;
+        let Self { model, free, pool, torn, touching, grip, .. } = self;
         let step = &Context {
             around: Surroundings::over(model, moment)?,
             scalar: Step::new(model, torn.pool(model), moment)?,
@@ -124,6 +127,9 @@ impl<L: Vector> Cpu<L> {
                     .riders
                     .iter()
                     .for_each(|rider| pool.set_particle(rider.slot, step.scalar.carried(rider, substep))),
+                Pass::Hold { opening, .. } => grip.iter().for_each(|held| {
+                    pool.set_particle(held.slot, step.scalar.held(held, pool.particle(held.slot), opening))
+                }),
                 Pass::Springs { opening } => pool.pull_springs(step, opening, work),
                 Pass::Gravitate { ref slots, ref sources } => pool.gravitate(step, slots, sources, work),
                 Pass::Project { phase: phase @ 1.., start } => pool.project_later_phase(step, phase, start, work),
@@ -155,6 +161,10 @@ impl<L: Vector> Backend for Cpu<L> {
 
     fn model(&self) -> &Arc<Model> {
         &self.model
+    }
+
+    fn remade(&self, model: Arc<Model>) -> Result<Box<dyn Backend>> {
+        create(model, InstructionSet::widest())
     }
 
     fn write(&mut self, body: usize, first_slot: u32, particles: &[Particle<f64>]) -> Result<()> {
@@ -210,6 +220,10 @@ impl<L: Vector> Backend for Cpu<L> {
 
     fn read_overflows(&self) -> Result<u64> {
         Ok(self.touching.as_ref().map_or(0, |touching| touching.overflows))
+    }
+
+    fn write_grip(&mut self, grip: &[Held]) {
+        self.grip = grip.to_vec();
     }
 
     fn run(&mut self, moment: &Moment, passes: &[Pass]) -> Result<()> {

@@ -21,7 +21,7 @@ fn assert_has_the_references_bits(text: &str, steps: u64, thread_counts: &[usize
         InstructionSet::all().into_iter().flat_map(|set| std::iter::repeat(set).zip(thread_counts))
     {
         let pool = rayon::ThreadPoolBuilder::new().num_threads(threads).build().unwrap();
-        let (state, energy) = pool.install(|| outcome(text, steps, |model| create(model, instructions)));
+        let (state, energy) = pool.install(|| outcome(text, steps, |model| create(model, instructions).unwrap()));
         assert!(state == exact, "{threads} threads of set {} differ on {text}", energies.len() / thread_counts.len());
         energies.push(energy);
     }

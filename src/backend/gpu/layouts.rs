@@ -31,6 +31,7 @@ shader_structs! {
     Constraint { particles: [u32; 2], rest: f32, compliance: f32 }
     Sail { face: f32, lift: f32, skin: f32, bluff: f32, scoop: f32 }
     Rider { position: Vec3f, slot: u32, surface: u32, padding: [u32; 3] }
+    Held { goal: Vec3f, reach: f32, slot: u32, padding: [u32; 3] }
     Balloon { slots: [u32; 2], volumes: [f32; 2], fray: u32, padding: u32 }
     Stitch { members: [u32; 2], open: f32, duration: f32 }
     Wish { span: Vec3f, strain: f32, slot: u32, leaving: u32, padding: [u32; 2] }
@@ -47,6 +48,7 @@ shader_structs! {
 
     Block { horizon: [f32; 4], first: u32, count: u32, margin: f32, room: u32, depth: u32, substep: u32, opening: u32, always: u32, reach: f32, first_facet: u32, facets: u32, helpers: u32 }
     Substep { number: u32, opening: u32 }
+    Hold { count: u32, opening: u32 }
     Advance { first: u32, count: u32, first_slot: u32, first_substep: u32, end_substep: u32, opening: u32, radius: f32, bluff: f32 }
     Joint { first: u32, end: u32, first_source: u32, end_source: u32, number: u32, opening: u32, substep: u32, at_start: u32, gravitation: f32, softening: f32 }
     Project { first_patch: u32, substep: u32, opening: u32, later_iteration: u32, edge_shift: u32, hinge_shift: u32, edge_lags: u32, hinge_lags: u32 }
@@ -170,6 +172,12 @@ impl From<emit::Nozzle> for Nozzle {
             velocity_spread: narrow(nozzle.velocity_spread),
             padding: 0,
         }
+    }
+}
+
+impl From<&model::Held> for Held {
+    fn from(held: &model::Held) -> Self {
+        Self { goal: held.goal.as_vec3().into(), reach: held.reach as f32, slot: held.slot, padding: [0; 3] }
     }
 }
 

@@ -29,7 +29,7 @@ use crate::error::Result;
 use crate::kernel::Particle;
 use crate::kernel::force::Pull;
 use crate::kernel::integrate::Integrator;
-use crate::model::{Contacts, Model, Moment, Settings, Tears, Touches};
+use crate::model::{Contacts, Held, Model, Moment, Settings, Tears, Touches};
 use crate::plan::{COARSE_GRAIN, Pass};
 
 /// The free particles, or the constraints, in one buffer: the 128 MiB that every GPU binds, and half of the workgroups that it dispatches.
@@ -54,7 +54,12 @@ pub struct GpuBackend {
 
 impl GpuBackend {
     pub fn new(gpu: Gpu, model: Arc<Model>, chunk: u32) -> Result<Self> {
-        let (storage, mut pipelines) = (Storage::new(&gpu, &model, chunk)?, Pipelines::default());
+        Self::with(gpu, model, chunk, Pipelines::default())
+    }
+
+    fn with(gpu: Gpu, model: Arc<Model>, chunk: u32, mut pipelines: Pipelines) -> Result<Self> {
+        model.require_memory(if gpu.has_own_memory { 0 } else { size_of::<Particle<f32>>() })?;
+        let storage = Storage::new(&gpu, &model, chunk)?;
         storage.pool.write(&gpu, &model.pool, &model.pool.tearing.whole());
         let meter = Meter::new(&gpu, &model, &storage, &mut pipelines)?;
         let (dispatches, queued) = Default::default();
@@ -138,6 +143,10 @@ impl Backend for GpuBackend {
         &self.model
     }
 
+    fn remade(&self, model: Arc<Model>) -> Result<Box<dyn Backend>> {
+        Ok(Box::new(Self::with(self.gpu.clone(), model, CHUNK, self.pipelines.inherited())?))
+    }
+
     fn write(&mut self, body: usize, first_slot: u32, particles: &[Particle<f64>]) -> Result<()> {
         self.storage.bodies[body].write(&self.gpu, first_slot, particles);
         // Until it is submitted and done, a write is a second copy of its particles.
@@ -192,6 +201,10 @@ impl Backend for GpuBackend {
         self.contact().map_or(Ok(0), |(storage, _)| storage.read_overflows(&self.gpu))
     }
 
+    fn write_grip(&mut self, grip: &[Held]) {
+        self.gpu.write(&self.storage.pool.grip, 0, &Vec::from_iter(grip.iter().map(layouts::Held::from)));
+    }
+
     fn run(&mut self, moment: &Moment, passes: &[Pass]) -> Result<()> {
         self.begin(moment, passes)?.into_iter().try_for_each(|submission| {
             let mut encoder = self.gpu.encoder();
@@ -223,7 +236,7 @@ impl Backend for GpuBackend {
     fn request_measurement(&mut self, moment: &Moment) -> Result<()> {
         self.storage.around.set_world(&self.gpu, &self.model, moment);
         for (body, stored) in self.model.bodies.iter().zip(&mut self.storage.bodies) {
-            stored.ring.set(&self.gpu, body.roll_call_at(moment.time()).into());
+            stored.ring.set(&self.gpu, body.roll_call_at(moment).into());
             stored
                 .carried_by
                 .set(&self.gpu, moment.staggered_by(body.family).unwrap_or(Integrator::SemiImplicit) as u32);

@@ -116,6 +116,10 @@ impl Builder<'_> {
                 each.collect()
             }
             Pass::CarryPins { substep } => self.over(programs::CARRY_PINS, substep, pool.riders.len()),
+            Pass::Hold { count, opening } => {
+                let job = layouts::Hold { count, opening: opening.into() };
+                self.on_pool(programs::HOLD, Vec::new(), Vec::new(), job, count.div_ceil(PARTICLE_GROUP))
+            }
             Pass::Areas => self.over(programs::SUM_AREAS, Substep::default(), pool.body_slots as usize),
             Pass::Blow { substep } => self.over(programs::BLOW_POOL, substep, pool.body_slots as usize),
             Pass::Inflate { substep } => {

@@ -8,7 +8,7 @@ use super::layouts::{self, widen};
 use super::section::Section;
 use super::skin::SkinStorage;
 use super::storage::particle_buffers;
-use crate::backend::Scratch;
+use crate::backend::{MOST_HELD, Scratch};
 use crate::device::Gpu;
 use crate::device::shader::{Resources, buffers};
 use crate::error::{Error, Result};
@@ -32,6 +32,7 @@ pub struct PoolStorage {
     pub sections: Vec<Section>,
     pub skin: SkinStorage,
     pub weights: Buffer,
+    pub grip: Buffer,
     /// Where in the table the edges' lags start, and the hinges'.
     pub lags: [u32; 2],
 }
@@ -62,6 +63,7 @@ impl PoolStorage {
             sections: Section::all(gpu, pool, chunk as usize)?,
             skin: SkinStorage::new(gpu, pool)?,
             weights: gpu.storage::<layouts::Weight>("masses", count)?,
+            grip: gpu.storage::<layouts::Held>("held particles", MOST_HELD)?,
             lags,
             members: gpu.storage::<layouts::Member>("tethers", count)?,
             progress: gpu.storage::<layouts::Progress>("displacements", count)?,
@@ -94,6 +96,7 @@ impl PoolStorage {
     pub fn resources(&self) -> Resources<'_> {
         let own = buffers([
             ("weights", &self.weights),
+            ("grip", &self.grip),
             ("heads", &self.heads),
             ("tails", &self.tails),
             ("members", &self.members),

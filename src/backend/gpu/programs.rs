@@ -7,6 +7,7 @@ use crate::device::shader::{Compute, Constants, Shader, wgsl};
 
 pub const PARTICLE_GROUP: u32 = 256;
 pub const MEASURE_GROUP: u32 = 64;
+const MOST_INHERITED: usize = 200;
 
 pub const KERNELS: &str = wgsl![
     "shared/types",
@@ -24,6 +25,7 @@ pub const KERNELS: &str = wgsl![
     "kernel/air",
     "kernel/balloon",
     "kernel/seam",
+    "kernel/hand",
     "kernel/tear",
     "kernel/contact",
     "kernel/liquid",
@@ -56,6 +58,7 @@ pub const COMMIT: Program = Program { entry_point: "commit_pool", own_source: wg
 pub const CARRY_PINS: Program = Program { entry_point: "carry_pins", own_source: CLOTH };
 pub const SUM_AREAS: Program = Program { entry_point: "sum_areas", own_source: CLOTH };
 pub const BLOW_POOL: Program = Program { entry_point: "blow_pool", own_source: CLOTH };
+pub const HOLD: Program = Program { entry_point: "hold", own_source: wgsl!["shared/pool", "pass/hold"] };
 pub const INFLATE: Program = Program { entry_point: "inflate", own_source: CLOTH };
 pub const SEW: Program = Program { entry_point: "sew", own_source: CLOTH };
 pub const STRAIN: Program = Program { entry_point: "strain", own_source: TEAR };
@@ -83,7 +86,7 @@ pub const MEASURE: Program = Program { entry_point: "measure", own_source: wgsl!
 
 /// One for each source.
 #[cfg(test)]
-pub const ALL: [Program; 9] = [ADVANCE, WATCH, BEAR, SEW, SPLIT, PROBE, PROJECT, COMMIT, MEASURE];
+pub const ALL: [Program; 10] = [ADVANCE, HOLD, WATCH, BEAR, SEW, SPLIT, PROBE, PROJECT, COMMIT, MEASURE];
 
 impl Program {
     pub fn searches(self) -> bool {
@@ -95,13 +98,22 @@ impl Program {
     }
 }
 
-#[derive(Default)]
+#[derive(Clone, Default)]
 pub struct Pipelines {
     shaders: HashMap<&'static str, Shader>,
     built: HashMap<(Program, Constants), Compute>,
 }
 
 impl Pipelines {
+    /// For a model that is much like this one's. Once there are many, most are of sizes that will not come again.
+    pub fn inherited(&self) -> Self {
+        if self.built.len() < MOST_INHERITED {
+            self.clone()
+        } else {
+            Self { shaders: self.shaders.clone(), ..Self::default() }
+        }
+    }
+
     pub fn get(&mut self, gpu: &Gpu, program: Program, constants: Constants) -> &Compute {
         self.built.entry((program, constants)).or_insert_with_key(|(_, constants)| {
             let shader = self.shaders.entry(program.own_source).or_insert_with(|| Shader::new(gpu, &program.source()));

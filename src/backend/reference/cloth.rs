@@ -1,13 +1,16 @@
-//! What cloth has besides its constraints: carried pins, the air, balloons and seams.
+//! What cloth has besides its constraints: carried pins, a hand, the air, balloons and seams.
 
 use super::passes::Step;
 use crate::backend::Scratch;
+use crate::backend::surroundings::Mover;
 use crate::kernel::Particle;
 use crate::kernel::air::{Sail, area_share};
 use crate::kernel::balloon::{pressure, volume_share};
+use crate::kernel::hand::tug;
+use crate::kernel::integrate::{impel, stride};
 use crate::kernel::seam::{draw_in, heft};
 use crate::math::{Scalar, Vec3};
-use crate::model::Rider;
+use crate::model::{Held, Rider};
 use crate::plan::Substep;
 
 /// The pool in the middle of a substep, however a backend keeps it.
@@ -49,6 +52,13 @@ impl<S: Scalar> Step<'_, S> {
                 .around(slot)
                 .fold(Vec3::zero(), |sum, [next, last]| sum + area_share(x(slot), x(next), x(last)));
         }
+    }
+
+    pub fn held(&self, held: &Held, particle: Particle<S>, opening: bool) -> Particle<S> {
+        let Some(Mover { integrator, .. }) = self.mover(held.slot, Substep::default()) else { return particle };
+        let (world, gap) = (&self.around.world, Vec3::from(held.goal) - particle.position);
+        let change = tug(world, gap, S::splat(held.reach), stride(world, integrator, particle, opening));
+        impel(world, integrator, particle, opening, change)
     }
 
     pub fn blow_pool(&self, particles: &mut [Particle<S>], scratch: &Scratch<S>, substep: Substep) {

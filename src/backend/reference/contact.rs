@@ -5,7 +5,7 @@ use super::search::Lists;
 use crate::backend::Scratch;
 use crate::kernel::Particle;
 use crate::kernel::contact::{Contact, Matter, Response, parting, resist, sphere_contact, split};
-use crate::kernel::facet::{Spot, facet_contact, firmness, from_spot, levers, loan};
+use crate::kernel::facet::{LAYER_RELAXATION, Spot, facet_contact, firmness, from_spot, levers, loan};
 use crate::kernel::liquid::{Density, flow, off_walls, pressure_of, with_neighbour};
 use crate::math::{Scalar, Vec3};
 use crate::model::contact::touches_of;
@@ -210,14 +210,16 @@ impl<'a, S: Scalar> Step<'a, S> {
         (touch.memory, touch.spot) = (memory, *spot);
         let (levers, w) = (levers(*spot), slots.map(|slot| self.w(slot)));
         let (loads, reach) = (slots.map(|slot| loads[slot as usize]), self.reach(slots[0], slots[1]));
-        touch.lent = match [0, 1].map(|nth| self.pool.family(slots[nth])) {
+        let families = [0, 1].map(|nth| self.pool.family(slots[nth]));
+        touch.lent = match families {
             [Family::Particles, Family::Cloth] => {
                 loan(contact.overlap, reach, loads[0], w[0], w[1].max(w[2]).max(w[3]))
             }
             [Family::Cloth, Family::Particles] => loan(contact.overlap, reach, loads[1], w[1], w[0]),
             _ => S::zero(),
         };
-        let firmness = firmness(contact.overlap, levers, w, loads);
+        let relaxation = S::splat(if families == [Family::Cloth; 2] { LAYER_RELAXATION } else { 1.0 });
+        let firmness = firmness(contact.overlap * relaxation, levers, w, loads);
         (response, std::array::from_fn(|nth| levers[nth] * w[nth] * firmness))
     }
 

@@ -22,7 +22,7 @@ use crate::error::Result;
 use crate::kernel::Particle;
 use crate::kernel::force::Pull;
 use crate::math::{Scalar, Vec3};
-use crate::model::{Home, Model, Moment, Tears, Touches};
+use crate::model::{Held, Home, Model, Moment, Tears, Touches};
 use crate::plan::Pass;
 
 pub struct Reference<S> {
@@ -33,6 +33,7 @@ pub struct Reference<S> {
     pub scratch: Scratch<S>,
     torn: Torn,
     near: Neighbours<S>,
+    grip: Vec<Held>,
     measurements: Vec<Measurement>,
 }
 
@@ -48,6 +49,7 @@ impl<S: Scalar> Reference<S> {
             pool,
             scratch: Scratch::new(&model),
             near: Neighbours::new(),
+            grip: Vec::new(),
             torn: Torn::new(&model, model.pool.tearing.whole()),
             measurements: Vec::new(),
             model,
@@ -81,6 +83,10 @@ impl<S: Scalar> Reference<S> {
                 Pass::CarryPins { substep } => {
                     step.pool.riders.iter().for_each(|rider| pool[rider.slot as usize] = step.carried(rider, substep))
                 }
+                Pass::Hold { opening, .. } => self
+                    .grip
+                    .iter()
+                    .for_each(|held| pool[held.slot as usize] = step.held(held, pool[held.slot as usize], opening)),
                 Pass::Areas => step.sum_areas(pool, scratch),
                 Pass::Blow { substep } => step.blow_pool(pool, scratch, substep),
                 Pass::Probe { at_start, substep } => step.probe(pool, scratch, at_start, substep),
@@ -117,9 +123,8 @@ impl<S: Scalar> Reference<S> {
     fn summarise(&self, body: usize, moment: &Moment) -> Result<Summary> {
         let (about, particles) = (&self.model.bodies[body], self.particles(body));
         let observer = Observer::new(self, &self.model, moment, body, 0..about.room())?;
-        let each = about
-            .stored(moment.time())
-            .map(|index| observer.summary(index, particles[about.slot(index) as usize].cast()));
+        let each =
+            about.stored(moment).map(|index| observer.summary(index, particles[about.slot(index) as usize].cast()));
         Ok(each.fold(Summary::EMPTY, Summary::merge))
     }
 }
@@ -135,6 +140,10 @@ impl<S: Scalar> Backend for Reference<S> {
 
     fn model(&self) -> &Arc<Model> {
         &self.model
+    }
+
+    fn remade(&self, model: Arc<Model>) -> Result<Box<dyn Backend>> {
+        Ok(Box::new(Self::new(model)?))
     }
 
     fn write(&mut self, body: usize, first_slot: u32, particles: &[Particle<f64>]) -> Result<()> {
@@ -180,6 +189,10 @@ impl<S: Scalar> Backend for Reference<S> {
 
     fn read_overflows(&self) -> Result<u64> {
         Ok(self.near.touches.overflows)
+    }
+
+    fn write_grip(&mut self, grip: &[Held]) {
+        self.grip = grip.to_vec();
     }
 
     fn run(&mut self, moment: &Moment, passes: &[Pass]) -> Result<()> {

@@ -9,6 +9,7 @@ use gltf::mesh::Mode;
 use gltf::{Accessor, Document, Node, Primitive, Semantic, buffer, json};
 
 use super::{Import, Mistake, finite};
+use crate::files::beside;
 use crate::text::{self, counted};
 
 pub(super) fn read(import: &mut Import) -> Result<(), Mistake> {
@@ -87,8 +88,11 @@ fn load<'a>(import: &Import, buffer: &buffer::Buffer, blob: &'a [u8]) -> Result<
                 .map_err(|error| format!("buffer {} is not base64: {error}", buffer.index()))?,
             None => {
                 let name = percent_encoding::percent_decode_str(uri).decode_utf8_lossy();
-                text::read_bytes(&import.folder.join(&*name))
+                import
+                    .files
+                    .read(&beside(import.name, &name))
                     .map_err(|cause| format!("cannot read its buffer `{name}`: {cause}"))?
+                    .to_vec()
                     .into()
             }
         },

@@ -14,6 +14,7 @@ use glam::DVec3;
 
 use super::{Mesh, Uv, clean};
 use crate::error::{Error, Result};
+use crate::files::{Files, beside};
 
 pub const FORMATS: &str = ".obj, .ply, .stl, .gltf or .glb";
 
@@ -39,8 +40,8 @@ impl From<String> for Mistake {
 /// A file being read.
 struct Import<'a> {
     bytes: &'a [u8],
-    /// Where the files that it names are looked for.
-    folder: &'a Path,
+    name: &'a str,
+    files: &'a Files,
     mesh: Mesh,
     /// What was missing or was left out.
     notes: Vec<String>,
@@ -59,18 +60,19 @@ fn reader(path: &Path) -> Option<Reader> {
 }
 
 impl Mesh {
-    /// Whether the file's name is that of a format which [`Mesh::parse`] reads.
+    /// Whether the file's name is that of a format which [`Mesh::read`] reads.
     pub fn is_named_by(path: &Path) -> bool {
         reader(path).is_some()
     }
 
-    /// Reads and cleans a mesh file's contents. Whatever that changed is added to `warnings`.
-    pub fn parse(path: &Path, bytes: &[u8], weld: bool, warnings: &mut Vec<String>) -> Result<Self> {
+    /// Reads and cleans a mesh file. Whatever that changed is added to `warnings`.
+    pub fn read(files: &Files, file: &str, weld: bool, warnings: &mut Vec<String>) -> Result<Self> {
+        let path = files.path(file);
         let name = path.display();
-        let read = reader(path)
+        let read = reader(&path)
             .ok_or_else(|| Error::Input(format!("{name}: a mesh is an {FORMATS} file; export it as one")))?;
-        let mut import =
-            Import { bytes, folder: path.parent().unwrap_or(path), mesh: Self::default(), notes: Vec::new() };
+        let bytes = files.read(file).map_err(|cause| Error::Input(format!("{name}: {cause}")))?;
+        let mut import = Import { bytes: &bytes, name: file, files, mesh: Self::default(), notes: Vec::new() };
         read(&mut import).map_err(|Mistake { line, cause }| {
             Error::Input(format!("{name}{}: {cause}", line.map_or(String::new(), |line| format!(":{line}"))))
         })?;
@@ -101,9 +103,9 @@ impl Mesh {
 impl Import<'_> {
     /// The path of a file that this one names, with a note if it is not there.
     fn look_for(&mut self, what: &str, name: &str) -> Option<std::path::PathBuf> {
-        let found = Some(self.folder.join(name.replace('\\', "/"))).filter(|path| path.is_file());
+        let found = Some(self.files.path(&beside(self.name, name))).filter(|path| path.is_file());
         let note = format!("the {what} `{name}` is missing; the shape does not need it");
-        if found.is_none() && !self.notes.contains(&note) {
+        if found.is_none() && !self.files.is_packed(self.name) && !self.notes.contains(&note) {
             self.notes.push(note);
         }
         found

@@ -6,7 +6,7 @@ const SQUARE: &str = "v 0 0 0\nv 1 0 0\nv 1 1 0\nv 0 1 0\n";
 const CORNERS: [[f32; 3]; 4] = [[0.0, 0.0, 0.0], [1.0, 0.0, 0.0], [1.0, 1.0, 0.0], [0.0, 1.0, 0.0]];
 
 fn parse(name: &str, bytes: impl AsRef<[u8]>) -> Result<Mesh> {
-    Mesh::parse(Path::new(name), bytes.as_ref(), true, &mut Vec::new())
+    Mesh::read(&Files::for_tests(name, bytes.as_ref()), name, true, &mut Vec::new())
 }
 
 fn ply(format: &str) -> Vec<u8> {
@@ -116,7 +116,7 @@ fn a_uv_seam_is_welded_and_keeps_its_uvs_and_a_missing_material_is_a_warning() {
     let text = "mtllib gone.mtl\nv 0 0 0\nv 1 0 0\nv 1 1 0\nv 0 0 0\nv 1 1 0\nv 0 1 0\nvt 0 0\nvt 0.5 1\n\
                 f 1/1 2/1 3/1\ng back hem\nf 4/2 6/1 5/2";
     let mut warnings = Vec::new();
-    let mesh = Mesh::parse(Path::new("a.obj"), text.as_bytes(), true, &mut warnings).unwrap();
+    let mesh = Mesh::read(&Files::for_tests("a.obj", text.as_bytes()), "a.obj", true, &mut warnings).unwrap();
     assert_eq!((&mesh.triangles, &mesh.groups["hem"]), (&vec![[0, 1, 2], [0, 2, 3]], &vec![0, 3, 2]));
     assert_eq!(mesh.uvs, [[[0.0; 2]; 3], [[0.5, 1.0], [0.5, 1.0], [0.0; 2]]]);
     assert!(warnings[0].contains("`gone.mtl` is missing") && warnings[1].contains("turned 1 face"), "{warnings:?}");

@@ -285,7 +285,10 @@ fn add_facets(body: &Body, pool: &mut Pool) -> Range<u32> {
     }
     let facets: Vec<[u32; 3]> = match body.substance {
         Substance::Cloth { .. } => body.triangles.clone(),
-        Substance::Rope => (1..body.slots).map(|end| [end - 1, end, end - 1]).collect(),
+        // Of a link that has been cut, only its first end is left.
+        Substance::Rope => {
+            (0..body.slots - 1).map(|at| [at, at + u32::from(!body.severed.contains(&at)), at]).collect()
+        }
         _ => (0..body.slots).map(|index| [index; 3]).collect(),
     };
     let (corners, first) = (&mut pool.skin.corners, body.pool_slots().start);

@@ -288,6 +288,13 @@ fn balloon_seam_and_tear() {
 }
 
 #[test]
+fn hand() {
+    assert_twins("put(tug(world, v(0u), 2.0 * s(0u), v(1u)));", |case| {
+        [crate::kernel::hand::tug(&case.world, case.v(0), 2.0 * case.s(0), case.v(1))]
+    });
+}
+
+#[test]
 fn contact_and_facet() {
     let wgsl = "let touch = sphere_contact(v(0u), v(1u) * s(0u) * s(1u), 2.0, vec2(key, 7u));
         let resisted = resist(touch, true, s(2u), Memory(v(2u), select(s(3u), APART, key % 2u == 0u)));

@@ -1,0 +1,165 @@
+//! Asking for a file: through the system's dialog, or a plain one of our own where the desktop has none.
+
+use std::path::{Path, PathBuf};
+use std::pin::Pin;
+use std::time::{Duration, Instant};
+
+use egui::{Button, Modal, TextEdit, Ui};
+
+use super::export::Order;
+use crate::app::job::{Job, Status};
+use crate::app::sandbox::Sandbox;
+use crate::export::extension;
+
+/// A system dialog that ends with nothing sooner than anyone could cancel it was never shown.
+const TOO_SOON: Duration = Duration::from_millis(500);
+const MESHES: [&str; 5] = ["obj", "ply", "stl", "gltf", "glb"];
+
+#[derive(Clone, Copy)]
+pub enum Purpose {
+    Open,
+    /// As a thing of this kind.
+    AddMesh(&'static str),
+    SaveScene,
+    SaveEverything,
+    Export(Order),
+}
+
+pub struct Dialog {
+    purpose: Purpose,
+    /// It ends with the path, and how long that took.
+    system: Option<Job<(Option<PathBuf>, Duration)>>,
+    folder: PathBuf,
+    /// Whether each is a file, and its name.
+    listing: Vec<(bool, String)>,
+    name: String,
+}
+
+impl Purpose {
+    /// Its title, the word on its button, and its formats.
+    fn wording(self) -> (&'static str, &'static str, Vec<&'static str>) {
+        match self {
+            Self::Open => ("Open a scene, a snapshot or a mesh", "Open", [&["toml", "muslin"][..], &MESHES].concat()),
+            Self::AddMesh(_) => ("Add a mesh", "Add", MESHES.into()),
+            Self::SaveScene => ("Save the scene", "Save", vec!["toml"]),
+            Self::SaveEverything => ("Save everything", "Save", vec!["muslin"]),
+            Self::Export(order) => ("Export", "Export", vec![order.format]),
+        }
+    }
+
+    fn writes(self) -> bool {
+        !matches!(self, Self::Open | Self::AddMesh(_))
+    }
+
+    /// With its format's extension, if it is to be written and lacks that.
+    fn complete(self, path: PathBuf) -> PathBuf {
+        let format = self.wording().2[0];
+        if self.writes() && extension(&path) != format { path.with_added_extension(format) } else { path }
+    }
+}
+
+impl Dialog {
+    pub fn open(purpose: Purpose, folder: &Path, stem: &str, asks_system: bool) -> Self {
+        let (title, _, formats) = purpose.wording();
+        let name = if purpose.writes() { format!("{stem}.{}", formats[0]) } else { String::new() };
+        let mut dialog = Self { purpose, system: None, folder: PathBuf::new(), listing: Vec::new(), name };
+        dialog.enter(folder);
+        if asks_system {
+            let asking = rfd::AsyncFileDialog::new()
+                .set_title(title)
+                .add_filter(formats.join(", "), &formats)
+                .set_directory(&dialog.folder);
+            // macOS wants it begun on the main thread.
+            let answer: Pin<Box<dyn Future<Output = _> + Send>> = if purpose.writes() {
+                Box::pin(asking.set_file_name(&dialog.name).save_file())
+            } else {
+                Box::pin(asking.pick_file())
+            };
+            let start = Instant::now();
+            dialog.system =
+                Some(Job::start(1, move |_| Ok((pollster::block_on(answer).map(PathBuf::from), start.elapsed()))));
+        }
+        dialog
+    }
+
+    fn enter(&mut self, folder: &Path) {
+        self.folder = folder.canonicalize().unwrap_or(folder.into());
+        let (paths, formats) = (
+            self.folder.read_dir().into_iter().flatten().flatten().map(|entry| entry.path()),
+            self.purpose.wording().2,
+        );
+        let wanted = paths.filter(|path| path.is_dir() || formats.contains(&extension(path).as_str()));
+        let named = wanted.map(|path| (!path.is_dir(), path.file_name().unwrap_or_default().display().to_string()));
+        self.listing = named
+            .filter(|(_, name)| !name.starts_with('.'))
+            .chain(self.folder.parent().map(|_| (false, "..".into())))
+            .collect();
+        self.listing.sort_by_key(|(is_file, name)| (*is_file, name.to_lowercase()));
+    }
+
+    /// None while it is open, and no path if it was cancelled.
+    fn answer(&mut self, ui: &Ui) -> Option<Option<PathBuf>> {
+        match self.system.as_ref().map(Job::status) {
+            Some(Status::Working(_)) => ui.request_repaint_after_secs(0.05),
+            Some(Status::Done(Ok((path, took)))) if path.is_some() || *took > TOO_SOON => return Some(path.clone()),
+            _ => {
+                let shown = Modal::new(egui::Id::unique("file")).show(ui.ctx(), |ui| self.browse(ui));
+                return if shown.should_close() { Some(None) } else { shown.inner };
+            }
+        }
+        None
+    }
+
+    fn browse(&mut self, ui: &mut Ui) -> Option<Option<PathBuf>> {
+        let (title, verb, _) = self.purpose.wording();
+        let (mut entered, mut is_chosen) = (None, false);
+        ui.set_width(440.0);
+        ui.heading(title);
+        ui.add(egui::Label::new(egui::RichText::new(self.folder.display().to_string()).weak()).truncate());
+        egui::ScrollArea::vertical().min_scrolled_height(220.0).max_height(220.0).auto_shrink(false).show(ui, |ui| {
+            ui.spacing_mut().item_spacing.y = 1.0;
+            for (is_file, name) in &self.listing {
+                let label = if *is_file { name.clone() } else { format!("{name}/") };
+                let line = ui.add(
+                    Button::selectable(*name == self.name, label)
+                        .right_text("")
+                        .min_size([ui.available_width(), 0.0].into()),
+                );
+                match (line.clicked(), is_file) {
+                    (true, true) => {
+                        (self.name, is_chosen) = (name.clone(), line.double_clicked() && !self.purpose.writes())
+                    }
+                    (true, false) => entered = Some(self.folder.join(name)),
+                    _ => {}
+                }
+            }
+        });
+        let label = ui.weak("File name");
+        let field = ui.add(TextEdit::singleline(&mut self.name).desired_width(f32::INFINITY)).labelled_by(label.id);
+        is_chosen |= field.lost_focus() && ui.input(|input| input.key_pressed(egui::Key::Enter));
+        let path = self.purpose.complete(self.folder.join(self.name.trim()));
+        let verb = if self.purpose.writes() && path.exists() { "Replace" } else { verb };
+        ui.add_space(4.0);
+        let buttons = |ui: &mut Ui| [ui.add(Button::new(verb).selected(true)).clicked(), ui.button("Cancel").clicked()];
+        let [is_confirmed, is_cancelled] = ui.horizontal(buttons).inner;
+        entered.into_iter().for_each(|folder| self.enter(&folder));
+        if is_cancelled {
+            Some(None)
+        } else {
+            ((is_chosen || is_confirmed) && !self.name.trim().is_empty()).then_some(Some(path))
+        }
+    }
+}
+
+pub fn show(ui: &Ui, sandbox: &mut Sandbox) {
+    let Some((purpose, answer)) =
+        sandbox.desk.dialog.as_mut().and_then(|dialog| Some((dialog.purpose, dialog.answer(ui)?)))
+    else {
+        return;
+    };
+    sandbox.desk.dialog = None;
+    match answer {
+        Some(path) => sandbox.use_file(purpose, &purpose.complete(path)),
+        None => sandbox.desk.departure = None,
+    }
+}

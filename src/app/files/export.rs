@@ -1,0 +1,132 @@
+//! Exporting from the window. Another simulation plays the timeline in the background, so the user's own goes on.
+
+use std::path::{Path, PathBuf};
+use std::sync::Arc;
+
+use egui::{Button, DragValue, Modal, ProgressBar, Ui};
+
+use super::dialog::Purpose;
+use crate::app::job::{Job, Status};
+use crate::app::player::Player;
+use crate::app::sandbox::Sandbox;
+use crate::app::widgets::{choice, count, row};
+use crate::backend::BackendKind;
+use crate::error::Result;
+use crate::export::{DATA_FORMATS, Every, PICTURE_FORMATS, Recorder};
+use crate::model::{Model, Settings};
+use crate::render::{LONGEST_SIDE, Lens};
+use crate::sim::{Simulation, Timeline};
+
+#[derive(Clone, Copy)]
+pub struct Order {
+    pub format: &'static str,
+    /// Otherwise it is of this moment alone.
+    is_whole: bool,
+    every: u32,
+    size: [u32; 2],
+}
+
+pub struct Export {
+    path: PathBuf,
+    pub job: Job<()>,
+}
+
+impl Default for Order {
+    fn default() -> Self {
+        Self { format: "usda", is_whole: true, every: 2, size: [960, 540] }
+    }
+}
+
+fn describe(format: &'static str) -> &'static str {
+    match format {
+        "usda" => "USD, for Blender and the like",
+        "obj" => "OBJ, of the cloth",
+        "ply" => "PLY, of cloth and particles",
+        "npy" => "NPY, for NumPy",
+        "csv" => "CSV, for a spreadsheet",
+        "png" => "PNG picture",
+        _ => "GIF animation",
+    }
+}
+
+impl Order {
+    pub fn start(self, player: &mut Player, path: &Path) -> Result<Export> {
+        let (archive, adapters, out) = (player.archive()?, player.workshop.adapters.clone(), [path.to_owned()]);
+        let (entry, lens) =
+            (&player.entries[0], Lens { gpu: adapters.open()?, size: self.size, camera: player.picture.camera });
+        let (backend, steps) = (entry.simulation.backend.kind(), entry.timeline.end.0 - entry.timeline.start().0);
+        let job = Job::start(steps, move |progress| {
+            let mut recorder =
+                Recorder::create(&out, self.is_whole.then_some(Every::Steps(self.every.into())), None, &|| {
+                    Ok(lens.clone())
+                })?;
+            if self.is_whole {
+                let (mut timeline, mut simulation) = Timeline::replay(&archive, BackendKind::Auto, &adapters, 0)?;
+                recorder.play(&mut timeline, &mut simulation, progress)?;
+            } else {
+                let scene = archive.scene(&[])?;
+                let backend = backend.create(&Arc::new(Model::build(&scene)?), &adapters)?;
+                recorder.after_step(&mut Simulation::on(backend, Settings::of(&scene.file))?, true)?;
+            }
+            recorder.finish(true)
+        });
+        Ok(Export { path: path.into(), job })
+    }
+
+    /// Whether to go on, or to cancel.
+    fn form(&mut self, ui: &mut Ui) -> [bool; 2] {
+        ui.set_width(340.0);
+        ui.heading("Export");
+        let formats = [&DATA_FORMATS[..], &PICTURE_FORMATS].concat();
+        row(ui, "format", "USD, CSV and GIF hold every step in one file. The rest make a file for each.", |ui| {
+            choice(ui, "format", &mut self.format, &formats, describe)
+        });
+        self.is_whole |= self.format == "gif";
+        let spans: &[bool] = if self.format == "gif" { &[true] } else { &[true, false] };
+        let span = |is_whole| if is_whole { "the whole timeline" } else { "this moment" };
+        row(ui, "of", "The timeline is played again, with all that your hands did.", |ui| {
+            choice(ui, "span", &mut self.is_whole, spans, span)
+        });
+        if self.is_whole {
+            row(ui, "every", "One step in so many is written.", |ui| count(ui, &mut self.every, 1..=60, u32::MAX));
+        }
+        if PICTURE_FORMATS.contains(&self.format) {
+            let [width, height] = self.size.each_mut().map(|side| DragValue::new(side).range(1..=LONGEST_SIDE));
+            row(ui, "size", "In pixels. The view is the one that you have now.", |ui| ui.add(width) | ui.add(height));
+        }
+        ui.add_space(6.0);
+        ui.horizontal(|ui| {
+            [ui.add(Button::new("Choose a file…").selected(true)).clicked(), ui.button("Cancel").clicked()]
+        })
+        .inner
+    }
+}
+
+pub fn show(ui: &Ui, sandbox: &mut Sandbox) {
+    let Some(order) = &mut sandbox.desk.order else { return };
+    let shown = Modal::new(egui::Id::unique("export")).show(ui.ctx(), |ui| order.form(ui));
+    let [goes_on, is_cancelled] = shown.inner;
+    if let Some(order) =
+        sandbox.desk.order.take_if(|_| goes_on || is_cancelled || shown.should_close()).filter(|_| goes_on)
+    {
+        sandbox.ask_for(Purpose::Export(order));
+    }
+}
+
+/// That of the export that is under way, if one is.
+pub fn progress(ui: &mut Ui, sandbox: &mut Sandbox) {
+    let Some(Export { path, job }) = &sandbox.desk.export else { return };
+    let outcome = match job.status() {
+        Status::Done(outcome) => outcome.clone().map(|()| format!("Exported {}", path.display())),
+        Status::Working(share) => {
+            ui.request_repaint_after_secs(0.1);
+            ui.add(ProgressBar::new(share).desired_width(160.0).text("Exporting"));
+            if !ui.button("Stop").clicked() {
+                return;
+            }
+            Ok("The export has been stopped".into())
+        }
+    };
+    sandbox.desk.export = None;
+    sandbox.attempt(outcome).into_iter().for_each(|news| sandbox.say(news));
+}

@@ -1,0 +1,53 @@
+//! Long work on a thread of its own, which ends when no one is waiting for it.
+
+use std::sync::atomic::{AtomicU64, Ordering};
+use std::sync::{Arc, OnceLock};
+use std::time::{Duration, Instant};
+
+use crate::error::{Error, Result};
+use crate::study::Progress;
+
+pub struct Job<T> {
+    shared: Arc<Shared<T>>,
+    steps: u64,
+}
+
+struct Shared<T> {
+    steps_done: AtomicU64,
+    outcome: OnceLock<Result<T>>,
+}
+
+pub enum Status<'a, T> {
+    /// This share is done.
+    Working(f32),
+    Done(&'a Result<T>),
+}
+
+impl<T: Send + Sync + 'static> Job<T> {
+    pub fn start(steps: u64, work: impl FnOnce(Progress) -> Result<T> + Send + 'static) -> Self {
+        let job = Self { shared: Arc::new(Shared { steps_done: AtomicU64::new(0), outcome: OnceLock::new() }), steps };
+        let shared = job.shared.clone();
+        std::thread::spawn(move || {
+            let outcome = work(&mut || {
+                shared.steps_done.fetch_add(1, Ordering::Relaxed);
+                if Arc::strong_count(&shared) > 1 { Ok(()) } else { Err(Error::Interrupted) }
+            });
+            shared.outcome.get_or_init(|| outcome);
+        });
+        job
+    }
+
+    pub fn status(&self) -> Status<'_, T> {
+        let share = self.shared.steps_done.load(Ordering::Relaxed) as f32 / self.steps.max(1) as f32;
+        self.shared.outcome.get().map_or(Status::Working(share), Status::Done)
+    }
+
+    /// Gives it a moment to clear up after itself.
+    pub fn stop(self) {
+        let (shared, deadline) = (Arc::downgrade(&self.shared), Instant::now() + Duration::from_secs(2));
+        drop(self);
+        while shared.strong_count() > 0 && Instant::now() < deadline {
+            std::thread::sleep(Duration::from_millis(10));
+        }
+    }
+}

@@ -1,0 +1,172 @@
+//! Building, saving, reloading and exporting.
+
+use super::*;
+
+const WRITTEN: &str = "# A ball\n[[collider]]\nname = 'ball'\nshape = 'sphere'\nradius = 0.2 # small\n";
+
+fn on_disk() -> (Window, tempfile::TempDir) {
+    let folder = tempfile::tempdir().unwrap();
+    let path = folder.path().join("mine.toml");
+    std::fs::write(&path, WRITTEN).unwrap();
+    (window_of(&Scene::load(&path).unwrap(), path, 1.0), folder)
+}
+
+fn names(window: &Window) -> Vec<String> {
+    window.state().scene().things().map(|(_, name)| name).collect()
+}
+
+fn from_menu(window: &mut Window, menu: &str, item: &str) {
+    click(window, menu);
+    window.get_by_label_contains(item).click();
+    frames(window, 2);
+}
+
+fn keys(window: &mut Window, modifiers: Modifiers, key: Key) {
+    window.key_press_modifiers(modifiers, key);
+    frames(window, 2);
+}
+
+fn select_the_ball(window: &mut Window) {
+    let at = seen(window, [0.1, 0.0, 0.1]);
+    tap(window, at);
+}
+
+fn rewrite(window: &mut Window, folder: &tempfile::TempDir, text: &str) {
+    std::fs::write(folder.path().join("mine.toml"), text).unwrap();
+    while !window.state_mut().reload_if_changed() {
+        std::thread::sleep(Duration::from_millis(20));
+    }
+    frames(window, 2);
+}
+
+#[test]
+fn all_that_can_be_added_runs_together_and_is_undone_one_at_a_time() {
+    let mut window = window("");
+    window.state_mut().leave(Departure::New);
+    window.state_mut().player.knobs.backend = BackendKind::Cpu;
+    let items = [
+        "Hammock",
+        "Curtain",
+        "Loose sheet",
+        "Rope",
+        "Sand",
+        "Water",
+        "Fountain",
+        "Ball",
+        "Box",
+        "Rod",
+        "Floor",
+        "Wind",
+        "Whirlwind",
+    ];
+    for item in items {
+        click(&mut window, "Add");
+        click(&mut window, item);
+        window.query_by_label("MORE").into_iter().for_each(|more| more.click());
+        window.run_steps(4);
+        assert_eq!(window.state().player.refusal, None, "{item}");
+    }
+    assert_eq!((names(&window).len(), simulation(&window).bodies().count()), (14, 7));
+    items.iter().for_each(|_| keys(&mut window, Modifiers::COMMAND, Key::Z));
+    assert!(
+        names(&window) == ["floor"] && simulation(&window).bodies().count() == 0 && !window.state().has_unsaved_edits()
+    );
+    click(&mut window, "Redo");
+    assert_eq!(names(&window), ["hammock", "floor"]);
+}
+
+#[test]
+fn the_inspector_and_the_gizmo_edit_the_file_and_keep_its_comments() {
+    let (mut window, folder) = on_disk();
+    select_the_ball(&mut window);
+    type_in(&mut window, "radius, m", "-1");
+    window.get_by_label_contains("`radius` must be more than 0, not -1");
+    type_in(&mut window, "radius, m", "0.25");
+    let [middle, above] = [0.0, 0.05].map(|y| seen(&window, [0.0, y, 0.0]));
+    let on_the_arrow = middle + (above - middle).normalized() * 50.0;
+    drag(&mut window, on_the_arrow, on_the_arrow + (above - middle) * 2.0, 2);
+    type_in(&mut window, "substeps", "7");
+    keys(&mut window, Modifiers::COMMAND, Key::S);
+    let expected = WRITTEN.replace("0.2 ", "0.25 ") + "position = [0, 0.1, 0]\n\n[time]\nsubsteps = 7\n";
+    assert_eq!(std::fs::read_to_string(folder.path().join("mine.toml")).unwrap(), expected);
+
+    click(&mut window, "Duplicate");
+    assert_eq!(names(&window), ["ball", "ball 2"]);
+    keys(&mut window, Modifiers::NONE, Key::Delete);
+    assert_eq!(names(&window), ["ball"]);
+}
+
+#[test]
+fn quitting_or_opening_with_unsaved_edits_asks_first() {
+    let (mut window, folder) = on_disk();
+    from_menu(&mut window, "Add", "Rope");
+    keys(&mut window, Modifiers::COMMAND, Key::N);
+    click(&mut window, "Cancel");
+    keys(&mut window, Modifiers::COMMAND, Key::Q);
+    assert!(names(&window) == ["rope", "ball"] && !window.state().has_quit);
+    click(&mut window, "Save");
+    assert!(window.state().has_quit && Scene::load(folder.path().join("mine.toml")).unwrap().file.rope.len() == 1);
+}
+
+#[test]
+fn a_changed_file_is_reloaded_and_a_typo_in_it_leaves_the_old_scene_running() {
+    let (mut window, folder) = on_disk();
+    rewrite(&mut window, &folder, &WRITTEN.replace("radius", "raddius"));
+    window.get_by_label_contains("mine.toml:5:1: unknown key `raddius`");
+    assert!(names(&window) == ["ball"] && steps(&window) > 1);
+    rewrite(&mut window, &folder, &WRITTEN.replace("'ball'", "'globe'"));
+    assert!(names(&window) == ["globe"] && window.state().player.refusal.is_none());
+}
+
+#[derive(Debug)]
+struct Dropped(PathBuf);
+
+impl egui::DroppedFile for Dropped {
+    fn path(&self) -> &std::path::Path {
+        &self.0
+    }
+
+    fn bytes(&self) -> Result<Vec<u8>, String> {
+        crate::text::read_bytes(&self.0)
+    }
+}
+
+#[test]
+fn everything_that_was_saved_comes_back_when_it_is_dropped_on_the_window() {
+    let (mut window, folder) = on_disk();
+    from_menu(&mut window, "Add", "Rope");
+    click(&mut window, "Pour 5");
+    let above = seen(&window, [0.0, 0.2, 0.0]);
+    drag(&mut window, above, above, 12);
+    click(&mut window, "Pause");
+    let (step, hash) = (steps(&window), simulation(&window).hash().unwrap());
+    from_menu(&mut window, "File", "Save everything");
+    click(&mut window, "Save");
+    keys(&mut window, Modifiers::COMMAND, Key::N);
+
+    window.input_mut().dropped_files.push(Arc::new(Dropped(folder.path().join("mine.muslin"))));
+    frames(&mut window, 2);
+    assert_eq!(
+        (steps(&window), simulation(&window).hash().unwrap(), names(&window)),
+        (step, hash, vec!["rope".into(), "ball".into()])
+    );
+    assert_eq!(window.state().player.entries[0].timeline.start().0, 0);
+}
+
+#[test]
+fn the_timeline_is_exported_in_the_background() {
+    let (mut window, folder) = on_disk();
+    from_menu(&mut window, "Add", "Hammock");
+    frames(&mut window, 3);
+    click(&mut window, "Pause");
+    keys(&mut window, Modifiers::COMMAND, Key::E);
+    choose(&mut window, "format", "NPY, for NumPy");
+    click(&mut window, "Choose a file…");
+    window.run_steps(2);
+    click(&mut window, "Export");
+    while window.state().desk.export.is_some() {
+        window.step();
+    }
+    let length = |step: u64| folder.path().join(format!("mine_{step:06}.npy")).metadata().unwrap().len();
+    assert_eq!([length(0), length(steps(&window))], [128, 128 + 33 * 25 * 48]);
+}

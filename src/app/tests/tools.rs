@@ -1,0 +1,173 @@
+//! The tools, the timeline and the twin.
+
+use super::*;
+use crate::app::job::Status;
+use crate::render::Overlay;
+
+const CURTAIN: &str = "world = { gravity = [0, 0, 0], drag = 5 }
+    [[cloth]]
+    name = 'curtain'
+    grid = { vertices = [11, 11] }
+    rotation = [90, 0, 0]
+    pins = [0, 10]\n";
+
+fn pins(window: &Window, body: usize) -> Vec<usize> {
+    let body = &simulation(window).model().bodies[body];
+    (0..body.slots as usize).filter(|&index| body.weight(index).is_pinned()).collect()
+}
+
+#[test]
+fn the_very_particle_under_the_pointer_is_picked_at_any_display_scale() {
+    let others = "[[particles]]\nblock = { origin = [0.7, 0, 0], counts = [1, 5, 1], spacing = 0.05 }\n\
+                  [[rope]]\npoints = [[-0.7, 0, 0], [-0.7, 0.4, 0]]\nsubdivide = 8";
+    for scale in [1.0, 1.5, 2.0] {
+        let mut window = window_of(&Scene::from_toml(&format!("{CURTAIN}{others}")).unwrap(), PathBuf::new(), scale);
+        window.key_press(Key::Num2);
+        frames(&mut window, 2);
+        for point in [[0.7, 0.15, 0.0], [0.23, -0.07, 0.0], [-0.5, 0.5, 0.0], [-0.7, 0.26, 0.0]] {
+            let at = seen(&window, point);
+            tap(&mut window, at);
+        }
+        assert_eq!([0, 1, 2].map(|body| pins(&window, body)), [vec![3], vec![10, 6 * 11 + 7], vec![5]], "at {scale}");
+    }
+}
+
+#[test]
+fn a_drag_pulls_cloth_or_a_collider_and_on_empty_space_it_orbits() {
+    let mut window = window(&format!("{CURTAIN}[[collider]]\nshape = 'sphere'\nradius = 0.1\nposition = [0.9, 0, 0]"));
+    let camera = window.state().player.picture.camera;
+    for (from, moved) in [([0.0, -0.5, 0.0], egui::vec2(60.0, -90.0)), ([0.9, 0.0, 0.0], egui::vec2(0.0, 100.0))] {
+        let from = seen(&window, from);
+        drag(&mut window, from, from + moved, 40);
+        let simulation = simulation(&window);
+        let ball = simulation.model().carriage(0, &simulation.moment, 0.0).transform_point3(DVec3::X * 0.9);
+        let now = seen(&window, if moved.y < 0.0 { simulation.positions("curtain")[115] } else { ball });
+        assert!(now.distance(from + moved) < 8.0, "{now} is not {}", from + moved);
+    }
+    assert_eq!(window.state().player.picture.camera, camera);
+    drag(&mut window, pos2(400.0, 200.0), pos2(450.0, 200.0), 1);
+    assert_ne!(window.state().player.picture.camera, camera);
+}
+
+#[test]
+fn each_of_the_other_tools_does_its_work() {
+    let mut window = window(CURTAIN);
+    let [left, middle, right] = [-0.6, 0.0, 0.6].map(|x| seen(&window, [x, 0.01, 0.0]));
+    click(&mut window, "Cut 3");
+    drag(&mut window, left, right, 1);
+    assert_eq!(simulation(&window).counts().unwrap(), [132]);
+    click(&mut window, "Blow 4");
+    drag(&mut window, middle, middle, 10);
+    assert!(simulation(&window).positions("curtain")[60].z < -0.01);
+    click(&mut window, "Pour 5");
+    click(&mut window, "Water");
+    tap(&mut window, middle);
+    frames(&mut window, 15);
+    click(&mut window, "Shoot 6");
+    tap(&mut window, middle);
+    assert_eq!(Vec::from_iter(simulation(&window).bodies()), ["poured water", "shot", "curtain"]);
+    assert!(matches!(simulation(&window).counts().unwrap()[..], [35..=70, 1, 132]));
+}
+
+#[test]
+fn scrubbing_back_and_playing_on_repeats_what_the_hand_did() {
+    let mut window = window(CURTAIN);
+    let hem = seen(&window, [0.0, -0.5, 0.0]);
+    frames(&mut window, 20);
+    drag(&mut window, hem, hem + egui::vec2(80.0, -80.0), 30);
+    let (end, hash) = (steps(&window), simulation(&window).hash().unwrap());
+    let track = window.get_by_role_and_label(Role::Slider, "timeline").rect();
+    tap(&mut window, track.left_center() + egui::vec2(24.0, 0.0));
+    assert!(window.state().player.paused && (1..20).contains(&steps(&window)), "{}", steps(&window));
+    click(&mut window, "Play");
+    while steps(&window) < end {
+        frames(&mut window, 1);
+    }
+    assert_eq!(simulation(&window).hash().unwrap(), hash);
+
+    window.key_press(Key::Comma);
+    frames(&mut window, 1);
+    click(&mut window, "Go on afresh");
+    assert_eq!(window.state().player.entries[0].timeline.end.0, end - 1);
+}
+
+#[test]
+fn a_twin_keeps_level_has_the_same_hands_and_is_measured_against_the_first() {
+    for (difference, most) in [("backend", 1e-4), ("dt", 1.0)] {
+        let mut window = window(CURTAIN);
+        unfold(&mut window, "COMPARE");
+        choose(&mut window, "twin differs in", difference);
+        let hem = seen(&window, [0.0, -0.5, 0.0]);
+        drag(&mut window, hem, hem + egui::vec2(30.0, -60.0), 10);
+        click(&mut window, "Pause");
+        while window.state().player.is_busy() {
+            frames(&mut window, 1);
+        }
+        let player = &window.state().player;
+        let [one, other] = [0, 1].map(|nth| &player.entries[nth].simulation);
+        let hems = [one, other].map(|each| each.positions("curtain")[115]);
+        let (time, [largest, _]) = *player.twin.as_ref().unwrap().gaps.back().unwrap();
+        assert!(
+            (one.time() - other.time()).abs() < 1e-9
+                && time == one.time()
+                && hems[0].y > -0.45
+                && hems[0].distance(hems[1]) < 0.02
+        );
+        assert!(largest > 0.0 && largest < most, "{difference}: {largest}");
+    }
+}
+
+#[test]
+fn the_lockstep_comparison_starts_from_the_panel() {
+    let mut window = window(BUSY);
+    unfold(&mut window, "COMPARE");
+    click(&mut window, "Check gpu against the reference");
+    while matches!(window.state().lockstep.as_ref().unwrap().1.status(), Status::Working(_)) {
+        std::thread::sleep(Duration::from_millis(20));
+    }
+    window.run_steps(2);
+    window.get_by_label_contains("gpu: agrees with the reference");
+}
+
+#[test]
+fn an_overlay_is_scaled_to_what_it_shows() {
+    let mut window = window(&format!(
+        "{}velocity = [0, 0, 4]",
+        CURTAIN.replace("pins = [0, 10]", "").replace("drag = 5", "drag = 0")
+    ));
+    for (overlay, top) in [
+        (Overlay::Speed, Some(5.0)),
+        (Overlay::Strain, Some(0.01)),
+        (Overlay::Contacts, Some(2.0)),
+        (Overlay::Patches, None),
+    ] {
+        let player = &mut window.state_mut().player;
+        player.picture.overlay = Some(overlay);
+        while player.is_painting_stale() {
+            player.paint().unwrap();
+        }
+        assert_eq!(player.picture.top, top, "{overlay:?}");
+    }
+}
+
+#[test]
+fn after_a_lost_device_it_goes_on_from_its_last_snapshot_to_the_same_hash() {
+    let mut window = window(&format!("{CURTAIN}velocity = [0, 0, 1]"));
+    let move_to_a_new_device = |window: &mut Window| {
+        let adapters = Adapters::new(None);
+        let renderer = Renderer::new(&adapters.open().unwrap(), wgpu::TextureFormat::Rgba8Unorm, Quality::QUICK);
+        window.state_mut().player.recover(renderer, adapters).unwrap();
+        frames(window, 1);
+        click(window, "Play");
+        while steps(window) < 40 {
+            frames(window, 1);
+        }
+        simulation(window).hash().unwrap()
+    };
+    choose(&mut window, "backend", "gpu");
+    let hash = move_to_a_new_device(&mut window);
+    let player = &mut window.state_mut().player;
+    player.workshop.adapters.open().unwrap().device.destroy();
+    assert!(matches!(player.advance(1.0).and_then(|()| player.entries[0].simulation.hash()), Err(Error::Device(_))));
+    assert_eq!(move_to_a_new_device(&mut window), hash);
+}

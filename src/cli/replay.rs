@@ -1,0 +1,61 @@
+use std::path::PathBuf;
+
+use clap::Args;
+
+use super::console::{self, Progress};
+use super::options::{Hardware, Size, positive_count};
+use super::run::{finish, report};
+use super::window::{self, NoDisplay};
+use crate::error::Result;
+use crate::export::{Every, Recorder};
+use crate::scene::saved::Archive;
+use crate::sim::Timeline;
+
+#[derive(Args)]
+pub struct Replay {
+    /// A .muslin recording
+    file: PathBuf,
+    /// Open no window, and write the last state to a .csv, .obj, .ply, .npy, .usda or .png, or all to a .gif; may be repeated
+    #[arg(long, value_name = "FILE")]
+    out: Vec<PathBuf>,
+    /// Write steps 0, K, 2K, … too
+    #[arg(long, value_name = "K", requires = "out", value_parser = positive_count)]
+    every: Option<u64>,
+    /// Open no window, and write the energy at every step to a .csv
+    #[arg(long, value_name = "FILE")]
+    log: Option<PathBuf>,
+    #[command(flatten)]
+    size: Size,
+    /// Open no window, and print one JSON object
+    #[arg(long)]
+    json: bool,
+    #[command(flatten)]
+    hardware: Hardware,
+}
+
+impl Replay {
+    pub fn execute(self) -> Result<()> {
+        let archive = Archive::read(&self.file)?;
+        archive.require_recording()?;
+        if !self.json && self.out.is_empty() && self.log.is_none() {
+            let Some(NoDisplay(why)) = window::open(&archive.scene(&[])?, &self.file, &self.hardware, None, true)?
+            else {
+                return console::carry_on();
+            };
+            console::say(format!("note: {why}, so it is played without one"));
+        }
+        let adapters = self.hardware.start()?;
+        let mut recorder = Recorder::create(&self.out, self.every.map(Every::Steps), self.log.as_deref(), &|| {
+            self.size.lens(&adapters)
+        })?;
+        let (mut timeline, mut simulation) = Timeline::replay(&archive, self.hardware.backend, &adapters, 0)?;
+        let mut progress = Progress::new(&archive.name, timeline.end.0 - simulation.steps());
+        let outcome = recorder.play(&mut timeline, &mut simulation, &mut || progress.tick());
+        drop(progress);
+        let outcome = finish(recorder, outcome)?;
+        let strayed = timeline.strayed.iter().map(|cause| format!("{}: {cause}", archive.name));
+        let warnings = Vec::from_iter(simulation.model().warnings.iter().cloned().chain(strayed));
+        console::warn(&warnings);
+        report(&mut simulation, outcome, warnings, None, self.json)
+    }
+}

@@ -1,0 +1,91 @@
+//! An animation. Each frame holds only what has changed, in 255 colours of its own.
+
+use color_quant::NeuQuant;
+
+use super::Output;
+use crate::error::{Error, Result};
+use crate::render::Picture;
+
+const UNCHANGED: u8 = 255;
+/// A pixel that has strayed by no more than so many levels is left as it is.
+const TOLERANCE: u8 = 3;
+/// In hundredths of a second. Viewers slow down anything quicker.
+const LEAST_DELAY: f64 = 2.0;
+/// The quantiser learns from about so many pixels.
+const SAMPLES: usize = 100_000;
+
+pub struct Animation {
+    output: Output,
+    encoder: Option<gif::Encoder<Vec<u8>>>,
+    /// What each pixel was when it was last written.
+    shown: Vec<Option<[u8; 3]>>,
+    /// It waits for the next, which says how long it lasts; with its time in hundredths.
+    latest: Option<(gif::Frame<'static>, f64)>,
+}
+
+fn failed(error: gif::EncodingError) -> Error {
+    Error::Output(format!("cannot encode the animation: {error}"))
+}
+
+impl Animation {
+    pub fn new(output: Output) -> Self {
+        Self { output, encoder: None, shown: Vec::new(), latest: None }
+    }
+
+    pub fn add(&mut self, picture: &Picture, time: f64) -> Result<()> {
+        let ([width, height], now) = (picture.size.map(|side| side as u16), (time * 100.0).round());
+        if self.encoder.is_none() {
+            let encoder = self.encoder.insert(gif::Encoder::new(Vec::new(), width, height, &[]).map_err(failed)?);
+            encoder.set_repeat(gif::Repeat::Infinite).map_err(failed)?;
+            self.shown = vec![None; picture.pixels.len()];
+        }
+        let delay = self.flush(self.latest.as_ref().map(|(_, then)| now - then))?;
+
+        let changes = picture.pixels.iter().zip(&mut self.shown).map(|(&pixel, shown)| {
+            let is_alike = shown.is_some_and(|shown| (0..3).all(|at| shown[at].abs_diff(pixel[at]) <= TOLERANCE));
+            (!is_alike).then(|| *shown.insert(pixel)).map(|[red, green, blue]| [red, green, blue, 255])
+        });
+        let changes = Vec::from_iter(changes);
+        let learnt = Vec::from_iter(
+            changes
+                .iter()
+                .flatten()
+                .copied()
+                .cycle()
+                .take(SAMPLES.max(changes.iter().flatten().count()))
+                .chain([[0; 4]]),
+        );
+        let colors =
+            NeuQuant::new((learnt.len() / SAMPLES).clamp(1, 30) as i32, UNCHANGED.into(), learnt.as_flattened());
+        let frame = gif::Frame {
+            width,
+            height,
+            delay,
+            dispose: gif::DisposalMethod::Keep,
+            transparent: Some(UNCHANGED),
+            palette: Some([colors.color_map_rgb(), vec![0; 3]].concat()),
+            buffer: changes
+                .iter()
+                .map(|pixel| pixel.map_or(UNCHANGED, |pixel| colors.index_of(&pixel) as u8))
+                .collect(),
+            ..Default::default()
+        };
+        self.latest = Some((frame, now));
+        Ok(())
+    }
+
+    /// Writes the frame that is waiting, and returns its delay. With none given, it lasts as long as the one before.
+    fn flush(&mut self, delay: Option<f64>) -> Result<u16> {
+        let (Some((mut frame, _)), Some(encoder)) = (self.latest.take(), &mut self.encoder) else { return Ok(0) };
+        frame.delay = delay.map_or(frame.delay, |delay| delay.max(LEAST_DELAY) as u16);
+        encoder.write_frame(&frame).map_err(failed)?;
+        self.output.write_all(&std::mem::take(encoder.get_mut())).map(|()| frame.delay)
+    }
+
+    pub fn finish(mut self) -> Result<()> {
+        self.flush(None)?;
+        let Some(encoder) = self.encoder else { return Ok(()) };
+        self.output.write_all(&encoder.into_inner().map_err(failed)?)?;
+        self.output.finish()
+    }
+}

@@ -1,0 +1,56 @@
+use super::{Output, View};
+use crate::error::Result;
+use crate::mesh::Uv;
+
+/// Every particle in the CSV's order, and the triangles of cloth.
+///
+/// Blender reads a UV for each vertex only, and MeshLab one for each corner. The corners' are added where they differ.
+pub fn write(out: &mut Output, view: &View) -> Result<()> {
+    let simulation = view.simulation;
+    let (bodies, counts, tears) = (&simulation.model().bodies, simulation.counts()?, simulation.backend.read_tears()?);
+    let (mut faces, mut uvs, mut first) = (Vec::<([u32; 3], [Uv; 3])>::new(), Vec::new(), 0);
+    for (body, &count) in bodies.iter().zip(&counts) {
+        let mut own = vec![Uv::default(); if body.uvs.is_empty() { 0 } else { count as usize }];
+        for (nth, triangle) in body.triangles_after(&tears).into_iter().enumerate() {
+            triangle
+                .into_iter()
+                .zip(body.uvs.get(nth).into_iter().flatten())
+                .for_each(|(vertex, uv)| own[vertex as usize] = *uv);
+            faces.push((triangle.map(|vertex| first + vertex), body.uvs.get(nth).copied().unwrap_or_default()));
+        }
+        first += count as u32;
+        uvs.push(own);
+    }
+    let has_uvs = uvs.iter().any(|own| !own.is_empty());
+    let has_seams = bodies.iter().zip(&uvs).any(|(body, own)| {
+        body.triangles_after(&tears)
+            .iter()
+            .zip(&body.uvs)
+            .any(|(triangle, uvs)| triangle.map(|vertex| own[vertex as usize]) != *uvs)
+    });
+
+    writeln!(out, "ply\nformat binary_little_endian 1.0\nelement vertex {first}")?;
+    let floats = ["x", "y", "z", "vx", "vy", "vz", "s", "t"];
+    floats[..if has_uvs { 8 } else { 6 }].iter().try_for_each(|name| writeln!(out, "property float {name}"))?;
+    ["red", "green", "blue"].iter().try_for_each(|name| writeln!(out, "property uchar {name}"))?;
+    writeln!(out, "element face {}\nproperty list uchar int vertex_indices", faces.len())?;
+    writeln!(out, "{}end_header", if has_seams { "property list uchar float texcoord\n" } else { "" })?;
+
+    for (number, (body, uvs)) in bodies.iter().zip(&uvs).enumerate() {
+        view.visit(number, |sample| {
+            let uv = has_uvs.then(|| uvs.get(sample.index as usize).copied().unwrap_or_default());
+            let numbers = sample.position.into_iter().chain(sample.velocity).map(|number| number as f32);
+            numbers.chain(uv.into_iter().flatten()).try_for_each(|number| out.write_all(&number.to_le_bytes()))?;
+            out.write_all(&body.color.0)
+        })?;
+    }
+    for (corners, uvs) in faces {
+        out.write_all(&[3])?;
+        out.write_all(corners.map(u32::to_le_bytes).as_flattened())?;
+        if has_seams {
+            out.write_all(&[6])?;
+            uvs.as_flattened().iter().try_for_each(|number| out.write_all(&number.to_le_bytes()))?;
+        }
+    }
+    Ok(())
+}

@@ -1,0 +1,102 @@
+//! What a run writes as it goes.
+
+use std::path::{Path, PathBuf};
+
+use super::{DATA_FORMATS, Export, Output, PICTURE_FORMATS, View, csv, extension, require_format};
+use crate::error::{Error, Result};
+use crate::math::Bounds;
+use crate::render::Lens;
+use crate::sim::{Sample, Simulation, Timeline};
+
+/// The frames a second of an animation, unless it is told which steps to take.
+const USUAL_RATE: f64 = 30.0;
+
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub enum Every {
+    Steps(u64),
+    Frame,
+}
+
+pub struct Recorder {
+    exports: Vec<Export>,
+    every: Option<Every>,
+    log: Option<Output>,
+    has_begun: bool,
+    /// The bodies a step ago, where frames are written.
+    previous: Option<Vec<Vec<Sample>>>,
+}
+
+impl Recorder {
+    /// `lens` is asked for only if a file is a picture.
+    pub fn create(
+        out: &[PathBuf],
+        every: Option<Every>,
+        log: Option<&Path>,
+        lens: &dyn Fn() -> Result<Lens>,
+    ) -> Result<Self> {
+        out.iter()
+            .try_for_each(|path| require_format("--out", path, &[&DATA_FORMATS[..], &PICTURE_FORMATS].concat()))?;
+        if let Some(path) = log.filter(|path| extension(path) != "csv" || out.iter().any(|other| other == path)) {
+            return Err(Error::Input(format!("--log {}: the log is a .csv file of its own", path.display())));
+        }
+        let mut log = log.map(Output::create).transpose()?;
+        log.iter_mut().try_for_each(csv::energy_header)?;
+        let exports = out.iter().map(|path| Export::create(path, every.is_some(), lens)).collect::<Result<_>>()?;
+        Ok(Self { exports, every, log, has_begun: false, previous: None })
+    }
+
+    pub fn before_step(&mut self, simulation: &Simulation) -> Result<()> {
+        if self.every == Some(Every::Frame) {
+            self.previous = Some(simulation.bodies().map(|body| simulation.particles(body)).collect::<Result<_>>()?);
+        }
+        Ok(())
+    }
+
+    /// Call before the first step too. It fails, having written nothing, if the step blew up.
+    pub fn after_step(&mut self, simulation: &mut Simulation, is_last: bool) -> Result<()> {
+        let (measurement, step) = (simulation.measure()?, simulation.steps());
+        measurement.require_finite(simulation.model())?;
+        self.log.iter_mut().try_for_each(|log| csv::energy_row(log, &measurement))?;
+        let is_first = !std::mem::replace(&mut self.has_begun, true);
+        let usual = (1.0 / USUAL_RATE / simulation.moment.settings.dt).round().max(1.0) as u64;
+        let is_wanted = |export: &&mut Export| match (self.every, export) {
+            (Some(Every::Steps(every)), _) => is_first || is_last || step % every == 0,
+            (None, Export::Gif(..)) => is_first || is_last || step % usual == 0,
+            (None, _) => is_last,
+            (Some(Every::Frame), _) => false,
+        };
+        let view = View { number: step, simulation, blend: None, bounds: measurement.whole().bounds };
+        self.exports.iter_mut().filter(is_wanted).try_for_each(|export| export.write(&view))
+    }
+
+    pub fn after_frame(&mut self, simulation: &Simulation, number: u64, blend: f64) -> Result<()> {
+        let blend = self.previous.as_deref().map(|previous| (previous, blend));
+        let view = View { number, simulation, blend, bounds: Bounds::EMPTY };
+        self.exports.iter_mut().filter(|_| self.every == Some(Every::Frame)).try_for_each(|export| export.write(&view))
+    }
+
+    /// Takes a simulation to the end of its timeline. An error from `progress` ends that.
+    pub fn play(
+        &mut self,
+        timeline: &mut Timeline,
+        simulation: &mut Simulation,
+        progress: &mut dyn FnMut() -> Result<()>,
+    ) -> Result<()> {
+        loop {
+            let is_last = !timeline.has_future(simulation);
+            self.after_step(simulation, is_last)?;
+            if is_last {
+                return Ok(());
+            }
+            simulation.start_step()?;
+            timeline.arrive(simulation)?;
+            progress()?;
+        }
+    }
+
+    /// A run that stopped short keeps its sequences, and leaves alone the files that were to hold only its end.
+    pub fn finish(self, reached_the_end: bool) -> Result<()> {
+        self.exports.into_iter().filter(|_| reached_the_end || self.every.is_some()).try_for_each(Export::finish)?;
+        self.log.map_or(Ok(()), Output::finish)
+    }
+}

@@ -1,0 +1,163 @@
+//! Colouring each particle by a quantity.
+
+use glam::DVec3;
+
+use super::Figures;
+use crate::error::Result;
+use crate::model::Body;
+use crate::scene::values::Color;
+use crate::sim::{Sample, Simulation};
+
+/// From least to most. Each is lighter than the last, so it reads without colour too.
+const RAMP: [u32; 5] = [0x3b4aa8, 0x9a4fc0, 0xee5f7c, 0xffa04a, 0xfff3a8];
+const PATCHES: [u32; 7] = [0xff7a6b, 0x5fc8f0, 0xf7cd5e, 0x7fdc9a, 0xc79bf5, 0xf4f1de, 0x5f7cf0];
+/// For what has no such quantity.
+const NEUTRAL: Color = Color::hex(0x777c88);
+
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub enum Overlay {
+    Strain,
+    Speed,
+    Contacts,
+    Patches,
+}
+
+/// For each body, a value for each slot. NaN where there is none.
+pub struct Painting {
+    values: Vec<Vec<f32>>,
+    /// The value at the ramp's end. None where the values are names.
+    pub top: Option<f64>,
+}
+
+/// `share` runs from 0 to 1.
+pub fn ramp(share: f32) -> Color {
+    let along = share.clamp(0.0, 1.0) * (RAMP.len() - 1) as f32;
+    let [from, to] = [along.floor(), along.ceil()].map(|nth| Color::hex(RAMP[nth as usize]).0.map(f32::from));
+    Color(std::array::from_fn(|at| (from[at] + (to[at] - from[at]) * along.fract()) as u8))
+}
+
+impl Painting {
+    pub fn of(simulation: &Simulation, overlay: Overlay) -> Result<Self> {
+        let (model, mut values) = (simulation.model(), Vec::new());
+        let mut in_pool = vec![0.0; model.pool.members.len()];
+        if overlay == Overlay::Contacts {
+            let touches = simulation.backend.read_touches()?;
+            let corners =
+                touches.facets.iter().flat_map(|touch| &model.pool.skin.corners[3 * touch.other as usize..][..3]);
+            corners.for_each(|&slot| in_pool[slot as usize] += 1.0 / 3.0);
+            touches.pairs.iter().chain(&touches.facets).for_each(|touch| in_pool[touch.slot as usize] += 1.0);
+        } else if !model.pool.schedule.phases.is_empty() {
+            for (nth, patch) in model.pool.schedule.phase(0).iter().enumerate() {
+                model.pool.schedule.members_of(patch).iter().for_each(|&slot| in_pool[slot as usize] = nth as f32);
+            }
+        }
+        for (number, body) in model.bodies.iter().enumerate() {
+            let slots = body.pool_slots();
+            values.push(match overlay {
+                Overlay::Speed => by_slot(simulation, number, |sample| DVec3::from(sample.velocity).length())?,
+                Overlay::Strain => strains(simulation, number, body)?,
+                Overlay::Contacts | Overlay::Patches => in_pool[slots.start as usize..slots.end as usize].to_vec(),
+            });
+        }
+        let least = match overlay {
+            Overlay::Strain => 0.01,
+            Overlay::Speed => 0.1,
+            Overlay::Contacts => 2.0,
+            Overlay::Patches => return Ok(Self { values, top: None }),
+        };
+        Ok(Self::scaled(values, least))
+    }
+
+    /// How far each particle is from its twin, which is carried on to the same time at its own velocity.
+    pub fn of_difference(simulation: &Simulation, twin: &Simulation) -> Result<Self> {
+        let (lag, mut values) = (simulation.time() - twin.time(), Vec::new());
+        for (number, name) in simulation.bodies().enumerate() {
+            let theirs = if twin.bodies().any(|theirs| theirs == name) { twin.particles(name)? } else { Vec::new() };
+            values.push(by_slot(simulation, number, |own| {
+                let other = theirs.first().and_then(|first| theirs.get(own.index.checked_sub(first.index)? as usize));
+                other.map_or(f64::NAN, |other| {
+                    (DVec3::from(other.position) + DVec3::from(other.velocity) * lag).distance(own.position.into())
+                })
+            })?);
+        }
+        Ok(Self::scaled(values, 1e-7))
+    }
+
+    /// The largest value, and their root mean square.
+    pub fn extent(&self) -> [f64; 2] {
+        let (most, squares, count) = finite(&self.values).fold((0.0, 0.0, 0.0), |(most, squares, count), value| {
+            (value.max(most), squares + value * value, count + 1.0)
+        });
+        [most, (squares / f64::max(count, 1.0)).sqrt()]
+    }
+
+    /// The ramp ends at a round number that all but a few are under, so that one outlier does not dim the rest.
+    fn scaled(values: Vec<Vec<f32>>, least: f64) -> Self {
+        let mut all = Vec::from_iter(finite(&values).chain([0.0]));
+        let rank = all.len() * 98 / 100;
+        let high = all.select_nth_unstable_by(rank, f64::total_cmp).1.max(least);
+        let decade = 10_f64.powf(high.log10().floor());
+        Self {
+            values,
+            top: [1.0, 2.0, 5.0, 10.0].map(|times| times * decade).into_iter().find(|&top| top >= 0.999 * high),
+        }
+    }
+
+    fn color(&self, body: usize, slot: u32) -> Color {
+        match (self.values[body].get(slot as usize).filter(|value| value.is_finite()), self.top) {
+            (None, _) => NEUTRAL,
+            (Some(value), Some(top)) => ramp(value / top as f32),
+            (Some(&name), None) => Color::hex(PATCHES[name as usize % PATCHES.len()]),
+        }
+    }
+}
+
+fn finite(values: &[Vec<f32>]) -> impl Iterator<Item = f64> {
+    values.iter().flatten().filter(|value| value.is_finite()).map(|&value| value.into())
+}
+
+fn by_slot(simulation: &Simulation, body: usize, value: impl Fn(Sample) -> f64) -> Result<Vec<f32>> {
+    let about = &simulation.model().bodies[body];
+    let (numbering, mut values) = (simulation.numbering(about)?, vec![f32::NAN; about.room() as usize]);
+    simulation.visit(body, |sample| {
+        numbering.slot(sample.index).into_iter().for_each(|slot| values[slot as usize] = value(sample) as f32);
+        Ok(())
+    })?;
+    Ok(values)
+}
+
+/// For each vertex of a fabric, the stretch of its most stretched edge.
+fn strains(simulation: &Simulation, number: usize, body: &Body) -> Result<Vec<f32>> {
+    if !body.is_rope() && body.triangles.is_empty() {
+        return Ok(Vec::new());
+    }
+    let (samples, parted) =
+        (simulation.particles(&body.name)?, body.triangles_after(&simulation.backend.read_tears()?));
+    let edges = |triangles: &[[u32; 3]]| {
+        let sides = triangles.iter().flat_map(|&[a, b, c]| [[a, b], [b, c], [c, a]]);
+        Vec::from_iter(sides.chain(body.links().map(|first| [first, first + 1])))
+    };
+    let mut worst = vec![0.0; samples.len()];
+    for (now, whole) in edges(&parted).into_iter().zip(edges(&body.triangles)) {
+        let ([a, b], [from, to]) = (
+            now.map(|end| DVec3::from(samples[end as usize].position)),
+            whole.map(|end| body.start(end).position.wide()),
+        );
+        now.into_iter().for_each(|end| {
+            worst[end as usize] = f64::max(worst[end as usize], a.distance(b) / from.distance(to) - 1.0)
+        });
+    }
+    by_slot(simulation, number, |sample| worst[sample.index as usize])
+}
+
+impl Figures {
+    /// The painting is of the simulation that these are of.
+    pub fn paint(&self, painting: &Painting) {
+        for (store, run) in self.stores.iter().flat_map(|store| store.runs.iter().map(move |run| (store, run))) {
+            let slots = run.slots.clone().step_by(run.points.unwrap_or(1) as usize);
+            let colors =
+                slots.map(|slot| painting.color(run.body, slot).0).map(|[red, green, blue]| [red, green, blue, 0]);
+            self.gpu.write(&store.paints, run.first as usize, &Vec::from_iter(colors));
+        }
+    }
+}

@@ -1,0 +1,77 @@
+//! What is under the pointer. A few pixels round it are drawn as numbers, and those alone are read back.
+
+use glam::{DVec3, Mat4, Vec2, Vec3};
+use wgpu::{LoadOp, TextureUsages};
+
+use super::pipelines::Purpose;
+use super::{Camera, DEPTH_FORMAT, Figures, Renderer, Scenery, begin, colour, texture};
+use crate::error::Result;
+
+pub const PICK_FORMAT: wgpu::TextureFormat = wgpu::TextureFormat::Rgba32Uint;
+pub const SCENERY: u32 = u32::MAX;
+/// Odd, so that one is under the pointer itself.
+const SAMPLES: u32 = 15;
+
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub struct Hit {
+    pub what: Struck,
+    pub at: DVec3,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub enum Struck {
+    /// `figure` is from its [`Appearance`](super::Appearance), and the slot is among the body's own.
+    Particle {
+        figure: usize,
+        body: usize,
+        slot: u32,
+    },
+    Collider(usize),
+}
+
+impl Renderer {
+    /// The nearest body within `slack` of the pointer, or else the collider right under it. They are taken as last posed.
+    ///
+    /// Both are in heights of the view, from its middle and with y down, so no display's scale matters.
+    pub fn pick(
+        &mut self,
+        camera: &Camera,
+        pointer: Vec2,
+        slack: f32,
+        scenery: &Scenery,
+        figures: &[&Figures],
+    ) -> Result<Option<Hit>> {
+        let (gpu, size, pitch) = (self.gpu.clone(), [SAMPLES; 2], 2.0 * slack / SAMPLES as f32);
+        let zoom = Mat4::from_scale(Vec3::new(0.5 / slack, 0.5 / slack, 1.0))
+            * Mat4::from_translation(Vec3::new(-pointer.x, pointer.y, 0.0) * 2.0);
+        self.aim(camera.eye(), zoom * camera.clip_from_world(1.0), camera.view_height() * pitch, scenery.focus, 0.0);
+
+        let all =
+            scenery.opaque.iter().chain(&scenery.planes).chain(figures.iter().flat_map(|figures| figures.bodies()));
+        let drawings = Vec::from_iter(all.filter_map(|drawing| self.redrawn(drawing, Purpose::Pick)));
+        let (canvas, mut encoder) = (texture(&gpu, size, PICK_FORMAT, 1, TextureUsages::COPY_SRC), gpu.encoder());
+        let depth = texture(&gpu, size, DEPTH_FORMAT, 1, TextureUsages::empty());
+        let [view, depth] = [&canvas, &depth].map(|texture| texture.create_view(&Default::default()));
+        let mut pass = begin(
+            &mut encoder,
+            Some(colour(&view, None, LoadOp::Clear(wgpu::Color::TRANSPARENT))),
+            &depth,
+            LoadOp::Clear(0.0),
+        );
+        drawings.iter().for_each(|drawing| drawing.record(&mut pass));
+        drop(pass);
+
+        let samples = (0..).zip(gpu.read_texture::<[u32; 4]>(encoder, &canvas)?);
+        let hits = samples.filter_map(|(nth, [figure, number, slot, distance]): (u32, _)| {
+            let aside = Vec2::new((nth % SAMPLES) as f32, (nth / SAMPLES) as f32) - (SAMPLES / 2) as f32;
+            let what = match figure {
+                SCENERY => Some(Struck::Collider(number as usize)).filter(|_| aside == Vec2::ZERO)?,
+                _ => Struck::Particle { figure: figure.checked_sub(1)? as usize, body: number as usize, slot },
+            };
+            let at =
+                camera.eye().as_dvec3() + camera.ray(pointer + aside * pitch) * f64::from(f32::from_bits(distance));
+            Some((if figure == SCENERY { u32::MAX } else { aside.length_squared() as u32 }, Hit { what, at }))
+        });
+        Ok(hits.min_by_key(|(rank, _)| *rank).map(|(_, hit)| hit))
+    }
+}

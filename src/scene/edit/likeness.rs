@@ -1,0 +1,46 @@
+//! What an edit has left alone, so that it can go on from where it is.
+
+use crate::scene::Scene;
+use crate::scene::file::{BodyKeys, Cloth, Collider, Particles, Rope};
+
+fn pins<'a>(keys: BodyKeys<'a>) -> impl PartialEq + use<'a> {
+    (keys.pins, keys.pin_boxes, keys.pins_follow)
+}
+
+fn cloth(keys: &Cloth) -> impl PartialEq {
+    let shape = (&keys.grid, &keys.lathe, &keys.mesh, keys.weld, keys.fit, keys.scale);
+    (shape, keys.rotation, keys.position, keys.velocity, pins(keys.shared()), &keys.pin_groups, keys.pin_top)
+}
+
+/// An emitter can be moved and aimed as it runs.
+fn particles(keys: &Particles, seed: i64) -> impl PartialEq {
+    let births = keys.emitter.as_ref().map(|emitter| (emitter.rate, emitter.lifetime));
+    let throw = births.is_none().then_some((keys.velocity, keys.velocity_spread, seed));
+    (&keys.positions, &keys.velocities, &keys.block, &keys.scatter, births, throw, pins(keys.shared()))
+}
+
+fn rope(keys: &Rope) -> impl PartialEq {
+    (&keys.points, keys.subdivide, keys.velocity, pins(keys.shared()))
+}
+
+impl Scene {
+    /// Whether both have a body of this name, with the same particles at the start.
+    pub(crate) fn starts_alike(&self, other: &Self, name: &str) -> bool {
+        let both = self.body_named(name).zip(other.body_named(name)).filter(|(one, other)| one.kind == other.kind);
+        let (ours, theirs) = (&self.file, &other.file);
+        both.is_some_and(|(one, other)| match one.kind {
+            "cloth" => cloth(&ours.cloth[one.number]) == cloth(&theirs.cloth[other.number]),
+            "rope" => rope(&ours.rope[one.number]) == rope(&theirs.rope[other.number]),
+            _ => {
+                particles(&ours.particles[one.number], ours.world.seed)
+                    == particles(&theirs.particles[other.number], theirs.world.seed)
+            }
+        })
+    }
+
+    /// The number of the first collider that starts in the same pose as this one.
+    pub(crate) fn collider_like(&self, other: &Collider) -> Option<usize> {
+        let pose = |keys: &Collider| (keys.shape, keys.position, keys.rotation);
+        self.file.collider.iter().position(|keys| pose(keys) == pose(other))
+    }
+}

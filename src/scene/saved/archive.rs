@@ -1,0 +1,148 @@
+//! The `.muslin` file: a signature, a version, one CBOR value, and the XXH3 checksum of all that. Numbers round the value
+//! are little-endian. Every version keeps this envelope.
+
+use std::collections::BTreeMap;
+use std::path::Path;
+use std::sync::Arc;
+
+use serde::{Deserialize, Serialize};
+use serde_bytes::ByteBuf;
+use xxhash_rust::xxh3::xxh3_64;
+
+use super::{Action, Script, Snapshot};
+use crate::error::{Error, Result};
+use crate::files::Files;
+use crate::scene::source::Source;
+use crate::scene::{Override, Scene, SceneFile, Settings};
+use crate::text;
+
+const SIGNATURE: &[u8; 8] = b"\x89MUSLIN\n";
+const VERSION: u32 = 1;
+
+#[derive(Clone, Serialize, Deserialize)]
+pub struct Archive {
+    /// For messages.
+    #[serde(skip)]
+    pub name: String,
+    pub maker: Maker,
+    files: BTreeMap<String, ByteBuf>,
+    script: Script,
+    snapshot: Arc<Snapshot>,
+    pub recording: Option<Recording>,
+}
+
+/// What the bits depend on.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct Maker {
+    pub release: String,
+    pub backend: String,
+    pub adapter: Option<String>,
+}
+
+/// How the snapshot was come by.
+#[derive(Clone, Serialize, Deserialize)]
+pub struct Recording {
+    /// What it starts from. With no snapshot, that is the scene's own start under these settings.
+    pub script: Script,
+    pub snapshot: Option<Arc<Snapshot>>,
+    pub settings: Settings,
+    pub backend: String,
+    /// Each comes after so many steps.
+    pub inputs: Vec<(u64, Action)>,
+    /// How many of them came before the archive's snapshot.
+    pub applied: usize,
+    /// By step, before that step's inputs.
+    pub hashes: BTreeMap<u64, u64>,
+    /// The last step, and its time.
+    pub end: (u64, f64),
+}
+
+impl Archive {
+    pub fn is_named_by(path: &Path) -> bool {
+        path.extension().is_some_and(|extension| extension.eq_ignore_ascii_case("muslin"))
+    }
+
+    pub fn new(scene: &Scene, snapshot: Arc<Snapshot>, maker: Maker, recording: Option<Recording>) -> Self {
+        let files =
+            scene.files().contents().iter().map(|(name, bytes)| (name.clone(), bytes.to_vec().into())).collect();
+        Self { name: scene.name().into(), maker, files, script: scene.script(), snapshot, recording }
+    }
+
+    pub fn to_bytes(&self) -> Vec<u8> {
+        let mut bytes = [&SIGNATURE[..], &VERSION.to_le_bytes()].concat();
+        ciborium::into_writer(self, &mut bytes).expect("plain data can be written to memory");
+        bytes.extend(xxh3_64(&bytes).to_le_bytes());
+        bytes
+    }
+
+    pub fn read(path: &Path) -> Result<Self> {
+        let name = path.display().to_string();
+        let archive = text::read_bytes(path).and_then(|bytes| Self::from_bytes(&bytes));
+        archive
+            .map(|archive| Self { name: name.clone(), ..archive })
+            .map_err(|cause| Error::Input(format!("{name}: {cause}")))
+    }
+
+    /// The error is the cause alone.
+    pub fn from_bytes(bytes: &[u8]) -> Result<Self, String> {
+        let damaged = "this snapshot is damaged or cut short: its checksum is wrong; fetch or save it again";
+        let rest =
+            bytes.strip_prefix(SIGNATURE).ok_or("this is not a Muslin snapshot; `muslin run --save` makes one")?;
+        let (version, rest) = rest.split_first_chunk().ok_or(damaged)?;
+        let (value, checksum) = rest.split_last_chunk().ok_or(damaged)?;
+        if xxh3_64(&bytes[..bytes.len() - checksum.len()]) != u64::from_le_bytes(*checksum) {
+            return Err(damaged.into());
+        }
+        match u32::from_le_bytes(*version) {
+            VERSION => ciborium::from_reader(value)
+                .map_err(|error| format!("this snapshot is not laid out as it should be: {error}")),
+            other => Err(format!("this Muslin reads snapshots of version {VERSION}, not {other}; update Muslin")),
+        }
+    }
+
+    pub fn time(&self) -> f64 {
+        self.snapshot.time()
+    }
+
+    pub fn require_recording(&self) -> Result<&Recording> {
+        let name = &self.name;
+        let lacking = || {
+            Error::Input(format!("{name}: this is a snapshot with no recording; `muslin run {name}` goes on from it"))
+        };
+        self.recording.as_ref().ok_or_else(lacking)
+    }
+
+    /// The scene just as it was built, with the snapshot.
+    pub fn as_saved(&self) -> Result<Scene> {
+        let files = Files::packed(self.files.iter().map(|(name, bytes)| (name.clone(), bytes[..].into())).collect());
+        let bare = Scene::read(Source { has_lines: false, ..Source::new(&self.name, files, String::new()) }, &[])?;
+        let recorded = self.recording.iter().flat_map(|recording| {
+            let set = recording
+                .inputs
+                .iter()
+                .filter_map(|(_, action)| if let Action::Set(settings) = action { Some(settings) } else { None });
+            set.chain([&recording.settings]).chain(recording.snapshot.iter().map(|snapshot| &snapshot.settings))
+        });
+        for settings in recorded.chain([&self.snapshot.settings]) {
+            bare.overridden(&settings.overrides(&SceneFile::default(), &self.name))?;
+        }
+        let script = Script { name: self.name.clone(), ..self.script.clone() };
+        Ok(Scene { snapshot: Some(self.snapshot.clone()), ..bare.rescripted(&script)? })
+    }
+
+    /// The scene to go on in: it has the snapshot's settings, and then these changes.
+    pub fn scene(&self, changes: &[Override]) -> Result<Scene> {
+        let saved = self.as_saved()?;
+        let mut script = saved.script();
+        script.overrides.extend(self.snapshot.settings.overrides(&saved.file, &self.name));
+        script.overrides.extend_from_slice(changes);
+        Ok(Scene { snapshot: saved.snapshot.clone(), ..saved.rescripted(&script)? })
+    }
+}
+
+impl std::fmt::Display for Maker {
+    fn fmt(&self, out: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
+        let adapter = self.adapter.as_ref().map_or(String::new(), |name| format!(" ({name})"));
+        write!(out, "Muslin {} on {}{adapter}", self.release, self.backend)
+    }
+}
