@@ -108,9 +108,9 @@ fn key(canvas: &Canvas, player: &Player) {
     let name_width = rows.iter().map(|row| row.1.size().x).fold(0.0, f32::max);
     let note_width = rows.iter().map(|row| row.2.size().x).fold(0.0, f32::max);
 
-    let corner = canvas.pane.rect.min + vec2(12.0, 62.0);
     let size =
         vec2(name_width + note_width + if note_width > 0.0 { 48.0 } else { 38.0 }, 19.0 * rows.len() as f32 + 12.0);
+    let corner = canvas.pane.rect.right_top() + vec2(-12.0 - size.x, 10.0);
     painter.rect_filled(Rect::from_min_size(corner, size), 6, theme::PANEL.gamma_multiply(0.8));
     for (nth, (color, name, note)) in rows.into_iter().enumerate() {
         let left = corner + vec2(14.0, 15.5 + 19.0 * nth as f32);

@@ -53,7 +53,7 @@ impl Animation {
                 .copied()
                 .cycle()
                 .take(SAMPLES.max(changes.iter().flatten().count()))
-                .chain([[0; 4]]),
+                .chain([[0, 0, 0, 255]]),
         );
         let colors =
             NeuQuant::new((learnt.len() / SAMPLES).clamp(1, 30) as i32, UNCHANGED.into(), learnt.as_flattened());

@@ -115,8 +115,12 @@ impl Source {
     fn syntax_error(&self, error: &toml::de::Error) -> Error {
         let offset = error.span().map(|span| span.start);
         let near = offset.and_then(|at| self.text.as_bytes().get(at.saturating_sub(1)..at + 2));
+        let number = offset.and_then(|at| self.text.get(..at)).map_or(0, |before| before.matches('\n').count());
+        let line = self.text.lines().nth(number).unwrap_or_default();
         let hint = match near {
             Some([b'0'..=b'9', b',', b'0'..=b'9']) => "; write decimals with a point, as in 0.02",
+            _ if line.contains('\u{a0}') => "; this line has a no-break space, as pasted text often does",
+            _ if line.contains(['“', '”', '‘', '’']) => "; write straight quotes, not curly ones",
             _ => "",
         };
         Error::Input(format!("{}: this is not valid TOML: {}{hint}", self.place_at(offset), error.message()))

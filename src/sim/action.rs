@@ -35,7 +35,7 @@ impl Simulation {
             Action::Release => self.hand = Hand::Idle,
             Action::Pin { spot, is_pinned } => self.pin(spot, *is_pinned)?,
             Action::Cut(blade) => self.cut(blade)?,
-            &Action::Shoot { from, velocity, radius } => self.give(Stuff::Shot, radius, &[from], velocity)?,
+            &Action::Shoot { from, velocity, radius } => self.give(Stuff::Shot, radius, &[[from, velocity]])?,
             Action::Set(settings) => self.apply(*settings)?,
             Action::Edit(script) => self.edit(script)?,
             Action::Switch(backend) => self.switch(BackendKind::from_word(backend).map_err(Error::Input)?, adapters)?,

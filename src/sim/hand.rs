@@ -114,7 +114,7 @@ impl Simulation {
         Ok(())
     }
 
-    /// Layers of seven, at times that do not depend on the step. One that is due later in this step starts higher up.
+    /// Layers of seven, at times that do not depend on the step. One that is due later in this step starts higher up, and slower.
     fn pour(&mut self, &Spout { stuff, at, radius }: &Spout) -> Result<()> {
         let body = self.supply(stuff, radius, at, 0)?;
         let (radius, settings, now) = (self.model().bodies[body].radius, self.moment.settings, self.time());
@@ -127,22 +127,25 @@ impl Simulation {
         let layers = (first..end).take(MOST_LAYERS).flat_map(|layer| {
             (0..).zip(ring).map(move |(nth, [x, z])| {
                 // Each of the seven is out of step with the rest, or the stream would come in bands.
-                let place =
-                    DVec3::new(x, layer as f64 + f64::from(3 * nth % 7) / 7.0 - now * speed / spacing, z) * spacing;
-                at + world_from_local * place + in_cube::<f64>(layer as u32, 3 * nth).wide() * (0.05 * radius)
+                let early = (layer as f64 + f64::from(3 * nth % 7) / 7.0) * spacing / speed - now;
+                let lacking = (settings.gravity.length() * early).min(speed / 2.0);
+                let place = DVec3::new(x * spacing, (speed - lacking / 2.0) * early, z * spacing);
+                let jitter = in_cube::<f64>(layer as u32, 3 * nth).wide() * (0.05 * radius);
+                [at + world_from_local * place + jitter, down * (speed - lacking)]
             })
         });
-        self.give(stuff, radius, &Vec::from_iter(layers), down * speed)
+        self.give(stuff, radius, &Vec::from_iter(layers))
     }
 
-    pub(super) fn give(&mut self, stuff: Stuff, radius: f64, positions: &[DVec3], velocity: DVec3) -> Result<()> {
-        let Some(&first) = positions.first() else { return Ok(()) };
-        let number = self.supply(stuff, radius, first, positions.len() as u32)?;
+    /// Each is a position and a velocity.
+    pub(super) fn give(&mut self, stuff: Stuff, radius: f64, given: &[[DVec3; 2]]) -> Result<()> {
+        let Some(&[first, _]) = given.first() else { return Ok(()) };
+        let number = self.supply(stuff, radius, first, given.len() as u32)?;
         let is_textbook = self.moment.settings.particle_integrator.carries_position(self.moment.is_opening());
         let at_rest =
             |x: DVec3| Particle { position: x.into(), carried: if is_textbook { x } else { DVec3::ZERO }.into() };
         let particles =
-            Vec::from_iter(positions.iter().map(|&x| self.kicked(Family::Particles, at_rest(x), |_| velocity)));
+            Vec::from_iter(given.iter().map(|&[x, velocity]| self.kicked(Family::Particles, at_rest(x), |_| velocity)));
         // With no constraints to order them, its slots are its indices.
         self.backend.write(number, self.moment.given[stuff as usize], &particles)?;
         self.moment.given[stuff as usize] += particles.len() as u32;

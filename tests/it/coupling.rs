@@ -102,6 +102,13 @@ fn cloth_thicker_than_its_mesh_lies_still_and_so_do_sewn_panels() {
 }
 
 #[test]
+fn a_long_side_gathered_to_a_point_lies_as_still_as_any_thick_cloth() {
+    let text = "world.gravity = [0, 0, 0]\nseam = [{ from = ['cloth0', 'first_row'], to = ['cloth0', [0]], time = 1e9 }]\n\
+                cloth = [{ grid = { size = [0.2, 0.1], vertices = [60, 3] }, thickness = 0.03, self_collision = true }]";
+    on_fast_backends(text).for_each(|mut run| assert!(farthest(&run.x(), &run.steps(2).x()) < 1e-5));
+}
+
+#[test]
 fn cloth_too_thin_for_its_mesh_is_warned_of_with_a_thickness_that_will_do() {
     let folder = Folder::with(&[("s.toml", "[[cloth]]\ngrid = {}\nself_collision = true\nthickness = 0.004")]);
     let report = folder.json("check s.toml");

@@ -7,6 +7,7 @@ mod colliders;
 mod commands;
 mod coupling;
 mod fabrics;
+mod files;
 mod grains;
 mod integrators;
 mod joints;

@@ -17,6 +17,8 @@ fn a_wrong_scene_is_refused_at_its_line() {
         ("[wrold]", "s.toml:1:2: unknown key `wrold`; did you mean `world`?"),
         ("[cloth]\ngrid = {}", "s.toml:1:2: write [[cloth]]"),
         ("[time]\ndt = 0,02", "write decimals with a point"),
+        ("version =\u{a0}1", "has a no-break space"),
+        ("title = “a”", "write straight quotes"),
         ("[time]\ndt = '1/0'", "s.toml:2:1: `dt` must be from"),
         ("time.substeps = 2.5", "`substeps` must be a whole number from 1 to 10,000, not 2.5"),
         ("world.gravity = [0, 1]", "`gravity` must be a list of 3 numbers, not a list of 2"),

@@ -12,7 +12,7 @@ const TEMPLATES: [(&str, &str, &str); 13] = [
     (
         "Hammock",
         "cloth",
-        "name = \"hammock\"\ncolor = \"#e07a5f\"\ngrid = { size = [1.2, 0.9], vertices = [33, 25] }\nposition = [0, 0.7, 0]\nmaterial = \"cotton\"\nstretch = 40\npins = [0, 32, 792, 824]\n",
+        "name = \"hammock\"\ncolor = \"#e07a5f\"\ngrid = { size = [1.2, 0.9], vertices = [33, 25] }\nposition = [0, 0.8, 0]\ndensity = 0.6\ndamping = 10\npin_groups = [\"first_column\", \"last_column\"]\n",
     ),
     (
         "Curtain",

@@ -1,6 +1,8 @@
 //! The facets that a particle never meets: those of its own cloth that are as near at rest, and those that it is sewn or
 //! tied to.
 
+use std::collections::HashSet;
+
 use glam::DVec3;
 use rayon::prelude::*;
 
@@ -64,7 +66,7 @@ impl Search<'_> {
         let radius = kind.matter.radius;
         // Each is a vertex to go on from, the one to measure from, and the way so far to that.
         let mut reached = Vec::from_iter(kind.tier.map(|_| (slot, slot, 0.0)));
-        let (mut kin, mut done) = (Vec::new(), 0);
+        let (mut kin, mut done, mut seen, mut crossed) = (Vec::new(), 0, HashSet::from([(slot, slot)]), HashSet::new());
         while let Some(&(vertex, origin, way)) = reached.get(done) {
             let (from, mut next) = (self.rest[origin as usize], Vec::new());
             for &facet in self.fans.of(vertex) {
@@ -82,13 +84,12 @@ impl Search<'_> {
                 }
             }
             let here = way + from.distance(self.rest[vertex as usize]);
-            let joins = self.joins.of(vertex).iter().map(|&(end, length)| (end, end, here + length));
-            next.extend(joins.filter(|&(.., way)| way <= NEAR * (radius + self.largest_radius)));
-            for step in next {
-                if !reached.iter().any(|&(vertex, origin, _)| (vertex, origin) == (step.0, step.1)) {
-                    reached.push(step);
-                }
+            let farthest = NEAR * (radius + self.largest_radius);
+            if here <= farthest && !self.joins.of(vertex).is_empty() && crossed.insert(vertex) {
+                let joins = self.joins.of(vertex).iter().map(|&(end, length)| (end, end, here + length));
+                next.extend(joins.filter(|&(.., way)| way <= farthest));
             }
+            reached.extend(next.into_iter().filter(|&(vertex, origin, _)| seen.insert((vertex, origin))));
             done += 1;
         }
         kin.sort_unstable();
