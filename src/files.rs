@@ -55,10 +55,25 @@ impl Files {
         Ok(bytes)
     }
 
+    /// Whether this file has been read, under whatever name.
+    pub fn has_read(&self, path: &Path) -> bool {
+        let is_it = |name: &String| !self.is_packed(name) && is_same_file(&self.path(name), path);
+        self.contents().keys().any(is_it)
+    }
+
     /// Those that have been read so far.
     pub fn contents(&self) -> MutexGuard<'_, Contents> {
         self.contents.lock().unwrap_or_else(PoisonError::into_inner)
     }
+}
+
+pub fn is_same_file(one: &Path, other: &Path) -> bool {
+    one.canonicalize().is_ok_and(|one| other.canonicalize().is_ok_and(|other| one == other))
+}
+
+/// In lower case, and empty if there is none.
+pub fn extension(path: &Path) -> String {
+    path.extension().unwrap_or_default().to_string_lossy().to_lowercase()
 }
 
 /// The name of a file that another one names.

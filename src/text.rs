@@ -3,7 +3,7 @@
 use std::io::Read;
 use std::path::Path;
 
-use encoding_rs::{Encoding, UTF_8, WINDOWS_1252};
+use encoding_rs::{Encoding, UTF_8, UTF_16BE, UTF_16LE, WINDOWS_1252};
 
 const LARGEST_FILE: u64 = 8_000_000_000;
 const LARGEST_STREAM: u64 = 250_000_000;
@@ -42,9 +42,16 @@ pub fn from_bytes(bytes: &[u8]) -> Result<String, String> {
 }
 
 fn decode(bytes: &[u8]) -> String {
-    let unmarked = if std::str::from_utf8(bytes).is_ok() { UTF_8 } else { WINDOWS_1252 };
+    let unmarked = match bytes {
+        [1..0x80, 0, 1..0x80, 0, ..] => UTF_16LE,
+        [0, 1..0x80, 0, 1..0x80, ..] => UTF_16BE,
+        _ if std::str::from_utf8(bytes).is_ok() => UTF_8,
+        _ => WINDOWS_1252,
+    };
     let (encoding, mark) = Encoding::for_bom(bytes).unwrap_or((unmarked, 0));
-    encoding.decode_without_bom_handling(&bytes[mark..]).0.into_owned()
+    let text = encoding.decode_without_bom_handling(&bytes[mark..]).0;
+    // Some exporters still end their lines as the old Macs did.
+    if text.contains('\n') { text.into_owned() } else { text.replace('\r', "\n") }
 }
 
 /// The system's reason, without its error number.
@@ -110,7 +117,7 @@ mod tests {
     #[test]
     fn every_common_encoding_gives_the_same_text() {
         let utf16: Vec<u8> = "\u{feff}café".encode_utf16().flat_map(u16::to_be_bytes).collect();
-        for bytes in ["café".as_bytes(), "\u{feff}café".as_bytes(), b"caf\xe9", &utf16] {
+        for bytes in ["café".as_bytes(), "\u{feff}café".as_bytes(), b"caf\xe9", &utf16, &utf16[2..]] {
             assert_eq!(decode(bytes), "café");
         }
     }

@@ -12,6 +12,7 @@ struct Balloon {
     slots: vec2u,
     volumes: vec2f,
     fray: u32,
+    since: f32,
 }
 
 struct Stitch {
@@ -19,6 +20,7 @@ struct Stitch {
     members: vec2u,
     open: f32,
     duration: f32,
+    since: f32,
 }
 
 @group(0) @binding(8) var<uniform> job: Substep;
@@ -92,7 +94,7 @@ fn inflate(@builtin(workgroup_id) group: vec3u, @builtin(local_invocation_index)
     }
     workgroupBarrier();
     if balloon.fray == NO_FRAY || frays[balloon.fray].body_has_torn == 0u {
-        let push = pressure(world, sums[0], balloon.volumes, end_of_substep());
+        let push = pressure(world, sums[0], balloon.volumes, end_of_substep() - balloon.since);
         for (var slot = balloon.slots.x + lane; slot < balloon.slots.y; slot += PARTICLE_GROUP) {
             progress[slot].displacement += areas[slot] * (progress[slot].inverse_mass * push);
         }
@@ -115,7 +117,7 @@ fn sew(@builtin(global_invocation_id) id: vec3u) {
         moment += vec4(offset, 1.0) * heft(progress[slot].inverse_mass);
         spread = max(spread, length(offset));
     }
-    let share = draw_in(spread, stitch.open, end_of_substep(), stitch.duration);
+    let share = draw_in(spread, stitch.open, end_of_substep() - stitch.since, stitch.duration);
     for (var nth = stitch.members.x; nth < stitch.members.y; nth++) {
         let slot = stitched[nth];
         if progress[slot].inverse_mass > 0.0 {

@@ -207,6 +207,15 @@ fn bead_corner(vertex: u32, scale: f32) -> Bead {
     return Bead(to_clip(position), disc, centre, vec2(radius, radius / max(pixel, TINY)), speckled(nth), nth);
 }
 
+// Of the ball over its disc, in radii.
+fn splat_height(in: Bead) -> f32 {
+    let square = dot(in.disc, in.disc);
+    if square > 1.0 {
+        discard;
+    }
+    return sqrt(1.0 - square);
+}
+
 struct BeadPixel {
     @location(0) color: vec4f,
     @builtin(frag_depth) depth: f32,
@@ -214,19 +223,14 @@ struct BeadPixel {
 
 @fragment
 fn bead_fragment(in: Bead) -> BeadPixel {
-    let square = dot(in.disc, in.disc);
-    if square > 1.0 {
-        discard;
-    }
     let basis = facing_eye(in.centre);
-    let normal = basis * vec3(in.disc, sqrt(1.0 - square));
+    let normal = basis * vec3(in.disc, splat_height(in));
     let position = in.centre + normal * in.size.x;
     let sun = sunlight(in.centre + frame.to_light * in.size.x, frame.to_light);
     let albedo = in.color;
     let light = matte(albedo, normal, sun) + albedo * 0.1 + highlight(normal, basis[2], sun, 40.0) * 0.3;
-    let clip = to_clip(position);
-    let coverage = saturate((1.0 - sqrt(square)) * in.size.y + 0.5);
-    return BeadPixel(vec4(to_display(light), coverage), clip.z / clip.w);
+    let coverage = saturate((1.0 - length(in.disc)) * in.size.y + 0.5);
+    return BeadPixel(vec4(to_display(light), coverage), depth_at(position));
 }
 
 @fragment

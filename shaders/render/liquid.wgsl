@@ -16,19 +16,6 @@ fn splat_vertex(@builtin(vertex_index) vertex: u32) -> Bead {
 }
 
 // A dome no higher than the particle, or it would show through cloth.
-fn splat_height(in: Bead) -> f32 {
-    let square = dot(in.disc, in.disc);
-    if square > 1.0 {
-        discard;
-    }
-    return sqrt(1.0 - square);
-}
-
-fn depth_at(position: vec3f) -> f32 {
-    let clip = to_clip(position);
-    return clip.z / clip.w;
-}
-
 @fragment
 fn front_fragment(in: Bead) -> @builtin(frag_depth) f32 {
     return depth_at(in.centre + normalize(frame.eye - in.centre) * (splat_height(in) * look.radius));

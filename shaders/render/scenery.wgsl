@@ -13,7 +13,7 @@ struct SceneryVertex {
 @group(0) @binding(9) var<storage> vertices: array<SceneryVertex>;
 
 // From where a collider started to where it is.
-@group(0) @binding(13) var<storage> carriage: mat4x4f;
+@group(0) @binding(17) var<storage> carriage: mat4x4f;
 
 struct SceneryPoint {
     @builtin(position) clip: vec4f,

@@ -90,3 +90,8 @@ fn backdrop_fragment(in: Backdrop) -> @location(0) vec4f {
     let dither = (fract(dot(floor(in.clip.xy), vec2(0.5, 0.25))) - 0.4) / 255.0;
     return vec4(mix(vec3(0.035, 0.04, 0.06), vec3(0.17, 0.19, 0.25), glow) + dither, 1.0);
 }
+
+fn depth_at(position: vec3f) -> f32 {
+    let clip = to_clip(position);
+    return clip.z / clip.w;
+}

@@ -1,7 +1,7 @@
 // The twin of src/backend/surroundings.rs. What a scene does not use is compiled out.
 
 const MOST_SURFACES = 700u;
-const MOST_ATTRACTORS = 256u;
+const MOST_FORCES = 256u;
 override SURFACES: u32;
 override ONLY_PLANES: bool;
 override ONLY_FLOORS: bool;
@@ -14,7 +14,7 @@ override CURRENTS: u32;
 
 struct Scenery {
     surfaces: array<Surface, MOST_SURFACES>,
-    attractors: array<Attractor, MOST_ATTRACTORS>,
+    attractors: array<Attractor, MOST_FORCES>,
 }
 
 @group(0) @binding(3) var<uniform> scenery: Scenery;

@@ -2,14 +2,15 @@
 
 use egui::{RichText, Ui};
 
+use super::annotations::order_and_cost;
 use super::knobs::Knobs;
-use super::overlay::order_and_cost;
 use super::player::Player;
 use super::theme;
 use super::widgets::{amount, check, choice, count, figure, optional, row, settled_count, timestep, toggles, vector};
 use crate::backend::BackendKind;
 use crate::kernel::integrate::Integrator;
 use crate::scene::file::{MOST_ITERATIONS, MOST_PARTICLES, MOST_STEPS_A_FRAME, MOST_SUBSTEPS, MOST_VERTICES};
+use crate::scene::keys::Rule;
 use crate::scene::lab::{Chart, Control, Variant};
 use crate::scene::values::Named;
 use crate::text::duration;
@@ -60,7 +61,7 @@ pub fn show(ui: &mut Ui, player: &mut Player, control: Control) {
     }
     let lab = &mut player.scene.file.lab;
     row(ui, name, help(control), |ui| match control {
-        Control::Trail => amount(ui, &mut lab.trail, 0.0..=30.0, 1.0, " s"),
+        Control::Trail => amount(ui, &mut lab.trail, 0.0..=30.0, Rule::NonNegative, 1.0, " s"),
         Control::Exact => check(ui, &mut lab.exact),
         _ => knob(ui, name, &mut player.knobs, control),
     });
@@ -89,16 +90,16 @@ pub fn knob(
         Control::Iterations => count(ui, &mut settings.iterations, 1..=20, MOST_ITERATIONS),
         Control::Gravity => vector(ui, &mut settings.gravity),
         Control::Wind => vector(ui, &mut settings.wind),
-        Control::Turbulence => amount(ui, &mut settings.turbulence, 0.0..=1.0, 100.0, " %"),
+        Control::Turbulence => amount(ui, &mut settings.turbulence, 0.0..=1.0, Rule::NonNegative, 100.0, " %"),
         Control::SpeedLimit => optional(ui, &mut settings.speed_limit, 5.0, 0.1..=1000.0, " m/s"),
         Control::MaxSteps => count(ui, max_steps, 1..=50, MOST_STEPS_A_FRAME),
         Control::Guard => check(ui, &mut timing.guard),
         Control::Interpolate => check(ui, &mut timing.interpolate),
         Control::DisplayRate => optional(ui, &mut timing.display_rate, 144.0, 5.0..=360.0, " Hz"),
-        Control::Jitter => amount(ui, &mut timing.jitter, 0.0..=1.0, 100.0, " %"),
+        Control::Jitter => amount(ui, &mut timing.jitter, 0.0..=1.0, Rule::Fraction, 100.0, " %"),
         Control::VariableStep => check(ui, &mut timing.variable_step),
-        Control::StepCost => amount(ui, &mut timing.step_cost, 0.0..=0.04, 1e3, " ms"),
-        Control::SlowMotion => amount(ui, &mut timing.slow_motion, 1.0..=100.0, 1.0, " ×"),
+        Control::StepCost => amount(ui, &mut timing.step_cost, 0.0..=0.04, Rule::NonNegative, 1e3, " ms"),
+        Control::SlowMotion => amount(ui, &mut timing.slow_motion, 1.0..=100.0, Rule::Positive, 1.0, " ×"),
         Control::Trail | Control::Exact | Control::Integrators | Control::Count | Control::Resolution => {
             unreachable!("{control:?} is no knob")
         }

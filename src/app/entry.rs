@@ -7,10 +7,11 @@ use std::time::Instant;
 use glam::DVec3;
 
 use super::knobs::Knobs;
-use super::track::{HISTORY, Path};
+use super::track::{HISTORY, Trail};
 use crate::backend::Measurement;
 use crate::error::{Error, Result};
 use crate::kernel::integrate::Integrator;
+use crate::math::Bounds;
 use crate::model::{Family, Model, Moment, Settings};
 use crate::render::{Appearance, Figures, Pose, Renderer};
 use crate::scene::lab::{Control, Variant};
@@ -43,12 +44,13 @@ pub struct Entry {
     pub history: VecDeque<Measurement>,
     pub frames: VecDeque<Shown>,
     /// None while nothing needs it, since it waits for the device every step.
-    pub path: Option<Path>,
+    pub path: Option<Trail>,
     pub blow_up: Option<Error>,
     pub fastest_spring: Option<f64>,
     pub blend: f64,
-    /// The vertices that tearing has made, and what it has had to say, as of a moment ago.
-    pub torn: (u64, Vec<String>),
+    /// These two are as of a moment ago.
+    pub torn_vertices: u64,
+    pub troubles: Vec<String>,
     /// The frames that are owed, and the steps already taken for the first.
     due: VecDeque<Frame>,
     taken: u32,
@@ -102,7 +104,8 @@ impl Entry {
             path: None,
             blow_up: None,
             blend: 1.0,
-            torn: Default::default(),
+            torn_vertices: 0,
+            troubles: Vec::new(),
             due: VecDeque::new(),
             taken: 0,
         })
@@ -118,6 +121,13 @@ impl Entry {
             .collect();
         all.dedup();
         all
+    }
+
+    /// Those of each cloth, as last measured.
+    pub fn cloth_bounds(&self) -> impl Iterator<Item = Bounds> {
+        let bodies =
+            self.history.back().into_iter().flat_map(|last| last.bodies.iter().zip(&self.simulation.model().bodies));
+        bodies.filter(|(_, body)| !body.triangles.is_empty()).map(|(summary, _)| summary.bounds)
     }
 
     pub fn follow_panel(&mut self, panel: &Knobs) {
@@ -174,21 +184,24 @@ impl Entry {
     }
 
     /// Does what has been asked, and takes up the panel's settings. Call between steps. What fails is not asked for again.
-    pub fn take_requests(&mut self, renderer: &mut Renderer) -> Result<()> {
+    pub fn take_requests(&mut self, is_seeking: bool, renderer: &mut Renderer) -> Result<()> {
         let before = (self.simulation.steps(), self.timeline.inputs().len(), self.simulation.generation);
-        let outcome = self.serve().and_then(|()| self.follow_knobs());
+        let outcome = self.serve(is_seeking).and_then(|()| self.follow_knobs());
         if before != (self.simulation.steps(), self.timeline.inputs().len(), self.simulation.generation) {
             self.redraw(renderer, before.0 != self.simulation.steps())?;
         }
         outcome
     }
 
-    fn serve(&mut self) -> Result<()> {
-        // Of a run of seeks, only the last matters.
-        while let Some(request) = self.requests.pop_front() {
+    /// All else waits for a seek to arrive, or it would cut the timeline at some step on the way.
+    fn serve(&mut self, mut is_seeking: bool) -> Result<()> {
+        while let Some(request) =
+            self.requests.pop_front_if(|request| !is_seeking || matches!(request, Request::Seek(_)))
+        {
             match request {
                 Request::Act(action) => self.timeline.act(&mut self.simulation, action)?,
                 Request::Branch => self.timeline.branch(&mut self.simulation)?,
+                // Of a run of seeks, only the last matters.
                 Request::Seek(_) if matches!(self.requests.front(), Some(Request::Seek(_))) => {}
                 Request::Seek(time) => {
                     self.timeline.seek(&mut self.simulation, time)?;
@@ -197,6 +210,7 @@ impl Entry {
                     self.due.clear();
                     self.clock.catch_up();
                     self.settle();
+                    is_seeking = true;
                 }
             }
         }
@@ -237,8 +251,8 @@ impl Entry {
             self.figures.forget(simulation)?;
         }
         if has_jumped || self.drawn.1 != simulation.generation {
-            (self.step, self.drawn, self.torn) =
-                (PacedStep::new(), (simulation.model().clone(), simulation.generation), Default::default());
+            (self.step, self.drawn) = (PacedStep::new(), (simulation.model().clone(), simulation.generation));
+            (self.torn_vertices, self.troubles) = Default::default();
             simulation.backend.request_measurement(&simulation.moment)?;
         }
         self.changes += 1;
@@ -271,7 +285,7 @@ impl Entry {
             if self.simulation.steps().is_multiple_of(STEPS_BETWEEN_COUNTS) {
                 let (count, whole) =
                     (self.simulation.counts()?, self.simulation.model().live_count(&self.simulation.moment));
-                self.torn = (count.iter().sum::<u64>() - whole, self.simulation.troubles()?);
+                (self.torn_vertices, self.troubles) = (count.iter().sum::<u64>() - whole, self.simulation.troubles()?);
             }
             self.path.iter_mut().try_for_each(|path| path.record(&self.simulation))?;
         }

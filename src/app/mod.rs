@@ -1,17 +1,21 @@
 //! The window. Only this module knows winit and egui.
 
+mod annotations;
 mod building;
 mod cast;
 mod charts;
+mod check;
 mod controls;
 mod convergence;
 mod entry;
+mod exact;
 mod files;
 mod hands;
 mod job;
 mod knobs;
+mod notice;
 mod opening;
-mod overlay;
+mod painting;
 mod panel;
 mod picture;
 mod player;
@@ -63,12 +67,16 @@ pub struct Display(EventLoop<()>);
 
 impl Display {
     pub fn connect() -> Option<Self> {
-        EventLoop::new().ok().map(Self)
+        let mut builder = EventLoop::builder();
+        // The default menu's Cmd+Q would end the process without asking about unsaved edits.
+        #[cfg(target_os = "macos")]
+        winit::platform::macos::EventLoopBuilderExtMacOS::with_default_menu(&mut builder, false);
+        builder.build().ok().map(Self)
     }
 
     /// Returns when the window is closed, or when `should_stop` says so.
-    pub fn run(self, launch: Launch, should_stop: fn() -> bool) -> Result<()> {
-        let mut app = App { launch: Some(launch), screen: None, should_stop, outcome: Ok(()) };
+    pub fn run(self, launch: Launch, should_stop: fn() -> bool, warn: fn(&[String])) -> Result<()> {
+        let mut app = App { launch: Some(launch), screen: None, should_stop, warn, outcome: Ok(()) };
         self.0.run_app(&mut app).map_err(|error| Error::Device(format!("the display failed: {error}")))?;
         app.outcome
     }
@@ -78,13 +86,14 @@ struct App {
     launch: Option<Launch>,
     screen: Option<Screen>,
     should_stop: fn() -> bool,
+    warn: fn(&[String]),
     outcome: Result<()>,
 }
 
 impl App {
     fn end(&mut self, events: &ActiveEventLoop, outcome: Result<()>) {
         // The surface has to go before the display does.
-        let closed = self.screen.take().map_or(Ok(()), Screen::close);
+        let closed = self.screen.take().map_or(Ok(()), |screen| screen.close(self.warn));
         self.outcome = self.outcome.clone().and(outcome).and(closed);
         events.exit();
     }

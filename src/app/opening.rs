@@ -82,11 +82,13 @@ impl Player {
         Ok(())
     }
 
-    /// Goes on with another device, from the last snapshot. The timeline still holds what was done after that.
+    /// Pauses on another device, at the last snapshot. The timeline still holds what was done after that. Simulations side by
+    /// side go back to their start.
     pub fn recover(&mut self, renderer: Renderer, adapters: Adapters) -> Result<()> {
         self.adapter_name = adapters.open()?.name;
         (self.workshop.renderer, self.workshop.adapters) = (renderer, adapters);
         if self.entries.len() > 1 {
+            self.paused = true;
             return self.start(self.scene.clone(), self.model.clone(), self.knobs.clone(), self.twin.clone());
         }
         let (archive, scene) = (self.entries[0].timeline.archive(None)?, self.scene.clone());
@@ -102,10 +104,8 @@ impl Player {
     }
 
     pub fn start_again(&mut self, twin: Option<Twin>) {
-        self.refusal = self
-            .start(self.scene.clone(), self.model.clone(), self.knobs.clone(), twin)
-            .err()
-            .map(|error| error.to_string());
+        let started = self.start(self.scene.clone(), self.model.clone(), self.knobs.clone(), twin);
+        self.attempt(started);
     }
 
     /// Starts again with other counts.
@@ -113,7 +113,7 @@ impl Player {
         let (knobs, model) =
             (Knobs { scale, ..self.knobs.clone() }, self.scene.scaled(scale).and_then(|scene| Model::build(&scene)));
         let started = model.and_then(|model| self.start(self.scene.clone(), model.into(), knobs, self.twin.clone()));
-        self.refusal = started.err().map(|error| error.to_string());
+        self.attempt(started);
     }
 
     /// Goes on in an edited scene, under the panel's settings. Bodies that start as they did keep their state.

@@ -6,7 +6,7 @@ use super::building::outline;
 use super::player::Player;
 use super::sandbox::Sandbox;
 use super::widgets::{bar, figure, section};
-use super::{charts, controls, theme, twin};
+use super::{charts, check, controls, theme, twin};
 use crate::scene::lab::Control;
 use crate::text::{counted, duration, grouped};
 
@@ -48,7 +48,11 @@ pub fn show(ui: &mut Ui, sandbox: &mut Sandbox) {
     let player = &mut sandbox.player;
     section(ui, "Solver", &id, !is_lesson, |ui| rest(ui, player, SOLVER));
     section(ui, "Size, gravity and wind", &id, false, |ui| rest(ui, player, WORLD));
-    section(ui, "Compare", &id, false, |ui| twin::show(ui, player, &mut sandbox.lockstep));
+    section(ui, "Compare", &id, false, |ui| {
+        twin::show(ui, player);
+        ui.add_space(3.0);
+        check::show(ui, player, &mut sandbox.lockstep);
+    });
     section(ui, "Clock", &id, false, |ui| rest(ui, player, CLOCK));
     section(ui, "Lab", &id, false, |ui| {
         rest(ui, player, LAB);
@@ -73,7 +77,7 @@ fn heading(ui: &mut Ui, player: &Player) {
         ui.weak(&player.scene.file.about);
     }
     let leader = player.leader();
-    for warning in player.model.warnings.iter().chain(&leader.torn.1).chain(&leader.timeline.strayed) {
+    for warning in player.model.warnings.iter().chain(&leader.troubles).chain(&leader.timeline.strayed) {
         ui.label(RichText::new(warning).small().color(theme::ACCENT));
     }
 }
@@ -83,14 +87,14 @@ fn figures(ui: &mut Ui, player: &Player) {
     let speed = match rates.speed {
         _ if player.paused => RichText::new("paused"),
         _ if player.held.is_some() => RichText::new("at the end; it will start again"),
-        speed if rates.dropping > 0.05 => {
+        speed if rates.is_behind() => {
             RichText::new(format!("{speed:.2} × real time: falling behind")).color(theme::ACCENT)
         }
         speed => RichText::new(format!("{speed:.2} × real time")),
     };
     ui.spacing_mut().item_spacing.y = 3.0;
     figure(ui, "time", format!("{:.2} s, step {}", simulation.time(), grouped(simulation.steps())));
-    let count = simulation.model().live_count(&simulation.moment) + player.leader().torn.0;
+    let count = simulation.model().live_count(&simulation.moment) + player.leader().torn_vertices;
     figure(ui, "count", counted(count as usize, "particle", "particles"));
     if let stride @ 2.. = player.leader().figures.stride {
         figure(ui, "drawn", format!("one in {}", grouped(stride.into())));

@@ -6,15 +6,12 @@ use std::time::Instant;
 use glam::Vec2;
 
 use super::entry::Entry;
+use super::painting::Subject;
 use super::player::Player;
-use super::track::HISTORY;
 use crate::error::Result;
 use crate::math::Bounds;
 use crate::model::Model;
-use crate::render::{Camera, Figures, Hit, Overlay, Painting, Scenery, Target, expected_bounds};
-
-/// Painting reads every particle. It waits this many times as long as it took, so that it slows nothing much.
-const PAINTING_REST: u32 = 3;
+use crate::render::{Camera, Figures, Hit, Overlay, Scenery, Target, expected_bounds};
 
 #[derive(Default)]
 pub struct Picture {
@@ -28,11 +25,8 @@ pub struct Picture {
     /// With the model that it is of.
     scenery: Option<(Arc<Model>, Scenery)>,
     /// What was last painted, and when it may be done again.
-    painted: Option<(Subject, Instant)>,
+    pub painted: Option<(Subject, Instant)>,
 }
-
-/// The overlay, and how often the simulations have changed.
-type Subject = (Option<Overlay>, u64);
 
 impl Picture {
     /// Call when the entries are new.
@@ -55,21 +49,14 @@ impl Player {
 
     /// That of the cloth as it now is. With none, that of the focus.
     pub fn middle(&self) -> glam::DVec3 {
-        let entry = self.leader();
-        let bodies =
-            entry.history.back().into_iter().flat_map(|last| last.bodies.iter().zip(&entry.simulation.model().bodies));
-        let cloths = bodies.filter(|(_, body)| !body.triangles.is_empty()).map(|(summary, _)| summary.bounds);
-        cloths.reduce(Bounds::union).unwrap_or_else(|| self.focus()).centre()
+        self.leader().cloth_bounds().reduce(Bounds::union).unwrap_or_else(|| self.focus()).centre()
     }
 
     /// Cloth on its way to infinity would cover the simulations beside it.
     pub fn hides(&self, entry: &Entry) -> bool {
-        let bodies =
-            entry.history.back().into_iter().flat_map(|last| last.bodies.iter().zip(&entry.simulation.model().bodies));
-        let mut cloths = bodies.filter(|(_, body)| !body.triangles.is_empty());
         entry.variant.is_some()
             && self.entries.len() > 1
-            && cloths.any(|(cloth, _)| cloth.bounds.size().length() > 2.0 * self.focus().size().length())
+            && entry.cloth_bounds().any(|cloth| cloth.size().length() > 2.0 * self.focus().size().length())
     }
 
     pub fn camera(&mut self, aspect: f32) -> &mut Camera {
@@ -125,49 +112,5 @@ impl Player {
         scenery.pose(&self.workshop.renderer, model, &moment, seconds);
         let figures = Vec::from_iter(shown.into_iter().map(|nth| &self.entries[nth].figures));
         Ok(work(&mut self.workshop.renderer, scenery, &figures))
-    }
-
-    fn subject(&self) -> Option<Subject> {
-        let changes = self.entries.iter().map(|entry| entry.changes).sum();
-        (self.picture.overlay.is_some() || self.twin.is_some()).then_some((self.picture.overlay, changes))
-    }
-
-    pub fn is_painting_stale(&self) -> bool {
-        self.subject() != self.picture.painted.map(|(subject, _)| subject)
-    }
-
-    /// Brings the overlay, and the distance between twins, up to date.
-    pub fn paint(&mut self) -> Result<()> {
-        let (Some(subject), start) = (self.subject(), Instant::now()) else {
-            self.picture.painted = None;
-            return Ok(());
-        };
-        let is_resting = self.picture.painted.is_some_and(|(old, until)| old == subject || start < until);
-        if is_resting || !self.is_level() || self.entries.iter().any(|entry| entry.step.is_under_way()) {
-            return Ok(());
-        }
-        if let ([leader, follower], Some(twin)) = (&self.entries[..], &mut self.twin) {
-            let (painting, time) =
-                (Painting::of_difference(&follower.simulation, &leader.simulation)?, leader.simulation.time());
-            twin.gaps.retain(|(then, _)| *then < time);
-            twin.gaps.push_back((time, painting.extent()));
-            twin.gaps.drain(..twin.gaps.len().saturating_sub(HISTORY));
-            follower.figures.paint(&painting);
-            self.picture.top = painting.top;
-        }
-        if let Some(overlay) = self.picture.overlay {
-            let paintings = self
-                .entries
-                .iter()
-                .map(|entry| Painting::of(&entry.simulation, overlay))
-                .collect::<Result<Vec<_>>>()?;
-            self.picture.top = paintings.iter().filter_map(|painting| painting.top).reduce(f64::max);
-            for (entry, mut painting) in self.entries.iter().zip(paintings) {
-                painting.top = self.picture.top;
-                entry.figures.paint(&painting);
-            }
-        }
-        self.picture.painted = Some((subject, Instant::now() + start.elapsed() * PAINTING_REST));
-        Ok(())
     }
 }

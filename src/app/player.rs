@@ -6,9 +6,10 @@ use std::time::{Duration, Instant};
 use super::cast::Workshop;
 use super::convergence::Convergence;
 use super::entry::{Entry, Request};
+use super::exact::Exact;
 use super::knobs::Knobs;
 use super::picture::Picture;
-use super::track::{Exact, Path};
+use super::track::Trail;
 use super::twin::Twin;
 use crate::error::{Error, Result};
 use crate::model::{Model, Settings};
@@ -63,6 +64,12 @@ pub struct Rates {
     pub dropping: f64,
 }
 
+impl Rates {
+    pub fn is_behind(&self) -> bool {
+        self.dropping > 0.05
+    }
+}
+
 fn wants_exact(lab: &Lab) -> bool {
     lab.exact || lab.plots.contains(&Chart::Error)
 }
@@ -75,6 +82,20 @@ fn wants_paths(lab: &Lab) -> bool {
 impl Player {
     pub fn title(&self) -> &str {
         if self.scene.file.title.is_empty() { self.scene.name() } else { &self.scene.file.title }
+    }
+
+    /// A failure is shown, and is the end of it.
+    pub fn attempt<T>(&mut self, outcome: Result<T>) -> Option<T> {
+        outcome.inspect_err(|error| self.refusal = Some(error.to_string())).ok()
+    }
+
+    /// What the scene is to blame for stops the play and is shown, so that it can be undone. A failed device is passed on.
+    pub fn stop_if_refused(&mut self, outcome: Result<()>) -> Result<()> {
+        let Err(Error::Input(cause)) = outcome else { return outcome };
+        (self.refusal, self.paused) = (Some(cause), true);
+        self.entries.iter_mut().for_each(Entry::drop_what_is_owed);
+        self.entries.iter_mut().for_each(|entry| entry.goal = None);
+        Ok(())
     }
 
     /// Does the same to every simulation, before its next step.
@@ -140,6 +161,11 @@ impl Player {
 
     /// Does the stepping of a frame that comes this many seconds after the last.
     pub fn advance(&mut self, seconds: f64) -> Result<()> {
+        let played = self.play(seconds);
+        self.stop_if_refused(played)
+    }
+
+    fn play(&mut self, seconds: f64) -> Result<()> {
         let seconds = if std::mem::replace(&mut self.was_resting, self.paused) || self.paused { 0.0 } else { seconds };
         let progress = |player: &Self| [player.leader().simulation.time(), player.leader().clock.dropped];
         let (before, playing) = (progress(self), self.time_to_play(seconds));
@@ -147,14 +173,7 @@ impl Player {
         self.follow_panel();
         self.leading().for_each(|entry| entry.owe(playing));
 
-        match self.step_until(Instant::now() + STEPPING_BUDGET) {
-            Err(Error::Input(cause)) => {
-                (self.refusal, self.paused) = (Some(cause), true);
-                self.entries.iter_mut().for_each(Entry::drop_what_is_owed);
-                self.entries.iter_mut().for_each(|entry| entry.goal = None);
-            }
-            other => other?,
-        }
+        self.step_until(Instant::now() + STEPPING_BUDGET)?;
         self.entries.iter_mut().try_for_each(Entry::collect_measurements)?;
         self.paint()?;
         if let Some(exact) = &mut self.exact {
@@ -204,7 +223,7 @@ impl Player {
             .iter_mut()
             .filter(|entry| !entry.step.is_under_way() && entry.path.is_some() != wants_paths(lab))
         {
-            entry.path = wants_paths(lab).then(|| Path::new(entry.simulation.model(), lab.follow.as_ref()));
+            entry.path = wants_paths(lab).then(|| Trail::new(entry.simulation.model(), lab.follow.as_ref()));
             entry.path.iter_mut().try_for_each(|path| path.record(&entry.simulation))?;
         }
         if !wants_exact(lab) {
@@ -262,8 +281,9 @@ impl Player {
         if !self.is_level() {
             return Ok(());
         }
+        let is_seeking = self.entries.iter().any(|entry| entry.goal.is_some());
         for entry in &mut self.entries {
-            match entry.take_requests(&mut self.workshop.renderer) {
+            match entry.take_requests(is_seeking, &mut self.workshop.renderer) {
                 Err(Error::Input(cause)) => self.refusal = Some(cause),
                 other => other?,
             }

@@ -6,10 +6,10 @@ use std::time::Instant;
 use super::Launch;
 use super::building::History;
 use super::cast::Workshop;
+use super::check::Lockstep;
 use super::files::Desk;
 use super::hands::Hands;
 use super::player::Player;
-use super::twin::Lockstep;
 use crate::error::Result;
 use crate::export::Output;
 use crate::render::Renderer;
@@ -46,11 +46,6 @@ impl Sandbox {
         })
     }
 
-    /// A failure is shown, and is the end of it.
-    pub fn attempt<T>(&mut self, outcome: Result<T>) -> Option<T> {
-        outcome.inspect_err(|error| self.player.refusal = Some(error.to_string())).ok()
-    }
-
     pub fn say(&mut self, news: impl Into<String>) {
         self.toast = Some((news.into(), Instant::now()));
     }
@@ -61,7 +56,11 @@ impl Sandbox {
     }
 
     /// Call as the window closes, for whatever reason.
-    pub fn close(mut self) -> Result<()> {
+    pub fn close(mut self, warn: fn(&[String])) -> Result<()> {
+        if !self.has_quit && self.has_unsaved_edits() {
+            let rescued = self.rescue_edits().map(|path| format!("your unsaved edits are in {}", path.display()));
+            warn(&[rescued.unwrap_or_else(|error| format!("your unsaved edits are lost: {error}"))]);
+        }
         self.desk.export.take().into_iter().for_each(|export| export.job.stop());
         let Some(path) = self.record else { return Ok(()) };
         let archive = self.player.archive().or_else(|_| self.player.entries[0].timeline.archive(None))?;

@@ -53,6 +53,8 @@ impl Screen {
             WindowEvent::Destroyed => return Ok(false),
             WindowEvent::CloseRequested => {
                 self.sandbox.depart(Departure::Quit);
+                // Or the question about unsaved edits could not be seen.
+                self.window.set_minimized(false);
                 self.window.request_redraw();
             }
             WindowEvent::RedrawRequested => self.frame().or_else(|error| self.recover(error))?,
@@ -64,8 +66,9 @@ impl Screen {
         Ok(!self.sandbox.has_quit)
     }
 
-    pub fn close(self) -> Result<()> {
-        self.sandbox.close()
+    pub fn close(mut self, warn: fn(&[String])) -> Result<()> {
+        self.drop_surface();
+        self.sandbox.close(warn)
     }
 
     /// Asks for a frame if one is due, and otherwise says when one will be.
@@ -76,20 +79,27 @@ impl Screen {
         self.next_frame
     }
 
+    /// One whose device was lost in the middle of a frame panics as it goes, but it does go.
+    fn drop_surface(&mut self) {
+        self.surface.take().map(|surface| surface.gpu.clone().guarded(|| drop(surface)));
+    }
+
     fn recover(&mut self, error: Error) -> Result<()> {
         let is_hopeless = self.recovered_at.replace(Instant::now()).is_some_and(|then| then.elapsed() < LEAST_LIFE);
         if is_hopeless || !matches!(error, Error::Device(_)) {
             return Err(error);
         }
         // A window has one surface at a time.
-        self.surface = None;
+        self.drop_surface();
         let adapters = self.sandbox.player.workshop.adapters.afresh();
         let (surface, renderer) = Surface::new(&self.window, &adapters)?;
         (self.surface, self.next_frame) = (Some(surface), Some(Instant::now()));
         self.sandbox.hands.drop_everything();
         self.sandbox.player.recover(renderer, adapters)?;
-        self.sandbox.player.refusal =
-            Some(format!("{error}. It is paused at its last snapshot, and Play goes on from there"));
+        let place = if self.sandbox.player.entries.len() > 1 { "its start" } else { "its last snapshot" };
+        self.sandbox.player.refusal = Some(format!(
+            "the GPU failed, and has been opened again. The scene is paused at {place}, and Play goes on from there"
+        ));
         Ok(())
     }
 

@@ -60,6 +60,8 @@ impl Surface {
             format: Some(canvas.format().remove_srgb_suffix()),
             ..Default::default()
         });
+        let (changed, freed) =
+            (Vec::from_iter(output.textures_delta.set.drain()), Vec::from_iter(output.textures_delta.free.drain()));
         for (number, pane) in panes.iter().enumerate() {
             let pixels = |at: egui::Pos2, least: [u32; 2], spare: u32| {
                 [0, 1].map(|axis| {
@@ -70,16 +72,18 @@ impl Surface {
             let [right, bottom] = pixels(pane.max, [left + 1, top + 1], 0);
             let target =
                 Target { view: &view, size, viewport: [left, top, right - left, bottom - top], keeps: number > 0 };
-            player.draw(number, &target)?;
+            let drawn = player.draw(number, &target);
+            player.stop_if_refused(drawn)?;
         }
 
         let mut encoder = gpu.encoder();
-        for (id, changes) in output.textures_delta.set.drain() {
+        for (id, changes) in changed {
             changes.iter().for_each(|change| self.painter.update_texture(&gpu.device, &gpu.queue, id, change));
         }
         let shapes = self.input.egui_ctx().tessellate(output.shapes, output.pixels_per_point);
         let screen = egui_wgpu::ScreenDescriptor { size_in_pixels: size, pixels_per_point: output.pixels_per_point };
-        let uploads = self.painter.update_buffers(&gpu.device, &gpu.queue, &mut encoder, &shapes, &screen);
+        let uploads =
+            gpu.guarded(|| self.painter.update_buffers(&gpu.device, &gpu.queue, &mut encoder, &shapes, &screen))?;
         let ops = wgpu::Operations { load: wgpu::LoadOp::Load, store: wgpu::StoreOp::Store };
         let over_the_scene =
             wgpu::RenderPassColorAttachment { view: &view, depth_slice: None, resolve_target: None, ops };
@@ -89,7 +93,7 @@ impl Surface {
         });
         self.painter.render(&mut pass.forget_lifetime(), &shapes, &screen);
         gpu.queue.submit(uploads.into_iter().chain([encoder.finish()]));
-        output.textures_delta.free.drain().for_each(|id| self.painter.free_texture(&id));
+        freed.iter().for_each(|id| self.painter.free_texture(id));
         Ok(())
     }
 

@@ -41,7 +41,7 @@ fn status(ui: &mut Ui, player: &mut Player) {
     let (time, steps, is_rewound) = (entry.simulation.time(), grouped(entry.simulation.steps()), entry.is_replaying());
     let speed = match rates.speed {
         _ if player.held.is_some() => RichText::new("it will start again").color(theme::FAINT),
-        speed if rates.dropping > 0.05 && !player.paused => {
+        speed if rates.is_behind() && !player.paused => {
             RichText::new(format!("{speed:.2} × real time")).color(theme::ACCENT)
         }
         _ => RichText::new(format!("step {steps}")).color(theme::FAINT),

@@ -1,23 +1,17 @@
-//! Comparing from the panel: a twin that runs beside the scene, and the lockstep check against the reference.
+//! A twin that runs beside the scene.
 
 use std::collections::VecDeque;
-use std::sync::Arc;
 
-use egui::{ProgressBar, RichText, Ui};
+use egui::Ui;
 
-use super::job::{Job, Status};
+use super::controls;
 use super::knobs::Knobs;
 use super::player::Player;
 use super::widgets::{choice, row};
-use super::{controls, theme};
 use crate::backend::BackendKind;
-use crate::error::Result;
 use crate::kernel::integrate::Integrator;
-use crate::model::{Model, Settings};
 use crate::scene::lab::Control;
 use crate::scene::values::Named;
-use crate::sim::Simulation;
-use crate::study::{Comparison, lockstep};
 use crate::text::duration;
 
 const DIFFERENCES: [Option<Control>; 7] = [
@@ -29,7 +23,6 @@ const DIFFERENCES: [Option<Control>; 7] = [
     Some(Control::Particles),
     Some(Control::Cloth),
 ];
-const LOCKSTEP_STEPS: u64 = 30;
 
 /// A second simulation, with the same hands and one setting of its own.
 #[derive(Clone)]
@@ -67,10 +60,7 @@ impl Twin {
     }
 }
 
-/// With the backend that it is of.
-pub type Lockstep = (BackendKind, Job<Comparison>);
-
-pub fn show(ui: &mut Ui, player: &mut Player, check: &mut Option<Lockstep>) {
+pub fn show(ui: &mut Ui, player: &mut Player) {
     let before = player.twin.as_ref().map(|twin| twin.control);
     let (mut chosen, name) = (before, |control: Option<Control>| control.map_or("no twin", Control::word));
     let help = "Runs a twin beside the scene, with your hands in both and this one setting its own. It starts the scene again.";
@@ -83,35 +73,4 @@ pub fn show(ui: &mut Ui, player: &mut Player, check: &mut Option<Lockstep>) {
         let name = format!("its {}", control.word());
         row(ui, &name, "The value on the right.", |ui| controls::knob(ui, &name, knobs, *control));
     }
-
-    ui.add_space(3.0);
-    let help =
-        "As `muslin compare` does, from this moment: both take the same steps from the same state, and must agree.";
-    let backend = Some(player.knobs.backend).filter(|&kind| kind != BackendKind::Reference).unwrap_or(BackendKind::Gpu);
-    match check.as_ref().map(|(checked, job)| (checked.name(), job.status())) {
-        Some((_, Status::Working(share))) => {
-            ui.request_repaint_after_secs(0.1);
-            let bar = |ui: &mut Ui| (ui.button("Stop").clicked(), ui.add(ProgressBar::new(share).show_percentage())).0;
-            check.take_if(|_| ui.horizontal(bar).inner);
-            return;
-        }
-        Some((name, Status::Done(outcome))) => {
-            let passed = outcome.as_ref().is_ok_and(Comparison::passed);
-            let text = outcome.as_ref().map_or_else(ToString::to_string, |comparison| format!("{name}: {comparison}"));
-            ui.label(RichText::new(text).color(if passed { theme::GOOD } else { theme::TROUBLE }));
-        }
-        None => {}
-    }
-    if ui.button(format!("Check {} against the reference", backend.name())).on_hover_text(help).clicked() {
-        *check = start(player, backend).inspect_err(|error| player.refusal = Some(error.to_string())).ok();
-    }
-}
-
-fn start(player: &mut Player, backend: BackendKind) -> Result<Lockstep> {
-    let (scene, adapters) = (player.archive()?.scene(&[])?, player.workshop.adapters.clone());
-    let job = Job::start(LOCKSTEP_STEPS, move |progress| {
-        let candidate = backend.create(&Arc::new(Model::build(&scene)?), &adapters)?;
-        lockstep::run(Simulation::on(candidate, Settings::of(&scene.file))?, LOCKSTEP_STEPS, progress)
-    });
-    Ok((backend, job))
 }

@@ -1,28 +1,27 @@
 //! The whole of the interface: where each part goes, and the plain keys.
 
-use std::time::Duration;
-
-use egui::{Align2, Key, Margin, Panel, Rect, RichText, Sense, Ui, vec2};
+use egui::{Key, Margin, Panel, Rect, Sense, Ui};
 
 use super::building::{gizmo, inspector};
 use super::files::{Departure, dialog, export, gallery, menu};
 use super::hands::{self, Tool};
 use super::player::Player;
 use super::sandbox::Sandbox;
-use super::{charts, overlay, panel, stage, theme, transport};
+use super::{annotations, charts, notice, panel, stage, theme, transport};
 use crate::scene::lab::Chart;
 
 const PANEL_WIDTH: f32 = 320.0;
-const TOAST_LASTS: Duration = Duration::from_secs(5);
 
 /// Returns where the scene is to be drawn.
 pub fn show(ui: &mut Ui, sandbox: &mut Sandbox) -> Vec<Rect> {
-    menu::shortcuts(ui, sandbox);
-    if !ui.egui_wants_keyboard_input() && ui.memory(|memory| memory.top_modal_layer().is_none()) {
-        shortcuts(ui, sandbox);
-    }
-    if let Some(path) = ui.input(|input| input.raw.dropped_files.first().map(|file| file.path().to_owned())) {
-        sandbox.depart(Departure::Open(path));
+    if sandbox.desk.dialog.is_none() {
+        menu::shortcuts(ui, sandbox);
+        if !ui.egui_wants_keyboard_input() && ui.memory(|memory| memory.top_modal_layer().is_none()) {
+            shortcuts(ui, sandbox);
+        }
+        if let Some(path) = ui.input(|input| input.raw.dropped_files.first().map(|file| file.path().to_owned())) {
+            sandbox.depart(Departure::Open(path));
+        }
     }
     panels(ui, sandbox);
 
@@ -30,19 +29,19 @@ pub fn show(ui: &mut Ui, sandbox: &mut Sandbox) -> Vec<Rect> {
     let (response, panes) =
         (ui.allocate_rect(whole, Sense::CLICK | Sense::DRAG), stage::panes(whole, &mut sandbox.player));
     let followed = hands::follow(ui, &response, &panes, sandbox);
-    sandbox.attempt(followed);
+    sandbox.player.attempt(followed);
     sandbox.player.picture.shows_pins = sandbox.hands.tool == Tool::Pin;
     let panes = stage::panes(whole, &mut sandbox.player);
     for pane in &panes {
         let painter = ui.painter_at(pane.rect);
         gizmo::show(&painter, pane, sandbox, response.hover_pos());
         painter.vline(pane.rect.left(), pane.rect.y_range(), (2.0 * pane.number as f32, theme::PANEL));
-        overlay::show(painter, *pane, &sandbox.player);
+        annotations::show(painter, *pane, &sandbox.player);
     }
     hands::show(ui, &response, &panes, sandbox);
     hands::toolbar(ui, whole, sandbox);
     inspector::show(ui, whole, sandbox);
-    notice(ui, whole, sandbox);
+    notice::show(ui, whole, sandbox);
     [gallery::show, export::show, dialog::show, menu::ask_about_edits].iter().for_each(|modal| modal(ui, sandbox));
     sandbox.commit(ui.input(|input| input.pointer.any_down()));
     // A modal may have opened another scene.
@@ -100,35 +99,4 @@ fn shortcuts(ui: &Ui, sandbox: &mut Sandbox) {
 fn step_back(player: &mut Player) {
     let entry = player.leader();
     player.seek(entry.goal.unwrap_or(entry.simulation.time()) - entry.simulation.moment.settings.dt);
-}
-
-/// Says, over the stage, why it has stopped, what could not be done, or what has been.
-fn notice(ui: &Ui, stage: Rect, Sandbox { player, toast, .. }: &mut Sandbox) {
-    let blow_up = player.entries[0].blow_up.as_ref().filter(|_| player.has_blown_up()).map(ToString::to_string);
-    toast.take_if(|(_, since)| since.elapsed() > TOAST_LASTS);
-    let trouble = player.refusal.clone().or(blow_up).map(|message| (message, theme::TROUBLE));
-    let Some((message, color)) = trouble.or(toast.clone().map(|(news, _)| (news, theme::GOOD))) else { return };
-    let area =
-        egui::Area::new(egui::Id::unique("notice")).pivot(Align2::LEFT_TOP).fixed_pos(stage.min + vec2(12.0, 58.0));
-    area.order(egui::Order::Foreground).show(ui.ctx(), |ui| {
-        theme::card().inner_margin(12).stroke((1.0, color)).show(ui, |ui| {
-            ui.set_max_width(420.0);
-            ui.label(RichText::new(sentence(&message)).color(color));
-            if player.refusal.is_some() {
-                player.refusal.take_if(|_| ui.button("Dismiss").clicked());
-            } else if color == theme::GOOD {
-                ui.request_repaint_after_secs(0.5);
-            } else if ui.button("Start again").clicked() {
-                player.reset();
-            }
-        });
-    });
-}
-
-/// One that starts with a file's name keeps its letters.
-fn sentence(message: &str) -> String {
-    let starts_with_a_word =
-        message.split(' ').next().is_some_and(|word| word.chars().all(|letter| letter.is_ascii_alphabetic()));
-    let (first, rest) = message.split_at(usize::from(starts_with_a_word && !message.is_empty()));
-    format!("{}{rest}{}", first.to_uppercase(), if message.ends_with('?') { "" } else { "." })
 }

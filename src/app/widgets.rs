@@ -5,6 +5,7 @@ use std::ops::RangeInclusive;
 use egui::{Align, Color32, Layout, Response, RichText, Slider, SliderClamping, Ui, vec2};
 
 use super::theme;
+use crate::scene::keys::Rule;
 use crate::scene::values::{parse_count, parse_duration};
 
 const NAME_WIDTH: f32 = 88.0;
@@ -155,14 +156,24 @@ pub fn check(ui: &mut Ui, value: &mut bool) -> Response {
     ui.checkbox(value, if *value { "on" } else { "off" })
 }
 
-/// The number shown is the value times `scale`. A scene's own value is never cut to fit the slider.
-pub fn amount(ui: &mut Ui, value: &mut f64, usual: RangeInclusive<f64>, scale: f64, unit: &str) -> Response {
-    let range = usual.start().min(*value)..=usual.end().max(*value);
-    let typed =
-        |text: &str| text.trim().parse().ok().filter(|number: &f64| number.is_finite()).map(|number| number / scale);
+/// The number shown is the value times `scale`. Any that the rule allows can be typed, and none is cut to fit the slider.
+pub fn amount(
+    ui: &mut Ui,
+    value: &mut f64,
+    usual: RangeInclusive<f64>,
+    rule: Rule,
+    scale: f64,
+    unit: &str,
+) -> Response {
+    let (before, range) = (*value, usual.start().min(*value)..=usual.end().max(*value));
+    let typed = |text: &str| text.trim().parse().ok().map(|number: f64| number / scale);
     let shown = |value: f64, _| format!("{:.1}", value * scale).trim_end_matches(".0").to_owned();
-    let slider = Slider::new(value, range).logarithmic(*usual.start() > 0.0).clamping(SliderClamping::Edits);
-    ui.add(slider.custom_formatter(shown).custom_parser(typed).suffix(unit).update_while_editing(false))
+    let slider = Slider::new(value, range).logarithmic(*usual.start() > 0.0).clamping(SliderClamping::Never);
+    let response = ui.add(slider.custom_formatter(shown).custom_parser(typed).suffix(unit).update_while_editing(false));
+    if !(*value as f32).is_finite() || !rule.allows((*value as f32).into()) {
+        *value = before;
+    }
+    response
 }
 
 /// An amount that can be switched off. It comes on at `first`.
@@ -174,7 +185,7 @@ pub fn optional(ui: &mut Ui, value: &mut Option<f64>, first: f64, usual: RangeIn
     if let Some(value) = value {
         ui.spacing_mut().interact_size.x = VALUE_WIDTH;
         ui.spacing_mut().slider_width = ui.available_width() - VALUE_WIDTH - ui.spacing().item_spacing.x;
-        amount(ui, value, usual, 1.0, unit);
+        amount(ui, value, usual, Rule::Positive, 1.0, unit);
     }
     switch
 }

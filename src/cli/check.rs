@@ -6,7 +6,7 @@ use serde_json::json;
 
 use super::console;
 use super::options::{Changes, build};
-use super::table::Table;
+use super::report::{bodies_json, bodies_table};
 use crate::backend::{BackendKind, Measurement, Summary};
 use crate::device::Adapters;
 use crate::error::Result;
@@ -15,7 +15,7 @@ use crate::mesh::Mesh;
 use crate::model::{Body, Model, Moment, Settings};
 use crate::scene::Scene;
 use crate::sim::Simulation;
-use crate::text::{counted, grouped, three_figures};
+use crate::text::{counted, three_figures};
 
 #[derive(Args)]
 pub struct Check {
@@ -77,48 +77,6 @@ fn as_made(model: &Model) -> (Measurement, Vec<u64>) {
 }
 
 fn as_saved(model: &Arc<Model>) -> Result<(Measurement, Vec<u64>)> {
-    let mut simulation =
-        Simulation::on(BackendKind::Cpu.create(model, &Adapters::new(None))?, Settings::of(&model.scene.file))?;
+    let mut simulation = Simulation::of(model, BackendKind::Cpu, &Adapters::new(None))?;
     Ok((simulation.measure()?, simulation.counts()?))
-}
-
-fn each_body<'a>(
-    model: &'a Model,
-    measurement: &'a Measurement,
-    counts: &'a [u64],
-) -> impl Iterator<Item = (&'a Body, u64, Option<Bounds>)> {
-    let bounds = measurement.bodies.iter().map(|summary| Some(summary.bounds).filter(|bounds| !bounds.is_empty()));
-    model.bodies.iter().zip(counts).zip(bounds).map(|((body, &count), bounds)| (body, count, bounds))
-}
-
-pub fn bodies_json(model: &Model, measurement: &Measurement, counts: &[u64]) -> serde_json::Value {
-    let bodies = each_body(model, measurement, counts).map(|(body, particles, bounds)| {
-        json!({
-            "name": body.name,
-            "particles": particles,
-            "triangles": body.triangles.len(),
-            "area": body.area,
-            "min": bounds.map(|bounds| bounds.min.to_array()),
-            "max": bounds.map(|bounds| bounds.max.to_array()),
-        })
-    });
-    bodies.collect()
-}
-
-pub fn bodies_table(model: &Model, measurement: &Measurement, counts: &[u64]) -> Table {
-    let mut table = Table::new(&["body", ">particles", ">pins", ">triangles", ">area, m²", "from", "to"]);
-    for (body, particles, bounds) in each_body(model, measurement, counts) {
-        let corner =
-            |pick: fn(Bounds) -> glam::DVec3| bounds.map_or("-".into(), |bounds| format!("{:.3}", pick(bounds)));
-        table.add([
-            body.name.clone(),
-            grouped(particles),
-            grouped(body.weights.iter().filter(|weight| weight.is_pinned()).count() as u64),
-            grouped(body.triangles.len() as u64),
-            three_figures(body.area),
-            corner(|bounds| bounds.min),
-            corner(|bounds| bounds.max),
-        ]);
-    }
-    table
 }

@@ -9,7 +9,6 @@ use super::options::{Changes, Hardware, Length, build};
 use super::table::Table;
 use crate::backend::BackendKind;
 use crate::error::{Error, Result};
-use crate::model::Settings;
 use crate::scene::{BUILT_IN, Scene};
 use crate::sim::Simulation;
 use crate::study::lockstep::{self, Comparison, Failure};
@@ -64,7 +63,7 @@ impl Compare {
         for scene in &scenes {
             let (steps, model) = (self.length.some_steps(scene)?, build(scene)?);
             for &backend in &backends {
-                let candidate = Simulation::on(backend.create(&model, &adapters)?, Settings::of(&scene.file))?;
+                let candidate = Simulation::of(&model, backend, &adapters)?;
                 let (adapter, mut progress) =
                     (candidate.adapter_name().map(String::from), Progress::new(scene.name(), steps));
                 let comparison = lockstep::run(candidate, steps, &mut || progress.tick())?;

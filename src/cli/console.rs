@@ -8,6 +8,7 @@ use std::time::{Duration, Instant};
 use indicatif::{ProgressBar, ProgressDrawTarget, ProgressStyle};
 
 use crate::error::{Error, Result};
+use crate::export::Output;
 use crate::text::cause;
 
 pub const INTERRUPTED: u8 = 130;
@@ -23,6 +24,7 @@ pub fn catch_interrupts() {
     ctrlc::set_handler(|| {
         WAS_INTERRUPTED.store(true, Ordering::Relaxed);
         std::thread::sleep(GRACE);
+        Output::abandon_all();
         std::process::exit(INTERRUPTED.into());
     })
     .ok();

@@ -9,6 +9,7 @@ mod converge;
 mod options;
 mod render;
 mod replay;
+mod report;
 mod run;
 mod scenes;
 mod table;
@@ -64,6 +65,7 @@ enum Command {
 pub fn main() -> ExitCode {
     let arguments = Arguments::parse();
     console::catch_interrupts();
+    crate::device::hush_guarded_panics();
     execute(arguments).unwrap_or_else(|error| {
         console::say(format!("error: {error}"));
         ExitCode::from(match error {

@@ -10,7 +10,7 @@ use crate::backend::BackendKind;
 use crate::device::Adapters;
 use crate::error::{Error, Result};
 use crate::export::{Output, require_format};
-use crate::model::{Model, Settings};
+use crate::model::Model;
 use crate::render::{LONGEST_SIDE, Lens};
 use crate::scene::values::{Named, parse_count};
 use crate::scene::{Override, Scene};
@@ -102,8 +102,7 @@ impl Hardware {
     }
 
     pub fn simulate(&self, scene: &Scene, adapters: &Adapters) -> Result<Simulation> {
-        let model = build(scene)?;
-        Simulation::on(self.choose(adapters)?.create(&model, adapters)?, Settings::of(&scene.file))
+        Simulation::of(&build(scene)?, self.choose(adapters)?, adapters)
     }
 }
 

@@ -5,7 +5,6 @@ use serde_json::json;
 
 use super::console::{self, Progress};
 use super::options::{Changes, Hardware, Length, Size, positive_count};
-use super::run::finish;
 use crate::error::Result;
 use crate::export::{Every, PICTURE_FORMATS, Recorder, require_format};
 
@@ -52,7 +51,7 @@ impl Render {
             })
         });
         drop(progress);
-        finish(recorder, outcome)??;
+        recorder.finish(outcome)??;
         let (steps, troubles) =
             (simulation.steps(), simulation.troubles().inspect(|troubles| console::warn(troubles))?);
 

@@ -4,7 +4,7 @@ use clap::Args;
 
 use super::console::{self, Progress};
 use super::options::{Hardware, Size, positive_count};
-use super::run::{finish, report};
+use super::report::report;
 use super::window::{self, NoDisplay};
 use crate::error::Result;
 use crate::export::{Every, Recorder};
@@ -52,7 +52,7 @@ impl Replay {
         let mut progress = Progress::new(&archive.name, timeline.end.0 - simulation.steps());
         let outcome = recorder.play(&mut timeline, &mut simulation, &mut || progress.tick());
         drop(progress);
-        let outcome = finish(recorder, outcome)?;
+        let outcome = recorder.finish(outcome)?;
         let strayed = timeline.strayed.iter().map(|cause| format!("{}: {cause}", archive.name));
         let warnings = Vec::from_iter(simulation.model().warnings.iter().cloned().chain(strayed));
         console::warn(&warnings);

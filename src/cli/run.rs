@@ -1,20 +1,17 @@
 use std::path::PathBuf;
 
 use clap::Args;
-use serde_json::json;
 
-use super::check::{bodies_json, bodies_table};
 use super::console::{self, Progress};
 use super::options::{Changes, Hardware, Length, Size, archive_output, positive_count};
-use super::table::Table;
-use crate::backend::Measurement;
+use super::report::report;
 use crate::error::{Error, Result};
-use crate::export::{DATA_FORMATS, Every, Recorder, extension, require_format};
+use crate::export::{DATA_FORMATS, Every, Recorder, require_format};
+use crate::files::extension;
 use crate::model::Settings;
 use crate::scene::Scene;
 use crate::scene::lab::Timing;
 use crate::sim::{Clock, Pace, Simulation};
-use crate::text::{grouped, three_figures};
 
 #[derive(Args, Default)]
 pub struct Run {
@@ -84,6 +81,12 @@ impl Run {
         let mut recorder =
             Recorder::create(&self.out, self.every, self.log.as_deref(), &|| Size::default().lens(&adapters))?;
         let mut simulation = self.hardware.simulate(&scene, &adapters)?;
+        if let Some(path) = self.out.iter().find(|path| self.every.is_none() && scene.files().has_read(path)) {
+            return Err(Error::Input(format!(
+                "--out {}: the scene is made from this file; name another",
+                path.display()
+            )));
+        }
         let mut warnings = simulation.model().warnings.clone();
         if scene.file.cloth.is_empty() && self.out.iter().any(|path| extension(path) == "obj") {
             warnings
@@ -93,7 +96,7 @@ impl Run {
 
         let mut clock = Clock::default();
         let outcome = self.drive(&scene, &mut simulation, &mut clock, &mut recorder);
-        let outcome = finish(recorder, outcome)?;
+        let outcome = recorder.finish(outcome)?;
         if let Some(mut output) = save.filter(|_| outcome.is_ok()) {
             output.write_all(&simulation.archive(None)?.to_bytes())?;
             output.finish()?;
@@ -134,67 +137,4 @@ impl Run {
         }
         Ok(())
     }
-}
-
-/// A blow-up still has its files and its report, so it is passed on inside.
-pub fn finish(recorder: Recorder, outcome: Result<()>) -> Result<Result<()>> {
-    match outcome {
-        Ok(()) | Err(Error::BlowUp { .. }) => recorder.finish(outcome.is_ok()).map(|()| outcome),
-        Err(error) => Err(error),
-    }
-}
-
-/// `warnings` have been said already.
-pub fn report(
-    simulation: &mut Simulation,
-    outcome: Result<()>,
-    mut warnings: Vec<String>,
-    clock: Option<&Clock>,
-    as_json: bool,
-) -> Result<()> {
-    warnings.extend(simulation.troubles().inspect(|troubles| console::warn(troubles))?);
-    let measurement = simulation.measure()?;
-    if as_json {
-        let mut report = report_json(simulation, &measurement, &warnings)?;
-        if let Some(clock) = clock {
-            (report["frames"], report["dropped"]) = (json!(clock.frames), json!(clock.dropped));
-        }
-        if let Err(Error::BlowUp { step, body }) = &outcome {
-            report["blow_up"] = json!({ "step": step, "body": body });
-        }
-        console::print_json(&report)?;
-    } else if outcome.is_ok() {
-        print_report(simulation, &measurement, clock)?;
-    }
-    outcome
-}
-
-fn report_json(simulation: &Simulation, measurement: &Measurement, warnings: &[String]) -> Result<serde_json::Value> {
-    let energy = measurement.whole();
-    Ok(json!({
-        "backend": simulation.backend.kind().name(),
-        "adapter": simulation.adapter_name(),
-        "steps": simulation.steps(),
-        "time": simulation.time(),
-        "hash": format!("{:016x}", simulation.hash()?),
-        "energy": { "kinetic": energy.kinetic, "potential": energy.potential, "total": energy.total() },
-        "bodies": bodies_json(simulation.model(), measurement, &simulation.counts()?),
-        "warnings": warnings,
-    }))
-}
-
-fn print_report(simulation: &Simulation, measurement: &Measurement, clock: Option<&Clock>) -> Result<()> {
-    let energy = measurement.whole();
-    let [total, kinetic, potential] = [energy.total(), energy.kinetic, energy.potential].map(three_figures);
-    let adapter = simulation.adapter_name().map_or(String::new(), |name| format!(", on {name}"));
-    let mut facts = Table::of_facts([
-        ("backend", format!("{}{adapter}", simulation.backend.kind().name())),
-        ("steps", format!("{} ({} s)", grouped(simulation.steps()), three_figures(simulation.time()))),
-        ("energy", format!("{total} J: {kinetic} kinetic, {potential} potential")),
-        ("hash", format!("{:016x}", simulation.hash()?)),
-    ]);
-    if let Some(clock) = clock {
-        facts.add(["frames".into(), format!("{} ({} s dropped)", grouped(clock.frames), three_figures(clock.dropped))]);
-    }
-    console::print(format!("{facts}\n\n{}", bodies_table(simulation.model(), measurement, &simulation.counts()?)))
 }

@@ -65,7 +65,7 @@ pub fn open(
         record: record.map(PathBuf::from),
         replays,
     };
-    display.run(launch, || console::carry_on().is_err()).map(|()| None)
+    display.run(launch, || console::carry_on().is_err(), console::warn).map(|()| None)
 }
 
 #[cfg(not(feature = "window"))]

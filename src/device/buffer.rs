@@ -137,7 +137,9 @@ impl Readback {
             gpu.wait()?;
         }
         // Another thread's poll may still be on its way to the callback.
-        self.mapped.wait().clone().map_err(|error| gpu.failed(error))?;
+        let mapped = self.mapped.wait().clone();
+        gpu.check()?;
+        mapped.map_err(|error| gpu.failed(error))?;
         let bytes = self.staging.get_mapped_range(..).map_err(|error| gpu.failed(error))?;
         Ok(bytemuck::pod_collect_to_vec(&bytes))
     }

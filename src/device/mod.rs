@@ -2,6 +2,7 @@
 
 mod adapter;
 mod buffer;
+mod guard;
 pub mod layout;
 pub mod shader;
 mod stopwatch;
@@ -11,6 +12,7 @@ use std::sync::{Arc, OnceLock};
 
 pub use adapter::{Adapters, describe_kind};
 pub use buffer::{Readback, Uniform};
+pub use guard::hush_guarded_panics;
 pub use stopwatch::Stopwatch;
 
 use crate::error::{Error, Result};
@@ -80,7 +82,8 @@ impl Gpu {
     }
 
     pub fn poll(&self, how: wgpu::PollType) -> Result<()> {
-        self.device.poll(how).map_err(|error| self.failed(error))?;
+        self.check()?;
+        self.guarded(|| self.device.poll(how))?.map_err(|error| self.failed(error))?;
         self.check()
     }
 

@@ -1,5 +1,8 @@
-use std::io::{BufWriter, Write};
+use std::collections::BTreeSet;
+use std::fs::File;
+use std::io::{BufWriter, ErrorKind, Write};
 use std::path::{Path, PathBuf};
+use std::sync::{Mutex, MutexGuard, PoisonError};
 
 use tempfile::NamedTempFile;
 
@@ -9,22 +12,54 @@ use crate::text::cause;
 /// A file that appears whole or not at all. Until it is finished, an older one of its name is untouched.
 pub struct Output {
     path: PathBuf,
+    /// Where `path` leads, so that a link stays a link.
+    target: PathBuf,
     draft: BufWriter<NamedTempFile>,
+    _listed: Listed,
+}
+
+/// A draft's place among those that are unfinished.
+struct Listed(PathBuf);
+
+fn unfinished() -> MutexGuard<'static, BTreeSet<PathBuf>> {
+    static DRAFTS: Mutex<BTreeSet<PathBuf>> = Mutex::new(BTreeSet::new());
+    DRAFTS.lock().unwrap_or_else(PoisonError::into_inner)
+}
+
+impl Drop for Listed {
+    fn drop(&mut self) {
+        unfinished().remove(&self.0);
+    }
 }
 
 impl Output {
     pub fn create(path: &Path) -> Result<Self> {
-        if path.is_dir() {
-            return Err(Error::Output(format!("cannot write {}: it is a folder", path.display())));
-        }
-        let folder = path.parent().filter(|folder| *folder != Path::new("")).unwrap_or(Path::new("."));
+        let refuse = |why: &str| Error::Output(format!("cannot write {}: {why}", path.display()));
+        let older = match path.metadata() {
+            Ok(older) if older.is_dir() => return Err(refuse("it is a folder")),
+            Ok(older) if !older.is_file() => return Err(refuse("it is a pipe or a device; name a plain file")),
+            Ok(older) if older.permissions().readonly() => return Err(refuse("it is read-only")),
+            Ok(older) => Some(older),
+            Err(_) if path.to_string_lossy().ends_with(std::path::is_separator) => {
+                return Err(refuse("it names a folder"));
+            }
+            Err(error) if error.kind() == ErrorKind::NotFound => None,
+            Err(error) => return Err(failed(path, &error)),
+        };
+        let target = path.canonicalize().unwrap_or(path.into());
+        let folder = target.parent().filter(|folder| *folder != Path::new("")).unwrap_or(Path::new("."));
         // Opened as any new file is: the crate's own way would leave it readable by its owner alone.
-        let draft =
-            tempfile::Builder::new().prefix(".muslin-").make_in(folder, |draft| std::fs::File::create_new(draft));
-        let draft = draft.map_err(|error| {
-            Error::Output(format!("cannot write {}: {}; check its folder", path.display(), cause(&error)))
-        })?;
-        Ok(Self { path: path.into(), draft: BufWriter::new(draft) })
+        let draft = tempfile::Builder::new().prefix(".muslin-").make_in(folder, |draft| File::create_new(draft));
+        let draft = draft.map_err(|error| refuse(&format!("{}; check its folder", cause(&error))))?;
+        // Some file systems have no permissions to set.
+        older.map(|older| draft.as_file().set_permissions(older.permissions()));
+        unfinished().insert(draft.path().into());
+        Ok(Self { path: path.into(), target, _listed: Listed(draft.path().into()), draft: BufWriter::new(draft) })
+    }
+
+    /// For a process that must end without waiting for its work.
+    pub fn abandon_all() {
+        unfinished().iter().for_each(|draft| drop(std::fs::remove_file(draft)));
     }
 
     /// For `write!`.
@@ -55,7 +90,7 @@ impl Output {
         let draft = self.draft.into_inner().map_err(|error| failed(&self.path, error.error()))?;
         // Some file systems own up to a full disk only here.
         draft.as_file().sync_data().map_err(|error| failed(&self.path, &error))?;
-        draft.persist(&self.path).map(drop).map_err(|error| failed(&self.path, &error.error))
+        draft.persist(&self.target).map(drop).map_err(|error| failed(&self.path, &error.error))
     }
 }
 

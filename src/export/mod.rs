@@ -19,6 +19,7 @@ pub use recorder::{Every, Recorder};
 use view::View;
 
 use crate::error::{Error, Result};
+use crate::files::extension;
 use crate::render::{Lens, Photographer};
 
 /// The extensions of those that hold numbers, and of those that hold pictures.
@@ -88,10 +89,6 @@ impl Export {
             Self::Each { .. } => Ok(()),
         }
     }
-}
-
-pub fn extension(path: &Path) -> String {
-    path.extension().unwrap_or_default().to_string_lossy().to_lowercase()
 }
 
 /// `option` is for the message.

@@ -2,8 +2,9 @@
 
 use std::path::{Path, PathBuf};
 
-use super::{DATA_FORMATS, Export, Output, PICTURE_FORMATS, View, csv, extension, require_format};
+use super::{DATA_FORMATS, Export, Output, PICTURE_FORMATS, View, csv, require_format};
 use crate::error::{Error, Result};
+use crate::files::extension;
 use crate::math::Bounds;
 use crate::render::Lens;
 use crate::sim::{Sample, Simulation, Timeline};
@@ -94,9 +95,13 @@ impl Recorder {
         }
     }
 
-    /// A run that stopped short keeps its sequences, and leaves alone the files that were to hold only its end.
-    pub fn finish(self, reached_the_end: bool) -> Result<()> {
-        self.exports.into_iter().filter(|_| reached_the_end || self.every.is_some()).try_for_each(Export::finish)?;
-        self.log.map_or(Ok(()), Output::finish)
+    /// Ends a run that came to this. A blow-up still has its report, so it is passed on inside. It keeps its sequences, and
+    /// leaves alone the files that were to hold only the end.
+    pub fn finish(self, outcome: Result<()>) -> Result<Result<()>> {
+        if !matches!(outcome, Ok(()) | Err(Error::BlowUp { .. })) {
+            return outcome.map(Ok);
+        }
+        self.exports.into_iter().filter(|_| outcome.is_ok() || self.every.is_some()).try_for_each(Export::finish)?;
+        self.log.map_or(Ok(()), Output::finish).map(|()| outcome)
     }
 }

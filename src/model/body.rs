@@ -114,9 +114,13 @@ impl Body {
         *self.weights.get(index).unwrap_or(&self.weights[0])
     }
 
+    pub fn is_free(&self) -> bool {
+        matches!(self.home, Home::Free)
+    }
+
     /// Those that it has outside the pool: all, or none.
     pub fn free_slots(&self) -> usize {
-        if matches!(self.home, Home::Free) { self.slots as usize } else { 0 }
+        if self.is_free() { self.slots as usize } else { 0 }
     }
 
     pub fn is_rope(&self) -> bool {

@@ -61,12 +61,16 @@ pub(super) fn build(site: &mut Site, keys: &Cloth, pool: &mut PoolBuilder) -> Re
         pool.balloons.push(Balloon {
             slots: pool.slots() - body.room()..pool.slots(),
             volumes: [rest, rest * share],
+            since: site.altered(keys.name.as_deref()).since,
             fray,
         });
     }
     let weave = Weave { mesh: &mesh, fabric, first, first_corner: keys.tear_strain.map(|_| body.first_corner) };
     weave.add_to(pool, keys.model);
     weave.warn_if_too_stiff(site, keys.model);
+    if keys.damping.is_some_and(|damping| damping > 0.0) && fabric.bend == 0.0 && fabric.stretch.is_none() {
+        site.warn("damping", "`damping` does nothing, since the cloth has neither `bend` nor `stretch`");
+    }
     if keys.tethers.unwrap_or(fabric.stretch.is_none() && keys.tear_strain.is_none()) {
         add_tethers(&mesh, &body, first, pool);
     }

@@ -1,25 +1,26 @@
-//! Builds the `[[collider]]`s, and says where they are.
+//! Builds the `[[collider]]`s.
 
+use std::collections::HashSet;
 use std::ops::Range;
 
-use glam::{DAffine3, DMat3, DQuat, DVec3};
+use glam::{DMat3, DVec3};
 
 use super::site::Site;
 use super::track::Track;
-use super::{Model, Moment, shape};
-use crate::error::{Error, Result};
-use crate::kernel::collide::{Drift, Form, Surface};
+use super::{Model, shape};
+use crate::error::Result;
+use crate::kernel::collide::{Form, Surface};
 use crate::kernel::field::Field;
 use crate::memory;
 use crate::mesh::{Mesh, distance};
+use crate::scene::Scene;
 use crate::scene::file::{self, Shape};
 use crate::scene::values::Color;
-use crate::text::grouped;
 
 /// As many as fit the uniform buffer that every GPU has.
 pub const MOST_SURFACES: usize = 700;
-/// Where anything moves, every surface has a pose for every substep.
-const MOST_POSES: usize = 100_000;
+/// While its field is baked.
+const BYTES_A_TRIANGLE: u64 = 200;
 
 #[derive(Debug)]
 pub struct Collider {
@@ -32,6 +33,24 @@ pub struct Collider {
     pub is_container: bool,
     /// Its part of the model's.
     pub surfaces: Range<usize>,
+}
+
+/// What is wrong with them as a whole, found before any is built.
+pub(super) fn check(scene: &Scene) -> Result<()> {
+    let (mut surfaces, mut names) = (0, HashSet::new());
+    for (thing, name) in scene.things().filter(|(thing, _)| thing.kind == "collider") {
+        let keys = &scene.file.collider[thing.number];
+        surfaces += if keys.inside && keys.shape == Some(Shape::Box) { 6 } else { 1 };
+        if surfaces > MOST_SURFACES {
+            let cause = format!("a scene takes {MOST_SURFACES} colliders, and a box with `inside` counts as six");
+            return Err(scene.error(&thing.key("shape"), cause));
+        } else if !names.insert(name.clone()) {
+            return Err(
+                scene.error(&thing.key("name"), format!("two colliders are named `{name}`; give one another `name`"))
+            );
+        }
+    }
+    Ok(())
 }
 
 /// `bake` gives the field of a mesh, which may be a container.
@@ -74,14 +93,10 @@ pub(super) fn build(
         drift: None,
     };
 
-    let own: Vec<_> = if form == Form::Hollow && rounding == 0.0 { walls(surface).collect() } else { vec![surface] };
+    let own: Vec<_> =
+        if form == Form::Hollow && shape == Shape::Box { walls(surface).collect() } else { vec![surface] };
     let is_floor = |each: &Surface<f64>| each.form == Form::Plane && each.axes[1].wide() == DVec3::Y && !track.moves();
     surfaces.extend(own.iter().map(|each| Surface { is_floor: is_floor(each), ..*each }));
-    if surfaces.len() > MOST_SURFACES {
-        return Err(
-            site.error("", format!("a scene takes {MOST_SURFACES} colliders, and a box with `inside` counts as six"))
-        );
-    }
     Ok(Collider {
         surface,
         color: keys.color,
@@ -108,6 +123,8 @@ fn mesh(site: &mut Site, keys: &file::Collider) -> Result<Mesh> {
         (None, Some(lathe)) => shape::turn(site, lathe)?,
         _ => return Err(site.error("", "a mesh collider needs exactly one of `mesh` and `lathe`")),
     };
+    memory::require(mesh.triangles.len() as u64, BYTES_A_TRIANGLE, "triangles")
+        .map_err(|cause| site.error("mesh", cause))?;
     shape::resize(&mut mesh, keys.fit, keys.scale.unwrap_or(1.0));
     if !(1e-12..1e24).contains(&mesh.area()) {
         return Err(site.error(
@@ -130,53 +147,11 @@ fn walls(room: Surface<f64>) -> impl Iterator<Item = Surface<f64>> {
 }
 
 impl Model {
-    pub fn has_moving_colliders(&self) -> bool {
-        self.colliders.iter().any(|collider| collider.track.moves())
-    }
-
-    /// From where a collider started to where it is, so many seconds into the step that starts at `moment`.
-    pub fn carriage(&self, collider: usize, moment: &Moment, seconds: f64) -> DAffine3 {
-        let mut carriage = self.colliders[collider].track.carriage(moment.time() + seconds);
-        if let Some(shift) = moment.shift.filter(|shift| shift.collider == collider) {
-            carriage.translation += shift.from.lerp(shift.to, seconds / moment.settings.dt);
-        }
-        carriage
-    }
-
     /// The field that it has for just this mesh, if any. Baking is most of the cost of building.
     pub(super) fn field_of(&self, mesh: &Mesh, is_container: bool) -> Option<&Field> {
         let meshes = self.colliders.iter().filter(|collider| collider.mesh.is_some());
         let mut each = meshes.zip(self.fields.iter());
         each.find(|(own, _)| own.is_container == is_container && own.mesh.as_ref() == Some(mesh))
             .map(|(_, field)| field)
-    }
-
-    /// Every surface at the start of a step, and again at the end of each of its substeps.
-    pub fn poses(&self, moment: &Moment) -> Result<Vec<Surface<f64>>> {
-        let (substeps, h, count) = (moment.settings.substeps as usize, moment.settings.h(), self.surfaces.len());
-        if substeps * count > MOST_POSES {
-            let cause = format!(
-                "with colliders that move, substeps times colliders can be {} at most",
-                grouped(MOST_POSES as u64)
-            );
-            return Err(Error::Input(format!("{}: {cause}; use {} substeps", self.scene.name(), MOST_POSES / count)));
-        }
-        let mut poses = self.surfaces.repeat(substeps + 1);
-        for (number, collider) in self.colliders.iter().enumerate().filter(|(_, collider)| collider.track.moves()) {
-            let mut last = self.carriage(number, moment, 0.0);
-            for (nth, row) in poses.chunks_mut(count).enumerate() {
-                let now = self.carriage(number, moment, nth as f64 * h);
-                let turn = DQuat::from_mat3(&(now.matrix3 * last.matrix3.transpose()));
-                let spin = (turn * turn.w.signum()).to_scaled_axis() / h;
-                for surface in &mut row[collider.surfaces.clone()] {
-                    let [from, to] = [last, now].map(|carriage| carriage.transform_point3(surface.centre.wide()));
-                    (surface.centre, surface.axes) =
-                        (to.into(), surface.axes.map(|axis| (now.matrix3 * axis.wide()).into()));
-                    surface.drift = Some(Drift { velocity: ((to - from) / h).into(), spin: spin.into() });
-                }
-                last = now;
-            }
-        }
-        Ok(poses)
     }
 }

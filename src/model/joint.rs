@@ -1,19 +1,14 @@
-//! Builds the `[[spring]]`s, `[[link]]`s and `[[force]]`s.
-
-use glam::DVec3;
+//! Builds the `[[spring]]`s and `[[link]]`s.
 
 use super::builder::PoolBuilder;
-use super::pool::{Gravitation, Tie};
+use super::pool::Tie;
 use super::schedule::Constraint;
 use super::{Body, Home};
 use crate::error::Result;
-use crate::kernel::force::{Attractor, Spring};
+use crate::kernel::force::Spring;
 use crate::scene::Scene;
 use crate::scene::file::{End, Ends, ForceKind};
 use crate::text::{counted, suggest};
-
-/// As many as a uniform buffer is given room for.
-pub const MOST_ATTRACTORS: usize = 256;
 
 /// Whether anything joins a `[[particles]]` body of this name to another particle.
 pub(super) fn reaches(scene: &Scene, name: &str) -> bool {
@@ -82,42 +77,4 @@ pub fn find(scene: &Scene, key: &str, End(name, index): &End, bodies: &[Body]) -
         Some(body) => return Ok(body),
     };
     Err(scene.error(key, cause))
-}
-
-pub(super) fn add_forces(scene: &Scene, bodies: &[Body], pool: &mut PoolBuilder) -> Result<Vec<Attractor<f64>>> {
-    let mut attractors = Vec::new();
-    for (number, keys) in scene.file.force.iter().enumerate() {
-        let refuse =
-            |key: &str, cause: String| Err(scene.error(format!("force.{number}.{key}").trim_end_matches('.'), cause));
-        let Some(kind) = keys.r#type else {
-            return refuse("", "[[force]] needs a `type`: attractor, mutual-gravity, wind, vortex or noise".into());
-        };
-        let softening = keys.softening.unwrap_or(0.0);
-        match (kind, bodies.iter().find(|body| body.emitter().is_some())) {
-            _ if number == MOST_ATTRACTORS => {
-                return refuse("", format!("a scene takes {MOST_ATTRACTORS} attractors and other forces"));
-            }
-            (ForceKind::Vortex, _) if keys.axis.is_some_and(|axis| DVec3::from(axis).try_normalize().is_none()) => {
-                return refuse("axis", "`axis` has no direction; write one like [0, 1, 0]".into());
-            }
-            (ForceKind::Wind | ForceKind::Vortex | ForceKind::Noise, _) => {}
-            (ForceKind::Attractor, _) => {
-                let position = DVec3::from(keys.position.unwrap_or_default()).into();
-                attractors.push(Attractor { position, strength: keys.strength.unwrap_or(1.0), softening });
-            }
-            (ForceKind::MutualGravity, Some(Body { name, .. })) => {
-                return refuse(
-                    "type",
-                    format!("mutual gravity cannot reach the emitter `{name}`; make it a block or a scatter"),
-                );
-            }
-            (ForceKind::MutualGravity, None) if pool.gravitation.is_some() => {
-                return refuse("type", "the scene has mutual gravity already; remove one".into());
-            }
-            (ForceKind::MutualGravity, None) => {
-                pool.gravitation = Some(Gravitation { constant: keys.constant.unwrap_or(1.0), softening })
-            }
-        }
-    }
-    Ok(attractors)
 }

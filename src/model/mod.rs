@@ -7,9 +7,11 @@ mod cloth;
 mod collider;
 pub mod contact;
 mod emitter;
-pub mod joint;
+mod force;
+mod joint;
 mod particles;
 mod pool;
+mod poses;
 mod rope;
 pub mod schedule;
 mod seam;
@@ -32,11 +34,13 @@ use self::builder::PoolBuilder;
 pub use self::collider::{Collider, MOST_SURFACES};
 pub use self::contact::{Contacts, Touch, Touches};
 pub use self::emitter::{Emitter, RollCall};
+pub use self::force::MOST_FORCES;
 pub use self::pool::{Pool, Rider, SpringEnd, Tether};
 use self::site::Site;
 pub use self::state::{Held, Moment, Shift, State};
 pub use self::tearing::Tears;
 use crate::error::{Error, Result};
+use crate::kernel::Particle;
 use crate::kernel::collide::Surface;
 use crate::kernel::field::Field;
 use crate::kernel::force::Attractor;
@@ -72,6 +76,7 @@ impl Model {
     pub fn build_after(scene: &Scene, earlier: Option<&Self>) -> Result<Self> {
         let (mut bodies, mut warnings) = (Vec::new(), Vec::new());
         let mut pool = PoolBuilder::default();
+        collider::check(scene)?;
         for (number, keys) in scene.file.particles.iter().enumerate() {
             let mut site = Site::new(scene, "particles", number, &bodies, &mut warnings);
             let mut body = particles::build(&mut site, keys)?;
@@ -100,7 +105,7 @@ impl Model {
         }
         joint::add_ties(scene, &bodies, &mut pool)?;
         seam::add(scene, &bodies, &mut pool)?;
-        let attractors = joint::add_forces(scene, &bodies, &mut pool)?;
+        let attractors = force::add(scene, &bodies, &mut pool, &mut warnings)?;
         if let Some(end) = &scene.file.lab.follow {
             joint::find(scene, "lab.follow", end, &bodies)?;
         }
@@ -126,7 +131,7 @@ impl Model {
         let air = Air::of(scene);
         let mut pool = pool.finish(&mut bodies, air.as_ref());
         let contacts = Contacts::build(scene, &bodies, &mut pool, &mut warnings)?;
-        Ok(Self {
+        let model = Self {
             scene: Arc::new(scene.clone()),
             bodies,
             pool,
@@ -137,7 +142,8 @@ impl Model {
             air,
             attractors,
             warnings,
-        })
+        };
+        model.require_poses(scene.file.time.substeps).map(|()| model)
     }
 
     /// Whether one substep differs from the next in anything but its particles.
@@ -148,10 +154,13 @@ impl Model {
             || !self.pool.stitches.is_empty()
     }
 
-    /// Whether there is room for the free particles, at so many bytes each. The pool's was checked as it was built.
+    /// Whether there is room for the particles at so many bytes each, with their lists. The rest of the pool's was checked as
+    /// it was built.
     pub fn require_memory(&self, bytes_each: usize) -> Result<()> {
-        let count = self.bodies.iter().map(|body| body.free_slots() as u64).sum();
-        crate::memory::require(count, bytes_each as u64, "particles")
+        let count: u64 = self.bodies.iter().map(|body| u64::from(body.room())).sum();
+        let lists =
+            self.contacts.as_ref().map_or(0, Contacts::bytes) * (bytes_each / size_of::<Particle<f32>>()) as u64;
+        crate::memory::require(count, bytes_each as u64 + lists / count.max(1), "particles")
             .map_err(|cause| Error::Input(format!("{}: {cause}", self.scene.name())))
     }
 

@@ -19,6 +19,8 @@ pub struct Stitch {
     pub open: f64,
     /// The seconds that it takes to close.
     pub duration: f64,
+    /// When it began to.
+    pub since: f64,
 }
 
 pub(super) fn add(scene: &Scene, bodies: &[Body], pool: &mut PoolBuilder) -> Result<()> {
@@ -40,8 +42,11 @@ pub(super) fn add(scene: &Scene, bodies: &[Body], pool: &mut PoolBuilder) -> Res
             joined.entry(b).or_default().push((a, keys.time));
         }
     }
+    // An edit starts all cloth that is sewn again, or none.
+    let started = |name| scene.alterations.bodies.get(name).map(|altered| altered.since);
+    let since = scene.sewn().filter_map(started).fold(0.0, f64::max);
     while let Some((first, mut waiting)) = joined.pop_first() {
-        let mut stitch = Stitch { slots: vec![first], open: 0.0, duration: 0.0 };
+        let mut stitch = Stitch { slots: vec![first], open: 0.0, duration: 0.0, since };
         while let Some((next, duration)) = waiting.pop() {
             stitch.duration = stitch.duration.max(duration);
             if let Some(more) = joined.remove(&next) {

@@ -2,8 +2,9 @@
 
 use glam::DVec3;
 
-use super::site::Site;
+use super::site::{BYTES_A_VERTEX, Site};
 use crate::error::Result;
+use crate::memory;
 use crate::mesh::Mesh;
 use crate::scene::file::{Lathe, MOST_VERTICES};
 use crate::text::{grouped, three_figures};
@@ -49,6 +50,7 @@ pub fn turn(site: &Site, Lathe { profile, spacing, depth }: &Lathe) -> Result<Me
         let cause = format!("this comes to {count:.1e} vertices; the most is {}", grouped(MOST_VERTICES.into()));
         return Err(site.error("lathe.spacing", cause));
     }
+    memory::require(count as u64, BYTES_A_VERTEX, "vertices").map_err(|cause| site.error("lathe.spacing", cause))?;
     let mut mesh = Mesh::lathe(profile, *spacing);
     mesh.points.iter_mut().for_each(|point| point.z *= depth);
     Ok(mesh)

@@ -19,7 +19,9 @@ use crate::scene::values::Color;
 use crate::text::{counted, grouped, suggest};
 
 /// The most that one of the pool's particles takes, at the peak of building it and putting it on a backend.
-const BYTES_A_VERTEX: u64 = 1200;
+pub const BYTES_A_VERTEX: u64 = 1200;
+/// Each is checked against every other, for its name and for contact.
+const MOST_BODIES: usize = 4096;
 const PALETTE: [u32; 6] = [0xe07a5f, 0x5fb0d9, 0xf2cc6f, 0x81b29a, 0xb08bd6, 0xf4f1de];
 
 /// A table in the scene, while what it describes is being built.
@@ -86,6 +88,13 @@ impl<'a> Site<'a> {
 
     /// A free body, named, coloured and pinned.
     pub fn body(&mut self, keys: &BodyKeys, recipe: Recipe, slots: u32, masses: &[f64]) -> Result<Body> {
+        if self.earlier.len() == MOST_BODIES {
+            let cause = format!(
+                "a scene takes {} bodies; list many particles in the `positions` of one",
+                grouped(MOST_BODIES as u64)
+            );
+            return Err(self.error("", cause));
+        }
         if let Some(mass) = masses.iter().find(|mass| !(1e-30..=1e37).contains(*mass)) {
             let cause = format!("a particle's mass comes to {mass:e} kg, outside 1e-30 to 1e37; choose other units");
             return Err(self.error("", cause));
@@ -126,6 +135,9 @@ impl<'a> Site<'a> {
         let mut pins = self.pins(keys, &body)?;
         pins.retain(|pin| !by_hand.contains_key(pin));
         pins.extend(by_hand.iter().filter(|&(&pin, &is_pinned)| is_pinned && pin < slots).map(|(pin, _)| pin));
+        if pins.is_empty() && by_hand.is_empty() && keys.pins_follow.is_some() {
+            self.warn("pins_follow", "`pins_follow` does nothing, since the body has no pins");
+        }
         for pin in pins {
             body.weights.resize(slots as usize, body.weights[0]);
             body.weights[pin as usize].inverse_mass = 0.0;
@@ -134,9 +146,8 @@ impl<'a> Site<'a> {
     }
 
     fn collider(&self, name: &str) -> Result<usize> {
-        let colliders = self.scene.file.collider.iter().enumerate();
-        let names: Vec<String> =
-            colliders.map(|(number, keys)| keys.name.clone().unwrap_or(format!("collider{number}"))).collect();
+        let names =
+            Vec::from_iter(self.scene.things().filter(|(thing, _)| thing.kind == "collider").map(|(_, name)| name));
         names.iter().position(|known| known == name).ok_or_else(|| {
             let names: Vec<&str> = names.iter().map(String::as_str).collect();
             self.error("pins_follow", format!("no collider is named `{name}`; {}", suggest(name, &names)))

@@ -17,6 +17,8 @@ pub struct Balloon {
     pub slots: Range<u32>,
     /// At rest, and when full.
     pub volumes: [f64; 2],
+    /// When it began to fill.
+    pub since: f64,
     /// Its body's first, if it can burst.
     pub fray: Option<u32>,
 }

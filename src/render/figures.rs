@@ -5,8 +5,9 @@ use std::ops::Range;
 use glam::DVec3;
 use wgpu::Buffer;
 
+use super::drawing::Drawing;
 use super::parts::{self, Part};
-use super::pipelines::{Drawing, THIN};
+use super::pipelines::THIN;
 use super::{Quality, Renderer};
 use crate::backend::gpu::CHUNK;
 use crate::device::Gpu;

@@ -2,7 +2,8 @@
 
 use wgpu::{BindingResource, LoadOp, TextureUsages, TextureView};
 
-use super::pipelines::{Drawing, Material};
+use super::drawing::Drawing;
+use super::pipelines::Material;
 use super::{Attachments, DEPTH_FORMAT, Renderer, Target, begin, texture};
 
 pub const BULK_FORMAT: wgpu::TextureFormat = wgpu::TextureFormat::Rgba16Float;

@@ -1,6 +1,7 @@
 //! Draws simulations into any texture view, so that the window and `muslin render` run the same code.
 
 mod camera;
+mod drawing;
 mod figures;
 mod framing;
 mod layouts;
@@ -19,12 +20,13 @@ use glam::{DMat4, Mat4, Vec3};
 use wgpu::{LoadOp, Operations, TextureUsages};
 
 pub use self::camera::Camera;
+use self::drawing::Drawing;
 pub use self::figures::{Appearance, Figures, Pose};
 pub use self::framing::expected_bounds;
 pub use self::paint::{Overlay, Painting, ramp};
 pub use self::pick::{Hit, Struck};
 pub use self::picture::{LONGEST_SIDE, Lens, Photographer, Picture};
-use self::pipelines::{Drawing, Material, Pipelines, Purpose};
+use self::pipelines::{Material, Pipelines, Purpose};
 pub use self::scenery::Scenery;
 use crate::device::{Gpu, Uniform};
 use crate::math::Bounds;

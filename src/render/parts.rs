@@ -2,9 +2,10 @@
 
 use wgpu::{Buffer, BufferUsages};
 
+use super::drawing::Drawing;
 use super::figures::{Appearance, Run, Store};
 use super::layouts::{Look, Strand, Wedge};
-use super::pipelines::{Drawing, Material};
+use super::pipelines::Material;
 use super::{Renderer, linear};
 use crate::backend::gpu::Ring;
 use crate::device::shader::{Resources, buffers};

@@ -2,8 +2,9 @@
 
 use glam::{DMat3, DMat4, DVec3};
 
+use super::drawing::Drawing;
 use super::layouts::SceneryVertex;
-use super::pipelines::{Drawing, Material};
+use super::pipelines::Material;
 use super::{Renderer, linear};
 use crate::device::Uniform;
 use crate::device::shader::buffers;

@@ -1,9 +1,8 @@
 //! Scene files: their keys, how they are read, and how they are changed from outside.
 
 mod builtin;
-mod cloth;
-mod collider;
 pub mod edit;
+mod explain;
 pub mod file;
 pub mod keys;
 pub mod lab;

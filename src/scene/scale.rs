@@ -1,6 +1,7 @@
 //! The same scene with more particles, or fewer. Bodies keep their extent.
 
 use super::Scene;
+use super::edit::Thing;
 use super::file::{Cloth, End, Kind, MOST_PARTICLES, MOST_VERTICES, Mass, Particles, Side, Vertices};
 use crate::error::{Error, Result};
 use crate::text::grouped;
@@ -68,11 +69,11 @@ impl Scene {
             },
         );
         for (name, index) in ends.flatten().map(|End(name, index)| (name.clone(), index)).chain(listed) {
-            for (number, (old, new)) in before.file.cloth.iter().zip(&file.cloth).enumerate() {
-                let is_named = old.name.clone().unwrap_or(format!("cloth{number}")) == name;
-                if let Some((old, new)) = old.grid.as_ref().zip(new.grid.as_ref()).filter(|_| is_named) {
-                    *index = scale_pins(&[*index], old.vertices, new.vertices)[0];
-                }
+            let grid = |cloth: &[Cloth], number: usize| cloth[number].grid.as_ref().map(|grid| grid.vertices);
+            if let Some(Thing { kind: "cloth", number }) = before.body_named(&name)
+                && let Some((old, new)) = grid(&before.file.cloth, number).zip(grid(&file.cloth, number))
+            {
+                *index = scale_pins(&[*index], old, new)[0];
             }
         }
     }
@@ -109,7 +110,7 @@ fn times(count: u32, factor: f64, least: u32) -> u32 {
 fn scale_particles(body: &mut Particles, factor: f64) {
     let mut finer = if body.positions.is_some() { 1.0 } else { factor.cbrt() };
     if let Some(scatter) = &mut body.scatter {
-        let old = std::mem::replace(&mut scatter.count, 0);
+        let old = scatter.count;
         scatter.count = times(old, factor, 1);
         body.pins = scale_pins(&body.pins, [old], [scatter.count]);
     }

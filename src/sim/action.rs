@@ -2,8 +2,7 @@
 
 use glam::DVec3;
 
-use super::Simulation;
-use super::snapshot::Numbering;
+use super::{Numbering, Simulation};
 use crate::backend::{BackendKind, MOST_HELD};
 use crate::device::Adapters;
 use crate::error::{Error, Result};

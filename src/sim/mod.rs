@@ -4,6 +4,7 @@ mod action;
 mod clock;
 mod cut;
 mod hand;
+mod numbering;
 mod pace;
 mod profile;
 mod rebuild;
@@ -11,13 +12,14 @@ mod snapshot;
 #[cfg(test)]
 pub mod tests;
 mod timeline;
+mod touches;
 
 use std::sync::Arc;
 
 pub use clock::{Clock, Frame, Pace};
+pub(crate) use numbering::Numbering;
 pub use pace::PacedStep;
 pub use profile::Profile;
-pub(crate) use snapshot::Numbering;
 pub use timeline::Timeline;
 use xxhash_rust::xxh3::Xxh3Default;
 
@@ -64,7 +66,7 @@ impl Simulation {
     /// # Errors
     /// [`Error::Input`] if a body, a mesh or a collider is wrong, and [`Error::Device`] if the backend has no adapter.
     pub fn new(scene: &Scene, backend: BackendKind) -> Result<Self, Error> {
-        Self::on(backend.create(&Arc::new(Model::build(scene)?), &Adapters::new(None))?, Settings::of(&scene.file))
+        Self::of(&Arc::new(Model::build(scene)?), backend, &Adapters::new(None))
     }
 
     /// Takes one step, and waits for it.
@@ -101,15 +103,20 @@ impl Simulation {
     /// # Errors
     /// [`Error::Input`] if no body has this name, and [`Error::Device`] if the device fails.
     pub fn particles(&self, body: &str) -> Result<Vec<Sample>, Error> {
-        let names: Vec<&str> = self.bodies().collect();
-        let number = (names.iter().position(|&name| name == body))
-            .ok_or_else(|| Error::Input(format!("no body is named `{body}`; {}", suggest(body, &names))))?;
         let mut samples = Vec::new();
-        self.visit(number, |sample| {
+        self.visit(self.number_of(body)?, |sample| {
             samples.push(sample);
             Ok(())
         })?;
         Ok(samples)
+    }
+
+    /// A body's triangles, as indices of its [particles](Self::particles). Only cloth has any, and tearing changes them.
+    ///
+    /// # Errors
+    /// As [`Simulation::particles`].
+    pub fn triangles(&self, body: &str) -> Result<Vec<[u32; 3]>, Error> {
+        Ok(self.model().bodies[self.number_of(body)?].triangles_after(&self.backend.read_tears()?))
     }
 
     /// A hash of every position and velocity. It repeats for the same scene, backend and driver.
@@ -131,6 +138,11 @@ impl Simulation {
 }
 
 impl Simulation {
+    /// Under its scene's own settings.
+    pub(crate) fn of(model: &Arc<Model>, backend: BackendKind, adapters: &Adapters) -> Result<Self> {
+        Self::on(backend.create(model, adapters)?, Settings::of(&model.scene.file))
+    }
+
     pub(crate) fn on(backend: Box<dyn Backend>, settings: Settings) -> Result<Self> {
         let mut simulation = Self::empty(backend, settings);
         simulation.reset().map(|()| simulation)
@@ -145,6 +157,12 @@ impl Simulation {
             grip: None,
             generation: 0,
         }
+    }
+
+    fn number_of(&self, body: &str) -> Result<usize> {
+        let names: Vec<&str> = self.bodies().collect();
+        (names.iter().position(|&name| name == body))
+            .ok_or_else(|| Error::Input(format!("no body is named `{body}`; {}", suggest(body, &names))))
     }
 
     pub(crate) fn model(&self) -> &Arc<Model> {

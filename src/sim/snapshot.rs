@@ -3,57 +3,14 @@
 use std::sync::Arc;
 
 use super::Simulation;
+use super::touches::{contacts, touches};
 use crate::error::{Error, Result};
 use crate::kernel::Particle;
-use crate::kernel::contact::Memory;
 use crate::math::Vec3;
-use crate::model::{Body, Home, Model, Moment, Recipe, Shift, Tears, Touch, Touches};
-use crate::scene::saved::{Archive, BodyState, Contact, Maker, Particles, Recording, Snapshot};
+use crate::model::{Body, Moment, Recipe, Shift, Tears};
+use crate::scene::saved::{Archive, BodyState, Maker, Particles, Recording, Snapshot};
 use crate::text::grouped;
 use crate::{memory, mesh};
-
-/// One body's indices as users know them, against those under which a backend stores them. They differ for what has torn.
-pub(crate) struct Numbering<'a> {
-    body: &'a Body,
-    live: std::ops::Range<u64>,
-    born: Vec<u64>,
-}
-
-impl<'a> Numbering<'a> {
-    pub fn new(body: &'a Body, moment: &Moment, tears: &Tears) -> Self {
-        Self { body, live: body.live(moment), born: body.born(tears) }
-    }
-
-    /// Among the body's own. None if there is no such particle.
-    pub fn slot(&self, index: u64) -> Option<u32> {
-        let stored = match index.checked_sub(self.live.end) {
-            Some(nth) => *self.born.get(nth as usize)?,
-            None => Some(index).filter(|index| self.live.contains(index))?,
-        };
-        Some(self.body.slot(stored))
-    }
-
-    /// The index of a vertex, and of each piece that has torn from it.
-    pub fn pieces(&self, vertex: u64) -> impl Iterator<Item = u64> {
-        let born =
-            (self.live.end..).zip(&self.born).filter(move |(_, stored)| *stored % u64::from(self.body.slots) == vertex);
-        std::iter::once(vertex).chain(born.map(|(index, _)| index))
-    }
-
-    /// The other way. For a piece that has torn off, it gives the vertex that that came from.
-    pub fn vertex_in(body: &Body, moment: &Moment, slot: u32) -> u64 {
-        match &body.home {
-            Home::Pool { slot_of_index, .. } if body.is_lasting() => {
-                slot_of_index.iter().position(|&own| own == slot).unwrap_or(0) as u64 % u64::from(body.slots)
-            }
-            _ => body.live(moment).start + u64::from(body.roll_call_at(moment).rank(slot)),
-        }
-    }
-
-    fn pool_slot(&self, index: u64) -> Option<u32> {
-        Some(self.body.pool_slots().next()? + self.slot(index)?)
-    }
-}
 
 impl Simulation {
     pub(crate) fn snapshot(&self) -> Result<Snapshot> {
@@ -213,72 +170,4 @@ fn tear(body: &Body, saved: &BodyState, tears: &mut Tears) -> Option<()> {
         *copy = vertex.checked_sub(body.slots).map_or(0, |nth| copies[nth as usize]);
     }
     saved.spent.iter().try_for_each(|&vertex| scars.get_mut(vertex as usize).map(|scar| scar.is_spent = true))
-}
-
-fn contacts(model: &Model, moment: &Moment, tears: &Tears, touches: &Touches) -> Vec<Contact> {
-    let Some(known) = &model.contacts else { return Vec::new() };
-    let mut named = vec![None; known.body_of.len()];
-    for (number, body) in (0..).zip(&model.bodies).filter(|(_, body)| body.free_slots() == 0) {
-        let numbering = Numbering::new(body, moment, tears);
-        let slots = (numbering.live.start..).map_while(|index| Some((numbering.pool_slot(index)?, index)));
-        slots.for_each(|(slot, index)| named[slot as usize] = Some((number, index)));
-    }
-    let facet = |facet: u32| {
-        let body = known.body_of[model.pool.skin.corners[3 * facet as usize] as usize];
-        Some((body, u64::from(facet - known.kinds[body as usize].facets.start)))
-    };
-    let contact = |touch: &Touch, is_facet: bool| {
-        let (Memory { anchor, slack }, [u, v]) = (touch.memory, touch.spot);
-        let other = if is_facet { facet(touch.other) } else { named[touch.other as usize] };
-        Some(Contact(
-            named[touch.slot as usize]?,
-            other?,
-            is_facet,
-            [anchor.x, anchor.y, anchor.z, slack, u, v, touch.lent],
-        ))
-    };
-    let pairs = touches.pairs.iter().filter_map(|touch| contact(touch, false));
-    pairs.chain(touches.facets.iter().filter_map(|touch| contact(touch, true))).collect()
-}
-
-/// Those of the snapshot's contacts that this model can have.
-fn touches(model: &Model, moment: &Moment, tears: &Tears, snapshot: &Snapshot) -> Touches {
-    let mut touches = Touches { overflows: snapshot.overflows, ..Touches::default() };
-    let Some(known) = &model.contacts else { return touches };
-    let bodies = Vec::from_iter(snapshot.bodies.iter().map(|saved| {
-        let number = model.bodies.iter().position(|body| body.name == saved.name)?;
-        Some((number, Numbering::new(&model.bodies[number], moment, tears)))
-    }));
-    let touch = |&Contact((body, index), (theirs, other), is_facet, [x, y, z, slack, u, v, lent]): &Contact| {
-        let [(body, own), (theirs, numbering)] =
-            [bodies.get(body as usize)?.as_ref()?, bodies.get(theirs as usize)?.as_ref()?];
-        let tier = known.kinds[*body].tier?;
-        let other = match is_facet {
-            true => known.kinds[*theirs].facets.clone().nth(other as usize).filter(|_| known.meets(*body, *theirs))?,
-            false => numbering
-                .pool_slot(other)
-                .filter(|_| known.kinds[*theirs].tier == Some(tier) && known.tiers[tier].has_grains)?,
-        };
-        Some(Touch {
-            slot: own.pool_slot(index)?,
-            other,
-            memory: Memory { anchor: Vec3::new(x, y, z), slack },
-            spot: [u, v],
-            lent,
-        })
-    };
-    for (list, are_facets) in [(&mut touches.pairs, false), (&mut touches.facets, true)] {
-        let mut all =
-            Vec::from_iter(snapshot.contacts.iter().filter(|contact| contact.2 == are_facets).filter_map(touch));
-        all.sort_by_key(|touch| (touch.slot, touch.other));
-        all.dedup_by_key(|touch| (touch.slot, touch.other));
-        for own in all.chunk_by(|one, next| one.slot == next.slot) {
-            let tier = known.kind(own[0].slot).tier.map(|tier| &known.tiers[tier]);
-            list.extend(
-                own.iter()
-                    .take(tier.map_or(0, |tier| if are_facets { tier.most_facets } else { tier.most_pairs }) as usize),
-            );
-        }
-    }
-    touches
 }

@@ -231,7 +231,10 @@ impl Timeline {
             }
         }
         self.take_inputs(simulation)?;
-        self.thin_out(step);
+        // Weighing it goes through every input.
+        if is_kept || step.is_multiple_of(FIRST_INTERVAL) {
+            self.thin_out(step);
+        }
         Ok(())
     }
 

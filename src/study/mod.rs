@@ -8,14 +8,10 @@ pub mod lockstep;
 #[cfg(test)]
 mod tests;
 
-use std::sync::Arc;
-
 pub use lockstep::Comparison;
 
 use crate::backend::BackendKind;
-use crate::device::Adapters;
 use crate::error::{Error, Result};
-use crate::model::{Model, Settings};
 use crate::scene::Scene;
 use crate::sim::Simulation;
 
@@ -27,6 +23,5 @@ pub type Progress<'a> = &'a mut dyn FnMut() -> Result<()>;
 /// # Errors
 /// As [`Simulation::new`]. A disagreement is no error: see [`Comparison::passed`].
 pub fn compare(scene: &Scene, backend: BackendKind, steps: u64) -> Result<Comparison, Error> {
-    let backend = backend.create(&Arc::new(Model::build(scene)?), &Adapters::new(None))?;
-    lockstep::run(Simulation::on(backend, Settings::of(&scene.file))?, steps, &mut || Ok(()))
+    lockstep::run(Simulation::new(scene, backend)?, steps, &mut || Ok(()))
 }

@@ -1,9 +1,11 @@
 use std::ops::Range;
+use std::sync::Arc;
 
 use super::lockstep::Failure;
 use super::*;
 use crate::backend::{Backend, Measurement, Scratch};
 use crate::kernel::Particle;
+use crate::model::{Model, Settings};
 use crate::model::{Moment, Tears, Touches};
 use crate::plan::{Pass, Start};
 use crate::sim::tests::{BUSY, CROWDED, JOINED, TAILORED};

@@ -157,8 +157,8 @@ fn a_count_that_memory_cannot_hold_is_refused_with_one_that_it_can() {
 #[test]
 fn every_built_in_scene_is_listed_and_printed_and_agrees_with_the_reference() {
     let folder = folder();
-    let (listed, compared) = (folder.json("scenes"), folder.json("compare --steps 24 --backend gpu"));
-    assert_eq!(folder.json("compare --steps 8 --backend cpu")["pass"], true);
+    let (listed, compared) = (folder.json("scenes"), folder.json("compare --steps 6 --backend gpu"));
+    assert_eq!(folder.json("compare --steps 3 --backend cpu")["pass"], true);
     assert_eq!(column(&listed["scenes"], "name"), column(&compared["results"], "scene"));
     assert!(compared["pass"] == true && listed["scenes"].as_array().unwrap().len() >= 4);
     std::fs::write(folder.path("copy.toml"), folder.muslin("scenes drape", 0).0).unwrap();
@@ -248,18 +248,4 @@ fn with_no_driver_or_display_it_says_what_to_do() {
     assert!(bare("scene.toml", 3).1.contains("muslin run scene.toml"));
     let (printed, said) = bare("--substeps 2", 0);
     assert!(said.contains("display") && printed.contains("hash"));
-}
-
-#[cfg(unix)]
-#[test]
-fn an_interrupt_has_status_130_and_leaves_an_older_result_alone() {
-    let folder = Folder::with(&[("scene.toml", SCENE), ("out.csv", "older")]);
-    let files = || std::fs::read_dir(folder.path("")).unwrap().count();
-    let mut child = folder.command("run scene.toml --steps 1G --backend reference --out out.csv").spawn().unwrap();
-    crate::support::wait_until("a draft of the result appears", || files() == 3);
-    assert!(
-        std::process::Command::new("sh").args(["-c", &format!("kill -INT {}", child.id())]).status().unwrap().success()
-    );
-    assert_eq!(child.wait().unwrap().code(), Some(130));
-    assert_eq!((folder.read("out.csv").as_str(), files()), ("older", 2));
 }

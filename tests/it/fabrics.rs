@@ -138,7 +138,7 @@ fn cloth_tears_only_past_its_strain_and_loses_no_triangle_or_mass() {
     // At rest, its weight stretches its top by about a tenth.
     let text = "world.drag = 20\n[[cloth]]\ngrid = { vertices = [7, 9] }\nrotation = [90, 0, 0]\npin_groups = ['first_row']\nstretch = 15\ntear_strain = 0.2";
     let folder = Folder::with(&[("s.toml", text)]);
-    for backend in BACKENDS.map(|backend| backend.name()) {
+    for (kind, backend) in BACKENDS.map(|kind| (kind, kind.name())) {
         assert_eq!(triangles(&folder, &format!("--backend {backend}")).0.len(), 63);
         let weak = format!("--backend {backend} --set cloth.0.tear_strain=0.04");
         let (points, faces) = triangles(&folder, &weak);
@@ -148,6 +148,11 @@ fn cloth_tears_only_past_its_strain_and_loses_no_triangle_or_mass() {
                 && (0..points.len()).all(|vertex| faces.as_flattened().contains(&vertex))
         );
         assert!(points[62].y < -1.0, "nothing fell off");
+
+        let scene = muslin::Scene::from_toml(&text.replace("= 0.2", "= 0.04")).unwrap();
+        let mut run = Run(muslin::Simulation::new(&scene, kind).unwrap());
+        let own = run.steps(120).0.triangles("cloth0").unwrap();
+        assert!(own.iter().map(|face| face.map(|corner| corner as usize)).eq(faces), "the library's are not the OBJ's");
 
         // Moved a metre up, its potential energy rises by its weight.
         let [low, high] =

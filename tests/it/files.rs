@@ -1,9 +1,18 @@
-//! Files as people save them, and writes that fail.
+//! Files as people save them, and work that must not be lost.
 
-use crate::support::Folder;
+use crate::support::{Folder, expect_status};
 
 const SCENE: &str = "# café\n[time]\ndt = 0.02\n[[cloth]]\nmesh = 'parts/square.obj'\nmaterial = 'silk'\npins = [0]\n";
 const SQUARE: &str = "v 0 0 0\nv 1 0 0\nv 1 0 1\nv 0 0 1\nf 1 2 3 4\n";
+
+const SAVERS: [fn(&str) -> Vec<u8>; 6] = [
+    |text| text.replace('\n', "\r\n").into(),
+    |text| text.replace('\n', "\r").into(),
+    |text| format!("\u{feff}{text}").into(),
+    |text| format!("\u{feff}{text}").encode_utf16().flat_map(u16::to_le_bytes).collect(),
+    |text| text.encode_utf16().flat_map(u16::to_be_bytes).collect(),
+    |text| text.chars().map(|letter| letter as u8).collect(),
+];
 
 fn folder_with(scene: &[u8], mesh: &[u8]) -> Folder {
     let folder = Folder::with(&[]);
@@ -19,13 +28,7 @@ fn however_a_file_was_saved_or_typed_it_gives_the_same_result() {
     let hash =
         |scene: &[u8], mesh: &[u8]| folder_with(scene, mesh).json("run s.TOML --steps 5 --backend cpu")["hash"].clone();
     let clean = hash(SCENE.as_bytes(), SQUARE.as_bytes());
-    let savers: [fn(&str) -> Vec<u8>; 4] = [
-        |text| text.replace('\n', "\r\n").into(),
-        |text| format!("\u{feff}{text}").into(),
-        |text| format!("\u{feff}{text}").encode_utf16().flat_map(u16::to_le_bytes).collect(),
-        |text| text.chars().map(|letter| letter as u8).collect(),
-    ];
-    savers.iter().for_each(|save| assert_eq!(hash(&save(SCENE), &save(SQUARE)), clean));
+    SAVERS.iter().for_each(|save| assert_eq!(hash(&save(SCENE), &save(SQUARE)), clean));
     for (old, new) in
         [("0.02", "'20 ms'"), ("0.02", "'50 Hz'"), ("silk", "Silk"), ("parts/square.obj", r"Parts\SQUARE.OBJ")]
     {
@@ -53,7 +56,7 @@ fn a_full_disk_is_an_ordinary_error_and_leaves_the_older_file_alone() {
         let (folder, mut shell) = (Folder::with(&[(name, "older")]), std::process::Command::new("sh"));
         let line = format!("trap '' XFSZ; ulimit -f 1; exec \"$0\" run sheet --steps 0 --backend cpu {option}");
         shell.args(["-c", &line, env!("CARGO_BIN_EXE_muslin")]).current_dir(folder.path(""));
-        assert!(crate::support::expect_status(&mut shell, 2).1.contains(&format!("cannot write {name}")));
+        assert!(expect_status(&mut shell, 2).1.contains(&format!("cannot write {name}")));
         assert_eq!((folder.read(name).as_str(), folder.path("").read_dir().unwrap().count()), ("older", 1));
     }
 }
@@ -62,6 +65,84 @@ fn a_full_disk_is_an_ordinary_error_and_leaves_the_older_file_alone() {
 fn a_closed_pipe_is_an_ordinary_error() {
     let ((reader, writer), folder) = (std::io::pipe().unwrap(), Folder::with(&[]));
     drop(reader);
-    let said = crate::support::expect_status(folder.command("completions bash").stdout(writer), 2).1;
+    let said = expect_status(folder.command("completions bash").stdout(writer), 2).1;
     assert!(said.starts_with("error: cannot print"), "{said}");
+}
+
+#[cfg(target_os = "linux")]
+#[test]
+fn a_lost_device_has_status_3_and_no_result() {
+    let folder = Folder::with(&[("s.toml", "[[particles]]\nblock = {}"), ("old.csv", "older")]);
+    let lines = ["run --out old.csv --every 1", "compare", "bench", "render --size 8x8 --out a.gif"];
+    for (line, call) in lines.into_iter().flat_map(|line| [1, 2, 3, 8, 13, 21].map(|call| (line, call))) {
+        let mut command = folder.command(&format!("{line} s.toml --backend gpu --steps 30 --json"));
+        let (printed, said) =
+            expect_status(command.envs(folder.failing_driver()).env("LOSE_DEVICE_AT", call.to_string()), 3);
+        assert!(
+            printed.is_empty() && said.contains("lost") && !said.contains("panicked"),
+            "{line}, at call {call}: {said}"
+        );
+    }
+    assert_eq!((folder.read("old.csv").as_str(), folder.path("").read_dir().unwrap().count()), ("older", 3));
+}
+
+#[test]
+fn an_output_that_cannot_or_must_not_be_written_is_refused_before_the_run() {
+    let folder = folder_with(SCENE.as_bytes(), SQUARE.as_bytes());
+    std::fs::write(folder.path("locked.csv"), "older").unwrap();
+    let mut permissions = folder.path("locked.csv").metadata().unwrap().permissions();
+    permissions.set_readonly(true);
+    std::fs::set_permissions(folder.path("locked.csv"), permissions).unwrap();
+    for (out, cause) in [
+        ("locked.csv", "it is read-only"),
+        ("new.csv/", "it names a folder"),
+        (&format!("{}.csv", "long".repeat(80)), "cannot write long"),
+        ("parts/../parts/square.obj", "the scene is made from this file"),
+    ] {
+        let said = folder.muslin(&format!("run s.TOML --steps 1G --out {out}"), 2).1;
+        assert!(said.contains(cause), "{said}");
+    }
+}
+
+#[cfg(unix)]
+#[test]
+fn writing_over_a_file_keeps_its_permissions_and_a_link_to_it() {
+    use std::os::unix::fs::{PermissionsExt, symlink};
+
+    let folder = Folder::with(&[("own.csv", "older")]);
+    std::fs::set_permissions(folder.path("own.csv"), PermissionsExt::from_mode(0o600)).unwrap();
+    symlink("own.csv", folder.path("link.csv")).unwrap();
+    folder.muslin("run spring --steps 0 --out link.csv", 0);
+    assert!(folder.path("link.csv").is_symlink() && folder.read("own.csv").starts_with("step,"));
+    assert_eq!(folder.path("own.csv").metadata().unwrap().permissions().mode() & 0o777, 0o600);
+}
+
+#[test]
+fn every_mesh_format_that_is_text_reads_the_same_however_it_was_saved() {
+    let ply = "ply\nformat ascii 1.0\ncomment café\nelement vertex 3\nproperty float x\nproperty float y\nproperty float z\n\
+               element face 1\nproperty list uchar int vertex_indices\nend_header\n0 0 0\n2 0 0\n0 1 0\n3 0 1 2\n";
+    let stl = "solid café\nfacet\nouter loop\nvertex 0 0 0\nvertex 2 0 0\nvertex 0 1 0\nendloop\nendfacet\nendsolid\n";
+    let folder = Folder::with(&[]);
+    for ((name, text), save) in
+        [("a.Ply", ply), ("a.STL", stl)].into_iter().flat_map(|file| SAVERS.map(|save| (file, save)))
+    {
+        std::fs::write(folder.path(name), save(text)).unwrap();
+        assert_eq!(folder.json(&format!("check {name}"))["bodies"][0]["area"], 1.0);
+    }
+}
+
+/// The second scene is stopped in the middle of a step that would take hours.
+#[cfg(unix)]
+#[test]
+fn an_interrupt_has_status_130_and_leaves_an_older_result_alone_and_no_draft() {
+    for scene in ["spring", "sheet --substeps 10000 --iterations 100"] {
+        let folder = Folder::with(&[("out.csv", "older")]);
+        let files = || folder.path("").read_dir().unwrap().count();
+        let mut child =
+            folder.command(&format!("run {scene} --steps 1G --backend reference --out out.csv")).spawn().unwrap();
+        crate::support::wait_until("a draft of the result appears", || files() == 2);
+        expect_status(std::process::Command::new("sh").args(["-c", &format!("kill -INT {}", child.id())]), 0);
+        assert_eq!(child.wait().unwrap().code(), Some(130));
+        assert_eq!((folder.read("out.csv").as_str(), files()), ("older", 1));
+    }
 }

@@ -81,6 +81,7 @@ fn a_wrong_scene_is_refused_at_its_line() {
         ("[lab]\nplots = ['enrgy']", "did you mean `energy`?"),
         ("[[lab.variant]]\nset = { time.dt = 0 }", "s.toml:2:1: `dt` must be"),
         ("[[collider]]\nshape = 'box'\nradius = 1", "s.toml:3:1: the shape `box` has no `radius`; it takes `size`"),
+        ("collider = [{ shape = 'box', name = 'a' }, { shape = 'box', name = 'a' }]", "two colliders are named `a`"),
         ("[[collider]]\nshape = 'plane'\nrestitution = 2", "`restitution` must be from 0 to 1, not 2"),
     ];
     wrong.into_iter().for_each(|(scene, message)| assert_refused(scene, "run s.toml", message));
@@ -107,6 +108,38 @@ fn a_wrong_option_is_refused_by_its_own_words() {
         ("bench s.toml --count 1G", "cloth stops at"),
     ];
     wrong.into_iter().for_each(|(line, message)| assert_refused("[[cloth]]\nname = 'flag'\ngrid = {}", line, message));
+}
+
+#[test]
+fn a_scene_past_a_limit_is_refused_as_it_loads() {
+    let spinning = "[[collider]]\nshape = 'box'\nspin = [1, 0, 0]\n";
+    for (scene, message) in [
+        ("[[particles]]\npositions = [[0, 0, 0]]\n".repeat(5000), "s.toml:8193:1: a scene takes 4,096 bodies"),
+        (spinning.repeat(701), "s.toml:2102:1: a scene takes 700 colliders"),
+        (format!("time.substeps = 10000\n{}", spinning.repeat(11)), "s.toml:1:6: with colliders that move"),
+        (
+            "[[cloth]]\ngrid = { vertices = [64, 64] }\nself_collision = true\nthickness = 1".into(),
+            "s.toml:4:1: a particle of `cloth0` starts within reach of over 4,096",
+        ),
+    ] {
+        let said = Folder::with(&[("s.toml", &scene)]).muslin("check s.toml", 2).1;
+        assert!(said.contains(message), "{said}");
+    }
+}
+
+#[test]
+fn a_key_that_can_do_nothing_is_a_warning() {
+    for (scene, message) in [
+        (
+            "[[cloth]]\ngrid = {}\npins_follow = 'collider0'\n[[collider]]\nshape = 'box'",
+            "s.toml:3:1: `pins_follow` does nothing",
+        ),
+        ("[[cloth]]\ngrid = {}\ndamping = 1\nbend = 0", "s.toml:3:1: `damping` does nothing"),
+        ("[[force]]\ntype = 'mutual-gravity'", "s.toml:1:1: mutual gravity acts between [[particles]]"),
+    ] {
+        let warnings = Folder::with(&[("s.toml", scene)]).json("check s.toml")["warnings"].to_string();
+        assert!(warnings.contains(message), "{warnings}");
+    }
 }
 
 #[test]

@@ -78,6 +78,16 @@ impl Folder {
         command
     }
 
+    /// The variables under which the only adapter is that of `tests/failing_driver`.
+    #[cfg(target_os = "linux")]
+    pub fn failing_driver(&self) -> [(&str, PathBuf); 2] {
+        let library = PathBuf::from(env!("CARGO_BIN_EXE_muslin")).with_file_name("examples/libfailing_driver.so");
+        assert!(library.exists(), "`cargo build --examples` makes {library:?}");
+        let manifest = serde_json::json!({ "file_format_version": "1.0.0", "ICD": { "api_version": "1.3.0", "library_path": library } });
+        std::fs::write(self.path("driver.json"), manifest.to_string()).unwrap();
+        ["VK_ICD_FILENAMES", "VK_DRIVER_FILES"].map(|name| (name, self.path("driver.json")))
+    }
+
     /// What it printed, and what it said on standard error.
     #[track_caller]
     pub fn muslin(&self, line: &str, status: i32) -> (String, String) {

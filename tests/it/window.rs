@@ -50,6 +50,7 @@ impl Desktop {
             .command(&format!("scene.toml {options}"))
             .env("DISPLAY", &display)
             .env("WAYLAND_DISPLAY", "")
+            .envs(folder.failing_driver())
             .env("WINIT_X11_SCALE_FACTOR", scale.to_string())
             .spawn();
 
@@ -167,4 +168,22 @@ fn the_window_answers_in_the_middle_of_a_step_that_would_take_hours() {
     desktop.xdotool("mousemove 900 400 click 4");
     wait_until("the wheel zooms", || desktop.stage() != before);
     desktop.quit();
+}
+
+#[test]
+fn after_a_lost_device_the_window_goes_on_and_keeps_its_recording() {
+    let scene = "[[cloth]]\ngrid = { vertices = [12, 12] }\npins = [0, 11]";
+    let desktop = Desktop::open(scene, "--backend gpu --record r.muslin");
+    desktop.wait_for_changes(4);
+    std::fs::write(desktop.folder.path("lose-device"), "").unwrap();
+    wait_until("the device is lost", || !desktop.folder.path("lose-device").exists());
+    wait_until("it has paused", || {
+        let before = desktop.stage();
+        desktop.wait_for_stillness();
+        desktop.xdotool("mousemove 900 400 click 4 sleep 0.5");
+        desktop.stage() != before
+    });
+    desktop.xdotool("key space");
+    desktop.wait_for_changes(8);
+    assert_eq!(desktop.quit().json("replay r.muslin")["warnings"], serde_json::json!([]));
 }

@@ -16,6 +16,7 @@ use crate::scene::{Scale, Scene};
 /// A scene that takes longer than this to build follows a drag only when it ends.
 const QUICK: Duration = Duration::from_millis(60);
 const MOST_UNDONE: usize = 500;
+const MOST_BYTES: usize = 500_000_000;
 
 #[derive(Default)]
 pub struct History {
@@ -31,7 +32,12 @@ pub struct History {
 impl History {
     pub fn remember(&mut self, before: Scene) {
         self.past.push(before);
-        self.past.drain(..self.past.len().saturating_sub(MOST_UNDONE));
+        // Each reload has meshes of its own.
+        let weigh = |same: &[Scene]| same[0].files().contents().values().map(|bytes| bytes.len()).sum::<usize>();
+        let bytes = |past: &[Scene]| past.chunk_by(|a, b| std::ptr::eq(a.files(), b.files())).map(weigh).sum::<usize>();
+        while self.past.len() > MOST_UNDONE || bytes(&self.past[..self.past.len() - 1]) > MOST_BYTES {
+            self.past.remove(0);
+        }
         self.future.clear();
     }
 }
@@ -52,7 +58,7 @@ impl Sandbox {
     }
 
     fn propose(&mut self, scene: Result<Scene>) {
-        self.history.draft = self.attempt(scene).or(self.history.draft.take());
+        self.history.draft = self.player.attempt(scene).or(self.history.draft.take());
     }
 
     /// Adds a thing, and selects it.
@@ -80,10 +86,11 @@ impl Sandbox {
         if let Some(draft) = self.history.draft.take_if(|_| !is_dragging || self.history.cost < QUICK) {
             let (before, start) = (self.player.scene.clone(), Instant::now());
             let edited = self.player.edit(draft);
-            if self.attempt(edited).is_some() && !std::mem::replace(&mut self.history.is_dragging, true) {
+            if self.player.attempt(edited).is_some() && !std::mem::replace(&mut self.history.is_dragging, true) {
                 self.history.remember(before);
             }
             self.history.cost = start.elapsed();
+            self.desk.watch(&self.player.scene);
         }
         self.history.is_dragging &= is_dragging;
     }
@@ -103,7 +110,7 @@ impl Sandbox {
             from.pop();
             to.push(present);
         }
-        self.attempt(outcome);
+        self.player.attempt(outcome);
     }
 
     /// Before the first step a pin is written into the scene. After that it belongs to the timeline.

@@ -2,7 +2,7 @@
 
 use egui::{Button, RichText, Ui};
 
-use crate::app::files::dialog::Purpose;
+use crate::app::files::dialog::Errand;
 use crate::app::sandbox::Sandbox;
 use crate::app::theme;
 use crate::scene::edit::Edit;
@@ -68,7 +68,7 @@ pub fn add_menu(ui: &mut Ui, sandbox: &mut Sandbox) {
     ui.separator();
     for (label, kind) in [("Cloth from a mesh…", "cloth"), ("Collider from a mesh…", "collider")] {
         if ui.button(label).clicked() {
-            sandbox.ask_for(Purpose::AddMesh(kind));
+            sandbox.ask_for(Errand::AddMesh(kind));
         }
     }
 }

@@ -8,7 +8,7 @@ use super::plot::{Axes, Series, Style};
 use crate::app::entry::{Entry, Shown};
 use crate::app::player::Player;
 use crate::app::theme;
-use crate::app::track::{Path, Waypoint};
+use crate::app::track::{Trail, Waypoint};
 use crate::app::twin::Twin;
 use crate::kernel::integrate::Integrator;
 
@@ -28,8 +28,8 @@ fn each_entry<I: IntoIterator<Item = [f64; 2]>>(player: &Player, points: impl Fn
 
 /// The exact solution, and over it each entry's followed particle.
 fn each_path(player: &Player, point: impl Fn(f64, Waypoint) -> [f64; 2]) -> Vec<Series> {
-    let points = |path: Option<&Path>| {
-        path.into_iter().flat_map(Path::followed).map(|(time, at)| point(time, at)).collect::<Vec<_>>()
+    let points = |path: Option<&Trail>| {
+        path.into_iter().flat_map(Trail::followed).map(|(time, at)| point(time, at)).collect::<Vec<_>>()
     };
     let exact =
         Series::new("exact", theme::GHOST, Style::Ghost, points(player.exact.as_ref().map(|exact| &exact.path)));
@@ -39,7 +39,8 @@ fn each_path(player: &Player, point: impl Fn(f64, Waypoint) -> [f64; 2]) -> Vec<
 /// The axis along which the followed particle has moved most, and its letter.
 fn main_axis(player: &Player) -> (usize, char) {
     let path = player.exact.as_ref().map(|exact| &exact.path).or(player.leader().path.as_ref());
-    let size = crate::math::Bounds::around(path.into_iter().flat_map(Path::followed).map(|(_, at)| at.position)).size();
+    let size =
+        crate::math::Bounds::around(path.into_iter().flat_map(Trail::followed).map(|(_, at)| at.position)).size();
     // The first that comes close, so that a circle does not make it flicker.
     let axis = (0..3).find(|&axis| size[axis] >= 0.3 * size.max_element()).unwrap_or(0);
     (axis, ['x', 'y', 'z'][axis])
@@ -120,7 +121,7 @@ pub fn leapfrog(player: &Player) -> Figure {
             series: Vec::new(),
         };
     };
-    let steps: Vec<_> = entry.path.iter().flat_map(Path::followed).collect();
+    let steps: Vec<_> = entry.path.iter().flat_map(Trail::followed).collect();
     let steps = &steps[steps.len().saturating_sub(RECENT_STEPS)..];
     let halfway = steps.windows(2).map(|pair| {
         let ((time, at), half) = (pair[0], (pair[1].0 - pair[0].0) / 2.0);

@@ -9,14 +9,14 @@ use egui::{Button, Modal, TextEdit, Ui};
 use super::export::Order;
 use crate::app::job::{Job, Status};
 use crate::app::sandbox::Sandbox;
-use crate::export::extension;
+use crate::files::extension;
 
 /// A system dialog that ends with nothing sooner than anyone could cancel it was never shown.
 const TOO_SOON: Duration = Duration::from_millis(500);
 const MESHES: [&str; 5] = ["obj", "ply", "stl", "gltf", "glb"];
 
 #[derive(Clone, Copy)]
-pub enum Purpose {
+pub enum Errand {
     Open,
     /// As a thing of this kind.
     AddMesh(&'static str),
@@ -26,7 +26,7 @@ pub enum Purpose {
 }
 
 pub struct Dialog {
-    purpose: Purpose,
+    errand: Errand,
     /// It ends with the path, and how long that took.
     system: Option<Job<(Option<PathBuf>, Duration)>>,
     folder: PathBuf,
@@ -35,7 +35,7 @@ pub struct Dialog {
     name: String,
 }
 
-impl Purpose {
+impl Errand {
     /// Its title, the word on its button, and its formats.
     fn wording(self) -> (&'static str, &'static str, Vec<&'static str>) {
         match self {
@@ -59,10 +59,10 @@ impl Purpose {
 }
 
 impl Dialog {
-    pub fn open(purpose: Purpose, folder: &Path, stem: &str, asks_system: bool) -> Self {
-        let (title, _, formats) = purpose.wording();
-        let name = if purpose.writes() { format!("{stem}.{}", formats[0]) } else { String::new() };
-        let mut dialog = Self { purpose, system: None, folder: PathBuf::new(), listing: Vec::new(), name };
+    pub fn open(errand: Errand, folder: &Path, stem: &str, asks_system: bool) -> Self {
+        let (title, _, formats) = errand.wording();
+        let name = if errand.writes() { format!("{stem}.{}", formats[0]) } else { String::new() };
+        let mut dialog = Self { errand, system: None, folder: PathBuf::new(), listing: Vec::new(), name };
         dialog.enter(folder);
         if asks_system {
             let asking = rfd::AsyncFileDialog::new()
@@ -70,7 +70,7 @@ impl Dialog {
                 .add_filter(formats.join(", "), &formats)
                 .set_directory(&dialog.folder);
             // macOS wants it begun on the main thread.
-            let answer: Pin<Box<dyn Future<Output = _> + Send>> = if purpose.writes() {
+            let answer: Pin<Box<dyn Future<Output = _> + Send>> = if errand.writes() {
                 Box::pin(asking.set_file_name(&dialog.name).save_file())
             } else {
                 Box::pin(asking.pick_file())
@@ -84,10 +84,8 @@ impl Dialog {
 
     fn enter(&mut self, folder: &Path) {
         self.folder = folder.canonicalize().unwrap_or(folder.into());
-        let (paths, formats) = (
-            self.folder.read_dir().into_iter().flatten().flatten().map(|entry| entry.path()),
-            self.purpose.wording().2,
-        );
+        let (paths, formats) =
+            (self.folder.read_dir().into_iter().flatten().flatten().map(|entry| entry.path()), self.errand.wording().2);
         let wanted = paths.filter(|path| path.is_dir() || formats.contains(&extension(path).as_str()));
         let named = wanted.map(|path| (!path.is_dir(), path.file_name().unwrap_or_default().display().to_string()));
         self.listing = named
@@ -101,6 +99,14 @@ impl Dialog {
     fn answer(&mut self, ui: &Ui) -> Option<Option<PathBuf>> {
         match self.system.as_ref().map(Job::status) {
             Some(Status::Working(_)) => ui.request_repaint_after_secs(0.05),
+            // The system has not asked about replacing a file whose extension is still to be added.
+            Some(Status::Done(Ok((Some(path), _))))
+                if self.errand.complete(path.clone()) != *path && self.errand.complete(path.clone()).exists() =>
+            {
+                let path = path.clone();
+                self.enter(path.parent().unwrap_or(&path));
+                (self.system, self.name) = (None, path.file_name().unwrap_or_default().display().to_string());
+            }
             Some(Status::Done(Ok((path, took)))) if path.is_some() || *took > TOO_SOON => return Some(path.clone()),
             _ => {
                 let shown = Modal::new(egui::Id::unique("file")).show(ui.ctx(), |ui| self.browse(ui));
@@ -111,7 +117,7 @@ impl Dialog {
     }
 
     fn browse(&mut self, ui: &mut Ui) -> Option<Option<PathBuf>> {
-        let (title, verb, _) = self.purpose.wording();
+        let (title, verb, _) = self.errand.wording();
         let (mut entered, mut is_chosen) = (None, false);
         ui.set_width(440.0);
         ui.heading(title);
@@ -127,7 +133,7 @@ impl Dialog {
                 );
                 match (line.clicked(), is_file) {
                     (true, true) => {
-                        (self.name, is_chosen) = (name.clone(), line.double_clicked() && !self.purpose.writes())
+                        (self.name, is_chosen) = (name.clone(), line.double_clicked() && !self.errand.writes())
                     }
                     (true, false) => entered = Some(self.folder.join(name)),
                     _ => {}
@@ -137,8 +143,8 @@ impl Dialog {
         let label = ui.weak("File name");
         let field = ui.add(TextEdit::singleline(&mut self.name).desired_width(f32::INFINITY)).labelled_by(label.id);
         is_chosen |= field.lost_focus() && ui.input(|input| input.key_pressed(egui::Key::Enter));
-        let path = self.purpose.complete(self.folder.join(self.name.trim()));
-        let verb = if self.purpose.writes() && path.exists() { "Replace" } else { verb };
+        let path = self.errand.complete(self.folder.join(self.name.trim()));
+        let verb = if self.errand.writes() && path.exists() { "Replace" } else { verb };
         ui.add_space(4.0);
         let buttons = |ui: &mut Ui| [ui.add(Button::new(verb).selected(true)).clicked(), ui.button("Cancel").clicked()];
         let [is_confirmed, is_cancelled] = ui.horizontal(buttons).inner;
@@ -152,14 +158,14 @@ impl Dialog {
 }
 
 pub fn show(ui: &Ui, sandbox: &mut Sandbox) {
-    let Some((purpose, answer)) =
-        sandbox.desk.dialog.as_mut().and_then(|dialog| Some((dialog.purpose, dialog.answer(ui)?)))
+    let Some((errand, answer)) =
+        sandbox.desk.dialog.as_mut().and_then(|dialog| Some((dialog.errand, dialog.answer(ui)?)))
     else {
         return;
     };
     sandbox.desk.dialog = None;
     match answer {
-        Some(path) => sandbox.use_file(purpose, &purpose.complete(path)),
+        Some(path) => sandbox.use_file(errand, &errand.complete(path)),
         None => sandbox.desk.departure = None,
     }
 }

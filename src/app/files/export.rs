@@ -5,7 +5,7 @@ use std::sync::Arc;
 
 use egui::{Button, DragValue, Modal, ProgressBar, Ui};
 
-use super::dialog::Purpose;
+use super::dialog::Errand;
 use crate::app::job::{Job, Status};
 use crate::app::player::Player;
 use crate::app::sandbox::Sandbox;
@@ -13,7 +13,7 @@ use crate::app::widgets::{choice, count, row};
 use crate::backend::BackendKind;
 use crate::error::Result;
 use crate::export::{DATA_FORMATS, Every, PICTURE_FORMATS, Recorder};
-use crate::model::{Model, Settings};
+use crate::model::Model;
 use crate::render::{LONGEST_SIDE, Lens};
 use crate::sim::{Simulation, Timeline};
 
@@ -60,15 +60,14 @@ impl Order {
                 Recorder::create(&out, self.is_whole.then_some(Every::Steps(self.every.into())), None, &|| {
                     Ok(lens.clone())
                 })?;
-            if self.is_whole {
+            let outcome = if self.is_whole {
                 let (mut timeline, mut simulation) = Timeline::replay(&archive, BackendKind::Auto, &adapters, 0)?;
-                recorder.play(&mut timeline, &mut simulation, progress)?;
+                recorder.play(&mut timeline, &mut simulation, progress)
             } else {
-                let scene = archive.scene(&[])?;
-                let backend = backend.create(&Arc::new(Model::build(&scene)?), &adapters)?;
-                recorder.after_step(&mut Simulation::on(backend, Settings::of(&scene.file))?, true)?;
-            }
-            recorder.finish(true)
+                let model = Arc::new(Model::build(&archive.scene(&[])?)?);
+                recorder.after_step(&mut Simulation::of(&model, backend, &adapters)?, true)
+            };
+            recorder.finish(outcome)?
         });
         Ok(Export { path: path.into(), job })
     }
@@ -103,13 +102,16 @@ impl Order {
 }
 
 pub fn show(ui: &Ui, sandbox: &mut Sandbox) {
+    if sandbox.desk.export.is_some() && sandbox.desk.order.take().is_some() {
+        sandbox.player.refusal = Some("an export is under way; wait for it, or stop it".into());
+    }
     let Some(order) = &mut sandbox.desk.order else { return };
     let shown = Modal::new(egui::Id::unique("export")).show(ui.ctx(), |ui| order.form(ui));
     let [goes_on, is_cancelled] = shown.inner;
     if let Some(order) =
         sandbox.desk.order.take_if(|_| goes_on || is_cancelled || shown.should_close()).filter(|_| goes_on)
     {
-        sandbox.ask_for(Purpose::Export(order));
+        sandbox.ask_for(Errand::Export(order));
     }
 }
 
@@ -128,5 +130,5 @@ pub fn progress(ui: &mut Ui, sandbox: &mut Sandbox) {
         }
     };
     sandbox.desk.export = None;
-    sandbox.attempt(outcome).into_iter().for_each(|news| sandbox.say(news));
+    sandbox.player.attempt(outcome).into_iter().for_each(|news| sandbox.say(news));
 }

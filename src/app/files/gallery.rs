@@ -74,7 +74,8 @@ pub fn show(ui: &Ui, sandbox: &mut Sandbox) {
     if !sandbox.desk.shows_gallery {
         return;
     }
-    let (cards, room, mut chosen) = (cards(ui), ui.content_rect().size() - vec2(90.0, 130.0), None);
+    let (cards, room, mut chosen) =
+        (cards(ui), (ui.content_rect().size() - vec2(90.0, 130.0)).max(vec2(0.0, 0.0)), None);
     let shown = Modal::new(egui::Id::unique("gallery")).show(ui.ctx(), |ui| {
         ui.spacing_mut().item_spacing = vec2(8.0, 8.0);
         ui.set_width((room.x / (PICTURE.x + 8.0)).floor().clamp(1.0, 6.0) * (PICTURE.x + 8.0) + 4.0);

@@ -2,7 +2,7 @@
 
 use egui::{Button, Key, KeyboardShortcut, Modal, Modifiers, Ui};
 
-use super::dialog::Purpose;
+use super::dialog::Errand;
 use super::{Departure, export};
 use crate::app::building::outline;
 use crate::app::sandbox::Sandbox;
@@ -22,16 +22,16 @@ const fn command(label: &'static str, help: &'static str, key: Key, shift: bool,
 
 const FILE: [Command; 7] = [
     command("New", "An empty scene, with a floor", Key::N, false, |sandbox| sandbox.depart(Departure::New)),
-    command("Open…", "Or drop a file on the window", Key::O, false, |sandbox| sandbox.ask_for(Purpose::Open)),
+    command("Open…", "Or drop a file on the window", Key::O, false, |sandbox| sandbox.ask_for(Errand::Open)),
     command("Save scene", "As it starts, in a .toml file", Key::S, false, Sandbox::save),
     command("Save scene as…", "As it starts, in a .toml file", Key::S, true, |sandbox| {
-        sandbox.ask_for(Purpose::SaveScene)
+        sandbox.ask_for(Errand::SaveScene)
     }),
     Command {
         label: "Save everything…",
         help: "The scene, its meshes, this moment and the timeline, in a .muslin file",
         keys: None,
-        run: |sandbox| sandbox.ask_for(Purpose::SaveEverything),
+        run: |sandbox| sandbox.ask_for(Errand::SaveEverything),
     },
     command("Export…", "USD, OBJ, PLY, NPY, CSV, PNG or GIF", Key::E, false, |sandbox| {
         sandbox.desk.order = Some(Default::default())
@@ -103,15 +103,22 @@ fn view(ui: &mut Ui, sandbox: &mut Sandbox) {
 
 pub fn ask_about_edits(ui: &Ui, sandbox: &mut Sandbox) {
     let Some(departure) = sandbox.desk.departure.clone().filter(|_| sandbox.desk.dialog.is_none()) else { return };
+    let has_edits = sandbox.has_unsaved_edits();
     let shown = Modal::new(egui::Id::unique("unsaved")).show(ui.ctx(), |ui| {
         ui.set_width(340.0);
-        ui.heading("Save your edits?");
-        ui.label(format!("You have changed “{}” since it was last saved.", sandbox.player.title()));
+        ui.heading(if has_edits { "Save your edits?" } else { "Quit now?" });
+        if has_edits {
+            ui.label(format!("You have changed “{}” since it was last saved.", sandbox.player.title()));
+        }
+        if matches!(departure, Departure::Quit) && sandbox.desk.export.is_some() {
+            ui.label("An export is under way, and quitting stops it.");
+        }
         ui.add_space(6.0);
-        ui.horizontal(|ui| {
-            ["Save", "Discard", "Cancel"].map(|label| ui.add(Button::new(label).selected(label == "Save")).clicked())
-        })
-        .inner
+        let buttons = |ui: &mut Ui| {
+            let saves = has_edits && ui.add(Button::new("Save").selected(true)).clicked();
+            [saves, ui.button(if has_edits { "Discard" } else { "Quit" }).clicked(), ui.button("Cancel").clicked()]
+        };
+        ui.horizontal(buttons).inner
     });
     match shown.inner {
         [true, ..] => sandbox.save(),

@@ -8,14 +8,15 @@ mod watch;
 
 use std::path::{Path, PathBuf};
 
-use self::dialog::{Dialog, Purpose};
+use self::dialog::{Dialog, Errand};
 use self::watch::Watch;
 use super::building::History;
 use super::player::Player;
 use super::sandbox::Sandbox;
 use crate::backend::BackendKind;
 use crate::error::{Error, Result};
-use crate::export::{Output, extension};
+use crate::export::Output;
+use crate::files::extension;
 use crate::scene::edit::Edit;
 use crate::scene::saved::{Archive, Script};
 use crate::scene::{Override, Scene};
@@ -34,7 +35,10 @@ pub enum Departure {
 
 pub struct Desk {
     /// What the scene is reloaded from, and with which changes.
-    source: (PathBuf, Vec<Override>),
+    path: PathBuf,
+    overrides: Vec<Override>,
+    /// Whether the file is newer than the scene, since it would not load.
+    is_outdated: bool,
     saved: Script,
     watch: Watch,
     /// What waits for an answer about unsaved edits, or for their saving.
@@ -50,7 +54,9 @@ pub struct Desk {
 impl Desk {
     pub fn new(path: &Path, scene: &Scene) -> Self {
         Self {
-            source: (path.into(), scene.overrides().to_vec()),
+            path: path.into(),
+            overrides: scene.overrides().to_vec(),
+            is_outdated: false,
             saved: scene.script(),
             watch: Watch::of(path, scene),
             departure: None,
@@ -63,12 +69,18 @@ impl Desk {
     }
 
     fn turn_to(&mut self, path: &Path, scene: &Scene) {
-        (self.source, self.saved, self.watch) = ((path.into(), Vec::new()), scene.script(), Watch::of(path, scene));
+        (self.path, self.overrides, self.is_outdated, self.saved) = (path.into(), Vec::new(), false, scene.script());
+        self.watch = Watch::of(path, scene);
+    }
+
+    /// Call when the scene may name more files than it did.
+    pub fn watch(&mut self, scene: &Scene) {
+        self.watch.add(Watch::of(&self.path, scene));
     }
 
     /// Where Save writes without asking.
     fn own_file(&self) -> Option<PathBuf> {
-        Some(self.source.0.clone()).filter(|path| extension(path) == "toml")
+        Some(self.path.clone()).filter(|path| extension(path) == "toml" && !self.is_outdated)
     }
 }
 
@@ -84,9 +96,14 @@ impl Sandbox {
         !self.scene().script().is_written_like(&self.desk.saved)
     }
 
-    /// Asks first, if there are unsaved edits.
+    /// Asks first, if there are unsaved edits, or an export would be cut short.
     pub fn depart(&mut self, departure: Departure) {
-        if self.has_unsaved_edits() { self.desk.departure = Some(departure) } else { self.leave(departure) }
+        let stops_an_export = matches!(departure, Departure::Quit) && self.desk.export.is_some();
+        if self.has_unsaved_edits() || stops_an_export {
+            self.desk.departure = Some(departure)
+        } else {
+            self.leave(departure)
+        }
     }
 
     pub fn leave(&mut self, departure: Departure) {
@@ -96,9 +113,9 @@ impl Sandbox {
             Departure::Open(path) => (path.clone(), Scene::load(path)),
         };
         let opened = scene.and_then(|scene| self.player.open(&scene));
-        if self.attempt(opened).is_some() {
+        if self.player.attempt(opened).is_some() {
             let recorded = take_any_recording(&mut self.player, &path, BackendKind::Auto, false);
-            self.attempt(recorded);
+            self.player.attempt(recorded);
             self.desk.turn_to(&path, &self.player.scene);
             self.hands.drop_everything();
             (self.player.picture.camera, self.selection, self.history, self.lockstep) =
@@ -111,10 +128,11 @@ impl Sandbox {
         if !self.desk.watch.has_changed() {
             return false;
         }
-        let ((path, overrides), before, was_paused) =
-            (self.desk.source.clone(), self.player.scene.clone(), self.player.paused);
+        let (path, overrides) = (self.desk.path.clone(), self.desk.overrides.clone());
+        let (before, was_paused) = (self.player.scene.clone(), self.player.paused);
         let reloaded = Scene::load_with(&path, &overrides).and_then(|scene| self.player.open(&scene));
-        if self.attempt(reloaded).is_some() {
+        self.desk.is_outdated = reloaded.is_err();
+        if self.player.attempt(reloaded).is_some() {
             let had_edits = !before.script().is_written_like(&self.desk.saved);
             self.say(format!(
                 "Reloaded {}{}",
@@ -123,7 +141,7 @@ impl Sandbox {
             ));
             self.player.picture.camera.take_if(|_| before.file.camera != self.player.scene.file.camera);
             self.desk.turn_to(&path, &self.player.scene);
-            (self.desk.source.1, self.player.paused) = (overrides, was_paused);
+            (self.desk.overrides, self.player.paused) = (overrides, was_paused);
             self.history.remember(before);
             self.hands.drop_everything();
         }
@@ -132,31 +150,48 @@ impl Sandbox {
 
     pub fn save(&mut self) {
         match self.desk.own_file() {
-            Some(path) => self.use_file(Purpose::SaveScene, &path),
-            None => self.ask_for(Purpose::SaveScene),
+            Some(path) => self.use_file(Errand::SaveScene, &path),
+            None => self.ask_for(Errand::SaveScene),
         }
     }
 
-    pub fn ask_for(&mut self, purpose: Purpose) {
-        let source = Some(&*self.desk.source.0).filter(|path| path.is_file());
+    /// The folder and the stem of a name.
+    fn usual_place(&self) -> (PathBuf, String) {
+        let source = Some(&*self.desk.path).filter(|path| path.is_file());
         let stem =
             source.unwrap_or(Path::new(self.player.scene.name())).file_stem().unwrap_or_default().to_string_lossy();
         let folder = Path::new(".").join(source.and_then(Path::parent).unwrap_or(Path::new("")));
-        self.desk.dialog = Some(Dialog::open(purpose, &folder, &stem, self.desk.has_system_dialogs));
+        (folder, stem.into())
+    }
+
+    pub fn ask_for(&mut self, errand: Errand) {
+        let (folder, stem) = self.usual_place();
+        self.desk.dialog = Some(Dialog::open(errand, &folder, &stem, self.desk.has_system_dialogs));
     }
 
     /// Does what a file was asked for.
-    pub fn use_file(&mut self, purpose: Purpose, path: &Path) {
-        let outcome = match purpose {
-            Purpose::Open => return self.depart(Departure::Open(path.into())),
-            Purpose::AddMesh(kind) => return self.add(kind, Edit::Add(kind, mesh_keys(kind, path))),
-            Purpose::SaveScene => self.save_scene(path),
-            Purpose::SaveEverything => self.save_everything(path),
-            Purpose::Export(order) => order.start(&mut self.player, path).map(|export| self.desk.export = Some(export)),
+    pub fn use_file(&mut self, errand: Errand, path: &Path) {
+        let outcome = match errand {
+            Errand::Open => return self.depart(Departure::Open(path.into())),
+            Errand::AddMesh(kind) => return self.add(kind, Edit::Add(kind, mesh_keys(kind, path))),
+            Errand::SaveScene => self.save_scene(path),
+            Errand::SaveEverything => self.save_everything(path),
+            Errand::Export(order) => {
+                let started = order.start(&mut self.player, path);
+                return self.desk.export = self.player.attempt(started);
+            }
         };
-        if let (Some(departure), Some(())) = (self.desk.departure.take(), self.attempt(outcome)) {
+        if let (Some(departure), Some(())) = (self.desk.departure.take(), self.player.attempt(outcome)) {
             self.leave(departure);
         }
+    }
+
+    /// For a window that is closed with no chance to ask. It never replaces a file.
+    pub fn rescue_edits(&mut self) -> Result<PathBuf> {
+        let (folder, stem) = self.usual_place();
+        let path = (1..).map(|nth| folder.join(format!("{stem}-unsaved-{nth}.toml"))).find(|path| !path.exists());
+        let path = path.expect("the names have no end");
+        self.save_scene(&path).map(|()| path)
     }
 
     /// The panel's settings go into the file too.
@@ -173,6 +208,7 @@ impl Sandbox {
         let has_more = self.player.entries[0].simulation.model().scene.alterations.is_by_hand();
         let rest =
             if has_more { ", as it starts. “Save everything” also keeps what your hands have done" } else { "" };
+        self.player.refusal = None;
         self.say(format!("Saved {}{rest}", path.display()));
         Ok(())
     }

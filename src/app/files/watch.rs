@@ -31,6 +31,15 @@ impl Watch {
         Self { known: stamps(&paths), last_look: (Instant::now(), Stamps::new()), paths }
     }
 
+    pub fn add(&mut self, other: Self) {
+        for (path, stamp) in other.paths.into_iter().zip(other.known) {
+            if !self.paths.contains(&path) {
+                self.paths.push(path);
+                self.known.push(stamp);
+            }
+        }
+    }
+
     /// A change counts once it has held for two looks, since an editor may write in pieces.
     pub fn has_changed(&mut self) -> bool {
         if self.last_look.0.elapsed() < BETWEEN_LOOKS {

@@ -7,6 +7,7 @@ use egui::{Align2, CursorIcon, Event, PointerButton, Pos2, Response, Stroke, Ui}
 
 use self::gesture::Gesture;
 pub use self::tool::{Tool, toolbar};
+use super::entry::Request;
 use super::sandbox::Sandbox;
 use super::stage::Pane;
 use super::theme;
@@ -91,6 +92,10 @@ pub fn follow(ui: &Ui, stage: &Response, panes: &[Pane], sandbox: &mut Sandbox) 
     let is_abandoned = entry.simulation.hand != Hand::Idle && !entry.is_replaying() && entry.requests.is_empty();
     if is_abandoned && sandbox.hands.press.is_none() {
         sandbox.hands.release_at.get_or_insert(0.0);
+    }
+    // Once it has been wound back, letting go would forget all that followed.
+    if entry.requests.back().map_or(entry.is_replaying(), |request| matches!(request, Request::Seek(_))) {
+        sandbox.hands.release_at = None;
     }
     let_go(sandbox, if player.paused { f64::MAX } else { player.leader().simulation.time() });
     if stage.hovered() {

@@ -170,3 +170,21 @@ fn the_timeline_is_exported_in_the_background() {
     let length = |step: u64| folder.path().join(format!("mine_{step:06}.npy")).metadata().unwrap().len();
     assert_eq!([length(0), length(steps(&window))], [128, 128 + 33 * 25 * 48]);
 }
+
+#[test]
+fn saving_asks_before_it_replaces_a_newer_file_that_would_not_load() {
+    let (mut window, folder) = on_disk();
+    rewrite(&mut window, &folder, "newer = ");
+    keys(&mut window, Modifiers::COMMAND, Key::S);
+    window.get_by_role_and_label(Role::Button, "Replace");
+    assert_eq!(std::fs::read_to_string(folder.path().join("mine.toml")).unwrap(), "newer = ");
+}
+
+#[test]
+fn a_window_that_is_closed_with_no_chance_to_ask_keeps_its_edits_in_another_file() {
+    let (mut window, folder) = on_disk();
+    from_menu(&mut window, "Add", "Rope");
+    window.into_state().close(|said| assert!(said[0].ends_with("mine-unsaved-1.toml"))).unwrap();
+    let ropes = |name| Scene::load(folder.path().join(name)).unwrap().file.rope.len();
+    assert_eq!(["mine.toml", "mine-unsaved-1.toml"].map(ropes), [0, 1]);
+}

@@ -171,3 +171,15 @@ fn after_a_lost_device_it_goes_on_from_its_last_snapshot_to_the_same_hash() {
     assert!(matches!(player.advance(1.0).and_then(|()| player.entries[0].simulation.hash()), Err(Error::Device(_))));
     assert_eq!(move_to_a_new_device(&mut window), hash);
 }
+
+#[test]
+fn what_is_done_during_a_seek_is_done_where_the_seek_ends() {
+    let mut window = window(CURTAIN);
+    frames(&mut window, 20);
+    let player = &mut window.state_mut().player;
+    player.seek(12.0 / 60.0);
+    player.act(crate::scene::saved::Action::Release);
+    frames(&mut window, 1);
+    let timeline = &window.state().player.entries[0].timeline;
+    assert_eq!((steps(&window), timeline.inputs()[0].0, timeline.end.0), (12, 12, 12));
+}

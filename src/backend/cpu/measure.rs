@@ -12,7 +12,7 @@ use crate::error::Result;
 use crate::kernel::Particle;
 use crate::kernel::integrate::Integrator;
 use crate::math::{Bounds, Vec3};
-use crate::model::{Home, Moment};
+use crate::model::Moment;
 
 const BLOCK: u32 = 1024;
 
@@ -22,7 +22,7 @@ impl<L: Vector> Cpu<L> {
         let observer = Observer::new(self, &self.model, moment, body, 0..about.room())?;
         let (roll, oldest) = (about.roll_call_at(moment), about.live(moment).start);
         let around = Surroundings::<L>::forces_alone(&self.model, &moment.settings);
-        let is_plain = matches!(about.home, Home::Free) && about.weights.len() == 1;
+        let is_plain = about.is_free() && about.weights.len() == 1;
 
         let mut blocks = vec![Summary::EMPTY; about.room().div_ceil(BLOCK) as usize];
         let summarise = |(nth, summary): (usize, &mut Summary)| {

@@ -98,6 +98,7 @@ pub trait WithVector {
 
 /// One that this processor has. The types below are private, and only [`InstructionSet::choose`] hands them out.
 #[derive(Clone, Copy)]
+#[cfg_attr(not(target_arch = "x86_64"), expect(dead_code, reason = "elsewhere there is only the baseline"))]
 pub struct InstructionSet(Level);
 
 impl InstructionSet {

@@ -32,8 +32,8 @@ shader_structs! {
     Sail { face: f32, lift: f32, skin: f32, bluff: f32, scoop: f32 }
     Rider { position: Vec3f, slot: u32, surface: u32, padding: [u32; 3] }
     Held { goal: Vec3f, reach: f32, slot: u32, padding: [u32; 3] }
-    Balloon { slots: [u32; 2], volumes: [f32; 2], fray: u32, padding: u32 }
-    Stitch { members: [u32; 2], open: f32, duration: f32 }
+    Balloon { slots: [u32; 2], volumes: [f32; 2], fray: u32, since: f32 }
+    Stitch { members: [u32; 2], open: f32, duration: f32, since: f32, padding: u32 }
     Wish { span: Vec3f, strain: f32, slot: u32, leaving: u32, padding: [u32; 2] }
     Fray { wish: Wish, slot: u32, limit: f32, leader: u32, body_has_torn: u32, born: [u32; 3], is_spent: u32 }
     Crease { rests: [f32; 2], sides: [u32; 2], fray: u32, mass: f32 }

@@ -10,7 +10,7 @@ use crate::backend::{Measurement, Summary};
 use crate::device::shader::{Dispatch, buffers};
 use crate::device::{Gpu, Readback};
 use crate::error::Result;
-use crate::model::{Home, Model, Moment};
+use crate::model::{Model, Moment};
 
 /// Enough to fill a large GPU. The host adds their summaries in f64.
 const MOST_GROUPS: u32 = 1024;
@@ -34,10 +34,7 @@ impl Meter {
         for (body, stored) in storage.bodies.iter().enumerate() {
             let start = first_summary as usize;
             let mut constants = super::surroundings::constants(model, None);
-            constants.push((
-                "HAS_JOINTS",
-                (model.pool.has_joint_forces() && !matches!(model.bodies[body].home, Home::Free)).into(),
-            ));
+            constants.push(("HAS_JOINTS", (model.pool.has_joint_forces() && !model.bodies[body].is_free()).into()));
             for span in &stored.spans {
                 let (count, first_slot) = (span.slots.len() as u32, span.slots.start);
                 let job = gpu.uniform(layouts::Measure { first: span.first, count, first_slot, first_summary });

@@ -34,7 +34,7 @@ use crate::plan::{COARSE_GRAIN, Pass};
 
 /// The free particles, or the constraints, in one buffer: the 128 MiB that every GPU binds, and half of the workgroups that it dispatches.
 pub const CHUNK: u32 = 1 << 23;
-const MOST_DISPATCHES_A_SUBMISSION: usize = 1024;
+const MOST_PASSES_A_SUBMISSION: usize = 1024;
 /// Any more would only hold memory.
 const MOST_SUBMISSIONS_QUEUED: usize = 32;
 
@@ -103,7 +103,7 @@ impl GpuBackend {
             .into_iter()
             .for_each(|(storage, contacts)| storage.set_kinds(&self.gpu, &self.model, contacts, moment));
         let next = || {
-            let count = crate::plan::fitting(&self.model, passes, COARSE_GRAIN).min(MOST_DISPATCHES_A_SUBMISSION);
+            let count = crate::plan::fitting(&self.model, passes, COARSE_GRAIN).min(MOST_PASSES_A_SUBMISSION);
             passes.split_off(..count).filter(|submission| !submission.is_empty())
         };
         Ok(std::iter::from_fn(next).collect())

@@ -45,7 +45,7 @@ impl Builder<'_> {
                     ("EMITS", about.emitter().is_some().into()),
                     ("HAS_PINS", about.weights.iter().any(|weight| weight.is_pinned()).into()),
                     ("BULLET", about.bullet.into()),
-                    ("POOLED", (about.free_slots() == 0).into()),
+                    ("POOLED", (!about.is_free()).into()),
                 ];
                 let chunks = storage.bodies[body].spans_over(slots).map(|(span, slots)| {
                     let job = layouts::Advance {

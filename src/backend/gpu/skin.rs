@@ -52,12 +52,18 @@ impl SkinStorage {
             slots: [balloon.slots.start, balloon.slots.end],
             volumes: balloon.volumes.map(|volume| volume as f32),
             fray: balloon.fray.unwrap_or(u32::MAX),
-            padding: 0,
+            since: balloon.since as f32,
         });
         let (mut stitches, mut stitched) = (Vec::new(), Vec::<u32>::new());
         for stitch in &pool.stitches {
             let members = [stitched.len(), stitched.len() + stitch.slots.len()].map(|at| at as u32);
-            stitches.push(layouts::Stitch { members, open: stitch.open as f32, duration: stitch.duration as f32 });
+            stitches.push(layouts::Stitch {
+                members,
+                open: stitch.open as f32,
+                duration: stitch.duration as f32,
+                since: stitch.since as f32,
+                padding: 0,
+            });
             stitched.extend(&stitch.slots);
         }
         let creases = pool.tearing.creases.iter().map(|crease| layouts::Crease {

@@ -9,7 +9,7 @@ use crate::device::{Gpu, Uniform};
 use crate::error::Result;
 use crate::kernel::collide::{Drift, Form};
 use crate::math::Vec3;
-use crate::model::joint::MOST_ATTRACTORS;
+use crate::model::MOST_FORCES;
 use crate::model::{MOST_SURFACES, Model, Moment, Settings};
 
 pub struct Surroundings {
@@ -60,7 +60,7 @@ impl Surroundings {
             model.surfaces.iter().map(|surface| layouts::Surface::new(surface, &starts)).collect();
         surfaces.resize(MOST_SURFACES, Default::default());
         let mut attractors: Vec<layouts::Attractor> = model.attractors.iter().map(Into::into).collect();
-        attractors.resize(MOST_ATTRACTORS, Default::default());
+        attractors.resize(MOST_FORCES, Default::default());
         let scenery = [bytemuck::cast_slice(&surfaces), bytemuck::cast_slice(&attractors)].concat();
         let scenery = gpu.buffer_with::<u8>("scenery", &scenery, BufferUsages::UNIFORM);
         Ok(Self { world: Uniform::new(gpu), scenery, fields, timetable: Table::new(gpu, "poses", 0)?, timed: None })

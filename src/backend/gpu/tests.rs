@@ -68,7 +68,7 @@ fn every_program_translates_for_every_platform_with_the_layouts_and_constants_of
         ("STILL", crate::kernel::integrate::STILL),
         ("MOST_BOUNCES", crate::kernel::sweep::MOST_BOUNCES.into()),
         ("SEARCH_TURNS", crate::kernel::sweep::SEARCH_TURNS.into()),
-        ("MOST_ATTRACTORS", crate::model::joint::MOST_ATTRACTORS as f64),
+        ("MOST_FORCES", crate::model::MOST_FORCES as f64),
         ("VELOCITY_DRAW", random::VELOCITY_DRAW.into()),
         ("POSITION_DRAW", random::POSITION_DRAW.into()),
         ("BALL_TRIES", random::BALL_TRIES.into()),

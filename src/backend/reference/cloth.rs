@@ -76,8 +76,12 @@ impl<S: Scalar> Step<'_, S> {
                     volume_share(pool.position(slot) - origin, pool.displacement(slot), pool.area(slot), self.w(slot));
                 sums = [0, 1].map(|nth| sums[nth] + shares[nth].into());
             }
-            let push =
-                pressure(&self.around.world, sums.map(S::splat), balloon.volumes.map(S::splat), self.end_of(substep));
+            let push = pressure(
+                &self.around.world,
+                sums.map(S::splat),
+                balloon.volumes.map(S::splat),
+                self.end_of(substep) - S::splat(balloon.since),
+            );
             balloon.slots.clone().for_each(|slot| pool.displace(slot, pool.area(slot) * (self.w(slot) * push)));
         }
     }
@@ -92,7 +96,12 @@ impl<S: Scalar> Step<'_, S> {
                 (mass, spread) = (mass + heft(self.w(slot)), spread.max(offset(pool, slot).length()));
             }
             let centre = moment * (S::splat(1.0) / mass);
-            let share = draw_in(spread, S::splat(stitch.open), self.end_of(substep), S::splat(stitch.duration));
+            let share = draw_in(
+                spread,
+                S::splat(stitch.open),
+                self.end_of(substep) - S::splat(stitch.since),
+                S::splat(stitch.duration),
+            );
             for &slot in stitch.slots.iter().filter(|&&slot| self.w(slot).is_positive()) {
                 pool.displace(slot, (centre - offset(pool, slot)) * share);
             }

@@ -1,4 +1,4 @@
-//! The reference backend: plain loops, one particle at a time. `passes.rs` is the whole of the physics' order.
+//! The reference backend: plain loops, one particle at a time. The plan gives their order.
 
 mod cloth;
 mod contact;

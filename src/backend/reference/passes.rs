@@ -52,8 +52,7 @@ impl<'a, S: Scalar> Step<'a, S> {
     ) {
         let (around, integrator, rank) = (&self.around, self.moment.settings.integrator(body.family), roll.rank(slot));
         let mut mover = Mover { integrator, opening, substep: 0, radius: S::splat(body.radius) };
-        if rank >= roll.live || body.weight(slot as usize).is_pinned() || (rank < roll.elders && body.free_slots() == 0)
-        {
+        if rank >= roll.live || body.weight(slot as usize).is_pinned() || (rank < roll.elders && !body.is_free()) {
             return;
         }
         if let Some(emitter) = body.emitter().filter(|_| rank >= roll.elders) {

@@ -60,6 +60,11 @@ impl<S: Scalar> Step<'_, S> {
                     cells.visit(Bounds::around([at.wide()]).grown(tier.reach * 1.001), |other| {
                         lists.pairs[slot as usize].extend(self.is_pair_near(points, slot, other).then_some(other));
                     });
+                    // Cut now, or a crowd at one point would take memory as its square. One more shows an overflow.
+                    let pairs = &mut lists.pairs[slot as usize];
+                    pairs.sort_unstable();
+                    pairs.truncate(tier.most_pairs as usize + 1);
+                    pairs.shrink_to_fit();
                 }
             }
             for kind in contacts.kinds.iter().filter(|_| tier.most_facets > 0) {

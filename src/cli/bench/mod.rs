@@ -2,7 +2,7 @@ mod baseline;
 mod ladder;
 mod report;
 
-use std::path::{Path, PathBuf};
+use std::path::PathBuf;
 
 use clap::Args;
 
@@ -12,9 +12,9 @@ use super::console::{self, Progress};
 use super::options::{Changes, Hardware, Length, build, positive_count};
 use crate::backend::BackendKind;
 use crate::device::Adapters;
-use crate::error::{Error, Result};
-use crate::export::{Output, extension, svg};
-use crate::model::Settings;
+use crate::error::Result;
+use crate::export::{Output, require_format, svg};
+use crate::files::extension;
 use crate::scene::Scene;
 use crate::sim::Simulation;
 use crate::study::{bandwidth, bench};
@@ -56,7 +56,9 @@ impl Bench {
             scenes.extend(self.count.is_empty().then_some(scene));
         }
         let baseline = self.baseline.as_deref().map(Baseline::read).transpose()?;
-        let outputs = self.out.iter().map(|path| output(path)).collect::<Result<Vec<_>>>()?;
+        let output =
+            |path: &PathBuf| require_format("--out", path, &["svg", "json"]).and_then(|()| Output::create(path));
+        let outputs = self.out.iter().map(output).collect::<Result<Vec<_>>>()?;
         let (adapters, mut report) = (self.hardware.start()?, Report::default());
 
         for backend in self.backends(&adapters)? {
@@ -70,8 +72,8 @@ impl Bench {
         baseline.inspect(|baseline| baseline.annotate(&mut report.rows));
 
         let printed = if self.json { console::print_json(&report.json()) } else { console::print(&report) };
-        for (mut output, is_plot) in outputs {
-            if is_plot {
+        for (mut output, path) in outputs.into_iter().zip(&self.out) {
+            if extension(path) == "svg" {
                 svg::write(output, &report.hardware(), &report.lines())?;
             } else {
                 writeln!(output, "{:#}", report.json()).and_then(|()| output.finish())?;
@@ -90,20 +92,12 @@ impl Bench {
 
     fn time(&self, scene: &Scene, backend: BackendKind, adapters: &Adapters) -> Result<Row> {
         let steps = self.length.some_steps(scene)?;
-        let mut simulation = Simulation::on(backend.create(&build(scene)?, adapters)?, Settings::of(&scene.file))?;
+        let mut simulation = Simulation::of(&build(scene)?, backend, adapters)?;
         let slots = simulation.model().bodies.iter().map(|body| u64::from(body.slots)).sum();
         let mut progress =
             Progress::new(&format!("{}, {} on {}", scene.name(), grouped(slots), backend.name()), 2 * steps);
         let timing = bench::time(&mut simulation, steps, &mut || progress.tick())?;
         let (adapter, hardware) = (simulation.adapter_name().map(String::from), simulation.backend.hardware());
         Ok(Row { scene: scene.name().into(), backend, adapter, hardware, steps, timing, earlier: None })
-    }
-}
-
-/// With whether it is a plot.
-fn output(path: &Path) -> Result<(Output, bool)> {
-    match extension(path).as_str() {
-        format @ ("svg" | "json") => Ok((Output::create(path)?, format == "svg")),
-        other => Err(Error::Input(format!("--out {}: cannot write `.{other}`; use .svg or .json", path.display()))),
     }
 }

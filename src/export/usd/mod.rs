@@ -9,6 +9,7 @@ use super::{Output, View};
 use crate::error::Result;
 use crate::kernel::collide::Form;
 use crate::model::{Body, Collider};
+use crate::scene::edit::Thing;
 use crate::scene::values::Color;
 
 /// How far from its centre a plane is drawn, in metres.
@@ -60,7 +61,7 @@ impl Stage {
             }
         }
         for (number, collider) in model.colliders.iter().enumerate() {
-            let name = model.scene.file.collider[number].name.clone().unwrap_or(format!("collider{number}"));
+            let name = model.scene.name_of(Thing { kind: "collider", number }).unwrap_or_default();
             let (prim, size) = of_collider(&name, collider);
             let pose = model.carriage(number, &simulation.moment, -view.lag()) * collider.track.world_from_local(0.0);
             let rows = DMat4::from(pose * DAffine3::from_scale(size))

@@ -14,7 +14,7 @@ use glam::DVec3;
 
 use super::{Mesh, Uv, clean};
 use crate::error::{Error, Result};
-use crate::files::{Files, beside};
+use crate::files::{Files, beside, extension};
 
 pub const FORMATS: &str = ".obj, .ply, .stl, .gltf or .glb";
 
@@ -50,7 +50,7 @@ struct Import<'a> {
 type Reader = fn(&mut Import) -> Result<(), Mistake>;
 
 fn reader(path: &Path) -> Option<Reader> {
-    match path.extension()?.to_ascii_lowercase().to_str()? {
+    match extension(path).as_str() {
         "obj" => Some(obj::read),
         "ply" => Some(ply::read),
         "stl" => Some(stl::read),

@@ -70,8 +70,7 @@ fn look_for_materials(import: &mut Import, name: &str) {
 
 /// Each record with the line on which it starts, without its comment. A backslash carries it on to the next line.
 fn records(text: &str) -> impl Iterator<Item = (usize, String)> {
-    let ending = if text.contains('\n') { '\n' } else { '\r' };
-    let mut lines = (1..).zip(text.split(ending).map(|line| line.split('#').next().unwrap_or(line).trim()));
+    let mut lines = (1..).zip(text.lines().map(|line| line.split('#').next().unwrap_or(line).trim()));
     std::iter::from_fn(move || {
         let (number, first) = lines.next()?;
         let mut record = first.to_owned();

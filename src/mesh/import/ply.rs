@@ -4,7 +4,7 @@ use glam::DVec3;
 
 use super::{Import, Mistake, finite, number};
 use crate::mesh::Uv;
-use crate::text::{counted, grouped};
+use crate::text::{self, counted, grouped};
 
 struct Element {
     name: String,
@@ -36,7 +36,9 @@ struct Body<'a> {
 }
 
 pub(super) fn read(import: &mut Import) -> Result<(), Mistake> {
-    let (elements, mut body) = header(import)?;
+    let is_binary = import.bytes.windows(13).take(4096).any(|run| run == b"format binary");
+    let text = (!is_binary).then(|| text::from_bytes(import.bytes)).transpose()?;
+    let (elements, mut body) = header(text.as_ref().map_or(import.bytes, String::as_bytes), import)?;
     let (mut uvs, mut faces) = (Vec::<Uv>::new(), Vec::new());
     for element in elements.iter().filter(|element| !element.properties.is_empty()) {
         let find =
@@ -88,8 +90,7 @@ pub(super) fn read(import: &mut Import) -> Result<(), Mistake> {
     Ok(())
 }
 
-fn header<'a>(import: &mut Import<'a>) -> Result<(Vec<Element>, Body<'a>), Mistake> {
-    let bytes = import.bytes.strip_prefix(b"\xef\xbb\xbf").unwrap_or(import.bytes);
+fn header<'a>(bytes: &'a [u8], import: &mut Import) -> Result<(Vec<Element>, Body<'a>), Mistake> {
     let (mut elements, mut body) = (Vec::<Element>::new(), Body { rest: bytes, line: 1, is_big_endian: None });
     for record in bytes.split_inclusive(|&byte| byte == b'\n') {
         let (text, wrong) = (String::from_utf8_lossy(record), Mistake::on(body.line));

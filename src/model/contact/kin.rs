@@ -1,18 +1,25 @@
 //! The facets that a particle never meets: those of its own cloth that are as near at rest, and those that it is sewn or
 //! tied to.
 
-use std::collections::HashSet;
+use std::collections::{BTreeSet, HashSet};
 
 use glam::DVec3;
 use rayon::prelude::*;
 
 use super::Contacts;
+use crate::error::{Error, Result};
 use crate::kernel::facet::{closest, from_spot};
+use crate::memory;
 use crate::mesh::Adjacency;
+use crate::model::seam::Stitch;
 use crate::model::{Body, Pool};
+use crate::scene::Scene;
+use crate::text::grouped;
 
 /// In reaches. Cloth that is squeezed or bent a little must not push on itself.
 const NEAR: f64 = 1.25;
+const MOST_KIN: usize = 4096;
+const SAMPLE: usize = 64;
 
 struct Search<'a> {
     contacts: &'a Contacts,
@@ -24,15 +31,15 @@ struct Search<'a> {
     largest_radius: f64,
 }
 
-pub(super) fn find(contacts: &Contacts, bodies: &[Body], pool: &Pool) -> Adjacency<u32> {
+pub(super) fn find(scene: &Scene, contacts: &Contacts, bodies: &[Body], pool: &Pool) -> Result<Adjacency<u32>> {
     let slots = if contacts.has_facets() { pool.body_slots } else { 0 };
     let (corners, rest) = (pool.skin.corners.as_chunks().0, pool.start_positions(bodies));
     let facets = contacts.kinds.iter().flat_map(|kind| kind.facets.clone());
     let fans = facets.flat_map(|facet| corners[facet as usize].map(|slot| (slot, facet)));
-    let sewn = pool
-        .stitches
-        .iter()
-        .flat_map(|stitch| stitch.slots.iter().flat_map(|&a| stitch.slots.iter().map(move |&b| (a, (b, 0.0)))));
+    // All of a stitch is reached by way of its first.
+    let sewn = pool.stitches.iter().flat_map(|Stitch { slots, .. }| {
+        slots.iter().flat_map(|&each| [(each, (slots[0], 0.0)), (slots[0], (each, 0.0))])
+    });
     let tied = pool.ties.iter().filter(|tie| tie.ends.iter().all(|&end| end < pool.body_slots));
     let tied = tied.flat_map(|tie| [0, 1].map(|end| (tie.ends[end], (tie.ends[1 - end], tie.rest))));
     let search = Search {
@@ -49,24 +56,42 @@ pub(super) fn find(contacts: &Contacts, bodies: &[Body], pool: &Pool) -> Adjacen
         rest,
     };
 
-    let mut lists: Vec<Vec<u32>> = (0..slots).into_par_iter().map(|slot| search.kin_of(slot)).collect();
+    let kin_of = |slot| search.kin_of(slot).ok_or(contacts.body_of[slot as usize]);
+    let too_many = |body: u32| {
+        let (name, most) = (&bodies[body as usize].name, grouped(MOST_KIN as u64));
+        let place = scene.body_named(name).map_or(scene.name().into(), |thing| scene.place(&thing.key("thickness")));
+        Error::Input(format!(
+            "{place}: a particle of `{name}` starts within reach of over {most} triangles; a `thickness` is in metres, and should be about as long as an edge, and a seam should gather fewer"
+        ))
+    };
+    // A sample says soon whether all will fit.
+    let sample: Vec<_> =
+        (0..slots).step_by(slots as usize / SAMPLE + 1).map(kin_of).collect::<Result<_, _>>().map_err(too_many)?;
+    let mean = sample.iter().map(Vec::len).sum::<usize>() / sample.len().max(1);
+    memory::require(slots.into(), 8 * mean as u64 + 24, "vertices this thick")
+        .map_err(|cause| Error::Input(format!("{}: {cause}", scene.name())))?;
+    let mut lists: Vec<Vec<u32>> =
+        (0..slots).into_par_iter().map(kin_of).collect::<Result<_, _>>().map_err(too_many)?;
     for spare in (1..slots as usize).filter(|&slot| pool.members[slot].mass == 0.0) {
         lists[spare] = lists[spare - 1].clone();
     }
-    Adjacency::new(
+    Ok(Adjacency::new(
         slots as usize,
         (0..).zip(&lists).flat_map(|(slot, list)| list.iter().map(move |&facet| (slot, facet))),
-    )
+    ))
 }
 
 impl Search<'_> {
     /// Spreads over the mesh from the slot itself, and anew from the far end of each join that it comes near.
-    fn kin_of(&self, slot: u32) -> Vec<u32> {
+    /// None past [`MOST_KIN`].
+    fn kin_of(&self, slot: u32) -> Option<Vec<u32>> {
         let (kind, body) = (self.contacts.kind(slot), self.contacts.body_of[slot as usize] as usize);
         let radius = kind.matter.radius;
+        let can_have_kin = self.contacts.meets(body, body) || !self.joins.items.is_empty();
         // Each is a vertex to go on from, the one to measure from, and the way so far to that.
-        let mut reached = Vec::from_iter(kind.tier.map(|_| (slot, slot, 0.0)));
-        let (mut kin, mut done, mut seen, mut crossed) = (Vec::new(), 0, HashSet::from([(slot, slot)]), HashSet::new());
+        let mut reached = Vec::from_iter(kind.tier.filter(|_| can_have_kin).map(|_| (slot, slot, 0.0)));
+        let (mut kin, mut done, mut seen, mut crossed) =
+            (BTreeSet::new(), 0, HashSet::from([(slot, slot)]), HashSet::new());
         while let Some(&(vertex, origin, way)) = reached.get(done) {
             let (from, mut next) = (self.rest[origin as usize], Vec::new());
             for &facet in self.fans.of(vertex) {
@@ -91,9 +116,10 @@ impl Search<'_> {
             }
             reached.extend(next.into_iter().filter(|&(vertex, origin, _)| seen.insert((vertex, origin))));
             done += 1;
+            if kin.len() > MOST_KIN {
+                return None;
+            }
         }
-        kin.sort_unstable();
-        kin.dedup();
-        kin
+        Some(Vec::from_iter(kin))
     }
 }

@@ -3,19 +3,21 @@
 //! Particles of like size make a *tier*, and meet each other in *pairs*. All else is met as a
 //! [facet](crate::kernel::facet), by the smaller party. So no particle has a long list, whatever the sizes.
 
+mod horizon;
 mod kin;
 mod tier;
+mod touch;
 
 use std::ops::Range;
 
 use glam::DVec3;
 
+pub use self::horizon::Horizon;
 pub use self::tier::Tier;
+pub use self::touch::{Touch, Touches, touches_of};
 use super::{Body, Family, Moment, Pool, Substance};
 use crate::error::{Error, Result};
-use crate::kernel::contact::{Matter, Memory};
-use crate::kernel::facet::Spot;
-use crate::math::{Bounds, Scalar, Vec3};
+use crate::kernel::contact::Matter;
 use crate::memory;
 use crate::mesh::Adjacency;
 use crate::scene::Scene;
@@ -25,8 +27,6 @@ use crate::text::three_figures;
 const BALL_IN_EDGES: f64 = 3.5;
 /// Cloth that is thinner than this share of its longest edge can cross edge through edge.
 const SEALED: f64 = 0.7;
-const HORIZON_IN_SIZES: f64 = 10.0;
-const HORIZON_IN_MARGINS: f64 = 1000.0;
 
 #[derive(Debug)]
 pub struct Contacts {
@@ -47,13 +47,6 @@ pub struct Contacts {
     pub has_loans: bool,
 }
 
-/// A ball far beyond the scene. What has flown out of it gets new lists once a step, and calls for none in between.
-#[derive(Clone, Copy, Debug)]
-pub struct Horizon {
-    pub centre: Vec3<f64>,
-    pub radius: f64,
-}
-
 #[derive(Debug)]
 pub struct Kind {
     pub matter: Matter<f64>,
@@ -63,52 +56,6 @@ pub struct Kind {
     pub facets: Range<u32>,
     /// A fabric's mean edge.
     pub edge: f64,
-}
-
-/// What touches what: part of the state.
-#[derive(Clone, Debug, Default, PartialEq)]
-pub struct Touches<S = f64> {
-    /// Both are in the order of `slot`, and then of `other`. A pair is listed from both sides.
-    pub pairs: Vec<Touch<S>>,
-    pub facets: Vec<Touch<S>>,
-    /// How often a list has had no room for all that was near.
-    pub overflows: u64,
-}
-
-#[derive(Clone, Copy, Debug, PartialEq)]
-pub struct Touch<S = f64> {
-    pub slot: u32,
-    /// A slot, or a facet.
-    pub other: u32,
-    pub memory: Memory<S>,
-    /// On a facet, where the anchor runs from.
-    pub spot: Spot<S>,
-    /// Between a particle and a fabric, the [loan](crate::kernel::facet::loan).
-    pub lent: S,
-}
-
-impl<S: Scalar> Touch<S> {
-    pub fn apart(slot: u32, other: u32) -> Self {
-        Self { slot, other, memory: Memory::apart(), spot: [S::zero(); 2], lent: S::zero() }
-    }
-
-    pub fn cast<T: Scalar>(&self) -> Touch<T> {
-        let (Memory { anchor, slack }, cast) = (self.memory, |each: S| T::splat(each.into()));
-        let memory = Memory { anchor: Vec3::cast(anchor), slack: cast(slack) };
-        Touch { slot: self.slot, other: self.other, memory, spot: self.spot.map(cast), lent: cast(self.lent) }
-    }
-}
-
-impl<S: Scalar> Touches<S> {
-    pub fn cast<T: Scalar>(&self) -> Touches<T> {
-        let [pairs, facets] = [&self.pairs, &self.facets].map(|list| list.iter().map(Touch::cast).collect());
-        Touches { pairs, facets, overflows: self.overflows }
-    }
-}
-
-/// The part of a list of touches that belongs to some slots.
-pub fn touches_of<S>(list: &[Touch<S>], slots: Range<u32>) -> &[Touch<S>] {
-    &list[list.partition_point(|touch| touch.slot < slots.start)..list.partition_point(|touch| touch.slot < slots.end)]
 }
 
 impl Contacts {
@@ -161,13 +108,18 @@ impl Contacts {
             has_loans,
         };
         contacts.tiers = tiers.into_iter().map(|members| Tier::new(members, bodies, &contacts)).collect();
-        let bytes: u64 = contacts.tiers.iter().map(Tier::bytes).sum();
+
         let slots = u64::from(pool.body_slots);
-        memory::require(slots, bytes.div_ceil(slots), "particles with their neighbours")
+        memory::require(slots, contacts.bytes().div_ceil(slots), "particles with their neighbours")
             .map_err(|cause| Error::Input(format!("{}: {cause}", scene.name())))?;
-        contacts.kin = kin::find(&contacts, bodies, pool);
+        contacts.kin = kin::find(scene, &contacts, bodies, pool)?;
         warnings.extend(contacts.thin_cloth(scene, bodies));
         Ok(Some(contacts))
+    }
+
+    /// Of its lists in f32, when they are full.
+    pub fn bytes(&self) -> u64 {
+        self.tiers.iter().map(Tier::bytes).sum()
     }
 
     pub fn kind(&self, slot: u32) -> &Kind {
@@ -213,30 +165,6 @@ impl Contacts {
                 format!("{place}: `{name}` is too thin for its mesh, so cloth that meets it may cross edge through edge; a `thickness` of {enough} would do")
             })
         })
-    }
-}
-
-impl Horizon {
-    fn round(scene: &Scene, mut starts: Vec<DVec3>, margin: f64) -> Self {
-        // The outermost few may be far off already.
-        let (few, last) = (starts.len() / 100, starts.len() - 1);
-        let mut nth = |nth| {
-            DVec3::from(
-                [0, 1, 2].map(|axis| starts.select_nth_unstable_by(nth, |a, b| a[axis].total_cmp(&b[axis])).1[axis]),
-            )
-        };
-        let colliders = scene.file.collider.iter().map(|keys| DVec3::from(keys.position));
-        let bounds = Bounds::around([nth(few), nth(last - few)].into_iter().chain(colliders));
-        Self {
-            centre: bounds.centre().into(),
-            radius: (HORIZON_IN_SIZES * bounds.size().length()).max(HORIZON_IN_MARGINS * margin),
-        }
-    }
-
-    #[inline(always)]
-    pub fn holds<S: Scalar>(&self, point: Vec3<S>) -> bool {
-        let away = point - self.centre.cast();
-        away.dot(away).less(S::splat(self.radius * self.radius))
     }
 }
 

@@ -9,7 +9,16 @@ fn pins<'a>(keys: BodyKeys<'a>) -> impl PartialEq + use<'a> {
 
 fn cloth(keys: &Cloth) -> impl PartialEq {
     let shape = (&keys.grid, &keys.lathe, &keys.mesh, keys.weld, keys.fit, keys.scale);
-    (shape, keys.rotation, keys.position, keys.velocity, pins(keys.shared()), &keys.pin_groups, keys.pin_top)
+    (
+        shape,
+        keys.rotation,
+        keys.position,
+        keys.velocity,
+        pins(keys.shared()),
+        &keys.pin_groups,
+        keys.pin_top,
+        keys.inflate.is_some(),
+    )
 }
 
 /// An emitter can be moved and aimed as it runs.
@@ -24,8 +33,22 @@ fn rope(keys: &Rope) -> impl PartialEq {
 }
 
 impl Scene {
-    /// Whether both have a body of this name, with the same particles at the start.
+    /// The names of the cloths that have seams. One may come twice.
+    pub(crate) fn sewn(&self) -> impl Iterator<Item = &str> {
+        self.file.seam.iter().flat_map(|seam| [&seam.from, &seam.to]).flatten().map(|side| side.0.as_str())
+    }
+
+    /// Whether both have a body of this name, with the same particles at the start. A seam can close gently only from where
+    /// its panels start, so they are alike all together or not at all.
     pub(crate) fn starts_alike(&self, other: &Self, name: &str) -> bool {
+        if self.sewn().any(|sewn| sewn == name) {
+            self.file.seam == other.file.seam && self.sewn().all(|sewn| self.is_made_alike(other, sewn))
+        } else {
+            self.is_made_alike(other, name)
+        }
+    }
+
+    fn is_made_alike(&self, other: &Self, name: &str) -> bool {
         let both = self.body_named(name).zip(other.body_named(name)).filter(|(one, other)| one.kind == other.kind);
         let (ours, theirs) = (&self.file, &other.file);
         both.is_some_and(|(one, other)| match one.kind {

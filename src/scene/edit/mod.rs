@@ -15,6 +15,7 @@ use toml_edit::DocumentMut;
 pub use self::thing::Thing;
 use super::{Override, Scene};
 use crate::error::{Error, Result};
+use crate::files::is_same_file;
 
 #[derive(Clone, Debug, PartialEq)]
 pub enum Edit {
@@ -108,10 +109,6 @@ impl Scene {
         let packed = packed.map(|(name, bytes)| (folder.join(unpacked(name)), bytes.clone()));
         Ok([(path.into(), text.into())].into_iter().chain(packed).collect())
     }
-}
-
-fn is_same_file(one: &Path, other: &Path) -> bool {
-    one.canonicalize().ok() == other.canonicalize().ok()
 }
 
 /// The way from a folder to a file; or the file's whole path, where they share nothing but a root.

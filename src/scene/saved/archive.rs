@@ -11,7 +11,7 @@ use xxhash_rust::xxh3::xxh3_64;
 
 use super::{Action, Script, Snapshot};
 use crate::error::{Error, Result};
-use crate::files::Files;
+use crate::files::{Files, extension};
 use crate::scene::source::Source;
 use crate::scene::{Override, Scene, SceneFile, Settings};
 use crate::text;
@@ -59,7 +59,7 @@ pub struct Recording {
 
 impl Archive {
     pub fn is_named_by(path: &Path) -> bool {
-        path.extension().is_some_and(|extension| extension.eq_ignore_ascii_case("muslin"))
+        extension(path) == "muslin"
     }
 
     pub fn new(scene: &Scene, snapshot: Arc<Snapshot>, maker: Maker, recording: Option<Recording>) -> Self {

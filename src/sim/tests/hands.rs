@@ -183,3 +183,23 @@ fn an_edit_keeps_the_bodies_that_start_as_they_did_and_starts_the_others_afresh(
         assert_eq!(simulation.after(3).counts().unwrap()[1..3], [20, 3]);
     }
 }
+
+#[test]
+fn seams_and_balloons_that_an_edit_starts_afresh_take_their_time_again() {
+    let panel = |x| format!("[[cloth]]\ngrid = {{ vertices = [3, 3] }}\nposition = [{x}, 0, 0]\ncollide = false\n");
+    let seam = "seam = [{ from = ['cloth0', 'last_column'], to = ['cloth1', 'first_column'], time = 0.4 }]\n";
+    let ball = "[[cloth]]\nlathe = { profile = [[0, 0.2], [0.2, 0], [0, -0.2]], spacing = 0.1 }\nstretch = 50\n";
+    let edits = [
+        Edit::Set("cloth.1.position".into(), Some(vec![0.8, 0.0, 0.0].into())),
+        Edit::Set("cloth.2.inflate".into(), Some(2.0.into())),
+    ];
+    for simulation in on_each(&format!("{WEIGHTLESS}{seam}{}{}{ball}", panel(-0.7), panel(0.7))) {
+        let edited = simulation.model().scene.edited(&edits).unwrap();
+        let fresh = Simulation::new(&edited, simulation.backend.kind()).unwrap().after(6);
+        let simulation = simulation.after(30).doing(&[Action::Edit(edited.script().into())]).after(6);
+        for name in ["cloth0", "cloth1", "cloth2"] {
+            let pairs = simulation.positions(name).into_iter().zip(fresh.positions(name));
+            assert!(pairs.map(|(one, other)| one.distance(other)).all(|gap| gap < 1e-3), "{name}");
+        }
+    }
+}

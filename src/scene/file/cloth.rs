@@ -2,9 +2,10 @@
 
 use serde::Deserialize;
 
-use super::file::{BodyKeys, MOST_VERTICES, PinBox, Vector, body};
-use super::keys::{Described, Form, table};
-use super::values::{Color, words};
+use super::body::body;
+use super::{BodyKeys, MOST_VERTICES, PinBox, Vector};
+use crate::scene::keys::{Described, Form, table};
+use crate::scene::values::{Color, words};
 
 body!(Cloth {
     /// A flat sheet. A cloth has one of `grid`, `lathe` and `mesh`.

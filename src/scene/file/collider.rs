@@ -1,9 +1,8 @@
 //! The keys of `[[collider]]`.
 
-use super::cloth::Lathe;
-use super::file::Vector;
-use super::keys::table;
-use super::values::{Color, words};
+use super::{Lathe, Vector};
+use crate::scene::keys::table;
+use crate::scene::values::{Color, words};
 
 table!(Collider {
     /// What `pins_follow` and exports call it.

@@ -7,7 +7,7 @@ use super::entry::Entry;
 use super::player::Player;
 use super::stage::Pane;
 use super::theme;
-use super::track::Path;
+use super::track::Trail;
 use crate::error::Error;
 use crate::kernel::integrate::Integrator;
 use crate::render::{Overlay, ramp};
@@ -55,7 +55,7 @@ pub fn show(painter: Painter, pane: Pane, player: &Player) {
     legend(&canvas, player);
 }
 
-fn recent(path: &Path, nth: usize, seconds: f64) -> impl Iterator<Item = DVec3> {
+fn recent(path: &Trail, nth: usize, seconds: f64) -> impl Iterator<Item = DVec3> {
     let since = path.points.back().map_or(0.0, |(time, _)| time - seconds);
     path.points.iter().filter(move |(time, _)| *time >= since).map(move |(_, waypoints)| waypoints[nth].position)
 }

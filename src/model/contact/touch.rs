@@ -1,0 +1,51 @@
+use std::ops::Range;
+
+use crate::kernel::contact::Memory;
+use crate::kernel::facet::Spot;
+use crate::math::{Scalar, Vec3};
+
+/// What touches what: part of the state.
+#[derive(Clone, Debug, Default, PartialEq)]
+pub struct Touches<S = f64> {
+    /// Both are in the order of `slot`, and then of `other`. A pair is listed from both sides.
+    pub pairs: Vec<Touch<S>>,
+    pub facets: Vec<Touch<S>>,
+    /// How often a list has had no room for all that was near.
+    pub overflows: u64,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub struct Touch<S = f64> {
+    pub slot: u32,
+    /// A slot, or a facet.
+    pub other: u32,
+    pub memory: Memory<S>,
+    /// On a facet, where the anchor runs from.
+    pub spot: Spot<S>,
+    /// Between a particle and a fabric, the [loan](crate::kernel::facet::loan).
+    pub lent: S,
+}
+
+impl<S: Scalar> Touch<S> {
+    pub fn apart(slot: u32, other: u32) -> Self {
+        Self { slot, other, memory: Memory::apart(), spot: [S::zero(); 2], lent: S::zero() }
+    }
+
+    pub fn cast<T: Scalar>(&self) -> Touch<T> {
+        let (Memory { anchor, slack }, cast) = (self.memory, |each: S| T::splat(each.into()));
+        let memory = Memory { anchor: Vec3::cast(anchor), slack: cast(slack) };
+        Touch { slot: self.slot, other: self.other, memory, spot: self.spot.map(cast), lent: cast(self.lent) }
+    }
+}
+
+impl<S: Scalar> Touches<S> {
+    pub fn cast<T: Scalar>(&self) -> Touches<T> {
+        let [pairs, facets] = [&self.pairs, &self.facets].map(|list| list.iter().map(Touch::cast).collect());
+        Touches { pairs, facets, overflows: self.overflows }
+    }
+}
+
+/// The part of a list of touches that belongs to some slots.
+pub fn touches_of<S>(list: &[Touch<S>], slots: Range<u32>) -> &[Touch<S>] {
+    &list[list.partition_point(|touch| touch.slot < slots.start)..list.partition_point(|touch| touch.slot < slots.end)]
+}

@@ -1,0 +1,89 @@
+use wgpu::BindingResource;
+
+use super::Renderer;
+use super::pipelines::{Material, Purpose};
+use crate::device::shader::Resources;
+
+type Bound = (wgpu::RenderPipeline, wgpu::BindGroup);
+
+/// One thing, bound and ready to be drawn every frame.
+pub struct Drawing {
+    pub material: Material,
+    color: Option<Bound>,
+    shadow: Option<Bound>,
+    indices: Option<wgpu::Buffer>,
+    count: u32,
+    /// To bind it for a purpose that few frames have.
+    buffers: Vec<(&'static str, wgpu::Buffer)>,
+}
+
+impl Renderer {
+    /// `count` is of indices, or of vertices where there are none.
+    pub(super) fn drawing(
+        &mut self,
+        material: Material,
+        resources: &Resources,
+        indices: Option<wgpu::Buffer>,
+        count: u32,
+    ) -> Drawing {
+        let buffers = resources.iter().filter_map(|(name, resource)| match resource {
+            BindingResource::Buffer(binding) => Some((*name, binding.buffer.clone())),
+            _ => None,
+        });
+        let [color, shadow] = [Purpose::Color, Purpose::Shadow].map(|purpose| self.bind(material, purpose, resources));
+        Drawing { material, color, shadow, indices, count, buffers: buffers.collect() }
+    }
+
+    /// The same thing, for picking or as a wireframe. There, cloth is drawn a corner at a time.
+    pub(super) fn redrawn(&mut self, drawing: &Drawing, purpose: Purpose) -> Option<Drawing> {
+        let (material, most) = (drawing.material, self.gpu.device.limits().max_storage_buffer_binding_size);
+        let named = drawing.buffers.iter().map(|(name, buffer)| (*name, buffer));
+        let resources = named.chain(drawing.indices.iter().map(|indices| ("triangles", indices)));
+        let resources: Option<Resources> = resources
+            .map(|(name, buffer)| (buffer.size() <= most).then(|| (name, buffer.as_entire_binding())))
+            .collect();
+        Some(Drawing {
+            material,
+            color: Some(self.bind(material, purpose, &resources?)?),
+            shadow: None,
+            indices: drawing.indices.clone().filter(|_| !material.is_cloth()),
+            count: drawing.count
+                * if material == Material::Point { 3 } else { 1 + u32::from(purpose == Purpose::Wireframe) },
+            buffers: Vec::new(),
+        })
+    }
+
+    fn bind(&mut self, material: Material, purpose: Purpose, resources: &Resources) -> Option<Bound> {
+        let pipeline = self.pipelines.get(&self.gpu, material, purpose)?;
+        let frame = if purpose == Purpose::Shadow { &self.from_light } else { &self.from_eye };
+        let shared = [
+            ("frame", frame.buffer.as_entire_binding()),
+            ("shadow_map", BindingResource::TextureView(&self.shadow_map)),
+            ("shadow_sampler", BindingResource::Sampler(&self.shadow_sampler)),
+        ];
+        let layout = pipeline.raw.get_bind_group_layout(0);
+        Some((pipeline.raw.clone(), pipeline.bindings.group(&self.gpu, &layout, &[resources, &shared[..]].concat())))
+    }
+}
+
+impl Drawing {
+    pub fn record(&self, pass: &mut wgpu::RenderPass) {
+        self.color.iter().for_each(|color| self.record_with(pass, color));
+    }
+
+    pub fn record_shadow(&self, pass: &mut wgpu::RenderPass) {
+        self.shadow.iter().for_each(|shadow| self.record_with(pass, shadow));
+    }
+
+    fn record_with(&self, pass: &mut wgpu::RenderPass, (pipeline, group): &Bound) {
+        pass.set_pipeline(pipeline);
+        pass.set_bind_group(0, group, &[]);
+        match &self.indices {
+            Some(indices) => {
+                pass.set_index_buffer(indices.slice(..), wgpu::IndexFormat::Uint32);
+                pass.draw_indexed(0..self.count, 0, 0..1);
+            }
+            None => pass.draw(0..self.count, 0..1),
+        }
+    }
+}
