@@ -58,9 +58,11 @@ fn every_command_in_the_docs_runs() {
         let (shortened, status) = match words[0] {
             "bench" => ("--steps 2 --count 1k", 0),
             "compare" => ("sheet --steps 2", 0),
-            "run" | "render" | "converge" => ("--steps 2", 0),
+            "run" | "render" => ("--steps 2", 0),
+            "converge" => ("--steps 2 --halvings 2", 0),
             "replay" if words.len() == 2 => ("--json", 0),
-            "scenes" | "check" | "adapters" | "schema" | "completions" | "replay" => ("", 0),
+            "replay" => ("--size 64x36", 0),
+            "scenes" | "check" | "adapters" | "schema" | "completions" => ("", 0),
             _ => ("", 3),
         };
         if status == 3 && !cfg!(target_os = "linux") {
