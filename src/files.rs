@@ -1,14 +1,20 @@
-//! The files that a scene names. Each is read once and kept, so that a snapshot can hold the very bytes.
+//! Finding and reading files.
 
 use std::collections::BTreeMap;
+use std::io::Read;
 use std::path::{Path, PathBuf};
 use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 
-use crate::text;
+use crate::memory;
+use crate::text::{self, cause, grouped};
+
+const LARGEST_FILE: u64 = 8_000_000_000;
+const LARGEST_STREAM: u64 = 250_000_000;
 
 /// By name, as the scene writes it.
 pub type Contents = BTreeMap<String, Arc<[u8]>>;
 
+/// Those that a scene names. Each is read once and kept, so that a snapshot can hold the very bytes.
 #[derive(Debug, Default)]
 pub struct Files {
     folder: PathBuf,
@@ -50,7 +56,7 @@ impl Files {
         if let Some(known) = self.contents().get(name) {
             return Ok(known.clone());
         }
-        let bytes: Arc<[u8]> = text::read_bytes(&self.path(name))?.into();
+        let bytes: Arc<[u8]> = read_bytes(&self.path(name))?.into();
         self.contents().insert(name.into(), bytes.clone());
         Ok(bytes)
     }
@@ -67,8 +73,54 @@ impl Files {
     }
 }
 
+/// Reads a text file. The error is the cause alone: the caller knows the place.
+pub fn read_text(path: &Path) -> Result<String, String> {
+    text::from_bytes(&read_bytes(path)?)
+}
+
+pub fn read_bytes(path: &Path) -> Result<Vec<u8>, String> {
+    let about = path.metadata().map_err(|error| cause(&error))?;
+    if about.len() > LARGEST_FILE {
+        return Err(format!("the file has {} bytes, and the most is {}", grouped(about.len()), grouped(LARGEST_FILE)));
+    }
+    // It is copied once, to be decoded or kept.
+    memory::require(about.len(), 2, "bytes of file")?;
+    // A pipe or a device has no length, and may have no end.
+    let (mut bytes, most) =
+        (Vec::with_capacity(about.len() as usize), if about.is_file() { LARGEST_FILE } else { LARGEST_STREAM });
+    std::fs::File::open(path)
+        .and_then(|file| file.take(most + 1).read_to_end(&mut bytes))
+        .map_err(|error| cause(&error))?;
+    if bytes.len() as u64 > most {
+        return Err(format!("it goes on past {}; write it to a file first", text::bytes(most as f64)));
+    }
+    if bytes.starts_with(b"version https://git-lfs") {
+        return Err("this is a Git LFS pointer, not the file itself; fetch it with `git lfs pull`".into());
+    }
+    Ok(bytes)
+}
+
+/// The file that a path means, if it was typed with backslashes or in the wrong letter case.
+pub fn as_meant(path: &Path) -> PathBuf {
+    path.to_str().map(|name| Files::default().path(name)).filter(|meant| meant.is_file()).unwrap_or(path.into())
+}
+
 pub fn is_same_file(one: &Path, other: &Path) -> bool {
-    one.canonicalize().is_ok_and(|one| other.canonicalize().is_ok_and(|other| one == other))
+    destination(one) == destination(other)
+}
+
+/// Where a path leads, through any symbolic links, whether or not there is a file there yet.
+pub fn destination(path: &Path) -> PathBuf {
+    /// A loop of links has no end.
+    const MOST_LINKS: usize = 64;
+    let follow = |link: &PathBuf| link.read_link().ok().map(|next| folder_of(link).join(next));
+    let last = std::iter::successors(Some(path.into()), follow).take(MOST_LINKS).last().unwrap_or_default();
+    let in_true_folder = || Some(folder_of(&last).canonicalize().ok()?.join(last.file_name()?));
+    last.canonicalize().ok().or_else(in_true_folder).unwrap_or(last)
+}
+
+pub fn folder_of(path: &Path) -> &Path {
+    path.parent().filter(|folder| *folder != Path::new("")).unwrap_or(Path::new("."))
 }
 
 /// In lower case, and empty if there is none.

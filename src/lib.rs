@@ -21,9 +21,9 @@ mod error;
 
 mod text;
 
-mod files;
-
 mod memory;
+
+mod files;
 
 mod math;
 

@@ -1,41 +1,6 @@
-//! Reading text as people save it, and wording for messages.
-
-use std::io::Read;
-use std::path::Path;
+//! Decoding text as people save it, and wording for messages.
 
 use encoding_rs::{Encoding, UTF_8, UTF_16BE, UTF_16LE, WINDOWS_1252};
-
-const LARGEST_FILE: u64 = 8_000_000_000;
-const LARGEST_STREAM: u64 = 250_000_000;
-
-/// Reads a text file. The error is the cause alone: the caller knows the place.
-pub fn read(path: &Path) -> Result<String, String> {
-    from_bytes(&read_bytes(path)?)
-}
-
-pub fn read_bytes(path: &Path) -> Result<Vec<u8>, String> {
-    let about = path.metadata().map_err(|error| cause(&error))?;
-    if about.len() > LARGEST_FILE {
-        return Err(format!(
-            "the file is {}, and the most is {}",
-            bytes(about.len() as f64),
-            bytes(LARGEST_FILE as f64)
-        ));
-    }
-    // A pipe or a device has no length, and may have no end.
-    let (mut bytes, most) = (Vec::new(), if about.is_file() { LARGEST_FILE } else { LARGEST_STREAM });
-    bytes.try_reserve_exact(about.len() as usize).map_err(|_| "there is no memory to read it into")?;
-    std::fs::File::open(path)
-        .and_then(|file| file.take(most + 1).read_to_end(&mut bytes))
-        .map_err(|error| cause(&error))?;
-    if bytes.len() as u64 > most {
-        return Err(format!("it goes on past {}; write it to a file first", self::bytes(most as f64)));
-    }
-    if bytes.starts_with(b"version https://git-lfs") {
-        return Err("this is a Git LFS pointer, not the file itself; fetch it with `git lfs pull`".into());
-    }
-    Ok(bytes)
-}
 
 pub fn from_bytes(bytes: &[u8]) -> Result<String, String> {
     Some(decode(bytes)).filter(|text| !text.contains('\0')).ok_or("this is not a text file".into())
@@ -62,13 +27,31 @@ pub fn cause(error: &std::io::Error) -> String {
 
 /// Offers the choice that `wrong` is a likely slip for, or else all of them.
 pub fn suggest(wrong: &str, choices: &[&str]) -> String {
+    match likely_meant(wrong, choices) {
+        Some(meant) => format!("did you mean `{meant}`?"),
+        None if choices.is_empty() => "there is nothing to choose from".into(),
+        None => format!("the choices are `{}`", choices.join("`, `")),
+    }
+}
+
+pub fn likely_meant<'a>(wrong: &str, choices: &[&'a str]) -> Option<&'a str> {
     let wrong = wrong.to_lowercase();
     let slips = |choice: &str| strsim::damerau_levenshtein(&wrong, &choice.to_lowercase());
-    match choices.iter().min_by_key(|choice| slips(choice)) {
-        Some(best) if slips(best) <= best.len().div_ceil(3) => format!("did you mean `{best}`?"),
-        Some(_) => format!("the choices are `{}`", choices.join("`, `")),
-        None => "there is nothing to choose from".into(),
-    }
+    choices.iter().copied().min_by_key(|choice| slips(choice)).filter(|best| slips(best) <= best.len().div_ceil(3))
+}
+
+/// The place of the name that is just so, or else of the only one that differs in letter case alone.
+pub fn find_name(wanted: &str, names: &[&str]) -> Option<usize> {
+    let mut alike = (0..names.len()).filter(|&at| names[at].to_lowercase() == wanted.to_lowercase());
+    names.iter().position(|name| *name == wanted).or_else(|| alike.next().filter(|_| alike.next().is_none()))
+}
+
+pub const WRITE_A_POINT: &str = "; write decimals with a point, as in 0.02";
+
+/// The end of a message about text that may be a number with a decimal comma.
+pub fn comma_hint(text: &str) -> &'static str {
+    let has_one = text.as_bytes().windows(3).any(|near| matches!(near, [b'0'..=b'9', b',', b'0'..=b'9']));
+    if has_one { WRITE_A_POINT } else { "" }
 }
 
 /// `1234567` as `1,234,567`.

@@ -9,6 +9,7 @@ import argparse
 import itertools
 import json
 import math
+import re
 import statistics
 import subprocess
 import tempfile
@@ -93,6 +94,9 @@ def hold(race: Race, rounds: int, folder: Path) -> str:
     is_cloth = race.scene == "cloth"
     start, result = folder / ("start.obj" if is_cloth else "start.csv"), folder / "result.txt"
     muslin(race, "run", "--steps", "0", "--out", start)
+    if is_cloth:
+        # The rivals read faces that have no texture coordinates.
+        start.write_text(re.sub(r"/\d+", "", start.read_text()))
     ours: list[float] = []
     theirs: list[tuple[float, str, list[list[float]]]] = []
     for _ in range(rounds):

@@ -64,6 +64,6 @@ impl Sandbox {
         self.desk.export.take().into_iter().for_each(|export| export.job.stop());
         let Some(path) = self.record else { return Ok(()) };
         let archive = self.player.archive().or_else(|_| self.player.entries[0].timeline.archive(None))?;
-        Output::whole(&path, &archive.to_bytes())
+        Output::create(&path)?.finish_with(|out| archive.write(out))
     }
 }

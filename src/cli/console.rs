@@ -24,10 +24,28 @@ pub fn catch_interrupts() {
     ctrlc::set_handler(|| {
         WAS_INTERRUPTED.store(true, Ordering::Relaxed);
         std::thread::sleep(GRACE);
-        Output::abandon_all();
-        std::process::exit(INTERRUPTED.into());
+        Output::abandon_all(|| {
+            say(format_args!("error: {}", Error::Interrupted));
+            std::process::exit(INTERRUPTED.into());
+        });
     })
     .ok();
+    #[cfg(unix)]
+    clear_up_if_terminated();
+}
+
+/// As `timeout` and job schedulers do it. The process still ends by the signal.
+#[cfg(unix)]
+fn clear_up_if_terminated() {
+    use signal_hook::{consts::SIGTERM, iterator::Signals, low_level::emulate_default_handler};
+
+    let signals = Signals::new([SIGTERM]);
+    let watch = || {
+        if let Some(signal) = signals.ok().and_then(|mut signals| signals.forever().next()) {
+            Output::abandon_all(|| drop(emulate_default_handler(signal)));
+        }
+    };
+    std::thread::Builder::new().spawn(watch).ok();
 }
 
 pub fn carry_on() -> Result<()> {
@@ -36,8 +54,11 @@ pub fn carry_on() -> Result<()> {
 
 /// Unlike `println!`, takes a closed pipe for an ordinary error.
 pub fn print(result: impl Display) -> Result<()> {
-    writeln!(std::io::stdout(), "{result}")
-        .map_err(|error| Error::Output(format!("cannot print the result: {}", cause(&error))))
+    writeln!(std::io::stdout(), "{result}").map_err(unprinted)
+}
+
+pub fn unprinted(error: std::io::Error) -> Error {
+    Error::Output(format!("cannot print the result: {}", cause(&error)))
 }
 
 pub fn print_json(result: &serde_json::Value) -> Result<()> {

@@ -15,11 +15,14 @@ mod scenes;
 mod table;
 mod window;
 
+use std::path::Path;
 use std::process::ExitCode;
 
 use clap::{CommandFactory, Parser, Subcommand};
 
 use crate::error::{Error, Result};
+use crate::scene::built_in;
+use crate::text::likely_meant;
 
 const AFTER_HELP: &str = "With no command, opens SCENE in the window.\n\n\
     Exit status: 0 done; 1 a comparison failed or the simulation blew up; 2 bad input or a failed write; \
@@ -58,15 +61,17 @@ enum Command {
     /// Print a JSON Schema of scene files, for an editor
     Schema,
     /// Print a script that completes commands and options in a shell
-    Completions { shell: clap_complete::Shell },
+    Completions {
+        #[arg(ignore_case = true)]
+        shell: clap_complete::Shell,
+    },
 }
 
 /// The whole of the `muslin` command.
 pub fn main() -> ExitCode {
-    let arguments = Arguments::parse();
     console::catch_interrupts();
     crate::device::hush_guarded_panics();
-    execute(arguments).unwrap_or_else(|error| {
+    Arguments::try_parse().map_or_else(answer, execute).unwrap_or_else(|error| {
         console::say(format!("error: {error}"));
         ExitCode::from(match error {
             Error::BlowUp { .. } => 1,
@@ -75,6 +80,22 @@ pub fn main() -> ExitCode {
             Error::Interrupted => console::INTERRUPTED,
         })
     })
+}
+
+/// Prints the help or the version, or says what is wrong with the arguments.
+fn answer(reply: clap::Error) -> Result<ExitCode> {
+    if !reply.use_stderr() {
+        return reply.print().map(|()| ExitCode::SUCCESS).map_err(console::unprinted);
+    }
+    // Clap takes a misspelt command for the window's scene, and blames whatever follows it.
+    let (first, root) = (std::env::args_os().nth(1).unwrap_or_default(), Arguments::command());
+    let (typed, commands) =
+        (first.to_string_lossy(), Vec::from_iter(root.get_subcommands().map(clap::Command::get_name)));
+    let is_scene = typed.starts_with('-') || built_in(&typed).is_ok() || Path::new(&first).exists();
+    if let Some(meant) = likely_meant(&typed, &commands).filter(|&meant| meant != typed && !is_scene) {
+        return Err(Error::Input(format!("there is no command `{typed}`; did you mean `{meant}`?")));
+    }
+    reply.exit()
 }
 
 fn execute(arguments: Arguments) -> Result<ExitCode> {

@@ -15,6 +15,7 @@ use crate::render::{LONGEST_SIDE, Lens};
 use crate::scene::values::{Named, parse_count};
 use crate::scene::{Override, Scene};
 use crate::sim::Simulation;
+use crate::text::comma_hint;
 
 #[derive(Args, Clone, Default)]
 #[command(next_help_heading = "Changing the scene")]
@@ -134,7 +135,10 @@ impl Length {
 }
 
 fn seconds(text: &str) -> Result<f64, String> {
-    text.parse().ok().filter(|seconds| (0.0..f64::MAX).contains(seconds)).ok_or("it must be a number, 0 or more".into())
+    text.parse()
+        .ok()
+        .filter(|seconds| (0.0..f64::MAX).contains(seconds))
+        .ok_or(format!("it must be a number, 0 or more{}", comma_hint(text)))
 }
 
 fn count(text: &str) -> Result<u64, String> {

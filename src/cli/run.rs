@@ -12,6 +12,7 @@ use crate::model::Settings;
 use crate::scene::Scene;
 use crate::scene::lab::Timing;
 use crate::sim::{Clock, Pace, Simulation};
+use crate::text::comma_hint;
 
 #[derive(Args, Default)]
 pub struct Run {
@@ -61,7 +62,7 @@ fn within(text: &str, least: f64, most: f64) -> Result<f64, String> {
     text.parse()
         .ok()
         .filter(|number| (least..=most).contains(number))
-        .ok_or(format!("it must be a number from {least} to {most}"))
+        .ok_or(format!("it must be a number from {least} to {most}{}", comma_hint(text)))
 }
 
 fn every(text: &str) -> Result<Every, String> {
@@ -81,12 +82,8 @@ impl Run {
         let mut recorder =
             Recorder::create(&self.out, self.every, self.log.as_deref(), &|| Size::default().lens(&adapters))?;
         let mut simulation = self.hardware.simulate(&scene, &adapters)?;
-        if let Some(path) = self.out.iter().find(|path| self.every.is_none() && scene.files().has_read(path)) {
-            return Err(Error::Input(format!(
-                "--out {}: the scene is made from this file; name another",
-                path.display()
-            )));
-        }
+        recorder.spare(scene.files())?;
+        save.iter().try_for_each(|_| simulation.require_room_for_snapshot())?;
         let mut warnings = simulation.model().warnings.clone();
         if scene.file.cloth.is_empty() && self.out.iter().any(|path| extension(path) == "obj") {
             warnings
@@ -97,9 +94,9 @@ impl Run {
         let mut clock = Clock::default();
         let outcome = self.drive(&scene, &mut simulation, &mut clock, &mut recorder);
         let outcome = recorder.finish(outcome)?;
-        if let Some(mut output) = save.filter(|_| outcome.is_ok()) {
-            output.write_all(&simulation.archive(None)?.to_bytes())?;
-            output.finish()?;
+        if let Some(output) = save.filter(|_| outcome.is_ok()) {
+            let archive = simulation.archive(None)?;
+            output.finish_with(|out| archive.write(out))?;
         }
         report(&mut simulation, outcome, warnings, self.display.fps.map(|_| &clock), self.json)
     }

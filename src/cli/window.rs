@@ -6,6 +6,7 @@ use super::console;
 use super::options::{Changes, Hardware, archive_output};
 use super::run::Run;
 use crate::error::{Error, Result};
+use crate::files::as_meant;
 use crate::scene::{self, Scene};
 
 #[derive(Args)]
@@ -26,7 +27,7 @@ pub struct NoDisplay(pub &'static str);
 
 impl Window {
     pub fn execute(self) -> Result<()> {
-        let path = self.scene.as_deref().unwrap_or(Path::new(scene::DEFAULT));
+        let path = &as_meant(self.scene.as_deref().unwrap_or(Path::new(scene::DEFAULT)));
         let scene = self.changes.load(path)?;
         archive_output("--record", self.record.as_deref())?;
         let Some(NoDisplay(why)) = open(&scene, path, &self.hardware, self.record.as_deref(), false)? else {

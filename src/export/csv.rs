@@ -11,7 +11,11 @@ pub fn rows(out: &mut Output, view: &View) -> Result<()> {
     let (step, single_precision) = (view.number, simulation.is_single_precision());
     let exact = |vector| Exact { vector, separator: ',', single_precision };
     for (body, name) in simulation.bodies().enumerate() {
-        let name = if name.contains([',', '"']) { format!("\"{}\"", name.replace('"', "\"\"")) } else { name.into() };
+        let name = if name.contains([',', ';', '"']) || name.starts_with(' ') {
+            format!("\"{}\"", name.replace('"', "\"\""))
+        } else {
+            name.into()
+        };
         view.visit(body, |sample| {
             writeln!(out, "{step},{name},{},{},{}", sample.index, exact(sample.position), exact(sample.velocity))
         })?;

@@ -1,5 +1,5 @@
 use std::collections::BTreeSet;
-use std::fs::File;
+use std::fs::{File, Metadata};
 use std::io::{BufWriter, ErrorKind, Write};
 use std::path::{Path, PathBuf};
 use std::sync::{Mutex, MutexGuard, PoisonError};
@@ -7,12 +7,13 @@ use std::sync::{Mutex, MutexGuard, PoisonError};
 use tempfile::NamedTempFile;
 
 use crate::error::{Error, Result};
+use crate::files::{destination, folder_of};
 use crate::text::cause;
 
 /// A file that appears whole or not at all. Until it is finished, an older one of its name is untouched.
 pub struct Output {
     path: PathBuf,
-    /// Where `path` leads, so that a link stays a link.
+    /// Where `path` leads, so that a symbolic link stays one.
     target: PathBuf,
     draft: BufWriter<NamedTempFile>,
     _listed: Listed,
@@ -34,32 +35,22 @@ impl Drop for Listed {
 
 impl Output {
     pub fn create(path: &Path) -> Result<Self> {
-        let refuse = |why: &str| Error::Output(format!("cannot write {}: {why}", path.display()));
-        let older = match path.metadata() {
-            Ok(older) if older.is_dir() => return Err(refuse("it is a folder")),
-            Ok(older) if !older.is_file() => return Err(refuse("it is a pipe or a device; name a plain file")),
-            Ok(older) if older.permissions().readonly() => return Err(refuse("it is read-only")),
-            Ok(older) => Some(older),
-            Err(_) if path.to_string_lossy().ends_with(std::path::is_separator) => {
-                return Err(refuse("it names a folder"));
-            }
-            Err(error) if error.kind() == ErrorKind::NotFound => None,
-            Err(error) => return Err(failed(path, &error)),
-        };
-        let target = path.canonicalize().unwrap_or(path.into());
-        let folder = target.parent().filter(|folder| *folder != Path::new("")).unwrap_or(Path::new("."));
+        let (older, target, mut drafts) = (replaceable(path)?, destination(path), unfinished());
         // Opened as any new file is: the crate's own way would leave it readable by its owner alone.
-        let draft = tempfile::Builder::new().prefix(".muslin-").make_in(folder, |draft| File::create_new(draft));
-        let draft = draft.map_err(|error| refuse(&format!("{}; check its folder", cause(&error))))?;
+        let draft =
+            tempfile::Builder::new().prefix(".muslin-").make_in(folder_of(&target), |draft| File::create_new(draft));
+        let draft = draft.map_err(|error| refusal(path, &format!("{}; check its folder", cause(&error))))?;
         // Some file systems have no permissions to set.
         older.map(|older| draft.as_file().set_permissions(older.permissions()));
-        unfinished().insert(draft.path().into());
+        drafts.insert(draft.path().into());
         Ok(Self { path: path.into(), target, _listed: Listed(draft.path().into()), draft: BufWriter::new(draft) })
     }
 
-    /// For a process that must end without waiting for its work.
-    pub fn abandon_all() {
-        unfinished().iter().for_each(|draft| drop(std::fs::remove_file(draft)));
+    /// For a process that must end without waiting for its work. No draft is begun between their removal and `end`.
+    pub fn abandon_all(end: impl FnOnce()) {
+        let drafts = unfinished();
+        drafts.iter().for_each(|draft| drop(std::fs::remove_file(draft)));
+        end();
     }
 
     /// For `write!`.
@@ -71,19 +62,20 @@ impl Output {
         self.draft.write_all(bytes).map_err(|error| failed(&self.path, &error))
     }
 
+    /// Lets a writer make the rest of it, and finishes it.
+    pub fn finish_with(mut self, write: impl FnOnce(&mut dyn Write) -> std::io::Result<()>) -> Result<()> {
+        write(&mut self.draft).map_err(|error| failed(&self.path, &error))?;
+        self.finish()
+    }
+
     /// A failure on the way to it is one to write it.
     pub(super) fn blame(&self, error: Error) -> Error {
-        if let Error::Output(cause) = error {
-            Error::Output(format!("cannot write {}: {cause}", self.path.display()))
-        } else {
-            error
-        }
+        if let Error::Output(cause) = error { refusal(&self.path, &cause) } else { error }
     }
 
     /// The whole of a file at once.
     pub fn whole(path: &Path, bytes: &[u8]) -> Result<()> {
-        let mut output = Self::create(path)?;
-        output.write_all(bytes).and_then(|()| output.finish())
+        Self::create(path)?.finish_with(|out| out.write_all(bytes))
     }
 
     pub fn finish(self) -> Result<()> {
@@ -94,6 +86,23 @@ impl Output {
     }
 }
 
+/// The file that is there now, if any. It fails if that may not be replaced.
+pub(super) fn replaceable(path: &Path) -> Result<Option<Metadata>> {
+    match path.metadata() {
+        Ok(older) if older.is_dir() => Err(refusal(path, "it is a folder")),
+        Ok(older) if !older.is_file() => Err(refusal(path, "it is a pipe or a device; name a plain file")),
+        Ok(older) if older.permissions().readonly() => Err(refusal(path, "it is read-only")),
+        Ok(older) => Ok(Some(older)),
+        Err(_) if path.to_string_lossy().ends_with(std::path::is_separator) => Err(refusal(path, "it names a folder")),
+        Err(error) if error.kind() == ErrorKind::NotFound => Ok(None),
+        Err(error) => Err(failed(path, &error)),
+    }
+}
+
 fn failed(path: &Path, error: &std::io::Error) -> Error {
-    Error::Output(format!("cannot write {}: {}", path.display(), cause(error)))
+    refusal(path, &cause(error))
+}
+
+fn refusal(path: &Path, why: &str) -> Error {
+    Error::Output(format!("cannot write {}: {why}", path.display()))
 }

@@ -8,6 +8,7 @@ mod obj;
 mod ply;
 mod png;
 mod recorder;
+mod sequence;
 pub mod svg;
 mod usd;
 mod view;
@@ -42,10 +43,9 @@ enum Still {
 }
 
 impl Export {
-    /// Finds a bad path now, and not after the simulation. With `sequence`, there will be more steps than one.
-    fn create(path: &Path, sequence: bool, lens: &dyn Fn() -> Result<Lens>) -> Result<Self> {
-        let (mut output, photographer) =
-            (Output::create(path)?, || lens().map(|lens| Box::new(Photographer::new(lens))));
+    /// Finds a bad path now, and not after the simulation. With `numbered`, there will be more steps than one.
+    fn create(path: &Path, numbered: bool, lens: &dyn Fn() -> Result<Lens>) -> Result<Self> {
+        let (mut output, photographer) = (Output::create(path)?, || Photographer::new(lens()?).map(Box::new));
         let still = match extension(path).as_str() {
             "csv" => return csv::header(&mut output).map(|()| Self::Csv(output)),
             "usda" => return Ok(Self::Usd(output, usd::Stage::default())),
@@ -55,7 +55,20 @@ impl Export {
             "npy" => Still::Npy,
             _ => Still::Png(photographer()?),
         };
-        Ok(Self::Each { path: path.into(), numbered: sequence, still })
+        let export = Self::Each { path: path.into(), numbered, still };
+        export.older_stills().iter().try_for_each(|older| file::replaceable(older).map(drop))?;
+        Ok(export)
+    }
+
+    /// What it may write over, if it makes a file for each step.
+    fn older_stills(&self) -> Vec<PathBuf> {
+        match self {
+            Self::Each { path, numbered: true, .. } => {
+                [sequence::existing(path), vec![sequence::member(path, 0)]].concat()
+            }
+            Self::Each { path, .. } => vec![path.clone()],
+            _ => Vec::new(),
+        }
     }
 
     fn write(&mut self, view: &View) -> Result<()> {
@@ -67,7 +80,7 @@ impl Export {
             }
             Self::Each { path, numbered, still } => {
                 let mut output =
-                    Output::create(&if *numbered { with_number(path, view.number) } else { path.clone() })?;
+                    Output::create(&if *numbered { sequence::member(path, view.number) } else { path.clone() })?;
                 match still {
                     Still::Obj => obj::write(&mut output, view),
                     Still::Ply => ply::write(&mut output, view),
@@ -97,14 +110,12 @@ pub fn require_format(option: &str, path: &Path, formats: &[&str]) -> Result<()>
     if formats.contains(&format.as_str()) {
         return Ok(());
     }
-    Err(Error::Input(format!("{option} {}: cannot write `.{format}`; use .{}", path.display(), formats.join(", ."))))
-}
-
-fn with_number(path: &Path, number: u64) -> PathBuf {
-    let mut name = path.file_stem().unwrap_or_default().to_owned();
-    name.push(format!("_{number:06}."));
-    name.push(path.extension().unwrap_or_default());
-    path.with_file_name(name)
+    let cause = if format.is_empty() {
+        "the extension says which format to write".into()
+    } else {
+        format!("cannot write `.{format}`")
+    };
+    Err(Error::Input(format!("{option} {}: {cause}; use .{}", path.display(), formats.join(", ."))))
 }
 
 /// Three numbers, each in the fewest digits that read back exactly at the backend's precision.

@@ -9,7 +9,8 @@ pub fn write(out: &mut Output, view: &View) -> Result<()> {
     let single_precision = simulation.is_single_precision();
     let (mut first, mut uv_numbers, tears) = (1, HashMap::new(), simulation.backend.read_tears()?);
     for (number, body) in simulation.model().bodies.iter().enumerate().filter(|(_, body)| !body.triangles.is_empty()) {
-        writeln!(out, "o {}", body.name)?;
+        // A backslash at the end would make the first vertex part of the name.
+        writeln!(out, "o {}{}", body.name, if body.name.trim_end().ends_with('\\') { "_" } else { "" })?;
         view.visit(number, |sample| {
             writeln!(out, "v {}", Exact { vector: sample.position, separator: ' ', single_precision })
         })?;

@@ -4,7 +4,7 @@ use std::path::{Path, PathBuf};
 
 use super::{DATA_FORMATS, Export, Output, PICTURE_FORMATS, View, csv, require_format};
 use crate::error::{Error, Result};
-use crate::files::extension;
+use crate::files::{Files, is_same_file};
 use crate::math::Bounds;
 use crate::render::Lens;
 use crate::sim::{Sample, Simulation, Timeline};
@@ -37,13 +37,28 @@ impl Recorder {
     ) -> Result<Self> {
         out.iter()
             .try_for_each(|path| require_format("--out", path, &[&DATA_FORMATS[..], &PICTURE_FORMATS].concat()))?;
-        if let Some(path) = log.filter(|path| extension(path) != "csv" || out.iter().any(|other| other == path)) {
-            return Err(Error::Input(format!("--log {}: the log is a .csv file of its own", path.display())));
+        log.iter().try_for_each(|path| require_format("--log", path, &["csv"]))?;
+        if let Some(path) = log.filter(|path| out.iter().any(|other| is_same_file(other, path))) {
+            return Err(Error::Input(format!(
+                "--log {}: --out names this file too; give each its own",
+                path.display()
+            )));
         }
         let mut log = log.map(Output::create).transpose()?;
         log.iter_mut().try_for_each(csv::energy_header)?;
         let exports = out.iter().map(|path| Export::create(path, every.is_some(), lens)).collect::<Result<_>>()?;
         Ok(Self { exports, every, log, has_begun: false, previous: None })
+    }
+
+    /// Fails if it would write over one of the files that a scene is made from.
+    pub fn spare(&self, files: &Files) -> Result<()> {
+        let read = self.exports.iter().flat_map(Export::older_stills).find(|path| files.has_read(path));
+        read.map_or(Ok(()), |path| {
+            Err(Error::Output(format!(
+                "cannot write {}: the scene is made from this file; choose another name",
+                path.display()
+            )))
+        })
     }
 
     pub fn before_step(&mut self, simulation: &Simulation) -> Result<()> {

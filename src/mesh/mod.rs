@@ -12,6 +12,7 @@ use std::collections::BTreeMap;
 
 pub use cut::{cut, origins};
 use glam::DVec3;
+pub use import::FORMATS;
 pub use topology::Adjacency;
 
 use crate::math::Bounds;

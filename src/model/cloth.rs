@@ -12,7 +12,7 @@ use crate::kernel::air::Sail;
 use crate::kernel::tear::COPIES;
 use crate::mesh::{Mesh, geodesic};
 use crate::scene::file::{BodyKeys, Cloth, ClothModel};
-use crate::text::{suggest, three_figures};
+use crate::text::{find_name, suggest, three_figures};
 
 pub(super) fn build(site: &mut Site, keys: &Cloth, pool: &mut PoolBuilder) -> Result<Body> {
     let fabric = keys.fabric();
@@ -106,7 +106,7 @@ fn pins(site: &Site, keys: &Cloth, mesh: &Mesh) -> Result<Vec<u32>> {
                 format!("the mesh has no group `{name}`; {}", suggest(name, &names)),
             )
         };
-        pins.extend(mesh.groups.get(name).ok_or_else(unknown)?);
+        pins.extend(&mesh.groups[names[find_name(name, &names).ok_or_else(unknown)?]]);
     }
     if keys.pin_top > 0.0 {
         let bounds = mesh.bounds();

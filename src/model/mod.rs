@@ -131,6 +131,7 @@ impl Model {
         let air = Air::of(scene);
         let mut pool = pool.finish(&mut bodies, air.as_ref());
         let contacts = Contacts::build(scene, &bodies, &mut pool, &mut warnings)?;
+        warnings.extend(too_fine_a_substep(scene, &pool));
         let model = Self {
             scene: Arc::new(scene.clone()),
             bodies,
@@ -167,6 +168,18 @@ impl Model {
     pub fn live_count(&self, moment: &Moment) -> u64 {
         self.bodies.iter().map(|body| body.live(moment)).map(|live| live.end - live.start).sum()
     }
+}
+
+/// A constraint turns the rounding of a position into a speed, which is 1 m/s when a substep is this short.
+fn too_fine_a_substep(scene: &Scene, pool: &Pool) -> Option<String> {
+    let h = scene.file.time.dt / f64::from(scene.file.time.substeps);
+    (h < f32::EPSILON.into() && !pool.schedule.edges.constraints.is_empty()).then(|| {
+        let fix = "lengthen it, or use the reference backend";
+        format!(
+            "{}: in a substep of {h:.1e} s, the rounding of f32 is faster than the cloth; {fix}",
+            scene.place("time.dt")
+        )
+    })
 }
 
 fn largest_radius(bodies: &[Body]) -> f64 {

@@ -6,6 +6,7 @@ use super::site::{BYTES_A_VERTEX, Site};
 use crate::error::Result;
 use crate::memory;
 use crate::mesh::Mesh;
+use crate::scene::MIND_THE_BACKSLASH;
 use crate::scene::file::{Lathe, MOST_VERTICES};
 use crate::text::{grouped, three_figures};
 
@@ -17,7 +18,12 @@ pub fn read(site: &mut Site, name: &str, weld: bool, is_sized: bool) -> Result<M
     let files = site.scene.files();
     files.read(name).map_err(|cause| {
         let path = files.path(name);
-        site.error("mesh", format!("cannot read `{}`: {cause}; paths start at the scene's folder", path.display()))
+        let hint = match path.exists() {
+            true => "",
+            false if name.contains(char::is_control) => MIND_THE_BACKSLASH,
+            false => "; paths start at the scene's folder",
+        };
+        site.error("mesh", format!("cannot read `{}`: {cause}{hint}", path.display()))
     })?;
     let mesh = Mesh::read(files, name, weld, site.warnings)?;
     let size = mesh.bounds().size().max_element();

@@ -96,7 +96,9 @@ impl<'a> Site<'a> {
             return Err(self.error("", cause));
         }
         if let Some(mass) = masses.iter().find(|mass| !(1e-30..=1e37).contains(*mass)) {
-            let cause = format!("a particle's mass comes to {mass:e} kg, outside 1e-30 to 1e37; choose other units");
+            let cause = format!(
+                "a particle's mass comes to {mass:e} kg, outside 1e-30 to 1e37; choose other units, or a `position` nearer the origin"
+            );
             return Err(self.error("", cause));
         }
         let mut body = Body {

@@ -4,8 +4,9 @@ use std::sync::Arc;
 
 use super::{Appearance, Camera, Figures, Pose, Quality, Renderer, Scenery, Target, expected_bounds, texture};
 use crate::device::Gpu;
-use crate::error::Result;
+use crate::error::{Error, Result};
 use crate::math::Bounds;
+use crate::memory;
 use crate::model::Model;
 use crate::sim::Simulation;
 
@@ -13,6 +14,9 @@ pub(super) const FORMAT: wgpu::TextureFormat = wgpu::TextureFormat::Rgba8Unorm;
 
 /// What every GPU can draw.
 pub const LONGEST_SIDE: u32 = 8192;
+/// Of the computer's own memory, to read a picture back and encode it. A software adapter keeps its targets there too.
+const BYTES_A_PIXEL: u64 = 20;
+const BYTES_A_SOFTWARE_PIXEL: u64 = 100;
 
 pub struct Picture {
     pub size: [u32; 2],
@@ -37,8 +41,12 @@ pub struct Photographer {
 }
 
 impl Photographer {
-    pub fn new(lens: Lens) -> Self {
-        Self { renderer: Renderer::new(&lens.gpu, FORMAT, Quality::FULL), lens, set: None }
+    pub fn new(lens: Lens) -> Result<Self> {
+        let ([width, height], each) =
+            (lens.size, if lens.gpu.is_software { BYTES_A_SOFTWARE_PIXEL } else { BYTES_A_PIXEL });
+        memory::require(u64::from(width) * u64::from(height), each, "pixels")
+            .map_err(|cause| Error::Input(format!("a picture of {width}x{height}: {cause}")))?;
+        Ok(Self { renderer: Renderer::new(&lens.gpu, FORMAT, Quality::FULL), lens, set: None })
     }
 
     /// `bounds` are where its bodies are now.

@@ -5,7 +5,7 @@ use std::ops::RangeInclusive;
 use toml::{Table, Value};
 
 use super::values::{Color, parse_duration, plain_word};
-use crate::text::grouped;
+use crate::text::{comma_hint, grouped};
 
 pub struct Key {
     pub name: &'static str,
@@ -185,6 +185,11 @@ impl Form {
                 for key in &keys {
                     let misfit = (!key.suits(table, &keys)).then(|| misfit(key, table, &keys));
                     let Some(value) = table.get_mut(key.name) else { continue };
+                    if matches!(key.form, Self::Table(_)) && value.get(0).is_some_and(Value::is_table) {
+                        let cause =
+                            format!("there is only one `{0}`: write [{0}], with one bracket, not [[{0}]]", key.name);
+                        return Err((key.name.into(), cause));
+                    }
                     let ruled = || key.rule.apply(value).map_err(|cause| format!("`{}` must be {cause}", key.name));
                     misfit.map_or_else(ruled, Err).map_err(|cause| (key.name.into(), cause))?;
                     key.form.conform(value).map_err(|wrong| under(&key.name, wrong))?;
@@ -232,7 +237,9 @@ impl Rule {
             (Self::None, _) => {}
             (Self::Duration, given) => {
                 let seconds = parse_duration(&given.as_str().map_or_else(|| given.to_string(), String::from));
-                *given = seconds.ok_or_else(|| format!("{}, not {given}", self.wording()))?.into();
+                *given = seconds
+                    .ok_or_else(|| format!("{}, not {given}{}", self.wording(), comma_hint(&given.to_string())))?
+                    .into();
             }
             (_, Value::Array(items)) => items.iter_mut().try_for_each(|item| self.apply(item))?,
             (_, given) => match number(given) {

@@ -7,6 +7,7 @@ pub mod file;
 pub mod keys;
 pub mod lab;
 mod overrides;
+mod place;
 pub mod saved;
 mod scale;
 mod schema;
@@ -18,6 +19,7 @@ use std::path::Path;
 use std::sync::Arc;
 
 pub use builtin::{BUILT_IN, DEFAULT, built_in};
+pub use explain::MIND_THE_BACKSLASH;
 pub use file::SceneFile;
 pub use overrides::Override;
 use saved::{Alterations, Archive, Snapshot};
@@ -27,9 +29,8 @@ pub use settings::Settings;
 use source::Source;
 
 use crate::error::{Error, Result};
-use crate::files::Files;
-use crate::mesh::Mesh;
-use crate::text;
+use crate::files::{Files, as_meant, extension, read_text};
+use crate::mesh::{FORMATS, Mesh};
 
 /// A mesh is flat if its thinnest side is under this share of its longest.
 const FLAT: f64 = 0.05;
@@ -68,26 +69,37 @@ impl Scene {
     }
 
     pub(crate) fn load_with(path: &Path, overrides: &[Override]) -> Result<Self> {
+        let path = &as_meant(path);
         let name = path.display().to_string();
-        let source = if path.extension().is_none() && !path.is_file() {
+        let source = if path.extension().is_none() && (path.is_dir() || !path.exists()) {
             Source::new(&name.to_lowercase(), Files::default(), built_in(&name)?.into())
         } else if Archive::is_named_by(path) {
             return Archive::read(path)?.scene(overrides);
         } else if Mesh::is_named_by(path) {
             Self::hung(path)?
         } else {
-            let text = text::read(path).map_err(|cause| {
-                Error::Input(format!("{name}: {cause}; a scene is a .toml file, or a name from `muslin scenes`"))
-            })?;
-            Source::new(&name, Files::in_folder(path.parent().unwrap_or(path)), text)
+            Self::written(path)?
         };
         Self::read(source, overrides).and_then(Self::with_sound_variants)
     }
 
+    /// A scene file may have any extension, but a strange one is the likely cause if it cannot be read.
+    fn written(path: &Path) -> Result<Source> {
+        let (name, is_toml) = (path.display().to_string(), matches!(extension(path).as_str(), "toml" | ""));
+        let kinds = format!("; a scene is a .toml or .muslin file, a mesh ({FORMATS}) or a name from `muslin scenes`");
+        let hint = if is_toml && path.is_file() { "" } else { &kinds };
+        let text = read_text(path).map_err(|cause| Error::Input(format!("{name}: {cause}{hint}")))?;
+        let source = Source::new(&name, Files::in_folder(path.parent().unwrap_or(path)), text);
+        if !is_toml {
+            source.table().map_err(|error| Error::Input(format!("{error}{hint}")))?;
+        }
+        Ok(source)
+    }
+
     /// One mesh file as cloth a metre across, hung by its top in still air.
     fn hung(path: &Path) -> Result<Source> {
-        let name = path.display().to_string();
-        let size = Mesh::read(&Files::default(), &name, true, &mut Vec::new())?.bounds().size();
+        let (name, files) = (path.display().to_string(), Files::default());
+        let size = Mesh::read(&files, &name, true, &mut Vec::new())?.bounds().size();
         let rotation = match size.min_position() {
             0 if size.x < FLAT * size.max_element() => [0, 90, 0],
             1 if size.y < FLAT * size.max_element() => [90, 0, 0],
@@ -96,15 +108,17 @@ impl Scene {
         let mesh = toml::Value::from(name.as_str());
         Ok(Source::generated(
             &name,
+            files,
             format!("[air]\n[[cloth]]\nmesh = {mesh}\nfit = 1\nrotation = {rotation:?}\npin_top = 0.02"),
         ))
     }
 
     /// A scene that is one mesh file as cloth, just as it stands.
     pub(crate) fn of_mesh(path: &Path, overrides: &[Override]) -> Result<Self> {
-        let name = path.display().to_string();
+        let (name, files) = (path.display().to_string(), Files::default());
+        files.read(&name).map_err(|cause| Error::Input(format!("{name}: {cause}")))?;
         let text = format!("[[cloth]]\nmesh = {}", toml::Value::from(name.as_str()));
-        Self::read(Source::generated(&name, text), overrides)
+        Self::read(Source::generated(&name, files, text), overrides)
     }
 
     fn read(mut source: Source, overrides: &[Override]) -> Result<Self> {

@@ -3,7 +3,7 @@
 use toml::{Table, Value};
 
 use crate::error::{Error, Result};
-use crate::text::suggest;
+use crate::text::{find_name, suggest};
 
 #[derive(Clone, Debug, PartialEq, serde::Serialize, serde::Deserialize)]
 pub struct Override {
@@ -18,7 +18,9 @@ impl Override {
     /// `value` is a TOML value, or else a bare word.
     pub fn new(option: String, key: &str, value: &str) -> Self {
         let value = value.trim();
-        Self { option, key: key.trim().into(), value: Some(value.parse().unwrap_or_else(|_| Value::from(value))) }
+        // A shell's calculator writes `.5`, which TOML does not take.
+        let decimal = || value.parse::<f64>().ok().filter(|_| value.contains('.')).map(Value::from);
+        Self { option, key: key.trim().into(), value: value.parse().ok().or_else(decimal).or(Some(value.into())) }
     }
 
     /// One for each value in a table of dotted keys.
@@ -73,8 +75,8 @@ fn find(items: &[Value], kind: &str, wanted: &str) -> Result<usize, String> {
         item.get("name").and_then(Value::as_str).map_or_else(|| format!("{kind}{index}"), String::from)
     };
     let names: Vec<String> = items.iter().enumerate().map(name_of).collect();
-    names.iter().position(|name| name == wanted).ok_or_else(|| {
-        let names: Vec<&str> = names.iter().map(String::as_str).collect();
+    let names: Vec<&str> = names.iter().map(String::as_str).collect();
+    find_name(wanted, &names).ok_or_else(|| {
         format!("`{kind}` is followed by a number or a name, and none is `{wanted}`; {}", suggest(wanted, &names))
     })
 }

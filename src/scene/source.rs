@@ -1,17 +1,21 @@
 //! From a scene's text to its keys, and from a key back to its place in the text.
 
-use std::sync::Arc;
+use std::sync::{Arc, OnceLock};
 
 use serde_path_to_error::Segment;
-use toml::de::{DeTable, DeValue};
 use toml::{Table, Value};
 
-use super::explain::{explain, last_word};
+use super::explain::{explain, last_word, syntax_hint};
 use super::file::{SceneFile, VERSION};
 use super::keys::Described;
 use super::overrides::Override;
+use super::place::Places;
 use crate::error::{Error, Result};
 use crate::files::Files;
+use crate::memory;
+
+/// The memory that the parser takes for each byte of a long list of short numbers.
+const BYTES_A_BYTE: u64 = 100;
 
 #[derive(Clone, Debug)]
 pub struct Source {
@@ -23,6 +27,8 @@ pub struct Source {
     /// Each overridden key, and the option that set it.
     pub overridden: Vec<(String, String)>,
     pub overrides: Vec<Override>,
+    /// Found when a message first needs one.
+    pub places: Arc<OnceLock<Places>>,
 }
 
 impl Source {
@@ -34,20 +40,23 @@ impl Source {
             has_lines: true,
             overridden: Vec::new(),
             overrides: Vec::new(),
+            places: Arc::default(),
         }
     }
 
-    pub fn generated(name: &str, text: String) -> Self {
-        Self { has_lines: false, ..Self::new(name, Files::default(), text) }
+    pub fn generated(name: &str, files: Files, text: String) -> Self {
+        Self { has_lines: false, ..Self::new(name, files, text) }
     }
 
     pub fn table(&self) -> Result<Table> {
+        memory::require(self.text.len() as u64, BYTES_A_BYTE, "bytes of scene")
+            .map_err(|cause| Error::Input(format!("{}: {cause}", self.name)))?;
         self.text.parse().map_err(|error| self.syntax_error(&error))
     }
 
     pub fn parse(&mut self, overrides: &[Override]) -> Result<SceneFile> {
         let mut root = Value::Table(self.table()?);
-        (self.overridden, self.overrides) = (Vec::new(), overrides.to_vec());
+        (self.overridden, self.overrides, self.places) = (Vec::new(), overrides.to_vec(), Arc::default());
         for change in overrides {
             self.overridden.push((change.apply(&mut root)?, change.option.clone()));
         }
@@ -81,27 +90,11 @@ impl Source {
         if let Some((_, option)) = self.overridden.iter().rfind(|(set, _)| within(key, set)) {
             return option.clone();
         }
-        let (offset, whole) = self.offset_of(key);
+        let (offset, whole) = self.places.get_or_init(|| Places::of(&self.text)).find(key);
         match self.overridden.iter().rfind(|(set, _)| !whole && within(set, key)) {
             Some((_, option)) => option.clone(),
             None => self.place_at(offset),
         }
-    }
-
-    /// Where the key, or as much of it as the file has, is written; and whether that was all of it.
-    fn offset_of(&self, key: &str) -> (Option<usize>, bool) {
-        let Ok(root) = DeTable::parse(&self.text) else { return (None, false) };
-        let root = DeValue::Table(root.into_inner());
-        let (mut node, mut offset) = (&root, None);
-        for segment in key.split('.') {
-            let child = match node {
-                DeValue::Table(table) => table.get_key_value(segment).map(|(key, value)| (key.span(), value)),
-                other => segment.parse().ok().and_then(|index: usize| other.get(index)).map(|item| (item.span(), item)),
-            };
-            let Some((span, value)) = child else { return (offset, false) };
-            (node, offset) = (value.get_ref(), Some(span.start));
-        }
-        (offset, true)
     }
 
     fn place_at(&self, offset: Option<usize>) -> String {
@@ -114,15 +107,7 @@ impl Source {
 
     fn syntax_error(&self, error: &toml::de::Error) -> Error {
         let offset = error.span().map(|span| span.start);
-        let near = offset.and_then(|at| self.text.as_bytes().get(at.saturating_sub(1)..at + 2));
-        let number = offset.and_then(|at| self.text.get(..at)).map_or(0, |before| before.matches('\n').count());
-        let line = self.text.lines().nth(number).unwrap_or_default();
-        let hint = match near {
-            Some([b'0'..=b'9', b',', b'0'..=b'9']) => "; write decimals with a point, as in 0.02",
-            _ if line.contains('\u{a0}') => "; this line has a no-break space, as pasted text often does",
-            _ if line.contains(['“', '”', '‘', '’']) => "; write straight quotes, not curly ones",
-            _ => "",
-        };
+        let hint = offset.map_or("", |at| syntax_hint(&self.text, at));
         Error::Input(format!("{}: this is not valid TOML: {}{hint}", self.place_at(offset), error.message()))
     }
 }

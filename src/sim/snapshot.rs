@@ -43,14 +43,19 @@ impl Simulation {
         Ok(Snapshot { since: (self.steps(), self.time()), ..snapshot })
     }
 
+    /// For one that is to be taken later, whichever particles are alive by then.
+    pub(crate) fn require_room_for_snapshot(&self) -> Result<()> {
+        self.require_room_to_copy(self.model().bodies.iter().map(|body| u64::from(body.room())).sum())
+    }
+
+    fn require_room_to_copy(&self, particles: u64) -> Result<()> {
+        let each = if self.is_single_precision() { 24 } else { 48 };
+        memory::require(particles, each, "particles in a snapshot").map_err(Error::Input)
+    }
+
     fn snapshot_with(&self, read: impl Fn(usize, &mut Particles) -> Result<()>) -> Result<Snapshot> {
         let (model, moment, tears) = (self.model(), &self.moment, self.backend.read_tears()?);
-        memory::require(
-            model.live_count(moment),
-            if self.is_single_precision() { 24 } else { 48 },
-            "particles in a snapshot",
-        )
-        .map_err(Error::Input)?;
+        self.require_room_to_copy(model.live_count(moment))?;
         let state = |(number, body): (usize, &Body)| {
             let (born, slots) = (body.born(&tears), u64::from(body.slots));
             let mut particles =

@@ -191,7 +191,7 @@ fn reading_and_loading_at_any_step_keeps_the_hash() {
 fn a_snapshot_goes_through_its_bytes_and_on_to_the_same_hash() {
     for (backend, scene) in every_case() {
         let first = Simulation::for_tests(scene, backend).after(10);
-        let archive = crate::scene::saved::Archive::from_bytes(&first.archive(None).unwrap().to_bytes()).unwrap();
+        let archive = first.archive(None).unwrap().written_and_read();
         let model = Arc::new(Model::build(&archive.scene(&[]).unwrap()).unwrap());
         let second = Simulation::on(first.backend.remade(model).unwrap(), first.moment.settings).unwrap();
         assert_eq!(second.after(4).hash().unwrap(), first.after(4).hash().unwrap(), "{backend:?} {scene}");

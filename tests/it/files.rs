@@ -37,6 +37,68 @@ fn however_a_file_was_saved_or_typed_it_gives_the_same_result() {
 }
 
 #[test]
+fn a_path_or_a_name_on_the_command_line_may_be_in_any_letter_case() {
+    let folder = Folder::with(&[("s.toml", "[[cloth]]\ngrid = { vertices = [3, 3] }")]);
+    assert_eq!(
+        folder.json("run S.TOML --set cloth.CLOTH0.pin_groups=['First_Row'] --set world.drag=.5"),
+        folder.json("run s.toml --set cloth.0.pins=[0,1,2] --set world.drag=0.5")
+    );
+    assert_eq!(folder.muslin("completions BASH", 0), folder.muslin("completions bash", 0));
+}
+
+#[cfg(unix)]
+#[test]
+fn a_scene_may_come_down_a_pipe() {
+    use std::io::Write;
+
+    let ((reader, mut writer), folder) = (std::io::pipe().unwrap(), Folder::with(&[]));
+    writer.write_all(b"[[cloth]]\ngrid = {}\nname = 'piped'").unwrap();
+    drop(writer);
+    assert!(expect_status(folder.command("check /dev/stdin").stdin(reader), 0).0.contains("piped"));
+}
+
+#[test]
+fn no_part_of_a_mesh_is_misread_or_left_out_in_silence() {
+    let folder = Folder::with(&[("a.obj", &SQUARE.replace("1 0 1", "1 0 1.#QNAN0"))]);
+    assert!(folder.muslin("check a.obj", 2).1.contains("a.obj:3: `1.#QNAN0` is not a number"));
+    let facet = [0.0, 0.0, 0.0, 0.0, 0.0, 0.0, 1.0, 0.0, 0.0, 0.0, 1.0, 0.0].map(f32::to_le_bytes).concat();
+    std::fs::write(folder.path("a.stl"), [&[0; 80][..], &[1, 0, 0, 0], &facet, &[0; 2], &facet, &[0; 2]].concat())
+        .unwrap();
+    assert!(folder.muslin("check a.stl", 0).1.contains("ignored the bytes for 1 more"));
+}
+
+#[test]
+fn a_name_cannot_run_into_the_numbers_beside_it() {
+    let folder = Folder::with(&[("s.toml", "[[cloth]]\ngrid = { vertices = [2, 2] }\nname = 'a;b\\'")]);
+    folder.muslin("run s.toml --steps 0 --out a.obj --out a.csv", 0);
+    assert_eq!(folder.json("check a.obj")["bodies"][0]["particles"], 4);
+    assert!(folder.read("a.csv").contains("0,\"a;b\\\",0,"));
+}
+
+/// A limit on the address space stands for a small machine.
+#[cfg(target_os = "linux")]
+#[test]
+fn what_the_memory_cannot_hold_is_refused_before_the_run() {
+    let folder =
+        Folder::with(&[("long.toml", &format!("[[particles]]\npositions = [{}]", "[0,0,0],".repeat(4_000_000)))]);
+    for (line, cause) in [
+        ("check long.toml", "bytes of scene need"),
+        ("render spring --steps 1G --size 8192x8192 --out a.png", "pixels need"),
+        (
+            "run fountain --steps 1G --set particles.0.emitter.lifetime=1000 --set particles.0.emitter.rate=7e4 --save a.muslin",
+            "in a snapshot need",
+        ),
+    ] {
+        let mut shell = std::process::Command::new("sh");
+        shell.args(["-c", &format!("ulimit -v 3000000; exec \"$0\" {line}"), env!("CARGO_BIN_EXE_muslin")]);
+        // Each thread reserves address space.
+        shell.envs([("RAYON_NUM_THREADS", "1"), ("LP_NUM_THREADS", "1"), ("MALLOC_ARENA_MAX", "1")]);
+        let said = expect_status(shell.current_dir(folder.path("")), 2).1;
+        assert!(said.contains(cause) && said.contains("would fit"), "{said}");
+    }
+}
+
+#[test]
 fn a_git_lfs_pointer_is_named_for_what_it_is() {
     let folder = folder_with(SCENE.as_bytes(), b"version https://git-lfs.github.com/spec/v1\n");
     assert!(
@@ -63,10 +125,12 @@ fn a_full_disk_is_an_ordinary_error_and_leaves_the_older_file_alone() {
 
 #[test]
 fn a_closed_pipe_is_an_ordinary_error() {
-    let ((reader, writer), folder) = (std::io::pipe().unwrap(), Folder::with(&[]));
-    drop(reader);
-    let said = expect_status(folder.command("completions bash").stdout(writer), 2).1;
-    assert!(said.starts_with("error: cannot print"), "{said}");
+    for line in ["completions bash", "--help"] {
+        let ((reader, writer), folder) = (std::io::pipe().unwrap(), Folder::with(&[]));
+        drop(reader);
+        let said = expect_status(folder.command(line).stdout(writer), 2).1;
+        assert!(said.starts_with("error: cannot print"), "{said}");
+    }
 }
 
 #[cfg(target_os = "linux")]
@@ -93,7 +157,14 @@ fn an_output_that_cannot_or_must_not_be_written_is_refused_before_the_run() {
     let mut permissions = folder.path("locked.csv").metadata().unwrap().permissions();
     permissions.set_readonly(true);
     std::fs::set_permissions(folder.path("locked.csv"), permissions).unwrap();
+    std::fs::create_dir(folder.path("late_999999.obj")).unwrap();
+    std::fs::write(folder.path("frame_000007.obj"), SQUARE).unwrap();
     for (out, cause) in [
+        ("late.obj --every 1", "late_999999.obj: it is a folder"),
+        (
+            "frame.obj --every 1 --set cloth.0.mesh=frame_000007.obj",
+            "frame_000007.obj: the scene is made from this file",
+        ),
         ("locked.csv", "it is read-only"),
         ("new.csv/", "it names a folder"),
         (&format!("{}.csv", "long".repeat(80)), "cannot write long"),
@@ -115,6 +186,10 @@ fn writing_over_a_file_keeps_its_permissions_and_a_link_to_it() {
     folder.muslin("run spring --steps 0 --out link.csv", 0);
     assert!(folder.path("link.csv").is_symlink() && folder.read("own.csv").starts_with("step,"));
     assert_eq!(folder.path("own.csv").metadata().unwrap().permissions().mode() & 0o777, 0o600);
+
+    symlink("later.csv", folder.path("dangling.csv")).unwrap();
+    folder.muslin("run spring --steps 0 --out dangling.csv", 0);
+    assert!(folder.path("dangling.csv").is_symlink() && folder.read("later.csv").starts_with("step,"));
 }
 
 #[test]
@@ -131,18 +206,19 @@ fn every_mesh_format_that_is_text_reads_the_same_however_it_was_saved() {
     }
 }
 
-/// The second scene is stopped in the middle of a step that would take hours.
+/// The slow scene is stopped in the middle of a step that would take hours.
 #[cfg(unix)]
 #[test]
 fn an_interrupt_has_status_130_and_leaves_an_older_result_alone_and_no_draft() {
-    for scene in ["spring", "sheet --substeps 10000 --iterations 100"] {
+    let slow = "sheet --substeps 10000 --iterations 100";
+    for (scene, signal, status) in [("spring", "INT", Some(130)), (slow, "INT", Some(130)), (slow, "TERM", None)] {
         let folder = Folder::with(&[("out.csv", "older")]);
         let files = || folder.path("").read_dir().unwrap().count();
         let mut child =
             folder.command(&format!("run {scene} --steps 1G --backend reference --out out.csv")).spawn().unwrap();
         crate::support::wait_until("a draft of the result appears", || files() == 2);
-        expect_status(std::process::Command::new("sh").args(["-c", &format!("kill -INT {}", child.id())]), 0);
-        assert_eq!(child.wait().unwrap().code(), Some(130));
+        expect_status(std::process::Command::new("sh").args(["-c", &format!("kill -{signal} {}", child.id())]), 0);
+        assert_eq!(child.wait().unwrap().code(), status);
         assert_eq!((folder.read("out.csv").as_str(), files()), ("older", 1));
     }
 }

@@ -4,7 +4,8 @@ use crate::support::Folder;
 
 #[track_caller]
 pub fn assert_refused(scene: &str, line: &str, message: &str) {
-    let folder = Folder::with(&[("s.toml", scene), ("bad.obj", "v 0 0 0\nf 1 2 3"), ("empty.obj", "")]);
+    let folder =
+        Folder::with(&[("s.toml", scene), ("bad.obj", "v 0 0 0\nf 1 2 3"), ("empty.obj", ""), ("a.fbx", "; FBX 7")]);
     let (printed, said) = folder.muslin(&format!("{line} --backend reference"), 2);
     assert!(printed.is_empty() && said.contains(message), "{scene:?} and `{line}` gave: {said}");
 }
@@ -18,6 +19,15 @@ fn a_wrong_scene_is_refused_at_its_line() {
         ("[cloth]\ngrid = {}", "s.toml:1:2: write [[cloth]]"),
         ("[time]\ndt = 0,02", "write decimals with a point"),
         ("version =\u{a0}1", "has a no-break space"),
+        ("world.gravity = [0, -9,81, 0]", "write decimals with a point"),
+        ("time.dt = '0,02'", "write decimals with a point"),
+        ("world.drag = .5", "write a digit before the point"),
+        ("world.gravity = [0, −9.81, 0]", "write a minus with"),
+        ("[time]\ndt = 1/60", "put a fraction or a unit in quotes"),
+        ("[[cloth]]\nthickness = 4mm", "write the number alone"),
+        ("[[time]]\ndt = 0.02", "s.toml:1:3: there is only one `time`: write [time]"),
+        ("[[cloth]]\nmesh = \"parts\\shirt.obj\"", "put a path in 'single quotes'"),
+        ("[[cloth]]\nmesh = \"parts\\top.obj\"", "put a path in 'single quotes'"),
         ("title = “a”", "write straight quotes"),
         ("[time]\ndt = '1/0'", "s.toml:2:1: `dt` must be from"),
         ("time.substeps = 2.5", "`substeps` must be a whole number from 1 to 10,000, not 2.5"),
@@ -92,6 +102,12 @@ fn a_wrong_option_is_refused_by_its_own_words() {
     let wrong = [
         ("run fountian", "did you mean `fountain`?"),
         ("run absent.toml", "absent.toml: "),
+        ("rn s.toml", "there is no command `rn`; did you mean `run`?"),
+        ("run a.fbx", "a mesh (.obj, .ply"),
+        ("run s.toml --seconds 0,5", "write decimals with a point"),
+        ("run s.toml --out -", "the extension says which format"),
+        ("run s.toml --log a.txt", "--log a.txt: cannot write `.txt`; use .csv"),
+        ("run s.toml --out a.csv --log ./a.csv", "--out names this file too"),
         ("run s.toml --dt -1", "--dt -1: `dt` must be"),
         ("run s.toml --set world.darg=1", "--set world.darg=1: unknown key `darg` in [world]; did you mean `drag`?"),
         ("run s.toml --set wrold.drag=1", "--set wrold.drag=1: unknown key `wrold`"),
@@ -135,6 +151,7 @@ fn a_key_that_can_do_nothing_is_a_warning() {
             "s.toml:3:1: `pins_follow` does nothing",
         ),
         ("[[cloth]]\ngrid = {}\ndamping = 1\nbend = 0", "s.toml:3:1: `damping` does nothing"),
+        ("time.dt = 1e-9\n[[cloth]]\ngrid = {}", "s.toml:1:6: in a substep of 5.0e-11 s, the rounding"),
         ("[[force]]\ntype = 'mutual-gravity'", "s.toml:1:1: mutual gravity acts between [[particles]]"),
     ] {
         let warnings = Folder::with(&[("s.toml", scene)]).json("check s.toml")["warnings"].to_string();

@@ -214,7 +214,8 @@ impl Sandbox {
     }
 
     fn save_everything(&mut self, path: &Path) -> Result<()> {
-        Output::whole(path, &self.player.archive()?.to_bytes())?;
+        let archive = self.player.archive()?;
+        Output::create(path)?.finish_with(|out| archive.write(out))?;
         self.desk.saved = self.player.scene.script();
         self.say(format!("Saved {}, with its timeline", path.display()));
         Ok(())

@@ -127,7 +127,7 @@ impl egui::DroppedFile for Dropped {
     }
 
     fn bytes(&self) -> Result<Vec<u8>, String> {
-        crate::text::read_bytes(&self.0)
+        crate::files::read_bytes(&self.0)
     }
 }
 

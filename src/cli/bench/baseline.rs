@@ -7,7 +7,8 @@ use serde::Deserialize;
 use super::report::{Row, VERSION};
 use crate::cli::console;
 use crate::error::{Error, Result};
-use crate::text::{self, grouped};
+use crate::files::read_text;
+use crate::text::grouped;
 
 #[derive(Deserialize)]
 pub struct Baseline {
@@ -34,7 +35,7 @@ impl Baseline {
         }
 
         let name = path.display();
-        let text = text::read(path).map_err(|cause| Error::Input(format!("--baseline {name}: {cause}")))?;
+        let text = read_text(path).map_err(|cause| Error::Input(format!("--baseline {name}: {cause}")))?;
         let refuse = |error: serde_json::Error| {
             Error::Input(format!("--baseline {name}: {error}; a baseline is what `muslin bench --out F.json` writes"))
         };

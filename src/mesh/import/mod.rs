@@ -15,6 +15,7 @@ use glam::DVec3;
 use super::{Mesh, Uv, clean};
 use crate::error::{Error, Result};
 use crate::files::{Files, beside, extension};
+use crate::memory;
 
 pub const FORMATS: &str = ".obj, .ply, .stl, .gltf or .glb";
 
@@ -49,12 +50,13 @@ struct Import<'a> {
 
 type Reader = fn(&mut Import) -> Result<(), Mistake>;
 
-fn reader(path: &Path) -> Option<Reader> {
+/// With the memory that it takes for each byte of a usual file.
+fn reader(path: &Path) -> Option<(Reader, u64)> {
     match extension(path).as_str() {
-        "obj" => Some(obj::read),
-        "ply" => Some(ply::read),
-        "stl" => Some(stl::read),
-        "gltf" | "glb" => Some(gltf::read),
+        "obj" => Some((obj::read, 8)),
+        "ply" => Some((ply::read, 10)),
+        "stl" => Some((stl::read, 6)),
+        "gltf" | "glb" => Some((gltf::read, 8)),
         _ => None,
     }
 }
@@ -69,9 +71,11 @@ impl Mesh {
     pub fn read(files: &Files, file: &str, weld: bool, warnings: &mut Vec<String>) -> Result<Self> {
         let path = files.path(file);
         let name = path.display();
-        let read = reader(&path)
+        let (read, swelling) = reader(&path)
             .ok_or_else(|| Error::Input(format!("{name}: a mesh is an {FORMATS} file; export it as one")))?;
-        let bytes = files.read(file).map_err(|cause| Error::Input(format!("{name}: {cause}")))?;
+        let refuse = |cause| Error::Input(format!("{name}: {cause}"));
+        let bytes = files.read(file).map_err(refuse)?;
+        memory::require(bytes.len() as u64, swelling, "bytes of mesh").map_err(refuse)?;
         let mut import = Import { bytes: &bytes, name: file, files, mesh: Self::default(), notes: Vec::new() };
         read(&mut import).map_err(|Mistake { line, cause }| {
             Error::Input(format!("{name}{}: {cause}", line.map_or(String::new(), |line| format!(":{line}"))))

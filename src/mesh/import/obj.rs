@@ -1,6 +1,7 @@
 //! Wavefront OBJ.
 
 use super::{Import, Mistake, number, point};
+use crate::files::read_text;
 use crate::mesh::Uv;
 use crate::text::{self, counted};
 
@@ -60,7 +61,7 @@ pub(super) fn read(import: &mut Import) -> Result<(), Mistake> {
 }
 
 fn look_for_materials(import: &mut Import, name: &str) {
-    let library = import.look_for("material file", name).and_then(|path| text::read(&path).ok()).unwrap_or_default();
+    let library = import.look_for("material file", name).and_then(|path| read_text(&path).ok()).unwrap_or_default();
     for texture in library.lines().filter_map(|line| line.trim().strip_prefix("map_")?.split_once(' ')) {
         // After options, only the last word is the name.
         let name = texture.1.trim();
@@ -70,7 +71,7 @@ fn look_for_materials(import: &mut Import, name: &str) {
 
 /// Each record with the line on which it starts, without its comment. A backslash carries it on to the next line.
 fn records(text: &str) -> impl Iterator<Item = (usize, String)> {
-    let mut lines = (1..).zip(text.lines().map(|line| line.split('#').next().unwrap_or(line).trim()));
+    let mut lines = (1..).zip(text.lines().map(without_comment));
     std::iter::from_fn(move || {
         let (number, first) = lines.next()?;
         let mut record = first.to_owned();
@@ -81,6 +82,14 @@ fn records(text: &str) -> impl Iterator<Item = (usize, String)> {
         }
         Some((number, record))
     })
+}
+
+fn without_comment(line: &str) -> &str {
+    // Programs on Windows write `1.#QNAN`, `1.#IND` and `1.#INF` for what is not a finite number.
+    let is_in_number = |at: usize| {
+        line[..at].ends_with("1.") && ["#QNAN", "#SNAN", "#IND", "#INF"].iter().any(|word| line[at..].starts_with(word))
+    };
+    line.match_indices('#').find(|&(at, _)| !is_in_number(at)).map_or(line, |(at, _)| &line[..at]).trim()
 }
 
 fn uv<'a>(mut words: impl Iterator<Item = &'a str>) -> Result<Uv, String> {

@@ -47,6 +47,10 @@ pub(super) fn read(import: &mut Import) -> Result<(), Mistake> {
         )
         .into());
     }
+    if held > promised {
+        let more = grouped(held - promised);
+        import.notes.push(format!("it promises {} triangles; ignored the bytes for {more} more", grouped(promised)));
+    }
     for facet in bytes[HEADER..].chunks_exact(FACET).take(promised as usize) {
         let [_normal, corners @ ..]: [[u32; 3]; 4] = bytemuck::pod_read_unaligned(&facet[..48]);
         let first = mesh.points.len() as u32;

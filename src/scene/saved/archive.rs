@@ -2,19 +2,20 @@
 //! are little-endian. Every version keeps this envelope.
 
 use std::collections::BTreeMap;
+use std::io::{self, BufWriter, Write};
 use std::path::Path;
 use std::sync::Arc;
 
 use serde::{Deserialize, Serialize};
 use serde_bytes::ByteBuf;
-use xxhash_rust::xxh3::xxh3_64;
+use xxhash_rust::xxh3::{Xxh3, xxh3_64};
 
 use super::{Action, Script, Snapshot};
 use crate::error::{Error, Result};
-use crate::files::{Files, extension};
+use crate::files::{Files, extension, read_bytes};
+use crate::memory;
 use crate::scene::source::Source;
 use crate::scene::{Override, Scene, SceneFile, Settings};
-use crate::text;
 
 const SIGNATURE: &[u8; 8] = b"\x89MUSLIN\n";
 const VERSION: u32 = 1;
@@ -68,23 +69,28 @@ impl Archive {
         Self { name: scene.name().into(), maker, files, script: scene.script(), snapshot, recording }
     }
 
-    pub fn to_bytes(&self) -> Vec<u8> {
-        let mut bytes = [&SIGNATURE[..], &VERSION.to_le_bytes()].concat();
-        ciborium::into_writer(self, &mut bytes).expect("plain data can be written to memory");
-        bytes.extend(xxh3_64(&bytes).to_le_bytes());
-        bytes
+    /// A piece at a time, since a snapshot may fill the memory by itself.
+    pub fn write(&self, out: &mut dyn Write) -> io::Result<()> {
+        let mut summed = BufWriter::new(Summed { out, checksum: Xxh3::new() });
+        summed.write_all(&[&SIGNATURE[..], &VERSION.to_le_bytes()].concat())?;
+        ciborium::into_writer(self, &mut summed).map_err(|error| match error {
+            ciborium::ser::Error::Io(error) => error,
+            ciborium::ser::Error::Value(cause) => io::Error::other(cause),
+        })?;
+        let Summed { out, checksum } = summed.into_inner()?;
+        out.write_all(&checksum.digest().to_le_bytes())
     }
 
     pub fn read(path: &Path) -> Result<Self> {
         let name = path.display().to_string();
-        let archive = text::read_bytes(path).and_then(|bytes| Self::from_bytes(&bytes));
+        let archive = read_bytes(path).and_then(|bytes| Self::from_bytes(&bytes));
         archive
             .map(|archive| Self { name: name.clone(), ..archive })
             .map_err(|cause| Error::Input(format!("{name}: {cause}")))
     }
 
     /// The error is the cause alone.
-    pub fn from_bytes(bytes: &[u8]) -> Result<Self, String> {
+    fn from_bytes(bytes: &[u8]) -> Result<Self, String> {
         let damaged = "this snapshot is damaged or cut short: its checksum is wrong; fetch or save it again";
         let rest =
             bytes.strip_prefix(SIGNATURE).ok_or("this is not a Muslin snapshot; `muslin run --save` makes one")?;
@@ -93,6 +99,7 @@ impl Archive {
         if xxh3_64(&bytes[..bytes.len() - checksum.len()]) != u64::from_le_bytes(*checksum) {
             return Err(damaged.into());
         }
+        memory::require(value.len() as u64, 2, "bytes of snapshot")?;
         match u32::from_le_bytes(*version) {
             VERSION => ciborium::from_reader(value)
                 .map_err(|error| format!("this snapshot is not laid out as it should be: {error}")),
@@ -115,7 +122,7 @@ impl Archive {
     /// The scene just as it was built, with the snapshot.
     pub fn as_saved(&self) -> Result<Scene> {
         let files = Files::packed(self.files.iter().map(|(name, bytes)| (name.clone(), bytes[..].into())).collect());
-        let bare = Scene::read(Source { has_lines: false, ..Source::new(&self.name, files, String::new()) }, &[])?;
+        let bare = Scene::read(Source::generated(&self.name, files, String::new()), &[])?;
         let recorded = self.recording.iter().flat_map(|recording| {
             let set = recording
                 .inputs
@@ -137,6 +144,31 @@ impl Archive {
         script.overrides.extend(self.snapshot.settings.overrides(&saved.file, &self.name));
         script.overrides.extend_from_slice(changes);
         Ok(Scene { snapshot: saved.snapshot.clone(), ..saved.rescripted(&script)? })
+    }
+}
+
+/// Keeps the checksum of what passes through it.
+struct Summed<'a> {
+    out: &'a mut dyn Write,
+    checksum: Xxh3,
+}
+
+impl Write for Summed<'_> {
+    fn write(&mut self, bytes: &[u8]) -> io::Result<usize> {
+        self.out.write(bytes).inspect(|&taken| self.checksum.update(&bytes[..taken]))
+    }
+
+    fn flush(&mut self) -> io::Result<()> {
+        self.out.flush()
+    }
+}
+
+#[cfg(test)]
+impl Archive {
+    pub fn written_and_read(&self) -> Self {
+        let mut bytes = Vec::new();
+        self.write(&mut bytes).unwrap();
+        Self::from_bytes(&bytes).unwrap()
     }
 }
 

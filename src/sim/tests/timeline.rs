@@ -2,7 +2,7 @@
 
 use super::hands::{CURTAIN, blade, spot};
 use super::*;
-use crate::scene::saved::{Action, Archive, Gust, Spout, Stuff};
+use crate::scene::saved::{Action, Gust, Spout, Stuff};
 
 const STEPS: u64 = 70;
 
@@ -82,7 +82,7 @@ fn doing_something_new_in_the_past_lets_go_and_forgets_what_followed() {
 #[test]
 fn a_recording_replays_exactly_and_another_backend_is_told_where_it_first_differs() {
     let (simulation, timeline, hashes) = played(BackendKind::Cpu, 1 << 30);
-    let archive = Archive::from_bytes(&timeline.archive(Some(&simulation)).unwrap().to_bytes()).unwrap();
+    let archive = timeline.archive(Some(&simulation)).unwrap().written_and_read();
     let replay = |backend| {
         let (mut timeline, mut simulation) = Timeline::replay(&archive, backend, &Adapters::for_tests(), 0).unwrap();
         while timeline.has_future(&simulation) {

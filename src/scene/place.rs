@@ -1,0 +1,42 @@
+//! Where each key is written in a scene's text.
+
+use std::collections::BTreeMap;
+
+use toml::de::{DeTable, DeValue};
+
+#[derive(Debug, Default)]
+pub struct Places {
+    /// Of the key or the item itself, in bytes. The root has none.
+    offset: Option<usize>,
+    keys: BTreeMap<String, Places>,
+    items: Vec<Places>,
+}
+
+impl Places {
+    pub fn of(text: &str) -> Self {
+        DeTable::parse(text).map(|root| Self::under(None, &DeValue::Table(root.into_inner()))).unwrap_or_default()
+    }
+
+    fn under(offset: Option<usize>, value: &DeValue) -> Self {
+        let keys = value.as_table().into_iter().flatten();
+        let items = value.as_array().into_iter().flatten();
+        Self {
+            offset,
+            keys: keys
+                .map(|(key, value)| (key.to_string(), Self::under(Some(key.span().start), value.get_ref())))
+                .collect(),
+            items: items.map(|item| Self::under(Some(item.span().start), item.get_ref())).collect(),
+        }
+    }
+
+    /// Where a dotted key, or as much of it as the text has, is written; and whether that was all of it.
+    pub fn find(&self, key: &str) -> (Option<usize>, bool) {
+        let mut node = self;
+        for segment in key.split('.') {
+            let child = node.keys.get(segment).or_else(|| node.items.get(segment.parse::<usize>().ok()?));
+            let Some(child) = child else { return (node.offset, false) };
+            node = child;
+        }
+        (node.offset, true)
+    }
+}
