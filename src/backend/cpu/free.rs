@@ -93,6 +93,7 @@ impl<L: Vector> Advance<'_, L> {
     fn substeps_of(&self, integrator: Integrator, vectors: &mut [Particle<L>]) {
         let (around, radius) = (&self.step.around, L::splat(self.body.radius));
         let sail = self.step.scalar.sail(self.body, 0);
+        let open_ground = around.open_ground().filter(|_| integrator.force_evaluations() == 1);
         for run in vectors.chunks_mut(RUN) {
             for substep in self.substeps.clone() {
                 let mover =
@@ -102,9 +103,15 @@ impl<L: Vector> Advance<'_, L> {
                         *particle = around.blow(mover, *particle, None, sail.cast(), L::splat(w));
                     }
                 }
+                if let Some(ground) = &open_ground {
+                    for particle in &mut *run {
+                        fetch_beyond(particle);
+                        *particle = ground.substep(mover, *particle);
+                    }
+                    continue;
+                }
                 for particle in &mut *run {
-                    let own = span(std::slice::from_ref(particle));
-                    prefetch_all(own.start + LEAD..own.start + LEAD + size_of::<Particle<L>>());
+                    fetch_beyond(particle);
                     let start = around.extract(mover, *particle);
                     let end = around.collide_and_commit(mover, start, around.propose(mover, start), None);
                     *particle = around.kick(integrator, end, None);
@@ -120,4 +127,10 @@ impl<L: Vector> Advance<'_, L> {
             lanes::set(vector, lane, particle);
         }
     }
+}
+
+#[inline(always)]
+fn fetch_beyond<L>(particle: &Particle<L>) {
+    let start = span(std::slice::from_ref(particle)).start + LEAD;
+    prefetch_all(start..start + size_of::<Particle<L>>());
 }

@@ -1,6 +1,6 @@
 //! The kernels' values with a particle in each lane, and the way to and from single particles.
 
-use super::simd::Vector;
+use super::simd::{Vector, prefer_huge_pages};
 use crate::kernel::contact::{Memory, Response};
 use crate::kernel::force::Pull;
 use crate::kernel::{Motion, Particle};
@@ -74,7 +74,11 @@ by_field! {
 
 /// Enough vectors for so many particles.
 pub fn blanks<L: Vector, T: Lanes<L>>(particles: usize) -> Vec<T> {
-    vec![T::blank(); particles.div_ceil(L::WIDTH)]
+    let count = particles.div_ceil(L::WIDTH);
+    let mut vectors = Vec::with_capacity(count);
+    prefer_huge_pages(vectors.spare_capacity_mut());
+    vectors.resize(count, T::blank());
+    vectors
 }
 
 #[inline(always)]

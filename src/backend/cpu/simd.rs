@@ -2,10 +2,11 @@
 
 #![expect(unsafe_code, reason = "a lane has no room to carry the proof that the processor can run it")]
 
+use std::mem::MaybeUninit;
 use std::ops::{Add, Div, Mul, Neg, Sub};
 
 use fearless_simd::prelude::*;
-use fearless_simd::{Level, f32x4, f64x2};
+use fearless_simd::{f32x4, f64x2};
 
 use crate::math::Lane;
 
@@ -90,6 +91,24 @@ pub fn prefetch(address: usize) {
     let _ = address;
 }
 
+/// Asks for huge pages under memory that is yet to be touched. A sweep over it then waits less for its addresses.
+pub fn prefer_huge_pages<T>(room: &mut [MaybeUninit<T>]) {
+    #[cfg(target_os = "linux")]
+    {
+        const HUGE_PAGE: usize = 2 << 20;
+        let start = room.as_mut_ptr();
+        let skipped = start.addr().next_multiple_of(HUGE_PAGE) - start.addr();
+        if let Some(length @ HUGE_PAGE..) = size_of_val(room).checked_sub(skipped) {
+            let advice = rustix::mm::Advice::LinuxHugepage;
+            // SAFETY: these pages are within `room`, and the advice changes no byte. A refusal costs only speed.
+            let _ =
+                unsafe { rustix::mm::madvise(start.byte_add(skipped).cast(), length / HUGE_PAGE * HUGE_PAGE, advice) };
+        }
+    }
+    #[cfg(not(target_os = "linux"))]
+    let _ = room;
+}
+
 /// Work that is written for any vector.
 pub trait WithVector {
     type Output;
@@ -98,32 +117,66 @@ pub trait WithVector {
 
 /// One that this processor has. The types below are private, and only [`InstructionSet::choose`] hands them out.
 #[derive(Clone, Copy)]
-#[cfg_attr(not(target_arch = "x86_64"), expect(dead_code, reason = "elsewhere there is only the baseline"))]
-pub struct InstructionSet(Level);
+pub struct InstructionSet(Width);
+
+#[derive(Clone, Copy)]
+enum Width {
+    Baseline,
+    #[cfg(target_arch = "x86_64")]
+    Avx2,
+    #[cfg(target_arch = "x86_64")]
+    Avx512,
+}
 
 impl InstructionSet {
-    pub fn widest() -> Self {
-        Self(Level::new())
+    /// The narrowest first.
+    pub fn all() -> impl Iterator<Item = Self> {
+        let widths = [
+            Some(Width::Baseline),
+            #[cfg(target_arch = "x86_64")]
+            fearless_simd::Level::new().as_avx2().map(|_| Width::Avx2),
+            #[cfg(target_arch = "x86_64")]
+            x86::has_avx512().then_some(Width::Avx512),
+        ];
+        widths.into_iter().flatten().map(Self)
     }
 
-    #[cfg(test)]
-    pub fn all() -> Vec<Self> {
-        #[cfg(target_arch = "x86_64")]
-        let narrower = [Level::new().as_avx2().map(Level::Avx2), Level::new().as_sse2().map(Level::Sse2)];
-        #[cfg(not(target_arch = "x86_64"))]
-        let narrower = [None];
-        narrower.into_iter().flatten().map(Self).chain([Self::widest()]).collect()
+    pub fn widest() -> Self {
+        Self::all().last().expect("every processor has the baseline")
     }
 
     pub fn choose<W: WithVector>(self, work: W) -> W::Output {
-        #[cfg(target_arch = "x86_64")]
-        if self.0.as_avx512().is_some() {
-            return work.with::<x86::Avx512>();
-        } else if self.0.as_avx2().is_some() {
-            return work.with::<x86::Avx2>();
+        match self.0 {
+            Width::Baseline => work.with::<Baseline>(),
+            #[cfg(target_arch = "x86_64")]
+            Width::Avx2 => work.with::<x86::Avx2>(),
+            #[cfg(target_arch = "x86_64")]
+            Width::Avx512 => work.with::<x86::Avx512>(),
         }
-        work.with::<Baseline>()
     }
+}
+
+/// A vector in memory makes the compiler align the frame. Otherwise its spills straddle cache lines.
+#[inline(always)]
+fn align_frame<L>() {
+    std::hint::black_box(&mut MaybeUninit::<L>::uninit());
+}
+
+/// [`Lane::fetch`], given how to turn a vector into as many integers.
+#[inline(always)]
+fn fetch_rows<L: Vector, const N: usize, const WIDTH: usize>(
+    table: &[[f32; N]],
+    index: L,
+    truncate: impl FnOnce(L) -> [i32; WIDTH],
+) -> [L; N] {
+    // Up to 2²⁴, every index is an f32.
+    let last = table.len().checked_sub(1).expect("a table has a row").min(1 << 24);
+    let indices = truncate(L::zero().max(index).min(L::splat(last as f64)));
+    // SAFETY: each has just been held to the table. NaN is not more than zero, and so became zero.
+    by_column(
+        #[inline(always)]
+        |lane| unsafe { table.get_unchecked(indices[lane] as u32 as usize) },
+    )
 }
 
 #[inline(always)]
@@ -220,12 +273,7 @@ macro_rules! vector {
             }
             #[inline(always)]
             fn fetch<const N: usize>(table: &[[f32; N]], index: Self) -> [Self; N] {
-                // Up to 2²⁴, every index is an f32.
-                let last = table.len().checked_sub(1).expect("a table has a row").min(1 << 24);
-                let within = Self::zero().max(index).min(Self::splat(last as f64));
-                let indices = within.0.to_int::<<$token as Simd>::i32s>().to_array();
-                // SAFETY: each has just been held to the table. NaN is not more than zero, and so became zero.
-                by_column(#[inline(always)] |lane| unsafe { table.get_unchecked(indices[lane] as u32 as usize) })
+                fetch_rows(table, index, #[inline(always)] |within| within.0.to_int::<<$token as Simd>::i32s>().to_array())
             }
             #[inline(always)]
             fn less(self, other: Self) -> Self::Mask {
@@ -259,7 +307,13 @@ macro_rules! vector {
 
             #[inline(always)]
             fn run<R>(work: impl FnOnce() -> R) -> R {
-                Self::token().vectorize(work)
+                Self::token().vectorize(
+                    #[inline(always)]
+                    || {
+                        align_frame::<Self>();
+                        work()
+                    },
+                )
             }
             #[inline(always)]
             fn from_fn(lane: impl FnMut(usize) -> f32) -> Self {
@@ -322,12 +376,13 @@ impl Shuffles for Baseline {
     }
 }
 
-// SAFETY, throughout: `InstructionSet::choose` names each of these types only once it holds the token for it.
+// SAFETY, throughout: `InstructionSet::choose` names each of these types only once it knows that the processor has it.
 #[cfg(target_arch = "x86_64")]
 mod x86 {
     use std::arch::x86_64::*;
+    use std::mem::transmute;
 
-    use fearless_simd::{f32x8, f32x16, x86 as token};
+    use fearless_simd::{f32x8, x86 as token};
 
     use super::*;
 
@@ -335,27 +390,30 @@ mod x86 {
         v.split().0,
         v.split().1
     ]);
-    vector!(Avx512, "AVX-512", f32x16<token::Avx512>, unsafe { token::Avx512::assume_supported() }, |v| {
-        let ((a, b), (c, d)) = (v.split().0.split(), v.split().1.split());
-        [a, b, c, d]
-    });
 
     /// Two instructions, each on the same two vectors.
     macro_rules! both {
         ($a:expr, $b:expr, $($instruction:expr),*) => {
-            [$(Self(unsafe { $instruction($a.0.into(), $b.0.into()) }.simd_into(Self::token()))),*]
+            [$(Self::from(unsafe { $instruction($a.0.into(), $b.0.into()) })),*]
         };
     }
 
+    impl From<__m256> for Avx2 {
+        #[inline(always)]
+        fn from(register: __m256) -> Self {
+            Self(register.simd_into(Self::token()))
+        }
+    }
+
     #[inline(always)]
-    fn two<S: Simd>(simd: S, low: &[f32; 4], high: &[f32; 4]) -> f32x8<S> {
-        f32x4::load_array_ref(simd, low).combine(f32x4::load_array_ref(simd, high))
+    fn two(low: &[f32; 4], high: &[f32; 4]) -> __m256 {
+        unsafe { _mm256_loadu2_m128(high.as_ptr(), low.as_ptr()) }
     }
 
     impl Shuffles for Avx2 {
         #[inline(always)]
         fn from_quads<'a>(quad: impl Fn(usize) -> &'a [f32; 4]) -> Self {
-            Self(two(Self::token(), quad(0), quad(1)))
+            two(quad(0), quad(1)).into()
         }
         #[inline(always)]
         fn from_eights<'a>(eight: impl Fn(usize) -> &'a [f32; 8]) -> [Self; 2] {
@@ -375,18 +433,164 @@ mod x86 {
         }
     }
 
+    /// On the bare instructions, because fearless_simd's AVX-512 asks for Ice Lake's, and all of this is in Skylake's.
+    #[derive(Clone, Copy)]
+    pub(super) struct Avx512(__m512);
+
+    pub fn has_avx512() -> bool {
+        fearless_simd::Level::new().as_avx2().is_some()
+            && is_x86_feature_detected!("avx512f")
+            && is_x86_feature_detected!("avx512bw")
+            && is_x86_feature_detected!("avx512dq")
+            && is_x86_feature_detected!("avx512vl")
+    }
+
+    impl From<__m512> for Avx512 {
+        #[inline(always)]
+        fn from(register: __m512) -> Self {
+            Self(register)
+        }
+    }
+
+    macro_rules! instructions {
+        ($($operator:ident $method:ident $instruction:ident),*) => {$(
+            impl $operator for Avx512 {
+                type Output = Self;
+                #[inline(always)]
+                fn $method(self, other: Self) -> Self {
+                    Self(unsafe { $instruction(self.0, other.0) })
+                }
+            }
+        )*};
+    }
+
+    instructions!(Add add _mm512_add_ps, Sub sub _mm512_sub_ps, Mul mul _mm512_mul_ps, Div div _mm512_div_ps);
+
+    impl Neg for Avx512 {
+        type Output = Self;
+        #[inline(always)]
+        fn neg(self) -> Self {
+            Self(unsafe { _mm512_xor_ps(self.0, _mm512_set1_ps(-0.0)) })
+        }
+    }
+
+    impl Lane for Avx512 {
+        type Mask = __mmask16;
+
+        #[inline(always)]
+        fn splat(value: f64) -> Self {
+            Self(unsafe { _mm512_set1_ps(value as f32) })
+        }
+        #[inline(always)]
+        fn sqrt(self) -> Self {
+            Self(unsafe { _mm512_sqrt_ps(self.0) })
+        }
+        #[inline(always)]
+        fn abs(self) -> Self {
+            Self(unsafe { _mm512_abs_ps(self.0) })
+        }
+        #[inline(always)]
+        fn floor(self) -> Self {
+            Self(unsafe { _mm512_roundscale_ps::<{ _MM_FROUND_TO_NEG_INF | _MM_FROUND_NO_EXC }>(self.0) })
+        }
+        #[inline(always)]
+        fn fetch<const N: usize>(table: &[[f32; N]], index: Self) -> [Self; N] {
+            fetch_rows(
+                table,
+                index,
+                #[inline(always)]
+                |within| unsafe { transmute::<__m512i, [i32; 16]>(_mm512_cvttps_epi32(within.0)) },
+            )
+        }
+        #[inline(always)]
+        fn less(self, other: Self) -> Self::Mask {
+            unsafe { _mm512_cmp_ps_mask::<_CMP_LT_OQ>(self.0, other.0) }
+        }
+        #[inline(always)]
+        fn select(mask: Self::Mask, yes: Self, no: Self) -> Self {
+            Self(unsafe { _mm512_mask_blend_ps(mask, no.0, yes.0) })
+        }
+        #[inline(always)]
+        fn any(mask: Self::Mask) -> bool {
+            mask != 0
+        }
+        #[inline(always)]
+        fn min(self, other: Self) -> Self {
+            Self(unsafe { _mm512_min_ps(other.0, self.0) })
+        }
+        #[inline(always)]
+        fn max(self, other: Self) -> Self {
+            Self(unsafe { _mm512_max_ps(other.0, self.0) })
+        }
+    }
+
+    impl Vector for Avx512 {
+        const NAME: &str = "AVX-512";
+        const WIDTH: usize = 16;
+        type Places = [Place; Self::WIDTH];
+
+        #[inline(always)]
+        fn run<R>(work: impl FnOnce() -> R) -> R {
+            #[inline]
+            #[target_feature(enable = "avx512f,avx512bw,avx512dq,avx512vl,bmi1,bmi2,lzcnt,popcnt")]
+            fn with_avx512<R>(work: impl FnOnce() -> R) -> R {
+                align_frame::<Avx512>();
+                work()
+            }
+            unsafe { with_avx512(work) }
+        }
+        #[inline(always)]
+        fn from_fn(mut lane: impl FnMut(usize) -> f32) -> Self {
+            let mut lanes = [0.0; Self::WIDTH];
+            for nth in 0..Self::WIDTH {
+                lanes[nth] = lane(nth);
+            }
+            Self::load(&lanes)
+        }
+        #[inline(always)]
+        fn lanes(&self) -> &[f32] {
+            unsafe { transmute::<&__m512, &[f32; 16]>(&self.0) }
+        }
+        #[inline(always)]
+        fn lanes_mut(&mut self) -> &mut [f32] {
+            unsafe { transmute::<&mut __m512, &mut [f32; 16]>(&mut self.0) }
+        }
+        #[inline(always)]
+        fn store_quad(self, nth: usize, place: &mut [f32; 4]) {
+            unsafe {
+                let quads = [
+                    _mm512_extractf32x4_ps::<0>(self.0),
+                    _mm512_extractf32x4_ps::<1>(self.0),
+                    _mm512_extractf32x4_ps::<2>(self.0),
+                    _mm512_extractf32x4_ps::<3>(self.0),
+                ];
+                _mm_storeu_ps(place.as_mut_ptr(), quads[nth]);
+            }
+        }
+        #[inline(always)]
+        fn load(numbers: &[f32]) -> Self {
+            Self(unsafe { _mm512_loadu_ps(numbers[..Self::WIDTH].as_ptr()) })
+        }
+        #[inline(always)]
+        fn keep(self, mask: Self::Mask) -> (Self, usize) {
+            (Self(unsafe { _mm512_maskz_compress_ps(mask, self.0) }), mask.count_ones() as usize)
+        }
+    }
+
+    #[inline(always)]
+    fn joined(low: __m256, high: __m256) -> Avx512 {
+        Avx512(unsafe { _mm512_insertf32x8::<1>(_mm512_castps256_ps512(low), high) })
+    }
+
     impl Shuffles for Avx512 {
         #[inline(always)]
         fn from_quads<'a>(quad: impl Fn(usize) -> &'a [f32; 4]) -> Self {
-            Self(two(Self::token(), quad(0), quad(1)).combine(two(Self::token(), quad(2), quad(3))))
+            joined(two(quad(0), quad(1)), two(quad(2), quad(3)))
         }
         #[inline(always)]
         fn from_eights<'a>(eight: impl Fn(usize) -> &'a [f32; 8]) -> [Self; 2] {
-            let simd = Self::token();
-            [
-                Self(f32x8::load_array_ref(simd, eight(0)).combine(f32x8::load_array_ref(simd, eight(1)))),
-                Self(f32x8::load_array_ref(simd, eight(2)).combine(f32x8::load_array_ref(simd, eight(3)))),
-            ]
+            let [a, b, c, d] = [eight(0).as_ptr(), eight(1).as_ptr(), eight(2).as_ptr(), eight(3).as_ptr()];
+            unsafe { [joined(_mm256_loadu_ps(a), _mm256_loadu_ps(b)), joined(_mm256_loadu_ps(c), _mm256_loadu_ps(d))] }
         }
         #[inline(always)]
         fn deal_quads([a, b]: [Self; 2]) -> [Self; 2] {

@@ -17,9 +17,7 @@ fn outcome(text: &str, steps: u64, backend: impl FnOnce(Arc<Model>) -> Box<dyn B
 fn assert_has_the_references_bits(text: &str, steps: u64, thread_counts: &[usize]) {
     let (exact, energy) = outcome(text, steps, |model| Box::new(Reference::<f32>::new(model).unwrap()));
     let mut energies = Vec::new();
-    for (instructions, &threads) in
-        InstructionSet::all().into_iter().flat_map(|set| std::iter::repeat(set).zip(thread_counts))
-    {
+    for (instructions, &threads) in InstructionSet::all().flat_map(|set| std::iter::repeat(set).zip(thread_counts)) {
         let pool = rayon::ThreadPoolBuilder::new().num_threads(threads).build().unwrap();
         let (state, energy) = pool.install(|| outcome(text, steps, |model| create(model, instructions).unwrap()));
         assert!(state == exact, "{threads} threads of set {} differ on {text}", energies.len() / thread_counts.len());
@@ -47,6 +45,19 @@ fn so_does_every_integrator_with_joints_and_without() {
                 &[2],
             );
         }
+    }
+}
+
+#[test]
+fn so_does_dust_on_open_ground() {
+    for (nth, integrator) in Integrator::ALL.iter().map(|each| each.name()).enumerate() {
+        let (friction, drag) = [(0.0, 0.3), (0.4, 0.0), (0.4, 0.3)][nth % 3];
+        let dust = format!(
+            "integrator.particles = '{integrator}'\nworld.drag = {drag}\n\
+             [[particles]]\nvelocity = [1, -2, 0]\nscatter = {{ min = [0, -0.05, 0], max = [1, 0.2, 1], count = 200 }}\n\
+             [[collider]]\nshape = 'plane'\nfriction = {friction}\nrestitution = 0.5"
+        );
+        assert_has_the_references_bits(&dust, 6, &[1]);
     }
 }
 
