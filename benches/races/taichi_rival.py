@@ -1,4 +1,7 @@
-"""Dust, XPBD cloth with distance bending, or grains, in Taichi: taichi_rival.py cpu|vulkan dust|cloth|pile START RESULT"""
+"""Dust, XPBD cloth with distance bending, or grains, in Taichi: taichi_rival.py cpu|vulkan dust|cloth|pile START RESULT
+
+Kernels have no `-> None`, because Taichi takes that for a type to return, and fails on it.
+"""
 
 import itertools
 import math
@@ -26,7 +29,7 @@ def dust() -> None:
     state = on_device(start)
 
     @ti.kernel
-    def advance() -> None:
+    def advance():  # type: ignore[no-untyped-def]  # noqa: ANN202
         for at in state:
             old = state[at]
             velocity = old[3:] * (1 - rival.DRAG * rival.DT) + ti.Vector([0, rival.GRAVITY * rival.DT, 0])
@@ -72,7 +75,7 @@ def cloth() -> None:
     count = len(start)
 
     @ti.kernel
-    def substep() -> None:
+    def substep():  # type: ignore[no-untyped-def]  # noqa: ANN202
         for at in range(count):
             tether, x = tethers[at], now[at]
             reach = 2 * x - before[at] + ti.Vector([0, rival.GRAVITY * h * h, 0]) - tether.xyz
@@ -103,7 +106,7 @@ def pile() -> None:
     lengths, lists, is_stale = ti.field(ti.i32, count), ti.field(ti.i32, (count, in_list)), ti.field(ti.i32, ())
 
     @ti.kernel
-    def search() -> None:
+    def search():  # type: ignore[no-untyped-def]  # noqa: ANN202
         for cell in ti.grouped(crowds):
             crowds[cell] = 0
         for at in now:
@@ -122,7 +125,7 @@ def pile() -> None:
         is_stale[None] = 0
 
     @ti.kernel
-    def substep() -> None:
+    def substep():  # type: ignore[no-untyped-def]  # noqa: ANN202
         for at in now:
             ahead[at] = 2 * now[at] - before[at] + ti.Vector([0, rival.GRAVITY * h * h, 0])
             before[at] = now[at]
