@@ -2,55 +2,16 @@
 
 use std::fmt::Display;
 use std::io::Write;
-use std::sync::atomic::{AtomicBool, Ordering};
 use std::time::{Duration, Instant};
 
 use indicatif::{ProgressBar, ProgressDrawTarget, ProgressStyle};
 
+use super::interrupt::carry_on;
 use crate::error::{Error, Result};
-use crate::export::Output;
 use crate::text::cause;
 
-pub const INTERRUPTED: u8 = 130;
-/// How long work may take to notice Ctrl+C and clear up, before the process ends without it.
-const GRACE: Duration = Duration::from_millis(1500);
 /// Work that is done sooner than this shows no bar.
 const LONG_WORK: Duration = Duration::from_millis(400);
-
-static WAS_INTERRUPTED: AtomicBool = AtomicBool::new(false);
-
-pub fn catch_interrupts() {
-    // Should this fail, Ctrl+C still ends the process, as it does any other.
-    ctrlc::set_handler(|| {
-        WAS_INTERRUPTED.store(true, Ordering::Relaxed);
-        std::thread::sleep(GRACE);
-        Output::abandon_all(|| {
-            say(format_args!("error: {}", Error::Interrupted));
-            std::process::exit(INTERRUPTED.into());
-        });
-    })
-    .ok();
-    #[cfg(unix)]
-    clear_up_if_terminated();
-}
-
-/// As `timeout` and job schedulers do it. The process still ends by the signal.
-#[cfg(unix)]
-fn clear_up_if_terminated() {
-    use signal_hook::{consts::SIGTERM, iterator::Signals, low_level::emulate_default_handler};
-
-    let signals = Signals::new([SIGTERM]);
-    let watch = || {
-        if let Some(signal) = signals.ok().and_then(|mut signals| signals.forever().next()) {
-            Output::abandon_all(|| drop(emulate_default_handler(signal)));
-        }
-    };
-    std::thread::Builder::new().spawn(watch).ok();
-}
-
-pub fn carry_on() -> Result<()> {
-    if WAS_INTERRUPTED.load(Ordering::Relaxed) { Err(Error::Interrupted) } else { Ok(()) }
-}
 
 /// Unlike `println!`, takes a closed pipe for an ordinary error.
 pub fn print(result: impl Display) -> Result<()> {

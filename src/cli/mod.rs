@@ -6,6 +6,7 @@ mod check;
 mod compare;
 mod console;
 mod converge;
+mod interrupt;
 mod options;
 mod render;
 mod replay;
@@ -69,17 +70,19 @@ enum Command {
 
 /// The whole of the `muslin` command.
 pub fn main() -> ExitCode {
-    console::catch_interrupts();
+    interrupt::catch();
     crate::device::hush_guarded_panics();
-    Arguments::try_parse().map_or_else(answer, execute).unwrap_or_else(|error| {
+    let status = Arguments::try_parse().map_or_else(answer, execute).unwrap_or_else(|error| {
         console::say(format!("error: {error}"));
         ExitCode::from(match error {
             Error::BlowUp { .. } => 1,
             Error::Input(_) | Error::Output(_) => 2,
             Error::Device(_) => 3,
-            Error::Interrupted => console::INTERRUPTED,
+            Error::Interrupted => interrupt::STATUS,
         })
-    })
+    });
+    interrupt::obey_any_signal();
+    status
 }
 
 /// Prints the help or the version, or says what is wrong with the arguments.

@@ -3,6 +3,7 @@ use std::path::PathBuf;
 use clap::Args;
 
 use super::console::{self, Progress};
+use super::interrupt::carry_on;
 use super::options::{Hardware, Size, positive_count};
 use super::report::report;
 use super::window::{self, NoDisplay};
@@ -40,7 +41,7 @@ impl Replay {
         if !self.json && self.out.is_empty() && self.log.is_none() {
             let Some(NoDisplay(why)) = window::open(&archive.scene(&[])?, &self.file, &self.hardware, None, true)?
             else {
-                return console::carry_on();
+                return carry_on();
             };
             console::say(format!("note: {why}, so it is played without one"));
         }

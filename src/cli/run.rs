@@ -3,6 +3,7 @@ use std::path::PathBuf;
 use clap::Args;
 
 use super::console::{self, Progress};
+use super::interrupt::carry_on;
 use super::options::{Changes, Hardware, Length, Size, archive_output, positive_count};
 use super::report::report;
 use crate::error::{Error, Result};
@@ -130,7 +131,7 @@ impl Run {
                 progress.tick()?;
             }
             frame.map_or(Ok(()), |frame| recorder.after_frame(simulation, clock.frames, frame.blend))?;
-            console::carry_on()?;
+            carry_on()?;
         }
         Ok(())
     }

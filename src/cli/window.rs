@@ -3,6 +3,7 @@ use std::path::{Path, PathBuf};
 use clap::Args;
 
 use super::console;
+use super::interrupt::carry_on;
 use super::options::{Changes, Hardware, archive_output};
 use super::run::Run;
 use crate::error::{Error, Result};
@@ -31,7 +32,7 @@ impl Window {
         let scene = self.changes.load(path)?;
         archive_output("--record", self.record.as_deref())?;
         let Some(NoDisplay(why)) = open(&scene, path, &self.hardware, self.record.as_deref(), false)? else {
-            return console::carry_on();
+            return carry_on();
         };
         let name = scene.name();
         if self.scene.is_some() || self.record.is_some() {
@@ -66,7 +67,7 @@ pub fn open(
         record: record.map(PathBuf::from),
         replays,
     };
-    display.run(launch, || console::carry_on().is_err(), console::warn).map(|()| None)
+    display.run(launch, || carry_on().is_err(), console::warn).map(|()| None)
 }
 
 #[cfg(not(feature = "window"))]

@@ -217,7 +217,7 @@ fn an_interrupt_has_status_130_and_leaves_an_older_result_alone_and_no_draft() {
         let mut child =
             folder.command(&format!("run {scene} --steps 1G --backend reference --out out.csv")).spawn().unwrap();
         crate::support::wait_until("a draft of the result appears", || files() == 2);
-        expect_status(std::process::Command::new("sh").args(["-c", &format!("kill -{signal} {}", child.id())]), 0);
+        crate::support::send(&child, signal);
         assert_eq!(child.wait().unwrap().code(), status);
         assert_eq!((folder.read("out.csv").as_str(), files()), ("older", 1));
     }

@@ -108,6 +108,11 @@ pub fn expect_status(command: &mut Command, wanted: i32) -> (String, String) {
     (printed, said)
 }
 
+#[cfg(unix)]
+pub fn send(child: &std::process::Child, signal: &str) {
+    expect_status(Command::new("sh").args(["-c", &format!("kill -{signal} {}", child.id())]), 0);
+}
+
 /// Polls, so that a slow machine only makes a test slow.
 #[cfg(unix)]
 #[track_caller]

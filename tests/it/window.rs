@@ -3,7 +3,7 @@
 use std::io::{BufRead, BufReader};
 use std::process::{Child, Command, Stdio};
 
-use crate::support::{Folder, wait_until};
+use crate::support::{Folder, send, wait_until};
 
 const SCREEN: [usize; 2] = [1280, 800];
 
@@ -137,6 +137,25 @@ fn a_drag_catches_a_small_thing_at_any_display_scale_and_its_recording_replays_e
             ["replay r.muslin", &format!("run r.muslin --steps 0 --backend {backend}")].map(|line| folder.json(line));
         assert!(replayed == saved && replayed["bodies"][0]["max"][0].as_f64().unwrap() > 0.1, "{replayed} and {saved}");
     }
+}
+
+#[test]
+fn a_window_that_is_terminated_keeps_its_edits_and_ends_by_the_signal() {
+    use std::os::unix::process::ExitStatusExt;
+
+    let scene = "world.gravity = [0, 0, 0]\n[[particles]]\nname = 'gone'\npositions = [[0, 0, 0]]\ncolor = '#ff0000'";
+    let mut desktop = Desktop::open(scene, "--backend cpu");
+    wait_until("the particle shows", || desktop.red().is_some());
+    desktop.wait_for_stillness();
+    let (x, y) = desktop.red().unwrap();
+    desktop.xdotool(&format!("mousemove {x} {y} click 1"));
+    wait_until("the title marks an edit", || desktop.xdotool("key Delete getwindowname @").contains('•'));
+    send(&desktop.muslin.0, "TERM");
+    assert_eq!(desktop.muslin.0.wait().unwrap().signal(), Some(15));
+    assert_eq!(
+        ["scene.toml", "scene-unsaved-1.toml"].map(|name| desktop.folder.read(name).contains("gone")),
+        [true, false]
+    );
 }
 
 #[test]

@@ -1,0 +1,70 @@
+//! Ctrl+C and the signals that ask a process to end. Work gets a moment to save and to clear up.
+
+use std::sync::atomic::{AtomicBool, Ordering};
+use std::time::Duration;
+
+use super::console::say;
+use crate::error::{Error, Result};
+use crate::export::Output;
+
+pub const STATUS: u8 = 130;
+/// How long work may take to notice and clear up, before the process ends without it.
+const GRACE: Duration = Duration::from_millis(1500);
+
+static WAS_INTERRUPTED: AtomicBool = AtomicBool::new(false);
+
+pub fn catch() {
+    // Should this fail, Ctrl+C still ends the process, as it does any other.
+    ctrlc::set_handler(interrupt).ok();
+    #[cfg(unix)]
+    signals::catch();
+}
+
+pub fn carry_on() -> Result<()> {
+    if WAS_INTERRUPTED.load(Ordering::Acquire) { Err(Error::Interrupted) } else { Ok(()) }
+}
+
+/// If another signal than Ctrl+C's has come, ends the process by it: that is what its sender looks for.
+pub fn obey_any_signal() {
+    #[cfg(unix)]
+    signals::obey();
+}
+
+fn interrupt() {
+    WAS_INTERRUPTED.store(true, Ordering::Release);
+    std::thread::sleep(GRACE);
+    Output::abandon_all(|| {
+        say(format_args!("error: {}", Error::Interrupted));
+        obey_any_signal();
+        std::process::exit(STATUS.into());
+    });
+}
+
+#[cfg(unix)]
+mod signals {
+    use std::io::IsTerminal;
+    use std::sync::OnceLock;
+
+    use signal_hook::consts::{SIGHUP, SIGTERM};
+
+    static CAUGHT: OnceLock<i32> = OnceLock::new();
+
+    pub fn catch() {
+        // Under `nohup` this is no terminal, and a hang-up must stay ignored.
+        let hang_up = std::io::stderr().is_terminal().then_some(SIGHUP);
+        let Ok(mut signals) = signal_hook::iterator::Signals::new(hang_up.into_iter().chain([SIGTERM])) else { return };
+        let watch = move || {
+            if let Some(signal) = signals.forever().next() {
+                CAUGHT.get_or_init(|| signal);
+                super::interrupt();
+            }
+        };
+        std::thread::Builder::new().spawn(watch).ok();
+    }
+
+    pub fn obey() {
+        if let Some(&signal) = CAUGHT.get() {
+            signal_hook::low_level::emulate_default_handler(signal).ok();
+        }
+    }
+}
