@@ -9,6 +9,8 @@ mod kernel;
 mod math;
 #[path = "../src/backend/cpu/simd.rs"]
 mod simd;
+#[path = "../src/backend/cpu/vector.rs"]
+mod vector;
 
 use divan::counter::ItemsCount;
 use divan::{Bencher, black_box};
@@ -16,7 +18,8 @@ use kernel::collide::{Form, Surface, collide};
 use kernel::integrate::{Integrator, Stages, stage};
 use kernel::{Motion, Particle, World, edge, force, hinge, tether};
 use math::{Lane, Vec3, random};
-use simd::{InstructionSet, Vector, WithVector};
+use simd::InstructionSet;
+use vector::{Vector, WithVector};
 
 const CASES: usize = 256;
 const WORLD: World<f64> = World {

@@ -11,6 +11,8 @@ use super::{annotations, charts, notice, panel, stage, theme, transport};
 use crate::scene::lab::Chart;
 
 const PANEL_WIDTH: f32 = 320.0;
+/// With less room than this, the panel scrolls sideways.
+const NARROWEST_PANEL: f32 = 240.0;
 
 /// Returns where the scene is to be drawn.
 pub fn show(ui: &mut Ui, sandbox: &mut Sandbox) -> Vec<Rect> {
@@ -55,7 +57,7 @@ fn panels(ui: &mut Ui, sandbox: &mut Sandbox) {
     let (width, padded) = (PANEL_WIDTH.min(ui.available_width() * 0.34), frame(Margin::symmetric(14, 12)));
     Panel::left("panel").frame(padded).resizable(false).exact_size(width).show(ui, |ui| {
         egui::ScrollArea::both().auto_shrink(false).show(ui, |ui| {
-            ui.set_width(PANEL_WIDTH - padded.total_margin().sum().x - 2.0);
+            ui.set_width(width.max(NARROWEST_PANEL) - padded.total_margin().sum().x - 2.0);
             panel::show(ui, sandbox);
         });
     });

@@ -50,7 +50,7 @@ pub struct OpenGround<L> {
 }
 
 impl<L: Lane> OpenGround<L> {
-    /// A whole substep, to the same bits as [`Surroundings`] gives, under an integrator that needs the forces once.
+    /// A whole substep, to the same bits as [`Surroundings`] gives.
     #[inline(always)]
     pub fn substep(&self, Mover { integrator, opening, radius, .. }: Mover<L>, particle: Particle<L>) -> Particle<L> {
         let (world, floor) = (&self.world, &Surface { is_floor: true, ..self.floor });
@@ -102,13 +102,14 @@ impl<L: Lane> Surroundings<L> {
         &self.surfaces[substeps as usize * self.stride..][..self.surface_count]
     }
 
-    /// If there is no more to them than that, apart from the air.
+    /// If there is no more to them than that, apart from the air, and the integrator needs the forces once.
     #[inline(always)]
-    pub fn open_ground(&self) -> Option<OpenGround<L>> {
-        match self.surfaces[..] {
-            [floor] if floor.is_floor && self.attractors.is_empty() && self.speed_limit.is_none() => {
-                Some(OpenGround { world: self.world, floor })
-            }
+    pub fn open_ground(&self, integrator: Integrator) -> Option<OpenGround<L>> {
+        // Every field is named, so that a new one must be ruled in or out here.
+        let Self { world, speed_limit, attractors, surfaces, surface_count: _, stride: _, fields: _, currents: _ } =
+            self;
+        match (&surfaces[..], &attractors[..], speed_limit, integrator.force_evaluations()) {
+            (&[floor], [], None, 1) if floor.is_floor => Some(OpenGround { world: *world, floor }),
             _ => None,
         }
     }

@@ -66,6 +66,7 @@ impl Comparison {
 impl fmt::Display for Comparison {
     fn fmt(&self, out: &mut fmt::Formatter<'_>) -> fmt::Result {
         match &self.failure {
+            None if self.max_error == 0.0 => write!(out, "agrees with the reference exactly"),
             None => write!(out, "agrees with the reference to {:.1e}", self.max_error),
             Some(Failure::BlowUp(error)) => error.fmt(out),
             Some(Failure::Mismatch { step, substep, pass, body, difference, tolerance }) => {

@@ -3,8 +3,8 @@
 use rayon::prelude::*;
 
 use super::pool::Pool;
-use super::simd::Vector;
 use super::threads::share;
+use super::vector::Vector;
 use super::{Context, lanes};
 use crate::backend::reference::Progress;
 use crate::math::Vec3;

@@ -8,8 +8,8 @@ use super::Context;
 use super::ahead::{prefetch_all, span};
 use super::lanes;
 use super::pool::Pool;
-use super::simd::Vector;
 use super::threads::share;
+use super::vector::Vector;
 use crate::backend::surroundings::Mover;
 use crate::kernel::Particle;
 use crate::kernel::integrate::Integrator;
@@ -93,7 +93,7 @@ impl<L: Vector> Advance<'_, L> {
     fn substeps_of(&self, integrator: Integrator, vectors: &mut [Particle<L>]) {
         let (around, radius) = (&self.step.around, L::splat(self.body.radius));
         let sail = self.step.scalar.sail(self.body, 0);
-        let open_ground = around.open_ground().filter(|_| integrator.force_evaluations() == 1);
+        let open_ground = around.open_ground(integrator);
         for run in vectors.chunks_mut(RUN) {
             for substep in self.substeps.clone() {
                 let mover =

@@ -7,8 +7,8 @@ use rayon::prelude::*;
 use super::Context;
 use super::lanes::{self, Lanes};
 use super::pool::Pool;
-use super::simd::Vector;
 use super::threads::share;
+use super::vector::Vector;
 use crate::kernel::force::{Pull, attraction};
 use crate::math::Vec3;
 

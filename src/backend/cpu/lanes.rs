@@ -1,6 +1,7 @@
 //! The kernels' values with a particle in each lane, and the way to and from single particles.
 
-use super::simd::{Vector, prefer_huge_pages};
+use super::simd::prefer_huge_pages;
+use super::vector::Vector;
 use crate::kernel::contact::{Memory, Response};
 use crate::kernel::force::Pull;
 use crate::kernel::{Motion, Particle};

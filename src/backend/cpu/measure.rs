@@ -4,7 +4,7 @@ use glam::DVec3;
 use rayon::prelude::*;
 
 use super::lanes::Lanes;
-use super::simd::{Vector, WIDEST};
+use super::vector::{Vector, WIDEST};
 use super::{Cpu, threads};
 use crate::backend::surroundings::Surroundings;
 use crate::backend::{Observer, Summary};

@@ -18,6 +18,7 @@ mod simd;
 mod tests;
 mod threads;
 mod tile;
+mod vector;
 
 use std::ops::Range;
 use std::sync::Arc;
@@ -25,7 +26,7 @@ use std::sync::Arc;
 use self::contact::Touching;
 use self::pool::{Pool, runs_on_into};
 pub use self::simd::InstructionSet;
-use self::simd::{Vector, WithVector};
+use self::vector::{Vector, WithVector};
 use super::reference::{Step, Torn};
 use super::surroundings::Surroundings;
 use super::{Backend, BackendKind, Measurement, Scratch};

@@ -2,7 +2,8 @@
 //!
 //! Lanes are filled a quad at a time into four *rows*, which are then transposed so that each vector holds one axis.
 
-use super::simd::{PLACES, Vector, transpose};
+use super::simd::PLACES;
+use super::vector::{Vector, transpose};
 use crate::math::Vec3;
 
 const _: () = assert!(PLACES == crate::model::schedule::PATCH_SIZE + 1);

@@ -1,49 +1,17 @@
-//! A [`Lane`] for each instruction set, and the choice among them at run time. All of the crate's `unsafe` is here.
+//! A [`Vector`] for each instruction set, and the choice among them at run time.
+//!
+//! All of the crate's `unsafe` is here, and so are the unchecked reads and the hints about memory.
 
 #![expect(unsafe_code, reason = "a lane has no room to carry the proof that the processor can run it")]
 
 use std::mem::MaybeUninit;
-use std::ops::{Add, Div, Mul, Neg, Sub};
+use std::ops::{Add, Div, Index, Mul, Neg, Sub};
 
 use fearless_simd::prelude::*;
 use fearless_simd::{f32x4, f64x2};
 
+use super::vector::{Shuffles, Vector, WithVector, by_column};
 use crate::math::Lane;
-
-/// The lanes of the widest vector.
-pub const WIDEST: usize = 16;
-
-/// Some f32s in one register. Four neighbouring lanes are a *quad*.
-pub trait Vector: Lane + Shuffles + Send + Sync + 'static {
-    const NAME: &str;
-    const WIDTH: usize;
-    /// One for each lane.
-    type Places: Copy + Default + AsRef<[Place]> + AsMut<[Place]> + Send + Sync;
-
-    /// Compiles `work` for the instruction set. That reaches only what is inlined, so mark it `#[inline(always)]`.
-    fn run<R>(work: impl FnOnce() -> R) -> R;
-    fn from_fn(lane: impl FnMut(usize) -> f32) -> Self;
-    fn lanes(&self) -> &[f32];
-    fn lanes_mut(&mut self) -> &mut [f32];
-    fn store_quad(self, nth: usize, place: &mut [f32; 4]);
-    /// The first numbers of a slice.
-    fn load(numbers: &[f32]) -> Self;
-    /// The lanes of the mask, moved to the front; and how many they are.
-    fn keep(self, mask: Self::Mask) -> (Self, usize);
-}
-
-/// Moving numbers between lanes. Compilers make a poor job of this unless they are told the instructions.
-pub trait Shuffles: Sized {
-    fn from_quads<'a>(quad: impl Fn(usize) -> &'a [f32; 4]) -> Self;
-    /// Two vectors' worth of numbers, eight at a time.
-    fn from_eights<'a>(eight: impl Fn(usize) -> &'a [f32; 8]) -> [Self; 2];
-    /// Of two vectors laid end to end, the even quads and the odd ones.
-    fn deal_quads(both: [Self; 2]) -> [Self; 2];
-    /// Within each quad, a₀b₀a₁b₁ and a₂b₂a₃b₃.
-    fn zip_lanes(a: Self, b: Self) -> [Self; 2];
-    /// Within each quad, a₀a₁b₀b₁ and a₂a₃b₂b₃.
-    fn zip_pairs(a: Self, b: Self) -> [Self; 2];
-}
 
 /// A place in a patch of 32-byte records. It is checked once, and kept in bytes: fetching is most of a constraint's cost.
 #[derive(Clone, Copy)]
@@ -109,12 +77,6 @@ pub fn prefer_huge_pages<T>(room: &mut [MaybeUninit<T>]) {
     let _ = room;
 }
 
-/// Work that is written for any vector.
-pub trait WithVector {
-    type Output;
-    fn with<L: Vector>(self) -> Self::Output;
-}
-
 /// One that this processor has. The types below are private, and only [`InstructionSet::choose`] hands them out.
 #[derive(Clone, Copy)]
 pub struct InstructionSet(Width);
@@ -162,16 +124,17 @@ fn align_frame<L>() {
     std::hint::black_box(&mut MaybeUninit::<L>::uninit());
 }
 
-/// [`Lane::fetch`], given how to turn a vector into as many integers.
+/// An unchecked read trusts this, so it is private.
+trait Truncate: Vector {
+    /// Each lane, rounded towards zero.
+    fn truncate(self) -> impl Index<usize, Output = i32>;
+}
+
 #[inline(always)]
-fn fetch_rows<L: Vector, const N: usize, const WIDTH: usize>(
-    table: &[[f32; N]],
-    index: L,
-    truncate: impl FnOnce(L) -> [i32; WIDTH],
-) -> [L; N] {
+fn fetch_rows<L: Truncate, const N: usize>(table: &[[f32; N]], index: L) -> [L; N] {
     // Up to 2²⁴, every index is an f32.
     let last = table.len().checked_sub(1).expect("a table has a row").min(1 << 24);
-    let indices = truncate(L::zero().max(index).min(L::splat(last as f64)));
+    let indices = L::zero().max(index).min(L::splat(last as f64)).truncate();
     // SAFETY: each has just been held to the table. NaN is not more than zero, and so became zero.
     by_column(
         #[inline(always)]
@@ -179,46 +142,14 @@ fn fetch_rows<L: Vector, const N: usize, const WIDTH: usize>(
     )
 }
 
-#[inline(always)]
-fn by_column<'a, L: Vector, const N: usize>(row: impl Fn(usize) -> &'a [f32; N]) -> [L; N] {
-    let mut columns = [L::zero(); N];
-    if N == 4 {
-        let mut rows = [L::zero(); 4];
-        for first in 0..4 {
-            rows[first] = L::from_quads(|nth| row(4 * nth + first).first_chunk().expect("a row has four"));
-        }
-        columns.copy_from_slice(&transpose(rows));
-    } else if N == 8 {
-        let (mut low, mut high) = ([L::zero(); 4], [L::zero(); 4]);
-        for first in 0..4 {
-            [low[first], high[first]] =
-                L::deal_quads(L::from_eights(|nth| row(4 * nth + first).first_chunk().expect("a row has eight")));
-        }
-        columns[..4].copy_from_slice(&transpose(low));
-        columns[4..].copy_from_slice(&transpose(high));
-    } else {
-        for field in 0..N {
-            columns[field] = L::from_fn(|lane| row(lane)[field]);
-        }
-    }
-    columns
-}
-
-/// Within each quad.
-#[inline(always)]
-pub fn transpose<L: Vector>([a, b, c, d]: [L; 4]) -> [L; 4] {
-    let ([ab_first, ab_last], [cd_first, cd_last]) = (L::zip_lanes(a, b), L::zip_lanes(c, d));
-    let ([first, second], [third, fourth]) = (L::zip_pairs(ab_first, cd_first), L::zip_pairs(ab_last, cd_last));
-    [first, second, third, fourth]
-}
-
 macro_rules! operators {
-    ($name:ident: $($operator:ident $method:ident),*) => {$(
+    ($name:ident, |$a:ident, $b:ident| $($operator:ident $method:ident $result:expr),*) => {$(
         impl $operator for $name {
             type Output = Self;
             #[inline(always)]
             fn $method(self, other: Self) -> Self {
-                Self(self.0.$method(other.0))
+                let ($a, $b) = (self.0, other.0);
+                Self($result)
             }
         }
     )*};
@@ -242,7 +173,14 @@ macro_rules! vector {
             }
         }
 
-        operators!($name: Add add, Sub sub, Mul mul, Div div);
+        impl Truncate for $name {
+            #[inline(always)]
+            fn truncate(self) -> impl Index<usize, Output = i32> {
+                self.0.to_int::<<$token as Simd>::i32s>().to_array()
+            }
+        }
+
+        operators!($name, |a, b| Add add a + b, Sub sub a - b, Mul mul a * b, Div div a / b);
 
         impl Neg for $name {
             type Output = Self;
@@ -273,7 +211,7 @@ macro_rules! vector {
             }
             #[inline(always)]
             fn fetch<const N: usize>(table: &[[f32; N]], index: Self) -> [Self; N] {
-                fetch_rows(table, index, #[inline(always)] |within| within.0.to_int::<<$token as Simd>::i32s>().to_array())
+                fetch_rows(table, index)
             }
             #[inline(always)]
             fn less(self, other: Self) -> Self::Mask {
@@ -452,19 +390,19 @@ mod x86 {
         }
     }
 
-    macro_rules! instructions {
-        ($($operator:ident $method:ident $instruction:ident),*) => {$(
-            impl $operator for Avx512 {
-                type Output = Self;
-                #[inline(always)]
-                fn $method(self, other: Self) -> Self {
-                    Self(unsafe { $instruction(self.0, other.0) })
-                }
-            }
-        )*};
+    impl Truncate for Avx512 {
+        #[inline(always)]
+        fn truncate(self) -> impl Index<usize, Output = i32> {
+            unsafe { transmute::<__m512i, [i32; 16]>(_mm512_cvttps_epi32(self.0)) }
+        }
     }
 
-    instructions!(Add add _mm512_add_ps, Sub sub _mm512_sub_ps, Mul mul _mm512_mul_ps, Div div _mm512_div_ps);
+    operators!(Avx512, |a, b|
+        Add add unsafe { _mm512_add_ps(a, b) },
+        Sub sub unsafe { _mm512_sub_ps(a, b) },
+        Mul mul unsafe { _mm512_mul_ps(a, b) },
+        Div div unsafe { _mm512_div_ps(a, b) }
+    );
 
     impl Neg for Avx512 {
         type Output = Self;
@@ -495,12 +433,7 @@ mod x86 {
         }
         #[inline(always)]
         fn fetch<const N: usize>(table: &[[f32; N]], index: Self) -> [Self; N] {
-            fetch_rows(
-                table,
-                index,
-                #[inline(always)]
-                |within| unsafe { transmute::<__m512i, [i32; 16]>(_mm512_cvttps_epi32(within.0)) },
-            )
+            fetch_rows(table, index)
         }
         #[inline(always)]
         fn less(self, other: Self) -> Self::Mask {

@@ -7,7 +7,7 @@ use super::ahead::span;
 use super::lanes::{self, Lanes, across, blanks};
 use super::pool::Cell;
 use super::records::{Records, store_quads};
-use super::simd::Vector;
+use super::vector::Vector;
 use crate::backend::surroundings::Mover;
 use crate::kernel::air::{Sail, area_share};
 use crate::kernel::contact::Response;

@@ -5,7 +5,7 @@ use std::ops::Range;
 use super::Tables;
 use super::sorted::{Candidates, Sorted};
 use crate::backend::cpu::lanes::Lanes;
-use crate::backend::cpu::simd::Vector;
+use crate::backend::cpu::vector::Vector;
 use crate::kernel::contact::{APART, Memory};
 use crate::kernel::grid::LEEWAY;
 use crate::kernel::liquid::range;

@@ -1,7 +1,7 @@
 //! A tier's particles in the order of their buckets, so that a row of cells is a run of lanes.
 
 use super::Tables;
-use crate::backend::cpu::simd::{Vector, WIDEST};
+use crate::backend::cpu::vector::{Vector, WIDEST};
 use crate::kernel::contact::Matter;
 use crate::kernel::grid::{Grid, bucket_of, cell_of, rows_over};
 use crate::math::Vec3;
