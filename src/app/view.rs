@@ -54,7 +54,7 @@ fn panels(ui: &mut Ui, sandbox: &mut Sandbox) {
     let frame = |margin: Margin| egui::Frame::new().fill(theme::PANEL).inner_margin(margin);
     Panel::top("menu").frame(frame(Margin::symmetric(8, 4))).show(ui, |ui| menu::bar(ui, sandbox));
     // In a narrow window the panel gives way, so that it never covers the middle.
-    let (width, padded) = (PANEL_WIDTH.min(ui.available_width() * 0.34), frame(Margin::symmetric(14, 12)));
+    let (width, padded) = (PANEL_WIDTH.min(ui.available_width() * 0.375), frame(Margin::symmetric(14, 12)));
     Panel::left("panel").frame(padded).resizable(false).exact_size(width).show(ui, |ui| {
         egui::ScrollArea::both().auto_shrink(false).show(ui, |ui| {
             ui.set_width(width.max(NARROWEST_PANEL) - padded.total_margin().sum().x - 2.0);
