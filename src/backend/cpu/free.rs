@@ -15,13 +15,15 @@ use crate::kernel::Particle;
 use crate::kernel::integrate::Integrator;
 use crate::model::{Body, RollCall};
 
-/// The particles that a thread takes at once.
-const TASK: usize = 1 << 12;
-/// The vectors that take a substep before any takes the next. They fit the first-level cache.
-const RUN: usize = 32;
-
-/// How many bytes ahead memory is asked for.
-const LEAD: usize = 6144;
+/// The fewest particles that a thread takes at once.
+const LEAST_TASK: usize = 1 << 12;
+/// The most tasks for each thread. More would cost time, since each starts with nothing fetched.
+const TASKS_A_THREAD: usize = 32;
+/// The parts of a task that are gone through side by side: a core gets more from memory along several streams than
+/// along one. A run has a vector from each.
+const STREAMS: usize = 8;
+/// How many bytes ahead memory is asked for, in each stream.
+const LEAD: usize = 768;
 
 pub struct Advance<'a, L> {
     pub step: &'a Context<'a, L>,
@@ -35,8 +37,9 @@ pub struct Advance<'a, L> {
 impl<L: Vector> Advance<'_, L> {
     pub fn run(&self, particles: &mut [Particle<L>], work: u64) {
         let vectors = self.slots.start / L::WIDTH..self.slots.end.div_ceil(L::WIDTH);
-        let tasks = particles[vectors.clone()].par_chunks_mut(TASK / L::WIDTH).enumerate();
-        share(tasks, work, |(nth, task)| self.advance(vectors.start * L::WIDTH + nth * TASK, task));
+        let length = vectors.len().div_ceil(TASKS_A_THREAD * rayon::current_num_threads()).max(LEAST_TASK / L::WIDTH);
+        let tasks = particles[vectors.clone()].par_chunks_mut(length).enumerate();
+        share(tasks, work, |(nth, task)| self.advance((vectors.start + nth * length) * L::WIDTH, task));
     }
 
     /// For a body that starts at slot `first` of the pool.
@@ -49,7 +52,7 @@ impl<L: Vector> Advance<'_, L> {
         }
     }
 
-    /// Halves a run until it needs no more than the kernels give every lane alike, or is one vector.
+    /// Halves a task until it needs no more than the kernels give every lane alike, or is one vector.
     fn advance(&self, first: usize, vectors: &mut [Particle<L>]) {
         let slots = first..first + vectors.len() * L::WIDTH;
         if self.are_alike(&slots) {
@@ -94,23 +97,24 @@ impl<L: Vector> Advance<'_, L> {
         let (around, radius) = (&self.step.around, L::splat(self.body.radius));
         let sail = self.step.scalar.sail(self.body, 0);
         let open_ground = around.open_ground(integrator);
-        for run in vectors.chunks_mut(RUN) {
+        let stream = vectors.len().div_ceil(STREAMS);
+        for first in 0..stream {
             for substep in self.substeps.clone() {
                 let mover =
                     Mover { integrator, opening: self.opening && substep == self.substeps.start, substep, radius };
                 if let Some((sail, w)) = sail {
-                    for particle in &mut *run {
+                    for particle in vectors[first..].iter_mut().step_by(stream) {
                         *particle = around.blow(mover, *particle, None, sail.cast(), L::splat(w));
                     }
                 }
                 if let Some(ground) = &open_ground {
-                    for particle in &mut *run {
+                    for particle in vectors[first..].iter_mut().step_by(stream) {
                         fetch_beyond(particle);
                         *particle = ground.substep(mover, *particle);
                     }
                     continue;
                 }
-                for particle in &mut *run {
+                for particle in vectors[first..].iter_mut().step_by(stream) {
                     fetch_beyond(particle);
                     let start = around.extract(mover, *particle);
                     let end = around.collide_and_commit(mover, start, around.propose(mover, start), None);
