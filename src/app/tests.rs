@@ -159,6 +159,15 @@ fn pause_step_and_reset_do_what_they_say() {
 }
 
 #[test]
+fn a_small_window_has_room_for_the_timeline() {
+    let mut window = window(BUSY);
+    window.set_size(egui::vec2(640.0, 480.0));
+    frames(&mut window, 2);
+    let track = window.get_by_role_and_label(Role::Slider, "timeline").rect();
+    assert!(track.left() >= window.get_by_label("Reset").rect().right() && track.width() > 200.0, "{track}");
+}
+
+#[test]
 fn settings_and_the_backend_change_with_no_jolt() {
     let mut window = window(BUSY);
     frames(&mut window, 8);

@@ -1,4 +1,4 @@
-//! The bar under the stage: play, pause and the timeline.
+//! The bar along the bottom: play, pause and the timeline.
 
 use egui::{Button, Color32, Rect, RichText, Sense, Ui, pos2, vec2};
 

@@ -53,6 +53,12 @@ pub fn show(ui: &mut Ui, sandbox: &mut Sandbox) -> Vec<Rect> {
 fn panels(ui: &mut Ui, sandbox: &mut Sandbox) {
     let frame = |margin: Margin| egui::Frame::new().fill(theme::PANEL).inner_margin(margin);
     Panel::top("menu").frame(frame(Margin::symmetric(8, 4))).show(ui, |ui| menu::bar(ui, sandbox));
+    // Before the side panel, so that it has the whole width: a small window would leave its track none.
+    Panel::bottom("timeline")
+        .frame(frame(Margin::symmetric(10, 6)))
+        .resizable(false)
+        .exact_size(40.0)
+        .show(ui, |ui| transport::show(ui, &mut sandbox.player));
     // In a narrow window the panel gives way, so that it never covers the middle.
     let (width, padded) = (PANEL_WIDTH.min(ui.available_width() * 0.375), frame(Margin::symmetric(14, 12)));
     Panel::left("panel").frame(padded).resizable(false).exact_size(width).show(ui, |ui| {
@@ -61,13 +67,8 @@ fn panels(ui: &mut Ui, sandbox: &mut Sandbox) {
             panel::show(ui, sandbox);
         });
     });
-    let player = &mut sandbox.player;
-    Panel::bottom("timeline")
-        .frame(frame(Margin::symmetric(10, 6)))
-        .resizable(false)
-        .exact_size(40.0)
-        .show(ui, |ui| transport::show(ui, player));
 
+    let player = &mut sandbox.player;
     let plots = &player.scene.file.lab.plots;
     if !plots.iter().any(|chart| matches!(chart, Chart::Order | Chart::Cost)) {
         player.convergence.stop();
