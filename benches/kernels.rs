@@ -7,7 +7,7 @@
 mod kernel;
 #[path = "../src/math/mod.rs"]
 mod math;
-#[path = "../src/backend/cpu/simd.rs"]
+#[path = "../src/backend/cpu/simd/mod.rs"]
 mod simd;
 #[path = "../src/backend/cpu/vector.rs"]
 mod vector;
