@@ -20,7 +20,7 @@ const LEAST_TASK: usize = 1 << 12;
 /// The most tasks for each thread. More would cost time, since each starts with nothing fetched.
 const TASKS_A_THREAD: usize = 32;
 /// The parts of a task that are gone through side by side: a core gets more from memory along several streams than
-/// along one. A run has a vector from each.
+/// along one.
 const STREAMS: usize = 8;
 /// How many bytes ahead memory is asked for, in each stream.
 const LEAD: usize = 768;
@@ -97,24 +97,23 @@ impl<L: Vector> Advance<'_, L> {
         let (around, radius) = (&self.step.around, L::splat(self.body.radius));
         let sail = self.step.scalar.sail(self.body, 0);
         let open_ground = around.open_ground(integrator);
-        let stream = vectors.len().div_ceil(STREAMS);
-        for first in 0..stream {
+        for nth in 0..vectors.len().div_ceil(STREAMS) {
             for substep in self.substeps.clone() {
                 let mover =
                     Mover { integrator, opening: self.opening && substep == self.substeps.start, substep, radius };
                 if let Some((sail, w)) = sail {
-                    for particle in vectors[first..].iter_mut().step_by(stream) {
+                    for particle in run_of(vectors, nth) {
                         *particle = around.blow(mover, *particle, None, sail.cast(), L::splat(w));
                     }
                 }
                 if let Some(ground) = &open_ground {
-                    for particle in vectors[first..].iter_mut().step_by(stream) {
+                    for particle in run_of(vectors, nth) {
                         fetch_beyond(particle);
                         *particle = ground.substep(mover, *particle);
                     }
                     continue;
                 }
-                for particle in vectors[first..].iter_mut().step_by(stream) {
+                for particle in run_of(vectors, nth) {
                     fetch_beyond(particle);
                     let start = around.extract(mover, *particle);
                     let end = around.collide_and_commit(mover, start, around.propose(mover, start), None);
@@ -131,6 +130,13 @@ impl<L: Vector> Advance<'_, L> {
             lanes::set(vector, lane, particle);
         }
     }
+}
+
+/// The nth vector of each stream.
+#[inline(always)]
+fn run_of<T>(task: &mut [T], nth: usize) -> impl Iterator<Item = &mut T> {
+    let stream_length = task.len().div_ceil(STREAMS);
+    task[nth..].iter_mut().step_by(stream_length)
 }
 
 #[inline(always)]
