@@ -48,7 +48,7 @@ fn carry_pins(@builtin(global_invocation_id) id: vec3u) {
 @compute @workgroup_size(PARTICLE_GROUP)
 fn sum_areas(@builtin(global_invocation_id) id: vec3u) {
     let slot = id.x;
-    if slot >= BODY_SLOTS {
+    if slot >= world.body_slots {
         return;
     }
     let position = heads[slot].xyz;
@@ -66,7 +66,7 @@ fn sum_areas(@builtin(global_invocation_id) id: vec3u) {
 @compute @workgroup_size(PARTICLE_GROUP)
 fn blow_pool(@builtin(global_invocation_id) id: vec3u) {
     let slot = id.x;
-    if slot < BODY_SLOTS && progress[slot].inverse_mass > 0.0 {
+    if slot < world.body_slots && progress[slot].inverse_mass > 0.0 {
         let mover = mover_of(slot, job);
         let particle = load_particle(slot);
         let change = blow(wind_at(mover, particle), areas[slot], sails[slot], progress[slot].inverse_mass, world.h);

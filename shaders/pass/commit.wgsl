@@ -9,7 +9,7 @@ override KICKS: bool;
 @compute @workgroup_size(PARTICLE_GROUP)
 fn commit_pool(@builtin(global_invocation_id) id: vec3u) {
     let slot = id.x;
-    if slot >= BODY_SLOTS {
+    if slot >= world.body_slots {
         return;
     }
     let so_far = progress[slot];

@@ -167,13 +167,13 @@ fn bear(@builtin(global_invocation_id) id: vec3u) {
         let loads = vec4(sum_of(at.x, LOAD), sum_of(at.y, LOAD), sum_of(at.z, LOAD), sum_of(at.w, LOAD));
         let reach = contact.earlier + length(contact.start);
         var lent = 0.0;
-        if at.x < PARTICLE_SLOTS && at.y >= PARTICLE_SLOTS {
+        if at.x < world.particle_slots && at.y >= world.particle_slots {
             lent = loan(contact.overlap, reach, loads.x, w.x, max(max(w.y, w.z), w.w));
-        } else if at.x >= PARTICLE_SLOTS && at.y < PARTICLE_SLOTS {
+        } else if at.x >= world.particle_slots && at.y < world.particle_slots {
             lent = loan(contact.overlap, reach, loads.y, w.y, w.x);
         }
         memories[entry_of(slot, 2u * nth + 1u)].anchor = vec3(pressed.found.spot, lent);
-        let relaxation = select(1.0, LAYER_RELAXATION, min(at.x, at.y) >= PARTICLE_SLOTS);
+        let relaxation = select(1.0, LAYER_RELAXATION, min(at.x, at.y) >= world.particle_slots);
         let shares = levers(pressed.found.spot) * w * firmness(contact.overlap * relaxation, levers(pressed.found.spot), w, loads);
         for (var which = 0u; which < 4u; which++) {
             for (var axis = 0u; axis < 3u; axis++) {
@@ -187,7 +187,7 @@ fn bear(@builtin(global_invocation_id) id: vec3u) {
 @compute @workgroup_size(PARTICLE_GROUP)
 fn give_way(@builtin(global_invocation_id) id: vec3u) {
     let slot = id.x;
-    if slot < BODY_SLOTS && sum_of(slot, LOAD) > 0.0 {
+    if slot < world.body_slots && sum_of(slot, LOAD) > 0.0 {
         progress[slot].inverse_mass = weights[slot].inverse_mass;
         respond(slot, Response(vector_sum_of(slot, PUSH), vector_sum_of(slot, SHOVE)));
         for (var word = 0u; word < SUM_WORDS; word++) {
@@ -207,7 +207,7 @@ fn loan_of(slot: u32, nth: u32, which: u32) -> Loan {
     let kept = memories[entry_of(slot, 2u * nth + 1u)].anchor;
     let corner = corners[3u * ~marks[entry_of(slot, nth)] + which];
     let share = -levers(kept.xy)[which + 1u] * kept.z;
-    return Loan(select(slot, corner, corner < PARTICLE_SLOTS), select(corner, slot, corner < PARTICLE_SLOTS), share);
+    return Loan(select(slot, corner, corner < world.particle_slots), select(corner, slot, corner < world.particle_slots), share);
 }
 
 fn lends(slot: u32, nth: u32) -> bool {
@@ -228,7 +228,7 @@ fn lend(@builtin(global_invocation_id) id: vec3u) {
 
 @compute @workgroup_size(PARTICLE_GROUP)
 fn take_ballast(@builtin(global_invocation_id) id: vec3u) {
-    if id.x < BODY_SLOTS && sum_of(id.x, BALLAST) > 0.0 {
+    if id.x < world.body_slots && sum_of(id.x, BALLAST) > 0.0 {
         progress[id.x].inverse_mass = weights[id.x].inverse_mass / (1.0 + sum_of(id.x, BALLAST) / job.margin);
     }
 }

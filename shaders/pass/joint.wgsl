@@ -68,7 +68,7 @@ fn pull_springs(@builtin(global_invocation_id) id: vec3u) {
             far = standing(other);
         }
         let span = (heads[other].xyz - position) + (far.displacement - near.displacement);
-        let share = select(1.0, 0.5, other < BODY_SLOTS);
+        let share = select(1.0, 0.5, other < world.body_slots);
         sum = both(sum, spring_pull(springs[number].spring, span, far.velocity - near.velocity, mass, share));
     }
     joints[slot] = sum;

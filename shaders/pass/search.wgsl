@@ -4,8 +4,6 @@
 
 const SCAN_RUN = 16u;
 const SCAN_BLOCK = PARTICLE_GROUP * SCAN_RUN;
-override BUCKETS: u32;
-override BODIES: u32;
 
 struct Placed {
     position: vec3f,
@@ -28,12 +26,12 @@ struct Placed {
 var<workgroup> partial_sums: array<u32, PARTICLE_GROUP>;
 
 fn to_list(slot: u32, sphere: Sphere) -> vec3f {
-    return sphere.position + sphere.displacement * f32(slot < PARTICLE_SLOTS);
+    return sphere.position + sphere.displacement * f32(slot < world.particle_slots);
 }
 
 @compute @workgroup_size(PARTICLE_GROUP)
 fn watch(@builtin(global_invocation_id) id: vec3u) {
-    if id.x >= BODY_SLOTS {
+    if id.x >= world.body_slots {
         return;
     }
     let point = points[id.x];
@@ -49,7 +47,7 @@ fn watch(@builtin(global_invocation_id) id: vec3u) {
 
 @compute @workgroup_size(PARTICLE_GROUP)
 fn tally(@builtin(global_invocation_id) id: vec3u) {
-    if status.x == 0u || id.x >= BODY_SLOTS {
+    if status.x == 0u || id.x >= world.body_slots {
         return;
     }
     let kind = kinds[points[id.x].body];
@@ -98,7 +96,7 @@ fn scan_buckets(@builtin(global_invocation_id) id: vec3u, @builtin(local_invocat
         starts[id.x * SCAN_RUN + nth] = before + counts[nth];
     }
     if lane + 1u == PARTICLE_GROUP {
-        starts[BUCKETS + id.x / PARTICLE_GROUP] = before + sum;
+        starts[job.buckets + id.x / PARTICLE_GROUP] = before + sum;
     }
 }
 
@@ -107,8 +105,8 @@ fn scan_blocks(@builtin(local_invocation_index) lane: u32) {
     if status.x == 0u {
         return;
     }
-    let each = BUCKETS / SCAN_BLOCK / PARTICLE_GROUP + 1u;
-    let own = BUCKETS + min(vec2(lane, lane + 1u) * each, vec2(BUCKETS / SCAN_BLOCK));
+    let each = job.buckets / SCAN_BLOCK / PARTICLE_GROUP + 1u;
+    let own = job.buckets + min(vec2(lane, lane + 1u) * each, vec2(job.buckets / SCAN_BLOCK));
     var sum = 0u;
     for (var at = own.x; at < own.y; at++) {
         sum += starts[at];
@@ -122,12 +120,12 @@ fn scan_blocks(@builtin(local_invocation_index) lane: u32) {
 }
 
 fn start_of(bucket: u32) -> u32 {
-    return starts[bucket] + starts[BUCKETS + bucket / SCAN_BLOCK];
+    return starts[bucket] + starts[job.buckets + bucket / SCAN_BLOCK];
 }
 
 @compute @workgroup_size(PARTICLE_GROUP)
 fn place(@builtin(global_invocation_id) id: vec3u) {
-    if status.x != 0u && id.x < BODY_SLOTS && points[id.x].bucket < UNSORTED {
+    if status.x != 0u && id.x < world.body_slots && points[id.x].bucket < UNSORTED {
         let bucket = points[id.x].bucket;
         sorted[start_of(bucket + 1u) - atomicSub(&tallies[bucket], 1u)] = Placed(points[id.x].listed_at, id.x);
     }
@@ -262,8 +260,8 @@ fn find_facets(@builtin(global_invocation_id) id: vec3u) {
 }
 
 fn meets(slot: u32, body: u32, facet: u32) -> bool {
-    var found = relations[points[slot].body * BODIES + body] != 0u;
-    for (var at = relations[BODIES * BODIES + slot]; found && at < relations[BODIES * BODIES + slot + 1u]; at++) {
+    var found = relations[points[slot].body * job.bodies + body] != 0u;
+    for (var at = relations[job.bodies * job.bodies + slot]; found && at < relations[job.bodies * job.bodies + slot + 1u]; at++) {
         found = relations[at] != facet;
     }
     return found;

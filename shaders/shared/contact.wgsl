@@ -49,6 +49,9 @@ struct Block {
     first_facet: u32,
     facets: u32,
     helpers: u32,
+    // How many there are in all.
+    buckets: u32,
+    bodies: u32,
 }
 
 @group(0) @binding(8) var<uniform> job: Block;

@@ -4,10 +4,6 @@
 override PARTICLE_INTEGRATOR: u32;
 override CLOTH_INTEGRATOR: u32;
 
-// Particles come first, then cloth and ropes, and then anchors.
-override PARTICLE_SLOTS: u32;
-override BODY_SLOTS: u32;
-
 struct Substep {
     number: u32,
     opening: u32,
@@ -44,7 +40,7 @@ struct Progress {
 @group(0) @binding(20) var<storage, read_write> weights: array<Weight>;
 
 fn integrator_of(slot: u32) -> u32 {
-    return select(CLOTH_INTEGRATOR, PARTICLE_INTEGRATOR, slot < PARTICLE_SLOTS);
+    return select(CLOTH_INTEGRATOR, PARTICLE_INTEGRATOR, slot < world.particle_slots);
 }
 
 fn mover_of(slot: u32, substep: Substep) -> Mover {

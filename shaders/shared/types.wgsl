@@ -27,6 +27,9 @@ struct World {
     // Where the step starts, and its number from 1.
     time: f32,
     step: u32,
+    // In the pool, particles come first, then cloth and ropes, and then anchors.
+    particle_slots: u32,
+    body_slots: u32,
 }
 
 struct Particle {

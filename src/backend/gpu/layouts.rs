@@ -8,7 +8,12 @@ use crate::{backend, model};
 type Vec3f = [f32; 3];
 
 shader_structs! {
-    World { gravity: Vec3f, drag: f32, h: f32, inverse_h: f32, resting_speed: f32, least_softness: f32, speed_limit: f32, time: f32, step: u32, padding: u32 }
+    World {
+        gravity: Vec3f, drag: f32,
+        h: f32, inverse_h: f32, resting_speed: f32, least_softness: f32,
+        speed_limit: f32, time: f32, step: u32, particle_slots: u32,
+        body_slots: u32, padding: [u32; 3],
+    }
     Motion { displacement: Vec3f, padding: u32, velocity: Vec3f, padding_2: u32 }
     Surface {
         centre: Vec3f, form: u32,
@@ -46,7 +51,13 @@ shader_structs! {
     Point { listed_at: Vec3f, body: u32, pressure: [f32; 2], contacts: f32, bucket: u32 }
     Sphere { position: Vec3f, w: f32, displacement: Vec3f, split: f32 }
 
-    Block { horizon: [f32; 4], first: u32, count: u32, margin: f32, room: u32, depth: u32, substep: u32, opening: u32, always: u32, reach: f32, first_facet: u32, facets: u32, helpers: u32 }
+    Block {
+        horizon: [f32; 4],
+        first: u32, count: u32, margin: f32, room: u32,
+        depth: u32, substep: u32, opening: u32, always: u32,
+        reach: f32, first_facet: u32, facets: u32, helpers: u32,
+        buckets: u32, bodies: u32, padding: [u32; 2],
+    }
     Substep { number: u32, opening: u32 }
     Hold { count: u32, opening: u32 }
     Advance { first: u32, count: u32, first_slot: u32, first_substep: u32, end_substep: u32, opening: u32, radius: f32, bluff: f32 }
@@ -82,7 +93,7 @@ impl From<&model::Moment> for World {
             speed_limit: settings.speed_limit.unwrap_or_default() as f32,
             time: moment.time() as f32,
             step: (moment.step + 1).min(u32::MAX.into()) as u32,
-            padding: 0,
+            ..Self::default()
         }
     }
 }

@@ -186,9 +186,7 @@ impl Builder<'_> {
         job: impl Pod,
         workgroups: u32,
     ) -> Vec<Dispatch> {
-        let pool = &self.model.pool;
-        let [of_particles, of_cloth] = pool.integrators(self.settings);
-        constants.extend([("PARTICLE_SLOTS", pool.particle_slots), ("BODY_SLOTS", pool.body_slots)]);
+        let [of_particles, of_cloth] = self.model.pool.integrators(self.settings);
         constants.extend([("PARTICLE_INTEGRATOR", of_particles as u32), ("CLOTH_INTEGRATOR", of_cloth as u32)]);
         vec![self.dispatch(program, constants, [self.storage.pool_resources(), own].concat(), job, workgroups)]
     }

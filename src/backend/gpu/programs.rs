@@ -105,7 +105,7 @@ pub struct Pipelines {
 }
 
 impl Pipelines {
-    /// For a model that is much like this one's. Once there are many, most are of sizes that will not come again.
+    /// For a model that is much like this one's. Once there are many, most will not be needed again.
     pub fn inherited(&self) -> Self {
         if self.built.len() < MOST_INHERITED {
             self.clone()

@@ -9,8 +9,7 @@ use crate::device::{Gpu, Uniform};
 use crate::error::Result;
 use crate::kernel::collide::{Drift, Form};
 use crate::math::Vec3;
-use crate::model::MOST_FORCES;
-use crate::model::{MOST_SURFACES, Model, Moment, Settings};
+use crate::model::{MOST_FORCES, MOST_SURFACES, Model, Moment, Pool, Settings};
 
 pub struct Surroundings {
     world: Uniform<layouts::World>,
@@ -69,7 +68,9 @@ impl Surroundings {
     pub fn set_world(&mut self, gpu: &Gpu, model: &Model, moment: &Moment) {
         // Where no shader reads the time, leaving it out saves a write.
         let is_timed = model.varies_in_time() || !model.pool.tearing.frays.is_empty();
-        self.world.set(gpu, (&if is_timed { *moment } else { Moment::start(moment.settings) }).into());
+        let moment = if is_timed { *moment } else { Moment::start(moment.settings) };
+        let Pool { particle_slots, body_slots, .. } = model.pool;
+        self.world.set(gpu, layouts::World { particle_slots, body_slots, ..(&moment).into() });
     }
 
     /// Returns whether the table had to grow, so that what was bound to it is stale.

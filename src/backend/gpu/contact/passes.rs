@@ -17,7 +17,8 @@ impl<'a> Builder<'a> {
     pub(in crate::backend::gpu) fn search(&mut self, always: bool) -> Vec<Dispatch> {
         let ((contacts, storage), slots) = (self.contact(), self.model.pool.body_slots);
         let horizon = contacts.horizon.centre.wide().extend(contacts.horizon.radius.powi(2)).as_vec4().into();
-        let job = layouts::Block { horizon, always: always.into(), ..Default::default() };
+        let (buckets, bodies) = (storage.buckets, contacts.kinds.len() as u32);
+        let job = layouts::Block { horizon, always: always.into(), buckets, bodies, ..Default::default() };
         let scanners = storage.buckets / SCAN_BLOCK * PARTICLE_GROUP;
         let sort = [
             (programs::WATCH, slots),
@@ -112,7 +113,7 @@ impl<'a> Builder<'a> {
             resources.extend(lists.resources());
         }
         let constants = if program.searches() {
-            vec![("BUCKETS", storage.buckets), ("BODIES", contacts.kinds.len() as u32)]
+            Vec::new()
         } else {
             vec![("GRIPS", contacts.has_friction.into()), ("HAS_LIQUID", contacts.has_liquid().into())]
         };
