@@ -94,9 +94,9 @@ impl Gpu {
 
 #[cfg(test)]
 impl Gpu {
-    /// One device for all tests. A machine without any fails them; none is skipped.
+    /// A device for each test, so that none waits on another's queue. A machine without any fails them; none is skipped.
     pub fn for_tests() -> Self {
-        static SHARED: OnceLock<Gpu> = OnceLock::new();
-        SHARED.get_or_init(|| Adapters::new(None).open().expect("tests/run installs a software driver")).clone()
+        thread_local!(static OWN: Gpu = Adapters::new(None).open().expect("tests/run installs a software driver"));
+        OWN.with(Self::clone)
     }
 }

@@ -1,5 +1,6 @@
 //! Shaders are WGSL files joined end to end. Their resources are bound by name.
 
+use std::borrow::Cow;
 use std::collections::BTreeMap;
 
 use wgpu::naga;
@@ -51,8 +52,8 @@ impl Shader {
             let bindings = used.filter_map(|(_, global)| Some((global.binding?.binding, global.name.clone()?)));
             (entry.name.clone(), Bindings(bindings.collect()))
         });
-        let descriptor = wgpu::ShaderModuleDescriptor { label: None, source: wgpu::ShaderSource::Wgsl(source.into()) };
-        Self { module: gpu.device.create_shader_module(descriptor), uses: uses.collect() }
+        let (uses, source) = (uses.collect(), wgpu::ShaderSource::Naga(Cow::Owned(parsed)));
+        Self { module: gpu.device.create_shader_module(wgpu::ShaderModuleDescriptor { label: None, source }), uses }
     }
 
     pub fn bindings(&self, entry_points: &[&str]) -> Bindings {
