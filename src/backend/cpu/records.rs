@@ -65,7 +65,7 @@ impl Records {
             let (mut x, mut arm) = ([L::zero(); 4], [L::zero(); 4]);
             for row in 0..4 {
                 let record = |nth: usize| &places[corner].as_ref()[4 * nth + row].of(&self.0).0;
-                [x[row], d[corner][row]] = L::deal_quads(L::from_eights(record));
+                [x[row], d[corner][row]] = L::from_eights(record);
                 if corner == 0 {
                     first[row] = [x[row], d[corner][row]];
                 } else {
@@ -92,7 +92,7 @@ impl Records {
     pub fn displacements<L: Vector>(&self, nth: usize) -> Vec3<L> {
         let (run, mut d) = (&self.0[nth * L::WIDTH..][..L::WIDTH], [L::zero(); 4]);
         for row in 0..4 {
-            d[row] = L::deal_quads(L::from_eights(|nth| &run[4 * nth + row].0))[1];
+            d[row] = L::from_eights(|nth| &run[4 * nth + row].0)[1];
         }
         by_axis(d)
     }

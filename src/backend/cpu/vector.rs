@@ -28,10 +28,8 @@ pub trait Vector: Lane + Shuffles + Send + Sync + 'static {
 /// Moving numbers between lanes. Compilers make a poor job of this unless they are told the instructions.
 pub trait Shuffles: Sized {
     fn from_quads<'a>(quad: impl Fn(usize) -> &'a [f32; 4]) -> Self;
-    /// Two vectors' worth of numbers, eight at a time.
+    /// The first quad of each eight, and the second of each.
     fn from_eights<'a>(eight: impl Fn(usize) -> &'a [f32; 8]) -> [Self; 2];
-    /// Of two vectors laid end to end, the even quads and the odd ones.
-    fn deal_quads(both: [Self; 2]) -> [Self; 2];
     /// Within each quad, a₀b₀a₁b₁ and a₂b₂a₃b₃.
     fn zip_lanes(a: Self, b: Self) -> [Self; 2];
     /// Within each quad, a₀a₁b₀b₁ and a₂a₃b₂b₃.
@@ -58,7 +56,7 @@ pub fn by_column<'a, L: Vector, const N: usize>(row: impl Fn(usize) -> &'a [f32;
         let (mut low, mut high) = ([L::zero(); 4], [L::zero(); 4]);
         for first in 0..4 {
             [low[first], high[first]] =
-                L::deal_quads(L::from_eights(|nth| row(4 * nth + first).first_chunk().expect("a row has eight")));
+                L::from_eights(|nth| row(4 * nth + first).first_chunk().expect("a row has eight"));
         }
         columns[..4].copy_from_slice(&transpose(low));
         columns[4..].copy_from_slice(&transpose(high));

@@ -158,9 +158,11 @@ macro_rules! vector {
             fn less(self, other: Self) -> Self::Mask {
                 self.0.simd_lt(other.0)
             }
+            // The compiler would make a blend into a masked store, which AMD's processors are very slow at.
             #[inline(always)]
             fn select(mask: Self::Mask, yes: Self, no: Self) -> Self {
-                Self(mask.select(yes.0, no.0))
+                let (yes, no): (<$token as Simd>::i32s, <$token as Simd>::i32s) = (yes.0.bitcast(), no.0.bitcast());
+                Self((mask.to_vector() & yes | !mask.to_vector() & no).bitcast())
             }
             #[inline(always)]
             fn any(mask: Self::Mask) -> bool {
@@ -243,10 +245,6 @@ impl Shuffles for Baseline {
     fn from_eights<'a>(eight: impl Fn(usize) -> &'a [f32; 8]) -> [Self; 2] {
         let (low, high) = eight(0).split_at(4);
         [Self(f32x4::from_slice(Self::token(), low)), Self(f32x4::from_slice(Self::token(), high))]
-    }
-    #[inline(always)]
-    fn deal_quads(both: [Self; 2]) -> [Self; 2] {
-        both
     }
     #[inline(always)]
     fn zip_lanes(Self(a): Self, Self(b): Self) -> [Self; 2] {

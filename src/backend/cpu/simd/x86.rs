@@ -37,11 +37,8 @@ impl Shuffles for Avx2 {
     }
     #[inline(always)]
     fn from_eights<'a>(eight: impl Fn(usize) -> &'a [f32; 8]) -> [Self; 2] {
-        [Self(f32x8::load_array_ref(Self::token(), eight(0))), Self(f32x8::load_array_ref(Self::token(), eight(1)))]
-    }
-    #[inline(always)]
-    fn deal_quads([a, b]: [Self; 2]) -> [Self; 2] {
-        both!(a, b, _mm256_permute2f128_ps::<0x20>, _mm256_permute2f128_ps::<0x31>)
+        let [low, high] = [Self::load(eight(0)), Self::load(eight(1))];
+        both!(low, high, _mm256_permute2f128_ps::<0x20>, _mm256_permute2f128_ps::<0x31>)
     }
     #[inline(always)]
     fn zip_lanes(a: Self, b: Self) -> [Self; 2] {
@@ -205,11 +202,9 @@ impl Shuffles for Avx512 {
     #[inline(always)]
     fn from_eights<'a>(eight: impl Fn(usize) -> &'a [f32; 8]) -> [Self; 2] {
         let [a, b, c, d] = [eight(0).as_ptr(), eight(1).as_ptr(), eight(2).as_ptr(), eight(3).as_ptr()];
-        unsafe { [joined(_mm256_loadu_ps(a), _mm256_loadu_ps(b)), joined(_mm256_loadu_ps(c), _mm256_loadu_ps(d))] }
-    }
-    #[inline(always)]
-    fn deal_quads([a, b]: [Self; 2]) -> [Self; 2] {
-        both!(a, b, _mm512_shuffle_f32x4::<0x88>, _mm512_shuffle_f32x4::<0xdd>)
+        let [low, high] =
+            unsafe { [joined(_mm256_loadu_ps(a), _mm256_loadu_ps(b)), joined(_mm256_loadu_ps(c), _mm256_loadu_ps(d))] };
+        both!(low, high, _mm512_shuffle_f32x4::<0x88>, _mm512_shuffle_f32x4::<0xdd>)
     }
     #[inline(always)]
     fn zip_lanes(a: Self, b: Self) -> [Self; 2] {
