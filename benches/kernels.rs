@@ -93,7 +93,7 @@ fn run<L: Lane>(kernel: Kernel, cases: &[[Vec3<L>; 3]]) {
         axes,
         half_size: size,
         rounding: half,
-        friction: half,
+        friction: Some(half),
         restitution: half,
         drift: None,
     };

@@ -50,6 +50,12 @@ pub struct OpenGround<L> {
 }
 
 impl<L: Lane> OpenGround<L> {
+    /// Itself, if it has no friction, in a form that lets the compiler see so.
+    #[inline(always)]
+    pub fn smooth(self) -> Option<Self> {
+        self.floor.friction.is_none().then_some(Self { floor: Surface { friction: None, ..self.floor }, ..self })
+    }
+
     /// A whole substep, to the same bits as [`Surroundings`] gives.
     #[inline(always)]
     pub fn substep(&self, Mover { integrator, opening, radius, .. }: Mover<L>, particle: Particle<L>) -> Particle<L> {

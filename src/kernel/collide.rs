@@ -26,7 +26,8 @@ pub struct Surface<L> {
     pub axes: [Vec3<L>; 3],
     pub half_size: Vec3<L>,
     pub rounding: L,
-    pub friction: L,
+    /// None if it is smooth, which then costs nothing.
+    pub friction: Option<L>,
     pub restitution: L,
     /// Over the substep that has brought it here. None if it never moves.
     pub drift: Option<Drift<L>>,
@@ -66,7 +67,7 @@ impl Surface<f64> {
             axes: self.axes.map(Vec3::cast),
             half_size: self.half_size.cast(),
             rounding: L::splat(self.rounding),
-            friction: L::splat(self.friction),
+            friction: self.friction.map(L::splat),
             restitution: L::splat(self.restitution),
             drift: self.drift.map(|drift| Drift { velocity: drift.velocity.cast(), spin: drift.spin.cast() }),
         }
@@ -201,7 +202,7 @@ fn push_out<L: Lane>(
 ) -> Motion<L> {
     let depth = depth.max(L::zero());
     // Without friction the rest costs less than a wrongly guessed branch.
-    if L::any(surface.friction.is_positive()) && !L::any(depth.is_positive()) {
+    if surface.friction.is_some() && !L::any(depth.is_positive()) {
         return motion;
     }
     let drift = drift.unwrap_or(Vec3::zero());
@@ -217,10 +218,8 @@ fn push_out<L: Lane>(
 
 /// A push along the normal, and as much against the sliding part of `travel` as Coulomb's law allows it.
 #[inline(always)]
-pub fn push_with_friction<L: Lane>(normal: impl Normal<L>, push: L, travel: Vec3<L>, friction: L) -> Vec3<L> {
-    if !L::any(friction.is_positive()) {
-        return normal.times(push);
-    }
+pub fn push_with_friction<L: Lane>(normal: impl Normal<L>, push: L, travel: Vec3<L>, friction: Option<L>) -> Vec3<L> {
+    let Some(friction) = friction else { return normal.times(push) };
     let slide = travel - normal.times(normal.along(travel));
     let grip = (friction * push.max(L::zero())).div_or_zero(slide.length()).min(L::splat(1.0));
     normal.times(push) - slide * grip

@@ -88,7 +88,7 @@ pub(super) fn build(
         axes: [turn.x_axis, turn.y_axis, turn.z_axis].map(Into::into),
         half_size: half_size.into(),
         rounding,
-        friction: keys.friction,
+        friction: (keys.friction > 0.0).then_some(keys.friction),
         restitution: keys.restitution,
         drift: None,
     };

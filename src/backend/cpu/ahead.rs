@@ -12,9 +12,9 @@ pub fn span<T>(items: &[T]) -> Range<usize> {
 }
 
 #[inline(always)]
-pub fn prefetch_all(span: Range<usize>) {
-    for line in 0..span.len().div_ceil(LINE) {
-        prefetch(span.start + line * LINE);
+pub fn prefetch_all(address: usize, bytes: usize) {
+    for line in 0..bytes.div_ceil(LINE) {
+        prefetch(address + line * LINE);
     }
 }
 
@@ -32,25 +32,30 @@ pub fn tidy(mut spans: Vec<Range<usize>>) -> Vec<Range<usize>> {
 
 /// Goes through some spans a few lines at a time, so that the waiting is spread over other work.
 pub struct Ahead<'a> {
-    spans: &'a [Range<usize>],
-    next: usize,
+    /// What is left of the one that it is in.
+    current: Range<usize>,
+    later: &'a [Range<usize>],
 }
 
 impl<'a> Ahead<'a> {
     pub fn new(spans: &'a [Range<usize>]) -> Self {
-        Self { spans, next: 0 }
+        Self { current: 0..0, later: spans }
     }
 
     #[inline(always)]
     pub fn fetch(&mut self, lines: usize) {
+        if self.current.start + lines * LINE <= self.current.end {
+            prefetch_all(self.current.start, lines * LINE);
+            self.current.start += lines * LINE;
+            return;
+        }
         for _ in 0..lines {
-            let [span, rest @ ..] = self.spans else { return };
-            self.next = self.next.max(span.start / LINE * LINE);
-            prefetch(self.next);
-            self.next += LINE;
-            if self.next >= span.end {
-                self.spans = rest;
+            if self.current.is_empty() {
+                let Some(next) = self.later.split_off_first() else { return };
+                self.current = next.start / LINE * LINE..next.end;
             }
+            prefetch(self.current.start);
+            self.current.start += LINE;
         }
     }
 }

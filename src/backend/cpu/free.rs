@@ -5,12 +5,12 @@ use std::ops::Range;
 use rayon::prelude::*;
 
 use super::Context;
-use super::ahead::{prefetch_all, span};
+use super::ahead::prefetch_all;
 use super::lanes;
 use super::pool::Pool;
 use super::threads::share;
 use super::vector::Vector;
-use crate::backend::surroundings::Mover;
+use crate::backend::surroundings::{Mover, OpenGround};
 use crate::kernel::Particle;
 use crate::kernel::integrate::Integrator;
 use crate::model::{Body, RollCall};
@@ -94,31 +94,63 @@ impl<L: Vector> Advance<'_, L> {
 
     #[inline(always)]
     fn substeps_of(&self, integrator: Integrator, vectors: &mut [Particle<L>]) {
-        let (around, radius) = (&self.step.around, L::splat(self.body.radius));
-        let sail = self.step.scalar.sail(self.body, 0);
+        let around = &self.step.around;
         let open_ground = around.open_ground(integrator);
-        for nth in 0..vectors.len().div_ceil(STREAMS) {
-            for substep in self.substeps.clone() {
-                let mover =
-                    Mover { integrator, opening: self.opening && substep == self.substeps.start, substep, radius };
-                if let Some((sail, w)) = sail {
-                    for particle in run_of(vectors, nth) {
-                        *particle = around.blow(mover, *particle, None, sail.cast(), L::splat(w));
-                    }
-                }
-                if let Some(ground) = &open_ground {
-                    for particle in run_of(vectors, nth) {
-                        fetch_beyond(particle);
-                        *particle = ground.substep(mover, *particle);
-                    }
-                    continue;
-                }
-                for particle in run_of(vectors, nth) {
-                    fetch_beyond(particle);
-                    let start = around.extract(mover, *particle);
+        if let Some(smooth) = open_ground.and_then(OpenGround::smooth) {
+            self.sweep(
+                integrator,
+                vectors,
+                #[inline(always)]
+                |mover, particle| smooth.substep(mover, particle),
+            );
+        } else if let Some(rough) = open_ground {
+            self.sweep(
+                integrator,
+                vectors,
+                #[inline(always)]
+                |mover, particle| rough.substep(mover, particle),
+            );
+        } else {
+            self.sweep(
+                integrator,
+                vectors,
+                #[inline(always)]
+                |mover, particle| {
+                    let start = around.extract(mover, particle);
                     let end = around.collide_and_commit(mover, start, around.propose(mover, start), None);
-                    *particle = around.kick(integrator, end, None);
+                    around.kick(integrator, end, None)
+                },
+            );
+        }
+    }
+
+    /// Takes a run at a time through the air and then `advance`, for every substep.
+    #[inline(always)]
+    fn sweep(
+        &self,
+        integrator: Integrator,
+        vectors: &mut [Particle<L>],
+        advance: impl Fn(Mover<L>, Particle<L>) -> Particle<L>,
+    ) {
+        let (radius, sail) = (L::splat(self.body.radius), self.step.scalar.sail(self.body, 0));
+        let (substeps, opening, stream_length) = (self.substeps.clone(), self.opening, vectors.len().div_ceil(STREAMS));
+        for nth in 0..stream_length {
+            for substep in substeps.clone() {
+                let mover = Mover { integrator, opening: opening && substep == substeps.start, substep, radius };
+                if let Some((sail, w)) = sail {
+                    change_run(
+                        vectors,
+                        nth,
+                        #[inline(always)]
+                        |particle| self.step.around.blow(mover, particle, None, sail.cast(), L::splat(w)),
+                    );
                 }
+                change_run(
+                    vectors,
+                    nth,
+                    #[inline(always)]
+                    |particle| advance(mover, particle),
+                );
             }
         }
     }
@@ -132,15 +164,13 @@ impl<L: Vector> Advance<'_, L> {
     }
 }
 
-/// The nth vector of each stream.
+/// A run is the nth vector of each stream.
 #[inline(always)]
-fn run_of<T>(task: &mut [T], nth: usize) -> impl Iterator<Item = &mut T> {
-    let stream_length = task.len().div_ceil(STREAMS);
-    task[nth..].iter_mut().step_by(stream_length)
-}
-
-#[inline(always)]
-fn fetch_beyond<L>(particle: &Particle<L>) {
-    let start = span(std::slice::from_ref(particle)).start + LEAD;
-    prefetch_all(start..start + size_of::<Particle<L>>());
+fn change_run<T: Copy>(task: &mut [T], nth: usize, change: impl Fn(T) -> T) {
+    let (mut place, stream_length) = (nth, task.len().div_ceil(STREAMS));
+    while let Some(vector) = task.get_mut(place) {
+        prefetch_all(std::ptr::from_ref(vector).addr() + LEAD, size_of::<T>());
+        *vector = change(*vector);
+        place += stream_length;
+    }
 }

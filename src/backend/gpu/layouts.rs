@@ -145,7 +145,7 @@ impl Surface {
             across,
             rounding: surface.rounding as f32,
             up,
-            friction: surface.friction as f32,
+            friction: surface.friction.unwrap_or(0.0) as f32,
             along,
             restitution: surface.restitution as f32,
             half_size: narrow(surface.half_size),

@@ -27,7 +27,7 @@ pub fn constants(model: &Model, settings: Option<&Settings>) -> Constants {
         ("SURFACES", model.surfaces.len() as u32),
         ("ONLY_PLANES", model.surfaces.iter().all(|surface| surface.form == Form::Plane).into()),
         ("ONLY_FLOORS", model.surfaces.iter().all(|surface| surface.is_floor).into()),
-        ("HAS_FRICTION", model.surfaces.iter().any(|surface| surface.friction > 0.0).into()),
+        ("HAS_FRICTION", model.surfaces.iter().any(|surface| surface.friction.is_some()).into()),
         ("SURFACES_MOVE", model.has_moving_colliders().into()),
         ("HAS_MESHES", (!model.fields.is_empty()).into()),
         ("ATTRACTORS", model.attractors.len() as u32),

@@ -187,7 +187,7 @@ fn surface(case: &Case) -> Surface<f64> {
         axes: [Vec3::new(0.6, 0.8, 0.0), Vec3::new(0.0, 0.0, 1.0), Vec3::new(0.8, -0.6, 0.0)],
         half_size: case.v(5).map(f64::abs),
         rounding: case.s(0) / 2.0,
-        friction: case.s(1),
+        friction: Some(case.s(1)),
         restitution: case.s(2),
         drift: Some(collide::Drift { velocity: case.v(6), spin: Vec3::zero() }),
     }
