@@ -11,13 +11,16 @@ fn axes(surface: Surface) -> mat3x3f {
 
 fn gap(surface: Surface, position: vec3f, displacement: vec3f) -> Gap {
     let offset = position - surface.centre;
-    if surface.form == PLANE {
-        return Gap(dot(surface.up, offset) + dot(surface.up, displacement), surface.up);
-    }
+    let height = dot(surface.up, offset) + dot(surface.up, displacement);
     let world_from_local = axes(surface);
     let local = box_gap((offset + displacement) * world_from_local, surface.half_size);
     let side = select(1.0, -1.0, surface.form == HOLLOW);
-    return Gap((local.distance - surface.rounding) * side, world_from_local * local.normal * side);
+    // A branch here would be on uniforms alone.
+    let is_plane = surface.form == PLANE;
+    return Gap(
+        select((local.distance - surface.rounding) * side, height, is_plane),
+        select(world_from_local * local.normal * side, surface.up, is_plane),
+    );
 }
 
 fn box_gap(point: vec3f, half_size: vec3f) -> Gap {

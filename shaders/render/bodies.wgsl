@@ -20,8 +20,8 @@ struct Look {
     // How many there are across its UVs, each way.
     stripes: vec2f,
     stripe_color: vec3f,
-    // Whether `paints` stands in for its colours.
-    is_painted: u32,
+    // `paints` stands in for the colours of so many slots: all or none. A flag would be a branch on uniforms alone.
+    painted_slots: u32,
     // No bead has a smaller radius than so many pixels.
     least_pixels: f32,
     // What picking says it is.
@@ -68,7 +68,7 @@ fn blended(nth: u32) -> vec3f {
 }
 
 fn color_of(nth: u32) -> vec3f {
-    if look.is_painted != 0u {
+    if nth < look.painted_slots {
         return pow(unpack4x8unorm(paints[look.first + nth]).rgb, vec3(2.2));
     }
     return look.color;

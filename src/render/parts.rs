@@ -94,7 +94,7 @@ impl Part {
             color: appearance.tint.filter(|_| self.takes_tint).map_or(self.plain.color, linear),
             offset: appearance.offset.as_vec3().into(),
             blend: blend as f32,
-            is_painted: is_painted.into(),
+            painted_slots: if is_painted { u32::MAX } else { 0 },
             stripes: if is_painted { [0.0; 2] } else { self.plain.stripes },
             least_pixels: if self.marks_pins { PIN_PIXELS } else { 0.8 },
             figure: appearance.number as u32,

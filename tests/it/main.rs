@@ -15,6 +15,8 @@ mod keeping;
 mod layers;
 mod liquid;
 mod manual;
+#[cfg(target_os = "linux")]
+mod memory;
 mod mistakes;
 mod particles;
 mod properties;
