@@ -1,9 +1,8 @@
 //! A long run needs no more memory than a short one.
 
 use std::process::Stdio;
-use std::time::Duration;
 
-use crate::support::Folder;
+use crate::support::{Folder, wait_until};
 
 const NOISE_KB: u64 = 20_000;
 
@@ -11,12 +10,12 @@ fn peak_kb(line: &str) -> u64 {
     let folder = Folder::with(&[]);
     let mut child = folder.command(line).stdout(Stdio::null()).spawn().unwrap();
     let mut peak = None;
-    while child.try_wait().unwrap().is_none() {
+    wait_until("it ends", || {
         let status = std::fs::read_to_string(format!("/proc/{}/status", child.id())).unwrap();
         let kb = status.lines().find_map(|line| line.strip_prefix("VmHWM:")?.strip_suffix("kB")?.trim().parse().ok());
         peak = peak.max(kb);
-        std::thread::sleep(Duration::from_millis(5));
-    }
+        child.try_wait().unwrap().is_some()
+    });
     assert!(child.wait().unwrap().success(), "`{line}` failed");
     peak.unwrap()
 }
