@@ -103,13 +103,13 @@ fn run<L: Lane>(kernel: Kernel, cases: &[[Vec3<L>; 3]]) {
         let so_far = Stages { probe: motion, proposal: motion };
         match kernel {
             Edge => keep(edge::restore_length(&world, a, b, [b.x.abs(), half], law, c.x)),
-            Hinge => keep(hinge::restore_angle(
+            Hinge => keep(hinge::restore_hinge(
                 &world,
                 [a, b, c],
                 [c, b, a],
                 [a.x.abs(), b.x.abs(), c.x.abs(), half],
-                law,
-                c.x,
+                [law; 2],
+                [c.x, c.y],
             )),
             Tether => keep(tether::rein_in(a, half)),
             CollideWithBox => keep(collide(&world, &solid, &[], a, b, motion, half)),

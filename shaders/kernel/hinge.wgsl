@@ -8,16 +8,16 @@ struct Arms {
 
 struct HingeMoves {
     moves: array<vec3f, 4>,
-    multiplier: f32,
+    multipliers: vec2f,
 }
 
-fn restore_angle(world: World, arms: Arms, shifts: Arms, w: vec4f, law: Law, multiplier: f32) -> HingeMoves {
+fn restore_hinge(world: World, arms: Arms, shifts: Arms, w: vec4f, laws: array<Law, 2>, multipliers: vec2f) -> HingeMoves {
     let a = cross(arms.spine, arms.left);
     let b = cross(arms.right, arms.spine);
     let square = dot(arms.spine, arms.spine);
     let size = sqrt(square);
     let run = dot(a, b);
-    let turn = arctangent(size * dot(a, arms.right), run) - law.rest;
+    let turn = arctangent(size * dot(a, arms.right), run) - laws[1].rest;
     let error = select(turn, turn - select(-2.0 * PI, 2.0 * PI, turn > 0.0), abs(turn) > PI);
 
     let wings = vec2(div_or_zero(size, dot(a, a)), div_or_zero(size, dot(b, b)));
@@ -29,7 +29,10 @@ fn restore_angle(world: World, arms: Arms, shifts: Arms, w: vec4f, law: Law, mul
     let mobility = size * dot(wings, w.zw + at_base * base + at_tip * tip) + 2.0 * across;
 
     let risen = vec2(dot(a, shifts.left + shifts.spine * tip.x), dot(b, shifts.right + shifts.spine * tip.y));
-    let change = multiplier_change(world, law, error, dot(wings, risen), mobility, multiplier);
+    let change = multiplier_change(world, laws[1], error, dot(wings, risen), mobility, multipliers.y);
     let pushes = mat2x3(a * (wings.x * change), b * (wings.y * change));
-    return HingeMoves(array(pushes * at_base, pushes * at_tip, pushes[0] * w[2], pushes[1] * w[3]), multiplier + change);
+
+    let spine = restore_length(world, arms.spine, shifts.spine, w.xy * f32(laws[0].rest > 0.0), laws[0], multipliers.x);
+    let moves = array(pushes * at_base + spine.moves[0], pushes * at_tip + spine.moves[1], pushes[0] * w[2], pushes[1] * w[3]);
+    return HingeMoves(moves, vec2(spine.multiplier, multipliers.y + change));
 }

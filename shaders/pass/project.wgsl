@@ -17,7 +17,7 @@ struct Project {
     // From a constraint's number in the schedule to its place in the buffers, wrapping round.
     edge_shift: u32,
     hinge_shift: u32,
-    // And to its lag in the table.
+    // And to its two lags in the table.
     edge_lags: u32,
     hinge_lags: u32,
 }
@@ -27,7 +27,7 @@ struct Project {
 // A patch is three ranges of this table: its slots, its edge colours and its hinge colours.
 @group(0) @binding(9) var<storage> table: array<u32>;
 @group(0) @binding(10) var<storage> constraints: array<Constraint>;
-@group(0) @binding(11) var<storage, read_write> multipliers: array<f32>;
+@group(0) @binding(11) var<storage, read_write> multipliers: array<vec2f>;
 
 // The position as the substep found it, and the inverse mass.
 var<workgroup> anchors: array<vec4f, PATCH_SIZE>;
@@ -47,8 +47,8 @@ fn project(@builtin(workgroup_id) group: vec3u, @builtin(local_invocation_index)
         if place + PATCH_GROUP >= size { break; }
     }
     workgroupBarrier();
-    sweep(range_at(header + 2u), lane, false);
     sweep(range_at(header + 4u), lane, true);
+    sweep(range_at(header + 2u), lane, false);
     for (var place = lane; place < size; place += PATCH_GROUP) {
         progress[slot_at(slots.x, first_slot, place)].displacement = shifts[place];
         if place + PATCH_GROUP >= size { break; }
@@ -72,9 +72,9 @@ fn sweep(colours: vec2u, lane: u32, hinges: bool) {
         let end = table[colour + 1u];
         for (var number = start + lane; number < end; number += PATCH_GROUP) {
             if hinges {
-                solve_hinge(number + job.hinge_shift, load_lag(number + job.hinge_lags));
+                solve_hinge(number + job.hinge_shift, load_lags(2u * number + job.hinge_lags));
             } else {
-                solve_edge(number + job.edge_shift, load_lag(number + job.edge_lags));
+                solve_edge(number + job.edge_shift, load_lags(2u * number + job.edge_lags));
             }
             if number + PATCH_GROUP >= end { break; }
         }
@@ -129,19 +129,19 @@ fn arm(start: Local, end: Local) -> vec3f {
     return (end.anchor.xyz - start.anchor.xyz) + (end.shift - start.shift);
 }
 
-fn solve_edge(number: u32, lag: f32) {
+fn solve_edge(number: u32, lags: vec2f) {
     let edge = constraints[number];
     let a = local(edge.particles.x & 0xffffu);
     let b = local(edge.particles.x >> 16u);
     let w = vec2(a.anchor.w, b.anchor.w);
-    let law = Law(edge.rest, edge.compliance, lag);
-    let solved = restore_length(world, arm(a, b), b.shift - a.shift, w, law, load_multiplier(number));
+    let law = Law(edge.rests.x, edge.compliances.x, lags.x);
+    let solved = restore_length(world, arm(a, b), b.shift - a.shift, w, law, load_multipliers(number).x);
     shifts[a.place] = a.shift + solved.moves[0];
     shifts[b.place] = b.shift + solved.moves[1];
-    store_multiplier(number, solved.multiplier);
+    store_multipliers(number, vec2(solved.multiplier, 0.0));
 }
 
-fn solve_hinge(number: u32, lag: f32) {
+fn solve_hinge(number: u32, lags: vec2f) {
     let hinge = constraints[number];
     let a = local(hinge.particles.x & 0xffffu);
     let b = local(hinge.particles.x >> 16u);
@@ -150,30 +150,31 @@ fn solve_hinge(number: u32, lag: f32) {
     let arms = Arms(arm(a, b), arm(a, c), arm(a, d));
     let w = vec4(a.anchor.w, b.anchor.w, c.anchor.w, d.anchor.w);
     let moved = Arms(b.shift - a.shift, c.shift - a.shift, d.shift - a.shift);
-    let solved = restore_angle(world, arms, moved, w, Law(hinge.rest, hinge.compliance, lag), load_multiplier(number));
+    let laws = array(Law(hinge.rests.x, hinge.compliances.x, lags.x), Law(hinge.rests.y, hinge.compliances.y, lags.y));
+    let solved = restore_hinge(world, arms, moved, w, laws, load_multipliers(number));
     shifts[a.place] = a.shift + solved.moves[0];
     shifts[b.place] = b.shift + solved.moves[1];
     shifts[c.place] = c.shift + solved.moves[2];
     shifts[d.place] = d.shift + solved.moves[3];
-    store_multiplier(number, solved.multiplier);
+    store_multipliers(number, solved.multipliers);
 }
 
-fn load_lag(word: u32) -> f32 {
+fn load_lags(word: u32) -> vec2f {
     if IS_DAMPED {
-        return bitcast<f32>(table[word]);
+        return bitcast<vec2f>(vec2(table[word], table[word + 1u]));
     }
-    return 0.0;
+    return vec2f();
 }
 
-fn load_multiplier(number: u32) -> f32 {
+fn load_multipliers(number: u32) -> vec2f {
     if KEEPS_MULTIPLIERS && job.later_iteration != 0u {
         return multipliers[number];
     }
-    return 0.0;
+    return vec2f();
 }
 
-fn store_multiplier(number: u32, multiplier: f32) {
+fn store_multipliers(number: u32, both: vec2f) {
     if KEEPS_MULTIPLIERS {
-        multipliers[number] = multiplier;
+        multipliers[number] = both;
     }
 }

@@ -23,8 +23,9 @@ struct Member {
 struct Constraint {
     // Places in the patch, 16 bits each.
     particles: vec2u,
-    rest: f32,
-    compliance: f32,
+    // For its length, and for a hinge's angle.
+    rests: vec2f,
+    compliances: vec2f,
 }
 
 struct Progress {

@@ -10,8 +10,8 @@ use crate::model::Model;
 pub(crate) struct Scratch<S = f64> {
     pub proposals: Vec<Motion<S>>,
     pub displacements: Vec<Vec3<S>>,
-    /// The edges', and then the hinges'.
-    pub multipliers: Vec<S>,
+    /// The edges', and then the hinges'. Each has one for its length and one for its angle.
+    pub multipliers: Vec<[S; 2]>,
     /// These two are empty where no particle pulls another.
     pub probes: Vec<Motion<S>>,
     pub joints: Vec<Pull<S>>,
@@ -57,7 +57,7 @@ impl<S: Scalar> Scratch<S> {
         Self {
             proposals: vec![still; count],
             displacements: vec![Vec3::zero(); count],
-            multipliers: vec![S::zero(); pool.schedule.constraint_count()],
+            multipliers: vec![[S::zero(); 2]; pool.schedule.constraint_count()],
             probes: vec![still; pool.joint_slots()],
             joints: vec![Pull::zero(); pool.joint_slots()],
             areas: vec![Vec3::zero(); pool.area_slots()],
@@ -70,7 +70,7 @@ impl<S: Scalar> Scratch<S> {
         Scratch {
             proposals: self.proposals.iter().map(|each| each.cast()).collect(),
             displacements: self.displacements.iter().map(|each| each.cast()).collect(),
-            multipliers: self.multipliers.iter().map(|&each| T::splat(each.into())).collect(),
+            multipliers: self.multipliers.iter().map(|both| both.map(|each| T::splat(each.into()))).collect(),
             probes: self.probes.iter().map(|each| each.cast()).collect(),
             joints: self.joints.iter().map(|each| each.cast()).collect(),
             areas: self.areas.iter().map(|each| each.cast()).collect(),

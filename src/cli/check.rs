@@ -49,7 +49,7 @@ impl Check {
             counted(model.bodies.len(), "body", "bodies"),
             counted(model.colliders.len(), "collider", "colliders"),
             counted(model.pool.springs.items.len() / 2, "spring", "springs"),
-            counted(schedule.edges.constraints.len(), "edge", "edges"),
+            counted(schedule.length_count(), "edge", "edges"),
             counted(schedule.hinges.constraints.len(), "hinge", "hinges"),
         ];
         let has: Vec<String> = has.into_iter().filter(|count| !count.starts_with("0 ")).collect();

@@ -15,27 +15,36 @@ pub fn restore_length<L: Lane>(
     law: Law<L>,
     multiplier: L,
 ) -> ([Vec3<L>; 2], L) {
-    let (amounts, multiplier) = settle_edge(world, survey_edge(span, shift), w, law, multiplier);
-    ([span * amounts[0], span * amounts[1]], multiplier)
+    let line = Line::of(span);
+    let (amounts, multiplier) = line.settle(world, shift, w, law, multiplier);
+    (line.moves(amounts), multiplier)
 }
 
-/// The square of the length, and half of what this substep has added to that.
-#[inline(always)]
-pub fn survey_edge<L: Lane>(span: Vec3<L>, shift: Vec3<L>) -> [L; 2] {
-    [span.dot(span), (span - shift * L::splat(0.5)).dot(shift)]
+/// An edge's shape.
+#[derive(Clone, Copy)]
+pub struct Line<L> {
+    span: Vec3<L>,
+    pub length: L,
 }
 
-/// How much of the span moves each end.
-#[inline(always)]
-pub fn settle_edge<L: Lane>(
-    world: &World<L>,
-    [square, gain]: [L; 2],
-    w: [L; 2],
-    law: Law<L>,
-    multiplier: L,
-) -> ([L; 2], L) {
-    let length = square.sqrt();
-    let change = multiplier_change(world, law, length - law.rest, gain.div_or_zero(length), w[0] + w[1], multiplier);
-    let push = change.div_or_zero(length);
-    ([-push * w[0], push * w[1]], multiplier + change)
+impl<L: Lane> Line<L> {
+    #[inline(always)]
+    pub fn of(span: Vec3<L>) -> Self {
+        Self { span, length: span.length() }
+    }
+
+    /// How much of the span moves each end.
+    #[inline(always)]
+    pub fn settle(&self, world: &World<L>, shift: Vec3<L>, w: [L; 2], law: Law<L>, multiplier: L) -> ([L; 2], L) {
+        let Self { span, length } = *self;
+        let growth = (span - shift * L::splat(0.5)).dot(shift).div_or_zero(length);
+        let change = multiplier_change(world, law, length - law.rest, growth, w[0] + w[1], multiplier);
+        let push = change.div_or_zero(length);
+        ([-push * w[0], push * w[1]], multiplier + change)
+    }
+
+    #[inline(always)]
+    pub fn moves(&self, [first, second]: [L; 2]) -> [Vec3<L>; 2] {
+        [self.span * first, self.span * second]
+    }
 }

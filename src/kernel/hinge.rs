@@ -7,78 +7,129 @@ use std::f64::consts::{PI, TAU};
 
 use super::World;
 use super::constraint::{Law, multiplier_change};
+use super::edge::Line;
 use crate::math::{Lane, Vec3};
 
 /// Zero when flat. The sign tells a fold from its mirror image.
 pub fn dihedral_angle<L: Lane>(arms: [Vec3<L>; 3]) -> L {
-    let (_, [square, _, _, run, twist, ..]) = survey_hinge(arms, arms);
-    (square.sqrt() * twist).atan2(run)
+    Fold::of(arms).angle()
 }
 
-/// The XPBD moves that restore a hinge's angle by the shorter way round, and its new multiplier.
+/// The XPBD moves that restore a hinge's length, and its angle by the shorter way round; and the two new multipliers.
 ///
-/// It is in three parts, so that a backend can take the middle one for several hinges abreast.
+/// The one moves particles along the spine and the other square to it, so solving both at once is exact. A rest length of 0
+/// leaves the length alone.
 #[inline(always)]
-pub fn restore_angle<L: Lane>(
+pub fn restore_hinge<L: Lane>(
     world: &World<L>,
     arms: [Vec3<L>; 3],
     shifts: [Vec3<L>; 3],
     w: [L; 4],
-    law: Law<L>,
-    multiplier: L,
-) -> ([Vec3<L>; 4], L) {
-    let (normals, products) = survey_hinge(arms, shifts);
-    let (amounts, multiplier) = settle_hinge(world, products, w, law, multiplier);
-    (hinge_moves(normals, amounts), multiplier)
+    laws: [Law<L>; 2],
+    multipliers: [L; 2],
+) -> ([Vec3<L>; 4], [L; 2]) {
+    let fold = Fold::of(arms);
+    let (amounts, multipliers) = fold.settle(world, shifts, w, laws, multipliers);
+    (fold.moves(amounts), multipliers)
 }
 
-/// The triangles' normals, along which every move lies, and the dot products that decide how far.
-#[inline(always)]
-pub fn survey_hinge<L: Lane>([spine, left, right]: [Vec3<L>; 3], shifts: [Vec3<L>; 3]) -> ([Vec3<L>; 2], [L; 9]) {
-    let (a, b) = (spine.cross(left), right.cross(spine));
-    let (square, along) = (spine.dot(spine), [left.dot(spine), right.dot(spine)]);
-    // How far each wing has risen from the spine, times the square.
-    let risen = [
-        a.dot(shifts[1]) * square - a.dot(shifts[0]) * along[0],
-        b.dot(shifts[2]) * square - b.dot(shifts[0]) * along[1],
-    ];
-    ([a, b], [square, a.dot(a), b.dot(b), a.dot(b), a.dot(right), along[0], along[1], risen[0], risen[1]])
+/// A hinge's shape. Each pair is for the left wing and then the right.
+#[derive(Clone, Copy)]
+pub struct Fold<L> {
+    /// The triangles' normals, along which every move lies.
+    normals: [Vec3<L>; 2],
+    squares: [L; 2],
+    spine: Line<L>,
+    /// The angle's cosine and, but for the length, its sine, both times the normals' lengths.
+    run: L,
+    twist: L,
+    /// The ends move against each wing, by shares as on a lever. These are the second end's.
+    tip: [L; 2],
 }
 
-/// How much of each normal moves the first end, then the second, and then its own wing. A collapsed triangle gives none.
-#[inline(always)]
-pub fn settle_hinge<L: Lane>(
-    world: &World<L>,
-    [square, left_square, right_square, run, twist, left_along, right_along, left_risen, right_risen]: [L; 9],
-    w: [L; 4],
-    law: Law<L>,
-    multiplier: L,
-) -> ([L; 6], L) {
-    let (length, one) = (square.sqrt(), L::splat(1.0));
-    let turn = (length * twist).atan2(run) - law.rest;
-    let full_turn = L::select(turn.is_positive(), L::splat(TAU), L::splat(-TAU));
-    let error = L::select(L::splat(PI).less(turn.abs()), turn - full_turn, turn);
+/// How much of the spine, and of the normals, moves the particles.
+pub type Amounts<L> = ([L; 2], [L; 6]);
 
-    // A wing's gradient is its normal times this. The ends take its opposite, shared as on a lever.
-    let (left, right) = (length.div_or_zero(left_square), length.div_or_zero(right_square));
-    let per_square = -one.div_or_zero(square);
-    let tip = [left_along * per_square, right_along * per_square];
-    let base = [-one - tip[0], -one - tip[1]];
-    let (at_base, at_tip) = ([w[0] * base[0], w[0] * base[1]], [w[1] * tip[0], w[1] * tip[1]]);
-    let across = left * run * right * (at_base[0] * base[1] + at_tip[0] * tip[1]);
-    let on_left = left * (w[2] + at_base[0] * base[0] + at_tip[0] * tip[0]);
-    let on_right = right * (w[3] + at_base[1] * base[1] + at_tip[1] * tip[1]);
-    let mobility = length * (on_left + on_right) + (across + across);
+impl<L: Lane> Fold<L> {
+    #[inline(always)]
+    pub fn of([spine, left, right]: [Vec3<L>; 3]) -> Self {
+        let (line, per_square) = (Line::of(spine), L::splat(-1.0).div_or_zero(spine.dot(spine)));
+        let (a, b) = (spine.cross(left), right.cross(spine));
+        Self {
+            normals: [a, b],
+            squares: [a.dot(a), b.dot(b)],
+            spine: line,
+            run: a.dot(b),
+            twist: a.dot(right),
+            tip: [left.dot(spine) * per_square, right.dot(spine) * per_square],
+        }
+    }
 
-    let growth = -(left * left_risen + right * right_risen) * per_square;
-    let change = multiplier_change(world, law, error, growth, mobility, multiplier);
-    let (a, b) = (left * change, right * change);
-    ([at_base[0] * a, at_base[1] * b, at_tip[0] * a, at_tip[1] * b, w[2] * a, w[3] * b], multiplier + change)
-}
+    #[inline(always)]
+    fn angle(&self) -> L {
+        (self.spine.length * self.twist).atan2(self.run)
+    }
 
-#[inline(always)]
-pub fn hinge_moves<L: Lane>([a, b]: [Vec3<L>; 2], amounts: [L; 6]) -> [Vec3<L>; 4] {
-    [a * amounts[0] + b * amounts[1], a * amounts[2] + b * amounts[3], a * amounts[4], b * amounts[5]]
+    #[inline(always)]
+    pub fn settle(
+        &self,
+        world: &World<L>,
+        shifts: [Vec3<L>; 3],
+        w: [L; 4],
+        laws: [Law<L>; 2],
+        multipliers: [L; 2],
+    ) -> (Amounts<L>, [L; 2]) {
+        let (of_normals, for_angle) = self.settle_angle(world, shifts, w, laws[1], multipliers[1]);
+        let holds = laws[0].rest.is_positive();
+        let ends = [L::select(holds, w[0], L::zero()), L::select(holds, w[1], L::zero())];
+        let (of_spine, for_length) = self.spine.settle(world, shifts[0], ends, laws[0], multipliers[0]);
+        ((of_spine, of_normals), [for_length, for_angle])
+    }
+
+    /// How much of each normal moves the first end, then the second, and then its own wing. A collapsed triangle gives none.
+    #[inline(always)]
+    fn settle_angle(
+        &self,
+        world: &World<L>,
+        shifts: [Vec3<L>; 3],
+        w: [L; 4],
+        law: Law<L>,
+        multiplier: L,
+    ) -> ([L; 6], L) {
+        let Self { normals, squares, spine: Line { length, .. }, run, tip, .. } = *self;
+        let mut error = self.angle() - law.rest;
+        let is_long_way = L::splat(PI).less(error.abs());
+        if L::any(is_long_way) {
+            let full_turn = L::select(error.is_positive(), L::splat(TAU), L::splat(-TAU));
+            error = L::select(is_long_way, error - full_turn, error);
+        }
+
+        // A wing's gradient is its normal times this.
+        let (left, right) = (length.div_or_zero(squares[0]), length.div_or_zero(squares[1]));
+        let base = [L::splat(-1.0) - tip[0], L::splat(-1.0) - tip[1]];
+        let (at_base, at_tip) = ([w[0] * base[0], w[0] * base[1]], [w[1] * tip[0], w[1] * tip[1]]);
+        let across = left * run * right * (at_base[0] * base[1] + at_tip[0] * tip[1]);
+        let on_left = left * (w[2] + at_base[0] * base[0] + at_tip[0] * tip[0]);
+        let on_right = right * (w[3] + at_base[1] * base[1] + at_tip[1] * tip[1]);
+        let mobility = length * (on_left + on_right) + (across + across);
+
+        let growth = left * normals[0].dot(shifts[1] + shifts[0] * tip[0])
+            + right * normals[1].dot(shifts[2] + shifts[0] * tip[1]);
+        let change = multiplier_change(world, law, error, growth, mobility, multiplier);
+        let (a, b) = (left * change, right * change);
+        ([at_base[0] * a, at_base[1] * b, at_tip[0] * a, at_tip[1] * b, w[2] * a, w[3] * b], multiplier + change)
+    }
+
+    #[inline(always)]
+    pub fn moves(&self, (of_spine, amounts): Amounts<L>) -> [Vec3<L>; 4] {
+        let ([a, b], [first, second]) = (self.normals, self.spine.moves(of_spine));
+        [
+            a * amounts[0] + b * amounts[1] + first,
+            a * amounts[2] + b * amounts[3] + second,
+            a * amounts[4],
+            b * amounts[5],
+        ]
+    }
 }
 
 #[cfg(test)]
@@ -87,6 +138,16 @@ mod tests {
 
     use super::*;
     use crate::math::random::in_cube;
+
+    const W: [f64; 4] = [0.5, 2.0, 1.0, 3.0];
+    const WORLD: World<f64> = World {
+        gravity: Vec3 { x: 0.0, y: 0.0, z: 0.0 },
+        drag: 0.0,
+        h: 1.0,
+        inverse_h: 1.0,
+        resting_speed: 0.0,
+        least_softness: 0.0,
+    };
 
     fn arms(points: [DVec3; 4]) -> [Vec3<f64>; 3] {
         [1, 2, 3].map(|corner| (points[corner] - points[0]).into())
@@ -103,9 +164,7 @@ mod tests {
 
     #[test]
     fn the_moves_are_those_of_xpbd_with_gradients_from_finite_differences() {
-        let (w, compliance) = ([0.5, 2.0, 1.0, 3.0], 7.0);
-        let world =
-            World { gravity: Vec3::zero(), drag: 0.0, h: 1.0, inverse_h: 1.0, resting_speed: 0.0, least_softness: 0.0 };
+        let (w, compliance) = (W, 7.0);
         for key in 0..50 {
             let points = [0, 3, 6, 9].map(|draw| in_cube::<f64>(key, draw).wide());
             let gradients = [0, 1, 2, 3].map(|corner| {
@@ -118,11 +177,24 @@ mod tests {
             });
             let mobility: f64 = (0..4).map(|corner| w[corner] * gradients[corner].length_squared()).sum();
             let law = Law { rest: dihedral_angle(arms(points)) + 0.1, compliance, lag: None };
-            let (moves, _) = restore_angle(&world, arms(points), [Vec3::zero(); 3], w, law, 0.0);
+            let laws = [Law { rest: 0.0, ..law }, law];
+            let (moves, _) = restore_hinge(&WORLD, arms(points), [Vec3::zero(); 3], w, laws, [0.0; 2]);
             for corner in 0..4 {
                 let expected = gradients[corner] * (w[corner] * 0.1 / (mobility + compliance));
                 assert!(expected.distance(moves[corner].wide()) < 1e-5 * expected.length(), "{expected} and {moves:?}");
             }
+        }
+    }
+
+    #[test]
+    fn one_solve_restores_both_the_length_and_the_angle() {
+        for key in 0..50 {
+            let points = [0, 3, 6, 9].map(|draw| in_cube::<f64>(key, draw).wide());
+            let measures = |points: [DVec3; 4]| [points[0].distance(points[1]), dihedral_angle(arms(points))];
+            let laws = measures(points).map(|now| Law { rest: now + 1e-4, compliance: 0.0, lag: None });
+            let (moves, _) = restore_hinge(&WORLD, arms(points), [Vec3::zero(); 3], W, laws, [0.0; 2]);
+            let after = measures([0, 1, 2, 3].map(|corner| points[corner] + moves[corner].wide()));
+            assert!((0..2).all(|nth| (after[nth] - laws[nth].rest).abs() < 1e-6), "{after:?} for {laws:?}");
         }
     }
 }

@@ -1,3 +1,4 @@
+use std::f64::consts::{FRAC_PI_2, PI};
 use std::ops::{Add, BitAnd, Div, Mul, Neg, Sub};
 
 /// Denominators below this count as zero. Its reciprocal still fits an f32.
@@ -50,19 +51,30 @@ pub trait Lane:
     /// The angle of the point (`x`, `self`), within 2e-8 (Abramowitz and Stegun, 4.4.49).
     #[inline(always)]
     fn atan2(self, x: Self) -> Self {
-        const SERIES: [f64; 8] =
-            [-0.0161657367, 0.0429096138, -0.07528964, 0.1065626393, -0.1420889944, 0.1999355085, -0.3333314528, 1.0];
-        let (rise, run) = (self.abs(), x.abs());
-        let slope = rise.min(run).div_or_zero(rise.max(run));
-        let square = slope * slope;
-        let mut sum = Self::splat(0.0028662257);
-        for term in SERIES {
-            sum = sum * square + Self::splat(term);
+        // The terms of t³, t⁵, … in the arctangent of t.
+        const SERIES: [[f64; 2]; 4] = [
+            [-0.3333314528, 0.1999355085],
+            [-0.1420889944, 0.1065626393],
+            [-0.07528964, 0.0429096138],
+            [-0.0161657367, 0.0028662257],
+        ];
+        // The angle is measured from the nearest axis. In smooth cloth that is the x axis in every lane.
+        let (mut axis, mut slope, rise) = (Self::zero(), self / x, self.abs());
+        if Self::any(x.less(rise.max(Self::splat(2.0 * TINY)))) {
+            let (is_steep, has_length) = (x.abs().less(rise), Self::splat(TINY).less(rise.max(x.abs())));
+            slope = Self::select(has_length, Self::select(is_steep, -x / self, slope), Self::zero());
+            axis = Self::select(x.less(Self::zero()), Self::splat(PI), Self::zero());
+            axis = Self::select(is_steep, Self::splat(FRAC_PI_2), axis);
+            axis = Self::select(self.less(Self::zero()), -axis, axis);
         }
-        let octant = slope * sum;
-        let quadrant = Self::select(run.less(rise), Self::splat(std::f64::consts::FRAC_PI_2) - octant, octant);
-        let half = Self::select(x.less(Self::zero()), Self::splat(std::f64::consts::PI) - quadrant, quadrant);
-        Self::select(self.less(Self::zero()), -half, half)
+        // Summed in pairs, by Estrin's scheme, so that few operations wait for each other.
+        let (square, mut pairs) = (slope * slope, [Self::zero(); 4]);
+        for (pair, [first, second]) in pairs.iter_mut().zip(SERIES) {
+            *pair = Self::splat(first) + square * Self::splat(second);
+        }
+        let fourth = square * square;
+        let sum = (pairs[0] + fourth * pairs[1]) + (fourth * fourth) * (pairs[2] + fourth * pairs[3]);
+        (axis + slope) + (slope * square) * sum
     }
 }
 

@@ -75,12 +75,8 @@ impl PoolBuilder {
     pub fn finish(mut self, bodies: &mut [Body], air: Option<&Air>) -> Pool {
         let (body_slots, anchors) = (self.slots(), self.bodies.last().map_or(0, |last| last.particles.end)..self.len());
         self.bodies.extend((!anchors.is_empty()).then(|| Run { particles: anchors.clone(), width: 1 }));
-        let is_damped = self
-            .edges
-            .iter()
-            .map(|edge| edge.lag)
-            .chain(self.hinges.iter().map(|hinge| hinge.lag))
-            .any(|lag| lag > 0.0);
+        let rules = self.edges.iter().map(|edge| edge.rules).chain(self.hinges.iter().map(|hinge| hinge.rules));
+        let is_damped = rules.flatten().any(|rule| rule.lag > 0.0);
         let (slot_of, schedule) =
             schedule::build(&self.positions, &self.bodies, self.particle_slots, self.edges, self.hinges);
         let (slot, count) = (|particle: u32| slot_of[particle as usize], body_slots as usize + anchors.len());

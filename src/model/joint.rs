@@ -25,7 +25,7 @@ pub(super) fn add_ties(scene: &Scene, bodies: &[Body], pool: &mut PoolBuilder) -
     }
     for (number, keys) in scene.file.link.iter().enumerate() {
         let (particles, rest) = tie(scene, ("link", number), keys.ends(), bodies, pool)?;
-        pool.edges.push(Constraint::new(particles, rest, keys.stiffness.map_or(0.0, f64::recip)));
+        pool.edges.push(Constraint::edge(particles, rest, keys.stiffness.map_or(0.0, f64::recip)));
     }
     Ok(())
 }

@@ -173,7 +173,7 @@ impl Model {
 /// A constraint turns the rounding of a position into a speed, which is 1 m/s when a substep is this short.
 fn too_fine_a_substep(scene: &Scene, pool: &Pool) -> Option<String> {
     let h = scene.file.time.dt / f64::from(scene.file.time.substeps);
-    (h < f32::EPSILON.into() && !pool.schedule.edges.constraints.is_empty()).then(|| {
+    (h < f32::EPSILON.into() && pool.schedule.length_count() > 0).then(|| {
         let fix = "lengthen it, or use the reference backend";
         format!(
             "{}: in a substep of {h:.1e} s, the rounding of f32 is faster than the cloth; {fix}",

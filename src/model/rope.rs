@@ -37,6 +37,6 @@ pub(super) fn build(site: &mut Site, keys: &Rope, pool: &mut PoolBuilder) -> Res
     body.sail.bluff = 2.0 * keys.radius / keys.density;
     let first = pool.admit(&mut body);
     body.severed = site.altered(keys.name.as_deref()).severed.clone();
-    pool.edges.extend(body.links().map(|at| Constraint::new([first + at, first + at + 1], lengths[at as usize], 0.0)));
+    pool.edges.extend(body.links().map(|at| Constraint::edge([first + at, first + at + 1], lengths[at as usize], 0.0)));
     Ok(body)
 }

@@ -4,7 +4,7 @@ use std::collections::HashMap;
 use std::f64::consts::TAU;
 
 use super::builder::PoolBuilder;
-use super::schedule::{Constraint, NO_WIRING};
+use super::schedule::{Constraint, NO_WIRING, Rule};
 use super::site::Site;
 use super::tearing::Wiring;
 use crate::kernel::force::Spring;
@@ -40,6 +40,9 @@ impl Weave<'_> {
             let arm = |to: u32| mesh.points[to as usize] - mesh.points[a as usize];
             let area = |wings: &[u32]| wings.iter().map(|&wing| mesh.area_of([a, b, wing])).sum::<f64>();
             let (square, ends) = (arm(b).length_squared(), [first + a, first + b]);
+            // One constraint costs less than two, so a hinge holds its spine's length too, unless tearing can break it.
+            let hinge_holds_it = bend > 0.0 && edge.wings.len() > 1 && self.first_corner.is_none();
+            let mut spine = None;
             // Each triangle on an edge that can tear needs its own.
             for wings in edge.wings.chunks(if self.first_corner.is_some() { 1 } else { edge.wings.len() }) {
                 let (rest, compliance) =
@@ -49,9 +52,14 @@ impl Weave<'_> {
                         .push((ends, Spring { stiffness: 1.0 / compliance, rest, damping: edge_lag / compliance }));
                     continue;
                 }
+                let length = Rule { rest, compliance, lag: edge_lag as f32 };
+                if hinge_holds_it {
+                    spine = Some(length);
+                    continue;
+                }
                 let wiring = corner([a, b, wings[0]])
                     .map_or(NO_WIRING, |[a, b, _]| pool.tearing.wire(Wiring { corners: [a, b, a, b], twins: [a, b] }));
-                pool.edges.push(Constraint { lag: edge_lag as f32, wiring, ..Constraint::new(ends, rest, compliance) });
+                pool.edges.push(Constraint { particles: ends, rules: [length, Rule::default()], wiring });
             }
             for wings in edge.wings.windows(2).filter(|_| bend > 0.0) {
                 let both = corner([a, b, wings[0]]).zip(corner([a, b, wings[1]]));
@@ -59,13 +67,13 @@ impl Weave<'_> {
                     pool.tearing.wire(Wiring { corners: [a, b, left, right], twins: [twin_a, twin_b] })
                 };
                 let wiring = both.map_or(NO_WIRING, wire);
-                pool.hinges.push(Constraint {
-                    particles: [a, b, wings[0], wings[1]].map(|vertex| first + vertex),
+                let angle = Rule {
                     rest: dihedral_angle([b, wings[0], wings[1]].map(|to| arm(to).into())),
                     compliance: area(wings) / (bend * square),
                     lag: hinge_lag,
-                    wiring,
-                });
+                };
+                let particles = [a, b, wings[0], wings[1]].map(|vertex| first + vertex);
+                pool.hinges.push(Constraint { particles, rules: [spine.take().unwrap_or_default(), angle], wiring });
             }
         });
     }

@@ -17,7 +17,7 @@ impl Pass {
             Self::Gravitate { slots, sources } => (slots.len() as u64 * sources.len() as u64).div_ceil(PAIRS_A_WORK),
             Self::Project { phase, .. } => {
                 let [particles, edges, hinges] = phase_sizes(model, *phase);
-                particles + edges + 3 * hinges
+                particles + edges + 4 * hinges
             }
             Self::Search { .. } => listed(model, |tier| 2 + tier.most_pairs / 4 + tier.most_facets / 4),
             Self::Pressure { .. } | Self::Pairs { .. } => listed(model, |tier| tier.most_pairs / 2),
@@ -38,6 +38,7 @@ impl Pass {
     pub fn bytes(&self, model: &Model, moment: &Moment) -> u64 {
         const VECTOR: u64 = 12;
         const CONSTRAINT: u64 = 16;
+        const HINGE: u64 = 24;
         let pool = u64::from(model.pool.body_slots);
         match self {
             Self::Advance { body, slots, .. } => {
@@ -49,7 +50,7 @@ impl Pass {
             Self::Project { phase, start } => {
                 let [particles, edges, hinges] = phase_sizes(model, *phase);
                 let vectors = if matches!(start, Start::Integrate { .. }) { 5 } else { 3 };
-                particles * vectors * VECTOR + (edges + hinges) * CONSTRAINT
+                particles * vectors * VECTOR + edges * CONSTRAINT + hinges * HINGE
             }
             Self::CarryPins { .. } | Self::Hold { .. } | Self::Sew { .. } | Self::Inflate { .. } => {
                 self.work(model) * 2 * VECTOR

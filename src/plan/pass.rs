@@ -16,7 +16,7 @@ pub enum Pass {
     Gravitate { slots: Range<u32>, sources: Range<u32> },
     /// One stage of each integrator that has so many.
     Stage { number: u32, opening: bool },
-    /// Solves the edges and then the hinges in each patch of a phase. The first phase begins with the tethers.
+    /// Solves the hinges and then the edges in each patch of a phase. The first phase begins with the tethers.
     Project { phase: u32, start: Start },
     /// Ends the pool's substep: colliders, and then new positions and velocities.
     Commit { substep: Substep },

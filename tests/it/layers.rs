@@ -56,18 +56,8 @@ fn every_kernel_has_a_shader_with_the_same_functions() {
             .filter_map(|line| line.trim_start_matches("pub ").strip_prefix("fn ")?.split(['<', '(']).next());
         names.map(String::from).collect::<Vec<_>>()
     };
-    // The Rust takes these apart for the sake of SIMD, needs them to build a model, or has them where shaders look up a collider.
-    let only_in_rust = [
-        "survey_edge",
-        "settle_edge",
-        "survey_hinge",
-        "settle_hinge",
-        "hinge_moves",
-        "dihedral_angle",
-        "collide",
-        "either",
-        "most_viscosity",
-    ];
+    // The Rust needs these to build a model, or has them where shaders look up a collider.
+    let only_in_rust = ["dihedral_angle", "collide", "either", "most_viscosity"];
     for (_, path, text) in sources().into_iter().filter(|(top, path, _)| top == "kernel" && !path.ends_with("mod.rs")) {
         // A twin that binds a resource is among the shared shaders.
         let twin = ["kernel", "shared"].into_iter().find_map(|folder| {

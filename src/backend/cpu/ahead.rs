@@ -18,44 +18,49 @@ pub fn prefetch_all(address: usize, bytes: usize) {
     }
 }
 
-/// In order, and with neighbours joined.
-pub fn tidy(mut spans: Vec<Range<usize>>) -> Vec<Range<usize>> {
-    spans.retain(|span| !span.is_empty());
-    spans.sort_unstable_by_key(|span| span.start);
-    spans.dedup_by(|next, last| {
-        let touches = next.start <= last.end + LINE;
-        last.end = if touches { last.end.max(next.end) } else { last.end };
-        touches
-    });
-    spans
+/// What is asked for at once, in bytes.
+const BLOCK: usize = 4 * LINE;
+/// More blocks than this would only wait for each other.
+const MOST_A_TURN: usize = 4;
+
+/// Memory that will be needed soon.
+#[derive(Default)]
+pub struct Upcoming {
+    /// The address of each block, in order.
+    blocks: Vec<usize>,
+    a_turn: usize,
 }
 
-/// Goes through some spans a few lines at a time, so that the waiting is spread over other work.
-pub struct Ahead<'a> {
-    /// What is left of the one that it is in.
-    current: Range<usize>,
-    later: &'a [Range<usize>],
-}
-
-impl<'a> Ahead<'a> {
-    pub fn new(spans: &'a [Range<usize>]) -> Self {
-        Self { current: 0..0, later: spans }
+impl Upcoming {
+    /// To be fetched in so many turns.
+    pub fn new(mut spans: Vec<Range<usize>>, turns: usize) -> Self {
+        spans.sort_unstable_by_key(|span| span.start);
+        let mut blocks = Vec::new();
+        for span in spans.into_iter().filter(|span| !span.is_empty()) {
+            let covered = blocks.last().map_or(0, |last| last + BLOCK);
+            blocks.extend((covered.max(span.start / LINE * LINE)..span.end).step_by(BLOCK));
+        }
+        Self { a_turn: blocks.len().div_ceil(turns.max(1)).min(MOST_A_TURN), blocks }
     }
 
+    pub fn start(&self) -> Ahead<'_> {
+        Ahead { left: &self.blocks, a_turn: self.a_turn }
+    }
+}
+
+/// Goes through it a few blocks at a time, so that the waiting is spread over other work.
+pub struct Ahead<'a> {
+    left: &'a [usize],
+    a_turn: usize,
+}
+
+impl Ahead<'_> {
     #[inline(always)]
-    pub fn fetch(&mut self, lines: usize) {
-        if self.current.start + lines * LINE <= self.current.end {
-            prefetch_all(self.current.start, lines * LINE);
-            self.current.start += lines * LINE;
-            return;
-        }
-        for _ in 0..lines {
-            if self.current.is_empty() {
-                let Some(next) = self.later.split_off_first() else { return };
-                self.current = next.start / LINE * LINE..next.end;
-            }
-            prefetch(self.current.start);
-            self.current.start += LINE;
+    pub fn fetch(&mut self) {
+        let now;
+        (now, self.left) = self.left.split_at(self.a_turn.min(self.left.len()));
+        for &block in now {
+            prefetch_all(block, BLOCK);
         }
     }
 }

@@ -13,10 +13,10 @@ use crate::model::Tears;
 /// Only once it has been [gathered](Pool::gathered).
 impl<L: Vector> Progress<f32> for Pool<L> {
     fn position(&self, slot: u32) -> Vec3<f32> {
-        self.homes[slot as usize].read(&self.records, 0).position()
+        self.homes[slot as usize].read(&self.records).position()
     }
     fn displacement(&self, slot: u32) -> Vec3<f32> {
-        self.homes[slot as usize].read(&self.records, 0).displacement()
+        self.homes[slot as usize].read(&self.records).displacement()
     }
     fn area(&self, slot: u32) -> Vec3<f32> {
         let (tile, place) = self.homes[slot as usize].split();

@@ -4,12 +4,12 @@ use std::ops::Range;
 
 use rayon::prelude::*;
 
-use super::Context;
 use super::ahead::prefetch_all;
 use super::lanes;
 use super::pool::Pool;
 use super::threads::share;
 use super::vector::Vector;
+use super::{Context, run_under};
 use crate::backend::surroundings::{Mover, OpenGround};
 use crate::kernel::Particle;
 use crate::kernel::integrate::Integrator;
@@ -78,18 +78,11 @@ impl<L: Vector> Advance<'_, L> {
     }
 
     fn together(&self, vectors: &mut [Particle<L>]) {
-        // A loop for each integrator: choosing within the loop would double a step's cost.
-        macro_rules! one_of {
-            ($($integrator:ident),*) => {
-                match self.step.scalar.moment.settings.integrator(self.body.family) {
-                    $(Integrator::$integrator => L::run(
-                        #[inline(always)]
-                        || self.substeps_of(Integrator::$integrator, vectors),
-                    ),)*
-                }
-            };
-        }
-        one_of!(Euler, SemiImplicit, Verlet, VerletTextbook, VelocityVerlet, Leapfrog, Rk4)
+        run_under::<L>(
+            self.step.scalar.moment.settings.integrator(self.body.family),
+            #[inline(always)]
+            |integrator| self.substeps_of(integrator, vectors),
+        );
     }
 
     #[inline(always)]

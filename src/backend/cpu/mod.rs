@@ -2,7 +2,6 @@
 
 #![expect(clippy::needless_range_loop, reason = "hot loops must unroll, and iterator adaptors are not always inlined")]
 
-mod abreast;
 mod ahead;
 mod cloth;
 mod contact;
@@ -33,6 +32,7 @@ use super::{Backend, BackendKind, Measurement, Scratch};
 use crate::error::Result;
 use crate::kernel::Particle;
 use crate::kernel::force::Pull;
+use crate::kernel::integrate::Integrator;
 use crate::model::{Held, Home, Model, Moment, Tears, Touches};
 use crate::plan::Pass;
 use crate::text::counted;
@@ -53,6 +53,22 @@ struct Context<'a, L> {
     around: Surroundings<L>,
     /// For whatever goes one particle at a time.
     scalar: Step<'a, f32>,
+}
+
+/// As [`Vector::run`], with a copy of `work` for each integrator: choosing within a loop would double its cost.
+#[inline(always)]
+fn run_under<L: Vector>(integrator: Integrator, work: impl FnOnce(Integrator)) {
+    macro_rules! one_of {
+        ($($each:ident),*) => {
+            match integrator {
+                $(Integrator::$each => L::run(
+                    #[inline(always)]
+                    || work(Integrator::$each),
+                ),)*
+            }
+        };
+    }
+    one_of!(Euler, SemiImplicit, Verlet, VerletTextbook, VelocityVerlet, Leapfrog, Rk4)
 }
 
 pub fn create(model: Arc<Model>, instructions: InstructionSet) -> Result<Box<dyn Backend>> {

@@ -2,49 +2,50 @@
 
 use std::ops::Range;
 
-use super::abreast::Abreast;
-use super::ahead::{Ahead, span};
+use arrayvec::ArrayVec;
+
+use super::ahead::{Ahead, Upcoming, span};
 use super::lanes::Lanes;
-use super::records::{Corners, Records, shifts};
+use super::records::{Records, shifts};
 use super::simd::Place;
 use super::vector::Vector;
 use crate::kernel::World;
 use crate::kernel::constraint::Law;
-use crate::kernel::edge::{settle_edge, survey_edge};
-use crate::kernel::hinge::{hinge_moves, settle_hinge, survey_hinge};
-use crate::math::{Lane, Vec3};
+use crate::kernel::edge::Line;
+use crate::kernel::hinge::Fold;
+use crate::math::Vec3;
 use crate::model::Pool;
 use crate::model::schedule::{self, Coloured, colour};
 
-/// The vectors in a group.
+/// The most vectors in a group.
 const GROUP: usize = 4;
-type Wide<L> = Abreast<L, GROUP>;
+/// Something for each vector of a group. Unlike an array, it costs nothing to make.
+type Each<T> = ArrayVec<T, GROUP>;
 
 pub struct Patch<L: Vector> {
-    pub edges: Groups<L, 2>,
-    pub hinges: Groups<L, 4>,
+    pub edges: Groups<L, 2, 1>,
+    pub hinges: Groups<L, 4, 2>,
     /// What the next patch will start on. Empty where the whole pool fits the cache.
-    pub upcoming: Vec<Range<usize>>,
+    upcoming: Upcoming,
 }
 
-pub struct Groups<L: Vector, const N: usize> {
-    groups: Vec<Group<L, N>>,
-    /// How many of each group's vectors are in use.
+/// A group is a run of vectors whose constraints share no particle.
+pub struct Groups<L: Vector, const N: usize, const LAWS: usize> {
+    vectors: Vec<Constraints<L, N, LAWS>>,
     sizes: Vec<u8>,
-    multipliers: Vec<Wide<L>>,
+    multipliers: Vec<[L; LAWS]>,
     /// Empty in a scene with no damping.
-    lags: Vec<Wide<L>>,
+    lags: Vec<[L; LAWS]>,
     /// The first constraint's number in the schedule, and the lane of each from there on.
     first: usize,
     lanes: Vec<u32>,
 }
 
-/// Constraints that share no particle.
 #[derive(Clone)]
-struct Group<L: Vector, const N: usize> {
-    corners: [[L::Places; N]; GROUP],
-    rest: Wide<L>,
-    compliance: Wide<L>,
+struct Constraints<L: Vector, const N: usize, const LAWS: usize> {
+    corners: [L::Places; N],
+    rests: [L; LAWS],
+    compliances: [L; LAWS],
 }
 
 pub struct Sweep {
@@ -59,171 +60,171 @@ impl<L: Vector> Patch<L> {
         Self {
             edges: Groups::new(&schedule.edges, &patch.edge_colours, is_damped),
             hinges: Groups::new(&schedule.hinges, &patch.hinge_colours, is_damped),
-            upcoming: Vec::new(),
+            upcoming: Upcoming::default(),
         }
     }
 
     /// The start of each of its lists.
     pub fn spans(&self) -> [Range<usize>; 2] {
-        [span(&self.edges.groups), span(&self.hinges.groups)].map(|span| span.start..span.end.min(span.start + 2048))
+        [span(&self.edges.vectors), span(&self.hinges.vectors)].map(|span| span.start..span.end.min(span.start + 2048))
+    }
+
+    pub fn look_ahead_to(&mut self, spans: Vec<Range<usize>>) {
+        self.upcoming = Upcoming::new(spans, self.edges.vectors.len() + self.hinges.vectors.len());
     }
 
     /// Without damping, the products that only it needs are left out.
     pub fn solve(&mut self, sweep: &Sweep, records: &mut Records) {
         if self.edges.lags.is_empty() && self.hinges.lags.is_empty() {
-            self.solve_with::<false, 1, 7>(sweep, records);
+            self.solve_with::<false>(sweep, records);
         } else {
-            self.solve_with::<true, 2, 9>(sweep, records);
+            self.solve_with::<true>(sweep, records);
         }
     }
 
-    fn solve_with<const DAMPED: bool, const EDGE: usize, const HINGE: usize>(
-        &mut self,
-        sweep: &Sweep,
-        records: &mut Records,
-    ) {
-        let ahead = &mut Ahead::new(&self.upcoming);
-        self.edges.sweep::<DAMPED, 1, EDGE, 2>(
+    fn solve_with<const DAMPED: bool>(&mut self, sweep: &Sweep, records: &mut Records) {
+        let ahead = &mut self.upcoming.start();
+        self.hinges.sweep::<DAMPED, _, _>(
             sweep,
             ahead,
             records,
             #[inline(always)]
-            |[_, span], [_, shift]| ([span], resized(survey_edge(span, shift))),
+            |[_, arms @ ..]| Fold::of(arms),
             #[inline(always)]
-            |products, w, law, so_far| settle_edge(&sweep.world.cast(), resized(products), w, law, so_far),
+            |fold, world, [_, shifts @ ..], w, laws, so_far| fold.settle(world, shifts, w, laws, so_far),
             #[inline(always)]
-            |[span], [first, second]| [span * first, span * second],
+            |fold, amounts| fold.moves(amounts),
         );
-        self.hinges.sweep::<DAMPED, 2, HINGE, 6>(
+        self.edges.sweep::<DAMPED, _, _>(
             sweep,
             ahead,
             records,
             #[inline(always)]
-            |[_, arms @ ..], [_, shifts @ ..]| {
-                let (normals, products) = survey_hinge(arms, shifts);
-                (normals, resized(products))
+            |[_, span]| Line::of(span),
+            #[inline(always)]
+            |line, world, [_, shift], w, [law], [so_far]| {
+                let (amounts, summed) = line.settle(world, shift, w, law, so_far);
+                (amounts, [summed])
             },
             #[inline(always)]
-            |products, w, law, so_far| settle_hinge(&sweep.world.cast(), resized(products), w, law, so_far),
-            #[inline(always)]
-            |normals, amounts| hinge_moves(normals, amounts),
+            |line, amounts| line.moves(amounts),
         );
     }
 }
 
-/// Cut short, or filled out with zeros.
-#[inline(always)]
-fn resized<L: Lane, const FROM: usize, const TO: usize>(numbers: [L; FROM]) -> [L; TO] {
-    let mut resized = [L::zero(); TO];
-    resized[..FROM.min(TO)].copy_from_slice(&numbers[..FROM.min(TO)]);
-    resized
-}
-
-impl<L: Vector, const N: usize> Groups<L, N> {
+impl<L: Vector, const N: usize, const LAWS: usize> Groups<L, N, LAWS> {
     fn new(coloured: &Coloured<N>, colours: &Range<u32>, is_damped: bool) -> Self {
         let (first, constraints) = (coloured.span(colours).start, &coloured.constraints[coloured.span(colours)]);
-        let (lanes, counts) = assign_lanes(constraints, GROUP * L::WIDTH);
-        let blank = Group { corners: [[L::Places::default(); N]; GROUP], rest: Wide::zero(), compliance: Wide::zero() };
-        let mut groups: Vec<Group<L, N>> = vec![blank; counts.len()];
-        let mut lags = vec![Wide::<L>::zero(); if is_damped { counts.len() } else { 0 }];
+        let (lanes, sizes) = assign_lanes(constraints, L::WIDTH);
+        let count = sizes.iter().copied().map(usize::from).sum();
+        let zeros = [L::zero(); LAWS];
+        let blank = Constraints { corners: [L::Places::default(); N], rests: zeros, compliances: zeros };
+        let mut vectors: Vec<Constraints<L, N, LAWS>> = vec![blank; count];
+        let mut lags = vec![zeros; if is_damped { count } else { 0 }];
         for (constraint, &lane) in constraints.iter().zip(&lanes) {
-            let [group, nth, lane] = Self::locate(lane);
-            lags.get_mut(group).into_iter().for_each(|lags| lags.0[nth].set_lane(lane, constraint.lag));
-            let group = &mut groups[group];
-            for (corner, place) in group.corners[nth].iter_mut().zip(constraint.particles) {
+            let (nth, lane) = (lane as usize / L::WIDTH, lane as usize % L::WIDTH);
+            for (corner, place) in vectors[nth].corners.iter_mut().zip(constraint.particles) {
                 corner.as_mut()[lane] = Place::new(place);
             }
-            group.rest.0[nth].set_lane(lane, constraint.rest as f32);
-            group.compliance.0[nth].set_lane(lane, constraint.compliance as f32);
+            for (law, rule) in constraint.rules[..LAWS].iter().enumerate() {
+                vectors[nth].rests[law].set_lane(lane, rule.rest as f32);
+                vectors[nth].compliances[law].set_lane(lane, rule.compliance as f32);
+                lags.get_mut(nth).into_iter().for_each(|lags| lags[law].set_lane(lane, rule.lag));
+            }
         }
-        let sizes = counts.iter().map(|count| count.div_ceil(L::WIDTH) as u8).collect();
-        Self { multipliers: vec![Wide::zero(); groups.len()], lags, groups, sizes, first, lanes }
+        Self { vectors, sizes, multipliers: vec![zeros; count], lags, first, lanes }
     }
 
-    /// The group, the vector in that, and the lane in that.
-    fn locate(lane: u32) -> [usize; 3] {
-        let vector = lane as usize / L::WIDTH;
-        [vector / GROUP, vector % GROUP, lane as usize % L::WIDTH]
-    }
-
-    pub fn read_multipliers(&self, all: &mut [f64]) {
-        for (multiplier, [group, nth, lane]) in
-            all[self.first..].iter_mut().zip(self.lanes.iter().copied().map(Self::locate))
-        {
-            *multiplier = self.multipliers[group].0[nth].lane(lane).into();
+    pub fn read_multipliers(&self, all: &mut [[f64; 2]]) {
+        for (multipliers, &lane) in all[self.first..].iter_mut().zip(&self.lanes) {
+            for (multiplier, own) in multipliers.iter_mut().zip(&self.multipliers[lane as usize / L::WIDTH]) {
+                *multiplier = own.lane(lane as usize % L::WIDTH).into();
+            }
         }
     }
 
-    /// Each vector of a group is fetched and surveyed, then all are settled abreast, and then each is moved.
+    /// A group takes each step of the kernel in turn. A processor overlaps the turns of such short loops, while in one long
+    /// one each operation would wait for the last.
     #[inline(always)]
-    fn sweep<const DAMPED: bool, const DIRECTIONS: usize, const PRODUCTS: usize, const AMOUNTS: usize>(
+    fn sweep<const DAMPED: bool, Shape, Amounts: Copy>(
         &mut self,
         sweep: &Sweep,
         ahead: &mut Ahead,
         records: &mut Records,
-        survey: impl Fn([Vec3<L>; N], [Vec3<L>; N]) -> ([Vec3<L>; DIRECTIONS], [L; PRODUCTS]),
-        settle: impl Fn([Wide<L>; PRODUCTS], [Wide<L>; N], Law<Wide<L>>, Wide<L>) -> ([Wide<L>; AMOUNTS], Wide<L>),
-        moves: impl Fn([Vec3<L>; DIRECTIONS], [L; AMOUNTS]) -> [Vec3<L>; N],
+        survey: impl Fn([Vec3<L>; N]) -> Shape,
+        settle: impl Fn(&Shape, &World<L>, [Vec3<L>; N], [L; N], [Law<L>; LAWS], [L; LAWS]) -> (Amounts, [L; LAWS]),
+        moves: impl Fn(&Shape, Amounts) -> [Vec3<L>; N],
     ) {
         L::run(
             #[inline(always)]
             || {
-                let (mut d, mut directions) = ([[[L::zero(); 4]; N]; GROUP], [[Vec3::zero(); DIRECTIONS]; GROUP]);
-                let (mut products, mut w) = ([Wide::zero(); PRODUCTS], [Wide::zero(); N]);
-                for number in 0..self.groups.len() {
-                    let (group, size) = (&self.groups[number], usize::from(self.sizes[number]).min(GROUP));
+                // Dashpots need the displacements, and the widest vectors are slow to fetch them again.
+                let keeps_displacements = DAMPED || L::WIDTH > 8;
+                let (world, mut first) = (sweep.world.cast(), 0);
+                for &size in &self.sizes {
+                    let size = usize::from(size).min(GROUP);
+                    let group = &self.vectors[first..][..size];
+                    let (mut corners, mut displacements) = (Each::new(), Each::new());
                     for nth in 0..size {
-                        let Corners { arms, w: own_w } = records.gather(&group.corners[nth], &mut d[nth]);
-                        ahead.fetch(2 * N);
-                        let own_products;
-                        (directions[nth], own_products) = survey(arms, shifts(&d[nth]));
-                        put(&mut products, nth, own_products);
-                        put(&mut w, nth, own_w);
-                    }
-                    let so_far = if sweep.reads_multipliers { self.multipliers[number] } else { Wide::zero() };
-                    let lag = if DAMPED { Some(self.lags[number]) } else { None };
-                    let (amounts, summed) =
-                        settle(products, w, Law { rest: group.rest, compliance: group.compliance, lag }, so_far);
-                    if sweep.writes_multipliers {
-                        self.multipliers[number] = summed;
-                    }
-                    for nth in 0..size {
-                        let moves = moves(directions[nth], take(&amounts, nth));
-                        for corner in 0..N {
-                            records.scatter(&group.corners[nth][corner], &d[nth][corner], moves[corner]);
+                        let (own, d) = records.gather(&group[nth].corners);
+                        corners.push(own);
+                        if keeps_displacements {
+                            displacements.push(d);
                         }
                     }
+                    let mut shapes = Each::new();
+                    for nth in 0..size {
+                        shapes.push(survey(corners[nth].arms));
+                    }
+                    let mut amounts = Each::new();
+                    for nth in 0..size {
+                        let laws = group[nth].laws(if DAMPED { Some(&self.lags[first + nth]) } else { None });
+                        let shifts = if DAMPED { shifts(&displacements[nth]) } else { [Vec3::zero(); N] };
+                        let so_far =
+                            if sweep.reads_multipliers { self.multipliers[first + nth] } else { [L::zero(); LAWS] };
+                        let (own, summed) = settle(&shapes[nth], &world, shifts, corners[nth].w, laws, so_far);
+                        amounts.push(own);
+                        if sweep.writes_multipliers {
+                            self.multipliers[first + nth] = summed;
+                        }
+                        ahead.fetch();
+                    }
+                    for nth in 0..size {
+                        let moves = moves(&shapes[nth], amounts[nth]);
+                        for corner in 0..N {
+                            let known = if keeps_displacements { Some(&displacements[nth][corner]) } else { None };
+                            records.scatter(&group[nth].corners[corner], known, moves[corner]);
+                        }
+                    }
+                    first += size;
                 }
             },
         );
     }
 }
 
-#[inline(always)]
-fn put<L: Lane, const N: usize>(all: &mut [Wide<L>; N], nth: usize, own: [L; N]) {
-    for field in 0..N {
-        all[field].0[nth] = own[field];
+impl<L: Vector, const N: usize, const LAWS: usize> Constraints<L, N, LAWS> {
+    #[inline(always)]
+    fn laws(&self, lags: Option<&[L; LAWS]>) -> [Law<L>; LAWS] {
+        let mut laws = [Law { rest: L::zero(), compliance: L::zero(), lag: None }; LAWS];
+        for nth in 0..LAWS {
+            laws[nth] =
+                Law { rest: self.rests[nth], compliance: self.compliances[nth], lag: lags.map(|lags| lags[nth]) };
+        }
+        laws
     }
 }
 
-#[inline(always)]
-fn take<L: Lane, const N: usize>(all: &[Wide<L>; N], nth: usize) -> [L; N] {
-    let mut own = [L::zero(); N];
-    for field in 0..N {
-        own[field] = all[field].0[nth];
-    }
-    own
-}
-
-/// Each constraint's lane, counted through all the groups, and how many each group has.
+/// Each constraint's lane, counted through all the vectors, and how many vectors each group has.
 ///
-/// Every particle meets its constraints in the schedule's order, so no bit depends on `size`.
-fn assign_lanes<const N: usize>(constraints: &[schedule::Constraint<u16, N>], size: usize) -> (Vec<u32>, Vec<usize>) {
-    let mut counts = Vec::new();
-    let lanes = colour::keeping_order(constraints, size).into_iter().map(|group| {
-        counts.resize(counts.len().max(group as usize + 1), 0);
-        counts[group as usize] += 1;
-        (group as usize * size + counts[group as usize] - 1) as u32
-    });
-    (lanes.collect(), counts)
+/// Every particle meets its constraints in the schedule's order, so no bit depends on `width`.
+fn assign_lanes<const N: usize>(constraints: &[schedule::Constraint<u16, N>], width: usize) -> (Vec<u32>, Vec<u8>) {
+    let groups = colour::sort(&colour::keeping_order(constraints, GROUP * width));
+    let (mut lanes, mut sizes, mut first) = (vec![0; constraints.len()], Vec::new(), 0);
+    for members in (0..groups.starts.len() as u32 - 1).map(|group| groups.of(group)) {
+        (first..).zip(members).for_each(|(lane, &number)| lanes[number as usize] = lane);
+        sizes.push(members.len().div_ceil(width) as u8);
+        first += members.len().next_multiple_of(width) as u32;
+    }
+    (lanes, sizes)
 }

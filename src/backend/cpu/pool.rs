@@ -6,10 +6,11 @@
 use rayon::prelude::*;
 
 use super::Context;
-use super::ahead::{span, tidy};
+use super::ahead::span;
 use super::lanes::{self, blanks};
 use super::patch::{Patch, Sweep};
 use super::records::{Record, Records};
+use super::simd::Place;
 use super::threads::share;
 use super::tile::Tile;
 use super::vector::Vector;
@@ -39,11 +40,31 @@ impl Cell {
         (self.0 as usize / PATCH_SIZE, self.0 as usize % PATCH_SIZE)
     }
 
+    #[inline(always)]
+    pub fn read(self, records: &[Records]) -> Record {
+        let (patch, place) = self.split();
+        records[patch].0[place]
+    }
+}
+
+/// A record to take from another patch.
+#[derive(Clone, Copy)]
+struct Fetch {
+    patch: u32,
+    from: Place,
+    to: Place,
+}
+
+impl Fetch {
+    fn new(holder: Cell, to: usize) -> Self {
+        let (patch, from) = holder.split();
+        Self { patch: patch as u32, from: Place::new(from as u16), to: Place::new(to as u16) }
+    }
+
     /// `records` start at patch `first`.
     #[inline(always)]
-    pub fn read(self, records: &[Records], first: usize) -> Record {
-        let (patch, place) = self.split();
-        records[patch - first].0[place]
+    fn source(self, records: &[Records], first: usize) -> &Record {
+        self.from.of(&records[self.patch as usize - first].0)
     }
 }
 
@@ -56,8 +77,8 @@ pub struct Pool<L: Vector> {
     /// These three are for each patch of every phase, the tiles' first.
     patches: Vec<Patch<L>>,
     pub records: Vec<Records>,
-    /// Each place that is fetched, and from where. A tile fetches from the last phase that has it.
-    fetches: Vec<Vec<(u16, Cell)>>,
+    /// A tile fetches from the last phase that has it.
+    fetches: Vec<Vec<Fetch>>,
     latest_phase: u32,
     /// By cell, for lanes to fetch from. Those of pins are always true, and the rest while areas are summed.
     positions: Vec<[f32; 4]>,
@@ -93,12 +114,12 @@ impl<L: Vector> Pool<L> {
         for (number, patch) in schedule.patches.iter().enumerate().skip(tiles.len()) {
             for (place, &slot) in schedule.members_of(patch).iter().enumerate() {
                 let holder = std::mem::replace(&mut holders[slot as usize], Cell::new(number, place));
-                fetches[number].push((place as u16, holder));
+                fetches[number].push(Fetch::new(holder, place));
             }
         }
         for (home, holder) in homes.iter().zip(holders).filter(|(home, holder)| home.0 != holder.0) {
             let (tile, place) = home.split();
-            fetches[tile].push((place as u16, holder));
+            fetches[tile].push(Fetch::new(holder, place));
         }
 
         let mut built = Self {
@@ -124,13 +145,13 @@ impl<L: Vector> Pool<L> {
         self.patches = pool.schedule.patches.par_iter().map(|patch| Patch::new(pool, patch)).collect();
         self.tiles.par_iter_mut().for_each(|tile| tile.refit(pool, &self.homes));
         for next in (1..self.patches.len()).filter(|_| self.homes.len() > FITS_THE_CACHE) {
-            let record = |cell: Cell| span(&self.records[cell.split().0].0[cell.split().1..][..1]);
-            let mut spans: Vec<_> = self.fetches[next].iter().map(|&(_, holder)| record(holder)).collect();
+            let source = |fetch: &Fetch| span(std::slice::from_ref(fetch.source(&self.records, 0)));
+            let mut spans: Vec<_> = self.fetches[next].iter().map(source).collect();
             spans.extend(
                 [span(&self.records[next].0), span(&self.fetches[next])].into_iter().chain(self.patches[next].spans()),
             );
             spans.extend(self.tiles.get(next).into_iter().flat_map(Tile::spans));
-            self.patches[next - 1].upcoming = tidy(spans);
+            self.patches[next - 1].look_ahead_to(spans);
         }
     }
 
@@ -177,25 +198,27 @@ impl<L: Vector> Pool<L> {
             if is_scattered {
                 fetch::<L>(records, fetches, later, count);
             }
-            for pass in passes {
-                match *pass {
-                    Pass::Areas => tile.sum_areas(positions),
-                    Pass::Blow { substep } => tile.blow(step, substep),
-                    Pass::Probe { at_start, substep } => tile.probe(step, at_start, substep),
-                    Pass::Stage { number, opening } => {
-                        tile.stage(step, joints, number, opening);
-                        tile.publish(records);
-                    }
-                    Pass::Project { start, .. } => {
-                        if let Start::Integrate { substep } = start {
-                            tile.integrate(step, substep);
+            // Only the constraints need the whole tile at once.
+            for passes in passes.split_inclusive(|pass| matches!(pass, Pass::Project { .. })) {
+                for (run, pass) in tile.runs().flat_map(|run| std::iter::repeat(run).zip(passes)) {
+                    match *pass {
+                        Pass::Areas => tile.sum_areas(run, positions),
+                        Pass::Blow { substep } => tile.blow(run, step, substep),
+                        Pass::Probe { at_start, substep } => tile.probe(run, step, at_start, substep),
+                        Pass::Stage { number, opening } => tile.stage(run, step, records, joints, number, opening),
+                        Pass::Project { start, .. } => {
+                            if let Start::Integrate { substep } = start {
+                                tile.integrate(run.clone(), step, substep);
+                            }
+                            tile.rein_in(run, records, positions, start != Start::LaterIteration);
                         }
-                        tile.rein_in(records, positions, start != Start::LaterIteration);
-                        patch.solve(&sweep(step, start), records);
+                        Pass::Commit { substep } => tile.commit(run, step, records, substep),
+                        Pass::Kick => tile.kick(run, step, joints),
+                        _ => unreachable!("{pass:?} does not stay in tiles"),
                     }
-                    Pass::Commit { substep } => tile.commit(step, records, substep),
-                    Pass::Kick => tile.kick(step, joints),
-                    _ => unreachable!("{pass:?} does not stay in tiles"),
+                }
+                if let Some(&Pass::Project { start, .. }) = passes.last() {
+                    patch.solve(&sweep(step, start), records);
                 }
             }
         });
@@ -251,12 +274,12 @@ fn sweep<L: Vector>(step: &Context<L>, start: Start) -> Sweep {
 }
 
 /// `others` start at patch `first`.
-fn fetch<L: Vector>(records: &mut Records, fetches: &[(u16, Cell)], others: &[Records], first: usize) {
+fn fetch<L: Vector>(records: &mut Records, fetches: &[Fetch], others: &[Records], first: usize) {
     L::run(
         #[inline(always)]
-        || {
-            for &(place, holder) in fetches {
-                records.0[usize::from(place) % PATCH_SIZE] = holder.read(others, first);
+        move || {
+            for fetch in fetches {
+                *fetch.to.of_mut(&mut records.0) = *fetch.source(others, first);
             }
         },
     );

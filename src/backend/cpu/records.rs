@@ -8,7 +8,7 @@ use crate::math::Vec3;
 
 const _: () = assert!(PLACES == crate::model::schedule::PATCH_SIZE + 1);
 
-/// The position with the inverse mass, and then the displacement.
+/// The position with the inverse mass, and then the displacement with a zero.
 #[derive(Clone, Copy, Default)]
 #[repr(align(32))]
 pub struct Record(pub [f32; 8]);
@@ -56,33 +56,42 @@ impl Records {
         Self([Record::default(); PLACES])
     }
 
-    /// Leaves the displacements in `d`. They and the positions are subtracted apart, as the reference does.
+    /// With the corners' displacements. They and the positions are subtracted apart, as the reference does.
     #[inline(always)]
-    pub fn gather<L: Vector, const N: usize>(&self, places: &[L::Places; N], d: &mut [Rows<L>; N]) -> Corners<L, N> {
+    pub fn gather<L: Vector, const N: usize>(&self, places: &[L::Places; N]) -> (Corners<L, N>, [Rows<L>; N]) {
+        // The first corner is taken from the others but for its inverse mass, so that theirs come out beside the arms.
+        let opposite = L::load_eights(|_| &[-1.0, -1.0, -1.0, 0.0, -1.0, -1.0, -1.0, 0.0]);
         let mut corners = Corners { arms: [Vec3::zero(); N], w: [L::zero(); N] };
-        let mut first = [[L::zero(); 2]; 4];
+        let (mut first, mut d) = ([[L::zero(); 2]; 4], [[L::zero(); 4]; N]);
         for corner in 0..N {
-            let (mut x, mut arm) = ([L::zero(); 4], [L::zero(); 4]);
+            let mut rows = [L::zero(); 4];
             for row in 0..4 {
-                let record = |nth: usize| &places[corner].as_ref()[4 * nth + row].of(&self.0).0;
-                [x[row], d[corner][row]] = L::from_eights(record);
+                let own = L::load_eights(|nth| &places[corner].as_ref()[4 * nth + row].of(&self.0).0);
+                [rows[row], d[corner][row]] = L::halves(own);
                 if corner == 0 {
-                    first[row] = [x[row], d[corner][row]];
+                    first[row] = [own[0] * opposite[0], own[1] * opposite[1]];
                 } else {
-                    arm[row] = (x[row] - first[row][0]) + (d[corner][row] - first[row][1]);
+                    rows[row] = L::add_halves([own[0] + first[row][0], own[1] + first[row][1]]);
                 }
             }
-            (corners.arms[corner], corners.w[corner]) = (by_axis(arm), transpose(x)[3]);
+            let [x, y, z, w] = transpose(rows);
+            (corners.arms[corner], corners.w[corner]) =
+                (if corner == 0 { Vec3::zero() } else { Vec3::new(x, y, z) }, w);
         }
-        corners
+        (corners, d)
     }
 
+    /// Adds to the displacements, which the caller may still have.
     #[inline(always)]
-    pub fn scatter<L: Vector>(&mut self, places: &L::Places, d: &Rows<L>, moves: Vec3<L>) {
+    pub fn scatter<L: Vector>(&mut self, places: &L::Places, known: Option<&Rows<L>>, moves: Vec3<L>) {
         let moves = by_lane(moves);
         for row in 0..4 {
             for nth in 0..L::WIDTH / 4 {
-                (d[row] + moves[row]).store_quad(nth, places.as_ref()[4 * nth + row].of_mut(&mut self.0).quad(1));
+                let place = places.as_ref()[4 * nth + row].of_mut(&mut self.0).quad(1);
+                match known {
+                    Some(d) => (d[row] + moves[row]).store_quad(nth, place),
+                    None => moves[row].add_quad(nth, place),
+                }
             }
         }
     }
@@ -92,7 +101,7 @@ impl Records {
     pub fn displacements<L: Vector>(&self, nth: usize) -> Vec3<L> {
         let (run, mut d) = (&self.0[nth * L::WIDTH..][..L::WIDTH], [L::zero(); 4]);
         for row in 0..4 {
-            d[row] = L::from_eights(|nth| &run[4 * nth + row].0)[1];
+            d[row] = L::halves(L::load_eights(|nth| &run[4 * nth + row].0))[1];
         }
         by_axis(d)
     }
@@ -138,6 +147,5 @@ fn by_axis<L: Vector>(rows: Rows<L>) -> Vec3<L> {
 
 #[inline(always)]
 fn by_lane<L: Vector>(vector: Vec3<L>) -> Rows<L> {
-    // Nothing reads the fourth number. A zero there tempts the compiler into slower shuffles.
-    transpose([vector.x, vector.y, vector.z, vector.z])
+    transpose([vector.x, vector.y, vector.z, L::zero()])
 }

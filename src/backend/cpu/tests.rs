@@ -1,6 +1,5 @@
 use super::*;
 use crate::backend::reference::Reference;
-use crate::kernel::integrate::Integrator;
 use crate::model::Settings;
 use crate::scene::Scene;
 use crate::sim::Simulation;

@@ -2,22 +2,25 @@
 
 use std::ops::Range;
 
-use super::Context;
 use super::ahead::span;
 use super::lanes::{self, Lanes, across, blanks};
 use super::pool::Cell;
 use super::records::{Records, store_quads};
 use super::vector::Vector;
+use super::{Context, run_under};
 use crate::backend::surroundings::Mover;
 use crate::kernel::air::{Sail, area_share};
 use crate::kernel::contact::Response;
 use crate::kernel::force::Pull;
-use crate::kernel::integrate::{Integrator, Stages, correct, first_probe, stride};
+use crate::kernel::integrate::{Integrator, Stages, commit, correct, first_probe, stride};
 use crate::kernel::tether::rein_in;
-use crate::kernel::{Motion, Particle};
+use crate::kernel::{Motion, Particle, World};
 use crate::math::Vec3;
 use crate::model::{Family, Pool};
 use crate::plan::Substep;
+
+/// The vectors in a run.
+const RUN: usize = 16;
 
 pub struct Tile<L> {
     pub slots: Range<u32>,
@@ -57,6 +60,16 @@ impl<L: Vector> Member<L> {
     #[inline(always)]
     fn moves(&self) -> L::Mask {
         self.inverse_mass.is_positive()
+    }
+
+    /// Changes all but the pins, which few vectors have.
+    #[inline(always)]
+    fn set<T: Lanes<L>>(&self, place: &mut T, value: T) {
+        if L::any(self.inverse_mass.less(L::splat(f32::MIN_POSITIVE.into()))) {
+            place.set_where(self.moves(), value);
+        } else {
+            *place = value;
+        }
     }
 
     #[inline(always)]
@@ -134,11 +147,17 @@ impl<L: Vector> Tile<L> {
         );
     }
 
-    pub fn sum_areas(&mut self, positions: &[[f32; 4]]) {
+    /// Its vectors, a few at a time, so that they stay in the first-level cache from one pass to the next.
+    pub fn runs(&self) -> impl Iterator<Item = Range<usize>> + use<L> {
+        let count = self.particles.len();
+        (0..count).step_by(RUN).map(move |first| first..count.min(first + RUN))
+    }
+
+    pub fn sum_areas(&mut self, run: Range<usize>, positions: &[[f32; 4]]) {
         L::run(
             #[inline(always)]
             || {
-                for nth in 0..self.areas.len() {
+                for nth in run {
                     let mut sum = Vec3::zero();
                     for &[next, last] in &self.fans[nth] {
                         sum += area_share(
@@ -153,16 +172,17 @@ impl<L: Vector> Tile<L> {
         );
     }
 
-    pub fn blow(&mut self, step: &Context<L>, substep: Substep) {
+    pub fn blow(&mut self, run: Range<usize>, step: &Context<L>, substep: Substep) {
         let integrator = self.integrator(step);
         L::run(
             #[inline(always)]
             || {
-                for (nth, member) in self.members.iter().enumerate() {
-                    let (mover, area) = (member.mover(integrator, substep), Some(self.areas[nth]));
-                    let blown =
-                        step.around.blow(mover, self.particles[nth], area, self.sails[nth], member.inverse_mass);
-                    self.particles[nth].set_where(member.moves(), blown);
+                for nth in run {
+                    let (member, particle, area) =
+                        (&self.members[nth], &mut self.particles[nth], Some(self.areas[nth]));
+                    let mover = member.mover(integrator, substep);
+                    member
+                        .set(particle, step.around.blow(mover, *particle, area, self.sails[nth], member.inverse_mass));
                 }
             },
         );
@@ -172,105 +192,114 @@ impl<L: Vector> Tile<L> {
         step.scalar.moment.settings.integrator(self.family)
     }
 
-    pub fn probe(&mut self, step: &Context<L>, at_start: bool, substep: Substep) {
-        let (around, integrator, opening) = (&step.around, self.integrator(step), substep.opening);
+    /// Out of every collider.
+    pub fn extract(&mut self, run: Range<usize>, step: &Context<L>, substep: Substep) {
+        let (around, integrator) = (&step.around, self.integrator(step));
+        if around.surfaces(substep.number).is_empty() {
+            return;
+        }
         L::run(
             #[inline(always)]
             || {
-                for ((member, particle), probe) in self.members.iter().zip(&mut self.particles).zip(&mut self.probes) {
-                    let next = if at_start {
-                        particle
-                            .set_where(member.moves(), around.extract(member.mover(integrator, substep), *particle));
-                        first_probe(&around.world, integrator, *particle, opening)
-                    } else {
-                        let velocity = stride(&around.world, integrator, *particle, opening);
-                        Motion { displacement: Vec3::zero(), velocity }
-                    };
-                    probe.set_where(member.moves(), next);
+                for nth in run {
+                    let (member, particle) = (&self.members[nth], &mut self.particles[nth]);
+                    member.set(particle, around.extract(member.mover(integrator, substep), *particle));
                 }
             },
         );
     }
 
-    pub fn stage(&mut self, step: &Context<L>, joints: &[Pull<L>], number: u32, opening: bool) {
+    pub fn probe(&mut self, run: Range<usize>, step: &Context<L>, at_start: bool, substep: Substep) {
+        if at_start {
+            self.extract(run.clone(), step, substep);
+        }
+        let (world, integrator, opening) = (&step.around.world, self.integrator(step), substep.opening);
+        L::run(
+            #[inline(always)]
+            || {
+                for nth in run {
+                    let particle = self.particles[nth];
+                    let next = if at_start {
+                        first_probe(world, integrator, particle, opening)
+                    } else {
+                        Motion { displacement: Vec3::zero(), velocity: stride(world, integrator, particle, opening) }
+                    };
+                    self.members[nth].set(&mut self.probes[nth], next);
+                }
+            },
+        );
+    }
+
+    /// Where no constraint follows, the commit takes the proposals from the records as they are.
+    pub fn stage(
+        &mut self,
+        run: Range<usize>,
+        step: &Context<L>,
+        records: &mut Records,
+        joints: &[Pull<L>],
+        number: u32,
+        opening: bool,
+    ) {
         let integrator = self.integrator(step);
         L::run(
             #[inline(always)]
             || {
-                for (nth, member) in self.members.iter().enumerate().filter(|_| number < integrator.stages()) {
-                    let (particle, mover) =
-                        (self.particles[nth], member.mover(integrator, Substep { number: 0, opening }));
-                    let so_far = Stages { probe: self.probes[nth], proposal: self.proposals[nth] };
-                    let next = step.around.stage(mover, number, particle, so_far, Some(joints[nth].acceleration));
-                    self.probes[nth].set_where(member.moves(), next.probe);
-                    self.proposals[nth].set_where(member.moves(), next.proposal);
+                for nth in run {
+                    let (member, particle) = (&self.members[nth], self.particles[nth]);
+                    if number < integrator.stages() {
+                        let mover = member.mover(integrator, Substep { number: 0, opening });
+                        let so_far = Stages { probe: self.probes[nth], proposal: self.proposals[nth] };
+                        let next = step.around.stage(mover, number, particle, so_far, Some(joints[nth].acceleration));
+                        member.set(&mut self.probes[nth], next.probe);
+                        member.set(&mut self.proposals[nth], next.proposal);
+                    }
+                    records.store(nth, particle.position, member.inverse_mass, self.proposals[nth].displacement);
                 }
             },
         );
     }
 
-    /// Where no constraint follows, the commit takes the proposals as they are.
-    pub fn publish(&self, records: &mut Records) {
-        L::run(
-            #[inline(always)]
-            || {
-                for (nth, member) in self.members.iter().enumerate() {
-                    records.store(
-                        nth,
-                        self.particles[nth].position,
-                        member.inverse_mass,
-                        self.proposals[nth].displacement,
-                    );
-                }
-            },
-        );
-    }
-
-    pub fn integrate(&mut self, step: &Context<L>, substep: Substep) {
+    pub fn integrate(&mut self, run: Range<usize>, step: &Context<L>, substep: Substep) {
+        self.extract(run.clone(), step, substep);
         let (around, integrator) = (&step.around, self.integrator(step));
-        L::run(
+        let (members, particles, proposals) =
+            (&self.members[run.clone()], &self.particles[run.clone()], &mut self.proposals[run]);
+        run_under::<L>(
+            integrator,
             #[inline(always)]
-            || {
-                for (nth, member) in self.members.iter().enumerate() {
-                    let (particle, mover) = (&mut self.particles[nth], member.mover(integrator, substep));
-                    particle.set_where(member.moves(), around.extract(mover, *particle));
-                    self.proposals[nth].set_where(member.moves(), around.propose(mover, *particle));
+            move |integrator| {
+                for nth in 0..members.len() {
+                    let proposal = around.propose(members[nth].mover(integrator, substep), particles[nth]);
+                    members[nth].set(&mut proposals[nth], proposal);
                 }
             },
         );
     }
 
     /// Readies the records for the constraints: from the proposals, or else as they are, and through the tethers.
-    pub fn rein_in(&self, records: &mut Records, positions: &[[f32; 4]], from_proposals: bool) {
-        const RUN: usize = 8;
+    pub fn rein_in(&self, run: Range<usize>, records: &mut Records, positions: &[[f32; 4]], from_proposals: bool) {
         L::run(
             #[inline(always)]
-            || {
-                let mut d = [Vec3::zero(); RUN];
-                for (run, members) in self.members.chunks(RUN).enumerate() {
-                    let (first, count) = (run * RUN, members.len().min(RUN));
-                    let particles = &self.particles[first..][..count];
-                    for nth in 0..count {
-                        d[nth] = if from_proposals {
-                            self.proposals[first + nth].displacement
-                        } else {
-                            records.displacements(first + nth)
-                        };
-                    }
-                    // A loop for each tether, since the second waits for the first.
-                    for which in 0..if self.tethers.is_empty() { 0 } else { 2 } {
-                        for nth in 0..count {
-                            let Tether { pin, length } = self.tethers[first + nth][which];
-                            d[nth] += rein_in(particles[nth].position - position(positions, pin) + d[nth], length);
+            move || {
+                // Neighbours mostly hang from the same pins, so the last are kept.
+                let mut anchors = [(L::splat(-1.0), Vec3::zero()); 2];
+                for nth in run {
+                    let x = self.particles[nth].position;
+                    let mut d =
+                        if from_proposals { self.proposals[nth].displacement } else { records.displacements(nth) };
+                    if let Some(tethers) = self.tethers.get(nth) {
+                        for (&Tether { pin, length }, (last, anchor)) in tethers.iter().zip(&mut anchors) {
+                            if L::any((pin - *last).abs().is_positive()) {
+                                (*last, *anchor) = (pin, position(positions, pin));
+                            }
+                            d += rein_in(x - *anchor + d, length);
                         }
                     }
-                    for nth in 0..count {
-                        let mut w = members[nth].inverse_mass;
-                        if let Some(&ballast) = self.ballasts.get(first + nth) {
-                            w = w / (L::splat(1.0) + ballast);
-                        }
-                        records.store(first + nth, particles[nth].position, w, d[nth]);
+                    let mut w = self.members[nth].inverse_mass;
+                    if let Some(&ballast) = self.ballasts.get(nth) {
+                        w = w / (L::splat(1.0) + ballast);
                     }
+                    records.store(nth, x, w, d);
                 }
             },
         );
@@ -294,26 +323,47 @@ impl<L: Vector> Tile<L> {
         records.store(nth, particle.position, member.inverse_mass, records.displacements(nth) + sum.push);
     }
 
-    pub fn commit(&mut self, step: &Context<L>, records: &Records, substep: Substep) {
+    pub fn commit(&mut self, run: Range<usize>, step: &Context<L>, records: &Records, substep: Substep) {
         if self.has_bullets {
-            return self.commit_one_at_a_time(step, records, substep);
+            return self.commit_one_at_a_time(run, step, records, substep);
         }
-        let (around, integrator, kicks) = (&step.around, self.integrator(step), !step.scalar.pool.has_joint_forces());
-        L::run(
-            #[inline(always)]
-            || {
-                let each = self.members.iter().zip(&mut self.particles).zip(&self.proposals);
-                for (nth, ((member, particle), &proposed)) in each.enumerate() {
-                    let motion = correct(&around.world, proposed, records.displacements(nth) - proposed.displacement);
-                    let end = around.collide_and_commit(member.mover(integrator, substep), *particle, motion, None);
-                    particle.set_where(member.moves(), if kicks { around.kick(integrator, end, None) } else { end });
-                }
-            },
-        );
+        let (around, integrator, first) = (&step.around, self.integrator(step), run.start);
+        let (members, proposals) = (&self.members[run.clone()], &self.proposals[run.clone()]);
+        let particles = &mut self.particles[run.clone()];
+        if around.surfaces(substep.number).is_empty() {
+            // With no list to go through, everything stays in registers.
+            run_under::<L>(
+                integrator,
+                #[inline(always)]
+                move |integrator| {
+                    let world = around.world;
+                    for nth in 0..members.len() {
+                        let motion = corrected(&world, proposals[nth], records, first + nth);
+                        let end = commit(&world, integrator, particles[nth], motion);
+                        members[nth].set(&mut particles[nth], end);
+                    }
+                },
+            );
+        } else {
+            L::run(
+                #[inline(always)]
+                move || {
+                    for nth in 0..members.len() {
+                        let motion = corrected(&around.world, proposals[nth], records, first + nth);
+                        let mover = members[nth].mover(integrator, substep);
+                        let end = around.collide_and_commit(mover, particles[nth], motion, None);
+                        members[nth].set(&mut particles[nth], end);
+                    }
+                },
+            );
+        }
+        if !step.scalar.pool.has_joint_forces() {
+            self.kick(run, step, &[]);
+        }
     }
 
-    fn commit_one_at_a_time(&mut self, step: &Context<L>, records: &Records, substep: Substep) {
-        for (place, slot) in self.slots.clone().enumerate() {
+    fn commit_one_at_a_time(&mut self, run: Range<usize>, step: &Context<L>, records: &Records, substep: Substep) {
+        for (place, slot) in self.slots.clone().enumerate().take(run.end * L::WIDTH).skip(run.start * L::WIDTH) {
             if let Some(mover) = step.scalar.mover(slot, substep) {
                 let (particle, proposed) = (lanes::get(&self.particles, place), lanes::get(&self.proposals, place));
                 let end = step.scalar.commit(slot, mover, particle, proposed, records.0[place].displacement());
@@ -322,18 +372,28 @@ impl<L: Vector> Tile<L> {
         }
     }
 
-    pub fn kick(&mut self, step: &Context<L>, joints: &[Pull<L>]) {
+    /// `joints` is empty where no particle pulls another.
+    pub fn kick(&mut self, run: Range<usize>, step: &Context<L>, joints: &[Pull<L>]) {
         let integrator = self.integrator(step);
+        if !integrator.kicks_again() {
+            return;
+        }
         L::run(
             #[inline(always)]
             || {
-                for ((member, particle), joint) in self.members.iter().zip(&mut self.particles).zip(joints) {
-                    particle
-                        .set_where(member.moves(), step.around.kick(integrator, *particle, Some(joint.acceleration)));
+                for nth in run {
+                    let (particle, joint) = (&mut self.particles[nth], joints.get(nth).map(|joint| joint.acceleration));
+                    self.members[nth].set(particle, step.around.kick(integrator, *particle, joint));
                 }
             },
         );
     }
+}
+
+/// A proposal, with all that has changed its vector's records since.
+#[inline(always)]
+fn corrected<L: Vector>(world: &World<L>, proposed: Motion<L>, records: &Records, nth: usize) -> Motion<L> {
+    correct(world, proposed, records.displacements(nth) - proposed.displacement)
 }
 
 #[inline(always)]

@@ -19,6 +19,7 @@ pub trait Vector: Lane + Shuffles + Send + Sync + 'static {
     fn lanes(&self) -> &[f32];
     fn lanes_mut(&mut self) -> &mut [f32];
     fn store_quad(self, nth: usize, place: &mut [f32; 4]);
+    fn add_quad(self, nth: usize, place: &mut [f32; 4]);
     /// The first numbers of a slice.
     fn load(numbers: &[f32]) -> Self;
     /// The lanes of the mask, moved to the front; and how many they are.
@@ -26,10 +27,17 @@ pub trait Vector: Lane + Shuffles + Send + Sync + 'static {
 }
 
 /// Moving numbers between lanes. Compilers make a poor job of this unless they are told the instructions.
-pub trait Shuffles: Sized {
+pub trait Shuffles: Lane {
     fn from_quads<'a>(quad: impl Fn(usize) -> &'a [f32; 4]) -> Self;
-    /// The first quad of each eight, and the second of each.
-    fn from_eights<'a>(eight: impl Fn(usize) -> &'a [f32; 8]) -> [Self; 2];
+    /// An eight for each quad, in whichever lanes they are quickest to load into.
+    fn load_eights<'a>(eight: impl Fn(usize) -> &'a [f32; 8]) -> [Self; 2];
+    /// The first quad of each of those eights, and the second of each.
+    fn halves(eights: [Self; 2]) -> [Self; 2];
+    #[inline(always)]
+    fn add_halves(eights: [Self; 2]) -> Self {
+        let [first, second] = Self::halves(eights);
+        first + second
+    }
     /// Within each quad, a₀b₀a₁b₁ and a₂b₂a₃b₃.
     fn zip_lanes(a: Self, b: Self) -> [Self; 2];
     /// Within each quad, a₀a₁b₀b₁ and a₂a₃b₂b₃.
@@ -56,7 +64,7 @@ pub fn by_column<'a, L: Vector, const N: usize>(row: impl Fn(usize) -> &'a [f32;
         let (mut low, mut high) = ([L::zero(); 4], [L::zero(); 4]);
         for first in 0..4 {
             [low[first], high[first]] =
-                L::from_eights(|nth| row(4 * nth + first).first_chunk().expect("a row has eight"));
+                L::halves(L::load_eights(|nth| row(4 * nth + first).first_chunk().expect("a row has eight")));
         }
         columns[..4].copy_from_slice(&transpose(low));
         columns[4..].copy_from_slice(&transpose(high));

@@ -33,7 +33,7 @@ shader_structs! {
     Spring { stiffness: f32, rest: f32, damping: f32 }
     SpringEnd { other: u32, spring: Spring }
     Progress { displacement: Vec3f, inverse_mass: f32 }
-    Constraint { particles: [u32; 2], rest: f32, compliance: f32 }
+    Constraint { particles: [u32; 2], rests: [f32; 2], compliances: [f32; 2] }
     Sail { face: f32, lift: f32, skin: f32, bluff: f32, scoop: f32 }
     Rider { position: Vec3f, slot: u32, surface: u32, padding: [u32; 3] }
     Held { goal: Vec3f, reach: f32, slot: u32, padding: [u32; 3] }
@@ -203,8 +203,8 @@ impl<const N: usize> From<&model::schedule::Constraint<u16, N>> for Constraint {
         let place = |nth: usize| u32::from(constraint.particles.get(nth).copied().unwrap_or(0));
         Self {
             particles: [place(0) | place(1) << 16, place(2) | place(3) << 16],
-            rest: constraint.rest as f32,
-            compliance: constraint.compliance as f32,
+            rests: constraint.rules.map(|rule| rule.rest as f32),
+            compliances: constraint.rules.map(|rule| rule.compliance as f32),
         }
     }
 }

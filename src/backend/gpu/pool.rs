@@ -120,10 +120,10 @@ impl PoolStorage {
     }
 
     pub fn read_scratch(&self, gpu: &Gpu, pool: &Pool) -> Result<Scratch> {
-        let (count, mut edges, mut hinges) = (pool.members.len(), Vec::<f32>::new(), Vec::<f32>::new());
+        let (count, mut edges, mut hinges) = (pool.members.len(), Vec::new(), Vec::new());
         for section in &self.sections {
-            edges.extend(gpu.read::<f32>(&section.multipliers, 0, section.edges.len())?);
-            hinges.extend(gpu.read::<f32>(&section.multipliers, section.edges.len(), section.hinges.len())?);
+            edges.extend(gpu.read::<[f32; 2]>(&section.multipliers, 0, section.edges.len())?);
+            hinges.extend(gpu.read::<[f32; 2]>(&section.multipliers, section.edges.len(), section.hinges.len())?);
         }
         let progress: Vec<layouts::Progress> = gpu.read(&self.progress, 0, count)?;
         Ok(Scratch {
@@ -138,7 +138,7 @@ impl PoolStorage {
             joints: self.read_joints(gpu, 0..pool.joint_slots() as u32)?,
             proposals: gpu.read::<layouts::Motion>(&self.proposals, 0, count)?.into_iter().map(Into::into).collect(),
             displacements: progress.iter().map(|so_far| widen(so_far.displacement)).collect(),
-            multipliers: edges.into_iter().chain(hinges).map(Into::into).collect(),
+            multipliers: edges.into_iter().chain(hinges).map(|both| both.map(f64::from)).collect(),
         })
     }
 }
@@ -156,13 +156,9 @@ fn table(pool: &Pool) -> (Vec<u32>, [u32; 2]) {
     let mut table: Vec<u32> = headers
         .chain(schedule.members.iter().chain(&schedule.edges.starts).chain(&schedule.hinges.starts).copied())
         .collect();
-    let starts = [table.len(), table.len() + schedule.edges.constraints.len()].map(|start| start as u32);
-    let lags = schedule
-        .edges
-        .constraints
-        .iter()
-        .map(|edge| edge.lag)
-        .chain(schedule.hinges.constraints.iter().map(|hinge| hinge.lag));
-    table.extend(lags.take_while(|_| pool.is_damped).map(f32::to_bits));
+    let starts = [table.len(), table.len() + 2 * schedule.edges.constraints.len()].map(|start| start as u32);
+    let of_edges = schedule.edges.constraints.iter().flat_map(|edge| edge.rules);
+    let rules = of_edges.chain(schedule.hinges.constraints.iter().flat_map(|hinge| hinge.rules));
+    table.extend(rules.take_while(|_| pool.is_damped).map(|rule| rule.lag.to_bits()));
     (table, starts)
 }

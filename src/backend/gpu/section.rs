@@ -49,7 +49,7 @@ impl Section {
                 edges,
                 hinges,
                 wired: wirings.len() as u32,
-                multipliers: gpu.storage::<f32>("multipliers", count)?,
+                multipliers: gpu.storage::<[f32; 2]>("multipliers", count)?,
                 constraints: gpu.storage::<layouts::Constraint>("edges and hinges", count)?,
                 wirings: gpu.storage_with("edges and hinges that can tear", &wirings)?,
             });

@@ -8,7 +8,7 @@ use crate::error::Result;
 use crate::kernel::air::Sail;
 use crate::kernel::edge::restore_length;
 use crate::kernel::emit::{birth_moment, first_motion, newborn};
-use crate::kernel::hinge::restore_angle;
+use crate::kernel::hinge::restore_hinge;
 use crate::kernel::integrate::correct;
 use crate::kernel::tether::rein_in;
 use crate::kernel::{Motion, Particle};
@@ -110,25 +110,25 @@ impl<'a, S: Scalar> Step<'a, S> {
         let (w, is_damped) = (|slot: usize| self.w(slot as u32) / (S::splat(1.0) + ballast(slot)), self.pool.is_damped);
         // Positions and displacements are subtracted apart, so that the small one is not rounded away.
         let arm = |d: &[Vec3<S>], a: usize, b: usize| (particles[b].position - particles[a].position) + (d[b] - d[a]);
-        let so_far = |multiplier: S| if later_iteration { multiplier } else { S::zero() };
+        let so_far = |multipliers: [S; 2]| if later_iteration { multipliers } else { [S::zero(); 2] };
 
-        for number in schedule.edges.span(&patch.edge_colours) {
-            let (edge, multiplier) = (&schedule.edges.constraints[number], &mut edge_multipliers[number]);
-            let ends @ [a, b] = edge.particles.map(slot);
-            let (moves, summed) =
-                restore_length(world, arm(d, a, b), d[b] - d[a], ends.map(w), edge.law(is_damped), so_far(*multiplier));
-            (0..2).for_each(|end| d[ends[end]] += moves[end]);
-            *multiplier = summed;
-        }
         for number in schedule.hinges.span(&patch.hinge_colours) {
-            let (hinge, multiplier) = (&schedule.hinges.constraints[number], &mut hinge_multipliers[number]);
+            let (hinge, multipliers) = (&schedule.hinges.constraints[number], &mut hinge_multipliers[number]);
             let corners @ [a, b, left, right] = hinge.particles.map(slot);
             let arms = [arm(d, a, b), arm(d, a, left), arm(d, a, right)];
             let shifts = [d[b] - d[a], d[left] - d[a], d[right] - d[a]];
             let (moves, summed) =
-                restore_angle(world, arms, shifts, corners.map(w), hinge.law(is_damped), so_far(*multiplier));
+                restore_hinge(world, arms, shifts, corners.map(w), hinge.laws(is_damped), so_far(*multipliers));
             (0..4).for_each(|corner| d[corners[corner]] += moves[corner]);
-            *multiplier = summed;
+            *multipliers = summed;
+        }
+        for number in schedule.edges.span(&patch.edge_colours) {
+            let (edge, multipliers) = (&schedule.edges.constraints[number], &mut edge_multipliers[number]);
+            let (ends @ [a, b], [law, _]) = (edge.particles.map(slot), edge.laws(is_damped));
+            let (moves, summed) =
+                restore_length(world, arm(d, a, b), d[b] - d[a], ends.map(w), law, so_far(*multipliers)[0]);
+            (0..2).for_each(|end| d[ends[end]] += moves[end]);
+            multipliers[0] = summed;
         }
     }
 

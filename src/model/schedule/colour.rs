@@ -3,23 +3,48 @@
 use super::{Constraint, PATCH_SIZE};
 use crate::mesh::Adjacency;
 
-/// Gives each the first colour that its particles have free. There is no limit: past 128, gaps are just not refilled.
-pub fn greedily<Index: Copy + Into<u32>, const N: usize>(
-    constraints: &[Constraint<Index, N>],
-    particles: usize,
-) -> Vec<u32> {
-    let mut used = vec![0_u128; particles];
-    let mut next_high = vec![u128::BITS; particles];
-    let colour = |constraint: &Constraint<Index, N>| {
-        let ends = constraint.particles.map(|particle| particle.into() as usize);
-        let low = ends.iter().fold(0, |all, &end| all | used[end]).trailing_ones();
+/// The colours that each particle has. There is no limit: past 128, gaps are just not refilled.
+struct Palette {
+    low: Vec<u128>,
+    next_high: Vec<u32>,
+}
+
+impl Palette {
+    fn new(particles: usize) -> Self {
+        Self { low: vec![0; particles], next_high: vec![u128::BITS; particles] }
+    }
+
+    /// Gives them all the first colour, from `earliest` on, that none has.
+    fn claim<Index: Copy + Into<u32>>(&mut self, particles: &[Index], earliest: u32) -> u32 {
+        let particles = particles.iter().map(|&particle| particle.into() as usize);
+        let too_early = !u128::MAX.unbounded_shl(earliest);
+        let low = particles.clone().fold(too_early, |all, particle| all | self.low[particle]).trailing_ones();
         if low < u128::BITS {
-            ends.iter().for_each(|&end| used[end] |= 1 << low);
+            particles.for_each(|particle| self.low[particle] |= 1 << low);
             return low;
         }
-        claim_next(&mut next_high, ends)
-    };
-    constraints.iter().map(colour).collect()
+        let high = particles.clone().fold(earliest, |latest, particle| self.next_high[particle].max(latest));
+        particles.for_each(|particle| self.next_high[particle] = high + 1);
+        high
+    }
+}
+
+/// Colours for the lengths alone: each takes the first that its [ends](Constraint::ends) have free.
+pub fn greedily<const N: usize>(constraints: &[Constraint<u32, N>], particles: usize) -> Vec<u32> {
+    let mut palette = Palette::new(particles);
+    constraints.iter().map(|constraint| palette.claim(constraint.ends(), 0)).collect()
+}
+
+/// Colours that leave the lengths at each particle in the order given. Angles need no order, and so fill the gaps.
+pub fn keeping_order_at_ends<const N: usize>(constraints: &[Constraint<u16, N>]) -> Vec<u32> {
+    let (mut palette, mut next) = (Palette::new(PATCH_SIZE), [0; PATCH_SIZE]);
+    let colours = constraints.iter().map(|constraint| {
+        let ends = constraint.ends().iter().copied().map(usize::from);
+        let colour = palette.claim(&constraint.particles, ends.clone().map(|end| next[end]).max().unwrap_or(0));
+        ends.for_each(|end| next[end] = colour + 1);
+        colour
+    });
+    colours.collect()
 }
 
 /// Colours of `most` constraints at most, which leave those at each particle in the order given.
@@ -37,12 +62,6 @@ pub fn keeping_order<const N: usize>(constraints: &[Constraint<u16, N>], most: u
         colour as u32
     });
     colours.collect()
-}
-
-fn claim_next<const N: usize>(next: &mut [u32], ends: [usize; N]) -> u32 {
-    let colour = ends.iter().fold(0, |latest, &end| next[end].max(latest));
-    ends.iter().for_each(|&end| next[end] = colour + 1);
-    colour
 }
 
 /// The numbers of the constraints in each colour.

@@ -22,34 +22,48 @@ pub const PATCH_SIZE: usize = 512;
 const COLOUR_SIZE: usize = 128;
 const NO_PATCH: u32 = u32::MAX;
 
+/// An edge, of two particles, or a hinge, of four.
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub struct Constraint<Index, const N: usize> {
     pub particles: [Index; N],
-    pub rest: f64,
-    pub compliance: f64,
-    /// See [`Law::lag`].
-    pub lag: f32,
+    /// On the distance between the first two, and on a hinge's angle. A hinge with a rest length of 0 holds no length.
+    pub rules: [Rule; 2],
     /// In cloth that can tear, the number of its wiring.
     pub wiring: u32,
 }
 
 pub const NO_WIRING: u32 = u32::MAX;
 
+/// A [`Law`] as the model keeps it.
+#[derive(Clone, Copy, Debug, Default, PartialEq)]
+pub struct Rule {
+    pub rest: f64,
+    pub compliance: f64,
+    pub lag: f32,
+}
+
+impl<Index> Constraint<Index, 2> {
+    pub fn edge(particles: [Index; 2], rest: f64, compliance: f64) -> Self {
+        Self { particles, rules: [Rule { rest, compliance, lag: 0.0 }, Rule::default()], wiring: NO_WIRING }
+    }
+}
+
 impl<Index, const N: usize> Constraint<Index, N> {
-    pub fn new(particles: [Index; N], rest: f64, compliance: f64) -> Self {
-        Self { particles, rest, compliance, lag: 0.0, wiring: NO_WIRING }
+    pub fn between<Other, const M: usize>(&self, particles: [Other; M]) -> Constraint<Other, M> {
+        Constraint { particles, rules: self.rules, wiring: self.wiring }
     }
 
-    pub fn between<Other>(&self, particles: [Other; N]) -> Constraint<Other, N> {
-        Constraint { particles, rest: self.rest, compliance: self.compliance, lag: self.lag, wiring: self.wiring }
+    /// The two particles whose distance it holds, or none.
+    pub fn ends(&self) -> &[Index] {
+        &self.particles[..if N == 2 || self.rules[0].rest > 0.0 { 2 } else { 0 }]
     }
 
-    pub fn law<S: Scalar>(&self, is_damped: bool) -> Law<S> {
-        Law {
-            rest: S::splat(self.rest),
-            compliance: S::splat(self.compliance),
-            lag: is_damped.then(|| S::splat(self.lag.into())),
-        }
+    pub fn laws<S: Scalar>(&self, is_damped: bool) -> [Law<S>; 2] {
+        self.rules.map(|Rule { rest, compliance, lag }| Law {
+            rest: S::splat(rest),
+            compliance: S::splat(compliance),
+            lag: is_damped.then(|| S::splat(lag.into())),
+        })
     }
 }
 
@@ -120,6 +134,11 @@ impl Schedule {
         self.edges.constraints.len() + self.hinges.constraints.len()
     }
 
+    /// The edges, and the hinges that stand for one.
+    pub fn length_count(&self) -> usize {
+        self.edges.constraints.len() + self.hinges.constraints.iter().filter(|hinge| !hinge.ends().is_empty()).count()
+    }
+
     pub fn members_of(&self, patch: &Patch) -> &[u32] {
         &self.members[patch.members.start as usize..patch.members.end as usize]
     }
@@ -135,9 +154,9 @@ impl Schedule {
                 place += waiting.slots(particle).len() as u16;
             }
         }
-        // An edge waits while one of an earlier colour waits at either end, or the patches' borders show in the strain.
-        let edges = take(&mut waiting.edges, &mut patch_of.clone(), &place_of, patches.len(), true);
-        let hinges = take(&mut waiting.hinges, &mut patch_of, &place_of, patches.len(), false);
+        let mut is_held_up = vec![false; waiting.particles];
+        let hinges = take(&mut waiting.hinges, &mut is_held_up, &patch_of, &place_of, patches.len());
+        let edges = take(&mut waiting.edges, &mut is_held_up, &patch_of, &place_of, patches.len());
 
         let first = self.patches.len() as u32;
         for ((members, edges), hinges) in patches.iter().zip(edges).zip(hinges) {
@@ -146,14 +165,14 @@ impl Schedule {
             self.patches.push(Patch {
                 members: start..self.members.len() as u32,
                 edge_colours: self.edges.push(&edges),
-                hinge_colours: self.hinges.push(&by_colour(&hinges, PATCH_SIZE)),
+                hinge_colours: self.hinges.push(&by_colour(&hinges, &colour::keeping_order_at_ends(&hinges))),
             });
         }
         self.phases.push(first..self.patches.len() as u32);
     }
 }
 
-/// The constraints that no phase has taken yet. Edges are in the order of their colours over the whole pool.
+/// The constraints that no phase has taken yet. Each list is in the order of its colours over the whole pool.
 struct Waiting {
     particles: usize,
     edges: Vec<Constraint<u32, 2>>,
@@ -176,37 +195,32 @@ pub struct Run {
     pub width: u32,
 }
 
-fn by_colour<Index: Copy + Into<u32>, const N: usize>(
-    constraints: &[Constraint<Index, N>],
-    particles: usize,
-) -> Vec<Constraint<Index, N>> {
-    colour::sort(&colour::greedily(constraints, particles))
-        .items
-        .iter()
-        .map(|&number| constraints[number as usize])
-        .collect()
+fn by_colour<T: Copy>(constraints: &[T], colours: &[u32]) -> Vec<T> {
+    colour::sort(colours).items.iter().map(|&number| constraints[number as usize]).collect()
 }
 
 /// For each patch, the waiting constraints that lie wholly inside it.
+///
+/// A length waits while an earlier one waits at either end, or the patches' borders would show in the strain.
 fn take<const N: usize>(
     waiting: &mut Vec<Constraint<u32, N>>,
-    patch_of: &mut [u32],
+    is_held_up: &mut [bool],
+    patch_of: &[u32],
     place_of: &[u16],
     patches: usize,
-    in_order: bool,
 ) -> Vec<Vec<Constraint<u16, N>>> {
     let mut taken = vec![Vec::new(); patches];
     waiting.retain(|constraint| {
-        let particles = constraint.particles;
+        let (particles, ends) = (constraint.particles, constraint.ends());
         let patch = patch_of[particles[0] as usize];
-        let inside = patch != NO_PATCH && particles.iter().all(|&slot| patch_of[slot as usize] == patch);
-        if inside {
-            let particles = particles.map(|slot| place_of[slot as usize]);
-            taken[patch as usize].push(constraint.between(particles));
-        } else if in_order {
-            particles.iter().for_each(|&slot| patch_of[slot as usize] = NO_PATCH);
+        let is_inside = patch != NO_PATCH && particles.iter().all(|&slot| patch_of[slot as usize] == patch);
+        let waits = !is_inside || ends.iter().any(|&slot| is_held_up[slot as usize]);
+        if waits {
+            ends.iter().for_each(|&slot| is_held_up[slot as usize] = true);
+        } else {
+            taken[patch as usize].push(constraint.between(particles.map(|slot| place_of[slot as usize])));
         }
-        !inside
+        waits
     });
     taken
 }
@@ -221,7 +235,8 @@ pub fn build(
     edges: Vec<Constraint<u32, 2>>,
     hinges: Vec<Constraint<u32, 4>>,
 ) -> (Vec<u32>, Schedule) {
-    let edges = by_colour(&edges, positions.len());
+    let edges = by_colour(&edges, &colour::greedily(&edges, positions.len()));
+    let hinges = by_colour(&hinges, &colour::greedily(&hinges, positions.len()));
     let mut waiting = Waiting { particles: positions.len(), edges, hinges, starts: vec![0] };
 
     let (order, mut patches) = partition::by_halving(positions, bodies, border);

@@ -63,13 +63,13 @@ fn halve(positions: &[DVec3], particles: &mut [u32], first: u32, width: usize, p
 ///
 /// The first patch starts from the whole of the first constraint, so every phase takes at least that one.
 pub fn by_growing(waiting: &Waiting) -> Vec<Vec<u32>> {
-    let edges = waiting.edges.iter().map(|edge| edge.particles.as_slice());
-    let constraints: Vec<&[u32]> = edges.chain(waiting.hinges.iter().map(|hinge| hinge.particles.as_slice())).collect();
+    let hinges = waiting.hinges.iter().map(|hinge| hinge.particles.as_slice());
+    let constraints: Vec<&[u32]> = hinges.chain(waiting.edges.iter().map(|edge| edge.particles.as_slice())).collect();
     let incidences = (0..).zip(&constraints).flat_map(|(number, ends)| ends.iter().map(move |&rank| (rank, number)));
     let at_rank: Adjacency<u32> = Adjacency::new(waiting.particles, incidences);
     let width = |rank: u32| waiting.slots(rank).len();
 
-    let (mut claimed, mut patches) = (vec![false; waiting.particles], Patches::default());
+    let (mut claimed, mut pieces) = (vec![false; waiting.particles], Vec::new());
     for seed in &constraints {
         if seed.iter().any(|&rank| claimed[rank as usize]) {
             continue;
@@ -86,7 +86,13 @@ pub fn by_growing(waiting: &Waiting) -> Vec<Vec<u32>> {
             reached += 1;
         }
         piece.sort_unstable();
-        patches.pack(piece, slots);
+        pieces.push((piece, slots));
     }
+
+    // In the first phase's order, so that a thread that takes a run of each phase meets the same particles again.
+    let (middle, mut patches) = (|ranks: &[u32]| ranks[ranks.len() / 2], Patches::default());
+    pieces.sort_by_key(|(piece, slots)| (2 * slots <= PATCH_SIZE, middle(piece)));
+    pieces.into_iter().for_each(|(piece, slots)| patches.pack(piece, slots));
+    patches.all.sort_by_key(|members| middle(members));
     patches.all
 }

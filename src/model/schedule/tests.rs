@@ -3,38 +3,59 @@ use std::collections::{BTreeMap, BTreeSet};
 use super::*;
 use crate::mesh::Mesh;
 
-/// Each constraint's `rest` is its number, so that it can be recognised once scheduled.
+/// Each constraint's `wiring` is its number, so that it can be recognised once scheduled. Some hinges hold no length.
 fn constraints(mesh: &Mesh) -> (Vec<Constraint<u32, 2>>, Vec<Constraint<u32, 4>>) {
     let (mut edges, mut hinges) = (Vec::new(), Vec::new());
     mesh.for_each_edge(|edge| {
         let [a, b] = edge.ends;
-        edges.push(Constraint::new([a, b], edges.len() as f64, 0.0));
+        let stands_apart = edge.wings.len() == 1 || a < mesh.points.len() as u32 / 3;
+        if stands_apart {
+            edges.push(Constraint { wiring: edges.len() as u32, ..Constraint::edge([a, b], 1.0, 0.0) });
+        }
         if let &[c, d] = edge.wings {
-            hinges.push(Constraint::new([a, b, c, d], hinges.len() as f64, 0.0));
+            let spine = Constraint::edge([a, b], if stands_apart { 0.0 } else { 1.0 }, 0.0);
+            hinges.push(Constraint { wiring: hinges.len() as u32, ..spine.between([a, b, c, d]) });
         }
     });
     (edges, hinges)
 }
 
-/// Checks that no colour has a particle twice, and returns the constraints as they are solved.
+/// Checks that no colour has a particle twice, and returns the constraints as they are solved, each with its patch.
 fn solved<const N: usize>(
     (slot_of, schedule): &(Vec<u32>, Schedule),
     coloured: &Coloured<N>,
     colours: impl Fn(&Patch) -> Range<u32>,
-) -> Vec<Constraint<u32, N>> {
+) -> Vec<(usize, Constraint<u32, N>)> {
     let (mut all, order) = (Vec::new(), slot_of.iter().copied().zip(0..).collect::<BTreeMap<u32, u32>>());
-    for patch in &schedule.patches {
+    for (number, patch) in schedule.patches.iter().enumerate() {
         for colour in colours(patch) {
             let mut touched = BTreeSet::new();
             for constraint @ Constraint { particles, .. } in &coloured.constraints[coloured.span(&(colour..colour + 1))]
             {
                 assert!(particles.iter().all(|&place| touched.insert(place)), "a colour has a particle twice");
                 let particles = particles.map(|place| order[&schedule.members_of(patch)[place as usize]]);
-                all.push(constraint.between(particles));
+                all.push((number, constraint.between(particles)));
             }
         }
     }
     all
+}
+
+/// Checks that each is solved once. Gives each end of each length its patch, its particle and its turn in the whole pool.
+fn turns<const N: usize>(
+    given: &[Constraint<u32, N>],
+    solved: &[(usize, Constraint<u32, N>)],
+    particles: u32,
+) -> Vec<(usize, u32, (bool, u32))> {
+    let mut sorted: Vec<_> = solved.iter().map(|&(_, constraint)| constraint).collect();
+    sorted.sort_by_key(|constraint| constraint.wiring);
+    assert!(sorted == given, "not every constraint is solved exactly once");
+    let colours = colour::greedily(given, particles as usize);
+    let each = solved.iter().flat_map(|(patch, constraint)| {
+        let turn = (N == 2, colours[constraint.wiring as usize]);
+        constraint.ends().iter().map(move |&end| (*patch, end, turn))
+    });
+    each.collect()
 }
 
 /// Checks all that a backend relies on, and returns the number of phases.
@@ -54,18 +75,14 @@ fn check(mesh: &Mesh) -> usize {
         }
     }
 
-    let mut solved_edges = solved(&built, &schedule.edges, |patch| patch.edge_colours.clone());
-    let (colours, mut next_colour) = (colour::greedily(&edges, mesh.points.len()), vec![0; mesh.points.len()]);
-    for edge in &solved_edges {
-        for end in edge.particles {
-            assert!(colours[edge.rest as usize] >= next_colour[end as usize], "an edge did not wait its turn");
-            next_colour[end as usize] = colours[edge.rest as usize] + 1;
-        }
+    let solved_hinges = solved(&built, &schedule.hinges, |patch| patch.hinge_colours.clone());
+    let solved_edges = solved(&built, &schedule.edges, |patch| patch.edge_colours.clone());
+    let mut lengths = [turns(&hinges, &solved_hinges, count), turns(&edges, &solved_edges, count)].concat();
+    lengths.sort_by_key(|&(patch, ..)| patch);
+    let mut latest = vec![None; count as usize];
+    for (_, end, turn) in lengths {
+        assert!(latest[end as usize].replace(turn) < Some(turn), "a length did not wait its turn");
     }
-    let mut solved_hinges = solved(&built, &schedule.hinges, |patch| patch.hinge_colours.clone());
-    solved_edges.sort_by_key(|edge| edge.rest as u32);
-    solved_hinges.sort_by_key(|hinge| hinge.rest as u32);
-    assert!(solved_edges == edges && solved_hinges == hinges, "not every constraint is solved exactly once");
     schedule.phases.len()
 }
 

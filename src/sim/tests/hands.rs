@@ -54,7 +54,8 @@ fn a_hand_lifts_a_whole_sheet_and_cannot_pull_one_off_its_pins() {
     for simulation in on_each("world.drag = 4\n[[cloth]]\nname = 'sheet'\ngrid = { vertices = [21, 21] }") {
         let grab = Action::Grab { spot: spot("sheet", 220, [0.0; 3]), radius: 0.08 };
         let height = simulation.doing(&[grab, Action::Move(DVec3::Y)]).after(50).positions("sheet")[220].y;
-        assert!((0.93..1.0).contains(&height), "{height}");
+        // The cloth in the hand crumples, by some millimetres either way.
+        assert!((0.97..1.01).contains(&height), "{height}");
     }
     for simulation in on_each(CURTAIN) {
         let grab = Action::Grab { spot: spot("curtain", 115, [0.0, -0.5, 0.0]), radius: 0.05 };

@@ -213,6 +213,10 @@ macro_rules! vector {
                 self.quad(nth).store_array(place);
             }
             #[inline(always)]
+            fn add_quad(self, nth: usize, place: &mut [f32; 4]) {
+                (self.quad(nth) + f32x4::load_array_ref(Self::token(), place)).store_array(place);
+            }
+            #[inline(always)]
             fn load(numbers: &[f32]) -> Self {
                 Self($raw::from_slice(Self::token(), &numbers[..Self::WIDTH]))
             }
@@ -242,9 +246,13 @@ impl Shuffles for Baseline {
         Self(f32x4::load_array_ref(Self::token(), quad(0)))
     }
     #[inline(always)]
-    fn from_eights<'a>(eight: impl Fn(usize) -> &'a [f32; 8]) -> [Self; 2] {
+    fn load_eights<'a>(eight: impl Fn(usize) -> &'a [f32; 8]) -> [Self; 2] {
         let (low, high) = eight(0).split_at(4);
         [Self(f32x4::from_slice(Self::token(), low)), Self(f32x4::from_slice(Self::token(), high))]
+    }
+    #[inline(always)]
+    fn halves(eights: [Self; 2]) -> [Self; 2] {
+        eights
     }
     #[inline(always)]
     fn zip_lanes(Self(a): Self, Self(b): Self) -> [Self; 2] {

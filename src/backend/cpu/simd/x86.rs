@@ -36,8 +36,17 @@ impl Shuffles for Avx2 {
         two(quad(0), quad(1)).into()
     }
     #[inline(always)]
-    fn from_eights<'a>(eight: impl Fn(usize) -> &'a [f32; 8]) -> [Self; 2] {
-        let [low, high] = [Self::load(eight(0)), Self::load(eight(1))];
+    fn load_eights<'a>(eight: impl Fn(usize) -> &'a [f32; 8]) -> [Self; 2] {
+        [Self::load(eight(0)), Self::load(eight(1))]
+    }
+    // One move across the register's halves, and not two.
+    #[inline(always)]
+    fn add_halves([a, b]: [Self; 2]) -> Self {
+        let [outer, inner] = both!(a, b, _mm256_blend_ps::<0xf0>, _mm256_permute2f128_ps::<0x21>);
+        outer + inner
+    }
+    #[inline(always)]
+    fn halves([low, high]: [Self; 2]) -> [Self; 2] {
         both!(low, high, _mm256_permute2f128_ps::<0x20>, _mm256_permute2f128_ps::<0x31>)
     }
     #[inline(always)]
@@ -180,6 +189,12 @@ impl Vector for Avx512 {
         }
     }
     #[inline(always)]
+    fn add_quad(self, nth: usize, place: &mut [f32; 4]) {
+        let mut own = [0.0; 4];
+        self.store_quad(nth, &mut own);
+        place.iter_mut().zip(own).for_each(|(sum, own)| *sum += own);
+    }
+    #[inline(always)]
     fn load(numbers: &[f32]) -> Self {
         Self(unsafe { _mm512_loadu_ps(numbers[..Self::WIDTH].as_ptr()) })
     }
@@ -200,10 +215,12 @@ impl Shuffles for Avx512 {
         joined(two(quad(0), quad(1)), two(quad(2), quad(3)))
     }
     #[inline(always)]
-    fn from_eights<'a>(eight: impl Fn(usize) -> &'a [f32; 8]) -> [Self; 2] {
+    fn load_eights<'a>(eight: impl Fn(usize) -> &'a [f32; 8]) -> [Self; 2] {
         let [a, b, c, d] = [eight(0).as_ptr(), eight(1).as_ptr(), eight(2).as_ptr(), eight(3).as_ptr()];
-        let [low, high] =
-            unsafe { [joined(_mm256_loadu_ps(a), _mm256_loadu_ps(b)), joined(_mm256_loadu_ps(c), _mm256_loadu_ps(d))] };
+        unsafe { [joined(_mm256_loadu_ps(a), _mm256_loadu_ps(b)), joined(_mm256_loadu_ps(c), _mm256_loadu_ps(d))] }
+    }
+    #[inline(always)]
+    fn halves([low, high]: [Self; 2]) -> [Self; 2] {
         both!(low, high, _mm512_shuffle_f32x4::<0x88>, _mm512_shuffle_f32x4::<0xdd>)
     }
     #[inline(always)]

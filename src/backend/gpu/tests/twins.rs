@@ -161,21 +161,20 @@ fn edge_and_tether() {
 #[test]
 fn hinge() {
     let wgsl = "let w = vec4(s(0u), s(1u), s(2u), s(3u));
-        let law = Law(3.0 * v(3u).x, s(4u) / 4.0, s(6u));
-        let solved = restore_angle(world, Arms(v(0u), v(1u), v(2u)), Arms(v(4u), v(5u), v(6u)), w, law, s(5u));
+        let spine = Law(max(0.0, s(7u) - 0.2), s(8u) / 32.0, s(9u));
+        let laws = array(spine, Law(3.0 * v(3u).x, s(4u) / 4.0, s(6u)));
+        let solved = restore_hinge(world, Arms(v(0u), v(1u), v(2u)), Arms(v(4u), v(5u), v(6u)), w, laws, vec2(s(10u), s(5u)));
         put(solved.moves[0]); put(solved.moves[1]); put(solved.moves[2]); put(solved.moves[3]);
-        put(vec3(solved.multiplier));";
+        put(vec3(solved.multipliers, 0.0));";
     assert_twins(wgsl, |case| {
         let (arms, w) = ([0, 1, 2].map(|n| case.v(n)), [0, 1, 2, 3].map(|n| case.s(n)));
-        let ([a, b, c, d], multiplier) = hinge::restore_angle(
-            &case.world,
-            arms,
-            [4, 5, 6].map(|n| case.v(n)),
-            w,
+        let laws = [
+            Law { rest: (case.s(7) - 0.2).max(0.0), compliance: case.s(8) / 32.0, lag: Some(case.s(9)) },
             Law { rest: 3.0 * case.v(3).x, compliance: case.s(4) / 4.0, lag: Some(case.s(6)) },
-            case.s(5),
-        );
-        [a, b, c, d, all(multiplier)]
+        ];
+        let ([a, b, c, d], [for_length, for_angle]) =
+            hinge::restore_hinge(&case.world, arms, [4, 5, 6].map(|n| case.v(n)), w, laws, [case.s(10), case.s(5)]);
+        [a, b, c, d, Vec3::new(for_length, for_angle, 0.0)]
     });
 }
 
