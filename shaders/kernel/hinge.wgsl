@@ -1,4 +1,4 @@
-// The twin of src/kernel/hinge.rs, in one piece. Each vec2 holds a number for the left wing and one for the right.
+// The twin of src/kernel/hinge.rs, in one piece. But for the multipliers, each vec2 holds a number for the left wing and one for the right.
 
 struct Arms {
     spine: vec3f,

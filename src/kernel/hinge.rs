@@ -43,7 +43,7 @@ pub struct Fold<L> {
     /// The angle's cosine and, but for the length, its sine, both times the normals' lengths.
     run: L,
     twist: L,
-    /// The ends move against each wing, by shares as on a lever. These are the second end's.
+    /// The ends move against each wing, by shares that add up to −1, as on a lever. These are the second end's.
     tip: [L; 2],
 }
 

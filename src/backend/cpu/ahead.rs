@@ -5,6 +5,10 @@ use std::ops::Range;
 use super::simd::prefetch;
 
 const LINE: usize = 64;
+/// What is asked for at once, in bytes.
+const BLOCK: usize = 4 * LINE;
+/// More blocks than this would only wait for each other.
+const MOST_A_TURN: usize = 4;
 
 /// The addresses of a slice.
 pub fn span<T>(items: &[T]) -> Range<usize> {
@@ -17,11 +21,6 @@ pub fn prefetch_all(address: usize, bytes: usize) {
         prefetch(address + line * LINE);
     }
 }
-
-/// What is asked for at once, in bytes.
-const BLOCK: usize = 4 * LINE;
-/// More blocks than this would only wait for each other.
-const MOST_A_TURN: usize = 4;
 
 /// Memory that will be needed soon.
 #[derive(Default)]
@@ -48,7 +47,7 @@ impl Upcoming {
     }
 }
 
-/// Goes through it a few blocks at a time, so that the waiting is spread over other work.
+/// Goes through an [`Upcoming`] a few blocks at a time, so that the waiting is spread over other work.
 pub struct Ahead<'a> {
     left: &'a [usize],
     a_turn: usize,

@@ -220,7 +220,7 @@ impl<L: Vector> Backend for Cpu<L> {
 
     fn write_tears(&mut self, tears: &Tears) -> Result<()> {
         if *tears != self.torn.tears {
-            self.torn = Torn::new(&self.model, tears.clone());
+            self.torn.renew(&self.model, tears.clone());
             self.pool.refit(self.torn.pool(&self.model));
         }
         Ok(())

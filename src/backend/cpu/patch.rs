@@ -29,9 +29,10 @@ pub struct Patch<L: Vector> {
     upcoming: Upcoming,
 }
 
-/// A group is a run of vectors whose constraints share no particle.
+/// Constraints of N particles. A *group* is a run of vectors in which no two share one.
 pub struct Groups<L: Vector, const N: usize, const LAWS: usize> {
     vectors: Vec<Constraints<L, N, LAWS>>,
+    /// The vectors in each group.
     sizes: Vec<u8>,
     multipliers: Vec<[L; LAWS]>,
     /// Empty in a scene with no damping.

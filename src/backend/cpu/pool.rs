@@ -142,7 +142,7 @@ impl<L: Vector> Pool<L> {
 
     /// Takes up all that tearing can change.
     pub fn refit(&mut self, pool: &model::Pool) {
-        self.patches = pool.schedule.patches.par_iter().map(|patch| Patch::new(pool, patch)).collect();
+        pool.schedule.patches.par_iter().map(|patch| Patch::new(pool, patch)).collect_into_vec(&mut self.patches);
         self.tiles.par_iter_mut().for_each(|tile| tile.refit(pool, &self.homes));
         for next in (1..self.patches.len()).filter(|_| self.homes.len() > FITS_THE_CACHE) {
             let source = |fetch: &Fetch| span(std::slice::from_ref(fetch.source(&self.records, 0)));
@@ -184,7 +184,7 @@ impl<L: Vector> Pool<L> {
         lanes::get(&self.joints[tile], place).cast()
     }
 
-    /// Passes that [run on](runs_on_into). Each tile takes them back to back, while it is in the cache.
+    /// Passes that [run on](runs_on_into). Each run of a tile takes them back to back, while it is in the cache.
     pub fn run_in_tiles(&mut self, step: &Context<L>, passes: &[Pass], work: u64) {
         if passes[0] == Pass::Areas {
             let each = (&self.tiles, self.positions.par_chunks_mut(PATCH_SIZE)).into_par_iter();

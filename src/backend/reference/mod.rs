@@ -173,7 +173,7 @@ impl<S: Scalar> Backend for Reference<S> {
 
     fn write_tears(&mut self, tears: &Tears) -> Result<()> {
         if *tears != self.torn.tears {
-            self.torn = Torn::new(&self.model, tears.clone());
+            self.torn.renew(&self.model, tears.clone());
         }
         Ok(())
     }

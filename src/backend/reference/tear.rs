@@ -18,6 +18,12 @@ impl Torn {
         Self { pool: tears.scars.iter().any(|scar| scar.born[0] > 0).then(|| model.pool.torn(&tears)), tears }
     }
 
+    pub fn renew(&mut self, model: &Model, tears: Tears) {
+        // The old pool goes first, or memory would have to hold three.
+        self.pool = None;
+        *self = Self::new(model, tears);
+    }
+
     pub fn pool<'a>(&'a self, model: &'a Model) -> &'a Pool {
         self.pool.as_ref().unwrap_or(&model.pool)
     }

@@ -34,8 +34,9 @@ pub struct Constraint<Index, const N: usize> {
 
 pub const NO_WIRING: u32 = u32::MAX;
 
-/// A [`Law`] as the model keeps it.
+/// A [`Law`] as the model keeps it. It is packed, since rules are most of a cloth's memory.
 #[derive(Clone, Copy, Debug, Default, PartialEq)]
+#[repr(C, packed(4))]
 pub struct Rule {
     pub rest: f64,
     pub compliance: f64,
