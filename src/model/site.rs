@@ -20,6 +20,8 @@ use crate::text::{counted, grouped, suggest};
 
 /// The most that one of the pool's particles takes, at the peak of building it and putting it on a backend.
 pub const BYTES_A_VERTEX: u64 = 1200;
+/// A tear builds the whole pool again beside the old one.
+const BYTES_WITH_TEARING: u64 = 2000;
 /// Each is checked against every other, for its name and for contact.
 const MOST_BODIES: usize = 4096;
 const PALETTE: [u32; 6] = [0xe07a5f, 0x5fb0d9, 0xf2cc6f, 0x81b29a, 0xb08bd6, 0xf4f1de];
@@ -63,7 +65,9 @@ impl<'a> Site<'a> {
             grouped(all),
             grouped(most)
         );
-        if all > most { Err(cause) } else { memory::require(all, BYTES_A_VERTEX, "vertices") }
+        let tears = self.scene.file.cloth.iter().any(|cloth| cloth.tear_strain.is_some());
+        let each = if tears { BYTES_WITH_TEARING } else { BYTES_A_VERTEX };
+        if all > most { Err(cause) } else { memory::require(all, each, "vertices") }
             .map_err(|cause| self.error(key, cause))
     }
 

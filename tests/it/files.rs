@@ -83,6 +83,7 @@ fn what_the_memory_cannot_hold_is_refused_before_the_run() {
         Folder::with(&[("long.toml", &format!("[[particles]]\npositions = [{}]", "[0,0,0],".repeat(4_000_000)))]);
     for (line, cause) in [
         ("check long.toml", "bytes of scene need"),
+        ("check sheet --set cloth.0.grid.vertices=[620,620] --set cloth.0.tear_strain=1", "vertices need"),
         ("render spring --steps 1G --size 8192x8192 --out a.png", "pixels need"),
         (
             "run fountain --steps 1G --set particles.0.emitter.lifetime=1000 --set particles.0.emitter.rate=7e4 --save a.muslin",
