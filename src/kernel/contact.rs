@@ -27,15 +27,15 @@ pub struct Matter<L> {
     pub cohesion: L,
 }
 
-impl Matter<f64> {
+impl<T: Copy + Into<f64>> Matter<T> {
     #[inline(always)]
     pub fn cast<L: Lane>(&self) -> Matter<L> {
         Matter {
-            radius: L::splat(self.radius),
-            grip: L::splat(self.grip),
-            wetness: L::splat(self.wetness),
-            viscosity: L::splat(self.viscosity),
-            cohesion: L::splat(self.cohesion),
+            radius: L::splat(self.radius.into()),
+            grip: L::splat(self.grip.into()),
+            wetness: L::splat(self.wetness.into()),
+            viscosity: L::splat(self.viscosity.into()),
+            cohesion: L::splat(self.cohesion.into()),
         }
     }
 }

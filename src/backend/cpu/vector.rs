@@ -54,20 +54,14 @@ pub trait WithVector {
 #[inline(always)]
 pub fn by_column<'a, L: Vector, const N: usize>(row: impl Fn(usize) -> &'a [f32; N]) -> [L; N] {
     let mut columns = [L::zero(); N];
-    if N == 4 {
-        let mut rows = [L::zero(); 4];
-        for first in 0..4 {
-            rows[first] = L::from_quads(|nth| row(4 * nth + first).first_chunk().expect("a row has four"));
+    if N.is_multiple_of(4) {
+        for quad in 0..N / 4 {
+            let mut rows = [L::zero(); 4];
+            for first in 0..4 {
+                rows[first] = L::from_quads(|nth| &row(4 * nth + first).as_chunks().0[quad]);
+            }
+            columns[4 * quad..][..4].copy_from_slice(&transpose(rows));
         }
-        columns.copy_from_slice(&transpose(rows));
-    } else if N == 8 {
-        let (mut low, mut high) = ([L::zero(); 4], [L::zero(); 4]);
-        for first in 0..4 {
-            [low[first], high[first]] =
-                L::halves(L::load_eights(|nth| row(4 * nth + first).first_chunk().expect("a row has eight")));
-        }
-        columns[..4].copy_from_slice(&transpose(low));
-        columns[4..].copy_from_slice(&transpose(high));
     } else {
         for field in 0..N {
             columns[field] = L::from_fn(|lane| row(lane)[field]);

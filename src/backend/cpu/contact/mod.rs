@@ -45,7 +45,7 @@ struct Tables {
     pressures: Vec<[f32; 4]>,
     /// Empty where all that have pairs are of `only_matter`.
     matters: Vec<[f32; 8]>,
-    only_matter: Matter<f64>,
+    only_matter: Matter<f32>,
 }
 
 struct Near<L> {
@@ -132,7 +132,7 @@ impl<L: Vector> Touching<L> {
                 listed_at: vec![[0.0; 4]; count as usize],
                 pressures: vec![[0.0; 4]; room(contacts.has_liquid())],
                 matters: matters.take(room(!are_alike)).collect(),
-                only_matter,
+                only_matter: only_matter.cast(),
             },
             near: near.collect(),
             sorted: contacts.tiers.iter().map(Sorted::new).collect(),

@@ -27,6 +27,13 @@ impl<L: Vector> Party<L> {
         Self { slots, sphere: tables.spheres(slots), matter: tables.matters(slots) }
     }
 
+    #[inline(always)]
+    fn overlaps(&self, other: &Self) -> L::Mask {
+        let span =
+            (self.sphere.position - other.sphere.position) + (self.sphere.displacement - other.sphere.displacement);
+        span.length().less(self.matter.radius + other.matter.radius)
+    }
+
     /// With the difference of their displacements.
     #[inline(always)]
     fn meet(&self, other: &Self) -> (Contact<L>, Vec3<L>) {
@@ -127,6 +134,13 @@ impl<L: Vector> Near<L> {
         }
         for row in rows {
             let other = Party::of(tables, self.pairs.others[row]);
+            // A list holds all that may come near, so many rows touch nothing.
+            if !has_liquid && !L::any(own.overlaps(&other)) {
+                if let Some(slack) = self.pairs.slacks.get_mut(row) {
+                    *slack = L::splat(APART);
+                }
+                continue;
+            }
             let (contact, shift) = own.meet(&other);
             let is_wet = (own.matter.wetness + other.matter.wetness).is_positive();
             if has_liquid && L::any(is_wet) {
@@ -142,9 +156,9 @@ impl<L: Vector> Near<L> {
             let friction = if self.pairs.anchors.is_empty() { None } else { Some(own.matter.grip * other.matter.grip) };
             let (response, memory) = resist(&contact, friction, self.pairs.memory(row));
             let share = w.div_or_zero(w * own.sphere.split + other.sphere.w * other.sphere.split);
-            sum.push.set_where(touches, sum.push + response.push * share);
-            sum.shove.set_where(touches, sum.shove + response.shove * share);
-            contacts.set_where(touches, contacts + one);
+            sum.push += Vec3::select(touches, response.push * share, Vec3::zero());
+            sum.shove += Vec3::select(touches, response.shove * share, Vec3::zero());
+            contacts = contacts + L::select(touches, one, L::zero());
             self.pairs.slacks[row] = L::select(touches, memory.slack, L::splat(APART));
             if friction.is_some() {
                 self.pairs.anchors[row] = memory.anchor;

@@ -78,11 +78,40 @@ impl Sorted {
 
     /// At least all that are in the box. In a box of more than 64 cells, some may come twice.
     #[inline(always)]
-    pub fn visit<L: Vector>(&self, low: Vec3<f32>, high: Vec3<f32>, mut each: impl FnMut(Candidates<L>)) {
+    pub fn visit<L: Vector>(&self, low: Vec3<f32>, high: Vec3<f32>, each: impl FnMut(Candidates<L>)) {
+        // A loop for each case, so that what follows from a single matter is worked out once.
+        let (matter, [.., radii, wetnesses]) = (self.only_matter.unwrap_or_default().cast::<L>(), &self.columns);
+        match self.only_matter {
+            Some(_) => self.visit_with(
+                low,
+                high,
+                each,
+                #[inline(always)]
+                |_| matter,
+            ),
+            None => self.visit_with(
+                low,
+                high,
+                each,
+                #[inline(always)]
+                |at| Matter { radius: L::load(&radii[at..]), wetness: L::load(&wetnesses[at..]), ..matter },
+            ),
+        }
+    }
+
+    #[inline(always)]
+    fn visit_with<L: Vector>(
+        &self,
+        low: Vec3<f32>,
+        high: Vec3<f32>,
+        mut each: impl FnMut(Candidates<L>),
+        matter_at: impl Fn(usize) -> Matter<L>,
+    ) {
         let (grid, lanes) = (self.grid, L::from_fn(|lane| lane as f32));
         let rows = rows_over(grid, cell_of(grid, low), cell_of(grid, high));
-        let (starts, [xs, ys, zs, slots, radii, wetnesses]) = (&self.starts[..], &self.columns);
-        let only_matter = self.only_matter.unwrap_or_default().cast::<L>();
+        let (starts, [xs, ys, zs, slots, ..]) = (&self.starts[..], &self.columns);
+        // Of one length, so that one check of bounds serves them all.
+        let (xs, ys, zs, slots) = (&xs[..], &ys[..xs.len()], &zs[..xs.len()], &slots[..xs.len()]);
         for z in 0..rows.counts[2] as i32 {
             for y in 0..rows.counts[1] as i32 {
                 let mut first = bucket_of(grid, [rows.low[0], rows.low[1] + y, rows.low[2] + z]);
@@ -92,18 +121,10 @@ impl Sorted {
                     let last = (first + left).min(grid.buckets);
                     let (mut at, end) = (starts[first as usize] as usize, starts[last as usize] as usize);
                     while at < end {
-                        let matter = match self.only_matter {
-                            Some(_) => only_matter,
-                            None => Matter {
-                                radius: L::load(&radii[at..]),
-                                wetness: L::load(&wetnesses[at..]),
-                                ..only_matter
-                            },
-                        };
                         each(Candidates {
                             position: Vec3::new(L::load(&xs[at..]), L::load(&ys[at..]), L::load(&zs[at..])),
                             slot: L::load(&slots[at..]),
-                            matter,
+                            matter: matter_at(at),
                             are_real: lanes.less(L::splat(((end - at) as u32 as f32).into())),
                         });
                         at += L::WIDTH;
