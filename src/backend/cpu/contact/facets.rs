@@ -10,7 +10,7 @@ use crate::backend::cpu::Context;
 use crate::backend::cpu::lanes::{self, Lanes, across};
 use crate::backend::cpu::pool::Pool;
 use crate::backend::cpu::threads::share;
-use crate::backend::cpu::vector::Vector;
+use crate::backend::cpu::vector::{Vector, WIDEST};
 use crate::backend::reference::{Press, Progress, Step, recall};
 use crate::kernel::contact::Response;
 use crate::kernel::facet::{closest, facet_contact, from_spot};
@@ -36,7 +36,7 @@ pub struct Facets<L> {
 /// A vector of `listed`.
 struct Entries<L> {
     /// The particle's, and then the corners'.
-    slots: [L; 4],
+    slots: [[u32; WIDEST]; 4],
     reach: L,
 }
 
@@ -131,11 +131,12 @@ impl<L: Vector> Facets<L> {
         self.touches.retain(|touch| self.listed.binary_search(&[touch.slot, touch.other]).is_ok());
         self.entries.clear();
         self.entries.extend(self.listed.chunks(L::WIDTH).map(|listed| {
-            let corner = |nth: usize| across(listed, |&[_, facet]| step.corners(facet)[nth].into());
-            Entries {
-                slots: [across(listed, |&[slot, _]| slot.into()), corner(0), corner(1), corner(2)],
-                reach: across(listed, |&[slot, facet]| step.reach(slot, step.corners(facet)[0]).into()),
+            let mut slots = [[0; WIDEST]; 4];
+            for (lane, &[slot, facet]) in listed.iter().enumerate() {
+                slots[0][lane] = slot;
+                (0..3).for_each(|nth| slots[nth + 1][lane] = step.corners(facet)[nth]);
             }
+            Entries { slots, reach: across(listed, |&[slot, facet]| step.reach(slot, step.corners(facet)[0]).into()) }
         }));
         overflows
     }
@@ -149,16 +150,16 @@ impl<L: Vector> Facets<L> {
         L::run(
             #[inline(always)]
             || {
-                for (&Entries { slots, reach }, listed) in self.entries.iter().zip(self.listed.chunks(L::WIDTH)) {
-                    let (p, a) = (tables.spheres(slots[0]), tables.spheres(slots[1]));
-                    let (b, c) = (tables.spheres(slots[2]), tables.spheres(slots[3]));
+                for (Entries { slots, reach }, listed) in self.entries.iter().zip(self.listed.chunks(L::WIDTH)) {
+                    let (p, a) = (tables.spheres(&slots[0]), tables.spheres(&slots[1]));
+                    let (b, c) = (tables.spheres(&slots[2]), tables.spheres(&slots[3]));
                     let arms = [b.position - a.position, c.position - a.position, p.position - a.position];
                     let shifts = [
                         b.displacement - a.displacement,
                         c.displacement - a.displacement,
                         p.displacement - a.displacement,
                     ];
-                    let overlaps = facet_contact(arms, shifts, reach).0.overlap.is_positive();
+                    let overlaps = facet_contact(arms, shifts, *reach).0.overlap.is_positive();
                     let (lanes, count) = L::from_fn(|lane| lane as f32).keep(overlaps);
                     for &lane in &lanes.lanes()[..count] {
                         if let Some(&[slot, facet]) = listed.get(lane as usize) {

@@ -14,10 +14,11 @@ use self::rows::Rows;
 use self::sorted::Sorted;
 use super::pool::Pool;
 use super::threads::share;
-use super::vector::Vector;
+use super::vector::{Vector, by_column};
 use super::{Context, lanes};
 use crate::backend::Point;
 use crate::kernel::contact::{Matter, Response, split};
+use crate::kernel::liquid::Pressure;
 use crate::math::Vec3;
 use crate::model::contact::touches_of;
 use crate::model::{Contacts, Model, Touches};
@@ -71,18 +72,24 @@ struct Sphere<L> {
 
 impl Tables {
     #[inline(always)]
-    fn spheres<L: Vector>(&self, slots: L) -> Sphere<L> {
-        let [x, y, z, w, dx, dy, dz, split] = L::fetch(&self.spheres, slots);
+    fn spheres<L: Vector>(&self, slots: &[u32]) -> Sphere<L> {
+        let [x, y, z, w, dx, dy, dz, split] = fetch(&self.spheres, slots);
         Sphere { position: Vec3::new(x, y, z), w, displacement: Vec3::new(dx, dy, dz), split }
     }
 
     #[inline(always)]
-    fn matters<L: Vector>(&self, slots: L) -> Matter<L> {
+    fn matters<L: Vector>(&self, slots: &[u32]) -> Matter<L> {
         if self.matters.is_empty() {
             return self.only_matter.cast();
         }
-        let [radius, grip, wetness, viscosity, cohesion, ..] = L::fetch(&self.matters, slots);
+        let [radius, grip, wetness, viscosity, cohesion, ..] = fetch(&self.matters, slots);
         Matter { radius, grip, wetness, viscosity, cohesion }
+    }
+
+    #[inline(always)]
+    fn pressures<L: Vector>(&self, slots: &[u32]) -> Pressure<L> {
+        let [push, shove, ..] = fetch(&self.pressures, slots);
+        [push, shove]
     }
 
     #[inline(always)]
@@ -94,6 +101,15 @@ impl Tables {
     fn nobody(&self) -> u32 {
         self.spheres.len() as u32 - 1
     }
+}
+
+/// A slot's row for each lane.
+#[inline(always)]
+fn fetch<L: Vector, const N: usize>(table: &[[f32; N]], slots: &[u32]) -> [L; N] {
+    by_column(
+        #[inline(always)]
+        |lane| &table[slots[lane] as usize],
+    )
 }
 
 /// The share of its displacement with which a slot is listed.

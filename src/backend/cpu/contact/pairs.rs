@@ -15,39 +15,44 @@ use crate::math::Vec3;
 use crate::plan::Substep;
 
 /// A vector of particles, with all that a pair needs of them.
-struct Party<L> {
-    slots: L,
+struct Party<'a, L> {
+    slots: &'a [u32],
     sphere: Sphere<L>,
     matter: Matter<L>,
 }
 
-impl<L: Vector> Party<L> {
+impl<'a, L: Vector> Party<'a, L> {
     #[inline(always)]
-    fn of(tables: &Tables, slots: L) -> Self {
+    fn of(tables: &Tables, slots: &'a [u32]) -> Self {
         Self { slots, sphere: tables.spheres(slots), matter: tables.matters(slots) }
     }
 
+    /// From the other to this one as the substep starts, the substep's change to that, and their reach.
     #[inline(always)]
-    fn overlaps(&self, other: &Self) -> L::Mask {
-        let span =
-            (self.sphere.position - other.sphere.position) + (self.sphere.displacement - other.sphere.displacement);
-        span.length().less(self.matter.radius + other.matter.radius)
+    fn relative_to(&self, other: &Party<L>) -> (Vec3<L>, Vec3<L>, L) {
+        let (own, theirs) = (&self.sphere, &other.sphere);
+        let reach = self.matter.radius + other.matter.radius;
+        (own.position - theirs.position, own.displacement - theirs.displacement, reach)
+    }
+
+    #[inline(always)]
+    fn overlaps(&self, other: &Party<L>) -> L::Mask {
+        let (start, shift, reach) = self.relative_to(other);
+        (start + shift).length().less(reach)
     }
 
     /// With the difference of their displacements.
     #[inline(always)]
-    fn meet(&self, other: &Self) -> (Contact<L>, Vec3<L>) {
-        let start = self.sphere.position - other.sphere.position;
-        let shift = self.sphere.displacement - other.sphere.displacement;
-        let (reach, ours, theirs) = (self.matter.radius + other.matter.radius, self.slots, other.slots);
+    fn meet(&self, other: &Party<L>) -> (Contact<L>, Vec3<L>) {
+        let ((start, shift, reach), ours, theirs) = (self.relative_to(other), self.slots, other.slots);
         (sphere_contact(start, start + shift, reach, move || partings(ours, theirs)), shift)
     }
 }
 
 #[cold]
-fn partings<L: Vector>(own: L, other: L) -> Vec3<L> {
+fn partings<L: Vector>(own: &[u32], other: &[u32]) -> Vec3<L> {
     let mut all = Vec3::<L>::zero();
-    (0..L::WIDTH).for_each(|lane| all.set_lane(lane, parting(own.lane(lane) as u32, other.lane(lane) as u32)));
+    (0..L::WIDTH).for_each(|lane| all.set_lane(lane, parting(own[lane], other[lane])));
     all
 }
 
@@ -72,7 +77,12 @@ impl<L: Vector> Touching<L> {
                     #[inline(always)]
                     || {
                         for nth in 0..near.contacts.len() {
-                            if let Some(sum) = near.meet_pairs(step, tables, substep, nth) {
+                            let sum = if near.is_wet || !tables.matters.is_empty() {
+                                near.meet_pairs::<false>(step, tables, substep, nth)
+                            } else {
+                                near.meet_pairs::<true>(step, tables, substep, nth)
+                            };
+                            if let Some(sum) = sum {
                                 tile.respond(step, records, nth, substep, sum);
                             }
                         }
@@ -84,10 +94,10 @@ impl<L: Vector> Touching<L> {
 }
 
 impl<L: Vector> Near<L> {
+    /// A vector's slots.
     #[inline(always)]
-    fn own(&self, tables: &Tables, nth: usize) -> Party<L> {
-        let first = self.slots.start + (nth * L::WIDTH) as u32;
-        Party::of(tables, L::splat(first.into()) + L::from_fn(|lane| lane as f32))
+    fn own(&self, tables: &Tables, nth: usize) -> [u32; WIDEST] {
+        std::array::from_fn(|lane| (self.slots.start + (nth * L::WIDTH + lane) as u32).min(tables.nobody()))
     }
 
     fn find_pressures(&self, step: &Context<L>, tables: &Tables, substep: Substep, pressures: &mut [[f32; 4]]) {
@@ -95,9 +105,10 @@ impl<L: Vector> Near<L> {
             #[inline(always)]
             || {
                 for (nth, pressures) in pressures.chunks_mut(L::WIDTH).enumerate() {
-                    let (own, mut density) = (self.own(tables, nth), Density::alone());
-                    for &others in &self.pairs.others[self.pairs.of_vector(nth)] {
-                        let other = Party::of(tables, others);
+                    let slots = self.own(tables, nth);
+                    let (own, mut density) = (Party::<L>::of(tables, &slots), Density::alone());
+                    for row in self.pairs.of_vector(nth) {
+                        let other = Party::of(tables, self.pairs.others(row));
                         density = with_neighbour(density, &own.meet(&other).0, own.matter.radius, other.matter.radius);
                     }
                     let Sphere { position, displacement, .. } = own.sphere;
@@ -116,24 +127,37 @@ impl<L: Vector> Near<L> {
         );
     }
 
-    /// None where nothing can act on any lane.
+    /// None where nothing can act on any lane. `IS_PLAIN` says that all are grains of one matter: a loop that knows so has
+    /// fewer numbers to hold, and is a tenth faster.
     #[inline(always)]
-    fn meet_pairs(&mut self, step: &Context<L>, tables: &Tables, substep: Substep, nth: usize) -> Option<Response<L>> {
+    fn meet_pairs<const IS_PLAIN: bool>(
+        &mut self,
+        step: &Context<L>,
+        tables: &Tables,
+        substep: Substep,
+        nth: usize,
+    ) -> Option<Response<L>> {
         let (rows, one) = (self.pairs.of_vector(nth), L::splat(1.0));
         self.contacts[nth] = L::zero();
         if rows.is_empty() && !self.is_wet {
             return None;
         }
-        let (own, mut sum, mut contacts) = (self.own(tables, nth), Response::none(), L::zero());
-        let (w, has_liquid) = (own.sphere.w, self.is_wet);
-        let [push, shove, ..] = if has_liquid { L::fetch(&tables.pressures, own.slots) } else { [L::zero(); 4] };
+        let slots = self.own(tables, nth);
+        let (own, mut sum, mut contacts) = (Party::<L>::of(tables, &slots), Response::none(), L::zero());
+        let (w, has_liquid) = (own.sphere.w, !IS_PLAIN && self.is_wet);
+        let pressure = if has_liquid { tables.pressures(own.slots) } else { [L::zero(); 2] };
         if has_liquid {
             let Sphere { position, displacement, .. } = own.sphere;
             let walls = step.around.walled(substep.number, Density::alone(), position, displacement, own.matter.radius);
-            sum.add(off_walls(walls, [push, shove]), one);
+            sum.add(off_walls(walls, pressure), one);
         }
         for row in rows {
-            let other = Party::of(tables, self.pairs.others[row]);
+            let slots = self.pairs.others(row);
+            let other = if IS_PLAIN {
+                Party { slots, sphere: tables.spheres(slots), matter: own.matter }
+            } else {
+                Party::of(tables, slots)
+            };
             // A list holds all that may come near, so many rows touch nothing.
             if !has_liquid && !L::any(own.overlaps(&other)) {
                 if let Some(slack) = self.pairs.slacks.get_mut(row) {
@@ -144,15 +168,17 @@ impl<L: Vector> Near<L> {
             let (contact, shift) = own.meet(&other);
             let is_wet = (own.matter.wetness + other.matter.wetness).is_positive();
             if has_liquid && L::any(is_wet) {
-                let [their_push, their_shove, ..] = L::fetch(&tables.pressures, other.slots);
-                let pressures = [[push, shove], [their_push, their_shove]];
+                let pressures = [pressure, tables.pressures(other.slots)];
                 let response = flow(&step.around.world, &contact, shift, [&own.matter, &other.matter], pressures);
                 sum.add(response, L::select(is_wet, (w + w).div_or_zero(w + other.sphere.w), L::zero()));
             }
             if self.pairs.slacks.is_empty() {
                 continue;
             }
-            let touches = contact.overlap.is_positive() & (own.matter.wetness * other.matter.wetness).less(one);
+            let mut touches = contact.overlap.is_positive();
+            if !IS_PLAIN {
+                touches = touches & (own.matter.wetness * other.matter.wetness).less(one);
+            }
             let friction = if self.pairs.anchors.is_empty() { None } else { Some(own.matter.grip * other.matter.grip) };
             let (response, memory) = resist(&contact, friction, self.pairs.memory(row));
             let share = w.div_or_zero(w * own.sphere.split + other.sphere.w * other.sphere.split);

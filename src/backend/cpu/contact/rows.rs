@@ -1,11 +1,12 @@
 //! A tile's lists of pairs. A lane is a particle, and its list runs down a vector's *rows*, in the order of the slots.
 
+use std::iter::repeat_n;
 use std::ops::Range;
 
 use super::Tables;
 use super::sorted::{Candidates, Sorted};
 use crate::backend::cpu::lanes::Lanes;
-use crate::backend::cpu::vector::Vector;
+use crate::backend::cpu::vector::{Vector, WIDEST};
 use crate::kernel::contact::{APART, Memory};
 use crate::kernel::grid::LEEWAY;
 use crate::kernel::liquid::range;
@@ -16,7 +17,8 @@ use crate::model::{Contacts, Touch};
 pub struct Rows<L> {
     /// Where each vector's rows start, and then where the last ends. Empty if it has none at all.
     starts: Vec<u32>,
-    pub others: Vec<L>,
+    /// Row after row. As integers, since taking an index out of a vector costs as much as the fetch.
+    others: Vec<u32>,
     /// The parts of each pair's memory. The first is empty where there are no grains, and the second without friction too.
     pub slacks: Vec<L>,
     pub anchors: Vec<Vec3<L>>,
@@ -33,6 +35,15 @@ impl<L: Vector> Rows<L> {
     }
 
     #[inline(always)]
+    pub fn others(&self, row: usize) -> &[u32] {
+        &self.others[row * L::WIDTH..][..L::WIDTH]
+    }
+
+    fn count(&self) -> usize {
+        self.others.len() / L::WIDTH
+    }
+
+    #[inline(always)]
     pub fn memory(&self, row: usize) -> Memory<L> {
         let slack = if row < self.slacks.len() { self.slacks[row] } else { L::splat(APART) };
         Memory { anchor: if row < self.anchors.len() { self.anchors[row] } else { Vec3::zero() }, slack }
@@ -42,20 +53,20 @@ impl<L: Vector> Rows<L> {
     pub fn of(touches: &[Touch<f32>], slots: Range<u32>, nobody: u32) -> Self {
         let mut rows = Self { starts: vec![0], ..Self::new() };
         for first in slots.clone().step_by(L::WIDTH) {
-            let start = rows.others.len();
+            let start = rows.count();
             for (lane, slot) in (first..slots.end).take(L::WIDTH).enumerate() {
                 for (row, touch) in (start..).zip(touches_of(touches, slot..slot + 1)) {
-                    if row == rows.others.len() {
-                        rows.others.push(L::splat(nobody.into()));
+                    if row == rows.count() {
+                        rows.others.extend(repeat_n(nobody, L::WIDTH));
                         rows.slacks.push(L::splat(APART));
                         rows.anchors.push(Vec3::zero());
                     }
-                    rows.others[row].set_lane(lane, touch.other as f32);
+                    rows.others[row * L::WIDTH + lane] = touch.other;
                     rows.slacks[row].set_lane(lane, touch.memory.slack);
                     rows.anchors[row].set_lane(lane, touch.memory.anchor);
                 }
             }
-            rows.starts.push(rows.others.len() as u32);
+            rows.starts.push(rows.count() as u32);
         }
         rows
     }
@@ -64,7 +75,7 @@ impl<L: Vector> Rows<L> {
         let all = slots.enumerate().filter(|_| !self.slacks.is_empty()).flat_map(move |(place, slot)| {
             self.of_vector(place / L::WIDTH).map(move |row| Touch {
                 memory: self.memory(row).lane(place % L::WIDTH),
-                ..Touch::apart(slot, self.others[row].lane(place % L::WIDTH) as u32)
+                ..Touch::apart(slot, self.others(row)[place % L::WIDTH])
             })
         });
         all.filter(|touch| touch.memory.touches())
@@ -75,12 +86,14 @@ impl<L: Vector> Rows<L> {
         let tier_of = |slot: u32| contacts.kind(slot).tier.filter(|&tier| contacts.tiers[tier].most_pairs > 0);
         let has_grains = slots.clone().filter_map(tier_of).any(|tier| contacts.tiers[tier].has_grains);
         let mut new = Self { starts: vec![0], others: Vec::with_capacity(self.others.len() * 9 / 8), ..Self::new() };
-        let (mut found, mut overflows) = (Vec::new(), 0);
+        let (mut found, mut rows, mut overflows) = (Vec::new(), Vec::new(), 0);
+        new.slacks.reserve(self.slacks.len() * 9 / 8);
+        new.anchors.reserve(self.anchors.len() * 9 / 8);
         L::run(
             #[inline(always)]
             || {
-                for first in slots.clone().step_by(L::WIDTH) {
-                    let start = new.others.len();
+                for (nth, first) in slots.clone().step_by(L::WIDTH).enumerate() {
+                    rows.clear();
                     for slot in first..slots.end.min(first + L::WIDTH as u32) {
                         let (Some(tier), Some(at)) = (tier_of(slot), tables.listed_at(slot)) else { continue };
                         let count = neighbours::<L>(contacts, tier, &sorted[tier], slot, at, &mut found);
@@ -89,18 +102,19 @@ impl<L: Vector> Rows<L> {
                             found[..count].select_nth_unstable_by(room, f32::total_cmp);
                             overflows += 1;
                         }
-                        while new.others.len() < start + count.min(room) {
-                            new.others.push(L::splat(tables.nobody().into()));
-                        }
-                        for (row, &other) in new.others[start..].iter_mut().zip(&found[..count.min(room)]) {
+                        rows.resize(rows.len().max(count.min(room)), L::splat(tables.nobody().into()));
+                        for (row, &other) in rows.iter_mut().zip(&found[..count.min(room)]) {
                             row.set_lane((slot - first) as usize % L::WIDTH, other);
                         }
                     }
-                    sort(&mut new.others[start..]);
-                    new.starts.push(new.others.len() as u32);
-                }
-                if has_grains {
-                    new.inherit(self, contacts.has_friction);
+                    sort(&mut rows);
+                    for row in &rows {
+                        new.others.extend_from_slice(&whole(*row)[..L::WIDTH]);
+                    }
+                    new.starts.push(new.count() as u32);
+                    if has_grains {
+                        new.inherit(&rows, self, nth, contacts.has_friction);
+                    }
                 }
             },
         );
@@ -108,27 +122,39 @@ impl<L: Vector> Rows<L> {
         overflows
     }
 
+    /// Adds the memories of the last vector, whose `rows` these are.
     #[inline(always)]
-    fn inherit(&mut self, old: &Self, has_friction: bool) {
-        self.slacks = vec![L::splat(APART); self.others.len()];
-        self.anchors = vec![Vec3::zero(); if has_friction { self.others.len() } else { 0 }];
-        for nth in 0..self.starts.len() - 1 {
-            let rows = self.of_vector(nth);
-            for earlier in old.of_vector(nth) {
-                let (other, memory) = (old.others[earlier], old.memory(earlier));
-                if !L::any(memory.touches()) {
-                    continue;
-                }
-                for row in rows.clone() {
-                    let is_the_same = (self.others[row] - other).abs().less(L::splat(0.5));
-                    self.slacks[row].set_where(is_the_same, memory.slack);
-                    if has_friction {
-                        self.anchors[row].set_where(is_the_same, memory.anchor);
-                    }
-                }
+    fn inherit(&mut self, rows: &[L], old: &Self, nth: usize, has_friction: bool) {
+        let start = self.slacks.len();
+        self.slacks.resize(self.count(), L::splat(APART));
+        self.anchors.resize(if has_friction { self.count() } else { 0 }, Vec3::zero());
+        for earlier in old.of_vector(nth) {
+            let (others, memory) = (old.others(earlier), old.memory(earlier));
+            if !L::any(memory.touches()) {
+                continue;
+            }
+            let others = L::from_fn(|lane| others[lane] as i32 as f32);
+            for (slack, &row) in self.slacks[start..].iter_mut().zip(rows) {
+                slack.set_where(are_the_same(row, others), memory.slack);
+            }
+            for (anchor, &row) in self.anchors.iter_mut().skip(start).zip(rows) {
+                anchor.set_where(are_the_same(row, others), memory.anchor);
             }
         }
     }
+}
+
+/// Slots are below 2²⁴, where every whole number is an f32.
+#[inline(always)]
+fn whole<L: Vector>(slots: L) -> [u32; WIDEST] {
+    let mut whole = [0; WIDEST];
+    whole.iter_mut().zip(slots.lanes()).for_each(|(whole, &slot)| *whole = slot as u32);
+    whole
+}
+
+#[inline(always)]
+fn are_the_same<L: Vector>(slots: L, others: L) -> L::Mask {
+    (slots - others).abs().less(L::splat(0.5))
 }
 
 /// Leaves their slots at the front of `found`, in no order, and returns how many they are.
