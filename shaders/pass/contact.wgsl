@@ -166,11 +166,12 @@ fn bear(@builtin(global_invocation_id) id: vec3u) {
         let w = vec4(progress[at.x].inverse_mass, progress[at.y].inverse_mass, progress[at.z].inverse_mass, progress[at.w].inverse_mass);
         let loads = vec4(sum_of(at.x, LOAD), sum_of(at.y, LOAD), sum_of(at.z, LOAD), sum_of(at.w, LOAD));
         let reach = contact.earlier + length(contact.start);
+        let so_far = select(0.0, second.anchor.z, touches(memory));
         var lent = 0.0;
         if at.x < world.particle_slots && at.y >= world.particle_slots {
-            lent = loan(contact.overlap, reach, loads.x, w.x, max(max(w.y, w.z), w.w));
+            lent = loan(so_far, contact.overlap, reach, loads.x, w.x, max(max(w.y, w.z), w.w));
         } else if at.x >= world.particle_slots && at.y < world.particle_slots {
-            lent = loan(contact.overlap, reach, loads.y, w.y, w.x);
+            lent = loan(so_far, contact.overlap, reach, loads.y, w.y, w.x);
         }
         memories[entry_of(slot, 2u * nth + 1u)].anchor = vec3(pressed.found.spot, lent);
         let relaxation = select(1.0, LAYER_RELAXATION, min(at.x, at.y) >= world.particle_slots);

@@ -13,6 +13,9 @@ pub const ON_NEITHER_SIDE: f64 = 1e-3;
 pub const FULL_LOAN: f64 = 0.25;
 /// One contact adds no more than this many times a vertex's own mass.
 pub const MOST_BALLAST: f64 = 1000.0;
+/// The share of the way that a loan goes towards its due in a substep. Mass that comes all at once stiffens an edge while
+/// it is stretched, and the edge then snaps shut with energy that nothing put in.
+pub const LOAN_EASING: f64 = 0.1;
 
 /// The share of its overlap that fabric on fabric takes back in a substep. With all of it, a vertex between two layers is
 /// thrown from one to the other for ever.
@@ -90,9 +93,10 @@ pub fn firmness<L: Lane>(overlap: L, levers: [L; 4], w: [L; 4], loads: [L; 4]) -
 /// the loan it is as stiff as its load is heavy. The lender then takes that share of the constraints' corrections, which
 /// keeps momentum. A light touch lends next to nothing, so nothing sticks.
 #[inline(always)]
-pub fn loan<L: Lane>(overlap: L, reach: L, lenders_load: L, lenders_w: L, borrowers_w: L) -> L {
+pub fn loan<L: Lane>(so_far: L, overlap: L, reach: L, lenders_load: L, lenders_w: L, borrowers_w: L) -> L {
     let share = overlap / lenders_load.max(reach * L::splat(FULL_LOAN));
-    share.min((lenders_w * L::splat(MOST_BALLAST)).div_or_zero(borrowers_w))
+    let due = share.min((lenders_w * L::splat(MOST_BALLAST)).div_or_zero(borrowers_w));
+    so_far + (due - so_far) * L::splat(LOAN_EASING)
 }
 
 #[cfg(test)]

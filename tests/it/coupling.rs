@@ -47,6 +47,23 @@ fn default_sand_and_water_neither_leak_through_default_cloth_nor_hover_over_it()
 }
 
 #[test]
+fn a_heavy_load_that_lands_all_at_once_on_light_cloth_gains_no_energy() {
+    // Each particle weighs as much as 160 vertices, and arrives as if from a metre up.
+    let text = format!(
+        "[[particles]]\nkind = 'liquid'\nvelocity = [0, -4.4, 0]\n\
+         block = {{ origin = [-0.1, 0.03, -0.1], counts = [10, 10, 10], jitter = 0.001 }}\n\
+         [[cloth]]\ngrid = {{ size = [0.5, 0.5], vertices = [32, 32] }}\n{HEM}"
+    );
+    let folder = Folder::with(&[("s.toml", &text)]);
+    for backend in ["cpu", "gpu"] {
+        folder.muslin(&format!("run s.toml --steps 6 --backend {backend} --log energy.csv"), 0);
+        let log = folder.read("energy.csv");
+        let totals = Vec::from_iter(log.lines().skip(1).map(|row| row.rsplit(',').next().unwrap().parse().unwrap()));
+        assert!(totals.len() == 7 && totals.is_sorted_by(|a: &f64, b| a > b), "{backend}: {totals:?}");
+    }
+}
+
+#[test]
 fn a_grain_and_a_free_sheet_keep_their_momentum() {
     let text = "world.gravity = [0, 0, 0]\n[[particles]]\nkind = 'grain'\nmass = 0.02\npositions = [[0.013, 0.05, 0.02]]\n\
                 velocity = [0.2, -1, 0]\n[[cloth]]\ngrid = { size = [0.3, 0.3], vertices = [2, 2] }";

@@ -53,6 +53,7 @@ fn every_program_translates_for_every_platform_with_the_layouts_and_constants_of
         ("ON_NEITHER_SIDE", facet::ON_NEITHER_SIDE),
         ("FULL_LOAN", facet::FULL_LOAN),
         ("MOST_BALLAST", facet::MOST_BALLAST),
+        ("LOAN_EASING", facet::LOAN_EASING),
         ("LAYER_RELAXATION", facet::LAYER_RELAXATION),
         ("GRIP_RATE", crate::kernel::hand::GRIP_RATE),
         ("STRIDE_Y", grid::STRIDE_Y.into()),

@@ -213,9 +213,9 @@ impl<'a, S: Scalar> Step<'a, S> {
         let families = [0, 1].map(|nth| self.pool.family(slots[nth]));
         touch.lent = match families {
             [Family::Particles, Family::Cloth] => {
-                loan(contact.overlap, reach, loads[0], w[0], w[1].max(w[2]).max(w[3]))
+                loan(touch.lent, contact.overlap, reach, loads[0], w[0], w[1].max(w[2]).max(w[3]))
             }
-            [Family::Cloth, Family::Particles] => loan(contact.overlap, reach, loads[1], w[1], w[0]),
+            [Family::Cloth, Family::Particles] => loan(touch.lent, contact.overlap, reach, loads[1], w[1], w[0]),
             _ => S::zero(),
         };
         let relaxation = S::splat(if families == [Family::Cloth; 2] { LAYER_RELAXATION } else { 1.0 });

@@ -301,7 +301,7 @@ fn contact_and_facet() {
         let met = facet_contact(mat3x3(v(0u), v(1u) * f32(min(key % 4u, 1u)), v(2u)), mat3x3(v(3u), v(4u), v(5u)), 2.0);
         put(met.contact.span); put(met.contact.normal * met.contact.overlap);
         let firm = firmness(s(0u), levers(met.spot), vec4(1.0, 2.0, 3.0, 4.0), vec4(2.0, s(1u), s(2u), s(3u)));
-        put(vec3(firm, loan(s(0u), 2.0, s(1u), s(2u), 999.0), split(8.0 * s(0u))));";
+        put(vec3(firm, loan(s(3u), s(0u), 2.0, s(1u), s(2u), 999.0), split(8.0 * s(0u))));";
     assert_twins(wgsl, |case @ &Case { key, .. }| {
         let (v, s) = (|n| case.v(n), |n| case.s(n));
         let touch = contact::sphere_contact(v(0), v(1) * s(0) * s(1), 2.0, || contact::parting(key, 7));
@@ -310,7 +310,7 @@ fn contact_and_facet() {
         let (met, spot) =
             facet::facet_contact([v(0), v(1) * f64::from((key % 4).min(1)), v(2)], [v(3), v(4), v(5)], 2.0);
         let firm = facet::firmness(s(0), facet::levers(spot), [1.0, 2.0, 3.0, 4.0], [2.0, s(1), s(2), s(3)]);
-        let shares = Vec3::new(firm, facet::loan(s(0), 2.0, s(1), s(2), 999.0), contact::split(8.0 * s(0)));
+        let shares = Vec3::new(firm, facet::loan(s(3), s(0), 2.0, s(1), s(2), 999.0), contact::split(8.0 * s(0)));
         [response.push, response.shove, memory.anchor, met.span, met.normal * met.overlap, shares]
     });
 }
