@@ -151,7 +151,11 @@ pub fn extract<L: Lane>(surface: &Surface<L>, fields: &[Field], position: Vec3<L
         return position + surface.world_from_local(way_out(&fields[field as usize], local, radius));
     }
     let gap = gap(surface, position, Vec3::zero());
-    position + gap.normal * (radius - gap.distance).max(L::zero())
+    let is_inside = gap.distance.less(radius);
+    if !L::any(is_inside) {
+        return position;
+    }
+    Vec3::select(is_inside, position + gap.normal * (radius - gap.distance), position)
 }
 
 /// Stops a motion that would end inside a collider, with friction and restitution.
@@ -201,8 +205,8 @@ fn push_out<L: Lane>(
     drift: Option<Vec3<L>>,
 ) -> Motion<L> {
     let depth = depth.max(L::zero());
-    // Without friction the rest costs less than a wrongly guessed branch.
-    if surface.friction.is_some() && !L::any(depth.is_positive()) {
+    // On a smooth floor the rest costs less than a wrongly guessed branch.
+    if (surface.friction.is_some() || !surface.is_floor) && !L::any(depth.is_positive()) {
         return motion;
     }
     let drift = drift.unwrap_or(Vec3::zero());

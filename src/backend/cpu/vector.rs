@@ -22,6 +22,8 @@ pub trait Vector: Lane + Shuffles + Send + Sync + 'static {
     fn add_quad(self, nth: usize, place: &mut [f32; 4]);
     /// The first numbers of a slice.
     fn load(numbers: &[f32]) -> Self;
+    /// Each lane, rounded towards zero. It must fit.
+    fn truncate(self) -> impl AsRef<[i32]>;
     /// The lanes of the mask, moved to the front; and how many they are.
     fn keep(self, mask: Self::Mask) -> (Self, usize);
 }

@@ -175,10 +175,7 @@ impl<L: Vector> Near<L> {
             if self.pairs.slacks.is_empty() {
                 continue;
             }
-            let mut touches = contact.overlap.is_positive();
-            if !IS_PLAIN {
-                touches = touches & (own.matter.wetness * other.matter.wetness).less(one);
-            }
+            let touches = contact.overlap.is_positive() & (own.matter.wetness * other.matter.wetness).less(one);
             let friction = if self.pairs.anchors.is_empty() { None } else { Some(own.matter.grip * other.matter.grip) };
             let (response, memory) = resist(&contact, friction, self.pairs.memory(row));
             let share = w.div_or_zero(w * own.sphere.split + other.sphere.w * other.sphere.split);

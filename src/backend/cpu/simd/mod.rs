@@ -8,7 +8,7 @@ mod hints;
 mod place;
 
 use std::mem::MaybeUninit;
-use std::ops::{Add, Div, Index, Mul, Neg, Sub};
+use std::ops::{Add, Div, Mul, Neg, Sub};
 
 use fearless_simd::prelude::*;
 use fearless_simd::{f32x4, f64x2};
@@ -65,21 +65,16 @@ fn align_frame<L>() {
     std::hint::black_box(&mut MaybeUninit::<L>::uninit());
 }
 
-/// An unchecked read trusts this, so it is private.
-trait Truncate: Vector {
-    /// Each lane, rounded towards zero.
-    fn truncate(self) -> impl Index<usize, Output = i32>;
-}
-
+/// It trusts [`Vector::truncate`], so it is only for this module's own vectors.
 #[inline(always)]
-fn fetch_rows<L: Truncate, const N: usize>(table: &[[f32; N]], index: L) -> [L; N] {
+fn fetch_rows<L: Vector, const N: usize>(table: &[[f32; N]], index: L) -> [L; N] {
     // Up to 2²⁴, every index is an f32.
     let last = table.len().checked_sub(1).expect("a table has a row").min(1 << 24);
     let indices = L::zero().max(index).min(L::splat(last as f64)).truncate();
     // SAFETY: each has just been held to the table. NaN is not more than zero, and so became zero.
     by_column(
         #[inline(always)]
-        |lane| unsafe { table.get_unchecked(indices[lane] as u32 as usize) },
+        |lane| unsafe { table.get_unchecked(indices.as_ref()[lane] as u32 as usize) },
     )
 }
 
@@ -111,13 +106,6 @@ macro_rules! vector {
                 let $whole = self.0;
                 let quads = $quads;
                 quads[nth]
-            }
-        }
-
-        impl Truncate for $name {
-            #[inline(always)]
-            fn truncate(self) -> impl Index<usize, Output = i32> {
-                self.0.to_int::<<$token as Simd>::i32s>().to_array()
             }
         }
 
@@ -219,6 +207,10 @@ macro_rules! vector {
             #[inline(always)]
             fn load(numbers: &[f32]) -> Self {
                 Self($raw::from_slice(Self::token(), &numbers[..Self::WIDTH]))
+            }
+            #[inline(always)]
+            fn truncate(self) -> impl AsRef<[i32]> {
+                self.0.to_int::<<$token as Simd>::i32s>().to_array()
             }
             #[inline(always)]
             fn keep(self, mask: Self::Mask) -> (Self, usize) {

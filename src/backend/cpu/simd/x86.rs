@@ -78,13 +78,6 @@ impl From<__m512> for Avx512 {
     }
 }
 
-impl Truncate for Avx512 {
-    #[inline(always)]
-    fn truncate(self) -> impl Index<usize, Output = i32> {
-        unsafe { transmute::<__m512i, [i32; 16]>(_mm512_cvttps_epi32(self.0)) }
-    }
-}
-
 operators!(Avx512, |a, b|
     Add add unsafe { _mm512_add_ps(a, b) },
     Sub sub unsafe { _mm512_sub_ps(a, b) },
@@ -197,6 +190,10 @@ impl Vector for Avx512 {
     #[inline(always)]
     fn load(numbers: &[f32]) -> Self {
         Self(unsafe { _mm512_loadu_ps(numbers[..Self::WIDTH].as_ptr()) })
+    }
+    #[inline(always)]
+    fn truncate(self) -> impl AsRef<[i32]> {
+        unsafe { transmute::<__m512i, [i32; 16]>(_mm512_cvttps_epi32(self.0)) }
     }
     #[inline(always)]
     fn keep(self, mask: Self::Mask) -> (Self, usize) {
