@@ -3,7 +3,7 @@
 use std::io::{BufRead, BufReader};
 use std::process::{Child, Command, Stdio};
 
-use crate::support::{Folder, send, wait_until};
+use crate::support::{Folder, expect_status, send, wait_until};
 
 const SCREEN: [usize; 2] = [1280, 800];
 
@@ -115,6 +115,12 @@ impl Desktop {
     }
 }
 
+/// On the driver that the window had, since another may give other bits.
+fn json_on_same_driver(folder: &Folder, line: &str) -> serde_json::Value {
+    let (printed, _) = expect_status(folder.command(&format!("{line} --json")).envs(folder.failing_driver()), 0);
+    serde_json::from_str(&printed).unwrap()
+}
+
 #[test]
 fn a_drag_catches_a_small_thing_at_any_display_scale_and_its_recording_replays_exactly() {
     let scene = "world.gravity = [0, 0, 0]\ncamera = { position = [0, 0, 3] }\n[[particles]]\npositions = [[0, 0, 0]]";
@@ -133,8 +139,8 @@ fn a_drag_catches_a_small_thing_at_any_display_scale_and_its_recording_replays_e
         });
         desktop.xdotool("mouseup 1");
         let folder = desktop.quit();
-        let [replayed, saved] =
-            ["replay r.muslin", &format!("run r.muslin --steps 0 --backend {backend}")].map(|line| folder.json(line));
+        let [replayed, saved] = ["replay r.muslin", &format!("run r.muslin --steps 0 --backend {backend}")]
+            .map(|line| json_on_same_driver(&folder, line));
         assert!(replayed == saved && replayed["bodies"][0]["max"][0].as_f64().unwrap() > 0.1, "{replayed} and {saved}");
     }
 }
@@ -204,5 +210,5 @@ fn after_a_lost_device_the_window_goes_on_and_keeps_its_recording() {
     });
     desktop.xdotool("key space");
     desktop.wait_for_changes(8);
-    assert_eq!(desktop.quit().json("replay r.muslin")["warnings"], serde_json::json!([]));
+    assert_eq!(json_on_same_driver(&desktop.quit(), "replay r.muslin")["warnings"], serde_json::json!([]));
 }
