@@ -53,6 +53,11 @@ fn advance(@builtin(global_invocation_id) id: vec3u) {
             let motion = within_limit(first_motion(world, INTEGRATOR, born.carried, a, birth.share));
             particle = kick(INTEGRATOR, finish(mover, BULLET, born, motion), NO_JOINT);
             substep = birth.substep + 1u;
+            // Mesa 26's software driver crashes if nothing enters the loop below.
+            if substep >= job.end_substep {
+                store_particle(at, particle);
+                return;
+            }
             mover.opening = false;
         }
     }
