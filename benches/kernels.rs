@@ -97,7 +97,8 @@ fn run<L: Lane>(kernel: Kernel, cases: &[[Vec3<L>; 3]]) {
         restitution: half,
         drift: None,
     };
-    let (solid, law) = (black_box(solid), kernel::constraint::Law { rest: half, compliance: half, lag: None });
+    let (solid, law) =
+        (black_box(solid), kernel::constraint::Law { rest: half, compliance: half, lag: None, linearised: None });
     for &[a, b, c] in cases {
         let (particle, motion) = (Particle { position: a, carried: b }, Motion { displacement: c, velocity: b });
         let so_far = Stages { probe: motion, proposal: motion };
@@ -111,8 +112,14 @@ fn run<L: Lane>(kernel: Kernel, cases: &[[Vec3<L>; 3]]) {
                 [law; 2],
                 [c.x, c.y],
             )),
-            Tether => keep(tether::rein_in(a, half)),
-            CollideWithBox => keep(collide(&world, &solid, &[], a, b, motion, half)),
+            Tether => keep(tether::rein_in(a, half, half)),
+            CollideWithBox => keep(collide(
+                &world,
+                &solid,
+                &[],
+                kernel::collide::Approach { position: a, velocity: b, radius: half, may_be_inside: true },
+                motion,
+            )),
             Attraction => keep(force::attraction(a, half, half)),
             Rk4Stage => keep(stage(&world, Integrator::Rk4, 1, particle, false, so_far, c)),
         }

@@ -1,12 +1,12 @@
 //! Finding and reading files.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 use std::io::Read;
 use std::path::{Path, PathBuf};
 use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 
 use crate::memory;
-use crate::text::{self, cause, grouped};
+use crate::text::{self, Decoded, cause, grouped};
 
 const LARGEST_FILE: u64 = 8_000_000_000;
 const LARGEST_STREAM: u64 = 250_000_000;
@@ -20,6 +20,8 @@ pub struct Files {
     folder: PathBuf,
     /// The names of those that came out of a snapshot, and may be on no disk.
     packed: Vec<String>,
+    /// The names of those among them that were first stored in a snapshot of version 1, and so are read as they were then.
+    pub from_version_1: BTreeSet<String>,
     contents: Mutex<Contents>,
 }
 
@@ -28,8 +30,13 @@ impl Files {
         Self { folder: folder.into(), ..Self::default() }
     }
 
-    pub fn packed(contents: Contents) -> Self {
-        Self { packed: contents.keys().cloned().collect(), contents: contents.into(), ..Self::default() }
+    pub fn packed(contents: Contents, from_version_1: BTreeSet<String>) -> Self {
+        Self {
+            packed: contents.keys().cloned().collect(),
+            from_version_1,
+            contents: contents.into(),
+            ..Self::default()
+        }
     }
 
     pub fn is_packed(&self, name: &str) -> bool {
@@ -74,7 +81,7 @@ impl Files {
 }
 
 /// Reads a text file. The error is the cause alone: the caller knows the place.
-pub fn read_text(path: &Path) -> Result<String, String> {
+pub fn read_text(path: &Path) -> Result<Decoded, String> {
     text::from_bytes(&read_bytes(path)?)
 }
 

@@ -1,22 +1,44 @@
 //! Decoding text as people save it, and wording for messages.
 
-use encoding_rs::{Encoding, UTF_8, UTF_16BE, UTF_16LE, WINDOWS_1252};
+/// What a stray byte becomes when text is decoded.
+pub const STRAY: char = char::REPLACEMENT_CHARACTER;
+pub const SAVE_AS_UTF_8: &str = "; save the file as UTF-8";
 
-pub fn from_bytes(bytes: &[u8]) -> Result<String, String> {
-    Some(decode(bytes)).filter(|text| !text.contains('\0')).ok_or("this is not a text file".into())
+/// The text of a file.
+pub struct Decoded {
+    pub text: String,
+    /// Whether any byte was not valid in the encoding. If none was, a [`STRAY`] in the text is one that its author wrote.
+    pub has_strays: bool,
 }
 
-fn decode(bytes: &[u8]) -> String {
-    let unmarked = match bytes {
-        [1..0x80, 0, 1..0x80, 0, ..] => UTF_16LE,
-        [0, 1..0x80, 0, 1..0x80, ..] => UTF_16BE,
-        _ if std::str::from_utf8(bytes).is_ok() => UTF_8,
-        _ => WINDOWS_1252,
-    };
-    let (encoding, mark) = Encoding::for_bom(bytes).unwrap_or((unmarked, 0));
-    let text = encoding.decode_without_bom_handling(&bytes[mark..]).0;
+/// Decodes UTF-8, or UTF-16 that starts with a byte-order mark.
+///
+/// A stray byte is no error here, since it does no harm in a comment. Whoever takes a name from the text must look for one.
+pub fn from_bytes(bytes: &[u8]) -> Result<Decoded, String> {
+    let (text, _, has_strays) = encoding_rs::UTF_8.decode(bytes);
+    if text.contains('\0') {
+        return Err(format!("this is not a text file, or not one that Muslin can read{SAVE_AS_UTF_8}"));
+    }
     // Some exporters still end their lines as the old Macs did.
-    if text.contains('\n') { text.into_owned() } else { text.replace('\r', "\n") }
+    let text = if text.contains('\n') { text.into_owned() } else { text.replace('\r', "\n") };
+    Ok(Decoded { text, has_strays })
+}
+
+impl Decoded {
+    /// The text, for a format that has no comments.
+    pub fn without_strays(self) -> Result<String, String> {
+        match self.text.split_once(STRAY).filter(|_| self.has_strays) {
+            Some((before, _)) => {
+                Err(format!("line {} has a byte that is not UTF-8{SAVE_AS_UTF_8}", before.matches('\n').count() + 1))
+            }
+            None => Ok(self.text),
+        }
+    }
+}
+
+/// The cause, for a name or a path that has a stray byte.
+pub fn illegible(name: &str) -> String {
+    format!("`{}` has a byte that is not UTF-8{SAVE_AS_UTF_8}", name.replace(char::is_control, " "))
 }
 
 /// The system's reason, without its error number.
@@ -98,10 +120,17 @@ mod tests {
     use super::*;
 
     #[test]
-    fn every_common_encoding_gives_the_same_text() {
+    fn utf_8_and_marked_utf_16_give_the_same_text() {
         let utf16: Vec<u8> = "\u{feff}café".encode_utf16().flat_map(u16::to_be_bytes).collect();
-        for bytes in ["café".as_bytes(), "\u{feff}café".as_bytes(), b"caf\xe9", &utf16, &utf16[2..]] {
-            assert_eq!(decode(bytes), "café");
+        for bytes in ["café".as_bytes(), "\u{feff}café".as_bytes(), &utf16] {
+            assert_eq!(from_bytes(bytes).and_then(Decoded::without_strays).unwrap(), "café");
+        }
+    }
+
+    #[test]
+    fn no_other_encoding_is_guessed() {
+        for bytes in [&b"caf\xe9"[..], b"c\0a\0f\0e\0"] {
+            assert!(from_bytes(bytes).and_then(Decoded::without_strays).unwrap_err().ends_with(SAVE_AS_UTF_8));
         }
     }
 

@@ -1,5 +1,16 @@
 // The twin of src/kernel/collide.rs.
 
+const DEPENETRATION_SPEED = 1.5f;
+const PENETRATION_TOLERANCE = 0.1f;
+const DRAG_INSIDE = 0.5f;
+const UPWARD_BIAS = 0.25f;
+
+struct Approach {
+    velocity: vec3f,
+    radius: f32,
+    may_be_inside: bool,
+}
+
 struct Gap {
     distance: f32,
     normal: vec3f,
@@ -38,19 +49,29 @@ fn extract(found: Gap, position: vec3f, radius: f32) -> vec3f {
     return position + found.normal * max(radius - found.distance, 0.0);
 }
 
+fn move_towards(start: vec3f, goal: vec3f, farthest: f32) -> vec3f {
+    let way = goal - start;
+    let leaning = way + vec3(0.0, (length(way) - farthest) * UPWARD_BIAS, 0.0);
+    return select(goal, start + leaning * div_or_zero(farthest, length(leaning)), farthest * farthest < dot(way, way));
+}
+
 // `found` is the gap where the motion ends, and `carriage` the surface's own velocity.
-fn push_out(world: World, surface: Surface, found: Gap, radius: f32, incoming: vec3f, motion: Motion, carriage: vec3f) -> Motion {
+fn push_out(world: World, surface: Surface, found: Gap, approach: Approach, motion: Motion, carriage: vec3f) -> Motion {
     let normal = found.normal;
-    let depth = radius - found.distance;
+    let depth = approach.radius - found.distance;
     if !(depth > 0.0) {
         return motion;
     }
     let travel = motion.displacement - carriage * world.h;
-    let stopped = correct(world, motion, push_with_friction(normal, depth, travel, surface.friction));
+    let beyond = max(depth - world.h * PENETRATION_TOLERANCE, 0.0);
+    let began_inside = approach.may_be_inside && dot(travel, travel) < beyond * beyond;
+    let push = select(push_with_friction(normal, depth, travel, surface.friction), travel * -DRAG_INSIDE, began_inside);
+    let stopped = correct(world, motion, push);
 
-    let approach = -dot(normal, incoming - carriage);
+    let closing = -dot(normal, approach.velocity - carriage);
     let leaving = stopped.velocity - carriage;
-    let kick = select(0.0, surface.restitution * approach - dot(normal, leaving), approach > world.resting_speed);
+    let bounces = !began_inside && closing > world.resting_speed;
+    let kick = select(0.0, surface.restitution * closing - dot(normal, leaving), bounces);
     return Motion(stopped.displacement, stopped.velocity + push_with_friction(normal, kick, leaving, surface.friction));
 }
 

@@ -1,7 +1,8 @@
 // The twin of src/kernel/contact.rs.
 
 const APART = 1e30f;
-const SLACK_KEPT = 0.99f;
+const WHOLE_OVERLAP = 1e20f;
+const OVERLAP_TOLERANCE = 0.002f;
 const STICKING = 0.3f;
 const COINCIDENT = 0.05f;
 
@@ -23,7 +24,7 @@ struct Contact {
 
 struct Memory {
     anchor: vec3f,
-    slack: f32,
+    compression: f32,
 }
 
 struct Response {
@@ -37,7 +38,7 @@ struct Resisted {
 }
 
 fn touches(memory: Memory) -> bool {
-    return memory.slack < APART / 2.0;
+    return memory.compression < APART / 2.0;
 }
 
 fn with_response(sum: Response, other: Response, share: f32) -> Response {
@@ -58,8 +59,10 @@ fn sphere_contact(start: vec3f, span: vec3f, reach: f32, slots: vec2u) -> Contac
     return Contact(start, span, normal, reach - length(start), reach - apart);
 }
 
-fn resist(contact: Contact, has_friction: bool, friction: f32, memory: Memory) -> Resisted {
-    let slack = max(min(min(memory.slack * SLACK_KEPT, contact.earlier), contact.overlap), 0.0);
+fn resist(contact: Contact, has_friction: bool, friction: f32, tolerance: f32, memory: Memory) -> Resisted {
+    let so_far = select(0.0, memory.compression, touches(memory));
+    let compression = max(so_far + (contact.overlap - contact.earlier), 0.0);
+    let slack = max(min(contact.earlier - compression, contact.overlap), 0.0);
     var push = contact.normal * (contact.overlap - slack);
     var anchor = vec3(0.0);
     if has_friction {
@@ -69,7 +72,7 @@ fn resist(contact: Contact, has_friction: bool, friction: f32, memory: Memory) -
         push -= held * STICKING;
         anchor = contact.span - held;
     }
-    return Resisted(Response(push, contact.normal * slack), Memory(anchor, slack));
+    return Resisted(Response(push, contact.normal * slack), Memory(anchor, select(contact.earlier + tolerance, compression, slack > 0.0)));
 }
 
 fn split(contacts: f32) -> f32 {

@@ -2,7 +2,6 @@
 
 const ON_NEITHER_SIDE = 1e-3f;
 const FULL_LOAN = 0.25f;
-const MOST_BALLAST = 1000.0f;
 const LOAN_EASING = 0.1f;
 const LAYER_RELAXATION = 0.65f;
 
@@ -56,7 +55,11 @@ fn firmness(overlap: f32, levers: vec4f, w: vec4f, loads: vec4f) -> f32 {
     return div_or_zero(overlap, dot(abs(levers) * w, loads));
 }
 
-fn loan(so_far: f32, overlap: f32, reach: f32, lenders_load: f32, lenders_w: f32, borrowers_w: f32) -> f32 {
-    let due = min(overlap / max(lenders_load, reach * FULL_LOAN), div_or_zero(lenders_w * MOST_BALLAST, borrowers_w));
+fn loan(so_far: f32, overlap: f32, reach: f32, lenders_load: f32, lenders_w: f32, borrowers_w: f32, most_ballast: f32) -> f32 {
+    let due = min(overlap / max(lenders_load, reach * FULL_LOAN), div_or_zero(lenders_w * most_ballast, borrowers_w));
     return so_far + (due - so_far) * LOAN_EASING;
+}
+
+fn unloaded(lent: f32, before: f32, now: f32) -> f32 {
+    return select(lent, lent * div_or_zero(now, before), now < before);
 }

@@ -1,5 +1,8 @@
 // The twin of src/kernel/hinge.rs, in one piece. But for the multipliers, each vec2 holds a number for the left wing and one for the right.
 
+const LEAST_SPINE = 1e-8f;
+const LEAST_AREA = 1e-12f;
+
 struct Arms {
     spine: vec3f,
     left: vec3f,
@@ -11,7 +14,16 @@ struct HingeMoves {
     multipliers: vec2f,
 }
 
-fn restore_hinge(world: World, arms: Arms, shifts: Arms, w: vec4f, laws: array<Law, 2>, multipliers: vec2f) -> HingeMoves {
+fn over_square(numerator: f32, square: f32, least: f32) -> f32 {
+    return select(0.0, numerator / square, square > least * least);
+}
+
+fn restore_hinge(world: World, ends: Arms, shifts: Arms, w: vec4f, laws: array<Law, 2>, multipliers: vec2f) -> HingeMoves {
+    let arms = Arms(
+        arm_for_gradient(ends.spine, shifts.spine, laws[1].linearised),
+        arm_for_gradient(ends.left, shifts.left, laws[1].linearised),
+        arm_for_gradient(ends.right, shifts.right, laws[1].linearised),
+    );
     let a = cross(arms.spine, arms.left);
     let b = cross(arms.right, arms.spine);
     let square = dot(arms.spine, arms.spine);
@@ -20,8 +32,8 @@ fn restore_hinge(world: World, arms: Arms, shifts: Arms, w: vec4f, laws: array<L
     let turn = arctangent(size * dot(a, arms.right), run) - laws[1].rest;
     let error = select(turn, turn - select(-2.0 * PI, 2.0 * PI, turn > 0.0), abs(turn) > PI);
 
-    let wings = vec2(div_or_zero(size, dot(a, a)), div_or_zero(size, dot(b, b)));
-    let tip = vec2(dot(arms.left, arms.spine), dot(arms.right, arms.spine)) * -div_or_zero(1.0, square);
+    let wings = vec2(over_square(size, dot(a, a), LEAST_AREA), over_square(size, dot(b, b), LEAST_AREA));
+    let tip = vec2(dot(arms.left, arms.spine), dot(arms.right, arms.spine)) * over_square(-1.0, square, LEAST_SPINE);
     let base = -1.0 - tip;
     let at_base = w[0] * base;
     let at_tip = w[1] * tip;
@@ -32,7 +44,7 @@ fn restore_hinge(world: World, arms: Arms, shifts: Arms, w: vec4f, laws: array<L
     let change = multiplier_change(world, laws[1], error, dot(wings, risen), mobility, multipliers.y);
     let pushes = mat2x3(a * (wings.x * change), b * (wings.y * change));
 
-    let spine = restore_length(world, arms.spine, shifts.spine, w.xy * f32(laws[0].rest > 0.0), laws[0], multipliers.x);
+    let spine = restore_length(world, ends.spine, shifts.spine, w.xy * f32(laws[0].rest > 0.0), laws[0], multipliers.x);
     let moves = array(pushes * at_base + spine.moves[0], pushes * at_tip + spine.moves[1], pushes[0] * w[2], pushes[1] * w[3]);
     return HingeMoves(moves, vec2(spine.multiplier, multipliers.y + change));
 }

@@ -6,12 +6,19 @@ const REST_SLOPES = 2.33503f;
 const REST_SPREAD = 0.127388f;
 const RELAXATION = 0.4f;
 const SPRINGY = 0.05f;
+const WALL_SLOPE = 0.3f;
 const COHESION = 40.0f;
 
 struct Density {
     sum: f32,
     gradient: vec3f,
     squares: f32,
+    growth: f32,
+}
+
+struct Pressed {
+    pressure: vec2f,
+    compression: f32,
 }
 
 fn range(own: Matter, other: Matter) -> f32 {
@@ -31,27 +38,34 @@ fn bulk(radius: f32, spacing: f32) -> f32 {
 
 fn with_neighbour(density: Density, contact: Contact, own: f32, other: f32) -> Density {
     let weight = weigh(own + other - contact.overlap, own + other) * bulk(other, own + other);
-    return Density(density.sum + weight.x, density.gradient + contact.normal * weight.y, density.squares + weight.y * weight.y);
+    let growth = density.growth + dot(contact.start - contact.span, contact.normal) * weight.y;
+    return Density(density.sum + weight.x, density.gradient + contact.normal * weight.y, density.squares + weight.y * weight.y, growth);
 }
 
-fn with_wall(density: Density, found: Gap, radius: f32) -> Density {
+fn with_wall(density: Density, found: Gap, travel: vec3f, radius: f32) -> Density {
     let per_support = 0.5 / (SUPPORT * radius);
     let share = min((max(found.distance, 0.0) + radius) * per_support, 1.0);
     let cube = (1.0 - share) * (1.0 - share) * (1.0 - share) * (2.0 * PI * SUPPORT * SUPPORT);
     let sum = density.sum + cube * (1.0 - share) * (0.05 + 0.2 * share);
-    return Density(sum, density.gradient + found.normal * (cube * share * per_support), density.squares);
+    let slope = found.normal * (cube * share * per_support);
+    return Density(sum, density.gradient + slope, density.squares, density.growth - dot(slope, travel));
 }
 
 fn off_walls(walls: Density, pressure: vec2f) -> Response {
     return Response(walls.gradient * (2.0 * pressure.x), walls.gradient * (2.0 * pressure.y));
 }
 
-fn pressure_of(density: Density, matter: Matter) -> vec2f {
-    let support = matter.radius * 2.0 * SUPPORT;
+fn pressure_of(world: World, density: Density, radius: f32, so_far: f32) -> Pressed {
+    let support = radius * 2.0 * SUPPORT;
     let stiffness = max(dot(density.gradient, density.gradient) + density.squares, REST_SLOPES / (support * support));
-    let excess = max(density.sum - REST_DENSITY, 0.0);
-    let springy = min(excess, SPRINGY * REST_DENSITY);
-    return vec2(springy, excess - springy) * (RELAXATION / stiffness);
+    let excess = density.sum - REST_DENSITY;
+
+    let from_gravity = world.resting_speed * world.h * WALL_SLOPE / radius;
+    let most = SPRINGY * REST_DENSITY;
+    let compression = clamp(min(so_far + density.growth + from_gravity, excess - density.growth), 0.0, most);
+
+    let springy = clamp(min(compression + density.growth, excess), 0.0, most);
+    return Pressed(vec2(springy, max(excess, 0.0) - springy) * (RELAXATION / stiffness), compression);
 }
 
 fn flow(world: World, contact: Contact, shift: vec3f, own: Matter, other: Matter, pressures: mat2x2f) -> Response {

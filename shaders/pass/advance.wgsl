@@ -34,7 +34,7 @@ fn advance(@builtin(global_invocation_id) id: vec3u) {
     }
     var particle = load_particle(at);
     var substep = job.first_substep;
-    var mover = Mover(INTEGRATOR, job.opening != 0u, substep, job.radius);
+    var mover = Mover(INTEGRATOR, job.opening != 0u, substep, job.radius, false);
 
     if EMITS {
         let rank = rank_in(ring, job.first_slot + id.x);

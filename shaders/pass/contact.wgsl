@@ -14,6 +14,9 @@ const BALLAST = 7u;
 const UNITS_A_MARGIN = 4096.0f;
 const PARTS_A_UNIT = 32768.0f;
 
+// By slot, for liquid.
+@group(0) @binding(10) var<storage, read_write> compressions: array<f32>;
+
 fn pair(slots: vec2u, own: Sphere, other: Sphere, reach: f32) -> Contact {
     let start = own.position - other.position;
     return sphere_contact(start, start + (own.displacement - other.displacement), reach, slots);
@@ -27,7 +30,7 @@ fn find_pressures(@builtin(global_invocation_id) id: vec3u) {
     }
     let own = spheres[slot];
     let matter = matter_of(slot);
-    var density = Density(1.0, vec3(0.0), 0.0);
+    var density = Density(1.0, vec3(0.0), 0.0, 0.0);
     for (var nth = 0u; nth < job.room; nth++) {
         let other = ~marks[entry_of(slot, nth)];
         if other == ABSENT {
@@ -36,7 +39,10 @@ fn find_pressures(@builtin(global_invocation_id) id: vec3u) {
         let radius = matter_of(other).radius;
         density = with_neighbour(density, pair(vec2(slot, other), own, spheres[other], matter.radius + radius), matter.radius, radius);
     }
-    points[slot].pressure = pressure_of(walled(job.substep, density, own.position, own.displacement, matter.radius), matter);
+    density = walled(job.substep, density, own.position, own.displacement, matter.radius);
+    let pressed = pressure_of(world, density, matter.radius, compressions[slot]);
+    points[slot].pressure = pressed.pressure;
+    compressions[slot] = select(0.0, pressed.compression, points[slot].bucket != ABSENT);
 }
 
 @compute @workgroup_size(PARTICLE_GROUP)
@@ -69,12 +75,13 @@ fn meet_pairs(@builtin(global_invocation_id) id: vec3u) {
         }
         if job.depth > 0u && matter.wetness * theirs.wetness < 1.0 {
             if contact.overlap > 0.0 {
-                let resisted = resist(contact, GRIPS, matter.grip * theirs.grip, memories[entry]);
+                let tolerance = (matter.radius + theirs.radius) * OVERLAP_TOLERANCE;
+                let resisted = resist(contact, GRIPS, matter.grip * theirs.grip, tolerance, memories[entry]);
                 sum = with_response(sum, resisted.response, div_or_zero(own.w, own.w * own.split + sphere.w * sphere.split));
                 memories[entry] = resisted.memory;
                 contacts += 1.0;
             } else {
-                memories[entry].slack = APART;
+                memories[entry].compression = APART;
             }
         }
     }
@@ -86,7 +93,7 @@ fn respond(slot: u32, sum: Response) {
     if progress[slot].inverse_mass > 0.0 {
         progress[slot].displacement += sum.push;
         if dot(sum.shove, sum.shove) > 0.0 {
-            let mover = Mover(integrator_of(slot), job.opening != 0u, job.substep, matter_of(slot).radius);
+            let mover = Mover(integrator_of(slot), job.opening != 0u, job.substep, matter_of(slot).radius, true);
             store_particle(slot, shove(mover, load_particle(slot), sum.shove));
         }
     }
@@ -127,22 +134,25 @@ fn press(slot: u32, facet: u32) -> Press {
     return Press(slots, arms, facet_contact(arms, shifts, matter_of(slot).radius + matter_of(slots.y).radius));
 }
 
-// Each overlap is left beside the spot, so that `bear` can pass over those that have none.
+// Each overlap is left beside the spot and the loan, so that `bear` can pass over those that have none.
 @compute @workgroup_size(PARTICLE_GROUP)
 fn load_facets(@builtin(global_invocation_id) id: vec3u) {
     let slot = job.first + id.x;
     for (var nth = 0u; id.x < job.count && nth < job.room && marks[entry_of(slot, nth)] != 0u; nth++) {
         let pressed = press(slot, ~marks[entry_of(slot, nth)]);
         let overlap = pressed.found.contact.overlap;
-        memories[entry_of(slot, 2u * nth + 1u)].slack = overlap;
+        let second = entry_of(slot, 2u * nth + 1u);
+        let before = memories[second].compression;
+        memories[second].compression = overlap;
         if overlap > 0.0 {
+            memories[second].anchor.z = unloaded(memories[second].anchor.z, before, overlap);
             // One part at least, so that `give_way` finds every slot that has a sum.
             let loads = abs(levers(pressed.found.spot)) * overlap + job.margin / (UNITS_A_MARGIN * PARTS_A_UNIT);
             for (var which = 0u; which < 4u; which++) {
                 add_to(pressed.slots[which], LOAD, loads[which]);
             }
         } else {
-            memories[entry_of(slot, 2u * nth)].slack = APART;
+            memories[entry_of(slot, 2u * nth)].compression = APART;
         }
     }
 }
@@ -152,14 +162,14 @@ fn bear(@builtin(global_invocation_id) id: vec3u) {
     let slot = job.first + id.x;
     for (var nth = 0u; id.x < job.count && nth < job.room && marks[entry_of(slot, nth)] != 0u; nth++) {
         let second = memories[entry_of(slot, 2u * nth + 1u)];
-        if !(second.slack > 0.0) {
+        if !(second.compression > 0.0) {
             continue;
         }
         let pressed = press(slot, ~marks[entry_of(slot, nth)]);
         let contact = pressed.found.contact;
         var memory = memories[entry_of(slot, 2u * nth)];
         memory.anchor += contact.start - from_spot(pressed.arms, second.anchor.xy);
-        let resisted = resist(contact, GRIPS, matter_of(slot).grip * matter_of(pressed.slots.y).grip, memory);
+        let resisted = resist(contact, GRIPS, matter_of(slot).grip * matter_of(pressed.slots.y).grip, WHOLE_OVERLAP, memory);
         memories[entry_of(slot, 2u * nth)] = resisted.memory;
 
         let at = pressed.slots;
@@ -169,9 +179,9 @@ fn bear(@builtin(global_invocation_id) id: vec3u) {
         let so_far = select(0.0, second.anchor.z, touches(memory));
         var lent = 0.0;
         if at.x < world.particle_slots && at.y >= world.particle_slots {
-            lent = loan(so_far, contact.overlap, reach, loads.x, w.x, max(max(w.y, w.z), w.w));
+            lent = loan(so_far, contact.overlap, reach, loads.x, w.x, max(max(w.y, w.z), w.w), kinds[points[at.y].body].most_ballast);
         } else if at.x >= world.particle_slots && at.y < world.particle_slots {
-            lent = loan(so_far, contact.overlap, reach, loads.y, w.y, w.x);
+            lent = loan(so_far, contact.overlap, reach, loads.y, w.y, w.x, kinds[points[at.x].body].most_ballast);
         }
         memories[entry_of(slot, 2u * nth + 1u)].anchor = vec3(pressed.found.spot, lent);
         let relaxation = select(1.0, LAYER_RELAXATION, min(at.x, at.y) >= world.particle_slots);

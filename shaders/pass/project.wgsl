@@ -8,6 +8,7 @@ override FIRST_PHASE: bool;
 override HAS_TETHERS: bool;
 override KEEPS_MULTIPLIERS: bool;
 override IS_DAMPED: bool;
+override HAS_LINEARISED: bool;
 
 struct Project {
     first_patch: u32,
@@ -107,8 +108,9 @@ fn load(place: u32, slot: u32) {
     }
     if FIRST_PHASE && HAS_TETHERS && w > 0.0 {
         let tethers = members[slot].tethers;
-        shift += rein_in(position - heads[tethers[0].pin].xyz + shift, tethers[0].length);
-        shift += rein_in(position - heads[tethers[1].pin].xyz + shift, tethers[1].length);
+        let own_share = div_or_zero(w, members[slot].inverse_mass);
+        shift += rein_in(position - heads[tethers[0].pin].xyz + shift, tethers[0].length, own_share);
+        shift += rein_in(position - heads[tethers[1].pin].xyz + shift, tethers[1].length, own_share);
     }
     anchors[place] = vec4(position, w);
     shifts[place] = shift;
@@ -129,12 +131,17 @@ fn arm(start: Local, end: Local) -> vec3f {
     return (end.anchor.xyz - start.anchor.xyz) + (end.shift - start.shift);
 }
 
+fn law_of(constraint: Constraint, lags: vec2f, nth: u32) -> Law {
+    let is_linearised = HAS_LINEARISED && (constraint.particles.x & LINEARISED) != 0u;
+    return Law(constraint.rests[nth], constraint.compliances[nth], lags[nth], f32(is_linearised));
+}
+
 fn solve_edge(number: u32, lags: vec2f) {
     let edge = constraints[number];
-    let a = local(edge.particles.x & 0xffffu);
+    let a = local(edge.particles.x & (LINEARISED - 1u));
     let b = local(edge.particles.x >> 16u);
     let w = vec2(a.anchor.w, b.anchor.w);
-    let law = Law(edge.rests.x, edge.compliances.x, lags.x);
+    let law = law_of(edge, lags, 0u);
     let solved = restore_length(world, arm(a, b), b.shift - a.shift, w, law, load_multipliers(number).x);
     shifts[a.place] = a.shift + solved.moves[0];
     shifts[b.place] = b.shift + solved.moves[1];
@@ -143,14 +150,14 @@ fn solve_edge(number: u32, lags: vec2f) {
 
 fn solve_hinge(number: u32, lags: vec2f) {
     let hinge = constraints[number];
-    let a = local(hinge.particles.x & 0xffffu);
+    let a = local(hinge.particles.x & (LINEARISED - 1u));
     let b = local(hinge.particles.x >> 16u);
     let c = local(hinge.particles.y & 0xffffu);
     let d = local(hinge.particles.y >> 16u);
     let arms = Arms(arm(a, b), arm(a, c), arm(a, d));
     let w = vec4(a.anchor.w, b.anchor.w, c.anchor.w, d.anchor.w);
     let moved = Arms(b.shift - a.shift, c.shift - a.shift, d.shift - a.shift);
-    let laws = array(Law(hinge.rests.x, hinge.compliances.x, lags.x), Law(hinge.rests.y, hinge.compliances.y, lags.y));
+    let laws = array(law_of(hinge, lags, 0u), law_of(hinge, lags, 1u));
     let solved = restore_hinge(world, arms, moved, w, laws, load_multipliers(number));
     shifts[a.place] = a.shift + solved.moves[0];
     shifts[b.place] = b.shift + solved.moves[1];

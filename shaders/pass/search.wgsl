@@ -320,7 +320,7 @@ fn adopt(@builtin(global_invocation_id) id: vec3u) {
             kept--;
             move_memory(slot, kept, count - 1u);
         } else if job.depth > 0u {
-            memories[entry_of(slot, (count - 1u) * job.depth)].slack = APART;
+            memories[entry_of(slot, (count - 1u) * job.depth)].compression = APART;
         }
         marks[entry_of(slot, count - 1u)] = mark;
     }

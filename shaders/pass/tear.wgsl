@@ -166,5 +166,6 @@ fn rewire(@builtin(global_invocation_id) id: vec3u) {
     let slots = vec4(corners[wiring.corners.x], corners[wiring.corners.y], corners[wiring.corners.z], corners[wiring.corners.w]);
     let is_whole = all(slots.xy == vec2(corners[wiring.twins.x], corners[wiring.twins.y]));
     let places = select(vec4(wiring.home), slots + wiring.offsets, is_whole);
-    constraints[wiring.constraint].particles = places.xz | (places.yw << vec2(16u));
+    let flag = constraints[wiring.constraint].particles.x & LINEARISED;
+    constraints[wiring.constraint].particles = places.xz | (places.yw << vec2(16u)) | vec2(flag, 0u);
 }

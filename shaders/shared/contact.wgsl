@@ -11,6 +11,7 @@ struct Kind {
     // Of its tier. There are no buckets if it has none.
     grid: Grid,
     first_bucket: u32,
+    most_ballast: f32,
 }
 
 struct Point {
@@ -39,7 +40,7 @@ struct Block {
     margin: f32,
     // In each list.
     room: u32,
-    // The memories of each entry: none in a liquid, one for a pair, and for a facet a second that holds its spot.
+    // The memories of each entry: none in a liquid, one for a pair, and for a facet a second for its spot, loan and overlap.
     depth: u32,
     substep: u32,
     opening: u32,

@@ -18,10 +18,14 @@ struct Member {
     tethers: array<Tether, 2>,
     radius: f32,
     bullet: u32,
+    // Without mass scaling.
+    inverse_mass: f32,
 }
 
+const LINEARISED = 0x8000u;
+
 struct Constraint {
-    // Places in the patch, 16 bits each.
+    // Places in the patch, 16 bits each. The first may have the bit LINEARISED too.
     particles: vec2u,
     // For its length, and for a hinge's angle.
     rests: vec2f,
@@ -45,5 +49,5 @@ fn integrator_of(slot: u32) -> u32 {
 }
 
 fn mover_of(slot: u32, substep: Substep) -> Mover {
-    return Mover(integrator_of(slot), substep.opening != 0u, substep.number, members[slot].radius);
+    return Mover(integrator_of(slot), substep.opening != 0u, substep.number, members[slot].radius, true);
 }

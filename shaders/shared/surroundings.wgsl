@@ -27,6 +27,7 @@ struct Mover {
     opening: bool,
     substep: u32,
     radius: f32,
+    is_coupled: bool,
 }
 
 const NO_JOINT = vec3(0.0);
@@ -69,6 +70,13 @@ fn velocity_at(number: u32, substeps: u32, position: vec3f) -> vec3f {
     return vec3(0.0);
 }
 
+fn spin_of(number: u32, substeps: u32) -> vec3f {
+    if SURFACES_MOVE {
+        return timed(pose_entry(number, substeps) + 5u).xyz;
+    }
+    return vec3(0.0);
+}
+
 fn is_mesh(surface: Surface) -> bool {
     return HAS_MESHES && surface.form == MESH;
 }
@@ -98,35 +106,43 @@ fn pull_at(position: vec3f, velocity: vec3f) -> Pull {
 }
 
 fn extract_from_all(mover: Mover, particle: Particle) -> Particle {
-    var position = particle.position;
-    for (var number = 0u; number < SURFACES; number++) {
-        let surface = load_surface(number, mover.substep);
-        if is_mesh(surface) {
-            position += axes(surface) * way_out(surface.field, (position - surface.centre) * axes(surface), mover.radius);
-        } else {
-            position = extract(gap(surface, position, vec3(0.0)), position, mover.radius);
-        }
-    }
-    return relocate(mover.integrator, particle, mover.opening, position);
+    return depenetrate(mover, particle, particle.position);
 }
 
 fn shove(mover: Mover, particle: Particle, by: vec3f) -> Particle {
-    let position = particle.position + by * min(div_or_zero(mover.radius, length(by)), 1.0);
-    return extract_from_all(mover, relocate(mover.integrator, particle, mover.opening, position));
+    let farthest = min(mover.radius, world.h * DEPENETRATION_SPEED);
+    return depenetrate(mover, particle, particle.position + by * min(div_or_zero(farthest, length(by)), 1.0));
+}
+
+fn depenetrate(mover: Mover, particle: Particle, wanted: vec3f) -> Particle {
+    var goal = wanted;
+    for (var number = 0u; number < SURFACES; number++) {
+        let surface = load_surface(number, mover.substep);
+        if is_mesh(surface) {
+            goal += axes(surface) * way_out(surface.field, (goal - surface.centre) * axes(surface), mover.radius);
+        } else {
+            goal = extract(gap(surface, goal, vec3(0.0)), goal, mover.radius);
+        }
+    }
+    if mover.is_coupled {
+        goal = move_towards(particle.position, goal, world.h * DEPENETRATION_SPEED);
+    }
+    return relocate(mover.integrator, particle, mover.opening, goal);
+}
+
+fn gap_to(surface: Surface, position: vec3f, displacement: vec3f) -> Gap {
+    if is_mesh(surface) {
+        let local = field_gap(surface.field, (position - surface.centre + displacement) * axes(surface));
+        return Gap(local.distance, axes(surface) * local.normal);
+    }
+    return gap(surface, position, displacement);
 }
 
 fn walled(substep: u32, alone: Density, position: vec3f, displacement: vec3f, radius: f32) -> Density {
     var density = alone;
     for (var number = 0u; number < SURFACES; number++) {
-        let surface = load_surface(number, substep + 1u);
-        var found: Gap;
-        if is_mesh(surface) {
-            found = field_gap(surface.field, (position - surface.centre + displacement) * axes(surface));
-            found.normal = axes(surface) * found.normal;
-        } else {
-            found = gap(surface, position, displacement);
-        }
-        density = with_wall(density, found, radius);
+        let found = gap_to(load_surface(number, substep + 1u), position, displacement);
+        density = with_wall(density, found, displacement - velocity_at(number, substep + 1u, position) * world.h, radius);
     }
     return density;
 }
@@ -189,7 +205,7 @@ fn finish(mover: Mover, bullet: bool, particle: Particle, proposed: Motion) -> P
         } else {
             found = gap(surface, particle.position, motion.displacement);
         }
-        motion = push_out(world, surface, found, mover.radius, incoming, motion, carriage);
+        motion = push_out(world, surface, found, Approach(incoming, mover.radius, mover.is_coupled), motion, carriage);
     }
     return commit(world, mover.integrator, particle, motion);
 }

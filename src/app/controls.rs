@@ -6,6 +6,7 @@ use super::annotations::order_and_cost;
 use super::knobs::Knobs;
 use super::player::Player;
 use super::theme;
+use super::twin::{DIFFERENCES, Twin};
 use super::widgets::{amount, check, choice, count, figure, optional, row, settled_count, timestep, toggles, vector};
 use crate::backend::BackendKind;
 use crate::kernel::integrate::Integrator;
@@ -52,20 +53,20 @@ pub fn show(ui: &mut Ui, player: &mut Player, control: Control) {
     if player.entries.iter().all(|entry| entry.fixed.contains(&control)) {
         return;
     }
-    let (name, before) = (control.word(), player.scene.file.lab.clone());
+    let name = control.word();
     match control {
         Control::Integrators => return integrators(ui, player),
         Control::Wind | Control::Turbulence if player.model.air.is_none() => return,
         Control::Count | Control::Resolution => return size(ui, player, control),
         _ => {}
     }
-    let lab = &mut player.scene.file.lab;
+    let mut lab = player.scene.file.lab.clone();
     row(ui, name, help(control), |ui| match control {
         Control::Trail => amount(ui, &mut lab.trail, 0.0..=30.0, Rule::NonNegative, 1.0, " s"),
         Control::Exact => check(ui, &mut lab.exact),
         _ => knob(ui, name, &mut player.knobs, control),
     });
-    player.lab_changed(&before);
+    player.set_lab(lab);
     match control {
         Control::Dt => stable_step(ui, player),
         Control::Exact if player.lacks_exact() => {
@@ -75,7 +76,7 @@ pub fn show(ui: &mut Ui, player: &mut Player, control: Control) {
     }
 }
 
-pub fn knob(
+fn knob(
     ui: &mut Ui,
     name: &str,
     Knobs { backend, settings, timing, max_steps, .. }: &mut Knobs,
@@ -160,7 +161,8 @@ fn stable_step(ui: &mut Ui, player: &Player) {
 }
 
 fn integrators(ui: &mut Ui, player: &mut Player) {
-    let variants = &mut player.scene.file.lab.variant;
+    let mut lab = player.scene.file.lab.clone();
+    let variants = &mut lab.variant;
     let is_plain = |variant: &Variant, integrator| variant.integrator == Some(integrator) && variant.set.is_empty();
     let buttons = Integrator::ALL.map(|each| {
         (
@@ -174,21 +176,35 @@ fn integrators(ui: &mut Ui, player: &mut Player) {
         if variants.extract_if(.., |variant| is_plain(variant, clicked)).count() == 0 {
             variants.push(Variant { integrator: Some(clicked), ..Variant::default() });
         }
-        player.picture.camera.take_if(|_| player.scene.file.camera.is_none());
-        player.start_again(None);
+        player.set_lab(lab);
     }
 }
 
 pub fn plots(ui: &mut Ui, player: &mut Player) {
-    let before = player.scene.file.lab.clone();
+    let mut lab = player.scene.file.lab.clone();
     let buttons = Chart::choices()
         .into_iter()
-        .map(|(name, chart)| (chart, name, before.plots.contains(&chart).then_some(theme::ACCENT), String::new()));
+        .map(|(name, chart)| (chart, name, lab.plots.contains(&chart).then_some(theme::ACCENT), String::new()));
     if let Some(clicked) = toggles(ui, "plots", "Shown under the stage. `error` starts the scene again.", buttons) {
-        let plots = &mut player.scene.file.lab.plots;
+        let plots = &mut lab.plots;
         if plots.extract_if(.., |chart| *chart == clicked).count() == 0 {
             plots.push(clicked);
         }
-        player.lab_changed(&before);
+        player.set_lab(lab);
+    }
+}
+
+pub fn twin(ui: &mut Ui, player: &mut Player) {
+    let before = player.twin.as_ref().map(|twin| twin.control);
+    let mut chosen = before;
+    let name = |control: Option<Control>| control.map_or("no twin", Control::word);
+    let help = "Runs a twin beside the scene, with your hands in both and this one setting its own. It starts the scene again.";
+    row(ui, "twin differs in", help, |ui| choice(ui, "twin", &mut chosen, &DIFFERENCES, name));
+    if chosen != before {
+        player.set_twin(chosen.map(|control| Twin::new(control, &player.knobs)));
+    }
+    if let Some(Twin { control, knobs, .. }) = &mut player.twin {
+        let name = format!("its {}", control.word());
+        row(ui, &name, "The value on the right.", |ui| knob(ui, &name, knobs, *control));
     }
 }

@@ -6,16 +6,17 @@ use std::time::Instant;
 
 use glam::DVec3;
 
-use super::knobs::Knobs;
+use super::knobs::{Knobs, RECORDED};
 use super::track::{HISTORY, Trail};
-use crate::backend::Measurement;
+use crate::backend::{BackendKind, Measurement};
 use crate::error::{Error, Result};
 use crate::kernel::integrate::Integrator;
 use crate::math::Bounds;
 use crate::model::{Family, Model, Moment, Settings};
 use crate::render::{Appearance, Figures, Pose, Renderer};
+use crate::scene::Scene;
 use crate::scene::lab::{Control, Variant};
-use crate::scene::saved::{Action, Script, Stuff};
+use crate::scene::saved::{Action, Stuff};
 use crate::scene::values::Named;
 use crate::sim::{Clock, Frame, Pace, PacedStep, Simulation, Timeline};
 
@@ -34,8 +35,6 @@ pub struct Entry {
     pub timeline: Timeline,
     /// What is to be done at the next boundary between steps.
     pub requests: VecDeque<Request>,
-    /// The scene as the user has edited it. It is taken up wherever the timeline has no future.
-    pub script: Option<Script>,
     /// A time to step to, however long that takes.
     pub goal: Option<f64>,
     pub clock: Clock,
@@ -63,6 +62,8 @@ pub struct Entry {
 #[derive(Clone)]
 pub enum Request {
     Act(Action),
+    /// To go on with this backend and these settings.
+    Set(BackendKind, Settings),
     Seek(f64),
     /// To forget the recorded future.
     Branch,
@@ -95,7 +96,6 @@ impl Entry {
             simulation,
             timeline,
             requests: VecDeque::new(),
-            script: None,
             goal: None,
             clock: Clock::default(),
             step: PacedStep::new(),
@@ -130,10 +130,61 @@ impl Entry {
         bodies.filter(|(_, body)| !body.triangles.is_empty()).map(|(summary, _)| summary.bounds)
     }
 
-    pub fn follow_panel(&mut self, panel: &Knobs) {
-        for (_, control) in Control::choices().into_iter().filter(|(_, control)| !self.fixed.contains(control)) {
-            self.knobs.copy(panel, control);
+    /// Its variant, if that has a scene of its own. One that only chooses an integrator shares the player's.
+    fn own_variant(&self) -> Option<&(usize, Variant)> {
+        self.variant.as_ref().filter(|(_, variant)| !variant.set.is_empty())
+    }
+
+    /// What it plays of a scene.
+    pub fn own_scene(&self, scene: &Scene) -> Result<Scene> {
+        self.own_variant().map_or(Ok(scene.clone()), |(number, variant)| scene.varied(*number, variant))
+    }
+
+    /// How many overrides [`Entry::own_scene`] adds.
+    pub fn own_overrides(&self) -> usize {
+        self.own_variant().map_or(0, |(_, variant)| variant.overrides("").len())
+    }
+
+    /// Takes up those of the panel's controls that do not go on the timeline.
+    pub fn follow_clock(&mut self, panel: &Knobs) {
+        for (_, control) in Control::choices() {
+            if !self.fixed.contains(&control) && !RECORDED.contains(&control) {
+                self.knobs.copy(panel, control);
+            }
         }
+    }
+
+    /// Takes the backend and the settings that the timeline has given the simulation.
+    fn follow_timeline(&mut self) {
+        let recorded = self.simulation.moment.settings;
+        let dt = if self.knobs.timing.variable_step { self.knobs.settings.dt } else { recorded.dt };
+        self.knobs.settings = Settings { dt, ..recorded };
+        self.knobs.backend = self.simulation.backend.kind();
+    }
+
+    /// A request that still waits is dropped if the new one leaves nothing of it, as in a drag that outruns the steps.
+    pub fn request(&mut self, request: Request) {
+        self.requests.pop_back_if(|waiting| {
+            matches!(
+                (&*waiting, &request),
+                (Request::Seek(_), Request::Seek(_))
+                    | (Request::Set(..), Request::Set(..))
+                    | (Request::Act(Action::Edit(_)), Request::Act(Action::Edit(_)))
+            )
+        });
+        self.requests.push_back(request);
+    }
+
+    /// Call when the timeline has put the simulation at a snapshot, from which it is to step on to a time.
+    pub fn head_for(&mut self, time: f64) {
+        self.goal = Some(time.min(self.timeline.end.1));
+        self.blow_up = None;
+        self.taken = 0;
+        self.blend = 1.0;
+        self.due.clear();
+        self.clock.catch_up();
+        self.follow_timeline();
+        self.settle();
     }
 
     pub fn is_replaying(&self) -> bool {
@@ -183,7 +234,7 @@ impl Entry {
         }
     }
 
-    /// Does what has been asked, and takes up the panel's settings. Call between steps. What fails is not asked for again.
+    /// Does what has been asked. Call between steps. What fails is not asked for again.
     pub fn take_requests(&mut self, is_seeking: bool, renderer: &mut Renderer) -> Result<()> {
         let before = (self.simulation.steps(), self.timeline.inputs().len(), self.simulation.generation);
         let outcome = self.serve(is_seeking).and_then(|()| self.follow_knobs());
@@ -201,15 +252,15 @@ impl Entry {
             match request {
                 Request::Act(action) => self.timeline.act(&mut self.simulation, action)?,
                 Request::Branch => self.timeline.branch(&mut self.simulation)?,
-                // Of a run of seeks, only the last matters.
-                Request::Seek(_) if matches!(self.requests.front(), Some(Request::Seek(_))) => {}
+                Request::Set(backend, settings) => {
+                    self.timeline.branch(&mut self.simulation)?;
+                    self.knobs.backend = backend;
+                    self.knobs.settings = settings;
+                    self.follow_knobs()?;
+                }
                 Request::Seek(time) => {
                     self.timeline.seek(&mut self.simulation, time)?;
-                    (self.goal, self.blow_up, self.taken, self.blend) =
-                        (Some(time.min(self.timeline.end.1)), None, 0, 1.0);
-                    self.due.clear();
-                    self.clock.catch_up();
-                    self.settle();
+                    self.head_for(time);
                     is_seeking = true;
                 }
             }
@@ -221,14 +272,11 @@ impl Entry {
         if self.is_replaying() {
             return Ok(());
         }
-        let Self { timeline, simulation, knobs, script, .. } = self;
-        if let Some(wanted) =
-            script.clone().filter(|wanted| !wanted.is_written_like(&simulation.model().scene.script()))
-        {
-            timeline.act(simulation, Action::Edit(wanted.into())).inspect_err(|_| *script = None)?;
-        }
+        let Self { timeline, simulation, knobs, .. } = self;
         if knobs.backend != simulation.backend.kind() {
-            timeline.act(simulation, Action::Switch(knobs.backend.name().into()))?;
+            let switched = timeline.act(simulation, Action::Switch(knobs.backend.name().into()));
+            knobs.backend = simulation.backend.kind();
+            switched?;
         }
         let own_length = self.due.front().map_or(simulation.moment.settings.dt, |frame| frame.dt);
         let settings =
@@ -277,9 +325,13 @@ impl Entry {
 
     /// Whether no step is left under way.
     pub fn work(&mut self, deadline: Instant, renderer: &mut Renderer) -> Result<bool> {
+        let was_replaying = self.is_replaying();
         if self.step.is_under_way() && self.step.work(&mut self.simulation, deadline)? {
             self.simulation.backend.request_measurement(&self.simulation.moment)?;
             self.timeline.arrive(&mut self.simulation)?;
+            if was_replaying {
+                self.follow_timeline();
+            }
             self.redraw(renderer, false)?;
             self.figures.refresh(&self.simulation)?;
             if self.simulation.steps().is_multiple_of(STEPS_BETWEEN_COUNTS) {

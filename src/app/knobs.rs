@@ -6,6 +6,20 @@ use crate::scene::lab::{Control, Timing};
 use crate::scene::{Scale, SceneFile};
 use crate::sim::Pace;
 
+/// The controls whose changes go on the timeline. The rest only decide when steps are taken, and what is drawn.
+pub const RECORDED: [Control; 10] = [
+    Control::Backend,
+    Control::Particles,
+    Control::Cloth,
+    Control::Dt,
+    Control::Substeps,
+    Control::Iterations,
+    Control::Gravity,
+    Control::Wind,
+    Control::Turbulence,
+    Control::SpeedLimit,
+];
+
 #[derive(Clone, Debug)]
 pub struct Knobs {
     pub backend: BackendKind,

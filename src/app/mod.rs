@@ -11,10 +11,10 @@ mod entry;
 mod exact;
 mod files;
 mod hands;
+mod history;
 mod job;
 mod knobs;
 mod notice;
-mod opening;
 mod painting;
 mod panel;
 mod picture;
@@ -68,7 +68,7 @@ pub struct Display(EventLoop<()>);
 impl Display {
     pub fn connect() -> Option<Self> {
         let mut builder = EventLoop::builder();
-        // The default menu's Cmd+Q would end the process without asking about unsaved edits.
+        // The default menu's Cmd+Q would end the process without asking about unsaved work.
         #[cfg(target_os = "macos")]
         winit::platform::macos::EventLoopBuilderExtMacOS::with_default_menu(&mut builder, false);
         builder.build().ok().map(Self)

@@ -6,7 +6,7 @@ use super::building::outline;
 use super::player::Player;
 use super::sandbox::Sandbox;
 use super::widgets::{bar, figure, section};
-use super::{charts, check, controls, theme, twin};
+use super::{charts, check, controls, theme};
 use crate::scene::lab::Control;
 use crate::text::{counted, duration, grouped};
 
@@ -49,7 +49,7 @@ pub fn show(ui: &mut Ui, sandbox: &mut Sandbox) {
     section(ui, "Solver", &id, !is_lesson, |ui| rest(ui, player, SOLVER));
     section(ui, "Size, gravity and wind", &id, false, |ui| rest(ui, player, WORLD));
     section(ui, "Compare", &id, false, |ui| {
-        twin::show(ui, player);
+        controls::twin(ui, player);
         ui.add_space(3.0);
         check::show(ui, player, &mut sandbox.lockstep);
     });

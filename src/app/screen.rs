@@ -53,7 +53,7 @@ impl Screen {
             WindowEvent::Destroyed => return Ok(false),
             WindowEvent::CloseRequested => {
                 self.sandbox.depart(Departure::Quit);
-                // Or the question about unsaved edits could not be seen.
+                // Or the question about unsaved work could not be seen.
                 self.window.set_minimized(false);
                 self.window.request_redraw();
             }
@@ -96,10 +96,10 @@ impl Screen {
         (self.surface, self.next_frame) = (Some(surface), Some(Instant::now()));
         self.sandbox.hands.drop_everything();
         self.sandbox.player.recover(renderer, adapters)?;
-        let place = if self.sandbox.player.entries.len() > 1 { "its start" } else { "its last snapshot" };
-        self.sandbox.player.refusal = Some(format!(
-            "the GPU failed, and has been opened again. The scene is paused at {place}, and Play goes on from there"
-        ));
+        self.sandbox.player.refusal = Some(
+            "the GPU failed, and has been opened again. The scene is paused at its last snapshot, and Play goes on from there"
+                .into(),
+        );
         Ok(())
     }
 
@@ -125,7 +125,7 @@ impl Screen {
         surface.gpu.queue.present(canvas);
 
         let title =
-            format!("Muslin — {}{}", sandbox.player.title(), if sandbox.has_unsaved_edits() { " •" } else { "" });
+            format!("Muslin — {}{}", sandbox.player.title(), if sandbox.unsaved().is_any() { " •" } else { "" });
         if title != self.title {
             window.set_title(&title);
             self.title = title;

@@ -14,6 +14,8 @@ use crate::render::{Quality, Renderer, Target};
 /// All that goes when the device does.
 pub struct Surface {
     pub gpu: Gpu,
+    instance: wgpu::Instance,
+    window: Arc<Window>,
     raw: wgpu::Surface<'static>,
     config: wgpu::SurfaceConfiguration,
     is_configured: bool,
@@ -27,7 +29,8 @@ pub fn no_window(error: impl std::fmt::Display) -> Error {
 
 impl Surface {
     pub fn new(window: &Arc<Window>, adapters: &Adapters) -> Result<(Self, Renderer)> {
-        let raw = adapters.instance().create_surface(window.clone()).map_err(no_window)?;
+        let instance = adapters.instance().clone();
+        let raw = instance.create_surface(window.clone()).map_err(no_window)?;
         let gpu = adapters.open_where(|adapter| adapter.is_surface_supported(&raw))?;
 
         let mut config = raw.get_default_config(&gpu.adapter, 1, 1).ok_or_else(|| no_window("it offers no format"))?;
@@ -45,7 +48,10 @@ impl Surface {
         let renderer = Renderer::new(&gpu, format, Quality::for_window(&gpu));
         let input = egui_winit::State::new(context, egui::ViewportId::ROOT, window, scale, None, largest_texture);
         let painter = egui_wgpu::Renderer::new(&gpu.device, format, Default::default());
-        Ok((Self { gpu, raw, config, is_configured: false, input, painter }, renderer))
+        Ok((
+            Self { gpu, instance, window: window.clone(), raw, config, is_configured: false, input, painter },
+            renderer,
+        ))
     }
 
     pub fn paint(
@@ -97,7 +103,7 @@ impl Surface {
         Ok(())
     }
 
-    /// None while the window is minimised, hidden or changing size.
+    /// None while the window is minimised, hidden or changing size, or its surface is being made again.
     pub fn acquire(&mut self, size: [u32; 2]) -> Result<Option<wgpu::SurfaceTexture>> {
         if size.contains(&0) {
             return Ok(None);
@@ -113,7 +119,11 @@ impl Surface {
             CurrentSurfaceTexture::Success(texture) => (Some(texture), true),
             CurrentSurfaceTexture::Suboptimal(texture) => (Some(texture), false),
             CurrentSurfaceTexture::Timeout | CurrentSurfaceTexture::Occluded => (None, true),
-            CurrentSurfaceTexture::Outdated | CurrentSurfaceTexture::Lost | CurrentSurfaceTexture::Validation => {
+            CurrentSurfaceTexture::Outdated | CurrentSurfaceTexture::Validation => (None, false),
+            CurrentSurfaceTexture::Lost => {
+                // A lost surface stays lost however it is configured. The device is sound, so the simulation goes on.
+                let fresh = self.instance.create_surface(self.window.clone()).map_err(no_window)?;
+                self.gpu.guarded(|| self.raw = fresh)?;
                 (None, false)
             }
         };

@@ -1,6 +1,8 @@
 //! The real panel, driven as a person would.
 
 mod building;
+mod history;
+mod saving;
 mod tools;
 
 use egui::accesskit::Role;
@@ -135,6 +137,93 @@ fn type_in(window: &mut Window, row: &str, typed: &str) {
     window.event(egui::Event::Text(typed.into()));
     window.key_press(Key::Enter);
     frames(window, 1);
+}
+
+fn names(window: &Window) -> Vec<String> {
+    window.state().scene().things().map(|(_, name)| name).collect()
+}
+
+fn from_menu(window: &mut Window, menu: &str, item: &str) {
+    click(window, menu);
+    window.get(egui_kittest::kittest::By::new().role(Role::Button).label_contains(item)).click();
+    frames(window, 2);
+}
+
+fn keys(window: &mut Window, modifiers: Modifiers, key: Key) {
+    window.key_press_modifiers(modifiers, key);
+    frames(window, 2);
+}
+
+/// A window on `mine.toml`, in a folder of its own.
+fn on_disk_with(text: &str) -> (Window, tempfile::TempDir) {
+    let folder = tempfile::tempdir().unwrap();
+    let path = folder.path().join("mine.toml");
+    std::fs::write(&path, text).unwrap();
+    (window_of(&Scene::load(&path).unwrap(), path, 1.0), folder)
+}
+
+fn rewrite(window: &mut Window, folder: &tempfile::TempDir, text: &str) {
+    std::fs::write(folder.path().join("mine.toml"), text).unwrap();
+    while !window.state_mut().reload_if_changed() {
+        std::thread::sleep(Duration::from_millis(20));
+    }
+    frames(window, 2);
+}
+
+#[derive(Debug)]
+struct Dropped(PathBuf);
+
+impl egui::DroppedFile for Dropped {
+    fn path(&self) -> &std::path::Path {
+        &self.0
+    }
+
+    fn bytes(&self) -> Result<Vec<u8>, String> {
+        crate::files::read_bytes(&self.0)
+    }
+}
+
+fn drop_file(window: &mut Window, path: PathBuf) {
+    window.input_mut().dropped_files.push(Arc::new(Dropped(path)));
+    frames(window, 2);
+}
+
+/// Clicks the timeline where a step is. It shows ten seconds.
+fn rewind_to(window: &mut Window, step: u64) {
+    let rail = window.get_by_role_and_label(Role::Slider, "timeline").rect().shrink2(egui::vec2(14.0, 0.0));
+    tap(window, rail.left_center() + egui::vec2(rail.width() * step as f32 / 600.0, 0.0));
+    assert_eq!(steps(window), step);
+}
+
+const CURTAIN: &str = "world = { gravity = [0, 0, 0], drag = 5 }
+    [[cloth]]
+    name = 'curtain'
+    grid = { vertices = [11, 11] }
+    rotation = [90, 0, 0]
+    pins = [0, 10]\n";
+
+/// Each tool's button, with the noun for one use of it.
+const TOOLS: [(&str, &str); 6] = [
+    ("Grab 1", "grab"),
+    ("Pin 2", "pin"),
+    ("Cut 3", "cut"),
+    ("Blow 4", "gust"),
+    ("Pour 5", "pour"),
+    ("Shoot 6", "shot"),
+];
+
+/// One press on [`CURTAIN`], dragged over several frames, with time for the hand to let go.
+fn use_tool(window: &mut Window, button: &str) {
+    click(window, button);
+    let from = seen(window, [-0.3, -0.21, 0.0]);
+    press(window, from, true);
+    for x in [-0.1, 0.1, 0.3] {
+        window.hover_at(seen(window, [x, -0.21, 0.0]));
+        frames(window, 1);
+    }
+    let to = seen(window, [0.3, -0.21, 0.0]);
+    press(window, to, false);
+    frames(window, 9);
 }
 
 fn steps(window: &Window) -> u64 {

@@ -19,6 +19,7 @@ pub struct Waypoint {
     pub velocity: DVec3,
 }
 
+#[derive(Clone)]
 pub struct Trail {
     /// Bodies and indices. The first is the one that plots follow.
     particles: Vec<(usize, u64)>,

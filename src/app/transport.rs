@@ -2,7 +2,6 @@
 
 use egui::{Button, Color32, Rect, RichText, Sense, Ui, pos2, vec2};
 
-use super::entry::Request;
 use super::player::Player;
 use super::theme;
 use crate::scene::saved::Action;
@@ -24,7 +23,8 @@ pub fn show(ui: &mut Ui, player: &mut Player) {
         if button("Step", can_run, "Take one step (full stop). The comma goes back one.") {
             player.single_step();
         }
-        if button("Reset", true, "Start again with an empty timeline, keeping these settings (R)") {
+        if button("Reset", true, "Start again with an empty timeline, keeping these settings (R). Undo brings it back.")
+        {
             player.reset();
         }
         ui.with_layout(egui::Layout::right_to_left(egui::Align::Center), |ui| {
@@ -46,12 +46,11 @@ fn status(ui: &mut Ui, player: &mut Player) {
         }
         _ => RichText::new(format!("step {steps}")).color(theme::FAINT),
     };
-    let help = "Play repeats what you did after this moment. This forgets that, and so does using a tool.";
+    let help = "Play repeats what you did after this moment. This forgets that, and so does a tool or an edit.";
     if !is_rewound {
         ui.add_sized([110.0, 26.0], egui::Label::new(speed).truncate());
     } else if ui.add_sized([110.0, 26.0], Button::new("Go on afresh")).on_hover_text(help).clicked() {
-        player.request(Request::Branch);
-        player.paused = false;
+        player.branch();
     }
     ui.add_sized([58.0, 26.0], egui::Label::new(format!("{time:.2} s")).truncate());
 }

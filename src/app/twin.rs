@@ -2,19 +2,15 @@
 
 use std::collections::VecDeque;
 
-use egui::Ui;
-
-use super::controls;
 use super::knobs::Knobs;
-use super::player::Player;
-use super::widgets::{choice, row};
 use crate::backend::BackendKind;
 use crate::kernel::integrate::Integrator;
 use crate::scene::lab::Control;
 use crate::scene::values::Named;
 use crate::text::duration;
 
-const DIFFERENCES: [Option<Control>; 7] = [
+/// The settings that a twin can have its own value of.
+pub const DIFFERENCES: [Option<Control>; 7] = [
     None,
     Some(Control::Backend),
     Some(Control::Dt),
@@ -34,7 +30,7 @@ pub struct Twin {
 }
 
 impl Twin {
-    fn new(control: Control, panel: &Knobs) -> Self {
+    pub fn new(control: Control, panel: &Knobs) -> Self {
         let (mut knobs, other) =
             (panel.clone(), |own| if own == Integrator::Rk4 { Integrator::Verlet } else { Integrator::Rk4 });
         let settings = &mut knobs.settings;
@@ -57,20 +53,5 @@ impl Twin {
             _ => backend.name().into(),
         };
         format!("{}: {value}", self.control.word())
-    }
-}
-
-pub fn show(ui: &mut Ui, player: &mut Player) {
-    let before = player.twin.as_ref().map(|twin| twin.control);
-    let (mut chosen, name) = (before, |control: Option<Control>| control.map_or("no twin", Control::word));
-    let help = "Runs a twin beside the scene, with your hands in both and this one setting its own. It starts the scene again.";
-    row(ui, "twin differs in", help, |ui| choice(ui, "twin", &mut chosen, &DIFFERENCES, name));
-    if chosen != before {
-        player.picture.camera = None;
-        player.start_again(chosen.map(|control| Twin::new(control, &player.knobs)));
-    }
-    if let Some(Twin { control, knobs, .. }) = &mut player.twin {
-        let name = format!("its {}", control.word());
-        row(ui, &name, "The value on the right.", |ui| controls::knob(ui, &name, knobs, *control));
     }
 }

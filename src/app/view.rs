@@ -16,6 +16,7 @@ const NARROWEST_PANEL: f32 = 240.0;
 
 /// Returns where the scene is to be drawn.
 pub fn show(ui: &mut Ui, sandbox: &mut Sandbox) -> Vec<Rect> {
+    sandbox.find_selection_again();
     if sandbox.desk.dialog.is_none() {
         menu::shortcuts(ui, sandbox);
         if !ui.egui_wants_keyboard_input() && ui.memory(|memory| memory.top_modal_layer().is_none()) {
@@ -44,7 +45,7 @@ pub fn show(ui: &mut Ui, sandbox: &mut Sandbox) -> Vec<Rect> {
     hands::toolbar(ui, whole, sandbox);
     inspector::show(ui, whole, sandbox);
     notice::show(ui, whole, sandbox);
-    [gallery::show, export::show, dialog::show, menu::ask_about_edits].iter().for_each(|modal| modal(ui, sandbox));
+    [gallery::show, export::show, dialog::show, menu::ask_about_work].iter().for_each(|modal| modal(ui, sandbox));
     sandbox.commit(ui.input(|input| input.pointer.any_down()));
     // A modal may have opened another scene.
     stage::panes(whole, &mut sandbox.player).iter().map(|pane| pane.rect).collect()

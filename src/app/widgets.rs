@@ -2,7 +2,7 @@
 
 use std::ops::RangeInclusive;
 
-use egui::{Align, Color32, Layout, Response, RichText, Slider, SliderClamping, Ui, vec2};
+use egui::{Align, Color32, Event, Key, Layout, Response, RichText, Slider, SliderClamping, Ui, vec2};
 
 use super::theme;
 use crate::scene::keys::Rule;
@@ -150,6 +150,20 @@ pub fn vector(ui: &mut Ui, value: &mut glam::DVec3) -> Response {
         )
     };
     field(0, "x ") | field(1, "y ") | field(2, "z ")
+}
+
+/// Whether this dialog is past its first frame, which is not shown and may hold the key that opened it.
+pub fn has_opened(ui: &Ui) -> bool {
+    ui.is_enabled() && ui.memory(|memory| memory.top_modal_layer()) == Some(ui.layer_id())
+}
+
+/// Whether Enter asks for a dialog's main button, which it does unless a widget has the focus.
+///
+/// The press is used up, and a held key does not count, so that one press never answers the next dialog too.
+pub fn is_entered(ui: &Ui) -> bool {
+    let is_press = |event: &Event| matches!(event, Event::Key { key: Key::Enter, pressed: true, repeat: false, .. });
+    let is_free = has_opened(ui) && ui.memory(|memory| memory.focused().is_none());
+    is_free && ui.input_mut(|input| input.events.extract_if(.., |event| is_press(event)).count() > 0)
 }
 
 pub fn check(ui: &mut Ui, value: &mut bool) -> Response {

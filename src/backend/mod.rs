@@ -108,8 +108,9 @@ pub(crate) trait Backend: Send {
     /// Starts some of the passes of the step that begins at `moment`. It may return before they are done.
     fn run(&mut self, moment: &Moment, passes: &[Pass]) -> Result<()>;
     fn wait(&mut self) -> Result<()>;
-    /// As [`Backend::run`], but waits, and gives the seconds that each pass took.
-    fn run_timed(&mut self, moment: &Moment, passes: &[Pass]) -> Result<Vec<f64>> {
+    /// As [`Backend::run`], but waits, and gives the seconds that each pass took. If the device's clock fails,
+    /// the passes are run all the same and there are no times. Later calls then use the host's clock.
+    fn run_timed(&mut self, moment: &Moment, passes: &[Pass]) -> Result<Option<Vec<f64>>> {
         time_on_host(self, moment, passes)
     }
 
@@ -124,14 +125,14 @@ pub(crate) trait Backend: Send {
     }
 }
 
-fn time_on_host(backend: &mut (impl Backend + ?Sized), moment: &Moment, passes: &[Pass]) -> Result<Vec<f64>> {
+fn time_on_host(backend: &mut (impl Backend + ?Sized), moment: &Moment, passes: &[Pass]) -> Result<Option<Vec<f64>>> {
     backend.wait()?;
     let time = |pass| {
         let start = Instant::now();
         backend.run(moment, std::slice::from_ref(pass))?;
         backend.wait().map(|()| start.elapsed().as_secs_f64())
     };
-    passes.iter().map(time).collect()
+    passes.iter().map(time).collect::<Result<_>>().map(Some)
 }
 
 impl Named for BackendKind {

@@ -6,7 +6,7 @@ use std::sync::Arc;
 
 use crate::error::Result;
 use crate::kernel::air::{Current, Sail, blow, drag, flow_at};
-use crate::kernel::collide::{Form, Gap, Surface, collide, extract, gap};
+use crate::kernel::collide::{Approach, DEPENETRATION_SPEED, Form, Gap, Surface, collide, extract, gap, move_towards};
 use crate::kernel::field::{Field, field_gap};
 use crate::kernel::force::{Attractor, Pull, ambient, attraction};
 use crate::kernel::integrate::{
@@ -38,6 +38,8 @@ pub struct Mover<L> {
     pub opening: bool,
     pub substep: u32,
     pub radius: L,
+    /// Whether it is joined to other particles or touches them. Such a one leaves a collider gradually.
+    pub is_coupled: bool,
 }
 
 /// Surroundings that are only gravity, drag and a floor, as most clouds' are.
@@ -64,7 +66,8 @@ impl<L: Lane> OpenGround<L> {
         let probe = first_probe(world, integrator, start, opening);
         let a = ambient(world, start.position + probe.displacement, probe.velocity).acceleration;
         let motion = stage(world, integrator, 0, start, opening, Stages { probe, proposal: probe }, a).proposal;
-        commit(world, integrator, start, collide(world, floor, &[], start.position, probe.velocity, motion, radius))
+        let approach = Approach { position: start.position, velocity: probe.velocity, radius, may_be_inside: false };
+        commit(world, integrator, start, collide(world, floor, &[], approach, motion))
     }
 }
 
@@ -156,21 +159,40 @@ impl<L: Lane> Surroundings<L> {
         pull
     }
 
-    /// The start of a substep: out of every collider.
+    /// The start of a substep: out of every collider, or on the way out.
     #[inline(always)]
     pub fn extract(&self, mover: Mover<L>, particle: Particle<L>) -> Particle<L> {
-        let mut position = particle.position;
-        for surface in self.surfaces(mover.substep) {
-            position = extract(surface, &self.fields, position, mover.radius);
-        }
-        relocate(mover.integrator, particle, mover.opening, position)
+        self.depenetrate(mover, particle, particle.position)
     }
 
-    /// The same particle, moved with no change of speed: by its radius at most, and not into a collider.
+    /// The same particle, moved out of its neighbours with no change of speed, and not into a collider.
     #[inline(always)]
     pub fn shove(&self, mover: Mover<L>, particle: Particle<L>, by: Vec3<L>) -> Particle<L> {
-        let position = particle.position + by * mover.radius.div_or_zero(by.length()).min(L::splat(1.0));
-        self.extract(mover, relocate(mover.integrator, particle, mover.opening, position))
+        // Any farther than its radius, and it could land beyond a thin wall.
+        let farthest = mover.radius.min(self.world.h * L::splat(DEPENETRATION_SPEED));
+        let goal = particle.position + by * farthest.div_or_zero(by.length()).min(L::splat(1.0));
+        self.depenetrate(mover, particle, goal)
+    }
+
+    /// Moves a particle to the point outside every collider that is nearest to `goal`, or towards it if it is coupled.
+    #[inline(always)]
+    fn depenetrate(&self, mover: Mover<L>, particle: Particle<L>, mut goal: Vec3<L>) -> Particle<L> {
+        for surface in self.surfaces(mover.substep) {
+            goal = extract(surface, &self.fields, goal, mover.radius);
+        }
+        if mover.is_coupled {
+            goal = move_towards(particle.position, goal, self.world.h * L::splat(DEPENETRATION_SPEED));
+        }
+        relocate(mover.integrator, particle, mover.opening, goal)
+    }
+
+    /// The gap at `position + displacement`, for any form.
+    #[inline(always)]
+    pub fn gap_to(&self, surface: &Surface<L>, position: Vec3<L>, displacement: Vec3<L>) -> Gap<L> {
+        let Form::Mesh(field) = surface.form else { return gap(surface, position, displacement) };
+        let point = surface.local_from_world(position - surface.centre + displacement);
+        let local = field_gap(&self.fields[field as usize], point);
+        Gap { normal: surface.world_from_local(local.normal), ..local }
     }
 
     /// A liquid particle's density, with the colliders near where its substep would end.
@@ -184,16 +206,9 @@ impl<L: Lane> Surroundings<L> {
         radius: L,
     ) -> Density<L> {
         for surface in self.surfaces(substep + 1) {
-            let found = if let Form::Mesh(field) = surface.form {
-                let local = field_gap(
-                    &self.fields[field as usize],
-                    surface.local_from_world(position - surface.centre + displacement),
-                );
-                Gap { normal: surface.world_from_local(local.normal), ..local }
-            } else {
-                gap(surface, position, displacement)
-            };
-            density = with_wall(density, found, radius);
+            let found = self.gap_to(surface, position, displacement);
+            let drift = surface.velocity_at(position).unwrap_or(Vec3::zero());
+            density = with_wall(density, found, displacement - drift * self.world.h, radius);
         }
         density
     }
@@ -245,8 +260,14 @@ impl<L: Lane> Surroundings<L> {
         incoming: Option<Vec3<L>>,
     ) -> Particle<L> {
         let incoming = incoming.unwrap_or(stride(&self.world, mover.integrator, particle, mover.opening));
+        let approach = Approach {
+            position: particle.position,
+            velocity: incoming,
+            radius: mover.radius,
+            may_be_inside: mover.is_coupled,
+        };
         for surface in self.surfaces(mover.substep + 1) {
-            motion = collide(&self.world, surface, &self.fields, particle.position, incoming, motion, mover.radius);
+            motion = collide(&self.world, surface, &self.fields, approach, motion);
         }
         commit(&self.world, mover.integrator, particle, motion)
     }

@@ -54,6 +54,7 @@ impl Compare {
             }
             one => vec![one],
         };
+        console::warn(&self.hardware.idle_options(&backends, false));
         let names =
             if self.scenes.is_empty() { BUILT_IN.iter().map(|(name, _)| name.into()).collect() } else { self.scenes };
         let scenes =

@@ -10,6 +10,8 @@ use crate::backend::reference::Reference;
 use crate::backend::{Backend, BackendKind};
 use crate::error::Result;
 use crate::model::Settings;
+use crate::scene::Scene;
+use crate::scene::saved::Archive;
 use crate::study::converge::{Curve, Study, measured_stability_limit};
 use crate::text::{duration, three_figures};
 
@@ -33,18 +35,25 @@ pub struct Converge {
 
 impl Converge {
     pub fn execute(self) -> Result<()> {
-        let mut scene = self.changes.load(&self.scene)?;
-        if scene.snapshot.is_some() {
+        let scene = if Archive::is_named_by(&self.scene) {
+            let saved = Scene::load(&self.scene)?;
             console::say("note: the study starts where the snapshot's scene does");
-            scene = scene.overridden(&[])?.scaled(scene.scale)?;
+            saved.overridden(&self.changes.overrides()?)?.scaled(saved.scale)?
+        } else {
+            self.changes.load(&self.scene)?
+        };
+        if let Some(option) = self.changes.option_for("integrator") {
+            console::warn(&[format!("{option} has no effect, since the study takes every integrator in turn")]);
         }
+        let adapters = self.hardware.start()?;
         let study =
             Study::new(build(&scene)?, Settings::of(&scene.file), self.length.some_steps(&scene)?, self.halvings);
         // Unless a backend is named, f32 is the reference's: a study is a million tiny steps, which suit no GPU.
-        let single: Box<dyn Backend> = match self.hardware.backend {
+        let single: Box<dyn Backend> = match self.hardware.without_drawing().backend {
             BackendKind::Auto | BackendKind::Reference => Box::new(Reference::<f32>::new(study.model.clone())?),
-            named => named.create(&study.model, &self.hardware.start()?)?,
+            named => named.create(&study.model, &adapters)?,
         };
+        console::warn(&self.hardware.idle_options(&[single.kind()], false));
         let (backend, mut progress) = (single.kind().name(), Progress::new(scene.name(), study.total_steps()));
         let curves = study.run(single, &mut || progress.tick())?;
         drop(progress);

@@ -42,17 +42,28 @@ fn interrupt() {
 
 #[cfg(unix)]
 mod signals {
-    use std::io::IsTerminal;
     use std::sync::OnceLock;
 
-    use signal_hook::consts::{SIGHUP, SIGTERM};
+    use signal_hook::consts::{SIGALRM, SIGHUP, SIGQUIT, SIGTERM, SIGUSR1, SIGUSR2, SIGXCPU, SIGXFSZ};
+
+    /// Those by which a terminal, a job scheduler or a limit ends a process.
+    const ENDING: [i32; 8] = [SIGHUP, SIGTERM, SIGQUIT, SIGALRM, SIGUSR1, SIGUSR2, SIGXCPU, SIGXFSZ];
 
     static CAUGHT: OnceLock<i32> = OnceLock::new();
 
+    /// Whether the process was started with this signal ignored, as `nohup` does with a hang-up.
+    #[expect(unsafe_code, reason = "only `sigaction` can tell, and no crate wraps the question safely")]
+    fn is_ignored(signal: i32) -> bool {
+        // SAFETY: all zeros is a valid `sigaction`, and with no new action the call only fills in the present one.
+        unsafe {
+            let mut present: libc::sigaction = std::mem::zeroed();
+            libc::sigaction(signal, std::ptr::null(), &mut present) == 0 && present.sa_sigaction == libc::SIG_IGN
+        }
+    }
+
     pub fn catch() {
-        // Under `nohup` this is no terminal, and a hang-up must stay ignored.
-        let hang_up = std::io::stderr().is_terminal().then_some(SIGHUP);
-        let Ok(mut signals) = signal_hook::iterator::Signals::new(hang_up.into_iter().chain([SIGTERM])) else { return };
+        let heeded = ENDING.into_iter().filter(|&signal| !is_ignored(signal));
+        let Ok(mut signals) = signal_hook::iterator::Signals::new(heeded) else { return };
         let watch = move || {
             if let Some(signal) = signals.forever().next() {
                 CAUGHT.get_or_init(|| signal);

@@ -1,6 +1,6 @@
 //! Options that several commands share.
 
-use std::path::Path;
+use std::path::{Path, PathBuf};
 use std::sync::{Arc, OnceLock};
 
 use clap::Args;
@@ -10,11 +10,12 @@ use crate::backend::BackendKind;
 use crate::device::Adapters;
 use crate::error::{Error, Result};
 use crate::export::{Output, require_format};
+use crate::files::{as_meant, extension, is_same_file};
 use crate::model::Model;
 use crate::render::{LONGEST_SIDE, Lens};
+use crate::scene::saved::Archive;
 use crate::scene::values::{Named, parse_count};
 use crate::scene::{Override, Scene};
-use crate::sim::Simulation;
 use crate::text::comma_hint;
 
 #[derive(Args, Clone, Default)]
@@ -56,6 +57,11 @@ impl Changes {
         named.chain(set).collect()
     }
 
+    /// The option, as it was typed, that sets a key or any key within it.
+    pub fn option_for(&self, key: &str) -> Option<String> {
+        self.overrides().ok()?.into_iter().rfind(|change| change.is_within(key)).map(|change| change.option)
+    }
+
     pub fn load(&self, scene: &Path) -> Result<Scene> {
         Scene::load_with(scene, &self.overrides()?)
     }
@@ -88,6 +94,26 @@ impl Hardware {
         STARTED.get_or_init(start).clone().map(|()| Adapters::new(self.adapter.clone()))
     }
 
+    /// For a command that draws nothing. There an adapter is named only to simulate on it, so `auto` means `gpu`.
+    pub fn without_drawing(&self) -> Self {
+        let is_implied = self.backend == BackendKind::Auto && self.adapter.is_some();
+        Self { backend: if is_implied { BackendKind::Gpu } else { self.backend }, ..self.clone() }
+    }
+
+    /// A warning for each option that these backends have no use for. Drawing uses the adapter under any backend.
+    pub fn idle_options(&self, backends: &[BackendKind], draws: bool) -> Vec<String> {
+        let used = backends.last().map_or("", |backend| backend.name());
+        let idle = |option: String, owner: BackendKind| {
+            let name = owner.name();
+            (!backends.contains(&owner))
+                .then(|| format!("{option} is for --backend {name}, and has no effect on the {used} backend"))
+        };
+        let adapter = self.adapter.as_ref().filter(|_| !draws);
+        let adapter = adapter.and_then(|text| idle(format!("--adapter {text}"), BackendKind::Gpu));
+        let threads = self.threads.and_then(|count| idle(format!("--threads {count}"), BackendKind::Cpu));
+        adapter.into_iter().chain(threads).collect()
+    }
+
     /// The backend to use, saying which where the choice was left open.
     pub fn choose(&self, adapters: &Adapters) -> Result<BackendKind> {
         let chosen = self.backend.resolve(adapters)?;
@@ -100,10 +126,6 @@ impl Hardware {
             console::say(format!("note: using the {} backend, {why}", chosen.name()));
         }
         Ok(chosen)
-    }
-
-    pub fn simulate(&self, scene: &Scene, adapters: &Adapters) -> Result<Simulation> {
-        Simulation::of(&build(scene)?, self.choose(adapters)?, adapters)
     }
 }
 
@@ -124,7 +146,11 @@ pub struct Length {
 
 impl Length {
     pub fn steps(&self, scene: &Scene) -> u64 {
-        self.steps.or(self.seconds.map(|seconds| (seconds / scene.file.time.dt).round() as u64)).unwrap_or(120)
+        self.steps_of(scene.file.time.dt)
+    }
+
+    pub fn steps_of(&self, dt: f64) -> u64 {
+        self.steps.or(self.seconds.map(|seconds| (seconds / dt).round() as u64)).unwrap_or(120)
     }
 
     /// For commands that have nothing to report of no steps.
@@ -164,6 +190,12 @@ impl Size {
         self.size.unwrap_or([1280, 720])
     }
 
+    /// A warning, for a command that turns out to write no picture.
+    pub fn idle_option(&self) -> Option<String> {
+        self.size
+            .map(|[width, height]| format!("--size {width}x{height} has no effect, since no --out is a .png or a .gif"))
+    }
+
     pub fn lens(&self, adapters: &Adapters) -> Result<Lens> {
         Ok(Lens { gpu: adapters.open()?, size: self.pixels(), camera: None })
     }
@@ -178,4 +210,24 @@ fn size(text: &str) -> Result<[u32; 2], String> {
 /// An output for a snapshot or a recording.
 pub fn archive_output(option: &str, path: Option<&Path>) -> Result<Option<Output>> {
     path.map(|path| require_format(option, path, &["muslin"]).and_then(|()| Output::create(path))).transpose()
+}
+
+/// Whether a SCENE is a file with a recording in it.
+pub fn is_recording(scene: &Path) -> bool {
+    Archive::is_named_by(scene) && Archive::read(&as_meant(scene)).is_ok_and(|archive| archive.recording.is_some())
+}
+
+/// Fails if `output` would replace the recording that is the command's SCENE with something that lacks its timeline.
+pub fn spare_recording(scene: &Path, output: &Path) -> Result<()> {
+    if is_same_file(&as_meant(scene), output) && is_recording(scene) {
+        let path = output.display();
+        return Err(Error::Output(format!("cannot write {path}: its recording would be lost; choose another name")));
+    }
+    Ok(())
+}
+
+/// A warning, if one of the outputs is of cloth alone and the scene has none.
+pub fn idle_output(out: &[PathBuf], scene: &Scene) -> Option<String> {
+    (scene.file.cloth.is_empty() && out.iter().any(|path| extension(path) == "obj"))
+        .then(|| "an .obj holds cloth alone, and this scene has none; write particles to a .ply or a .csv".into())
 }

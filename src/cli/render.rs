@@ -4,9 +4,10 @@ use clap::Args;
 use serde_json::json;
 
 use super::console::{self, Progress};
-use super::options::{Changes, Hardware, Length, Size, positive_count};
+use super::options::{Changes, Hardware, Length, Size, build, positive_count};
 use crate::error::Result;
 use crate::export::{Every, PICTURE_FORMATS, Recorder, require_format};
+use crate::sim::Simulation;
 
 #[derive(Args)]
 pub struct Render {
@@ -40,7 +41,9 @@ impl Render {
             Recorder::create(std::slice::from_ref(&self.out), self.every.map(Every::Steps), None, &|| {
                 self.size.lens(&adapters)
             })?;
-        let mut simulation = self.hardware.simulate(&scene, &adapters)?;
+        let mut simulation = Simulation::of(&build(&scene)?, self.hardware.choose(&adapters)?, &adapters)?;
+        let idle = self.hardware.idle_options(&[simulation.backend.kind()], true);
+        console::warn(&idle);
 
         let count = self.length.steps(&scene);
         let mut progress = Progress::new(scene.name(), count);
@@ -64,7 +67,7 @@ impl Render {
             "steps": steps,
             "out": path.to_string(),
             "size": self.size.pixels(),
-            "warnings": ([simulation.model().warnings.clone(), troubles].concat()),
+            "warnings": ([simulation.model().warnings.clone(), idle, troubles].concat()),
         }))
     }
 }

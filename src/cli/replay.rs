@@ -4,12 +4,15 @@ use clap::Args;
 
 use super::console::{self, Progress};
 use super::interrupt::carry_on;
-use super::options::{Hardware, Size, positive_count};
+use super::options::{Hardware, Size, idle_output, positive_count};
 use super::report::report;
 use super::window::{self, NoDisplay};
+use crate::backend::BackendKind;
 use crate::error::Result;
-use crate::export::{Every, Recorder};
-use crate::scene::saved::Archive;
+use crate::export::{Every, PICTURE_FORMATS, Recorder};
+use crate::files::extension;
+use crate::scene::saved::{Action, Archive};
+use crate::scene::values::Named;
 use crate::sim::Timeline;
 
 #[derive(Args)]
@@ -38,6 +41,9 @@ impl Replay {
     pub fn execute(self) -> Result<()> {
         let archive = Archive::read(&self.file)?;
         archive.require_recording()?;
+        let draws = self.out.iter().any(|path| PICTURE_FORMATS.contains(&extension(path).as_str()));
+        let idle_size = Vec::from_iter(self.size.idle_option().filter(|_| !draws));
+        console::warn(&idle_size);
         if !self.json && self.out.is_empty() && self.log.is_none() {
             let Some(NoDisplay(why)) = window::open(&archive.scene(&[])?, &self.file, &self.hardware, None, true)?
             else {
@@ -50,13 +56,22 @@ impl Replay {
             self.size.lens(&adapters)
         })?;
         let (mut timeline, mut simulation) = Timeline::replay(&archive, self.hardware.backend, &adapters, 0)?;
+        let first_backend = simulation.backend.kind();
         let mut progress = Progress::new(&archive.name, timeline.end.0 - simulation.steps());
         let outcome = recorder.play(&mut timeline, &mut simulation, &mut || progress.tick());
         drop(progress);
         let outcome = recorder.finish(outcome)?;
         let strayed = timeline.strayed.iter().map(|cause| format!("{}: {cause}", archive.name));
-        let warnings = Vec::from_iter(simulation.model().warnings.iter().cloned().chain(strayed));
+        let mut warnings = Vec::from_iter(simulation.model().warnings.iter().cloned().chain(strayed));
+        // Unless a backend is named, a replay changes backend wherever the recording did.
+        let switches = timeline.inputs().iter().filter_map(|(_, action)| match action {
+            Action::Switch(name) if self.hardware.backend == BackendKind::Auto => BackendKind::from_word(name).ok(),
+            _ => None,
+        });
+        warnings.extend(self.hardware.idle_options(&Vec::from_iter(switches.chain([first_backend])), draws));
+        warnings.extend(idle_output(&self.out, &simulation.model().scene));
         console::warn(&warnings);
+        warnings.extend(idle_size);
         report(&mut simulation, outcome, warnings, None, self.json)
     }
 }

@@ -1,19 +1,26 @@
+use std::ops::RangeInclusive;
 use std::path::PathBuf;
+use std::sync::Arc;
 
 use clap::Args;
 
 use super::console::{self, Progress};
 use super::interrupt::carry_on;
-use super::options::{Changes, Hardware, Length, Size, archive_output, positive_count};
+use super::options::{
+    Changes, Hardware, Length, Size, archive_output, build, idle_output, positive_count, spare_recording,
+};
 use super::report::report;
 use crate::error::{Error, Result};
-use crate::export::{DATA_FORMATS, Every, Recorder, require_format};
-use crate::files::extension;
+use crate::export::{DATA_FORMATS, Every, Recorder, require_format, spare_sources};
 use crate::model::Settings;
 use crate::scene::Scene;
 use crate::scene::lab::Timing;
+use crate::scene::saved::{Archive, Snapshot, VariableStep};
 use crate::sim::{Clock, Pace, Simulation};
 use crate::text::comma_hint;
+
+const FPS: RangeInclusive<f64> = 1e-3..=1e6;
+const JITTER: RangeInclusive<f64> = 0.0..=1.0;
 
 #[derive(Args, Default)]
 pub struct Run {
@@ -45,25 +52,34 @@ pub struct Run {
     pub hardware: Hardware,
 }
 
-#[derive(Args, Default)]
+#[derive(Args, Clone, Copy, Default)]
 #[command(next_help_heading = "Going through the window's clock")]
 pub struct Display {
     /// Simulate a display of so many frames a second
-    #[arg(long, value_name = "F", allow_negative_numbers = true, value_parser = |text: &str| within(text, 1e-3, 1e6))]
+    #[arg(long, value_name = "F", allow_negative_numbers = true, value_parser = |text: &str| within(text, FPS))]
     fps: Option<f64>,
     /// Make each frame longer or shorter by up to this share, from 0 to 1
-    #[arg(long, value_name = "J", requires = "fps", allow_negative_numbers = true, value_parser = |text: &str| within(text, 0.0, 1.0))]
+    #[arg(long, value_name = "J", requires = "fps", allow_negative_numbers = true, value_parser = |text: &str| within(text, JITTER))]
     jitter: Option<f64>,
     /// Take one step a frame, of the frame's own length
     #[arg(long, requires = "fps")]
     variable_step: bool,
 }
 
-fn within(text: &str, least: f64, most: f64) -> Result<f64, String> {
-    text.parse()
-        .ok()
-        .filter(|number| (least..=most).contains(number))
-        .ok_or(format!("it must be a number from {least} to {most}{}", comma_hint(text)))
+impl Display {
+    /// The display that gives each step its length, if one does.
+    fn variable_step(&self) -> Option<VariableStep> {
+        self.fps.filter(|_| self.variable_step).map(|fps| VariableStep { fps, jitter: self.jitter.unwrap_or(0.0) })
+    }
+}
+
+fn within(text: &str, range: RangeInclusive<f64>) -> Result<f64, String> {
+    text.parse().ok().filter(|number| range.contains(number)).ok_or(format!(
+        "it must be a number from {} to {}{}",
+        range.start(),
+        range.end(),
+        comma_hint(text)
+    ))
 }
 
 fn every(text: &str) -> Result<Every, String> {
@@ -71,35 +87,67 @@ fn every(text: &str) -> Result<Every, String> {
 }
 
 impl Run {
-    pub fn execute(self) -> Result<()> {
+    pub fn execute(mut self) -> Result<()> {
         let scene = self.changes.load(&self.scene)?;
+        self.display = self.display_for(&scene)?;
         if self.every == Some(Every::Frame) && self.display.fps.is_none() {
             return Err(Error::Input(
                 "--every frame: there are frames only with --fps; add it, as in --fps 144".into(),
             ));
         }
         self.out.iter().try_for_each(|path| require_format("--out", path, &DATA_FORMATS))?;
-        let (adapters, save) = (self.hardware.start()?, archive_output("--save", self.save.as_deref())?);
+        let adapters = self.hardware.start()?;
+        let save = archive_output("--save", self.save.as_deref())?;
         let mut recorder =
             Recorder::create(&self.out, self.every, self.log.as_deref(), &|| Size::default().lens(&adapters))?;
-        let mut simulation = self.hardware.simulate(&scene, &adapters)?;
-        recorder.spare(scene.files())?;
-        save.iter().try_for_each(|_| simulation.require_room_for_snapshot())?;
-        let mut warnings = simulation.model().warnings.clone();
-        if scene.file.cloth.is_empty() && self.out.iter().any(|path| extension(path) == "obj") {
-            warnings
-                .push("an .obj holds cloth alone, and this scene has none; write particles to a .ply or a .csv".into());
-            console::warn(&warnings[warnings.len() - 1..]);
+
+        let model = build(&scene)?;
+        let backend = self.hardware.without_drawing().choose(&adapters)?;
+        let mut simulation = Simulation::on(backend.create(&model, &adapters)?, self.first_settings(&scene))?;
+        if let Some(path) = &self.save {
+            spare_sources(&scene, path)?;
+            spare_recording(&self.scene, path)?;
+            simulation.require_room_for_snapshot()?;
         }
+        let mut idle = self.hardware.idle_options(&[backend], false);
+        idle.extend(idle_output(&self.out, &scene));
+        let idle_dt = self.changes.option_for("time.dt").filter(|_| self.display.variable_step);
+        idle.extend(
+            idle_dt
+                .map(|option| format!("{option} has no effect on the steps, since --variable-step sets their length")),
+        );
+        console::warn(&idle);
 
         let mut clock = Clock::default();
         let outcome = self.drive(&scene, &mut simulation, &mut clock, &mut recorder);
         let outcome = recorder.finish(outcome)?;
         if let Some(output) = save.filter(|_| outcome.is_ok()) {
-            let archive = simulation.archive(None)?;
+            let snapshot = Snapshot { variable_step: self.display.variable_step(), ..simulation.snapshot()? };
+            let archive = Archive::new(&scene, Arc::new(snapshot), simulation.maker(), None);
             output.finish_with(|out| archive.write(out))?;
         }
+        let warnings = [model.warnings.clone(), idle].concat();
         report(&mut simulation, outcome, warnings, self.display.fps.map(|_| &clock), self.json)
+    }
+
+    /// A snapshot of a run with a variable step goes on in the same way, unless the options say how long a step is.
+    fn display_for(&self, scene: &Scene) -> Result<Display> {
+        let is_given = self.display.fps.is_some() || self.changes.option_for("time.dt").is_some();
+        let saved = scene.snapshot.as_ref().and_then(|snapshot| snapshot.variable_step).filter(|_| !is_given);
+        let Some(VariableStep { fps, jitter }) = saved else { return Ok(self.display) };
+        let options = format!("--fps {fps} --jitter {jitter} --variable-step");
+        if !FPS.contains(&fps) || !JITTER.contains(&jitter) {
+            return Err(Error::Input(format!("{}: its {options} is out of range; give --fps or --dt", scene.name())));
+        }
+        console::say(format!("note: going on with the snapshot's {options}"));
+        Ok(Display { fps: Some(fps), jitter: Some(jitter), variable_step: true })
+    }
+
+    /// A change of step rounds the velocities. So a variable step starts from the snapshot's own, as an unbroken run would.
+    fn first_settings(&self, scene: &Scene) -> Settings {
+        let settings = Settings::of(&scene.file);
+        let snapshot = scene.snapshot.as_ref().filter(|_| self.display.variable_step);
+        Settings { dt: snapshot.map_or(settings.dt, |snapshot| snapshot.settings.dt), ..settings }
     }
 
     fn drive(
@@ -109,7 +157,15 @@ impl Run {
         clock: &mut Clock,
         recorder: &mut Recorder,
     ) -> Result<()> {
-        let (steps, Display { fps, jitter, variable_step }) = (self.length.steps(scene), &self.display);
+        let Display { fps, jitter, variable_step } = &self.display;
+        let mut usual_dt = scene.file.time.dt;
+        if let Some(VariableStep { fps, .. }) = self.display.variable_step() {
+            usual_dt = 1.0 / fps;
+            recorder.set_usual_step(usual_dt);
+            // A frame is a step, and its number decides its jitter.
+            clock.frames = simulation.steps();
+        }
+        let steps = self.length.steps_of(usual_dt);
         let last = simulation.steps().saturating_add(steps);
         let timing = Timing {
             display_rate: *fps,
@@ -120,7 +176,7 @@ impl Run {
         let pace = Pace { dt: scene.file.time.dt, max_steps: scene.file.time.max_steps, timing: &timing };
         let mut progress = Progress::new(scene.name(), steps);
         recorder.after_step(simulation, steps == 0)?;
-        recorder.after_frame(simulation, 0, 1.0)?;
+        recorder.after_frame(simulation, clock.frames, 1.0)?;
         while simulation.steps() < last {
             let frame = fps.map(|_| clock.simulated_frame(pace));
             simulation.apply(Settings { dt: frame.map_or(pace.dt, |frame| frame.dt), ..simulation.moment.settings })?;

@@ -4,7 +4,7 @@ use clap::Args;
 
 use super::console;
 use super::interrupt::carry_on;
-use super::options::{Changes, Hardware, archive_output};
+use super::options::{Changes, Hardware, archive_output, is_recording, spare_recording};
 use super::run::Run;
 use crate::error::{Error, Result};
 use crate::files::as_meant;
@@ -31,6 +31,10 @@ impl Window {
         let path = &as_meant(self.scene.as_deref().unwrap_or(Path::new(scene::DEFAULT)));
         let scene = self.changes.load(path)?;
         archive_output("--record", self.record.as_deref())?;
+        if !self.changes.overrides()?.is_empty() && is_recording(path) {
+            self.record.iter().try_for_each(|record| spare_recording(path, record))?;
+            console::say("note: a recording that is opened with changes goes on from its end, without its timeline");
+        }
         let Some(NoDisplay(why)) = open(&scene, path, &self.hardware, self.record.as_deref(), false)? else {
             return carry_on();
         };
@@ -54,11 +58,13 @@ pub fn open(
     record: Option<&Path>,
     replays: bool,
 ) -> Result<Option<NoDisplay>> {
+    // Building a model may use the threads, and their number cannot be set after that.
+    let adapters = hardware.start()?;
     let Some(display) = crate::app::Display::connect() else {
         crate::model::Model::build(scene)?;
         return Ok(Some(NoDisplay("there is no display to open a window on")));
     };
-    let (adapters, model) = (hardware.start()?, super::options::build(scene)?);
+    let model = super::options::build(scene)?;
     let launch = crate::app::Launch {
         model,
         path: path.into(),

@@ -21,15 +21,20 @@ impl Gpu {
         })
     }
 
+    /// How many values one storage buffer can hold, if a shader is to bind all of it.
+    pub fn most_in_a_binding<T>(&self) -> usize {
+        (self.device.limits().max_storage_buffer_binding_size / size_of::<T>() as u64) as usize
+    }
+
     /// Room for `count` values, or for one if that is none, since an empty buffer cannot be bound.
     pub fn storage<T: Pod>(&self, label: &str, count: usize) -> Result<Buffer> {
-        let (size, most) =
-            ((count.max(1) * size_of::<T>()) as u64, self.device.limits().max_storage_buffer_binding_size);
-        if size > most {
-            let (size, most) = (grouped(size >> 20), grouped(most >> 20));
+        let size = (count.max(1) * size_of::<T>()) as u64;
+        if count > self.most_in_a_binding::<T>() {
+            let needed = grouped(size.div_ceil(1 << 20));
+            let most = grouped(self.most_in_a_binding::<u8>() as u64 >> 20);
             let cause =
-                format!("the scene's {label} need {size} MiB in one buffer, and {} binds {most} MiB", self.name);
-            return Err(Error::Input(format!("{cause}; use fewer vertices, or another --backend")));
+                format!("the scene's {label} need {needed} MiB in one buffer, and {} binds {most} MiB", self.name);
+            return Err(Error::Input(format!("{cause}; use fewer vertices, or `muslin run --backend cpu`")));
         }
         let scope = self.device.push_error_scope(wgpu::ErrorFilter::OutOfMemory);
         let buffer = self.buffer(label, size, BufferUsages::STORAGE | BufferUsages::COPY_SRC);
@@ -52,11 +57,6 @@ impl Gpu {
     /// It can be bound as storage too, since a shader may have only three uniform buffers.
     pub fn uniform<T: Pod>(&self, value: T) -> Buffer {
         self.buffer_with(std::any::type_name::<T>(), &[value], BufferUsages::UNIFORM | BufferUsages::STORAGE)
-    }
-
-    /// Takes effect just before the next submission.
-    pub fn write<T: Pod>(&self, buffer: &Buffer, first: usize, values: &[T]) {
-        self.queue.write_buffer(buffer, (first * size_of::<T>()) as u64, bytemuck::cast_slice(values));
     }
 
     /// Submits the encoder's work, waits for it, and reads a texture by rows from the top.

@@ -7,8 +7,10 @@ pub mod layout;
 pub mod shader;
 mod stopwatch;
 pub mod table;
+mod upload;
 
-use std::sync::{Arc, OnceLock};
+use std::sync::atomic::AtomicBool;
+use std::sync::{Arc, Mutex, OnceLock};
 
 pub use adapter::{Adapters, describe_kind};
 pub use buffer::{Readback, Uniform};
@@ -29,11 +31,17 @@ pub struct Gpu {
     pub has_own_memory: bool,
     /// The first thing that went wrong. Later errors only follow from it.
     failure: Arc<OnceLock<String>>,
+    staging: Arc<Mutex<upload::Staging>>,
+    clock_has_failed: Arc<AtomicBool>,
 }
 
 impl Gpu {
     fn open(adapter: wgpu::Adapter) -> Result<Self> {
-        let (info, offered) = (adapter.get_info(), adapter.limits());
+        Self::open_within(adapter.limits(), adapter)
+    }
+
+    fn open_within(offered: wgpu::Limits, adapter: wgpu::Adapter) -> Result<Self> {
+        let info = adapter.get_info();
         // The default limits, which every GPU meets, but with room for larger cloth and pictures where there is any.
         let required_limits = wgpu::Limits {
             max_buffer_size: offered.max_buffer_size,
@@ -60,7 +68,17 @@ impl Gpu {
         });
         let is_software = info.device_type == wgpu::DeviceType::Cpu;
         let has_own_memory = info.device_type == wgpu::DeviceType::DiscreteGpu;
-        Ok(Self { adapter, device, queue, name: info.name, is_software, has_own_memory, failure })
+        Ok(Self {
+            adapter,
+            device,
+            queue,
+            name: info.name,
+            is_software,
+            has_own_memory,
+            failure,
+            staging: Arc::default(),
+            clock_has_failed: Arc::default(),
+        })
     }
 
     /// Fails if anything asked of the device so far has.
@@ -98,5 +116,12 @@ impl Gpu {
     pub fn for_tests() -> Self {
         thread_local!(static OWN: Gpu = Adapters::new(None).open().expect("tests/run installs a software driver"));
         OWN.with(Self::clone)
+    }
+
+    /// A device that binds only so many bytes, so that a small scene meets the limit.
+    pub fn with_binding_limit(bytes: u64) -> Self {
+        let adapter = Adapters::new(None).list().unwrap().remove(0);
+        let limits = wgpu::Limits { max_storage_buffer_binding_size: bytes, ..adapter.limits() };
+        Self::open_within(limits, adapter).unwrap()
     }
 }

@@ -39,16 +39,6 @@ impl Table {
 
     pub fn write(&self, gpu: &Gpu, mut entries: Vec<[u32; 4]>) {
         entries.resize(self.capacity(), [0; 4]);
-        let layout = wgpu::TexelCopyBufferLayout {
-            offset: 0,
-            bytes_per_row: Some(16 * self.texture.width()),
-            rows_per_image: None,
-        };
-        gpu.queue.write_texture(
-            self.texture.as_image_copy(),
-            bytemuck::cast_slice(&entries),
-            layout,
-            self.texture.size(),
-        );
+        gpu.write_texture(&self.texture, &entries);
     }
 }

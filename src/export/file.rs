@@ -4,7 +4,7 @@ use std::io::{BufWriter, ErrorKind, Write};
 use std::path::{Path, PathBuf};
 use std::sync::{Mutex, MutexGuard, PoisonError};
 
-use tempfile::NamedTempFile;
+use tempfile::{NamedTempFile, TempPath};
 
 use crate::error::{Error, Result};
 use crate::files::{destination, folder_of};
@@ -18,6 +18,17 @@ pub struct Output {
     draft: BufWriter<NamedTempFile>,
     _listed: Listed,
 }
+
+/// An output that is whole and closed, but does not have its name yet. Dropping it removes it.
+pub(super) struct Draft {
+    path: PathBuf,
+    target: PathBuf,
+    file: TempPath,
+    _listed: Listed,
+}
+
+/// Held while several files change together.
+static CHANGING: Mutex<()> = Mutex::new(());
 
 /// A draft's place among those that are unfinished.
 struct Listed(PathBuf);
@@ -48,9 +59,16 @@ impl Output {
 
     /// For a process that must end without waiting for its work. No draft is begun between their removal and `end`.
     pub fn abandon_all(end: impl FnOnce()) {
+        let _changing = CHANGING.lock();
         let drafts = unfinished();
         drafts.iter().for_each(|draft| drop(std::fs::remove_file(draft)));
         end();
+    }
+
+    /// Makes [`Output::abandon_all`] wait for a change to several files, so that it is not left half done.
+    pub(super) fn without_interruption<T>(change: impl FnOnce() -> T) -> T {
+        let _changing = CHANGING.lock();
+        change()
     }
 
     /// For `write!`.
@@ -79,10 +97,26 @@ impl Output {
     }
 
     pub fn finish(self) -> Result<()> {
+        self.close()?.publish()
+    }
+
+    pub(super) fn close(self) -> Result<Draft> {
         let draft = self.draft.into_inner().map_err(|error| failed(&self.path, error.error()))?;
         // Some file systems own up to a full disk only here.
         draft.as_file().sync_data().map_err(|error| failed(&self.path, &error))?;
-        draft.persist(&self.target).map(drop).map_err(|error| failed(&self.path, &error.error))
+        Ok(Draft { path: self.path, target: self.target, file: draft.into_temp_path(), _listed: self._listed })
+    }
+}
+
+impl Draft {
+    /// Where it can be read meanwhile.
+    pub fn location(&self) -> &Path {
+        &self.file
+    }
+
+    /// Gives it its name, in the place of any older file.
+    pub fn publish(self) -> Result<()> {
+        self.file.persist(&self.target).map_err(|error| failed(&self.path, &error.error))
     }
 }
 
@@ -99,10 +133,10 @@ pub(super) fn replaceable(path: &Path) -> Result<Option<Metadata>> {
     }
 }
 
-fn failed(path: &Path, error: &std::io::Error) -> Error {
+pub(super) fn failed(path: &Path, error: &std::io::Error) -> Error {
     refusal(path, &cause(error))
 }
 
-fn refusal(path: &Path, why: &str) -> Error {
+pub(super) fn refusal(path: &Path, why: &str) -> Error {
     Error::Output(format!("cannot write {}: {why}", path.display()))
 }

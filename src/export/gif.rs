@@ -11,6 +11,8 @@ const UNCHANGED: u8 = 255;
 const TOLERANCE: u8 = 3;
 /// In hundredths of a second. Viewers slow down anything quicker.
 const LEAST_DELAY: f64 = 2.0;
+/// A picture may appear so many hundredths late. One that would be later is left out, or the animation would play slowly.
+const MOST_LAG: f64 = 1.0;
 /// The quantiser learns from about so many pixels.
 const SAMPLES: usize = 100_000;
 
@@ -19,7 +21,7 @@ pub struct Animation {
     encoder: Option<gif::Encoder<Vec<u8>>>,
     /// What each pixel was when it was last written.
     shown: Vec<Option<[u8; 3]>>,
-    /// It waits for the next, which says how long it lasts; with its time in hundredths.
+    /// The last frame, and when it appears, in hundredths of a second. It waits for the next, which says how long it lasts.
     latest: Option<(gif::Frame<'static>, f64)>,
 }
 
@@ -32,8 +34,18 @@ impl Animation {
         Self { output, encoder: None, shown: Vec::new(), latest: None }
     }
 
+    /// Whether a picture of this time, in seconds, comes long enough after the last one to be shown.
+    pub fn has_room_at(&self, time: f64) -> bool {
+        self.earliest_next() <= (time * 100.0).round() + MOST_LAG
+    }
+
+    fn earliest_next(&self) -> f64 {
+        self.latest.as_ref().map_or(f64::MIN, |(_, then)| then + LEAST_DELAY)
+    }
+
     pub fn add(&mut self, picture: &Picture, time: f64) -> Result<()> {
-        let ([width, height], now) = (picture.size.map(|side| side as u16), (time * 100.0).round());
+        let [width, height] = picture.size.map(|side| side as u16);
+        let now = (time * 100.0).round().max(self.earliest_next());
         if self.encoder.is_none() {
             let encoder = self.encoder.insert(gif::Encoder::new(Vec::new(), width, height, &[]).map_err(failed)?);
             encoder.set_repeat(gif::Repeat::Infinite).map_err(failed)?;
@@ -77,7 +89,13 @@ impl Animation {
     /// Writes the frame that is waiting, and returns its delay. With none given, it lasts as long as the one before.
     fn flush(&mut self, delay: Option<f64>) -> Result<u16> {
         let (Some((mut frame, _)), Some(encoder)) = (self.latest.take(), &mut self.encoder) else { return Ok(0) };
-        frame.delay = delay.map_or(frame.delay, |delay| delay.max(LEAST_DELAY) as u16);
+        if let Some(delay) = delay.filter(|&delay| delay > u16::MAX.into()) {
+            let why = format!("a frame would last {} s, and a GIF holds one for 655 s at most", delay / 100.0);
+            return Err(self
+                .output
+                .blame(Error::Output(format!("{why}; use a smaller --every, or write .png frames"))));
+        }
+        frame.delay = delay.map_or(frame.delay, |delay| delay as u16);
         encoder.write_frame(&frame).map_err(failed)?;
         self.output.write_all(&std::mem::take(encoder.get_mut())).map(|()| frame.delay)
     }

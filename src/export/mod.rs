@@ -17,24 +17,28 @@ use std::path::{Path, PathBuf};
 
 pub use file::Output;
 pub use recorder::{Every, Recorder};
+use sequence::Sequence;
 use view::View;
 
 use crate::error::{Error, Result};
 use crate::files::extension;
 use crate::render::{Lens, Photographer};
+use crate::scene::Scene;
 
 /// The extensions of those that hold numbers, and of those that hold pictures.
 pub const DATA_FORMATS: [&str; 5] = ["usda", "obj", "ply", "npy", "csv"];
 pub const PICTURE_FORMATS: [&str; 2] = ["png", "gif"];
 
-/// One `--out`: a file that holds every step that it is given, or a file for each.
+/// One `--out`: a file that holds every step that it is given, a file for the last, or a file for each.
 enum Export {
     Csv(Output),
     Usd(Output, usd::Stage),
     Gif(gif::Animation, Box<Photographer>),
-    Each { path: PathBuf, numbered: bool, still: Still },
+    Last(Still, PathBuf),
+    Each(Still, Sequence),
 }
 
+/// A format that holds one step.
 enum Still {
     Obj,
     Ply,
@@ -55,42 +59,22 @@ impl Export {
             "npy" => Still::Npy,
             _ => Still::Png(photographer()?),
         };
-        let export = Self::Each { path: path.into(), numbered, still };
-        export.older_stills().iter().try_for_each(|older| file::replaceable(older).map(drop))?;
-        Ok(export)
-    }
-
-    /// What it may write over, if it makes a file for each step.
-    fn older_stills(&self) -> Vec<PathBuf> {
-        match self {
-            Self::Each { path, numbered: true, .. } => {
-                [sequence::existing(path), vec![sequence::member(path, 0)]].concat()
-            }
-            Self::Each { path, .. } => vec![path.clone()],
-            _ => Vec::new(),
-        }
+        Ok(if numbered { Self::Each(still, Sequence::new(path)?) } else { Self::Last(still, path.into()) })
     }
 
     fn write(&mut self, view: &View) -> Result<()> {
         match self {
             Self::Csv(output) => csv::rows(output, view),
             Self::Usd(output, stage) => stage.add(view).map_err(|error| output.blame(error)),
+            Self::Gif(animation, _) if !view.is_last && !animation.has_room_at(view.time()) => Ok(()),
             Self::Gif(animation, photographer) => {
                 animation.add(&photographer.take(view.simulation, view.bounds)?, view.time())
             }
-            Self::Each { path, numbered, still } => {
-                let mut output =
-                    Output::create(&if *numbered { sequence::member(path, view.number) } else { path.clone() })?;
-                match still {
-                    Still::Obj => obj::write(&mut output, view),
-                    Still::Ply => ply::write(&mut output, view),
-                    Still::Npy => npy::write(&mut output, view),
-                    Still::Png(photographer) => {
-                        png::write(&mut output, &photographer.take(view.simulation, view.bounds)?)
-                    }
-                }?;
-                output.finish()
+            Self::Last(still, path) => {
+                let mut output = Output::create(path)?;
+                still.write(&mut output, view).and_then(|()| output.finish())
             }
+            Self::Each(still, sequence) => sequence.add(view.number, |output| still.write(output, view)),
         }
     }
 
@@ -99,9 +83,29 @@ impl Export {
             Self::Csv(output) => output.finish(),
             Self::Usd(mut output, stage) => stage.write(&mut output).and_then(|()| output.finish()),
             Self::Gif(animation, _) => animation.finish(),
-            Self::Each { .. } => Ok(()),
+            Self::Last(..) => Ok(()),
+            Self::Each(_, sequence) => sequence.finish(),
         }
     }
+}
+
+impl Still {
+    fn write(&mut self, output: &mut Output, view: &View) -> Result<()> {
+        match self {
+            Self::Obj => obj::write(output, view),
+            Self::Ply => ply::write(output, view),
+            Self::Npy => npy::write(output, view),
+            Self::Png(photographer) => png::write(output, &photographer.take(view.simulation, view.bounds)?, view),
+        }
+    }
+}
+
+/// Fails if writing to this path would replace one of the files that the scene is made from.
+pub fn spare_sources(scene: &Scene, path: &Path) -> Result<()> {
+    if scene.is_made_from(path) {
+        return Err(file::refusal(path, "the scene is made from this file; choose another name"));
+    }
+    Ok(())
 }
 
 /// `option` is for the message.

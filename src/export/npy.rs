@@ -18,3 +18,9 @@ pub fn write(out: &mut Output, view: &View) -> Result<()> {
         })
     })
 }
+
+/// Whether a file starts as `write` starts one: with rows of six floats.
+pub fn is_own(head: &[u8]) -> bool {
+    let header = String::from_utf8_lossy(head.get(10..128).unwrap_or_default());
+    header.starts_with("{'descr': '<f") && header.trim_end().ends_with(", 6), }")
+}

@@ -33,3 +33,11 @@ pub fn write(out: &mut Output, view: &View) -> Result<()> {
     }
     Ok(())
 }
+
+/// Whether a file starts as `write` starts one: with an object and a vertex in its shortest digits, or with nothing.
+pub fn is_own(head: &[u8]) -> bool {
+    let text = String::from_utf8_lossy(head);
+    let is_shortest = |word: &str| word.parse::<f64>().is_ok_and(|number| format!("{number:?}") == word);
+    let vertex = text.lines().nth(1).and_then(|line| line.strip_prefix("v "));
+    text.is_empty() || (text.starts_with("o ") && vertex.is_some_and(|numbers| numbers.split(' ').all(is_shortest)))
+}

@@ -2,6 +2,8 @@ use super::{Output, View};
 use crate::error::Result;
 use crate::mesh::Uv;
 
+const OPENING: &str = "ply\nformat binary_little_endian 1.0\nelement vertex ";
+
 /// Every particle in the CSV's order, and the triangles of cloth.
 ///
 /// Blender reads a UV for each vertex only, and MeshLab one for each corner. The corners' are added where they differ.
@@ -29,7 +31,7 @@ pub fn write(out: &mut Output, view: &View) -> Result<()> {
             .any(|(triangle, uvs)| triangle.map(|vertex| own[vertex as usize]) != *uvs)
     });
 
-    writeln!(out, "ply\nformat binary_little_endian 1.0\nelement vertex {first}")?;
+    writeln!(out, "{OPENING}{first}")?;
     let floats = ["x", "y", "z", "vx", "vy", "vz", "s", "t"];
     floats[..if has_uvs { 8 } else { 6 }].iter().try_for_each(|name| writeln!(out, "property float {name}"))?;
     ["red", "green", "blue"].iter().try_for_each(|name| writeln!(out, "property uchar {name}"))?;
@@ -53,4 +55,10 @@ pub fn write(out: &mut Output, view: &View) -> Result<()> {
         }
     }
     Ok(())
+}
+
+/// Whether a file starts as `write` starts one: with no comment, and with velocities.
+pub fn is_own(head: &[u8]) -> bool {
+    let text = String::from_utf8_lossy(head);
+    text.starts_with(OPENING) && text.contains("property float z\nproperty float vx\n")
 }

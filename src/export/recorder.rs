@@ -2,11 +2,12 @@
 
 use std::path::{Path, PathBuf};
 
-use super::{DATA_FORMATS, Export, Output, PICTURE_FORMATS, View, csv, require_format};
+use super::{DATA_FORMATS, Export, Output, PICTURE_FORMATS, View, csv, require_format, spare_sources};
 use crate::error::{Error, Result};
-use crate::files::{Files, is_same_file};
+use crate::files::is_same_file;
 use crate::math::Bounds;
 use crate::render::Lens;
+use crate::scene::saved::Action;
 use crate::sim::{Sample, Simulation, Timeline};
 
 /// The frames a second of an animation, unless it is told which steps to take.
@@ -22,6 +23,8 @@ pub struct Recorder {
     exports: Vec<Export>,
     every: Option<Every>,
     log: Option<Output>,
+    /// The files that it may replace or remove.
+    targets: Vec<PathBuf>,
     has_begun: bool,
     /// The bodies a step ago, where frames are written.
     previous: Option<Vec<Vec<Sample>>>,
@@ -44,21 +47,28 @@ impl Recorder {
                 path.display()
             )));
         }
+        let mut targets = Vec::from_iter(log.map(PathBuf::from));
         let mut log = log.map(Output::create).transpose()?;
         log.iter_mut().try_for_each(csv::energy_header)?;
-        let exports = out.iter().map(|path| Export::create(path, every.is_some(), lens)).collect::<Result<_>>()?;
-        Ok(Self { exports, every, log, has_begun: false, previous: None })
+        let mut exports = Vec::new();
+        for path in out {
+            let export = Export::create(path, every.is_some(), lens)?;
+            match &export {
+                Export::Each(_, sequence) => targets.extend(sequence.older_files()),
+                _ => targets.push(path.clone()),
+            }
+            exports.push(export);
+        }
+        Ok(Self { exports, every, log, targets, has_begun: false, previous: None })
     }
 
-    /// Fails if it would write over one of the files that a scene is made from.
-    pub fn spare(&self, files: &Files) -> Result<()> {
-        let read = self.exports.iter().flat_map(Export::older_stills).find(|path| files.has_read(path));
-        read.map_or(Ok(()), |path| {
-            Err(Error::Output(format!(
-                "cannot write {}: the scene is made from this file; choose another name",
-                path.display()
-            )))
-        })
+    /// For a run whose steps differ in length. Call it before the first step, with the length that sets the frame rate.
+    pub fn set_usual_step(&mut self, dt: f64) {
+        for export in &mut self.exports {
+            if let Export::Usd(_, stage) = export {
+                stage.dt = Some(dt);
+            }
+        }
     }
 
     pub fn before_step(&mut self, simulation: &Simulation) -> Result<()> {
@@ -68,12 +78,16 @@ impl Recorder {
         Ok(())
     }
 
-    /// Call before the first step too. It fails, having written nothing, if the step blew up.
+    /// Call before the first step too. It fails, having written nothing, if the step blew up, or if it would write over a
+    /// file that the scene is made from.
     pub fn after_step(&mut self, simulation: &mut Simulation, is_last: bool) -> Result<()> {
+        let is_first = !std::mem::replace(&mut self.has_begun, true);
+        if is_first {
+            self.targets.iter().try_for_each(|path| spare_sources(&simulation.model().scene, path))?;
+        }
         let (measurement, step) = (simulation.measure()?, simulation.steps());
         measurement.require_finite(simulation.model())?;
         self.log.iter_mut().try_for_each(|log| csv::energy_row(log, &measurement))?;
-        let is_first = !std::mem::replace(&mut self.has_begun, true);
         let usual = (1.0 / USUAL_RATE / simulation.moment.settings.dt).round().max(1.0) as u64;
         let is_wanted = |export: &&mut Export| match (self.every, export) {
             (Some(Every::Steps(every)), _) => is_first || is_last || step % every == 0,
@@ -81,13 +95,13 @@ impl Recorder {
             (None, _) => is_last,
             (Some(Every::Frame), _) => false,
         };
-        let view = View { number: step, simulation, blend: None, bounds: measurement.whole().bounds };
+        let view = View { number: step, is_last, simulation, blend: None, bounds: measurement.whole().bounds };
         self.exports.iter_mut().filter(is_wanted).try_for_each(|export| export.write(&view))
     }
 
     pub fn after_frame(&mut self, simulation: &Simulation, number: u64, blend: f64) -> Result<()> {
         let blend = self.previous.as_deref().map(|previous| (previous, blend));
-        let view = View { number, simulation, blend, bounds: Bounds::EMPTY };
+        let view = View { number, is_last: false, simulation, blend, bounds: Bounds::EMPTY };
         self.exports.iter_mut().filter(|_| self.every == Some(Every::Frame)).try_for_each(|export| export.write(&view))
     }
 
@@ -98,6 +112,12 @@ impl Recorder {
         simulation: &mut Simulation,
         progress: &mut dyn FnMut() -> Result<()>,
     ) -> Result<()> {
+        let (step, dt) = (simulation.steps(), simulation.moment.settings.dt);
+        let changes_dt =
+            |(at, action): &(u64, Action)| *at > step && matches!(action, Action::Set(later) if later.dt != dt);
+        if timeline.inputs().iter().any(changes_dt) {
+            self.set_usual_step(simulation.model().scene.file.time.dt);
+        }
         loop {
             let is_last = !timeline.has_future(simulation);
             self.after_step(simulation, is_last)?;

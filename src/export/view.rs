@@ -8,6 +8,8 @@ use crate::sim::{Sample, Simulation};
 pub struct View<'a> {
     /// Of the step or the frame.
     pub number: u64,
+    /// Whether the run ends here.
+    pub is_last: bool,
     pub simulation: &'a Simulation,
     /// Each body a step ago, and how far on from there to go.
     pub blend: Option<(&'a [Vec<Sample>], f64)>,

@@ -5,6 +5,17 @@ use super::integrate::correct;
 use super::{Motion, World};
 use crate::math::{Lane, Vec3};
 
+/// The speed, in m/s, at which a particle that is joined to others, or touches them, is moved out of an overlap. Moved out
+/// at once, it would crush its neighbours, and they would fly apart.
+pub const DEPENETRATION_SPEED: f64 = 1.5;
+/// In m/s. A particle that is deeper than its own speed and this could have taken it began the substep inside.
+pub const PENETRATION_TOLERANCE: f64 = 0.1;
+/// The share of its velocity against a collider that a particle loses in each substep, while it is still inside. That is soft
+/// enough for its neighbours to overrule the way out. Otherwise cloth would leave a box by opposite faces, stretch, and snap back.
+pub const DRAG_INSIDE: f64 = 0.5;
+/// How far a long way out leans upwards. Without it, cloth through the very centre of a solid would never choose a side.
+pub const UPWARD_BIAS: f64 = 0.25;
+
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Form {
     /// The half-space under the second axis.
@@ -158,22 +169,42 @@ pub fn extract<L: Lane>(surface: &Surface<L>, fields: &[Field], position: Vec3<L
     Vec3::select(is_inside, position + gap.normal * (radius - gap.distance), position)
 }
 
+/// `goal`, or if that is over `farthest` from `start`, a point that far towards it, with the [`UPWARD_BIAS`].
+#[inline(always)]
+pub fn move_towards<L: Lane>(start: Vec3<L>, goal: Vec3<L>, farthest: L) -> Vec3<L> {
+    let way = goal - start;
+    let is_too_far = (farthest * farthest).less(way.dot(way));
+    if !L::any(is_too_far) {
+        return goal;
+    }
+    let way = way + Up.times((way.length() - farthest) * L::splat(UPWARD_BIAS));
+    Vec3::select(is_too_far, start + way * farthest.div_or_zero(way.length()), goal)
+}
+
+/// A particle as its substep starts.
+#[derive(Clone, Copy, Debug)]
+pub struct Approach<L> {
+    pub position: Vec3<L>,
+    /// The velocity that a bounce reverses.
+    pub velocity: Vec3<L>,
+    pub radius: L,
+    /// Whether it leaves colliders at [`DEPENETRATION_SPEED`], and so may still be inside one.
+    pub may_be_inside: bool,
+}
+
 /// Stops a motion that would end inside a collider, with friction and restitution.
-///
-/// `incoming` is the velocity before the substep.
 #[inline(always)]
 pub fn collide<L: Lane>(
     world: &World<L>,
     surface: &Surface<L>,
     fields: &[Field],
-    position: Vec3<L>,
-    incoming: Vec3<L>,
+    approach: Approach<L>,
     motion: Motion<L>,
-    radius: L,
 ) -> Motion<L> {
+    let Approach { position, radius, .. } = approach;
     if surface.is_floor {
         let distance = (position.y - surface.centre.y) + motion.displacement.y;
-        return push_out(world, surface, Up, radius - distance, incoming, motion, None);
+        return push_out(world, surface, Up, radius - distance, approach, motion, None);
     }
     let drift = surface.velocity_at(position);
     let Gap { distance, normal } = if let Form::Mesh(field) = surface.form {
@@ -190,7 +221,7 @@ pub fn collide<L: Lane>(
     } else {
         gap(surface, position, motion.displacement)
     };
-    push_out(world, surface, normal, radius - distance, incoming, motion, drift)
+    push_out(world, surface, normal, radius - distance, approach, motion, drift)
 }
 
 /// `drift` is the surface's own velocity there.
@@ -200,22 +231,31 @@ fn push_out<L: Lane>(
     surface: &Surface<L>,
     normal: impl Normal<L>,
     depth: L,
-    incoming: Vec3<L>,
+    approach: Approach<L>,
     motion: Motion<L>,
     drift: Option<Vec3<L>>,
 ) -> Motion<L> {
-    let depth = depth.max(L::zero());
+    let mut depth = depth.max(L::zero());
     // On a smooth floor the rest costs less than a wrongly guessed branch.
     if (surface.friction.is_some() || !surface.is_floor) && !L::any(depth.is_positive()) {
         return motion;
     }
     let drift = drift.unwrap_or(Vec3::zero());
     let travel = motion.displacement - drift * world.h;
-    let stopped = correct(world, motion, push_with_friction(normal, depth, travel, surface.friction));
+    let mut push = push_with_friction(normal, depth, travel, surface.friction);
+    if approach.may_be_inside {
+        // One that is still on its way out is only slowed, since a push would turn the rest of its depth into speed.
+        let beyond = (depth - world.h * L::splat(PENETRATION_TOLERANCE)).max(L::zero());
+        let began_inside = travel.dot(travel).less(beyond * beyond);
+        push = Vec3::select(began_inside, travel * L::splat(-DRAG_INSIDE), push);
+        depth = L::select(began_inside, L::zero(), depth);
+    }
+    let stopped = correct(world, motion, push);
 
-    let (approach, leaving) = (-normal.along(incoming - drift), stopped.velocity - drift);
-    let bounces = depth.is_positive() & world.resting_speed.less(approach);
-    let kick = L::select(bounces, surface.restitution * approach - normal.along(leaving), L::zero());
+    let closing = -normal.along(approach.velocity - drift);
+    let leaving = stopped.velocity - drift;
+    let bounces = depth.is_positive() & world.resting_speed.less(closing);
+    let kick = L::select(bounces, surface.restitution * closing - normal.along(leaving), L::zero());
     let rebound = push_with_friction(normal, kick, leaving, surface.friction);
     Motion { displacement: stopped.displacement, velocity: stopped.velocity + rebound }
 }

@@ -6,10 +6,13 @@
 use crate::math::random::in_cube;
 use crate::math::{Lane, Vec3};
 
-/// The slack of a pair that does not touch.
+/// The [compression](Memory::compression) of a pair that does not touch.
 pub const APART: f64 = 1e30;
-/// What is left of the slack after a substep.
-pub const SLACK_KEPT: f64 = 0.99;
+/// A compression that no overlap exceeds.
+pub const WHOLE_OVERLAP: f64 = 1e20;
+/// The share of their reach by which two particles' overlap may outgrow their compression in a substep, and still all count
+/// as compression. More than that means that depenetration has moved one into the other.
+pub const OVERLAP_TOLERANCE: f64 = 0.002;
 /// The share of a slip that one substep takes back. More would make a heap buzz.
 pub const STICKING: f64 = 0.3;
 /// Centres nearer than this share of their reach have no direction worth the name.
@@ -57,19 +60,20 @@ pub struct Contact<L> {
 pub struct Memory<L> {
     /// The span at which friction holds it.
     pub anchor: Vec3<L>,
-    /// The overlap that it did not get by running in. Taking that out gives no speed.
-    pub slack: L,
+    /// The part of its overlap that it got by running in, as the last substep started. Only that part acts as a spring.
+    /// The rest comes from a bad start, and is taken out of positions alone.
+    pub compression: L,
 }
 
 impl<L: Lane> Memory<L> {
     #[inline(always)]
     pub fn apart() -> Self {
-        Self { anchor: Vec3::zero(), slack: L::splat(APART) }
+        Self { anchor: Vec3::zero(), compression: L::splat(APART) }
     }
 
     #[inline(always)]
     pub fn touches(&self) -> L::Mask {
-        self.slack.less(L::splat(APART / 2.0))
+        self.compression.less(L::splat(APART / 2.0))
     }
 }
 
@@ -119,11 +123,21 @@ pub fn sphere_contact<L: Lane>(
 
 /// The whole correction of the span, for a contact with some overlap; and the pair's memory after it.
 ///
-/// `friction` is None in a scene that has none, where no anchor is kept.
+/// `friction` is None in a scene that has none, where no anchor is kept. `tolerance` is a length: see
+/// [`OVERLAP_TOLERANCE`]. Contact with fabric passes [`WHOLE_OVERLAP`], since constraints change its overlap in every substep.
 #[inline(always)]
-pub fn resist<L: Lane>(contact: &Contact<L>, friction: Option<L>, memory: Memory<L>) -> (Response<L>, Memory<L>) {
+pub fn resist<L: Lane>(
+    contact: &Contact<L>,
+    friction: Option<L>,
+    tolerance: L,
+    memory: Memory<L>,
+) -> (Response<L>, Memory<L>) {
     let &Contact { start, span, normal, earlier, overlap } = contact;
-    let slack = (memory.slack * L::splat(SLACK_KEPT)).min(earlier).min(overlap).max(L::zero());
+    // Velocities carry over, so what this substep adds to the overlap is also what the last one added.
+    let so_far = L::select(memory.touches(), memory.compression, L::zero());
+    let compression = (so_far + (overlap - earlier)).max(L::zero());
+    let slack = (earlier - compression).min(overlap).max(L::zero());
+    let compression = L::select(slack.is_positive(), compression, earlier + tolerance);
     let (mut push, mut anchor) = (normal * (overlap - slack), Vec3::zero());
     if let Some(friction) = friction {
         let moved = span - Vec3::select(memory.touches(), memory.anchor, start);
@@ -131,7 +145,7 @@ pub fn resist<L: Lane>(contact: &Contact<L>, friction: Option<L>, memory: Memory
         let held = slip * (friction * (overlap - slack)).div_or_zero(slip.length() * sticking).min(L::splat(1.0));
         (push, anchor) = (push - held * sticking, span - held);
     }
-    (Response { push, shove: normal * slack }, Memory { anchor, slack })
+    (Response { push, shove: normal * slack }, Memory { anchor, compression })
 }
 
 /// A particle with many contacts counts as so many lighter ones, or it would be corrected many times over (Tonge,

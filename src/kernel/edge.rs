@@ -1,5 +1,5 @@
 use super::World;
-use super::constraint::{Law, multiplier_change};
+use super::constraint::{Law, arm_for_gradient, multiplier_change};
 use crate::math::{Lane, Vec3};
 
 /// The XPBD moves that restore an edge's length, and its new multiplier.
@@ -15,7 +15,7 @@ pub fn restore_length<L: Lane>(
     law: Law<L>,
     multiplier: L,
 ) -> ([Vec3<L>; 2], L) {
-    let line = Line::of(span);
+    let line = Line::of(arm_for_gradient(span, shift, law.linearised));
     let (amounts, multiplier) = line.settle(world, shift, w, law, multiplier);
     (line.moves(amounts), multiplier)
 }
@@ -37,7 +37,8 @@ impl<L: Lane> Line<L> {
     #[inline(always)]
     pub fn settle(&self, world: &World<L>, shift: Vec3<L>, w: [L; 2], law: Law<L>, multiplier: L) -> ([L; 2], L) {
         let Self { span, length } = *self;
-        let growth = (span - shift * L::splat(0.5)).dot(shift).div_or_zero(length);
+        let halfway = span + shift * (law.linearised.unwrap_or(L::zero()) - L::splat(0.5));
+        let growth = halfway.dot(shift).div_or_zero(length);
         let change = multiplier_change(world, law, length - law.rest, growth, w[0] + w[1], multiplier);
         let push = change.div_or_zero(length);
         ([-push * w[0], push * w[1]], multiplier + change)

@@ -93,10 +93,25 @@ pub fn firmness<L: Lane>(overlap: L, levers: [L; 4], w: [L; 4], loads: [L; 4]) -
 /// the loan it is as stiff as its load is heavy. The lender then takes that share of the constraints' corrections, which
 /// keeps momentum. A light touch lends next to nothing, so nothing sticks.
 #[inline(always)]
-pub fn loan<L: Lane>(so_far: L, overlap: L, reach: L, lenders_load: L, lenders_w: L, borrowers_w: L) -> L {
+pub fn loan<L: Lane>(
+    so_far: L,
+    overlap: L,
+    reach: L,
+    lenders_load: L,
+    lenders_w: L,
+    borrowers_w: L,
+    most_ballast: L,
+) -> L {
     let share = overlap / lenders_load.max(reach * L::splat(FULL_LOAN));
-    let due = share.min((lenders_w * L::splat(MOST_BALLAST)).div_or_zero(borrowers_w));
+    let due = share.min((lenders_w * most_ballast).div_or_zero(borrowers_w));
     so_far + (due - so_far) * L::splat(LOAN_EASING)
+}
+
+/// What is left of a loan when its contact's overlap has gone from `before` to `now`. It shrinks at once with the overlap, or
+/// cloth that is springing back would still be stiff with the mass of a load that is leaving, and would throw it.
+#[inline(always)]
+pub fn unloaded<L: Lane>(lent: L, before: L, now: L) -> L {
+    L::select(now.less(before), lent * now.div_or_zero(before), lent)
 }
 
 #[cfg(test)]

@@ -6,9 +6,20 @@
 use std::f64::consts::{PI, TAU};
 
 use super::World;
-use super::constraint::{Law, multiplier_change};
+use super::constraint::{Law, arm_for_gradient, multiplier_change};
 use super::edge::Line;
 use crate::math::{Lane, Vec3};
+
+/// A hinge whose spine is shorter than this, in metres, or a wing with less than this for twice its area, has collapsed.
+/// Its gradient would overflow f32.
+pub const LEAST_SPINE: f64 = 1e-8;
+pub const LEAST_AREA: f64 = 1e-12;
+
+/// `numerator / square`, or zero where `square` is that of something no larger than `least`.
+#[inline(always)]
+fn over_square<L: Lane>(numerator: L, square: L, least: f64) -> L {
+    L::select(L::splat(least * least).less(square), numerator / square, L::zero())
+}
 
 /// Zero when flat. The sign tells a fold from its mirror image.
 pub fn dihedral_angle<L: Lane>(arms: [Vec3<L>; 3]) -> L {
@@ -28,7 +39,7 @@ pub fn restore_hinge<L: Lane>(
     laws: [Law<L>; 2],
     multipliers: [L; 2],
 ) -> ([Vec3<L>; 4], [L; 2]) {
-    let fold = Fold::of(arms);
+    let fold = Fold::of([0, 1, 2].map(|nth| arm_for_gradient(arms[nth], shifts[nth], laws[1].linearised)));
     let (amounts, multipliers) = fold.settle(world, shifts, w, laws, multipliers);
     (fold.moves(amounts), multipliers)
 }
@@ -53,7 +64,7 @@ pub type Amounts<L> = ([L; 2], [L; 6]);
 impl<L: Lane> Fold<L> {
     #[inline(always)]
     pub fn of([spine, left, right]: [Vec3<L>; 3]) -> Self {
-        let (line, per_square) = (Line::of(spine), L::splat(-1.0).div_or_zero(spine.dot(spine)));
+        let (line, per_square) = (Line::of(spine), over_square(L::splat(-1.0), spine.dot(spine), LEAST_SPINE));
         let (a, b) = (spine.cross(left), right.cross(spine));
         Self {
             normals: [a, b],
@@ -105,7 +116,7 @@ impl<L: Lane> Fold<L> {
         }
 
         // A wing's gradient is its normal times this.
-        let (left, right) = (length.div_or_zero(squares[0]), length.div_or_zero(squares[1]));
+        let (left, right) = (over_square(length, squares[0], LEAST_AREA), over_square(length, squares[1], LEAST_AREA));
         let base = [L::splat(-1.0) - tip[0], L::splat(-1.0) - tip[1]];
         let (at_base, at_tip) = ([w[0] * base[0], w[0] * base[1]], [w[1] * tip[0], w[1] * tip[1]]);
         let across = left * run * right * (at_base[0] * base[1] + at_tip[0] * tip[1]);
@@ -176,7 +187,7 @@ mod tests {
                 DVec3::from(DVec3::AXES.map(|axis| (angle(axis) - angle(-axis)) / 2e-6))
             });
             let mobility: f64 = (0..4).map(|corner| w[corner] * gradients[corner].length_squared()).sum();
-            let law = Law { rest: dihedral_angle(arms(points)) + 0.1, compliance, lag: None };
+            let law = Law { rest: dihedral_angle(arms(points)) + 0.1, compliance, lag: None, linearised: None };
             let laws = [Law { rest: 0.0, ..law }, law];
             let (moves, _) = restore_hinge(&WORLD, arms(points), [Vec3::zero(); 3], w, laws, [0.0; 2]);
             for corner in 0..4 {
@@ -187,11 +198,35 @@ mod tests {
     }
 
     #[test]
+    fn a_linearised_hinge_has_no_torque_about_where_the_substep_starts() {
+        for key in 0..50 {
+            let starts = [0, 3, 6, 9].map(|draw| in_cube::<f64>(key, draw).wide());
+            let shifts = [12, 15, 18, 21].map(|draw| in_cube::<f64>(key, draw).wide() * 0.1);
+            let ends = [0, 1, 2, 3].map(|corner| starts[corner] + shifts[corner]);
+            let laws = [0.5, 1.0].map(|rest| Law { rest, compliance: 0.1, lag: Some(2.0), linearised: Some(1.0) });
+            let (moves, _) = restore_hinge(&WORLD, arms(ends), arms(shifts), W, laws, [0.0; 2]);
+            let torques = [0, 1, 2, 3].map(|corner| starts[corner].cross(moves[corner].wide() / W[corner]));
+            assert!(torques.iter().sum::<DVec3>().length() < 1e-12 * torques[0].length(), "{torques:?}");
+        }
+    }
+
+    #[test]
+    fn a_collapsed_hinge_gives_finite_moves_in_f32() {
+        let laws = [0.03, 0.0].map(|rest| Law { rest, compliance: 0.0_f32, lag: None, linearised: None });
+        for power in 0..25 {
+            let arms = [in_cube::<f32>(1, 0) * 0.1_f32.powi(power), in_cube(1, 3) * 0.03, in_cube(1, 6) * 0.03];
+            let (moves, _) = restore_hinge(&WORLD.cast(), arms, [Vec3::zero(); 3], [5e3; 4], laws, [0.0; 2]);
+            assert!(moves.iter().all(|each| each.wide().is_finite()), "1e-{power}: {moves:?}");
+        }
+    }
+
+    #[test]
     fn one_solve_restores_both_the_length_and_the_angle() {
         for key in 0..50 {
             let points = [0, 3, 6, 9].map(|draw| in_cube::<f64>(key, draw).wide());
             let measures = |points: [DVec3; 4]| [points[0].distance(points[1]), dihedral_angle(arms(points))];
-            let laws = measures(points).map(|now| Law { rest: now + 1e-4, compliance: 0.0, lag: None });
+            let laws =
+                measures(points).map(|now| Law { rest: now + 1e-4, compliance: 0.0, lag: None, linearised: None });
             let (moves, _) = restore_hinge(&WORLD, arms(points), [Vec3::zero(); 3], W, laws, [0.0; 2]);
             let after = measures([0, 1, 2, 3].map(|corner| points[corner] + moves[corner].wide()));
             assert!((0..2).all(|nth| (after[nth] - laws[nth].rest).abs() < 1e-6), "{after:?} for {laws:?}");

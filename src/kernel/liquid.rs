@@ -19,6 +19,8 @@ pub const REST_SPREAD: f64 = 0.127_388;
 pub const RELAXATION: f64 = 0.4;
 /// Compression past this moves positions alone, so that a crowd does not explode.
 pub const SPRINGY: f64 = 0.05;
+/// The slope of the density towards a wall that a particle rests on, at most, times the particle's radius.
+pub const WALL_SLOPE: f64 = 0.3;
 /// The pull between two particles at a cohesion of 1, in m/s².
 pub const COHESION: f64 = 40.0;
 
@@ -28,12 +30,14 @@ pub struct Density<L> {
     pub sum: L,
     pub gradient: Vec3<L>,
     pub squares: L,
+    /// What this substep's displacements have added to the sum.
+    pub growth: L,
 }
 
 impl<L: Lane> Density<L> {
     #[inline(always)]
     pub fn alone() -> Self {
-        Self { sum: L::splat(1.0), gradient: Vec3::zero(), squares: L::zero() }
+        Self { sum: L::splat(1.0), gradient: Vec3::zero(), squares: L::zero(), growth: L::zero() }
     }
 }
 
@@ -70,18 +74,23 @@ pub fn with_neighbour<L: Lane>(density: Density<L>, contact: &Contact<L>, own: L
         sum: density.sum + weight * bulk,
         gradient: density.gradient + contact.normal * (slope * bulk),
         squares: density.squares + (slope * bulk) * (slope * bulk),
+        growth: density.growth + (contact.start - contact.span).dot(contact.normal) * (slope * bulk),
     }
 }
 
 /// A wall counts as one more layer of particles. Without it the liquid would crowd there, and lose 8% of its depth.
+///
+/// `travel` is the particle's displacement, less the wall's.
 #[inline(always)]
-pub fn with_wall<L: Lane>(density: Density<L>, gap: Gap<L>, radius: L) -> Density<L> {
+pub fn with_wall<L: Lane>(density: Density<L>, gap: Gap<L>, travel: Vec3<L>, radius: L) -> Density<L> {
     let (one, per_support) = (L::splat(1.0), L::splat(0.5 / SUPPORT) / radius);
     let share = ((gap.distance.max(L::zero()) + radius) * per_support).min(one);
     let cube = (one - share) * (one - share) * (one - share) * L::splat(TAU * SUPPORT * SUPPORT);
+    let slope = gap.normal * (cube * share * per_support);
     Density {
         sum: density.sum + cube * (one - share) * (L::splat(0.05) + share * L::splat(0.2)),
-        gradient: density.gradient + gap.normal * (cube * share * per_support),
+        gradient: density.gradient + slope,
+        growth: density.growth - slope.dot(travel),
         ..density
     }
 }
@@ -92,14 +101,26 @@ pub fn off_walls<L: Lane>(walls: Density<L>, [push, shove]: Pressure<L>) -> Resp
     Response { push: walls.gradient * (push + push), shove: walls.gradient * (shove + shove) }
 }
 
+/// A particle's pressure, and its new compression.
+///
+/// As for a [pair](super::contact::Memory::compression), the compression is the part of the excess density that came from
+/// running together. Only that part gives speed, so particles that start too close, or are born so, part gently.
 #[inline(always)]
-pub fn pressure_of<L: Lane>(density: Density<L>, matter: &Matter<L>) -> Pressure<L> {
-    let support = matter.radius * L::splat(2.0 * SUPPORT);
+pub fn pressure_of<L: Lane>(world: &World<L>, density: Density<L>, radius: L, compression: L) -> (Pressure<L>, L) {
+    let support = radius * L::splat(2.0 * SUPPORT);
     let at_rest = L::splat(REST_SLOPES) / (support * support);
     let stiffness = (density.gradient.dot(density.gradient) + density.squares).max(at_rest);
-    let excess = (density.sum - L::splat(REST_DENSITY)).max(L::zero());
-    let (springy, scale) = (excess.min(L::splat(SPRINGY * REST_DENSITY)), L::splat(RELAXATION) / stiffness);
-    [springy * scale, (excess - springy) * scale]
+    let excess = density.sum - L::splat(REST_DENSITY);
+
+    // Velocities carry over, so this substep's growth is also the last one's, but for what gravity has added.
+    let from_gravity = world.resting_speed * world.h * L::splat(WALL_SLOPE) / radius;
+    let most = L::splat(SPRINGY * REST_DENSITY);
+    let compression =
+        (compression + density.growth + from_gravity).min(excess - density.growth).min(most).max(L::zero());
+
+    let springy = (compression + density.growth).min(excess).min(most).max(L::zero());
+    let scale = L::splat(RELAXATION) / stiffness;
+    ([springy * scale, (excess.max(L::zero()) - springy) * scale], compression)
 }
 
 /// The most viscosity that one substep can apply.

@@ -17,6 +17,7 @@ pub mod hand;
 pub mod hinge;
 pub mod integrate;
 pub mod liquid;
+pub mod rigid;
 pub mod seam;
 pub mod sweep;
 pub mod tear;

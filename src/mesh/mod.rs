@@ -6,6 +6,7 @@ pub mod distance;
 mod generate;
 pub mod geodesic;
 mod import;
+mod polyline;
 mod topology;
 
 use std::collections::BTreeMap;
@@ -13,6 +14,7 @@ use std::collections::BTreeMap;
 pub use cut::{cut, origins};
 use glam::DVec3;
 pub use import::FORMATS;
+pub use polyline::Polyline;
 pub use topology::Adjacency;
 
 use crate::math::Bounds;

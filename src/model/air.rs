@@ -28,6 +28,28 @@ pub fn is_in(scene: &Scene) -> bool {
     scene.file.air.is_some() || scene.file.force.iter().any(stirs)
 }
 
+/// A warning for each key about the air that the scene gives, and that has nothing to act on.
+pub fn idle_keys(scene: &Scene) -> Vec<String> {
+    let idle = |key: &str, why: &str| {
+        let name = key.rsplit('.').next().unwrap_or(key);
+        scene.gives(key).then(|| format!("{}: `{name}` does nothing, since {why}", scene.place(key)))
+    };
+    if let Some(air) = &scene.file.air {
+        let is_calm = air.turbulence > 0.0 && air.wind == [0.0; 3];
+        let why = "it is a share of the wind's speed; give the air a `wind`, or add a [[force]] of type \"noise\"";
+        return Vec::from_iter(is_calm.then(|| idle("air.turbulence", why)).flatten());
+    }
+    if is_in(scene) {
+        return Vec::new();
+    }
+    let of_particles = (0..scene.file.particles.len()).map(|number| format!("particles.{number}.drag_coefficient"));
+    let of_cloth = (0..scene.file.cloth.len()).flat_map(|number| {
+        ["drag_coefficient", "lift_coefficient", "skin_friction", "scoop"].map(|name| format!("cloth.{number}.{name}"))
+    });
+    let why = "the scene has no air; add an [air] table, which may be empty";
+    of_particles.chain(of_cloth).filter_map(|key| idle(&key, why)).collect()
+}
+
 impl Air {
     pub(super) fn of(scene: &Scene) -> Option<Self> {
         let file::Air { density, gust_size, .. } = scene.file.air.clone().unwrap_or_default();

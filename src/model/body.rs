@@ -39,6 +39,8 @@ pub struct Body {
     /// One for each particle in index order, or one for all.
     pub weights: Vec<Weight>,
     pub triangles: Vec<[u32; 3]>,
+    /// For each vertex that a cut has made, the one that it is a copy of. They are numbered after the rest.
+    pub origins: Vec<u32>,
     /// The links of a rope that have been cut, each by its first particle.
     pub severed: BTreeSet<u32>,
     pub area: f64,
@@ -85,7 +87,8 @@ pub enum Recipe {
         positions: Vec<DVec3>,
         velocities: Vec<DVec3>,
     },
-    Block(Block),
+    /// With its spacing.
+    Block(Block, f64),
     Scatter(Scatter),
     Emitter(Emitter),
     /// A hand adds them, somewhere near this point.
@@ -199,7 +202,7 @@ impl Body {
                 velocity += velocities.get(index as usize).copied().unwrap_or_default();
                 positions[index as usize]
             }
-            Recipe::Block(Block { origin, counts: [across, _, deep], spacing, jitter }) => {
+            Recipe::Block(Block { origin, counts: [across, _, deep], jitter, .. }, spacing) => {
                 let cell = [index % across, index / across / deep, index / across % deep].map(f64::from);
                 DVec3::from(*origin) + DVec3::from(cell) * spacing + random(POSITION_DRAW) * jitter
             }

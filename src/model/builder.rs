@@ -127,6 +127,7 @@ impl PoolBuilder {
             gravitation: self.gravitation,
             ties: self.ties.iter().map(|tie| Tie { ends: tie.ends.map(slot), ..*tie }).collect(),
             is_damped,
+            has_linearised: !self.balloons.is_empty(),
             skin: Skin { corners: self.corners.iter().copied().map(slot).collect(), fans: Adjacency::new(count, fans) },
             sails,
             balloons: self.balloons,

@@ -23,10 +23,11 @@ pub(super) fn build(site: &mut Site, keys: &Cloth, pool: &mut PoolBuilder) -> Re
     }
     let (mut mesh, cut) = (placed_mesh(site, keys, pool)?, &site.altered(keys.name.as_deref()).triangles);
     let (mut pins, uncut) = (pins(site, keys, &mesh)?, mesh.points.len() as u32);
+    let mut origins = Vec::new();
     if !cut.is_empty() {
-        let origins = mesh.take_cuts(cut).ok_or_else(|| site.error("", "the snapshot's cuts do not fit this mesh"))?;
+        origins = mesh.take_cuts(cut).ok_or_else(|| site.error("", "the snapshot's cuts do not fit this mesh"))?;
         let copies =
-            Vec::from_iter((uncut..).zip(origins).filter(|(_, origin)| pins.contains(origin)).map(|(copy, _)| copy));
+            Vec::from_iter((uncut..).zip(&origins).filter(|(_, origin)| pins.contains(origin)).map(|(copy, _)| copy));
         pins.extend(copies);
     }
     let mut masses = vec![0.0; mesh.points.len()];
@@ -55,7 +56,8 @@ pub(super) fn build(site: &mut Site, keys: &Cloth, pool: &mut PoolBuilder) -> Re
     if let Some(limit) = keys.tear_strain {
         body.first_fray = pool.tearing.add(&mesh, &body, first, fabric.density, limit);
     }
-    if let Some(share) = keys.inflate.filter(|_| cut.is_empty()) {
+    let inflate = keys.inflate.filter(|_| cut.is_empty());
+    if let Some(share) = inflate {
         let rest = rest_volume(site, &mesh)?;
         let fray = keys.tear_strain.map(|_| body.first_fray);
         pool.balloons.push(Balloon {
@@ -65,7 +67,8 @@ pub(super) fn build(site: &mut Site, keys: &Cloth, pool: &mut PoolBuilder) -> Re
             fray,
         });
     }
-    let weave = Weave { mesh: &mesh, fabric, first, first_corner: keys.tear_strain.map(|_| body.first_corner) };
+    let first_corner = keys.tear_strain.map(|_| body.first_corner);
+    let weave = Weave { mesh: &mesh, fabric, first, first_corner, holds_air: inflate.is_some() };
     weave.add_to(pool, keys.model);
     weave.warn_if_too_stiff(site, keys.model);
     if keys.damping.is_some_and(|damping| damping > 0.0) && fabric.bend == 0.0 && fabric.stretch.is_none() {
@@ -74,7 +77,7 @@ pub(super) fn build(site: &mut Site, keys: &Cloth, pool: &mut PoolBuilder) -> Re
     if keys.tethers.unwrap_or(fabric.stretch.is_none() && keys.tear_strain.is_none()) {
         add_tethers(&mesh, &body, first, pool);
     }
-    Ok(Body { triangles: mesh.triangles, uvs: mesh.uvs, groups: mesh.groups, ..body })
+    Ok(Body { triangles: mesh.triangles, origins, uvs: mesh.uvs, groups: mesh.groups, ..body })
 }
 
 fn placed_mesh(site: &mut Site, keys: &Cloth, pool: &PoolBuilder) -> Result<Mesh> {

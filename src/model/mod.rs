@@ -37,6 +37,7 @@ pub use self::emitter::{Emitter, RollCall};
 pub use self::force::MOST_FORCES;
 pub use self::pool::{Pool, Rider, SpringEnd, Tether};
 use self::site::Site;
+pub use self::skin::Balloon;
 pub use self::state::{Held, Moment, Shift, State};
 pub use self::tearing::Tears;
 use crate::error::{Error, Result};
@@ -129,6 +130,7 @@ impl Model {
         }
         pool.riders = bodies.iter().flat_map(|body| riders(scene, body, &colliders, &surfaces)).collect();
         let air = Air::of(scene);
+        warnings.extend(air::idle_keys(scene));
         let mut pool = pool.finish(&mut bodies, air.as_ref());
         let contacts = Contacts::build(scene, &bodies, &mut pool, &mut warnings)?;
         warnings.extend(too_fine_a_substep(scene, &pool));

@@ -89,9 +89,11 @@ fn recipe(site: &Site, keys: &Particles, velocity: DVec3) -> Result<(Recipe, f64
             let velocities = vectors(keys.velocities.as_deref().unwrap_or_default());
             Ok((Recipe::Listed { positions: vectors(positions), velocities }, positions.len() as f64, "`positions`"))
         }
-        (None, Some(block), None, None) => {
-            Ok((Recipe::Block(block.clone()), block.counts.map(f64::from).iter().product(), "the block's `counts`"))
-        }
+        (None, Some(block), None, None) => Ok((
+            Recipe::Block(block.clone(), keys.spacing()),
+            block.counts.map(f64::from).iter().product(),
+            "the block's `counts`",
+        )),
         (None, None, Some(scatter), None) => {
             if DVec3::from(scatter.min).cmpgt(scatter.max.into()).any() {
                 return Err(site.error("scatter", "the scatter's `min` is above its `max` on some axis; swap them"));

@@ -30,6 +30,8 @@ pub struct Pool {
     pub ties: Vec<Tie>,
     /// Whether any constraint lags.
     pub is_damped: bool,
+    /// Whether any constraint is [linearised](crate::kernel::constraint::Law::linearised).
+    pub has_linearised: bool,
     pub skin: Skin,
     /// Empty in a vacuum.
     pub sails: Vec<Sail<f64>>,

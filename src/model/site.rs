@@ -122,6 +122,7 @@ impl<'a> Site<'a> {
             random_key: self.random_key(),
             weights: masses.iter().map(|&mass| Weight::of(mass)).collect(),
             triangles: Vec::new(),
+            origins: Vec::new(),
             severed: Default::default(),
             area: 0.0,
             spares: 0,

@@ -26,6 +26,7 @@ pub(super) struct Weave<'a> {
     /// The pool's number for its first vertex; and if it can tear, for its first corner.
     pub first: u32,
     pub first_corner: Option<u32>,
+    pub holds_air: bool,
 }
 
 impl Weave<'_> {
@@ -35,6 +36,7 @@ impl Weave<'_> {
         let edge_lag = stretch.map_or(0.0, |stretch| damping * density * (STRETCHING_WAVE / TAU).powi(2) / stretch);
         let hinge_lag = (damping * density * (RIPPLE / TAU).powi(4) / bend) as f32;
         let corner = self.corners();
+        let is_linearised = self.holds_air;
         mesh.for_each_edge(|edge| {
             let [a, b] = edge.ends;
             let arm = |to: u32| mesh.points[to as usize] - mesh.points[a as usize];
@@ -59,7 +61,12 @@ impl Weave<'_> {
                 }
                 let wiring = corner([a, b, wings[0]])
                     .map_or(NO_WIRING, |[a, b, _]| pool.tearing.wire(Wiring { corners: [a, b, a, b], twins: [a, b] }));
-                pool.edges.push(Constraint { particles: ends, rules: [length, Rule::default()], wiring });
+                pool.edges.push(Constraint {
+                    particles: ends,
+                    rules: [length, Rule::default()],
+                    wiring,
+                    is_linearised,
+                });
             }
             for wings in edge.wings.windows(2).filter(|_| bend > 0.0) {
                 let both = corner([a, b, wings[0]]).zip(corner([a, b, wings[1]]));
@@ -73,7 +80,12 @@ impl Weave<'_> {
                     lag: hinge_lag,
                 };
                 let particles = [a, b, wings[0], wings[1]].map(|vertex| first + vertex);
-                pool.hinges.push(Constraint { particles, rules: [spine.take().unwrap_or_default(), angle], wiring });
+                pool.hinges.push(Constraint {
+                    particles,
+                    rules: [spine.take().unwrap_or_default(), angle],
+                    wiring,
+                    is_linearised,
+                });
             }
         });
     }

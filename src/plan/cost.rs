@@ -26,7 +26,9 @@ impl Pass {
             Self::CarryPins { .. } => pool.riders.len() as u64,
             Self::Hold { count, .. } => (*count).into(),
             Self::Sew { .. } => 4 * pool.stitches.len() as u64,
-            Self::Inflate { .. } => pool.balloons.iter().map(|balloon| 2 * balloon.slots.len() as u64).sum(),
+            Self::Inflate { .. } => {
+                pool.balloons.iter().map(|balloon| balloon.slots.len() as u64).sum::<u64>() * (1 + particle_work(model))
+            }
             Self::Areas | Self::Strain | Self::Split => pool.skin.corners.len() as u64,
             Self::Probe { .. } | Self::Stage { .. } | Self::Commit { .. } | Self::Kick | Self::Blow { .. } => {
                 u64::from(pool.body_slots) * particle_work(model)

@@ -1,6 +1,6 @@
 //! Puts the parser's messages, which speak of grammar and of Rust's types, in the words of a scene file.
 
-use crate::text::{WRITE_A_POINT, comma_hint, suggest};
+use crate::text::{SAVE_AS_UTF_8, STRAY, WRITE_A_POINT, comma_hint, suggest};
 
 pub const MIND_THE_BACKSLASH: &str =
     "; in double quotes a backslash starts an escape, so put a path in 'single quotes'";
@@ -14,6 +14,7 @@ pub fn syntax_hint(text: &str, at: usize) -> &'static str {
     match text.as_bytes().get(at.saturating_sub(1)..at + 2) {
         Some([b'0'..=b'9', b',', b'0'..=b'9']) => WRITE_A_POINT,
         Some([_, b'.', b'0'..=b'9']) => "; write a digit before the point, as in 0.5",
+        _ if line.split('#').next().is_some_and(|code| code.contains(STRAY)) => SAVE_AS_UTF_8,
         _ if line.contains('\u{a0}') => "; this line has a no-break space, as pasted text often does",
         _ if line.contains(['“', '”', '‘', '’']) => "; write straight quotes, not curly ones",
         _ if line.contains(['−', '–']) => "; write a minus with the keyboard's hyphen, -",

@@ -131,7 +131,7 @@ impl Control {
 }
 
 impl Variant {
-    fn overrides(&self, place: &str) -> Vec<Override> {
+    pub fn overrides(&self, place: &str) -> Vec<Override> {
         let both = |integrator: Integrator| {
             ["particles", "cloth"]
                 .map(|key| Override::new(place.into(), &format!("integrator.{key}"), integrator.name()))

@@ -31,6 +31,7 @@ use source::Source;
 use crate::error::{Error, Result};
 use crate::files::{Files, as_meant, extension, read_text};
 use crate::mesh::{FORMATS, Mesh};
+use crate::text::Decoded;
 
 /// A mesh is flat if its thinnest side is under this share of its longest.
 const FLAT: f64 = 0.05;
@@ -88,10 +89,14 @@ impl Scene {
         let (name, is_toml) = (path.display().to_string(), matches!(extension(path).as_str(), "toml" | ""));
         let kinds = format!("; a scene is a .toml or .muslin file, a mesh ({FORMATS}) or a name from `muslin scenes`");
         let hint = if is_toml && path.is_file() { "" } else { &kinds };
-        let text = read_text(path).map_err(|cause| Error::Input(format!("{name}: {cause}{hint}")))?;
+        let Decoded { text, has_strays } =
+            read_text(path).map_err(|cause| Error::Input(format!("{name}: {cause}{hint}")))?;
         let source = Source::new(&name, Files::in_folder(path.parent().unwrap_or(path)), text);
         if !is_toml {
             source.table().map_err(|error| Error::Input(format!("{error}{hint}")))?;
+        }
+        if has_strays {
+            source.require_legible()?;
         }
         Ok(source)
     }
@@ -167,6 +172,11 @@ impl Scene {
     /// The file and line of a dotted key such as `cloth.0.pins`, or the option that set it.
     pub(crate) fn place(&self, key: &str) -> String {
         self.source.place(key)
+    }
+
+    /// Whether the user gave a dotted key a value, in the file or by an option.
+    pub(crate) fn gives(&self, key: &str) -> bool {
+        self.source.gives(key)
     }
 
     pub(crate) fn error(&self, key: &str, cause: impl std::fmt::Display) -> Error {

@@ -23,6 +23,11 @@ impl Override {
         Self { option, key: key.trim().into(), value: value.parse().ok().or_else(decimal).or(Some(value.into())) }
     }
 
+    /// Whether it sets this dotted key, or one inside it.
+    pub fn is_within(&self, key: &str) -> bool {
+        format!("{}.", self.key).starts_with(&format!("{key}."))
+    }
+
     /// One for each value in a table of dotted keys.
     pub(super) fn from_table(option: &str, table: &Table) -> Vec<Self> {
         let each = |(key, value): (&String, &Value)| match value {

@@ -117,6 +117,7 @@ fn scale_particles(body: &mut Particles, factor: f64) {
     if let Some(emitter) = &mut body.emitter {
         emitter.rate *= factor;
     }
+    let spacing = body.spacing();
     if let Some(block) = &mut body.block {
         // A layer stays a layer, and a row a row.
         let axes = block.counts.iter().filter(|&&count| count > 1).count();
@@ -124,7 +125,7 @@ fn scale_particles(body: &mut Particles, factor: f64) {
         let old = block.counts;
         block.counts = old.map(|count| if count > 1 || axes == 0 { times(count, each, 1) } else { 1 });
         finer = each;
-        block.spacing /= each;
+        block.spacing = Some(spacing / each);
         block.jitter /= each;
         let fastest_first = |[x, y, z]: [u32; 3]| [x, z, y];
         body.pins = scale_pins(&body.pins, fastest_first(old), fastest_first(block.counts));

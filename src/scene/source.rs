@@ -10,9 +10,11 @@ use super::file::{SceneFile, VERSION};
 use super::keys::Described;
 use super::overrides::Override;
 use super::place::Places;
+use super::saved::Origin;
 use crate::error::{Error, Result};
 use crate::files::Files;
 use crate::memory;
+use crate::text::{STRAY, illegible};
 
 /// The memory that the parser takes for each byte of a long list of short numbers.
 const BYTES_A_BYTE: u64 = 100;
@@ -27,6 +29,8 @@ pub struct Source {
     /// Each overridden key, and the option that set it.
     pub overridden: Vec<(String, String)>,
     pub overrides: Vec<Override>,
+    /// None unless the scene came out of a snapshot.
+    pub origin: Option<Origin>,
     /// Found when a message first needs one.
     pub places: Arc<OnceLock<Places>>,
 }
@@ -40,6 +44,7 @@ impl Source {
             has_lines: true,
             overridden: Vec::new(),
             overrides: Vec::new(),
+            origin: None,
             places: Arc::default(),
         }
     }
@@ -52,6 +57,14 @@ impl Source {
         memory::require(self.text.len() as u64, BYTES_A_BYTE, "bytes of scene")
             .map_err(|cause| Error::Input(format!("{}: {cause}", self.name)))?;
         self.text.parse().map_err(|error| self.syntax_error(&error))
+    }
+
+    /// Refuses a key or a string that has a stray byte. One in a comment does no harm.
+    pub fn require_legible(&self) -> Result<()> {
+        match first_with_stray(&Value::Table(self.table()?)) {
+            Some((key, word)) => Err(Error::Input(format!("{}: {}", self.place(&key), illegible(&word)))),
+            None => Ok(()),
+        }
     }
 
     pub fn parse(&mut self, overrides: &[Override]) -> Result<SceneFile> {
@@ -97,6 +110,14 @@ impl Source {
         }
     }
 
+    /// Whether the text or an override gives this dotted key a value, even if that is its default.
+    pub fn gives(&self, key: &str) -> bool {
+        // Finding the places parses the text again, which a search for the word nearly always saves.
+        let is_written =
+            || self.text.contains(last_word(key)) && self.places.get_or_init(|| Places::of(&self.text)).find(key).1;
+        self.overridden.iter().any(|(set, _)| set == key) || is_written()
+    }
+
     fn place_at(&self, offset: Option<usize>) -> String {
         let Some(before) = offset.filter(|_| self.has_lines).and_then(|offset| self.text.get(..offset)) else {
             return self.name.clone();
@@ -109,6 +130,21 @@ impl Source {
         let offset = error.span().map(|span| span.start);
         let hint = offset.map_or("", |at| syntax_hint(&self.text, at));
         Error::Input(format!("{}: this is not valid TOML: {}{hint}", self.place_at(offset), error.message()))
+    }
+}
+
+/// The first key or string that has a stray byte, after the dotted key at which it is.
+fn first_with_stray(value: &Value) -> Option<(String, String)> {
+    let under = |name: String, child| {
+        let own = name.contains(STRAY).then(|| (String::new(), name.clone()));
+        let (rest, word) = own.or_else(|| first_with_stray(child))?;
+        Some((format!("{name}.{rest}").trim_end_matches('.').into(), word))
+    };
+    match value {
+        Value::String(text) => text.contains(STRAY).then(|| (String::new(), text.clone())),
+        Value::Array(items) => items.iter().enumerate().find_map(|(index, item)| under(index.to_string(), item)),
+        Value::Table(table) => table.iter().find_map(|(name, item)| under(name.clone(), item)),
+        _ => None,
     }
 }
 

@@ -20,7 +20,7 @@ pub use clock::{Clock, Frame, Pace};
 pub(crate) use numbering::Numbering;
 pub use pace::PacedStep;
 pub use profile::Profile;
-pub use timeline::Timeline;
+pub use timeline::{Timeline, model_of};
 use xxhash_rust::xxh3::Xxh3Default;
 
 use crate::backend::{Backend, BackendKind, Measurement, Observer};

@@ -95,7 +95,11 @@ impl PacedStep {
         simulation.backend.wait()?;
         let start = Instant::now();
         match &mut self.profiling {
-            Some(profile) => profile.run(simulation, passes)?,
+            Some(profile) => {
+                if !profile.run(simulation, passes)? {
+                    self.profiling = None;
+                }
+            }
             None => simulation.backend.run(&simulation.moment, passes)?,
         }
         simulation.backend.wait()?;

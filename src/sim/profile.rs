@@ -9,16 +9,18 @@ use crate::plan::Pass;
 pub struct Profile(pub Vec<(String, f64)>);
 
 impl Profile {
-    /// Runs some of a step's passes, waits for them, and adds their times.
-    pub fn run(&mut self, simulation: &mut Simulation, passes: &[Pass]) -> Result<()> {
-        for (pass, seconds) in passes.iter().zip(simulation.backend.run_timed(&simulation.moment, passes)?) {
+    /// Runs some of a step's passes, waits for them, and adds their times. It returns false if the clock failed: the
+    /// profile then lacks those passes, and must be taken again.
+    pub fn run(&mut self, simulation: &mut Simulation, passes: &[Pass]) -> Result<bool> {
+        let Some(times) = simulation.backend.run_timed(&simulation.moment, passes)? else { return Ok(false) };
+        for (pass, seconds) in passes.iter().zip(times) {
             let name = pass.name(simulation.model());
             match self.0.iter_mut().find(|(known, _)| *known == name) {
                 Some((_, sum)) => *sum += seconds,
                 None => self.0.push((name, seconds)),
             }
         }
-        Ok(())
+        Ok(true)
     }
 
     pub fn total(&self) -> f64 {

@@ -56,6 +56,12 @@ impl Simulation {
             let is_kept = |name: &str| {
                 scene.alterations.supplies.iter().any(|supply| supply.name == name) || scene.starts_alike(&old, name)
             };
+            // Overlap that comes from a new size is no compression, so those contacts begin again.
+            let is_same_size =
+                Vec::from_iter(snapshot.bodies.iter().map(|body| scene.is_as_thick_as(&old, &body.name)));
+            snapshot
+                .contacts
+                .retain(|contact| is_same_size[contact.0.0 as usize] && is_same_size[contact.1.0 as usize]);
             // A body that starts afresh keeps its place, which contacts know it by, but answers to no name.
             snapshot.bodies.iter_mut().filter(|body| !is_kept(&body.name)).for_each(|body| body.name.clear());
 

@@ -3,7 +3,7 @@
 use std::sync::Arc;
 
 use super::Simulation;
-use super::touches::{contacts, touches};
+use super::touches::{compressions, contacts, touches};
 use crate::error::{Error, Result};
 use crate::kernel::Particle;
 use crate::math::Vec3;
@@ -56,6 +56,7 @@ impl Simulation {
     fn snapshot_with(&self, read: impl Fn(usize, &mut Particles) -> Result<()>) -> Result<Snapshot> {
         let (model, moment, tears) = (self.model(), &self.moment, self.backend.read_tears()?);
         self.require_room_to_copy(model.live_count(moment))?;
+        let touches = self.backend.read_touches()?;
         let state = |(number, body): (usize, &Body)| {
             let (born, slots) = (body.born(&tears), u64::from(body.slots));
             let mut particles =
@@ -65,6 +66,7 @@ impl Simulation {
             Ok(BodyState {
                 name: body.name.clone(),
                 particles,
+                compressions: compressions(body, moment, &touches),
                 triangles: if born.is_empty() { Vec::new() } else { body.triangles_after(&tears) },
                 spent: (0..body.slots)
                     .take_while(|_| body.spares > 0)
@@ -73,7 +75,6 @@ impl Simulation {
                 born: born.iter().map(|stored| scar(stored % slots).born[(stored / slots) as usize - 1]).collect(),
             })
         };
-        let touches = self.backend.read_touches()?;
         Ok(Snapshot {
             step: moment.step,
             settings: moment.settings,
@@ -83,6 +84,7 @@ impl Simulation {
             overflows: touches.overflows,
             hand: self.hand.clone(),
             shift: moment.shift.map(|shift| (shift.collider, shift.to)),
+            variable_step: None,
         })
     }
 

@@ -83,6 +83,10 @@ pub const TAILORED: &str = "
     position = [0.35, 0.2, 0]
     stretch = 50
     inflate = 1.5
+    [[cloth]]
+    name = 'patch'
+    grid = { size = [0.1, 0.1], vertices = [3, 3] }
+    position = [0.35, 0.31, 0]
     [[collider]]
     name = 'vase'
     shape = 'mesh'

@@ -20,6 +20,7 @@ const FIRST_INTERVAL: u64 = 30;
 /// A snapshot waits until this many times as long as the last one took has gone by.
 const PATIENCE: u32 = 20;
 
+#[derive(Clone)]
 pub struct Timeline {
     adapters: Adapters,
     /// In the order of their steps, and never empty.
@@ -175,12 +176,21 @@ impl Timeline {
         &self.inputs
     }
 
-    pub fn bytes(&self) -> usize {
-        let snapshots = self.checkpoints.iter().filter_map(|each| Some(each.snapshot.as_ref()?.bytes()));
-        snapshots.sum::<usize>() + self.recorded_bytes()
+    /// The settings that it starts under.
+    pub fn first_settings(&self) -> Settings {
+        self.checkpoints[0].settings
     }
 
-    fn recorded_bytes(&self) -> usize {
+    pub fn snapshots(&self) -> impl Iterator<Item = &Arc<Snapshot>> {
+        self.checkpoints.iter().filter_map(|each| each.snapshot.as_ref())
+    }
+
+    pub fn bytes(&self) -> usize {
+        self.snapshots().map(|snapshot| snapshot.bytes()).sum::<usize>() + self.recorded_bytes()
+    }
+
+    /// The bytes that its inputs and hashes take.
+    pub fn recorded_bytes(&self) -> usize {
         let scripts =
             self.inputs.iter().map(|(_, action)| if let Action::Edit(script) = action { script.bytes() } else { 0 });
         size_of_val(&self.inputs[..]) + scripts.sum::<usize>() + 32 * self.hashes.len()
@@ -255,13 +265,30 @@ impl Timeline {
         if step - self.checkpoints[after - 1].when().0 < self.interval || start < self.not_before {
             return Ok(false);
         }
-        let is_affordable = simulation.model().live_count(&simulation.moment) as usize * 24 < self.budget / 2;
+        let is_affordable = self.can_afford(simulation);
         if is_affordable {
             self.checkpoints
                 .insert(after, checkpoint(simulation, Some(Arc::new(simulation.snapshot()?)), self.applied));
             self.not_before = Instant::now() + (start.elapsed() * PATIENCE).saturating_sub(Duration::from_millis(100));
         }
         Ok(is_affordable)
+    }
+
+    fn can_afford(&self, simulation: &Simulation) -> bool {
+        simulation.model().live_count(&simulation.moment) as usize * 24 < self.budget / 2
+    }
+
+    /// A copy that also has a snapshot of this moment, if one can be afforded. Call between steps.
+    pub fn copy_at(&self, simulation: &Simulation) -> Result<Self> {
+        let mut copy = self.clone();
+        let after = self.checkpoints.partition_point(|each| each.when().0 <= simulation.steps());
+        let last = &self.checkpoints[after - 1];
+        let has_one = last.when().0 == simulation.steps() && last.applied == self.applied;
+        if !has_one && self.can_afford(simulation) {
+            let snapshot = Arc::new(simulation.snapshot()?);
+            copy.checkpoints.insert(after, checkpoint(simulation, Some(snapshot), self.applied));
+        }
+        Ok(copy)
     }
 
     /// Drops every other snapshot. The beginning goes only when the inputs themselves have outgrown the budget.
@@ -287,8 +314,7 @@ impl Timeline {
     /// Goes to the last snapshot at or before a time, unless the simulation is nearer. Steps must take it the rest of the way.
     pub fn seek(&mut self, simulation: &mut Simulation, time: f64) -> Result<()> {
         let latest = time + simulation.moment.settings.dt / 2.0;
-        let nearest =
-            self.checkpoints.iter().rfind(|each| each.when().1 <= latest).unwrap_or(&self.checkpoints[0]).clone();
+        let nearest = self.nearest(latest).clone();
         if (nearest.when().1..=latest).contains(&simulation.time()) {
             return Ok(());
         }
@@ -298,6 +324,52 @@ impl Timeline {
         simulation.go_to(&nearest.scene, nearest.snapshot.as_deref(), nearest.settings)?;
         self.applied = nearest.applied;
         self.take_inputs(simulation)
+    }
+
+    /// A new simulation at the last snapshot at or before a time. Steps must take it the rest of the way.
+    ///
+    /// `backend` serves where the recorded one is not followed. `present` lends its model and its shaders, where they fit.
+    pub fn resume(
+        &mut self,
+        time: f64,
+        backend: BackendKind,
+        adapters: &Adapters,
+        present: Option<&Simulation>,
+    ) -> Result<Simulation> {
+        let nearest = self.nearest(time).clone();
+        let kind = if self.follows_backend { nearest.backend } else { backend };
+        let model = match present {
+            Some(present) => model_of(&nearest.scene, present.model())?,
+            None => Arc::new(Model::build(&nearest.scene)?),
+        };
+        let backend = match present.filter(|present| present.backend.kind() == kind) {
+            Some(present) => present.backend.remade(model)?,
+            None => kind.create(&model, adapters)?,
+        };
+        let mut simulation = Simulation::empty(backend, nearest.settings);
+        simulation.start_from(nearest.snapshot.as_deref(), nearest.settings)?;
+        self.adapters = adapters.clone();
+        self.applied = nearest.applied;
+        self.take_inputs(&mut simulation)?;
+        Ok(simulation)
+    }
+
+    /// The time of the last snapshot at or before another time.
+    pub fn snapshot_time(&self, time: f64) -> f64 {
+        self.nearest(time).when().1
+    }
+
+    fn nearest(&self, time: f64) -> &Checkpoint {
+        self.checkpoints.iter().rfind(|each| each.when().1 <= time).unwrap_or(&self.checkpoints[0])
+    }
+}
+
+/// The known model if it was built from this very scene, and otherwise a new one that borrows what it can from that.
+pub fn model_of(scene: &Arc<Scene>, known: &Arc<Model>) -> Result<Arc<Model>> {
+    if Arc::ptr_eq(scene, &known.scene) {
+        Ok(known.clone())
+    } else {
+        Model::build_after(scene, Some(known)).map(Arc::new)
     }
 }
 

@@ -91,9 +91,10 @@ pub fn time(simulation: &mut Simulation, steps: u64, progress: Progress) -> Resu
 
 fn profile(simulation: &mut Simulation, steps: u64) -> Result<Profile> {
     let mut profile = Profile::default();
-    for _ in 0..steps {
+    let mut timed = 0;
+    while timed < steps {
         simulation.use_hand()?;
-        profile.run(simulation, &plan(simulation.model(), &simulation.moment, COARSE_GRAIN))?;
+        timed += u64::from(profile.run(simulation, &plan(simulation.model(), &simulation.moment, COARSE_GRAIN))?);
         simulation.end_step();
     }
     profile.0.iter_mut().for_each(|(_, seconds)| *seconds /= steps as f64);

@@ -4,6 +4,7 @@ use glam::DVec3;
 
 use crate::backend::{Backend, Point, Scratch};
 use crate::error::Result;
+use crate::kernel::contact::WHOLE_OVERLAP;
 use crate::math::Vec3;
 use crate::model::contact::touches_of;
 use crate::model::{Contacts, Home, Model, Moment, State, Touch};
@@ -97,6 +98,10 @@ pub fn differences(model: &Model, sides: [&Contents; 2], mid_step: bool) -> Vec<
                         if about.is_liquid() { 0.25 / about.radius } else { 0.0 },
                     ));
                     let touches = sides.map(|side| &side.state.touches);
+                    if about.is_liquid() {
+                        let compressions = touches.map(|all| DVec3::X * all.liquid_compression(slot as u32));
+                        consider(difference("compression", compressions, 0.25 * about.radius));
+                    }
                     let facet_corner = |facet: u32| model.pool.skin.corners[3 * facet as usize];
                     let memories = memories(contacts, touches.map(|all| &all.pairs[..]), slot as u32, |other| other)
                         .chain(memories(contacts, touches.map(|all| &all.facets[..]), slot as u32, facet_corner));
@@ -137,15 +142,13 @@ fn memories(
     let lists = lists.map(|list| touches_of(list, slot..slot + 1));
     lists.into_iter().flatten().flat_map(move |touch| {
         let reach = contacts.kind(slot).matter.radius + contacts.kind(slot_of(touch.other)).matter.radius;
-        let barely = (touch.memory.anchor.wide().normalize_or_zero() * reach, 0.0);
-        let sides = lists.map(|list| {
-            let found = list.iter().find(|each| each.other == touch.other);
-            found.map_or(barely, |each| (each.memory.anchor.wide(), each.memory.slack))
-        });
-        [
-            ("a contact anchored at", sides.map(|side| side.0)),
-            ("a contact with slack", sides.map(|side| DVec3::X * side.1)),
-        ]
+        let barely = touch.memory.anchor.wide().normalize_or_zero() * reach;
+        let found = lists.map(|list| list.iter().find(|each| each.other == touch.other).map(|each| each.memory));
+        let anchors = found.map(|memory| memory.map_or(barely, |memory| memory.anchor.wide()));
+        // Against fabric, a compression is a length only while it is less than the overlap.
+        let compressions = found.map(|memory| Some(memory?.compression).filter(|&length| length < WHOLE_OVERLAP / 2.0));
+        let compressions = compressions[0].zip(compressions[1]).map_or([0.0; 2], Into::into);
+        [("a contact anchored at", anchors), ("a contact compressed by", compressions.map(|length| DVec3::X * length))]
     })
 }
 

@@ -140,6 +140,17 @@ fn bench_times_every_pass_plots_both_backends_and_compares_with_a_baseline() {
 
 #[cfg(target_os = "linux")]
 #[test]
+fn bench_times_passes_on_the_host_where_the_device_gives_timestamps_of_zero() {
+    let folder = folder();
+    let mut command = folder.command("bench scene.toml --steps 2 --backend gpu --json");
+    let (printed, _) = expect_status(command.envs(folder.failing_driver()).env("ZERO_TIMESTAMPS", "1"), 0);
+    let passes = &serde_json::from_str::<Value>(&printed).unwrap()["results"][0]["passes"];
+    let times = Vec::from_iter(passes.as_array().unwrap().iter().map(|pass| pass["ms_per_step"].as_f64().unwrap()));
+    assert!(times.len() > 1 && times.iter().all(|&time| time > 0.0), "{passes}");
+}
+
+#[cfg(target_os = "linux")]
+#[test]
 fn a_count_that_memory_cannot_hold_is_refused_with_one_that_it_can() {
     let folder = Folder::with(&[
         ("dust.toml", "[[particles]]\nscatter = { count = 9e8 }"),

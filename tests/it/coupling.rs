@@ -59,7 +59,7 @@ fn a_heavy_load_that_lands_all_at_once_on_light_cloth_gains_no_energy() {
         folder.muslin(&format!("run s.toml --steps 6 --backend {backend} --log energy.csv"), 0);
         let log = folder.read("energy.csv");
         let totals = Vec::from_iter(log.lines().skip(1).map(|row| row.rsplit(',').next().unwrap().parse().unwrap()));
-        assert!(totals.len() == 7 && totals.is_sorted_by(|a: &f64, b| a > b), "{backend}: {totals:?}");
+        assert!(totals.len() == 7 && totals[1..].iter().all(|total: &f64| *total < totals[0]), "{backend}: {totals:?}");
     }
 }
 

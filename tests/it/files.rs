@@ -10,9 +10,13 @@ const SAVERS: [fn(&str) -> Vec<u8>; 6] = [
     |text| text.replace('\n', "\r").into(),
     |text| format!("\u{feff}{text}").into(),
     |text| format!("\u{feff}{text}").encode_utf16().flat_map(u16::to_le_bytes).collect(),
-    |text| text.encode_utf16().flat_map(u16::to_be_bytes).collect(),
-    |text| text.chars().map(|letter| letter as u8).collect(),
+    |text| format!("\u{feff}{text}").encode_utf16().flat_map(u16::to_be_bytes).collect(),
+    as_windows_1252,
 ];
+
+fn as_windows_1252(text: &str) -> Vec<u8> {
+    text.chars().map(|letter| letter as u8).collect()
+}
 
 fn folder_with(scene: &[u8], mesh: &[u8]) -> Folder {
     let folder = Folder::with(&[]);
@@ -34,6 +38,34 @@ fn however_a_file_was_saved_or_typed_it_gives_the_same_result() {
     {
         assert_eq!(hash(SCENE.replace(old, new).as_bytes(), SQUARE.as_bytes()), clean, "{new}");
     }
+}
+
+#[test]
+fn a_stray_byte_in_a_name_or_a_path_gets_its_place_and_the_advice_to_save_as_utf_8() {
+    for (scene, mesh, status, place) in [
+        ("name = 'café'", "", 2, "s.TOML:8:1: `caf\u{fffd}`"),
+        ("pin_groups = ['hem', 'épaule']", "", 2, "s.TOML:8:22: "),
+        ("'densité' = 1", "", 2, "s.TOML:8:1: "),
+        ("densité = 1", "", 2, "s.TOML:8:"),
+        ("[[collider]]\nmesh = 'épaule.obj'", "", 2, "s.TOML:9:1: "),
+        ("", "g épaule", 2, "square.obj:6: "),
+        ("", "o Würfel", 2, "square.obj:6: "),
+        ("", "v\u{a0}1 2 3", 2, "square.obj:6: "),
+        ("", "v 1\u{a0}2 3", 2, "square.obj:6: "),
+        ("", "mtllib étoffe.mtl", 0, "square.obj: the shape does not need its material file"),
+    ] {
+        let folder =
+            folder_with(&as_windows_1252(&format!("{SCENE}{scene}")), &as_windows_1252(&format!("{SQUARE}{mesh}")));
+        let said = folder.muslin("check s.TOML", status).1;
+        assert!(said.contains(place) && said.contains("save the file as UTF-8"), "{said}");
+    }
+}
+
+#[test]
+fn a_replacement_character_in_sound_utf_8_is_part_of_a_name() {
+    let scene = format!("{SCENE}pin_groups = ['caf\u{fffd}']");
+    let folder = folder_with(scene.as_bytes(), format!("g caf\u{fffd}\n{SQUARE}").as_bytes());
+    assert_eq!(folder.json("check s.TOML")["bodies"][0]["particles"], 4);
 }
 
 #[test]

@@ -61,12 +61,12 @@ fn a_damaged_snapshot_or_one_of_a_later_version_is_refused_by_name() {
     folder.json("run s.toml --steps 1 --save a.muslin");
     let sound = std::fs::read(folder.path("a.muslin")).unwrap();
     let (mut flipped, mut later) = (sound.clone(), sound[..sound.len() - 8].to_vec());
-    (flipped[200], later[8]) = (flipped[200] ^ 1, 2);
+    (flipped[200], later[8]) = (flipped[200] ^ 1, 99);
     later.extend(xxhash_rust::xxh3::xxh3_64(&later).to_le_bytes());
     for (bytes, cause) in [
         (flipped, "damaged"),
         (sound[..99].into(), "cut short"),
-        (later, "not 2; update Muslin"),
+        (later, "not 99; update Muslin"),
         (vec![], "not a Muslin snapshot"),
     ] {
         std::fs::write(folder.path("b.muslin"), bytes).unwrap();

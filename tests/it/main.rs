@@ -5,6 +5,7 @@
 mod cloth;
 mod colliders;
 mod commands;
+mod conservation;
 mod coupling;
 mod fabrics;
 mod files;
@@ -17,9 +18,15 @@ mod liquid;
 mod manual;
 #[cfg(target_os = "linux")]
 mod memory;
+mod meshes;
 mod mistakes;
+mod options;
+mod outputs;
 mod particles;
 mod properties;
+mod seams;
+mod sequences;
+mod starts;
 mod support;
 #[cfg(all(target_os = "linux", feature = "window"))]
 mod window;

@@ -6,15 +6,15 @@ use proptest::test_runner::{Config, RngSeed};
 
 use crate::support::Folder;
 
-fn seeded(cases: u32) -> Config {
+pub fn seeded(cases: u32) -> Config {
     Config { cases, rng_seed: RngSeed::Fixed(1), failure_persistence: None, max_shrink_iters: 16, ..Config::default() }
 }
 
-fn vector(reach: f64) -> impl Strategy<Value = String> {
+pub fn vector(reach: f64) -> impl Strategy<Value = String> {
     [-reach..reach, -reach..reach, -reach..reach].prop_map(|vector| format!("{vector:.3?}"))
 }
 
-fn word(words: &'static [&'static str]) -> impl Strategy<Value = &'static str> {
+pub fn word(words: &'static [&'static str]) -> impl Strategy<Value = &'static str> {
     proptest::sample::select(words)
 }
 

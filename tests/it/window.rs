@@ -212,3 +212,13 @@ fn after_a_lost_device_the_window_goes_on_and_keeps_its_recording() {
     desktop.wait_for_changes(8);
     assert_eq!(json_on_same_driver(&desktop.quit(), "replay r.muslin")["warnings"], serde_json::json!([]));
 }
+
+#[test]
+fn a_lost_surface_is_made_again_and_the_scene_runs_on() {
+    let desktop = Desktop::open("[[cloth]]\ngrid = { vertices = [12, 12] }\npins = [0, 11]", "--backend cpu");
+    desktop.wait_for_changes(4);
+    std::fs::write(desktop.folder.path("lose-surface"), "").unwrap();
+    wait_until("the surface is lost", || !desktop.folder.path("lose-surface").exists());
+    desktop.wait_for_changes(8);
+    desktop.quit();
+}

@@ -15,42 +15,35 @@ use crate::scene::{Scale, Scene};
 
 /// A scene that takes longer than this to build follows a drag only when it ends.
 const QUICK: Duration = Duration::from_millis(60);
-const MOST_UNDONE: usize = 500;
-const MOST_BYTES: usize = 500_000_000;
 
+/// The edits of this frame, or of a drag that is still going on.
 #[derive(Default)]
-pub struct History {
-    pub past: Vec<Scene>,
-    pub future: Vec<Scene>,
+pub struct Draft {
     /// As edited, but not yet given to the player.
-    draft: Option<Scene>,
-    /// Whether the drag that is going on has its place in the past already.
-    is_dragging: bool,
+    scene: Option<Scene>,
+    /// How long the player took over the last one.
     cost: Duration,
-}
-
-impl History {
-    pub fn remember(&mut self, before: Scene) {
-        self.past.push(before);
-        // Each reload has meshes of its own.
-        let weigh = |same: &[Scene]| same[0].files().contents().values().map(|bytes| bytes.len()).sum::<usize>();
-        let bytes = |past: &[Scene]| past.chunk_by(|a, b| std::ptr::eq(a.files(), b.files())).map(weigh).sum::<usize>();
-        while self.past.len() > MOST_UNDONE || bytes(&self.past[..self.past.len() - 1]) > MOST_BYTES {
-            self.past.remove(0);
-        }
-        self.future.clear();
-    }
 }
 
 impl Sandbox {
     /// With the edits of a drag that is still going on.
     pub fn scene(&self) -> &Scene {
-        self.history.draft.as_ref().unwrap_or(&self.player.scene)
+        self.draft.scene.as_ref().unwrap_or(&self.player.scene)
     }
 
-    /// The selection, unless an undo or a rewinding has taken it away.
+    /// The selection, unless the edit that was to add it has failed.
     pub fn selected(&self) -> Option<Thing> {
         self.selection.filter(|&thing| self.scene().name_of(thing).is_some())
+    }
+
+    /// Call when an undo or the timeline may have changed the scene: the selected thing may have another number, or be gone.
+    pub fn find_selection_again(&mut self) {
+        let Some((thing, name)) = self.last_selected.take().filter(|(thing, _)| self.selection == Some(*thing)) else {
+            return;
+        };
+        let found = self.scene().things().find(|(other, its_name)| other.kind == thing.kind && *its_name == name);
+        self.selection = found.as_ref().map(|(thing, _)| *thing);
+        self.last_selected = found;
     }
 
     pub fn edit(&mut self, edits: &[Edit]) {
@@ -58,7 +51,7 @@ impl Sandbox {
     }
 
     fn propose(&mut self, scene: Result<Scene>) {
-        self.history.draft = self.player.attempt(scene).or(self.history.draft.take());
+        self.draft.scene = self.player.attempt(scene).or(self.draft.scene.take());
     }
 
     /// Adds a thing, and selects it.
@@ -81,36 +74,25 @@ impl Sandbox {
         self.edit(&[Edit::Remove(thing)]);
     }
 
-    /// Call once a frame. All that one drag does is undone together.
+    /// Gives the player the frame's edits and settings, and the history its changes. All that one drag does is undone together.
     pub fn commit(&mut self, is_dragging: bool) {
-        if let Some(draft) = self.history.draft.take_if(|_| !is_dragging || self.history.cost < QUICK) {
-            let (before, start) = (self.player.scene.clone(), Instant::now());
-            let edited = self.player.edit(draft);
-            if self.player.attempt(edited).is_some() && !std::mem::replace(&mut self.history.is_dragging, true) {
-                self.history.remember(before);
+        self.player.follow_panel();
+        let draft = self.draft.scene.take_if(|_| !is_dragging || self.draft.cost < QUICK);
+        if let Some(scene) = draft.filter(|scene| !scene.script().is_written_like(&self.player.scene.script())) {
+            let start = Instant::now();
+            let edited = self.player.edit(scene);
+            self.player.attempt(edited);
+            // The first edit of a drag also takes a bookmark, so it says little about the cost of the next.
+            if self.player.changes.is_empty() {
+                self.draft.cost = start.elapsed();
             }
-            self.history.cost = start.elapsed();
-            self.desk.watch(&self.player.scene);
+            self.desk.document.watch_meshes(&self.player);
         }
-        self.history.is_dragging &= is_dragging;
-    }
-
-    /// Undoes, or else redoes.
-    pub fn retrace(&mut self, undoes: bool) {
-        let History { past, future, .. } = &mut self.history;
-        let (from, to) = if undoes { (past, future) } else { (future, past) };
-        let (Some(scene), present) = (from.last().cloned(), self.player.scene.clone()) else { return };
-        // A reloaded scene has files of its own, and a timeline has one set.
-        let outcome = if std::ptr::eq(scene.files(), present.files()) {
-            self.player.edit(scene)
-        } else {
-            self.player.open(&scene)
-        };
-        if outcome.is_ok() {
-            from.pop();
-            to.push(present);
+        if !is_dragging {
+            self.player.end_drag();
         }
-        self.player.attempt(outcome);
+        self.record_changes();
+        self.last_selected = self.selection.and_then(|thing| Some((thing, self.scene().name_of(thing)?)));
     }
 
     /// Before the first step a pin is written into the scene. After that it belongs to the timeline.
@@ -119,7 +101,7 @@ impl Sandbox {
             (&self.player, self.player.model.bodies.iter().find(|body| body.name == spot.body && body.is_lasting()));
         let is_written = player.is_at_start() && player.knobs.scale == Scale::AS_WRITTEN;
         let Some((body, thing)) = body.zip(player.scene.body_named(&spot.body)).filter(|_| is_written) else {
-            return self.player.act(Action::Pin { spot, is_pinned });
+            return self.player.begin(Action::Pin { spot, is_pinned });
         };
         let pins = (0..body.slots).filter(|&index| {
             if u64::from(index) == spot.index { is_pinned } else { body.weight(index as usize).is_pinned() }
@@ -127,5 +109,7 @@ impl Sandbox {
         let others = ["pin_boxes", "pin_groups", "pin_top"].map(|key| Edit::Set(thing.key(key), None));
         let edits = [&[Edit::Set(thing.key("pins"), Some(Vec::from_iter(pins).into()))], &others[..]].concat();
         self.edit(&edits);
+        // A slow frame can hold several clicks, and each is undone by itself.
+        self.commit(false);
     }
 }

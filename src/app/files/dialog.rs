@@ -4,11 +4,14 @@ use std::path::{Path, PathBuf};
 use std::pin::Pin;
 use std::time::{Duration, Instant};
 
-use egui::{Button, Modal, TextEdit, Ui};
+use egui::text::{CCursor, CCursorRange};
+use egui::{Button, Modal, RichText, TextEdit, Ui};
 
 use super::export::Order;
 use crate::app::job::{Job, Status};
 use crate::app::sandbox::Sandbox;
+use crate::app::theme;
+use crate::app::widgets::{has_opened, is_entered};
 use crate::files::extension;
 
 /// A system dialog that ends with nothing sooner than anyone could cancel it was never shown.
@@ -33,6 +36,10 @@ pub struct Dialog {
     /// Whether each is a file, and its name.
     listing: Vec<(bool, String)>,
     name: String,
+    /// Whether the name's field is to take the focus, with the name selected so that typing replaces it.
+    wants_focus: bool,
+    /// The file that Enter has been pressed for once. It takes a second press to replace it.
+    warned_of: Option<PathBuf>,
 }
 
 impl Errand {
@@ -62,7 +69,15 @@ impl Dialog {
     pub fn open(errand: Errand, folder: &Path, stem: &str, asks_system: bool) -> Self {
         let (title, _, formats) = errand.wording();
         let name = if errand.writes() { format!("{stem}.{}", formats[0]) } else { String::new() };
-        let mut dialog = Self { errand, system: None, folder: PathBuf::new(), listing: Vec::new(), name };
+        let mut dialog = Self {
+            errand,
+            system: None,
+            folder: PathBuf::new(),
+            listing: Vec::new(),
+            name,
+            wants_focus: true,
+            warned_of: None,
+        };
         dialog.enter(folder);
         if asks_system {
             let asking = rfd::AsyncFileDialog::new()
@@ -121,7 +136,7 @@ impl Dialog {
         let (mut entered, mut is_chosen) = (None, false);
         ui.set_width(440.0);
         ui.heading(title);
-        ui.add(egui::Label::new(egui::RichText::new(self.folder.display().to_string()).weak()).truncate());
+        ui.add(egui::Label::new(RichText::new(self.folder.display().to_string()).weak()).truncate());
         egui::ScrollArea::vertical().min_scrolled_height(220.0).max_height(220.0).auto_shrink(false).show(ui, |ui| {
             ui.spacing_mut().item_spacing.y = 1.0;
             for (is_file, name) in &self.listing {
@@ -131,6 +146,7 @@ impl Dialog {
                         .right_text("")
                         .min_size([ui.available_width(), 0.0].into()),
                 );
+                self.wants_focus |= line.clicked();
                 match (line.clicked(), is_file) {
                     (true, true) => {
                         (self.name, is_chosen) = (name.clone(), line.double_clicked() && !self.errand.writes())
@@ -140,20 +156,62 @@ impl Dialog {
                 }
             }
         });
-        let label = ui.weak("File name");
-        let field = ui.add(TextEdit::singleline(&mut self.name).desired_width(f32::INFINITY)).labelled_by(label.id);
-        is_chosen |= field.lost_focus() && ui.input(|input| input.key_pressed(egui::Key::Enter));
-        let path = self.errand.complete(self.folder.join(self.name.trim()));
-        let verb = if self.errand.writes() && path.exists() { "Replace" } else { verb };
-        ui.add_space(4.0);
-        let buttons = |ui: &mut Ui| [ui.add(Button::new(verb).selected(true)).clicked(), ui.button("Cancel").clicked()];
-        let [is_confirmed, is_cancelled] = ui.horizontal(buttons).inner;
-        entered.into_iter().for_each(|folder| self.enter(&folder));
-        if is_cancelled {
-            Some(None)
+        self.name_field(ui);
+        let name = self.name.trim();
+        let typed = self.folder.join(name);
+        let has_name = !name.is_empty();
+        let is_folder = has_name && typed.is_dir();
+        let path = self.errand.complete(typed.clone());
+        let replaces = has_name && !is_folder && self.errand.writes() && path.exists();
+
+        // The field gives up the focus at Enter, and takes it again if the dialog stays open.
+        let is_enter = is_entered(ui);
+        self.wants_focus |= is_enter;
+        let is_warned = self.warned_of.as_ref() == Some(&path);
+        if is_enter && replaces && !is_warned {
+            self.warned_of = Some(path.clone());
         } else {
-            ((is_chosen || is_confirmed) && !self.name.trim().is_empty()).then_some(Some(path))
+            is_chosen |= is_enter;
         }
+
+        ui.add_space(4.0);
+        let verb = if is_folder {
+            "Open folder"
+        } else if replaces {
+            "Replace"
+        } else {
+            verb
+        };
+        let buttons = |ui: &mut Ui| {
+            let clicks = [ui.add(Button::new(verb).selected(true)).clicked(), ui.button("Cancel").clicked()];
+            if replaces && is_warned {
+                ui.label(RichText::new("That file exists. Enter again replaces it.").color(theme::ACCENT));
+            }
+            clicks
+        };
+        let [is_confirmed, is_cancelled] = ui.horizontal(buttons).inner;
+        is_chosen = has_name && (is_chosen || is_confirmed);
+        if is_chosen && is_folder {
+            entered = Some(typed);
+            self.name.clear();
+            self.wants_focus = true;
+        }
+        entered.into_iter().for_each(|folder| self.enter(&folder));
+        if is_cancelled { Some(None) } else { (is_chosen && !is_folder).then_some(Some(path)) }
+    }
+
+    fn name_field(&mut self, ui: &mut Ui) {
+        let label = ui.weak("File name");
+        let id = egui::Id::unique("file name");
+        if self.wants_focus && has_opened(ui) {
+            self.wants_focus = false;
+            let stem = self.name.rsplit_once('.').map_or(self.name.as_str(), |(stem, _)| stem);
+            let mut state = TextEdit::load_state(ui.ctx(), id).unwrap_or_default();
+            state.cursor.set_char_range(Some(CCursorRange::two(CCursor::new(0), CCursor::new(stem.chars().count()))));
+            state.store(ui.ctx(), id);
+            ui.memory_mut(|memory| memory.request_focus(id));
+        }
+        ui.add(TextEdit::singleline(&mut self.name).id(id).desired_width(f32::INFINITY)).labelled_by(label.id);
     }
 }
 

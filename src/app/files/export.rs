@@ -9,7 +9,7 @@ use super::dialog::Errand;
 use crate::app::job::{Job, Status};
 use crate::app::player::Player;
 use crate::app::sandbox::Sandbox;
-use crate::app::widgets::{choice, count, row};
+use crate::app::widgets::{choice, count, is_entered, row};
 use crate::backend::BackendKind;
 use crate::error::Result;
 use crate::export::{DATA_FORMATS, Every, PICTURE_FORMATS, Recorder};
@@ -95,7 +95,10 @@ impl Order {
         }
         ui.add_space(6.0);
         ui.horizontal(|ui| {
-            [ui.add(Button::new("Choose a file…").selected(true)).clicked(), ui.button("Cancel").clicked()]
+            [
+                ui.add(Button::new("Choose a file…").selected(true)).clicked() || is_entered(ui),
+                ui.button("Cancel").clicked(),
+            ]
         })
         .inner
     }

@@ -1,11 +1,14 @@
-//! The bar along the top, its keys, and the question about unsaved edits.
+//! The bar along the top, its keys, and the question about unsaved work.
 
 use egui::{Button, Key, KeyboardShortcut, Modal, Modifiers, Ui};
 
 use super::dialog::Errand;
+use super::document::Unsaved;
 use super::{Departure, export};
 use crate::app::building::outline;
+use crate::app::history::Direction;
 use crate::app::sandbox::Sandbox;
+use crate::app::widgets::is_entered;
 use crate::render::Overlay;
 
 struct Command {
@@ -38,8 +41,11 @@ const FILE: [Command; 7] = [
     }),
     command("Quit", "Closes the window", Key::Q, false, |sandbox| sandbox.depart(Departure::Quit)),
 ];
-const UNDO: Command = command("Undo", "The last edit of the scene", Key::Z, false, |sandbox| sandbox.retrace(true));
-const REDO: Command = command("Redo", "What was last undone", Key::Z, true, |sandbox| sandbox.retrace(false));
+/// Redo comes first, since Undo's keys would match its keys too.
+const RETRACE: [(Direction, KeyboardShortcut); 2] = [
+    (Direction::Redo, KeyboardShortcut::new(Modifiers::COMMAND.plus(Modifiers::SHIFT), Key::Z)),
+    (Direction::Undo, KeyboardShortcut::new(Modifiers::COMMAND, Key::Z)),
+];
 const DUPLICATE: Command = command("Duplicate", "", Key::D, false, |sandbox| {
     sandbox.selected().into_iter().for_each(|thing| sandbox.duplicate(thing))
 });
@@ -52,11 +58,17 @@ const OVERLAYS: [(Option<Overlay>, &str, &str); 5] = [
     (Some(Overlay::Patches), "Patches", "The pieces that are solved apart, each by one workgroup or thread"),
 ];
 
-/// A text field keeps undo for itself.
+/// A text field keeps undo for itself, and nothing is changed behind a dialog.
 pub fn shortcuts(ui: &Ui, sandbox: &mut Sandbox) {
-    let edits = [REDO, UNDO, DUPLICATE].into_iter().filter(|_| !ui.egui_wants_keyboard_input());
+    let may_edit = !ui.egui_wants_keyboard_input() && ui.memory(|memory| memory.top_modal_layer().is_none());
+    for (direction, keys) in RETRACE.into_iter().filter(|_| may_edit) {
+        // A slow frame can hold several presses.
+        for _ in 0..ui.input_mut(|input| input.count_and_consume_key(keys.modifiers, keys.logical_key)) {
+            sandbox.retrace(direction);
+        }
+    }
     // Those with Shift come first, since one without would take its keys too.
-    for Command { keys, run, .. } in FILE.into_iter().rev().chain(edits) {
+    for Command { keys, run, .. } in FILE.into_iter().rev().chain(may_edit.then_some(DUPLICATE)) {
         if keys.is_some_and(|keys| ui.input_mut(|input| input.consume_shortcut(&keys))) {
             run(sandbox);
         }
@@ -79,12 +91,12 @@ pub fn bar(ui: &mut Ui, sandbox: &mut Sandbox) {
         ui.menu_button("Add", |ui| outline::add_menu(ui, sandbox));
         ui.menu_button("View", |ui| view(ui, sandbox));
         ui.separator();
-        for (Command { label, help, keys, run }, can) in
-            [(UNDO, !sandbox.history.past.is_empty()), (REDO, !sandbox.history.future.is_empty())]
-        {
-            let keys = keys.map_or(String::new(), |keys| ui.format_shortcut(&keys));
-            if ui.add_enabled(can, Button::new(label)).on_hover_text(format!("{help} ({keys})")).clicked() {
-                run(sandbox);
+        for (direction, keys) in RETRACE.into_iter().rev() {
+            let label = format!("{direction:?}");
+            let noun = sandbox.history.next(direction).map(|step| step.change.noun());
+            let help = format!("{label} the {} ({})", noun.unwrap_or_default(), ui.format_shortcut(&keys));
+            if ui.add_enabled(noun.is_some(), Button::new(label)).on_hover_text(help).clicked() {
+                sandbox.retrace(direction);
             }
         }
         export::progress(ui, sandbox);
@@ -101,31 +113,44 @@ fn view(ui: &mut Ui, sandbox: &mut Sandbox) {
     picture.camera.take_if(|_| ui.add(Button::new("The scene's own view").shortcut_text("F")).clicked());
 }
 
-pub fn ask_about_edits(ui: &Ui, sandbox: &mut Sandbox) {
+/// Such as "edits, cuts and pours".
+fn listed(unsaved: &Unsaved) -> String {
+    let nouns = unsaved.has_edits.then_some("edit").into_iter().chain(unsaved.tools.iter().copied());
+    let plurals = Vec::from_iter(nouns.map(|noun| format!("{noun}s")));
+    match plurals.split_last() {
+        Some((last, others @ [_, ..])) => format!("{} and {last}", others.join(", ")),
+        _ => plurals.concat(),
+    }
+}
+
+pub fn ask_about_work(ui: &Ui, sandbox: &mut Sandbox) {
     let Some(departure) = sandbox.desk.departure.clone().filter(|_| sandbox.desk.dialog.is_none()) else { return };
-    let has_edits = sandbox.has_unsaved_edits();
+    let unsaved = sandbox.at_stake(&departure);
+    let has_work = unsaved.is_any();
     let shown = Modal::new(egui::Id::unique("unsaved")).show(ui.ctx(), |ui| {
         ui.set_width(340.0);
-        ui.heading(if has_edits { "Save your edits?" } else { "Quit now?" });
-        if has_edits {
-            ui.label(format!("You have changed “{}” since it was last saved.", sandbox.player.title()));
+        ui.heading(if has_work { "Save your work?" } else { "Quit now?" });
+        if has_work {
+            ui.label(format!("Your {} in “{}” are not saved.", listed(&unsaved), sandbox.player.title()));
+        }
+        if unsaved.needs_timeline() {
+            ui.weak("A .muslin file keeps them, with the scene and its timeline.");
         }
         if matches!(departure, Departure::Quit) && sandbox.desk.export.is_some() {
             ui.label("An export is under way, and quitting stops it.");
         }
         ui.add_space(6.0);
         let buttons = |ui: &mut Ui| {
-            let saves = has_edits && ui.add(Button::new("Save").selected(true)).clicked();
-            [saves, ui.button(if has_edits { "Discard" } else { "Quit" }).clicked(), ui.button("Cancel").clicked()]
+            let save = if unsaved.needs_timeline() { "Save everything…" } else { "Save" };
+            let saves = has_work && (ui.add(Button::new(save).selected(true)).clicked() || is_entered(ui));
+            [saves, ui.button(if has_work { "Discard" } else { "Quit" }).clicked(), ui.button("Cancel").clicked()]
         };
         ui.horizontal(buttons).inner
     });
     match shown.inner {
+        [true, ..] if unsaved.needs_timeline() => sandbox.ask_for(Errand::SaveEverything),
         [true, ..] => sandbox.save(),
-        [_, true, _] => {
-            sandbox.desk.departure = None;
-            sandbox.leave(departure);
-        }
+        [_, true, _] => sandbox.leave(departure),
         [.., is_cancelled] => drop(sandbox.desk.departure.take_if(|_| is_cancelled || shown.should_close())),
     }
 }

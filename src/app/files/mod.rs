@@ -1,6 +1,7 @@
 //! Opening, saving and reloading.
 
 pub mod dialog;
+pub mod document;
 pub mod export;
 pub mod gallery;
 pub mod menu;
@@ -9,22 +10,20 @@ mod watch;
 use std::path::{Path, PathBuf};
 
 use self::dialog::{Dialog, Errand};
-use self::watch::Watch;
-use super::building::History;
-use super::player::Player;
+use self::document::{Document, Unsaved};
+use super::player::{Change, Player};
 use super::sandbox::Sandbox;
 use crate::backend::BackendKind;
 use crate::error::{Error, Result};
 use crate::export::Output;
-use crate::files::extension;
+use crate::scene::Scene;
 use crate::scene::edit::Edit;
-use crate::scene::saved::{Archive, Script};
-use crate::scene::{Override, Scene};
+use crate::scene::saved::Archive;
 use crate::text::cause;
 
 const EMPTY: &str = include_str!("../../../assets/empty.toml");
 
-/// What would lose unsaved edits.
+/// What would leave unsaved work behind.
 #[derive(Clone)]
 pub enum Departure {
     Quit,
@@ -34,14 +33,8 @@ pub enum Departure {
 }
 
 pub struct Desk {
-    /// What the scene is reloaded from, and with which changes.
-    path: PathBuf,
-    overrides: Vec<Override>,
-    /// Whether the file is newer than the scene, since it would not load.
-    is_outdated: bool,
-    saved: Script,
-    watch: Watch,
-    /// What waits for an answer about unsaved edits, or for their saving.
+    pub document: Document,
+    /// What waits for an answer about unsaved work, or for its saving.
     pub departure: Option<Departure>,
     pub dialog: Option<Dialog>,
     /// Tests have no desktop to ask.
@@ -49,38 +42,22 @@ pub struct Desk {
     pub shows_gallery: bool,
     pub order: Option<export::Order>,
     pub export: Option<export::Export>,
+    /// Where the timeline is written as the window closes.
+    record: Option<PathBuf>,
 }
 
 impl Desk {
-    pub fn new(path: &Path, scene: &Scene) -> Self {
+    pub fn new(document: Document, record: Option<PathBuf>) -> Self {
         Self {
-            path: path.into(),
-            overrides: scene.overrides().to_vec(),
-            is_outdated: false,
-            saved: scene.script(),
-            watch: Watch::of(path, scene),
+            document,
             departure: None,
             dialog: None,
             has_system_dialogs: true,
             shows_gallery: false,
             order: None,
             export: None,
+            record,
         }
-    }
-
-    fn turn_to(&mut self, path: &Path, scene: &Scene) {
-        (self.path, self.overrides, self.is_outdated, self.saved) = (path.into(), Vec::new(), false, scene.script());
-        self.watch = Watch::of(path, scene);
-    }
-
-    /// Call when the scene may name more files than it did.
-    pub fn watch(&mut self, scene: &Scene) {
-        self.watch.add(Watch::of(&self.path, scene));
-    }
-
-    /// Where Save writes without asking.
-    fn own_file(&self) -> Option<PathBuf> {
-        Some(self.path.clone()).filter(|path| extension(path) == "toml" && !self.is_outdated)
     }
 }
 
@@ -92,14 +69,26 @@ pub fn take_any_recording(player: &mut Player, path: &Path, backend: BackendKind
 }
 
 impl Sandbox {
-    pub fn has_unsaved_edits(&self) -> bool {
-        !self.scene().script().is_written_like(&self.desk.saved)
+    pub fn unsaved(&self) -> Unsaved {
+        self.desk.document.unsaved(&self.player)
     }
 
-    /// Asks first, if there are unsaved edits, or an export would be cut short.
+    /// The unsaved work that is worth a question before a departure.
+    fn at_stake(&self, departure: &Departure) -> Unsaved {
+        let mut unsaved = self.unsaved();
+        let asks_about_tools = match departure {
+            Departure::Quit => self.desk.record.is_none(),
+            // Undo comes back from these, and a tug at each scene in the gallery should not cost a question.
+            Departure::New | Departure::Open(_) => unsaved.is_altered || unsaved.has_edits,
+        };
+        unsaved.tools.retain(|_| asks_about_tools);
+        unsaved
+    }
+
+    /// Asks first, if there is unsaved work, or an export would be cut short.
     pub fn depart(&mut self, departure: Departure) {
         let stops_an_export = matches!(departure, Departure::Quit) && self.desk.export.is_some();
-        if self.has_unsaved_edits() || stops_an_export {
+        if self.at_stake(&departure).is_any() || stops_an_export {
             self.desk.departure = Some(departure)
         } else {
             self.leave(departure)
@@ -107,49 +96,52 @@ impl Sandbox {
     }
 
     pub fn leave(&mut self, departure: Departure) {
+        self.desk.departure = None;
         let (path, scene) = match departure {
             Departure::Quit => return self.has_quit = true,
             Departure::New => (PathBuf::new(), Scene::named("untitled", EMPTY, &[])),
             Departure::Open(path) => (path.clone(), Scene::load(path)),
         };
-        let opened = scene.and_then(|scene| self.player.open(&scene));
+        let Some(scene) = self.player.attempt(scene) else { return };
+        let before = self.player.bookmark();
+        let opened = self.player.open(&scene);
         if self.player.attempt(opened).is_some() {
             let recorded = take_any_recording(&mut self.player, &path, BackendKind::Auto, false);
             self.player.attempt(recorded);
-            self.desk.turn_to(&path, &self.player.scene);
-            self.hands.drop_everything();
-            (self.player.picture.camera, self.selection, self.history, self.lockstep) =
-                (None, None, History::default(), None);
+            self.turn_to(Document::new(&path, &self.player), before);
         }
     }
 
     /// Whether a file had changed. The scene that it replaces can be had back by undoing.
     pub fn reload_if_changed(&mut self) -> bool {
-        if !self.desk.watch.has_changed() {
+        if !self.desk.document.watch.has_changed() {
             return false;
         }
-        let (path, overrides) = (self.desk.path.clone(), self.desk.overrides.clone());
-        let (before, was_paused) = (self.player.scene.clone(), self.player.paused);
-        let reloaded = Scene::load_with(&path, &overrides).and_then(|scene| self.player.open(&scene));
-        self.desk.is_outdated = reloaded.is_err();
+        let path = self.desk.document.path.clone();
+        let overrides = self.desk.document.overrides.clone();
+        let camera = self.player.scene.file.camera.clone();
+        let was_paused = self.player.paused;
+        let had_work = self.unsaved().is_any();
+        let reloaded = Scene::load_with(&path, &overrides)
+            .and_then(|scene| self.player.undoable(Change::Restart("reload"), |player| player.open(&scene)));
+        self.desk.document.is_outdated = reloaded.is_err();
         if self.player.attempt(reloaded).is_some() {
-            let had_edits = !before.script().is_written_like(&self.desk.saved);
+            self.record_changes();
             self.say(format!(
                 "Reloaded {}{}",
                 path.display(),
-                if had_edits { ". Undo brings your edits back" } else { "" }
+                if had_work { ". Undo brings your work back" } else { "" }
             ));
-            self.player.picture.camera.take_if(|_| before.file.camera != self.player.scene.file.camera);
-            self.desk.turn_to(&path, &self.player.scene);
-            (self.desk.overrides, self.player.paused) = (overrides, was_paused);
-            self.history.remember(before);
-            self.hands.drop_everything();
+            self.player.picture.camera.take_if(|_| camera != self.player.scene.file.camera);
+            self.player.paused = was_paused;
+            self.desk.document.note_scene_saved(&path, &self.player);
+            self.desk.document.overrides = overrides;
         }
         true
     }
 
     pub fn save(&mut self) {
-        match self.desk.own_file() {
+        match self.desk.document.own_file() {
             Some(path) => self.use_file(Errand::SaveScene, &path),
             None => self.ask_for(Errand::SaveScene),
         }
@@ -157,7 +149,7 @@ impl Sandbox {
 
     /// The folder and the stem of a name.
     fn usual_place(&self) -> (PathBuf, String) {
-        let source = Some(&*self.desk.path).filter(|path| path.is_file());
+        let source = Some(&*self.desk.document.path).filter(|path| path.is_file());
         let stem =
             source.unwrap_or(Path::new(self.player.scene.name())).file_stem().unwrap_or_default().to_string_lossy();
         let folder = Path::new(".").join(source.and_then(Path::parent).unwrap_or(Path::new("")));
@@ -169,7 +161,7 @@ impl Sandbox {
         self.desk.dialog = Some(Dialog::open(errand, &folder, &stem, self.desk.has_system_dialogs));
     }
 
-    /// Does what a file was asked for.
+    /// Does what a file was asked for. A departure that was waiting goes ahead once all that it would lose is saved.
     pub fn use_file(&mut self, errand: Errand, path: &Path) {
         let outcome = match errand {
             Errand::Open => return self.depart(Departure::Open(path.into())),
@@ -181,17 +173,54 @@ impl Sandbox {
                 return self.desk.export = self.player.attempt(started);
             }
         };
-        if let (Some(departure), Some(())) = (self.desk.departure.take(), self.player.attempt(outcome)) {
+        if self.player.attempt(outcome).is_none() {
+            self.desk.departure = None;
+        }
+        if let Some(departure) = self.desk.departure.clone().filter(|departure| !self.at_stake(departure).is_any()) {
             self.leave(departure);
         }
     }
 
-    /// For a window that is closed with no chance to ask. It never replaces a file.
-    pub fn rescue_edits(&mut self) -> Result<PathBuf> {
+    /// Call as the window closes, for whatever reason. What the user had no chance to save goes into new files.
+    pub fn close(mut self, warn: fn(&[String])) -> Result<()> {
+        self.desk.export.take().into_iter().for_each(|export| export.job.stop());
+        let recorded = self.desk.record.clone().map(|path| self.write_at_any_cost(&path));
+        let unsaved = self.unsaved();
+        let needs_rescue = match recorded {
+            Some(Ok(())) => false,
+            // The user was not asked, since the recording was to keep it.
+            Some(Err(_)) => true,
+            None => !self.has_quit,
+        };
+        let [scene_path, timeline_path] = self.free_paths();
+        let mut news = Vec::new();
+        if unsaved.has_edits && !unsaved.has_later_edits && !self.has_quit {
+            news.push(match self.save_scene(&scene_path) {
+                Ok(()) => format!("your unsaved edits are in {}", scene_path.display()),
+                Err(error) => format!("your unsaved edits are lost: {error}"),
+            });
+        }
+        if unsaved.needs_timeline() && needs_rescue {
+            news.push(match self.write_at_any_cost(&timeline_path) {
+                Ok(()) => format!("your unsaved work, with its timeline, is in {}", timeline_path.display()),
+                Err(error) => format!("your unsaved work is lost: {error}"),
+            });
+        }
+        warn(&news);
+        recorded.unwrap_or(Ok(()))
+    }
+
+    /// Names for a scene file and a `.muslin` file of unsaved work, which no file has yet.
+    fn free_paths(&self) -> [PathBuf; 2] {
         let (folder, stem) = self.usual_place();
-        let path = (1..).map(|nth| folder.join(format!("{stem}-unsaved-{nth}.toml"))).find(|path| !path.exists());
-        let path = path.expect("the names have no end");
-        self.save_scene(&path).map(|()| path)
+        let paths = |nth: u64| ["toml", "muslin"].map(|format| folder.join(format!("{stem}-unsaved-{nth}.{format}")));
+        (1..).map(paths).find(|paths| !paths.iter().any(|path| path.exists())).expect("the names have no end")
+    }
+
+    /// If the device is lost or a step will not end, the file has the whole timeline, and opens at its last snapshot.
+    fn write_at_any_cost(&mut self, path: &Path) -> Result<()> {
+        let archive = self.player.archive().or_else(|_| self.player.entries[0].timeline.archive(None))?;
+        Output::create(path)?.finish_with(|out| archive.write(out))
     }
 
     /// The panel's settings go into the file too.
@@ -204,10 +233,16 @@ impl Sandbox {
             Output::whole(mesh, bytes)?;
         }
         Output::whole(path, &bundle[0].1)?;
-        self.desk.turn_to(path, &self.player.scene);
-        let has_more = self.player.entries[0].simulation.model().scene.alterations.is_by_hand();
-        let rest =
-            if has_more { ", as it starts. “Save everything” also keeps what your hands have done" } else { "" };
+        self.desk.document.note_scene_saved(path, &self.player);
+        let unsaved = self.unsaved();
+        let is_by_hand = self.player.entries[0].simulation.model().scene.alterations.is_by_hand();
+        let rest = if unsaved.has_later_edits {
+            ", without the edits that come later on the timeline. “Save everything” keeps those too"
+        } else if is_by_hand || unsaved.needs_timeline() {
+            ", as it starts. “Save everything” also keeps what you have done with the tools"
+        } else {
+            ""
+        };
         self.player.refusal = None;
         self.say(format!("Saved {}{rest}", path.display()));
         Ok(())
@@ -216,7 +251,7 @@ impl Sandbox {
     fn save_everything(&mut self, path: &Path) -> Result<()> {
         let archive = self.player.archive()?;
         Output::create(path)?.finish_with(|out| archive.write(out))?;
-        self.desk.saved = self.player.scene.script();
+        self.desk.document.note_everything_saved(&self.player);
         self.say(format!("Saved {}, with its timeline", path.display()));
         Ok(())
     }

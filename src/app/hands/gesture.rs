@@ -122,26 +122,28 @@ impl Gesture {
                 let path = (target - pane.eye()).clamp_length_max(1.5 * unit) * 0.9;
                 let flight = path.length() / (7.0 * unit.sqrt());
                 let velocity = path / flight - sandbox.player.knobs.settings.gravity * flight / 2.0;
-                sandbox.player.act(Action::Shoot { from: target - offset - path, velocity, radius: 0.04 * unit });
+                sandbox.player.begin(Action::Shoot { from: target - offset - path, velocity, radius: 0.04 * unit });
                 Self::Done
             }
         };
         if let Self::Stream { at, offset } = gesture {
-            stream(sandbox, pane, at, offset);
+            let action = stream(sandbox, pane, at, offset);
+            sandbox.player.begin(action);
         }
         sandbox.player.paused &= !matches!(tool, Tool::Blow | Tool::Pour | Tool::Shoot);
         Ok(gesture)
     }
 }
 
-fn stream(sandbox: &mut Sandbox, pane: &Pane, at: DVec3, offset: DVec3) {
+/// The action that pours or blows at a point.
+fn stream(sandbox: &Sandbox, pane: &Pane, at: DVec3, offset: DVec3) -> Action {
     let unit = sandbox.unit();
-    sandbox.player.act(if sandbox.hands.tool == Tool::Pour {
+    if sandbox.hands.tool == Tool::Pour {
         Action::Pour(Spout { stuff: sandbox.hands.stuff, at: at - offset, radius: 0.01 * unit })
     } else {
         let velocity = (at - pane.eye()).normalize_or_zero() * 8.0 * unit.sqrt();
         Action::Blow(Gust { through: at - offset, velocity, radius: pane.metres(GUST, at) })
-    });
+    }
 }
 
 impl Press {
@@ -151,9 +153,9 @@ impl Press {
         {
             match what {
                 What::Particle { spot, .. } => {
-                    sandbox.player.act(Action::Grab { spot: spot.clone(), radius: pane.metres(PINCH, *at) })
+                    sandbox.player.begin(Action::Grab { spot: spot.clone(), radius: pane.metres(PINCH, *at) })
                 }
-                What::Collider(collider) => sandbox.player.act(Action::Lift { collider: *collider, at: *at }),
+                What::Collider(collider) => sandbox.player.begin(Action::Lift { collider: *collider, at: *at }),
                 What::Ground => {}
             }
             self.gesture = Gesture::Hold { at: *at, offset: *offset };
@@ -167,7 +169,8 @@ impl Press {
             Gesture::Gizmo(handle) => handle.drag(sandbox, pane, self.from, to),
             Gesture::Hold { at, offset } => sandbox.player.act(Action::Move(carried(*at) - offset)),
             Gesture::Stream { at, offset } => {
-                stream(sandbox, pane, at + pane.over(*at, to) - pane.over(*at, self.from), *offset)
+                let action = stream(sandbox, pane, at + pane.over(*at, to) - pane.over(*at, self.from), *offset);
+                sandbox.player.act(action)
             }
             Gesture::Touch(_) | Gesture::Cut | Gesture::Done => {}
         }
@@ -188,7 +191,7 @@ impl Press {
             Gesture::Cut if self.is_drag => {
                 let offset =
                     find(sandbox, pane, self.from.lerp(self.to, 0.5))?.map_or(DVec3::ZERO, |found| found.offset);
-                sandbox.player.act(Action::Cut(Blade {
+                sandbox.player.begin(Action::Cut(Blade {
                     from: pane.eye() - offset,
                     edges: [self.from, self.to].map(|at| pane.ray(at)),
                 }));

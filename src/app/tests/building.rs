@@ -5,25 +5,7 @@ use super::*;
 const WRITTEN: &str = "# A ball\n[[collider]]\nname = 'ball'\nshape = 'sphere'\nradius = 0.2 # small\n";
 
 fn on_disk() -> (Window, tempfile::TempDir) {
-    let folder = tempfile::tempdir().unwrap();
-    let path = folder.path().join("mine.toml");
-    std::fs::write(&path, WRITTEN).unwrap();
-    (window_of(&Scene::load(&path).unwrap(), path, 1.0), folder)
-}
-
-fn names(window: &Window) -> Vec<String> {
-    window.state().scene().things().map(|(_, name)| name).collect()
-}
-
-fn from_menu(window: &mut Window, menu: &str, item: &str) {
-    click(window, menu);
-    window.get_by_label_contains(item).click();
-    frames(window, 2);
-}
-
-fn keys(window: &mut Window, modifiers: Modifiers, key: Key) {
-    window.key_press_modifiers(modifiers, key);
-    frames(window, 2);
+    on_disk_with(WRITTEN)
 }
 
 fn select_the_ball(window: &mut Window) {
@@ -31,19 +13,12 @@ fn select_the_ball(window: &mut Window) {
     tap(window, at);
 }
 
-fn rewrite(window: &mut Window, folder: &tempfile::TempDir, text: &str) {
-    std::fs::write(folder.path().join("mine.toml"), text).unwrap();
-    while !window.state_mut().reload_if_changed() {
-        std::thread::sleep(Duration::from_millis(20));
-    }
-    frames(window, 2);
-}
-
 #[test]
 fn all_that_can_be_added_runs_together_and_is_undone_one_at_a_time() {
     let mut window = window("");
     window.state_mut().leave(Departure::New);
-    window.state_mut().player.knobs.backend = BackendKind::Cpu;
+    frames(&mut window, 2);
+    choose(&mut window, "backend", "cpu");
     let items = [
         "Hammock",
         "Curtain",
@@ -69,7 +44,7 @@ fn all_that_can_be_added_runs_together_and_is_undone_one_at_a_time() {
     assert_eq!((names(&window).len(), simulation(&window).bodies().count()), (14, 7));
     items.iter().for_each(|_| keys(&mut window, Modifiers::COMMAND, Key::Z));
     assert!(
-        names(&window) == ["floor"] && simulation(&window).bodies().count() == 0 && !window.state().has_unsaved_edits()
+        names(&window) == ["floor"] && simulation(&window).bodies().count() == 0 && !window.state().unsaved().is_any()
     );
     click(&mut window, "Redo");
     assert_eq!(names(&window), ["hammock", "floor"]);
@@ -118,19 +93,6 @@ fn a_changed_file_is_reloaded_and_a_typo_in_it_leaves_the_old_scene_running() {
     assert!(names(&window) == ["globe"] && window.state().player.refusal.is_none());
 }
 
-#[derive(Debug)]
-struct Dropped(PathBuf);
-
-impl egui::DroppedFile for Dropped {
-    fn path(&self) -> &std::path::Path {
-        &self.0
-    }
-
-    fn bytes(&self) -> Result<Vec<u8>, String> {
-        crate::files::read_bytes(&self.0)
-    }
-}
-
 #[test]
 fn everything_that_was_saved_comes_back_when_it_is_dropped_on_the_window() {
     let (mut window, folder) = on_disk();
@@ -144,8 +106,7 @@ fn everything_that_was_saved_comes_back_when_it_is_dropped_on_the_window() {
     click(&mut window, "Save");
     keys(&mut window, Modifiers::COMMAND, Key::N);
 
-    window.input_mut().dropped_files.push(Arc::new(Dropped(folder.path().join("mine.muslin"))));
-    frames(&mut window, 2);
+    drop_file(&mut window, folder.path().join("mine.muslin"));
     assert_eq!(
         (steps(&window), simulation(&window).hash().unwrap(), names(&window)),
         (step, hash, vec!["rope".into(), "ball".into()])

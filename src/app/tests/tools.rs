@@ -4,13 +4,6 @@ use super::*;
 use crate::app::job::Status;
 use crate::render::Overlay;
 
-const CURTAIN: &str = "world = { gravity = [0, 0, 0], drag = 5 }
-    [[cloth]]
-    name = 'curtain'
-    grid = { vertices = [11, 11] }
-    rotation = [90, 0, 0]
-    pins = [0, 10]\n";
-
 fn pins(window: &Window, body: usize) -> Vec<usize> {
     let body = &simulation(window).model().bodies[body];
     (0..body.slots as usize).filter(|&index| body.weight(index).is_pinned()).collect()

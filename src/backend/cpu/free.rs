@@ -129,7 +129,13 @@ impl<L: Vector> Advance<'_, L> {
         let (substeps, opening, stream_length) = (self.substeps.clone(), self.opening, vectors.len().div_ceil(STREAMS));
         for nth in 0..stream_length {
             for substep in substeps.clone() {
-                let mover = Mover { integrator, opening: opening && substep == substeps.start, substep, radius };
+                let mover = Mover {
+                    integrator,
+                    opening: opening && substep == substeps.start,
+                    substep,
+                    radius,
+                    is_coupled: false,
+                };
                 if let Some((sail, w)) = sail {
                     change_run(
                         vectors,

@@ -69,7 +69,7 @@ by_field! {
     Particle { position, carried }
     Motion { displacement, velocity }
     Pull { acceleration, potential }
-    Memory { anchor, slack }
+    Memory { anchor, compression }
     Response { push, shove }
 }
 

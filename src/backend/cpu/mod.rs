@@ -258,7 +258,7 @@ impl<L: Vector> Backend for Cpu<L> {
         Ok(())
     }
 
-    fn run_timed(&mut self, moment: &Moment, passes: &[Pass]) -> Result<Vec<f64>> {
+    fn run_timed(&mut self, moment: &Moment, passes: &[Pass]) -> Result<Option<Vec<f64>>> {
         let work = passes.iter().map(|pass| pass.work(&self.model)).sum();
         threads::enter(work, || super::time_on_host(self, moment, passes))
     }

@@ -10,7 +10,7 @@ use super::records::{Records, shifts};
 use super::simd::Place;
 use super::vector::Vector;
 use crate::kernel::World;
-use crate::kernel::constraint::Law;
+use crate::kernel::constraint::{Law, arm_for_gradient};
 use crate::kernel::edge::Line;
 use crate::kernel::hinge::Fold;
 use crate::math::Vec3;
@@ -37,6 +37,8 @@ pub struct Groups<L: Vector, const N: usize, const LAWS: usize> {
     multipliers: Vec<[L; LAWS]>,
     /// Empty in a scene with no damping.
     lags: Vec<[L; LAWS]>,
+    /// Empty in a scene where no constraint is [linearised](Law::linearised).
+    linearised: Vec<L>,
     /// The first constraint's number in the schedule, and the lane of each from there on.
     first: usize,
     lanes: Vec<u32>,
@@ -57,10 +59,10 @@ pub struct Sweep {
 
 impl<L: Vector> Patch<L> {
     pub fn new(pool: &Pool, patch: &schedule::Patch) -> Self {
-        let (schedule, is_damped) = (&pool.schedule, pool.is_damped);
+        let schedule = &pool.schedule;
         Self {
-            edges: Groups::new(&schedule.edges, &patch.edge_colours, is_damped),
-            hinges: Groups::new(&schedule.hinges, &patch.hinge_colours, is_damped),
+            edges: Groups::new(&schedule.edges, &patch.edge_colours, pool),
+            hinges: Groups::new(&schedule.hinges, &patch.hinge_colours, pool),
             upcoming: Upcoming::default(),
         }
     }
@@ -74,18 +76,18 @@ impl<L: Vector> Patch<L> {
         self.upcoming = Upcoming::new(spans, self.edges.vectors.len() + self.hinges.vectors.len());
     }
 
-    /// Without damping, the products that only it needs are left out.
+    /// Only damped and linearised constraints need the displacements, so the others have a loop without them.
     pub fn solve(&mut self, sweep: &Sweep, records: &mut Records) {
-        if self.edges.lags.is_empty() && self.hinges.lags.is_empty() {
+        if !self.edges.needs_shifts() && !self.hinges.needs_shifts() {
             self.solve_with::<false>(sweep, records);
         } else {
             self.solve_with::<true>(sweep, records);
         }
     }
 
-    fn solve_with<const DAMPED: bool>(&mut self, sweep: &Sweep, records: &mut Records) {
+    fn solve_with<const NEEDS_SHIFTS: bool>(&mut self, sweep: &Sweep, records: &mut Records) {
         let ahead = &mut self.upcoming.start();
-        self.hinges.sweep::<DAMPED, _, _>(
+        self.hinges.sweep::<NEEDS_SHIFTS, _, _>(
             sweep,
             ahead,
             records,
@@ -96,7 +98,7 @@ impl<L: Vector> Patch<L> {
             #[inline(always)]
             |fold, amounts| fold.moves(amounts),
         );
-        self.edges.sweep::<DAMPED, _, _>(
+        self.edges.sweep::<NEEDS_SHIFTS, _, _>(
             sweep,
             ahead,
             records,
@@ -114,18 +116,22 @@ impl<L: Vector> Patch<L> {
 }
 
 impl<L: Vector, const N: usize, const LAWS: usize> Groups<L, N, LAWS> {
-    fn new(coloured: &Coloured<N>, colours: &Range<u32>, is_damped: bool) -> Self {
+    fn new(coloured: &Coloured<N>, colours: &Range<u32>, pool: &Pool) -> Self {
         let (first, constraints) = (coloured.span(colours).start, &coloured.constraints[coloured.span(colours)]);
         let (lanes, sizes) = assign_lanes(constraints, L::WIDTH);
         let count = sizes.iter().copied().map(usize::from).sum();
         let zeros = [L::zero(); LAWS];
         let blank = Constraints { corners: [L::Places::default(); N], rests: zeros, compliances: zeros };
         let mut vectors: Vec<Constraints<L, N, LAWS>> = vec![blank; count];
-        let mut lags = vec![zeros; if is_damped { count } else { 0 }];
+        let mut lags = vec![zeros; if pool.is_damped { count } else { 0 }];
+        let mut linearised = vec![L::zero(); if pool.has_linearised { count } else { 0 }];
         for (constraint, &lane) in constraints.iter().zip(&lanes) {
             let (nth, lane) = (lane as usize / L::WIDTH, lane as usize % L::WIDTH);
             for (corner, place) in vectors[nth].corners.iter_mut().zip(constraint.particles) {
                 corner.as_mut()[lane] = Place::new(place);
+            }
+            if constraint.is_linearised {
+                linearised[nth].set_lane(lane, 1.0);
             }
             for (law, rule) in constraint.rules[..LAWS].iter().enumerate() {
                 vectors[nth].rests[law].set_lane(lane, rule.rest as f32);
@@ -133,7 +139,11 @@ impl<L: Vector, const N: usize, const LAWS: usize> Groups<L, N, LAWS> {
                 lags.get_mut(nth).into_iter().for_each(|lags| lags[law].set_lane(lane, rule.lag));
             }
         }
-        Self { vectors, sizes, multipliers: vec![zeros; count], lags, first, lanes }
+        Self { vectors, sizes, multipliers: vec![zeros; count], lags, linearised, first, lanes }
+    }
+
+    fn needs_shifts(&self) -> bool {
+        !self.lags.is_empty() || !self.linearised.is_empty()
     }
 
     pub fn read_multipliers(&self, all: &mut [[f64; 2]]) {
@@ -147,7 +157,7 @@ impl<L: Vector, const N: usize, const LAWS: usize> Groups<L, N, LAWS> {
     /// A group takes each step of the kernel in turn. A processor overlaps the turns of such short loops, while in one long
     /// one each operation would wait for the last.
     #[inline(always)]
-    fn sweep<const DAMPED: bool, Shape, Amounts: Copy>(
+    fn sweep<const NEEDS_SHIFTS: bool, Shape, Amounts: Copy>(
         &mut self,
         sweep: &Sweep,
         ahead: &mut Ahead,
@@ -159,8 +169,8 @@ impl<L: Vector, const N: usize, const LAWS: usize> Groups<L, N, LAWS> {
         L::run(
             #[inline(always)]
             || {
-                // Dashpots need the displacements, and the widest vectors are slow to fetch them again.
-                let keeps_displacements = DAMPED || L::WIDTH > 8;
+                // The widest vectors are slow to fetch the displacements again.
+                let keeps_displacements = NEEDS_SHIFTS || L::WIDTH > 8;
                 let (world, mut first) = (sweep.world.cast(), 0);
                 for &size in &self.sizes {
                     let size = usize::from(size).min(GROUP);
@@ -175,12 +185,23 @@ impl<L: Vector, const N: usize, const LAWS: usize> Groups<L, N, LAWS> {
                     }
                     let mut shapes = Each::new();
                     for nth in 0..size {
-                        shapes.push(survey(corners[nth].arms));
+                        let mut arms = corners[nth].arms;
+                        if NEEDS_SHIFTS && let Some(&linearised) = self.linearised.get(first + nth) {
+                            let shifts = shifts(&displacements[nth]);
+                            for corner in 1..N {
+                                arms[corner] = arm_for_gradient(arms[corner], shifts[corner], Some(linearised));
+                            }
+                        }
+                        shapes.push(survey(arms));
                     }
                     let mut amounts = Each::new();
                     for nth in 0..size {
-                        let laws = group[nth].laws(if DAMPED { Some(&self.lags[first + nth]) } else { None });
-                        let shifts = if DAMPED { shifts(&displacements[nth]) } else { [Vec3::zero(); N] };
+                        let laws = if NEEDS_SHIFTS {
+                            group[nth].laws(self.lags.get(first + nth), self.linearised.get(first + nth).copied())
+                        } else {
+                            group[nth].laws(None, None)
+                        };
+                        let shifts = if NEEDS_SHIFTS { shifts(&displacements[nth]) } else { [Vec3::zero(); N] };
                         let so_far =
                             if sweep.reads_multipliers { self.multipliers[first + nth] } else { [L::zero(); LAWS] };
                         let (own, summed) = settle(&shapes[nth], &world, shifts, corners[nth].w, laws, so_far);
@@ -206,11 +227,15 @@ impl<L: Vector, const N: usize, const LAWS: usize> Groups<L, N, LAWS> {
 
 impl<L: Vector, const N: usize, const LAWS: usize> Constraints<L, N, LAWS> {
     #[inline(always)]
-    fn laws(&self, lags: Option<&[L; LAWS]>) -> [Law<L>; LAWS] {
-        let mut laws = [Law { rest: L::zero(), compliance: L::zero(), lag: None }; LAWS];
+    fn laws(&self, lags: Option<&[L; LAWS]>, linearised: Option<L>) -> [Law<L>; LAWS] {
+        let mut laws = [Law { rest: L::zero(), compliance: L::zero(), lag: None, linearised }; LAWS];
         for nth in 0..LAWS {
-            laws[nth] =
-                Law { rest: self.rests[nth], compliance: self.compliances[nth], lag: lags.map(|lags| lags[nth]) };
+            laws[nth] = Law {
+                rest: self.rests[nth],
+                compliance: self.compliances[nth],
+                lag: lags.map(|lags| lags[nth]),
+                linearised,
+            };
         }
         laws
     }

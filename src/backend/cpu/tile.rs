@@ -74,7 +74,7 @@ impl<L: Vector> Member<L> {
 
     #[inline(always)]
     fn mover(&self, integrator: Integrator, Substep { number, opening }: Substep) -> Mover<L> {
-        Mover { integrator, opening, substep: number, radius: self.radius }
+        Mover { integrator, opening, substep: number, radius: self.radius, is_coupled: true }
     }
 }
 
@@ -287,17 +287,18 @@ impl<L: Vector> Tile<L> {
                     let x = self.particles[nth].position;
                     let mut d =
                         if from_proposals { self.proposals[nth].displacement } else { records.displacements(nth) };
+                    let (mut w, mut own_share) = (self.members[nth].inverse_mass, L::splat(1.0));
+                    if let Some(&ballast) = self.ballasts.get(nth) {
+                        w = w / (L::splat(1.0) + ballast);
+                        own_share = own_share / (L::splat(1.0) + ballast);
+                    }
                     if let Some(tethers) = self.tethers.get(nth) {
                         for (&Tether { pin, length }, (last, anchor)) in tethers.iter().zip(&mut anchors) {
                             if L::any((pin - *last).abs().is_positive()) {
                                 (*last, *anchor) = (pin, position(positions, pin));
                             }
-                            d += rein_in(x - *anchor + d, length);
+                            d += rein_in(x - *anchor + d, length, own_share);
                         }
-                    }
-                    let mut w = self.members[nth].inverse_mass;
-                    if let Some(&ballast) = self.ballasts.get(nth) {
-                        w = w / (L::splat(1.0) + ballast);
                     }
                     records.store(nth, x, w, d);
                 }

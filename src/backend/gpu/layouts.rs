@@ -7,6 +7,9 @@ use crate::{backend, model};
 
 type Vec3f = [f32; 3];
 
+/// The bit of a constraint's first word that says that it is [linearised](crate::kernel::constraint::Law::linearised).
+pub const LINEARISED: u32 = 0x8000;
+
 shader_structs! {
     World {
         gravity: Vec3f, drag: f32,
@@ -27,7 +30,7 @@ shader_structs! {
     Nozzle { position: Vec3f, radius: f32, velocity: Vec3f, key: u32, velocity_spread: Vec3f, padding: u32 }
     Births { first_tick: u32, ticks_between: u32, ticks_per_substep: u32, oldest_number: u32 }
     Tether { pin: u32, length: f32 }
-    Member { tethers: [Tether; 2], radius: f32, bullet: u32 }
+    Member { tethers: [Tether; 2], radius: f32, bullet: u32, inverse_mass: f32 }
     Pull { acceleration: Vec3f, potential: f32 }
     Attractor { position: Vec3f, strength: f32, softening: f32, padding: [u32; 3] }
     Spring { stiffness: f32, rest: f32, damping: f32 }
@@ -45,9 +48,9 @@ shader_structs! {
     Wiring { corners: [u32; 4], offsets: [u32; 4], twins: [u32; 2], constraint: u32, home: u32 }
     Summary { low: Vec3f, kinetic: f32, high: Vec3f, potential: f32, not_finite: u32, padding: [u32; 3] }
     Matter { radius: f32, grip: f32, wetness: f32, viscosity: f32, cohesion: f32 }
-    Memory { anchor: Vec3f, slack: f32 }
+    Memory { anchor: Vec3f, compression: f32 }
     Grid { per_cell: f32, buckets: u32 }
-    Kind { matter: Matter, first_slot: u32, ring: Ring, grid: Grid, first_bucket: u32 }
+    Kind { matter: Matter, first_slot: u32, ring: Ring, grid: Grid, first_bucket: u32, most_ballast: f32 }
     Point { listed_at: Vec3f, body: u32, pressure: [f32; 2], contacts: f32, bucket: u32 }
     Sphere { position: Vec3f, w: f32, displacement: Vec3f, split: f32 }
 
@@ -201,8 +204,9 @@ impl From<model::Tether> for Tether {
 impl<const N: usize> From<&model::schedule::Constraint<u16, N>> for Constraint {
     fn from(constraint: &model::schedule::Constraint<u16, N>) -> Self {
         let place = |nth: usize| u32::from(constraint.particles.get(nth).copied().unwrap_or(0));
+        let flag = if constraint.is_linearised { LINEARISED } else { 0 };
         Self {
-            particles: [place(0) | place(1) << 16, place(2) | place(3) << 16],
+            particles: [flag | place(0) | place(1) << 16, place(2) | place(3) << 16],
             rests: constraint.rules.map(|rule| rule.rest as f32),
             compliances: constraint.rules.map(|rule| rule.compliance as f32),
         }

@@ -32,7 +32,8 @@ use crate::kernel::integrate::Integrator;
 use crate::model::{Contacts, Held, Model, Moment, Settings, Tears, Touches};
 use crate::plan::{COARSE_GRAIN, Pass};
 
-/// The free particles, or the constraints, in one buffer: the 128 MiB that every GPU binds, and half of the workgroups that it dispatches.
+/// The most free particles, constraints or contacts in one buffer. At 16 bytes each they fill the 128 MiB that every GPU
+/// binds, and they take half of the workgroups that it dispatches. Constraints are larger, so their sections may hold fewer.
 pub const CHUNK: u32 = 1 << 23;
 const MOST_PASSES_A_SUBMISSION: usize = 1024;
 /// Any more would only hold memory.
@@ -213,19 +214,20 @@ impl Backend for GpuBackend {
         })
     }
 
-    fn run_timed(&mut self, moment: &Moment, passes: &[Pass]) -> Result<Vec<f64>> {
-        let mut seconds = Vec::new();
+    fn run_timed(&mut self, moment: &Moment, passes: &[Pass]) -> Result<Option<Vec<f64>>> {
+        if !self.gpu.has_timestamps() {
+            return super::time_on_host(self, moment, passes);
+        }
+        let mut each_submission = Vec::new();
         for submission in self.begin(moment, passes)? {
-            let Some(stopwatch) = Stopwatch::new(&self.gpu, submission.len()) else {
-                return super::time_on_host(self, moment, passes);
-            };
+            let stopwatch = Stopwatch::new(&self.gpu, submission.len());
             let mut encoder = self.gpu.encoder();
             for (lap, pass) in submission.chunks(1).enumerate() {
                 self.record(&moment.settings, pass, stopwatch.lap(&mut encoder, lap));
             }
-            seconds.extend(stopwatch.finish(&self.gpu, encoder)?);
+            each_submission.push(stopwatch.finish(&self.gpu, encoder)?);
         }
-        Ok(seconds)
+        Ok(each_submission.into_iter().collect::<Option<Vec<_>>>().map(|laps| laps.concat()))
     }
 
     fn wait(&mut self) -> Result<()> {

@@ -96,6 +96,7 @@ impl Builder<'_> {
                     ("HAS_TETHERS", (!pool.tethers.is_empty()).into()),
                     ("KEEPS_MULTIPLIERS", (self.settings.iterations > 1).into()),
                     ("IS_DAMPED", pool.is_damped.into()),
+                    ("HAS_LINEARISED", pool.has_linearised.into()),
                 ];
                 let sections = storage.pool.sections.iter().map(|section| {
                     (section, patches.start.max(section.patches.start)..patches.end.min(section.patches.end))

@@ -40,9 +40,9 @@ pub struct PoolStorage {
 impl PoolStorage {
     pub fn new(gpu: &Gpu, pool: &Pool, chunk: u32) -> Result<Self> {
         let count = pool.members.len();
-        let most = gpu.device.limits().max_storage_buffer_binding_size / size_of::<layouts::Motion>() as u64;
-        if count as u64 > most {
-            let (count, most) = (grouped(count as u64), grouped(most));
+        let most = gpu.most_in_a_binding::<layouts::Motion>();
+        if count > most {
+            let (count, most) = (grouped(count as u64), grouped(most as u64));
             return Err(Error::Input(format!(
                 "{} cannot bind {count} vertices at once; at most {most} would fit, or use --backend cpu",
                 gpu.name
@@ -78,6 +78,7 @@ impl PoolStorage {
             tethers: pool.tethers.get(slot).map_or_else(Default::default, |tethers| tethers.map(Into::into)),
             radius: member.radius as f32,
             bullet: member.bullet.into(),
+            inverse_mass: member.inverse_mass as f32,
         });
         let weights = pool
             .members

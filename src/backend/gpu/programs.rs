@@ -24,6 +24,7 @@ pub const KERNELS: &str = wgsl![
     "kernel/sweep",
     "kernel/air",
     "kernel/balloon",
+    "kernel/rigid",
     "kernel/seam",
     "kernel/hand",
     "kernel/tear",

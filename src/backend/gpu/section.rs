@@ -24,15 +24,19 @@ pub struct Section {
 }
 
 impl Section {
-    /// Each has `most` constraints at most, unless it is one patch.
-    pub fn all(gpu: &Gpu, pool: &Pool, most: usize) -> Result<Vec<Self>> {
+    /// Each has `chunk` constraints at most, unless it is one patch, and fewer if the device cannot bind so many.
+    pub fn all(gpu: &Gpu, pool: &Pool, chunk: usize) -> Result<Vec<Self>> {
         let (schedule, mut sections, mut first) = (&pool.schedule, Vec::new(), 0);
-        let widest =
-            if pool.tearing.frays.is_empty() { size_of::<layouts::Constraint>() } else { size_of::<layouts::Wiring>() };
+        let mut most_constraints = chunk.min(gpu.most_in_a_binding::<layouts::Constraint>());
+        if !pool.tearing.frays.is_empty() {
+            most_constraints = most_constraints.min(gpu.most_in_a_binding::<layouts::Wiring>());
+        }
+        // Each patch is a workgroup of one dispatch.
+        let most_patches = gpu.device.limits().max_compute_workgroups_per_dimension as usize;
         let size = |patches: Range<usize>| {
             schedule.spans(&schedule.patches[patches]).map(|span| span.len()).iter().sum::<usize>()
         };
-        let fits = |patches| size(patches) * widest <= most * size_of::<layouts::Constraint>();
+        let fits = |patches: Range<usize>| patches.len() <= most_patches && size(patches) <= most_constraints;
         while first < schedule.patches.len() {
             let end =
                 (first + 2..=schedule.patches.len()).take_while(|&end| fits(first..end)).last().unwrap_or(first + 1);

@@ -1,3 +1,4 @@
+mod limits;
 mod twins;
 
 use std::sync::Arc;
@@ -40,7 +41,19 @@ fn every_program_translates_for_every_platform_with_the_layouts_and_constants_of
         ("NEVER", crate::model::tearing::NEVER),
         ("COPIES", crate::kernel::tear::COPIES.into()),
         ("APART", touch::APART),
-        ("SLACK_KEPT", touch::SLACK_KEPT),
+        ("OVERLAP_TOLERANCE", touch::OVERLAP_TOLERANCE),
+        ("WHOLE_OVERLAP", touch::WHOLE_OVERLAP),
+        ("DEPENETRATION_SPEED", crate::kernel::collide::DEPENETRATION_SPEED),
+        ("PENETRATION_TOLERANCE", crate::kernel::collide::PENETRATION_TOLERANCE),
+        ("DRAG_INSIDE", crate::kernel::collide::DRAG_INSIDE),
+        ("UPWARD_BIAS", crate::kernel::collide::UPWARD_BIAS),
+        ("ROLLING_RESISTANCE", crate::kernel::balloon::ROLLING_RESISTANCE),
+        ("LOSS_FACTOR", crate::kernel::balloon::LOSS_FACTOR),
+        ("MOST_DAMPING", crate::kernel::balloon::MOST_DAMPING),
+        ("LEAST_SPINE", crate::kernel::hinge::LEAST_SPINE),
+        ("LEAST_AREA", crate::kernel::hinge::LEAST_AREA),
+        ("LINEARISED", super::layouts::LINEARISED.into()),
+        ("WALL_SLOPE", liquid::WALL_SLOPE),
         ("STICKING", touch::STICKING),
         ("COINCIDENT", touch::COINCIDENT),
         ("SUPPORT", liquid::SUPPORT),
@@ -52,7 +65,6 @@ fn every_program_translates_for_every_platform_with_the_layouts_and_constants_of
         ("COHESION", liquid::COHESION),
         ("ON_NEITHER_SIDE", facet::ON_NEITHER_SIDE),
         ("FULL_LOAN", facet::FULL_LOAN),
-        ("MOST_BALLAST", facet::MOST_BALLAST),
         ("LOAN_EASING", facet::LOAN_EASING),
         ("LAYER_RELAXATION", facet::LAYER_RELAXATION),
         ("GRIP_RATE", crate::kernel::hand::GRIP_RATE),

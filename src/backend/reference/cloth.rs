@@ -1,11 +1,10 @@
-//! What cloth has besides its constraints: carried pins, a hand, the air, balloons and seams.
+//! What cloth has besides its constraints: carried pins, a hand, the air and seams.
 
 use super::passes::Step;
 use crate::backend::Scratch;
 use crate::backend::surroundings::Mover;
 use crate::kernel::Particle;
 use crate::kernel::air::{Sail, area_share};
-use crate::kernel::balloon::{pressure, volume_share};
 use crate::kernel::hand::tug;
 use crate::kernel::integrate::{impel, stride};
 use crate::kernel::seam::{draw_in, heft};
@@ -68,24 +67,6 @@ impl<S: Scalar> Step<'_, S> {
         }
     }
 
-    pub fn inflate(&self, pool: &mut impl Progress<S>, substep: Substep) {
-        for balloon in &self.pool.balloons {
-            let (origin, mut sums) = (pool.position(balloon.slots.start), [0.0; 2]);
-            for slot in balloon.slots.clone() {
-                let shares =
-                    volume_share(pool.position(slot) - origin, pool.displacement(slot), pool.area(slot), self.w(slot));
-                sums = [0, 1].map(|nth| sums[nth] + shares[nth].into());
-            }
-            let push = pressure(
-                &self.around.world,
-                sums.map(S::splat),
-                balloon.volumes.map(S::splat),
-                self.end_of(substep) - S::splat(balloon.since),
-            );
-            balloon.slots.clone().for_each(|slot| pool.displace(slot, pool.area(slot) * (self.w(slot) * push)));
-        }
-    }
-
     pub fn sew(&self, pool: &mut impl Progress<S>, substep: Substep) {
         for stitch in &self.pool.stitches {
             let (x, d) = (pool.position(stitch.slots[0]), pool.displacement(stitch.slots[0]));
@@ -108,7 +89,7 @@ impl<S: Scalar> Step<'_, S> {
         }
     }
 
-    fn end_of(&self, substep: Substep) -> S {
+    pub(super) fn end_of(&self, substep: Substep) -> S {
         S::splat(self.moment.time()) + self.around.world.h * S::splat((substep.number + 1).into())
     }
 }

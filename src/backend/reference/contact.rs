@@ -4,8 +4,10 @@ use super::passes::Step;
 use super::search::Lists;
 use crate::backend::Scratch;
 use crate::kernel::Particle;
-use crate::kernel::contact::{Contact, Matter, Response, parting, resist, sphere_contact, split};
-use crate::kernel::facet::{LAYER_RELAXATION, Spot, facet_contact, firmness, from_spot, levers, loan};
+use crate::kernel::contact::{
+    Contact, Matter, OVERLAP_TOLERANCE, Response, WHOLE_OVERLAP, parting, resist, sphere_contact, split,
+};
+use crate::kernel::facet::{LAYER_RELAXATION, Spot, facet_contact, firmness, from_spot, levers, loan, unloaded};
 use crate::kernel::liquid::{Density, flow, off_walls, pressure_of, with_neighbour};
 use crate::math::{Scalar, Vec3};
 use crate::model::contact::touches_of;
@@ -114,6 +116,7 @@ impl<'a, S: Scalar> Step<'a, S> {
         substep: Substep,
     ) {
         near.follow(self, scratch);
+        near.touches.liquid.resize(scratch.points.len(), S::zero());
         for (slot, list) in (0..).zip(&near.lists.pairs).filter(|&(slot, _)| self.matter(slot).wetness.is_positive()) {
             let (own, d, mut density) = (self.matter(slot), &scratch.displacements, Density::alone());
             for &other in list {
@@ -122,7 +125,10 @@ impl<'a, S: Scalar> Step<'a, S> {
             }
             let i = slot as usize;
             let density = self.around.walled(substep.number, density, particles[i].position, d[i], own.radius);
-            scratch.points[i].pressure = pressure_of(density, &own);
+            let (pressure, compression) = pressure_of(&self.around.world, density, own.radius, near.touches.liquid[i]);
+            scratch.points[i].pressure = pressure;
+            // An empty slot keeps nothing for the next particle that is born in it.
+            near.touches.liquid[i] = if scratch.points[i].listed_at.is_some() { compression } else { S::zero() };
         }
     }
 
@@ -154,7 +160,8 @@ impl<'a, S: Scalar> Step<'a, S> {
                 }
                 if contact.overlap.is_positive() && (matters[0].wetness * matters[1].wetness).less(S::splat(1.0)) {
                     let touch = recall(remembered, slot, other);
-                    let (response, memory) = resist(&contact, self.friction(slot, other), touch.memory);
+                    let tolerance = self.reach(slot, other) * S::splat(OVERLAP_TOLERANCE);
+                    let (response, memory) = resist(&contact, self.friction(slot, other), tolerance, touch.memory);
                     sum.add(response, w[0].div_or_zero(w[0] * own.split + w[1] * theirs.split));
                     near.touches.pairs.push(Touch { memory, ..touch });
                 }
@@ -206,16 +213,22 @@ impl<'a, S: Scalar> Step<'a, S> {
         let Press { slots, contact, spot, arms } = press;
         // The anchor is on the cloth itself, and the nearest spot may since have moved along.
         touch.memory.anchor += contact.start - from_spot(*arms, touch.spot);
-        let (response, memory) = resist(contact, self.friction(slots[0], slots[1]), touch.memory);
+        let (response, memory) =
+            resist(contact, self.friction(slots[0], slots[1]), S::splat(WHOLE_OVERLAP), touch.memory);
         (touch.memory, touch.spot) = (memory, *spot);
         let (levers, w) = (levers(*spot), slots.map(|slot| self.w(slot)));
         let (loads, reach) = (slots.map(|slot| loads[slot as usize]), self.reach(slots[0], slots[1]));
         let families = [0, 1].map(|nth| self.pool.family(slots[nth]));
+        let most_ballast = |slot| S::splat(self.contacts().kind(slot).most_ballast);
+        let so_far = unloaded(touch.lent, touch.overlap, contact.overlap);
+        touch.overlap = contact.overlap;
         touch.lent = match families {
             [Family::Particles, Family::Cloth] => {
-                loan(touch.lent, contact.overlap, reach, loads[0], w[0], w[1].max(w[2]).max(w[3]))
+                loan(so_far, contact.overlap, reach, loads[0], w[0], w[1].max(w[2]).max(w[3]), most_ballast(slots[1]))
             }
-            [Family::Cloth, Family::Particles] => loan(touch.lent, contact.overlap, reach, loads[1], w[1], w[0]),
+            [Family::Cloth, Family::Particles] => {
+                loan(so_far, contact.overlap, reach, loads[1], w[1], w[0], most_ballast(slots[0]))
+            }
             _ => S::zero(),
         };
         let relaxation = S::splat(if families == [Family::Cloth; 2] { LAYER_RELAXATION } else { 1.0 });

@@ -1,5 +1,6 @@
 //! The reference backend: plain loops, one particle at a time. The plan gives their order.
 
+mod balloon;
 mod cloth;
 mod contact;
 mod joint;

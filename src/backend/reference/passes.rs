@@ -51,7 +51,7 @@ impl<'a, S: Scalar> Step<'a, S> {
         opening: bool,
     ) {
         let (around, integrator, rank) = (&self.around, self.moment.settings.integrator(body.family), roll.rank(slot));
-        let mut mover = Mover { integrator, opening, substep: 0, radius: S::splat(body.radius) };
+        let mut mover = Mover { integrator, opening, substep: 0, radius: S::splat(body.radius), is_coupled: false };
         if rank >= roll.live || body.weight(slot as usize).is_pinned() || (rank < roll.elders && !body.is_free()) {
             return;
         }
@@ -89,10 +89,12 @@ impl<'a, S: Scalar> Step<'a, S> {
         }
         if phase == 0 && !self.pool.tethers.is_empty() {
             for (slot, _) in self.movers(Substep::default()) {
+                let ballast = scratch.points.get(slot).map_or(S::zero(), |point| point.ballast);
+                let own_share = S::splat(1.0) / (S::splat(1.0) + ballast);
                 for tether in self.pool.tethers[slot] {
                     let d = &mut scratch.displacements[slot];
                     let reach = particles[slot].position - particles[tether.pin as usize].position + *d;
-                    *d += rein_in(reach, S::splat(tether.length));
+                    *d += rein_in(reach, S::splat(tether.length), own_share);
                 }
             }
         }
@@ -107,7 +109,8 @@ impl<'a, S: Scalar> Step<'a, S> {
         let (edge_multipliers, hinge_multipliers) = scratch.multipliers.split_at_mut(schedule.edges.constraints.len());
         let slot = |place: u16| members[usize::from(place)] as usize;
         let ballast = |slot: usize| scratch.points.get(slot).map_or(S::zero(), |point| point.ballast);
-        let (w, is_damped) = (|slot: usize| self.w(slot as u32) / (S::splat(1.0) + ballast(slot)), self.pool.is_damped);
+        let w = |slot: usize| self.w(slot as u32) / (S::splat(1.0) + ballast(slot));
+        let Pool { is_damped, has_linearised, .. } = *self.pool;
         // Positions and displacements are subtracted apart, so that the small one is not rounded away.
         let arm = |d: &[Vec3<S>], a: usize, b: usize| (particles[b].position - particles[a].position) + (d[b] - d[a]);
         let so_far = |multipliers: [S; 2]| if later_iteration { multipliers } else { [S::zero(); 2] };
@@ -117,14 +120,20 @@ impl<'a, S: Scalar> Step<'a, S> {
             let corners @ [a, b, left, right] = hinge.particles.map(slot);
             let arms = [arm(d, a, b), arm(d, a, left), arm(d, a, right)];
             let shifts = [d[b] - d[a], d[left] - d[a], d[right] - d[a]];
-            let (moves, summed) =
-                restore_hinge(world, arms, shifts, corners.map(w), hinge.laws(is_damped), so_far(*multipliers));
+            let (moves, summed) = restore_hinge(
+                world,
+                arms,
+                shifts,
+                corners.map(w),
+                hinge.laws(is_damped, has_linearised),
+                so_far(*multipliers),
+            );
             (0..4).for_each(|corner| d[corners[corner]] += moves[corner]);
             *multipliers = summed;
         }
         for number in schedule.edges.span(&patch.edge_colours) {
             let (edge, multipliers) = (&schedule.edges.constraints[number], &mut edge_multipliers[number]);
-            let (ends @ [a, b], [law, _]) = (edge.particles.map(slot), edge.laws(is_damped));
+            let (ends @ [a, b], [law, _]) = (edge.particles.map(slot), edge.laws(is_damped, has_linearised));
             let (moves, summed) =
                 restore_length(world, arm(d, a, b), d[b] - d[a], ends.map(w), law, so_far(*multipliers)[0]);
             (0..2).for_each(|end| d[ends[end]] += moves[end]);
@@ -166,6 +175,7 @@ impl<'a, S: Scalar> Step<'a, S> {
             opening,
             substep: number,
             radius: S::splat(member.radius),
+            is_coupled: true,
         })
     }
 }

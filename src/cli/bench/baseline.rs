@@ -8,6 +8,7 @@ use super::report::{Row, VERSION};
 use crate::cli::console;
 use crate::error::{Error, Result};
 use crate::files::read_text;
+use crate::text::Decoded;
 use crate::text::grouped;
 
 #[derive(Deserialize)]
@@ -35,7 +36,9 @@ impl Baseline {
         }
 
         let name = path.display();
-        let text = read_text(path).map_err(|cause| Error::Input(format!("--baseline {name}: {cause}")))?;
+        let text = read_text(path)
+            .and_then(Decoded::without_strays)
+            .map_err(|cause| Error::Input(format!("--baseline {name}: {cause}")))?;
         let refuse = |error: serde_json::Error| {
             Error::Input(format!("--baseline {name}: {error}; a baseline is what `muslin bench --out F.json` writes"))
         };

@@ -13,7 +13,7 @@ use super::options::{Changes, Hardware, Length, build, positive_count};
 use crate::backend::BackendKind;
 use crate::device::Adapters;
 use crate::error::Result;
-use crate::export::{Output, require_format, svg};
+use crate::export::{Output, require_format, spare_sources, svg};
 use crate::files::extension;
 use crate::scene::Scene;
 use crate::sim::Simulation;
@@ -55,13 +55,18 @@ impl Bench {
             scenes.extend(self.count.iter().map(|&count| scene.with_count(count)).collect::<Result<Vec<_>>>()?);
             scenes.extend(self.count.is_empty().then_some(scene));
         }
+        for path in &self.out {
+            scenes.iter().try_for_each(|scene| spare_sources(scene, path))?;
+        }
         let baseline = self.baseline.as_deref().map(Baseline::read).transpose()?;
         let output =
             |path: &PathBuf| require_format("--out", path, &["svg", "json"]).and_then(|()| Output::create(path));
         let outputs = self.out.iter().map(output).collect::<Result<Vec<_>>>()?;
         let (adapters, mut report) = (self.hardware.start()?, Report::default());
 
-        for backend in self.backends(&adapters)? {
+        let backends = self.backends(&adapters)?;
+        console::warn(&self.hardware.idle_options(&backends, false));
+        for backend in backends {
             let time = |scene: &Scene| self.time(scene, backend, &adapters);
             report.rows.extend(scenes.iter().map(time).collect::<Result<Vec<_>>>()?);
             if scenes.is_empty() {
@@ -87,7 +92,7 @@ impl Bench {
         if self.both || (is_open && adapters.list().is_ok()) {
             return Ok(vec![BackendKind::Gpu, BackendKind::Cpu]);
         }
-        Ok(vec![self.hardware.choose(adapters)?])
+        Ok(vec![self.hardware.without_drawing().choose(adapters)?])
     }
 
     fn time(&self, scene: &Scene, backend: BackendKind, adapters: &Adapters) -> Result<Row> {

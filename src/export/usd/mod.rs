@@ -1,4 +1,4 @@
-//! USD as text. A time code is a step.
+//! USD as text. A time code is a step, or where steps differ in length, a step of the usual length.
 
 mod prim;
 
@@ -19,8 +19,8 @@ const GREY: Color = Color::hex(0x9aa0ad);
 #[derive(Default)]
 pub struct Stage {
     prims: Vec<Prim>,
-    /// The step's length at the first sample.
-    dt: Option<f64>,
+    /// The seconds in a time code. Unless it has been set, it is the step's length at the first sample.
+    pub dt: Option<f64>,
     codes: Vec<f64>,
 }
 

@@ -1,4 +1,5 @@
-//! Mesh files. OBJ, PLY and STL are read here because the crates that read them do not say where a file is wrong.
+//! Mesh files. OBJ, PLY and STL are read here because the crates that read them do not say where a file is wrong, and glTF
+//! because its crate reads neither quantised nor compressed meshes.
 
 mod gltf;
 mod obj;
@@ -7,6 +8,7 @@ mod polygon;
 mod stl;
 #[cfg(test)]
 mod tests;
+mod version_1;
 
 use std::path::Path;
 
@@ -16,6 +18,7 @@ use super::{Mesh, Uv, clean};
 use crate::error::{Error, Result};
 use crate::files::{Files, beside, extension};
 use crate::memory;
+use crate::text::{self, Decoded, SAVE_AS_UTF_8, STRAY, counted, illegible};
 
 pub const FORMATS: &str = ".obj, .ply, .stl, .gltf or .glb";
 
@@ -43,6 +46,10 @@ struct Import<'a> {
     bytes: &'a [u8],
     name: &'a str,
     files: &'a Files,
+    /// Whether the file came from a snapshot of version 1: see [`version_1`].
+    is_from_version_1: bool,
+    /// Whether its text has bytes that could not be decoded.
+    has_strays: bool,
     mesh: Mesh,
     /// What was missing or was left out.
     notes: Vec<String>,
@@ -76,9 +83,19 @@ impl Mesh {
         let refuse = |cause| Error::Input(format!("{name}: {cause}"));
         let bytes = files.read(file).map_err(refuse)?;
         memory::require(bytes.len() as u64, swelling, "bytes of mesh").map_err(refuse)?;
-        let mut import = Import { bytes: &bytes, name: file, files, mesh: Self::default(), notes: Vec::new() };
+        let mut import = Import {
+            bytes: &bytes,
+            name: file,
+            files,
+            is_from_version_1: files.from_version_1.contains(file),
+            has_strays: false,
+            mesh: Self::default(),
+            notes: Vec::new(),
+        };
         read(&mut import).map_err(|Mistake { line, cause }| {
-            Error::Input(format!("{name}{}: {cause}", line.map_or(String::new(), |line| format!(":{line}"))))
+            let line = line.map_or(String::new(), |line| format!(":{line}"));
+            let needs_hint = import.is_illegible(&cause) && !cause.ends_with(SAVE_AS_UTF_8);
+            Error::Input(format!("{name}{line}: {cause}{}", if needs_hint { SAVE_AS_UTF_8 } else { "" }))
         })?;
         let mesh = clean::clean(import.mesh, weld, &mut import.notes);
         if mesh.triangles.is_empty() {
@@ -105,10 +122,35 @@ impl Mesh {
 }
 
 impl Import<'_> {
+    /// The text of the file, or of that part of it which is text.
+    fn decode(&mut self, bytes: &[u8]) -> Result<String, String> {
+        let migrated = self.is_from_version_1.then(|| version_1::as_utf_8(bytes));
+        let Decoded { text, has_strays } = text::from_bytes(migrated.as_ref().map_or(bytes, String::as_bytes))?;
+        self.has_strays = has_strays;
+        Ok(text)
+    }
+
+    fn is_illegible(&self, words: &str) -> bool {
+        self.has_strays && words.contains(STRAY)
+    }
+
+    /// Refuses a name that has a stray byte: no scene could name it, and two such names might become one.
+    fn require_legible(&self, name: &str) -> Result<(), String> {
+        if self.is_illegible(name) { Err(illegible(name)) } else { Ok(()) }
+    }
+
+    /// Notes that so many things were left out, if any were. `rest` ends the sentence.
+    fn note_ignored(&mut self, count: usize, one: &str, many: &str, rest: &str) {
+        self.notes.extend((count > 0).then(|| format!("ignored {}{rest}", counted(count, one, many))));
+    }
+
     /// The path of a file that this one names, with a note if it is not there.
     fn look_for(&mut self, what: &str, name: &str) -> Option<std::path::PathBuf> {
         let found = Some(self.files.path(&beside(self.name, name))).filter(|path| path.is_file());
-        let note = format!("the {what} `{name}` is missing; the shape does not need it");
+        let note = match name.contains(STRAY) {
+            true => format!("the shape does not need its {what}, but {}", illegible(name)),
+            false => format!("the {what} `{name}` is missing; the shape does not need it"),
+        };
         if found.is_none() && !self.files.is_packed(self.name) && !self.notes.contains(&note) {
             self.notes.push(note);
         }

@@ -3,7 +3,7 @@
 use super::{Import, Mistake, number, point};
 use crate::files::read_text;
 use crate::mesh::Uv;
-use crate::text::{self, counted};
+use crate::text::counted;
 
 struct Face {
     line: usize,
@@ -14,11 +14,13 @@ struct Face {
 }
 
 pub(super) fn read(import: &mut Import) -> Result<(), Mistake> {
-    let (mut uvs, mut faces, mut strays) = (Vec::<Uv>::new(), Vec::new(), 0);
+    let (mut uvs, mut faces, mut faceless) = (Vec::<Uv>::new(), Vec::new(), 0);
     let (mut object, mut names) = (Vec::new(), vec![Vec::<String>::new()]);
-    for (line, record) in records(&text::from_bytes(import.bytes)?) {
+    for (line, record) in records(&import.decode(import.bytes)?) {
         let (kind, rest) = record.split_once(char::is_whitespace).unwrap_or((&record, ""));
         let (words, wrong) = (rest.split_whitespace(), Mistake::on(line));
+        // A record whose keyword has a stray byte, such as a no-break space, would be skipped as unknown.
+        import.require_legible(if ["o", "g"].contains(&kind) { rest.trim() } else { kind }).map_err(&wrong)?;
         match kind {
             "v" => import.mesh.points.push(point(words).map_err(wrong)?),
             "vt" => uvs.push(uv(words).map_err(wrong)?),
@@ -32,7 +34,7 @@ pub(super) fn read(import: &mut Import) -> Result<(), Mistake> {
             }
             "g" => names.push(words.map(String::from).chain(object.clone()).collect()),
             "mtllib" => look_for_materials(import, rest.trim()),
-            "l" | "p" | "curv" | "surf" => strays += 1,
+            "l" | "p" | "curv" | "surf" => faceless += 1,
             _ => {}
         }
     }
@@ -52,16 +54,13 @@ pub(super) fn read(import: &mut Import) -> Result<(), Mistake> {
             mesh.groups.entry(name.clone()).or_default().extend(&face.corners);
         }
     }
-    let note = format!(
-        "ignored {}: a mesh is made of faces",
-        counted(strays, "line, point or curve", "lines, points or curves")
-    );
-    import.notes.extend((strays > 0).then_some(note));
+    import.note_ignored(faceless, "line, point or curve", "lines, points or curves", ": a mesh is made of faces");
     Ok(())
 }
 
 fn look_for_materials(import: &mut Import, name: &str) {
-    let library = import.look_for("material file", name).and_then(|path| read_text(&path).ok()).unwrap_or_default();
+    let library = import.look_for("material file", name).and_then(|path| read_text(&path).ok());
+    let library = library.map_or(String::new(), |decoded| decoded.text);
     for texture in library.lines().filter_map(|line| line.trim().strip_prefix("map_")?.split_once(' ')) {
         // After options, only the last word is the name.
         let name = texture.1.trim();

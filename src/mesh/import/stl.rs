@@ -3,20 +3,22 @@
 use glam::Vec3;
 
 use super::{Import, Mistake, finite, point};
-use crate::text::{self, grouped};
+use crate::text::grouped;
 
 const HEADER: usize = 84;
 const FACET: usize = 50;
 
 pub(super) fn read(import: &mut Import) -> Result<(), Mistake> {
-    let (bytes, mesh) = (import.bytes, &mut import.mesh);
+    let bytes = import.bytes;
     let promised =
         bytes.get(HEADER - 4..HEADER).map(|count| u64::from(u32::from_le(bytemuck::pod_read_unaligned(count))));
     let held = (bytes.len().saturating_sub(HEADER) / FACET) as u64;
     // Some binary files start with `solid` too, so the size decides first.
-    let text = text::from_bytes(bytes)
+    let text = import
+        .decode(bytes)
         .ok()
         .filter(|text| promised != Some(held) && text.trim_start().to_lowercase().starts_with("solid"));
+    let mesh = &mut import.mesh;
     if let Some(text) = text {
         let (mut corners, mut last) = (Vec::new(), (1, String::new()));
         for (line, mut words) in (1..).zip(text.lines().map(str::split_whitespace)) {
@@ -41,7 +43,7 @@ pub(super) fn read(import: &mut Import) -> Result<(), Mistake> {
     let promised = promised.ok_or("this is too short for an STL file; is it cut off?".to_owned())?;
     if promised > held {
         return Err(format!(
-            "it promises {} triangles, and holds {}; is it cut off?",
+            "it promises {} triangles, and holds {}; is it cut off? If it is text, save the file as UTF-8",
             grouped(promised),
             grouped(held)
         )

@@ -18,6 +18,7 @@ pub use self::touch::{Touch, Touches, touches_of};
 use super::{Body, Family, Moment, Pool, Substance};
 use crate::error::{Error, Result};
 use crate::kernel::contact::Matter;
+use crate::kernel::facet::MOST_BALLAST;
 use crate::memory;
 use crate::mesh::Adjacency;
 use crate::scene::Scene;
@@ -56,6 +57,9 @@ pub struct Kind {
     pub facets: Range<u32>,
     /// A fabric's mean edge.
     pub edge: f64,
+    /// How many times its own mass a contact may add to one of its vertices. A balloon takes none: its edges are taut
+    /// already, and mass that stiffened them would give them energy.
+    pub most_ballast: f64,
 }
 
 impl Contacts {
@@ -107,6 +111,9 @@ impl Contacts {
             has_friction,
             has_loans,
         };
+        for balloon in &pool.balloons {
+            contacts.kinds[contacts.body_of[balloon.slots.start as usize] as usize].most_ballast = 0.0;
+        }
         contacts.tiers = tiers.into_iter().map(|members| Tier::new(members, bodies, &contacts)).collect();
 
         let slots = u64::from(pool.body_slots);
@@ -179,7 +186,7 @@ impl Kind {
             matter = Matter { wetness: 1.0, viscosity, cohesion, ..matter };
         }
         let (sum, count) = edges(body).fold((0.0, 0.0), |(sum, count), edge| (sum + edge, count + 1.0));
-        Self { matter, tier: None, facets: 0..0, edge: sum / f64::max(count, 1.0) }
+        Self { matter, tier: None, facets: 0..0, edge: sum / f64::max(count, 1.0), most_ballast: MOST_BALLAST }
     }
 }
 

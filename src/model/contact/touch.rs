@@ -10,6 +10,8 @@ pub struct Touches<S = f64> {
     /// Both are in the order of `slot`, and then of `other`. A pair is listed from both sides.
     pub pairs: Vec<Touch<S>>,
     pub facets: Vec<Touch<S>>,
+    /// By slot, the [compression](crate::kernel::liquid::pressure_of) of liquid. Slots past the end have none.
+    pub liquid: Vec<S>,
     /// How often a list has had no room for all that was near.
     pub overflows: u64,
 }
@@ -24,24 +26,38 @@ pub struct Touch<S = f64> {
     pub spot: Spot<S>,
     /// Between a particle and a fabric, the [loan](crate::kernel::facet::loan).
     pub lent: S,
+    /// On a facet, as the last substep found it.
+    pub overlap: S,
 }
 
 impl<S: Scalar> Touch<S> {
     pub fn apart(slot: u32, other: u32) -> Self {
-        Self { slot, other, memory: Memory::apart(), spot: [S::zero(); 2], lent: S::zero() }
+        Self { slot, other, memory: Memory::apart(), spot: [S::zero(); 2], lent: S::zero(), overlap: S::zero() }
     }
 
     pub fn cast<T: Scalar>(&self) -> Touch<T> {
-        let (Memory { anchor, slack }, cast) = (self.memory, |each: S| T::splat(each.into()));
-        let memory = Memory { anchor: Vec3::cast(anchor), slack: cast(slack) };
-        Touch { slot: self.slot, other: self.other, memory, spot: self.spot.map(cast), lent: cast(self.lent) }
+        let (Memory { anchor, compression }, cast) = (self.memory, |each: S| T::splat(each.into()));
+        let memory = Memory { anchor: Vec3::cast(anchor), compression: cast(compression) };
+        Touch {
+            slot: self.slot,
+            other: self.other,
+            memory,
+            spot: self.spot.map(cast),
+            lent: cast(self.lent),
+            overlap: cast(self.overlap),
+        }
     }
 }
 
 impl<S: Scalar> Touches<S> {
     pub fn cast<T: Scalar>(&self) -> Touches<T> {
         let [pairs, facets] = [&self.pairs, &self.facets].map(|list| list.iter().map(Touch::cast).collect());
-        Touches { pairs, facets, overflows: self.overflows }
+        let liquid = self.liquid.iter().map(|&each| T::splat(each.into())).collect();
+        Touches { pairs, facets, liquid, overflows: self.overflows }
+    }
+
+    pub fn liquid_compression(&self, slot: u32) -> S {
+        self.liquid.get(slot as usize).copied().unwrap_or(S::zero())
     }
 }
 

@@ -30,6 +30,8 @@ pub struct Constraint<Index, const N: usize> {
     pub rules: [Rule; 2],
     /// In cloth that can tear, the number of its wiring.
     pub wiring: u32,
+    /// See [`Law::linearised`].
+    pub is_linearised: bool,
 }
 
 pub const NO_WIRING: u32 = u32::MAX;
@@ -45,13 +47,18 @@ pub struct Rule {
 
 impl<Index> Constraint<Index, 2> {
     pub fn edge(particles: [Index; 2], rest: f64, compliance: f64) -> Self {
-        Self { particles, rules: [Rule { rest, compliance, lag: 0.0 }, Rule::default()], wiring: NO_WIRING }
+        Self {
+            particles,
+            rules: [Rule { rest, compliance, lag: 0.0 }, Rule::default()],
+            wiring: NO_WIRING,
+            is_linearised: false,
+        }
     }
 }
 
 impl<Index, const N: usize> Constraint<Index, N> {
     pub fn between<Other, const M: usize>(&self, particles: [Other; M]) -> Constraint<Other, M> {
-        Constraint { particles, rules: self.rules, wiring: self.wiring }
+        Constraint { particles, rules: self.rules, wiring: self.wiring, is_linearised: self.is_linearised }
     }
 
     /// The two particles whose distance it holds, or none.
@@ -59,11 +66,12 @@ impl<Index, const N: usize> Constraint<Index, N> {
         &self.particles[..if N == 2 || self.rules[0].rest > 0.0 { 2 } else { 0 }]
     }
 
-    pub fn laws<S: Scalar>(&self, is_damped: bool) -> [Law<S>; 2] {
+    pub fn laws<S: Scalar>(&self, is_damped: bool, has_linearised: bool) -> [Law<S>; 2] {
         self.rules.map(|Rule { rest, compliance, lag }| Law {
             rest: S::splat(rest),
             compliance: S::splat(compliance),
             lag: is_damped.then(|| S::splat(lag.into())),
+            linearised: has_linearised.then(|| S::splat(self.is_linearised.into())),
         })
     }
 }

@@ -25,7 +25,8 @@ fn cloth(keys: &Cloth) -> impl PartialEq {
 fn particles(keys: &Particles, seed: i64) -> impl PartialEq {
     let births = keys.emitter.as_ref().map(|emitter| (emitter.rate, emitter.lifetime));
     let throw = births.is_none().then_some((keys.velocity, keys.velocity_spread, seed));
-    (&keys.positions, &keys.velocities, &keys.block, &keys.scatter, births, throw, pins(keys.shared()))
+    let block = keys.block.as_ref().map(|block| (block, keys.spacing()));
+    (&keys.positions, &keys.velocities, block, &keys.scatter, births, throw, pins(keys.shared()))
 }
 
 fn rope(keys: &Rope) -> impl PartialEq {
@@ -59,6 +60,18 @@ impl Scene {
                     == particles(&theirs.particles[other.number], theirs.world.seed)
             }
         })
+    }
+
+    /// Whether the body of this name meets others at the same distance in both.
+    pub(crate) fn is_as_thick_as(&self, other: &Self, name: &str) -> bool {
+        let size = |scene: &Self| {
+            scene.body_named(name).map(|body| match body.kind {
+                "cloth" => scene.file.cloth[body.number].thickness,
+                "rope" => scene.file.rope[body.number].radius,
+                _ => scene.file.particles[body.number].radius,
+            })
+        };
+        size(self) == size(other)
     }
 
     /// The number of the first collider that starts in the same pose as this one.

@@ -118,9 +118,9 @@ impl Scene {
             .particles
             .get(thing.number)
             .filter(|_| thing.kind == "particles")
-            .and_then(|keys| keys.block.as_ref());
-        let inward =
-            block.map_or(DVec3::ZERO, |block| (DVec3::from(block.counts.map(f64::from)) - 1.0) * block.spacing / 2.0);
+            .and_then(|keys| Some((keys.block.as_ref()?, keys.spacing())));
+        let inward = block
+            .map_or(DVec3::ZERO, |(block, spacing)| (DVec3::from(block.counts.map(f64::from)) - 1.0) * spacing / 2.0);
         (!points.is_empty()).then(|| points.iter().sum::<DVec3>() / points.len() as f64 + inward)
     }
 

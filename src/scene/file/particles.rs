@@ -34,6 +34,14 @@ body!(Particles {
     drag_coefficient: f64 = 0.47 => non_negative(0.0..=2.0),
 });
 
+impl Particles {
+    /// From each centre of its block to the next.
+    pub fn spacing(&self) -> f64 {
+        let given = self.block.as_ref().and_then(|block| block.spacing);
+        given.unwrap_or(if self.kind == Kind::Dust { 0.02 } else { 2.0 * self.radius })
+    }
+}
+
 words!(Kind { Dust = "dust", Grain = "grain", Liquid = "liquid" });
 
 #[derive(Clone, Debug, PartialEq, Deserialize)]
@@ -54,8 +62,8 @@ table!(Block {
     origin: Vector = [0.0, 1.0, 0.0] => unit("m"),
     /// Along each axis.
     counts: [u32; 3] = [10; 3] => count(1..=100, MOST_PARTICLES),
-    /// From each centre to the next.
-    spacing: f64 = 0.02 => positive(0.004..=1.0).unit("m"),
+    /// From each centre to the next. Without it, grains and liquid just touch, and dust is 0.02 apart.
+    spacing: Option<f64> = None => positive(0.004..=1.0).unit("m").offer("0.02"),
     /// Moves each by up to ± this.
     jitter: f64 = 0.0 => non_negative(0.0..=0.02).unit("m"),
 });

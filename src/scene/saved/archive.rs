@@ -1,7 +1,7 @@
 //! The `.muslin` file: a signature, a version, one CBOR value, and the XXH3 checksum of all that. Numbers round the value
 //! are little-endian. Every version keeps this envelope.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 use std::io::{self, BufWriter, Write};
 use std::path::Path;
 use std::sync::Arc;
@@ -10,7 +10,8 @@ use serde::{Deserialize, Serialize};
 use serde_bytes::ByteBuf;
 use xxhash_rust::xxh3::{Xxh3, xxh3_64};
 
-use super::{Action, Script, Snapshot};
+use super::start::require_same_start;
+use super::{Action, Origin, Script, Snapshot};
 use crate::error::{Error, Result};
 use crate::files::{Files, extension, read_bytes};
 use crate::memory;
@@ -18,7 +19,8 @@ use crate::scene::source::Source;
 use crate::scene::{Override, Scene, SceneFile, Settings};
 
 const SIGNATURE: &[u8; 8] = b"\x89MUSLIN\n";
-const VERSION: u32 = 1;
+/// Version 1 differs in what a contact remembers, and in the rules by which its mesh files are read.
+const VERSION: u32 = 2;
 
 #[derive(Clone, Serialize, Deserialize)]
 pub struct Archive {
@@ -27,7 +29,13 @@ pub struct Archive {
     pub name: String,
     pub maker: Maker,
     files: BTreeMap<String, ByteBuf>,
+    /// The names of the files that keep the rules of version 1, because the state was made from them by those rules.
+    #[serde(default)]
+    files_from_version_1: BTreeSet<String>,
     script: Script,
+    /// What the scene was first loaded from, where the script is named after an earlier snapshot.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    origin: Option<String>,
     snapshot: Arc<Snapshot>,
     pub recording: Option<Recording>,
 }
@@ -66,7 +74,18 @@ impl Archive {
     pub fn new(scene: &Scene, snapshot: Arc<Snapshot>, maker: Maker, recording: Option<Recording>) -> Self {
         let files =
             scene.files().contents().iter().map(|(name, bytes)| (name.clone(), bytes.to_vec().into())).collect();
-        Self { name: scene.name().into(), maker, files, script: scene.script(), snapshot, recording }
+        let origin = scene.source.origin.as_ref().map(|origin| origin.scene.clone());
+        let files_from_version_1 = scene.files().from_version_1.clone();
+        Self {
+            name: scene.name().into(),
+            maker,
+            files,
+            files_from_version_1,
+            script: scene.script(),
+            origin,
+            snapshot,
+            recording,
+        }
     }
 
     /// A piece at a time, since a snapshot may fill the memory by itself.
@@ -100,11 +119,18 @@ impl Archive {
             return Err(damaged.into());
         }
         memory::require(value.len() as u64, 2, "bytes of snapshot")?;
-        match u32::from_le_bytes(*version) {
-            VERSION => ciborium::from_reader(value)
-                .map_err(|error| format!("this snapshot is not laid out as it should be: {error}")),
-            other => Err(format!("this Muslin reads snapshots of version {VERSION}, not {other}; update Muslin")),
+        let version = u32::from_le_bytes(*version);
+        if !(1..=VERSION).contains(&version) {
+            return Err(format!("this Muslin reads snapshots up to version {VERSION}, not {version}; update Muslin"));
         }
+        let mut archive: Self = ciborium::from_reader(value)
+            .map_err(|error| format!("this snapshot is not laid out as it should be: {error}"))?;
+        if version == 1 {
+            archive.files_from_version_1 = archive.files.keys().cloned().collect();
+            let first = archive.recording.iter_mut().flat_map(|recording| &mut recording.snapshot);
+            first.chain([&mut archive.snapshot]).for_each(|snapshot| Arc::make_mut(snapshot).migrate_from_version_1());
+        }
+        Ok(archive)
     }
 
     pub fn time(&self) -> f64 {
@@ -121,8 +147,14 @@ impl Archive {
 
     /// The scene just as it was built, with the snapshot.
     pub fn as_saved(&self) -> Result<Scene> {
-        let files = Files::packed(self.files.iter().map(|(name, bytes)| (name.clone(), bytes[..].into())).collect());
-        let bare = Scene::read(Source::generated(&self.name, files, String::new()), &[])?;
+        let contents = self.files.iter().map(|(name, bytes)| (name.clone(), bytes[..].into())).collect();
+        let files = Files::packed(contents, self.files_from_version_1.clone());
+        let origin = Origin {
+            scene: self.origin.as_ref().unwrap_or(&self.script.name).clone(),
+            snapshot: self.name.clone().into(),
+        };
+        let source = Source { origin: Some(origin), ..Source::generated(&self.name, files, String::new()) };
+        let bare = Scene::read(source, &[])?;
         let recorded = self.recording.iter().flat_map(|recording| {
             let set = recording
                 .inputs
@@ -141,9 +173,15 @@ impl Archive {
     pub fn scene(&self, changes: &[Override]) -> Result<Scene> {
         let saved = self.as_saved()?;
         let mut script = saved.script();
-        script.overrides.extend(self.snapshot.settings.overrides(&saved.file, &self.name));
+        let mut settings = self.snapshot.settings;
+        if self.snapshot.variable_step.is_some() {
+            settings.dt = saved.file.time.dt;
+        }
+        script.overrides.extend(settings.overrides(&saved.file, &self.name));
         script.overrides.extend_from_slice(changes);
-        Ok(Scene { snapshot: saved.snapshot.clone(), ..saved.rescripted(&script)? })
+        let changed = saved.rescripted(&script)?;
+        require_same_start(&saved, &changed)?;
+        Ok(Scene { snapshot: saved.snapshot.clone(), ..changed })
     }
 }
 

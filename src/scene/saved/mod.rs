@@ -6,7 +6,9 @@
 mod action;
 mod alterations;
 mod archive;
+mod origin;
 mod snapshot;
+mod start;
 
 use std::sync::Arc;
 
@@ -15,7 +17,8 @@ use serde::{Deserialize, Serialize};
 pub use self::action::{Action, Blade, Gust, Hand, Spot, Spout};
 pub use self::alterations::{Alterations, Altered, Stuff, Supply};
 pub use self::archive::{Archive, Maker, Recording};
-pub use self::snapshot::{BodyState, Contact, Particles, Snapshot};
+pub use self::origin::Origin;
+pub use self::snapshot::{BodyState, Contact, Particles, Snapshot, VariableStep};
 use super::source::Source;
 use super::{Override, Scale, Scene};
 use crate::error::Result;
@@ -33,6 +36,17 @@ pub struct Script {
 impl Script {
     pub fn bytes(&self) -> usize {
         self.text.len() + self.alterations.bodies.values().map(|body| size_of_val(&body.triangles[..])).sum::<usize>()
+    }
+
+    /// Under this name, at its own size, untouched by any hand, and without its last `dropped` overrides.
+    pub fn as_written(&self, name: &str, dropped: usize) -> Self {
+        Self {
+            name: name.into(),
+            text: self.text.clone(),
+            overrides: self.overrides[..self.overrides.len().saturating_sub(dropped)].to_vec(),
+            scale: Scale::AS_WRITTEN,
+            alterations: Alterations::default(),
+        }
     }
 
     /// Whether the two differ in nothing but what hands have done.

@@ -5,6 +5,7 @@ use serde::{Deserialize, Serialize};
 
 use super::Hand;
 use crate::kernel::Particle;
+use crate::kernel::contact::WHOLE_OVERLAP;
 use crate::math::Vec3;
 use crate::scene::Settings;
 
@@ -22,6 +23,16 @@ pub struct Snapshot {
     pub hand: Hand,
     /// The collider that was last taken hold of, and how far it has been moved since.
     pub shift: Option<(usize, DVec3)>,
+    /// Where there is one, the `dt` of the settings is only that of the last step.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub variable_step: Option<VariableStep>,
+}
+
+/// The simulated display that gave each step its length, in a run with `--variable-step`.
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
+pub struct VariableStep {
+    pub fps: f64,
+    pub jitter: f64,
 }
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
@@ -35,6 +46,10 @@ pub struct BodyState {
     pub triangles: Vec<[u32; 3]>,
     /// The vertices that have been refused a split.
     pub spent: Vec<u32>,
+    /// For each particle of a liquid, the excess density that it got by running into others. Version 1 has none, since
+    /// all excess density counted then.
+    #[serde(default)]
+    pub compressions: Vec<f64>,
 }
 
 /// Each is a position and a velocity. Once a step has been taken under the settings, `verlet` has the velocity of half a
@@ -54,8 +69,11 @@ pub struct Contact(
     pub (u32, u64),
     /// Whether that is a facet.
     pub bool,
-    /// The anchor, the slack, the spot on the facet, and the loan.
+    /// The anchor, the compression, the spot on the facet, and the loan.
     pub [f64; 7],
+    /// The overlap with a facet. Version 1 has none.
+    #[serde(default)]
+    pub f64,
 );
 
 impl Snapshot {
@@ -63,9 +81,17 @@ impl Snapshot {
         self.since.1 + self.step.saturating_sub(self.since.0) as f64 * self.settings.dt
     }
 
+    /// Version 1 kept the part of a contact's overlap that is not its compression.
+    pub(super) fn migrate_from_version_1(&mut self) {
+        for Contact(_, _, _, [_, _, _, number, ..], _) in &mut self.contacts {
+            *number = if *number > 0.0 { 0.0 } else { WHOLE_OVERLAP };
+        }
+    }
+
     pub fn bytes(&self) -> usize {
         let each = self.bodies.iter().map(|body| {
             size_of_val(&body.triangles[..])
+                + size_of_val(&body.compressions[..])
                 + match &body.particles {
                     Particles::Single(rows) => size_of_val(&rows[..]),
                     Particles::Double(rows) => size_of_val(&rows[..]),

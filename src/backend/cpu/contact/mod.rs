@@ -25,6 +25,8 @@ use crate::model::{Contacts, Model, Touches};
 
 /// Where the slot after the last is. It fills out the lists of a vector's lanes to one length.
 const NOWHERE: f32 = 1e15;
+/// Its place in a row of [`Tables::pressures`].
+const COMPRESSION: usize = 2;
 
 pub struct Touching<L> {
     tables: Tables,
@@ -43,6 +45,7 @@ struct Tables {
     spheres: Vec<[f32; 8]>,
     /// With 1 after it for a slot that takes part, and otherwise 0.
     listed_at: Vec<[f32; 4]>,
+    /// The push and the shove, and then the compression.
     pressures: Vec<[f32; 4]>,
     /// Empty where all that have pairs are of `only_matter`.
     matters: Vec<[f32; 8]>,
@@ -206,6 +209,8 @@ impl<L: Vector> Touching<L> {
 
     pub fn read_touches(&self) -> Touches {
         let mut touches = Touches { overflows: self.overflows, ..Touches::<f32>::default() };
+        let rows = self.tables.pressures.iter().take(self.tables.listed_at.len());
+        touches.liquid = rows.map(|row| row[COMPRESSION]).collect();
         for near in &self.near {
             touches.pairs.extend(near.pairs.touches(near.slots.clone()));
             touches.facets.extend(&near.facets.touches);
@@ -216,6 +221,9 @@ impl<L: Vector> Touching<L> {
     pub fn write_touches(&mut self, touches: &Touches) {
         let touches: Touches<f32> = touches.cast();
         self.overflows = touches.overflows;
+        for (slot, row) in (0..).zip(&mut self.tables.pressures) {
+            row[COMPRESSION] = touches.liquid_compression(slot);
+        }
         for near in &mut self.near {
             let own = touches_of(&touches.pairs, near.slots.clone());
             near.pairs = Rows::of(own, near.slots.clone(), self.tables.nobody());

@@ -2,14 +2,14 @@
 
 use rayon::prelude::*;
 
-use super::{Near, Sphere, Tables, Touching, parts};
+use super::{COMPRESSION, Near, Sphere, Tables, Touching, parts};
 use crate::backend::cpu::Context;
 use crate::backend::cpu::lanes::Lanes;
 use crate::backend::cpu::pool::Pool;
 use crate::backend::cpu::records::store_quads;
 use crate::backend::cpu::threads::share;
 use crate::backend::cpu::vector::{Vector, WIDEST};
-use crate::kernel::contact::{APART, Contact, Matter, Response, parting, resist, sphere_contact};
+use crate::kernel::contact::{APART, Contact, Matter, OVERLAP_TOLERANCE, Response, parting, resist, sphere_contact};
 use crate::kernel::liquid::{Density, flow, off_walls, pressure_of, with_neighbour};
 use crate::math::Vec3;
 use crate::plan::Substep;
@@ -114,13 +114,19 @@ impl<L: Vector> Near<L> {
                     let Sphere { position, displacement, .. } = own.sphere;
                     let density =
                         step.around.walled(substep.number, density, position, displacement, own.matter.radius);
-                    let ([push, shove], mut quads) = (pressure_of(density, &own.matter), [[0.0; 4]; WIDEST]);
-                    store_quads(Vec3::new(push, shove, shove), &mut quads);
+                    let so_far = L::from_fn(|lane| pressures.get(lane).map_or(0.0, |quad| quad[COMPRESSION]));
+                    let ([push, shove], compression) =
+                        pressure_of(&step.around.world, density, own.matter.radius, so_far);
+                    let mut quads = [[0.0; 4]; WIDEST];
+                    store_quads(Vec3::new(push, shove, compression), &mut quads);
                     for (slot, (pressure, quad)) in
                         (self.slots.start + (nth * L::WIDTH) as u32..).zip(pressures.iter_mut().zip(quads))
                     {
                         *pressure =
                             if step.scalar.contacts().kind(slot).matter.wetness > 0.0 { quad } else { [0.0; 4] };
+                        if tables.listed_at(slot).is_none() {
+                            pressure[COMPRESSION] = 0.0;
+                        }
                     }
                 }
             },
@@ -160,8 +166,8 @@ impl<L: Vector> Near<L> {
             };
             // A list holds all that may come near, so many rows touch nothing.
             if !has_liquid && !L::any(own.overlaps(&other)) {
-                if let Some(slack) = self.pairs.slacks.get_mut(row) {
-                    *slack = L::splat(APART);
+                if let Some(compression) = self.pairs.compressions.get_mut(row) {
+                    *compression = L::splat(APART);
                 }
                 continue;
             }
@@ -172,17 +178,18 @@ impl<L: Vector> Near<L> {
                 let response = flow(&step.around.world, &contact, shift, [&own.matter, &other.matter], pressures);
                 sum.add(response, L::select(is_wet, (w + w).div_or_zero(w + other.sphere.w), L::zero()));
             }
-            if self.pairs.slacks.is_empty() {
+            if self.pairs.compressions.is_empty() {
                 continue;
             }
             let touches = contact.overlap.is_positive() & (own.matter.wetness * other.matter.wetness).less(one);
             let friction = if self.pairs.anchors.is_empty() { None } else { Some(own.matter.grip * other.matter.grip) };
-            let (response, memory) = resist(&contact, friction, self.pairs.memory(row));
+            let tolerance = (own.matter.radius + other.matter.radius) * L::splat(OVERLAP_TOLERANCE);
+            let (response, memory) = resist(&contact, friction, tolerance, self.pairs.memory(row));
             let share = w.div_or_zero(w * own.sphere.split + other.sphere.w * other.sphere.split);
             sum.push += Vec3::select(touches, response.push * share, Vec3::zero());
             sum.shove += Vec3::select(touches, response.shove * share, Vec3::zero());
             contacts = contacts + L::select(touches, one, L::zero());
-            self.pairs.slacks[row] = L::select(touches, memory.slack, L::splat(APART));
+            self.pairs.compressions[row] = L::select(touches, memory.compression, L::splat(APART));
             if friction.is_some() {
                 self.pairs.anchors[row] = memory.anchor;
             }

@@ -20,13 +20,13 @@ pub struct Rows<L> {
     /// Row after row. As integers, which spares the pair loop a twelfth of its time.
     others: Vec<u32>,
     /// The parts of each pair's memory. The first is empty where there are no grains, and the second without friction too.
-    pub slacks: Vec<L>,
+    pub compressions: Vec<L>,
     pub anchors: Vec<Vec3<L>>,
 }
 
 impl<L: Vector> Rows<L> {
     pub fn new() -> Self {
-        Self { starts: Vec::new(), others: Vec::new(), slacks: Vec::new(), anchors: Vec::new() }
+        Self { starts: Vec::new(), others: Vec::new(), compressions: Vec::new(), anchors: Vec::new() }
     }
 
     #[inline(always)]
@@ -45,8 +45,8 @@ impl<L: Vector> Rows<L> {
 
     #[inline(always)]
     pub fn memory(&self, row: usize) -> Memory<L> {
-        let slack = if row < self.slacks.len() { self.slacks[row] } else { L::splat(APART) };
-        Memory { anchor: if row < self.anchors.len() { self.anchors[row] } else { Vec3::zero() }, slack }
+        let compression = if row < self.compressions.len() { self.compressions[row] } else { L::splat(APART) };
+        Memory { anchor: if row < self.anchors.len() { self.anchors[row] } else { Vec3::zero() }, compression }
     }
 
     /// Lists of nothing but these.
@@ -58,11 +58,11 @@ impl<L: Vector> Rows<L> {
                 for (row, touch) in (start..).zip(touches_of(touches, slot..slot + 1)) {
                     if row == rows.count() {
                         rows.others.extend(repeat_n(nobody, L::WIDTH));
-                        rows.slacks.push(L::splat(APART));
+                        rows.compressions.push(L::splat(APART));
                         rows.anchors.push(Vec3::zero());
                     }
                     rows.others[row * L::WIDTH + lane] = touch.other;
-                    rows.slacks[row].set_lane(lane, touch.memory.slack);
+                    rows.compressions[row].set_lane(lane, touch.memory.compression);
                     rows.anchors[row].set_lane(lane, touch.memory.anchor);
                 }
             }
@@ -72,7 +72,7 @@ impl<L: Vector> Rows<L> {
     }
 
     pub fn touches(&self, slots: Range<u32>) -> impl Iterator<Item = Touch<f32>> {
-        let all = slots.enumerate().filter(|_| !self.slacks.is_empty()).flat_map(move |(place, slot)| {
+        let all = slots.enumerate().filter(|_| !self.compressions.is_empty()).flat_map(move |(place, slot)| {
             self.of_vector(place / L::WIDTH).map(move |row| Touch {
                 memory: self.memory(row).lane(place % L::WIDTH),
                 ..Touch::apart(slot, self.others(row)[place % L::WIDTH])
@@ -87,7 +87,7 @@ impl<L: Vector> Rows<L> {
         let has_grains = slots.clone().filter_map(tier_of).any(|tier| contacts.tiers[tier].has_grains);
         let mut new = Self { starts: vec![0], others: Vec::with_capacity(self.others.len() * 9 / 8), ..Self::new() };
         let (mut found, mut rows, mut overflows) = (vec![0.0; L::WIDTH], Vec::new(), 0);
-        new.slacks.reserve(self.slacks.len() * 9 / 8);
+        new.compressions.reserve(self.compressions.len() * 9 / 8);
         new.anchors.reserve(self.anchors.len() * 9 / 8);
         L::run(
             #[inline(always)]
@@ -125,8 +125,8 @@ impl<L: Vector> Rows<L> {
     /// Adds the memories of the last vector, whose `rows` these are.
     #[inline(always)]
     fn inherit(&mut self, rows: &[L], old: &Self, nth: usize, has_friction: bool) {
-        let start = self.slacks.len();
-        self.slacks.resize(self.count(), L::splat(APART));
+        let start = self.compressions.len();
+        self.compressions.resize(self.count(), L::splat(APART));
         self.anchors.resize(if has_friction { self.count() } else { 0 }, Vec3::zero());
         for earlier in old.of_vector(nth) {
             let (others, memory) = (old.others(earlier), old.memory(earlier));
@@ -134,8 +134,8 @@ impl<L: Vector> Rows<L> {
                 continue;
             }
             let others = L::from_fn(|lane| others[lane] as i32 as f32);
-            for (slack, &row) in self.slacks[start..].iter_mut().zip(rows) {
-                slack.set_where(are_the_same(row, others), memory.slack);
+            for (compression, &row) in self.compressions[start..].iter_mut().zip(rows) {
+                compression.set_where(are_the_same(row, others), memory.compression);
             }
             for (anchor, &row) in self.anchors.iter_mut().skip(start).zip(rows) {
                 anchor.set_where(are_the_same(row, others), memory.anchor);

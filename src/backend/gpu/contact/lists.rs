@@ -50,16 +50,17 @@ impl Lists {
         let memories: Vec<layouts::Memory> = gpu.read(&self.memories, 0, marks.len() * self.depth as usize)?;
         for slot in self.slots.clone() {
             let listed = (0..room).take_while(|&nth| marks[self.entry(slot, nth)] != 0).map(|nth| {
-                let layouts::Memory { anchor, slack } = memories[self.entry(slot, nth * self.depth)];
-                let [u, v, lent] =
-                    if self.depth > 1 { memories[self.entry(slot, 2 * nth + 1)].anchor } else { [0.0; 3] };
-                let memory = Memory { anchor: widen(anchor), slack: slack.into() };
+                let layouts::Memory { anchor, compression } = memories[self.entry(slot, nth * self.depth)];
+                let layouts::Memory { anchor: [u, v, lent], compression: overlap } =
+                    if self.depth > 1 { memories[self.entry(slot, 2 * nth + 1)] } else { Default::default() };
+                let memory = Memory { anchor: widen(anchor), compression: compression.into() };
                 Touch {
                     slot,
                     other: !marks[self.entry(slot, nth)],
                     memory,
                     spot: [u.into(), v.into()],
                     lent: lent.into(),
+                    overlap: overlap.into(),
                 }
             });
             touches.extend(listed.filter(|touch| touch.memory.touches()));
@@ -73,12 +74,15 @@ impl Lists {
         let longest = lists().map(<[Touch]>::len).max().unwrap_or(0);
         let mut marks = vec![0; self.slots.len() * (longest + 1).min(self.room as usize)];
         let mut memories = vec![layouts::Memory::default(); self.slots.len() * longest * self.depth as usize];
-        for (nth, &Touch { slot, other, memory, spot: [u, v], lent }) in lists().flat_map(|list| (0..).zip(list)) {
+        for (nth, &Touch { slot, other, memory, spot: [u, v], lent, overlap }) in
+            lists().flat_map(|list| (0..).zip(list))
+        {
             marks[self.entry(slot, nth)] = !other;
             memories[self.entry(slot, nth * self.depth)] =
-                layouts::Memory { anchor: narrow(memory.anchor), slack: memory.slack as f32 };
+                layouts::Memory { anchor: narrow(memory.anchor), compression: memory.compression as f32 };
             if self.depth > 1 {
-                memories[self.entry(slot, 2 * nth + 1)].anchor = [u, v, lent].map(|each| each as f32);
+                memories[self.entry(slot, 2 * nth + 1)] =
+                    layouts::Memory { anchor: [u, v, lent].map(|each| each as f32), compression: overlap as f32 };
             }
         }
         gpu.write(&self.marks, 0, &marks);

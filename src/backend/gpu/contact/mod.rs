@@ -33,6 +33,9 @@ pub struct ContactStorage {
     fresh: Buffer,
     relations: Buffer,
     sums: Buffer,
+    compressions: Buffer,
+    /// How many slots have a compression: all where there is liquid, and otherwise none.
+    compressed_slots: u32,
     /// In the order of their slots.
     blocks: Vec<Block>,
     /// Of all tiers, and a few more.
@@ -66,7 +69,10 @@ impl ContactStorage {
             meets.chain(kin.starts.iter().map(|start| first_kin + start)).chain(kin.items.iter().copied()).collect();
         let buckets =
             (contacts.tiers.iter().map(|tier| tier.grid.buckets).sum::<u32>() + 1).next_multiple_of(SCAN_BLOCK);
+        let compressed_slots = if contacts.has_liquid() { count } else { 0 };
         Ok(Self {
+            compressions: gpu.storage::<f32>("liquid", compressed_slots)?,
+            compressed_slots: compressed_slots as u32,
             kinds: gpu.storage::<layouts::Kind>("bodies", contacts.kinds.len())?,
             points: gpu.storage::<layouts::Point>("particles that touch", count)?,
             spheres: gpu.storage::<layouts::Sphere>("particles that touch", count)?,
@@ -99,6 +105,7 @@ impl ContactStorage {
             ("fresh", &self.fresh),
             ("relations", &self.relations),
             ("sums", &self.sums),
+            ("compressions", &self.compressions),
         ])
     }
 
@@ -108,6 +115,7 @@ impl ContactStorage {
             let roll = body.roll_call(moment);
             let (matter, grid) = (kind.matter.cast::<f32>(), kind.tier.map(|tier| contacts.tiers[tier].grid));
             layouts::Kind {
+                most_ballast: kind.most_ballast as f32,
                 matter: layouts::Matter {
                     radius: matter.radius,
                     grip: matter.grip,
@@ -133,6 +141,8 @@ impl ContactStorage {
 
     pub fn read_touches(&self, gpu: &Gpu) -> Result<Touches> {
         let mut touches = Touches { overflows: self.read_overflows(gpu)?, ..Touches::default() };
+        let compressions: Vec<f32> = gpu.read(&self.compressions, 0, self.compressed_slots as usize)?;
+        touches.liquid = compressions.into_iter().map(f64::from).collect();
         for block in &self.blocks {
             block.pairs.read(gpu, &mut touches.pairs)?;
             block.facets.read(gpu, &mut touches.facets)?;
@@ -149,6 +159,8 @@ impl ContactStorage {
         });
         gpu.write(&self.points, 0, &points.collect::<Vec<_>>());
         gpu.write(&self.alarms, 0, &[0_u32; 2]);
+        let compressions = (0..self.compressed_slots).map(|slot| touches.liquid_compression(slot) as f32);
+        gpu.write(&self.compressions, 0, &compressions.collect::<Vec<_>>());
         self.earlier_overflows = touches.overflows;
         for block in &self.blocks {
             block.pairs.write(gpu, &touches.pairs);

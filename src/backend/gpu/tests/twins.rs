@@ -8,7 +8,7 @@ use crate::kernel::constraint::Law;
 use crate::kernel::emit::{self, Births, Nozzle};
 use crate::kernel::integrate::{self, Integrator};
 use crate::kernel::{
-    Motion, Particle, World, air, balloon, contact, edge, facet, force, hinge, liquid, seam, sweep, tear, tether,
+    Motion, Particle, World, air, balloon, contact, edge, facet, force, hinge, liquid, rigid, seam, sweep, tear, tether,
 };
 use crate::math::Vec3;
 use crate::math::random::in_cube;
@@ -142,8 +142,8 @@ fn force() {
 
 #[test]
 fn edge_and_tether() {
-    let wgsl = "let solved = restore_length(world, v(0u), v(2u) / 8.0, vec2(s(0u), s(1u)), Law(s(2u), s(3u) / 32.0, s(6u)), s(4u));
-        put(solved.moves[0]); put(solved.moves[1]); put(vec3(solved.multiplier)); put(rein_in(v(1u), s(5u)));";
+    let wgsl = "let solved = restore_length(world, v(0u), v(2u) / 8.0, vec2(s(0u), s(1u)), Law(s(2u), s(3u) / 32.0, s(6u), f32(key % 2u)), s(4u));
+        put(solved.moves[0]); put(solved.moves[1]); put(vec3(solved.multiplier)); put(rein_in(v(1u), s(5u), s(6u)));";
     assert_twins(wgsl, |case| {
         let s = |n| case.s(n);
         let ([a, b], multiplier) = edge::restore_length(
@@ -151,26 +151,27 @@ fn edge_and_tether() {
             case.v(0),
             case.v(2) * 0.125,
             [s(0), s(1)],
-            Law { rest: s(2), compliance: s(3) / 32.0, lag: Some(s(6)) },
+            Law { rest: s(2), compliance: s(3) / 32.0, lag: Some(s(6)), linearised: Some((case.key % 2).into()) },
             s(4),
         );
-        [a, b, all(multiplier), tether::rein_in(case.v(1), s(5))]
+        [a, b, all(multiplier), tether::rein_in(case.v(1), s(5), s(6))]
     });
 }
 
 #[test]
 fn hinge() {
     let wgsl = "let w = vec4(s(0u), s(1u), s(2u), s(3u));
-        let spine = Law(max(0.0, s(7u) - 0.2), s(8u) / 32.0, s(9u));
-        let laws = array(spine, Law(3.0 * v(3u).x, s(4u) / 4.0, s(6u)));
+        let spine = Law(max(0.0, s(7u) - 0.2), s(8u) / 32.0, s(9u), f32(key % 2u));
+        let laws = array(spine, Law(3.0 * v(3u).x, s(4u) / 4.0, s(6u), f32(key % 2u)));
         let solved = restore_hinge(world, Arms(v(0u), v(1u), v(2u)), Arms(v(4u), v(5u), v(6u)), w, laws, vec2(s(10u), s(5u)));
         put(solved.moves[0]); put(solved.moves[1]); put(solved.moves[2]); put(solved.moves[3]);
         put(vec3(solved.multipliers, 0.0));";
     assert_twins(wgsl, |case| {
         let (arms, w) = ([0, 1, 2].map(|n| case.v(n)), [0, 1, 2, 3].map(|n| case.s(n)));
+        let linearised = Some((case.key % 2).into());
         let laws = [
-            Law { rest: (case.s(7) - 0.2).max(0.0), compliance: case.s(8) / 32.0, lag: Some(case.s(9)) },
-            Law { rest: 3.0 * case.v(3).x, compliance: case.s(4) / 4.0, lag: Some(case.s(6)) },
+            Law { rest: (case.s(7) - 0.2).max(0.0), compliance: case.s(8) / 32.0, lag: Some(case.s(9)), linearised },
+            Law { rest: 3.0 * case.v(3).x, compliance: case.s(4) / 4.0, lag: Some(case.s(6)), linearised },
         ];
         let ([a, b, c, d], [for_length, for_angle]) =
             hinge::restore_hinge(&case.world, arms, [4, 5, 6].map(|n| case.v(n)), w, laws, [case.s(10), case.s(5)]);
@@ -198,10 +199,17 @@ const SURFACE: &str = "let surface = Surface(v(4u) * 0.25, key % 3u, vec3(0.6, 0
 #[test]
 fn collide() {
     let wgsl = "put(extract(gap(surface, v(0u), vec3(0.0)), v(0u), 0.125));
-        put_motion(push_out(world, surface, gap(surface, v(0u), motion.displacement), 0.125, v(1u), motion, v(6u)));";
+        let approach = Approach(v(1u), 0.125, key % 2u == 0u);
+        let slow = Motion(motion.displacement * s(3u), motion.velocity);
+        put_motion(push_out(world, surface, gap(surface, v(0u), slow.displacement), approach, slow, v(6u)));
+        put(move_towards(v(0u), v(1u), 2.0 * s(4u)));";
     assert_twins(&[SURFACE, wgsl].concat(), |case| {
-        let stopped = collide::collide(&case.world, &surface(case), &[], case.v(0), case.v(1), case.motion, 0.125);
-        [collide::extract(&surface(case), &[], case.v(0), 0.125), stopped.displacement, stopped.velocity]
+        let may_be_inside = case.key % 2 == 0;
+        let approach = collide::Approach { position: case.v(0), velocity: case.v(1), radius: 0.125, may_be_inside };
+        let slow = Motion { displacement: case.motion.displacement * case.s(3), ..case.motion };
+        let stopped = collide::collide(&case.world, &surface(case), &[], approach, slow);
+        let moved = collide::move_towards(case.v(0), case.v(1), 2.0 * case.s(4));
+        [collide::extract(&surface(case), &[], case.v(0), 0.125), stopped.displacement, stopped.velocity, moved]
     });
 }
 
@@ -287,6 +295,23 @@ fn balloon_seam_and_tear() {
 }
 
 #[test]
+fn rigid_motion_and_its_damping() {
+    let wgsl = "var sums: Moments;
+        for (var nth = 0u; nth < 8u; nth++) { sums = add_moments(sums, moments_of(v(nth), v(nth + 8u), 1.0 + s(nth))); }
+        put(rigid_motion(sums).shift);
+        put(rigid_motion(sums).turn);
+        put(rolling_resistance(v(0u), 40.0 * s(2u), rigid_motion(sums).radius));
+        put(vec3(damping(s(0u) - 0.2, 0.1 * s(1u), 0.5)));";
+    assert_twins(wgsl, |case| {
+        let mut sums = rigid::Moments::none();
+        (0..8).for_each(|nth| rigid::Moments::of(case.v(nth), case.v(nth + 8), 1.0 + case.s(nth)).add_to(&mut sums));
+        let motion = rigid::rigid_motion(&sums);
+        let braking = balloon::rolling_resistance(case.v(0), 40.0 * case.s(2), motion.radius);
+        [motion.shift, motion.turn, braking, all(balloon::damping(case.s(0) - 0.2, 0.1 * case.s(1), 0.5))]
+    });
+}
+
+#[test]
 fn hand() {
     assert_twins("put(tug(world, v(0u), 2.0 * s(0u), v(1u)));", |case| {
         [crate::kernel::hand::tug(&case.world, case.v(0), 2.0 * case.s(0), case.v(1))]
@@ -296,21 +321,25 @@ fn hand() {
 #[test]
 fn contact_and_facet() {
     let wgsl = "let touch = sphere_contact(v(0u), v(1u) * s(0u) * s(1u), 2.0, vec2(key, 7u));
-        let resisted = resist(touch, true, s(2u), Memory(v(2u), select(s(3u), APART, key % 2u == 0u)));
+        let resisted = resist(touch, true, s(2u), 0.1, Memory(v(2u), select(s(3u), APART, key % 2u == 0u)));
         put(resisted.response.push); put(resisted.response.shove); put(resisted.memory.anchor);
         let met = facet_contact(mat3x3(v(0u), v(1u) * f32(min(key % 4u, 1u)), v(2u)), mat3x3(v(3u), v(4u), v(5u)), 2.0);
         put(met.contact.span); put(met.contact.normal * met.contact.overlap);
         let firm = firmness(s(0u), levers(met.spot), vec4(1.0, 2.0, 3.0, 4.0), vec4(2.0, s(1u), s(2u), s(3u)));
-        put(vec3(firm, loan(s(3u), s(0u), 2.0, s(1u), s(2u), 999.0), split(8.0 * s(0u))));";
+        put(vec3(firm, loan(unloaded(s(3u), s(1u), s(0u)), s(0u), 2.0, s(1u), s(2u), 999.0, 1000.0), split(8.0 * s(0u))));";
     assert_twins(wgsl, |case @ &Case { key, .. }| {
         let (v, s) = (|n| case.v(n), |n| case.s(n));
         let touch = contact::sphere_contact(v(0), v(1) * s(0) * s(1), 2.0, || contact::parting(key, 7));
-        let memory = contact::Memory { anchor: v(2), slack: if key % 2 == 0 { contact::APART } else { s(3) } };
-        let (response, memory) = contact::resist(&touch, Some(s(2)), memory);
+        let memory = contact::Memory { anchor: v(2), compression: if key % 2 == 0 { contact::APART } else { s(3) } };
+        let (response, memory) = contact::resist(&touch, Some(s(2)), 0.1, memory);
         let (met, spot) =
             facet::facet_contact([v(0), v(1) * f64::from((key % 4).min(1)), v(2)], [v(3), v(4), v(5)], 2.0);
         let firm = facet::firmness(s(0), facet::levers(spot), [1.0, 2.0, 3.0, 4.0], [2.0, s(1), s(2), s(3)]);
-        let shares = Vec3::new(firm, facet::loan(s(3), s(0), 2.0, s(1), s(2), 999.0), contact::split(8.0 * s(0)));
+        let shares = Vec3::new(
+            firm,
+            facet::loan(facet::unloaded(s(3), s(1), s(0)), s(0), 2.0, s(1), s(2), 999.0, 1000.0),
+            contact::split(8.0 * s(0)),
+        );
         [response.push, response.shove, memory.anchor, met.span, met.normal * met.overlap, shares]
     });
 }
@@ -320,10 +349,11 @@ fn liquid() {
     let wgsl = "let own = Matter(0.3 + 0.2 * s(0u), 0.0, 1.0, s(1u), s(2u));
         let other = Matter(0.4, 0.0, 0.0, 0.1, 0.5);
         let touch = sphere_contact(v(0u), v(1u), own.radius + 0.4, vec2(key, 7u));
-        let density = with_wall(with_neighbour(Density(1.4, v(2u), s(3u)), touch, own.radius, 0.4), Gap(s(4u), v(3u)), own.radius);
-        let pressure = pressure_of(density, own);
+        let density = with_wall(with_neighbour(Density(1.4, v(2u), s(3u), 0.0), touch, own.radius, 0.4), Gap(s(4u), v(3u)), v(6u) / 32.0, own.radius);
+        let pressed = pressure_of(world, density, own.radius, s(5u) / 32.0);
+        let pressure = pressed.pressure;
         let sum = with_response(flow(world, touch, v(4u), own, other, mat2x2(pressure, v(5u).xy)), off_walls(density, pressure), 1.0);
-        put(vec3(pressure, range(own, other))); put(sum.push); put(sum.shove);";
+        put(vec3(pressure, range(own, other))); put(sum.push); put(sum.shove); put(vec3(pressed.compression));";
     assert_twins(wgsl, |case @ &Case { key, ref world, .. }| {
         let (v, s) = (|n| case.v(n), |n| case.s(n));
         let own =
@@ -331,15 +361,16 @@ fn liquid() {
         let other = contact::Matter { radius: 0.4, grip: 0.0, wetness: 0.0, viscosity: 0.1, cohesion: 0.5 };
         let touch = contact::sphere_contact(v(0), v(1), own.radius + 0.4, || contact::parting(key, 7));
         let density = liquid::with_neighbour(
-            liquid::Density { sum: 1.4, gradient: v(2), squares: s(3) },
+            liquid::Density { sum: 1.4, gradient: v(2), squares: s(3), growth: 0.0 },
             &touch,
             own.radius,
             0.4,
         );
-        let density = liquid::with_wall(density, collide::Gap { distance: s(4), normal: v(3) }, own.radius);
-        let pressure = liquid::pressure_of(density, &own);
+        let density =
+            liquid::with_wall(density, collide::Gap { distance: s(4), normal: v(3) }, v(6) * (1.0 / 32.0), own.radius);
+        let (pressure, compression) = liquid::pressure_of(world, density, own.radius, s(5) / 32.0);
         let mut sum = liquid::flow(world, &touch, v(4), [&own, &other], [pressure, [v(5).x, v(5).y]]);
         sum.add(liquid::off_walls(density, pressure), 1.0);
-        [Vec3::new(pressure[0], pressure[1], liquid::range(&own, &other)), sum.push, sum.shove]
+        [Vec3::new(pressure[0], pressure[1], liquid::range(&own, &other)), sum.push, sum.shove, all(compression)]
     });
 }

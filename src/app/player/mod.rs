@@ -1,8 +1,15 @@
 //! What the window is playing: a list of simulations on one device, fed by one real clock.
 
+mod bookmark;
+mod changes;
+mod following;
+mod opening;
+
 use std::sync::Arc;
 use std::time::{Duration, Instant};
 
+pub use self::bookmark::Bookmark;
+pub use self::changes::{Change, tool_noun};
 use super::cast::Workshop;
 use super::convergence::Convergence;
 use super::entry::{Entry, Request};
@@ -14,7 +21,7 @@ use super::twin::Twin;
 use crate::error::{Error, Result};
 use crate::model::{Model, Settings};
 use crate::scene::Scene;
-use crate::scene::lab::{Chart, Control, Lab, Marks};
+use crate::scene::lab::{Chart, Lab, Marks};
 use crate::scene::saved::{Action, Archive};
 
 /// A frame stops stepping after this long, so that the panel answers however slow the simulation is.
@@ -25,7 +32,7 @@ const SMOOTHING: f64 = 0.5;
 const HOLD: f64 = 4.0;
 
 pub struct Player {
-    /// As it is written. The panel changes its `[lab]` table in place.
+    /// As it is written at this moment of the timeline, with the panel's `[lab]` table.
     pub scene: Scene,
     /// What a reset starts from.
     pub model: Arc<Model>,
@@ -46,11 +53,15 @@ pub struct Player {
     /// For how long the end of a scene that repeats has been shown.
     pub held: Option<f64>,
     /// Whether the last frame ended paused, so that the time since then is owed to no one.
-    pub(super) was_resting: bool,
+    was_resting: bool,
     /// Whether a hand or an edit has changed anything since the start.
     pub is_touched: bool,
     /// The panel's backend and settings as of the last frame.
-    pub(super) asked: (crate::backend::BackendKind, Settings),
+    asked: following::Asked,
+    /// The changes that the history has still to take, each with a bookmark of the moment before it.
+    pub changes: Vec<(Change, Bookmark)>,
+    /// The change that the drag which is going on has begun.
+    dragged: Option<Change>,
 }
 
 /// Running averages, in seconds.
@@ -98,34 +109,28 @@ impl Player {
         Ok(())
     }
 
-    /// Does the same to every simulation, before its next step.
-    pub fn act(&mut self, action: Action) {
-        (self.is_touched, self.exact, self.held) = (true, None, None);
-        self.request(Request::Act(action));
-    }
-
     /// Pauses, and goes to a time on the timeline.
     pub fn seek(&mut self, time: f64) {
         (self.paused, self.held) = (true, None);
         self.request(Request::Seek(time));
     }
 
-    pub fn request(&mut self, request: Request) {
-        self.entries.iter_mut().for_each(|entry| entry.requests.push_back(request.clone()));
-    }
-
-    /// Call when the lab's table has changed. An accurate solution cannot begin halfway, so asking for one resets.
-    pub fn lab_changed(&mut self, before: &Lab) {
-        if wants_exact(&self.scene.file.lab) && !wants_exact(before) {
-            self.reset();
-        }
+    fn request(&mut self, request: Request) {
+        self.entries.iter_mut().for_each(|entry| entry.request(request.clone()));
     }
 
     pub fn lacks_exact(&self) -> bool {
         wants_exact(&self.scene.file.lab)
             && self.exact.is_none()
-            && !self.is_touched
+            && self.can_be_exact()
             && self.entries[0].simulation.steps() > 0
+    }
+
+    /// An exact solution is worked out from the start, and cannot follow a hand or a change of gravity on the way.
+    fn can_be_exact(&self) -> bool {
+        let mut inputs = self.entries[0].timeline.inputs().iter();
+        let gravity = self.entries[0].timeline.first_settings().gravity;
+        !self.is_touched && !inputs.any(|(_, action)| matches!(action, Action::Set(new) if new.gravity != gravity))
     }
 
     pub fn single_step(&mut self) {
@@ -153,9 +158,9 @@ impl Player {
         let unsettled = |entry: &Entry| {
             let (simulation, measured) = (&entry.simulation, entry.history.back().map(|last| last.moment.step));
             let is_behind = measured != Some(simulation.steps()) && entry.blow_up.is_none();
-            entry.is_owed() || is_behind || !entry.requests.is_empty()
+            entry.is_owed() || is_behind || entry.goal.is_some() || !entry.requests.is_empty()
         };
-        let is_asked = self.asked != (self.knobs.backend, self.knobs.settings);
+        let is_asked = self.asked != self.on_panel();
         !self.paused || is_asked || self.entries.iter().any(unsettled) || self.is_painting_stale()
     }
 
@@ -175,6 +180,7 @@ impl Player {
 
         self.step_until(Instant::now() + STEPPING_BUDGET)?;
         self.entries.iter_mut().try_for_each(Entry::collect_measurements)?;
+        self.follow_timeline()?;
         self.paint()?;
         if let Some(exact) = &mut self.exact {
             let latest = self.entries.iter().map(|entry| entry.simulation.time()).fold(0.0, f64::max);
@@ -187,19 +193,10 @@ impl Player {
         // The picture runs a step behind, and would otherwise never show the end.
         self.entries.iter_mut().filter(|_| self.held.is_some()).for_each(|entry| entry.blend = 1.0);
         if self.held.is_some_and(|held| held > HOLD) {
-            self.reset();
+            // The user did not ask for this, so it is nothing to undo.
+            self.start(self.scene.clone(), self.model.clone(), self.knobs.clone(), self.twin.clone())?;
         }
         Ok(())
-    }
-
-    /// A change on the panel is something new, so whatever was recorded after this moment goes.
-    fn follow_panel(&mut self) {
-        let now = (self.knobs.backend, self.knobs.settings);
-        if std::mem::replace(&mut self.asked, now) != now {
-            self.request(Request::Branch);
-        }
-        self.entries.iter_mut().for_each(|entry| entry.follow_panel(&self.knobs));
-        self.twin.iter().for_each(|twin| self.entries[1].knobs.copy(&twin.knobs, twin.control));
     }
 
     /// How much of a frame goes to playing. A scene that repeats stops at its end, and holds it.
@@ -228,10 +225,7 @@ impl Player {
         }
         if !wants_exact(lab) {
             self.exact = None;
-        } else if self.exact.is_none()
-            && !self.is_touched
-            && self.entries.iter().all(|entry| entry.simulation.steps() == 0)
-        {
+        } else if self.exact.is_none() && self.can_be_exact() {
             self.exact = Exact::new(&self.model, lab.follow.as_ref(), finest(&self.entries, self.knobs.settings))?;
         }
         Ok(())
@@ -287,15 +281,6 @@ impl Player {
                 Err(Error::Input(cause)) => self.refusal = Some(cause),
                 other => other?,
             }
-            if entry.knobs.backend != entry.simulation.backend.kind() && !entry.is_replaying() {
-                let refused = self
-                    .twin
-                    .as_mut()
-                    .filter(|_| entry.fixed.contains(&Control::Backend))
-                    .map_or(&mut self.knobs, |twin| &mut twin.knobs);
-                (refused.backend, entry.knobs.backend) =
-                    (entry.simulation.backend.kind(), entry.simulation.backend.kind());
-            }
         }
         Ok(())
     }
@@ -315,12 +300,14 @@ impl Player {
         }
     }
 
-    /// The first simulation and its timeline. The step that is under way gets a moment to end.
+    /// The first simulation and its timeline. The step that is under way gets a moment to end, and what waits for that is done.
     pub fn archive(&mut self) -> Result<Archive> {
         let entry = &mut self.entries[0];
         if !entry.work(Instant::now() + Duration::from_secs(3), &mut self.workshop.renderer)? {
             return Err(Error::Input("a long step is under way; pause, and try again once it has ended".into()));
         }
+        entry.settle();
+        entry.take_requests(entry.goal.is_some(), &mut self.workshop.renderer)?;
         entry.timeline.archive(Some(&entry.simulation))
     }
 }

@@ -1,8 +1,9 @@
 //! Builds the `[[seam]]`s.
 
-use std::collections::BTreeMap;
+mod gathering;
+mod pairing;
 
-use glam::DVec3;
+use std::collections::{BTreeMap, BTreeSet};
 
 use super::builder::PoolBuilder;
 use super::{Body, Home};
@@ -19,12 +20,13 @@ pub struct Stitch {
     pub open: f64,
     /// The seconds that it takes to close.
     pub duration: f64,
-    /// When it began to.
+    /// The time at which the seam began to close, in seconds.
     pub since: f64,
 }
 
 pub(super) fn add(scene: &Scene, bodies: &[Body], pool: &mut PoolBuilder) -> Result<()> {
     let mut joined: BTreeMap<u32, Vec<(u32, f64)>> = BTreeMap::new();
+    let mut gathered = BTreeSet::new();
     for (number, keys) in scene.file.seam.iter().enumerate() {
         let table = format!("seam.{number}");
         let (Some(from), Some(to)) = (&keys.from, &keys.to) else {
@@ -32,12 +34,11 @@ pub(super) fn add(scene: &Scene, bodies: &[Body], pool: &mut PoolBuilder) -> Res
                 scene.error(&table, "[[seam]] needs `from` and `to`, as in from = [\"front\", \"first_column\"]")
             );
         };
-        let sides = [
-            particles(scene, &format!("{table}.from"), from, bodies)?,
-            particles(scene, &format!("{table}.to"), to, bodies)?,
-        ];
-        let are_listed = [from, to].iter().all(|side| matches!(side.1, Vertices::Listed(_)));
-        for [a, b] in if are_listed { in_order(sides) } else { by_nearness(sides, &pool.positions) } {
+        let sides =
+            [side(scene, &format!("{table}.from"), from, bodies)?, side(scene, &format!("{table}.to"), to, bodies)?];
+        let fewest = sides[0].vertices.len().min(sides[1].vertices.len());
+        gathered.extend(sides.iter().filter(|side| side.vertices.len() > fewest).flat_map(|side| &side.vertices));
+        for [a, b] in pairing::pairs(sides, &pool.positions) {
             joined.entry(a).or_default().push((b, keys.time));
             joined.entry(b).or_default().push((a, keys.time));
         }
@@ -57,10 +58,13 @@ pub(super) fn add(scene: &Scene, bodies: &[Body], pool: &mut PoolBuilder) -> Res
         }
         pool.stitches.push(stitch);
     }
+    if !pool.stitches.is_empty() {
+        gathering::release_conflicts(pool, &gathered);
+    }
     Ok(())
 }
 
-fn particles(scene: &Scene, key: &str, Side(name, vertices): &Side, bodies: &[Body]) -> Result<Vec<u32>> {
+fn side(scene: &Scene, key: &str, Side(name, vertices): &Side, bodies: &[Body]) -> Result<pairing::Side> {
     let cloths = || bodies.iter().filter(|body| !body.triangles.is_empty());
     let Some(body @ Body { home: Home::Pool { first, .. }, .. }) = cloths().find(|body| body.name == *name) else {
         let names: Vec<&str> = cloths().map(|body| body.name.as_str()).collect();
@@ -79,29 +83,20 @@ fn particles(scene: &Scene, key: &str, Side(name, vertices): &Side, bodies: &[Bo
             let has = counted(body.slots as usize, "vertex", "vertices");
             Err(scene.error(key, format!("`{name}` has no vertex {last}: it has {has}, counted from 0")))
         }
-        Some(_) => Ok(indices.iter().map(|index| first + index).collect()),
+        Some(_) => Ok(pairing::Side {
+            vertices: indices.iter().map(|index| first + index).collect(),
+            is_listed: matches!(vertices, Vertices::Listed(_)),
+            triangles: triangles_at(body, indices).map(|triangle| triangle.map(|index| first + index)).collect(),
+        }),
     }
 }
 
-/// End to end. The longer side is gathered.
-fn in_order(mut sides: [Vec<u32>; 2]) -> Vec<[u32; 2]> {
-    sides.sort_by_key(Vec::len);
-    let [short, long] = sides;
-    let ratio = (short.len() - 1) as f64 / (long.len() - 1).max(1) as f64;
-    long.iter().enumerate().map(|(nth, &each)| [each, short[(nth as f64 * ratio).round() as usize]]).collect()
-}
-
-/// A group has no order, so each of the larger side takes the nearest of the other, once the two are laid on each other.
-fn by_nearness(mut sides: [Vec<u32>; 2], positions: &[DVec3]) -> Vec<[u32; 2]> {
-    sides.sort_by_key(Vec::len);
-    let [short, long] = sides.map(|side| {
-        let points = || side.iter().map(|&each| positions[each as usize]);
-        let centre = points().sum::<DVec3>() / side.len() as f64;
-        let size = points().map(|point| point.distance(centre)).fold(1e-12, f64::max);
-        points().map(|point| (point - centre) / size).zip(side.clone()).collect::<Vec<_>>()
-    });
-    let nearest = |to: DVec3| {
-        short.iter().min_by(|a, b| a.0.distance(to).total_cmp(&b.0.distance(to))).expect("no side is empty").1
-    };
-    long.iter().map(|&(point, each)| [each, nearest(point)]).collect()
+/// The triangles that have any of these vertices. Cuts are left out of account, so that they do not change what is sewn.
+fn triangles_at(body: &Body, vertices: &[u32]) -> impl Iterator<Item = [u32; 3]> {
+    let mut is_given = vec![false; body.slots as usize];
+    vertices.iter().for_each(|&vertex| is_given[vertex as usize] = true);
+    let first_copy = body.slots - body.origins.len() as u32;
+    let uncut = move |vertex: u32| vertex.checked_sub(first_copy).map_or(vertex, |nth| body.origins[nth as usize]);
+    let triangles = body.triangles.iter().map(move |triangle| triangle.map(uncut));
+    triangles.filter(move |triangle| triangle.iter().any(|&corner| is_given[corner as usize]))
 }

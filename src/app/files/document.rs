@@ -1,0 +1,109 @@
+//! The file that the scene came from, and what has been done since it was saved.
+
+use std::path::{Path, PathBuf};
+
+use super::watch::Watch;
+use crate::app::entry::Request;
+use crate::app::player::{Player, tool_noun};
+use crate::files::extension;
+use crate::scene::Override;
+use crate::scene::saved::{Action, Script};
+
+pub struct Document {
+    /// What the scene is reloaded from, and with which changes.
+    pub(super) path: PathBuf,
+    pub(super) overrides: Vec<Override>,
+    /// Whether the file is newer than the scene, since it would not load.
+    pub(super) is_outdated: bool,
+    pub(super) watch: Watch,
+    saved_script: Script,
+    /// The uses of tools that a `.muslin` file holds, each with its step.
+    saved_uses: Vec<(u64, Action)>,
+}
+
+/// The work that no file holds.
+pub struct Unsaved {
+    pub has_edits: bool,
+    /// Whether the timeline has been wound back to before some of the edits, so that a scene file would lack them.
+    pub has_later_edits: bool,
+    /// The noun for each kind of tool use, in the order of first use.
+    pub tools: Vec<&'static str>,
+    /// Whether those did more than set things moving, as a grab or a gust does.
+    pub is_altered: bool,
+}
+
+impl Unsaved {
+    pub fn is_any(&self) -> bool {
+        self.has_edits || !self.tools.is_empty()
+    }
+
+    /// Whether only a `.muslin` file can keep all of it.
+    pub fn needs_timeline(&self) -> bool {
+        self.has_later_edits || !self.tools.is_empty()
+    }
+}
+
+/// Those on the timeline that is saved, and then those that wait for a step to end.
+fn tool_uses(player: &Player) -> impl Iterator<Item = (u64, &Action)> {
+    let entry = &player.entries[0];
+    let waiting = entry.requests.iter().filter_map(|request| match request {
+        Request::Act(action) => Some((u64::MAX, action)),
+        _ => None,
+    });
+    let done = entry.timeline.inputs().iter().map(|(step, action)| (*step, action));
+    done.chain(waiting).filter(|(_, action)| tool_noun(action).is_some())
+}
+
+impl Document {
+    /// For what the player has just opened.
+    pub fn new(path: &Path, player: &Player) -> Self {
+        let mut document = Self {
+            path: path.into(),
+            overrides: player.scene.overrides().to_vec(),
+            is_outdated: false,
+            watch: Watch::of(path, &player.scene),
+            saved_script: player.scene.script(),
+            saved_uses: Vec::new(),
+        };
+        document.note_everything_saved(player);
+        document
+    }
+
+    /// Call when the scene that is shown is the one in this file.
+    pub(super) fn note_scene_saved(&mut self, path: &Path, player: &Player) {
+        self.path = path.into();
+        self.overrides.clear();
+        self.is_outdated = false;
+        self.watch = Watch::of(path, &player.scene);
+        self.saved_script = player.scene.script();
+    }
+
+    pub(super) fn note_everything_saved(&mut self, player: &Player) {
+        self.saved_script = player.final_script();
+        self.saved_uses = tool_uses(player).map(|(step, action)| (step, action.clone())).collect();
+    }
+
+    /// Call when the scene may name more files than it did.
+    pub fn watch_meshes(&mut self, player: &Player) {
+        self.watch.add(Watch::of(&self.path, &player.scene));
+    }
+
+    /// Where Save writes without asking.
+    pub(super) fn own_file(&self) -> Option<PathBuf> {
+        Some(self.path.clone()).filter(|path| extension(path) == "toml" && !self.is_outdated)
+    }
+
+    pub fn unsaved(&self, player: &Player) -> Unsaved {
+        let last = player.final_script();
+        let has_edits = !last.is_written_like(&self.saved_script);
+        let has_later_edits = has_edits && !last.is_written_like(&player.scene.script());
+        let mut unsaved = Unsaved { has_edits, has_later_edits, tools: Vec::new(), is_altered: false };
+
+        let mut saved = self.saved_uses.iter().map(|(step, action)| (*step, action));
+        for (_, action) in tool_uses(player).skip_while(|&used| saved.next() == Some(used)) {
+            unsaved.tools.extend(tool_noun(action).filter(|noun| !unsaved.tools.contains(noun)));
+            unsaved.is_altered |= !matches!(action, Action::Grab { .. } | Action::Blow(_));
+        }
+        unsaved
+    }
+}

@@ -1,0 +1,51 @@
+//! Primitives that are compressed with Draco (`KHR_draco_mesh_compression`).
+
+use draco_core::{DecodeLimits, DecoderBuffer, MeshDecoder};
+
+use super::accessor::Component;
+use super::document::Accessor;
+
+/// More than a vertex takes with every usual attribute, in bytes.
+const LARGEST_VERTEX: u64 = 512;
+
+pub struct Decoded(draco_core::Mesh);
+
+impl Decoded {
+    /// A few bytes of Draco can stand for any number of faces, so they are held to the counts that the accessors declare,
+    /// which have passed the file's limits. The encoder drops some faces and splits some vertices, and not every exporter
+    /// corrects its accessors afterwards, so up to twice as many are let through.
+    pub fn new(bytes: &[u8], vertices: usize, triangles: usize) -> Result<Self, String> {
+        let most_faces = 2 * triangles as u64;
+        let most_points = 2 * (vertices as u64).max(triangles as u64);
+        let limits = DecodeLimits::default();
+        let most_bytes = limits.max_decoded_bytes.min(most_points * LARGEST_VERTEX);
+        let limits = limits.with_max_faces(most_faces).with_max_decoded_bytes(most_bytes);
+        let mut mesh = draco_core::Mesh::new();
+        MeshDecoder::new()
+            .decode(&mut DecoderBuffer::new(bytes).with_limits(limits), &mut mesh)
+            .map_err(|error| format!("its Draco data is damaged ({error}); export the file again"))?;
+        if mesh.num_points() as u64 > most_points {
+            return Err("its Draco data has far more vertices than it declares; export the file again".into());
+        }
+        Ok(Self(mesh))
+    }
+
+    pub fn vertices(&self) -> usize {
+        self.0.num_points()
+    }
+
+    /// Three indices a triangle.
+    pub fn indices(&self) -> impl Iterator<Item = u32> {
+        self.0.faces().iter().flatten().map(|corner| corner.0)
+    }
+
+    /// One element a vertex. The accessor says whether integers stand for fractions.
+    pub fn attribute<const N: usize>(&self, id: u32, accessor: &Accessor) -> Result<Vec<[f64; N]>, String> {
+        let attribute = (self.0.attribute_by_unique_id(id).filter(|found| usize::from(found.num_components()) == N))
+            .ok_or_else(|| format!("its Draco data has no attribute {id} of {N} numbers; export the file again"))?;
+        let component = Component::of(accessor.component_type)?;
+        let is_fraction = accessor.normalized && attribute.data_type().is_integral();
+        let widen = |stored: f32| if is_fraction { component.fraction(stored.into()) } else { stored.into() };
+        Ok(attribute.read_f32s(self.vertices(), N).as_chunks().0.iter().map(|element| element.map(widen)).collect())
+    }
+}
