@@ -3,23 +3,52 @@
 // The kernels are private to the library, so they are compiled again here.
 #![allow(dead_code, unused_imports, clippy::needless_range_loop)]
 
-#[path = "../src/kernel/mod.rs"]
-mod kernel;
+#[path = "../src/compute"]
+mod compute {
+    pub mod simd;
+    pub mod vector;
+}
 #[path = "../src/math/mod.rs"]
 mod math;
-#[path = "../src/backend/cpu/simd/mod.rs"]
-mod simd;
-#[path = "../src/backend/cpu/vector.rs"]
-mod vector;
+#[path = "../src/physics"]
+mod physics {
+    pub mod cloth {
+        pub mod edge;
+        pub mod hinge;
+        pub mod tether;
+    }
+    pub mod collider {
+        pub mod field;
+        pub mod kernel;
+    }
+    pub mod constraint;
+    pub mod force {
+        pub mod kernel;
+    }
+    pub mod integrate {
+        pub mod kernel;
+    }
+    pub mod substep;
+    pub use substep::*;
+}
+#[path = "../src/scene"]
+mod scene {
+    pub mod integrator;
+    pub use integrator::Integrator;
+}
 
+use compute::simd::InstructionSet;
+use compute::vector::{Vector, WithVector};
 use divan::counter::ItemsCount;
 use divan::{Bencher, black_box};
-use kernel::collide::{Form, Surface, collide};
-use kernel::integrate::{Integrator, Stages, stage};
-use kernel::{Motion, Particle, World, edge, force, hinge, tether};
 use math::{Lane, Vec3, random};
-use simd::InstructionSet;
-use vector::{Vector, WithVector};
+use physics::cloth::{edge, hinge, tether};
+use physics::collider::kernel::{Approach, Form, Surface, collide};
+use physics::constraint::{ConstraintKernel, Parameters};
+use physics::force::kernel::attraction;
+use physics::integrate::kernel::{Stages, stage};
+use physics::{Motion, Particle, World};
+use scene::Integrator;
 
 const CASES: usize = 256;
 const WORLD: World<f64> = World {
@@ -97,30 +126,30 @@ fn run<L: Lane>(kernel: Kernel, cases: &[[Vec3<L>; 3]]) {
         restitution: half,
         drift: None,
     };
-    let (solid, law) =
-        (black_box(solid), kernel::constraint::Law { rest: half, compliance: half, lag: None, linearised: None });
+    let (solid, parameters) =
+        (black_box(solid), Parameters { rest: half, compliance: half, damping_time: None, linearised: None });
     for &[a, b, c] in cases {
         let (particle, motion) = (Particle { position: a, carried: b }, Motion { displacement: c, velocity: b });
-        let so_far = Stages { probe: motion, proposal: motion };
+        let so_far = Stages { evaluation_point: motion, proposal: motion };
         match kernel {
-            Edge => keep(edge::restore_length(&world, a, b, [b.x.abs(), half], law, c.x)),
-            Hinge => keep(hinge::restore_hinge(
+            Edge => keep(edge::Edge::project(&world, [centre, a], [centre, b], [b.x.abs(), half], [parameters], [c.x])),
+            Hinge => keep(hinge::Hinge::project(
                 &world,
-                [a, b, c],
-                [c, b, a],
+                [centre, a, b, c],
+                [centre, c, b, a],
                 [a.x.abs(), b.x.abs(), c.x.abs(), half],
-                [law; 2],
+                [parameters; 2],
                 [c.x, c.y],
             )),
-            Tether => keep(tether::rein_in(a, half, half)),
+            Tether => keep(tether::project_tether(a, half, half)),
             CollideWithBox => keep(collide(
                 &world,
                 &solid,
                 &[],
-                kernel::collide::Approach { position: a, velocity: b, radius: half, may_be_inside: true },
+                Approach { position: a, velocity: b, radius: half, may_be_inside: true },
                 motion,
             )),
-            Attraction => keep(force::attraction(a, half, half)),
+            Attraction => keep(attraction(a, half, half)),
             Rk4Stage => keep(stage(&world, Integrator::Rk4, 1, particle, false, so_far, c)),
         }
     }

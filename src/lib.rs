@@ -12,52 +12,111 @@
 //! assert!(hem.position[1] < -0.4);
 //! # Ok::<(), muslin::Error>(())
 //! ```
+//!
+//! A program can also fill in a [`description`] of its own, and drive the simulation through its [`Control`].
 
-// Parts of the lower layers serve only the window.
+// Parts of the lower layers serve only the command line and the window.
 #![cfg_attr(not(feature = "window"), allow(dead_code, unused_imports))]
 
-// Each module imports only from those above it. A test holds them to that.
-mod error;
-
-mod text;
-
-mod memory;
-
-mod files;
-
-mod math;
-
-mod kernel;
-
-mod mesh;
-
-mod scene;
-
-mod model;
-
-mod plan;
-
-mod device;
-
-mod backend;
-
-mod sim;
-
-mod render;
-
-mod export;
-
-mod study;
-
+// `docs/architecture.md` says which of these may import from which, and a test holds them to that.
 #[cfg(feature = "window")]
 mod app;
-
+#[cfg(feature = "cli")]
 mod cli;
+mod compute;
+mod error;
+mod geometry;
+mod io;
+mod math;
+mod memory;
+mod physics;
+#[cfg(feature = "cli")]
+mod render;
+mod sandbox;
+mod scene;
+mod simulation;
+mod solver;
+mod study;
+mod text;
+mod world;
 
-pub use backend::BackendKind;
+#[cfg(feature = "cli")]
 #[doc(hidden)]
-pub use cli::main;
-pub use error::Error;
-pub use scene::Scene;
-pub use sim::{Sample, Simulation};
-pub use study::{Comparison, compare};
+pub use crate::cli::main;
+pub use crate::compute::device::pending::Pending;
+pub use crate::error::Diagnostic;
+pub use crate::error::Error;
+pub use crate::io::scene::Scene;
+pub use crate::simulation::Simulation;
+pub use crate::simulation::read::Sample;
+pub use crate::solver::backend::BackendKind;
+pub use crate::study::compare;
+pub use crate::study::lockstep::Comparison;
+pub use crate::world::Attachment;
+pub use crate::world::Control;
+pub use crate::world::WindZone;
+
+/// A scene as typed values, for a program to fill in. Each field is a key of a scene file, with the same default and rules.
+///
+/// ```
+/// use muslin::description::{Cloth, Description, MeshArrays};
+/// use muslin::{Attachment, BackendKind, Simulation};
+///
+/// let mesh = MeshArrays {
+///     positions: vec![[0.0, 0.0, 0.0], [0.0, 0.0, 0.1], [0.1, 0.0, 0.0]],
+///     triangles: vec![[0, 1, 2]],
+///     ..MeshArrays::default()
+/// };
+/// let scrap = Cloth { name: Some("scrap".into()), mesh: Some(mesh.into()), ..Cloth::default() };
+/// let description = Description { cloth: vec![scrap], ..Description::default() };
+/// let mut simulation = Simulation::from_description(&description, BackendKind::Cpu)?;
+///
+/// // Lift it by one corner.
+/// let mut control = simulation.control();
+/// control.attachments.push(Attachment { body: "scrap".into(), targets: vec![(0, [0.0, 0.5, 0.0])], reach: 0.1 });
+/// simulation.set_control(control)?;
+/// for _ in 0..60 {
+///     simulation.submit_step()?;
+/// }
+/// let pending = simulation.request_particles("scrap")?;
+/// assert!(pending.wait()?[0].position[1] > 0.45);
+/// # Ok::<(), muslin::Error>(())
+/// ```
+pub mod description {
+    pub use crate::scene::body::PinBox;
+    pub use crate::scene::cloth::Cloth;
+    pub use crate::scene::cloth::ClothModel;
+    pub use crate::scene::cloth::Grid;
+    pub use crate::scene::cloth::Lathe;
+    pub use crate::scene::cloth::Material;
+    pub use crate::scene::cloth::Pattern;
+    pub use crate::scene::cloth::Seam;
+    pub use crate::scene::cloth::Side;
+    pub use crate::scene::cloth::Vertices;
+    pub use crate::scene::collider::Collider;
+    pub use crate::scene::collider::Keyframe;
+    pub use crate::scene::collider::Shape;
+    pub use crate::scene::connection::End;
+    pub use crate::scene::connection::Link;
+    pub use crate::scene::connection::Rope;
+    pub use crate::scene::connection::Spring;
+    pub use crate::scene::description::Air;
+    pub use crate::scene::description::Camera;
+    pub use crate::scene::description::Description;
+    pub use crate::scene::description::Integrators;
+    pub use crate::scene::description::Time;
+    pub use crate::scene::description::Vector;
+    pub use crate::scene::description::World;
+    pub use crate::scene::force::Force;
+    pub use crate::scene::force::ForceKind;
+    pub use crate::scene::integrator::Integrator;
+    pub use crate::scene::mesh::MeshArrays;
+    pub use crate::scene::mesh::MeshSource;
+    pub use crate::scene::particles::Block;
+    pub use crate::scene::particles::Emitter;
+    pub use crate::scene::particles::Kind;
+    pub use crate::scene::particles::Mass;
+    pub use crate::scene::particles::Particles;
+    pub use crate::scene::particles::Scatter;
+    pub use crate::scene::values::Color;
+}

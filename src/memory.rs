@@ -17,7 +17,8 @@ fn require_within(available: u64, count: u64, each: u64, things: &str) -> Result
     if count <= fitting {
         return Ok(());
     }
-    let (needed, count) = (bytes(count.saturating_mul(each) as f64), grouped(count));
+    let needed = bytes(count.saturating_mul(each) as f64);
+    let count = grouped(count);
     Err(format!(
         "{count} {things} need {needed} of memory, and {} is free; at most {} would fit",
         bytes(available as f64),
@@ -42,7 +43,8 @@ fn available() -> u64 {
 #[cfg(unix)]
 fn address_space() -> Option<u64> {
     let limit = rustix::process::getrlimit(rustix::process::Resource::As).current?;
-    let (mut system, own) = (System::new().ok()?, sysinfo::get_current_pid().ok()?);
+    let mut system = System::new().ok()?;
+    let own = sysinfo::get_current_pid().ok()?;
     system.refresh_processes(sysinfo::ProcessesToUpdate::Some(&[own]), false);
     Some(limit.saturating_sub(system.process(own)?.virtual_memory()))
 }

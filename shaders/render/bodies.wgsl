@@ -163,7 +163,7 @@ fn rank_of(nth: u32) -> u32 {
 
 // A newborn has no earlier position: its slot holds that of a dead particle.
 fn particle_centre(nth: u32) -> vec3f {
-    return select(blended(nth), current[look.first + nth].xyz + look.offset, rank_of(nth) >= ring.elders);
+    return select(blended(nth), current[look.first + nth].xyz + look.offset, rank_of(nth) >= ring.born_earlier);
 }
 
 fn speckled(nth: u32) -> vec3f {

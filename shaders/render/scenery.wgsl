@@ -13,7 +13,7 @@ struct SceneryVertex {
 @group(0) @binding(9) var<storage> vertices: array<SceneryVertex>;
 
 // From where a collider started to where it is.
-@group(0) @binding(17) var<storage> carriage: mat4x4f;
+@group(0) @binding(17) var<storage> world_from_start: mat4x4f;
 
 struct SceneryPoint {
     @builtin(position) clip: vec4f,
@@ -27,8 +27,8 @@ struct SceneryPoint {
 @vertex
 fn scenery_vertex(@builtin(vertex_index) nth: u32) -> SceneryPoint {
     let vertex = vertices[nth];
-    let position = (carriage * vec4(vertex.position, 1.0)).xyz;
-    let normal = (carriage * vec4(vertex.normal, 0.0)).xyz;
+    let position = (world_from_start * vec4(vertex.position, 1.0)).xyz;
+    let normal = (world_from_start * vec4(vertex.normal, 0.0)).xyz;
     return SceneryPoint(to_clip(position), position, normal, vertex.color, vec2(vertex.u, vertex.v), vertex.collider);
 }
 

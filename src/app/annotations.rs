@@ -9,8 +9,8 @@ use super::stage::Pane;
 use super::theme;
 use super::track::Trail;
 use crate::error::Error;
-use crate::kernel::integrate::Integrator;
 use crate::render::{Overlay, ramp};
+use crate::scene::Integrator;
 use crate::scene::lab::Marks;
 
 /// A trail fades out in this many pieces.
@@ -30,14 +30,14 @@ pub fn show(painter: Painter, pane: Pane, player: &Player) {
         let mut offsets: Vec<DVec3> = player.entries.iter().map(|entry| entry.appearance.offset).collect();
         offsets.dedup();
         let leader = player.leader();
-        let drawn_at = leader.simulation.time() - (1.0 - leader.blend) * leader.simulation.moment.settings.dt;
+        let drawn_at = leader.simulation.time() - (1.0 - leader.blend) * leader.simulation.step_state.settings.dt;
         for (offset, (nth, body)) in
             offsets.into_iter().flat_map(|offset| exact.path.bodies().enumerate().map(move |each| (offset, each)))
         {
             let points: Vec<DVec3> = recent(&exact.path, nth, lab.trail).map(|point| point + offset).collect();
             canvas.line(&points, Stroke::new(5.0, theme::GHOST));
             if let Some(at) = exact.path.position_at(nth, drawn_at.max(0.0)) {
-                canvas.ring(at + offset, player.model.bodies[body].radius);
+                canvas.ring(at + offset, player.model.bodies[body].contact.radius);
             }
         }
     }
@@ -135,7 +135,8 @@ fn legend(Canvas { painter, pane }: &Canvas, player: &Player) {
         _ => return,
     };
     let card = Align2::RIGHT_BOTTOM.anchor_size(pane.rect.max - vec2(12.0, 12.0), vec2(200.0, 58.0));
-    let (inner, font) = (card.shrink2(vec2(10.0, 6.0)), FontId::proportional(12.0));
+    let inner = card.shrink2(vec2(10.0, 6.0));
+    let font = FontId::proportional(12.0);
     painter.rect_filled(card, 6, theme::PANEL.gamma_multiply(0.85));
     for (side, text) in [(Align2::LEFT_TOP, name), (Align2::LEFT_BOTTOM, "0"), (Align2::RIGHT_BOTTOM, &end)] {
         painter.text(side.pos_in_rect(&inner), side, text, font.clone(), theme::TEXT);

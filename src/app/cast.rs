@@ -8,16 +8,18 @@ use super::entry::Entry;
 use super::knobs::Knobs;
 use super::theme;
 use super::twin::Twin;
-use crate::device::Adapters;
+use crate::compute::device::Adapters;
 use crate::error::Result;
-use crate::kernel::collide::Form;
+use crate::io::scene::{BuiltScene, Scene};
 use crate::math::Bounds;
-use crate::model::{Model, Settings};
+use crate::physics::collider::kernel::Form;
 use crate::render::{Appearance, Renderer, expected_bounds};
-use crate::scene::Scene;
-use crate::scene::lab::{Control, Variant};
-use crate::scene::values::{Color, Named};
-use crate::sim::{Simulation, Timeline};
+use crate::sandbox::{Session, Timeline};
+use crate::scene::Color;
+use crate::scene::lab::{PanelControl, Variant};
+use crate::scene::settings::Settings;
+use crate::scene::values::Named;
+use crate::world::Model;
 
 const PALETTE: [u32; 5] = [0xff7a6b, 0x5fc8f0, 0xf7cd5e, 0x7fdc9a, 0xc79bf5];
 
@@ -39,11 +41,12 @@ impl Workshop {
     pub fn cast(
         &mut self,
         scene: &Scene,
-        model: &Arc<Model>,
+        model: &Arc<BuiltScene>,
         panel: &Knobs,
         twin: Option<&Twin>,
     ) -> Result<Vec<Entry>> {
-        let (lab, plain) = (&scene.file.lab, [Variant::default(), Variant::default()]);
+        let lab = &scene.file.lab;
+        let plain = [Variant::default(), Variant::default()];
         let has_variants = !lab.variant.is_empty() && twin.is_none() && model.scene.snapshot.is_none();
         let variants = if has_variants { &lab.variant[..] } else { &plain[..=usize::from(twin.is_some())] };
         let bounds = expected_bounds(model, &panel.settings, scene.file.camera.as_ref());
@@ -52,21 +55,20 @@ impl Workshop {
         let mut entries = Vec::new();
         for (number, variant) in variants.iter().enumerate() {
             let varied = scene.varied(number, variant)?;
-            let model = if variant.set.is_empty() {
-                model.clone()
-            } else {
-                Arc::new(Model::build(&varied.scaled(panel.scale)?)?)
-            };
-            let (own, mut knobs) = (Settings::of(&varied.file), Knobs::of(&varied.file, panel.backend));
-            let (mut fixed, free): (Vec<_>, Vec<_>) =
-                Control::choices().into_iter().map(|(_, control)| control).partition(|&control| variant.fixes(control));
+            let model = if variant.set.is_empty() { model.clone() } else { varied.scaled(panel.scale)?.build()? };
+            let own = Settings::of(&varied.file);
+            let mut knobs = Knobs::of(&varied.file, panel.backend);
+            let (mut fixed, free): (Vec<_>, Vec<_>) = PanelControl::choices()
+                .into_iter()
+                .map(|(_, control)| control)
+                .partition(|&control| variant.fixes(control));
             free.into_iter().for_each(|control| knobs.copy(panel, control));
             if let Some(twin) = twin.filter(|_| number == 1) {
                 fixed.push(twin.control);
                 knobs.copy(&twin.knobs, twin.control);
             }
 
-            let simulation = Simulation::on(knobs.backend.create(&model, &self.adapters)?, knobs.settings)?;
+            let simulation = Session::on(&model, model.backend(knobs.backend, &self.adapters)?, knobs.settings)?;
             let timeline = Timeline::new(&simulation, &self.adapters, TIMELINE_BUDGET / variants.len())?;
             let mut entry = self.entry(simulation, timeline, knobs)?;
             entry.fixed = fixed;
@@ -94,7 +96,7 @@ impl Workshop {
         Ok(entries)
     }
 
-    pub fn entry(&mut self, simulation: Simulation, mut timeline: Timeline, knobs: Knobs) -> Result<Entry> {
+    pub fn entry(&mut self, simulation: Session, mut timeline: Timeline, knobs: Knobs) -> Result<Entry> {
         timeline.hashes_every_step = self.records;
         let mut entry = Entry::new(simulation, timeline, knobs, &mut self.renderer)?;
         self.runs += 1;
@@ -106,7 +108,7 @@ impl Workshop {
 /// Particles are best compared in one place. Sheets would hide each other, so they stand in a row where there is
 /// nothing but a floor to leave behind.
 fn usual_offset(model: &Model, bounds: Bounds) -> DVec3 {
-    let has_cloth = model.bodies.iter().any(|body| !body.triangles.is_empty());
+    let has_cloth = model.bodies.iter().any(|body| !body.mesh().triangles.is_empty());
     let is_open = model.surfaces.iter().all(|surface| surface.form == Form::Plane && surface.axes[1].x == 0.0);
     if has_cloth && is_open { DVec3::X * bounds.size().x.max(bounds.size().z / 2.0) * 1.2 } else { DVec3::ZERO }
 }

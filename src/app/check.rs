@@ -1,16 +1,13 @@
 //! The lockstep check against the reference, from the panel.
 
-use std::sync::Arc;
-
 use egui::{ProgressBar, RichText, Ui};
 
 use super::job::{Job, Status};
 use super::player::Player;
 use super::theme;
-use crate::backend::BackendKind;
 use crate::error::Result;
-use crate::model::Model;
-use crate::sim::Simulation;
+use crate::sandbox::Session;
+use crate::solver::BackendKind;
 use crate::study::{Comparison, lockstep};
 
 const STEPS: u64 = 30;
@@ -43,9 +40,10 @@ pub fn show(ui: &mut Ui, player: &mut Player, check: &mut Option<Lockstep>) {
 }
 
 fn start(player: &mut Player, backend: BackendKind) -> Result<Lockstep> {
-    let (scene, adapters) = (player.archive()?.scene(&[])?, player.workshop.adapters.clone());
+    let scene = player.archive()?.scene(&[])?;
+    let adapters = player.workshop.adapters.clone();
     let job = Job::start(STEPS, move |progress| {
-        lockstep::run(Simulation::of(&Arc::new(Model::build(&scene)?), backend, &adapters)?, STEPS, progress)
+        lockstep::run(Session::of(&scene.build()?, backend, &adapters)?, STEPS, progress)
     });
     Ok((backend, job))
 }

@@ -3,9 +3,10 @@
 use std::sync::Arc;
 
 use super::job::{Job, Status};
-use crate::backend::reference::Reference;
-use crate::kernel::integrate::Integrator;
-use crate::model::{Model, Settings};
+use crate::io::scene::BuiltScene;
+use crate::scene::Integrator;
+use crate::scene::settings::Settings;
+use crate::solver::reference::Reference;
 use crate::study::converge::{Curve, Study};
 
 const STEPS: u64 = 120;
@@ -24,7 +25,7 @@ impl Default for Convergence {
 
 impl Convergence {
     /// Starts again whenever the scene, or a setting that matters to it, has changed.
-    pub fn of(&mut self, model: &Arc<Model>, settings: Settings) -> Status<'_, Vec<Curve>> {
+    pub fn of(&mut self, model: &Arc<BuiltScene>, settings: Settings) -> Status<'_, Vec<Curve>> {
         let settings = Settings { particle_integrator: Integrator::Rk4, cloth_integrator: Integrator::Rk4, ..settings };
         self.job.take_if(|(study, _)| !Arc::ptr_eq(&study.model, model) || study.settings != settings);
         let start = || {
@@ -32,7 +33,7 @@ impl Convergence {
             (
                 study.clone(),
                 Job::start(study.total_steps(), move |progress| {
-                    study.run(Box::new(Reference::<f32>::new(study.model.clone())?), progress)
+                    study.run(Box::new(Reference::<f32>::new(study.model.model.clone())?), progress)
                 }),
             )
         };

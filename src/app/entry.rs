@@ -8,17 +8,19 @@ use glam::DVec3;
 
 use super::knobs::{Knobs, RECORDED};
 use super::track::{HISTORY, Trail};
-use crate::backend::{BackendKind, Measurement};
 use crate::error::{Error, Result};
-use crate::kernel::integrate::Integrator;
+use crate::io::scene::Scene;
+use crate::io::snapshot::{Action, Stuff};
 use crate::math::Bounds;
-use crate::model::{Family, Model, Moment, Settings};
 use crate::render::{Appearance, Figures, Pose, Renderer};
-use crate::scene::Scene;
-use crate::scene::lab::{Control, Variant};
-use crate::scene::saved::{Action, Stuff};
+use crate::sandbox::{Session, Timeline};
+use crate::scene::Integrator;
+use crate::scene::lab::{PanelControl, Variant};
+use crate::scene::settings::Settings;
 use crate::scene::values::Named;
-use crate::sim::{Clock, Frame, Pace, PacedStep, Simulation, Timeline};
+use crate::simulation::{Clock, Frame, Pace, PacedStep};
+use crate::solver::{BackendKind, Measurement};
+use crate::world::{Family, Model, StepState};
 
 /// Counting what has torn waits for the device.
 const STEPS_BETWEEN_COUNTS: u64 = 30;
@@ -28,10 +30,10 @@ pub struct Entry {
     pub appearance: Appearance,
     pub knobs: Knobs,
     /// The controls for which it has values of its own.
-    pub fixed: Vec<Control>,
+    pub fixed: Vec<PanelControl>,
     /// The lab's variant that it is of, with its number.
     pub variant: Option<(usize, Variant)>,
-    pub simulation: Simulation,
+    pub simulation: Session,
     pub timeline: Timeline,
     /// What is to be done at the next boundary between steps.
     pub requests: VecDeque<Request>,
@@ -81,8 +83,8 @@ pub struct Shown {
 }
 
 impl Entry {
-    pub fn new(mut simulation: Simulation, timeline: Timeline, knobs: Knobs, renderer: &mut Renderer) -> Result<Self> {
-        simulation.backend.request_measurement(&simulation.moment)?;
+    pub fn new(mut simulation: Session, timeline: Timeline, knobs: Knobs, renderer: &mut Renderer) -> Result<Self> {
+        simulation.request_measurement()?;
         Ok(Self {
             name: String::new(),
             appearance: Appearance::default(),
@@ -113,7 +115,7 @@ impl Entry {
 
     /// Those that move its bodies.
     pub fn integrators(&self) -> Vec<Integrator> {
-        let used = |family: &Family| self.simulation.model().bodies.iter().any(|body| body.family == *family);
+        let used = |family: &Family| self.simulation.model().bodies.iter().any(|body| body.family() == *family);
         let mut all: Vec<_> = [Family::Particles, Family::Cloth]
             .into_iter()
             .filter(used)
@@ -127,7 +129,7 @@ impl Entry {
     pub fn cloth_bounds(&self) -> impl Iterator<Item = Bounds> {
         let bodies =
             self.history.back().into_iter().flat_map(|last| last.bodies.iter().zip(&self.simulation.model().bodies));
-        bodies.filter(|(_, body)| !body.triangles.is_empty()).map(|(summary, _)| summary.bounds)
+        bodies.filter(|(_, body)| !body.mesh().triangles.is_empty()).map(|(summary, _)| summary.bounds)
     }
 
     /// Its variant, if that has a scene of its own. One that only chooses an integrator shares the player's.
@@ -147,7 +149,7 @@ impl Entry {
 
     /// Takes up those of the panel's controls that do not go on the timeline.
     pub fn follow_clock(&mut self, panel: &Knobs) {
-        for (_, control) in Control::choices() {
+        for (_, control) in PanelControl::choices() {
             if !self.fixed.contains(&control) && !RECORDED.contains(&control) {
                 self.knobs.copy(panel, control);
             }
@@ -156,7 +158,7 @@ impl Entry {
 
     /// Takes the backend and the settings that the timeline has given the simulation.
     fn follow_timeline(&mut self) {
-        let recorded = self.simulation.moment.settings;
+        let recorded = self.simulation.step_state.settings;
         let dt = if self.knobs.timing.variable_step { self.knobs.settings.dt } else { recorded.dt };
         self.knobs.settings = Settings { dt, ..recorded };
         self.knobs.backend = self.simulation.backend.kind();
@@ -193,7 +195,7 @@ impl Entry {
 
     pub fn owe(&mut self, real_seconds: f64) {
         if self.blow_up.is_none() {
-            let dt = if self.is_replaying() { self.simulation.moment.settings.dt } else { self.knobs.settings.dt };
+            let dt = if self.is_replaying() { self.simulation.step_state.settings.dt } else { self.knobs.settings.dt };
             self.due.extend(self.clock.pass(real_seconds, Pace { dt, ..self.knobs.pace() }));
         }
     }
@@ -227,7 +229,8 @@ impl Entry {
             self.frames.push_back(Shown { time, steps: frame.steps, dropped: self.clock.dropped, drawn });
             self.frames.drain(..self.frames.len().saturating_sub(HISTORY));
         }
-        let (dt, now) = (self.simulation.moment.settings.dt, self.simulation.time());
+        let dt = self.simulation.step_state.settings.dt;
+        let now = self.simulation.time();
         self.goal.take_if(|goal| now >= *goal - dt / 2.0 || self.blow_up.is_some());
         if self.goal.is_some() && self.due.is_empty() {
             self.due.push_back(Frame { seconds: dt, steps: 1, dt, blend: 1.0 });
@@ -278,15 +281,20 @@ impl Entry {
             knobs.backend = simulation.backend.kind();
             switched?;
         }
-        let own_length = self.due.front().map_or(simulation.moment.settings.dt, |frame| frame.dt);
+        let own_length = self.due.front().map_or(simulation.step_state.settings.dt, |frame| frame.dt);
         let settings =
             Settings { dt: if knobs.timing.variable_step { own_length } else { knobs.settings.dt }, ..knobs.settings };
-        if settings == simulation.moment.settings { Ok(()) } else { timeline.act(simulation, Action::Set(settings)) }
+        if settings == simulation.step_state.settings {
+            Ok(())
+        } else {
+            timeline.act(simulation, Action::Set(settings))
+        }
     }
 
     /// Brings what is drawn and plotted up to a simulation that has changed. It `has_jumped` if that was in time.
     fn redraw(&mut self, renderer: &mut Renderer, has_jumped: bool) -> Result<()> {
-        let (now, simulation) = (self.simulation.time(), &mut self.simulation);
+        let now = self.simulation.time();
+        let simulation = &mut self.simulation;
         if !Arc::ptr_eq(&self.drawn.0, simulation.model()) {
             (self.figures, self.path) = (Figures::new(renderer, simulation)?, None);
             self.fastest_spring = simulation.model().fastest_spring();
@@ -294,14 +302,14 @@ impl Entry {
             self.figures.attach(renderer, simulation)?;
         }
         if has_jumped {
-            self.history.retain(|measurement| measurement.moment.time() < now);
+            self.history.retain(|measurement| measurement.step_state.time() < now);
             self.path.iter_mut().for_each(|path| path.points.retain(|(time, _)| *time <= now));
             self.figures.forget(simulation)?;
         }
         if has_jumped || self.drawn.1 != simulation.generation {
             (self.step, self.drawn) = (PacedStep::new(), (simulation.model().clone(), simulation.generation));
             (self.torn_vertices, self.troubles) = Default::default();
-            simulation.backend.request_measurement(&simulation.moment)?;
+            simulation.request_measurement()?;
         }
         self.changes += 1;
         Ok(())
@@ -310,10 +318,12 @@ impl Entry {
     /// If one is owed.
     pub fn begin_step(&mut self, renderer: &mut Renderer) -> Result<()> {
         if self.is_owed() {
-            let given = self.simulation.moment.given;
+            let added = self.simulation.step_state.added;
             self.simulation.use_hand()?;
             self.redraw(renderer, false)?;
-            if given != self.simulation.moment.given || given[Stuff::Shot as usize] > 0 {
+            let has_shot =
+                self.simulation.scene().alterations.supplies.iter().any(|supply| supply.stuff == Stuff::Shot);
+            if added != self.simulation.step_state.added || has_shot {
                 self.figures.refresh(&self.simulation)?;
             }
             self.taken += 1;
@@ -327,7 +337,7 @@ impl Entry {
     pub fn work(&mut self, deadline: Instant, renderer: &mut Renderer) -> Result<bool> {
         let was_replaying = self.is_replaying();
         if self.step.is_under_way() && self.step.work(&mut self.simulation, deadline)? {
-            self.simulation.backend.request_measurement(&self.simulation.moment)?;
+            self.simulation.request_measurement()?;
             self.timeline.arrive(&mut self.simulation)?;
             if was_replaying {
                 self.follow_timeline();
@@ -335,8 +345,8 @@ impl Entry {
             self.redraw(renderer, false)?;
             self.figures.refresh(&self.simulation)?;
             if self.simulation.steps().is_multiple_of(STEPS_BETWEEN_COUNTS) {
-                let (count, whole) =
-                    (self.simulation.counts()?, self.simulation.model().live_count(&self.simulation.moment));
+                let count = self.simulation.counts()?;
+                let whole = self.simulation.model().live_count(&self.simulation.step_state);
                 (self.torn_vertices, self.troubles) = (count.iter().sum::<u64>() - whole, self.simulation.troubles()?);
             }
             self.path.iter_mut().try_for_each(|path| path.record(&self.simulation))?;
@@ -354,7 +364,7 @@ impl Entry {
     }
 
     /// Returns what it shows: the start of a step, and the seconds into it.
-    pub fn pose(&mut self) -> (Moment, f64) {
+    pub fn pose(&mut self) -> (StepState, f64) {
         let pose = if self.step.is_under_way() { Pose::MidStep } else { Pose::Blend(self.blend) };
         self.figures.pose(&self.simulation, pose, self.appearance);
         self.figures.instant(&self.simulation, pose)

@@ -44,7 +44,8 @@ impl<T: Send + Sync + 'static> Job<T> {
 
     /// Gives it a moment to clear up after itself.
     pub fn stop(self) {
-        let (shared, deadline) = (Arc::downgrade(&self.shared), Instant::now() + Duration::from_secs(2));
+        let shared = Arc::downgrade(&self.shared);
+        let deadline = Instant::now() + Duration::from_secs(2);
         drop(self);
         while shared.strong_count() > 0 && Instant::now() < deadline {
             std::thread::sleep(Duration::from_millis(10));

@@ -1,23 +1,24 @@
 //! All that the panel can change while a simulation runs.
 
-use crate::backend::BackendKind;
-use crate::model::Settings;
-use crate::scene::lab::{Control, Timing};
-use crate::scene::{Scale, SceneFile};
-use crate::sim::Pace;
+use crate::io::scene::Scale;
+use crate::scene::Description;
+use crate::scene::lab::{PanelControl, Timing};
+use crate::scene::settings::Settings;
+use crate::simulation::Pace;
+use crate::solver::BackendKind;
 
 /// The controls whose changes go on the timeline. The rest only decide when steps are taken, and what is drawn.
-pub const RECORDED: [Control; 10] = [
-    Control::Backend,
-    Control::Particles,
-    Control::Cloth,
-    Control::Dt,
-    Control::Substeps,
-    Control::Iterations,
-    Control::Gravity,
-    Control::Wind,
-    Control::Turbulence,
-    Control::SpeedLimit,
+pub const RECORDED: [PanelControl; 10] = [
+    PanelControl::Backend,
+    PanelControl::Particles,
+    PanelControl::Cloth,
+    PanelControl::Dt,
+    PanelControl::Substeps,
+    PanelControl::Iterations,
+    PanelControl::Gravity,
+    PanelControl::Wind,
+    PanelControl::Turbulence,
+    PanelControl::SpeedLimit,
 ];
 
 #[derive(Clone, Debug)]
@@ -31,7 +32,7 @@ pub struct Knobs {
 }
 
 impl Knobs {
-    pub fn of(file: &SceneFile, backend: BackendKind) -> Self {
+    pub fn of(file: &Description, backend: BackendKind) -> Self {
         Self {
             backend,
             settings: Settings::of(file),
@@ -46,28 +47,33 @@ impl Knobs {
     }
 
     /// Takes one control's value from another set.
-    pub fn copy(&mut self, other: &Self, control: Control) {
-        let (settings, timing) = (&mut self.settings, &mut self.timing);
+    pub fn copy(&mut self, other: &Self, control: PanelControl) {
+        let settings = &mut self.settings;
+        let timing = &mut self.timing;
         match control {
-            Control::Particles => settings.particle_integrator = other.settings.particle_integrator,
-            Control::Cloth => settings.cloth_integrator = other.settings.cloth_integrator,
-            Control::Dt => settings.dt = other.settings.dt,
-            Control::Substeps => settings.substeps = other.settings.substeps,
-            Control::Iterations => settings.iterations = other.settings.iterations,
-            Control::Gravity => settings.gravity = other.settings.gravity,
-            Control::Wind => settings.wind = other.settings.wind,
-            Control::Turbulence => settings.turbulence = other.settings.turbulence,
-            Control::SpeedLimit => settings.speed_limit = other.settings.speed_limit,
-            Control::MaxSteps => self.max_steps = other.max_steps,
-            Control::Guard => timing.guard = other.timing.guard,
-            Control::Interpolate => timing.interpolate = other.timing.interpolate,
-            Control::DisplayRate => timing.display_rate = other.timing.display_rate,
-            Control::Jitter => timing.jitter = other.timing.jitter,
-            Control::VariableStep => timing.variable_step = other.timing.variable_step,
-            Control::StepCost => timing.step_cost = other.timing.step_cost,
-            Control::SlowMotion => timing.slow_motion = other.timing.slow_motion,
-            Control::Backend => self.backend = other.backend,
-            Control::Count | Control::Resolution | Control::Integrators | Control::Trail | Control::Exact => {}
+            PanelControl::Particles => settings.particle_integrator = other.settings.particle_integrator,
+            PanelControl::Cloth => settings.cloth_integrator = other.settings.cloth_integrator,
+            PanelControl::Dt => settings.dt = other.settings.dt,
+            PanelControl::Substeps => settings.substeps = other.settings.substeps,
+            PanelControl::Iterations => settings.iterations = other.settings.iterations,
+            PanelControl::Gravity => settings.gravity = other.settings.gravity,
+            PanelControl::Wind => settings.wind = other.settings.wind,
+            PanelControl::Turbulence => settings.turbulence = other.settings.turbulence,
+            PanelControl::SpeedLimit => settings.speed_limit = other.settings.speed_limit,
+            PanelControl::MaxSteps => self.max_steps = other.max_steps,
+            PanelControl::Guard => timing.guard = other.timing.guard,
+            PanelControl::Interpolate => timing.interpolate = other.timing.interpolate,
+            PanelControl::DisplayRate => timing.display_rate = other.timing.display_rate,
+            PanelControl::Jitter => timing.jitter = other.timing.jitter,
+            PanelControl::VariableStep => timing.variable_step = other.timing.variable_step,
+            PanelControl::StepCost => timing.step_cost = other.timing.step_cost,
+            PanelControl::SlowMotion => timing.slow_motion = other.timing.slow_motion,
+            PanelControl::Backend => self.backend = other.backend,
+            PanelControl::Count
+            | PanelControl::Resolution
+            | PanelControl::Integrators
+            | PanelControl::Trail
+            | PanelControl::Exact => {}
         }
     }
 }

@@ -42,17 +42,17 @@ use winit::event_loop::{ActiveEventLoop, ControlFlow, EventLoop};
 use winit::window::WindowId;
 
 use self::screen::Screen;
-use crate::backend::BackendKind;
-use crate::device::Adapters;
+use crate::compute::device::Adapters;
 use crate::error::{Error, Result};
-use crate::model::Model;
+use crate::io::scene::BuiltScene;
+use crate::solver::BackendKind;
 
 /// How often an idle window looks whether it should stop or reload.
 const HEARTBEAT: Duration = Duration::from_millis(200);
 
 /// What the window opens with.
 pub struct Launch {
-    pub model: Arc<Model>,
+    pub model: Arc<BuiltScene>,
     /// What its scene was loaded by.
     pub path: PathBuf,
     pub backend: BackendKind,

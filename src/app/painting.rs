@@ -34,8 +34,8 @@ impl Player {
             return Ok(());
         }
         if let ([leader, follower], Some(twin)) = (&self.entries[..], &mut self.twin) {
-            let (painting, time) =
-                (Painting::of_difference(&follower.simulation, &leader.simulation)?, leader.simulation.time());
+            let painting = Painting::of_difference(&follower.simulation, &leader.simulation)?;
+            let time = leader.simulation.time();
             twin.gaps.retain(|(then, _)| *then < time);
             twin.gaps.push_back((time, painting.extent()));
             twin.gaps.drain(..twin.gaps.len().saturating_sub(HISTORY));

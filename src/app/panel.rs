@@ -7,32 +7,47 @@ use super::player::Player;
 use super::sandbox::Sandbox;
 use super::widgets::{bar, figure, section};
 use super::{charts, check, controls, theme};
-use crate::scene::lab::Control;
+use crate::scene::lab::PanelControl;
+use crate::solver::plan::pass_label;
 use crate::text::{counted, duration, grouped};
 
-const SOLVER: &[Control] =
-    &[Control::Backend, Control::Particles, Control::Cloth, Control::Dt, Control::Substeps, Control::Iterations];
-const WORLD: &[Control] = &[Control::Count, Control::Resolution, Control::Gravity, Control::Wind, Control::Turbulence];
-const CLOCK: &[Control] = &[
-    Control::SlowMotion,
-    Control::Interpolate,
-    Control::DisplayRate,
-    Control::Jitter,
-    Control::VariableStep,
-    Control::StepCost,
-    Control::MaxSteps,
-    Control::Guard,
+const SOLVER: &[PanelControl] = &[
+    PanelControl::Backend,
+    PanelControl::Particles,
+    PanelControl::Cloth,
+    PanelControl::Dt,
+    PanelControl::Substeps,
+    PanelControl::Iterations,
 ];
-const LAB: &[Control] = &[Control::Integrators, Control::Exact, Control::Trail, Control::SpeedLimit];
+const WORLD: &[PanelControl] = &[
+    PanelControl::Count,
+    PanelControl::Resolution,
+    PanelControl::Gravity,
+    PanelControl::Wind,
+    PanelControl::Turbulence,
+];
+const CLOCK: &[PanelControl] = &[
+    PanelControl::SlowMotion,
+    PanelControl::Interpolate,
+    PanelControl::DisplayRate,
+    PanelControl::Jitter,
+    PanelControl::VariableStep,
+    PanelControl::StepCost,
+    PanelControl::MaxSteps,
+    PanelControl::Guard,
+];
+const LAB: &[PanelControl] =
+    &[PanelControl::Integrators, PanelControl::Exact, PanelControl::Trail, PanelControl::SpeedLimit];
 
 pub fn show(ui: &mut Ui, sandbox: &mut Sandbox) {
     let player = &mut sandbox.player;
     heading(ui, player);
 
     // A lesson's own controls come first, and the rest start folded away.
-    let (id, lab) = (player.scene.name().to_owned(), player.scene.file.lab.clone());
+    let id = player.scene.name().to_owned();
+    let lab = player.scene.file.lab.clone();
     let is_lesson = !lab.controls.is_empty();
-    let rest = |ui: &mut Ui, player: &mut Player, all: &[Control]| {
+    let rest = |ui: &mut Ui, player: &mut Player, all: &[PanelControl]| {
         all.iter()
             .filter(|control| !lab.controls.contains(control))
             .for_each(|&control| controls::show(ui, player, control));
@@ -68,7 +83,10 @@ fn passes(ui: &mut Ui, player: &mut Player) {
     player.entries.iter_mut().for_each(|entry| entry.step.wants_profile = true);
     let Some((_, profile)) = &player.leader().step.profile else { return drop(ui.weak("Timed at the next step.")) };
     ui.spacing_mut().item_spacing.y = 2.0;
-    profile.0.iter().for_each(|(name, seconds)| bar(ui, name, seconds / profile.total(), &duration(*seconds)));
+    profile
+        .0
+        .iter()
+        .for_each(|(name, seconds)| bar(ui, pass_label(name), seconds / profile.total(), &duration(*seconds)));
 }
 
 fn heading(ui: &mut Ui, player: &Player) {
@@ -83,7 +101,8 @@ fn heading(ui: &mut Ui, player: &Player) {
 }
 
 fn figures(ui: &mut Ui, player: &Player) {
-    let (simulation, rates) = (&player.leader().simulation, &player.rates);
+    let simulation = &player.leader().simulation;
+    let rates = &player.rates;
     let speed = match rates.speed {
         _ if player.paused => RichText::new("paused"),
         _ if player.held.is_some() => RichText::new("at the end; it will start again"),
@@ -94,13 +113,13 @@ fn figures(ui: &mut Ui, player: &Player) {
     };
     ui.spacing_mut().item_spacing.y = 3.0;
     figure(ui, "time", format!("{:.2} s, step {}", simulation.time(), grouped(simulation.steps())));
-    let count = simulation.model().live_count(&simulation.moment) + player.leader().torn_vertices;
+    let count = simulation.model().live_count(&simulation.step_state) + player.leader().torn_vertices;
     figure(ui, "count", counted(count as usize, "particle", "particles"));
     if let stride @ 2.. = player.leader().figures.stride {
         figure(ui, "drawn", format!("one in {}", grouped(stride.into())));
     }
     figure(ui, "speed", speed);
-    figure(ui, "substep", duration(simulation.moment.settings.h()));
+    figure(ui, "substep", duration(simulation.step_state.settings.h()));
     figure(ui, "step time", duration(rates.step));
     figure(ui, "frame time", duration(rates.frame));
     if simulation.adapter_name().is_none() {

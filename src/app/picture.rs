@@ -10,8 +10,8 @@ use super::painting::Subject;
 use super::player::Player;
 use crate::error::Result;
 use crate::math::Bounds;
-use crate::model::Model;
 use crate::render::{Camera, Figures, Hit, Overlay, Scenery, Target, expected_bounds};
+use crate::world::Model;
 
 #[derive(Default)]
 pub struct Picture {
@@ -88,11 +88,12 @@ impl Player {
     ) -> Result<T> {
         if let ([leader, follower], Some(_)) = (&mut self.entries[..], &self.twin) {
             let behind = follower.simulation.time() - leader.simulation.time()
-                + (1.0 - leader.blend) * leader.simulation.moment.settings.dt;
-            follower.blend = (1.0 - behind / follower.simulation.moment.settings.dt).clamp(0.0, 1.0);
+                + (1.0 - leader.blend) * leader.simulation.step_state.settings.dt;
+            follower.blend = (1.0 - behind / follower.simulation.step_state.settings.dt).clamp(0.0, 1.0);
         }
         for (nth, entry) in self.entries.iter_mut().enumerate() {
-            let (appearance, picture) = (&mut entry.appearance, &self.picture);
+            let appearance = &mut entry.appearance;
+            let picture = &self.picture;
             (appearance.has_wireframe, appearance.shows_pins) = (picture.has_wireframe, picture.shows_pins);
             appearance.is_painted =
                 picture.painted.is_some() && (picture.overlay.is_some() || (self.twin.is_some() && nth == 1));
@@ -103,13 +104,14 @@ impl Player {
         };
         let shown = Vec::from_iter(self.entries.iter().enumerate().filter(is_shown).map(|(nth, _)| nth));
 
-        let (model, focus) = (self.entries[0].simulation.model(), self.focus());
+        let model = self.entries[0].simulation.model();
+        let focus = self.focus();
         let (_, scenery) = match self.picture.scenery.take() {
             Some(kept) if Arc::ptr_eq(&kept.0, model) => self.picture.scenery.insert(kept),
             _ => self.picture.scenery.insert((model.clone(), Scenery::new(&mut self.workshop.renderer, model, focus)?)),
         };
-        let (moment, seconds) = instants[shown.first().copied().unwrap_or(0)];
-        scenery.pose(&self.workshop.renderer, model, &moment, seconds);
+        let (step_state, seconds) = instants[shown.first().copied().unwrap_or(0)];
+        scenery.pose(&self.workshop.renderer, model, &step_state, seconds);
         let figures = Vec::from_iter(shown.into_iter().map(|nth| &self.entries[nth].figures));
         Ok(work(&mut self.workshop.renderer, scenery, &figures))
     }

@@ -13,7 +13,7 @@ use super::history::{Direction, History, Weighed, Weight};
 use super::player::{Bookmark, Change, Player};
 use crate::error::Result;
 use crate::render::{Camera, Renderer};
-use crate::scene::edit::Thing;
+use crate::scene::things::Thing;
 
 pub struct Sandbox {
     pub player: Player,

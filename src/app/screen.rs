@@ -114,7 +114,8 @@ impl Screen {
         };
         sandbox.player.advance(seconds)?;
 
-        let (context, mut panes) = (surface.input.egui_ctx().clone(), Vec::new());
+        let context = surface.input.egui_ctx().clone();
+        let mut panes = Vec::new();
         let mut output = context.run_ui(surface.input.take_egui_input(window), |ui| panes = view::show(ui, sandbox));
         surface.input.handle_platform_output(window, std::mem::take(&mut output.platform_output));
         let rest = output.viewport_output.get(&egui::ViewportId::ROOT).map_or(Duration::MAX, |root| root.repaint_delay);

@@ -42,13 +42,15 @@ impl Pane {
 
     /// What is seen at `at`, as deep in the view as another point.
     pub fn beside(&self, other: DVec3, at: Pos2) -> DVec3 {
-        let (ahead, ray) = (self.camera.ray(Vec2::ZERO), self.ray(at));
+        let ahead = self.camera.ray(Vec2::ZERO);
+        let ray = self.ray(at);
         self.eye() + ray * ((other - self.eye()).dot(ahead) / ray.dot(ahead))
     }
 
     /// What is seen at `at`, in the upright plane through another point. From steeply above, it is as deep as that.
     pub fn over(&self, other: DVec3, at: Pos2) -> DVec3 {
-        let (ahead, ray) = (self.camera.ray(Vec2::ZERO).with_y(0.0), self.ray(at));
+        let ahead = self.camera.ray(Vec2::ZERO).with_y(0.0);
+        let ray = self.ray(at);
         if ray.dot(ahead) < 0.3 {
             self.beside(other, at)
         } else {

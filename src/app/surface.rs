@@ -7,7 +7,7 @@ use winit::window::Window;
 
 use super::player::Player;
 use super::theme;
-use crate::device::{Adapters, Gpu};
+use crate::compute::device::{Adapters, Gpu};
 use crate::error::{Error, Result};
 use crate::render::{Quality, Renderer, Target};
 
@@ -61,13 +61,14 @@ impl Surface {
         mut output: egui::FullOutput,
         panes: &[egui::Rect],
     ) -> Result<()> {
-        let (gpu, size) = (&self.gpu, [canvas.width(), canvas.height()]);
+        let gpu = &self.gpu;
+        let size = [canvas.width(), canvas.height()];
         let view = canvas.create_view(&wgpu::TextureViewDescriptor {
             format: Some(canvas.format().remove_srgb_suffix()),
             ..Default::default()
         });
-        let (changed, freed) =
-            (Vec::from_iter(output.textures_delta.set.drain()), Vec::from_iter(output.textures_delta.free.drain()));
+        let changed = Vec::from_iter(output.textures_delta.set.drain());
+        let freed = Vec::from_iter(output.textures_delta.free.drain());
         for (number, pane) in panes.iter().enumerate() {
             let pixels = |at: egui::Pos2, least: [u32; 2], spare: u32| {
                 [0, 1].map(|axis| {

@@ -14,12 +14,12 @@ use glam::DVec3;
 use super::files::Departure;
 use super::sandbox::Sandbox;
 use super::*;
-use crate::device::Gpu;
-use crate::kernel::integrate::Integrator;
+use crate::compute::device::Gpu;
+use crate::io::scene::Scene;
 use crate::render::{Camera, Quality, Renderer};
-use crate::scene::Scene;
-use crate::sim::Simulation;
-use crate::sim::tests::{BUSY, assert_same_motion};
+use crate::sandbox::Session;
+use crate::scene::Integrator;
+use crate::simulation::tests::{BUSY, assert_same_motion};
 
 type Window = Harness<'static, Sandbox>;
 
@@ -28,8 +28,9 @@ fn window(text: &str) -> Window {
 }
 
 fn window_of(scene: &Scene, path: PathBuf, scale: f32) -> Window {
-    let (model, backend, adapters) =
-        (Arc::new(Model::build(scene).unwrap()), BackendKind::Reference, Adapters::for_tests());
+    let model = scene.build().unwrap();
+    let backend = BackendKind::Reference;
+    let adapters = Adapters::for_tests();
     let renderer = Renderer::new(&Gpu::for_tests(), wgpu::TextureFormat::Rgba8Unorm, Quality::QUICK);
     let mut sandbox =
         Sandbox::new(Launch { model, path, backend, adapters, record: None, replays: false }, renderer).unwrap();
@@ -45,7 +46,7 @@ fn window_of(scene: &Scene, path: PathBuf, scale: f32) -> Window {
     window
 }
 
-fn simulation(window: &Window) -> &Simulation {
+fn simulation(window: &Window) -> &Session {
     &window.state().player.entries[0].simulation
 }
 
@@ -140,7 +141,7 @@ fn type_in(window: &mut Window, row: &str, typed: &str) {
 }
 
 fn names(window: &Window) -> Vec<String> {
-    window.state().scene().things().map(|(_, name)| name).collect()
+    window.state().scene().file.things().map(|(_, name)| name).collect()
 }
 
 fn from_menu(window: &mut Window, menu: &str, item: &str) {
@@ -179,7 +180,7 @@ impl egui::DroppedFile for Dropped {
     }
 
     fn bytes(&self) -> Result<Vec<u8>, String> {
-        crate::files::read_bytes(&self.0)
+        crate::io::files::read_bytes(&self.0)
     }
 }
 
@@ -268,7 +269,7 @@ fn settings_and_the_backend_change_with_no_jolt() {
         type_in(&mut window, row, typed);
     }
     let simulation = &window.state().player.entries[0].simulation;
-    let settings = simulation.moment.settings;
+    let settings = simulation.step_state.settings;
     assert_eq!((simulation.backend.kind(), settings.cloth_integrator), (BackendKind::Gpu, Integrator::Euler));
     assert_eq!((settings.dt, settings.substeps, settings.iterations), (0.02, 300, 1));
     assert_same_motion(&before, &simulation.samples(), 1e-5);
@@ -314,7 +315,8 @@ fn the_gallery_opens_a_scene_and_has_a_picture_of_each_that_is_no_lesson() {
     window.run_steps(3);
     click(&mut window, "fountain");
     assert_eq!((window.state().player.title(), window.state().player.knobs.settings.substeps), ("Fountain", 4));
-    let before_the_lessons = crate::scene::BUILT_IN.iter().map(|(name, _)| name).take_while(|name| **name != "spring");
+    let before_the_lessons =
+        crate::io::scene::BUILT_IN.iter().map(|(name, _)| name).take_while(|name| **name != "spring");
     assert!(before_the_lessons.eq(files::gallery::THUMBNAILS.iter().map(|(name, _)| name)));
 }
 
@@ -325,7 +327,8 @@ fn a_drag_orbits_and_with_shift_it_pans() {
     for (button, modifiers) in [(PointerButton::Secondary, Modifiers::NONE), (PointerButton::Primary, Modifiers::SHIFT)]
     {
         window.state_mut().player.picture.camera = Some(start);
-        let (from, to) = (pos2(800.0, 200.0), pos2(900.0, 200.0));
+        let from = pos2(800.0, 200.0);
+        let to = pos2(900.0, 200.0);
         window.hover_at(from);
         window.event_modifiers(egui::Event::PointerButton { pos: from, button, pressed: true, modifiers }, modifiers);
         window.event_modifiers(egui::Event::PointerMoved(to), modifiers);
@@ -375,7 +378,7 @@ fn one_variant_blowing_up_leaves_the_others_running_under_the_panels_settings() 
     frames(&mut window, 20);
     let [wild, calm] = &window.state().player.entries[..] else { panic!("there are two variants") };
     assert!(wild.blow_up.is_some() && !window.state().player.paused);
-    assert_eq!([wild, calm].map(|entry| entry.simulation.moment.settings.substeps), [2, 3]);
+    assert_eq!([wild, calm].map(|entry| entry.simulation.step_state.settings.substeps), [2, 3]);
     assert_eq!(calm.simulation.steps(), 20);
 }
 
@@ -385,7 +388,7 @@ fn every_built_in_scene_opens_and_plays_with_every_plot() {
     use crate::scene::values::Named;
 
     let mut window = window("");
-    for &(name, text) in [("empty", "")].iter().chain(crate::scene::BUILT_IN) {
+    for &(name, text) in [("empty", "")].iter().chain(crate::io::scene::BUILT_IN) {
         window.state_mut().player.open(&Scene::named(name, text, &[]).unwrap()).unwrap();
         let player = &mut window.state_mut().player;
         player.scene.file.lab.plots = Chart::choices().into_iter().map(|(_, chart)| chart).collect();

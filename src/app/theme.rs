@@ -3,8 +3,7 @@
 use egui::{Color32, CornerRadius, FontId, Stroke, TextStyle, vec2};
 
 use super::entry::Entry;
-use crate::kernel::integrate::Integrator;
-use crate::scene::values::Color;
+use crate::scene::{Color, Integrator};
 
 /// The exact solution.
 pub const GHOST: Color32 = Color32::from_rgba_premultiplied(46, 46, 46, 46);

@@ -5,9 +5,9 @@ use std::collections::VecDeque;
 use glam::DVec3;
 
 use crate::error::Result;
-use crate::model::Model;
-use crate::scene::file::End;
-use crate::sim::Simulation;
+use crate::sandbox::Session;
+use crate::scene::End;
+use crate::world::Model;
 
 /// A scene of up to this many particles has all of them tracked.
 const MOST_TRACKED: u32 = 12;
@@ -52,7 +52,7 @@ impl Trail {
         self.particles.iter().map(|&(body, _)| body)
     }
 
-    pub fn record(&mut self, simulation: &Simulation) -> Result<()> {
+    pub fn record(&mut self, simulation: &Session) -> Result<()> {
         let waypoint = |&(body, index): &(usize, u64)| {
             simulation
                 .sample(body, index)
@@ -84,8 +84,11 @@ impl Trail {
         let after = self.points.partition_point(|(then, _)| *then < time - 1e-12 * time).max(1);
         let ((start, from), (end, to)) =
             (self.points.get(after - 1).filter(|(start, _)| *start <= time)?, self.points.get(after)?);
-        let (from, to, span) = (from[nth], to[nth], end - start);
-        let (t, chord) = ((time - start) / span, to.position - from.position);
+        let from = from[nth];
+        let to = to[nth];
+        let span = end - start;
+        let t = (time - start) / span;
+        let chord = to.position - from.position;
         Some(
             from.position
                 + chord * t

@@ -4,7 +4,7 @@ use egui::{Button, Color32, Rect, RichText, Sense, Ui, pos2, vec2};
 
 use super::player::Player;
 use super::theme;
-use crate::scene::saved::Action;
+use crate::io::snapshot::Action;
 use crate::text::{bytes, grouped};
 
 /// A timeline shows at least so many seconds, so that its start does not rush by.
@@ -37,8 +37,11 @@ pub fn show(ui: &mut Ui, player: &mut Player) {
 
 /// Of one width, so that the track keeps its own while it is dragged.
 fn status(ui: &mut Ui, player: &mut Player) {
-    let (entry, rates) = (player.leader(), &player.rates);
-    let (time, steps, is_rewound) = (entry.simulation.time(), grouped(entry.simulation.steps()), entry.is_replaying());
+    let entry = player.leader();
+    let rates = &player.rates;
+    let time = entry.simulation.time();
+    let steps = grouped(entry.simulation.steps());
+    let is_rewound = entry.is_replaying();
     let speed = match rates.speed {
         _ if player.held.is_some() => RichText::new("it will start again").color(theme::FAINT),
         speed if rates.is_behind() && !player.paused => {
@@ -59,8 +62,10 @@ fn track(ui: &mut Ui, player: &mut Player) {
     let (whole, response) =
         ui.allocate_exact_size(vec2(ui.available_width().max(30.0), 26.0), Sense::CLICK | Sense::DRAG);
     response.widget_info(|| egui::WidgetInfo::labeled(egui::Role::Slider, true, "timeline"));
-    let (entry, rail) = (player.leader(), whole.shrink2(vec2(14.0, 10.0)));
-    let (timeline, now) = (&entry.timeline, entry.goal.unwrap_or(entry.simulation.time()));
+    let entry = player.leader();
+    let rail = whole.shrink2(vec2(14.0, 10.0));
+    let timeline = &entry.timeline;
+    let now = entry.goal.unwrap_or(entry.simulation.time());
     let ((first, start), (last, end)) = (timeline.start(), timeline.end);
     let span = (end - start).max(LEAST_SPAN);
     let x = |time: f64| rail.left() + rail.width() * ((time - start) / span) as f32;

@@ -3,36 +3,36 @@
 use std::collections::VecDeque;
 
 use super::knobs::Knobs;
-use crate::backend::BackendKind;
-use crate::kernel::integrate::Integrator;
-use crate::scene::lab::Control;
+use crate::scene::Integrator;
+use crate::scene::lab::PanelControl;
 use crate::scene::values::Named;
+use crate::solver::BackendKind;
 use crate::text::duration;
 
 /// The settings that a twin can have its own value of.
-pub const DIFFERENCES: [Option<Control>; 7] = [
+pub const DIFFERENCES: [Option<PanelControl>; 7] = [
     None,
-    Some(Control::Backend),
-    Some(Control::Dt),
-    Some(Control::Substeps),
-    Some(Control::Iterations),
-    Some(Control::Particles),
-    Some(Control::Cloth),
+    Some(PanelControl::Backend),
+    Some(PanelControl::Dt),
+    Some(PanelControl::Substeps),
+    Some(PanelControl::Iterations),
+    Some(PanelControl::Particles),
+    Some(PanelControl::Cloth),
 ];
 
 /// A second simulation, with the same hands and one setting of its own.
 #[derive(Clone)]
 pub struct Twin {
-    pub control: Control,
+    pub control: PanelControl,
     pub knobs: Knobs,
     /// Times, each with the largest distance between a particle and its twin, and the root mean square.
     pub gaps: VecDeque<(f64, [f64; 2])>,
 }
 
 impl Twin {
-    pub fn new(control: Control, panel: &Knobs) -> Self {
-        let (mut knobs, other) =
-            (panel.clone(), |own| if own == Integrator::Rk4 { Integrator::Verlet } else { Integrator::Rk4 });
+    pub fn new(control: PanelControl, panel: &Knobs) -> Self {
+        let mut knobs = panel.clone();
+        let other = |own| if own == Integrator::Rk4 { Integrator::Verlet } else { Integrator::Rk4 };
         let settings = &mut knobs.settings;
         knobs.backend = if panel.backend == BackendKind::Gpu { BackendKind::Cpu } else { BackendKind::Gpu };
         (settings.dt, settings.substeps) = (settings.dt / 2.0, settings.substeps.div_ceil(4));
@@ -45,11 +45,11 @@ impl Twin {
     /// What sets a simulation with these knobs apart.
     pub fn label(&self, Knobs { backend, settings, .. }: &Knobs) -> String {
         let value = match self.control {
-            Control::Dt => duration(settings.dt),
-            Control::Substeps => settings.substeps.to_string(),
-            Control::Iterations => settings.iterations.to_string(),
-            Control::Particles => settings.particle_integrator.name().into(),
-            Control::Cloth => settings.cloth_integrator.name().into(),
+            PanelControl::Dt => duration(settings.dt),
+            PanelControl::Substeps => settings.substeps.to_string(),
+            PanelControl::Iterations => settings.iterations.to_string(),
+            PanelControl::Particles => settings.particle_integrator.name().into(),
+            PanelControl::Cloth => settings.cloth_integrator.name().into(),
             _ => backend.name().into(),
         };
         format!("{}: {value}", self.control.word())

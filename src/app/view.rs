@@ -29,8 +29,8 @@ pub fn show(ui: &mut Ui, sandbox: &mut Sandbox) -> Vec<Rect> {
     panels(ui, sandbox);
 
     let whole = ui.available_rect_before_wrap();
-    let (response, panes) =
-        (ui.allocate_rect(whole, Sense::CLICK | Sense::DRAG), stage::panes(whole, &mut sandbox.player));
+    let response = ui.allocate_rect(whole, Sense::CLICK | Sense::DRAG);
+    let panes = stage::panes(whole, &mut sandbox.player);
     let followed = hands::follow(ui, &response, &panes, sandbox);
     sandbox.player.attempt(followed);
     sandbox.player.picture.shows_pins = sandbox.hands.tool == Tool::Pin;
@@ -61,7 +61,8 @@ fn panels(ui: &mut Ui, sandbox: &mut Sandbox) {
         .exact_size(40.0)
         .show(ui, |ui| transport::show(ui, &mut sandbox.player));
     // In a narrow window the panel gives way, so that it never covers the middle.
-    let (width, padded) = (PANEL_WIDTH.min(ui.available_width() * 0.375), frame(Margin::symmetric(14, 12)));
+    let width = PANEL_WIDTH.min(ui.available_width() * 0.375);
+    let padded = frame(Margin::symmetric(14, 12));
     Panel::left("panel").frame(padded).resizable(false).exact_size(width).show(ui, |ui| {
         egui::ScrollArea::both().auto_shrink(false).show(ui, |ui| {
             ui.set_width(width.max(NARROWEST_PANEL) - padded.total_margin().sum().x - 2.0);
@@ -102,5 +103,5 @@ fn shortcuts(ui: &Ui, sandbox: &mut Sandbox) {
 
 fn step_back(player: &mut Player) {
     let entry = player.leader();
-    player.seek(entry.goal.unwrap_or(entry.simulation.time()) - entry.simulation.moment.settings.dt);
+    player.seek(entry.goal.unwrap_or(entry.simulation.time()) - entry.simulation.step_state.settings.dt);
 }

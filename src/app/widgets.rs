@@ -107,7 +107,8 @@ pub fn settled_count(
 pub fn bar(ui: &mut Ui, name: &str, share: f64, value: &str) {
     let (rect, response) = ui.allocate_exact_size(vec2(ui.available_width(), 18.0), egui::Sense::HOVER);
     response.widget_info(|| egui::WidgetInfo::labeled(egui::Role::Label, true, name));
-    let (painter, font) = (ui.painter_at(rect), egui::FontId::proportional(12.5));
+    let painter = ui.painter_at(rect);
+    let font = egui::FontId::proportional(12.5);
     painter.rect_filled(
         rect.with_max_x(rect.left() + rect.width() * share as f32),
         3,
@@ -179,7 +180,8 @@ pub fn amount(
     scale: f64,
     unit: &str,
 ) -> Response {
-    let (before, range) = (*value, usual.start().min(*value)..=usual.end().max(*value));
+    let before = *value;
+    let range = usual.start().min(*value)..=usual.end().max(*value);
     let typed = |text: &str| text.trim().parse().ok().map(|number: f64| number / scale);
     let shown = |value: f64, _| format!("{:.1}", value * scale).trim_end_matches(".0").to_owned();
     let slider = Slider::new(value, range).logarithmic(*usual.start() > 0.0).clamping(SliderClamping::Never);

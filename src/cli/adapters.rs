@@ -3,7 +3,7 @@ use serde_json::json;
 
 use super::console;
 use super::table::Table;
-use crate::device::{Adapters, describe_kind};
+use crate::compute::device::{Adapters, describe_kind};
 use crate::error::Result;
 
 #[derive(Args)]
@@ -15,10 +15,12 @@ pub struct ListAdapters {
 
 impl ListAdapters {
     pub fn execute(self) -> Result<()> {
-        let (mut table, mut rows) = (Table::new(&[">#", "adapter", "kind", "API", "driver"]), Vec::new());
+        let mut table = Table::new(&[">#", "adapter", "kind", "API", "driver"]);
+        let mut rows = Vec::new();
         for (number, adapter) in Adapters::new(None).list()?.iter().enumerate() {
             let info = adapter.get_info();
-            let (kind, api) = (describe_kind(info.device_type), info.backend.to_str());
+            let kind = describe_kind(info.device_type);
+            let api = info.backend.to_str();
             let driver = format!("{} {}", info.driver, info.driver_info).trim().to_owned();
             rows.push(json!({ "number": number, "name": info.name, "kind": kind, "api": api, "driver": driver }));
             table.add([number.to_string(), info.name, kind.into(), api.into(), driver]);

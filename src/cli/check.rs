@@ -7,15 +7,17 @@ use serde_json::json;
 use super::console;
 use super::options::{Changes, build};
 use super::report::{bodies_json, bodies_table};
-use crate::backend::{BackendKind, Measurement, Summary};
-use crate::device::Adapters;
+use crate::compute::device::Adapters;
 use crate::error::Result;
+use crate::geometry::Mesh;
+use crate::io::scene::{BuiltScene, Scene};
 use crate::math::Bounds;
-use crate::mesh::Mesh;
-use crate::model::{Body, Model, Moment, Settings};
-use crate::scene::Scene;
-use crate::sim::Simulation;
+use crate::physics::ConstraintKind;
+use crate::sandbox::Session;
+use crate::scene::settings::Settings;
+use crate::solver::{BackendKind, Measurement, Summary};
 use crate::text::{counted, three_figures};
+use crate::world::{Body, StepState};
 
 #[derive(Args)]
 pub struct Check {
@@ -44,13 +46,15 @@ impl Check {
             );
         }
 
-        let schedule = &model.pool.schedule;
+        let schedule = &model.coupled.schedule;
+        // Most hinges hold the length of their own edge too.
+        let spines = schedule.of(ConstraintKind::Hinge).iter().filter(|hinge| hinge.ordered_count > 0).count();
         let has = [
             counted(model.bodies.len(), "body", "bodies"),
             counted(model.colliders.len(), "collider", "colliders"),
-            counted(model.pool.springs.items.len() / 2, "spring", "springs"),
-            counted(schedule.length_count(), "edge", "edges"),
-            counted(schedule.hinges.constraints.len(), "hinge", "hinges"),
+            counted(model.coupled.springs.items.len() / 2, "spring", "springs"),
+            counted(schedule.of(ConstraintKind::Edge).len() + spines, "edge", "edges"),
+            counted(schedule.of(ConstraintKind::Hinge).len(), "hinge", "hinges"),
         ];
         let has: Vec<String> = has.into_iter().filter(|count| !count.starts_with("0 ")).collect();
         let has = if has.is_empty() { "nothing in it".into() } else { has.join(", ") };
@@ -58,7 +62,7 @@ impl Check {
             format!(
                 " Its fastest vibration is {} rad/s, and ω h is {}.",
                 three_figures(omega),
-                three_figures(omega * start.moment.settings.h())
+                three_figures(omega * start.step_state.settings.h())
             )
         });
         console::print(format!("{} has {has}.{stiffest}\n\n{}", scene.name(), bodies_table(&model, &start, &counts)))
@@ -66,17 +70,17 @@ impl Check {
 }
 
 /// From the recipes, so that a scene too large for this machine can still be checked on it.
-fn as_made(model: &Model) -> (Measurement, Vec<u64>) {
-    let moment = Moment::start(Settings::of(&model.scene.file));
+fn as_made(model: &BuiltScene) -> (Measurement, Vec<u64>) {
+    let step_state = StepState::start(Settings::of(&model.scene.file));
     let start = |body: &Body| {
-        let bounds = Bounds::around(body.live(&moment).map(|index| body.start(index as u32).position.wide()));
+        let bounds = Bounds::around(body.live(&step_state).map(|index| body.start(index as u32).position.wide()));
         Summary { bounds, ..Summary::EMPTY }
     };
-    let counts = model.bodies.iter().map(|body| body.live(&moment).count() as u64).collect();
-    (Measurement { moment, bodies: model.bodies.iter().map(start).collect() }, counts)
+    let counts = model.bodies.iter().map(|body| body.live(&step_state).count() as u64).collect();
+    (Measurement { step_state, bodies: model.bodies.iter().map(start).collect() }, counts)
 }
 
-fn as_saved(model: &Arc<Model>) -> Result<(Measurement, Vec<u64>)> {
-    let mut simulation = Simulation::of(model, BackendKind::Cpu, &Adapters::new(None))?;
+fn as_saved(model: &Arc<BuiltScene>) -> Result<(Measurement, Vec<u64>)> {
+    let mut simulation = Session::of(model, BackendKind::Cpu, &Adapters::new(None))?;
     Ok((simulation.measure()?, simulation.counts()?))
 }

@@ -7,11 +7,13 @@ use serde_json::json;
 use super::console::{self, Progress};
 use super::options::{Changes, Hardware, Length, build};
 use super::table::Table;
-use crate::backend::BackendKind;
 use crate::error::{Error, Result};
-use crate::scene::{BUILT_IN, Scene};
-use crate::sim::Simulation;
-use crate::study::lockstep::{self, Comparison, Failure};
+use crate::io::scene::{BUILT_IN, Scene};
+use crate::sandbox::Session;
+use crate::solver::BackendKind;
+use crate::solver::plan::pass_label;
+use crate::study::Comparison;
+use crate::study::lockstep::{self, Failure};
 use crate::text::grouped;
 
 /// The reference would take minutes over more generated particles than this.
@@ -60,13 +62,15 @@ impl Compare {
         let scenes =
             names.iter().map(|name| self.changes.load(name).and_then(within_reach)).collect::<Result<Vec<_>>>()?;
 
-        let (adapters, mut rows) = (self.hardware.start()?, Vec::new());
+        let adapters = self.hardware.start()?;
+        let mut rows = Vec::new();
         for scene in &scenes {
-            let (steps, model) = (self.length.some_steps(scene)?, build(scene)?);
+            let steps = self.length.some_steps(scene)?;
+            let model = build(scene)?;
             for &backend in &backends {
-                let candidate = Simulation::of(&model, backend, &adapters)?;
-                let (adapter, mut progress) =
-                    (candidate.adapter_name().map(String::from), Progress::new(scene.name(), steps));
+                let candidate = Session::of(&model, backend, &adapters)?;
+                let adapter = candidate.adapter_name().map(String::from);
+                let mut progress = Progress::new(scene.name(), steps);
                 let comparison = lockstep::run(candidate, steps, &mut || progress.tick())?;
                 rows.push(Row { scene: scene.name().into(), backend, adapter, steps, comparison });
             }
@@ -87,7 +91,7 @@ impl Compare {
 
 fn within_reach(scene: Scene) -> Result<Scene> {
     let count = scene.generated_count() as u64;
-    let largest = if scene.has_contact() { LARGEST_WITH_CONTACT } else { LARGEST };
+    let largest = if scene.file.has_contact() { LARGEST_WITH_CONTACT } else { LARGEST };
     if count <= largest || scene.snapshot.is_some() {
         return Ok(scene);
     }
@@ -159,7 +163,7 @@ fn print_table(rows: &[Row]) -> Result<()> {
             format!("{:.1e}", comparison.drift),
             if comparison.passed() { "agrees" } else { "FAILS" }.into(),
         ]);
-        for pass in &comparison.idle_passes {
+        for pass in comparison.idle_passes.iter().map(|name| pass_label(name)) {
             notes += &format!("\nIn {scene}, `{pass}` changed nothing, so it was not tested.");
         }
     }

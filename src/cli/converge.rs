@@ -6,12 +6,12 @@ use serde_json::json;
 use super::console::{self, Progress};
 use super::options::{Changes, Hardware, Length, build};
 use super::table::Table;
-use crate::backend::reference::Reference;
-use crate::backend::{Backend, BackendKind};
 use crate::error::Result;
-use crate::model::Settings;
-use crate::scene::Scene;
-use crate::scene::saved::Archive;
+use crate::io::scene::Scene;
+use crate::io::snapshot::Archive;
+use crate::scene::settings::Settings;
+use crate::solver::reference::Reference;
+use crate::solver::{Backend, BackendKind};
 use crate::study::converge::{Curve, Study, measured_stability_limit};
 use crate::text::{duration, three_figures};
 
@@ -50,11 +50,12 @@ impl Converge {
             Study::new(build(&scene)?, Settings::of(&scene.file), self.length.some_steps(&scene)?, self.halvings);
         // Unless a backend is named, f32 is the reference's: a study is a million tiny steps, which suit no GPU.
         let single: Box<dyn Backend> = match self.hardware.without_drawing().backend {
-            BackendKind::Auto | BackendKind::Reference => Box::new(Reference::<f32>::new(study.model.clone())?),
-            named => named.create(&study.model, &adapters)?,
+            BackendKind::Auto | BackendKind::Reference => Box::new(Reference::<f32>::new(study.model.model.clone())?),
+            named => study.model.backend(named, &adapters)?,
         };
         console::warn(&self.hardware.idle_options(&[single.kind()], false));
-        let (backend, mut progress) = (single.kind().name(), Progress::new(scene.name(), study.total_steps()));
+        let backend = single.kind().name();
+        let mut progress = Progress::new(scene.name(), study.total_steps());
         let curves = study.run(single, &mut || progress.tick())?;
         drop(progress);
 
@@ -100,10 +101,8 @@ fn summary_table(curves: &[Curve], limits: &[Option<f64>]) -> Table {
         |share: f64| if share.is_finite() { format!("{}%", three_figures(100.0 * share)) } else { "-".into() };
     for (curve, limit) in curves.iter().zip(limits) {
         let [order, order_f32] = curve.orders.map(|order| order.map_or("-".into(), |order| format!("{order:.2}")));
-        let (cost, limit) = (
-            curve.integrator.force_evaluations().to_string(),
-            limit.map_or("never".into(), |limit| format!("{limit:.2}")),
-        );
+        let cost = curve.integrator.force_evaluations().to_string();
+        let limit = limit.map_or("never".into(), |limit| format!("{limit:.2}"));
         table.add([
             curve.integrator.name().into(),
             order,

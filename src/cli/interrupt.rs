@@ -5,7 +5,7 @@ use std::time::Duration;
 
 use super::console::say;
 use crate::error::{Error, Result};
-use crate::export::Output;
+use crate::io::export::Output;
 
 pub const STATUS: u8 = 130;
 /// How long work may take to notice and clear up, before the process ends without it.
@@ -44,7 +44,14 @@ fn interrupt() {
 mod signals {
     use std::sync::OnceLock;
 
-    use signal_hook::consts::{SIGALRM, SIGHUP, SIGQUIT, SIGTERM, SIGUSR1, SIGUSR2, SIGXCPU, SIGXFSZ};
+    use signal_hook::consts::SIGALRM;
+    use signal_hook::consts::SIGHUP;
+    use signal_hook::consts::SIGQUIT;
+    use signal_hook::consts::SIGTERM;
+    use signal_hook::consts::SIGUSR1;
+    use signal_hook::consts::SIGUSR2;
+    use signal_hook::consts::SIGXCPU;
+    use signal_hook::consts::SIGXFSZ;
 
     /// Those by which a terminal, a job scheduler or a limit ends a process.
     const ENDING: [i32; 8] = [SIGHUP, SIGTERM, SIGQUIT, SIGALRM, SIGUSR1, SIGUSR2, SIGXCPU, SIGXFSZ];

@@ -22,12 +22,16 @@ use std::process::ExitCode;
 use clap::{CommandFactory, Parser, Subcommand};
 
 use crate::error::{Error, Result};
-use crate::scene::built_in;
+use crate::io::scene::built_in;
 use crate::text::likely_meant;
 
 const AFTER_HELP: &str = "With no command, opens SCENE in the window.\n\n\
     Exit status: 0 done; 1 a comparison failed or the simulation blew up; 2 bad input or a failed write; \
     3 no usable adapter or display; 130 interrupted.";
+
+const WAY_OUT: &str = " (--adapter chooses another GPU, and `muslin run --backend cpu` needs none)";
+/// The exit status when there is no usable adapter or display.
+const NO_DEVICE: u8 = 3;
 
 /// A GPU sandbox for particles and cloth
 #[derive(Parser)]
@@ -71,13 +75,15 @@ enum Command {
 /// The whole of the `muslin` command.
 pub fn main() -> ExitCode {
     interrupt::catch();
-    crate::device::hush_guarded_panics();
+    crate::compute::device::hush_guarded_panics();
     let status = Arguments::try_parse().map_or_else(answer, execute).unwrap_or_else(|error| {
-        console::say(format!("error: {error}"));
+        // The engine knows of no option, so the way out is added here.
+        let way_out = if matches!(error, Error::Device(_)) { WAY_OUT } else { "" };
+        console::say(format!("error: {error}{way_out}"));
         ExitCode::from(match error {
             Error::BlowUp { .. } => 1,
-            Error::Input(_) | Error::Output(_) => 2,
-            Error::Device(_) => 3,
+            Error::Input(_) | Error::Key(_) | Error::Output(_) => 2,
+            Error::Device(_) => NO_DEVICE,
             Error::Interrupted => interrupt::STATUS,
         })
     });
@@ -91,9 +97,10 @@ fn answer(reply: clap::Error) -> Result<ExitCode> {
         return reply.print().map(|()| ExitCode::SUCCESS).map_err(console::unprinted);
     }
     // Clap takes a misspelt command for the window's scene, and blames whatever follows it.
-    let (first, root) = (std::env::args_os().nth(1).unwrap_or_default(), Arguments::command());
-    let (typed, commands) =
-        (first.to_string_lossy(), Vec::from_iter(root.get_subcommands().map(clap::Command::get_name)));
+    let first = std::env::args_os().nth(1).unwrap_or_default();
+    let root = Arguments::command();
+    let typed = first.to_string_lossy();
+    let commands = Vec::from_iter(root.get_subcommands().map(clap::Command::get_name));
     let is_scene = typed.starts_with('-') || built_in(&typed).is_ok() || Path::new(&first).exists();
     if let Some(meant) = likely_meant(&typed, &commands).filter(|&meant| meant != typed && !is_scene) {
         return Err(Error::Input(format!("there is no command `{typed}`; did you mean `{meant}`?")));
@@ -103,7 +110,7 @@ fn answer(reply: clap::Error) -> Result<ExitCode> {
 
 fn execute(arguments: Arguments) -> Result<ExitCode> {
     match arguments.command {
-        None => arguments.window.execute(),
+        None => return arguments.window.execute(),
         Some(Command::Run(run)) => run.execute(),
         Some(Command::Compare(compare)) => return compare.execute(),
         Some(Command::Bench(bench)) => bench.execute(),
@@ -113,7 +120,7 @@ fn execute(arguments: Arguments) -> Result<ExitCode> {
         Some(Command::Check(check)) => check.execute(),
         Some(Command::Scenes(scenes)) => scenes.execute(),
         Some(Command::Adapters(adapters)) => adapters.execute(),
-        Some(Command::Schema) => console::print_json(&crate::scene::schema()),
+        Some(Command::Schema) => console::print_json(&crate::io::scene::schema()),
         Some(Command::Completions { shell }) => {
             let mut script = Vec::new();
             clap_complete::generate(shell, &mut Arguments::command(), "muslin", &mut script);

@@ -6,16 +6,15 @@ use std::sync::{Arc, OnceLock};
 use clap::Args;
 
 use super::console;
-use crate::backend::BackendKind;
-use crate::device::Adapters;
+use crate::compute::device::Adapters;
 use crate::error::{Error, Result};
-use crate::export::{Output, require_format};
-use crate::files::{as_meant, extension, is_same_file};
-use crate::model::Model;
+use crate::io::export::{Output, require_format};
+use crate::io::files::{as_meant, extension, is_same_file};
+use crate::io::scene::{BuiltScene, Override, Scene};
+use crate::io::snapshot::Archive;
 use crate::render::{LONGEST_SIDE, Lens};
-use crate::scene::saved::Archive;
 use crate::scene::values::{Named, parse_count};
-use crate::scene::{Override, Scene};
+use crate::solver::BackendKind;
 use crate::text::comma_hint;
 
 #[derive(Args, Clone, Default)]
@@ -130,8 +129,8 @@ impl Hardware {
 }
 
 /// Builds a scene, and passes on its warnings.
-pub fn build(scene: &Scene) -> Result<Arc<Model>> {
-    Model::build(scene).inspect(|model| console::warn(&model.warnings)).map(Arc::new)
+pub fn build(scene: &Scene) -> Result<Arc<BuiltScene>> {
+    scene.build().inspect(|built| console::warn(&built.warnings))
 }
 
 #[derive(Args, Clone, Default)]

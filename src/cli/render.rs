@@ -6,8 +6,8 @@ use serde_json::json;
 use super::console::{self, Progress};
 use super::options::{Changes, Hardware, Length, Size, build, positive_count};
 use crate::error::Result;
-use crate::export::{Every, PICTURE_FORMATS, Recorder, require_format};
-use crate::sim::Simulation;
+use crate::io::export::{Every, PICTURE_FORMATS, Recorder, require_format};
+use crate::sandbox::Session;
 
 #[derive(Args)]
 pub struct Render {
@@ -36,12 +36,13 @@ impl Render {
     pub fn execute(self) -> Result<()> {
         let scene = self.changes.load(&self.scene)?;
         require_format("--out", &self.out, &PICTURE_FORMATS)?;
-        let (path, adapters) = (self.out.display(), self.hardware.start()?);
+        let path = self.out.display();
+        let adapters = self.hardware.start()?;
         let mut recorder =
             Recorder::create(std::slice::from_ref(&self.out), self.every.map(Every::Steps), None, &|| {
                 self.size.lens(&adapters)
             })?;
-        let mut simulation = Simulation::of(&build(&scene)?, self.hardware.choose(&adapters)?, &adapters)?;
+        let mut simulation = Session::of(&build(&scene)?, self.hardware.choose(&adapters)?, &adapters)?;
         let idle = self.hardware.idle_options(&[simulation.backend.kind()], true);
         console::warn(&idle);
 
@@ -55,8 +56,8 @@ impl Render {
         });
         drop(progress);
         recorder.finish(outcome)??;
-        let (steps, troubles) =
-            (simulation.steps(), simulation.troubles().inspect(|troubles| console::warn(troubles))?);
+        let steps = simulation.steps();
+        let troubles = simulation.troubles().inspect(|troubles| console::warn(troubles))?;
 
         if !self.json {
             return console::print(format!("Drew {} to step {steps} in {path}.", scene.name()));
@@ -67,7 +68,7 @@ impl Render {
             "steps": steps,
             "out": path.to_string(),
             "size": self.size.pixels(),
-            "warnings": ([simulation.model().warnings.clone(), idle, troubles].concat()),
+            "warnings": ([simulation.built.warnings.clone(), idle, troubles].concat()),
         }))
     }
 }

@@ -7,13 +7,13 @@ use super::interrupt::carry_on;
 use super::options::{Hardware, Size, idle_output, positive_count};
 use super::report::report;
 use super::window::{self, NoDisplay};
-use crate::backend::BackendKind;
 use crate::error::Result;
-use crate::export::{Every, PICTURE_FORMATS, Recorder};
-use crate::files::extension;
-use crate::scene::saved::{Action, Archive};
+use crate::io::export::{Every, PICTURE_FORMATS, Recorder};
+use crate::io::files::extension;
+use crate::io::snapshot::{Action, Archive};
+use crate::sandbox::Timeline;
 use crate::scene::values::Named;
-use crate::sim::Timeline;
+use crate::solver::BackendKind;
 
 #[derive(Args)]
 pub struct Replay {
@@ -62,14 +62,14 @@ impl Replay {
         drop(progress);
         let outcome = recorder.finish(outcome)?;
         let strayed = timeline.strayed.iter().map(|cause| format!("{}: {cause}", archive.name));
-        let mut warnings = Vec::from_iter(simulation.model().warnings.iter().cloned().chain(strayed));
+        let mut warnings = Vec::from_iter(simulation.built.warnings.iter().cloned().chain(strayed));
         // Unless a backend is named, a replay changes backend wherever the recording did.
         let switches = timeline.inputs().iter().filter_map(|(_, action)| match action {
             Action::Switch(name) if self.hardware.backend == BackendKind::Auto => BackendKind::from_word(name).ok(),
             _ => None,
         });
         warnings.extend(self.hardware.idle_options(&Vec::from_iter(switches.chain([first_backend])), draws));
-        warnings.extend(idle_output(&self.out, &simulation.model().scene));
+        warnings.extend(idle_output(&self.out, simulation.scene()));
         console::warn(&warnings);
         warnings.extend(idle_size);
         report(&mut simulation, outcome, warnings, None, self.json)

@@ -4,16 +4,17 @@ use serde_json::json;
 
 use super::console;
 use super::table::Table;
-use crate::backend::Measurement;
 use crate::error::{Error, Result};
 use crate::math::Bounds;
-use crate::model::{Body, Model};
-use crate::sim::{Clock, Simulation};
+use crate::sandbox::Session;
+use crate::simulation::Clock;
+use crate::solver::Measurement;
 use crate::text::{grouped, three_figures};
+use crate::world::{Body, Model};
 
 /// `warnings` have been said already.
 pub fn report(
-    simulation: &mut Simulation,
+    simulation: &mut Session,
     outcome: Result<()>,
     mut warnings: Vec<String>,
     clock: Option<&Clock>,
@@ -36,7 +37,7 @@ pub fn report(
     outcome
 }
 
-fn report_json(simulation: &Simulation, measurement: &Measurement, warnings: &[String]) -> Result<serde_json::Value> {
+fn report_json(simulation: &Session, measurement: &Measurement, warnings: &[String]) -> Result<serde_json::Value> {
     let energy = measurement.whole();
     Ok(json!({
         "backend": simulation.backend.kind().name(),
@@ -50,7 +51,7 @@ fn report_json(simulation: &Simulation, measurement: &Measurement, warnings: &[S
     }))
 }
 
-fn print_report(simulation: &Simulation, measurement: &Measurement, clock: Option<&Clock>) -> Result<()> {
+fn print_report(simulation: &Session, measurement: &Measurement, clock: Option<&Clock>) -> Result<()> {
     let energy = measurement.whole();
     let [total, kinetic, potential] = [energy.total(), energy.kinetic, energy.potential].map(three_figures);
     let adapter = simulation.adapter_name().map_or(String::new(), |name| format!(", on {name}"));
@@ -80,8 +81,8 @@ pub fn bodies_json(model: &Model, measurement: &Measurement, counts: &[u64]) -> 
         json!({
             "name": body.name,
             "particles": particles,
-            "triangles": body.triangles.len(),
-            "area": body.area,
+            "triangles": body.mesh().triangles.len(),
+            "area": body.mesh().area,
             "min": bounds.map(|bounds| bounds.min.to_array()),
             "max": bounds.map(|bounds| bounds.max.to_array()),
         })
@@ -98,8 +99,8 @@ pub fn bodies_table(model: &Model, measurement: &Measurement, counts: &[u64]) ->
             body.name.clone(),
             grouped(particles),
             grouped(body.weights.iter().filter(|weight| weight.is_pinned()).count() as u64),
-            grouped(body.triangles.len() as u64),
-            three_figures(body.area),
+            grouped(body.mesh().triangles.len() as u64),
+            three_figures(body.mesh().area),
             corner(|bounds| bounds.min),
             corner(|bounds| bounds.max),
         ]);

@@ -11,12 +11,13 @@ use super::options::{
 };
 use super::report::report;
 use crate::error::{Error, Result};
-use crate::export::{DATA_FORMATS, Every, Recorder, require_format, spare_sources};
-use crate::model::Settings;
-use crate::scene::Scene;
+use crate::io::export::{DATA_FORMATS, Every, Recorder, require_format, spare_sources};
+use crate::io::scene::Scene;
+use crate::io::snapshot::{Archive, Snapshot, VariableStep};
+use crate::sandbox::Session;
 use crate::scene::lab::Timing;
-use crate::scene::saved::{Archive, Snapshot, VariableStep};
-use crate::sim::{Clock, Pace, Simulation};
+use crate::scene::settings::Settings;
+use crate::simulation::{Clock, Pace};
 use crate::text::comma_hint;
 
 const FPS: RangeInclusive<f64> = 1e-3..=1e6;
@@ -103,7 +104,7 @@ impl Run {
 
         let model = build(&scene)?;
         let backend = self.hardware.without_drawing().choose(&adapters)?;
-        let mut simulation = Simulation::on(backend.create(&model, &adapters)?, self.first_settings(&scene))?;
+        let mut simulation = Session::on(&model, model.backend(backend, &adapters)?, self.first_settings(&scene))?;
         if let Some(path) = &self.save {
             spare_sources(&scene, path)?;
             spare_recording(&self.scene, path)?;
@@ -150,13 +151,7 @@ impl Run {
         Settings { dt: snapshot.map_or(settings.dt, |snapshot| snapshot.settings.dt), ..settings }
     }
 
-    fn drive(
-        &self,
-        scene: &Scene,
-        simulation: &mut Simulation,
-        clock: &mut Clock,
-        recorder: &mut Recorder,
-    ) -> Result<()> {
+    fn drive(&self, scene: &Scene, simulation: &mut Session, clock: &mut Clock, recorder: &mut Recorder) -> Result<()> {
         let Display { fps, jitter, variable_step } = &self.display;
         let mut usual_dt = scene.file.time.dt;
         if let Some(VariableStep { fps, .. }) = self.display.variable_step() {
@@ -179,7 +174,8 @@ impl Run {
         recorder.after_frame(simulation, clock.frames, 1.0)?;
         while simulation.steps() < last {
             let frame = fps.map(|_| clock.simulated_frame(pace));
-            simulation.apply(Settings { dt: frame.map_or(pace.dt, |frame| frame.dt), ..simulation.moment.settings })?;
+            let settings = Settings { dt: frame.map_or(pace.dt, |frame| frame.dt), ..simulation.step_state.settings };
+            simulation.apply(settings)?;
             for _ in 0..frame.map_or(steps, |frame| frame.steps.into()).min(last - simulation.steps()) {
                 recorder.before_step(simulation)?;
                 simulation.start_step()?;

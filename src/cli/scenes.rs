@@ -4,7 +4,7 @@ use serde_json::json;
 use super::console;
 use super::table::Table;
 use crate::error::Result;
-use crate::scene::{BUILT_IN, Scene, built_in};
+use crate::io::scene::{BUILT_IN, Scene, built_in};
 
 #[derive(Args)]
 pub struct Scenes {
@@ -25,7 +25,8 @@ impl Scenes {
                 console::print(file.trim_end())
             };
         }
-        let (mut table, mut rows) = (Table::new(&["scene", "about"]), Vec::new());
+        let mut table = Table::new(&["scene", "about"]);
+        let mut rows = Vec::new();
         for &(name, text) in BUILT_IN {
             let about = Scene::from_toml(text)?.file.about;
             table.add([name.into(), about.split_inclusive(". ").next().unwrap_or_default().into()]);

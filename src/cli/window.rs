@@ -1,14 +1,15 @@
 use std::path::{Path, PathBuf};
+use std::process::ExitCode;
 
 use clap::Args;
 
-use super::console;
 use super::interrupt::carry_on;
 use super::options::{Changes, Hardware, archive_output, is_recording, spare_recording};
 use super::run::Run;
-use crate::error::{Error, Result};
-use crate::files::as_meant;
-use crate::scene::{self, Scene};
+use super::{NO_DEVICE, console};
+use crate::error::Result;
+use crate::io::files::as_meant;
+use crate::io::scene::{self, Scene};
 
 #[derive(Args)]
 pub struct Window {
@@ -27,7 +28,7 @@ pub struct Window {
 pub struct NoDisplay(pub &'static str);
 
 impl Window {
-    pub fn execute(self) -> Result<()> {
+    pub fn execute(self) -> Result<ExitCode> {
         let path = &as_meant(self.scene.as_deref().unwrap_or(Path::new(scene::DEFAULT)));
         let scene = self.changes.load(path)?;
         archive_output("--record", self.record.as_deref())?;
@@ -36,16 +37,16 @@ impl Window {
             console::say("note: a recording that is opened with changes goes on from its end, without its timeline");
         }
         let Some(NoDisplay(why)) = open(&scene, path, &self.hardware, self.record.as_deref(), false)? else {
-            return carry_on();
+            return carry_on().map(|()| ExitCode::SUCCESS);
         };
         let name = scene.name();
         if self.scene.is_some() || self.record.is_some() {
-            return Err(Error::Device(format!(
-                "{why}; try `muslin run {name}`, or `muslin render {name} --out picture.png`"
-            )));
+            console::say(format!("error: {why}; try `muslin run {name}`, or `muslin render {name} --out picture.png`"));
+            return Ok(ExitCode::from(NO_DEVICE));
         }
         console::say(format!("note: {why}, so this is `muslin run {name}`"));
-        Run { scene: name.into(), changes: self.changes, hardware: self.hardware, ..Run::default() }.execute()
+        Run { scene: name.into(), changes: self.changes, hardware: self.hardware, ..Run::default() }.execute()?;
+        Ok(ExitCode::SUCCESS)
     }
 }
 
@@ -61,7 +62,7 @@ pub fn open(
     // Building a model may use the threads, and their number cannot be set after that.
     let adapters = hardware.start()?;
     let Some(display) = crate::app::Display::connect() else {
-        crate::model::Model::build(scene)?;
+        scene.build()?;
         return Ok(Some(NoDisplay("there is no display to open a window on")));
     };
     let model = super::options::build(scene)?;

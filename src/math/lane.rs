@@ -59,16 +59,20 @@ pub trait Lane:
             [-0.0161657367, 0.0028662257],
         ];
         // The angle is measured from the nearest axis. In smooth cloth that is the x axis in every lane.
-        let (mut axis, mut slope, rise) = (Self::zero(), self / x, self.abs());
+        let mut axis = Self::zero();
+        let mut slope = self / x;
+        let rise = self.abs();
         if Self::any(x.less(rise.max(Self::splat(2.0 * TINY)))) {
-            let (is_steep, has_length) = (x.abs().less(rise), Self::splat(TINY).less(rise.max(x.abs())));
+            let is_steep = x.abs().less(rise);
+            let has_length = Self::splat(TINY).less(rise.max(x.abs()));
             slope = Self::select(has_length, Self::select(is_steep, -x / self, slope), Self::zero());
             axis = Self::select(x.less(Self::zero()), Self::splat(PI), Self::zero());
             axis = Self::select(is_steep, Self::splat(FRAC_PI_2), axis);
             axis = Self::select(self.less(Self::zero()), -axis, axis);
         }
         // Summed in pairs, by Estrin's scheme, so that few operations wait for each other.
-        let (square, mut pairs) = (slope * slope, [Self::zero(); 4]);
+        let square = slope * slope;
+        let mut pairs = [Self::zero(); 4];
         for (pair, [first, second]) in pairs.iter_mut().zip(SERIES) {
             *pair = Self::splat(first) + square * Self::splat(second);
         }
@@ -129,7 +133,7 @@ scalar!(f64);
 
 #[cfg(test)]
 mod tests {
-    use super::Lane;
+    use crate::math::Lane;
 
     #[test]
     fn the_arctangent_matches_the_library_all_the_way_round() {

@@ -1,6 +1,6 @@
 //! Random numbers from counters: any particle's can be had in any order, and every backend gets the same ones.
 //!
-//! The twin is `shaders/kernel/random.wgsl`.
+//! The twin is `shaders/math/random.wgsl`.
 
 use super::{Lane, Vec3};
 

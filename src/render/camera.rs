@@ -1,10 +1,11 @@
 //! A camera that circles a point.
 
-use glam::camera::rh::{proj::directx, view::look_at_mat4};
+use glam::camera::rh::proj::directx;
+use glam::camera::rh::view::look_at_mat4;
 use glam::{DVec3, Mat3, Mat4, Vec2, Vec3};
 
 use crate::math::Bounds;
-use crate::scene::file;
+use crate::scene;
 
 /// Just short of straight down, where there is no telling which way is up.
 const STEEPEST: f32 = 1.56;
@@ -22,7 +23,7 @@ pub struct Camera {
 
 impl Camera {
     /// The scene's own camera, or else one that frames `bounds` in a view of this width over height.
-    pub fn new(given: Option<&file::Camera>, bounds: Bounds, aspect: f32) -> Self {
+    pub fn new(given: Option<&scene::Camera>, bounds: Bounds, aspect: f32) -> Self {
         let Some(given) = given else { return Self::framing(bounds, aspect) };
         let target = DVec3::from(given.target).as_vec3();
         let offset = DVec3::from(given.position).as_vec3() - target;

@@ -2,7 +2,7 @@ use wgpu::BindingResource;
 
 use super::Renderer;
 use super::pipelines::{Material, Purpose};
-use crate::device::shader::Resources;
+use crate::compute::device::shader::Resources;
 
 type Bound = (wgpu::RenderPipeline, wgpu::BindGroup);
 
@@ -36,7 +36,8 @@ impl Renderer {
 
     /// The same thing, for picking or as a wireframe. There, cloth is drawn a corner at a time.
     pub(super) fn redrawn(&mut self, drawing: &Drawing, purpose: Purpose) -> Option<Drawing> {
-        let (material, most) = (drawing.material, self.gpu.device.limits().max_storage_buffer_binding_size);
+        let material = drawing.material;
+        let most = self.gpu.device.limits().max_storage_buffer_binding_size;
         let named = drawing.buffers.iter().map(|(name, buffer)| (*name, buffer));
         let resources = named.chain(drawing.indices.iter().map(|indices| ("triangles", indices)));
         let resources: Option<Resources> = resources

@@ -9,14 +9,14 @@ use super::drawing::Drawing;
 use super::parts::{self, Part};
 use super::pipelines::THIN;
 use super::{Quality, Renderer};
-use crate::backend::gpu::CHUNK;
-use crate::device::Gpu;
-use crate::device::shader::{Dispatch, Shader, buffers};
+use crate::compute::device::Gpu;
+use crate::compute::device::shader::{Dispatch, Shader, buffers};
 use crate::error::Result;
-use crate::model::{Home, Model, Moment};
-use crate::plan::pieces;
-use crate::scene::values::Color;
-use crate::sim::Simulation;
+use crate::scene::Color;
+use crate::simulation::Simulation;
+use crate::solver::gpu::CHUNK;
+use crate::solver::plan::pieces;
+use crate::world::{Home, Model, StepState};
 
 type Position = [f32; 4];
 const UPLOAD_BATCH: u64 = 1 << 18;
@@ -55,7 +55,7 @@ pub struct Figures {
     /// Of the largest particles of liquid. Zero if there are none.
     pub(super) drop_radius: f64,
     /// The start of the last step, or of the one under way. None before the first.
-    remembered: Option<Moment>,
+    remembered: Option<StepState>,
 }
 
 /// The pool, or a chunk of a free body, cut as the GPU backend cuts them.
@@ -97,7 +97,7 @@ fn stride_of_points(model: &Model, quality: Quality) -> Option<u32> {
 impl Figures {
     pub fn new(renderer: &mut Renderer, simulation: &Simulation) -> Result<Self> {
         let liquids = simulation.model().bodies.iter().filter(|body| body.is_liquid());
-        let drop_radius = liquids.map(|body| body.radius).fold(0.0, f64::max);
+        let drop_radius = liquids.map(|body| body.contact.radius).fold(0.0, f64::max);
         let mut figures = Self {
             gpu: renderer.gpu.clone(),
             stores: Vec::new(),
@@ -112,31 +112,38 @@ impl Figures {
 
     /// Draws from the simulation's present backend. What is remembered stays, so a change of backend does not show.
     pub fn attach(&mut self, renderer: &mut Renderer, simulation: &Simulation) -> Result<()> {
-        let (gpu, model, device) = (&self.gpu, simulation.model(), simulation.backend.on_device());
+        let gpu = &self.gpu;
+        let model = simulation.model();
+        let device = simulation.backend.on_device();
         let mut old = std::mem::take(&mut self.stores).into_iter();
-        let mut store = |count: usize, on_device: Option<&Buffer>, runs: Vec<Run>, pooled: bool| -> Result<Store> {
-            let positions = || gpu.storage::<Position>("positions", count);
-            let fresh = || {
-                Ok((
-                    positions()?,
-                    gpu.storage::<u32>("triangles", if pooled { model.pool.tearing.creases.len() } else { 0 })?,
-                ))
+        let mut store =
+            |count: usize, on_device: Option<&Buffer>, runs: Vec<Run>, has_coupled: bool| -> Result<Store> {
+                let positions = || gpu.storage::<Position>("positions", count);
+                let fresh = || {
+                    Ok((
+                        positions()?,
+                        gpu.storage::<u32>(
+                            "triangles",
+                            if has_coupled { model.coupled.tearing.split_planes.len() } else { 0 },
+                        )?,
+                    ))
+                };
+                let (previous, corners) = old.next().map_or_else(fresh, |store| Ok((store.previous, store.corners)))?;
+                let stride = runs.first().and_then(|run| run.points).unwrap_or(1);
+                let current = on_device.filter(|_| stride == 1).cloned().map_or_else(positions, Ok)?;
+                let thinning = on_device.filter(|_| stride > 1).map(|whole| {
+                    let thin = Shader::new(gpu, THIN).compute(gpu, "thin", &vec![("STRIDE", stride)]);
+                    thin.dispatch(gpu, &buffers([("whole", whole), ("picked", &current)]), count.div_ceil(256) as u32)
+                });
+                Ok(Store { previous, current, paints: gpu.storage::<u32>("colours", count)?, runs, corners, thinning })
             };
-            let (previous, corners) = old.next().map_or_else(fresh, |store| Ok((store.previous, store.corners)))?;
-            let stride = runs.first().and_then(|run| run.points).unwrap_or(1);
-            let current = on_device.filter(|_| stride == 1).cloned().map_or_else(positions, Ok)?;
-            let thinning = on_device.filter(|_| stride > 1).map(|whole| {
-                let thin = Shader::new(gpu, THIN).compute(gpu, "thin", &vec![("STRIDE", stride)]);
-                thin.dispatch(gpu, &buffers([("whole", whole), ("picked", &current)]), count.div_ceil(256) as u32)
-            });
-            Ok(Store { previous, current, paints: gpu.storage::<u32>("colours", count)?, runs, corners, thinning })
-        };
 
-        let (mut pooled, points) = (Vec::new(), stride_of_points(model, renderer.quality));
+        let mut has_coupled = Vec::new();
+        let points = stride_of_points(model, renderer.quality);
         self.stride = points.unwrap_or(1);
         for (body, about) in model.bodies.iter().enumerate() {
-            if let Home::Pool { first, .. } = about.home {
-                pooled.push(Run { body, slots: 0..about.room(), first, points: None });
+            if let Home::Coupled { first, .. } = about.home {
+                has_coupled.push(Run { body, slots: 0..about.room(), first, points: None });
                 continue;
             }
             for (chunk, slots) in pieces(about.slots, CHUNK.into()).enumerate() {
@@ -145,13 +152,14 @@ impl Figures {
                 self.stores.push(store(run.drawn() as usize, on_device, vec![run], false)?);
             }
         }
-        let pool = store(model.pool.members.len(), device.map(|device| device.pool_positions()), pooled, true)?;
+        let coupled =
+            store(model.coupled.members.len(), device.map(|device| device.coupled_positions()), has_coupled, true)?;
         let anchors: Vec<Position> =
-            model.pool.anchors.iter().map(|anchor| anchor.as_vec3().extend(0.0).into()).collect();
-        gpu.write(&pool.current, model.pool.body_slots as usize, &anchors);
+            model.coupled.anchors.iter().map(|anchor| anchor.as_vec3().extend(0.0).into()).collect();
+        gpu.write(&coupled.current, model.coupled.body_slots as usize, &anchors);
 
-        self.parts = parts::of_ties(renderer, &model.pool, &pool)?;
-        self.stores.push(pool);
+        self.parts = parts::of_ties(renderer, &model.coupled, &coupled)?;
+        self.stores.push(coupled);
         for (store, run) in self.stores.iter().flat_map(|store| store.runs.iter().map(move |run| (store, run))) {
             self.parts.extend(parts::of_body(renderer, &model.bodies[run.body], store, run)?);
             self.parts.extend(parts::of_pins(renderer, &model.bodies[run.body], store, run));
@@ -163,24 +171,25 @@ impl Figures {
     }
 
     fn copy_corners(&self, simulation: &Simulation) -> Result<()> {
-        let (pool, corners) = (&simulation.model().pool, &self.stores[self.stores.len() - 1].corners);
-        if let Some(device) = simulation.backend.on_device().filter(|_| !pool.tearing.creases.is_empty()) {
+        let coupled = &simulation.model().coupled;
+        let corners = &self.stores[self.stores.len() - 1].corners;
+        if let Some(device) = simulation.backend.on_device().filter(|_| !coupled.tearing.split_planes.is_empty()) {
             let mut encoder = self.gpu.encoder();
             encoder.copy_buffer_to_buffer(device.corners(), 0, corners, 0, corners.size());
             self.gpu.queue.submit([encoder.finish()]);
-        } else if !pool.tearing.creases.is_empty() {
-            let copies = simulation.backend.read_tears()?.copies;
+        } else if !coupled.tearing.split_planes.is_empty() {
+            let copies = simulation.backend.read_tears().wait()?.copies;
             let slots: Vec<u32> =
-                pool.skin.corners.iter().zip(copies).map(|(slot, copy)| slot + u32::from(copy)).collect();
+                coupled.surface_mesh.corners.iter().zip(copies).map(|(slot, copy)| slot + u32::from(copy)).collect();
             self.gpu.write(corners, 0, &slots);
         }
         Ok(())
     }
 
     /// What a pose shows: the start of a step, and the seconds into it.
-    pub fn instant(&self, simulation: &Simulation, pose: Pose) -> (Moment, f64) {
+    pub fn instant(&self, simulation: &Simulation, pose: Pose) -> (StepState, f64) {
         match (self.remembered, pose) {
-            (None, _) => (simulation.moment, 0.0),
+            (None, _) => (simulation.step_state, 0.0),
             (Some(start), Pose::MidStep) => (start, 0.0),
             (Some(start), Pose::Blend(blend)) => (start, blend * start.settings.dt),
         }
@@ -198,7 +207,7 @@ impl Figures {
         let mut encoder = self.gpu.encoder();
         self.stores.iter().for_each(|store| encoder.copy_buffer_to_buffer(&store.current, 0, &store.previous, 0, None));
         self.gpu.queue.submit([encoder.finish()]);
-        self.remembered = Some(simulation.moment);
+        self.remembered = Some(simulation.step_state);
         self.copy_corners(simulation)
     }
 
@@ -218,7 +227,7 @@ impl Figures {
                 self.gpu.write(
                     &store.current,
                     (run.first + batch.start) as usize,
-                    &simulation.backend.read_positions(run.body, slots, stride)?,
+                    &simulation.backend.read_positions(run.body, slots, stride).wait()?,
                 );
             }
         }
@@ -229,12 +238,12 @@ impl Figures {
         self.appearance = appearance;
         for part in &mut self.parts {
             let body = part.body.map(|body| &simulation.model().bodies[body]);
-            let (roll, blend) = match (self.remembered, pose) {
-                (None, _) => (body.map(|body| body.roll_call_at(&simulation.moment)), 1.0),
-                (Some(start), Pose::MidStep) => (body.map(|body| body.roll_call_at(&start)), 0.0),
-                (Some(start), Pose::Blend(blend)) => (body.map(|body| body.roll_call(&start)), blend),
+            let (live_slots, blend) = match (self.remembered, pose) {
+                (None, _) => (body.map(|body| body.live_slots_at(&simulation.step_state)), 1.0),
+                (Some(start), Pose::MidStep) => (body.map(|body| body.live_slots_at(&start)), 0.0),
+                (Some(start), Pose::Blend(blend)) => (body.map(|body| body.live_slots(&start)), blend),
             };
-            part.pose(&self.gpu, roll, blend, appearance);
+            part.pose(&self.gpu, live_slots, blend, appearance);
         }
     }
 

@@ -2,17 +2,17 @@
 
 use glam::DVec3;
 
-use crate::kernel::collide::{Form, extract};
+use crate::geometry::Mesh;
 use crate::math::Bounds;
-use crate::mesh::Mesh;
-use crate::model::{Body, Family, Model, Recipe, Settings};
-
-use crate::scene::file;
+use crate::physics::collider::kernel::{Form, extract};
+use crate::scene;
+use crate::scene::settings::Settings;
+use crate::world::{Body, Family, Model, Recipe};
 
 const SAMPLES: u32 = 2000;
 
 /// A camera that is given says where the middle of it is.
-pub fn expected_bounds(model: &Model, settings: &Settings, camera: Option<&file::Camera>) -> Bounds {
+pub fn expected_bounds(model: &Model, settings: &Settings, camera: Option<&scene::Camera>) -> Bounds {
     let bounds = guess(model, settings);
     camera.map_or(bounds, |camera| bounds.with(2.0 * DVec3::from(camera.target) - bounds.centre()))
 }
@@ -22,13 +22,14 @@ fn guess(model: &Model, settings: &Settings) -> Bounds {
     let above_ground =
         |point: DVec3| planes().fold(point.into(), |point, plane| extract(plane, &[], point, 0.0)).wide();
     let centres: Vec<DVec3> =
-        model.attractors.iter().map(|each| each.position.wide()).chain(model.pool.anchors.iter().copied()).collect();
-    let bodies = model.bodies.iter().filter(|body| !matches!(body.recipe, Recipe::Supply(..))).map(|body| {
+        model.attractors.iter().map(|each| each.position.wide()).chain(model.coupled.anchors.iter().copied()).collect();
+    let bodies = model.bodies.iter().filter(|body| !matches!(body.initial.recipe, Recipe::Reserve(..))).map(|body| {
         Bounds::around(expected_points(body, settings.gravity, &centres).into_iter().map(above_ground))
-            .grown(body.radius)
+            .grown(body.contact.radius)
     });
     let shapes = model.colliders.iter().filter(|collider| collider.surface.form != Form::Plane).flat_map(|collider| {
-        let (half, rounding) = (collider.surface.half_size.wide(), collider.surface.rounding);
+        let half = collider.surface.half_size.wide();
+        let rounding = collider.surface.rounding;
         let own = collider.mesh.as_ref().map_or(Bounds { min: -half, max: half }, Mesh::bounds);
         let poses = collider.track.landmarks().map(|time| collider.track.world_from_local(time));
         poses.map(move |pose| Bounds::around(own.corners().map(|corner| pose.transform_point3(corner))).grown(rounding))
@@ -45,27 +46,29 @@ fn guess(model: &Model, settings: &Settings) -> Bounds {
         }
     }
     // A lone particle should not fill the view.
-    let widest = model.bodies.iter().map(|body| body.radius).fold(1e-6, f64::max);
+    let widest = model.bodies.iter().map(|body| body.contact.radius).fold(1e-6, f64::max);
     bounds.union(Bounds::around([bounds.centre()]).grown((8.0 * widest).min(bounds.size().length().max(0.5))))
 }
 
 /// Where a sample of a body starts, how far it is thrown or swings round `centres`, and how low it will hang.
 fn expected_points(body: &Body, gravity: DVec3, centres: &[DVec3]) -> Vec<DVec3> {
-    let (down, mut points) = (gravity.normalize_or_zero(), Vec::new());
+    let down = gravity.normalize_or_zero();
+    let mut points = Vec::new();
     let count = if body.emitter().is_some() { SAMPLES } else { body.slots };
     let sampled =
         || (0..count).step_by(count.div_ceil(SAMPLES) as usize).chain([count - 1]).map(|index| body.start(index));
 
     let pinned = (0..).zip(&body.weights).filter(|(_, weight)| weight.is_pinned());
     let pins = Bounds::around(pinned.map(|(index, _)| body.start(index).position.wide()));
-    if !pins.is_empty() && body.family == Family::Cloth {
+    if !pins.is_empty() && body.family() == Family::Cloth {
         points.extend(sampled().map(|particle| particle.position.wide()));
         let reach = points.iter().map(|point| point.distance(point.clamp(pins.min, pins.max))).fold(0.0, f64::max);
         points.extend(pins.corners().map(|pin| pin + down * reach));
         return points;
     }
     for particle in sampled() {
-        let (x, v) = (particle.position.wide(), particle.carried.wide());
+        let x = particle.position.wide();
+        let v = particle.carried.wide();
         if let Some(&centre) = centres.iter().min_by(|one, other| one.distance(x).total_cmp(&other.distance(x))) {
             let [ahead, below] = [v.normalize_or_zero(), down].map(|direction| direction * centre.distance(x));
             points.extend([x, 2.0 * centre - x, centre + ahead, centre - ahead, centre + below]);

@@ -1,6 +1,6 @@
 //! The structs that the drawing shaders read.
 
-use crate::device::layout::shader_structs;
+use crate::compute::device::layout::shader_structs;
 
 shader_structs! {
     Frame {

@@ -21,11 +21,13 @@ pub struct Surface {
 
 impl Surface {
     pub fn new(renderer: &mut Renderer, size: [u32; 2]) -> Self {
-        let (gpu, quality) = (renderer.gpu.clone(), renderer.quality);
+        let gpu = renderer.gpu.clone();
+        let quality = renderer.quality;
         let view = |format, samples| {
             texture(&gpu, size, format, samples, TextureUsages::TEXTURE_BINDING).create_view(&Default::default())
         };
-        let (fronts, bulk) = ([view(DEPTH_FORMAT, 1), view(DEPTH_FORMAT, 1)], view(BULK_FORMAT, 1));
+        let fronts = [view(DEPTH_FORMAT, 1), view(DEPTH_FORMAT, 1)];
+        let bulk = view(BULK_FORMAT, 1);
         let mut over_screen = |material, from: usize| {
             let resources = [("fronts", &fronts[from]), ("bulk", &bulk)]
                 .map(|(name, view)| (name, BindingResource::TextureView(view)));

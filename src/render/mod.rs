@@ -15,7 +15,8 @@ mod scenery;
 #[cfg(test)]
 mod tests;
 
-use glam::camera::rh::{proj::directx, view::look_at_mat4};
+use glam::camera::rh::proj::directx;
+use glam::camera::rh::view::look_at_mat4;
 use glam::{DMat4, Mat4, Vec3};
 use wgpu::{LoadOp, Operations, TextureUsages};
 
@@ -28,9 +29,9 @@ pub use self::pick::{Hit, Struck};
 pub use self::picture::{LONGEST_SIDE, Lens, Photographer, Picture};
 use self::pipelines::{Material, Pipelines, Purpose};
 pub use self::scenery::Scenery;
-use crate::device::{Gpu, Uniform};
+use crate::compute::device::{Gpu, Uniform};
 use crate::math::Bounds;
-use crate::scene::values::Color;
+use crate::scene::Color;
 
 const DEPTH_FORMAT: wgpu::TextureFormat = wgpu::TextureFormat::Depth32Float;
 /// High and to the left of the default view, so that folds and shadows show.
@@ -136,7 +137,8 @@ impl Renderer {
     pub fn draw(&mut self, target: &Target, camera: &Camera, scenery: &Scenery, figures: &[&Figures]) {
         let drop_radius = figures.iter().map(|figures| figures.drop_radius).fold(0.0, f64::max);
         let ([width, height], mut commands) = ([2, 3].map(|nth| target.viewport[nth] as f32), self.gpu.encoder());
-        let (clip_from_world, encoder) = (camera.clip_from_world(width / height), &mut commands);
+        let clip_from_world = camera.clip_from_world(width / height);
+        let encoder = &mut commands;
         self.aim(camera.eye(), clip_from_world, camera.view_height() / height, scenery.focus, drop_radius as f32);
         let wired =
             figures.iter().filter(|figures| figures.appearance.has_wireframe).flat_map(|figures| figures.bodies());
@@ -178,9 +180,11 @@ impl Renderer {
     }
 
     fn aim(&mut self, eye: Vec3, clip_from_world: Mat4, pixel_angle: f32, focus: Bounds, drop_radius: f32) {
-        let (centre, reach, to_light) =
-            (focus.centre().as_vec3(), focus.size().length() as f32 / 2.0, TO_LIGHT.normalize());
-        let (half, lamp) = (1.6 * reach, centre + to_light * 3.0 * reach);
+        let centre = focus.centre().as_vec3();
+        let reach = focus.size().length() as f32 / 2.0;
+        let to_light = TO_LIGHT.normalize();
+        let half = 1.6 * reach;
+        let lamp = centre + to_light * 3.0 * reach;
         // Near and far are swapped, as they are for the eye.
         let shadow_from_world =
             directx::orthographic(-half, half, -half, half, 8.0 * reach, 0.0) * look_at_mat4(lamp, centre, Vec3::Y);

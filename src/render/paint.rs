@@ -4,9 +4,9 @@ use glam::DVec3;
 
 use super::Figures;
 use crate::error::Result;
-use crate::model::Body;
-use crate::scene::values::Color;
-use crate::sim::{Sample, Simulation};
+use crate::scene::Color;
+use crate::simulation::{Sample, Simulation};
+use crate::world::Body;
 
 /// From least to most. Each is lighter than the last, so it reads without colour too.
 const RAMP: [u32; 5] = [0x3b4aa8, 0x9a4fc0, 0xee5f7c, 0xffa04a, 0xfff3a8];
@@ -38,25 +38,33 @@ pub fn ramp(share: f32) -> Color {
 
 impl Painting {
     pub fn of(simulation: &Simulation, overlay: Overlay) -> Result<Self> {
-        let (model, mut values) = (simulation.model(), Vec::new());
-        let mut in_pool = vec![0.0; model.pool.members.len()];
+        let model = simulation.model();
+        let mut values = Vec::new();
+        let mut in_coupled = vec![0.0; model.coupled.members.len()];
         if overlay == Overlay::Contacts {
-            let touches = simulation.backend.read_touches()?;
-            let corners =
-                touches.facets.iter().flat_map(|touch| &model.pool.skin.corners[3 * touch.other as usize..][..3]);
-            corners.for_each(|&slot| in_pool[slot as usize] += 1.0 / 3.0);
-            touches.pairs.iter().chain(&touches.facets).for_each(|touch| in_pool[touch.slot as usize] += 1.0);
-        } else if !model.pool.schedule.phases.is_empty() {
-            for (nth, patch) in model.pool.schedule.phase(0).iter().enumerate() {
-                model.pool.schedule.members_of(patch).iter().for_each(|&slot| in_pool[slot as usize] = nth as f32);
+            let touches = simulation.backend.read_contact_cache().wait()?;
+            let corners = touches
+                .primitives
+                .iter()
+                .flat_map(|touch| &model.coupled.surface_mesh.corners[3 * touch.other as usize..][..3]);
+            corners.for_each(|&slot| in_coupled[slot as usize] += 1.0 / 3.0);
+            touches.pairs.iter().chain(&touches.primitives).for_each(|touch| in_coupled[touch.slot as usize] += 1.0);
+        } else if !model.coupled.schedule.phases.is_empty() {
+            for (nth, patch) in model.coupled.schedule.phase(0).iter().enumerate() {
+                model
+                    .coupled
+                    .schedule
+                    .members_of(patch)
+                    .iter()
+                    .for_each(|&slot| in_coupled[slot as usize] = nth as f32);
             }
         }
         for (number, body) in model.bodies.iter().enumerate() {
-            let slots = body.pool_slots();
+            let slots = body.coupled_slots();
             values.push(match overlay {
                 Overlay::Speed => by_slot(simulation, number, |sample| DVec3::from(sample.velocity).length())?,
                 Overlay::Strain => strains(simulation, number, body)?,
-                Overlay::Contacts | Overlay::Patches => in_pool[slots.start as usize..slots.end as usize].to_vec(),
+                Overlay::Contacts | Overlay::Patches => in_coupled[slots.start as usize..slots.end as usize].to_vec(),
             });
         }
         let least = match overlay {
@@ -70,7 +78,8 @@ impl Painting {
 
     /// How far each particle is from its twin, which is carried on to the same time at its own velocity.
     pub fn of_difference(simulation: &Simulation, twin: &Simulation) -> Result<Self> {
-        let (lag, mut values) = (simulation.time() - twin.time(), Vec::new());
+        let lag = simulation.time() - twin.time();
+        let mut values = Vec::new();
         for (number, name) in simulation.bodies().enumerate() {
             let theirs = if twin.bodies().any(|theirs| theirs == name) { twin.particles(name)? } else { Vec::new() };
             values.push(by_slot(simulation, number, |own| {
@@ -118,7 +127,8 @@ fn finite(values: &[Vec<f32>]) -> impl Iterator<Item = f64> {
 
 fn by_slot(simulation: &Simulation, body: usize, value: impl Fn(Sample) -> f64) -> Result<Vec<f32>> {
     let about = &simulation.model().bodies[body];
-    let (numbering, mut values) = (simulation.numbering(about)?, vec![f32::NAN; about.room() as usize]);
+    let numbering = simulation.numbering(about, u64::MAX)?;
+    let mut values = vec![f32::NAN; about.room() as usize];
     simulation.visit(body, |sample| {
         numbering.slot(sample.index).into_iter().for_each(|slot| values[slot as usize] = value(sample) as f32);
         Ok(())
@@ -128,17 +138,17 @@ fn by_slot(simulation: &Simulation, body: usize, value: impl Fn(Sample) -> f64) 
 
 /// For each vertex of a fabric, the stretch of its most stretched edge.
 fn strains(simulation: &Simulation, number: usize, body: &Body) -> Result<Vec<f32>> {
-    if !body.is_rope() && body.triangles.is_empty() {
+    if !body.is_rope() && body.mesh().triangles.is_empty() {
         return Ok(Vec::new());
     }
-    let (samples, parted) =
-        (simulation.particles(&body.name)?, body.triangles_after(&simulation.backend.read_tears()?));
+    let samples = simulation.particles(&body.name)?;
+    let parted = body.triangles_after(&simulation.backend.read_tears().wait()?);
     let edges = |triangles: &[[u32; 3]]| {
         let sides = triangles.iter().flat_map(|&[a, b, c]| [[a, b], [b, c], [c, a]]);
         Vec::from_iter(sides.chain(body.links().map(|first| [first, first + 1])))
     };
     let mut worst = vec![0.0; samples.len()];
-    for (now, whole) in edges(&parted).into_iter().zip(edges(&body.triangles)) {
+    for (now, whole) in edges(&parted).into_iter().zip(edges(&body.mesh().triangles)) {
         let ([a, b], [from, to]) = (
             now.map(|end| DVec3::from(samples[end as usize].position)),
             whole.map(|end| body.start(end).position.wide()),

@@ -3,18 +3,18 @@
 use wgpu::{Buffer, BufferUsages};
 
 use super::drawing::Drawing;
-use super::figures::{Appearance, Run, Store};
+use super::figures::{Run, Store};
 use super::layouts::{Look, Strand, Wedge};
 use super::pipelines::Material;
-use super::{Renderer, linear};
-use crate::backend::gpu::Ring;
-use crate::device::shader::{Resources, buffers};
-use crate::device::{Gpu, Uniform};
+use super::{Appearance, Renderer, linear};
+use crate::compute::device::shader::{Resources, buffers};
+use crate::compute::device::{Gpu, Uniform};
 use crate::error::Result;
-use crate::mesh::Adjacency;
-use crate::model::skin::beside;
-use crate::model::{Body, Pool, RollCall};
-use crate::scene::values::Color;
+use crate::geometry::Adjacency;
+use crate::physics::particles::emitter::LiveSlots;
+use crate::scene::Color;
+use crate::solver::gpu::layouts::Ring;
+use crate::world::{Body, CoupledParticles, beside};
 
 const STEEL: Color = Color::hex(0xaab0bd);
 const PIN: Color = Color::hex(0xff4f6d);
@@ -47,8 +47,9 @@ struct Shape<'a> {
 
 impl Part {
     fn new(renderer: &mut Renderer, store: &Store, body: Option<usize>, plain: Look, shape: Shape) -> Self {
-        let (look, mut ring) = (Uniform::new(&renderer.gpu), Uniform::new(&renderer.gpu));
-        ring.set(&renderer.gpu, Ring { slots: u32::MAX, oldest_slot: 0, live: u32::MAX, elders: u32::MAX });
+        let look = Uniform::new(&renderer.gpu);
+        let mut ring = Uniform::new(&renderer.gpu);
+        ring.set(&renderer.gpu, Ring { slots: u32::MAX, oldest_slot: 0, live: u32::MAX, born_earlier: u32::MAX });
         let own = buffers([
             ("look", &look.buffer),
             ("ring", &ring.buffer),
@@ -77,7 +78,8 @@ impl Part {
         look: Look,
         strands: &[Strand],
     ) -> Result<Self> {
-        let (list, count) = (renderer.gpu.storage_with("strands", strands)?, 6 * look.segments * strands.len() as u32);
+        let list = renderer.gpu.storage_with("strands", strands)?;
+        let count = 6 * look.segments * strands.len() as u32;
         Ok(Self::new(
             renderer,
             store,
@@ -87,8 +89,8 @@ impl Part {
         ))
     }
 
-    pub fn pose(&mut self, gpu: &Gpu, roll: Option<RollCall>, blend: f64, appearance: Appearance) {
-        roll.into_iter().for_each(|roll| self.ring.set(gpu, roll.into()));
+    pub fn pose(&mut self, gpu: &Gpu, live_slots: Option<LiveSlots>, blend: f64, appearance: Appearance) {
+        live_slots.into_iter().for_each(|live_slots| self.ring.set(gpu, live_slots.into()));
         let is_painted = appearance.is_painted && self.takes_tint;
         let look = Look {
             color: appearance.tint.filter(|_| self.takes_tint).map_or(self.plain.color, linear),
@@ -106,7 +108,8 @@ impl Part {
 }
 
 pub fn of_body(renderer: &mut Renderer, body: &Body, store: &Store, run: &Run) -> Result<Vec<Part>> {
-    let (radius, number) = (body.radius as f32, Some(run.body));
+    let radius = body.contact.radius as f32;
+    let number = Some(run.body);
     let look = Look {
         color: linear(body.color),
         radius,
@@ -135,7 +138,7 @@ pub fn of_body(renderer: &mut Renderer, body: &Body, store: &Store, run: &Run) -
             .map(|material| Part::new(renderer, store, number, look, shape(material)))
             .into());
     }
-    if body.triangles.is_empty() {
+    if body.mesh().triangles.is_empty() {
         let speckle = if body.slots < CROWD { 0.0 } else { 0.28 };
         let beads = Part::beads(renderer, store, number, Look { speckle, ..look }, run.slots.len());
         return Ok(vec![Part { takes_tint: !body.weights.iter().all(|weight| weight.is_pinned()), ..beads }]);
@@ -151,7 +154,7 @@ pub fn of_pins(renderer: &mut Renderer, body: &Body, store: &Store, run: &Run) -
         pinned.filter(|slot| run.slots.contains(slot) && run.points.is_none()).map(|slot| slot - run.slots.start);
     let indices = Vec::from_iter(drawn.flat_map(|nth| 3 * nth..3 * nth + 3));
     let buffer = (!indices.is_empty()).then(|| renderer.gpu.buffer_with("pins", &indices, BufferUsages::INDEX))?;
-    let radius = 1.1 * body.radius as f32;
+    let radius = 1.1 * body.contact.radius as f32;
     let look = Look {
         color: linear(PIN),
         radius,
@@ -166,14 +169,16 @@ pub fn of_pins(renderer: &mut Renderer, body: &Body, store: &Store, run: &Run) -
 }
 
 fn of_cloth(renderer: &mut Renderer, body: &Body, store: &Store, run: &Run, mut look: Look) -> Result<Part> {
-    let (can_tear, slots) =
-        (body.spares > 0, body.triangles.iter().flatten().map(|&index| body.slot(index.into())).collect::<Vec<_>>());
-    let uvs = body.pattern.as_ref().map_or(&[][..], |_| body.uvs.as_flattened());
-    if let Some(pattern) = &body.pattern {
+    let can_tear = body.spares > 0;
+    let slots = body.mesh().triangles.iter().flatten().map(|&index| body.slot(index.into())).collect::<Vec<_>>();
+    let uvs = body.mesh().pattern.as_ref().map_or(&[][..], |_| body.mesh().uvs.as_flattened());
+    if let Some(pattern) = &body.mesh().pattern {
         (look.stripes, look.stripe_color) = (pattern.stripes.map(|count| count as f32), linear(pattern.color));
     }
     // Corners share a wedge where they can. Those at one vertex are chained, the latest first.
-    let (mut wedges, mut latest, mut earlier) = (Vec::<Wedge>::new(), vec![None; body.room() as usize], Vec::new());
+    let mut wedges = Vec::<Wedge>::new();
+    let mut latest = vec![None; body.room() as usize];
+    let mut earlier = Vec::new();
     let indices = (0..).zip(&slots).map(|(corner, &vertex)| {
         let uv = uvs.get(corner as usize).copied().unwrap_or_default();
         let mut chain = std::iter::successors(latest[vertex as usize], |&wedge: &u32| earlier[wedge as usize]);
@@ -185,9 +190,10 @@ fn of_cloth(renderer: &mut Renderer, body: &Body, store: &Store, run: &Run, mut 
     });
     let indices: Vec<u32> = indices.collect();
     let entry = |corner: u32| if can_tear { [corner; 2] } else { beside(corner).map(|other| slots[other]) };
-    let (gpu, fans) =
-        (&renderer.gpu, Adjacency::new(body.room() as usize, slots.iter().copied().zip((0..).map(entry))));
-    let (starts, fans) = (gpu.storage_with("normals", &fans.starts)?, gpu.storage_with("normals", &fans.items)?);
+    let gpu = &renderer.gpu;
+    let fans = Adjacency::new(body.room() as usize, slots.iter().copied().zip((0..).map(entry)));
+    let starts = gpu.storage_with("normals", &fans.starts)?;
+    let fans = gpu.storage_with("normals", &fans.items)?;
     let wedges = gpu.storage_with("vertices", &wedges)?;
     let shape = Shape {
         material: if can_tear { Material::TornCloth } else { Material::Cloth },
@@ -200,17 +206,18 @@ fn of_cloth(renderer: &mut Renderer, body: &Body, store: &Store, run: &Run, mut 
         indices: Some(gpu.buffer_with("triangles", &indices, BufferUsages::INDEX | BufferUsages::STORAGE)),
         count: indices.len() as u32,
     };
-    Ok(Part::new(renderer, store, Some(run.body), Look { first_corner: body.first_corner, ..look }, shape))
+    Ok(Part::new(renderer, store, Some(run.body), Look { first_corner: body.mesh().first_corner, ..look }, shape))
 }
 
 /// Springs, links and their anchors, each in proportion to the particles that it holds.
-pub fn of_ties(renderer: &mut Renderer, pool: &Pool, store: &Store) -> Result<Vec<Part>> {
+pub fn of_ties(renderer: &mut Renderer, coupled: &CoupledParticles, store: &Store) -> Result<Vec<Part>> {
     let size =
-        |ends: [u32; 2]| ends.map(|end| pool.members[end as usize].radius as f32).into_iter().fold(0.0, f32::max);
-    let (look, mut parts) = (Look { color: linear(STEEL), ..Look::default() }, Vec::new());
-    let can_coil = pool.ties.iter().filter(|tie| tie.is_spring).count() <= MOST_COILS;
+        |ends: [u32; 2]| ends.map(|end| coupled.members[end as usize].radius as f32).into_iter().fold(0.0, f32::max);
+    let look = Look { color: linear(STEEL), ..Look::default() };
+    let mut parts = Vec::new();
+    let can_coil = coupled.ties.iter().filter(|tie| tie.is_spring).count() <= MOST_COILS;
     for (coiled, segments, thickness, coil) in [(true, COIL_SEGMENTS, 0.07, 0.5), (false, 1, 0.15, 0.0)] {
-        let ties = pool.ties.iter().filter(|tie| (tie.is_spring && can_coil) == coiled);
+        let ties = coupled.ties.iter().filter(|tie| (tie.is_spring && can_coil) == coiled);
         let strands: Vec<_> = ties
             .map(|tie| Strand { ends: tie.ends, radius: thickness * size(tie.ends), coil: coil * size(tie.ends) })
             .collect();
@@ -218,14 +225,14 @@ pub fn of_ties(renderer: &mut Renderer, pool: &Pool, store: &Store) -> Result<Ve
             parts.push(Part::strands(renderer, store, None, Look { segments, ..look }, &strands)?);
         }
     }
-    if !pool.anchors.is_empty() {
-        let radius = 0.45 * pool.ties.iter().map(|tie| size(tie.ends)).fold(f32::MAX, f32::min);
+    if !coupled.anchors.is_empty() {
+        let radius = 0.45 * coupled.ties.iter().map(|tie| size(tie.ends)).fold(f32::MAX, f32::min);
         parts.push(Part::beads(
             renderer,
             store,
             None,
-            Look { radius, first: pool.body_slots, ..look },
-            pool.anchors.len(),
+            Look { radius, first: coupled.body_slots, ..look },
+            coupled.anchors.len(),
         ));
     }
     Ok(parts)

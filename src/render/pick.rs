@@ -41,7 +41,9 @@ impl Renderer {
         scenery: &Scenery,
         figures: &[&Figures],
     ) -> Result<Option<Hit>> {
-        let (gpu, size, pitch) = (self.gpu.clone(), [SAMPLES; 2], 2.0 * slack / SAMPLES as f32);
+        let gpu = self.gpu.clone();
+        let size = [SAMPLES; 2];
+        let pitch = 2.0 * slack / SAMPLES as f32;
         let zoom = Mat4::from_scale(Vec3::new(0.5 / slack, 0.5 / slack, 1.0))
             * Mat4::from_translation(Vec3::new(-pointer.x, pointer.y, 0.0) * 2.0);
         self.aim(camera.eye(), zoom * camera.clip_from_world(1.0), camera.view_height() * pitch, scenery.focus, 0.0);
@@ -49,7 +51,8 @@ impl Renderer {
         let all =
             scenery.opaque.iter().chain(&scenery.planes).chain(figures.iter().flat_map(|figures| figures.bodies()));
         let drawings = Vec::from_iter(all.filter_map(|drawing| self.redrawn(drawing, Purpose::Pick)));
-        let (canvas, mut encoder) = (texture(&gpu, size, PICK_FORMAT, 1, TextureUsages::COPY_SRC), gpu.encoder());
+        let canvas = texture(&gpu, size, PICK_FORMAT, 1, TextureUsages::COPY_SRC);
+        let mut encoder = gpu.encoder();
         let depth = texture(&gpu, size, DEPTH_FORMAT, 1, TextureUsages::empty());
         let [view, depth] = [&canvas, &depth].map(|texture| texture.create_view(&Default::default()));
         let mut pass = begin(

@@ -3,12 +3,12 @@
 use std::sync::Arc;
 
 use super::{Appearance, Camera, Figures, Pose, Quality, Renderer, Scenery, Target, expected_bounds, texture};
-use crate::device::Gpu;
+use crate::compute::device::Gpu;
 use crate::error::{Error, Result};
 use crate::math::Bounds;
 use crate::memory;
-use crate::model::Model;
-use crate::sim::Simulation;
+use crate::sandbox::Session;
+use crate::world::Model;
 
 pub(super) const FORMAT: wgpu::TextureFormat = wgpu::TextureFormat::Rgba8Unorm;
 
@@ -50,19 +50,19 @@ impl Photographer {
     }
 
     /// `bounds` are where its bodies are now.
-    pub fn take(&mut self, simulation: &Simulation, bounds: Bounds) -> Result<Picture> {
+    pub fn take(&mut self, simulation: &Session, bounds: Bounds) -> Result<Picture> {
         let (model, Lens { size, camera, .. }) = (simulation.model(), &mut self.lens);
-        let given = model.scene.file.camera.as_ref();
+        let given = simulation.scene().file.camera.as_ref();
         let (_, scenery) = match self.set.take() {
             Some(set) if Arc::ptr_eq(&set.0, model) => self.set.insert(set),
             stale => {
-                let expected = expected_bounds(model, &simulation.moment.settings, given);
+                let expected = expected_bounds(model, &simulation.step_state.settings, given);
                 let first = if given.is_none() { expected.union(bounds) } else { expected };
                 let focus = stale.map_or(first, |(_, scenery)| scenery.focus);
                 self.set.insert((model.clone(), Scenery::new(&mut self.renderer, model, focus)?))
             }
         };
-        scenery.pose(&self.renderer, model, &simulation.moment, 0.0);
+        scenery.pose(&self.renderer, model, &simulation.step_state, 0.0);
         let mut figures = Figures::new(&mut self.renderer, simulation)?;
         figures.pose(simulation, Pose::Blend(1.0), Appearance::default());
         let camera = camera.get_or_insert_with(|| Camera::new(given, scenery.focus, size[0] as f32 / size[1] as f32));

@@ -3,11 +3,11 @@
 use super::liquid::BULK_FORMAT;
 use super::pick::PICK_FORMAT;
 use super::{DEPTH_FORMAT, Quality};
-use crate::device::Gpu;
-use crate::device::shader::{Bindings, Shader, wgsl};
+use crate::compute::device::Gpu;
+use crate::compute::device::shader::{Bindings, Shader, wgsl};
 
 pub const SOURCE: &str = wgsl![
-    "shared/types",
+    "solver/types",
     "render/studio",
     "render/bodies",
     "render/strands",
@@ -56,7 +56,10 @@ impl Material {
 
     /// Empty where it is not drawn for that purpose.
     fn entry_points(self, purpose: Purpose) -> &'static [&'static str] {
-        use Purpose::{Color, Pick, Shadow, Wireframe};
+        use Purpose::Color;
+        use Purpose::Pick;
+        use Purpose::Shadow;
+        use Purpose::Wireframe;
         match (self, purpose) {
             (Self::Cloth | Self::TornCloth, Color) => &["cloth_vertex", "cloth_fragment"],
             (Self::Cloth | Self::TornCloth, Shadow) => &["cloth_shadow_vertex"],
@@ -132,8 +135,8 @@ impl Pipelines {
             ("SHADOW_TAPS", self.quality.shadow_taps.into()),
             ("TEARS", (material == Some(Material::TornCloth)).into()),
         ];
-        let (module, options) =
-            (&self.shader.module, wgpu::PipelineCompilationOptions { constants: &constants, ..Default::default() });
+        let module = &self.shader.module;
+        let options = wgpu::PipelineCompilationOptions { constants: &constants, ..Default::default() };
         let sum = wgpu::BlendComponent { dst_factor: wgpu::BlendFactor::One, ..wgpu::BlendComponent::REPLACE };
         let (format, blend) = match material {
             _ if purpose == Purpose::Pick => (PICK_FORMAT, None),

@@ -6,14 +6,15 @@ use super::drawing::Drawing;
 use super::layouts::SceneryVertex;
 use super::pipelines::Material;
 use super::{Renderer, linear};
-use crate::device::Uniform;
-use crate::device::shader::buffers;
+use crate::compute::device::Uniform;
+use crate::compute::device::shader::buffers;
 use crate::error::Result;
-use crate::kernel::collide::{Form, Surface};
+use crate::geometry::Mesh;
 use crate::math::Bounds;
-use crate::mesh::Mesh;
-use crate::model::{Collider, Model, Moment};
-use crate::scene::values::Color;
+use crate::physics::collider::Collider;
+use crate::physics::collider::kernel::{Form, Surface};
+use crate::scene::Color;
+use crate::world::{Model, StepState};
 
 /// How far a plane is drawn, in radii of the focus.
 pub const PLANE_REACH: f64 = 3.0;
@@ -50,23 +51,28 @@ impl Scenery {
         for together in
             numbered.chunk_by(|(_, one), (_, next)| material(one) == material(next) && is_still(one) && is_still(next))
         {
-            let (mut shapes, gpu, material) = (Shapes::default(), &renderer.gpu, material(together[0].1));
+            let mut shapes = Shapes::default();
+            let gpu = &renderer.gpu;
+            let material = material(together[0].1);
             together.iter().for_each(|&(number, collider)| shapes.add(number, collider, focus));
-            let (vertices, carriage) = (gpu.storage_with("colliders", &shapes.vertices)?, Uniform::new(gpu));
+            let vertices = gpu.storage_with("colliders", &shapes.vertices)?;
+            let world_from_start = Uniform::new(gpu);
             let indices = gpu.buffer_with("colliders", &shapes.indices, wgpu::BufferUsages::INDEX);
-            let resources = buffers([("vertices", &vertices), ("carriage", &carriage.buffer)]);
+            let resources = buffers([("vertices", &vertices), ("world_from_start", &world_from_start.buffer)]);
             let drawing = renderer.drawing(material, &resources, Some(indices), shapes.indices.len() as u32);
             if material == Material::Plane { &mut scenery.planes } else { &mut scenery.opaque }.push(drawing);
-            scenery.carriages.push((together[0].0, carriage));
+            scenery.carriages.push((together[0].0, world_from_start));
         }
         Ok(scenery)
     }
 
-    /// So many seconds into the step that starts at `moment`. The model is the one that it was made from.
-    pub fn pose(&mut self, renderer: &Renderer, model: &Model, moment: &Moment, seconds: f64) {
-        for (collider, carriage) in &mut self.carriages {
-            carriage
-                .set(&renderer.gpu, DMat4::from(model.carriage(*collider, moment, seconds)).as_mat4().to_cols_array());
+    /// So many seconds into the step that starts at `step_state`. The model is the one that it was made from.
+    pub fn pose(&mut self, renderer: &Renderer, model: &Model, step_state: &StepState, seconds: f64) {
+        for (collider, world_from_start) in &mut self.carriages {
+            world_from_start.set(
+                &renderer.gpu,
+                DMat4::from(model.world_from_start(*collider, step_state, seconds)).as_mat4().to_cols_array(),
+            );
         }
     }
 }
@@ -92,7 +98,8 @@ impl Shapes {
 
     /// Smooth, but for creases.
     fn add_mesh(&mut self, mesh: &Mesh, collider: &Collider, color: [f32; 3]) {
-        let (fans, world_from_local) = (mesh.fans(), collider.track.world_from_local(0.0));
+        let fans = mesh.fans();
+        let world_from_local = collider.track.world_from_local(0.0);
         let side = if collider.is_container { -1.0 } else { 1.0 };
         for &triangle @ [a, b, c] in &mesh.triangles {
             let own = mesh.area_vector(triangle).normalize();
@@ -126,7 +133,8 @@ impl Shapes {
         let world_from_local = DMat3::from_cols(x, y, z);
         // A sharp box gets a hairline of rounding, to catch the light.
         let bevel = (surface.half_size.wide().min_element() * 0.1).min(surface.half_size.wide().max_element() * 0.015);
-        let (half_size, radius) = (surface.half_size.wide() - bevel, surface.rounding + bevel);
+        let half_size = surface.half_size.wide() - bevel;
+        let radius = surface.rounding + bevel;
         let station = |at: usize| {
             let (sign, segments) =
                 if at <= ARC_SEGMENTS { (-1.0, ARC_SEGMENTS - at) } else { (1.0, at - ARC_SEGMENTS - 1) };
@@ -134,7 +142,8 @@ impl Shapes {
         };
         for (axis, sign) in (0..3).flat_map(|axis| [(axis, 1.0), (axis, -1.0)]) {
             let [out, u, v] = [0, 1, 2].map(|turn| DVec3::AXES[(axis + turn) % 3]);
-            let (out, v) = (out * sign, v * sign * side);
+            let out = out * sign;
+            let v = v * sign * side;
             self.add_grid(2 * ARC_SEGMENTS + 2, |row, column| {
                 let ((u_side, u_slope), (v_side, v_slope)) = (station(column), station(row));
                 let normal = (out + u * u_slope + v * v_slope).normalize();

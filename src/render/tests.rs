@@ -1,11 +1,11 @@
 use glam::DVec3;
 
 use super::*;
-use crate::backend::BackendKind;
-use crate::device::layout::constant;
-use crate::device::shader::assert_portable;
-use crate::scene::file;
-use crate::sim::Simulation;
+use crate::compute::device::layout::constant;
+use crate::compute::device::shader::assert_portable;
+use crate::sandbox::Session;
+use crate::scene;
+use crate::solver::BackendKind;
 
 #[test]
 fn the_shaders_translate_for_every_platform_with_the_layouts_of_rust() {
@@ -17,7 +17,7 @@ fn the_shaders_translate_for_every_platform_with_the_layouts_of_rust() {
 
 /// Looks along Z at a weightless red scene, with a hundred pixels to the metre and the origin at pixel 100.
 struct Bench {
-    simulation: Simulation,
+    simulation: Session,
     renderer: Renderer,
     figures: Figures,
 }
@@ -25,7 +25,7 @@ struct Bench {
 impl Bench {
     fn new(body: &str, backend: BackendKind) -> Self {
         let text = format!("time.dt = 0.5\nworld.gravity = [0, 0, 0]\n{body}\ncolor = '#ff0000'");
-        let simulation = Simulation::for_tests(&text, backend);
+        let simulation = Session::for_tests(&text, backend);
         let mut renderer = Renderer::new(&Gpu::for_tests(), picture::FORMAT, Quality::QUICK);
         Self { figures: Figures::new(&mut renderer, &simulation).unwrap(), simulation, renderer }
     }
@@ -40,7 +40,7 @@ impl Bench {
     fn red(&mut self, pose: Pose) -> (f64, f64) {
         let focus = Bounds::around([DVec3::ZERO]).grown(1.0);
         let given =
-            file::Camera { position: [0.0, 0.0, 20.0], target: [0.0; 3], fov: 2.0 * 0.05_f64.atan().to_degrees() };
+            scene::Camera { position: [0.0, 0.0, 20.0], target: [0.0; 3], fov: 2.0 * 0.05_f64.atan().to_degrees() };
         let scenery = Scenery::new(&mut self.renderer, self.simulation.model(), focus).unwrap();
         self.figures.pose(&self.simulation, pose, Appearance::default());
         let picture = self

@@ -4,7 +4,8 @@ use std::ops::RangeInclusive;
 
 use toml::{Table, Value};
 
-use super::values::{Color, parse_duration, plain_word};
+use super::Color;
+use super::values::{parse_duration, plain_word};
 use crate::text::{comma_hint, grouped};
 
 pub struct Key {
@@ -62,10 +63,11 @@ pub trait Described {
 
 /// A table whose keys are all optional. Each is written with its help, its default, and calls that describe it further.
 macro_rules! table {
-    ($name:ident {
+    ($(#[$about:meta])* $name:ident {
         $($(#[doc = $help:literal])+ $key:ident: $kind:ty = $default:expr $(=> $($call:ident $arguments:tt).+)?,)*
     }) => {
-        #[derive(Clone, Debug, PartialEq, serde::Deserialize)]
+        $(#[$about])*
+        #[derive(Clone, Debug, PartialEq, serde::Serialize, serde::Deserialize)]
         #[serde(default, deny_unknown_fields, expecting = "a table")]
         pub struct $name {
             $($(#[doc = $help])+ pub $key: $kind,)*
@@ -88,10 +90,10 @@ macro_rules! table {
         }
     };
 }
-pub(super) use table;
+pub(crate) use table;
 
 impl Key {
-    pub(super) fn new<T: Described>(name: &'static str, help: &str, default: &T) -> Self {
+    pub fn new<T: Described>(name: &'static str, help: &str, default: &T) -> Self {
         Self {
             name: name.trim_start_matches("r#"),
             help: help.trim().into(),
@@ -106,40 +108,40 @@ impl Key {
         }
     }
 
-    pub(super) fn positive(self, usual: RangeInclusive<f64>) -> Self {
+    pub fn positive(self, usual: RangeInclusive<f64>) -> Self {
         Self { rule: Rule::Positive, usual: Some(usual), ..self }
     }
 
-    pub(super) fn non_negative(self, usual: RangeInclusive<f64>) -> Self {
+    pub fn non_negative(self, usual: RangeInclusive<f64>) -> Self {
         Self { rule: Rule::NonNegative, usual: Some(usual), ..self }
     }
 
-    pub(super) fn fraction(self) -> Self {
+    pub fn fraction(self) -> Self {
         Self { rule: Rule::Fraction, usual: Some(0.0..=1.0), ..self }
     }
 
-    pub(super) fn count(self, usual: RangeInclusive<u32>, most: u32) -> Self {
+    pub fn count(self, usual: RangeInclusive<u32>, most: u32) -> Self {
         let (least, many) = usual.into_inner();
         Self { rule: Rule::Count(least, most), usual: Some(least.into()..=many.into()), ..self }
     }
 
-    pub(super) fn duration(self) -> Self {
+    pub fn duration(self) -> Self {
         Self { rule: Rule::Duration, unit: "s", ..self }
     }
 
-    pub(super) fn unit(self, unit: &'static str) -> Self {
+    pub fn unit(self, unit: &'static str) -> Self {
         Self { unit, ..self }
     }
 
-    pub(super) fn only(self, selector: &'static str, words: &'static [&'static str]) -> Self {
+    pub fn only(self, selector: &'static str, words: &'static [&'static str]) -> Self {
         Self { only: Some((selector, words)), ..self }
     }
 
-    pub(super) fn offer(self, value: &'static str) -> Self {
+    pub fn offer(self, value: &'static str) -> Self {
         Self { offer: Some(value), ..self }
     }
 
-    pub(super) fn main(self) -> Self {
+    pub fn main(self) -> Self {
         Self { is_main: true, ..self }
     }
 
@@ -172,7 +174,7 @@ impl Form {
     /// Holds a value to its rules, and writes counts and durations as serde takes them. A wrong type is left to serde.
     ///
     /// The error is the dotted key and the cause.
-    pub(super) fn conform(&self, value: &mut Value) -> Result<(), (String, String)> {
+    pub fn conform(&self, value: &mut Value) -> Result<(), (String, String)> {
         let under = |name: &dyn std::fmt::Display, (rest, cause): (String, String)| {
             (format!("{name}.{rest}").trim_end_matches('.').to_owned(), cause)
         };
@@ -205,7 +207,8 @@ fn misfit(key: &Key, table: &Table, siblings: &[Key]) -> String {
     let own = siblings.iter().filter(|other| other.only.is_some() && other.suits(table, siblings));
     let takes: Vec<&str> = own.map(|other| other.name).collect();
     let fix = if takes.is_empty() { "remove it".into() } else { format!("it takes `{}`", takes.join("` and `")) };
-    let (selector, word) = (key.only.unwrap_or_default().0, key.selected(table, siblings).unwrap_or_default());
+    let selector = key.only.unwrap_or_default().0;
+    let word = key.selected(table, siblings).unwrap_or_default();
     format!("the {selector} `{word}` has no `{}`; {fix}", key.name)
 }
 

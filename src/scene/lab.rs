@@ -1,17 +1,15 @@
 //! The `[lab]` table: what the window sets side by side, follows and plots. A lesson is a scene with one.
 
-use super::file::{End, Vector};
 use super::keys::table;
-use super::values::{Color, words};
-use super::{Override, Scene};
+use super::values::words;
+use super::{Color, End, Integrator, Vector};
 use crate::error::Result;
-use crate::kernel::integrate::Integrator;
 
 table!(Lab {
     /// What to try, shown above the controls.
     r#try: String = String::new(),
     /// The panel's controls to show first.
-    controls: Vec<Control> = Vec::new(),
+    controls: Vec<PanelControl> = Vec::new(),
     /// Shown under the stage.
     plots: Vec<Chart> = Vec::new(),
     /// The body and index that plots follow.
@@ -56,13 +54,13 @@ table!(Variant {
     color: Option<Color> = None,
     /// For particles and cloth alike.
     integrator: Option<Integrator> = None,
-    /// Any keys, as `--set` takes them.
+    /// Any keys of the scene, by their dotted paths.
     set: toml::Table = toml::Table::new(),
 });
 
 words!(Marks { None = "none", Steps = "steps", Frames = "frames" });
 
-words!(Control {
+words!(PanelControl {
     Backend = "backend",
     Particles = "particles",
     Cloth = "cloth",
@@ -102,7 +100,7 @@ words!(Chart {
     Difference = "difference",
 });
 
-impl Control {
+impl PanelControl {
     /// The scene key that it changes, where a variant can set that.
     pub fn key(self) -> Option<&'static str> {
         Some(match self {
@@ -127,38 +125,5 @@ impl Control {
                 return None;
             }
         })
-    }
-}
-
-impl Variant {
-    pub fn overrides(&self, place: &str) -> Vec<Override> {
-        let both = |integrator: Integrator| {
-            ["particles", "cloth"]
-                .map(|key| Override::new(place.into(), &format!("integrator.{key}"), integrator.name()))
-        };
-        self.integrator.into_iter().flat_map(both).chain(Override::from_table(place, &self.set)).collect()
-    }
-
-    /// Whether it has a value of its own for this control, which the panel then leaves alone.
-    pub fn fixes(&self, control: Control) -> bool {
-        self.overrides("").iter().any(|change| Some(change.key.as_str()) == control.key())
-    }
-}
-
-impl Scene {
-    /// This scene with a variant's changes. `number` is its place in the file, for messages.
-    pub(crate) fn varied(&self, number: usize, variant: &Variant) -> Result<Self> {
-        let changes = variant.overrides(&self.place(&format!("lab.variant.{number}.set")));
-        self.overridden(&changes)
-    }
-
-    pub(super) fn with_sound_variants(self) -> Result<Self> {
-        self.file
-            .lab
-            .variant
-            .iter()
-            .enumerate()
-            .try_for_each(|(number, variant)| self.varied(number, variant).map(drop))?;
-        Ok(self)
     }
 }

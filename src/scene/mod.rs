@@ -1,185 +1,28 @@
-//! Scene files: their keys, how they are read, and how they are changed from outside.
+//! The typed description of a scene, and its rules. A TOML file, the inspector and a program each fill one in.
 
-mod builtin;
-pub mod edit;
-mod explain;
-pub mod file;
+pub mod body;
+pub mod cloth;
+pub mod collider;
+pub mod connection;
+pub mod description;
+pub mod force;
+pub mod integrator;
 pub mod keys;
 pub mod lab;
-mod overrides;
-mod place;
-pub mod saved;
-mod scale;
-mod schema;
-mod settings;
-mod source;
+pub mod mesh;
+pub mod particles;
+pub mod rules;
+pub mod settings;
+pub mod things;
 pub mod values;
 
-use std::path::Path;
-use std::sync::Arc;
-
-pub use builtin::{BUILT_IN, DEFAULT, built_in};
-pub use explain::MIND_THE_BACKSLASH;
-pub use file::SceneFile;
-pub use overrides::Override;
-use saved::{Alterations, Archive, Snapshot};
-pub use scale::Scale;
-pub use schema::schema;
-pub use settings::Settings;
-use source::Source;
-
-use crate::error::{Error, Result};
-use crate::files::{Files, as_meant, extension, read_text};
-use crate::mesh::{FORMATS, Mesh};
-use crate::text::Decoded;
-
-/// A mesh is flat if its thinnest side is under this share of its longest.
-const FLAT: f64 = 0.05;
-
-/// What to simulate: bodies, colliders and settings, as a scene file gives them.
-#[derive(Clone, Debug)]
-pub struct Scene {
-    pub(crate) file: SceneFile,
-    source: Source,
-    /// From the source to `file`.
-    pub(crate) scale: Scale,
-    pub(crate) alterations: Alterations,
-    /// Where to go on from, if not from the start.
-    pub(crate) snapshot: Option<Arc<Snapshot>>,
-}
-
-impl Scene {
-    /// Loads a built-in scene by its name, or a scene file, a mesh or a snapshot by its path.
-    ///
-    /// # Errors
-    /// [`Error::Input`], with the file, the line and the cause.
-    pub fn load(name_or_path: impl AsRef<Path>) -> Result<Self, Error> {
-        Self::load_with(name_or_path.as_ref(), &[])
-    }
-
-    /// Reads a scene from the text of a scene file. Paths in it are relative to the current folder.
-    ///
-    /// # Errors
-    /// [`Error::Input`], with the line and the cause.
-    pub fn from_toml(text: &str) -> Result<Self, Error> {
-        Self::named("scene", text, &[])
-    }
-
-    pub(crate) fn named(name: &str, text: &str, overrides: &[Override]) -> Result<Self> {
-        Self::read(Source::new(name, Files::default(), text.into()), overrides).and_then(Self::with_sound_variants)
-    }
-
-    pub(crate) fn load_with(path: &Path, overrides: &[Override]) -> Result<Self> {
-        let path = &as_meant(path);
-        let name = path.display().to_string();
-        let source = if path.extension().is_none() && (path.is_dir() || !path.exists()) {
-            Source::new(&name.to_lowercase(), Files::default(), built_in(&name)?.into())
-        } else if Archive::is_named_by(path) {
-            return Archive::read(path)?.scene(overrides);
-        } else if Mesh::is_named_by(path) {
-            Self::hung(path)?
-        } else {
-            Self::written(path)?
-        };
-        Self::read(source, overrides).and_then(Self::with_sound_variants)
-    }
-
-    /// A scene file may have any extension, but a strange one is the likely cause if it cannot be read.
-    fn written(path: &Path) -> Result<Source> {
-        let (name, is_toml) = (path.display().to_string(), matches!(extension(path).as_str(), "toml" | ""));
-        let kinds = format!("; a scene is a .toml or .muslin file, a mesh ({FORMATS}) or a name from `muslin scenes`");
-        let hint = if is_toml && path.is_file() { "" } else { &kinds };
-        let Decoded { text, has_strays } =
-            read_text(path).map_err(|cause| Error::Input(format!("{name}: {cause}{hint}")))?;
-        let source = Source::new(&name, Files::in_folder(path.parent().unwrap_or(path)), text);
-        if !is_toml {
-            source.table().map_err(|error| Error::Input(format!("{error}{hint}")))?;
-        }
-        if has_strays {
-            source.require_legible()?;
-        }
-        Ok(source)
-    }
-
-    /// One mesh file as cloth a metre across, hung by its top in still air.
-    fn hung(path: &Path) -> Result<Source> {
-        let (name, files) = (path.display().to_string(), Files::default());
-        let size = Mesh::read(&files, &name, true, &mut Vec::new())?.bounds().size();
-        let rotation = match size.min_position() {
-            0 if size.x < FLAT * size.max_element() => [0, 90, 0],
-            1 if size.y < FLAT * size.max_element() => [90, 0, 0],
-            _ => [0; 3],
-        };
-        let mesh = toml::Value::from(name.as_str());
-        Ok(Source::generated(
-            &name,
-            files,
-            format!("[air]\n[[cloth]]\nmesh = {mesh}\nfit = 1\nrotation = {rotation:?}\npin_top = 0.02"),
-        ))
-    }
-
-    /// A scene that is one mesh file as cloth, just as it stands.
-    pub(crate) fn of_mesh(path: &Path, overrides: &[Override]) -> Result<Self> {
-        let (name, files) = (path.display().to_string(), Files::default());
-        files.read(&name).map_err(|cause| Error::Input(format!("{name}: {cause}")))?;
-        let text = format!("[[cloth]]\nmesh = {}", toml::Value::from(name.as_str()));
-        Self::read(Source::generated(&name, files, text), overrides)
-    }
-
-    fn read(mut source: Source, overrides: &[Override]) -> Result<Self> {
-        let scene = Self {
-            file: source.parse(overrides)?,
-            source,
-            scale: Scale::AS_WRITTEN,
-            alterations: Alterations::default(),
-            snapshot: None,
-        };
-        match &scene.file.camera {
-            Some(camera) if camera.fov >= 180.0 => Err(scene.error("camera.fov", "`fov` must be under 180 degrees")),
-            Some(camera) if camera.position == camera.target => {
-                Err(scene.error("camera", "the camera's `position` is its `target`; move one of them"))
-            }
-            _ => Ok(scene),
-        }
-    }
-
-    /// Whether it has anything that may touch more than colliders.
-    pub(crate) fn has_contact(&self) -> bool {
-        let SceneFile { particles, cloth, .. } = &self.file;
-        particles.iter().any(|body| body.kind != file::Kind::Dust)
-            || cloth.iter().any(|body| body.self_collision)
-            || cloth.iter().filter(|body| body.collide).count() > 1
-    }
-
-    /// The built-in name, or the path as it was given.
-    pub(crate) fn name(&self) -> &str {
-        &self.source.name
-    }
-
-    pub(crate) fn files(&self) -> &Files {
-        &self.source.files
-    }
-
-    pub(crate) fn overrides(&self) -> &[Override] {
-        &self.source.overrides
-    }
-
-    /// From its start, at its own size, and untouched by any hand; with more changes after those that it has.
-    pub(crate) fn overridden(&self, more: &[Override]) -> Result<Self> {
-        Self::read(self.source.clone(), &[&self.source.overrides, more].concat())
-    }
-
-    /// The file and line of a dotted key such as `cloth.0.pins`, or the option that set it.
-    pub(crate) fn place(&self, key: &str) -> String {
-        self.source.place(key)
-    }
-
-    /// Whether the user gave a dotted key a value, in the file or by an option.
-    pub(crate) fn gives(&self, key: &str) -> bool {
-        self.source.gives(key)
-    }
-
-    pub(crate) fn error(&self, key: &str, cause: impl std::fmt::Display) -> Error {
-        Error::Input(format!("{}: {cause}", self.place(key)))
-    }
-}
+pub use self::body::PinBox;
+pub use self::cloth::{Cloth, ClothModel, Lathe, Pattern, Seam, Side, Vertices};
+pub use self::collider::{Collider, Shape};
+pub use self::connection::{End, Link, Rope, Spring};
+pub use self::description::{Air, Camera, Description, Vector};
+pub use self::force::{Force, ForceKind};
+pub use self::integrator::Integrator;
+pub use self::mesh::{MeshArrays, MeshSource};
+pub use self::particles::{Block, Kind, Mass, Particles, Scatter};
+pub use self::values::Color;

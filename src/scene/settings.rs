@@ -2,10 +2,8 @@
 
 use glam::DVec3;
 use serde::{Deserialize, Serialize};
-use toml::Value;
 
-use super::{Override, SceneFile};
-use crate::kernel::integrate::Integrator;
+use super::{Description, Integrator};
 
 /// What may be changed between any two steps.
 #[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
@@ -23,7 +21,7 @@ pub struct Settings {
 }
 
 impl Settings {
-    pub fn of(file: &SceneFile) -> Self {
+    pub fn of(file: &Description) -> Self {
         Self {
             dt: file.time.dt,
             substeps: file.time.substeps,
@@ -36,29 +34,5 @@ impl Settings {
             turbulence: file.air.as_ref().map_or(0.0, |air| air.turbulence),
             speed_limit: file.world.speed_limit,
         }
-    }
-
-    fn keys(&self) -> [(&'static str, Option<Value>); 10] {
-        fn value(of: impl Serialize) -> Option<Value> {
-            Value::try_from(of).ok()
-        }
-        [
-            ("time.dt", value(self.dt)),
-            ("time.substeps", value(self.substeps)),
-            ("time.iterations", value(self.iterations)),
-            ("integrator.particles", value(self.particle_integrator)),
-            ("integrator.cloth", value(self.cloth_integrator)),
-            ("world.gravity", value(self.gravity)),
-            ("world.drag", value(self.drag)),
-            ("world.speed_limit", value(self.speed_limit)),
-            ("air.wind", value(self.wind)),
-            ("air.turbulence", value(self.turbulence)),
-        ]
-    }
-
-    /// What would give a file these settings. `place` is for messages.
-    pub fn overrides(&self, file: &SceneFile, place: &str) -> Vec<Override> {
-        let differing = self.keys().into_iter().zip(Self::of(file).keys()).filter(|(own, other)| own != other);
-        differing.map(|((key, value), _)| Override { option: place.into(), key: key.into(), value }).collect()
     }
 }

@@ -39,7 +39,8 @@ pub trait Named: Copy + PartialEq {
     }
 
     fn from_word(word: &str) -> Result<Self, String> {
-        let (choices, plain) = (Self::choices(), plain_word(word));
+        let choices = Self::choices();
+        let plain = plain_word(word);
         choices.iter().find(|(name, _)| plain_word(name) == plain).map(|&(_, choice)| choice).ok_or_else(|| {
             let names: Vec<_> = choices.iter().map(|&(name, _)| name).collect();
             format!("cannot be `{word}`; {}", suggest(&plain, &names))
@@ -48,16 +49,18 @@ pub trait Named: Copy + PartialEq {
 }
 
 /// Letter case, and `_` for `-`, make no difference.
-pub(super) fn plain_word(word: &str) -> String {
+pub fn plain_word(word: &str) -> String {
     word.to_lowercase().replace('_', "-")
 }
 
 /// An enum whose variants are each written as a word; or the same for one that is [`Named`] already.
 macro_rules! words {
-    ($name:ident { $($variant:ident = $word:literal),* $(,)? }) => {
+    ($(#[$about:meta])* $name:ident { $($variant:ident = $word:literal),* $(,)? }) => {
+        $(#[$about])*
         #[derive(Clone, Copy, Debug, PartialEq)]
+        #[non_exhaustive]
         pub enum $name {
-            $($variant,)*
+            $(#[doc = concat!("Written `", $word, "`.")] $variant,)*
         }
 
         impl $crate::scene::values::Named for $name {
@@ -97,14 +100,15 @@ macro_rules! words {
         };
     };
 }
-pub(super) use words;
+pub(crate) use words;
 
-/// sRGB.
+/// A colour, as its sRGB levels of red, green and blue.
 #[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
 #[serde(try_from = "String", into = "String")]
 pub struct Color(pub [u8; 3]);
 
 impl Color {
+    /// From `0xrrggbb`.
     pub const fn hex(rgb: u32) -> Self {
         let [_, red, green, blue] = rgb.to_be_bytes();
         Self([red, green, blue])

@@ -4,9 +4,9 @@ use std::time::Instant;
 
 use rayon::prelude::*;
 
-use crate::backend::BackendKind;
-use crate::device::Adapters;
+use crate::compute::device::Adapters;
 use crate::error::Result;
+use crate::solver::BackendKind;
 
 /// Each of two buffers: more than most caches hold, and what every GPU binds.
 const SIZE: usize = 128 << 20;
@@ -17,7 +17,8 @@ const ROUNDS: u32 = 4;
 pub fn of_a_copy(backend: BackendKind, adapters: &Adapters) -> Result<f64> {
     if backend == BackendKind::Gpu {
         let gpu = adapters.open()?;
-        let (from, to) = (gpu.storage::<u8>("copy", SIZE)?, gpu.storage::<u8>("copy", SIZE)?);
+        let from = gpu.storage::<u8>("copy", SIZE)?;
+        let to = gpu.storage::<u8>("copy", SIZE)?;
         return best(|| {
             let mut encoder = gpu.encoder();
             (0..COPIES_A_ROUND).for_each(|_| encoder.copy_buffer_to_buffer(&from, 0, &to, 0, None));
@@ -25,7 +26,8 @@ pub fn of_a_copy(backend: BackendKind, adapters: &Adapters) -> Result<f64> {
             gpu.wait()
         });
     }
-    let (from, mut to) = (vec![1_u8; SIZE], vec![2_u8; SIZE]);
+    let from = vec![1_u8; SIZE];
+    let mut to = vec![2_u8; SIZE];
     let piece = SIZE.div_ceil(if backend == BackendKind::Cpu { rayon::current_num_threads() } else { 1 });
     best(|| {
         for _ in 0..COPIES_A_ROUND {

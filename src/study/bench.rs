@@ -3,10 +3,11 @@
 use std::time::{Duration, Instant};
 
 use super::Progress;
-use crate::backend::BackendKind;
 use crate::error::Result;
-use crate::plan::{COARSE_GRAIN, plan};
-use crate::sim::{Profile, Simulation};
+use crate::sandbox::Session;
+use crate::simulation::Profile;
+use crate::solver::BackendKind;
+use crate::solver::plan::WORK_LIMIT;
 
 /// Long enough for caches to fill and for a GPU's clock to rise.
 const WARM_UP: Duration = Duration::from_millis(200);
@@ -22,7 +23,7 @@ pub struct Timing {
     /// Alive after the last step.
     pub particles: u64,
     pub particles_a_second: f64,
-    /// By [`crate::plan::Pass::bytes`].
+    /// By [`crate::solver::plan::Pass::bytes`].
     pub bytes_a_second: f64,
     /// The mean of a few more steps.
     pub profile: Profile,
@@ -34,13 +35,14 @@ impl Timing {
     /// The time that this share of the steps beat.
     pub fn quantile(&self, share: f64) -> f64 {
         let at = share * (self.sorted.len() - 1) as f64;
-        let (below, above) = (self.sorted[at.floor() as usize], self.sorted[at.ceil() as usize]);
+        let below = self.sorted[at.floor() as usize];
+        let above = self.sorted[at.ceil() as usize];
         below + (above - below) * at.fract()
     }
 }
 
 /// Times the first `steps` steps twice: each waited for, and then queued. `steps` is 1 or more.
-pub fn time(simulation: &mut Simulation, steps: u64, progress: Progress) -> Result<Timing> {
+pub fn time(simulation: &mut Session, steps: u64, progress: Progress) -> Result<Timing> {
     // The first step's passes differ from the rest's, so it takes two to build every pipeline.
     let start = Instant::now();
     for _ in (0..10_000).take_while(|&taken| taken < 2 || start.elapsed() < WARM_UP) {
@@ -49,15 +51,18 @@ pub fn time(simulation: &mut Simulation, steps: u64, progress: Progress) -> Resu
     }
 
     simulation.reset()?;
-    let (mut sorted, mut updates, mut bytes) = (Vec::new(), 0, 0);
+    let mut sorted = Vec::new();
+    let mut updates = 0;
+    let mut bytes = 0;
     for _ in 0..steps {
-        let (model, moment) = (simulation.model(), &simulation.moment);
-        bytes += plan(model, moment, COARSE_GRAIN).iter().map(|pass| pass.bytes(model, moment)).sum::<u64>();
+        let model = simulation.model();
+        let step_state = &simulation.step_state;
+        bytes += simulation.plan(WORK_LIMIT).iter().map(|pass| pass.bytes(model, step_state)).sum::<u64>();
         let start = Instant::now();
         simulation.start_step()?;
         simulation.backend.wait()?;
         sorted.push(start.elapsed().as_secs_f64());
-        updates += simulation.model().live_count(&simulation.moment);
+        updates += simulation.model().live_count(&simulation.step_state);
         progress()?;
     }
     sorted.sort_by(f64::total_cmp);
@@ -68,8 +73,9 @@ pub fn time(simulation: &mut Simulation, steps: u64, progress: Progress) -> Resu
     }
 
     simulation.reset()?;
-    let dispatched = |simulation: &Simulation| simulation.backend.on_device().map(|backend| backend.dispatched);
-    let (before, start) = (dispatched(simulation), Instant::now());
+    let dispatched = |simulation: &Session| simulation.backend.on_device().map(|backend| backend.dispatched);
+    let before = dispatched(simulation);
+    let start = Instant::now();
     (0..steps).try_for_each(|_| simulation.start_step().and_then(|()| progress()))?;
     simulation.backend.wait()?;
     let seconds = start.elapsed().as_secs_f64();
@@ -89,12 +95,13 @@ pub fn time(simulation: &mut Simulation, steps: u64, progress: Progress) -> Resu
     })
 }
 
-fn profile(simulation: &mut Simulation, steps: u64) -> Result<Profile> {
+fn profile(simulation: &mut Session, steps: u64) -> Result<Profile> {
     let mut profile = Profile::default();
     let mut timed = 0;
     while timed < steps {
         simulation.use_hand()?;
-        timed += u64::from(profile.run(simulation, &plan(simulation.model(), &simulation.moment, COARSE_GRAIN))?);
+        let passes = simulation.plan(WORK_LIMIT);
+        timed += u64::from(profile.run(simulation, &passes)?);
         simulation.end_step();
     }
     profile.0.iter_mut().for_each(|(_, seconds)| *seconds /= steps as f64);

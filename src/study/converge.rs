@@ -5,14 +5,14 @@ use std::sync::Arc;
 use glam::DVec3;
 
 use super::Progress;
-use crate::backend::Backend;
-use crate::backend::reference::Reference;
 use crate::error::{Error, Result};
-use crate::kernel::integrate::Integrator;
-use crate::model::{Model, Moment, Settings};
-use crate::plan;
-use crate::scene::Scene;
-use crate::sim::Simulation;
+use crate::io::scene::{BuiltScene, Scene};
+use crate::sandbox::Session;
+use crate::scene::Integrator;
+use crate::scene::settings::Settings;
+use crate::solver::reference::Reference;
+use crate::solver::{Backend, plan};
+use crate::world::{StepControl, StepState};
 
 /// The error is the worst at so many times, so that a lucky crossing of the true path does not pass for accuracy.
 const CHECKPOINTS: u64 = 8;
@@ -44,16 +44,16 @@ pub struct Level {
 }
 
 pub struct Study {
-    pub model: Arc<Model>,
+    pub model: Arc<BuiltScene>,
     pub settings: Settings,
     pub steps: u64,
     pub halvings: u32,
 }
 
 impl Study {
-    pub fn new(model: Arc<Model>, settings: Settings, steps: u64, halvings: Option<u32>) -> Self {
+    pub fn new(model: Arc<BuiltScene>, settings: Settings, steps: u64, halvings: Option<u32>) -> Self {
         let mut study = Self { model, settings, steps, halvings: halvings.unwrap_or(10) };
-        let passes = plan::plan(&study.model, &Moment::start(settings), plan::COARSE_GRAIN);
+        let passes = plan::plan(&study.model, &StepState::start(settings), &StepControl::default(), plan::WORK_LIMIT);
         let work: u64 = passes.iter().map(|pass| pass.work(&study.model) + WORK_A_PASS).sum();
         while halvings.is_none() && study.halvings > 2 && study.total_steps() as f64 * work as f64 > EFFORT {
             study.halvings -= 1;
@@ -68,8 +68,9 @@ impl Study {
 
     /// `single` is the backend for the f32 runs.
     pub fn run(&self, single: Box<dyn Backend>, progress: Progress) -> Result<Vec<Curve>> {
-        let double = Box::new(Reference::<f64>::new(self.model.clone())?);
-        let mut simulations = [Simulation::on(double, self.settings)?, Simulation::on(single, self.settings)?];
+        let double = Box::new(Reference::<f64>::new(self.model.model.clone())?);
+        let mut simulations =
+            [Session::on(&self.model, double, self.settings)?, Session::on(&self.model, single, self.settings)?];
         let exact = self.trace(&mut simulations[0], Integrator::Rk4, self.halvings + FINER, progress)?;
         simulations[0].measure()?.require_finite(&self.model)?;
         let size = exact.iter().flatten().map(|point| point.length()).fold(0.0, f64::max);
@@ -101,9 +102,9 @@ impl Study {
         Integrator::ALL.into_iter().map(curve).collect()
     }
 
-    fn restart(&self, simulation: &mut Simulation, integrator: Integrator, halvings: u32) -> Result<()> {
+    fn restart(&self, simulation: &mut Session, integrator: Integrator, halvings: u32) -> Result<()> {
         let dt = self.settings.dt / f64::from(1 << halvings);
-        simulation.moment.settings =
+        simulation.step_state.settings =
             Settings { dt, particle_integrator: integrator, cloth_integrator: integrator, ..self.settings };
         simulation.reset()
     }
@@ -111,7 +112,7 @@ impl Study {
     /// Every position at each checkpoint.
     fn trace(
         &self,
-        simulation: &mut Simulation,
+        simulation: &mut Session,
         integrator: Integrator,
         halvings: u32,
         progress: Progress,
@@ -127,9 +128,11 @@ impl Study {
         (1..=CHECKPOINTS).map(checkpoint).collect()
     }
 
-    fn energy(&self, simulation: &mut Simulation, integrator: Integrator) -> Result<(f64, f64)> {
+    fn energy(&self, simulation: &mut Session, integrator: Integrator) -> Result<(f64, f64)> {
         self.restart(simulation, integrator, 0)?;
-        let (start, mut drift, mut swing) = (simulation.measure()?.whole().total(), 0.0, 0.0_f64);
+        let start = simulation.measure()?.whole().total();
+        let mut drift = 0.0;
+        let mut swing = 0.0_f64;
         for _ in 0..self.steps {
             simulation.start_step()?;
             drift = (simulation.measure()?.whole().total() - start) / start.abs();
@@ -169,11 +172,13 @@ pub fn measured_stability_limit(integrator: Integrator) -> Result<Option<f64>, E
          spring = [{ from = ['particles0', 0], anchor = [0, 0, 0], rest = 0, stiffness = 1 }]",
     )?;
     let settings = Settings { particle_integrator: integrator, ..Settings::of(&scene.file) };
-    let mut simulation = Simulation::on(Box::new(Reference::<f64>::new(Arc::new(Model::build(&scene)?))?), settings)?;
-    let (mut stable, mut unstable) = (0.0, 5.0);
+    let built = scene.build()?;
+    let mut simulation = Session::on(&built, Box::new(Reference::<f64>::new(built.model.clone())?), settings)?;
+    let mut stable = 0.0;
+    let mut unstable = 5.0;
     for _ in 0..24 {
         let dt = f64::midpoint(stable, unstable);
-        simulation.moment.settings.dt = dt;
+        simulation.step_state.settings.dt = dt;
         simulation.reset()?;
         simulation.start_step()?;
         let after = simulation.sample(0, 0)?;

@@ -2,12 +2,13 @@
 
 use glam::DVec3;
 
-use crate::backend::{Backend, Point, Scratch};
 use crate::error::Result;
-use crate::kernel::contact::WHOLE_OVERLAP;
 use crate::math::Vec3;
-use crate::model::contact::touches_of;
-use crate::model::{Contacts, Home, Model, Moment, State, Touch};
+use crate::physics::contact::Contacts;
+use crate::physics::contact::cache::{CachedContact, contacts_of};
+use crate::physics::contact::kernel::WHOLE_OVERLAP;
+use crate::solver::{Backend, Point, Scratch};
+use crate::world::{Home, Model, State, StepState};
 
 /// All that a backend holds, which may be in the middle of a step.
 #[derive(Clone, PartialEq)]
@@ -18,8 +19,8 @@ pub struct Contents {
 
 impl Contents {
     /// `end` is where the step under way will end, which decides who counts as alive.
-    pub fn of(backend: &dyn Backend, end: Moment) -> Result<Self> {
-        Ok(Self { state: backend.read_state(end)?, scratch: backend.read_scratch()? })
+    pub fn of(backend: &dyn Backend, end: StepState) -> Result<Self> {
+        Ok(Self { state: backend.read_state(end)?, scratch: backend.read_scratch().wait()? })
     }
 }
 
@@ -36,11 +37,11 @@ pub struct Difference {
 
 /// A difference for each live particle, counting what passes hand to each other if it is `mid_step`.
 pub fn differences(model: &Model, sides: [&Contents; 2], mid_step: bool) -> Vec<Difference> {
-    let moment = sides[0].state.moment;
-    let h = moment.settings.h();
+    let step_state = sides[0].state.step_state;
+    let h = step_state.settings.h();
     let mut all = Vec::new();
     for (body, about) in model.bodies.iter().enumerate() {
-        for (nth, index) in about.stored(&moment).enumerate() {
+        for (nth, index) in about.stored(&step_state).enumerate() {
             let particles = sides.map(|side| side.state.bodies[body][nth]);
             let scale = particles[1].position.length().max(1.0);
             let difference = |quantity, values: [DVec3; 2], to_metres: f64| {
@@ -50,30 +51,35 @@ pub fn differences(model: &Model, sides: [&Contents; 2], mid_step: bool) -> Vec<
             let mut worst = difference("position", particles.map(|each| each.position.wide()), 1.0);
             let mut consider = |other: Difference| worst = if other.error > worst.error { other } else { worst };
             let carried = particles.map(|each| each.carried.wide());
-            let is_a_position = moment.settings.integrator(about.family).carries_position(false);
+            let is_a_position = step_state.settings.integrator(about.family()).carries_position(false);
             consider(if is_a_position {
                 difference("position before last", carried, 1.0)
             } else {
                 difference("velocity", carried, h)
             });
             if about.spares > 0 && index < about.slots.into() {
-                let fray = (u64::from(about.first_fray) + index) as usize;
-                let fan = model.pool.skin.fans.of(model.pool.tearing.frays[fray].slot);
+                let candidate = (u64::from(about.mesh().first_candidate) + index) as usize;
+                let fan = model.coupled.surface_mesh.fans.of(model.coupled.tearing.candidates[candidate].slot);
                 let copies = |side: &Contents| {
                     fan.iter().map(|&corner| side.state.tears.copies[corner as usize]).collect::<Vec<_>>()
                 };
-                let scars = sides.map(|side| side.state.tears.scars[fray]);
+                let records = sides.map(|side| side.state.tears.records[candidate]);
                 // There is no nearly, in how a vertex has split.
-                if scars[0] != scars[1] || copies(sides[0]) != copies(sides[1]) {
-                    let values = scars.map(|scar| DVec3::from(scar.born.map(f64::from)));
+                if records[0] != records[1] || copies(sides[0]) != copies(sides[1]) {
+                    let values = records.map(|record| DVec3::from(record.born.map(f64::from)));
                     consider(Difference { error: 1.0, ..difference("split otherwise, at steps", values, 0.0) });
                 }
-                let wishes = sides.map(|side| side.scratch.wishes[fray]);
-                let edge = difference("its most stretched edge", wishes.map(|wish| wish.span.wide()), 1.0);
-                let is_another = wishes[0].leaving != wishes[1].leaving || edge.error > 1e-3 * wishes[1].span.length();
+                let proposed_splits = sides.map(|side| side.scratch.proposed_splits[candidate]);
+                let edge = difference(
+                    "its most stretched edge",
+                    proposed_splits.map(|proposed_split| proposed_split.span.wide()),
+                    1.0,
+                );
+                let is_another = proposed_splits[0].leaving != proposed_splits[1].leaving
+                    || edge.error > 1e-3 * proposed_splits[1].span.length();
                 consider(Difference { error: if is_another { 1.0 } else { edge.error } * f64::from(mid_step), ..edge });
             }
-            if let (Home::Pool { first, .. }, true) = (&about.home, mid_step) {
+            if let (Home::Coupled { first, .. }, true) = (&about.home, mid_step) {
                 let slot = (first + about.slot(index)) as usize;
                 consider(difference("displacement", sides.map(|side| side.scratch.displacements[slot].wide()), 1.0));
                 consider(difference(
@@ -91,36 +97,43 @@ pub fn differences(model: &Model, sides: [&Contents; 2], mid_step: bool) -> Vec<
                     let listed_at = points.map(|point| point.listed_at.map_or(DVec3::ZERO, Vec3::wide));
                     consider(difference("its neighbours listed at", listed_at, 1.0));
                     consider(difference("split", points.map(|point| DVec3::X * point.split), 1.0));
-                    let pressures = points.map(|Point { pressure: [push, shove], .. }| DVec3::new(push, shove, 0.0));
+                    let pressures =
+                        points.map(|Point { pressure: [push, separation], .. }| DVec3::new(push, separation, 0.0));
                     consider(difference(
                         "pressure",
                         pressures,
-                        if about.is_liquid() { 0.25 / about.radius } else { 0.0 },
+                        if about.is_liquid() { 0.25 / about.contact.radius } else { 0.0 },
                     ));
                     let touches = sides.map(|side| &side.state.touches);
                     if about.is_liquid() {
                         let compressions = touches.map(|all| DVec3::X * all.liquid_compression(slot as u32));
-                        consider(difference("compression", compressions, 0.25 * about.radius));
+                        consider(difference("compression", compressions, 0.25 * about.contact.radius));
                     }
-                    let facet_corner = |facet: u32| model.pool.skin.corners[3 * facet as usize];
-                    let memories = memories(contacts, touches.map(|all| &all.pairs[..]), slot as u32, |other| other)
-                        .chain(memories(contacts, touches.map(|all| &all.facets[..]), slot as u32, facet_corner));
+                    let primitive_corner = |primitive: u32| model.coupled.surface_mesh.corners[3 * primitive as usize];
+                    let memories =
+                        memories(contacts, touches.map(|all| &all.pairs[..]), slot as u32, |other| other).chain(
+                            memories(contacts, touches.map(|all| &all.primitives[..]), slot as u32, primitive_corner),
+                        );
                     memories.for_each(|(quantity, values)| consider(difference(quantity, values, 1.0)));
                 }
-                if model.pool.area_slots() > 0 {
+                if model.coupled.area_slots() > 0 {
                     let areas = sides.map(|side| side.scratch.areas[slot].wide());
                     consider(difference("area", areas, 1.0 / areas[1].length().sqrt().max(1e-3)));
                 }
-                if model.pool.has_joint_forces() {
+                if model.coupled.has_pair_forces() {
                     consider(difference(
                         "joint acceleration",
-                        sides.map(|side| side.scratch.joints[slot].acceleration.wide()),
+                        sides.map(|side| side.scratch.pair_forces[slot].acceleration.wide()),
                         h * h,
                     ));
-                    consider(difference("probe", sides.map(|side| side.scratch.probes[slot].displacement.wide()), 1.0));
+                    consider(difference(
+                        "probe",
+                        sides.map(|side| side.scratch.evaluation_points[slot].displacement.wide()),
+                        1.0,
+                    ));
                     consider(difference(
                         "probed velocity",
-                        sides.map(|side| side.scratch.probes[slot].velocity.wide()),
+                        sides.map(|side| side.scratch.evaluation_points[slot].velocity.wide()),
                         h,
                     ));
                 }
@@ -135,13 +148,13 @@ pub fn differences(model: &Model, sides: [&Contents; 2], mid_step: bool) -> Vec<
 /// other side lacks it, it is set against a pair that barely touches.
 fn memories(
     contacts: &Contacts,
-    lists: [&[Touch]; 2],
+    lists: [&[CachedContact]; 2],
     slot: u32,
     slot_of: impl Fn(u32) -> u32,
 ) -> impl Iterator<Item = (&'static str, [DVec3; 2])> {
-    let lists = lists.map(|list| touches_of(list, slot..slot + 1));
+    let lists = lists.map(|list| contacts_of(list, slot..slot + 1));
     lists.into_iter().flatten().flat_map(move |touch| {
-        let reach = contacts.kind(slot).matter.radius + contacts.kind(slot_of(touch.other)).matter.radius;
+        let reach = contacts.kind(slot).material.radius + contacts.kind(slot_of(touch.other)).material.radius;
         let barely = touch.memory.anchor.wide().normalize_or_zero() * reach;
         let found = lists.map(|list| list.iter().find(|each| each.other == touch.other).map(|each| each.memory));
         let anchors = found.map(|memory| memory.map_or(barely, |memory| memory.anchor.wide()));

@@ -9,14 +9,15 @@ use std::sync::Arc;
 
 use super::Progress;
 use super::difference::{Contents, Difference, differences, largest};
-use crate::backend::reference::Reference;
-use crate::backend::{Backend, BackendKind};
 use crate::error::{Error, Result};
 use crate::math::Scalar;
 use crate::math::random::{branch, in_cube};
-use crate::model::{Moment, Settings, State};
-use crate::plan::{COARSE_GRAIN, Pass, plan};
-use crate::sim::Simulation;
+use crate::sandbox::Session;
+use crate::scene::settings::Settings;
+use crate::solver::plan::{Pass, WORK_LIMIT, pass_label};
+use crate::solver::reference::Reference;
+use crate::solver::{Backend, BackendKind};
+use crate::world::{State, StepState};
 
 const STEPS_CHECKED: u64 = 8;
 /// How often the reference tries a pass from a nudged start, to find which particles rounding decides.
@@ -71,6 +72,7 @@ impl fmt::Display for Comparison {
             Some(Failure::BlowUp(error)) => error.fmt(out),
             Some(Failure::Mismatch { step, substep, pass, body, difference, tolerance }) => {
                 let Difference { index, quantity, values: [ours, exact], error, .. } = difference;
+                let pass = pass_label(pass);
                 write!(out, "step {step}, substep {substep}, pass `{pass}`: particle {index} of `{body}` has ")?;
                 write!(
                     out,
@@ -94,7 +96,7 @@ fn roundings(settings: &Settings, substeps: u32) -> u32 {
     if squared { substeps * substeps } else { substeps }
 }
 
-pub fn run(candidate: Simulation, steps: u64, progress: Progress) -> Result<Comparison> {
+pub fn run(candidate: Session, steps: u64, progress: Progress) -> Result<Comparison> {
     match candidate.backend.kind() {
         BackendKind::Cpu => against::<f32>(candidate, |_| 0.0, steps, progress),
         _ => against::<f64>(candidate, tolerance, steps, progress),
@@ -102,13 +104,15 @@ pub fn run(candidate: Simulation, steps: u64, progress: Progress) -> Result<Comp
 }
 
 fn against<S: Scalar>(
-    mut candidate: Simulation,
+    mut candidate: Session,
     tolerance: fn(u32) -> f64,
     steps: u64,
     progress: Progress,
 ) -> Result<Comparison> {
-    let (model, settings, first) = (candidate.model().clone(), candidate.moment.settings, candidate.steps());
-    let mut unchecked = Simulation::on(Box::new(Reference::<S>::new(model.clone())?), settings)?;
+    let model = candidate.model().clone();
+    let settings = candidate.step_state.settings;
+    let first = candidate.steps();
+    let mut unchecked = Session::on(&candidate.built, Box::new(Reference::<S>::new(model.clone())?), settings)?;
     let mut judge = Judge {
         reference: Reference::<S>::new(model.clone())?,
         tolerance,
@@ -136,7 +140,8 @@ fn against<S: Scalar>(
         progress()?;
     }
 
-    let (ours, exact) = (candidate.state()?, unchecked.state()?);
+    let ours = candidate.state()?;
+    let exact = unchecked.state()?;
     let pairs = ours.bodies.iter().flatten().zip(exact.bodies.iter().flatten());
     judge.result.drift = pairs.map(|(ours, exact)| (ours.position - exact.position).length()).fold(0.0, f64::max);
     judge.result.idle_passes =
@@ -154,21 +159,23 @@ struct Judge<S> {
 }
 
 impl<S: Scalar> Judge<S> {
-    fn check_step(&mut self, candidate: &mut Simulation) -> Result<()> {
+    fn check_step(&mut self, candidate: &mut Session) -> Result<()> {
         candidate.use_hand()?;
-        let (model, before) = (candidate.model().clone(), candidate.state()?);
+        let model = candidate.model().clone();
+        let before = candidate.state()?;
         if !Arc::ptr_eq(&model, self.reference.model()) {
             self.reference = Reference::new(model.clone())?;
         }
-        self.reference.write_grip(candidate.grip.as_deref().unwrap_or_default());
-        let (passes, end) = (plan(&model, &before.moment, COARSE_GRAIN), before.moment.next());
+        self.reference.write_control(candidate.step_control());
+        let passes = candidate.plan(WORK_LIMIT);
+        let end = before.step_state.next();
         candidate.start_step()?;
 
         (&mut self.reference as &mut dyn Backend).load_state(&before)?;
         for pass in &passes {
             let changed = self.changed.entry(pass.name(&model)).or_default();
             let unchanged = (!*changed).then(|| Contents::of(&self.reference, end)).transpose()?;
-            self.reference.run(&before.moment, std::slice::from_ref(pass))?;
+            self.reference.run(&before.step_state, std::slice::from_ref(pass))?;
             if let Some(unchanged) = unchanged {
                 *changed = unchanged != Contents::of(&self.reference, end)?;
             }
@@ -188,25 +195,26 @@ impl<S: Scalar> Judge<S> {
         Ok(())
     }
 
-    fn repeat_by_pass(&mut self, candidate: &mut Simulation, before: &State, passes: &[Pass]) -> Result<()> {
-        let (model, moment) = (candidate.model().clone(), before.moment);
+    fn repeat_by_pass(&mut self, candidate: &mut Session, before: &State, passes: &[Pass]) -> Result<()> {
+        let model = candidate.model().clone();
+        let step_state = before.step_state;
         self.result.steps_repeated += 1;
         candidate.load(before)?;
-        candidate.moment = moment.next();
 
-        let (mut input, mut pool_substep) = (Contents::of(&*candidate.backend, moment.next())?, 0);
+        let mut input = Contents::of(&*candidate.backend, step_state.next())?;
+        let mut coupled_substep = 0;
         for pass in passes {
-            candidate.backend.run(&moment, std::slice::from_ref(pass))?;
-            let ours = Contents::of(&*candidate.backend, moment.next())?;
-            let exact = self.take_pass(&input, &moment, pass)?;
+            candidate.backend.run(&step_state, std::slice::from_ref(pass))?;
+            let ours = Contents::of(&*candidate.backend, step_state.next())?;
+            let exact = self.take_pass(&input, &step_state, pass)?;
             let (substep, tolerance) = match pass {
                 Pass::Advance { substeps, .. } => {
-                    (substeps.start, (self.tolerance)(roundings(&moment.settings, substeps.len() as u32)))
+                    (substeps.start, (self.tolerance)(roundings(&step_state.settings, substeps.len() as u32)))
                 }
-                _ => (pool_substep.min(moment.settings.substeps - 1), (self.tolerance)(1)),
+                _ => (coupled_substep.min(step_state.settings.substeps - 1), (self.tolerance)(1)),
             };
             let found = differences(&model, [&ours, &exact], true);
-            let spread = self.spread(&input, &exact, &moment, pass, &found, tolerance)?;
+            let spread = self.spread(&input, &exact, &step_state, pass, &found, tolerance)?;
 
             for (nth, difference) in found.into_iter().enumerate() {
                 if difference.error <= tolerance {
@@ -214,24 +222,26 @@ impl<S: Scalar> Judge<S> {
                 } else if difference.error.is_finite() && spread[nth] >= difference.error / 2.0 {
                     self.result.ties += 1;
                 } else {
-                    let (step, pass, body) =
-                        (moment.step + 1, pass.name(&model), model.bodies[difference.body].name.clone());
+                    let step = step_state.step + 1;
+                    let pass = pass.name(&model);
+                    let body = model.bodies[difference.body].name.clone();
                     self.result.failure =
                         Some(Failure::Mismatch { step, substep: substep + 1, pass, body, difference, tolerance });
                     return Ok(());
                 }
             }
-            pool_substep += u32::from(matches!(pass, Pass::Commit { .. }));
+            coupled_substep += u32::from(matches!(pass, Pass::Commit { .. }));
             input = ours;
         }
+        candidate.end_step();
         Ok(())
     }
 
-    fn take_pass(&mut self, input: &Contents, moment: &Moment, pass: &Pass) -> Result<Contents> {
+    fn take_pass(&mut self, input: &Contents, step_state: &StepState, pass: &Pass) -> Result<Contents> {
         (&mut self.reference as &mut dyn Backend).load_state(&input.state)?;
         self.reference.scratch = input.scratch.cast();
-        self.reference.run(moment, std::slice::from_ref(pass))?;
-        Contents::of(&self.reference, input.state.moment)
+        self.reference.run(step_state, std::slice::from_ref(pass))?;
+        Contents::of(&self.reference, input.state.step_state)
     }
 
     /// How far the reference's own answer for each particle moves when its input is nudged by about a rounding.
@@ -240,26 +250,30 @@ impl<S: Scalar> Judge<S> {
         &mut self,
         input: &Contents,
         exact: &Contents,
-        moment: &Moment,
+        step_state: &StepState,
         pass: &Pass,
         found: &[Difference],
         tolerance: f64,
     ) -> Result<Vec<f64>> {
-        let (model, dt, nudge) = (self.reference.model().clone(), moment.settings.dt, tolerance / 8.0);
+        let model = self.reference.model().clone();
+        let dt = step_state.settings.dt;
+        let nudge = tolerance / 8.0;
         let mut spread = vec![0.0_f64; input.state.bodies.iter().map(Vec::len).sum()];
         for attempt in 0..NUDGES {
             if found.iter().zip(&spread).all(|(each, &spread)| each.error <= tolerance.max(2.0 * spread)) {
                 break;
             }
-            let (mut nudged, mut moment) = (input.clone(), *moment);
+            let mut nudged = input.clone();
+            let mut step_state = *step_state;
             for (number, particle) in (0..).zip(nudged.state.bodies.iter_mut().flatten()) {
-                let (key, size) = (branch(attempt, number), nudge * particle.position.length().max(1.0));
+                let key = branch(attempt, number);
+                let size = nudge * particle.position.length().max(1.0);
                 particle.position += in_cube(key, 0) * size;
                 particle.carried += in_cube(key, 3) * (size / dt);
             }
             // Gravity alone can nudge a particle that is born during the pass.
-            moment.settings.gravity += in_cube::<f64>(attempt, 0).wide() * (nudge / (dt * dt));
-            let moved = differences(&model, [&self.take_pass(&nudged, &moment, pass)?, exact], true);
+            step_state.settings.gravity += in_cube::<f64>(attempt, 0).wide() * (nudge / (dt * dt));
+            let moved = differences(&model, [&self.take_pass(&nudged, &step_state, pass)?, exact], true);
             spread.iter_mut().zip(moved).for_each(|(widest, moved)| *widest = widest.max(moved.error));
         }
         Ok(spread)

@@ -1,19 +1,22 @@
 //! Questions about simulations: do two backends agree, how fast is one, and how good is an integrator?
 
+#[cfg(feature = "cli")]
 pub mod bandwidth;
+#[cfg(feature = "cli")]
 pub mod bench;
+#[cfg(feature = "cli")]
 pub mod converge;
 mod difference;
 pub mod lockstep;
 #[cfg(test)]
 mod tests;
 
-pub use lockstep::Comparison;
-
-use crate::backend::BackendKind;
+pub use self::lockstep::Comparison;
+use crate::compute::device::Adapters;
 use crate::error::{Error, Result};
-use crate::scene::Scene;
-use crate::sim::Simulation;
+use crate::io::scene::Scene;
+use crate::sandbox::Session;
+use crate::solver::BackendKind;
 
 /// Called after each step of long work. An error from it ends the work.
 pub type Progress<'a> = &'a mut dyn FnMut() -> Result<()>;
@@ -21,7 +24,7 @@ pub type Progress<'a> = &'a mut dyn FnMut() -> Result<()>;
 /// Runs a scene on a backend, and checks it against the reference at steps spread over the run.
 ///
 /// # Errors
-/// As [`Simulation::new`]. A disagreement is no error: see [`Comparison::passed`].
+/// As [`Simulation::new`](crate::simulation::Simulation::new). A disagreement is no error: see [`Comparison::passed`].
 pub fn compare(scene: &Scene, backend: BackendKind, steps: u64) -> Result<Comparison, Error> {
-    lockstep::run(Simulation::new(scene, backend)?, steps, &mut || Ok(()))
+    lockstep::run(Session::of(&scene.build()?, backend, &Adapters::new(None))?, steps, &mut || Ok(()))
 }

@@ -1,14 +1,20 @@
 use std::ops::Range;
 use std::sync::Arc;
 
+use glam::DVec3;
+
 use super::lockstep::Failure;
 use super::*;
-use crate::backend::{Backend, Measurement, Scratch};
-use crate::kernel::Particle;
-use crate::model::{Model, Settings};
-use crate::model::{Moment, Tears, Touches};
-use crate::plan::{Pass, Start};
-use crate::sim::tests::{BUSY, CROWDED, JOINED, TAILORED};
+use crate::compute::device::Pending;
+use crate::io::snapshot::{Action, Gust, Spot};
+use crate::physics::Particle;
+use crate::physics::contact::cache::ContactCache;
+use crate::physics::tear::Tears;
+use crate::scene::settings::Settings;
+use crate::simulation::tests::{BUSY, CROWDED, JOINED, TAILORED};
+use crate::solver::plan::{Pass, Start};
+use crate::solver::{Backend, Measurement, Scratch};
+use crate::world::{Model, StepControl, StepState};
 
 /// A backend with the settings a little off in some of its passes.
 struct Flawed {
@@ -17,11 +23,11 @@ struct Flawed {
 }
 
 impl Backend for Flawed {
-    fn run(&mut self, moment: &Moment, passes: &[Pass]) -> Result<()> {
+    fn run(&mut self, step_state: &StepState, passes: &[Pass]) -> Result<()> {
         passes.iter().try_for_each(|pass| {
-            let mut moment = *moment;
-            (self.flaw)(pass, &mut moment.settings);
-            self.sound.run(&moment, std::slice::from_ref(pass))
+            let mut step_state = *step_state;
+            (self.flaw)(pass, &mut step_state.settings);
+            self.sound.run(&step_state, std::slice::from_ref(pass))
         })
     }
     fn kind(&self) -> BackendKind {
@@ -30,8 +36,8 @@ impl Backend for Flawed {
     fn remade(&self, model: Arc<Model>) -> Result<Box<dyn Backend>> {
         Ok(Box::new(Self { sound: self.sound.remade(model)?, flaw: self.flaw }))
     }
-    fn write_grip(&mut self, grip: &[crate::model::Held]) {
-        self.sound.write_grip(grip)
+    fn write_control(&mut self, control: &StepControl) {
+        self.sound.write_control(control)
     }
     fn hardware(&self) -> String {
         self.sound.hardware()
@@ -42,35 +48,35 @@ impl Backend for Flawed {
     fn write(&mut self, body: usize, first_slot: u32, particles: &[Particle<f64>]) -> Result<()> {
         self.sound.write(body, first_slot, particles)
     }
-    fn read(&self, body: usize, slots: Range<u32>) -> Result<Vec<Particle<f64>>> {
+    fn read(&self, body: usize, slots: Range<u32>) -> Pending<Vec<Particle<f64>>> {
         self.sound.read(body, slots)
     }
-    fn read_joints(&self, slots: Range<u32>) -> Result<Vec<crate::kernel::force::Pull<f64>>> {
-        self.sound.read_joints(slots)
+    fn read_pair_forces(&self, slots: Range<u32>) -> Pending<Vec<crate::physics::force::kernel::Pull<f64>>> {
+        self.sound.read_pair_forces(slots)
     }
-    fn read_scratch(&self) -> Result<Scratch> {
+    fn read_scratch(&self) -> Pending<Scratch> {
         self.sound.read_scratch()
     }
-    fn read_tears(&self) -> Result<Tears> {
+    fn read_tears(&self) -> Pending<Tears> {
         self.sound.read_tears()
     }
     fn write_tears(&mut self, tears: &Tears) -> Result<()> {
         self.sound.write_tears(tears)
     }
-    fn read_touches(&self) -> Result<Touches> {
-        self.sound.read_touches()
+    fn read_contact_cache(&self) -> Pending<ContactCache> {
+        self.sound.read_contact_cache()
     }
-    fn write_touches(&mut self, touches: &Touches) -> Result<()> {
-        self.sound.write_touches(touches)
+    fn write_contact_cache(&mut self, touches: &ContactCache) -> Result<()> {
+        self.sound.write_contact_cache(touches)
     }
-    fn read_overflows(&self) -> Result<u64> {
+    fn read_overflows(&self) -> Pending<u64> {
         self.sound.read_overflows()
     }
     fn wait(&mut self) -> Result<()> {
         self.sound.wait()
     }
-    fn request_measurement(&mut self, moment: &Moment) -> Result<()> {
-        self.sound.request_measurement(moment)
+    fn request_measurement(&mut self, step_state: &StepState) -> Result<()> {
+        self.sound.request_measurement(step_state)
     }
     fn take_measurements(&mut self, wait: bool) -> Result<Vec<Measurement>> {
         self.sound.take_measurements(wait)
@@ -82,16 +88,15 @@ fn compare_flawed(text: &str, flaw: fn(&Pass, &mut Settings)) -> Comparison {
 }
 
 fn compare_on(backend: BackendKind, text: &str, flaw: fn(&Pass, &mut Settings)) -> Comparison {
-    let Simulation { backend, moment, .. } = Simulation::for_tests(text, backend);
-    lockstep::run(Simulation::on(Box::new(Flawed { sound: backend, flaw }), moment.settings).unwrap(), 20, &mut || {
-        Ok(())
-    })
-    .unwrap()
+    let built = Scene::from_toml(text).unwrap().build().unwrap();
+    let flawed = Flawed { sound: built.backend(backend, &Adapters::for_tests()).unwrap(), flaw };
+    let session = Session::on(&built, Box::new(flawed), Settings::of(&built.scene.file)).unwrap();
+    lockstep::run(session, 20, &mut || Ok(())).unwrap()
 }
 
 #[test]
 fn a_sound_backend_agrees_under_every_integrator_and_with_more_iterations() {
-    for integrator in crate::kernel::integrate::Integrator::ALL.map(|each| each.name()) {
+    for integrator in crate::scene::Integrator::ALL.map(|each| each.name()) {
         let text =
             format!("time.iterations = 2\nintegrator.cloth = '{integrator}'\n{}", BUSY.replace("verlet", integrator));
         let comparison = compare_flawed(&text, |_, _| {});
@@ -141,13 +146,27 @@ fn every_kind_of_contact_agrees_and_a_wrong_viscosity_is_named() {
 
 #[test]
 fn a_held_sheet_agrees_on_every_backend() {
-    use crate::scene::saved::{Action, Spot};
-
     for backend in [BackendKind::Gpu, BackendKind::Cpu] {
         let grab = Action::Grab { spot: Spot { body: "sheet".into(), index: 400, at: glam::DVec3::ZERO }, radius: 0.1 };
-        let held = Simulation::for_tests(BUSY, backend).doing(&[grab, Action::Move(glam::DVec3::Y)]);
+        let held = Session::for_tests(BUSY, backend).doing(&[grab, Action::Move(glam::DVec3::Y)]);
         let comparison = lockstep::run(held, 12, &mut || Ok(())).unwrap();
         assert!(comparison.passed() && comparison.idle_passes.is_empty() && comparison.drift > 0.1, "{comparison:?}");
+    }
+}
+
+#[test]
+fn a_wind_zone_and_held_dust_agree_on_every_backend() {
+    let blow = Action::Blow(Gust { through: DVec3::splat(0.3), velocity: DVec3::new(1.0, 4.0, 2.0), radius: 0.7 });
+    let grab = Action::Grab { spot: Spot { body: "dust".into(), index: 3, at: DVec3::ZERO }, radius: 0.1 };
+    for backend in [BackendKind::Gpu, BackendKind::Cpu] {
+        for action in [&blow, &grab] {
+            let session = Session::for_tests(BUSY, backend).doing(std::slice::from_ref(action));
+            let comparison = lockstep::run(session, 12, &mut || Ok(())).unwrap();
+            assert!(
+                comparison.passed() && comparison.idle_passes.is_empty() && comparison.drift > 0.05,
+                "{comparison:?}"
+            );
+        }
     }
 }
 

@@ -14,6 +14,7 @@ mod integrators;
 mod joints;
 mod keeping;
 mod layers;
+mod library;
 mod liquid;
 mod manual;
 #[cfg(target_os = "linux")]

@@ -5,8 +5,8 @@ use toml::Value;
 
 use crate::app::theme;
 use crate::app::widgets::{check, row_of_width};
+use crate::scene::Color;
 use crate::scene::keys::{Form, Key, Rule, number};
-use crate::scene::values::Color;
 use crate::text::three_figures;
 
 const FIELD_WIDTH: f32 = 192.0;
@@ -22,11 +22,13 @@ pub fn show(ui: &mut Ui, key: &Key, written: Option<&Value>) -> Option<Option<Va
     } else {
         format!("{}\nIt must be {}.", key.help, key.rule.wording())
     };
-    let (mut changed, mut cleared) = (None, false);
+    let mut changed = None;
+    let mut cleared = false;
     // Rows within a table are indented, and their fields still line up.
     row_of_width(ui, &name, &help, ui.available_width() - FIELD_WIDTH, |ui| {
         ui.spacing_mut().item_spacing.x = 4.0;
-        let (width, spacing) = (ui.available_width() - CLEAR_WIDTH, ui.spacing_mut());
+        let width = ui.available_width() - CLEAR_WIDTH;
+        let spacing = ui.spacing_mut();
         (spacing.combo_width, spacing.text_edit_width, spacing.interact_size.x, spacing.slider_width) =
             (width, width, 58.0, width - 62.0);
         let response = widget(ui, key, written.or(key.default.as_ref()), width, &mut changed);
@@ -45,7 +47,8 @@ pub fn show(ui: &mut Ui, key: &Key, written: Option<&Value>) -> Option<Option<Va
 fn widget(ui: &mut Ui, key: &Key, value: Option<&Value>, width: f32, changed: &mut Option<Value>) -> Response {
     match (&key.form, value) {
         (Form::Word(words), _) => {
-            let (now, none) = (value.and_then(Value::as_str).unwrap_or("none"), (key.name == "material").then_some(""));
+            let now = value.and_then(Value::as_str).unwrap_or("none");
+            let none = (key.name == "material").then_some("");
             let list = |ui: &mut Ui| {
                 for word in none.into_iter().chain(words.iter().copied()) {
                     let shown = if word.is_empty() { "none" } else { word };
@@ -101,9 +104,11 @@ fn widget(ui: &mut Ui, key: &Key, value: Option<&Value>, width: f32, changed: &m
 
 /// A drag stops at what the key allows. What is typed is passed on as it is, to be refused if it is wrong.
 fn amount(ui: &mut Ui, key: &Key, value: &Value, has_room: bool, change: impl FnOnce(Value)) -> Response {
-    let (old, is_whole) = (number(value).unwrap_or_default(), matches!(key.rule, Rule::Count(..)));
+    let old = number(value).unwrap_or_default();
+    let is_whole = matches!(key.rule, Rule::Count(..));
     let shown = |number: f64, _| if number.to_string().len() <= 6 { number.to_string() } else { three_figures(number) };
-    let (mut new, typed) = (old, |text: &str| text.trim().replace('−', "-").parse().ok());
+    let mut new = old;
+    let typed = |text: &str| text.trim().replace('−', "-").parse().ok();
     let response = match key.usual.clone().filter(|_| has_room) {
         Some(usual) => {
             let slider =

@@ -6,8 +6,8 @@ use glam::DVec3;
 use crate::app::sandbox::Sandbox;
 use crate::app::stage::Pane;
 use crate::app::theme;
-use crate::scene::Scene;
-use crate::scene::edit::Thing;
+use crate::io::scene::Scene;
+use crate::scene::things::Thing;
 
 /// In points of the screen.
 const LENGTH: f32 = 80.0;
@@ -75,8 +75,9 @@ pub fn show(painter: &Painter, pane: &Pane, sandbox: &Sandbox, pointer: Option<P
     let lit = pointer.and_then(|at| part_at(pane, origin, at - middle));
     for (axis, letter, color) in AXES {
         let Some(arrow) = arrow(pane, origin, axis) else { continue };
-        let (tip, along, color) =
-            (middle + arrow, arrow.normalized(), if lit == Some(Some(axis)) { Color32::WHITE } else { color });
+        let tip = middle + arrow;
+        let along = arrow.normalized();
+        let color = if lit == Some(Some(axis)) { Color32::WHITE } else { color };
         painter.line_segment([middle, tip], (4.5, Color32::from_black_alpha(90)));
         painter.line_segment([middle, tip], (2.5, color));
         painter.add(Shape::convex_polygon(

@@ -7,20 +7,22 @@ use super::field;
 use crate::app::sandbox::Sandbox;
 use crate::app::theme;
 use crate::app::widgets::section;
-use crate::scene::edit::{Edit, Thing};
+use crate::io::scene::edit::Edit;
+use crate::io::snapshot::Script;
 use crate::scene::keys::{Form, Key};
-use crate::scene::saved::Script;
+use crate::scene::things::Thing;
 
 const WIDTH: f32 = 310.0;
 
 pub fn show(ui: &Ui, stage: Rect, sandbox: &mut Sandbox) {
-    let Some((thing, name)) = sandbox.selected().and_then(|thing| Some((thing, sandbox.scene().name_of(thing)?)))
+    let Some((thing, name)) = sandbox.selected().and_then(|thing| Some((thing, sandbox.scene().file.name_of(thing)?)))
     else {
         return;
     };
-    let (mut table, mut edits) = (table_of(ui, sandbox, thing), Vec::new());
+    let mut table = table_of(ui, sandbox, thing);
+    let mut edits = Vec::new();
     if let Some(body) =
-        sandbox.player.model.bodies.iter().find(|body| sandbox.scene().body_named(&body.name) == Some(thing))
+        sandbox.player.model.bodies.iter().find(|body| sandbox.scene().file.body_named(&body.name) == Some(thing))
     {
         table.entry("color").or_insert(String::from(body.color).into());
     }
@@ -82,7 +84,8 @@ fn header(ui: &mut Ui, sandbox: &mut Sandbox, thing: Thing, name: &str) {
 
 /// Reading the text again on every frame would be slow for a long list of positions.
 fn table_of(ui: &Ui, sandbox: &Sandbox, thing: Thing) -> Table {
-    let (id, script) = (egui::Id::unique("inspected"), sandbox.scene().script());
+    let id = egui::Id::unique("inspected");
+    let script = sandbox.scene().script();
     let kept =
         ui.data(|data| data.get_temp::<(Script, Thing, Table)>(id)).filter(|kept| kept.0 == script && kept.1 == thing);
     kept.map(|kept| kept.2).unwrap_or_else(|| {

@@ -9,9 +9,10 @@ use std::time::{Duration, Instant};
 
 use super::sandbox::Sandbox;
 use crate::error::Result;
-use crate::scene::edit::{Edit, Thing};
-use crate::scene::saved::{Action, Spot};
-use crate::scene::{Scale, Scene};
+use crate::io::scene::edit::Edit;
+use crate::io::scene::{Scale, Scene};
+use crate::io::snapshot::{Action, Spot};
+use crate::scene::things::Thing;
 
 /// A scene that takes longer than this to build follows a drag only when it ends.
 const QUICK: Duration = Duration::from_millis(60);
@@ -33,7 +34,7 @@ impl Sandbox {
 
     /// The selection, unless the edit that was to add it has failed.
     pub fn selected(&self) -> Option<Thing> {
-        self.selection.filter(|&thing| self.scene().name_of(thing).is_some())
+        self.selection.filter(|&thing| self.scene().file.name_of(thing).is_some())
     }
 
     /// Call when an undo or the timeline may have changed the scene: the selected thing may have another number, or be gone.
@@ -41,7 +42,7 @@ impl Sandbox {
         let Some((thing, name)) = self.last_selected.take().filter(|(thing, _)| self.selection == Some(*thing)) else {
             return;
         };
-        let found = self.scene().things().find(|(other, its_name)| other.kind == thing.kind && *its_name == name);
+        let found = self.scene().file.things().find(|(other, its_name)| other.kind == thing.kind && *its_name == name);
         self.selection = found.as_ref().map(|(thing, _)| *thing);
         self.last_selected = found;
     }
@@ -57,7 +58,7 @@ impl Sandbox {
     /// Adds a thing, and selects it.
     pub fn add(&mut self, kind: &'static str, edit: Edit) {
         self.selection =
-            Some(Thing { kind, number: self.scene().things().filter(|(thing, _)| thing.kind == kind).count() });
+            Some(Thing { kind, number: self.scene().file.things().filter(|(thing, _)| thing.kind == kind).count() });
         self.edit(&[edit]);
     }
 
@@ -92,15 +93,15 @@ impl Sandbox {
             self.player.end_drag();
         }
         self.record_changes();
-        self.last_selected = self.selection.and_then(|thing| Some((thing, self.scene().name_of(thing)?)));
+        self.last_selected = self.selection.and_then(|thing| Some((thing, self.scene().file.name_of(thing)?)));
     }
 
     /// Before the first step a pin is written into the scene. After that it belongs to the timeline.
     pub fn pin(&mut self, spot: Spot, is_pinned: bool) {
-        let (player, body) =
-            (&self.player, self.player.model.bodies.iter().find(|body| body.name == spot.body && body.is_lasting()));
+        let player = &self.player;
+        let body = self.player.model.bodies.iter().find(|body| body.name == spot.body && body.is_lasting());
         let is_written = player.is_at_start() && player.knobs.scale == Scale::AS_WRITTEN;
-        let Some((body, thing)) = body.zip(player.scene.body_named(&spot.body)).filter(|_| is_written) else {
+        let Some((body, thing)) = body.zip(player.scene.file.body_named(&spot.body)).filter(|_| is_written) else {
             return self.player.begin(Action::Pin { spot, is_pinned });
         };
         let pins = (0..body.slots).filter(|&index| {

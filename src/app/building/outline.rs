@@ -5,7 +5,7 @@ use egui::{Button, RichText, Ui};
 use crate::app::files::dialog::Errand;
 use crate::app::sandbox::Sandbox;
 use crate::app::theme;
-use crate::scene::edit::Edit;
+use crate::io::scene::edit::Edit;
 
 /// Each is its label, its kind, and its keys. They are sized and placed to work together over a floor.
 const TEMPLATES: [(&str, &str, &str); 13] = [
@@ -74,7 +74,7 @@ pub fn add_menu(ui: &mut Ui, sandbox: &mut Sandbox) {
 }
 
 pub fn show(ui: &mut Ui, sandbox: &mut Sandbox) {
-    let things = Vec::from_iter(sandbox.scene().things());
+    let things = Vec::from_iter(sandbox.scene().file.things());
     ui.spacing_mut().item_spacing.y = 1.0;
     let height = ui.spacing().interact_size.y;
     egui::ScrollArea::vertical().id_salt("outline").max_height(7.5 * (height + 1.0)).show_rows(

@@ -10,8 +10,8 @@ use self::plot::{Axes, Series, Style};
 use super::entry::Entry;
 use super::player::Player;
 use super::theme;
-use crate::backend::Summary;
 use crate::scene::lab::Chart;
+use crate::solver::Summary;
 use crate::text::three_figures;
 
 /// The steps that the panel's graph shows.
@@ -29,7 +29,7 @@ const ENERGIES: [Energy; 3] = [
 
 pub fn energy(ui: &mut Ui, entry: &Entry) {
     let recent = entry.history.iter().skip(entry.history.len().saturating_sub(RECENT));
-    let samples: Vec<(f64, Summary)> = recent.map(|each| (each.moment.time(), each.whole())).collect();
+    let samples: Vec<(f64, Summary)> = recent.map(|each| (each.step_state.time(), each.whole())).collect();
     let series = ENERGIES.map(|(name, color, value)| {
         Series::new(name, color, Style::Line, samples.iter().map(|(time, energy)| [*time, value(energy)]))
     });

@@ -10,7 +10,7 @@ use crate::app::player::Player;
 use crate::app::theme;
 use crate::app::track::{Trail, Waypoint};
 use crate::app::twin::Twin;
-use crate::kernel::integrate::Integrator;
+use crate::scene::Integrator;
 
 /// With no more points than this, each gets a dot.
 const SPARSE: usize = 70;
@@ -48,7 +48,7 @@ fn main_axis(player: &Player) -> (usize, char) {
 
 pub fn energy(player: &Player) -> Figure {
     let series = each_entry(player, |entry| {
-        entry.history.iter().map(|each| [each.moment.time(), each.whole().total()]).collect::<Vec<_>>()
+        entry.history.iter().map(|each| [each.step_state.time(), each.whole().total()]).collect::<Vec<_>>()
     });
     let (least, most) = series
         .iter()

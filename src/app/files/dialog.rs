@@ -12,7 +12,7 @@ use crate::app::job::{Job, Status};
 use crate::app::sandbox::Sandbox;
 use crate::app::theme;
 use crate::app::widgets::{has_opened, is_entered};
-use crate::files::extension;
+use crate::io::files::extension;
 
 /// A system dialog that ends with nothing sooner than anyone could cancel it was never shown.
 const TOO_SOON: Duration = Duration::from_millis(500);
@@ -99,8 +99,8 @@ impl Dialog {
 
     fn enter(&mut self, folder: &Path) {
         self.folder = folder.canonicalize().unwrap_or(folder.into());
-        let (paths, formats) =
-            (self.folder.read_dir().into_iter().flatten().flatten().map(|entry| entry.path()), self.errand.wording().2);
+        let paths = self.folder.read_dir().into_iter().flatten().flatten().map(|entry| entry.path());
+        let formats = self.errand.wording().2;
         let wanted = paths.filter(|path| path.is_dir() || formats.contains(&extension(path).as_str()));
         let named = wanted.map(|path| (!path.is_dir(), path.file_name().unwrap_or_default().display().to_string()));
         self.listing = named
@@ -133,7 +133,8 @@ impl Dialog {
 
     fn browse(&mut self, ui: &mut Ui) -> Option<Option<PathBuf>> {
         let (title, verb, _) = self.errand.wording();
-        let (mut entered, mut is_chosen) = (None, false);
+        let mut entered = None;
+        let mut is_chosen = false;
         ui.set_width(440.0);
         ui.heading(title);
         ui.add(egui::Label::new(RichText::new(self.folder.display().to_string()).weak()).truncate());

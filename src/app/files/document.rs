@@ -5,9 +5,9 @@ use std::path::{Path, PathBuf};
 use super::watch::Watch;
 use crate::app::entry::Request;
 use crate::app::player::{Player, tool_noun};
-use crate::files::extension;
-use crate::scene::Override;
-use crate::scene::saved::{Action, Script};
+use crate::io::files::extension;
+use crate::io::scene::Override;
+use crate::io::snapshot::{Action, Script};
 
 pub struct Document {
     /// What the scene is reloaded from, and with which changes.

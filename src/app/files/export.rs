@@ -1,7 +1,6 @@
 //! Exporting from the window. Another simulation plays the timeline in the background, so the user's own goes on.
 
 use std::path::{Path, PathBuf};
-use std::sync::Arc;
 
 use egui::{Button, DragValue, Modal, ProgressBar, Ui};
 
@@ -10,12 +9,11 @@ use crate::app::job::{Job, Status};
 use crate::app::player::Player;
 use crate::app::sandbox::Sandbox;
 use crate::app::widgets::{choice, count, is_entered, row};
-use crate::backend::BackendKind;
 use crate::error::Result;
-use crate::export::{DATA_FORMATS, Every, PICTURE_FORMATS, Recorder};
-use crate::model::Model;
+use crate::io::export::{DATA_FORMATS, Every, PICTURE_FORMATS, Recorder};
 use crate::render::{LONGEST_SIDE, Lens};
-use crate::sim::{Simulation, Timeline};
+use crate::sandbox::{Session, Timeline};
+use crate::solver::BackendKind;
 
 #[derive(Clone, Copy)]
 pub struct Order {
@@ -51,10 +49,13 @@ fn describe(format: &'static str) -> &'static str {
 
 impl Order {
     pub fn start(self, player: &mut Player, path: &Path) -> Result<Export> {
-        let (archive, adapters, out) = (player.archive()?, player.workshop.adapters.clone(), [path.to_owned()]);
-        let (entry, lens) =
-            (&player.entries[0], Lens { gpu: adapters.open()?, size: self.size, camera: player.picture.camera });
-        let (backend, steps) = (entry.simulation.backend.kind(), entry.timeline.end.0 - entry.timeline.start().0);
+        let archive = player.archive()?;
+        let adapters = player.workshop.adapters.clone();
+        let out = [path.to_owned()];
+        let entry = &player.entries[0];
+        let lens = Lens { gpu: adapters.open()?, size: self.size, camera: player.picture.camera };
+        let backend = entry.simulation.backend.kind();
+        let steps = entry.timeline.end.0 - entry.timeline.start().0;
         let job = Job::start(steps, move |progress| {
             let mut recorder =
                 Recorder::create(&out, self.is_whole.then_some(Every::Steps(self.every.into())), None, &|| {
@@ -64,8 +65,8 @@ impl Order {
                 let (mut timeline, mut simulation) = Timeline::replay(&archive, BackendKind::Auto, &adapters, 0)?;
                 recorder.play(&mut timeline, &mut simulation, progress)
             } else {
-                let model = Arc::new(Model::build(&archive.scene(&[])?)?);
-                recorder.after_step(&mut Simulation::of(&model, backend, &adapters)?, true)
+                let model = archive.scene(&[])?.build()?;
+                recorder.after_step(&mut Session::of(&model, backend, &adapters)?, true)
             };
             recorder.finish(outcome)?
         });

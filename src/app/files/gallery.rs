@@ -5,7 +5,7 @@ use egui::{Align2, Color32, ColorImage, FontId, Modal, Rect, Response, Sense, Te
 use super::Departure;
 use crate::app::sandbox::Sandbox;
 use crate::app::theme;
-use crate::scene::{BUILT_IN, Scene};
+use crate::io::scene::{BUILT_IN, Scene};
 
 macro_rules! embed {
     ($($name:literal)*) => {
@@ -74,8 +74,9 @@ pub fn show(ui: &Ui, sandbox: &mut Sandbox) {
     if !sandbox.desk.shows_gallery {
         return;
     }
-    let (cards, room, mut chosen) =
-        (cards(ui), (ui.content_rect().size() - vec2(90.0, 130.0)).max(vec2(0.0, 0.0)), None);
+    let cards = cards(ui);
+    let room = (ui.content_rect().size() - vec2(90.0, 130.0)).max(vec2(0.0, 0.0));
+    let mut chosen = None;
     let shown = Modal::new(egui::Id::unique("gallery")).show(ui.ctx(), |ui| {
         ui.spacing_mut().item_spacing = vec2(8.0, 8.0);
         ui.set_width((room.x / (PICTURE.x + 8.0)).floor().clamp(1.0, 6.0) * (PICTURE.x + 8.0) + 4.0);

@@ -13,12 +13,12 @@ use self::dialog::{Dialog, Errand};
 use self::document::{Document, Unsaved};
 use super::player::{Change, Player};
 use super::sandbox::Sandbox;
-use crate::backend::BackendKind;
 use crate::error::{Error, Result};
-use crate::export::Output;
-use crate::scene::Scene;
-use crate::scene::edit::Edit;
-use crate::scene::saved::Archive;
+use crate::io::export::Output;
+use crate::io::scene::Scene;
+use crate::io::scene::edit::Edit;
+use crate::io::snapshot::Archive;
+use crate::solver::BackendKind;
 use crate::text::cause;
 
 const EMPTY: &str = include_str!("../../../assets/empty.toml");
@@ -235,7 +235,7 @@ impl Sandbox {
         Output::whole(path, &bundle[0].1)?;
         self.desk.document.note_scene_saved(path, &self.player);
         let unsaved = self.unsaved();
-        let is_by_hand = self.player.entries[0].simulation.model().scene.alterations.is_by_hand();
+        let is_by_hand = self.player.entries[0].simulation.scene().alterations.is_by_hand();
         let rest = if unsaved.has_later_edits {
             ", without the edits that come later on the timeline. “Save everything” keeps those too"
         } else if is_by_hand || unsaved.needs_timeline() {

@@ -3,8 +3,8 @@
 use std::path::{Path, PathBuf};
 use std::time::{Duration, Instant, SystemTime};
 
-use crate::scene::Scene;
-use crate::scene::saved::Archive;
+use crate::io::scene::Scene;
+use crate::io::snapshot::Archive;
 
 const BETWEEN_LOOKS: Duration = Duration::from_millis(150);
 

@@ -8,11 +8,11 @@ use crate::app::building::gizmo::{self, Handle};
 use crate::app::sandbox::Sandbox;
 use crate::app::stage::Pane;
 use crate::error::Result;
-use crate::kernel::collide::Form;
+use crate::io::snapshot::{Action, Blade, Gust, Spot, Spout};
+use crate::physics::collider::kernel::Form;
 use crate::render::{Hit, Struck};
-use crate::scene::edit::Thing;
-use crate::scene::saved::{Action, Blade, Gust, Spot, Spout};
-use crate::sim::Numbering;
+use crate::scene::things::Thing;
+use crate::simulation::Numbering;
 
 /// In seconds: how long a still press waits to become a grab, and the least that a gust or a stream lasts.
 const HOLD_AFTER: f64 = 0.3;
@@ -23,7 +23,7 @@ pub enum Gesture {
     Pan,
     Gizmo(Handle),
     /// On something, and not yet a drag.
-    Touch(Found),
+    CachedContact(Found),
     /// `at` is where it is drawn, and `offset` how far that is from where it is.
     Hold {
         at: DVec3,
@@ -64,11 +64,12 @@ fn find(sandbox: &mut Sandbox, pane: &Pane, at: Pos2) -> Result<Option<Found>> {
             Found { at, offset: DVec3::ZERO, what: if is_ground { What::Ground } else { What::Collider(number) } }
         }
         Struck::Particle { figure, body, slot } => {
-            let (simulation, offset) = (&entries[figure].simulation, entries[figure].appearance.offset);
+            let simulation = &entries[figure].simulation;
+            let offset = entries[figure].appearance.offset;
             let body = &simulation.model().bodies[body];
             let spot = Spot {
                 body: body.name.clone(),
-                index: Numbering::vertex_in(body, &simulation.moment, slot),
+                index: Numbering::vertex_in(body, &simulation.step_state, slot),
                 at: at - offset,
             };
             Found { at, offset, what: What::Particle { is_pinned: body.weight(spot.index as usize).is_pinned(), spot } }
@@ -91,20 +92,20 @@ impl Gesture {
         } else if let Some(handle) = gizmo::handle_at(sandbox, pane, at) {
             return Ok(Self::Gizmo(handle));
         }
-        let (tool, found) = (sandbox.hands.tool, find(sandbox, pane, at)?);
-        let (unit, up) = (sandbox.unit(), -sandbox.player.knobs.settings.gravity.normalize_or(DVec3::NEG_Y));
+        let tool = sandbox.hands.tool;
+        let found = find(sandbox, pane, at)?;
+        let unit = sandbox.unit();
+        let up = -sandbox.player.knobs.settings.gravity.normalize_or(DVec3::NEG_Y);
         // With nothing to go by, a tool works over the middle of the fabric, or else of the action.
         let in_the_air = pane.over(sandbox.player.middle(), at);
         let is_solid = |found: &&Found| {
             !matches!(found.what, What::Ground) || found.at.distance(pane.eye()) < in_the_air.distance(pane.eye())
         };
-        let (solid, offset) = (
-            found.as_ref().filter(is_solid).map(|found| found.at),
-            found.as_ref().map_or(DVec3::ZERO, |found| found.offset),
-        );
+        let solid = found.as_ref().filter(is_solid).map(|found| found.at);
+        let offset = found.as_ref().map_or(DVec3::ZERO, |found| found.offset);
         let gesture = match (tool, found) {
             (Tool::Grab, Some(found @ Found { what: What::Particle { .. } | What::Collider(_), .. })) => {
-                Self::Touch(found)
+                Self::CachedContact(found)
             }
             (Tool::Pin, Some(Found { what: What::Particle { spot, is_pinned }, .. })) => {
                 sandbox.pin(spot, !is_pinned);
@@ -148,7 +149,7 @@ fn stream(sandbox: &Sandbox, pane: &Pane, at: DVec3, offset: DVec3) -> Action {
 
 impl Press {
     pub(super) fn move_to(&mut self, sandbox: &mut Sandbox, pane: &Pane, to: Pos2, now: f64) {
-        if let Gesture::Touch(Found { at, offset, what }) = &self.gesture
+        if let Gesture::CachedContact(Found { at, offset, what }) = &self.gesture
             && (self.is_drag || now - self.since[0] > HOLD_AFTER)
         {
             match what {
@@ -172,17 +173,17 @@ impl Press {
                 let action = stream(sandbox, pane, at + pane.over(*at, to) - pane.over(*at, self.from), *offset);
                 sandbox.player.act(action)
             }
-            Gesture::Touch(_) | Gesture::Cut | Gesture::Done => {}
+            Gesture::CachedContact(_) | Gesture::Cut | Gesture::Done => {}
         }
     }
 
     pub(super) fn end(&self, sandbox: &mut Sandbox, pane: &Pane) -> Result<()> {
         match &self.gesture {
             Gesture::Orbit if !self.is_drag && self.button == PointerButton::Primary => sandbox.selection = None,
-            Gesture::Touch(Found { what: What::Particle { spot, .. }, .. }) => {
-                sandbox.selection = sandbox.player.scene.body_named(&spot.body)
+            Gesture::CachedContact(Found { what: What::Particle { spot, .. }, .. }) => {
+                sandbox.selection = sandbox.player.scene.file.body_named(&spot.body)
             }
-            Gesture::Touch(Found { what: What::Collider(number), .. }) => {
+            Gesture::CachedContact(Found { what: What::Collider(number), .. }) => {
                 sandbox.selection = Some(Thing { kind: "collider", number: *number })
             }
             Gesture::Hold { .. } | Gesture::Stream { .. } => {

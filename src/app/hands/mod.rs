@@ -12,7 +12,7 @@ use super::sandbox::Sandbox;
 use super::stage::Pane;
 use super::theme;
 use crate::error::Result;
-use crate::scene::saved::{Action, Hand, Stuff};
+use crate::io::snapshot::{Action, Hand, Stuff};
 
 /// In points of the screen: how near a body must be to be picked, and the radii of a pinch and of a gust.
 const SLACK: f32 = 7.5;
@@ -63,10 +63,8 @@ pub fn follow(ui: &Ui, stage: &Response, panes: &[Pane], sandbox: &mut Sandbox) 
             (Event::PointerButton { pos, button, pressed: true, modifiers }, None) if is_free(pos) => {
                 let Some(pane) = panes.iter().find(|pane| pane.rect.contains(pos)) else { continue };
                 let_go(sandbox, f64::MAX);
-                let (gesture, since) = (
-                    Gesture::begin(sandbox, pane, pos, button, modifiers)?,
-                    [now, sandbox.player.leader().simulation.time()],
-                );
+                let gesture = Gesture::begin(sandbox, pane, pos, button, modifiers)?;
+                let since = [now, sandbox.player.leader().simulation.time()];
                 sandbox.hands.press =
                     Some(Press { button, pane: pane.number, from: pos, to: pos, is_drag: false, since, gesture });
             }
@@ -87,7 +85,8 @@ pub fn follow(ui: &Ui, stage: &Response, panes: &[Pane], sandbox: &mut Sandbox) 
             release(sandbox, panes)?;
         }
     }
-    let (player, entry) = (&sandbox.player, sandbox.player.leader());
+    let player = &sandbox.player;
+    let entry = sandbox.player.leader();
     // A file can have been saved in the middle of a gesture.
     let is_abandoned = entry.simulation.hand != Hand::Idle && !entry.is_replaying() && entry.requests.is_empty();
     if is_abandoned && sandbox.hands.press.is_none() {

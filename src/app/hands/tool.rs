@@ -4,7 +4,7 @@ use egui::{Align2, Button, Key, Rect, RichText, Ui, vec2};
 
 use crate::app::sandbox::Sandbox;
 use crate::app::theme;
-use crate::scene::saved::Stuff;
+use crate::io::snapshot::Stuff;
 
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub enum Tool {

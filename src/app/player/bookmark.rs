@@ -10,13 +10,13 @@ use crate::app::history::Weight;
 use crate::app::knobs::Knobs;
 use crate::app::track::Trail;
 use crate::app::twin::Twin;
-use crate::backend::Measurement;
-use crate::device::Adapters;
+use crate::compute::device::Adapters;
 use crate::error::Result;
+use crate::io::scene::Scene;
 use crate::render::{Appearance, Renderer};
-use crate::scene::Scene;
-use crate::scene::lab::{Control, Lab, Variant};
-use crate::sim::{Timeline, model_of};
+use crate::sandbox::{Timeline, model_of};
+use crate::scene::lab::{Lab, PanelControl, Variant};
+use crate::solver::Measurement;
 
 /// How long a step that is under way may take to end, so that the bookmark can have a snapshot of this very moment.
 const STEP_PATIENCE: Duration = Duration::from_millis(250);
@@ -38,7 +38,7 @@ struct KeptEntry {
     name: String,
     appearance: Appearance,
     knobs: Knobs,
-    fixed: Vec<Control>,
+    fixed: Vec<PanelControl>,
     variant: Option<(usize, Variant)>,
     timeline: Timeline,
     /// The time that the simulation had reached, and the one that it was seeking.
@@ -162,7 +162,7 @@ impl Player {
             entry.fixed = kept.fixed.clone();
             entry.variant = kept.variant.clone();
             entry.requests = kept.requests.clone();
-            entry.history = kept.history.iter().filter(|each| each.moment.time() < reached).cloned().collect();
+            entry.history = kept.history.iter().filter(|each| each.step_state.time() < reached).cloned().collect();
             entry.path = kept.path.clone().filter(|_| reached == kept.time);
             entry.head_for(kept.goal.unwrap_or(kept.time));
             entries.push(entry);

@@ -1,17 +1,13 @@
 //! The changes that a user can undo. The player takes a bookmark before each, and hands it up for the history.
 
-use std::sync::Arc;
-
-use super::bookmark::Bookmark;
-use super::{Player, wants_exact};
+use super::{Bookmark, Player, wants_exact};
 use crate::app::entry::{Entry, Request};
 use crate::app::knobs::Knobs;
 use crate::app::twin::Twin;
 use crate::error::Result;
-use crate::model::Model;
+use crate::io::scene::{Scale, Scene};
+use crate::io::snapshot::Action;
 use crate::scene::lab::Lab;
-use crate::scene::saved::Action;
-use crate::scene::{Scale, Scene};
 
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub enum Change {
@@ -101,7 +97,7 @@ impl Player {
     pub fn edit(&mut self, mut scene: Scene) -> Result<()> {
         scene.file.lab = Lab { follow: scene.file.lab.follow.take(), ..self.scene.file.lab.clone() };
         let scale = self.knobs.scale;
-        let model = Arc::new(Model::build_after(&scene.scaled(scale)?, Some(&self.model))?);
+        let model = scene.scaled(scale)?.build_after(Some(&self.model))?;
         let script = |entry: &Entry| Ok(entry.own_scene(&scene)?.scaled(scale)?.script());
         let scripts = self.entries.iter().map(script).collect::<Result<Vec<_>>>()?;
         self.undoable(Change::Edit, |player| {
@@ -149,9 +145,9 @@ impl Player {
     /// Starts again with other counts.
     pub fn rescale(&mut self, scale: Scale) {
         let started = self.undoable(Change::Restart("change of size"), |player| {
-            let model = Model::build(&player.scene.scaled(scale)?)?;
+            let model = player.scene.scaled(scale)?.build()?;
             let knobs = Knobs { scale, ..player.knobs.clone() };
-            player.start(player.scene.clone(), model.into(), knobs, player.twin.clone())
+            player.start(player.scene.clone(), model, knobs, player.twin.clone())
         });
         self.attempt(started);
     }

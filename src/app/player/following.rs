@@ -3,17 +3,14 @@
 //! A change on the panel goes down to the simulations as a request. Once they have served their requests, the panel and the
 //! scene follow them instead, so that both show the moment that the timeline is at.
 
-use std::sync::Arc;
-
-use super::Player;
-use super::changes::Change;
+use super::{Change, Player};
 use crate::app::entry::{Entry, Request};
 use crate::app::knobs::{Knobs, RECORDED};
-use crate::backend::BackendKind;
 use crate::error::Result;
-use crate::model::{Model, Settings};
+use crate::io::snapshot::{Action, Script};
 use crate::scene::lab::Lab;
-use crate::scene::saved::{Action, Script};
+use crate::scene::settings::Settings;
+use crate::solver::BackendKind;
 
 /// The backend and the settings on the panel, and then those of the twin.
 pub type Asked = Vec<(BackendKind, Settings)>;
@@ -65,11 +62,11 @@ impl Player {
         self.asked = self.on_panel();
 
         let leader = self.leader();
-        let script = self.written(leader, &leader.simulation.model().scene.script());
+        let script = self.written(leader, &leader.simulation.scene().script());
         if !script.is_written_like(&self.scene.script()) {
             let mut scene = self.scene.rescripted(&script)?;
             scene.file.lab = Lab { follow: scene.file.lab.follow.take(), ..self.scene.file.lab.clone() };
-            self.model = Arc::new(Model::build_after(&scene.scaled(self.knobs.scale)?, Some(&self.model))?);
+            self.model = scene.scaled(self.knobs.scale)?.build_after(Some(&self.model))?;
             self.scene = scene;
         }
         Ok(())

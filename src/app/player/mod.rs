@@ -19,10 +19,10 @@ use super::picture::Picture;
 use super::track::Trail;
 use super::twin::Twin;
 use crate::error::{Error, Result};
-use crate::model::{Model, Settings};
-use crate::scene::Scene;
+use crate::io::scene::{BuiltScene, Scene};
+use crate::io::snapshot::{Action, Archive};
 use crate::scene::lab::{Chart, Lab, Marks};
-use crate::scene::saved::{Action, Archive};
+use crate::scene::settings::Settings;
 
 /// A frame stops stepping after this long, so that the panel answers however slow the simulation is.
 const STEPPING_BUDGET: Duration = Duration::from_millis(50);
@@ -35,7 +35,7 @@ pub struct Player {
     /// As it is written at this moment of the timeline, with the panel's `[lab]` table.
     pub scene: Scene,
     /// What a reset starts from.
-    pub model: Arc<Model>,
+    pub model: Arc<BuiltScene>,
     /// What the panel asks for. Simulations take it up between steps.
     pub knobs: Knobs,
     pub workshop: Workshop,
@@ -156,7 +156,8 @@ impl Player {
     /// Whether the next frame will differ from this one with no input.
     pub fn is_busy(&self) -> bool {
         let unsettled = |entry: &Entry| {
-            let (simulation, measured) = (&entry.simulation, entry.history.back().map(|last| last.moment.step));
+            let simulation = &entry.simulation;
+            let measured = entry.history.back().map(|last| last.step_state.step);
             let is_behind = measured != Some(simulation.steps()) && entry.blow_up.is_none();
             entry.is_owed() || is_behind || entry.goal.is_some() || !entry.requests.is_empty()
         };
@@ -173,7 +174,8 @@ impl Player {
     fn play(&mut self, seconds: f64) -> Result<()> {
         let seconds = if std::mem::replace(&mut self.was_resting, self.paused) || self.paused { 0.0 } else { seconds };
         let progress = |player: &Self| [player.leader().simulation.time(), player.leader().clock.dropped];
-        let (before, playing) = (progress(self), self.time_to_play(seconds));
+        let before = progress(self);
+        let playing = self.time_to_play(seconds);
         self.start_tracking()?;
         self.follow_panel();
         self.leading().for_each(|entry| entry.owe(playing));

@@ -8,15 +8,14 @@ use crate::app::entry::Entry;
 use crate::app::knobs::Knobs;
 use crate::app::picture::Picture;
 use crate::app::twin::Twin;
-use crate::backend::BackendKind;
 use crate::error::Result;
-use crate::model::Model;
-use crate::scene::Scene;
-use crate::scene::saved::Archive;
-use crate::sim::Timeline;
+use crate::io::scene::{BuiltScene, Scene};
+use crate::io::snapshot::Archive;
+use crate::sandbox::Timeline;
+use crate::solver::BackendKind;
 
 impl Player {
-    pub fn new(model: Arc<Model>, backend: BackendKind, mut workshop: Workshop) -> Result<Self> {
+    pub fn new(model: Arc<BuiltScene>, backend: BackendKind, mut workshop: Workshop) -> Result<Self> {
         let (scene, knobs) = as_written(&model, backend.resolve(&workshop.adapters)?)?;
         Ok(Self {
             entries: workshop.cast(&scene, &model, &knobs, None)?,
@@ -43,7 +42,7 @@ impl Player {
 
     /// Plays a scene from its start, under its own settings.
     pub fn open(&mut self, scene: &Scene) -> Result<()> {
-        let model = Arc::new(Model::build(scene)?);
+        let model = scene.build()?;
         let (written, knobs) = as_written(&model, self.knobs.backend)?;
         self.start(written, model, knobs, None)?;
         self.paused = scene.snapshot.is_some();
@@ -53,11 +52,14 @@ impl Player {
     /// Gives the scene that is open the timeline of the archive that it came from, at the start or where it was saved.
     pub fn take_recording(&mut self, archive: &Archive, backend: BackendKind, at_start: bool) -> Result<()> {
         let (timeline, simulation) = Timeline::replay(archive, backend, &self.workshop.adapters, TIMELINE_BUDGET)?;
-        let knobs =
-            Knobs { backend: simulation.backend.kind(), settings: simulation.moment.settings, ..self.knobs.clone() };
+        let knobs = Knobs {
+            backend: simulation.backend.kind(),
+            settings: simulation.step_state.settings,
+            ..self.knobs.clone()
+        };
         let entry = self.workshop.entry(simulation, timeline, knobs.clone())?;
         // A reset goes to the scene's own start, and not to the moment that was saved.
-        let model = Arc::new(Model::build_after(&self.scene.scaled(knobs.scale)?, Some(&self.model))?);
+        let model = self.scene.scaled(knobs.scale)?.build_after(Some(&self.model))?;
         self.restarted(self.scene.clone(), model, knobs, vec![entry], None);
         self.is_touched = true;
         self.paused = false;
@@ -76,7 +78,13 @@ impl Player {
         })
     }
 
-    pub(super) fn start(&mut self, scene: Scene, model: Arc<Model>, knobs: Knobs, twin: Option<Twin>) -> Result<()> {
+    pub(super) fn start(
+        &mut self,
+        scene: Scene,
+        model: Arc<BuiltScene>,
+        knobs: Knobs,
+        twin: Option<Twin>,
+    ) -> Result<()> {
         let entries = self.workshop.cast(&scene, &model, &knobs, twin.as_ref())?;
         self.restarted(scene, model, knobs, entries, twin.map(|twin| Twin { gaps: Default::default(), ..twin }));
         Ok(())
@@ -85,7 +93,7 @@ impl Player {
     pub(super) fn restarted(
         &mut self,
         scene: Scene,
-        model: Arc<Model>,
+        model: Arc<BuiltScene>,
         knobs: Knobs,
         entries: Vec<Entry>,
         twin: Option<Twin>,
@@ -97,6 +105,6 @@ impl Player {
     }
 }
 
-fn as_written(model: &Model, backend: BackendKind) -> Result<(Scene, Knobs)> {
+fn as_written(model: &BuiltScene, backend: BackendKind) -> Result<(Scene, Knobs)> {
     Ok((model.scene.overridden(&[])?, Knobs { scale: model.scene.scale, ..Knobs::of(&model.scene.file, backend) }))
 }

@@ -101,7 +101,8 @@ fn everything_that_was_saved_comes_back_when_it_is_dropped_on_the_window() {
     let above = seen(&window, [0.0, 0.2, 0.0]);
     drag(&mut window, above, above, 12);
     click(&mut window, "Pause");
-    let (step, hash) = (steps(&window), simulation(&window).hash().unwrap());
+    let step = steps(&window);
+    let hash = simulation(&window).hash().unwrap();
     from_menu(&mut window, "File", "Save everything");
     click(&mut window, "Save");
     keys(&mut window, Modifiers::COMMAND, Key::N);

@@ -1,13 +1,13 @@
 //! Undo and Redo, and what is shown after a rewind.
 
 use super::*;
-use crate::scene::saved::Action;
+use crate::io::snapshot::Action;
 
 /// All that Undo must bring back.
 #[derive(Debug, PartialEq)]
 struct State {
     things: Vec<String>,
-    settings: crate::model::Settings,
+    settings: crate::scene::settings::Settings,
     /// For each simulation: its step, its hash, and its timeline's last step.
     simulations: Vec<(u64, u64, u64)>,
     counts: Vec<u64>,
@@ -119,7 +119,8 @@ fn gestures_and_undos_that_share_a_slow_frame_each_count() {
     let mut window = window(CURTAIN);
     click(&mut window, "Shoot 6");
     let pos = seen(&window, [0.0, 0.0, 0.0]);
-    let (button, modifiers) = (PointerButton::Primary, Modifiers::NONE);
+    let button = PointerButton::Primary;
+    let modifiers = Modifiers::NONE;
     let clicks = [true, false].repeat(3).into_iter();
     window.input_mut().events.extend(clicks.map(|pressed| egui::Event::PointerButton {
         pos,
@@ -231,7 +232,7 @@ fn undoing_an_open_goes_back_to_the_earlier_file() {
     from_menu(&mut window, "Add", "Rope");
     keys(&mut window, Modifiers::COMMAND, Key::S);
     assert_eq!(std::fs::read_to_string(other).unwrap(), "");
-    assert_eq!(Scene::load(folder.path().join("mine.toml")).unwrap().things().count(), 2);
+    assert_eq!(Scene::load(folder.path().join("mine.toml")).unwrap().file.things().count(), 2);
 }
 
 #[test]
@@ -277,5 +278,5 @@ fn the_selection_stays_on_its_thing_when_a_rewind_brings_back_one_that_came_befo
     rewind_to(&mut window, 5);
     let sandbox = window.state();
     assert_eq!(names(&window), ["one", "two"]);
-    assert_eq!(sandbox.scene().name_of(sandbox.selected().unwrap()).unwrap(), "two");
+    assert_eq!(sandbox.scene().file.name_of(sandbox.selected().unwrap()).unwrap(), "two");
 }

@@ -14,7 +14,7 @@ fn enter(window: &mut Window, typed: &str) {
 }
 
 fn hash_of(path: PathBuf) -> u64 {
-    Simulation::new(&Scene::load(path).unwrap(), BackendKind::Reference).unwrap().hash().unwrap()
+    crate::simulation::Simulation::new(&Scene::load(path).unwrap(), BackendKind::Reference).unwrap().hash().unwrap()
 }
 
 #[test]
@@ -30,7 +30,7 @@ fn quitting_asks_about_the_use_of_any_tool_and_what_it_saves_holds_that() {
         assert!(window.state().has_quit, "{noun}");
         let path = folder.path().join("mine.muslin");
         assert_eq!(hash_of(path.clone()), simulation(&window).hash().unwrap(), "{noun}");
-        let inputs = crate::scene::saved::Archive::read(&path).unwrap().recording.unwrap().inputs;
+        let inputs = crate::io::snapshot::Archive::read(&path).unwrap().recording.unwrap().inputs;
         assert_eq!(inputs, window.state().player.entries[0].timeline.inputs(), "{noun}");
     }
 }

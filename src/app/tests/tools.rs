@@ -33,7 +33,7 @@ fn a_drag_pulls_cloth_or_a_collider_and_on_empty_space_it_orbits() {
         let from = seen(&window, from);
         drag(&mut window, from, from + moved, 40);
         let simulation = simulation(&window);
-        let ball = simulation.model().carriage(0, &simulation.moment, 0.0).transform_point3(DVec3::X * 0.9);
+        let ball = simulation.model().world_from_start(0, &simulation.step_state, 0.0).transform_point3(DVec3::X * 0.9);
         let now = seen(&window, if moved.y < 0.0 { simulation.positions("curtain")[115] } else { ball });
         assert!(now.distance(from + moved) < 8.0, "{now} is not {}", from + moved);
     }
@@ -68,7 +68,8 @@ fn scrubbing_back_and_playing_on_repeats_what_the_hand_did() {
     let hem = seen(&window, [0.0, -0.5, 0.0]);
     frames(&mut window, 20);
     drag(&mut window, hem, hem + egui::vec2(80.0, -80.0), 30);
-    let (end, hash) = (steps(&window), simulation(&window).hash().unwrap());
+    let end = steps(&window);
+    let hash = simulation(&window).hash().unwrap();
     let track = window.get_by_role_and_label(Role::Slider, "timeline").rect();
     tap(&mut window, track.left_center() + egui::vec2(24.0, 0.0));
     assert!(window.state().player.paused && (1..20).contains(&steps(&window)), "{}", steps(&window));
@@ -171,7 +172,7 @@ fn what_is_done_during_a_seek_is_done_where_the_seek_ends() {
     frames(&mut window, 20);
     let player = &mut window.state_mut().player;
     player.seek(12.0 / 60.0);
-    player.act(crate::scene::saved::Action::Release);
+    player.act(crate::io::snapshot::Action::Release);
     frames(&mut window, 1);
     let timeline = &window.state().player.entries[0].timeline;
     assert_eq!((steps(&window), timeline.inputs()[0].0, timeline.end.0), (12, 12, 12));

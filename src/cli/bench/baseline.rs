@@ -7,9 +7,8 @@ use serde::Deserialize;
 use super::report::{Row, VERSION};
 use crate::cli::console;
 use crate::error::{Error, Result};
-use crate::files::read_text;
-use crate::text::Decoded;
-use crate::text::grouped;
+use crate::io::files::read_text;
+use crate::text::{Decoded, grouped};
 
 #[derive(Deserialize)]
 pub struct Baseline {

@@ -3,7 +3,7 @@
 use super::report::{RealTime, Report, Row};
 use crate::cli::console;
 use crate::error::{Error, Result};
-use crate::scene::{Override, Scene};
+use crate::io::scene::{Override, Scene};
 use crate::text::grouped;
 
 const LADDERS: [(&str, &str, &[u64]); 2] = [
@@ -32,7 +32,8 @@ pub fn climb(
     report: &mut Report,
 ) -> Result<()> {
     for (name, text, rungs) in LADDERS {
-        let (scene, mut rows) = (Scene::named(name, text, overrides)?, Vec::<Row>::new());
+        let scene = Scene::named(name, text, overrides)?;
+        let mut rows = Vec::<Row>::new();
         let time = |count| scene.with_count(count).and_then(|scene| time(&scene));
         for &count in if counts.is_empty() { rungs } else { counts } {
             let expected = rows

@@ -10,13 +10,13 @@ use self::baseline::Baseline;
 use self::report::{Device, Report, Row};
 use super::console::{self, Progress};
 use super::options::{Changes, Hardware, Length, build, positive_count};
-use crate::backend::BackendKind;
-use crate::device::Adapters;
+use crate::compute::device::Adapters;
 use crate::error::Result;
-use crate::export::{Output, require_format, spare_sources, svg};
-use crate::files::extension;
-use crate::scene::Scene;
-use crate::sim::Simulation;
+use crate::io::export::{Output, require_format, spare_sources, svg};
+use crate::io::files::extension;
+use crate::io::scene::Scene;
+use crate::sandbox::Session;
+use crate::solver::BackendKind;
 use crate::study::{bandwidth, bench};
 use crate::text::grouped;
 
@@ -62,7 +62,8 @@ impl Bench {
         let output =
             |path: &PathBuf| require_format("--out", path, &["svg", "json"]).and_then(|()| Output::create(path));
         let outputs = self.out.iter().map(output).collect::<Result<Vec<_>>>()?;
-        let (adapters, mut report) = (self.hardware.start()?, Report::default());
+        let adapters = self.hardware.start()?;
+        let mut report = Report::default();
 
         let backends = self.backends(&adapters)?;
         console::warn(&self.hardware.idle_options(&backends, false));
@@ -97,12 +98,13 @@ impl Bench {
 
     fn time(&self, scene: &Scene, backend: BackendKind, adapters: &Adapters) -> Result<Row> {
         let steps = self.length.some_steps(scene)?;
-        let mut simulation = Simulation::of(&build(scene)?, backend, adapters)?;
+        let mut simulation = Session::of(&build(scene)?, backend, adapters)?;
         let slots = simulation.model().bodies.iter().map(|body| u64::from(body.slots)).sum();
         let mut progress =
             Progress::new(&format!("{}, {} on {}", scene.name(), grouped(slots), backend.name()), 2 * steps);
         let timing = bench::time(&mut simulation, steps, &mut || progress.tick())?;
-        let (adapter, hardware) = (simulation.adapter_name().map(String::from), simulation.backend.hardware());
+        let adapter = simulation.adapter_name().map(String::from);
+        let hardware = simulation.backend.hardware();
         Ok(Row { scene: scene.name().into(), backend, adapter, hardware, steps, timing, earlier: None })
     }
 }

@@ -5,9 +5,10 @@ use std::fmt;
 use serde_json::json;
 
 use super::baseline::Earlier;
-use crate::backend::BackendKind;
 use crate::cli::table::Table;
-use crate::export::svg::Line;
+use crate::io::export::svg::Line;
+use crate::solver::BackendKind;
+use crate::solver::plan::pass_label;
 use crate::study::bench::Timing;
 use crate::text::{bytes, grouped, three_figures};
 
@@ -178,7 +179,7 @@ impl Report {
             let mut title = format!("{}, {} on {}", row.scene, grouped(row.timing.particles), row.backend.name());
             for (name, seconds) in &row.timing.profile.0 {
                 let share = format!("{:.0}%", 100.0 * seconds / row.timing.profile.total());
-                table.add([std::mem::take(&mut title), name.clone(), ms(*seconds), share]);
+                table.add([std::mem::take(&mut title), pass_label(name).into(), ms(*seconds), share]);
             }
         }
         table

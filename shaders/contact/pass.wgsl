@@ -1,0 +1,271 @@
+// The twin of src/physics/contact/reference.rs.
+
+override HAS_CONTACT_FRICTION: bool;
+override HAS_LIQUID: bool;
+
+// Many particles press on one vertex, so its sums are taken in integers, whose order does not matter. Each number is two
+// words: whole units, and fine parts of one. A slot has its load, its push, its shove and its ballast.
+@group(0) @binding(9) var<storage, read_write> sums: array<atomic<i32>>;
+const SUM_WORDS = 16u;
+const LOAD = 0u;
+const PUSH = 1u;
+const SEPARATION = 4u;
+const ADDED_MASS = 7u;
+const UNITS_A_MARGIN = 4096.0f;
+const PARTS_A_UNIT = 32768.0f;
+
+// By slot, for liquid.
+@group(0) @binding(10) var<storage, read_write> compressions: array<f32>;
+
+fn pair(slots: vec2u, own: Sphere, other: Sphere, reach: f32) -> Contact {
+    let start = own.position - other.position;
+    return sphere_contact(start, start + (own.displacement - other.displacement), reach, slots);
+}
+
+@compute @workgroup_size(PARTICLE_GROUP)
+fn find_pressures(@builtin(global_invocation_id) id: vec3u) {
+    let slot = job.first + id.x;
+    if id.x >= job.count || material_of(slot).wetness == 0.0 {
+        return;
+    }
+    let own = spheres[slot];
+    let material = material_of(slot);
+    var density = Density(1.0, vec3(0.0), 0.0, 0.0);
+    for (var nth = 0u; nth < job.room; nth++) {
+        let other = ~marks[entry_of(slot, nth)];
+        if other == ABSENT {
+            break;
+        }
+        let radius = material_of(other).radius;
+        density = with_neighbour(density, pair(vec2(slot, other), own, spheres[other], material.radius + radius), material.radius, radius);
+    }
+    density = walled(job.substep, density, own.position, own.displacement, material.radius);
+    let pressed = pressure_of(world, density, material.radius, compressions[slot]);
+    points[slot].pressure = pressed.pressure;
+    compressions[slot] = select(0.0, pressed.compression, points[slot].bucket != ABSENT);
+}
+
+@compute @workgroup_size(PARTICLE_GROUP)
+fn solve_pairs(@builtin(global_invocation_id) id: vec3u) {
+    if id.x >= job.count {
+        return;
+    }
+    let slot = job.first + id.x;
+    let own = spheres[slot];
+    let material = material_of(slot);
+    let pressure = points[slot].pressure;
+    var sum = Response();
+    if HAS_LIQUID && material.wetness > 0.0 {
+        sum = off_walls(walled(job.substep, Density(), own.position, own.displacement, material.radius), pressure);
+    }
+    var contacts = 0.0;
+    for (var nth = 0u; nth < job.room; nth++) {
+        let entry = entry_of(slot, nth);
+        let other = ~marks[entry];
+        if other == ABSENT {
+            break;
+        }
+        let sphere = spheres[other];
+        let theirs = material_of(other);
+        let contact = pair(vec2(slot, other), own, sphere, material.radius + theirs.radius);
+        if HAS_LIQUID && material.wetness + theirs.wetness > 0.0 {
+            let pressures = mat2x2(pressure, points[other].pressure);
+            let response = flow(world, contact, own.displacement - sphere.displacement, material, theirs, pressures);
+            sum = with_response(sum, response, div_or_zero(2.0 * own.w, own.w + sphere.w));
+        }
+        if job.depth > 0u && material.wetness * theirs.wetness < 1.0 {
+            if contact.overlap > 0.0 {
+                let tolerance = (material.radius + theirs.radius) * OVERLAP_TOLERANCE;
+                let resolved = resolve_overlap(contact, HAS_CONTACT_FRICTION, material.friction_root * theirs.friction_root, tolerance, memories[entry]);
+                sum = with_response(sum, resolved.response, div_or_zero(own.w, own.w * own.split + sphere.w * sphere.split));
+                memories[entry] = resolved.memory;
+                contacts += 1.0;
+            } else {
+                memories[entry].compression = APART;
+            }
+        }
+    }
+    points[slot].contacts = contacts;
+    respond(slot, sum);
+}
+
+fn respond(slot: u32, sum: Response) {
+    if progress[slot].inverse_mass > 0.0 {
+        progress[slot].displacement += sum.push;
+        if dot(sum.separation, sum.separation) > 0.0 {
+            let mover = Mover(integrator_of(slot), job.is_first_substep != 0u, job.substep, material_of(slot).radius, true);
+            store_particle(slot, separate(mover, load_particle(slot), sum.separation));
+        }
+    }
+}
+
+fn add_to(slot: u32, number: u32, value: f32) {
+    let units = value * (UNITS_A_MARGIN / job.margin);
+    let words = vec2i(vec2(round(units), round((units - round(units)) * PARTS_A_UNIT)));
+    if words.x != 0 {
+        atomicAdd(&sums[slot * SUM_WORDS + 2u * number], words.x);
+    }
+    if words.y != 0 {
+        atomicAdd(&sums[slot * SUM_WORDS + 2u * number + 1u], words.y);
+    }
+}
+
+fn sum_of(slot: u32, number: u32) -> f32 {
+    let word = slot * SUM_WORDS + 2u * number;
+    return (f32(atomicLoad(&sums[word])) + f32(atomicLoad(&sums[word + 1u])) / PARTS_A_UNIT) * (job.margin / UNITS_A_MARGIN);
+}
+
+fn vector_sum_of(slot: u32, first: u32) -> vec3f {
+    return vec3(sum_of(slot, first), sum_of(slot, first + 1u), sum_of(slot, first + 2u));
+}
+
+struct Penetration {
+    slots: vec4u,
+    arms: mat3x3f,
+    found: PrimitiveContact,
+}
+
+fn penetration(slot: u32, primitive: u32) -> Penetration {
+    let slots = vec4(slot, corners_of(primitive));
+    let x = heads[slots.y].xyz;
+    let d = progress[slots.y].displacement;
+    let arms = mat3x3(heads[slots.z].xyz - x, heads[slots.w].xyz - x, heads[slot].xyz - x);
+    let shifts = mat3x3(progress[slots.z].displacement - d, progress[slots.w].displacement - d, progress[slot].displacement - d);
+    return Penetration(slots, arms, primitive_contact(arms, shifts, material_of(slot).radius + material_of(slots.y).radius));
+}
+
+// Each overlap is left beside the spot and the loan, so that `solve_penetration` can pass over those that have none.
+@compute @workgroup_size(PARTICLE_GROUP)
+fn sum_overlaps(@builtin(global_invocation_id) id: vec3u) {
+    let slot = job.first + id.x;
+    for (var nth = 0u; id.x < job.count && nth < job.room && marks[entry_of(slot, nth)] != 0u; nth++) {
+        let pressed = penetration(slot, ~marks[entry_of(slot, nth)]);
+        let overlap = pressed.found.contact.overlap;
+        let second = entry_of(slot, 2u * nth + 1u);
+        let before = memories[second].compression;
+        memories[second].compression = overlap;
+        if overlap > 0.0 {
+            memories[second].anchor.z = unloaded(memories[second].anchor.z, before, overlap);
+            // One part at least, so that `apply_corrections` finds every slot that has a sum.
+            let loads = abs(levers(pressed.found.spot)) * overlap + job.margin / (UNITS_A_MARGIN * PARTS_A_UNIT);
+            for (var which = 0u; which < 4u; which++) {
+                add_to(pressed.slots[which], LOAD, loads[which]);
+            }
+        } else {
+            memories[entry_of(slot, 2u * nth)].compression = APART;
+        }
+    }
+}
+
+@compute @workgroup_size(PARTICLE_GROUP)
+fn solve_penetration(@builtin(global_invocation_id) id: vec3u) {
+    let slot = job.first + id.x;
+    for (var nth = 0u; id.x < job.count && nth < job.room && marks[entry_of(slot, nth)] != 0u; nth++) {
+        let second = memories[entry_of(slot, 2u * nth + 1u)];
+        if !(second.compression > 0.0) {
+            continue;
+        }
+        let pressed = penetration(slot, ~marks[entry_of(slot, nth)]);
+        let contact = pressed.found.contact;
+        var memory = memories[entry_of(slot, 2u * nth)];
+        memory.anchor += contact.start - from_spot(pressed.arms, second.anchor.xy);
+        let resolved = resolve_overlap(contact, HAS_CONTACT_FRICTION, material_of(slot).friction_root * material_of(pressed.slots.y).friction_root, WHOLE_OVERLAP, memory);
+        memories[entry_of(slot, 2u * nth)] = resolved.memory;
+
+        let at = pressed.slots;
+        let w = vec4(progress[at.x].inverse_mass, progress[at.y].inverse_mass, progress[at.z].inverse_mass, progress[at.w].inverse_mass);
+        let loads = vec4(sum_of(at.x, LOAD), sum_of(at.y, LOAD), sum_of(at.z, LOAD), sum_of(at.w, LOAD));
+        let reach = contact.earlier + length(contact.start);
+        let so_far = select(0.0, second.anchor.z, touches(memory));
+        var share = 0.0;
+        if at.x < world.particle_slots && at.y >= world.particle_slots {
+            share = mass_share(so_far, contact.overlap, reach, loads.x, w.x, max(max(w.y, w.z), w.w), kinds[points[at.y].body].most_added_mass);
+        } else if at.x >= world.particle_slots && at.y < world.particle_slots {
+            share = mass_share(so_far, contact.overlap, reach, loads.y, w.y, w.x, kinds[points[at.x].body].most_added_mass);
+        }
+        memories[entry_of(slot, 2u * nth + 1u)].anchor = vec3(pressed.found.spot, share);
+        let relaxation = select(1.0, LAYER_RELAXATION, min(at.x, at.y) >= world.particle_slots);
+        let shares = levers(pressed.found.spot) * w * impulse_per_metre(contact.overlap * relaxation, levers(pressed.found.spot), w, loads);
+        for (var which = 0u; which < 4u; which++) {
+            for (var axis = 0u; axis < 3u; axis++) {
+                add_to(at[which], PUSH + axis, resolved.response.push[axis] * shares[which]);
+                add_to(at[which], SEPARATION + axis, resolved.response.separation[axis] * shares[which]);
+            }
+        }
+    }
+}
+
+@compute @workgroup_size(PARTICLE_GROUP)
+fn apply_corrections(@builtin(global_invocation_id) id: vec3u) {
+    let slot = id.x;
+    if slot < world.body_slots && sum_of(slot, LOAD) > 0.0 {
+        progress[slot].inverse_mass = weights[slot].inverse_mass;
+        respond(slot, Response(vector_sum_of(slot, PUSH), vector_sum_of(slot, SEPARATION)));
+        for (var word = 0u; word < SUM_WORDS; word++) {
+            atomicStore(&sums[slot * SUM_WORDS + word], 0);
+        }
+    }
+}
+
+struct MassTransfer {
+    donor: u32,
+    receiver: u32,
+    share: f32,
+}
+
+// Each of a slot's facets has three, most of them of nothing.
+fn mass_transfer_of(slot: u32, nth: u32, which: u32) -> MassTransfer {
+    let kept = memories[entry_of(slot, 2u * nth + 1u)].anchor;
+    let corner = corners[3u * ~marks[entry_of(slot, nth)] + which];
+    let share = -levers(kept.xy)[which + 1u] * kept.z;
+    return MassTransfer(select(slot, corner, corner < world.particle_slots), select(corner, slot, corner < world.particle_slots), share);
+}
+
+fn shares_mass(slot: u32, nth: u32) -> bool {
+    return touches(memories[entry_of(slot, 2u * nth)]) && memories[entry_of(slot, 2u * nth + 1u)].anchor.z > 0.0;
+}
+
+@compute @workgroup_size(PARTICLE_GROUP)
+fn scale_masses(@builtin(global_invocation_id) id: vec3u) {
+    let slot = job.first + id.x;
+    for (var nth = 0u; id.x < job.count && nth < job.room && marks[entry_of(slot, nth)] != 0u; nth++) {
+        for (var which = 0u; which < 3u && shares_mass(slot, nth); which++) {
+            let each = mass_transfer_of(slot, nth, which);
+            // The sums are scaled for lengths.
+            add_to(each.receiver, ADDED_MASS, job.margin * each.share * weights[each.receiver].inverse_mass * weights[each.donor].mass);
+        }
+    }
+}
+
+@compute @workgroup_size(PARTICLE_GROUP)
+fn apply_added_mass(@builtin(global_invocation_id) id: vec3u) {
+    if id.x < world.body_slots && sum_of(id.x, ADDED_MASS) > 0.0 {
+        progress[id.x].inverse_mass = weights[id.x].inverse_mass / (1.0 + sum_of(id.x, ADDED_MASS) / job.margin);
+    }
+}
+
+// `apply_corrections` follows, and ends the loans of whatever has a load.
+@compute @workgroup_size(PARTICLE_GROUP)
+fn restore_masses(@builtin(global_invocation_id) id: vec3u) {
+    let slot = job.first + id.x;
+    for (var nth = 0u; id.x < job.count && nth < job.room && marks[entry_of(slot, nth)] != 0u; nth++) {
+        for (var which = 0u; which < 3u && shares_mass(slot, nth); which++) {
+            let each = mass_transfer_of(slot, nth, which);
+            let correction = progress[each.receiver].displacement - proposals[each.receiver].displacement;
+            for (var axis = 0u; axis < 3u; axis++) {
+                add_to(each.donor, PUSH + axis, correction[axis] * each.share);
+            }
+            add_to(each.donor, LOAD, job.margin);
+            add_to(each.receiver, LOAD, job.margin);
+        }
+    }
+}
+
+fn walled(substep: u32, alone: Density, position: vec3f, displacement: vec3f, radius: f32) -> Density {
+    var density = alone;
+    for (var number = 0u; number < SURFACES; number++) {
+        let found = gap_to(load_surface(number, substep + 1u), position, displacement);
+        density = with_wall(density, found, displacement - velocity_at(number, substep + 1u, position) * world.h, radius);
+    }
+    return density;
+}

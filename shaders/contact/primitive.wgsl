@@ -1,0 +1,65 @@
+// The twin of src/physics/contact/primitive.rs. The columns of `arms` are the three arms.
+
+const ON_NEITHER_SIDE = 1e-3f;
+const FULL_SHARE_OVERLAP = 0.25f;
+const MASS_SHARE_RATE = 0.1f;
+const LAYER_RELAXATION = 0.65f;
+
+struct PrimitiveContact {
+    contact: Contact,
+    spot: vec2f,
+}
+
+fn closest(arms: mat3x3f) -> vec2f {
+    let bb = dot(arms[0], arms[0]);
+    let cc = dot(arms[1], arms[1]);
+    let bc = dot(arms[0], arms[1]);
+    let pb = dot(arms[2], arms[0]);
+    let pc = dot(arms[2], arms[1]);
+    let normal = cross(arms[0], arms[1]);
+    let area = dot(normal, normal);
+    let u = dot(cross(arms[2], arms[1]), normal);
+    let v = dot(cross(arms[0], arms[2]), normal);
+    let w = area - u - v;
+
+    if !(area > bb * cc * 1e-6) || (v <= 0.0 && max(bb - pb, w) > 0.0 && max(pb, u) > 0.0) {
+        return vec2(saturate(div_or_zero(pb, bb)), 0.0);
+    } else if u <= 0.0 && max(cc - pc, w) > 0.0 {
+        return vec2(0.0, saturate(div_or_zero(pc, cc)));
+    } else if w <= 0.0 {
+        let across = saturate(div_or_zero((pc - pb) + (bb - bc), (bb - bc) + (cc - bc)));
+        return vec2(1.0 - across, across);
+    }
+    return vec2(u, v) * div_or_zero(1.0, area);
+}
+
+fn from_spot(arms: mat3x3f, spot: vec2f) -> vec3f {
+    return arms * vec3(-spot, 1.0);
+}
+
+fn primitive_contact(arms: mat3x3f, shifts: mat3x3f, reach: f32) -> PrimitiveContact {
+    let spot = closest(arms);
+    let start = from_spot(arms, spot);
+    let shift = from_spot(shifts, spot);
+    let apart = length(start);
+    let normal = start * div_or_zero(1.0, apart);
+    let overlap = select(0.0, reach - apart - dot(normal, shift), apart > reach * ON_NEITHER_SIDE);
+    return PrimitiveContact(Contact(start, start + shift, normal, reach - apart, overlap), spot);
+}
+
+fn levers(spot: vec2f) -> vec4f {
+    return vec4(1.0, spot.x + spot.y - 1.0, -spot);
+}
+
+fn impulse_per_metre(overlap: f32, levers: vec4f, w: vec4f, loads: vec4f) -> f32 {
+    return div_or_zero(overlap, dot(abs(levers) * w, loads));
+}
+
+fn mass_share(so_far: f32, overlap: f32, reach: f32, donors_load: f32, donors_w: f32, receivers_w: f32, most_added_mass: f32) -> f32 {
+    let due = min(overlap / max(donors_load, reach * FULL_SHARE_OVERLAP), div_or_zero(donors_w * most_added_mass, receivers_w));
+    return so_far + (due - so_far) * MASS_SHARE_RATE;
+}
+
+fn unloaded(mass_share: f32, before: f32, now: f32) -> f32 {
+    return select(mass_share, mass_share * div_or_zero(now, before), now < before);
+}

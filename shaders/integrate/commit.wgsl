@@ -1,0 +1,24 @@
+// Ends the pool's substep.
+
+override HAS_BULLETS: bool;
+// Where particles pull each other, the second kick waits for a pass of its own.
+override KICKS: bool;
+
+@compute @workgroup_size(PARTICLE_GROUP)
+fn commit_coupled(@builtin(global_invocation_id) id: vec3u) {
+    let slot = id.x;
+    if slot >= world.body_slots {
+        return;
+    }
+    let so_far = progress[slot];
+    if so_far.inverse_mass > 0.0 {
+        let proposed = proposals[slot];
+        let motion = correct(world, proposed, so_far.displacement - proposed.displacement);
+        let mover = mover_of(slot, job);
+        var particle = finish(mover, HAS_BULLETS && members[slot].bullet != 0u, load_particle(slot), motion);
+        if KICKS {
+            particle = kick(mover.integrator, particle, NO_PAIR_FORCE);
+        }
+        store_particle(slot, particle);
+    }
+}

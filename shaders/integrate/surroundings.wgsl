@@ -1,0 +1,252 @@
+// The twin of src/physics/integrate/surroundings.rs. What a scene does not use is compiled out.
+
+const MOST_SURFACES = 700u;
+const MOST_FORCES = 256u;
+override SURFACES: u32;
+override ONLY_PLANES: bool;
+override ONLY_FLOORS: bool;
+override HAS_FRICTION: bool;
+override ATTRACTORS: u32;
+override LIMITS_SPEED: bool;
+override SURFACES_MOVE: bool;
+override HAS_MESHES: bool;
+override CURRENTS: u32;
+
+struct Scenery {
+    surfaces: array<Surface, MOST_SURFACES>,
+    attractors: array<Attractor, MOST_FORCES>,
+}
+
+@group(0) @binding(3) var<uniform> scenery: Scenery;
+
+// For this step: three entries for each current; and if anything moves, six for each surface in each pose.
+@group(0) @binding(4) var timetable: texture_2d<u32>;
+
+struct Mover {
+    integrator: u32,
+    is_first_substep: bool,
+    substep: u32,
+    radius: f32,
+    is_coupled: bool,
+}
+
+const NO_PAIR_FORCE = vec3(0.0);
+
+fn timed(entry: u32) -> vec4f {
+    return bitcast<vec4f>(textureLoad(timetable, table_place(entry), 0));
+}
+
+fn pose_entry(number: u32, substeps: u32) -> u32 {
+    return 3u * CURRENTS + 6u * (substeps * SURFACES + number);
+}
+
+// As it stands after so many substeps.
+fn load_surface(number: u32, substeps: u32) -> Surface {
+    var surface = scenery.surfaces[number];
+    if ONLY_PLANES {
+        surface.form = PLANE;
+    }
+    if ONLY_FLOORS {
+        surface.up = vec3(0.0, 1.0, 0.0);
+    }
+    if !HAS_FRICTION {
+        surface.friction = 0.0;
+    }
+    if SURFACES_MOVE {
+        let entry = pose_entry(number, substeps);
+        surface.centre = timed(entry).xyz;
+        surface.across = timed(entry + 1u).xyz;
+        surface.up = timed(entry + 2u).xyz;
+        surface.along = timed(entry + 3u).xyz;
+    }
+    return surface;
+}
+
+fn velocity_at(number: u32, substeps: u32, position: vec3f) -> vec3f {
+    if SURFACES_MOVE {
+        let entry = pose_entry(number, substeps);
+        return timed(entry + 4u).xyz + cross(timed(entry + 5u).xyz, position - timed(entry).xyz);
+    }
+    return vec3(0.0);
+}
+
+fn spin_of(number: u32, substeps: u32) -> vec3f {
+    if SURFACES_MOVE {
+        return timed(pose_entry(number, substeps) + 5u).xyz;
+    }
+    return vec3(0.0);
+}
+
+fn is_mesh(surface: Surface) -> bool {
+    return HAS_MESHES && surface.form == MESH;
+}
+
+// Relative to the particle.
+fn wind_at(mover: Mover, particle: Particle) -> vec3f {
+    var wind = -carried_velocity(world, mover.integrator, particle, mover.is_first_substep);
+    for (var number = 0u; number < CURRENTS; number++) {
+        let place = timed(3u * number);
+        let vector = timed(3u * number + 1u);
+        let wave = timed(3u * number + 2u);
+        let current = Current(place.xyz, u32(place.w), vector.xyz, vector.w, wave.x, wave.y);
+        wind += flow_at(current, particle.position, world.h * f32(mover.substep));
+    }
+    return wind;
+}
+
+fn pull_at(position: vec3f, velocity: vec3f) -> Pull {
+    var pull = ambient(world, position, velocity);
+    if ATTRACTORS > 0u {
+        for (var number = 0u; number < ATTRACTORS; number++) {
+            let attractor = scenery.attractors[number];
+            pull = both(pull, attraction(attractor.position - position, attractor.strength, attractor.softening));
+        }
+    }
+    return pull;
+}
+
+fn extract_from_all(mover: Mover, particle: Particle) -> Particle {
+    return depenetrate(mover, particle, particle.position);
+}
+
+fn separate(mover: Mover, particle: Particle, by: vec3f) -> Particle {
+    let farthest = min(mover.radius, world.h * DEPENETRATION_SPEED);
+    return depenetrate(mover, particle, particle.position + by * min(div_or_zero(farthest, length(by)), 1.0));
+}
+
+fn depenetrate(mover: Mover, particle: Particle, wanted: vec3f) -> Particle {
+    var goal = wanted;
+    for (var number = 0u; number < SURFACES; number++) {
+        let surface = load_surface(number, mover.substep);
+        if is_mesh(surface) {
+            goal += axes(surface) * way_out(surface.field, (goal - surface.centre) * axes(surface), mover.radius);
+        } else {
+            goal = extract(gap(surface, goal, vec3(0.0)), goal, mover.radius);
+        }
+    }
+    if mover.is_coupled {
+        goal = move_towards(particle.position, goal, world.h * DEPENETRATION_SPEED);
+    }
+    return relocate(mover.integrator, particle, mover.is_first_substep, goal);
+}
+
+fn gap_to(surface: Surface, position: vec3f, displacement: vec3f) -> Gap {
+    if is_mesh(surface) {
+        let local = field_gap(surface.field, (position - surface.centre + displacement) * axes(surface));
+        return Gap(local.distance, axes(surface) * local.normal);
+    }
+    return gap(surface, position, displacement);
+}
+
+fn take_stage(mover: Mover, number: u32, particle: Particle, so_far: Stages, pair_force: vec3f) -> Stages {
+    let a = pull_at(particle.position + so_far.evaluation_point.displacement, so_far.evaluation_point.velocity).acceleration + pair_force;
+    var next = stage(world, mover.integrator, number, particle, mover.is_first_substep, so_far, a);
+    if number + 1u == stage_count(mover.integrator) {
+        next.proposal = within_limit(next.proposal);
+    }
+    return next;
+}
+
+fn propose(mover: Mover, particle: Particle) -> Motion {
+    let evaluation_point = first_evaluation_point(world, mover.integrator, particle, mover.is_first_substep);
+    var stages = take_stage(mover, 0u, particle, Stages(evaluation_point, evaluation_point), NO_PAIR_FORCE);
+    if stage_count(mover.integrator) > 1u {
+        for (var number = 1u; number < stage_count(mover.integrator); number++) {
+            stages = take_stage(mover, number, particle, stages, NO_PAIR_FORCE);
+        }
+    }
+    return stages.proposal;
+}
+
+fn within_limit(motion: Motion) -> Motion {
+    if LIMITS_SPEED {
+        return limit_speed(world, motion, world.speed_limit);
+    }
+    return motion;
+}
+
+fn caught_up(integrator: u32, particle: Particle, pair_force: vec3f) -> vec3f {
+    let velocity = carried_velocity(world, integrator, particle, false);
+    return half_kick(world, velocity, pull_at(particle.position, velocity).acceleration + pair_force);
+}
+
+fn kick(integrator: u32, particle: Particle, pair_force: vec3f) -> Particle {
+    if kicks_again(integrator) {
+        return Particle(particle.position, caught_up(integrator, particle, pair_force));
+    }
+    return particle;
+}
+
+fn finish(mover: Mover, bullet: bool, particle: Particle, proposed: Motion) -> Particle {
+    var motion = proposed;
+    var incoming = carried_velocity(world, mover.integrator, particle, mover.is_first_substep);
+    if bullet && sweep_path(particle.position, &motion, mover) {
+        incoming = motion.velocity;
+    }
+    for (var number = 0u; number < SURFACES; number++) {
+        let surface = load_surface(number, mover.substep + 1u);
+        let surface_velocity = velocity_at(number, mover.substep + 1u, particle.position);
+        var found: Gap;
+        if is_mesh(surface) {
+            let start = (particle.position - surface.centre + surface_velocity * world.h) * axes(surface);
+            let path = (motion.displacement - surface_velocity * world.h) * axes(surface);
+            let traced = trace(surface.field, start, path, mover.radius, GLANCES);
+            let at_the_end = traced.found.distance + dot(traced.found.normal, path) * (1.0 - traced.share);
+            found = Gap(select(at_the_end, mover.radius, traced.share == MISS), axes(surface) * traced.found.normal);
+        } else {
+            found = gap(surface, particle.position, motion.displacement);
+        }
+        motion = push_out(world, surface, found, Approach(incoming, mover.radius, mover.is_coupled), motion, surface_velocity);
+    }
+    return commit(world, mover.integrator, particle, motion);
+}
+
+fn impact_on(surface: Surface, position: vec3f, done: vec3f, path: vec3f, radius: f32) -> Impact {
+    let shallowest = radius * 0.01 + world.resting_speed * world.h;
+    if !is_mesh(surface) {
+        return find_impact(surface, position, done, path, radius, shallowest);
+    }
+    let start = (position - surface.centre + done) * axes(surface);
+    let traced = trace(surface.field, start, path * axes(surface), radius, BULLET_GLANCES);
+    let normal = axes(surface) * traced.found.normal;
+    let share = max(traced.share + div_or_zero(traced.found.distance - radius, -dot(normal, path)), 0.0);
+    return Impact(select(MISS, share, max(share, traced.share) < 1.0 && shallowest < -dot(normal, path) * (1.0 - share)), normal);
+}
+
+// Whether it bounced at all.
+fn sweep_path(position: vec3f, motion: ptr<function, Motion>, mover: Mover) -> bool {
+    let pose = mover.substep + 1u;
+    var done = vec3(0.0);
+    var path = (*motion).displacement;
+    var time_left = world.h;
+    var in_hollow = false;
+    var bounce = 0u;
+    for (; bounce <= MOST_BOUNCES; bounce++) {
+        var earliest = Impact(MISS, vec3(0.0));
+        var hit = 0u;
+        for (var number = 0u; number < SURFACES; number++) {
+            let ahead = velocity_at(number, pose, position + done) * time_left;
+            let impact = impact_on(load_surface(number, pose), position, done + ahead, path - ahead, mover.radius);
+            if impact.share < earliest.share {
+                earliest = impact;
+                hit = number;
+            }
+        }
+        if earliest.share == MISS {
+            break;
+        }
+        if bounce == MOST_BOUNCES {
+            path = select(vec3(0.0), path, in_hollow);
+            break;
+        }
+        let surface = load_surface(hit, pose);
+        let surface_velocity = velocity_at(hit, pose, position + done);
+        done += path * earliest.share;
+        time_left *= 1.0 - earliest.share;
+        path = deflect(surface, earliest.normal, path * (1.0 - earliest.share) - surface_velocity * time_left) + surface_velocity * time_left;
+        (*motion).velocity = deflect(surface, earliest.normal, (*motion).velocity - surface_velocity) + surface_velocity;
+        in_hollow = surface.form == HOLLOW;
+    }
+    (*motion).displacement = done + path;
+    return bounce > 0u;
+}

@@ -1,6 +1,0 @@
-// The twin of src/kernel/tether.rs.
-
-fn rein_in(reach: vec3f, longest: f32, own_share: f32) -> vec3f {
-    let size = length(reach);
-    return reach * (div_or_zero(min(longest - size, 0.0), size) * own_share);
-}

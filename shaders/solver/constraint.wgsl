@@ -1,0 +1,41 @@
+// The twin of src/physics/constraint.rs.
+
+const DASHPOT_SOFTNESS = 8.0f;
+
+struct Parameters {
+    rest: f32,
+    compliance: f32,
+    damping_time: f32,
+    linearised: f32,
+}
+
+fn arm_for_gradient(arm: vec3f, shift: vec3f, linearised: f32) -> vec3f {
+    return arm - shift * linearised;
+}
+
+fn multiplier_change(world: World, parameters: Parameters, error: f32, growth: f32, mobility: f32, multiplier: f32) -> f32 {
+    var felt = error + growth * parameters.linearised;
+    var softness = parameters.compliance * world.inverse_h * world.inverse_h;
+    if parameters.damping_time > 0.0 {
+        let elastic = 1.0 / (1.0 + min(parameters.damping_time * world.inverse_h, div_or_zero(softness, mobility * DASHPOT_SOFTNESS)));
+        felt = growth + (felt - growth) * elastic;
+        softness *= elastic;
+    }
+    softness = max(softness, world.least_softness * mobility);
+    return -div_or_zero(felt + softness * multiplier, mobility + softness);
+}
+
+// What a kind of constraint is given. Entries past its own particles mean nothing.
+struct ConstraintInput {
+    // From the first particle to each, and this substep's part of that.
+    arms: array<vec3f, 4>,
+    shifts: array<vec3f, 4>,
+    w: vec4f,
+    rows: array<Parameters, 2>,
+    multipliers: vec2f,
+}
+
+struct ConstraintOutput {
+    moves: array<vec3f, 4>,
+    multipliers: vec2f,
+}

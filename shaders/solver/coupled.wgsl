@@ -1,0 +1,53 @@
+// The pool, and what its passes hand to each other within a substep.
+
+// Both are the same where the pool has one family, so that the choice between them is compiled out.
+override PARTICLE_INTEGRATOR: u32;
+override CLOTH_INTEGRATOR: u32;
+
+struct Substep {
+    number: u32,
+    is_first_substep: u32,
+}
+
+struct Tether {
+    pin: u32,
+    length: f32,
+}
+
+struct Member {
+    tethers: array<Tether, 2>,
+    radius: f32,
+    bullet: u32,
+    // Without mass scaling.
+    inverse_mass: f32,
+}
+
+const LINEARISED = 0x8000u;
+
+struct Constraint {
+    // Places in the patch, 16 bits each. The first may have the bit LINEARISED too.
+    particles: vec2u,
+    // For each of its scalar constraint functions.
+    rests: vec2f,
+    compliances: vec2f,
+}
+
+struct Progress {
+    // So far in this substep.
+    displacement: vec3f,
+    inverse_mass: f32,
+}
+
+@group(0) @binding(17) var<storage, read_write> members: array<Member>;
+@group(0) @binding(18) var<storage, read_write> progress: array<Progress>;
+// The integrator's motion, before any constraint.
+@group(0) @binding(19) var<storage, read_write> proposals: array<Motion>;
+@group(0) @binding(20) var<storage, read_write> weights: array<Weight>;
+
+fn integrator_of(slot: u32) -> u32 {
+    return select(CLOTH_INTEGRATOR, PARTICLE_INTEGRATOR, slot < world.particle_slots);
+}
+
+fn mover_of(slot: u32, substep: Substep) -> Mover {
+    return Mover(integrator_of(slot), substep.is_first_substep != 0u, substep.number, members[slot].radius, true);
+}

@@ -1,0 +1,177 @@
+// One workgroup solves one patch in its own memory: load, a barrier after each colour, store.
+//
+// `KINDS`, `sweep_kinds` and `solve_kind` are generated from the list of kinds, in src/solver/gpu/project.rs.
+
+const PATCH_SIZE = 512u;
+const PATCH_GROUP = 64u;
+const PATCH_WORDS = 2u + 2u * KINDS;
+override INTEGRATES: bool;
+override FIRST_PHASE: bool;
+override HAS_TETHERS: bool;
+override KEEPS_MULTIPLIERS: bool;
+override IS_DAMPED: bool;
+override HAS_LINEARISED: bool;
+
+struct Project {
+    first_patch: u32,
+    substep: u32,
+    is_first_substep: u32,
+    later_iteration: u32,
+    // For each kind, two offsets from a constraint's number in the schedule, which wrap round: x leads to its place in the
+    // buffers, and y to its two damping times in the table.
+    offsets: array<vec4u, KINDS>,
+}
+
+@group(0) @binding(8) var<uniform> job: Project;
+// The patches, then their slots, then where each colour starts, then any lags: one buffer, since a stage may bind only eight.
+// A patch is some ranges of this table: its slots, and then its colours for each kind of constraint.
+@group(0) @binding(9) var<storage> table: array<u32>;
+@group(0) @binding(10) var<storage> constraints: array<Constraint>;
+@group(0) @binding(11) var<storage, read_write> multipliers: array<vec2f>;
+
+// The position as the substep found it, and the inverse mass.
+var<workgroup> anchors: array<vec4f, PATCH_SIZE>;
+
+var<workgroup> shifts: array<vec3f, PATCH_SIZE>;
+
+// Loops here test at the end as well as the top: a software driver runs a body once more after a test at the top fails.
+@compute @workgroup_size(PATCH_GROUP)
+fn project(@builtin(workgroup_id) group: vec3u, @builtin(local_invocation_index) lane: u32) {
+    let header = (job.first_patch + group.x) * PATCH_WORDS;
+    let slots = range_at(header);
+    // The first phase's patches are runs of slots, and need no list.
+    let first_slot = table[slots.x];
+    let size = slots.y - slots.x;
+
+    for (var place = lane; place < size; place += PATCH_GROUP) {
+        load(place, slot_at(slots.x, first_slot, place));
+        if place + PATCH_GROUP >= size { break; }
+    }
+    workgroupBarrier();
+    sweep_kinds(header, lane);
+    for (var place = lane; place < size; place += PATCH_GROUP) {
+        progress[slot_at(slots.x, first_slot, place)].displacement = shifts[place];
+        if place + PATCH_GROUP >= size { break; }
+    }
+}
+
+fn range_at(word: u32) -> vec2u {
+    return vec2(table[word], table[word + 1u]);
+}
+
+fn slot_at(list: u32, first_slot: u32, place: u32) -> u32 {
+    if FIRST_PHASE {
+        return first_slot + place;
+    }
+    return table[list + place];
+}
+
+// `kind` and its `count` of particles are constants at each call, so the branches on them are compiled out.
+fn sweep(header: u32, lane: u32, kind: u32, count: u32) {
+    let colours = range_at(header + 2u + 2u * kind);
+    var start = table[colours.x];
+    for (var colour = colours.x; colour < colours.y; colour++) {
+        let end = table[colour + 1u];
+        for (var number = start + lane; number < end; number += PATCH_GROUP) {
+            solve(kind, count, number + job.offsets[kind].x, load_damping_times(2u * number + job.offsets[kind].y));
+            if number + PATCH_GROUP >= end { break; }
+        }
+        start = end;
+        workgroupBarrier();
+        if colour + 1u >= colours.y { break; }
+    }
+}
+
+fn load(place: u32, slot: u32) {
+    let w = progress[slot].inverse_mass;
+    var position: vec3f;
+    var shift: vec3f;
+    if INTEGRATES {
+        var particle = load_particle(slot);
+        if w > 0.0 {
+            let mover = mover_of(slot, Substep(job.substep, job.is_first_substep));
+            if SURFACES > 0u {
+                particle = extract_from_all(mover, particle);
+                store_particle(slot, particle);
+            }
+            let motion = propose(mover, particle);
+            proposals[slot] = motion;
+            shift = motion.displacement;
+        }
+        position = particle.position;
+    } else {
+        position = heads[slot].xyz;
+        shift = progress[slot].displacement;
+    }
+    if FIRST_PHASE && HAS_TETHERS && w > 0.0 {
+        let tethers = members[slot].tethers;
+        let own_share = div_or_zero(w, members[slot].inverse_mass);
+        shift += project_tether(position - heads[tethers[0].pin].xyz + shift, tethers[0].length, own_share);
+        shift += project_tether(position - heads[tethers[1].pin].xyz + shift, tethers[1].length, own_share);
+    }
+    anchors[place] = vec4(position, w);
+    shifts[place] = shift;
+}
+
+struct Local {
+    place: u32,
+    anchor: vec4f,
+    shift: vec3f,
+}
+
+fn local(place: u32) -> Local {
+    return Local(place, anchors[place], shifts[place]);
+}
+
+// Positions and displacements are subtracted apart, so that the small one is not rounded away.
+fn arm(start: Local, end: Local) -> vec3f {
+    return (end.anchor.xyz - start.anchor.xyz) + (end.shift - start.shift);
+}
+
+fn parameters_of(constraint: Constraint, damping_times: vec2f, nth: u32) -> Parameters {
+    let is_linearised = HAS_LINEARISED && (constraint.particles.x & LINEARISED) != 0u;
+    return Parameters(constraint.rests[nth], constraint.compliances[nth], damping_times[nth], f32(is_linearised));
+}
+
+fn solve(kind: u32, count: u32, number: u32, damping_times: vec2f) {
+    let constraint = constraints[number];
+    let a = local(constraint.particles.x & (LINEARISED - 1u));
+    var b = a;
+    var c = a;
+    var d = a;
+    if count > 1u { b = local(constraint.particles.x >> 16u); }
+    if count > 2u { c = local(constraint.particles.y & 0xffffu); }
+    if count > 3u { d = local(constraint.particles.y >> 16u); }
+    let solved = solve_kind(kind, ConstraintInput(
+        array(vec3f(), arm(a, b), arm(a, c), arm(a, d)),
+        array(vec3f(), b.shift - a.shift, c.shift - a.shift, d.shift - a.shift),
+        vec4(a.anchor.w, b.anchor.w, c.anchor.w, d.anchor.w),
+        array(parameters_of(constraint, damping_times, 0u), parameters_of(constraint, damping_times, 1u)),
+        load_multipliers(number),
+    ));
+    shifts[a.place] = a.shift + solved.moves[0];
+    if count > 1u { shifts[b.place] = b.shift + solved.moves[1]; }
+    if count > 2u { shifts[c.place] = c.shift + solved.moves[2]; }
+    if count > 3u { shifts[d.place] = d.shift + solved.moves[3]; }
+    store_multipliers(number, solved.multipliers);
+}
+
+fn load_damping_times(word: u32) -> vec2f {
+    if IS_DAMPED {
+        return bitcast<vec2f>(vec2(table[word], table[word + 1u]));
+    }
+    return vec2f();
+}
+
+fn load_multipliers(number: u32) -> vec2f {
+    if KEEPS_MULTIPLIERS && job.later_iteration != 0u {
+        return multipliers[number];
+    }
+    return vec2f();
+}
+
+fn store_multipliers(number: u32, both: vec2f) {
+    if KEEPS_MULTIPLIERS {
+        multipliers[number] = both;
+    }
+}

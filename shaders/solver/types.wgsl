@@ -1,0 +1,76 @@
+// What every kernel and pass shares. A test holds the layouts and constants to their Rust twins.
+
+const EULER = 0u;
+const SEMI_IMPLICIT = 1u;
+const VERLET = 2u;
+const VERLET_TEXTBOOK = 3u;
+const VELOCITY_VERLET = 4u;
+const LEAPFROG = 5u;
+const RK4 = 6u;
+
+const PLANE = 0u;
+const SOLID = 1u;
+const HOLLOW = 2u;
+const MESH = 3u;
+
+const TINY = 1e-30f;
+const PI = 3.14159265358979;
+
+struct World {
+    gravity: vec3f,
+    drag: f32,
+    h: f32,
+    inverse_h: f32,
+    resting_speed: f32,
+    least_softness: f32,
+    speed_limit: f32,
+    // Where the step starts, and its number from 1.
+    time: f32,
+    step: u32,
+    // In the pool, particles come first, then cloth and ropes, and then anchors.
+    particle_slots: u32,
+    body_slots: u32,
+}
+
+struct Particle {
+    position: vec3f,
+    carried: vec3f,
+}
+
+struct Motion {
+    displacement: vec3f,
+    velocity: vec3f,
+}
+
+struct Surface {
+    centre: vec3f,
+    form: u32,
+    across: vec3f,
+    rounding: f32,
+    up: vec3f,
+    friction: f32,
+    along: vec3f,
+    restitution: f32,
+    half_size: vec3f,
+    // For a mesh, where its field starts.
+    field: u32,
+}
+
+struct Weight {
+    mass: f32,
+    inverse_mass: f32,
+}
+
+// Which of a body's slots are in use: `live` of them, from `oldest_slot`, wrapping round.
+struct Ring {
+    slots: u32,
+    oldest_slot: u32,
+    live: u32,
+    // How many of the live ones are older than the step.
+    born_earlier: u32,
+}
+
+// How many live particles are older than the one in this slot. It is dead if that is `live` or more.
+fn rank_in(ring: Ring, slot: u32) -> u32 {
+    return select(slot, slot + ring.slots, slot < ring.oldest_slot) - ring.oldest_slot;
+}

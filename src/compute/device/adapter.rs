@@ -1,0 +1,118 @@
+//! Choosing a GPU and opening it. These calls wait for the driver.
+
+use std::cell::OnceCell;
+
+use wgpu::DeviceType;
+
+use super::Gpu;
+use crate::error::{Error, Result};
+
+const NO_ADAPTER: &str = "no GPU adapter was found. Install your GPU's driver, or a software one (on Debian and Ubuntu: \
+    `apt install mesa-vulkan-drivers libvulkan1`)";
+
+/// The machine's adapters and the user's choice among them. No driver is loaded until one is asked for.
+#[derive(Clone, Debug)]
+pub struct Adapters {
+    wanted: Option<String>,
+    instance: OnceCell<wgpu::Instance>,
+    opened: OnceCell<Gpu>,
+}
+
+impl Adapters {
+    /// `wanted` is an adapter's number in the list, or part of its name.
+    pub fn new(wanted: Option<String>) -> Self {
+        Self { wanted, instance: OnceCell::new(), opened: OnceCell::new() }
+    }
+
+    /// Those of a device that is already open.
+    #[cfg(test)]
+    pub fn for_tests() -> Self {
+        Self { opened: Gpu::for_tests().into(), ..Self::new(None) }
+    }
+
+    /// The same choice, with nothing open: for when the device has been lost.
+    pub fn afresh(&self) -> Self {
+        Self::new(self.wanted.clone())
+    }
+
+    pub fn instance(&self) -> &wgpu::Instance {
+        self.instance.get_or_init(|| {
+            let descriptor = wgpu::InstanceDescriptor::new_without_display_handle();
+            // Past its budget a driver may spill to the host's memory, and crawl.
+            let memory_budget_thresholds =
+                wgpu::MemoryBudgetThresholds { for_resource_creation: Some(95), for_device_loss: None };
+            wgpu::Instance::new(
+                wgpu::InstanceDescriptor {
+                    flags: wgpu::InstanceFlags::empty(),
+                    memory_budget_thresholds,
+                    ..descriptor
+                }
+                .with_env(),
+            )
+        })
+    }
+
+    /// The most powerful first.
+    pub fn list(&self) -> Result<Vec<wgpu::Adapter>> {
+        let mut adapters = pollster::block_on(self.instance().enumerate_adapters(wgpu::Backends::all()));
+        let order = [
+            DeviceType::DiscreteGpu,
+            DeviceType::IntegratedGpu,
+            DeviceType::VirtualGpu,
+            DeviceType::Other,
+            DeviceType::Cpu,
+        ];
+        adapters.sort_by_key(|adapter| order.iter().position(|&kind| kind == adapter.get_info().device_type));
+        if adapters.is_empty() { Err(Error::Device(NO_ADAPTER.into())) } else { Ok(adapters) }
+    }
+
+    /// Whether the chosen adapter is a real GPU. Having none at all is no error, unless one was asked for.
+    pub fn has_hardware(&self) -> Result<bool> {
+        match self.opened.get().map_or_else(|| self.choose(|_| true), |gpu| Ok(gpu.adapter.clone())) {
+            Ok(adapter) => Ok(adapter.get_info().device_type != DeviceType::Cpu),
+            Err(_) if self.wanted.is_none() => Ok(false),
+            Err(error) => Err(error),
+        }
+    }
+
+    pub fn open(&self) -> Result<Gpu> {
+        self.open_where(|_| true)
+    }
+
+    /// Opens the chosen adapter among those that suit. Later calls share the first one's device.
+    pub fn open_where(&self, suits: impl Fn(&wgpu::Adapter) -> bool) -> Result<Gpu> {
+        if let Some(gpu) = self.opened.get() {
+            return Ok(gpu.clone());
+        }
+        let adapter = self.choose(suits)?;
+        let gpu = pollster::block_on(Gpu::open(adapter.limits(), adapter))?;
+        Ok(self.opened.get_or_init(|| gpu).clone())
+    }
+
+    fn choose(&self, suits: impl Fn(&wgpu::Adapter) -> bool) -> Result<wgpu::Adapter> {
+        let adapters = self.list()?;
+        let is_wanted = |(number, adapter): &(usize, &wgpu::Adapter)| match &self.wanted {
+            None => true,
+            Some(text) if text.parse().is_ok_and(|wanted: usize| wanted < 10) => *text == number.to_string(),
+            Some(text) => adapter.get_info().name.to_lowercase().contains(&text.to_lowercase()),
+        };
+        let wanted: Vec<_> = adapters.iter().enumerate().filter(is_wanted).map(|(_, adapter)| adapter).collect();
+        if let (Some(text), true) = (&self.wanted, wanted.is_empty()) {
+            let names: Vec<_> =
+                (0..).zip(&adapters).map(|(n, adapter)| format!("{n} ({})", adapter.get_info().name)).collect();
+            return Err(Error::Input(format!("there is no adapter `{text}`; choose {}", names.join(" or "))));
+        }
+        let unsuited = || Error::Device("the adapter cannot draw on this display".into());
+        wanted.into_iter().find(|adapter| suits(adapter)).cloned().ok_or_else(unsuited)
+    }
+}
+
+pub fn describe_kind(kind: DeviceType) -> &'static str {
+    match kind {
+        DeviceType::DiscreteGpu => "discrete",
+        DeviceType::IntegratedGpu => "integrated",
+        DeviceType::VirtualGpu => "virtual",
+        DeviceType::Cpu => "software",
+        DeviceType::Other => "other",
+    }
+}

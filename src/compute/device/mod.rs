@@ -1,0 +1,125 @@
+//! The GPU: finding one, building shaders for it, and moving data to and from it.
+
+mod adapter;
+mod buffer;
+mod guard;
+pub mod layout;
+pub mod pending;
+pub mod shader;
+mod stopwatch;
+pub mod table;
+mod upload;
+
+use std::sync::atomic::AtomicBool;
+use std::sync::{Arc, Mutex, OnceLock};
+
+pub use self::adapter::{Adapters, describe_kind};
+pub use self::buffer::{Buffers, Uniform};
+pub use self::guard::hush_guarded_panics;
+pub use self::pending::Pending;
+pub use self::stopwatch::Stopwatch;
+use crate::error::{Error, Result};
+
+/// An open device. Clones share it.
+#[derive(Clone, Debug)]
+pub struct Gpu {
+    pub adapter: wgpu::Adapter,
+    pub device: wgpu::Device,
+    pub queue: wgpu::Queue,
+    pub name: String,
+    pub is_software: bool,
+    /// Otherwise it shares the host's.
+    pub has_own_memory: bool,
+    /// The first thing that went wrong. Later errors only follow from it.
+    failure: Arc<OnceLock<String>>,
+    staging: Arc<Mutex<upload::Staging>>,
+    clock_has_failed: Arc<AtomicBool>,
+}
+
+impl Gpu {
+    /// `offered` are the adapter's limits, or lower ones.
+    async fn open(offered: wgpu::Limits, adapter: wgpu::Adapter) -> Result<Self> {
+        let info = adapter.get_info();
+        // The default limits, which every GPU meets, but with room for larger cloth and pictures where there is any.
+        let required_limits = wgpu::Limits {
+            max_buffer_size: offered.max_buffer_size,
+            max_storage_buffer_binding_size: offered.max_storage_buffer_binding_size,
+            ..wgpu::Limits::default().using_resolution(offered)
+        };
+        let required_features = adapter.features() & wgpu::Features::TIMESTAMP_QUERY;
+        let request = adapter.request_device(&wgpu::DeviceDescriptor {
+            required_limits,
+            required_features,
+            ..Default::default()
+        });
+        let (device, queue) =
+            request.await.map_err(|error| Error::Device(format!("cannot open {}: {error}", info.name)))?;
+
+        let failure = Arc::new(OnceLock::new());
+        let on_error = failure.clone();
+        let on_loss = failure.clone();
+        device.on_uncaptured_error(Arc::new(move |error: wgpu::Error| {
+            on_error.get_or_init(|| error.to_string());
+        }));
+        device.set_device_lost_callback(move |_, why| {
+            on_loss.get_or_init(|| format!("the device was lost: {why}"));
+        });
+        let is_software = info.device_type == wgpu::DeviceType::Cpu;
+        let has_own_memory = info.device_type == wgpu::DeviceType::DiscreteGpu;
+        Ok(Self {
+            adapter,
+            device,
+            queue,
+            name: info.name,
+            is_software,
+            has_own_memory,
+            failure,
+            staging: Arc::default(),
+            clock_has_failed: Arc::default(),
+        })
+    }
+
+    /// Fails if anything asked of the device so far has.
+    pub fn check(&self) -> Result<()> {
+        self.failure.get().map_or(Ok(()), |why| Err(self.failed(why)))
+    }
+
+    pub fn failed(&self, why: impl std::fmt::Display) -> Error {
+        Error::Device(format!(
+            "{} failed: {}; try a smaller scene or another backend",
+            self.name,
+            why.to_string().trim()
+        ))
+    }
+
+    /// Waits for all submitted work.
+    pub fn wait(&self) -> Result<()> {
+        self.poll(wgpu::PollType::wait_indefinitely())
+    }
+
+    pub fn poll(&self, how: wgpu::PollType) -> Result<()> {
+        self.check()?;
+        self.guarded(|| self.device.poll(how))?.map_err(|error| self.failed(error))?;
+        self.check()
+    }
+
+    pub fn encoder(&self) -> wgpu::CommandEncoder {
+        self.device.create_command_encoder(&Default::default())
+    }
+}
+
+#[cfg(test)]
+impl Gpu {
+    /// A device for each test, so that none waits on another's queue. A machine without any fails them; none is skipped.
+    pub fn for_tests() -> Self {
+        thread_local!(static OWN: Gpu = Adapters::new(None).open().expect("tests/run installs a software driver"));
+        OWN.with(Self::clone)
+    }
+
+    /// A device that binds only so many bytes, so that a small scene meets the limit.
+    pub fn with_binding_limit(bytes: u64) -> Self {
+        let adapter = Adapters::new(None).list().unwrap().remove(0);
+        let limits = wgpu::Limits { max_storage_buffer_binding_size: bytes, ..adapter.limits() };
+        pollster::block_on(Self::open(limits, adapter)).unwrap()
+    }
+}

@@ -1,0 +1,83 @@
+//! What the CPU backend asks of a SIMD register, whatever the instruction set.
+
+#![expect(clippy::needless_range_loop, reason = "hot loops must unroll, and iterator adaptors are not always inlined")]
+
+use super::simd::Place;
+use crate::math::Lane;
+
+/// The lanes of the widest vector.
+pub const WIDEST: usize = 16;
+
+/// Some f32s in one register. Four neighbouring lanes are a *quad*.
+pub trait Vector: Lane + Shuffles + Send + Sync + 'static {
+    const NAME: &str;
+    const WIDTH: usize;
+    /// One for each lane.
+    type Places: Copy + Default + AsRef<[Place]> + AsMut<[Place]> + Send + Sync;
+
+    /// Compiles `work` for the instruction set. That reaches only what is inlined, so mark it `#[inline(always)]`.
+    fn run<R>(work: impl FnOnce() -> R) -> R;
+    fn from_fn(lane: impl FnMut(usize) -> f32) -> Self;
+    fn lanes(&self) -> &[f32];
+    fn lanes_mut(&mut self) -> &mut [f32];
+    fn store_quad(self, nth: usize, place: &mut [f32; 4]);
+    fn add_quad(self, nth: usize, place: &mut [f32; 4]);
+    /// The first numbers of a slice.
+    fn load(numbers: &[f32]) -> Self;
+    /// Each lane, rounded towards zero. It must fit.
+    fn truncate(self) -> impl AsRef<[i32]>;
+    /// The lanes of the mask, moved to the front; and how many they are.
+    fn keep(self, mask: Self::Mask) -> (Self, usize);
+}
+
+/// Moving numbers between lanes. Compilers make a poor job of this unless they are told the instructions.
+pub trait Shuffles: Lane {
+    fn from_quads<'a>(quad: impl Fn(usize) -> &'a [f32; 4]) -> Self;
+    /// An eight for each quad, in whichever lanes they are quickest to load into.
+    fn load_eights<'a>(eight: impl Fn(usize) -> &'a [f32; 8]) -> [Self; 2];
+    /// The first quad of each of those eights, and the second of each.
+    fn halves(eights: [Self; 2]) -> [Self; 2];
+    #[inline(always)]
+    fn add_halves(eights: [Self; 2]) -> Self {
+        let [first, second] = Self::halves(eights);
+        first + second
+    }
+    /// Within each quad, a₀b₀a₁b₁ and a₂b₂a₃b₃.
+    fn zip_lanes(a: Self, b: Self) -> [Self; 2];
+    /// Within each quad, a₀a₁b₀b₁ and a₂a₃b₂b₃.
+    fn zip_pairs(a: Self, b: Self) -> [Self; 2];
+}
+
+/// Work that is written for any vector.
+pub trait WithVector {
+    type Output;
+    fn with<L: Vector>(self) -> Self::Output;
+}
+
+/// One row for each lane, as one vector for each column.
+#[inline(always)]
+pub fn by_column<'a, L: Vector, const N: usize>(row: impl Fn(usize) -> &'a [f32; N]) -> [L; N] {
+    let mut columns = [L::zero(); N];
+    if N.is_multiple_of(4) {
+        for quad in 0..N / 4 {
+            let mut rows = [L::zero(); 4];
+            for first in 0..4 {
+                rows[first] = L::from_quads(|nth| &row(4 * nth + first).as_chunks().0[quad]);
+            }
+            columns[4 * quad..][..4].copy_from_slice(&transpose(rows));
+        }
+    } else {
+        for field in 0..N {
+            columns[field] = L::from_fn(|lane| row(lane)[field]);
+        }
+    }
+    columns
+}
+
+/// Within each quad.
+#[inline(always)]
+pub fn transpose<L: Vector>([a, b, c, d]: [L; 4]) -> [L; 4] {
+    let ([ab_first, ab_last], [cd_first, cd_last]) = (L::zip_lanes(a, b), L::zip_lanes(c, d));
+    let ([first, second], [third, fourth]) = (L::zip_pairs(ab_first, cd_first), L::zip_pairs(ab_last, cd_last));
+    [first, second, third, fourth]
+}

@@ -1,0 +1,159 @@
+//! Meshes from a few numbers.
+
+use std::f64::consts::TAU;
+
+use glam::{DVec2, DVec3};
+
+use super::Mesh;
+
+/// The pieces of each span of a profile, before it is cut evenly.
+const SMOOTHNESS: u32 = 32;
+
+impl Mesh {
+    /// Flat in XZ and centred on the origin. The diagonals alternate, or a hanging strip would twist.
+    pub fn grid(size: [f64; 2], [columns, rows]: [u32; 2]) -> Self {
+        let share = |index: u32| {
+            [f64::from(index % columns) / f64::from(columns - 1), f64::from(index / columns) / f64::from(rows - 1)]
+        };
+        let points =
+            (0..rows * columns).map(share).map(|[x, z]| DVec3::new((x - 0.5) * size[0], 0.0, (z - 0.5) * size[1]));
+        let cells = (0..rows - 1).flat_map(|row| (0..columns - 1).map(move |column| (row, column)));
+        let triangles = cells.flat_map(|(row, column)| {
+            let [a, b, c, d] = [0, 1, columns, columns + 1].map(|offset| row * columns + column + offset);
+            if (row + column) % 2 == 0 { [[a, c, d], [a, d, b]] } else { [[a, c, b], [b, c, d]] }
+        });
+        let triangles: Vec<_> = triangles.collect();
+        let uvs =
+            triangles.iter().map(|triangle| triangle.map(share).map(|[x, z]| [x as f32, 1.0 - z as f32])).collect();
+        let sides = [
+            ("first_row", 0, 1, columns),
+            ("last_row", (rows - 1) * columns, 1, columns),
+            ("first_column", 0, columns, rows),
+            ("last_column", columns - 1, columns, rows),
+        ];
+        let groups =
+            sides.map(|(name, first, step, count)| (name.into(), (0..count).map(|nth| first + nth * step).collect()));
+        Self { points: points.collect(), triangles, uvs, groups: groups.into() }
+    }
+
+    /// A smooth curve through points of radius and height, turned about Y. Each ring has as many vertices as keep them
+    /// `spacing` apart, so no triangle is thin. Its front faces away from the axis.
+    pub fn lathe(profile: &[[f64; 2]], spacing: f64) -> Self {
+        let mut mesh = Self::default();
+        let rings = evenly_along(profile, spacing * 0.75_f64.sqrt());
+        // Each vertex of a ring with its share of a turn, and then the first again.
+        let mut last: Vec<(u32, f64)> = Vec::new();
+        for (nth, &DVec2 { x: radius, y }) in rings.iter().enumerate() {
+            let count = if radius > 0.0 { ((TAU * radius / spacing).round() as u32).max(3) } else { 1 };
+            let first = mesh.points.len() as u32;
+            let stagger = (nth % 2) as f64 / 2.0;
+            let ring: Vec<_> =
+                (0..=count).map(|at| (first + at % count, (f64::from(at) + stagger) / f64::from(count))).collect();
+            mesh.points.extend(
+                ring[..count as usize]
+                    .iter()
+                    .map(|(_, turn)| DVec3::new(radius * (TAU * turn).cos(), y, -radius * (TAU * turn).sin())),
+            );
+            if nth > 0 {
+                mesh.stitch([&last, &ring], [nth - 1, nth].map(|nth| nth as f32 / (rings.len() - 1) as f32));
+            }
+            mesh.groups
+                .insert(if nth == 0 { "first_ring" } else { "last_ring" }.into(), (first..first + count).collect());
+            last = ring;
+        }
+        let facing: f64 = mesh
+            .triangles
+            .iter()
+            .map(|&triangle| mesh.area_vector(triangle).dot(mesh.corners(triangle)[0].with_y(0.0)))
+            .sum();
+        (0..mesh.triangles.len()).filter(|_| facing < 0.0).for_each(|triangle| mesh.turn_over(triangle));
+        mesh
+    }
+
+    /// About how many vertices [`Mesh::lathe`] makes.
+    pub fn lathe_size(profile: &[[f64; 2]], spacing: f64) -> f64 {
+        let band = |pair: &[DVec2]| (TAU * pair[0].x / spacing).max(3.0) * pair[0].distance(pair[1]) / spacing;
+        smooth(profile).windows(2).map(band).sum::<f64>() / 0.75_f64.sqrt()
+    }
+
+    /// Triangles between two rings, going on along whichever lags.
+    fn stitch(&mut self, mut rings: [&[(u32, f64)]; 2], v: [f32; 2]) {
+        let is_pole = rings.map(|ring| ring.len() == 2);
+        loop {
+            let next =
+                |side: usize| rings[side].get(1).filter(|_| !is_pole[side]).map(|ahead| ahead.1 + rings[side][0].1);
+            let side = match (next(0), next(1)) {
+                (None, None) => return,
+                (low, high) => usize::from(low.is_none_or(|low| high.is_some_and(|high| high < low))),
+            };
+            let corners = [(0, 0), (side, 1), (1, 0)];
+            let u = |ring: usize, at: usize| {
+                if is_pole[ring] { rings[side][0].1.midpoint(rings[side][1].1) } else { rings[ring][at].1 }
+            };
+            self.triangles.push(corners.map(|(ring, at)| rings[ring][at].0));
+            self.uvs.push(corners.map(|(ring, at)| [u(ring, at) as f32, v[ring]]));
+            rings[side] = &rings[side][1..];
+        }
+    }
+}
+
+/// Catmull and Rom's curve, with tangents in proportion to each span so that it does not loop.
+fn smooth(profile: &[[f64; 2]]) -> Vec<DVec2> {
+    let at = |nth: usize| DVec2::from(profile[nth.min(profile.len() - 1)]);
+    let heading = |nth: usize| match at(nth) {
+        // A pole is round, and not a point.
+        DVec2 { x: 0.0, .. } => DVec2::X * (at(nth + 1).x - at(nth.saturating_sub(1)).x).signum(),
+        here => ((here - at(nth.saturating_sub(1))).normalize_or_zero() + (at(nth + 1) - here).normalize_or_zero())
+            .normalize_or_zero(),
+    };
+    let spans = (0..profile.len() - 1).flat_map(|nth| {
+        let from = at(nth);
+        let to = at(nth + 1);
+        let out = from + heading(nth) * from.distance(to) / 3.0;
+        let back = to - heading(nth + 1) * from.distance(to) / 3.0;
+        (0..SMOOTHNESS).map(move |piece| f64::from(piece) / f64::from(SMOOTHNESS)).map(move |t| {
+            let [a, b, c] = [from.lerp(out, t), out.lerp(back, t), back.lerp(to, t)];
+            a.lerp(b, t).lerp(b.lerp(c, t), t)
+        })
+    });
+    spans.chain([at(profile.len())]).collect()
+}
+
+fn evenly_along(profile: &[[f64; 2]], spacing: f64) -> Vec<DVec2> {
+    let curve = smooth(profile);
+    let length: f64 = curve.windows(2).map(|pair| pair[0].distance(pair[1])).sum();
+    let count = ((length / spacing).round() as usize).max(2);
+    let mut points = Vec::new();
+    let mut gone = 0.0;
+    for pair in curve.windows(2) {
+        let span = pair[0].distance(pair[1]);
+        while let Some(ahead) = Some(points.len() as f64 * length / count as f64 - gone)
+            .filter(|&ahead| ahead < span && points.len() < count)
+        {
+            points.push(pair[0].lerp(pair[1], ahead / span));
+        }
+        gone += span;
+    }
+    points.into_iter().chain(curve.last().copied()).collect()
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_half_circle_turns_into_a_closed_ball() {
+        let profile: Vec<_> = (0..=6)
+            .map(|nth| f64::from(nth) * TAU / 12.0)
+            .map(|angle| [(angle.sin() - 1e-9).max(0.0), angle.cos()])
+            .collect();
+        let ball = Mesh::lathe(&profile, 0.08);
+        let volume: f64 = ball.triangles.iter().map(|&triangle| ball.volume_under(triangle)).sum();
+        assert_eq!(ball.border_length(), 0.0);
+        assert!(
+            (volume / (2.0 * TAU / 3.0) - 1.0).abs() < 0.01 && (ball.area() / (2.0 * TAU) - 1.0).abs() < 0.01,
+            "{volume}"
+        );
+        assert!((Mesh::lathe_size(&profile, 0.08) / ball.points.len() as f64 - 1.0).abs() < 0.05);
+    }
+}

@@ -1,0 +1,58 @@
+//! Triangle meshes: making them, reading them, and measuring along and around them.
+
+pub mod clean;
+mod cut;
+mod generate;
+pub mod geodesic;
+mod polyline;
+mod topology;
+
+use std::collections::BTreeMap;
+
+use glam::DVec3;
+
+pub use self::cut::{cut, origins};
+pub use self::polyline::Polyline;
+pub use self::topology::Adjacency;
+use crate::math::Bounds;
+
+pub type Uv = [f32; 2];
+
+#[derive(Clone, Debug, Default, PartialEq)]
+pub struct Mesh {
+    pub points: Vec<DVec3>,
+    pub triangles: Vec<[u32; 3]>,
+    /// For each triangle's corners, so that a seam in them parts no vertex. Empty if there are none.
+    pub uvs: Vec<[Uv; 3]>,
+    /// Named sets of vertices.
+    pub groups: BTreeMap<String, Vec<u32>>,
+}
+
+impl Mesh {
+    pub fn bounds(&self) -> Bounds {
+        Bounds::around(self.points.iter().copied())
+    }
+
+    pub fn corners(&self, triangle: [u32; 3]) -> [DVec3; 3] {
+        triangle.map(|corner| self.points[corner as usize])
+    }
+
+    /// Along its normal, and as long as its area.
+    pub fn area_vector(&self, triangle: [u32; 3]) -> DVec3 {
+        let [a, b, c] = self.corners(triangle);
+        (b - a).cross(c - a) / 2.0
+    }
+
+    pub fn area_of(&self, triangle: [u32; 3]) -> f64 {
+        self.area_vector(triangle).length()
+    }
+
+    pub fn area(&self) -> f64 {
+        self.triangles.iter().map(|&triangle| self.area_of(triangle)).sum()
+    }
+
+    /// A triangle's part of the volume of a closed mesh that is wound outwards.
+    pub fn volume_under(&self, triangle: [u32; 3]) -> f64 {
+        (self.corners(triangle)[0] - self.points[0]).dot(self.area_vector(triangle)) / 3.0
+    }
+}

@@ -1,0 +1,144 @@
+use std::collections::BTreeSet;
+use std::fs::{File, Metadata};
+use std::io::{BufWriter, ErrorKind, Write};
+use std::path::{Path, PathBuf};
+use std::sync::{Mutex, MutexGuard, PoisonError};
+
+use tempfile::{NamedTempFile, TempPath};
+
+use crate::error::{Error, Result};
+use crate::io::files::{destination, folder_of};
+use crate::text::cause;
+
+/// A file that appears whole or not at all. Until it is finished, an older one of its name is untouched.
+pub struct Output {
+    path: PathBuf,
+    /// Where `path` leads, so that a symbolic link stays one.
+    target: PathBuf,
+    draft: BufWriter<NamedTempFile>,
+    _listed: Listed,
+}
+
+/// An output that is whole and closed, but does not have its name yet. Dropping it removes it.
+pub(super) struct Draft {
+    path: PathBuf,
+    target: PathBuf,
+    file: TempPath,
+    _listed: Listed,
+}
+
+/// Held while several files change together.
+static CHANGING: Mutex<()> = Mutex::new(());
+
+/// A draft's place among those that are unfinished.
+struct Listed(PathBuf);
+
+fn unfinished() -> MutexGuard<'static, BTreeSet<PathBuf>> {
+    static DRAFTS: Mutex<BTreeSet<PathBuf>> = Mutex::new(BTreeSet::new());
+    DRAFTS.lock().unwrap_or_else(PoisonError::into_inner)
+}
+
+impl Drop for Listed {
+    fn drop(&mut self) {
+        unfinished().remove(&self.0);
+    }
+}
+
+impl Output {
+    pub fn create(path: &Path) -> Result<Self> {
+        let older = replaceable(path)?;
+        let target = destination(path);
+        let mut drafts = unfinished();
+        // Opened as any new file is: the crate's own way would leave it readable by its owner alone.
+        let draft =
+            tempfile::Builder::new().prefix(".muslin-").make_in(folder_of(&target), |draft| File::create_new(draft));
+        let draft = draft.map_err(|error| refusal(path, &format!("{}; check its folder", cause(&error))))?;
+        // Some file systems have no permissions to set.
+        older.map(|older| draft.as_file().set_permissions(older.permissions()));
+        drafts.insert(draft.path().into());
+        Ok(Self { path: path.into(), target, _listed: Listed(draft.path().into()), draft: BufWriter::new(draft) })
+    }
+
+    /// For a process that must end without waiting for its work. No draft is begun between their removal and `end`.
+    pub fn abandon_all(end: impl FnOnce()) {
+        let _changing = CHANGING.lock();
+        let drafts = unfinished();
+        drafts.iter().for_each(|draft| drop(std::fs::remove_file(draft)));
+        end();
+    }
+
+    /// Makes [`Output::abandon_all`] wait for a change to several files, so that it is not left half done.
+    pub(super) fn without_interruption<T>(change: impl FnOnce() -> T) -> T {
+        let _changing = CHANGING.lock();
+        change()
+    }
+
+    /// For `write!`.
+    pub fn write_fmt(&mut self, text: std::fmt::Arguments) -> Result<()> {
+        self.draft.write_fmt(text).map_err(|error| failed(&self.path, &error))
+    }
+
+    pub fn write_all(&mut self, bytes: &[u8]) -> Result<()> {
+        self.draft.write_all(bytes).map_err(|error| failed(&self.path, &error))
+    }
+
+    /// Lets a writer make the rest of it, and finishes it.
+    pub fn finish_with(mut self, write: impl FnOnce(&mut dyn Write) -> std::io::Result<()>) -> Result<()> {
+        write(&mut self.draft).map_err(|error| failed(&self.path, &error))?;
+        self.finish()
+    }
+
+    /// A failure on the way to it is one to write it.
+    pub(super) fn blame(&self, error: Error) -> Error {
+        if let Error::Output(cause) = error { refusal(&self.path, &cause) } else { error }
+    }
+
+    /// The whole of a file at once.
+    pub fn whole(path: &Path, bytes: &[u8]) -> Result<()> {
+        Self::create(path)?.finish_with(|out| out.write_all(bytes))
+    }
+
+    pub fn finish(self) -> Result<()> {
+        self.close()?.publish()
+    }
+
+    pub(super) fn close(self) -> Result<Draft> {
+        let draft = self.draft.into_inner().map_err(|error| failed(&self.path, error.error()))?;
+        // Some file systems own up to a full disk only here.
+        draft.as_file().sync_data().map_err(|error| failed(&self.path, &error))?;
+        Ok(Draft { path: self.path, target: self.target, file: draft.into_temp_path(), _listed: self._listed })
+    }
+}
+
+impl Draft {
+    /// Where it can be read meanwhile.
+    pub fn location(&self) -> &Path {
+        &self.file
+    }
+
+    /// Gives it its name, in the place of any older file.
+    pub fn publish(self) -> Result<()> {
+        self.file.persist(&self.target).map_err(|error| failed(&self.path, &error.error))
+    }
+}
+
+/// The file that is there now, if any. It fails if that may not be replaced.
+pub(super) fn replaceable(path: &Path) -> Result<Option<Metadata>> {
+    match path.metadata() {
+        Ok(older) if older.is_dir() => Err(refusal(path, "it is a folder")),
+        Ok(older) if !older.is_file() => Err(refusal(path, "it is a pipe or a device; name a plain file")),
+        Ok(older) if older.permissions().readonly() => Err(refusal(path, "it is read-only")),
+        Ok(older) => Ok(Some(older)),
+        Err(_) if path.to_string_lossy().ends_with(std::path::is_separator) => Err(refusal(path, "it names a folder")),
+        Err(error) if error.kind() == ErrorKind::NotFound => Ok(None),
+        Err(error) => Err(failed(path, &error)),
+    }
+}
+
+pub(super) fn failed(path: &Path, error: &std::io::Error) -> Error {
+    refusal(path, &cause(error))
+}
+
+pub(super) fn refusal(path: &Path, why: &str) -> Error {
+    Error::Output(format!("cannot write {}: {why}", path.display()))
+}

@@ -1,0 +1,141 @@
+//! Results as files.
+
+mod csv;
+mod file;
+mod gif;
+mod npy;
+mod obj;
+mod ply;
+mod png;
+mod recorder;
+mod sequence;
+pub mod svg;
+mod usd;
+mod view;
+
+use std::path::{Path, PathBuf};
+
+pub use self::file::Output;
+pub use self::recorder::{Every, Recorder};
+use self::sequence::Sequence;
+use self::view::View;
+use super::files::extension;
+use super::scene::Scene;
+use crate::error::{Error, Result};
+use crate::render::{Lens, Photographer};
+
+/// The extensions of those that hold numbers, and of those that hold pictures.
+pub const DATA_FORMATS: [&str; 5] = ["usda", "obj", "ply", "npy", "csv"];
+pub const PICTURE_FORMATS: [&str; 2] = ["png", "gif"];
+
+/// One `--out`: a file that holds every step that it is given, a file for the last, or a file for each.
+enum Export {
+    Csv(Output),
+    Usd(Output, usd::Stage),
+    Gif(gif::Animation, Box<Photographer>),
+    Last(Still, PathBuf),
+    Each(Still, Sequence),
+}
+
+/// A format that holds one step.
+enum Still {
+    Obj,
+    Ply,
+    Npy,
+    Png(Box<Photographer>),
+}
+
+impl Export {
+    /// Finds a bad path now, and not after the simulation. With `numbered`, there will be more steps than one.
+    fn create(path: &Path, numbered: bool, lens: &dyn Fn() -> Result<Lens>) -> Result<Self> {
+        let mut output = Output::create(path)?;
+        let photographer = || Photographer::new(lens()?).map(Box::new);
+        let still = match extension(path).as_str() {
+            "csv" => return csv::header(&mut output).map(|()| Self::Csv(output)),
+            "usda" => return Ok(Self::Usd(output, usd::Stage::default())),
+            "gif" => return Ok(Self::Gif(gif::Animation::new(output), photographer()?)),
+            "obj" => Still::Obj,
+            "ply" => Still::Ply,
+            "npy" => Still::Npy,
+            _ => Still::Png(photographer()?),
+        };
+        Ok(if numbered { Self::Each(still, Sequence::new(path)?) } else { Self::Last(still, path.into()) })
+    }
+
+    fn write(&mut self, view: &View) -> Result<()> {
+        match self {
+            Self::Csv(output) => csv::rows(output, view),
+            Self::Usd(output, stage) => stage.add(view).map_err(|error| output.blame(error)),
+            Self::Gif(animation, _) if !view.is_last && !animation.has_room_at(view.time()) => Ok(()),
+            Self::Gif(animation, photographer) => {
+                animation.add(&photographer.take(view.simulation, view.bounds)?, view.time())
+            }
+            Self::Last(still, path) => {
+                let mut output = Output::create(path)?;
+                still.write(&mut output, view).and_then(|()| output.finish())
+            }
+            Self::Each(still, sequence) => sequence.add(view.number, |output| still.write(output, view)),
+        }
+    }
+
+    fn finish(self) -> Result<()> {
+        match self {
+            Self::Csv(output) => output.finish(),
+            Self::Usd(mut output, stage) => stage.write(&mut output).and_then(|()| output.finish()),
+            Self::Gif(animation, _) => animation.finish(),
+            Self::Last(..) => Ok(()),
+            Self::Each(_, sequence) => sequence.finish(),
+        }
+    }
+}
+
+impl Still {
+    fn write(&mut self, output: &mut Output, view: &View) -> Result<()> {
+        match self {
+            Self::Obj => obj::write(output, view),
+            Self::Ply => ply::write(output, view),
+            Self::Npy => npy::write(output, view),
+            Self::Png(photographer) => png::write(output, &photographer.take(view.simulation, view.bounds)?, view),
+        }
+    }
+}
+
+/// Fails if writing to this path would replace one of the files that the scene is made from.
+pub fn spare_sources(scene: &Scene, path: &Path) -> Result<()> {
+    if scene.is_made_from(path) {
+        return Err(file::refusal(path, "the scene is made from this file; choose another name"));
+    }
+    Ok(())
+}
+
+/// `option` is for the message.
+pub fn require_format(option: &str, path: &Path, formats: &[&str]) -> Result<()> {
+    let format = extension(path);
+    if formats.contains(&format.as_str()) {
+        return Ok(());
+    }
+    let cause = if format.is_empty() {
+        "the extension says which format to write".into()
+    } else {
+        format!("cannot write `.{format}`")
+    };
+    Err(Error::Input(format!("{option} {}: {cause}; use .{}", path.display(), formats.join(", ."))))
+}
+
+/// Three numbers, each in the fewest digits that read back exactly at the backend's precision.
+struct Exact {
+    vector: [f64; 3],
+    separator: char,
+    single_precision: bool,
+}
+
+impl std::fmt::Display for Exact {
+    fn fmt(&self, out: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
+        let Self { vector: [x, y, z], separator, single_precision } = *self;
+        if single_precision {
+            write!(out, "{:?}{separator}{:?}{separator}{:?}", x as f32, y as f32, z as f32)
+        } else {
+            write!(out, "{x:?}{separator}{y:?}{separator}{z:?}")
+        }
+    }
+}

@@ -1,0 +1,146 @@
+//! What a run writes as it goes.
+
+use std::path::{Path, PathBuf};
+
+use super::view::View;
+use super::{DATA_FORMATS, Export, Output, PICTURE_FORMATS, csv, require_format, spare_sources};
+use crate::error::{Error, Result};
+use crate::io::files::is_same_file;
+use crate::io::snapshot::Action;
+use crate::math::Bounds;
+use crate::render::Lens;
+use crate::sandbox::{Session, Timeline};
+use crate::simulation::Sample;
+
+/// The frames a second of an animation, unless it is told which steps to take.
+const USUAL_RATE: f64 = 30.0;
+
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub enum Every {
+    Steps(u64),
+    Frame,
+}
+
+pub struct Recorder {
+    exports: Vec<Export>,
+    every: Option<Every>,
+    log: Option<Output>,
+    /// The files that it may replace or remove.
+    targets: Vec<PathBuf>,
+    has_begun: bool,
+    /// The bodies a step ago, where frames are written.
+    previous: Option<Vec<Vec<Sample>>>,
+}
+
+impl Recorder {
+    /// `lens` is asked for only if a file is a picture.
+    pub fn create(
+        out: &[PathBuf],
+        every: Option<Every>,
+        log: Option<&Path>,
+        lens: &dyn Fn() -> Result<Lens>,
+    ) -> Result<Self> {
+        out.iter()
+            .try_for_each(|path| require_format("--out", path, &[&DATA_FORMATS[..], &PICTURE_FORMATS].concat()))?;
+        log.iter().try_for_each(|path| require_format("--log", path, &["csv"]))?;
+        if let Some(path) = log.filter(|path| out.iter().any(|other| is_same_file(other, path))) {
+            return Err(Error::Input(format!(
+                "--log {}: --out names this file too; give each its own",
+                path.display()
+            )));
+        }
+        let mut targets = Vec::from_iter(log.map(PathBuf::from));
+        let mut log = log.map(Output::create).transpose()?;
+        log.iter_mut().try_for_each(csv::energy_header)?;
+        let mut exports = Vec::new();
+        for path in out {
+            let export = Export::create(path, every.is_some(), lens)?;
+            match &export {
+                Export::Each(_, sequence) => targets.extend(sequence.older_files()),
+                _ => targets.push(path.clone()),
+            }
+            exports.push(export);
+        }
+        Ok(Self { exports, every, log, targets, has_begun: false, previous: None })
+    }
+
+    /// For a run whose steps differ in length. Call it before the first step, with the length that sets the frame rate.
+    pub fn set_usual_step(&mut self, dt: f64) {
+        for export in &mut self.exports {
+            if let Export::Usd(_, stage) = export {
+                stage.dt = Some(dt);
+            }
+        }
+    }
+
+    pub fn before_step(&mut self, simulation: &Session) -> Result<()> {
+        if self.every == Some(Every::Frame) {
+            self.previous = Some(simulation.bodies().map(|body| simulation.particles(body)).collect::<Result<_>>()?);
+        }
+        Ok(())
+    }
+
+    /// Call before the first step too. It fails, having written nothing, if the step blew up, or if it would write over a
+    /// file that the scene is made from.
+    pub fn after_step(&mut self, simulation: &mut Session, is_last: bool) -> Result<()> {
+        let is_first = !std::mem::replace(&mut self.has_begun, true);
+        if is_first {
+            self.targets.iter().try_for_each(|path| spare_sources(simulation.scene(), path))?;
+        }
+        let measurement = simulation.measure()?;
+        let step = simulation.steps();
+        measurement.require_finite(simulation.model())?;
+        self.log.iter_mut().try_for_each(|log| csv::energy_row(log, &measurement))?;
+        let usual = (1.0 / USUAL_RATE / simulation.step_state.settings.dt).round().max(1.0) as u64;
+        let is_wanted = |export: &&mut Export| match (self.every, export) {
+            (Some(Every::Steps(every)), _) => is_first || is_last || step.is_multiple_of(every),
+            (None, Export::Gif(..)) => is_first || is_last || step.is_multiple_of(usual),
+            (None, _) => is_last,
+            (Some(Every::Frame), _) => false,
+        };
+        let view = View { number: step, is_last, simulation, blend: None, bounds: measurement.whole().bounds };
+        self.exports.iter_mut().filter(is_wanted).try_for_each(|export| export.write(&view))
+    }
+
+    pub fn after_frame(&mut self, simulation: &Session, number: u64, blend: f64) -> Result<()> {
+        let blend = self.previous.as_deref().map(|previous| (previous, blend));
+        let view = View { number, is_last: false, simulation, blend, bounds: Bounds::EMPTY };
+        self.exports.iter_mut().filter(|_| self.every == Some(Every::Frame)).try_for_each(|export| export.write(&view))
+    }
+
+    /// Takes a simulation to the end of its timeline. An error from `progress` ends that.
+    pub fn play(
+        &mut self,
+        timeline: &mut Timeline,
+        simulation: &mut Session,
+        progress: &mut dyn FnMut() -> Result<()>,
+    ) -> Result<()> {
+        let step = simulation.steps();
+        let dt = simulation.step_state.settings.dt;
+        let changes_dt =
+            |(at, action): &(u64, Action)| *at > step && matches!(action, Action::Set(later) if later.dt != dt);
+        if timeline.inputs().iter().any(changes_dt) {
+            self.set_usual_step(simulation.scene().file.time.dt);
+        }
+        loop {
+            let is_last = !timeline.has_future(simulation);
+            self.after_step(simulation, is_last)?;
+            if is_last {
+                return Ok(());
+            }
+            simulation.start_step()?;
+            timeline.arrive(simulation)?;
+            progress()?;
+        }
+    }
+
+    /// Ends a run that came to this. A blow-up still has its report, so it is passed on inside. It keeps its sequences, and
+    /// leaves alone the files that were to hold only the end.
+    pub fn finish(self, outcome: Result<()>) -> Result<Result<()>> {
+        if !matches!(outcome, Ok(()) | Err(Error::BlowUp { .. })) {
+            return outcome.map(Ok);
+        }
+        self.exports.into_iter().filter(|_| outcome.is_ok() || self.every.is_some()).try_for_each(Export::finish)?;
+        self.log.map_or(Ok(()), Output::finish).map(|()| outcome)
+    }
+}

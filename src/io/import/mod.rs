@@ -1,0 +1,180 @@
+//! Mesh files. OBJ, PLY and STL are read here because the crates that read them do not say where a file is wrong, and glTF
+//! because its crate reads neither quantised nor compressed meshes.
+
+mod gltf;
+mod obj;
+mod ply;
+mod polygon;
+mod stl;
+#[cfg(test)]
+mod tests;
+mod version_1;
+
+use std::path::Path;
+
+use glam::DVec3;
+
+use super::files::{Files, beside, extension};
+use crate::error::{Error, Result};
+use crate::geometry::{Mesh, Uv, clean};
+use crate::memory;
+use crate::text::{self, Decoded, SAVE_AS_UTF_8, STRAY, counted, illegible};
+
+pub const FORMATS: &str = ".obj, .ply, .stl, .gltf or .glb";
+
+/// What is wrong with a file, and on which line if it has lines.
+#[derive(Debug)]
+pub struct Mistake {
+    line: Option<usize>,
+    cause: String,
+}
+
+impl Mistake {
+    fn on(line: usize) -> impl Fn(String) -> Self {
+        move |cause| Self { line: Some(line), cause }
+    }
+}
+
+impl From<String> for Mistake {
+    fn from(cause: String) -> Self {
+        Self { line: None, cause }
+    }
+}
+
+/// A file being read.
+pub struct Import<'a> {
+    bytes: &'a [u8],
+    name: &'a str,
+    files: &'a Files,
+    /// Whether the file came from a snapshot of version 1: see [`version_1`].
+    is_from_version_1: bool,
+    /// Whether its text has bytes that could not be decoded.
+    has_strays: bool,
+    mesh: Mesh,
+    /// What was missing or was left out.
+    notes: Vec<String>,
+}
+
+type Reader = fn(&mut Import) -> Result<(), Mistake>;
+
+/// With the memory that it takes for each byte of a usual file.
+fn reader(path: &Path) -> Option<(Reader, u64)> {
+    match extension(path).as_str() {
+        "obj" => Some((obj::read, 8)),
+        "ply" => Some((ply::read, 10)),
+        "stl" => Some((stl::read, 6)),
+        "gltf" | "glb" => Some((gltf::read, 8)),
+        _ => None,
+    }
+}
+
+impl Mesh {
+    /// Whether the file's name is that of a format which [`Mesh::read`] reads.
+    pub fn is_named_by(path: &Path) -> bool {
+        reader(path).is_some()
+    }
+
+    /// Reads and cleans a mesh file. Whatever that changed is added to `warnings`.
+    pub fn read(files: &Files, file: &str, weld: bool, warnings: &mut Vec<String>) -> Result<Self> {
+        let path = files.path(file);
+        let name = path.display();
+        let (read, swelling) = reader(&path)
+            .ok_or_else(|| Error::Input(format!("{name}: a mesh is an {FORMATS} file; export it as one")))?;
+        let refuse = |cause| Error::Input(format!("{name}: {cause}"));
+        let bytes = files.read(file).map_err(refuse)?;
+        memory::require(bytes.len() as u64, swelling, "bytes of mesh").map_err(refuse)?;
+        let mut import = Import {
+            bytes: &bytes,
+            name: file,
+            files,
+            is_from_version_1: files.from_version_1.contains(file),
+            has_strays: false,
+            mesh: Self::default(),
+            notes: Vec::new(),
+        };
+        read(&mut import).map_err(|Mistake { line, cause }| {
+            let line = line.map_or(String::new(), |line| format!(":{line}"));
+            let needs_hint = import.is_illegible(&cause) && !cause.ends_with(SAVE_AS_UTF_8);
+            Error::Input(format!("{name}{line}: {cause}{}", if needs_hint { SAVE_AS_UTF_8 } else { "" }))
+        })?;
+        let mesh = clean::clean(import.mesh, weld, &mut import.notes);
+        if mesh.triangles.is_empty() {
+            return Err(Error::Input(format!(
+                "{name}: there is no face with any area; export the mesh with its faces"
+            )));
+        }
+        warnings.extend(import.notes.iter().map(|note| format!("{name}: {note}")));
+        Ok(mesh)
+    }
+
+    /// `uvs` has one for each corner, or none.
+    fn add_polygon(&mut self, corners: &[u32], uvs: &[Uv]) {
+        polygon::triangulate(&self.points, corners, |triangle| {
+            if uvs.len() == corners.len() {
+                self.uvs.resize(self.triangles.len(), Default::default());
+                self.uvs.push(triangle.map(|corner| uvs[corner]));
+            } else if !self.uvs.is_empty() {
+                self.uvs.push(Default::default());
+            }
+            self.triangles.push(triangle.map(|corner| corners[corner]));
+        });
+    }
+}
+
+impl Import<'_> {
+    /// The text of the file, or of that part of it which is text.
+    fn decode(&mut self, bytes: &[u8]) -> Result<String, String> {
+        let migrated = self.is_from_version_1.then(|| version_1::as_utf_8(bytes));
+        let Decoded { text, has_strays } = text::from_bytes(migrated.as_ref().map_or(bytes, String::as_bytes))?;
+        self.has_strays = has_strays;
+        Ok(text)
+    }
+
+    fn is_illegible(&self, words: &str) -> bool {
+        self.has_strays && words.contains(STRAY)
+    }
+
+    /// Refuses a name that has a stray byte: no scene could name it, and two such names might become one.
+    fn require_legible(&self, name: &str) -> Result<(), String> {
+        if self.is_illegible(name) { Err(illegible(name)) } else { Ok(()) }
+    }
+
+    /// Notes that so many things were left out, if any were. `rest` ends the sentence.
+    fn note_ignored(&mut self, count: usize, one: &str, many: &str, rest: &str) {
+        self.notes.extend((count > 0).then(|| format!("ignored {}{rest}", counted(count, one, many))));
+    }
+
+    /// The path of a file that this one names, with a note if it is not there.
+    fn look_for(&mut self, what: &str, name: &str) -> Option<std::path::PathBuf> {
+        let found = Some(self.files.path(&beside(self.name, name))).filter(|path| path.is_file());
+        let note = match name.contains(STRAY) {
+            true => format!("the shape does not need its {what}, but {}", illegible(name)),
+            false => format!("the {what} `{name}` is missing; the shape does not need it"),
+        };
+        if found.is_none() && !self.files.is_packed(self.name) && !self.notes.contains(&note) {
+            self.notes.push(note);
+        }
+        found
+    }
+}
+
+fn number(word: &str) -> Result<f64, String> {
+    match word.parse::<f64>() {
+        Ok(number) if (number as f32).is_finite() => Ok(number),
+        Ok(_) => Err(format!("`{word}` is not a finite number; mend the vertex or export the mesh again")),
+        Err(_) if word.contains(',') => Err(format!("`{word}` has a comma; write decimals with a point, as in `1.5`")),
+        Err(_) => Err(format!("`{word}` is not a number")),
+    }
+}
+
+fn point<'a>(mut words: impl Iterator<Item = &'a str>) -> Result<DVec3, String> {
+    let mut coordinate = || number(words.next().ok_or("a vertex needs three numbers; is the file cut off?")?);
+    Ok(DVec3::new(coordinate()?, coordinate()?, coordinate()?))
+}
+
+/// For formats whose numbers are not words.
+fn finite(point: DVec3) -> Result<DVec3, String> {
+    Some(point)
+        .filter(|point| point.as_vec3().is_finite())
+        .ok_or_else(|| format!("a vertex is at {point}; export the mesh again"))
+}

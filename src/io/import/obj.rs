@@ -1,0 +1,122 @@
+//! Wavefront OBJ.
+
+use super::{Import, Mistake, number, point};
+use crate::geometry::Uv;
+use crate::io::files::read_text;
+use crate::text::counted;
+
+struct Face {
+    line: usize,
+    corners: Vec<u32>,
+    uvs: Vec<u32>,
+    /// Its object and its groups, as a place among all such sets of names.
+    names: usize,
+}
+
+pub fn read(import: &mut Import) -> Result<(), Mistake> {
+    let mut uvs = Vec::<Uv>::new();
+    let mut faces = Vec::new();
+    let mut faceless = 0;
+    let mut object = Vec::new();
+    let mut names = vec![Vec::<String>::new()];
+    for (line, record) in records(&import.decode(import.bytes)?) {
+        let (kind, rest) = record.split_once(char::is_whitespace).unwrap_or((&record, ""));
+        let words = rest.split_whitespace();
+        let wrong = Mistake::on(line);
+        // A record whose keyword has a stray byte, such as a no-break space, would be skipped as unknown.
+        import.require_legible(if ["o", "g"].contains(&kind) { rest.trim() } else { kind }).map_err(&wrong)?;
+        match kind {
+            "v" => import.mesh.points.push(point(words).map_err(wrong)?),
+            "vt" => uvs.push(uv(words).map_err(wrong)?),
+            "f" => {
+                let (corners, uvs) = face(words, import.mesh.points.len(), uvs.len()).map_err(wrong)?;
+                faces.push(Face { line, corners, uvs, names: names.len() - 1 });
+            }
+            "o" => {
+                object = vec![rest.trim().to_owned()];
+                names.push(object.clone());
+            }
+            "g" => names.push(words.map(String::from).chain(object.clone()).collect()),
+            "mtllib" => look_for_materials(import, rest.trim()),
+            "l" | "p" | "curv" | "surf" => faceless += 1,
+            _ => {}
+        }
+    }
+
+    let mesh = &mut import.mesh;
+    for face in faces {
+        if let Some(missing) = face.corners.iter().find(|&&corner| corner as usize >= mesh.points.len()) {
+            let has = counted(mesh.points.len(), "vertex", "vertices");
+            return Err(Mistake::on(face.line)(format!(
+                "the face names vertex {}, but the file has {has}; is it cut off?",
+                missing + 1
+            )));
+        }
+        let own: Vec<Uv> = face.uvs.iter().filter_map(|&uv| uvs.get(uv as usize).copied()).collect();
+        mesh.add_polygon(&face.corners, &own);
+        for name in names[face.names].iter().filter(|name| !name.is_empty()) {
+            mesh.groups.entry(name.clone()).or_default().extend(&face.corners);
+        }
+    }
+    import.note_ignored(faceless, "line, point or curve", "lines, points or curves", ": a mesh is made of faces");
+    Ok(())
+}
+
+fn look_for_materials(import: &mut Import, name: &str) {
+    let library = import.look_for("material file", name).and_then(|path| read_text(&path).ok());
+    let library = library.map_or(String::new(), |decoded| decoded.text);
+    for texture in library.lines().filter_map(|line| line.trim().strip_prefix("map_")?.split_once(' ')) {
+        // After options, only the last word is the name.
+        let name = texture.1.trim();
+        import.look_for("texture", if name.starts_with('-') { name.rsplit(' ').next().unwrap_or(name) } else { name });
+    }
+}
+
+/// Each record with the line on which it starts, without its comment. A backslash carries it on to the next line.
+fn records(text: &str) -> impl Iterator<Item = (usize, String)> {
+    let mut lines = (1..).zip(text.lines().map(without_comment));
+    std::iter::from_fn(move || {
+        let (number, first) = lines.next()?;
+        let mut record = first.to_owned();
+        while record.ends_with('\\') {
+            record.pop();
+            record.push(' ');
+            record.push_str(lines.next().map_or("", |(_, line)| line));
+        }
+        Some((number, record))
+    })
+}
+
+fn without_comment(line: &str) -> &str {
+    // Programs on Windows write `1.#QNAN`, `1.#IND` and `1.#INF` for what is not a finite number.
+    let is_in_number = |at: usize| {
+        line[..at].ends_with("1.") && ["#QNAN", "#SNAN", "#IND", "#INF"].iter().any(|word| line[at..].starts_with(word))
+    };
+    line.match_indices('#').find(|&(at, _)| !is_in_number(at)).map_or(line, |(at, _)| &line[..at]).trim()
+}
+
+fn uv<'a>(mut words: impl Iterator<Item = &'a str>) -> Result<Uv, String> {
+    let mut next = || words.next().map_or(Ok(0.0), number).map(|number| number as f32);
+    Ok([next()?, next()?])
+}
+
+/// Its vertices, and those texture coordinates that it names.
+fn face<'a>(words: impl Iterator<Item = &'a str>, points: usize, uvs: usize) -> Result<(Vec<u32>, Vec<u32>), String> {
+    let index = |word: &str, so_far: usize| {
+        let number: i64 =
+            word.parse().map_err(|_| format!("`{word}` is not a vertex number; a face reads like `f 1 2 3`"))?;
+        let index = if number < 0 { so_far as i64 + number } else { number - 1 };
+        (u32::try_from(index).ok().filter(|&index| index < u32::MAX))
+            .ok_or_else(|| format!("there is no vertex {number}; they count up from 1, or back from -1"))
+    };
+    let mut corners = Vec::new();
+    let mut own = Vec::new();
+    for mut parts in words.map(|word| word.split('/')) {
+        corners.push(index(parts.next().unwrap_or_default(), points)?);
+        own.extend(parts.next().and_then(|word| index(word, uvs).ok()));
+    }
+    if corners.len() < 3 {
+        return Err("a face needs three corners or more, as in `f 1 2 3`; is the file cut off?".into());
+    }
+    Ok((corners, own))
+}

@@ -1,0 +1,118 @@
+//! From a scene to a model and a simulation, with errors and warnings that name a file and a line.
+
+use std::collections::HashMap;
+use std::collections::hash_map::Entry;
+use std::ops::Deref;
+use std::sync::Arc;
+
+use super::Scene;
+use super::explain::MIND_THE_BACKSLASH;
+use crate::compute::device::Adapters;
+use crate::error::{Error, Result};
+use crate::geometry::Mesh;
+use crate::scene::settings::Settings;
+use crate::scene::{Description, MeshArrays, MeshSource};
+use crate::simulation::Simulation;
+use crate::solver::{Backend, BackendKind};
+use crate::world::Model;
+
+/// A scene, and the model that was built from it.
+#[derive(Debug)]
+pub(crate) struct BuiltScene {
+    pub scene: Arc<Scene>,
+    pub model: Arc<Model>,
+    /// Each begins with its place.
+    pub warnings: Vec<String>,
+}
+
+impl Deref for BuiltScene {
+    type Target = Model;
+
+    fn deref(&self) -> &Model {
+        &self.model
+    }
+}
+
+impl Scene {
+    /// The scene's keys as typed values, with its meshes read into arrays. A program may change them, and give them to
+    /// [`Simulation::from_description`]. Of a snapshot, this is the scene without its state.
+    ///
+    /// # Errors
+    /// [`Error::Input`] if a mesh cannot be read.
+    pub fn description(&self) -> Result<Description, Error> {
+        self.read_meshes(&mut Vec::new())
+    }
+
+    pub(crate) fn build(&self) -> Result<Arc<BuiltScene>> {
+        self.build_after(None)
+    }
+
+    /// The same, but sooner where an `earlier` model has something that still serves.
+    pub(crate) fn build_after(&self, earlier: Option<&Model>) -> Result<Arc<BuiltScene>> {
+        let mut warnings = Vec::new();
+        let description = self.read_meshes(&mut warnings)?;
+        let model =
+            Model::build(&description, &self.alterations.for_model(), earlier).map_err(|error| self.locate(error))?;
+        warnings
+            .extend(model.warnings.iter().map(|warning| format!("{}: {}", self.place(&warning.key), warning.cause)));
+        Ok(Arc::new(BuiltScene { scene: Arc::new(self.clone()), model: Arc::new(model), warnings }))
+    }
+
+    /// A file that several keys name is read once.
+    fn read_meshes(&self, warnings: &mut Vec<String>) -> Result<Description> {
+        let mut description = self.file.clone();
+        let of_cloth =
+            description.cloth.iter_mut().enumerate().map(|(nth, keys)| ("cloth", nth, keys.weld, &mut keys.mesh));
+        let of_colliders =
+            description.collider.iter_mut().enumerate().map(|(nth, keys)| ("collider", nth, true, &mut keys.mesh));
+        let mut known = HashMap::new();
+        for (kind, nth, weld, source) in of_cloth.chain(of_colliders) {
+            let Some(MeshSource::File(name)) = source.take() else { continue };
+            *source = Some(match known.entry((name, weld)) {
+                Entry::Occupied(read) => MeshSource::clone(read.get()),
+                Entry::Vacant(unread) => {
+                    let arrays = self.read_mesh(&format!("{kind}.{nth}.mesh"), &unread.key().0, weld, warnings)?;
+                    unread.insert(arrays.into()).clone()
+                }
+            });
+        }
+        Ok(description)
+    }
+
+    fn read_mesh(&self, key: &str, name: &str, weld: bool, warnings: &mut Vec<String>) -> Result<MeshArrays> {
+        let files = self.files();
+        files.read(name).map_err(|cause| {
+            let path = files.path(name);
+            let hint = match path.exists() {
+                true => "",
+                false if name.contains(char::is_control) => MIND_THE_BACKSLASH,
+                false => "; paths start at the scene's folder",
+            };
+            self.locate(Error::at(key, format!("cannot read `{}`: {cause}{hint}", path.display())))
+        })?;
+        let Mesh { points, triangles, uvs, groups } = Mesh::read(files, name, weld, warnings)?;
+        Ok(MeshArrays { positions: points.into_iter().map(Into::into).collect(), triangles, uvs, groups })
+    }
+}
+
+impl BuiltScene {
+    /// A backend with room for the model, and nothing in it yet.
+    pub fn backend(&self, kind: BackendKind, adapters: &Adapters) -> Result<Box<dyn Backend>> {
+        kind.create(&self.model, adapters).map_err(|error| self.scene.locate(error))
+    }
+}
+
+impl Simulation {
+    /// Builds a scene, and puts it on a backend: at step 0, or where its snapshot left off.
+    ///
+    /// # Errors
+    /// [`Error::Input`] if a body, a mesh or a collider is wrong, and [`Error::Device`] if the backend has no adapter.
+    pub fn new(scene: &Scene, backend: BackendKind) -> Result<Self, Error> {
+        let built = scene.build()?;
+        let settings = Settings::of(&scene.file);
+        let mut simulation = Self::empty(built.backend(backend, &Adapters::new(None))?, settings);
+        simulation.warnings.clone_from(&built.warnings);
+        simulation.start_from(scene.snapshot.as_deref(), settings).map_err(|error| scene.locate(error))?;
+        simulation.apply(settings).map(|()| simulation)
+    }
+}

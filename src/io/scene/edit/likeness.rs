@@ -1,0 +1,80 @@
+//! What an edit has left alone, so that it can go on from where it is.
+
+use crate::io::scene::Scene;
+use crate::scene::body::BodyKeys;
+use crate::scene::{Cloth, Collider, Particles, Rope};
+
+fn pins<'a>(keys: BodyKeys<'a>) -> impl PartialEq + use<'a> {
+    (keys.pins, keys.pin_boxes, keys.pins_follow)
+}
+
+fn cloth(keys: &Cloth) -> impl PartialEq {
+    let shape = (&keys.grid, &keys.lathe, &keys.mesh, keys.weld, keys.fit, keys.scale);
+    (
+        shape,
+        keys.rotation,
+        keys.position,
+        keys.velocity,
+        pins(keys.shared()),
+        &keys.pin_groups,
+        keys.pin_top,
+        keys.inflate.is_some(),
+    )
+}
+
+/// An emitter can be moved and aimed as it runs.
+fn particles(keys: &Particles, seed: i64) -> impl PartialEq {
+    let births = keys.emitter.as_ref().map(|emitter| (emitter.rate, emitter.lifetime));
+    let throw = births.is_none().then_some((keys.velocity, keys.velocity_spread, seed));
+    let block = keys.block.as_ref().map(|block| (block, keys.spacing()));
+    (&keys.positions, &keys.velocities, block, &keys.scatter, births, throw, pins(keys.shared()))
+}
+
+fn rope(keys: &Rope) -> impl PartialEq {
+    (&keys.points, keys.subdivide, keys.velocity, pins(keys.shared()))
+}
+
+impl Scene {
+    /// Whether both have a body of this name, with the same particles at the start. A seam can close gently only from where
+    /// its panels start, so they are alike all together or not at all.
+    pub(crate) fn starts_alike(&self, other: &Self, name: &str) -> bool {
+        if self.file.sewn().any(|sewn| sewn == name) {
+            self.file.seam == other.file.seam && self.file.sewn().all(|sewn| self.is_made_alike(other, sewn))
+        } else {
+            self.is_made_alike(other, name)
+        }
+    }
+
+    fn is_made_alike(&self, other: &Self, name: &str) -> bool {
+        let both =
+            self.file.body_named(name).zip(other.file.body_named(name)).filter(|(one, other)| one.kind == other.kind);
+        let ours = &self.file;
+        let theirs = &other.file;
+        both.is_some_and(|(one, other)| match one.kind {
+            "cloth" => cloth(&ours.cloth[one.number]) == cloth(&theirs.cloth[other.number]),
+            "rope" => rope(&ours.rope[one.number]) == rope(&theirs.rope[other.number]),
+            _ => {
+                particles(&ours.particles[one.number], ours.world.seed)
+                    == particles(&theirs.particles[other.number], theirs.world.seed)
+            }
+        })
+    }
+
+    /// Whether the body of this name meets others at the same distance in both.
+    pub(crate) fn is_as_thick_as(&self, other: &Self, name: &str) -> bool {
+        let size = |scene: &Self| {
+            scene.file.body_named(name).map(|body| match body.kind {
+                "cloth" => scene.file.cloth[body.number].thickness,
+                "rope" => scene.file.rope[body.number].radius,
+                _ => scene.file.particles[body.number].radius,
+            })
+        };
+        size(self) == size(other)
+    }
+
+    /// The number of the first collider that starts in the same pose as this one.
+    pub(crate) fn collider_like(&self, other: &Collider) -> Option<usize> {
+        let pose = |keys: &Collider| (keys.shape, keys.position, keys.rotation);
+        self.file.collider.iter().position(|keys| pose(keys) == pose(other))
+    }
+}

@@ -1,0 +1,124 @@
+//! Changes to a scene's text that leave its comments and its layout as they were.
+
+mod document;
+mod likeness;
+#[cfg(test)]
+mod tests;
+mod thing;
+
+use std::path::{Path, PathBuf};
+use std::sync::Arc;
+
+use toml::Value;
+use toml_edit::DocumentMut;
+
+use super::{Override, Scene};
+use crate::error::{Error, Result};
+use crate::io::files::is_same_file;
+use crate::scene::things::Thing;
+
+#[derive(Clone, Debug, PartialEq)]
+pub enum Edit {
+    /// A dotted key, with numbers for the items of lists. None takes it away.
+    Set(String, Option<Value>),
+    /// One more of a kind of thing, from the text of its keys. A `name` that is taken gets a number.
+    Add(&'static str, String),
+    Duplicate(Thing),
+    /// The springs, links and seams that name it go too.
+    Remove(Thing),
+    /// Whatever names it follows.
+    Rename(Thing, String),
+}
+
+/// Files to write: the scene's own first, and then any meshes that are on no disk.
+pub type Bundle = Vec<(PathBuf, Arc<[u8]>)>;
+
+impl Scene {
+    /// Its keys as they are written, after its overrides.
+    pub(crate) fn table(&self) -> Result<toml::Table> {
+        self.edited(&[])?.source.table()
+    }
+
+    /// Its overrides are written into its text first.
+    pub(crate) fn edited(&self, edits: &[Edit]) -> Result<Self> {
+        let mut scene = self.clone();
+        scene.rewrite(|scene, document| {
+            let each = scene.source.overridden.iter().zip(&scene.source.overrides);
+            each.for_each(|((key, _), change)| document::set(document, key, change.value.as_ref()));
+            Ok(())
+        })?;
+        edits.iter().try_for_each(|edit| scene.rewrite(|scene, document| scene.apply(edit, document)))?;
+        scene.with_sound_variants()
+    }
+
+    /// As [`Scene::overridden`], but with the changes in its text.
+    pub(crate) fn with_keys(&self, changes: &[Override]) -> Result<Self> {
+        self.overridden(changes)?.edited(&[])
+    }
+
+    fn rewrite(&mut self, change: impl FnOnce(&Self, &mut DocumentMut) -> Result<()>) -> Result<()> {
+        let mut document =
+            self.source.text.parse().map_err(|error| Error::Input(format!("{}: {error}", self.name())))?;
+        change(self, &mut document)?;
+        let mut source = self.source.clone();
+        let text = document.to_string();
+        source.text =
+            if source.text.contains("\r\n") { text.replace("\r\n", "\n").replace('\n', "\r\n") } else { text }.into();
+        *self = Self::read(source, &[])?;
+        Ok(())
+    }
+
+    fn apply(&self, edit: &Edit, document: &mut DocumentMut) -> Result<()> {
+        match edit {
+            Edit::Set(key, value) => {
+                document::set(document, key, value.as_ref());
+                self.drop_misfits(key, document);
+            }
+            Edit::Add(kind, keys) => {
+                let keys: DocumentMut = keys.parse().map_err(|error| Error::Input(format!("a new {kind}: {error}")))?;
+                self.add(kind, keys.into_table(), document);
+            }
+            Edit::Duplicate(thing) => {
+                self.add(thing.kind, document::item(document, thing.kind, thing.number), document)
+            }
+            Edit::Remove(thing) => self.remove(*thing, document),
+            Edit::Rename(thing, name) => self.rename(*thing, name, document),
+        }
+        Ok(())
+    }
+
+    /// What to write, to keep this scene at `path`. The meshes' paths are made to start from there.
+    pub(crate) fn bundle(&self, path: &Path) -> Result<Bundle> {
+        let folder = path.parent().unwrap_or(path);
+        let files = self.files();
+        let unpacked = |name: &str| {
+            let parts = name.split(['/', '\\', ':']).filter(|part| !["", ".", ".."].contains(part));
+            format!("{}-files/{}", path.file_stem().unwrap_or_default().display(), Vec::from_iter(parts).join("/"))
+        };
+        let cloth = self.file.cloth.iter().enumerate().map(|(nth, keys)| (format!("cloth.{nth}.mesh"), &keys.mesh));
+        let colliders =
+            self.file.collider.iter().enumerate().map(|(nth, keys)| (format!("collider.{nth}.mesh"), &keys.mesh));
+        let moves = cloth.chain(colliders).filter_map(|(key, name)| {
+            let name = name.as_ref()?.file()?;
+            let is_found =
+                !files.is_packed(name) && is_same_file(&files.path(name), &folder.join(name.replace('\\', "/")));
+            let moved = if files.is_packed(name) { unpacked(name) } else { relative(&files.path(name), folder) };
+            (!is_found).then(|| Edit::Set(key, Some(moved.into())))
+        });
+        let text = self.edited(&Vec::from_iter(moves))?.source.text;
+        let contents = files.contents();
+        let packed = contents.iter().filter(|(name, _)| files.is_packed(name));
+        let packed = packed.map(|(name, bytes)| (folder.join(unpacked(name)), bytes.clone()));
+        Ok([(path.into(), text.into())].into_iter().chain(packed).collect())
+    }
+}
+
+/// The way from a folder to a file, with forward slashes; or the file's whole path, where they share nothing but a root.
+fn relative(file: &Path, folder: &Path) -> String {
+    let [file, folder] = [file, folder].map(|path| Path::new(".").join(path).canonicalize().unwrap_or(path.into()));
+    let shares_a_folder = file.ancestors().any(|above| above.parent().is_some() && folder.starts_with(above));
+    match pathdiff::diff_paths(&file, &folder).filter(|_| shares_a_folder) {
+        Some(way) => Vec::from_iter(way.iter().map(|part| part.to_string_lossy())).join("/"),
+        None => file.display().to_string(),
+    }
+}

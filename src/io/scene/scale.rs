@@ -1,0 +1,201 @@
+//! The same scene with more particles, or fewer. Bodies keep their extent.
+
+use super::Scene;
+use crate::error::{Error, Result};
+use crate::scene::description::{MOST_PARTICLES, MOST_VERTICES};
+use crate::scene::things::Thing;
+use crate::scene::{Cloth, End, Kind, Mass, Particles, Side, Vertices};
+use crate::text::grouped;
+
+/// How many times as many particles, and as many vertices of cloth, a scene is to have.
+#[derive(Clone, Copy, Debug, PartialEq, serde::Serialize, serde::Deserialize)]
+pub struct Scale {
+    pub particles: f64,
+    pub cloth: f64,
+}
+
+impl Scale {
+    pub const AS_WRITTEN: Self = Self { particles: 1.0, cloth: 1.0 };
+}
+
+fn product(counts: &[u32]) -> f64 {
+    counts.iter().map(|&count| f64::from(count)).product()
+}
+
+impl Scene {
+    /// Those in blocks, scatters and emitters.
+    pub(crate) fn generated_particles(&self) -> f64 {
+        let each = self.file.particles.iter().flat_map(|body| {
+            let block = body.block.iter().map(|block| product(&block.counts));
+            let scatter = body.scatter.iter().map(|scatter| f64::from(scatter.count));
+            block.chain(scatter).chain(body.emitter.iter().map(|emitter| emitter.rate * emitter.lifetime))
+        });
+        each.sum()
+    }
+
+    pub(crate) fn grids(&self) -> impl Iterator<Item = [u32; 2]> {
+        self.file.cloth.iter().flat_map(|cloth| &cloth.grid).map(|grid| grid.vertices)
+    }
+
+    /// The particles whose number can be changed.
+    pub(crate) fn generated_count(&self) -> f64 {
+        self.generated_particles() + self.grids().map(|vertices| product(&vertices)).sum::<f64>()
+    }
+
+    /// Scales every generated body by one factor, so that they come to about `count` particles.
+    pub(crate) fn with_count(&self, count: u64) -> Result<Self> {
+        let factor = count as f64 / self.generated_count();
+        if !factor.is_finite() {
+            let cause = "the scene has no block, scatter, emitter or grid";
+            return Err(Error::Input(format!(
+                "{}: cannot scale to a count of {}: {cause}",
+                self.name(),
+                grouped(count)
+            )));
+        }
+        self.scaled(Scale { particles: factor, cloth: factor })
+    }
+
+    /// Whatever names a grid's vertex by its index goes to the nearest in the new grid.
+    fn keep_ties_in_place(&mut self, before: &Self) {
+        let file = &mut self.file;
+        let springs = file.spring.iter_mut().flat_map(|spring| [&mut spring.from, &mut spring.to]);
+        let ends = springs
+            .chain(file.link.iter_mut().flat_map(|link| [&mut link.from, &mut link.to]))
+            .chain([&mut file.lab.follow]);
+        let listed = file.seam.iter_mut().flat_map(|seam| [&mut seam.from, &mut seam.to]).flatten().flat_map(
+            |Side(name, vertices)| {
+                let indices = if let Vertices::Listed(indices) = vertices { &mut indices[..] } else { &mut [] };
+                indices.iter_mut().map(|index| (name.clone(), index))
+            },
+        );
+        for (name, index) in ends.flatten().map(|End(name, index)| (name.clone(), index)).chain(listed) {
+            let grid = |cloth: &[Cloth], number: usize| cloth[number].grid.as_ref().map(|grid| grid.vertices);
+            if let Some(Thing { kind: "cloth", number }) = before.file.body_named(&name)
+                && let Some((old, new)) = grid(&before.file.cloth, number).zip(grid(&file.cloth, number))
+            {
+                *index = scale_pins(&[*index], old, new)[0];
+            }
+        }
+    }
+
+    pub(crate) fn scaled(&self, scale: Scale) -> Result<Self> {
+        let refuse = |what: &str, most: u32| {
+            Error::Input(format!("{}: cannot scale to that count: {what} at {}", self.name(), grouped(most.into())))
+        };
+        if self.snapshot.is_some() {
+            return Err(Error::Input(format!(
+                "{}: a snapshot has its own particles, and cannot be scaled",
+                self.name()
+            )));
+        }
+        let mut scaled = Self { scale, ..self.clone() };
+        for cloth in scaled.file.cloth.iter_mut().filter(|_| scale.cloth != 1.0) {
+            scale_cloth(cloth, scale.cloth).ok_or_else(|| refuse("cloth stops", MOST_VERTICES))?;
+        }
+        scaled.keep_ties_in_place(self);
+        if scale.particles != 1.0 {
+            if self.generated_particles() * scale.particles > MOST_PARTICLES.into() {
+                return Err(refuse("particles stop", MOST_PARTICLES));
+            }
+            scaled.file.particles.iter_mut().for_each(|body| scale_particles(body, scale.particles));
+        }
+        Ok(scaled)
+    }
+}
+
+fn times(count: u32, factor: f64, least: u32) -> u32 {
+    ((f64::from(count) * factor).round() as u32).max(least)
+}
+
+fn scale_particles(body: &mut Particles, factor: f64) {
+    let mut finer = if body.positions.is_some() { 1.0 } else { factor.cbrt() };
+    if let Some(scatter) = &mut body.scatter {
+        let old = scatter.count;
+        scatter.count = times(old, factor, 1);
+        body.pins = scale_pins(&body.pins, [old], [scatter.count]);
+    }
+    if let Some(emitter) = &mut body.emitter {
+        emitter.rate *= factor;
+    }
+    let spacing = body.spacing();
+    if let Some(block) = &mut body.block {
+        // A layer stays a layer, and a row a row.
+        let axes = block.counts.iter().filter(|&&count| count > 1).count();
+        let each = factor.powf(1.0 / if axes == 0 { 3.0 } else { axes as f64 });
+        let old = block.counts;
+        block.counts = old.map(|count| if count > 1 || axes == 0 { times(count, each, 1) } else { 1 });
+        finer = each;
+        block.spacing = Some(spacing / each);
+        block.jitter /= each;
+        let fastest_first = |[x, y, z]: [u32; 3]| [x, z, y];
+        body.pins = scale_pins(&body.pins, fastest_first(old), fastest_first(block.counts));
+    }
+    // Particles that touch must still fit in the same room.
+    if body.kind != Kind::Dust {
+        body.radius /= finer;
+        if let Some(Mass::Same(mass)) = &mut body.mass {
+            *mass /= finer.powi(3);
+        }
+    }
+}
+
+fn scale_cloth(cloth: &mut Cloth, factor: f64) -> Option<()> {
+    if let Some(grid) = &mut cloth.grid {
+        let old = grid.vertices;
+        grid.vertices = old.map(|count| times(count, factor.sqrt(), 2));
+        grid.vertices[0].checked_mul(grid.vertices[1]).filter(|&count| count <= MOST_VERTICES)?;
+        cloth.pins = scale_pins(&cloth.pins, old, grid.vertices);
+        // There the thickness goes with the mesh: less lets it cross, and more costs time.
+        if cloth.self_collision {
+            cloth.thickness *= f64::from(old[0] - 1) / f64::from(grid.vertices[0] - 1);
+        }
+    }
+    Some(())
+}
+
+/// Moves each pin to the nearest point of a resized lattice, and fills in between pins that were neighbours.
+fn scale_pins<const AXES: usize>(pins: &[u32], old: [u32; AXES], new: [u32; AXES]) -> Vec<u32> {
+    let pinned: std::collections::BTreeSet<u64> = pins.iter().map(|&pin| pin.into()).collect();
+    let mut scaled = Vec::new();
+    for &pin in &pinned {
+        let mut indices = vec![0];
+        let mut old_stride = 1;
+        let mut new_stride = 1;
+        for (old, new) in old.map(u64::from).into_iter().zip(new.map(u64::from)) {
+            let place = |at: u64| (at as f64 * (new - 1) as f64 / (old - 1).max(1) as f64).round() as u64;
+            let at = pin / old_stride % old;
+            let last = if at + 1 < old && pinned.contains(&(pin + old_stride)) { at + 1 } else { at };
+            let spread = |index: u64| (place(at)..=place(last)).map(move |step| index + step * new_stride);
+            indices = indices.into_iter().flat_map(spread).collect();
+            (old_stride, new_stride) = (old_stride.saturating_mul(old), new_stride.saturating_mul(new));
+        }
+        // A pin that was out of range stays so, to be refused when the body is built.
+        scaled.extend(indices.into_iter().map(|index| if pin < old_stride { index as u32 } else { u32::MAX }));
+    }
+    scaled.sort_unstable();
+    scaled.dedup();
+    scaled
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn corners_stay_corners_and_a_pinned_row_stays_whole() {
+        assert_eq!(scale_pins(&[0, 3, 15], [4, 4], [10, 10]), [0, 9, 99]);
+        assert_eq!(scale_pins(&[0, 1, 2, 3], [4, 4], [10, 10]), (0..10).collect::<Vec<_>>());
+        assert_eq!(scale_pins(&(0..10).collect::<Vec<_>>(), [10, 10], [4, 4]), [0, 1, 2, 3]);
+    }
+
+    #[test]
+    fn every_generated_body_grows_by_one_factor() {
+        let text = "[[particles]]\nscatter = {}\n[[particles]]\nblock = {}\n[[particles]]\nemitter = {}\n\
+                    [[cloth]]\ngrid = { vertices = [10, 100] }";
+        let scaled = Scene::from_toml(text).unwrap().with_count(64 * 8000).unwrap();
+        assert_eq!(scaled.generated_count(), 64.0 * 8000.0);
+        assert_eq!(scaled.file.particles[1].block.as_ref().unwrap().counts, [40; 3]);
+        assert_eq!(scaled.file.cloth[0].grid.as_ref().unwrap().vertices, [80, 800]);
+    }
+}

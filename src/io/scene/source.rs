@@ -1,0 +1,140 @@
+//! From a scene's text to its keys, and from a key back to its place in the text.
+
+use std::sync::{Arc, OnceLock};
+
+use serde_path_to_error::Segment;
+use toml::{Table, Value};
+
+use super::Override;
+use super::explain::{explain, syntax_hint};
+use super::place::Places;
+use crate::error::{Diagnostic, Error, Result};
+use crate::io::files::Files;
+use crate::io::snapshot::Origin;
+use crate::memory;
+use crate::scene::Description;
+use crate::scene::rules::conform;
+use crate::text::{STRAY, illegible};
+
+/// The memory that the parser takes for each byte of a long list of short numbers.
+const BYTES_A_BYTE: u64 = 100;
+
+#[derive(Clone, Debug)]
+pub struct Source {
+    pub name: String,
+    pub files: Arc<Files>,
+    pub text: Arc<str>,
+    /// Whether the user has seen the text, so that a line in it is worth naming.
+    pub has_lines: bool,
+    /// Each overridden key, and the option that set it.
+    pub overridden: Vec<(String, String)>,
+    pub overrides: Vec<Override>,
+    /// None unless the scene came out of a snapshot.
+    pub origin: Option<Origin>,
+    /// Found when a message first needs one.
+    pub places: Arc<OnceLock<Places>>,
+}
+
+impl Source {
+    pub fn new(name: &str, files: Files, text: String) -> Self {
+        Self {
+            name: name.into(),
+            files: files.into(),
+            text: text.into(),
+            has_lines: true,
+            overridden: Vec::new(),
+            overrides: Vec::new(),
+            origin: None,
+            places: Arc::default(),
+        }
+    }
+
+    pub fn generated(name: &str, files: Files, text: String) -> Self {
+        Self { has_lines: false, ..Self::new(name, files, text) }
+    }
+
+    pub fn table(&self) -> Result<Table> {
+        memory::require(self.text.len() as u64, BYTES_A_BYTE, "bytes of scene")
+            .map_err(|cause| Error::Input(format!("{}: {cause}", self.name)))?;
+        self.text.parse().map_err(|error| self.syntax_error(&error))
+    }
+
+    /// Refuses a key or a string that has a stray byte. One in a comment does no harm.
+    pub fn require_legible(&self) -> Result<()> {
+        match first_with_stray(&Value::Table(self.table()?)) {
+            Some((key, word)) => Err(Error::Input(format!("{}: {}", self.place(&key), illegible(&word)))),
+            None => Ok(()),
+        }
+    }
+
+    pub fn parse(&mut self, overrides: &[Override]) -> Result<Description> {
+        let mut root = Value::Table(self.table()?);
+        (self.overridden, self.overrides, self.places) = (Vec::new(), overrides.to_vec(), Arc::default());
+        for change in overrides {
+            self.overridden.push((change.apply(&mut root)?, change.option.clone()));
+        }
+        let refuse = |key: &str, cause: String| Error::Input(format!("{}: {cause}", self.place(key)));
+
+        conform(&mut root).map_err(|error| self.locate(error))?;
+        serde_path_to_error::deserialize(root).map_err(|error| {
+            let segments = error.path().iter().map(|segment| match segment {
+                Segment::Seq { index } => index.to_string(),
+                other => other.to_string(),
+            });
+            let key = segments.collect::<Vec<_>>().join(".");
+            refuse(&key, explain(&key, error.inner().message()))
+        })
+    }
+
+    pub fn place(&self, key: &str) -> String {
+        if key.is_empty() {
+            return self.name.clone();
+        }
+        let within = |inner: &str, outer: &str| format!("{inner}.").starts_with(&format!("{outer}."));
+        if let Some((_, option)) = self.overridden.iter().rfind(|(set, _)| within(key, set)) {
+            return option.clone();
+        }
+        let (offset, whole) = self.places.get_or_init(|| Places::of(&self.text)).find(key);
+        match self.overridden.iter().rfind(|(set, _)| !whole && within(set, key)) {
+            Some((_, option)) => option.clone(),
+            None => self.place_at(offset),
+        }
+    }
+
+    /// Turns an error about a key into one about the place where that key is written.
+    pub fn locate(&self, error: Error) -> Error {
+        match error {
+            Error::Key(Diagnostic { key, cause }) => Error::Input(format!("{}: {cause}", self.place(&key))),
+            other => other,
+        }
+    }
+
+    fn place_at(&self, offset: Option<usize>) -> String {
+        let Some(before) = offset.filter(|_| self.has_lines).and_then(|offset| self.text.get(..offset)) else {
+            return self.name.clone();
+        };
+        let column = before.chars().rev().take_while(|&letter| letter != '\n').count() + 1;
+        format!("{}:{}:{column}", self.name, before.matches('\n').count() + 1)
+    }
+
+    fn syntax_error(&self, error: &toml::de::Error) -> Error {
+        let offset = error.span().map(|span| span.start);
+        let hint = offset.map_or("", |at| syntax_hint(&self.text, at));
+        Error::Input(format!("{}: this is not valid TOML: {}{hint}", self.place_at(offset), error.message()))
+    }
+}
+
+/// The first key or string that has a stray byte, after the dotted key at which it is.
+fn first_with_stray(value: &Value) -> Option<(String, String)> {
+    let under = |name: String, child| {
+        let own = name.contains(STRAY).then(|| (String::new(), name.clone()));
+        let (rest, word) = own.or_else(|| first_with_stray(child))?;
+        Some((format!("{name}.{rest}").trim_end_matches('.').into(), word))
+    };
+    match value {
+        Value::String(text) => text.contains(STRAY).then(|| (String::new(), text.clone())),
+        Value::Array(items) => items.iter().enumerate().find_map(|(index, item)| under(index.to_string(), item)),
+        Value::Table(table) => table.iter().find_map(|(name, item)| under(name.clone(), item)),
+        _ => None,
+    }
+}

@@ -1,0 +1,67 @@
+//! What the sandbox's tools have made of a scene's structure, as snapshots store it.
+
+use std::collections::BTreeMap;
+
+use glam::DVec3;
+use serde::{Deserialize, Serialize};
+
+use crate::scene::values::words;
+use crate::scene::{Color, Kind, Mass, Particles};
+use crate::world::{Alterations, Altered, Reserve};
+
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+pub struct SavedAlterations {
+    /// By name.
+    pub bodies: BTreeMap<String, Altered>,
+    pub supplies: Vec<Supply>,
+    /// The colliders that have been taken hold of, by number, and how far each has been moved.
+    pub colliders: BTreeMap<usize, DVec3>,
+}
+
+impl SavedAlterations {
+    pub fn for_model(&self) -> Alterations {
+        let reserves =
+            self.supplies.iter().map(|supply| Reserve { keys: supply.keys(), room: supply.room, near: supply.at });
+        Alterations { bodies: self.bodies.clone(), reserves: reserves.collect(), colliders: self.colliders.clone() }
+    }
+
+    /// Whether anything has been poured, moved, pinned or cut.
+    pub fn is_by_hand(&self) -> bool {
+        let is_altered = |body: &Altered| *body != Altered { since: body.since, ..Altered::default() };
+        !self.supplies.is_empty() || !self.colliders.is_empty() || self.bodies.values().any(is_altered)
+    }
+}
+
+words!(Stuff { Sand = "sand", Water = "water", Shot = "shot" });
+
+/// A body whose particles a hand adds.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct Supply {
+    pub stuff: Stuff,
+    pub name: String,
+    pub radius: f64,
+    /// How many it can have before it must be made larger.
+    pub room: u32,
+    /// Where the first was added.
+    pub at: DVec3,
+}
+
+impl Supply {
+    /// All but where its particles are.
+    pub fn keys(&self) -> Particles {
+        let usual =
+            Particles { name: Some(self.name.clone()), radius: self.radius, kind: Kind::Grain, ..Particles::default() };
+        let mass = |density: f64| Some(Mass::Same(density * (2.0 * self.radius).powi(3)));
+        match self.stuff {
+            Stuff::Sand => Particles { color: Some(Color::hex(0xe8c07a)), friction: 0.6, ..usual },
+            Stuff::Water => Particles {
+                color: Some(Color::hex(0x4aa8e0)),
+                kind: Kind::Liquid,
+                friction: 0.0,
+                cohesion: Some(0.1),
+                ..usual
+            },
+            Stuff::Shot => Particles { color: Some(Color::hex(0xff7a6b)), bullet: true, mass: mass(300.0), ..usual },
+        }
+    }
+}

@@ -1,0 +1,192 @@
+//! Between a simulation and a snapshot, which knows particles by index and never by slot.
+
+use super::contacts::{compressions, contacts, touches};
+use super::state::{BodyState, Particles};
+use super::{Hand, Maker, Snapshot};
+use crate::error::{Error, Result};
+use crate::math::Vec3;
+use crate::physics::Particle;
+use crate::physics::tear::Tears;
+use crate::scene::settings::Settings;
+use crate::simulation::Simulation;
+use crate::text::grouped;
+use crate::world::{Body, Recipe, Shift, StepState};
+use crate::{geometry, memory};
+
+impl Simulation {
+    pub(crate) fn snapshot(&self) -> Result<Snapshot> {
+        self.snapshot_with(|body, particles| {
+            let about = &self.model().bodies[body];
+            let mut spares = Vec::new();
+            let end = about.live(&self.step_state).end;
+            self.backend.visit(body, &self.step_state, |index, particle| {
+                if index < end {
+                    particles.push(particle)
+                } else {
+                    spares.push(particle)
+                };
+                Ok(())
+            })?;
+            let born = if spares.is_empty() { Vec::new() } else { about.born(&self.backend.read_tears().wait()?) };
+            born.into_iter().for_each(|stored| particles.push(spares[(stored - end) as usize]));
+            Ok(())
+        })
+    }
+
+    /// As if the settings took effect now, so that every particle has its true velocity.
+    pub(crate) fn restart_snapshot(&self) -> Result<Snapshot> {
+        let snapshot = self.snapshot_with(|body, particles| {
+            self.visit(body, |sample| {
+                let [position, carried] = [sample.position, sample.velocity].map(|each| glam::DVec3::from(each).into());
+                particles.push(Particle { position, carried });
+                Ok(())
+            })
+        })?;
+        Ok(Snapshot { since: (self.steps(), self.time()), ..snapshot })
+    }
+
+    /// For one that is to be taken later, whichever particles are alive by then.
+    pub(crate) fn require_room_for_snapshot(&self) -> Result<()> {
+        self.require_room_to_copy(self.model().bodies.iter().map(|body| u64::from(body.room())).sum())
+    }
+
+    fn require_room_to_copy(&self, particles: u64) -> Result<()> {
+        let each = if self.is_single_precision() { 24 } else { 48 };
+        memory::require(particles, each, "particles in a snapshot").map_err(Error::Input)
+    }
+
+    fn snapshot_with(&self, read: impl Fn(usize, &mut Particles) -> Result<()>) -> Result<Snapshot> {
+        let model = self.model();
+        let step_state = &self.step_state;
+        let tears = self.backend.read_tears().wait()?;
+        self.require_room_to_copy(model.live_count(step_state))?;
+        let touches = self.backend.read_contact_cache().wait()?;
+        let state = |(number, body): (usize, &Body)| {
+            let born = body.born(&tears);
+            let slots = u64::from(body.slots);
+            let mut particles =
+                Particles::with_room(body.live(step_state).count() + born.len(), self.is_single_precision());
+            read(number, &mut particles)?;
+            let record = |vertex: u64| tears.records[(u64::from(body.mesh().first_candidate) + vertex) as usize];
+            Ok(BodyState {
+                name: body.name.clone(),
+                particles,
+                compressions: compressions(body, step_state, &touches),
+                triangles: if born.is_empty() { Vec::new() } else { body.triangles_after(&tears) },
+                spent: (0..body.slots)
+                    .take_while(|_| body.spares > 0)
+                    .filter(|&vertex| record(vertex.into()).is_spent)
+                    .collect(),
+                born: born.iter().map(|stored| record(stored % slots).born[(stored / slots) as usize - 1]).collect(),
+            })
+        };
+        Ok(Snapshot {
+            step: step_state.step,
+            settings: step_state.settings,
+            since: step_state.since,
+            bodies: model.bodies.iter().enumerate().map(state).collect::<Result<_>>()?,
+            contacts: contacts(model, step_state, &tears, &touches),
+            overflows: touches.overflows,
+            hand: Hand::Idle,
+            shift: step_state.shift.map(|shift| (shift.collider, shift.to)),
+            variable_step: None,
+        })
+    }
+
+    /// Goes to a snapshot; or with none, to the model's own start under these settings.
+    pub(crate) fn start_from(&mut self, snapshot: Option<&Snapshot>, settings: Settings) -> Result<()> {
+        self.backend.take_measurements(true)?;
+        match snapshot {
+            Some(snapshot) => self.restore(snapshot),
+            None => self.restart(settings),
+        }
+    }
+
+    fn restore(&mut self, snapshot: &Snapshot) -> Result<()> {
+        let model = self.model().clone();
+        let misfit = |name: &str, cause: String| {
+            Error::at("", format!("the snapshot's `{name}` {cause}; change only what leaves the bodies as they were"))
+        };
+        let saved = |body: &Body| snapshot.bodies.iter().find(|saved| saved.name == body.name);
+        let shift = snapshot
+            .shift
+            .filter(|&(number, _)| model.colliders.get(number).is_some_and(|each| each.track.offset.is_some()));
+        let mut step_state = StepState {
+            step: snapshot.step,
+            since: (snapshot.since.0.min(snapshot.step), snapshot.since.1),
+            shift: shift.map(|(collider, to)| Shift { collider, from: to, to }),
+            ..StepState::start(snapshot.settings)
+        };
+        let mut tears = model.coupled.tearing.whole();
+        for (body, saved) in model.bodies.iter().filter_map(|body| Some((body, saved(body)?))) {
+            if let Recipe::Reserve(nth, _) = body.initial.recipe {
+                step_state.added[nth] = saved.particles.len().min(body.slots as usize) as u32;
+            }
+            tear(body, saved, &mut tears)
+                .ok_or_else(|| misfit(&body.name, "has tears that do not fit the scene".into()))?;
+            let [has, takes] =
+                [saved.particles.len(), body.live(&step_state).count() + saved.born.len()].map(|count| count as u64);
+            if has != takes {
+                return Err(misfit(
+                    &body.name,
+                    format!("has {} particles, and the scene makes {}", grouped(has), grouped(takes)),
+                ));
+            }
+        }
+
+        self.backend.write_tears(&tears)?;
+        self.backend.write_contact_cache(&touches(&model, &step_state, &tears, snapshot))?;
+        for (number, body) in model.bodies.iter().enumerate() {
+            let live = body.live(&step_state);
+            let saved = saved(body);
+            let born: std::collections::BTreeMap<u64, u64> = body.born(&tears).into_iter().zip(live.end..).collect();
+            self.backend.fill(number, &step_state, |stored| {
+                let index = if stored < live.end { Some(stored) } else { born.get(&stored).copied() };
+                let found = saved.zip(index).map(|(saved, index)| saved.particles.get((index - live.start) as usize));
+                // A pin may have been moving when it was put in.
+                let still = |particle| {
+                    if body.weight(stored as usize % body.slots as usize).is_pinned() && body.pins_follow.is_none() {
+                        Particle { carried: Vec3::zero(), ..particle }
+                    } else {
+                        particle
+                    }
+                };
+                found.map_or_else(|| body.start(stored as u32), still)
+            })?;
+        }
+        self.step_state = step_state;
+        self.clear_control();
+        self.refresh()
+    }
+
+    pub(crate) fn maker(&self) -> Maker {
+        Maker {
+            release: env!("CARGO_PKG_VERSION").into(),
+            backend: self.backend.kind().name().into(),
+            adapter: self.adapter_name().map(String::from),
+        }
+    }
+}
+
+/// Adds one body's tears to the pool's. None if they are not of this body.
+fn tear(body: &Body, saved: &BodyState, tears: &mut Tears) -> Option<()> {
+    if saved.born.is_empty() {
+        return Some(());
+    }
+    let origins = geometry::origins(&body.mesh().triangles, body.slots as usize, &saved.triangles)
+        .filter(|origins| body.spares > 0 && origins.len() == saved.born.len() && !saved.born.contains(&0))?;
+    let records = &mut tears.records[body.mesh().first_candidate as usize..][..body.slots as usize];
+    let mut copies = Vec::new();
+    for (origin, &step) in origins.into_iter().zip(&saved.born) {
+        let born = &mut records[origin as usize].born;
+        let spare = born.iter().position(|&step| step == 0)?;
+        born[spare] = step;
+        copies.push(spare as u8 + 1);
+    }
+    for (copy, vertex) in
+        tears.copies[body.mesh().first_corner as usize..].iter_mut().zip(saved.triangles.as_flattened())
+    {
+        *copy = vertex.checked_sub(body.slots).map_or(0, |nth| copies[nth as usize]);
+    }
+    saved.spent.iter().try_for_each(|&vertex| records.get_mut(vertex as usize).map(|record| record.is_spent = true))
+}

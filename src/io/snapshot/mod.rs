@@ -1,0 +1,72 @@
+//! What a snapshot or a recording holds: plain data, in the words of a scene, with no slot, schedule or buffer.
+//!
+//! These types are the `.muslin` format. A field may be added with a default; any other change needs a new version, and a
+//! migration from the old one.
+
+mod action;
+mod alterations;
+mod archive;
+mod capture;
+mod contacts;
+mod origin;
+mod start;
+mod state;
+
+use std::sync::Arc;
+
+use serde::{Deserialize, Serialize};
+
+pub use self::action::{Action, Blade, Gust, Hand, Spot, Spout};
+pub use self::alterations::{SavedAlterations, Stuff, Supply};
+pub use self::archive::{Archive, Maker, Recording};
+pub use self::origin::Origin;
+pub use self::state::{Snapshot, VariableStep};
+use super::scene::{Override, Scale, Scene, Source};
+use crate::error::Result;
+
+/// A scene, but for the files that it names.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct Script {
+    name: String,
+    text: Arc<str>,
+    overrides: Vec<Override>,
+    scale: Scale,
+    pub alterations: SavedAlterations,
+}
+
+impl Script {
+    pub fn bytes(&self) -> usize {
+        self.text.len() + self.alterations.bodies.values().map(|body| size_of_val(&body.triangles[..])).sum::<usize>()
+    }
+
+    /// Under this name, at its own size, untouched by any hand, and without its last `dropped` overrides.
+    pub fn as_written(&self, name: &str, dropped: usize) -> Self {
+        Self {
+            name: name.into(),
+            text: self.text.clone(),
+            overrides: self.overrides[..self.overrides.len().saturating_sub(dropped)].to_vec(),
+            scale: Scale::AS_WRITTEN,
+            alterations: SavedAlterations::default(),
+        }
+    }
+
+    /// Whether the two differ in nothing but what hands have done.
+    pub fn is_written_like(&self, other: &Self) -> bool {
+        (&self.text, &self.overrides, self.scale) == (&other.text, &other.overrides, other.scale)
+    }
+}
+
+impl Scene {
+    pub(crate) fn script(&self) -> Script {
+        let Source { name, text, overrides, .. } = self.source.clone();
+        Script { name, text, overrides, scale: self.scale, alterations: self.alterations.clone() }
+    }
+
+    /// Another scene, with this one's files.
+    pub(crate) fn rescripted(&self, script: &Script) -> Result<Self> {
+        let mut source = self.source.clone();
+        (source.name, source.text) = (script.name.clone(), script.text.clone());
+        let scene = Self::read(source, &script.overrides)?.scaled(script.scale)?;
+        Ok(Self { alterations: script.alterations.clone(), ..scene })
+    }
+}

@@ -1,0 +1,114 @@
+//! The air's velocity, and what it does to whatever moves through it.
+
+use crate::math::{Lane, Vec3};
+
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub enum Flow {
+    /// `vector` is the velocity at `place`. It fades with distance, unless `reach` is 0.
+    Jet,
+    /// `vector` is the axis through `place`, as long as the speed where that is greatest.
+    Vortex,
+    /// `vector` is the amplitude, and `place` the waves in a metre. They are square to each other, so no air piles up.
+    Wave,
+}
+
+/// One of the flows that add up to the air's.
+#[derive(Clone, Copy, Debug)]
+pub struct Current<L> {
+    pub flow: Flow,
+    pub place: Vec3<L>,
+    pub vector: Vec3<L>,
+    /// One over the radius.
+    pub reach: L,
+    /// A wave's, in turns at the start of the step, and in turns a second.
+    pub phase: L,
+    pub frequency: L,
+}
+
+impl Current<f64> {
+    /// For the step that starts at `time`.
+    pub fn at<L: Lane>(&self, time: f64) -> Current<L> {
+        let [reach, phase, frequency] =
+            [self.reach, (self.phase + self.frequency * time).fract(), self.frequency].map(L::splat);
+        Current { flow: self.flow, place: self.place.cast(), vector: self.vector.cast(), reach, phase, frequency }
+    }
+}
+
+/// How hard the air pushes on a particle. Each is half the air's density times a coefficient.
+#[derive(Clone, Copy, Debug, Default, PartialEq)]
+pub struct Aerodynamics<L> {
+    /// These three are for each square metre of cloth.
+    pub face: L,
+    pub lift: L,
+    pub skin_friction: L,
+    /// For what has no faces, and already times its cross-section.
+    pub bluff: L,
+    /// Not times the density: the share of the wind along a face that presses on its back, as in a canopy full of air.
+    pub scoop: L,
+}
+
+impl Aerodynamics<f64> {
+    #[inline(always)]
+    pub fn cast<L: Lane>(&self) -> Aerodynamics<L> {
+        Aerodynamics {
+            face: L::splat(self.face),
+            lift: L::splat(self.lift),
+            skin_friction: L::splat(self.skin_friction),
+            bluff: L::splat(self.bluff),
+            scoop: L::splat(self.scoop),
+        }
+    }
+}
+
+/// `elapsed` counts from the start of the step.
+#[inline(always)]
+pub fn flow_at<L: Lane>(current: &Current<L>, position: Vec3<L>, elapsed: L) -> Vec3<L> {
+    let one = L::splat(1.0);
+    let offset = (position - current.place) * current.reach;
+    match current.flow {
+        Flow::Jet => {
+            let spread = one + offset.dot(offset);
+            current.vector * (one / (spread * spread))
+        }
+        Flow::Vortex => {
+            let swirl = current.vector.cross(offset);
+            swirl * (L::splat(2.0) / (one + swirl.dot(swirl).div_or_zero(current.vector.dot(current.vector))))
+        }
+        Flow::Wave => {
+            // Two parabolas stand for a sine, which no two processors round alike.
+            let turns = current.place.dot(position) + (current.phase + current.frequency * elapsed);
+            let part = turns - turns.floor() - L::splat(0.5);
+            current.vector * (part * (L::splat(8.0) - L::splat(16.0) * part.abs()))
+        }
+    }
+}
+
+/// The share of the wind that drag at this rate gives in a substep. It is implicit, so it is never more than all.
+#[inline(always)]
+fn caught<L: Lane>(rate: L, h: L) -> L {
+    rate * h / (L::splat(1.0) + rate * h)
+}
+
+/// The velocity that `wind`, relative to a particle with no faces, gives it in a substep.
+#[inline(always)]
+pub fn drag<L: Lane>(wind: Vec3<L>, bluff: L, w: L, h: L) -> Vec3<L> {
+    wind * caught(bluff * w * wind.length(), h)
+}
+
+/// The same for any particle. `area` is its part of the cloth, along the normal; pressure there is both drag and lift.
+#[inline(always)]
+pub fn blow<L: Lane>(wind: Vec3<L>, area: Vec3<L>, aero: Aerodynamics<L>, w: L, h: L) -> Vec3<L> {
+    let size = area.length();
+    let normal = area * L::splat(1.0).div_or_zero(size);
+    let along = wind - normal * normal.dot(wind);
+    let through = normal.dot(wind) + aero.scoop * along.length();
+    let rubbing = (aero.skin_friction * size + aero.bluff) * wind.length();
+    let pressing = (aero.face * through.abs() + aero.lift * along.length()) * size;
+    normal * (through * caught((rubbing + pressing) * w, h)) + along * caught(rubbing * w, h)
+}
+
+/// A triangle's part of the area at its corner `at`. Their sum is also the gradient of a closed mesh's volume.
+#[inline(always)]
+pub fn area_share<L: Lane>(at: Vec3<L>, next: Vec3<L>, last: Vec3<L>) -> Vec3<L> {
+    (next - at).cross(last - at) * L::splat(1.0 / 6.0)
+}

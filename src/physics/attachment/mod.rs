@@ -1,0 +1,22 @@
+//! Soft attachments, which draw particles towards targets that the caller sets.
+
+pub mod gpu;
+pub mod kernel;
+mod reference;
+#[cfg(test)]
+mod tests;
+
+use glam::DVec3;
+
+/// The most particles that can be attached at once.
+pub const MOST_ATTACHED: usize = 4096;
+
+/// One attached particle, as a backend has it.
+#[derive(Clone, Copy, Debug)]
+pub struct SlotAttachment {
+    pub body: usize,
+    /// Among the body's own.
+    pub slot: u32,
+    pub target: DVec3,
+    pub reach: f64,
+}

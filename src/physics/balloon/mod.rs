@@ -1,0 +1,40 @@
+//! Balloons: closed cloth that keeps its volume.
+
+pub mod gpu;
+mod kernel;
+mod reference;
+mod rigid;
+#[cfg(test)]
+mod tests;
+
+use std::ops::Range;
+
+use crate::error::Result;
+use crate::geometry::Mesh;
+use crate::text::three_figures;
+use crate::world::BuildContext;
+
+#[derive(Clone, Debug)]
+pub struct Balloon {
+    pub slots: Range<u32>,
+    /// At rest, and when full.
+    pub volumes: [f64; 2],
+    /// When it began to fill.
+    pub since: f64,
+    /// Its body's first, if it can burst.
+    pub candidate: Option<u32>,
+}
+
+/// The volume that a mesh holds, or why it cannot hold air.
+pub fn rest_volume(context: &BuildContext, mesh: &Mesh) -> Result<f64> {
+    let border = mesh.border_length();
+    let volume = mesh.triangles.iter().map(|&triangle| mesh.volume_under(triangle)).sum();
+    if border > 0.0 {
+        let cause =
+            format!("the mesh is not closed, so it cannot hold air: it has {} m of open edges", three_figures(border));
+        return Err(context.error("inflate", format!("{cause}; fill its holes, or remove `inflate`")));
+    }
+    Some(volume)
+        .filter(|&volume| volume > 0.0)
+        .ok_or_else(|| context.error("inflate", "the mesh is closed, but holds no volume"))
+}

@@ -1,0 +1,265 @@
+//! Bending, on the signed angle between two triangles. The gradients are those of Bridson, Marino and Fedkiw (2003).
+//!
+//! A hinge's particles are the two ends of its spine and then its two wings. `arms` run from the first to the others,
+//! and `shifts` are this substep's part of them.
+
+use std::f64::consts::{PI, TAU};
+
+use super::edge::Line;
+use crate::math::{Lane, Vec3};
+use crate::physics::World;
+use crate::physics::constraint::{ConstraintKernel, Parameters, multiplier_change};
+
+/// A hinge whose spine is shorter than this, in metres, or a wing with less than this for twice its area, has collapsed.
+/// Its gradient would overflow f32.
+pub const LEAST_SPINE: f64 = 1e-8;
+pub const LEAST_AREA: f64 = 1e-12;
+
+/// `numerator / square`, or zero where `square` is that of something no larger than `least`.
+#[inline(always)]
+fn over_square<L: Lane>(numerator: L, square: L, least: f64) -> L {
+    L::select(L::splat(least * least).less(square), numerator / square, L::zero())
+}
+
+/// Zero when flat. The sign tells a fold from its mirror image.
+pub fn dihedral_angle<L: Lane>(arms: [Vec3<L>; 3]) -> L {
+    Fold::of(arms).angle()
+}
+
+/// Holds the length of the spine, and the angle by the shorter way round.
+///
+/// The length moves particles along the spine and the angle moves them square to it, so solving both at once is exact. A rest
+/// length of 0 leaves the length alone.
+pub struct Hinge;
+
+impl ConstraintKernel<4, 2> for Hinge {
+    type Geometry<L: Lane> = Fold<L>;
+    /// Those of the spine, and those of the normals.
+    type Factors<L: Lane> = ([L; 2], [L; 6]);
+
+    #[inline(always)]
+    fn geometry<L: Lane>([_, arms @ ..]: [Vec3<L>; 4]) -> Fold<L> {
+        Fold::of(arms)
+    }
+
+    #[inline(always)]
+    fn solve<L: Lane>(
+        fold: &Fold<L>,
+        world: &World<L>,
+        [_, shifts @ ..]: [Vec3<L>; 4],
+        w: [L; 4],
+        rows: [Parameters<L>; 2],
+        multipliers: [L; 2],
+    ) -> (Self::Factors<L>, [L; 2]) {
+        let (of_normals, for_angle) = fold.settle_angle(world, shifts, w, rows[1], multipliers[1]);
+        let holds = rows[0].rest.is_positive();
+        let ends = [L::select(holds, w[0], L::zero()), L::select(holds, w[1], L::zero())];
+        let (of_spine, for_length) = fold.spine.settle(world, shifts[0], ends, rows[0], multipliers[0]);
+        ((of_spine, of_normals), [for_length, for_angle])
+    }
+
+    #[inline(always)]
+    fn moves<L: Lane>(fold: &Fold<L>, (of_spine, of_normals): Self::Factors<L>) -> [Vec3<L>; 4] {
+        let [a, b] = fold.normals;
+        let [first, second] = fold.spine.moves(of_spine);
+        [
+            a * of_normals[0] + b * of_normals[1] + first,
+            a * of_normals[2] + b * of_normals[3] + second,
+            a * of_normals[4],
+            b * of_normals[5],
+        ]
+    }
+}
+
+/// A hinge's shape. Each pair is for the left wing and then the right.
+#[derive(Clone, Copy)]
+pub struct Fold<L> {
+    /// The triangles' normals, along which every move lies.
+    normals: [Vec3<L>; 2],
+    squares: [L; 2],
+    spine: Line<L>,
+    /// The angle's cosine and, but for the length, its sine, both times the normals' lengths.
+    run: L,
+    twist: L,
+    /// The ends move against each wing, by shares that add up to −1, as on a lever. These are the second end's.
+    tip: [L; 2],
+}
+
+impl<L: Lane> Fold<L> {
+    #[inline(always)]
+    pub fn of([spine, left, right]: [Vec3<L>; 3]) -> Self {
+        let line = Line::of(spine);
+        let per_square = over_square(L::splat(-1.0), spine.dot(spine), LEAST_SPINE);
+        let a = spine.cross(left);
+        let b = right.cross(spine);
+        Self {
+            normals: [a, b],
+            squares: [a.dot(a), b.dot(b)],
+            spine: line,
+            run: a.dot(b),
+            twist: a.dot(right),
+            tip: [left.dot(spine) * per_square, right.dot(spine) * per_square],
+        }
+    }
+
+    #[inline(always)]
+    fn angle(&self) -> L {
+        (self.spine.length * self.twist).atan2(self.run)
+    }
+
+    /// How much of each normal moves the first end, then the second, and then its own wing. A collapsed triangle gives none.
+    #[inline(always)]
+    fn settle_angle(
+        &self,
+        world: &World<L>,
+        shifts: [Vec3<L>; 3],
+        w: [L; 4],
+        parameters: Parameters<L>,
+        multiplier: L,
+    ) -> ([L; 6], L) {
+        let Self { normals, squares, spine: Line { length, .. }, run, tip, .. } = *self;
+        let mut error = self.angle() - parameters.rest;
+        let is_long_way = L::splat(PI).less(error.abs());
+        if L::any(is_long_way) {
+            let full_turn = L::select(error.is_positive(), L::splat(TAU), L::splat(-TAU));
+            error = L::select(is_long_way, error - full_turn, error);
+        }
+
+        // A wing's gradient is its normal times this.
+        let left = over_square(length, squares[0], LEAST_AREA);
+        let right = over_square(length, squares[1], LEAST_AREA);
+        let base = [L::splat(-1.0) - tip[0], L::splat(-1.0) - tip[1]];
+        let at_base = [w[0] * base[0], w[0] * base[1]];
+        let at_tip = [w[1] * tip[0], w[1] * tip[1]];
+        let across = left * run * right * (at_base[0] * base[1] + at_tip[0] * tip[1]);
+        let on_left = left * (w[2] + at_base[0] * base[0] + at_tip[0] * tip[0]);
+        let on_right = right * (w[3] + at_base[1] * base[1] + at_tip[1] * tip[1]);
+        let mobility = length * (on_left + on_right) + (across + across);
+
+        let growth = left * normals[0].dot(shifts[1] + shifts[0] * tip[0])
+            + right * normals[1].dot(shifts[2] + shifts[0] * tip[1]);
+        let change = multiplier_change(world, parameters, error, growth, mobility, multiplier);
+        let a = left * change;
+        let b = right * change;
+        ([at_base[0] * a, at_base[1] * b, at_tip[0] * a, at_tip[1] * b, w[2] * a, w[3] * b], multiplier + change)
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use glam::DVec3;
+
+    use super::*;
+    use crate::math::random::in_cube;
+
+    const W: [f64; 4] = [0.5, 2.0, 1.0, 3.0];
+    const WORLD: World<f64> = World {
+        gravity: Vec3 { x: 0.0, y: 0.0, z: 0.0 },
+        drag: 0.0,
+        h: 1.0,
+        inverse_h: 1.0,
+        resting_speed: 0.0,
+        least_softness: 0.0,
+    };
+
+    fn restore_hinge<L: Lane>(
+        world: &World<L>,
+        arms: [Vec3<L>; 3],
+        shifts: [Vec3<L>; 3],
+        w: [L; 4],
+        rows: [Parameters<L>; 2],
+        multipliers: [L; 2],
+    ) -> ([Vec3<L>; 4], [L; 2]) {
+        let [arms, shifts] = [arms, shifts].map(|[b, c, d]| [Vec3::zero(), b, c, d]);
+        Hinge::project(world, arms, shifts, w, rows, multipliers)
+    }
+
+    fn arms(points: [DVec3; 4]) -> [Vec3<f64>; 3] {
+        [1, 2, 3].map(|corner| (points[corner] - points[0]).into())
+    }
+
+    #[test]
+    fn the_angle_is_that_of_the_fold_with_its_sign() {
+        for degrees in [-170.0_f64, -30.0, 0.0, 5.0, 120.0] {
+            let (sin, cos) = degrees.to_radians().sin_cos();
+            let points = [DVec3::ZERO, DVec3::X * 2.0, DVec3::new(0.3, 1.0, 0.0), DVec3::new(3.0, -cos, sin)];
+            assert!((dihedral_angle(arms(points)).to_degrees() - degrees).abs() < 1e-5);
+        }
+    }
+
+    #[test]
+    fn the_moves_are_those_of_xpbd_with_gradients_from_finite_differences() {
+        let w = W;
+        let compliance = 7.0;
+        for key in 0..50 {
+            let points = [0, 3, 6, 9].map(|draw| in_cube::<f64>(key, draw).wide());
+            let gradients = [0, 1, 2, 3].map(|corner| {
+                let angle = |nudge: DVec3| {
+                    let mut moved = points;
+                    moved[corner] += nudge * 1e-6;
+                    dihedral_angle(arms(moved))
+                };
+                DVec3::from(DVec3::AXES.map(|axis| (angle(axis) - angle(-axis)) / 2e-6))
+            });
+            let mobility: f64 = (0..4).map(|corner| w[corner] * gradients[corner].length_squared()).sum();
+            let parameters = Parameters {
+                rest: dihedral_angle(arms(points)) + 0.1,
+                compliance,
+                damping_time: None,
+                linearised: None,
+            };
+            let rows = [Parameters { rest: 0.0, ..parameters }, parameters];
+            let (moves, _) = restore_hinge(&WORLD, arms(points), [Vec3::zero(); 3], w, rows, [0.0; 2]);
+            for corner in 0..4 {
+                let expected = gradients[corner] * (w[corner] * 0.1 / (mobility + compliance));
+                assert!(expected.distance(moves[corner].wide()) < 1e-5 * expected.length(), "{expected} and {moves:?}");
+            }
+        }
+    }
+
+    #[test]
+    fn a_linearised_hinge_has_no_torque_about_where_the_substep_starts() {
+        for key in 0..50 {
+            let starts = [0, 3, 6, 9].map(|draw| in_cube::<f64>(key, draw).wide());
+            let shifts = [12, 15, 18, 21].map(|draw| in_cube::<f64>(key, draw).wide() * 0.1);
+            let ends = [0, 1, 2, 3].map(|corner| starts[corner] + shifts[corner]);
+            let rows = [0.5, 1.0].map(|rest| Parameters {
+                rest,
+                compliance: 0.1,
+                damping_time: Some(2.0),
+                linearised: Some(1.0),
+            });
+            let (moves, _) = restore_hinge(&WORLD, arms(ends), arms(shifts), W, rows, [0.0; 2]);
+            let torques = [0, 1, 2, 3].map(|corner| starts[corner].cross(moves[corner].wide() / W[corner]));
+            assert!(torques.iter().sum::<DVec3>().length() < 1e-12 * torques[0].length(), "{torques:?}");
+        }
+    }
+
+    #[test]
+    fn a_collapsed_hinge_gives_finite_moves_in_f32() {
+        let rows =
+            [0.03, 0.0].map(|rest| Parameters { rest, compliance: 0.0_f32, damping_time: None, linearised: None });
+        for power in 0..25 {
+            let arms = [in_cube::<f32>(1, 0) * 0.1_f32.powi(power), in_cube(1, 3) * 0.03, in_cube(1, 6) * 0.03];
+            let (moves, _) = restore_hinge(&WORLD.cast(), arms, [Vec3::zero(); 3], [5e3; 4], rows, [0.0; 2]);
+            assert!(moves.iter().all(|each| each.wide().is_finite()), "1e-{power}: {moves:?}");
+        }
+    }
+
+    #[test]
+    fn one_solve_restores_both_the_length_and_the_angle() {
+        for key in 0..50 {
+            let points = [0, 3, 6, 9].map(|draw| in_cube::<f64>(key, draw).wide());
+            let measures = |points: [DVec3; 4]| [points[0].distance(points[1]), dihedral_angle(arms(points))];
+            let rows = measures(points).map(|now| Parameters {
+                rest: now + 1e-4,
+                compliance: 0.0,
+                damping_time: None,
+                linearised: None,
+            });
+            let (moves, _) = restore_hinge(&WORLD, arms(points), [Vec3::zero(); 3], W, rows, [0.0; 2]);
+            let after = measures([0, 1, 2, 3].map(|corner| points[corner] + moves[corner].wide()));
+            assert!((0..2).all(|nth| (after[nth] - rows[nth].rest).abs() < 1e-6), "{after:?} for {rows:?}");
+        }
+    }
+}

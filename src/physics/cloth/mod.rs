@@ -1,0 +1,180 @@
+//! Builds a `[[cloth]]` body.
+
+pub mod edge;
+mod fabric;
+pub mod hinge;
+#[cfg(test)]
+mod tests;
+pub mod tether;
+
+use std::collections::BTreeMap;
+
+use glam::DVec3;
+
+use self::fabric::FabricConstraints;
+use crate::error::Result;
+use crate::geometry::{Mesh, Uv, geodesic};
+use crate::physics::air;
+use crate::physics::air::kernel::Aerodynamics;
+use crate::physics::balloon::{Balloon, rest_volume};
+use crate::physics::tear::kernel::COPIES;
+use crate::scene::body::BodyKeys;
+use crate::scene::{Cloth, ClothModel, Pattern};
+use crate::text::{find_name, suggest};
+use crate::world::shape::{self, rotation};
+use crate::world::{Body, BuildContext, CoupledBuilder, Recipe, Substance, Tether};
+
+/// A cloth's triangles, and what goes with them.
+#[derive(Debug, Default, PartialEq)]
+pub struct ClothMesh {
+    pub triangles: Vec<[u32; 3]>,
+    /// For each vertex that a cut has made, the one that it is a copy of. They are numbered after the rest.
+    pub origins: Vec<u32>,
+    pub area: f64,
+    pub uvs: Vec<[Uv; 3]>,
+    pub groups: BTreeMap<String, Vec<u32>>,
+    pub pattern: Option<Pattern>,
+    /// Where its corners start in the model's surface mesh, and its vertices among those that can tear.
+    pub first_corner: u32,
+    pub first_candidate: u32,
+}
+
+pub fn build(context: &mut BuildContext, keys: &Cloth, coupled: &mut CoupledBuilder) -> Result<Body> {
+    let fabric = keys.fabric();
+    if keys.model == ClothModel::Springs && fabric.stretch.is_none() {
+        return Err(context.error("model", "cloth made of springs needs `stretch`, their stiffness in N/m; try 50"));
+    } else if keys.model == ClothModel::Springs && keys.tear_strain.is_some() {
+        return Err(context.error("tear_strain", "cloth made of springs cannot tear; remove `model` or `tear_strain`"));
+    }
+    let mut mesh = placed_mesh(context, keys, coupled)?;
+    let cut = &context.altered(keys.name.as_deref()).triangles;
+    let mut pins = pins(context, keys, &mesh)?;
+    let uncut = mesh.points.len() as u32;
+    let mut origins = Vec::new();
+    if !cut.is_empty() {
+        origins = mesh.take_cuts(cut).ok_or_else(|| context.error("", "the snapshot's cuts do not fit this mesh"))?;
+        let copies =
+            Vec::from_iter((uncut..).zip(&origins).filter(|(_, origin)| pins.contains(origin)).map(|(copy, _)| copy));
+        pins.extend(copies);
+    }
+    let mut masses = vec![0.0; mesh.points.len()];
+    for &triangle in &mesh.triangles {
+        let share = fabric.density * mesh.area_of(triangle) / 3.0;
+        triangle.iter().for_each(|&corner| masses[corner as usize] += share);
+    }
+    let recipe = Recipe::Listed { positions: mesh.points.clone(), velocities: Vec::new() };
+    let mut body = context.body(&BodyKeys { pins: &pins, ..keys.shared() }, recipe, masses.len() as u32, &masses)?;
+    body.substance = Substance::Cloth { self_collision: keys.self_collision, mesh: Box::default() };
+    body.contact.radius = keys.thickness / 2.0;
+    body.aerodynamics = Aerodynamics {
+        face: keys.drag_coefficient.unwrap_or(1.0),
+        lift: keys.lift_coefficient.unwrap_or(0.0),
+        skin_friction: keys.skin_friction.unwrap_or(0.0),
+        bluff: 0.0,
+        scoop: keys.scoop.unwrap_or(0.0),
+    };
+    body.spares = if keys.tear_strain.is_some() { (COPIES - 1) * body.slots } else { 0 };
+
+    let first = coupled.admit(&mut body);
+    let first_corner = coupled.corners.len() as u32;
+    if air::is_in(context.scene) || keys.inflate.is_some() || keys.tear_strain.is_some() {
+        coupled.corners.extend(mesh.triangles.iter().flatten().map(|vertex| first + vertex));
+    }
+    let first_candidate =
+        keys.tear_strain.map(|limit| coupled.tearing.add(&mesh, &body, first, first_corner, fabric.density, limit));
+    let inflate = keys.inflate.filter(|_| cut.is_empty());
+    if let Some(share) = inflate {
+        let rest = rest_volume(context, &mesh)?;
+        coupled.balloons.push(Balloon {
+            slots: coupled.slots() - body.room()..coupled.slots(),
+            volumes: [rest, rest * share],
+            since: context.altered(keys.name.as_deref()).since,
+            candidate: first_candidate,
+        });
+    }
+    let constraints = FabricConstraints {
+        mesh: &mesh,
+        fabric,
+        first,
+        first_corner: first_candidate.map(|_| first_corner),
+        holds_air: inflate.is_some(),
+    };
+    constraints.add_to(coupled, keys.model);
+    constraints.warn_if_too_stiff(context, keys.model);
+    if keys.damping.is_some_and(|damping| damping > 0.0) && fabric.bend == 0.0 && fabric.stretch.is_none() {
+        context.warn("damping", "`damping` does nothing, since the cloth has neither `bend` nor `stretch`");
+    }
+    if keys.tethers.unwrap_or(fabric.stretch.is_none() && keys.tear_strain.is_none()) {
+        add_tethers(&mesh, &body, first, coupled);
+    }
+    let mesh = ClothMesh {
+        area: mesh.area(),
+        triangles: mesh.triangles,
+        origins,
+        uvs: mesh.uvs,
+        groups: mesh.groups,
+        pattern: keys.pattern.clone(),
+        first_corner,
+        first_candidate: first_candidate.unwrap_or(0),
+    };
+    Ok(Body { substance: Substance::Cloth { self_collision: keys.self_collision, mesh: mesh.into() }, ..body })
+}
+
+fn placed_mesh(context: &mut BuildContext, keys: &Cloth, coupled: &CoupledBuilder) -> Result<Mesh> {
+    let copies = u64::from(if keys.tear_strain.is_some() { COPIES } else { 1 });
+    let mut mesh = match (&keys.grid, &keys.mesh, &keys.lathe) {
+        (Some(grid), None, None) => {
+            context.require_room(
+                coupled,
+                "grid.vertices",
+                grid.vertices.map(u64::from).iter().product::<u64>() * copies,
+            )?;
+            Mesh::grid(grid.size, grid.vertices)
+        }
+        (None, Some(source), None) => shape::from_source(context, source, keys.fit.is_some() || keys.scale != 1.0)?,
+        (None, None, Some(lathe)) => shape::turn(context, lathe)?,
+        _ => return Err(context.error("", "[[cloth]] needs exactly one of `grid`, `mesh` and `lathe`")),
+    };
+    context.require_room(coupled, "mesh", mesh.points.len() as u64 * copies)?;
+    shape::resize(&mut mesh, keys.fit, keys.scale);
+    let turn = rotation(keys.rotation);
+    mesh.points.iter_mut().for_each(|point| *point = turn * *point + DVec3::from(keys.position));
+    Ok(mesh)
+}
+
+/// Those that are listed, and then those of groups and of the top.
+fn pins(context: &BuildContext, keys: &Cloth, mesh: &Mesh) -> Result<Vec<u32>> {
+    let mut pins = keys.pins.clone();
+    for (at, name) in keys.pin_groups.iter().enumerate() {
+        let names: Vec<&str> = mesh.groups.keys().map(String::as_str).collect();
+        let unknown = || {
+            context.error(
+                &format!("pin_groups.{at}"),
+                format!("the mesh has no group `{name}`; {}", suggest(name, &names)),
+            )
+        };
+        pins.extend(&mesh.groups[names[find_name(name, &names).ok_or_else(unknown)?]]);
+    }
+    if keys.pin_top > 0.0 {
+        let bounds = mesh.bounds();
+        let lowest = bounds.max.y - keys.pin_top * bounds.size().y - 1e-9;
+        pins.extend((0..).zip(&mesh.points).filter(|(_, point)| point.y >= lowest).map(|(index, _)| index));
+    }
+    Ok(pins)
+}
+
+/// Two tethers a vertex, since one leaves a crease where the nearest pin changes.
+fn add_tethers(mesh: &Mesh, body: &Body, first: u32, coupled: &mut CoupledBuilder) {
+    let pins: Vec<u32> = (0..body.slots).filter(|&index| body.weight(index as usize).is_pinned()).collect();
+    if pins.is_empty() {
+        return;
+    }
+    for (index, routes) in geodesic::two_nearest(mesh, &pins).into_iter().enumerate() {
+        let tethers = routes.into_iter().flatten().filter(|_| !body.weight(index).is_pinned()).map(|route| {
+            // Unfolding can fall a little short where a surface curves, and a tether must be slack at rest.
+            let straight = mesh.points[index].distance(mesh.points[route.source as usize]);
+            Tether { pin: first + route.source, length: route.length.max(straight) }
+        });
+        coupled.tether(first + index as u32, tethers);
+    }
+}

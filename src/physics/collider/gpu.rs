@@ -1,0 +1,58 @@
+//! Colliders, and the pins that they carry, on the device.
+
+use super::kernel;
+use crate::compute::device::layout::shader_structs;
+use crate::compute::device::shader::wgsl;
+use crate::compute::device::{Buffers, Gpu};
+use crate::error::Result;
+use crate::solver::gpu::layouts::{Vec3f, narrow};
+use crate::solver::gpu::programs::Program;
+use crate::world::CoupledParticles;
+
+pub const CARRY_PINS: Program = Program::new("carry_pins", wgsl!["solver/coupled", "solver/substep", "collider/pins"]);
+
+shader_structs! {
+    Surface {
+        centre: Vec3f, form: u32,
+        across: Vec3f, rounding: f32,
+        up: Vec3f, friction: f32,
+        along: Vec3f, restitution: f32,
+        half_size: Vec3f, field: u32,
+    }
+    AttachedPin { position: Vec3f, slot: u32, surface: u32, padding: [u32; 3] }
+}
+
+pub fn buffers(gpu: &Gpu, coupled: &CoupledParticles) -> Result<Buffers> {
+    let attached_pins = coupled.attached_pins.iter().map(|attached_pin| AttachedPin {
+        position: attached_pin.position.as_vec3().into(),
+        slot: attached_pin.slot,
+        surface: attached_pin.surface,
+        padding: [0; 3],
+    });
+    Ok([("attached_pins", gpu.storage_with("pins", &Vec::from_iter(attached_pins))?)].into())
+}
+
+impl Surface {
+    /// `field_starts` are in their table.
+    pub fn new(surface: &kernel::Surface<f64>, field_starts: &[u32]) -> Self {
+        let (form, field) = match surface.form {
+            kernel::Form::Plane => (0, 0),
+            kernel::Form::Solid => (1, 0),
+            kernel::Form::Hollow => (2, 0),
+            kernel::Form::Mesh(number) => (3, field_starts[number as usize]),
+        };
+        let [across, up, along] = surface.axes.map(narrow);
+        Self {
+            centre: narrow(surface.centre),
+            form,
+            across,
+            rounding: surface.rounding as f32,
+            up,
+            friction: surface.friction.unwrap_or(0.0) as f32,
+            along,
+            restitution: surface.restitution as f32,
+            half_size: narrow(surface.half_size),
+            field,
+        }
+    }
+}

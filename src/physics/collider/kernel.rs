@@ -1,0 +1,272 @@
+//! Particles against colliders.
+
+use super::field::{Field, GLANCES, trace, way_out};
+use crate::math::{Lane, Vec3};
+use crate::physics::integrate::kernel::correct;
+use crate::physics::{Motion, World};
+
+/// The speed, in m/s, at which a particle that is joined to others, or touches them, is moved out of an overlap. Moved out
+/// at once, it would crush its neighbours, and they would fly apart.
+pub const DEPENETRATION_SPEED: f64 = 1.5;
+/// In m/s. A particle that is deeper than its own speed and this could have taken it began the substep inside.
+pub const PENETRATION_TOLERANCE: f64 = 0.1;
+/// The share of its velocity against a collider that a particle loses in each substep, while it is still inside. That is soft
+/// enough for its neighbours to overrule the way out. Otherwise cloth would leave a box by opposite faces, stretch, and snap back.
+pub const DRAG_INSIDE: f64 = 0.5;
+/// How far a long way out leans upwards. Without it, cloth through the very centre of a solid would never choose a side.
+pub const UPWARD_BIAS: f64 = 0.25;
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Form {
+    /// The half-space under the second axis.
+    Plane,
+    /// A rounded box. With no size it is a sphere, and with only a height a capsule.
+    Solid,
+    /// Everything outside a rounded box.
+    Hollow,
+    /// One of the model's fields, by its number.
+    Mesh(u32),
+}
+
+#[derive(Clone, Copy, Debug)]
+pub struct Surface<L> {
+    pub form: Form,
+    /// Whether it is a plane that faces straight up.
+    pub is_floor: bool,
+    pub centre: Vec3<L>,
+    pub axes: [Vec3<L>; 3],
+    pub half_size: Vec3<L>,
+    pub rounding: L,
+    /// None if it is smooth, which then costs nothing.
+    pub friction: Option<L>,
+    pub restitution: L,
+    /// Over the substep that has brought it here. None if it never moves.
+    pub drift: Option<Drift<L>>,
+}
+
+#[derive(Clone, Copy, Debug)]
+pub struct Drift<L> {
+    pub velocity: Vec3<L>,
+    /// About the centre, in radians a second.
+    pub spin: Vec3<L>,
+}
+
+impl<L: Lane> Surface<L> {
+    #[inline(always)]
+    pub fn local_from_world(&self, vector: Vec3<L>) -> Vec3<L> {
+        Vec3::new(self.axes[0].dot(vector), self.axes[1].dot(vector), self.axes[2].dot(vector))
+    }
+
+    #[inline(always)]
+    pub fn world_from_local(&self, vector: Vec3<L>) -> Vec3<L> {
+        self.axes[0] * vector.x + self.axes[1] * vector.y + self.axes[2] * vector.z
+    }
+
+    #[inline(always)]
+    pub fn velocity_at(&self, position: Vec3<L>) -> Option<Vec3<L>> {
+        let drift = self.drift?;
+        Some(drift.velocity + drift.spin.cross(position - self.centre))
+    }
+}
+
+impl Surface<f64> {
+    pub fn cast<L: Lane>(&self) -> Surface<L> {
+        Surface {
+            form: self.form,
+            is_floor: self.is_floor,
+            centre: self.centre.cast(),
+            axes: self.axes.map(Vec3::cast),
+            half_size: self.half_size.cast(),
+            rounding: L::splat(self.rounding),
+            friction: self.friction.map(L::splat),
+            restitution: L::splat(self.restitution),
+            drift: self.drift.map(|drift| Drift { velocity: drift.velocity.cast(), spin: drift.spin.cast() }),
+        }
+    }
+}
+
+/// The signed distance to a surface, negative in the solid, and the way out.
+#[derive(Clone, Copy, Debug)]
+pub struct Gap<L> {
+    pub distance: L,
+    pub normal: Vec3<L>,
+}
+
+/// The gap at `position + displacement`, for any form but a mesh.
+#[inline(always)]
+pub fn gap<L: Lane>(surface: &Surface<L>, position: Vec3<L>, displacement: Vec3<L>) -> Gap<L> {
+    let up = surface.axes[1];
+    let offset = position - surface.centre;
+    if surface.form == Form::Plane {
+        return Gap { distance: up.dot(offset) + up.dot(displacement), normal: up };
+    }
+    let local = box_gap(surface.local_from_world(offset + displacement), surface.half_size);
+    let side = L::splat(if surface.form == Form::Hollow { -1.0 } else { 1.0 });
+    Gap { distance: (local.distance - surface.rounding) * side, normal: surface.world_from_local(local.normal) * side }
+}
+
+#[inline(always)]
+fn box_gap<L: Lane>(point: Vec3<L>, half_size: Vec3<L>) -> Gap<L> {
+    let zero = L::zero();
+    let one = L::splat(1.0);
+    let beyond = point.map(L::abs) - half_size;
+    let outside = beyond.map(|each| each.max(zero));
+    let length = outside.length();
+    let sideways = Vec3::select(beyond.x.less(beyond.z), Vec3::new(zero, zero, one), Vec3::new(one, zero, zero));
+    let nearest_face = Vec3::select(beyond.y.less(beyond.x.max(beyond.z)), sideways, Vec3::new(zero, one, zero));
+    let direction = Vec3::select(length.is_positive(), outside * one.div_or_zero(length), nearest_face);
+    Gap {
+        distance: length + beyond.x.max(beyond.y).max(beyond.z).min(zero),
+        normal: direction.zip(point, |each, side| L::select(side.less(zero), -each, each)),
+    }
+}
+
+/// A unit vector. Most scenes have a floor, and knowing that its normal is [`Up`] saves half of a particle's step.
+pub trait Normal<L>: Copy {
+    fn along(self, vector: Vec3<L>) -> L;
+    fn times(self, amount: L) -> Vec3<L>;
+}
+
+#[derive(Clone, Copy)]
+struct Up;
+
+impl<L: Lane> Normal<L> for Up {
+    #[inline(always)]
+    fn along(self, vector: Vec3<L>) -> L {
+        vector.y
+    }
+    /// Adding -0 changes nothing, so the compiler leaves that out.
+    #[inline(always)]
+    fn times(self, amount: L) -> Vec3<L> {
+        Vec3::new(L::splat(-0.0), amount, L::splat(-0.0))
+    }
+}
+
+impl<L: Lane> Normal<L> for Vec3<L> {
+    #[inline(always)]
+    fn along(self, vector: Self) -> L {
+        self.dot(vector)
+    }
+    #[inline(always)]
+    fn times(self, amount: L) -> Self {
+        self * amount
+    }
+}
+
+/// Moves a particle that starts a substep inside a collider to its surface. It gains no speed by this.
+#[inline(always)]
+pub fn extract<L: Lane>(surface: &Surface<L>, fields: &[Field], position: Vec3<L>, radius: L) -> Vec3<L> {
+    if surface.is_floor {
+        return position + Up.times((radius - (position.y - surface.centre.y)).max(L::zero()));
+    }
+    if let Form::Mesh(field) = surface.form {
+        let local = surface.local_from_world(position - surface.centre);
+        return position + surface.world_from_local(way_out(&fields[field as usize], local, radius));
+    }
+    let gap = gap(surface, position, Vec3::zero());
+    let is_inside = gap.distance.less(radius);
+    if !L::any(is_inside) {
+        return position;
+    }
+    Vec3::select(is_inside, position + gap.normal * (radius - gap.distance), position)
+}
+
+/// `goal`, or if that is over `farthest` from `start`, a point that far towards it, with the [`UPWARD_BIAS`].
+#[inline(always)]
+pub fn move_towards<L: Lane>(start: Vec3<L>, goal: Vec3<L>, farthest: L) -> Vec3<L> {
+    let way = goal - start;
+    let is_too_far = (farthest * farthest).less(way.dot(way));
+    if !L::any(is_too_far) {
+        return goal;
+    }
+    let way = way + Up.times((way.length() - farthest) * L::splat(UPWARD_BIAS));
+    Vec3::select(is_too_far, start + way * farthest.div_or_zero(way.length()), goal)
+}
+
+/// A particle as its substep starts.
+#[derive(Clone, Copy, Debug)]
+pub struct Approach<L> {
+    pub position: Vec3<L>,
+    /// The velocity that a bounce reverses.
+    pub velocity: Vec3<L>,
+    pub radius: L,
+    /// Whether it leaves colliders at [`DEPENETRATION_SPEED`], and so may still be inside one.
+    pub may_be_inside: bool,
+}
+
+/// Stops a motion that would end inside a collider, with friction and restitution.
+#[inline(always)]
+pub fn collide<L: Lane>(
+    world: &World<L>,
+    surface: &Surface<L>,
+    fields: &[Field],
+    approach: Approach<L>,
+    motion: Motion<L>,
+) -> Motion<L> {
+    let Approach { position, radius, .. } = approach;
+    if surface.is_floor {
+        let distance = (position.y - surface.centre.y) + motion.displacement.y;
+        return push_out(world, surface, Up, radius - distance, approach, motion, None);
+    }
+    let drift = surface.velocity_at(position);
+    let Gap { distance, normal } = if let Form::Mesh(field) = surface.form {
+        // As the mesh sees it, the particle starts where the mesh has since carried that point.
+        let carried = drift.unwrap_or(Vec3::zero()) * world.h;
+        let start = surface.local_from_world(position - surface.centre + carried);
+        let path = surface.local_from_world(motion.displacement - carried);
+        let (share, found) = trace(&fields[field as usize], start, path, radius, GLANCES);
+        let at_the_end = found.distance + found.normal.dot(path) * (L::splat(1.0) - share);
+        Gap {
+            distance: L::select(L::splat(1.0).less(share), radius, at_the_end),
+            normal: surface.world_from_local(found.normal),
+        }
+    } else {
+        gap(surface, position, motion.displacement)
+    };
+    push_out(world, surface, normal, radius - distance, approach, motion, drift)
+}
+
+/// `drift` is the surface's own velocity there.
+#[inline(always)]
+fn push_out<L: Lane>(
+    world: &World<L>,
+    surface: &Surface<L>,
+    normal: impl Normal<L>,
+    depth: L,
+    approach: Approach<L>,
+    motion: Motion<L>,
+    drift: Option<Vec3<L>>,
+) -> Motion<L> {
+    let mut depth = depth.max(L::zero());
+    // On a smooth floor the rest costs less than a wrongly guessed branch.
+    if (surface.friction.is_some() || !surface.is_floor) && !L::any(depth.is_positive()) {
+        return motion;
+    }
+    let drift = drift.unwrap_or(Vec3::zero());
+    let travel = motion.displacement - drift * world.h;
+    let mut push = push_with_friction(normal, depth, travel, surface.friction);
+    if approach.may_be_inside {
+        // One that is still on its way out is only slowed, since a push would turn the rest of its depth into speed.
+        let beyond = (depth - world.h * L::splat(PENETRATION_TOLERANCE)).max(L::zero());
+        let began_inside = travel.dot(travel).less(beyond * beyond);
+        push = Vec3::select(began_inside, travel * L::splat(-DRAG_INSIDE), push);
+        depth = L::select(began_inside, L::zero(), depth);
+    }
+    let stopped = correct(world, motion, push);
+
+    let closing = -normal.along(approach.velocity - drift);
+    let leaving = stopped.velocity - drift;
+    let bounces = depth.is_positive() & world.resting_speed.less(closing);
+    let kick = L::select(bounces, surface.restitution * closing - normal.along(leaving), L::zero());
+    let rebound = push_with_friction(normal, kick, leaving, surface.friction);
+    Motion { displacement: stopped.displacement, velocity: stopped.velocity + rebound }
+}
+
+/// A push along the normal, and as much against the sliding part of `travel` as Coulomb's law allows it.
+#[inline(always)]
+pub fn push_with_friction<L: Lane>(normal: impl Normal<L>, push: L, travel: Vec3<L>, friction: Option<L>) -> Vec3<L> {
+    let Some(friction) = friction else { return normal.times(push) };
+    let slide = travel - normal.times(normal.along(travel));
+    let share = (friction * push.max(L::zero())).div_or_zero(slide.length()).min(L::splat(1.0));
+    normal.times(push) - slide * share
+}

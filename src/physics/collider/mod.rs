@@ -1,0 +1,196 @@
+//! Builds the `[[collider]]`s.
+
+mod distance;
+pub mod field;
+pub mod gpu;
+pub mod kernel;
+pub mod pins;
+mod poses;
+pub mod sweep;
+#[cfg(test)]
+mod tests;
+mod track;
+
+use std::collections::HashSet;
+use std::ops::Range;
+
+use glam::{DMat3, DVec3};
+
+use self::field::Field;
+use self::kernel::{Form, Surface};
+use self::track::Track;
+use crate::error::{Diagnostic, Error, Result};
+use crate::geometry::Mesh;
+use crate::memory;
+use crate::scene::{self, Color, Description, Shape};
+use crate::world::{Alterations, Body, BuildContext, Model, shape};
+
+/// As many as fit the uniform buffer that every GPU has.
+pub const MOST_SURFACES: usize = 700;
+/// While its field is baked.
+const BYTES_A_TRIANGLE: u64 = 200;
+
+#[derive(Debug)]
+pub struct Collider {
+    pub name: String,
+    /// As it starts.
+    pub surface: Surface<f64>,
+    pub color: Option<Color>,
+    pub track: Track,
+    /// In its own frame.
+    pub mesh: Option<Mesh>,
+    pub is_container: bool,
+    /// Its part of the model's.
+    pub surfaces: Range<usize>,
+}
+
+/// What is wrong with them as a whole, found before any is built.
+pub fn check(scene: &Description) -> Result<()> {
+    let mut surfaces = 0;
+    let mut names = HashSet::new();
+    for (thing, name) in scene.things().filter(|(thing, _)| thing.kind == "collider") {
+        let keys = &scene.collider[thing.number];
+        surfaces += if keys.inside && keys.shape == Some(Shape::Box) { 6 } else { 1 };
+        if surfaces > MOST_SURFACES {
+            let cause = format!("a scene takes {MOST_SURFACES} colliders, and a box with `inside` counts as six");
+            return Err(Error::at(&thing.key("shape"), cause));
+        } else if !names.insert(name.clone()) {
+            return Err(Error::at(
+                &thing.key("name"),
+                format!("two colliders are named `{name}`; give one another `name`"),
+            ));
+        }
+    }
+    Ok(())
+}
+
+/// The colliders, the surfaces that particles meet, and the distance fields of the meshes among those.
+pub type Colliders = (Vec<Collider>, Vec<Surface<f64>>, Vec<Field>);
+
+pub fn build_all(
+    scene: &Description,
+    alterations: &Alterations,
+    bodies: &[Body],
+    earlier: Option<&Model>,
+    warnings: &mut Vec<Diagnostic>,
+) -> Result<Colliders> {
+    let largest_radius = |bodies: &[Body]| bodies.iter().map(|body| body.contact.radius).fold(0.0, f64::max);
+    let margin = largest_radius(bodies);
+    let earlier = earlier.filter(|earlier| largest_radius(&earlier.bodies) == margin);
+    let bake = |mesh: &Mesh, is_container| {
+        let baked = earlier.and_then(|earlier| earlier.field_of(mesh, is_container));
+        baked.cloned().unwrap_or_else(|| distance::bake(mesh, margin, is_container))
+    };
+    let (mut colliders, mut surfaces, mut fields) = Colliders::default();
+    for (number, keys) in scene.collider.iter().enumerate() {
+        let mut context = BuildContext { scene, alterations, warnings, kind: "collider", number, earlier: bodies };
+        let offset = alterations.colliders.get(&number).copied();
+        colliders.push(build(&mut context, keys, offset, bake, &mut surfaces, &mut fields)?);
+    }
+    Ok((colliders, surfaces, fields))
+}
+
+/// `bake` gives the field of a mesh, which may be a container.
+fn build(
+    context: &mut BuildContext,
+    keys: &scene::Collider,
+    offset: Option<DVec3>,
+    bake: impl Fn(&Mesh, bool) -> Field,
+    surfaces: &mut Vec<Surface<f64>>,
+    fields: &mut Vec<Field>,
+) -> Result<Collider> {
+    let shape = keys
+        .shape
+        .ok_or_else(|| context.error("", "[[collider]] needs a `shape`: plane, sphere, box, capsule or mesh"))?;
+    let (half_size, rounding) = dimensions(shape, keys);
+    let track = Track::new(context, keys, offset)?;
+    let mesh = (shape == Shape::Mesh).then(|| mesh(context, keys)).transpose()?;
+    let start = track.world_from_local(0.0);
+    let (form, turn) = match (shape, keys.inside) {
+        (Shape::Mesh, _) => (Form::Mesh(fields.len() as u32), start.matrix3),
+        (Shape::Plane, false) => (Form::Plane, start.matrix3),
+        (Shape::Plane, true) => (Form::Plane, start.matrix3 * DMat3::from_diagonal(DVec3::new(1.0, -1.0, -1.0))),
+        (_, false) => (Form::Solid, start.matrix3),
+        (_, true) => (Form::Hollow, start.matrix3),
+    };
+    memory::require(fields.len() as u64 + 1, distance::USUAL_BYTES, "mesh colliders")
+        .map_err(|cause| context.error("", cause))?;
+    // An open mesh has two sides already.
+    let is_container = keys.inside && mesh.as_ref().is_none_or(distance::is_solid);
+    fields.extend(mesh.iter().map(|mesh| bake(mesh, is_container)));
+    let surface = Surface {
+        form,
+        is_floor: false,
+        centre: start.translation.into(),
+        axes: [turn.x_axis, turn.y_axis, turn.z_axis].map(Into::into),
+        half_size: half_size.into(),
+        rounding,
+        friction: (keys.friction > 0.0).then_some(keys.friction),
+        restitution: keys.restitution,
+        drift: None,
+    };
+
+    let own: Vec<_> =
+        if form == Form::Hollow && shape == Shape::Box { walls(surface).collect() } else { vec![surface] };
+    let is_floor = |each: &Surface<f64>| each.form == Form::Plane && each.axes[1].wide() == DVec3::Y && !track.moves();
+    surfaces.extend(own.iter().map(|each| Surface { is_floor: is_floor(each), ..*each }));
+    Ok(Collider {
+        name: keys.name.clone().unwrap_or_else(|| format!("collider{}", context.number)),
+        surface,
+        color: keys.color,
+        track,
+        mesh,
+        is_container,
+        surfaces: surfaces.len() - own.len()..surfaces.len(),
+    })
+}
+
+/// Its half size and its rounding.
+fn dimensions(shape: Shape, keys: &scene::Collider) -> (DVec3, f64) {
+    match shape {
+        Shape::Plane | Shape::Mesh => (DVec3::ZERO, 0.0),
+        Shape::Sphere => (DVec3::ZERO, keys.radius.unwrap_or(0.5)),
+        Shape::Box => (keys.size.map_or(DVec3::ONE, DVec3::from) / 2.0, 0.0),
+        Shape::Capsule => (DVec3::Y * keys.length.unwrap_or(1.0) / 2.0, keys.radius.unwrap_or(0.1)),
+    }
+}
+
+fn mesh(context: &mut BuildContext, keys: &scene::Collider) -> Result<Mesh> {
+    let mut mesh = match (&keys.mesh, &keys.lathe) {
+        (Some(source), None) => shape::from_source(context, source, keys.fit.or(keys.scale).is_some())?,
+        (None, Some(lathe)) => shape::turn(context, lathe)?,
+        _ => return Err(context.error("", "a mesh collider needs exactly one of `mesh` and `lathe`")),
+    };
+    memory::require(mesh.triangles.len() as u64, BYTES_A_TRIANGLE, "triangles")
+        .map_err(|cause| context.error("mesh", cause))?;
+    shape::resize(&mut mesh, keys.fit, keys.scale.unwrap_or(1.0));
+    if !(1e-12..1e24).contains(&mesh.area()) {
+        return Err(context.error(
+            "",
+            format!("the mesh's area comes to {:e} m², outside 1e-12 to 1e24; give its size in `fit`", mesh.area()),
+        ));
+    }
+    Ok(mesh)
+}
+
+/// A hollow box as six planes, so that a particle in a corner meets each wall with that wall's own normal.
+fn walls(room: Surface<f64>) -> impl Iterator<Item = Surface<f64>> {
+    (0..3).flat_map(move |axis| {
+        [1.0, -1.0].map(|side| {
+            let inward = room.axes[axis] * side;
+            let across = room.axes[(axis + 1) % 3];
+            let centre = room.centre - inward * room.half_size.wide()[axis];
+            Surface { form: Form::Plane, centre, axes: [across, inward, across.cross(inward)], ..room }
+        })
+    })
+}
+
+impl Model {
+    /// The field that it has for just this mesh, if any. Baking is most of the cost of building.
+    pub fn field_of(&self, mesh: &Mesh, is_container: bool) -> Option<&Field> {
+        let meshes = self.colliders.iter().filter(|collider| collider.mesh.is_some());
+        let mut each = meshes.zip(self.fields.iter());
+        each.find(|(own, _)| own.is_container == is_container && own.mesh.as_ref() == Some(mesh))
+            .map(|(_, field)| field)
+    }
+}

@@ -1,0 +1,62 @@
+//! Where the colliders are in the course of a step.
+
+use glam::{DAffine3, DQuat};
+
+use super::kernel::{Drift, Surface};
+use crate::error::{Error, Result};
+use crate::text::grouped;
+use crate::world::{Model, StepState};
+
+/// Where anything moves, every surface has a pose for every substep.
+const MOST_POSES: usize = 100_000;
+
+impl Model {
+    pub fn has_moving_colliders(&self) -> bool {
+        self.colliders.iter().any(|collider| collider.track.moves())
+    }
+
+    /// From where a collider started to where it is, so many seconds into the step that starts at `step_state`.
+    pub fn world_from_start(&self, collider: usize, step_state: &StepState, seconds: f64) -> DAffine3 {
+        let mut world_from_start = self.colliders[collider].track.world_from_start(step_state.time() + seconds);
+        if let Some(shift) = step_state.shift.filter(|shift| shift.collider == collider) {
+            world_from_start.translation += shift.from.lerp(shift.to, seconds / step_state.settings.dt);
+        }
+        world_from_start
+    }
+
+    pub fn require_poses(&self, substeps: u32) -> Result<()> {
+        let count = self.surfaces.len();
+        if substeps as usize * count <= MOST_POSES || !self.has_moving_colliders() {
+            return Ok(());
+        }
+        let cause =
+            format!("with colliders that move, substeps times colliders can be {} at most", grouped(MOST_POSES as u64));
+        Err(Error::at("time.substeps", format!("{cause}; use {} substeps", MOST_POSES / count)))
+    }
+
+    /// Every surface at the start of a step, and again at the end of each of its substeps.
+    pub fn poses(&self, step_state: &StepState) -> Result<Vec<Surface<f64>>> {
+        let substeps = step_state.settings.substeps as usize;
+        let h = step_state.settings.h();
+        let count = self.surfaces.len();
+        self.require_poses(step_state.settings.substeps)?;
+        let mut poses = self.surfaces.repeat(substeps + 1);
+        for (number, collider) in self.colliders.iter().enumerate().filter(|(_, collider)| collider.track.moves()) {
+            let mut last = self.world_from_start(number, step_state, 0.0);
+            for (nth, row) in poses.chunks_mut(count).enumerate() {
+                let now = self.world_from_start(number, step_state, nth as f64 * h);
+                let turn = DQuat::from_mat3(&(now.matrix3 * last.matrix3.transpose()));
+                let spin = (turn * turn.w.signum()).to_scaled_axis() / h;
+                for surface in &mut row[collider.surfaces.clone()] {
+                    let [from, to] =
+                        [last, now].map(|world_from_start| world_from_start.transform_point3(surface.centre.wide()));
+                    (surface.centre, surface.axes) =
+                        (to.into(), surface.axes.map(|axis| (now.matrix3 * axis.wide()).into()));
+                    surface.drift = Some(Drift { velocity: ((to - from) / h).into(), spin: spin.into() });
+                }
+                last = now;
+            }
+        }
+        Ok(poses)
+    }
+}

@@ -1,0 +1,66 @@
+//! Bullets: the whole of a path is tested, and not only its end. This searches and branches, so it takes one at a time.
+
+use super::field::{BULLET_GLANCES, Field, trace};
+use super::kernel::{Form, Gap, Surface, gap, push_with_friction};
+use crate::math::{Scalar, Vec3};
+
+/// In one substep. A bullet that has more to make waits at the last for the next substep.
+pub const MOST_BOUNCES: u32 = 16;
+pub const SEARCH_TURNS: u32 = 24;
+
+#[derive(Clone, Copy, Debug)]
+pub struct Impact<S> {
+    /// How far along the path it is, from 0 to 1.
+    pub share: S,
+    pub normal: Vec3<S>,
+}
+
+/// Where a particle at `position + done` first meets a surface on its way along `path`.
+///
+/// The gap along a line is convex outside a solid and concave within a hollow, so Newton's method never oversteps:
+/// from the start of the path for the one, and from its end for the other. A hit that would go in by less than
+/// `shallowest` is left to the ordinary test.
+pub fn find_impact<S: Scalar>(
+    surface: &Surface<S>,
+    fields: &[Field],
+    position: Vec3<S>,
+    done: Vec3<S>,
+    path: Vec3<S>,
+    radius: S,
+    shallowest: S,
+) -> Option<Impact<S>> {
+    let zero = S::zero();
+    let one = S::splat(1.0);
+    let mut impact = Impact { share: if surface.form == Form::Hollow { one } else { zero }, normal: Vec3::zero() };
+    if let Form::Mesh(field) = surface.form {
+        let start = surface.local_from_world(position - surface.centre + done);
+        let (share, found) =
+            trace(&fields[field as usize], start, surface.local_from_world(path), radius, BULLET_GLANCES);
+        let normal = surface.world_from_local(found.normal);
+        if one.less(share) {
+            return None;
+        }
+        let share = (share + (found.distance - radius).div_or_zero(-normal.dot(path))).max(zero);
+        let depth = -normal.dot(path) * (one - share);
+        return (share.less(one) && shallowest.less(depth)).then_some(Impact { share, normal });
+    }
+    for _ in 0..SEARCH_TURNS {
+        let Gap { distance, normal } = gap(surface, position, done + path * impact.share);
+        let clearance = distance - radius;
+        let closing = -normal.dot(path);
+        if !closing.is_positive() || (closing * (one - impact.share)).less(clearance) {
+            return None;
+        }
+        impact = Impact { share: (impact.share + clearance / closing).max(zero), normal };
+        if clearance.abs().less(radius * S::splat(1e-4)) {
+            break;
+        }
+    }
+    shallowest.less(-impact.normal.dot(path) * (one - impact.share)).then_some(impact)
+}
+
+/// A velocity, or what is left of a path, after a bounce.
+pub fn deflect<S: Scalar>(surface: &Surface<S>, normal: Vec3<S>, travel: Vec3<S>) -> Vec3<S> {
+    let push = (S::splat(1.0) + surface.restitution) * (-normal.dot(travel)).max(S::zero());
+    travel + push_with_friction(normal, push, travel, surface.friction)
+}

@@ -1,0 +1,87 @@
+use super::field::{BRICK, BULLET_GLANCES, GLANCES, TWO_SIDED};
+use super::kernel::{
+    Approach, DEPENETRATION_SPEED, DRAG_INSIDE, Drift, Form, PENETRATION_TOLERANCE, Surface, UPWARD_BIAS, collide,
+    extract, move_towards,
+};
+use super::sweep::{MOST_BOUNCES, SEARCH_TURNS, deflect, find_impact};
+use super::{MOST_SURFACES, gpu};
+use crate::compute::device::table::TABLE_WIDTH;
+use crate::math::Vec3;
+use crate::physics::Motion;
+use crate::solver::gpu::testing::*;
+
+#[test]
+fn the_shaders_are_portable_and_have_the_layouts_and_constants_of_rust() {
+    assert_matches_rust(
+        &[gpu::CARRY_PINS],
+        gpu::LAYOUTS,
+        &[
+            ("BRICK", BRICK.into()),
+            ("TWO_SIDED", TWO_SIDED),
+            ("GLANCES", GLANCES.into()),
+            ("BULLET_GLANCES", BULLET_GLANCES.into()),
+            ("TABLE_WIDTH", TABLE_WIDTH.into()),
+            ("DEPENETRATION_SPEED", DEPENETRATION_SPEED),
+            ("PENETRATION_TOLERANCE", PENETRATION_TOLERANCE),
+            ("DRAG_INSIDE", DRAG_INSIDE),
+            ("UPWARD_BIAS", UPWARD_BIAS),
+            ("MOST_BOUNCES", MOST_BOUNCES.into()),
+            ("SEARCH_TURNS", SEARCH_TURNS.into()),
+            ("MOST_SURFACES", MOST_SURFACES as f64),
+        ],
+    );
+}
+
+fn surface(case: &Case) -> Surface<f64> {
+    Surface {
+        form: [Form::Plane, Form::Solid, Form::Hollow][case.key as usize % 3],
+        is_floor: false,
+        centre: case.v(4) * 0.25,
+        axes: [Vec3::new(0.6, 0.8, 0.0), Vec3::new(0.0, 0.0, 1.0), Vec3::new(0.8, -0.6, 0.0)],
+        half_size: case.v(5).map(f64::abs),
+        rounding: case.s(0) / 2.0,
+        friction: Some(case.s(1)),
+        restitution: case.s(2),
+        drift: Some(Drift { velocity: case.v(6), spin: Vec3::zero() }),
+    }
+}
+
+const SURFACE: &str = "let surface = Surface(v(4u) * 0.25, key % 3u, vec3(0.6, 0.8, 0.0), s(0u) / 2.0,
+    vec3(0.0, 0.0, 1.0), s(1u), vec3(0.8, -0.6, 0.0), s(2u), abs(v(5u)), 0u);";
+
+#[test]
+fn the_wgsl_collision_agrees_with_rust() {
+    let wgsl = "put(extract(gap(surface, v(0u), vec3(0.0)), v(0u), 0.125));
+        let approach = Approach(v(1u), 0.125, key % 2u == 0u);
+        let slow = Motion(motion.displacement * s(3u), motion.velocity);
+        put_motion(push_out(world, surface, gap(surface, v(0u), slow.displacement), approach, slow, v(6u)));
+        put(move_towards(v(0u), v(1u), 2.0 * s(4u)));";
+    assert_twins("", &[SURFACE, wgsl].concat(), |case| {
+        let may_be_inside = case.key % 2 == 0;
+        let approach = Approach { position: case.v(0), velocity: case.v(1), radius: 0.125, may_be_inside };
+        let slow = Motion { displacement: case.motion.displacement * case.s(3), ..case.motion };
+        let stopped = collide(&case.world, &surface(case), &[], approach, slow);
+        let moved = move_towards(case.v(0), case.v(1), 2.0 * case.s(4));
+        [extract(&surface(case), &[], case.v(0), 0.125), stopped.displacement, stopped.velocity, moved]
+    });
+}
+
+#[test]
+fn the_wgsl_sweep_agrees_with_rust() {
+    let wgsl = "let start = extract(gap(surface, v(0u), vec3(0.0)), v(0u), 0.25);
+        let impact = find_impact(surface, start, vec3(0.0), v(1u) * 4.0, 0.125, 0.01);
+        put(vec3(impact.share)); put(deflect(surface, surface.across, v(2u)));";
+    assert_twins("", &[SURFACE, wgsl].concat(), |case| {
+        let surface = surface(case);
+        let impact = find_impact(
+            &surface,
+            &[],
+            extract(&surface, &[], case.v(0), 0.25),
+            Vec3::zero(),
+            case.v(1) * 4.0,
+            0.125,
+            0.01,
+        );
+        [all(impact.map_or(2.0, |impact| impact.share)), deflect(&surface, surface.axes[0], case.v(2))]
+    });
+}

@@ -1,0 +1,92 @@
+//! How a collider moves. Unless the caller moves it, its pose follows from the time alone.
+
+use glam::{DAffine3, DMat3, DQuat, DVec3};
+
+use crate::error::Result;
+use crate::physics::ease;
+use crate::scene;
+use crate::world::BuildContext;
+use crate::world::shape::rotation;
+
+#[derive(Clone, Debug)]
+pub struct Track {
+    /// Each is a time, a position, and degrees about each axis. The first is at time 0.
+    keys: Vec<(f64, DVec3, DVec3)>,
+    loops: bool,
+    eases: bool,
+    velocity: DVec3,
+    spin: DVec3,
+    /// How far the caller has moved it. None if the caller may not.
+    pub offset: Option<DVec3>,
+}
+
+impl Track {
+    pub fn new(context: &BuildContext, keys: &scene::Collider, offset: Option<DVec3>) -> Result<Self> {
+        let mut track = Self {
+            keys: vec![(0.0, keys.position.into(), keys.rotation.into())],
+            offset,
+            loops: keys.r#loop,
+            eases: keys.ease,
+            velocity: keys.velocity.into(),
+            spin: keys.spin.map(f64::to_radians).into(),
+        };
+        for (nth, key) in keys.keyframes.iter().enumerate() {
+            let (time, position, turn) = track.keys[track.keys.len() - 1];
+            if nth > 0 && key.time <= time {
+                return Err(context.error(
+                    &format!("keyframes.{nth}"),
+                    format!("a keyframe's `time` must be after the last one's, {time}"),
+                ));
+            }
+            track.keys.pop_if(|_| key.time == 0.0);
+            track.keys.push((
+                key.time,
+                key.position.map_or(position, DVec3::from),
+                key.rotation.map_or(turn, DVec3::from),
+            ));
+        }
+        let [first, last] = [0, track.keys.len() - 1].map(|nth| pose(track.keys[nth].1, track.keys[nth].2));
+        if track.loops && !first.abs_diff_eq(last, 1e-9) {
+            let fix = "end them where they start, or write `loop = false`";
+            return Err(
+                context.error("keyframes", format!("these keyframes would jump each time that they loop; {fix}"))
+            );
+        }
+        Ok(track)
+    }
+
+    pub fn moves(&self) -> bool {
+        self.offset.is_some() || self.keys.len() > 1 || self.velocity != DVec3::ZERO || self.spin != DVec3::ZERO
+    }
+
+    /// The times at which it is worth a look, to see where it goes.
+    pub fn landmarks(&self) -> impl Iterator<Item = f64> {
+        self.keys.iter().map(|key| key.0)
+    }
+
+    pub fn world_from_local(&self, time: f64) -> DAffine3 {
+        let end = self.keys[self.keys.len() - 1].0;
+        let now = if self.loops && end > 0.0 { time % end } else { time };
+        let next = self.keys.partition_point(|key| key.0 <= now);
+        let [from, to] = [next.saturating_sub(1), next.min(self.keys.len() - 1)].map(|nth| self.keys[nth]);
+        let share = if self.eases || to.0 == from.0 {
+            ease(now - from.0, to.0 - from.0)
+        } else {
+            (now - from.0) / (to.0 - from.0)
+        };
+        let keyed = pose(from.1 + (to.1 - from.1) * share, from.2 + (to.2 - from.2) * share);
+        let spun = DMat3::from_quat(DQuat::from_scaled_axis(self.spin * time));
+        DAffine3::from_mat3_translation(spun * keyed.matrix3, keyed.translation + self.velocity * time)
+    }
+
+    /// From where it started to where it is.
+    pub fn world_from_start(&self, time: f64) -> DAffine3 {
+        let mut world_from_start = self.world_from_local(time) * self.world_from_local(0.0).inverse();
+        world_from_start.translation += self.offset.unwrap_or_default();
+        world_from_start
+    }
+}
+
+fn pose(position: DVec3, degrees: DVec3) -> DAffine3 {
+    DAffine3::from_mat3_translation(rotation(degrees.into()), position)
+}

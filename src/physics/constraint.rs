@@ -1,0 +1,106 @@
+//! What all XPBD constraints share: their parameters, the change of a multiplier, and the trait of their kernels.
+
+use crate::math::{Lane, Vec3};
+use crate::physics::World;
+
+/// No dashpot is stiffer than this softness, as a share of the mobility. One that a sweep cannot solve would leave the
+/// fabric limp even at rest; this one costs it a tenth at most.
+pub const DASHPOT_SOFTNESS: f64 = 8.0;
+
+/// What a constraint holds to, and how firmly.
+#[derive(Clone, Copy, Debug)]
+pub struct Parameters<L> {
+    pub rest: L,
+    pub compliance: L,
+    /// Its viscosity over its stiffness, in seconds. None in a scene with no damping, which then costs nothing.
+    pub damping_time: Option<L>,
+    /// 1 if it is linearised where the substep starts, and 0 if where the sweep has got to. None if every one has 0.
+    ///
+    /// Pushing along the gradient at the start, as SHAKE does, keeps angular momentum exactly. The other way damps taut
+    /// cloth and is stable under any load, but its torque depends on the order of the sweep. Pressure holds a balloon's
+    /// every edge taut, and there that torque would spin it.
+    pub linearised: Option<L>,
+}
+
+/// The vector between two particles at which a constraint takes its gradient. `shift` is this substep's part of `arm`.
+#[inline(always)]
+pub fn arm_for_gradient<L: Lane>(arm: Vec3<L>, shift: Vec3<L>, linearised: Option<L>) -> Vec3<L> {
+    match linearised {
+        Some(linearised) => arm - shift * linearised,
+        None => arm,
+    }
+}
+
+/// How much an XPBD constraint's multiplier changes (Macklin, Müller and Chentanez 2016, equations 18 and 26).
+///
+/// `error` is C where the gradient was taken, `growth` is what this substep has added to C, and `mobility` is Σ w |∇C|².
+/// One coloured sweep over perfectly rigid constraints can feed on its own error until the cloth shivers, so softness has a floor.
+#[inline(always)]
+pub fn multiplier_change<L: Lane>(
+    world: &World<L>,
+    parameters: Parameters<L>,
+    error: L,
+    growth: L,
+    mobility: L,
+    multiplier: L,
+) -> L {
+    let mut error = error;
+    let mut softness = parameters.compliance * world.inverse_h * world.inverse_h;
+    if let Some(linearised) = parameters.linearised {
+        error = error + growth * linearised;
+    }
+    if let Some(damping_time) = parameters.damping_time {
+        // A spring beside a dashpot is a stiffer spring, whose rest lies nearer to where the substep began.
+        let dashpot = (damping_time * world.inverse_h).min(softness.div_or_zero(mobility * L::splat(DASHPOT_SOFTNESS)));
+        let elastic = L::splat(1.0) / (L::splat(1.0) + dashpot);
+        (error, softness) = (growth + (error - growth) * elastic, softness * elastic);
+    }
+    softness = softness.max(world.least_softness * mobility);
+    -(error + softness * multiplier).div_or_zero(mobility + softness)
+}
+
+/// The mathematics of one kind of constraint, on `N` particles and with `ROWS` scalar constraint functions.
+///
+/// It comes in three steps so that the cpu backend can overlap them across several vectors. In each, `arms` run from the first
+/// particle to every particle, so the first is zero; `shifts` are this substep's part of them; and `w` are inverse masses.
+///
+/// A kernel must give no move where all of `w` are zero, or all of `arms` are, since spare SIMD lanes are filled so.
+pub trait ConstraintKernel<const N: usize, const ROWS: usize>: 'static {
+    /// What follows from the positions alone, such as lengths and normals.
+    type Geometry<L: Lane>;
+    /// The factors that turn the geometry's vectors into moves.
+    type Factors<L: Lane>: Copy;
+
+    fn geometry<L: Lane>(arms: [Vec3<L>; N]) -> Self::Geometry<L>;
+
+    /// Returns the factors, and the multipliers after this iteration.
+    fn solve<L: Lane>(
+        geometry: &Self::Geometry<L>,
+        world: &World<L>,
+        shifts: [Vec3<L>; N],
+        w: [L; N],
+        rows: [Parameters<L>; ROWS],
+        multipliers: [L; ROWS],
+    ) -> (Self::Factors<L>, [L; ROWS]);
+
+    /// What to add to each particle's displacement.
+    fn moves<L: Lane>(geometry: &Self::Geometry<L>, factors: Self::Factors<L>) -> [Vec3<L>; N];
+
+    /// All three steps. Returns the moves and the new multipliers.
+    #[inline(always)]
+    fn project<L: Lane>(
+        world: &World<L>,
+        mut arms: [Vec3<L>; N],
+        shifts: [Vec3<L>; N],
+        w: [L; N],
+        rows: [Parameters<L>; ROWS],
+        multipliers: [L; ROWS],
+    ) -> ([Vec3<L>; N], [L; ROWS]) {
+        for (arm, shift) in arms.iter_mut().zip(shifts) {
+            *arm = arm_for_gradient(*arm, shift, rows[0].linearised);
+        }
+        let geometry = Self::geometry(arms);
+        let (factors, multipliers) = Self::solve(&geometry, world, shifts, w, rows, multipliers);
+        (Self::moves(&geometry, factors), multipliers)
+    }
+}

@@ -1,0 +1,280 @@
+//! Contact on the CPU. Each tile keeps its own particles' lists, and reads all others from tables in slot order.
+
+mod pairs;
+mod primitives;
+mod rows;
+mod sorted;
+
+use std::ops::Range;
+
+use rayon::prelude::*;
+
+use self::primitives::Primitives;
+use self::rows::Rows;
+use self::sorted::Sorted;
+use super::Contacts;
+use super::cache::{ContactCache, contacts_of};
+use super::kernel::{ContactMaterial, Response, split};
+use crate::compute::threads::share;
+use crate::compute::vector::{Vector, by_column};
+use crate::math::Vec3;
+use crate::physics::liquid::kernel::Pressure;
+use crate::solver::Point;
+use crate::solver::cpu::coupled::CoupledParticles;
+use crate::solver::cpu::{Context, lanes};
+use crate::world::Model;
+
+/// Where the slot after the last is. It fills out the lists of a vector's lanes to one length.
+const NOWHERE: f32 = 1e15;
+/// Its place in a row of [`Tables::pressures`].
+const COMPRESSION: usize = 2;
+
+pub struct ContactSolver<L> {
+    tables: Tables,
+    /// For each tile.
+    near: Vec<Near<L>>,
+    /// For each tier.
+    sorted: Vec<Sorted>,
+    loads: Vec<f32>,
+    sums: Vec<Response<f32>>,
+    pub overflows: u64,
+}
+
+/// By slot, for lanes to fetch from.
+pub struct Tables {
+    /// The position and the inverse mass, and then the displacement and the split.
+    spheres: Vec<[f32; 8]>,
+    /// With 1 after it for a slot that takes part, and otherwise 0.
+    listed_at: Vec<[f32; 4]>,
+    /// The push and the shove, and then the compression.
+    pressures: Vec<[f32; 4]>,
+    /// Empty where all that have pairs are of `only_material`.
+    materials: Vec<[f32; 8]>,
+    only_material: ContactMaterial<f32>,
+}
+
+struct Near<L> {
+    /// Without any anchors.
+    slots: Range<u32>,
+    pairs: Rows<L>,
+    /// How many each particle had in the last substep.
+    contacts: Vec<L>,
+    primitives: Primitives<L>,
+    /// Whether any of its particles is in a tier with liquid.
+    is_wet: bool,
+    is_stale: bool,
+    overflows: u64,
+}
+
+#[derive(Clone, Copy)]
+struct Sphere<L> {
+    position: Vec3<L>,
+    w: L,
+    displacement: Vec3<L>,
+    split: L,
+}
+
+impl Tables {
+    #[inline(always)]
+    fn spheres<L: Vector>(&self, slots: &[u32]) -> Sphere<L> {
+        let [x, y, z, w, dx, dy, dz, split] = fetch(&self.spheres, slots);
+        Sphere { position: Vec3::new(x, y, z), w, displacement: Vec3::new(dx, dy, dz), split }
+    }
+
+    #[inline(always)]
+    fn materials<L: Vector>(&self, slots: &[u32]) -> ContactMaterial<L> {
+        if self.materials.is_empty() {
+            return self.only_material.cast();
+        }
+        let [radius, friction_root, wetness, viscosity, cohesion, ..] = fetch(&self.materials, slots);
+        ContactMaterial { radius, friction_root, wetness, viscosity, cohesion }
+    }
+
+    #[inline(always)]
+    fn pressures<L: Vector>(&self, slots: &[u32]) -> Pressure<L> {
+        let [push, separation, ..] = fetch(&self.pressures, slots);
+        [push, separation]
+    }
+
+    #[inline(always)]
+    fn listed_at(&self, slot: u32) -> Option<Vec3<f32>> {
+        let [x, y, z, is_present] = self.listed_at[slot as usize];
+        (is_present > 0.0).then_some(Vec3::new(x, y, z))
+    }
+
+    fn nobody(&self) -> u32 {
+        self.spheres.len() as u32 - 1
+    }
+}
+
+/// A slot's row for each lane.
+#[inline(always)]
+fn fetch<L: Vector, const N: usize>(table: &[[f32; N]], slots: &[u32]) -> [L; N] {
+    by_column(
+        #[inline(always)]
+        |lane| &table[slots[lane] as usize],
+    )
+}
+
+/// The share of its displacement with which a slot is listed.
+#[inline(always)]
+fn lead<L>(step: &Context<L>, slot: u32) -> f32 {
+    u8::from(slot < step.scalar.coupled.particle_slots).into()
+}
+
+/// Each tile's own part of a table.
+fn parts<'a, T, L>(mut table: &'a mut [T], near: &[Near<L>]) -> Vec<&'a mut [T]> {
+    near.iter().map(|near| table.split_off_mut(..near.slots.len()).expect("tiles cover the slots")).collect()
+}
+
+impl<L: Vector> ContactSolver<L> {
+    pub fn new(model: &Model, contacts: &Contacts, coupled: &CoupledParticles<L>) -> Self {
+        let count = model.coupled.body_slots;
+        let paired = contacts
+            .size_classes
+            .iter()
+            .filter(|size_class| size_class.most_pairs > 0)
+            .flat_map(|size_class| &size_class.bodies);
+        let paired: Vec<_> = paired.map(|&body| contacts.kinds[body].material).collect();
+        let only_material = paired.first().copied().unwrap_or_default();
+        let materials = (0..count).map(|slot| contacts.kind(slot).material).chain([only_material]).map(|material| {
+            [
+                material.radius,
+                material.friction_root,
+                material.wetness,
+                material.viscosity,
+                material.cohesion,
+                0.0,
+                0.0,
+                0.0,
+            ]
+            .map(|each| each as f32)
+        });
+        let are_alike = paired.iter().all(|&material| material == only_material);
+        let room = |is_needed: bool| if is_needed { count as usize + 1 } else { 0 };
+        let near = coupled.tiles.iter().map(|tile| {
+            let slots = tile.slots.start.min(count)..tile.slots.end.min(count);
+            let is_wet = slots
+                .clone()
+                .filter_map(|slot| contacts.kind(slot).size_class)
+                .any(|size_class| contacts.size_classes[size_class].has_liquid);
+            let pairs = Rows::new();
+            let contacts = lanes::blanks(slots.len());
+            Near { slots, pairs, contacts, primitives: Primitives::new(), is_wet, is_stale: false, overflows: 0 }
+        });
+        Self {
+            tables: Tables {
+                spheres: vec![[NOWHERE, NOWHERE, NOWHERE, 0.0, 0.0, 0.0, 0.0, 1.0]; room(true)],
+                listed_at: vec![[0.0; 4]; count as usize],
+                pressures: vec![[0.0; 4]; room(contacts.has_liquid())],
+                materials: materials.take(room(!are_alike)).collect(),
+                only_material: only_material.cast(),
+            },
+            near: near.collect(),
+            sorted: contacts.size_classes.iter().map(Sorted::new).collect(),
+            loads: vec![0.0; room(contacts.has_primitives())],
+            sums: vec![Response::none(); room(contacts.has_primitives())],
+            overflows: 0,
+        }
+    }
+
+    /// Copies every particle to the table of spheres, and sees whether any has left its leash.
+    fn publish(&mut self, coupled: &CoupledParticles<L>, step: &Context<L>) {
+        let Contacts { margin, horizon, .. } = *step.scalar.contacts();
+        let limit_squared = (margin / 2.0).powi(2) as f32;
+        let spheres = parts(&mut self.tables.spheres, &self.near);
+        let listed_at = &self.tables.listed_at;
+        let each = (&mut self.near, spheres, &coupled.records[..coupled.tiles.len()]).into_par_iter();
+        share(each, listed_at.len() as u64 / 4, |(near, spheres, records)| {
+            let own = spheres.iter_mut().zip(&records.0).zip(&listed_at[near.slots.start as usize..]);
+            let mut is_stale = false;
+            let lead = lead(step, near.slots.start);
+            for (place, ((sphere, record), &[x, y, z, is_present])) in own.enumerate() {
+                *sphere = record.0;
+                sphere[7] = split(lanes::get(&near.contacts, place));
+                let at = record.position() + record.displacement() * lead;
+                let moved = at - Vec3::new(x, y, z);
+                is_stale |= (is_present > 0.0) & (limit_squared < moved.dot(moved)) && horizon.holds(at);
+            }
+            near.is_stale = is_stale;
+        });
+    }
+
+    pub fn search(&mut self, coupled: &CoupledParticles<L>, step: &Context<L>, always: bool, work: u64) {
+        self.publish(coupled, step);
+        if !(always || self.near.iter().any(|near| near.is_stale)) {
+            return;
+        }
+        let scalar = &step.scalar;
+        let tables = &mut self.tables;
+        if always {
+            let present = scalar.contacts().present(&scalar.model.bodies, scalar.coupled, scalar.step_state);
+            tables.listed_at.iter_mut().zip(present).for_each(|(at, is_present)| at[3] = u8::from(is_present).into());
+        }
+        for ((slot, at), &[x, y, z, _, dx, dy, dz, _]) in (0..).zip(&mut tables.listed_at).zip(&tables.spheres) {
+            let lead = lead(step, slot);
+            *at = [x + dx * lead, y + dy * lead, z + dz * lead, at[3]];
+        }
+        for (sorted, size_class) in self.sorted.iter_mut().zip(&scalar.contacts().size_classes) {
+            sorted.sort::<L>(scalar.contacts(), size_class, tables);
+        }
+        let tables = &self.tables;
+        let sorted = &self.sorted[..];
+        let primitives = primitives::find::<L>(scalar, tables, sorted, work);
+        share(self.near.par_iter_mut(), work, |near| {
+            near.overflows = near.pairs.relist(scalar.contacts(), tables, sorted, near.slots.clone())
+                + primitives
+                    .as_ref()
+                    .map_or(0, |primitives| near.primitives.relist(scalar, primitives, near.slots.clone()));
+        });
+        self.overflows += self.near.iter().map(|near| near.overflows).sum::<u64>();
+    }
+
+    pub fn read_contact_cache(&self) -> ContactCache {
+        let mut touches = ContactCache { overflows: self.overflows, ..ContactCache::<f32>::default() };
+        let rows = self.tables.pressures.iter().take(self.tables.listed_at.len());
+        touches.liquid = rows.map(|row| row[COMPRESSION]).collect();
+        for near in &self.near {
+            touches.pairs.extend(near.pairs.touches(near.slots.clone()));
+            touches.primitives.extend(&near.primitives.touches);
+        }
+        touches.cast()
+    }
+
+    pub fn write_contact_cache(&mut self, touches: &ContactCache) {
+        let touches: ContactCache<f32> = touches.cast();
+        self.overflows = touches.overflows;
+        for (slot, row) in (0..).zip(&mut self.tables.pressures) {
+            row[COMPRESSION] = touches.liquid_compression(slot);
+        }
+        for near in &mut self.near {
+            let own = contacts_of(&touches.pairs, near.slots.clone());
+            near.pairs = Rows::of(own, near.slots.clone(), self.tables.nobody());
+            near.primitives.touches = contacts_of(&touches.primitives, near.slots.clone()).to_vec();
+            for (place, slot) in near.slots.clone().enumerate() {
+                lanes::set(&mut near.contacts, place, contacts_of(own, slot..slot + 1).len() as f32);
+            }
+        }
+    }
+
+    pub fn points(&self, coupled: &CoupledParticles<L>) -> Vec<Point<f64>> {
+        let tables = &self.tables;
+        let point = |slot: usize| {
+            let [push, separation, ..] = tables.pressures.get(slot).copied().unwrap_or_default();
+            let (tile, place) = coupled.homes[slot].split();
+            let added_mass = if coupled.tiles[tile].added_masses.is_empty() {
+                0.0
+            } else {
+                lanes::get(&coupled.tiles[tile].added_masses, place)
+            };
+            Point {
+                listed_at: tables.listed_at(slot as u32),
+                split: tables.spheres[slot][7],
+                pressure: [push, separation],
+                added_mass,
+            }
+            .cast()
+        };
+        (0..tables.listed_at.len()).map(point).collect()
+    }
+}

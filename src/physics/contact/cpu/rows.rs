@@ -1,0 +1,224 @@
+//! A tile's lists of pairs. A lane is a particle, and its list runs down a vector's *rows*, in the order of the slots.
+
+use std::iter::repeat_n;
+use std::ops::Range;
+
+use super::Tables;
+use super::sorted::{Candidates, Sorted};
+use crate::compute::vector::Vector;
+use crate::math::Vec3;
+use crate::physics::contact::Contacts;
+use crate::physics::contact::cache::{CachedContact, contacts_of};
+use crate::physics::contact::grid::LEEWAY;
+use crate::physics::contact::kernel::{APART, Memory};
+use crate::physics::liquid::kernel::range;
+use crate::solver::cpu::lanes::Lanes;
+
+pub struct Rows<L> {
+    /// Where each vector's rows start, and then where the last ends. Empty if it has none at all.
+    starts: Vec<u32>,
+    /// Row after row. As integers, which spares the pair loop a twelfth of its time.
+    others: Vec<u32>,
+    /// The parts of each pair's memory. The first is empty where there are no grains, and the second without friction too.
+    pub compressions: Vec<L>,
+    pub anchors: Vec<Vec3<L>>,
+}
+
+impl<L: Vector> Rows<L> {
+    pub fn new() -> Self {
+        Self { starts: Vec::new(), others: Vec::new(), compressions: Vec::new(), anchors: Vec::new() }
+    }
+
+    #[inline(always)]
+    pub fn of_vector(&self, nth: usize) -> Range<usize> {
+        self.starts.get(nth + 1).map_or(0..0, |&end| self.starts[nth] as usize..end as usize)
+    }
+
+    #[inline(always)]
+    pub fn others(&self, row: usize) -> &[u32] {
+        &self.others[row * L::WIDTH..][..L::WIDTH]
+    }
+
+    fn count(&self) -> usize {
+        self.others.len() / L::WIDTH
+    }
+
+    #[inline(always)]
+    pub fn memory(&self, row: usize) -> Memory<L> {
+        let compression = if row < self.compressions.len() { self.compressions[row] } else { L::splat(APART) };
+        Memory { anchor: if row < self.anchors.len() { self.anchors[row] } else { Vec3::zero() }, compression }
+    }
+
+    /// Lists of nothing but these.
+    pub fn of(touches: &[CachedContact<f32>], slots: Range<u32>, nobody: u32) -> Self {
+        let mut rows = Self { starts: vec![0], ..Self::new() };
+        for first in slots.clone().step_by(L::WIDTH) {
+            let start = rows.count();
+            for (lane, slot) in (first..slots.end).take(L::WIDTH).enumerate() {
+                for (row, touch) in (start..).zip(contacts_of(touches, slot..slot + 1)) {
+                    if row == rows.count() {
+                        rows.others.extend(repeat_n(nobody, L::WIDTH));
+                        rows.compressions.push(L::splat(APART));
+                        rows.anchors.push(Vec3::zero());
+                    }
+                    rows.others[row * L::WIDTH + lane] = touch.other;
+                    rows.compressions[row].set_lane(lane, touch.memory.compression);
+                    rows.anchors[row].set_lane(lane, touch.memory.anchor);
+                }
+            }
+            rows.starts.push(rows.count() as u32);
+        }
+        rows
+    }
+
+    pub fn touches(&self, slots: Range<u32>) -> impl Iterator<Item = CachedContact<f32>> {
+        let all = slots.enumerate().filter(|_| !self.compressions.is_empty()).flat_map(move |(place, slot)| {
+            self.of_vector(place / L::WIDTH).map(move |row| CachedContact {
+                memory: self.memory(row).lane(place % L::WIDTH),
+                ..CachedContact::apart(slot, self.others(row)[place % L::WIDTH])
+            })
+        });
+        all.filter(|touch| touch.memory.touches())
+    }
+
+    /// Makes the lists anew, and carries over the memory of each pair that is in both. Returns how many overflowed.
+    pub fn relist(&mut self, contacts: &Contacts, tables: &Tables, sorted: &[Sorted], slots: Range<u32>) -> u64 {
+        let size_class_of = |slot: u32| {
+            contacts.kind(slot).size_class.filter(|&size_class| contacts.size_classes[size_class].most_pairs > 0)
+        };
+        let has_grains =
+            slots.clone().filter_map(size_class_of).any(|size_class| contacts.size_classes[size_class].has_grains);
+        let mut new = Self { starts: vec![0], others: Vec::with_capacity(self.others.len() * 9 / 8), ..Self::new() };
+        let mut found = vec![0.0; L::WIDTH];
+        let mut rows = Vec::new();
+        let mut overflows = 0;
+        new.compressions.reserve(self.compressions.len() * 9 / 8);
+        new.anchors.reserve(self.anchors.len() * 9 / 8);
+        L::run(
+            #[inline(always)]
+            || {
+                for (nth, first) in slots.clone().step_by(L::WIDTH).enumerate() {
+                    rows.clear();
+                    for slot in first..slots.end.min(first + L::WIDTH as u32) {
+                        let (Some(size_class), Some(at)) = (size_class_of(slot), tables.listed_at(slot)) else {
+                            continue;
+                        };
+                        let count = neighbours::<L>(contacts, size_class, &sorted[size_class], slot, at, &mut found);
+                        let room = contacts.size_classes[size_class].most_pairs as usize;
+                        if count > room {
+                            found[..count].select_nth_unstable_by(room, f32::total_cmp);
+                            overflows += 1;
+                        }
+                        rows.resize(rows.len().max(count.min(room)), L::splat(tables.nobody().into()));
+                        for (row, &other) in rows.iter_mut().zip(&found[..count.min(room)]) {
+                            row.set_lane((slot - first) as usize % L::WIDTH, other);
+                        }
+                    }
+                    sort(&mut rows);
+                    for row in &rows {
+                        new.others.extend_from_slice(bytemuck::cast_slice(row.truncate().as_ref()));
+                    }
+                    new.starts.push(new.count() as u32);
+                    if has_grains {
+                        new.inherit(&rows, self, nth, contacts.has_friction);
+                    }
+                }
+            },
+        );
+        *self = new;
+        overflows
+    }
+
+    /// Adds the memories of the last vector, whose `rows` these are.
+    #[inline(always)]
+    fn inherit(&mut self, rows: &[L], old: &Self, nth: usize, has_friction: bool) {
+        let start = self.compressions.len();
+        self.compressions.resize(self.count(), L::splat(APART));
+        self.anchors.resize(if has_friction { self.count() } else { 0 }, Vec3::zero());
+        for earlier in old.of_vector(nth) {
+            let others = old.others(earlier);
+            let memory = old.memory(earlier);
+            if !L::any(memory.touches()) {
+                continue;
+            }
+            let others = L::from_fn(|lane| others[lane] as i32 as f32);
+            for (compression, &row) in self.compressions[start..].iter_mut().zip(rows) {
+                compression.set_where(are_the_same(row, others), memory.compression);
+            }
+            for (anchor, &row) in self.anchors.iter_mut().skip(start).zip(rows) {
+                anchor.set_where(are_the_same(row, others), memory.anchor);
+            }
+        }
+    }
+}
+
+#[inline(always)]
+fn are_the_same<L: Vector>(slots: L, others: L) -> L::Mask {
+    (slots - others).abs().less(L::splat(0.5))
+}
+
+/// Leaves their slots at the front of `found`, in no order, and returns how many they are. `found` holds a vector at least.
+#[inline(always)]
+fn neighbours<L: Vector>(
+    contacts: &Contacts,
+    size_class: usize,
+    sorted: &Sorted,
+    slot: u32,
+    at: Vec3<f32>,
+    found: &mut Vec<f32>,
+) -> usize {
+    let own = contacts.kind(slot).material.cast::<L>();
+    let margin = L::splat(contacts.margin);
+    let here = at.cast::<L>();
+    let reach = contacts.size_classes[size_class].reach as f32 * LEEWAY;
+    let corner = Vec3::new(reach, reach, reach);
+    // Where `found` proves too short the search is made again: to grow it on the way would keep numbers out of registers.
+    loop {
+        let room = found.len() - L::WIDTH;
+        let places = &mut found[..];
+        let mut count = 0;
+        sorted.visit(
+            at - corner,
+            at + corner,
+            #[inline(always)]
+            |others: Candidates<L>| {
+                let span = here - others.position;
+                let reach = range(&own, &others.material) + margin;
+                let is_another = (others.slot - L::splat(slot.into())).abs().is_positive();
+                let (kept, more) = others.slot.keep(others.are_real & is_another & span.dot(span).less(reach * reach));
+                places[room.min(count)..][..L::WIDTH].copy_from_slice(kept.lanes());
+                count += more;
+            },
+        );
+        if count <= room {
+            return count;
+        }
+        found.resize(2 * count + L::WIDTH, 0.0);
+    }
+}
+
+/// Sorts every lane at once, by Batcher's merge exchange (Knuth's algorithm 5.2.2M).
+#[inline(always)]
+fn sort<L: Vector>(rows: &mut [L]) {
+    let top = rows.len().next_power_of_two() / 2;
+    let mut bit = top;
+    while bit > 0 {
+        let mut merged = top;
+        let mut wanted = 0;
+        let mut apart = bit;
+        loop {
+            for first in (wanted..rows.len() - apart).step_by(2 * bit) {
+                for low in first..(first + bit).min(rows.len() - apart) {
+                    let a = rows[low];
+                    let b = rows[low + apart];
+                    (rows[low], rows[low + apart]) = (a.min(b), a.max(b));
+                }
+            }
+            if merged == bit {
+                break;
+            }
+            (apart, merged, wanted) = (merged - bit, merged / 2, bit);
+        }
+        bit /= 2;
+    }
+}

@@ -1,0 +1,138 @@
+//! The facets that a particle never meets: those of its own cloth that are as near at rest, and those that it is sewn or
+//! tied to.
+
+use std::collections::{BTreeSet, HashSet};
+
+use glam::DVec3;
+use rayon::prelude::*;
+
+use super::Contacts;
+use super::primitive::{closest, from_spot};
+use crate::error::{Error, Result};
+use crate::geometry::Adjacency;
+use crate::memory;
+use crate::physics::seam::Stitch;
+use crate::scene::Description;
+use crate::text::grouped;
+use crate::world::{Body, CoupledParticles};
+
+/// In reaches. Cloth that is squeezed or bent a little must not push on itself.
+const NEAR: f64 = 1.25;
+const MOST_EXCLUDED: usize = 4096;
+const SAMPLE: usize = 64;
+
+struct Search<'a> {
+    contacts: &'a Contacts,
+    corners: &'a [[u32; 3]],
+    rest: Vec<DVec3>,
+    /// For each slot, its facets; and the slots that a seam or a link joins it to, with the link's length.
+    fans: Adjacency<u32>,
+    joins: Adjacency<(u32, f64)>,
+    largest_radius: f64,
+}
+
+pub fn find(
+    scene: &Description,
+    contacts: &Contacts,
+    bodies: &[Body],
+    coupled: &CoupledParticles,
+) -> Result<Adjacency<u32>> {
+    let slots = if contacts.has_primitives() { coupled.body_slots } else { 0 };
+    let corners = coupled.surface_mesh.corners.as_chunks().0;
+    let rest = coupled.start_positions(bodies);
+    let primitives = contacts.kinds.iter().flat_map(|kind| kind.primitives.clone());
+    let fans = primitives.flat_map(|primitive| corners[primitive as usize].map(|slot| (slot, primitive)));
+    // All of a stitch is reached by way of its first.
+    let sewn = coupled.stitches.iter().flat_map(|Stitch { slots, .. }| {
+        slots.iter().flat_map(|&each| [(each, (slots[0], 0.0)), (slots[0], (each, 0.0))])
+    });
+    let tied = coupled.ties.iter().filter(|tie| tie.ends.iter().all(|&end| end < coupled.body_slots));
+    let tied = tied.flat_map(|tie| [0, 1].map(|end| (tie.ends[end], (tie.ends[1 - end], tie.rest))));
+    let search = Search {
+        contacts,
+        corners,
+        fans: Adjacency::new(rest.len(), fans),
+        joins: Adjacency::new(rest.len(), sewn.chain(tied)),
+        largest_radius: contacts
+            .kinds
+            .iter()
+            .filter(|kind| !kind.primitives.is_empty())
+            .map(|kind| kind.material.radius)
+            .fold(0.0, f64::max),
+        rest,
+    };
+
+    let excluded_of = |slot| search.excluded_of(slot).ok_or(contacts.body_of[slot as usize]);
+    let too_many = |body: u32| {
+        let name = &bodies[body as usize].name;
+        let most = grouped(MOST_EXCLUDED as u64);
+        let key = scene.body_named(name).map(|thing| thing.key("thickness")).unwrap_or_default();
+        Error::at(
+            &key,
+            format!(
+                "a particle of `{name}` starts within reach of over {most} triangles; a `thickness` is in metres, and should be about as long as an edge, and a seam should gather fewer"
+            ),
+        )
+    };
+    // A sample says soon whether all will fit.
+    let sample: Vec<_> =
+        (0..slots).step_by(slots as usize / SAMPLE + 1).map(excluded_of).collect::<Result<_, _>>().map_err(too_many)?;
+    let mean = sample.iter().map(Vec::len).sum::<usize>() / sample.len().max(1);
+    memory::require(slots.into(), 8 * mean as u64 + 24, "vertices this thick").map_err(|cause| Error::at("", cause))?;
+    let mut lists: Vec<Vec<u32>> =
+        (0..slots).into_par_iter().map(excluded_of).collect::<Result<_, _>>().map_err(too_many)?;
+    for spare in (1..slots as usize).filter(|&slot| coupled.members[slot].mass == 0.0) {
+        lists[spare] = lists[spare - 1].clone();
+    }
+    Ok(Adjacency::new(
+        slots as usize,
+        (0..).zip(&lists).flat_map(|(slot, list)| list.iter().map(move |&primitive| (slot, primitive))),
+    ))
+}
+
+impl Search<'_> {
+    /// Spreads over the mesh from the slot itself, and anew from the far end of each join that it comes near.
+    /// None past [`MOST_EXCLUDED`].
+    fn excluded_of(&self, slot: u32) -> Option<Vec<u32>> {
+        let kind = self.contacts.kind(slot);
+        let body = self.contacts.body_of[slot as usize] as usize;
+        let radius = kind.material.radius;
+        let can_exclude = self.contacts.meets(body, body) || !self.joins.items.is_empty();
+        // Each is a vertex to go on from, the one to measure from, and the way so far to that.
+        let mut reached = Vec::from_iter(kind.size_class.filter(|_| can_exclude).map(|_| (slot, slot, 0.0)));
+        let mut excluded = BTreeSet::new();
+        let mut done = 0;
+        let mut seen = HashSet::from([(slot, slot)]);
+        let mut crossed = HashSet::new();
+        while let Some(&(vertex, origin, way)) = reached.get(done) {
+            let from = self.rest[origin as usize];
+            let mut next = Vec::new();
+            for &primitive in self.fans.of(vertex) {
+                let corners = self.corners[primitive as usize];
+                let [a, b, c] = corners.map(|corner| self.rest[corner as usize]);
+                let arms = [b, c, from].map(|point| (point - a).into());
+                let distance: f64 = from_spot(arms, closest(arms)).length();
+                if way + distance <= NEAR * (radius + self.contacts.kind(vertex).material.radius)
+                    || (way == 0.0 && vertex == origin)
+                {
+                    excluded.extend(
+                        self.contacts.meets(body, self.contacts.body_of[vertex as usize] as usize).then_some(primitive),
+                    );
+                    next.extend(corners.map(|corner| (corner, origin, way)));
+                }
+            }
+            let here = way + from.distance(self.rest[vertex as usize]);
+            let farthest = NEAR * (radius + self.largest_radius);
+            if here <= farthest && !self.joins.of(vertex).is_empty() && crossed.insert(vertex) {
+                let joins = self.joins.of(vertex).iter().map(|&(end, length)| (end, end, here + length));
+                next.extend(joins.filter(|&(.., way)| way <= farthest));
+            }
+            reached.extend(next.into_iter().filter(|&(vertex, origin, _)| seen.insert((vertex, origin))));
+            done += 1;
+            if excluded.len() > MOST_EXCLUDED {
+                return None;
+            }
+        }
+        Some(Vec::from_iter(excluded))
+    }
+}

@@ -1,0 +1,96 @@
+//! The lists of a run of slots, laid out as `shaders/contact/lists.wgsl` has them.
+
+use std::ops::Range;
+
+use wgpu::Buffer;
+
+use super::layouts;
+use crate::compute::device::shader::{Resources, buffers};
+use crate::compute::device::{Gpu, Pending};
+use crate::error::Result;
+use crate::physics::contact::cache::{CachedContact, contacts_of};
+use crate::physics::contact::kernel::Memory;
+use crate::solver::gpu::layouts::{narrow, widen};
+
+/// Some of a tier's slots.
+pub struct Block {
+    pub size_class: usize,
+    pub pairs: Lists,
+    pub primitives: Lists,
+}
+
+pub struct Lists {
+    pub slots: Range<u32>,
+    pub room: u32,
+    /// The memories of each entry.
+    pub depth: u32,
+    pub marks: Buffer,
+    memories: Buffer,
+}
+
+impl Lists {
+    pub fn new(gpu: &Gpu, slots: Range<u32>, room: u32, depth: u32) -> Result<Self> {
+        let entries = slots.len() * room as usize;
+        let memories = gpu.storage::<layouts::Memory>("contacts", entries * depth as usize)?;
+        Ok(Self { slots, room, depth, marks: gpu.storage::<u32>("neighbours", entries)?, memories })
+    }
+
+    pub fn resources(&self) -> Resources<'_> {
+        buffers([("marks", &self.marks), ("memories", &self.memories)])
+    }
+
+    pub fn read(&self, gpu: &Gpu) -> Pending<Vec<CachedContact>> {
+        let slots = self.slots.clone();
+        let depth = self.depth;
+        let room = self.room * depth.min(1);
+        let marks = gpu.read::<u32>(&self.marks, 0, slots.len() * room as usize);
+        let memories = gpu.read::<layouts::Memory>(&self.memories, 0, slots.len() * (room * depth) as usize);
+        marks.zip(memories).map(move |(marks, memories)| {
+            let mut touches = Vec::new();
+            for slot in slots.clone() {
+                let listed = (0..room).take_while(|&nth| marks[entry(&slots, slot, nth)] != 0).map(|nth| {
+                    let layouts::Memory { anchor, compression } = memories[entry(&slots, slot, nth * depth)];
+                    let layouts::Memory { anchor: [u, v, mass_share], compression: overlap } =
+                        if depth > 1 { memories[entry(&slots, slot, 2 * nth + 1)] } else { Default::default() };
+                    let memory = Memory { anchor: widen(anchor), compression: compression.into() };
+                    CachedContact {
+                        slot,
+                        other: !marks[entry(&slots, slot, nth)],
+                        memory,
+                        spot: [u.into(), v.into()],
+                        mass_share: mass_share.into(),
+                        overlap: overlap.into(),
+                    }
+                });
+                touches.extend(listed.filter(|touch| touch.memory.touches()));
+            }
+            touches
+        })
+    }
+
+    /// Takes its own from among these, as lists of nothing else.
+    pub fn write(&self, gpu: &Gpu, touches: &[CachedContact]) {
+        let lists = || contacts_of(touches, self.slots.clone()).chunk_by(|a, b| a.slot == b.slot);
+        let longest = lists().map(<[CachedContact]>::len).max().unwrap_or(0);
+        let mut marks = vec![0; self.slots.len() * (longest + 1).min(self.room as usize)];
+        let mut memories = vec![layouts::Memory::default(); self.slots.len() * longest * self.depth as usize];
+        for (nth, &CachedContact { slot, other, memory, spot: [u, v], mass_share, overlap }) in
+            lists().flat_map(|list| (0..).zip(list))
+        {
+            marks[entry(&self.slots, slot, nth)] = !other;
+            memories[entry(&self.slots, slot, nth * self.depth)] =
+                layouts::Memory { anchor: narrow(memory.anchor), compression: memory.compression as f32 };
+            if self.depth > 1 {
+                memories[entry(&self.slots, slot, 2 * nth + 1)] =
+                    layouts::Memory { anchor: [u, v, mass_share].map(|each| each as f32), compression: overlap as f32 };
+            }
+        }
+        gpu.write(&self.marks, 0, &marks);
+        gpu.write(&self.memories, 0, &memories);
+    }
+}
+
+/// Where the `nth` entry of a slot's list is. The lists of `slots` are interleaved.
+fn entry(slots: &Range<u32>, slot: u32, nth: u32) -> usize {
+    nth as usize * slots.len() + (slot - slots.start) as usize
+}

@@ -1,0 +1,223 @@
+//! What the passes of contact read and write.
+
+pub mod layouts;
+mod lists;
+mod passes;
+pub mod programs;
+
+use wgpu::Buffer;
+
+use self::lists::{Block, Lists};
+use super::Contacts;
+use super::cache::{ContactCache, contacts_of};
+use crate::compute::device::shader::{Resources, buffers};
+use crate::compute::device::{Gpu, Pending};
+use crate::error::Result;
+use crate::solver::Point;
+use crate::solver::gpu::layouts::{Ring, widen};
+use crate::solver::plan::pieces;
+use crate::world::{Model, StepState};
+
+/// The buckets that one workgroup sums.
+pub const SCAN_BLOCK: u32 = 4096;
+pub const SUM_WORDS: u32 = 16;
+pub const UNITS_A_MARGIN: f64 = 4096.0;
+pub const PARTS_A_UNIT: f64 = 32768.0;
+pub const ABSENT: u32 = u32::MAX;
+
+pub struct ContactStorage {
+    kinds: Buffer,
+    points: Buffer,
+    spheres: Buffer,
+    alarms: Buffer,
+    tallies: Buffer,
+    starts: Buffer,
+    sorted: Buffer,
+    fresh: Buffer,
+    relations: Buffer,
+    sums: Buffer,
+    compressions: Buffer,
+    /// How many slots have a compression: all where there is liquid, and otherwise none.
+    compressed_slots: u32,
+    /// In the order of their slots.
+    blocks: Vec<Block>,
+    /// Of all tiers, and a few more.
+    buckets: u32,
+    /// Those that the device did not count itself.
+    earlier_overflows: u64,
+}
+
+impl ContactStorage {
+    /// No list takes more than `chunk` memories.
+    pub fn new(gpu: &Gpu, contacts: &Contacts, chunk: u32) -> Result<Self> {
+        let mut blocks = Vec::new();
+        for (number, size_class) in contacts.size_classes.iter().enumerate() {
+            let each = u64::from(chunk / (size_class.most_pairs.max(2 * size_class.most_primitives) + 1));
+            for (run, piece) in
+                size_class.runs.iter().flat_map(|run| pieces(run.len() as u32, each).map(move |piece| (run, piece)))
+            {
+                let slots = run.start + piece.start..run.start + piece.end;
+                let pairs = Lists::new(gpu, slots.clone(), size_class.most_pairs, size_class.has_grains.into())?;
+                blocks.push(Block {
+                    size_class: number,
+                    pairs,
+                    primitives: Lists::new(gpu, slots, size_class.most_primitives, 2)?,
+                });
+            }
+        }
+        blocks.sort_by_key(|block| block.pairs.slots.start);
+        let lists = blocks.iter().flat_map(|block| [&block.pairs, &block.primitives]);
+        let fresh = lists.map(|lists| lists.slots.len() * (lists.room as usize + 1)).max().unwrap_or(0);
+
+        let count = contacts.body_of.len();
+        let excluded = &contacts.excluded;
+        let first_excluded = (contacts.meets.len() + excluded.starts.len()) as u32;
+        let meets = contacts.meets.iter().map(|&meets| u32::from(meets));
+        let relations: Vec<u32> = meets
+            .chain(excluded.starts.iter().map(|start| first_excluded + start))
+            .chain(excluded.items.iter().copied())
+            .collect();
+        let buckets = (contacts.size_classes.iter().map(|size_class| size_class.grid.buckets).sum::<u32>() + 1)
+            .next_multiple_of(SCAN_BLOCK);
+        let compressed_slots = if contacts.has_liquid() { count } else { 0 };
+        Ok(Self {
+            compressions: gpu.storage::<f32>("liquid", compressed_slots)?,
+            compressed_slots: compressed_slots as u32,
+            kinds: gpu.storage::<layouts::Kind>("bodies", contacts.kinds.len())?,
+            points: gpu.storage::<layouts::Point>("particles that touch", count)?,
+            spheres: gpu.storage::<layouts::Sphere>("particles that touch", count)?,
+            alarms: gpu.storage::<u32>("alarms", 2)?,
+            tallies: gpu.storage::<u32>("buckets", buckets as usize)?,
+            starts: gpu.storage::<u32>("buckets", (buckets + buckets / SCAN_BLOCK) as usize)?,
+            sorted: gpu.storage::<[u32; 4]>("particles that touch", count)?,
+            fresh: gpu.storage::<u32>("neighbours", fresh)?,
+            relations: gpu.storage_with("triangles that touch", &relations)?,
+            sums: gpu.storage::<[i32; SUM_WORDS as usize]>(
+                "contacts with triangles",
+                if contacts.has_primitives() { count } else { 0 },
+            )?,
+            blocks,
+            buckets,
+            earlier_overflows: 0,
+        })
+    }
+
+    fn resources(&self) -> Resources<'_> {
+        buffers([
+            ("kinds", &self.kinds),
+            ("points", &self.points),
+            ("spheres", &self.spheres),
+            ("alarms", &self.alarms),
+            ("status", &self.alarms),
+            ("tallies", &self.tallies),
+            ("starts", &self.starts),
+            ("sorted", &self.sorted),
+            ("fresh", &self.fresh),
+            ("relations", &self.relations),
+            ("sums", &self.sums),
+            ("compressions", &self.compressions),
+        ])
+    }
+
+    /// For the step that starts at `step_state`.
+    pub fn set_kinds(&self, gpu: &Gpu, model: &Model, contacts: &Contacts, step_state: &StepState) {
+        let kinds = model.bodies.iter().zip(&contacts.kinds).map(|(body, kind)| {
+            let live_slots = body.live_slots(step_state);
+            let material = kind.material.cast::<f32>();
+            let grid = kind.size_class.map(|size_class| contacts.size_classes[size_class].grid);
+            layouts::Kind {
+                most_added_mass: kind.most_added_mass as f32,
+                material: layouts::ContactMaterial {
+                    radius: material.radius,
+                    friction_root: material.friction_root,
+                    wetness: material.wetness,
+                    viscosity: material.viscosity,
+                    cohesion: material.cohesion,
+                },
+                first_slot: body.coupled_slots().start,
+                ring: Ring {
+                    born_earlier: if kind.takes_part() { live_slots.born_earlier } else { 0 },
+                    ..live_slots.into()
+                },
+                grid: grid.map_or_else(Default::default, |grid| layouts::Grid {
+                    per_cell: grid.per_cell,
+                    buckets: grid.buckets,
+                }),
+                first_bucket: contacts.size_classes[..kind.size_class.unwrap_or(0)]
+                    .iter()
+                    .map(|size_class| size_class.grid.buckets)
+                    .sum(),
+            }
+        });
+        gpu.write(&self.kinds, 0, &kinds.collect::<Vec<_>>());
+    }
+
+    pub fn read_overflows(&self, gpu: &Gpu) -> Pending<u64> {
+        let earlier = self.earlier_overflows;
+        gpu.read::<u32>(&self.alarms, 1, 1).map(move |counted| earlier + u64::from(counted[0]))
+    }
+
+    pub fn read_contact_cache(&self, gpu: &Gpu) -> Pending<ContactCache> {
+        let pairs = Pending::concat(self.blocks.iter().map(|block| block.pairs.read(gpu)));
+        let primitives = Pending::concat(self.blocks.iter().map(|block| block.primitives.read(gpu)));
+        let liquid = gpu.read::<f32>(&self.compressions, 0, self.compressed_slots as usize).map_each(f64::from);
+        let all = pairs.zip(primitives).zip(liquid).zip(self.read_overflows(gpu));
+        all.map(|(((pairs, primitives), liquid), overflows)| ContactCache { pairs, primitives, liquid, overflows })
+    }
+
+    pub fn write_contact_cache(&mut self, gpu: &Gpu, contacts: &Contacts, touches: &ContactCache) {
+        let points = (0..).zip(&contacts.body_of).map(|(slot, &body)| layouts::Point {
+            body,
+            contacts: contacts_of(&touches.pairs, slot..slot + 1).len() as f32,
+            bucket: ABSENT,
+            ..Default::default()
+        });
+        gpu.write(&self.points, 0, &points.collect::<Vec<_>>());
+        gpu.write(&self.alarms, 0, &[0_u32; 2]);
+        let compressions = (0..self.compressed_slots).map(|slot| touches.liquid_compression(slot) as f32);
+        gpu.write(&self.compressions, 0, &compressions.collect::<Vec<_>>());
+        self.earlier_overflows = touches.overflows;
+        for block in &self.blocks {
+            block.pairs.write(gpu, &touches.pairs);
+            block.primitives.write(gpu, &touches.primitives);
+        }
+    }
+
+    pub fn read_points(&self, gpu: &Gpu, contacts: &Contacts) -> Pending<Vec<Point<f64>>> {
+        let count = contacts.body_of.len();
+        let points = gpu.read::<layouts::Point>(&self.points, 0, count);
+        let spheres = gpu.read::<layouts::Sphere>(&self.spheres, 0, count);
+        let sums = gpu.read(&self.sums, 0, if contacts.scales_mass { count } else { 0 });
+        let added_mass = |&[.., units, parts]: &[i32; SUM_WORDS as usize]| {
+            (f64::from(units) + f64::from(parts) / PARTS_A_UNIT) / UNITS_A_MARGIN
+        };
+        points.zip(spheres).zip(sums).map(move |((points, spheres), sums)| {
+            let each = points.into_iter().zip(spheres).enumerate().map(|(slot, (point, sphere))| Point {
+                added_mass: sums.get(slot).map_or(0.0, added_mass),
+                listed_at: (point.bucket != ABSENT).then(|| widen(point.listed_at)),
+                split: sphere.split.into(),
+                pressure: point.pressure.map(f64::from),
+            });
+            each.collect()
+        })
+    }
+}
+
+#[cfg(test)]
+impl ContactStorage {
+    pub fn read_lists(&self, gpu: &Gpu, slots: usize) -> crate::physics::contact::search::Lists {
+        let [pairs, primitives] = [0, 1].map(|which| {
+            let mut all = vec![Vec::new(); slots];
+            for lists in self.blocks.iter().map(|block| [&block.pairs, &block.primitives][which]) {
+                let marks: Vec<u32> =
+                    gpu.read(&lists.marks, 0, lists.slots.len() * lists.room as usize).wait().unwrap();
+                for (nth, slot) in lists.slots.clone().enumerate() {
+                    let own = marks.iter().skip(nth).step_by(lists.slots.len());
+                    all[slot as usize] = own.take_while(|&&mark| mark != 0).map(|mark| !mark).collect();
+                }
+            }
+            all
+        });
+        crate::physics::contact::search::Lists { pairs, primitives }
+    }
+}

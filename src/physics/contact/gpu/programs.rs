@@ -1,0 +1,40 @@
+//! The programs of contact.
+
+use crate::compute::device::shader::wgsl;
+use crate::solver::gpu::programs::Program;
+
+macro_rules! with_kernels {
+    ($pass:literal) => {
+        wgsl![
+            "solver/coupled",
+            "solver/surface_mesh",
+            "contact/kernel",
+            "contact/primitive",
+            "contact/grid",
+            "liquid/kernel",
+            "contact/lists",
+            $pass
+        ]
+    };
+}
+
+pub const SEARCH: &str = with_kernels!("contact/search");
+const CONTACT: &str = with_kernels!("contact/pass");
+
+pub const WATCH: Program = Program::new("watch", SEARCH);
+pub const TALLY: Program = Program::new("tally", SEARCH);
+pub const SCAN_BUCKETS: Program = Program::new("scan_buckets", SEARCH);
+pub const SCAN_BLOCKS: Program = Program::new("scan_blocks", SEARCH);
+pub const PLACE: Program = Program::new("place", SEARCH);
+pub const FIND_PAIRS: Program = Program::new("find_pairs", SEARCH);
+pub const FIND_PRIMITIVES: Program = Program::new("find_primitives", SEARCH);
+pub const ADOPT: Program = Program::new("adopt", SEARCH);
+pub const END_SEARCH: Program = Program::new("end_search", SEARCH);
+pub const FIND_PRESSURES: Program = Program::new("find_pressures", CONTACT);
+pub const SOLVE_PAIRS: Program = Program::new("solve_pairs", CONTACT);
+pub const SUM_OVERLAPS: Program = Program::new("sum_overlaps", CONTACT);
+pub const SOLVE_PENETRATION: Program = Program::new("solve_penetration", CONTACT);
+pub const APPLY_CORRECTIONS: Program = Program::new("apply_corrections", CONTACT);
+pub const SCALE_MASSES: Program = Program::new("scale_masses", CONTACT);
+pub const APPLY_ADDED_MASS: Program = Program::new("apply_added_mass", CONTACT);
+pub const RESTORE_MASSES: Program = Program::new("restore_masses", CONTACT);

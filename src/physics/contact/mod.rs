@@ -1,0 +1,252 @@
+//! Who can touch whom.
+//!
+//! Particles of like size make a *tier*, and meet each other in *pairs*. All else is met as a
+//! [facet](crate::physics::contact::primitive), by the smaller party. So no particle has a long list, whatever the sizes.
+
+pub mod cache;
+pub mod cpu;
+mod excluded;
+pub mod gpu;
+mod grid;
+mod horizon;
+pub mod kernel;
+mod primitive;
+pub mod reference;
+pub mod search;
+mod size_class;
+#[cfg(test)]
+mod tests;
+
+use std::ops::Range;
+
+use glam::DVec3;
+
+pub use self::horizon::Horizon;
+use self::kernel::ContactMaterial;
+use self::primitive::MOST_ADDED_MASS;
+pub use self::size_class::SizeClass;
+use crate::error::{Diagnostic, Error, Result};
+use crate::geometry::Adjacency;
+use crate::memory;
+use crate::scene::Description;
+use crate::text::three_figures;
+use crate::world::{Body, CoupledParticles, Family, StepState, Substance};
+
+/// A particle that reaches over more edges than this is a ball for the fabric's vertices to meet.
+const BALL_IN_EDGES: f64 = 3.5;
+/// Cloth that is thinner than this share of its longest edge can cross edge through edge.
+const SEALED: f64 = 0.7;
+
+#[derive(Debug)]
+pub struct Contacts {
+    /// By slot. An anchor has none.
+    pub body_of: Vec<u32>,
+    /// By body.
+    pub kinds: Vec<Kind>,
+    pub size_classes: Vec<SizeClass>,
+    /// For each body, and within that each body: whether the first's particles meet the second's facets.
+    pub meets: Vec<bool>,
+    /// For each slot, the facets that it is too near at rest to meet, in order.
+    pub excluded: Adjacency<u32>,
+    /// Lists hold what is this much out of range, and serve until something has moved half as far.
+    pub margin: f64,
+    pub horizon: Horizon,
+    pub has_friction: bool,
+    /// Whether any particle can touch a fabric.
+    pub scales_mass: bool,
+}
+
+#[derive(Debug)]
+pub struct Kind {
+    pub material: ContactMaterial<f64>,
+    /// None if its particles meet nothing.
+    pub size_class: Option<usize>,
+    /// Those of the skin's triangles that are its facets. Empty if nothing meets them.
+    pub primitives: Range<u32>,
+    /// A fabric's mean edge.
+    pub edge: f64,
+    /// How many times its own mass a contact may add to one of its vertices. A balloon takes none: its edges are taut
+    /// already, and mass that stiffened them would give them energy.
+    pub most_added_mass: f64,
+}
+
+impl Contacts {
+    /// For a scene that [has contact](Description::has_contact). It adds the facets that it needs to the pool's skin.
+    pub fn build(
+        scene: &Description,
+        bodies: &[Body],
+        coupled: &mut CoupledParticles,
+        warnings: &mut Vec<Diagnostic>,
+    ) -> Result<Self> {
+        let can_touch = |body: &&Body| body.substance != Substance::Dust;
+        let mut kinds: Vec<Kind> = bodies.iter().map(Kind::of).collect();
+        let mut size_classes = size_class::group_particles(bodies, &mut kinds);
+        let count = bodies.len();
+        let meets: Vec<bool> = (0..count * count).map(|at| meets(bodies, &kinds, at / count, at % count)).collect();
+        let is_met = |primitives: usize| (0..count).any(|body| meets[body * count + primitives]);
+        let meets_any = |body: usize| meets[body * count..][..count].contains(&true);
+        size_classes.extend(size_class::group_fabrics(bodies, &mut kinds, size_classes.len(), meets_any));
+
+        for (number, body) in bodies.iter().enumerate().filter(|&(number, _)| is_met(number)) {
+            kinds[number].primitives = add_primitives(body, coupled);
+        }
+
+        let margins = kinds.iter().zip(bodies).filter(|(kind, _)| kind.takes_part());
+        let margins = margins
+            .map(|(kind, body)| if body.family() == Family::Cloth { 0.3 * kind.edge } else { body.contact.radius });
+        let margin = margins.fold(f64::MAX, f64::min);
+        let of_coupled = (0..).zip(bodies).flat_map(|(number, body)| body.coupled_slots().map(move |_| number));
+        let excluded = Adjacency::new(0, std::iter::empty());
+        let has_friction = bodies.iter().filter(can_touch).any(|body| body.contact.friction > 0.0);
+        let scales_mass =
+            (0..count * count).any(|at| meets[at] && bodies[at / count].family() != bodies[at % count].family());
+        let horizon = Horizon::round(scene, coupled.start_positions(bodies), margin);
+        let mut contacts = Self {
+            body_of: of_coupled.collect(),
+            kinds,
+            size_classes: Vec::new(),
+            meets,
+            excluded,
+            margin,
+            horizon,
+            has_friction,
+            scales_mass,
+        };
+        for balloon in &coupled.balloons {
+            contacts.kinds[contacts.body_of[balloon.slots.start as usize] as usize].most_added_mass = 0.0;
+        }
+        contacts.size_classes =
+            size_classes.into_iter().map(|members| SizeClass::new(members, bodies, &contacts)).collect();
+
+        let slots = u64::from(coupled.body_slots);
+        memory::require(slots, contacts.bytes().div_ceil(slots), "particles with their neighbours")
+            .map_err(|cause| Error::at("", cause))?;
+        contacts.excluded = excluded::find(scene, &contacts, bodies, coupled)?;
+        warnings.extend(contacts.thin_cloth(bodies));
+        Ok(contacts)
+    }
+
+    /// Of its lists in f32, when they are full.
+    pub fn bytes(&self) -> u64 {
+        self.size_classes.iter().map(SizeClass::bytes).sum()
+    }
+
+    pub fn kind(&self, slot: u32) -> &Kind {
+        &self.kinds[self.body_of[slot as usize] as usize]
+    }
+
+    pub fn meets(&self, body: usize, primitives_of: usize) -> bool {
+        self.meets[body * self.kinds.len() + primitives_of]
+    }
+
+    pub fn has_pairs(&self) -> bool {
+        self.size_classes.iter().any(|size_class| size_class.most_pairs > 0)
+    }
+
+    pub fn has_primitives(&self) -> bool {
+        self.size_classes.iter().any(|size_class| size_class.most_primitives > 0)
+    }
+
+    pub fn has_liquid(&self) -> bool {
+        self.size_classes.iter().any(|size_class| size_class.has_liquid)
+    }
+
+    /// For each of the bodies' slots, whether it takes part in the step that starts at `step_state`.
+    ///
+    /// A particle does not in the step of its birth or its death, and a spare does not until tearing takes it.
+    pub fn present(&self, bodies: &[Body], coupled: &CoupledParticles, step_state: &StepState) -> Vec<bool> {
+        let each = bodies.iter().zip(&self.kinds).flat_map(|(body, kind)| {
+            let live_slots = body.live_slots(step_state);
+            let slots = body.coupled_slots();
+            (0..).zip(slots).map(move |(own, slot)| {
+                kind.takes_part()
+                    && live_slots.rank(own) < live_slots.born_earlier
+                    && coupled.members[slot as usize].mass > 0.0
+            })
+        });
+        each.collect()
+    }
+
+    fn thin_cloth<'a>(&'a self, bodies: &'a [Body]) -> impl Iterator<Item = Diagnostic> {
+        let cloths = move || bodies.iter().enumerate().filter(|(_, body)| !body.mesh().triangles.is_empty());
+        cloths().enumerate().filter_map(move |(nth, (number, body))| {
+            let needed = SEALED * edges(body).fold(0.0, f64::max);
+            (2.0 * body.contact.radius < needed && cloths().any(|(other, _)| self.meets(other, number))).then(|| {
+                let name = &body.name;
+                let enough = three_figures(needed * 1.01);
+                let cause = format!("`{name}` is too thin for its mesh, so cloth that meets it may cross edge through edge; a `thickness` of {enough} would do");
+Diagnostic::new(&format!("cloth.{nth}.thickness"), cause)
+            })
+        })
+    }
+}
+
+impl Kind {
+    pub fn takes_part(&self) -> bool {
+        self.size_class.is_some() || !self.primitives.is_empty()
+    }
+
+    fn of(body: &Body) -> Self {
+        let mut material = ContactMaterial {
+            radius: body.contact.radius,
+            friction_root: body.contact.friction.sqrt(),
+            ..ContactMaterial::default()
+        };
+        if let Substance::Liquid { viscosity, cohesion } = body.substance {
+            material = ContactMaterial { wetness: 1.0, viscosity, cohesion, ..material };
+        }
+        let (sum, count) = edges(body).fold((0.0, 0.0), |(sum, count), edge| (sum + edge, count + 1.0));
+        Self {
+            material,
+            size_class: None,
+            primitives: 0..0,
+            edge: sum / f64::max(count, 1.0),
+            most_added_mass: MOST_ADDED_MASS,
+        }
+    }
+}
+
+/// The rest lengths of a fabric's edges.
+fn edges(body: &Body) -> impl Iterator<Item = f64> {
+    let links = (1..body.slots).take_while(|_| body.is_rope()).map(|end| [end - 1, end]);
+    let ends = body.mesh().triangles.iter().flat_map(|&[a, b, c]| [[a, b], [b, c], [c, a]]).chain(links);
+    ends.map(|ends| ends.map(|index| body.start(index).position.wide())).map(|[a, b]| DVec3::distance(a, b))
+}
+
+fn meets(bodies: &[Body], kinds: &[Kind], own: usize, other: usize) -> bool {
+    let body = &bodies[own];
+    let primitives = &bodies[other];
+    let is_a_ball_to =
+        |particles: usize, fabric: usize| bodies[particles].contact.radius > BALL_IN_EDGES * kinds[fabric].edge;
+    if own == other {
+        return matches!(body.substance, Substance::Cloth { self_collision: true, .. });
+    }
+    [body, primitives].iter().all(|each| each.contact.collides && each.substance != Substance::Dust)
+        && match (body.family(), primitives.family()) {
+            (Family::Particles, Family::Particles) => kinds[own].size_class < kinds[other].size_class,
+            (Family::Particles, Family::Cloth) => !is_a_ball_to(own, other),
+            (Family::Cloth, Family::Particles) => is_a_ball_to(other, own),
+            // Ropes cross link through link, which no particle would notice.
+            (Family::Cloth, Family::Cloth) => !(body.is_rope() && primitives.is_rope()),
+        }
+}
+
+/// Cloth that can tear has its facets in the skin already, where tearing keeps them true.
+fn add_primitives(body: &Body, coupled: &mut CoupledParticles) -> Range<u32> {
+    if body.spares > 0 {
+        return body.mesh().first_corner / 3..body.mesh().first_corner / 3 + body.mesh().triangles.len() as u32;
+    }
+    let primitives: Vec<[u32; 3]> = match body.substance {
+        Substance::Cloth { .. } => body.mesh().triangles.clone(),
+        // Of a link that has been cut, only its first end is left.
+        Substance::Rope { .. } => {
+            (0..body.slots - 1).map(|at| [at, at + u32::from(!body.is_severed(at)), at]).collect()
+        }
+        _ => (0..body.slots).map(|index| [index; 3]).collect(),
+    };
+    let corners = &mut coupled.surface_mesh.corners;
+    let first = body.coupled_slots().start;
+    let start = corners.len() as u32 / 3;
+    corners.extend(primitives.as_flattened().iter().map(|&index| first + body.slot(index.into())));
+    start..start + primitives.len() as u32
+}

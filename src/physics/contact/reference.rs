@@ -1,0 +1,323 @@
+//! Contact: the lists, then the liquid's pressure, then pairs, and then facets. All act on x + d.
+
+use super::Contacts;
+use super::cache::{CachedContact, ContactCache, contacts_of};
+use super::kernel::{
+    Contact, ContactMaterial, OVERLAP_TOLERANCE, Response, WHOLE_OVERLAP, parting, resolve_overlap, sphere_contact,
+    split,
+};
+use super::primitive::{
+    LAYER_RELAXATION, Spot, from_spot, impulse_per_metre, levers, mass_share, primitive_contact, unloaded,
+};
+use super::search::Lists;
+use crate::math::{Scalar, Vec3};
+use crate::physics::Particle;
+use crate::physics::liquid::kernel::{Density, flow, off_walls, pressure_of, with_neighbour};
+use crate::solver::Scratch;
+use crate::solver::plan::Substep;
+use crate::solver::reference::Step;
+use crate::world::Family;
+
+/// The lists, and the positions that they were made for.
+pub struct Neighbours<S> {
+    lists: Lists,
+    made_for: Vec<Option<Vec3<S>>>,
+    pub touches: ContactCache<S>,
+}
+
+/// A particle that overlaps a facet.
+pub struct Penetration<S> {
+    /// The particle's, and then the corners'.
+    pub slots: [u32; 4],
+    pub contact: Contact<S>,
+    pub spot: Spot<S>,
+    arms: [Vec3<S>; 3],
+}
+
+impl<S: Scalar> Neighbours<S> {
+    pub fn new() -> Self {
+        Self { lists: Lists::default(), made_for: Vec::new(), touches: ContactCache::<f64>::default().cast() }
+    }
+
+    /// A comparison hands over another backend's positions in the middle of a step, and its lists must follow.
+    fn follow(&mut self, step: &Step<S>, scratch: &Scratch<S>) {
+        let listed_at = || scratch.points.iter().map(|point| point.listed_at);
+        if !listed_at().map(|at| at.map(Vec3::wide)).eq(self.made_for.iter().map(|at| at.map(Vec3::wide))) {
+            (self.lists, self.made_for) = (step.lists(&scratch.points).0, listed_at().collect());
+        }
+    }
+}
+
+impl<S: Scalar> Penetration<S> {
+    pub fn load(&self, loads: &mut [S]) {
+        for (slot, lever) in self.slots.into_iter().zip(levers(self.spot)) {
+            loads[slot as usize] = loads[slot as usize] + lever.abs() * self.contact.overlap;
+        }
+    }
+}
+
+impl<'a, S: Scalar> Step<'a, S> {
+    pub fn contacts(&self) -> &'a Contacts {
+        self.model.contacts.as_ref().expect("no plan has contact where the model has none")
+    }
+
+    pub fn material(&self, slot: u32) -> ContactMaterial<S> {
+        self.contacts().kind(slot).material.cast()
+    }
+
+    pub fn reach(&self, slot: u32, other: u32) -> S {
+        self.material(slot).radius + self.material(other).radius
+    }
+
+    pub fn corners(&self, primitive: u32) -> [u32; 3] {
+        self.coupled.surface_mesh.corners.as_chunks().0[primitive as usize]
+    }
+
+    fn friction(&self, slot: u32, other: u32) -> Option<S> {
+        self.contacts().has_friction.then(|| self.material(slot).friction_root * self.material(other).friction_root)
+    }
+
+    pub fn search(&self, particles: &[Particle<S>], scratch: &mut Scratch<S>, near: &mut Neighbours<S>, always: bool) {
+        // A loaded fabric springs far back in every substep, only to be pressed out again. So it is listed where it starts.
+        let end = |slot: usize| match self.coupled.family(slot as u32) {
+            Family::Particles => particles[slot].position + scratch.displacements[slot],
+            Family::Cloth => particles[slot].position,
+        };
+        let limit_squared = S::splat((self.contacts().margin / 2.0).powi(2));
+        let mut is_stale = always;
+        for (slot, point) in (0..).zip(&mut scratch.points) {
+            point.split = split(S::splat(contacts_of(&near.touches.pairs, slot..slot + 1).len() as f64));
+            is_stale |= point.listed_at.map(|at| end(slot as usize) - at).is_some_and(|moved| {
+                limit_squared.less(moved.dot(moved)) && self.contacts().horizon.holds(end(slot as usize))
+            });
+        }
+        if is_stale {
+            let present = self.contacts().present(&self.model.bodies, self.coupled, self.step_state);
+            scratch
+                .points
+                .iter_mut()
+                .enumerate()
+                .for_each(|(slot, point)| point.listed_at = present[slot].then(|| end(slot)));
+            let (lists, overflows) = self.lists(&scratch.points);
+            near.touches.pairs.retain(|touch| lists.pairs[touch.slot as usize].contains(&touch.other));
+            near.touches.primitives.retain(|touch| lists.primitives[touch.slot as usize].contains(&touch.other));
+            near.touches.overflows += overflows;
+            (near.lists, near.made_for) = (lists, scratch.points.iter().map(|point| point.listed_at).collect());
+        }
+    }
+
+    fn pair(&self, particles: &[Particle<S>], d: &[Vec3<S>], slot: u32, other: u32) -> (Contact<S>, Vec3<S>) {
+        let i = slot as usize;
+        let j = other as usize;
+        let start = particles[i].position - particles[j].position;
+        let shift = d[i] - d[j];
+        (sphere_contact(start, start + shift, self.reach(slot, other), || parting(slot, other)), shift)
+    }
+
+    pub fn find_pressures(
+        &self,
+        particles: &[Particle<S>],
+        scratch: &mut Scratch<S>,
+        near: &mut Neighbours<S>,
+        substep: Substep,
+    ) {
+        near.follow(self, scratch);
+        near.touches.liquid.resize(scratch.points.len(), S::zero());
+        for (slot, list) in (0..).zip(&near.lists.pairs).filter(|&(slot, _)| self.material(slot).wetness.is_positive())
+        {
+            let own = self.material(slot);
+            let d = &scratch.displacements;
+            let mut density = Density::alone();
+            for &other in list {
+                let (contact, _) = self.pair(particles, d, slot, other);
+                density = with_neighbour(density, &contact, own.radius, self.material(other).radius);
+            }
+            let i = slot as usize;
+            let density = self.around.walled(substep.number, density, particles[i].position, d[i], own.radius);
+            let (pressure, compression) = pressure_of(&self.around.world, density, own.radius, near.touches.liquid[i]);
+            scratch.points[i].pressure = pressure;
+            // An empty slot keeps nothing for the next particle that is born in it.
+            near.touches.liquid[i] = if scratch.points[i].listed_at.is_some() { compression } else { S::zero() };
+        }
+    }
+
+    pub fn solve_pairs(
+        &self,
+        particles: &mut [Particle<S>],
+        scratch: &mut Scratch<S>,
+        near: &mut Neighbours<S>,
+        substep: Substep,
+    ) {
+        near.follow(self, scratch);
+        let mut sums = vec![Response::none(); scratch.points.len()];
+        let before = std::mem::take(&mut near.touches.pairs);
+        for ((slot, list), sum) in (0..).zip(&near.lists.pairs).zip(&mut sums) {
+            let remembered = contacts_of(&before, slot..slot + 1);
+            let i = slot as usize;
+            if self.material(slot).wetness.is_positive() {
+                let x = particles[i].position;
+                let d = scratch.displacements[i];
+                let walls = self.around.walled(substep.number, Density::alone(), x, d, self.material(slot).radius);
+                sum.add(off_walls(walls, scratch.points[i].pressure), S::splat(1.0));
+            }
+            for &other in list {
+                let (contact, shift) = self.pair(particles, &scratch.displacements, slot, other);
+                let materials = [self.material(slot), self.material(other)];
+                let w = [self.w(slot), self.w(other)];
+                let [own, theirs] = [slot, other].map(|each| scratch.points[each as usize]);
+                if (materials[0].wetness + materials[1].wetness).is_positive() {
+                    let response = flow(
+                        &self.around.world,
+                        &contact,
+                        shift,
+                        materials.each_ref(),
+                        [own.pressure, theirs.pressure],
+                    );
+                    sum.add(response, (w[0] + w[0]).div_or_zero(w[0] + w[1]));
+                }
+                if contact.overlap.is_positive() && (materials[0].wetness * materials[1].wetness).less(S::splat(1.0)) {
+                    let touch = recall(remembered, slot, other);
+                    let tolerance = self.reach(slot, other) * S::splat(OVERLAP_TOLERANCE);
+                    let (response, memory) =
+                        resolve_overlap(&contact, self.friction(slot, other), tolerance, touch.memory);
+                    sum.add(response, w[0].div_or_zero(w[0] * own.split + w[1] * theirs.split));
+                    near.touches.pairs.push(CachedContact { memory, ..touch });
+                }
+            }
+        }
+        self.respond(particles, scratch, &sums, substep);
+    }
+
+    pub fn solve_primitives(
+        &self,
+        particles: &mut [Particle<S>],
+        scratch: &mut Scratch<S>,
+        near: &mut Neighbours<S>,
+        substep: Substep,
+    ) {
+        near.follow(self, scratch);
+        let at = |slot: u32| [particles[slot as usize].position, scratch.displacements[slot as usize]];
+        let listed = (0..)
+            .zip(&near.lists.primitives)
+            .flat_map(|(slot, list)| list.iter().map(move |&primitive| (slot, primitive)));
+        let penetrations: Vec<_> =
+            listed.filter_map(|(slot, primitive)| Some((primitive, self.penetration(at, slot, primitive)?))).collect();
+        let mut loads = vec![S::zero(); scratch.points.len()];
+        let mut sums = vec![Response::none(); scratch.points.len()];
+        penetrations.iter().for_each(|(_, penetration)| penetration.load(&mut loads));
+
+        let before = std::mem::take(&mut near.touches.primitives);
+        for (primitive, penetration) in &penetrations {
+            let mut touch = recall(&before, penetration.slots[0], *primitive);
+            let (response, shares) = self.solve_penetration(penetration, &loads, &mut touch);
+            (0..4).for_each(|nth| sums[penetration.slots[nth] as usize].add(response, shares[nth]));
+            near.touches.primitives.push(touch);
+        }
+        self.respond(particles, scratch, &sums, substep);
+    }
+
+    /// `at` gives any slot's position and displacement.
+    #[inline]
+    pub fn penetration(&self, at: impl Fn(u32) -> [Vec3<S>; 2], slot: u32, primitive: u32) -> Option<Penetration<S>> {
+        let [a, b, c] = self.corners(primitive);
+        let first = at(a);
+        let others = [at(b), at(c), at(slot)];
+        let from_first =
+            |nth: usize| [others[0][nth] - first[nth], others[1][nth] - first[nth], others[2][nth] - first[nth]];
+        let (contact, spot) = primitive_contact(from_first(0), from_first(1), self.reach(slot, a));
+        contact.overlap.is_positive().then(|| Penetration {
+            slots: [slot, a, b, c],
+            contact,
+            spot,
+            arms: from_first(0),
+        })
+    }
+
+    /// A press's correction, and how much of it each of its slots takes.
+    #[inline]
+    pub fn solve_penetration(
+        &self,
+        penetration: &Penetration<S>,
+        loads: &[S],
+        touch: &mut CachedContact<S>,
+    ) -> (Response<S>, [S; 4]) {
+        let Penetration { slots, contact, spot, arms } = penetration;
+        // The anchor is on the cloth itself, and the nearest spot may since have moved along.
+        touch.memory.anchor += contact.start - from_spot(*arms, touch.spot);
+        let (response, memory) =
+            resolve_overlap(contact, self.friction(slots[0], slots[1]), S::splat(WHOLE_OVERLAP), touch.memory);
+        (touch.memory, touch.spot) = (memory, *spot);
+        let levers = levers(*spot);
+        let w = slots.map(|slot| self.w(slot));
+        let loads = slots.map(|slot| loads[slot as usize]);
+        let reach = self.reach(slots[0], slots[1]);
+        let families = [0, 1].map(|nth| self.coupled.family(slots[nth]));
+        let most_added_mass = |slot| S::splat(self.contacts().kind(slot).most_added_mass);
+        let so_far = unloaded(touch.mass_share, touch.overlap, contact.overlap);
+        touch.overlap = contact.overlap;
+        touch.mass_share = match families {
+            [Family::Particles, Family::Cloth] => mass_share(
+                so_far,
+                contact.overlap,
+                reach,
+                loads[0],
+                w[0],
+                w[1].max(w[2]).max(w[3]),
+                most_added_mass(slots[1]),
+            ),
+            [Family::Cloth, Family::Particles] => {
+                mass_share(so_far, contact.overlap, reach, loads[1], w[1], w[0], most_added_mass(slots[0]))
+            }
+            _ => S::zero(),
+        };
+        let relaxation = S::splat(if families == [Family::Cloth; 2] { LAYER_RELAXATION } else { 1.0 });
+        let impulse_per_metre = impulse_per_metre(contact.overlap * relaxation, levers, w, loads);
+        (response, std::array::from_fn(|nth| levers[nth] * w[nth] * impulse_per_metre))
+    }
+
+    /// Each lender, with a borrower and the share of its mass that it lends to that one.
+    pub fn mass_transfers(&self, touches: &[CachedContact<S>]) -> impl Iterator<Item = (u32, u32, S)> {
+        touches.iter().filter(|touch| touch.mass_share.is_positive()).flat_map(|touch| {
+            let corners = self.corners(touch.other);
+            let levers = levers(touch.spot);
+            let is_a_ball = self.coupled.family(corners[0]) == Family::Particles;
+            (0..if is_a_ball { 1 } else { 3 }).map(move |nth| {
+                let (donor, receiver) = if is_a_ball { (corners[0], touch.slot) } else { (touch.slot, corners[nth]) };
+                (donor, receiver, -levers[nth + 1] * touch.mass_share)
+            })
+        })
+    }
+
+    pub fn scale_masses(&self, scratch: &mut Scratch<S>, near: &Neighbours<S>) {
+        for (donor, receiver, share) in self.mass_transfers(&near.touches.primitives) {
+            let point = &mut scratch.points[receiver as usize];
+            point.added_mass = point.added_mass + share * self.w(receiver) / self.w(donor);
+        }
+    }
+
+    pub fn restore_masses(&self, scratch: &mut Scratch<S>, near: &Neighbours<S>) {
+        for (donor, receiver, share) in self.mass_transfers(&near.touches.primitives) {
+            let d = &mut scratch.displacements;
+            let receiver = receiver as usize;
+            let correction = d[receiver] - scratch.proposals[receiver].displacement;
+            d[donor as usize] += correction * share;
+            scratch.points[receiver].added_mass = S::zero();
+        }
+    }
+
+    fn respond(&self, particles: &mut [Particle<S>], scratch: &mut Scratch<S>, sums: &[Response<S>], substep: Substep) {
+        for (slot, mover) in self.movers(substep) {
+            let Response { push, separation } = sums[slot];
+            scratch.displacements[slot] += push;
+            if separation.dot(separation).is_positive() {
+                particles[slot] = self.around.separate(mover, particles[slot], separation);
+            }
+        }
+    }
+}
+
+/// What a list of touches holds for these two, or else that they are apart.
+pub fn recall<S: Scalar>(touches: &[CachedContact<S>], slot: u32, other: u32) -> CachedContact<S> {
+    let found = touches.binary_search_by_key(&(slot, other), |touch| (touch.slot, touch.other));
+    found.map_or_else(|_| CachedContact::apart(slot, other), |at| touches[at])
+}

@@ -1,0 +1,148 @@
+//! Bodies that share a grid, and the room that their lists need.
+
+use std::f64::consts::PI;
+use std::ops::Range;
+
+use super::grid::{Grid, LEAST_BUCKETS, LEEWAY};
+use super::{Contacts, Kind};
+use crate::physics::liquid::kernel::range;
+use crate::world::{Body, Family, Substance};
+
+/// The largest radius in a tier, against the smallest.
+const SPREAD: f64 = 2.0;
+/// More than any heap fills, even as it lands.
+const PACKING: f64 = 1.15;
+const MOST_PRIMITIVES: f64 = 256.0;
+const MOST_BUCKETS: u32 = 1 << 22;
+
+#[derive(Debug)]
+pub struct SizeClass {
+    pub bodies: Vec<usize>,
+    /// Its slots, in as few runs as they make.
+    pub runs: Vec<Range<u32>>,
+    pub grid: Grid,
+    pub largest_radius: f64,
+    /// How far from a particle its pairs are listed, at the most.
+    pub reach: f64,
+    /// The room in each particle's lists.
+    pub most_pairs: u32,
+    pub most_primitives: u32,
+    pub has_liquid: bool,
+    pub has_grains: bool,
+}
+
+/// The bodies of each tier of particles, from the smallest up. One that meets no other body has a tier to itself.
+pub fn group_particles(bodies: &[Body], kinds: &mut [Kind]) -> Vec<Vec<usize>> {
+    let is_touching = |body: &Body| body.family() == Family::Particles && body.substance != Substance::Dust;
+    let mut order: Vec<usize> = (0..bodies.len()).filter(|&body| is_touching(&bodies[body])).collect();
+    order.sort_by(|&a, &b| {
+        bodies[a]
+            .contact
+            .collides
+            .cmp(&bodies[b].contact.collides)
+            .then(bodies[a].contact.radius.total_cmp(&bodies[b].contact.radius))
+    });
+    let mut size_classes: Vec<Vec<usize>> = Vec::new();
+    for body in order {
+        match size_classes.last_mut() {
+            Some(last)
+                if bodies[last[0]].contact.collides
+                    && bodies[body].contact.radius <= SPREAD * bodies[last[0]].contact.radius =>
+            {
+                last.push(body)
+            }
+            _ => size_classes.push(vec![body]),
+        }
+        kinds[body].size_class = Some(size_classes.len() - 1);
+    }
+    size_classes
+}
+
+/// The vertices of all cloth and rope that meets anything are one more tier, which has no pairs.
+pub fn group_fabrics(
+    bodies: &[Body],
+    kinds: &mut [Kind],
+    size_class: usize,
+    meets_any: impl Fn(usize) -> bool,
+) -> Option<Vec<usize>> {
+    let members =
+        Vec::from_iter((0..bodies.len()).filter(|&body| bodies[body].family() == Family::Cloth && meets_any(body)));
+    members.iter().for_each(|&body| kinds[body].size_class = Some(size_class));
+    (!members.is_empty()).then_some(members)
+}
+
+impl SizeClass {
+    pub fn new(mut members: Vec<usize>, bodies: &[Body], contacts: &Contacts) -> Self {
+        members.sort_unstable();
+        let kinds = &contacts.kinds;
+        let margin = contacts.margin;
+        let touching_runs = members.chunk_by(|&a, &b| bodies[a].coupled_slots().end == bodies[b].coupled_slots().start);
+        let runs = touching_runs
+            .map(|run| bodies[run[0]].coupled_slots().start..bodies[run[run.len() - 1]].coupled_slots().end);
+        let runs: Vec<Range<u32>> = runs.collect();
+        let count: u32 = runs.iter().map(|run| run.len() as u32).sum();
+        let most = |of: &dyn Fn(usize) -> f64| members.iter().map(|&body| of(body)).fold(0.0, f64::max);
+        let listed = |a: usize, b: usize| range(&kinds[a].material, &kinds[b].material) + margin;
+
+        let has_liquid = members.iter().any(|&body| bodies[body].is_liquid());
+        let reach = most(&|a| most(&|b| listed(a, b)));
+        let (cell, most_pairs) = if bodies[members[0]].family() == Family::Particles {
+            let crowd = PACKING * most(&|a| most(&|b| (listed(a, b) / bodies[b].contact.radius).powi(3)));
+            (reach * f64::from(LEEWAY * LEEWAY), (crowd as u32 + 10).max(24).min((count - 1).max(has_liquid.into())))
+        } else {
+            let sizes = members
+                .iter()
+                .map(|&body| f64::from(bodies[body].room()) * (kinds[body].edge + 2.0 * bodies[body].contact.radius));
+            (sizes.sum::<f64>() / f64::from(count) + margin, 0)
+        };
+        let primitives_near = |body: usize| {
+            let met = (0..bodies.len()).filter(|&other| contacts.meets(body, other));
+            met.map(|other| primitives_near(&bodies[body], &bodies[other], kinds[other].edge, margin))
+                .fold(0.0, f64::max)
+        };
+        Self {
+            grid: Grid {
+                per_cell: cell.recip() as f32,
+                buckets: (2 * count).next_power_of_two().clamp(LEAST_BUCKETS, MOST_BUCKETS),
+            },
+            largest_radius: most(&|body| bodies[body].contact.radius),
+            reach,
+            most_pairs,
+            most_primitives: most(&primitives_near).min(MOST_PRIMITIVES) as u32,
+            has_liquid,
+            has_grains: members.iter().any(|&body| bodies[body].substance == Substance::Grain),
+            bodies: members,
+            runs,
+        }
+    }
+
+    pub fn slots(&self) -> impl Iterator<Item = u32> + Clone {
+        self.runs.iter().flat_map(Range::clone)
+    }
+
+    pub fn count(&self) -> u32 {
+        self.runs.iter().map(|run| run.len() as u32).sum()
+    }
+
+    /// Of its lists, when they are full.
+    pub fn bytes(&self) -> u64 {
+        let pair = if self.has_grains { 24 } else { 8 };
+        u64::from(self.count()) * u64::from(pair * self.most_pairs + 40 * self.most_primitives)
+    }
+}
+
+/// How many of a body's facets one particle can have in its list, with the body folded all round it.
+fn primitives_near(body: &Body, primitives: &Body, edge: f64, margin: f64) -> f64 {
+    let reach = body.contact.radius + primitives.contact.radius + margin;
+    let in_layers = match primitives.substance {
+        Substance::Cloth { .. } => {
+            let layers =
+                if body.family() == Family::Cloth { (reach / primitives.contact.radius).clamp(3.0, 8.0) } else { 4.0 };
+            layers * PI * (reach + edge / 2.0).powi(2) * primitives.mesh().triangles.len() as f64
+                / primitives.mesh().area
+        }
+        Substance::Rope { .. } => 8.0 * reach / edge,
+        _ => 0.0,
+    };
+    in_layers + 16.0
+}

@@ -1,0 +1,39 @@
+//! Attractors and mutual gravity on the device.
+
+use std::ops::Range;
+
+use super::kernel;
+use crate::compute::device::layout::shader_structs;
+use crate::compute::device::shader::{Dispatch, wgsl};
+use crate::physics::integrate::gpu::PairForceJob;
+use crate::solver::gpu::dispatch::Dispatcher;
+use crate::solver::gpu::layouts::{Vec3f, narrow};
+use crate::solver::gpu::programs::Program;
+
+pub const GRAVITATE: Program = Program::new("gravitate", wgsl!["solver/coupled", "integrate/stages", "force/pass"]);
+
+shader_structs! {
+    Attractor { position: Vec3f, strength: f32, softening: f32, padding: [u32; 3] }
+}
+
+impl From<&kernel::Attractor<f64>> for Attractor {
+    fn from(&kernel::Attractor { position, strength, softening }: &kernel::Attractor<f64>) -> Self {
+        Self { position: narrow(position), strength: strength as f32, softening: softening as f32, padding: [0; 3] }
+    }
+}
+
+impl Dispatcher<'_> {
+    pub fn gravitate(&mut self, slots: &Range<u32>, sources: &Range<u32>) -> Vec<Dispatch> {
+        let gravitation = self.model.coupled.gravitation.unwrap_or_default();
+        let job = PairForceJob {
+            first: slots.start,
+            end: slots.end,
+            first_source: sources.start,
+            end_source: sources.end,
+            gravitation: gravitation.constant as f32,
+            softening: gravitation.softening as f32,
+            ..PairForceJob::default()
+        };
+        self.pair_force(GRAVITATE, job)
+    }
+}

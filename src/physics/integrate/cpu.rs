@@ -1,0 +1,195 @@
+//! Free bodies: each run of particles takes all its substeps while it is in the cache.
+
+use std::ops::Range;
+
+use rayon::prelude::*;
+
+use super::surroundings::{Mover, OpenGround};
+use crate::compute::lookahead::prefetch_all;
+use crate::compute::threads::share;
+use crate::compute::vector::Vector;
+use crate::physics::Particle;
+use crate::physics::particles::emitter::LiveSlots;
+use crate::scene::Integrator;
+use crate::solver::cpu::coupled::CoupledParticles;
+use crate::solver::cpu::{Context, lanes, run_under};
+use crate::world::Body;
+
+/// The fewest particles that a thread takes at once.
+const LEAST_TASK: usize = 1 << 12;
+/// The most tasks for each thread. More would cost time, since each starts with nothing fetched.
+const TASKS_A_THREAD: usize = 32;
+/// The parts of a task that are gone through side by side: a core gets more from memory along several streams than
+/// along one.
+const STREAMS: usize = 8;
+/// How many bytes ahead memory is asked for, in each stream.
+const LEAD: usize = 768;
+
+pub struct Advance<'a, L> {
+    pub step: &'a Context<'a, L>,
+    pub body: &'a Body,
+    pub live_slots: LiveSlots,
+    pub slots: Range<usize>,
+    pub substeps: Range<u32>,
+    pub is_first_substep: bool,
+}
+
+impl<L: Vector> Advance<'_, L> {
+    pub fn run(&self, particles: &mut [Particle<L>], work: u64) {
+        let vectors = self.slots.start / L::WIDTH..self.slots.end.div_ceil(L::WIDTH);
+        let length = vectors.len().div_ceil(TASKS_A_THREAD * rayon::current_num_threads()).max(LEAST_TASK / L::WIDTH);
+        let tasks = particles[vectors.clone()].par_chunks_mut(length).enumerate();
+        share(tasks, work, |(nth, task)| self.advance((vectors.start + nth * length) * L::WIDTH, task));
+    }
+
+    /// For a body that starts at slot `first` of the pool.
+    pub fn give_birth(&self, coupled: &mut CoupledParticles<L>, first: u32) {
+        let newborns = (self.live_slots.born_earlier..self.live_slots.live)
+            .map(|rank| (self.live_slots.oldest_slot + rank) % self.live_slots.slots);
+        for slot in newborns.filter(|&slot| self.slots.contains(&(slot as usize))) {
+            let mut particle = coupled.particle(first + slot);
+            self.step.scalar.advance(
+                self.body,
+                &self.live_slots,
+                slot,
+                &mut particle,
+                self.substeps.clone(),
+                self.is_first_substep,
+            );
+            coupled.set_particle(first + slot, particle);
+        }
+    }
+
+    /// Halves a task until it needs no more than the kernels give every lane alike, or is one vector.
+    fn advance(&self, first: usize, vectors: &mut [Particle<L>]) {
+        let slots = first..first + vectors.len() * L::WIDTH;
+        if self.are_alike(&slots) {
+            self.together(vectors);
+        } else if self.live_slots.none_live(slots.start as u32..slots.end as u32) {
+        } else if vectors.len() > 1 {
+            let (low, high) = vectors.split_at_mut(vectors.len() / 2);
+            self.advance(first + low.len() * L::WIDTH, high);
+            self.advance(first, low);
+        } else {
+            self.one_at_a_time(slots, vectors);
+        }
+    }
+
+    /// Whether they are all to be advanced, and none is born, pinned, swept or blown otherwise than the first.
+    fn are_alike(&self, slots: &Range<usize>) -> bool {
+        let weights = self.body.weights.get(slots.clone()).unwrap_or(&self.body.weights[..1]);
+        (self.slots.start <= slots.start && slots.end <= self.slots.end && !self.body.contact.bullet)
+            && self.live_slots.all_born_earlier(slots.start as u32..slots.end as u32)
+            && !weights
+                .iter()
+                .any(|weight| weight.is_pinned() || (self.step.around.has_air() && *weight != self.body.weights[0]))
+    }
+
+    fn together(&self, vectors: &mut [Particle<L>]) {
+        run_under::<L>(
+            self.step.scalar.step_state.settings.integrator(self.body.family()),
+            #[inline(always)]
+            |integrator| self.substeps_of(integrator, vectors),
+        );
+    }
+
+    #[inline(always)]
+    fn substeps_of(&self, integrator: Integrator, vectors: &mut [Particle<L>]) {
+        let around = &self.step.around;
+        let open_ground = around.open_ground(integrator);
+        if let Some(smooth) = open_ground.and_then(OpenGround::smooth) {
+            self.sweep(
+                integrator,
+                vectors,
+                #[inline(always)]
+                |mover, particle| smooth.substep(mover, particle),
+            );
+        } else if let Some(rough) = open_ground {
+            self.sweep(
+                integrator,
+                vectors,
+                #[inline(always)]
+                |mover, particle| rough.substep(mover, particle),
+            );
+        } else {
+            self.sweep(
+                integrator,
+                vectors,
+                #[inline(always)]
+                |mover, particle| {
+                    let start = around.extract(mover, particle);
+                    let end = around.collide_and_commit(mover, start, around.propose(mover, start), None);
+                    around.kick(integrator, end, None)
+                },
+            );
+        }
+    }
+
+    /// Takes a run at a time through the air and then `advance`, for every substep.
+    #[inline(always)]
+    fn sweep(
+        &self,
+        integrator: Integrator,
+        vectors: &mut [Particle<L>],
+        advance: impl Fn(Mover<L>, Particle<L>) -> Particle<L>,
+    ) {
+        let radius = L::splat(self.body.contact.radius);
+        let aero = self.step.scalar.aerodynamics(self.body, 0);
+        let substeps = self.substeps.clone();
+        let is_first_substep = self.is_first_substep;
+        let stream_length = vectors.len().div_ceil(STREAMS);
+        for nth in 0..stream_length {
+            for substep in substeps.clone() {
+                let mover = Mover {
+                    integrator,
+                    is_first_substep: is_first_substep && substep == substeps.start,
+                    substep,
+                    radius,
+                    is_coupled: false,
+                };
+                if let Some((aero, w)) = aero {
+                    change_run(
+                        vectors,
+                        nth,
+                        #[inline(always)]
+                        |particle| self.step.around.blow(mover, particle, None, aero.cast(), L::splat(w)),
+                    );
+                }
+                change_run(
+                    vectors,
+                    nth,
+                    #[inline(always)]
+                    |particle| advance(mover, particle),
+                );
+            }
+        }
+    }
+
+    fn one_at_a_time(&self, slots: Range<usize>, vector: &mut [Particle<L>]) {
+        for (lane, slot) in slots.enumerate().filter(|(_, slot)| self.slots.contains(slot)) {
+            let mut particle = lanes::get(vector, lane);
+            let substeps = self.substeps.clone();
+            self.step.scalar.advance(
+                self.body,
+                &self.live_slots,
+                slot as u32,
+                &mut particle,
+                substeps,
+                self.is_first_substep,
+            );
+            lanes::set(vector, lane, particle);
+        }
+    }
+}
+
+/// A run is the nth vector of each stream.
+#[inline(always)]
+fn change_run<T: Copy>(task: &mut [T], nth: usize, change: impl Fn(T) -> T) {
+    let mut place = nth;
+    let stream_length = task.len().div_ceil(STREAMS);
+    while let Some(vector) = task.get_mut(place) {
+        prefetch_all(std::ptr::from_ref(vector).addr() + LEAD, size_of::<T>());
+        *vector = change(*vector);
+        place += stream_length;
+    }
+}

@@ -1,0 +1,172 @@
+//! A substep has one shape under every integrator: stages propose a motion, constraints and colliders [`correct`] it,
+//! and then it is committed.
+//!
+//! `is_first_substep` says that a particle carries its true velocity, as it does at the start and after a change of settings.
+
+use crate::math::{Lane, Vec3};
+use crate::physics::{Motion, Particle, World};
+use crate::scene::Integrator;
+
+/// Slower than this is still. Otherwise drag would lead to denormal numbers, which are very slow on some processors.
+pub const STILL: f64 = 1e-15;
+
+/// An integrator's work between two of its stages.
+#[derive(Clone, Copy, Debug)]
+pub struct Stages<L> {
+    /// Where, and at what velocity, the forces are needed next.
+    pub evaluation_point: Motion<L>,
+    /// After the last stage, the motion of a particle that nothing holds or touches.
+    pub proposal: Motion<L>,
+}
+
+/// The velocity as the integrator has it. Both Verlets have that of half a substep ago.
+#[inline(always)]
+pub fn carried_velocity<L: Lane>(
+    world: &World<L>,
+    integrator: Integrator,
+    particle: Particle<L>,
+    is_first_substep: bool,
+) -> Vec3<L> {
+    if integrator.carries_position(is_first_substep) {
+        (particle.position - particle.carried) * world.inverse_h
+    } else {
+        particle.carried
+    }
+}
+
+#[inline(always)]
+pub fn first_evaluation_point<L: Lane>(
+    world: &World<L>,
+    integrator: Integrator,
+    particle: Particle<L>,
+    is_first_substep: bool,
+) -> Motion<L> {
+    let velocity = carried_velocity(world, integrator, particle, is_first_substep);
+    let displacement =
+        if integrator == Integrator::Leapfrog { velocity * (world.h * L::splat(0.5)) } else { Vec3::zero() };
+    Motion { displacement, velocity }
+}
+
+/// One stage, given the acceleration `a` at its probe.
+#[inline(always)]
+pub fn stage<L: Lane>(
+    world: &World<L>,
+    integrator: Integrator,
+    number: u32,
+    particle: Particle<L>,
+    is_first_substep: bool,
+    so_far: Stages<L>,
+    a: Vec3<L>,
+) -> Stages<L> {
+    let v = particle.carried;
+    let h = world.h;
+    let half = world.h * L::splat(0.5);
+    let proposal = match integrator {
+        Integrator::Euler => Motion { displacement: v * h, velocity: v + a * h },
+        Integrator::SemiImplicit => drift(v + a * h, h),
+        Integrator::Verlet => drift(v + a * if is_first_substep { half } else { h }, h),
+        Integrator::VerletTextbook => {
+            let displacement =
+                if is_first_substep { (v + a * half) * h } else { particle.position - particle.carried + a * (h * h) };
+            Motion { displacement, velocity: displacement * world.inverse_h }
+        }
+        Integrator::VelocityVerlet => drift(v + a * half, h),
+        Integrator::Leapfrog => Motion { displacement: (v + a * half) * h, velocity: v + a * h },
+        Integrator::Rk4 => return runge_kutta(h, number, v, so_far, a),
+    };
+    Stages { evaluation_point: so_far.evaluation_point, proposal }
+}
+
+#[inline(always)]
+fn drift<L: Lane>(velocity: Vec3<L>, h: L) -> Motion<L> {
+    Motion { displacement: velocity * h, velocity }
+}
+
+/// Until the last stage, the proposal holds only the weighted sums of the slopes.
+#[inline(always)]
+fn runge_kutta<L: Lane>(h: L, number: u32, v: Vec3<L>, so_far: Stages<L>, a: Vec3<L>) -> Stages<L> {
+    let weight = h * L::splat(if number == 0 || number == 3 { 1.0 / 6.0 } else { 1.0 / 3.0 });
+    let reach = if number == 2 { h } else { h * L::splat(0.5) };
+    let mut sum = Motion { displacement: so_far.evaluation_point.velocity * weight, velocity: a * weight };
+    if number > 0 {
+        sum.displacement += so_far.proposal.displacement;
+        sum.velocity += so_far.proposal.velocity;
+    }
+    if number == 3 {
+        sum.velocity += v;
+    }
+    Stages {
+        evaluation_point: Motion { displacement: so_far.evaluation_point.velocity * reach, velocity: v + a * reach },
+        proposal: sum,
+    }
+}
+
+#[inline(always)]
+pub fn limit_speed<L: Lane>(world: &World<L>, motion: Motion<L>, limit: L) -> Motion<L> {
+    Motion { displacement: shorten(motion.displacement, limit * world.h), velocity: shorten(motion.velocity, limit) }
+}
+
+#[inline(always)]
+fn shorten<L: Lane>(vector: Vec3<L>, longest: L) -> Vec3<L> {
+    vector * (longest / vector.length().max(longest))
+}
+
+/// The motion after a constraint or a contact has moved its end by `shift`.
+#[inline(always)]
+pub fn correct<L: Lane>(world: &World<L>, motion: Motion<L>, shift: Vec3<L>) -> Motion<L> {
+    Motion { displacement: motion.displacement + shift, velocity: motion.velocity + shift * world.inverse_h }
+}
+
+#[inline(always)]
+pub fn commit<L: Lane>(
+    world: &World<L>,
+    integrator: Integrator,
+    particle: Particle<L>,
+    motion: Motion<L>,
+) -> Particle<L> {
+    let position = particle.position + motion.displacement;
+    if integrator.carries_position(false) {
+        // A bounce changes the velocity by more than the path shows, and only a false past can carry that.
+        let rebound = motion.velocity - motion.displacement * world.inverse_h;
+        return Particle { position, carried: particle.position - rebound * world.h };
+    }
+    Particle {
+        position,
+        carried: motion.velocity.map(|each| L::select(each.abs().less(L::splat(STILL)), L::zero(), each)),
+    }
+}
+
+/// The same particle somewhere else, at the same velocity.
+#[inline(always)]
+pub fn relocate<L: Lane>(
+    integrator: Integrator,
+    particle: Particle<L>,
+    is_first_substep: bool,
+    position: Vec3<L>,
+) -> Particle<L> {
+    let carried = if integrator.carries_position(is_first_substep) {
+        particle.carried + (position - particle.position)
+    } else {
+        particle.carried
+    };
+    Particle { position, carried }
+}
+
+/// Half a substep of acceleration: velocity Verlet's second kick, and what brings a Verlet's stride up to date.
+#[inline(always)]
+pub fn half_kick<L: Lane>(world: &World<L>, velocity: Vec3<L>, a: Vec3<L>) -> Vec3<L> {
+    velocity + a * (world.h * L::splat(0.5))
+}
+
+/// The same particle, with something added to its velocity.
+#[inline(always)]
+pub fn add_velocity<L: Lane>(
+    world: &World<L>,
+    integrator: Integrator,
+    particle: Particle<L>,
+    is_first_substep: bool,
+    change: Vec3<L>,
+) -> Particle<L> {
+    let change = if integrator.carries_position(is_first_substep) { -change * world.h } else { change };
+    Particle { carried: particle.carried + change, ..particle }
+}

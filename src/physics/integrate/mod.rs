@@ -1,0 +1,9 @@
+//! Time integration: the integrators, and a whole substep of a particle against gravity, colliders and the air.
+pub mod cpu;
+pub mod gpu;
+pub mod kernel;
+mod reference;
+mod stages;
+pub mod surroundings;
+#[cfg(test)]
+mod tests;

@@ -1,0 +1,376 @@
+//! One particle against all that is not a particle: gravity, drag, attractors, colliders and the air.
+//!
+//! The twin is `shaders/integrate/surroundings.wgsl`.
+
+use std::sync::Arc;
+
+use super::kernel::{
+    Stages, add_velocity, carried_velocity, commit, first_evaluation_point, half_kick, limit_speed, relocate, stage,
+};
+use crate::error::Result;
+use crate::math::{Lane, Scalar, Vec3};
+use crate::physics::air::kernel::{Aerodynamics, Current, blow, drag, flow_at};
+use crate::physics::collider::field::{Field, field_gap};
+use crate::physics::collider::kernel::{
+    Approach, DEPENETRATION_SPEED, Form, Gap, Surface, collide, extract, gap, move_towards,
+};
+use crate::physics::collider::sweep::{MOST_BOUNCES, deflect, find_impact};
+use crate::physics::force::kernel::{Attractor, Pull, ambient, attraction};
+use crate::physics::liquid::kernel::{Density, with_wall};
+use crate::physics::{Motion, Particle, World};
+use crate::scene::Integrator;
+use crate::scene::settings::Settings;
+use crate::world::{Model, StepState};
+
+pub struct Surroundings<L> {
+    pub world: World<L>,
+    speed_limit: Option<L>,
+    attractors: Vec<Attractor<L>>,
+    /// As [`Model::poses`] has them; or if nothing moves, once.
+    surfaces: Vec<Surface<L>>,
+    surface_count: usize,
+    /// From one pose to the next.
+    stride: usize,
+    fields: Arc<[Field]>,
+    currents: Vec<Current<L>>,
+}
+
+/// How a particle moves in this substep.
+#[derive(Clone, Copy)]
+pub struct Mover<L> {
+    pub integrator: Integrator,
+    pub is_first_substep: bool,
+    pub substep: u32,
+    pub radius: L,
+    /// Whether it is joined to other particles or touches them. Such a one leaves a collider gradually.
+    pub is_coupled: bool,
+}
+
+/// Surroundings that are only gravity, drag and a floor, as most clouds' are.
+///
+/// With no list to go through, a copy stays in registers, and that halves the cost of a substep.
+#[derive(Clone, Copy)]
+pub struct OpenGround<L> {
+    world: World<L>,
+    floor: Surface<L>,
+}
+
+impl<L: Lane> OpenGround<L> {
+    /// Itself, if it has no friction, in a form that lets the compiler see so.
+    #[inline(always)]
+    pub fn smooth(self) -> Option<Self> {
+        self.floor.friction.is_none().then_some(Self { floor: Surface { friction: None, ..self.floor }, ..self })
+    }
+
+    /// A whole substep, to the same bits as [`Surroundings`] gives.
+    #[inline(always)]
+    pub fn substep(
+        &self,
+        Mover { integrator, is_first_substep, radius, .. }: Mover<L>,
+        particle: Particle<L>,
+    ) -> Particle<L> {
+        let world = &self.world;
+        let floor = &Surface { is_floor: true, ..self.floor };
+        let start = relocate(integrator, particle, is_first_substep, extract(floor, &[], particle.position, radius));
+        let evaluation_point = first_evaluation_point(world, integrator, start, is_first_substep);
+        let a = ambient(world, start.position + evaluation_point.displacement, evaluation_point.velocity).acceleration;
+        let motion = stage(
+            world,
+            integrator,
+            0,
+            start,
+            is_first_substep,
+            Stages { evaluation_point, proposal: evaluation_point },
+            a,
+        )
+        .proposal;
+        let approach =
+            Approach { position: start.position, velocity: evaluation_point.velocity, radius, may_be_inside: false };
+        commit(world, integrator, start, collide(world, floor, &[], approach, motion))
+    }
+}
+
+impl<L: Lane> Surroundings<L> {
+    /// For the step that starts at `step_state`.
+    pub fn over(model: &Model, step_state: &StepState) -> Result<Self> {
+        let surface_count = model.surfaces.len();
+        let moves = model.has_moving_colliders();
+        let poses = if moves { &model.poses(step_state)? } else { &model.surfaces };
+        let currents = model.air.iter().flat_map(|air| air.currents(&step_state.settings));
+        Ok(Self {
+            surfaces: poses.iter().map(Surface::cast).collect(),
+            surface_count,
+            stride: if moves { surface_count } else { 0 },
+            currents: currents.map(|current| current.at(step_state.time())).collect(),
+            ..Self::forces_alone(model, &step_state.settings)
+        })
+    }
+
+    /// Enough for energies and velocities.
+    pub fn forces_alone(model: &Model, settings: &Settings) -> Self {
+        let narrow = |&Attractor { position, strength, softening }: &Attractor<f64>| Attractor {
+            position: position.cast(),
+            strength: L::splat(strength),
+            softening: L::splat(softening),
+        };
+        Self {
+            world: settings.world(),
+            speed_limit: settings.speed_limit.map(L::splat),
+            attractors: model.attractors.iter().map(narrow).collect(),
+            surfaces: Vec::new(),
+            surface_count: 0,
+            stride: 0,
+            fields: model.fields.clone(),
+            currents: Vec::new(),
+        }
+    }
+
+    /// As they stand after so many substeps.
+    #[inline(always)]
+    pub fn surfaces(&self, substeps: u32) -> &[Surface<L>] {
+        &self.surfaces[substeps as usize * self.stride..][..self.surface_count]
+    }
+
+    /// If there is no more to them than that, apart from the air, and the integrator needs the forces once.
+    #[inline(always)]
+    pub fn open_ground(&self, integrator: Integrator) -> Option<OpenGround<L>> {
+        // Every field is named, so that a new one must be ruled in or out here.
+        let Self { world, speed_limit, attractors, surfaces, surface_count: _, stride: _, fields: _, currents: _ } =
+            self;
+        match (&surfaces[..], &attractors[..], speed_limit, integrator.force_evaluations()) {
+            (&[floor], [], None, 1) if floor.is_floor => Some(OpenGround { world: *world, floor }),
+            _ => None,
+        }
+    }
+
+    #[inline(always)]
+    pub fn has_air(&self) -> bool {
+        !self.currents.is_empty()
+    }
+
+    /// Before a substep: what the air does in it. `area` is the particle's part of a cloth, if it can have one.
+    #[inline(always)]
+    pub fn blow(
+        &self,
+        mover: Mover<L>,
+        particle: Particle<L>,
+        area: Option<Vec3<L>>,
+        aero: Aerodynamics<L>,
+        w: L,
+    ) -> Particle<L> {
+        let world = &self.world;
+        let elapsed = self.world.h * L::splat(mover.substep.into());
+        let mut wind = -carried_velocity(world, mover.integrator, particle, mover.is_first_substep);
+        for current in &self.currents {
+            wind += flow_at(current, particle.position, elapsed);
+        }
+        let change = match area {
+            Some(area) => blow(wind, area, aero, w, world.h),
+            None => drag(wind, aero.bluff, w, world.h),
+        };
+        add_velocity(world, mover.integrator, particle, mover.is_first_substep, change)
+    }
+
+    #[inline(always)]
+    pub fn pull(&self, position: Vec3<L>, velocity: Vec3<L>) -> Pull<L> {
+        let mut pull = ambient(&self.world, position, velocity);
+        for attractor in &self.attractors {
+            pull += attraction(attractor.position - position, attractor.strength, attractor.softening);
+        }
+        pull
+    }
+
+    /// The start of a substep: out of every collider, or on the way out.
+    #[inline(always)]
+    pub fn extract(&self, mover: Mover<L>, particle: Particle<L>) -> Particle<L> {
+        self.depenetrate(mover, particle, particle.position)
+    }
+
+    /// The same particle, moved out of its neighbours with no change of speed, and not into a collider.
+    #[inline(always)]
+    pub fn separate(&self, mover: Mover<L>, particle: Particle<L>, by: Vec3<L>) -> Particle<L> {
+        // Any farther than its radius, and it could land beyond a thin wall.
+        let farthest = mover.radius.min(self.world.h * L::splat(DEPENETRATION_SPEED));
+        let goal = particle.position + by * farthest.div_or_zero(by.length()).min(L::splat(1.0));
+        self.depenetrate(mover, particle, goal)
+    }
+
+    /// Moves a particle to the point outside every collider that is nearest to `goal`, or towards it if it is coupled.
+    #[inline(always)]
+    fn depenetrate(&self, mover: Mover<L>, particle: Particle<L>, mut goal: Vec3<L>) -> Particle<L> {
+        for surface in self.surfaces(mover.substep) {
+            goal = extract(surface, &self.fields, goal, mover.radius);
+        }
+        if mover.is_coupled {
+            goal = move_towards(particle.position, goal, self.world.h * L::splat(DEPENETRATION_SPEED));
+        }
+        relocate(mover.integrator, particle, mover.is_first_substep, goal)
+    }
+
+    /// The gap at `position + displacement`, for any form.
+    #[inline(always)]
+    pub fn gap_to(&self, surface: &Surface<L>, position: Vec3<L>, displacement: Vec3<L>) -> Gap<L> {
+        let Form::Mesh(field) = surface.form else { return gap(surface, position, displacement) };
+        let point = surface.local_from_world(position - surface.centre + displacement);
+        let local = field_gap(&self.fields[field as usize], point);
+        Gap { normal: surface.world_from_local(local.normal), ..local }
+    }
+
+    /// A liquid particle's density, with the colliders near where its substep would end.
+    #[inline(always)]
+    pub fn walled(
+        &self,
+        substep: u32,
+        mut density: Density<L>,
+        position: Vec3<L>,
+        displacement: Vec3<L>,
+        radius: L,
+    ) -> Density<L> {
+        for surface in self.surfaces(substep + 1) {
+            let found = self.gap_to(surface, position, displacement);
+            let drift = surface.velocity_at(position).unwrap_or(Vec3::zero());
+            density = with_wall(density, found, displacement - drift * self.world.h, radius);
+        }
+        density
+    }
+
+    /// One stage. `pair_force` is the acceleration that other particles give this one at its probe.
+    #[inline(always)]
+    pub fn stage(
+        &self,
+        mover: Mover<L>,
+        number: u32,
+        particle: Particle<L>,
+        so_far: Stages<L>,
+        pair_force: Option<Vec3<L>>,
+    ) -> Stages<L> {
+        let a = self.acceleration(
+            particle.position + so_far.evaluation_point.displacement,
+            so_far.evaluation_point.velocity,
+            pair_force,
+        );
+        let mut next = stage(&self.world, mover.integrator, number, particle, mover.is_first_substep, so_far, a);
+        if number + 1 == mover.integrator.stages() {
+            next.proposal = self.within_limit(next.proposal);
+        }
+        next
+    }
+
+    /// Every stage, for a particle that no other pulls.
+    #[inline(always)]
+    pub fn propose(&self, mover: Mover<L>, particle: Particle<L>) -> Motion<L> {
+        let evaluation_point = first_evaluation_point(&self.world, mover.integrator, particle, mover.is_first_substep);
+        let mut stages = Stages { evaluation_point, proposal: evaluation_point };
+        for number in 0..mover.integrator.stages() {
+            stages = self.stage(mover, number, particle, stages, None);
+        }
+        stages.proposal
+    }
+
+    #[inline(always)]
+    pub fn within_limit(&self, motion: Motion<L>) -> Motion<L> {
+        match self.speed_limit {
+            Some(limit) => limit_speed(&self.world, motion, limit),
+            None => motion,
+        }
+    }
+
+    /// The end of a substep. `incoming` is the velocity that a bounce reverses, if not the one before the substep.
+    #[inline(always)]
+    pub fn collide_and_commit(
+        &self,
+        mover: Mover<L>,
+        particle: Particle<L>,
+        mut motion: Motion<L>,
+        incoming: Option<Vec3<L>>,
+    ) -> Particle<L> {
+        let incoming =
+            incoming.unwrap_or(carried_velocity(&self.world, mover.integrator, particle, mover.is_first_substep));
+        let approach = Approach {
+            position: particle.position,
+            velocity: incoming,
+            radius: mover.radius,
+            may_be_inside: mover.is_coupled,
+        };
+        for surface in self.surfaces(mover.substep + 1) {
+            motion = collide(&self.world, surface, &self.fields, approach, motion);
+        }
+        commit(&self.world, mover.integrator, particle, motion)
+    }
+
+    /// The velocity half a substep on: the true one, for a particle that carries a staggered one.
+    #[inline(always)]
+    pub fn caught_up(&self, integrator: Integrator, particle: Particle<L>, pair_force: Option<Vec3<L>>) -> Vec3<L> {
+        let velocity = carried_velocity(&self.world, integrator, particle, false);
+        half_kick(&self.world, velocity, self.acceleration(particle.position, velocity, pair_force))
+    }
+
+    /// Velocity Verlet's second kick. Other integrators have none.
+    #[inline(always)]
+    pub fn kick(&self, integrator: Integrator, particle: Particle<L>, pair_force: Option<Vec3<L>>) -> Particle<L> {
+        if integrator.kicks_again() {
+            Particle { carried: self.caught_up(integrator, particle, pair_force), ..particle }
+        } else {
+            particle
+        }
+    }
+
+    #[inline(always)]
+    fn acceleration(&self, position: Vec3<L>, velocity: Vec3<L>, pair_force: Option<Vec3<L>>) -> Vec3<L> {
+        let own = self.pull(position, velocity).acceleration;
+        match pair_force {
+            Some(pair_force) => own + pair_force,
+            None => own,
+        }
+    }
+}
+
+impl<S: Scalar> Surroundings<S> {
+    /// As [`Surroundings::collide_and_commit`], but a bullet first bounces off whatever is in its way.
+    #[inline(always)]
+    pub fn finish(&self, mover: Mover<S>, bullet: bool, particle: Particle<S>, motion: Motion<S>) -> Particle<S> {
+        match bullet.then(|| self.sweep(particle.position, motion, mover)).flatten() {
+            Some(bounced) => self.collide_and_commit(mover, particle, bounced, Some(bounced.velocity)),
+            None => self.collide_and_commit(mover, particle, motion, None),
+        }
+    }
+
+    /// The motion with its bounces, each at the earliest impact on what is left of the path. None if it has none.
+    fn sweep(
+        &self,
+        position: Vec3<S>,
+        motion: Motion<S>,
+        Mover { substep, radius, .. }: Mover<S>,
+    ) -> Option<Motion<S>> {
+        let shallowest = radius * S::splat(0.01) + self.world.resting_speed * self.world.h;
+        let mut done = Vec3::zero();
+        let mut path = motion.displacement;
+        let mut velocity = motion.velocity;
+        let mut last = None;
+        let mut time_left = self.world.h;
+        for bounce in 0..=MOST_BOUNCES {
+            // Each surface is where the substep leaves it, so the path is taken as that surface sees it.
+            let impacts = self.surfaces(substep + 1).iter().filter_map(|surface| {
+                let drift = surface.velocity_at(position + done).unwrap_or(Vec3::zero());
+                let from = done + drift * time_left;
+                let along = path - drift * time_left;
+                Some((find_impact(surface, &self.fields, position, from, along, radius, shallowest)?, surface, drift))
+            });
+            let Some((impact, surface, drift)) =
+                impacts.reduce(|one, other| if other.0.share.less(one.0.share) { other } else { one })
+            else {
+                break;
+            };
+            if bounce == MOST_BOUNCES {
+                // Sliding round a hollow is endless bounces, and no path can tunnel out of one.
+                path = if last == Some(Form::Hollow) { path } else { Vec3::zero() };
+                break;
+            }
+            let rest = S::splat(1.0) - impact.share;
+            (done, time_left) = (done + path * impact.share, time_left * rest);
+            path = deflect(surface, impact.normal, path * rest - drift * time_left) + drift * time_left;
+            (velocity, last) = (deflect(surface, impact.normal, velocity - drift) + drift, Some(surface.form));
+        }
+        last.map(|_| Motion { displacement: done + path, velocity })
+    }
+}

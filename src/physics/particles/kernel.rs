@@ -1,0 +1,49 @@
+//! Births. Each has its own moment within a substep, or a jet would come out in beads.
+
+use crate::math::random::{POSITION_DRAW, VELOCITY_DRAW, branch, in_ball, in_cube};
+use crate::math::{Lane, Vec3};
+use crate::physics::{Motion, Particle, World};
+use crate::scene::Integrator;
+
+#[derive(Clone, Copy, Debug)]
+pub struct Nozzle {
+    pub key: u32,
+    pub position: Vec3<f64>,
+    pub radius: f64,
+    pub velocity: Vec3<f64>,
+    pub velocity_spread: Vec3<f64>,
+}
+
+/// When a step's births fall. Time is in whole ticks, so that every backend puts a birth in the same substep.
+#[derive(Clone, Copy, Debug, Default)]
+pub struct Births {
+    pub first_tick: u32,
+    pub ticks_between: u32,
+    pub ticks_per_substep: u32,
+}
+
+/// The substep of a step's `nth` birth, and the share of that substep left to the newborn.
+#[inline(always)]
+pub fn birth_time<L: Lane>(births: Births, nth: u32) -> (u32, L) {
+    let tick = births.first_tick + nth * births.ticks_between;
+    let left = births.ticks_per_substep - tick % births.ticks_per_substep;
+    (tick / births.ticks_per_substep, L::splat(left.into()) / L::splat(births.ticks_per_substep.into()))
+}
+
+#[inline(always)]
+pub fn newborn<L: Lane>(nozzle: &Nozzle, number: u32) -> Particle<L> {
+    let key = branch(nozzle.key, number);
+    Particle {
+        position: nozzle.position.cast() + in_ball(key, POSITION_DRAW) * L::splat(nozzle.radius),
+        carried: nozzle.velocity.cast() + in_cube(key, VELOCITY_DRAW).zip(nozzle.velocity_spread.cast(), L::mul),
+    }
+}
+
+/// A newborn's motion over what is left of its substep. It ends carrying what older particles do.
+#[inline(always)]
+pub fn first_motion<L: Lane>(world: &World<L>, integrator: Integrator, v: Vec3<L>, a: Vec3<L>, share: L) -> Motion<L> {
+    let time = world.h * share;
+    let half = L::splat(0.5);
+    let damping_time = if integrator.staggers() || integrator.kicks_again() { world.h * half } else { L::zero() };
+    Motion { displacement: (v + a * (time * half)) * time, velocity: v + a * (time - damping_time) }
+}

@@ -1,0 +1,112 @@
+//! Builds the `[[seam]]`s.
+
+mod gathering;
+pub mod gpu;
+mod kernel;
+mod pairing;
+mod reference;
+#[cfg(test)]
+mod tests;
+
+use std::collections::{BTreeMap, BTreeSet};
+
+use crate::error::{Error, Result};
+use crate::scene::{Description, Side, Vertices};
+use crate::text::{counted, suggest};
+use crate::world::{Alterations, Body, CoupledBuilder, Home};
+
+/// Vertices that are drawn to one point. No vertex is in two.
+#[derive(Clone, Debug)]
+pub struct Stitch {
+    pub slots: Vec<u32>,
+    /// How far the farthest starts from the first.
+    pub open: f64,
+    /// The seconds that it takes to close.
+    pub duration: f64,
+    /// The time at which the seam began to close, in seconds.
+    pub since: f64,
+}
+
+pub fn add(
+    scene: &Description,
+    alterations: &Alterations,
+    bodies: &[Body],
+    coupled: &mut CoupledBuilder,
+) -> Result<()> {
+    let mut joined: BTreeMap<u32, Vec<(u32, f64)>> = BTreeMap::new();
+    let mut gathered = BTreeSet::new();
+    for (number, keys) in scene.seam.iter().enumerate() {
+        let table = format!("seam.{number}");
+        let (Some(from), Some(to)) = (&keys.from, &keys.to) else {
+            return Err(Error::at(
+                &table,
+                "[[seam]] needs `from` and `to`, as in from = [\"front\", \"first_column\"]",
+            ));
+        };
+        let sides = [side(&format!("{table}.from"), from, bodies)?, side(&format!("{table}.to"), to, bodies)?];
+        let fewest = sides[0].vertices.len().min(sides[1].vertices.len());
+        gathered.extend(sides.iter().filter(|side| side.vertices.len() > fewest).flat_map(|side| &side.vertices));
+        for [a, b] in pairing::pairs(sides, &coupled.positions) {
+            joined.entry(a).or_default().push((b, keys.time));
+            joined.entry(b).or_default().push((a, keys.time));
+        }
+    }
+    // An edit starts all cloth that is sewn again, or none.
+    let started = |name| alterations.bodies.get(name).map(|altered| altered.since);
+    let since = scene.sewn().filter_map(started).fold(0.0, f64::max);
+    while let Some((first, mut waiting)) = joined.pop_first() {
+        let mut stitch = Stitch { slots: vec![first], open: 0.0, duration: 0.0, since };
+        while let Some((next, duration)) = waiting.pop() {
+            stitch.duration = stitch.duration.max(duration);
+            if let Some(more) = joined.remove(&next) {
+                stitch.open =
+                    stitch.open.max(coupled.positions[first as usize].distance(coupled.positions[next as usize]));
+                stitch.slots.push(next);
+                waiting.extend(more);
+            }
+        }
+        coupled.stitches.push(stitch);
+    }
+    if !coupled.stitches.is_empty() {
+        gathering::release_conflicts(coupled, &gathered);
+    }
+    Ok(())
+}
+
+fn side(key: &str, Side(name, vertices): &Side, bodies: &[Body]) -> Result<pairing::Side> {
+    let cloths = || bodies.iter().filter(|body| !body.mesh().triangles.is_empty());
+    let Some(body @ Body { home: Home::Coupled { first, .. }, .. }) = cloths().find(|body| body.name == *name) else {
+        let names: Vec<&str> = cloths().map(|body| body.name.as_str()).collect();
+        return Err(Error::at(key, format!("no cloth is named `{name}`; {}", suggest(name, &names))));
+    };
+    let indices = match vertices {
+        Vertices::Listed(indices) => indices,
+        Vertices::Group(group) => body.mesh().groups.get(group).ok_or_else(|| {
+            let names: Vec<&str> = body.mesh().groups.keys().map(String::as_str).collect();
+            Error::at(key, format!("`{name}` has no group `{group}`; {}", suggest(group, &names)))
+        })?,
+    };
+    match indices.iter().max() {
+        None => Err(Error::at(key, "this side of the seam has no vertex")),
+        Some(&last) if last >= body.slots => {
+            let has = counted(body.slots as usize, "vertex", "vertices");
+            Err(Error::at(key, format!("`{name}` has no vertex {last}: it has {has}, counted from 0")))
+        }
+        Some(_) => Ok(pairing::Side {
+            vertices: indices.iter().map(|index| first + index).collect(),
+            is_listed: matches!(vertices, Vertices::Listed(_)),
+            triangles: triangles_at(body, indices).map(|triangle| triangle.map(|index| first + index)).collect(),
+        }),
+    }
+}
+
+/// The triangles that have any of these vertices. Cuts are left out of account, so that they do not change what is sewn.
+fn triangles_at(body: &Body, vertices: &[u32]) -> impl Iterator<Item = [u32; 3]> {
+    let mut is_given = vec![false; body.slots as usize];
+    vertices.iter().for_each(|&vertex| is_given[vertex as usize] = true);
+    let first_copy = body.slots - body.mesh().origins.len() as u32;
+    let uncut =
+        move |vertex: u32| vertex.checked_sub(first_copy).map_or(vertex, |nth| body.mesh().origins[nth as usize]);
+    let triangles = body.mesh().triangles.iter().map(move |triangle| triangle.map(uncut));
+    triangles.filter(move |triangle| triangle.iter().any(|&corner| is_given[corner as usize]))
+}

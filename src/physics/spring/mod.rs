@@ -1,0 +1,74 @@
+//! Builds the `[[spring]]`s and `[[link]]`s.
+
+mod cpu;
+pub mod gpu;
+pub mod kernel;
+mod reference;
+mod stiffness;
+#[cfg(test)]
+mod tests;
+
+use self::kernel::Spring;
+use crate::error::{Error, Result};
+use crate::physics::ConstraintKind;
+use crate::scene::connection::Ends;
+use crate::scene::{Description, End};
+use crate::solver::schedule::{Constraint, PackedParameters};
+use crate::world::{Body, CoupledBuilder, find_particle};
+
+/// Whether a spring or a link ends at the body of this name.
+pub fn reaches(scene: &Description, name: &str) -> bool {
+    let ends = scene.spring.iter().map(|spring| spring.ends()).chain(scene.link.iter().map(|link| link.ends()));
+    ends.flat_map(|ends| [ends.from, ends.to]).flatten().any(|end| end.0 == name)
+}
+
+#[derive(Clone, Copy, Debug, Default)]
+pub struct SpringEnd {
+    pub other: u32,
+    pub spring: Spring<f64>,
+}
+
+#[derive(Clone, Copy, Debug)]
+pub struct Tie {
+    pub ends: [u32; 2],
+    pub rest: f64,
+    pub is_spring: bool,
+}
+
+pub fn add(scene: &Description, bodies: &[Body], coupled: &mut CoupledBuilder) -> Result<()> {
+    for (number, keys) in scene.spring.iter().enumerate() {
+        let (ends, rest) = tie(("spring", number), keys.ends(), bodies, coupled)?;
+        coupled.springs.push((ends, Spring { stiffness: keys.stiffness, rest, damping: keys.damping }));
+    }
+    for (number, keys) in scene.link.iter().enumerate() {
+        let (particles, rest) = tie(("link", number), keys.ends(), bodies, coupled)?;
+        let compliance = keys.stiffness.map_or(0.0, f64::recip);
+        coupled.add(ConstraintKind::Edge, Constraint::new(particles, [PackedParameters::undamped(rest, compliance)]));
+    }
+    Ok(())
+}
+
+/// The two particles, and the rest length.
+fn tie(
+    (kind, number): (&str, usize),
+    keys: Ends,
+    bodies: &[Body],
+    coupled: &mut CoupledBuilder,
+) -> Result<([u32; 2], f64)> {
+    let table = format!("{kind}.{number}");
+    let particle = |key: &str, end: &End| find_particle(&format!("{table}.{key}"), end, bodies);
+    let ends = match (keys.from, keys.to, keys.anchor) {
+        (Some(from), Some(to), None) if from == to => {
+            let cause =
+                format!("this {kind} joins particle {} of `{}` to itself; name another in `to`", from.1, from.0);
+            return Err(Error::at(&format!("{table}.to"), cause));
+        }
+        (Some(from), Some(to), None) => [particle("from", from)?, particle("to", to)?],
+        (Some(from), None, Some(anchor)) => [particle("from", from)?, coupled.anchor(anchor.into())],
+        _ => return Err(Error::at(&table, format!("[[{kind}]] needs `from`, and exactly one of `to` and `anchor`"))),
+    };
+    let [from, to] = ends.map(|end| coupled.positions[end as usize]);
+    let rest = keys.rest.unwrap_or(from.distance(to));
+    coupled.ties.push(Tie { ends, rest, is_spring: kind == "spring" });
+    Ok((ends, rest))
+}

@@ -1,0 +1,125 @@
+//! Tearing on the device.
+
+use std::sync::Arc;
+
+use super::{TearRecord, Tears, kernel};
+use crate::compute::device::layout::shader_structs;
+use crate::compute::device::shader::{Dispatch, wgsl};
+use crate::compute::device::{Buffers, Gpu, Pending};
+use crate::error::Result;
+use crate::solver::gpu::dispatch::Dispatcher;
+use crate::solver::gpu::layouts::{Vec3f, widen};
+use crate::solver::gpu::programs::{PARTICLE_GROUP, Program};
+use crate::solver::plan::Substep;
+use crate::solver::schedule::{Constraint, NO_CORNER_MAP};
+use crate::world::{CoupledParticles, Model};
+
+const SOURCE: &str = wgsl!["solver/coupled", "solver/surface_mesh", "tear/kernel", "tear/candidates", "tear/pass"];
+pub const STRAIN: Program = Program::new("strain", SOURCE);
+const SPLIT: Program = Program::new("split_vertices", SOURCE);
+pub const REWEIGH: Program = Program::new("reweigh", SOURCE);
+const REMAP_CORNERS: Program = Program::new("remap_corners", SOURCE);
+
+shader_structs! {
+    ProposedSplit { span: Vec3f, strain: f32, slot: u32, leaving: u32, padding: [u32; 2] }
+    TearCandidate { proposed_split: ProposedSplit, slot: u32, limit: f32, leader: u32, body_has_torn: u32, born: [u32; 3], is_spent: u32 }
+    SplitPlanes { rests: [f32; 2], sides: [u32; 2], candidate: u32, mass: f32 }
+    CornerMap { corners: [u32; 4], offsets: [u32; 4], twins: [u32; 2], constraint: u32, home: u32 }
+}
+
+pub fn buffers(gpu: &Gpu, coupled: &CoupledParticles) -> Result<Buffers> {
+    let split_planes = coupled.tearing.split_planes.iter().map(|planes| SplitPlanes {
+        rests: planes.rests.map(|rest| rest as f32),
+        sides: planes.sides,
+        candidate: planes.candidate,
+        mass: planes.mass as f32,
+    });
+    let candidates = gpu.storage::<TearCandidate>("vertices that can tear", coupled.tearing.candidates.len())?;
+    Ok([
+        ("candidates", candidates),
+        ("split_planes", gpu.storage_with("corners that can tear", &Vec::from_iter(split_planes))?),
+    ]
+    .into())
+}
+
+/// `coupled` has these tears in it.
+pub fn write(gpu: &Gpu, buffers: &Buffers, coupled: &CoupledParticles, tears: &Tears) {
+    let each = coupled.tearing.candidates.iter().zip(&tears.records).zip(coupled.tearing.torn_bodies(tears));
+    let candidates = each.map(|((candidate, record), has_torn)| TearCandidate {
+        proposed_split: Default::default(),
+        slot: candidate.slot,
+        limit: candidate.limit as f32,
+        leader: candidate.leader,
+        body_has_torn: has_torn.into(),
+        born: record.born,
+        is_spent: record.is_spent.into(),
+    });
+    gpu.write(&buffers["candidates"], 0, &Vec::from_iter(candidates));
+}
+
+pub fn read_tears(gpu: &Gpu, buffers: &Buffers, model: Arc<Model>) -> Pending<Tears> {
+    let corners = gpu.read::<u32>(&buffers["corners"], 0, model.coupled.tearing.split_planes.len());
+    let candidates = gpu.read::<TearCandidate>(&buffers["candidates"], 0, model.coupled.tearing.candidates.len());
+    corners.zip(candidates).map(move |(corners, candidates)| Tears {
+        copies: corners
+            .iter()
+            .zip(&model.coupled.surface_mesh.corners)
+            .map(|(now, whole)| (now - whole) as u8)
+            .collect(),
+        records: candidates
+            .iter()
+            .map(|candidate| TearRecord { born: candidate.born, is_spent: candidate.is_spent != 0 })
+            .collect(),
+    })
+}
+
+pub fn read_proposed_splits(
+    gpu: &Gpu,
+    buffers: &Buffers,
+    coupled: &CoupledParticles,
+) -> Pending<Vec<kernel::ProposedSplit<f64>>> {
+    gpu.read(&buffers["candidates"], 0, coupled.tearing.candidates.len()).map_each(
+        |TearCandidate { proposed_split, .. }| kernel::ProposedSplit {
+            strain: proposed_split.strain.into(),
+            span: widen(proposed_split.span),
+            slot: proposed_split.slot,
+            leaving: proposed_split.leaving,
+        },
+    )
+}
+
+/// What the device needs to point a constraint at the pieces of its vertices. `number` is its place in its section.
+pub fn corner_map(coupled: &CoupledParticles, (number, constraint): (u32, &Constraint<u16>)) -> Option<CornerMap> {
+    let own = (constraint.corner_map != NO_CORNER_MAP)
+        .then(|| coupled.tearing.corner_maps[constraint.corner_map as usize])?;
+    let places = constraint.particles();
+    let offset = |at: usize| {
+        u32::from(places[at % places.len()]).wrapping_sub(coupled.surface_mesh.corners[own.corners[at] as usize])
+    };
+    let home = places[0].into();
+    Some(CornerMap {
+        corners: own.corners,
+        offsets: std::array::from_fn(offset),
+        twins: own.twins,
+        constraint: number,
+        home,
+    })
+}
+
+impl Dispatcher<'_> {
+    pub fn split(&mut self) -> Vec<Dispatch> {
+        let count = self.model.coupled.tearing.candidates.len();
+        let mut all = self.over(SPLIT, Substep::default(), count);
+        all.extend(self.over(REWEIGH, Substep::default(), count));
+        for section in self.storage.coupled.sections.iter().filter(|section| section.tearable_count > 0) {
+            all.extend(self.on_coupled(
+                REMAP_CORNERS,
+                Vec::new(),
+                section.resources(),
+                0_u32,
+                section.tearable_count.div_ceil(PARTICLE_GROUP),
+            ));
+        }
+        all
+    }
+}

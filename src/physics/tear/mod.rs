@@ -1,0 +1,212 @@
+//! What can tear, and what has.
+//!
+//! Constraints name the corners of triangles. A split only points some corners at a spare slot beside the old one, so the
+//! schedule stays valid.
+
+mod cpu;
+pub mod gpu;
+pub mod kernel;
+pub mod reference;
+#[cfg(test)]
+mod tests;
+
+use self::kernel::COPIES;
+use crate::geometry::{Adjacency, Mesh};
+use crate::solver::schedule::{Coloured, NO_CORNER_MAP};
+use crate::world::{Body, CoupledParticles, Tether, Weight, beside};
+
+/// A pin never splits, nor does a vertex with more corners than a mask has bits.
+pub const NEVER: f64 = 1e30;
+
+#[derive(Clone, Debug, Default)]
+pub struct Tearing {
+    pub candidates: Vec<TearCandidate>,
+    /// For each of the skin's corners, as far as the last that can tear.
+    pub split_planes: Vec<SplitPlanes>,
+    pub corner_maps: Vec<CornerMap>,
+}
+
+/// A vertex of cloth that can tear.
+#[derive(Clone, Copy, Debug)]
+pub struct TearCandidate {
+    pub slot: u32,
+    pub limit: f64,
+    /// The number of its body's first.
+    pub leader: u32,
+}
+
+/// A triangle's corner.
+#[derive(Clone, Copy, Debug, Default)]
+pub struct SplitPlanes {
+    pub candidate: u32,
+    pub mass: f64,
+    /// For its edges to the next corner and to the last: the length, and which corners of its fan lie that way.
+    pub rests: [f64; 2],
+    pub sides: [u32; 2],
+}
+
+/// A constraint's corners. A hinge is broken once its spine and the other triangle's, the `twins`, have parted.
+#[derive(Clone, Copy, Debug)]
+pub struct CornerMap {
+    pub corners: [u32; 4],
+    pub twins: [u32; 2],
+}
+
+/// What has torn so far: part of the state.
+#[derive(Clone, Debug, Default, PartialEq)]
+pub struct Tears {
+    /// For each crease, which of its vertex's slots it is at.
+    pub copies: Vec<u8>,
+    pub records: Vec<TearRecord>,
+}
+
+/// What has become of one fray.
+#[derive(Clone, Copy, Debug, Default, PartialEq)]
+pub struct TearRecord {
+    /// The step, from 1, that took each spare. 0 while it is free.
+    pub born: [u32; COPIES as usize - 1],
+    /// Whether it has had to hold for want of another.
+    pub is_spent: bool,
+}
+
+impl Tearing {
+    /// Takes in a cloth whose corners and particles start at these numbers, and returns that of its first fray.
+    pub fn add(&mut self, mesh: &Mesh, body: &Body, first: u32, first_corner: u32, density: f64, limit: f64) -> u32 {
+        let leader = self.candidates.len() as u32;
+        let vertices = mesh.triangles.as_flattened();
+        let fans: Adjacency<u32> = Adjacency::new(mesh.points.len(), vertices.iter().copied().zip(0..));
+        self.candidates.extend((0..body.slots).map(|vertex| {
+            let holds = body.weight(vertex as usize).is_pinned() || fans.of(vertex).len() > u32::BITS as usize;
+            TearCandidate { slot: first + vertex, limit: if holds { NEVER } else { limit }, leader }
+        }));
+        let arms = |corner: u32| {
+            beside(corner)
+                .map(|other| mesh.points[vertices[other] as usize] - mesh.points[vertices[corner as usize] as usize])
+        };
+        self.split_planes.resize(first_corner as usize, SplitPlanes::default());
+        self.split_planes.extend((0..).zip(vertices).map(|(corner, &vertex)| {
+            let middles = || {
+                (0..u32::BITS).zip(fans.of(vertex)).map(|(bit, &other)| (bit, arms(other).map(|arm| arm.normalize())))
+            };
+            let ahead =
+                |edge: glam::DVec3| middles().map(|(bit, [a, b])| u32::from((a + b).dot(edge) > 0.0) << bit).sum();
+            let mass = density * mesh.area_of(mesh.triangles[corner as usize / 3]) / 3.0;
+            SplitPlanes {
+                candidate: leader + vertex,
+                mass,
+                rests: arms(corner).map(|arm| arm.length()),
+                sides: arms(corner).map(ahead),
+            }
+        }));
+        leader
+    }
+
+    pub fn add_corner_map(&mut self, corner_map: CornerMap) -> u32 {
+        self.corner_maps.push(corner_map);
+        self.corner_maps.len() as u32 - 1
+    }
+
+    pub fn whole(&self) -> Tears {
+        Tears { copies: vec![0; self.split_planes.len()], records: vec![TearRecord::default(); self.candidates.len()] }
+    }
+
+    /// For each leader, whether its body has torn.
+    pub fn torn_bodies(&self, tears: &Tears) -> Vec<bool> {
+        let mut torn = vec![false; self.candidates.len()];
+        self.candidates
+            .iter()
+            .zip(&tears.records)
+            .for_each(|(candidate, record)| torn[candidate.leader as usize] |= record.born[0] > 0);
+        torn
+    }
+}
+
+impl CoupledParticles {
+    /// Each slot's, once the whole pool has these tears.
+    pub fn weights_after(&self, tears: &Tears) -> Vec<Weight> {
+        let mut weights: Vec<_> =
+            self.members.iter().map(|member| Weight { mass: member.mass, inverse_mass: member.inverse_mass }).collect();
+        for (candidate, record) in
+            self.tearing.candidates.iter().zip(&tears.records).filter(|(_, record)| record.born[0] > 0)
+        {
+            for copy in 0..=record.born.iter().filter(|&&step| step > 0).count() {
+                let own = self
+                    .surface_mesh
+                    .fans
+                    .of(candidate.slot)
+                    .iter()
+                    .filter(|&&corner| usize::from(tears.copies[corner as usize]) == copy);
+                weights[candidate.slot as usize + copy] =
+                    Weight::of(own.map(|&corner| self.tearing.split_planes[corner as usize].mass).sum());
+            }
+        }
+        weights
+    }
+
+    /// The whole pool, with these tears in it. A body that has torn has no tethers, and holds no air.
+    pub fn torn(&self, tears: &Tears) -> Self {
+        let mut coupled = self.clone();
+        let torn = self.tearing.torn_bodies(tears);
+        for (member, Weight { mass, inverse_mass }) in coupled.members.iter_mut().zip(self.weights_after(tears)) {
+            (member.mass, member.inverse_mass) = (mass, inverse_mass);
+        }
+        coupled.surface_mesh.corners.iter_mut().zip(&tears.copies).for_each(|(slot, &copy)| *slot += u32::from(copy));
+        for candidate in self
+            .tearing
+            .candidates
+            .iter()
+            .filter(|candidate| torn[candidate.leader as usize] && !self.tethers.is_empty())
+        {
+            coupled.tethers[candidate.slot as usize] = [Tether::slack(candidate.slot); 2];
+        }
+        coupled.balloons.retain(|balloon| balloon.candidate.is_none_or(|leader| !torn[leader as usize]));
+        coupled
+            .schedule
+            .kinds
+            .iter_mut()
+            .for_each(|kind| remap_corners(kind, &self.tearing.corner_maps, &tears.copies));
+        coupled
+    }
+}
+
+/// A broken hinge has all its corners in one place, where it moves nothing.
+fn remap_corners(coloured: &mut Coloured, corner_maps: &[CornerMap], copies: &[u8]) {
+    for constraint in coloured.constraints.iter_mut().filter(|constraint| constraint.corner_map != NO_CORNER_MAP) {
+        let CornerMap { corners, twins } = corner_maps[constraint.corner_map as usize];
+        let copy = |corner: u32| u16::from(copies[corner as usize]);
+        let is_whole = twins.map(copy) == [corners[0], corners[1]].map(copy);
+        let first_place = constraint.particles()[0];
+        for (place, corner) in constraint.particles_mut().iter_mut().zip(corners) {
+            *place = if is_whole { *place + copy(corner) } else { first_place };
+        }
+    }
+}
+
+impl Body {
+    /// The indices under which a backend holds the vertices that tearing has made, oldest first.
+    pub fn born(&self, tears: &Tears) -> Vec<u64> {
+        let records = tears.records.iter().skip(self.mesh().first_candidate as usize).take(if self.spares > 0 {
+            self.slots as usize
+        } else {
+            0
+        });
+        let each = (0..)
+            .zip(records)
+            .flat_map(|(vertex, record)| (1..).zip(record.born).map(move |(copy, step)| (step, vertex, copy)));
+        let mut born: Vec<(u32, u64, u64)> = each.filter(|(step, ..)| *step > 0).collect();
+        born.sort_unstable();
+        born.into_iter().map(|(_, vertex, copy)| copy * u64::from(self.slots) + vertex).collect()
+    }
+
+    /// With what tearing has made numbered after the rest, in the order of [`Body::born`].
+    pub fn triangles_after(&self, tears: &Tears) -> Vec<[u32; 3]> {
+        let mut triangles = self.mesh().triangles.clone();
+        let born = self.born(tears);
+        let numbers: std::collections::HashMap<u64, u32> = born.into_iter().zip(self.slots..).collect();
+        let copies = tears.copies.iter().skip(self.mesh().first_corner as usize).filter(|_| self.spares > 0);
+        for (vertex, &copy) in triangles.iter_mut().flatten().zip(copies).filter(|(_, copy)| **copy > 0) {
+            *vertex = numbers[&(u64::from(copy) * u64::from(self.slots) + u64::from(*vertex))];
+        }
+        triangles
+    }
+}

@@ -1,0 +1,136 @@
+//! Tearing, once a step. It searches and branches, so the cpu backend runs this very code.
+
+use super::kernel::{PARTED, ProposedSplit, yields_to};
+use super::{NEVER, TearCandidate, Tears};
+use crate::math::{Scalar, Vec3};
+use crate::solver::reference::Step;
+use crate::world::{CoupledParticles, Model, beside};
+
+/// A backend's tears, and the pool that they make of the model's.
+pub struct Torn {
+    pub tears: Tears,
+    coupled: Option<CoupledParticles>,
+}
+
+impl Torn {
+    pub fn new(model: &Model, tears: Tears) -> Self {
+        Self {
+            coupled: tears.records.iter().any(|record| record.born[0] > 0).then(|| model.coupled.torn(&tears)),
+            tears,
+        }
+    }
+
+    pub fn renew(&mut self, model: &Model, tears: Tears) {
+        // The old pool goes first, or memory would have to hold three.
+        self.coupled = None;
+        *self = Self::new(model, tears);
+    }
+
+    pub fn coupled<'a>(&'a self, model: &'a Model) -> &'a CoupledParticles {
+        self.coupled.as_ref().unwrap_or(&model.coupled)
+    }
+}
+
+impl<S: Scalar> Step<'_, S> {
+    /// The most stretched of a vertex's edges, among those past the limit that have some of its triangles behind them.
+    pub fn proposed_split(&self, number: usize, tears: &Tears, x: impl Fn(u32) -> Vec3<S>) -> ProposedSplit<S> {
+        let surface_mesh = &self.coupled.surface_mesh;
+        let tearing = &self.coupled.tearing;
+        let candidate = tearing.candidates[number];
+        let mut proposed_split = ProposedSplit::none();
+        let fan = surface_mesh.fans.of(candidate.slot);
+        let mut worst = S::splat(candidate.limit);
+        for &corner in fan {
+            let slot = surface_mesh.corners[corner as usize];
+            let planes = &tearing.split_planes[corner as usize];
+            for (nth, other) in beside(corner).into_iter().enumerate() {
+                let span = x(surface_mesh.corners[other]) - x(slot);
+                let strain = span.length() / S::splat(planes.rests[nth]) - S::splat(1.0);
+                if worst.less(strain) {
+                    let piece = corners_where(fan, |each| surface_mesh.corners[each as usize] == slot);
+                    let leaving = piece & planes.sides[nth];
+                    if leaving != 0 && leaving != piece {
+                        (proposed_split, worst) = (ProposedSplit { strain, span, slot, leaving }, strain);
+                    }
+                }
+            }
+        }
+        if tears.records[number].born.contains(&0) {
+            self.parted(candidate, tears).unwrap_or(proposed_split)
+        } else {
+            ProposedSplit { leaving: 0, ..proposed_split }
+        }
+    }
+
+    /// Where tears have cut some of a vertex's triangles off from the rest, those. Otherwise scraps would hang by a point.
+    fn parted(&self, candidate: TearCandidate, tears: &Tears) -> Option<ProposedSplit<S>> {
+        let corners = &self.coupled.surface_mesh.corners;
+        let fan = self.coupled.surface_mesh.fans.of(candidate.slot);
+        let is_near_a_tear = fan.iter().flat_map(|&corner| beside(corner)).any(|other| tears.copies[other] > 0);
+        fan.iter().filter(|_| is_near_a_tear && candidate.limit < NEVER).find_map(|&seed| {
+            let slot = corners[seed as usize];
+            let piece = corners_where(fan, |each| corners[each as usize] == slot);
+            let mut joined = corners_where(fan, |each| each == seed);
+            let mut before = 0;
+            while std::mem::replace(&mut before, joined) != joined {
+                for (_, &corner) in (0..u32::BITS).zip(fan).filter(|(bit, _)| before >> bit & 1 != 0) {
+                    let ends = beside(corner).map(|other| corners[other]);
+                    joined |= piece
+                        & corners_where(fan, |each| beside(each).iter().any(|&other| ends.contains(&corners[other])));
+                }
+            }
+            (joined != piece).then(|| ProposedSplit {
+                strain: S::splat(PARTED),
+                span: Vec3::zero(),
+                slot,
+                leaving: joined,
+            })
+        })
+    }
+
+    /// The tears after this step's splits, if they differ; and for each split, its old slot and its new.
+    pub fn split(
+        &self,
+        proposed_splits: &[ProposedSplit<S>],
+        tears: &Tears,
+        x: impl Fn(u32) -> Vec3<S>,
+    ) -> Option<(Tears, Vec<[u32; 2]>)> {
+        let surface_mesh = &self.coupled.surface_mesh;
+        let tearing = &self.coupled.tearing;
+        let mut outcome = None;
+        for (number, proposed_split) in
+            proposed_splits.iter().enumerate().filter(|(_, proposed_split)| proposed_split.strain.is_positive())
+        {
+            let candidate = tearing.candidates[number];
+            let record = tears.records[number];
+            let fan = surface_mesh.fans.of(candidate.slot);
+            let mut neighbours = fan
+                .iter()
+                .flat_map(|&corner| beside(corner))
+                .map(|other| &proposed_splits[tearing.split_planes[other].candidate as usize]);
+            let spare = record.born.iter().position(|&step| step == 0);
+            if record.is_spent
+                || (spare.is_some()
+                    && neighbours.any(|other| yields_to(proposed_split, other, x(other.slot) - x(proposed_split.slot))))
+            {
+                continue;
+            }
+            let (tears, splits) = outcome.get_or_insert_with(|| (tears.clone(), Vec::new()));
+            let Some(spare) = spare else {
+                tears.records[number].is_spent = true;
+                continue;
+            };
+            tears.records[number].born[spare] = (self.step_state.step + 1).min(u32::MAX.into()) as u32;
+            for (_, &corner) in (0..u32::BITS).zip(fan).filter(|(bit, _)| proposed_split.leaving >> bit & 1 != 0) {
+                tears.copies[corner as usize] = spare as u8 + 1;
+            }
+            splits.push([proposed_split.slot, candidate.slot + spare as u32 + 1]);
+        }
+        outcome
+    }
+}
+
+/// A bit for each corner of a fan that passes a test.
+fn corners_where(fan: &[u32], test: impl Fn(u32) -> bool) -> u32 {
+    (0..u32::BITS).zip(fan).map(|(bit, &corner)| u32::from(test(corner)) << bit).sum()
+}

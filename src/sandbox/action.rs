@@ -1,0 +1,118 @@
+//! Carrying out an action.
+
+use glam::DVec3;
+
+use super::Session;
+use crate::compute::device::Adapters;
+use crate::error::{Error, Result};
+use crate::io::snapshot::{Action, Hand, Spot, Stuff};
+use crate::physics::attachment::MOST_ATTACHED;
+use crate::scene::values::Named;
+use crate::solver::BackendKind;
+use crate::world::Family;
+
+/// How far behind what is held may fall before the hand pulls no harder, in radii of the grab.
+const REACH: f64 = 3.0;
+/// Slots that are nearer than this are read together.
+const NEAR_SLOTS: u32 = 64;
+
+impl Session {
+    /// Call between steps. An action on something that is not there does nothing, since a twin may lack it.
+    pub(crate) fn act(&mut self, action: &Action, adapters: &Adapters) -> Result<()> {
+        match action {
+            Action::Grab { spot, radius } => self.hand = self.grab(spot, *radius)?.unwrap_or_default(),
+            &Action::Lift { collider, at } => self.lift(collider, at)?,
+            Action::Move(to) => {
+                if let Hand::Holding { at, .. } | Hand::Carrying { at, .. } = &mut self.hand {
+                    *at = *to;
+                }
+            }
+            Action::Blow(gust) => self.hand = Hand::Blowing(*gust),
+            Action::Pour(spout) => {
+                self.supply(spout.stuff, spout.radius, spout.at, 1)?;
+                self.hand = Hand::Pouring(*spout);
+            }
+            Action::Release => self.hand = Hand::Idle,
+            Action::Pin { spot, is_pinned } => self.pin(spot, *is_pinned)?,
+            Action::Cut(blade) => self.cut(blade)?,
+            &Action::Shoot { from, velocity, radius } => self.give(Stuff::Shot, radius, &[[from, velocity]])?,
+            Action::Set(settings) => self.apply(*settings)?,
+            Action::Edit(script) => self.edit(script)?,
+            Action::Switch(backend) => self.switch(BackendKind::from_word(backend).map_err(Error::Input)?, adapters)?,
+        }
+        Ok(())
+    }
+
+    /// Where each piece of each of these vertices is, reading little else.
+    fn locate(&self, body: usize, vertices: impl Iterator<Item = u64>) -> Result<Vec<(u64, DVec3)>> {
+        let numbering = self.numbering(&self.model().bodies[body], u64::MAX)?;
+        let pieces = vertices.flat_map(|vertex| numbering.pieces(vertex));
+        let mut slots = Vec::from_iter(pieces.filter_map(|index| Some((numbering.slot(index)?, index))));
+        slots.sort_unstable();
+        let mut found = Vec::new();
+        for run in slots.chunk_by(|one, next| next.0 - one.0 < NEAR_SLOTS) {
+            let particles = self.backend.read(body, run[0].0..run[run.len() - 1].0 + 1).wait()?;
+            found.extend(
+                run.iter().map(|&(slot, index)| (index, particles[(slot - run[0].0) as usize].position.wide())),
+            );
+        }
+        Ok(found)
+    }
+
+    /// The number of a spot's body, the index of its particle, and where that is.
+    fn find(&self, spot: &Spot) -> Result<Option<(usize, u64, DVec3)>> {
+        let Some(body) = self.bodies().position(|name| name == spot.body) else { return Ok(None) };
+        let pieces = self.locate(body, std::iter::once(spot.index))?.into_iter();
+        Ok(pieces
+            .min_by(|a, b| a.1.distance(spot.at).total_cmp(&b.1.distance(spot.at)))
+            .map(|(index, x)| (body, index, x)))
+    }
+
+    /// One vertex of a fine cloth is too light to drag the rest, so the hand takes a pinch of them.
+    fn grab(&self, spot: &Spot, radius: f64) -> Result<Option<Hand>> {
+        let Some((number, index, centre)) = self.find(spot)? else { return Ok(None) };
+        let body = &self.model().bodies[number];
+        let mut held = vec![(index, centre)];
+        if body.family() == Family::Cloth && spot.index < body.slots.into() {
+            let rest = |vertex: u32| body.start(vertex).position.wide();
+            let near = (0..body.slots).filter(|&vertex| rest(vertex).distance(rest(spot.index as u32)) <= radius);
+            let moves = near.filter(|&vertex| !body.weight(vertex as usize).is_pinned());
+            held = self.locate(number, moves.map(u64::from))?;
+            held.retain(|(_, x)| x.distance(centre) <= 1.5 * radius);
+            held.sort_by(|a, b| a.1.distance(centre).total_cmp(&b.1.distance(centre)).then(a.0.cmp(&b.0)));
+        }
+        // It may have moved on since it was pointed at, and then comes back to the hand.
+        let origin = centre + (spot.at - centre).clamp_length_max(radius.max(body.contact.radius));
+        let particles = held.into_iter().take(MOST_ATTACHED).map(|(index, x)| (index, x - origin)).collect();
+        Ok(Some(Hand::Holding { body: spot.body.clone(), particles, at: spot.at, reach: REACH * radius }))
+    }
+
+    fn lift(&mut self, collider: usize, at: DVec3) -> Result<()> {
+        if collider >= self.model().colliders.len() {
+            return Ok(());
+        }
+        // A model has one collider that may shift, and must know beforehand that it moves.
+        if self.step_state.shift.is_none_or(|shift| shift.collider != collider) {
+            self.rebuild(|scene, _| {
+                scene.alterations.colliders.entry(collider).or_default();
+                Ok(())
+            })?;
+        }
+        let mut control = self.control();
+        let (_, offset) = *control.collider_offset.get_or_insert((collider, DVec3::ZERO));
+        self.set_control(control)?;
+        self.hand = Hand::Carrying { home: at - offset, at };
+        Ok(())
+    }
+
+    fn pin(&mut self, spot: &Spot, is_pinned: bool) -> Result<()> {
+        let Some((body, index, _)) = self.find(spot)? else { return Ok(()) };
+        if !self.model().bodies[body].is_lasting() {
+            return Err(Error::Input(format!("`{}` cannot be pinned, since its particles come and go", spot.body)));
+        }
+        self.rebuild(|scene, _| {
+            scene.alterations.bodies.entry(spot.body.clone()).or_default().pins.insert(index as u32, is_pinned);
+            Ok(())
+        })
+    }
+}

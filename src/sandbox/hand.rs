@@ -1,0 +1,89 @@
+//! What the hand does before each step, for as long as it holds, carries, blows or pours.
+
+use glam::{DQuat, DVec3};
+
+use super::Session;
+use crate::error::Result;
+use crate::io::snapshot::{Gust, Hand, Spout, Stuff};
+use crate::math::random::in_cube;
+use crate::physics::attachment::kernel::ATTACHMENT_RATE;
+use crate::world::{Attachment, Control, WindZone};
+
+/// Between poured particles, in radii. The gap keeps a jittered layer clear of the next.
+const POUR_SPACING: f64 = 2.2;
+/// However long the step.
+const MOST_LAYERS: usize = 64;
+
+impl Session {
+    /// Sets the control of the coming step, and pours. Calling it again before that step does nothing.
+    pub fn use_hand(&mut self) -> Result<()> {
+        if self.hand_used_at == Some(self.steps()) {
+            return Ok(());
+        }
+        // Pouring may build a new model, and so comes before anything that refers to the old one.
+        if let Hand::Pouring(spout) = self.hand {
+            self.pour(&spout)?;
+        }
+        let mut control = Control { attachments: Vec::new(), wind_zones: Vec::new(), ..self.control() };
+        match &self.hand {
+            Hand::Idle | Hand::Pouring(_) => {}
+            Hand::Holding { body, particles, at, reach } => {
+                control.attachments.extend(self.attachment(body, particles, *at, *reach)?)
+            }
+            Hand::Carrying { home, at } => {
+                // Half as quickly as it draws a particle, since a collider stops for nothing.
+                let closing = ATTACHMENT_RATE / 2.0 * self.step_state.settings.dt;
+                if let Some((_, offset)) = &mut control.collider_offset {
+                    *offset = offset.lerp(at - home, closing / (1.0 + closing));
+                }
+            }
+            &Hand::Blowing(Gust { through, velocity, radius }) => {
+                control.wind_zones.push(WindZone { through: through.into(), velocity: velocity.into(), radius })
+            }
+        }
+        self.hand_used_at = Some(self.steps());
+        self.set_control(control)
+    }
+
+    /// For those of the held particles that still exist. Each has its own offset from `at`.
+    fn attachment(&self, name: &str, held: &[(u64, DVec3)], at: DVec3, reach: f64) -> Result<Option<Attachment>> {
+        let Some(body) = self.model().bodies.iter().find(|body| body.name == name) else { return Ok(None) };
+        let numbering = self.numbering(body, held.iter().map(|&(index, _)| index).max().unwrap_or(0))?;
+        let present = held.iter().filter(|&&(index, _)| numbering.slot(index).is_some());
+        let targets = present.map(|&(index, offset)| (index, (at + offset).into())).collect();
+        Ok(Some(Attachment { body: name.into(), targets, reach }))
+    }
+
+    /// Layers of seven, at times that do not depend on the step. One that is due later in this step starts higher up, and slower.
+    fn pour(&mut self, &Spout { stuff, at, radius }: &Spout) -> Result<()> {
+        let body = self.supply(stuff, radius, at, 0)?;
+        let radius = self.model().bodies[body].contact.radius;
+        let settings = self.step_state.settings;
+        let now = self.time();
+        let down = settings.gravity.normalize_or(DVec3::NEG_Y);
+        let speed = 10.0 * radius.sqrt();
+        let spacing = POUR_SPACING * radius;
+        let [first, end] = [now, self.step_state.next().time()].map(|time| (time * speed / spacing).ceil() as u64);
+        let world_from_local = DQuat::from_rotation_arc(DVec3::NEG_Y, down);
+        let half = 0.75_f64.sqrt();
+        let ring = [[0.0, 0.0], [1.0, 0.0], [0.5, half], [-0.5, half], [-1.0, 0.0], [-0.5, -half], [0.5, -half]];
+        let layers = (first..end).take(MOST_LAYERS).flat_map(|layer| {
+            (0..).zip(ring).map(move |(nth, [x, z])| {
+                // Each of the seven is out of step with the rest, or the stream would come in bands.
+                let early = (layer as f64 + f64::from(3 * nth % 7) / 7.0) * spacing / speed - now;
+                let lacking = (settings.gravity.length() * early).min(speed / 2.0);
+                let place = DVec3::new(x * spacing, (speed - lacking / 2.0) * early, z * spacing);
+                let jitter = in_cube::<f64>(layer as u32, 3 * nth).wide() * (0.05 * radius);
+                [at + world_from_local * place + jitter, down * (speed - lacking)]
+            })
+        });
+        self.give(stuff, radius, &Vec::from_iter(layers))
+    }
+
+    /// Each is a position and a velocity.
+    pub fn give(&mut self, stuff: Stuff, radius: f64, given: &[[DVec3; 2]]) -> Result<()> {
+        let Some(&[first, _]) = given.first() else { return Ok(()) };
+        let number = self.supply(stuff, radius, first, given.len() as u32)?;
+        self.add_particles(number, given)
+    }
+}

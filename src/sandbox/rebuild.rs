@@ -1,0 +1,107 @@
+//! Changes of structure: take a snapshot, change it and the scene, build a new model, and go on in that.
+
+use glam::DVec3;
+
+use super::Session;
+use crate::error::Result;
+use crate::io::scene::Scene;
+use crate::io::snapshot::{Hand, Script, Snapshot, Stuff, Supply};
+use crate::scene::settings::Settings;
+use crate::world::Altered;
+
+/// The room that a supply of sand or water starts with, and one of shot. It doubles when it is full.
+const FIRST_ROOM: u32 = 1024;
+const FIRST_SHOTS: u32 = 16;
+
+impl Session {
+    /// Tears become cuts, and the collider that is being carried is put down. If it fails, nothing has changed.
+    pub fn rebuild(&mut self, change: impl FnOnce(&mut Scene, &mut Snapshot) -> Result<()>) -> Result<()> {
+        let mut scene = Scene::clone(self.scene());
+        let mut snapshot = Snapshot { hand: self.hand.clone(), ..self.restart_snapshot()? };
+        for torn in snapshot.bodies.iter_mut().filter(|body| !body.born.is_empty()) {
+            scene.alterations.bodies.entry(torn.name.clone()).or_default().triangles =
+                std::mem::take(&mut torn.triangles);
+            (torn.born, torn.spent) = Default::default();
+        }
+        if let Some((collider, shift)) = snapshot.shift.take() {
+            *scene.alterations.colliders.entry(collider).or_default() += shift;
+        }
+        if matches!(snapshot.hand, Hand::Carrying { .. }) {
+            snapshot.hand = Hand::Idle;
+        }
+        scene.snapshot = None;
+        change(&mut scene, &mut snapshot)?;
+        self.go_to_scene(&scene, Some(&snapshot), snapshot.settings)
+    }
+
+    /// With no snapshot, to the scene's own start under these settings. It builds a model only if the scene has changed.
+    pub fn go_to_scene(&mut self, scene: &Scene, snapshot: Option<&Snapshot>, settings: Settings) -> Result<()> {
+        let is_same = scene.script() == self.scene().script();
+        let built = if is_same { self.built.clone() } else { scene.build_after(Some(self.model()))? };
+        self.go_to(&built, snapshot, settings)
+    }
+
+    pub fn edit(&mut self, script: &Script) -> Result<()> {
+        self.rebuild(|scene, snapshot| {
+            let old = std::mem::replace(scene, scene.rescripted(script)?);
+            let now = snapshot.time();
+            let supplies =
+                old.alterations.supplies.iter().filter(|supply| scene.file.body_named(&supply.name).is_none());
+            scene.alterations.supplies = supplies.cloned().collect();
+            let is_kept = |name: &str| {
+                scene.alterations.supplies.iter().any(|supply| supply.name == name) || scene.starts_alike(&old, name)
+            };
+            // Overlap that comes from a new size is no compression, so those contacts begin again.
+            let is_same_size =
+                Vec::from_iter(snapshot.bodies.iter().map(|body| scene.is_as_thick_as(&old, &body.name)));
+            snapshot
+                .contacts
+                .retain(|contact| is_same_size[contact.particle.0 as usize] && is_same_size[contact.other.0 as usize]);
+            // A body that starts afresh keeps its place, which contacts know it by, but answers to no name.
+            snapshot.bodies.iter_mut().filter(|body| !is_kept(&body.name)).for_each(|body| body.name.clear());
+
+            let names = scene.file.things().map(|(_, name)| name).filter(|name| scene.file.body_named(name).is_some());
+            let altered = |name: &String| match is_kept(name) {
+                true => old.alterations.bodies.get(name).cloned(),
+                false => Some(Altered { since: now, ..Altered::default() }),
+            };
+            scene.alterations.bodies = names.filter_map(|name| Some((name.clone(), altered(&name)?))).collect();
+            let moved = old.alterations.colliders.iter();
+            scene.alterations.colliders =
+                moved.filter_map(|(&was, &by)| Some((scene.collider_like(old.file.collider.get(was)?)?, by))).collect();
+            Ok(())
+        })
+    }
+
+    /// The number of the body that holds this stuff, with room for `more`.
+    pub fn supply(&mut self, stuff: Stuff, radius: f64, at: DVec3, more: u32) -> Result<usize> {
+        let scene = self.scene();
+        let known = scene.alterations.supplies.iter().position(|supply| supply.stuff == stuff);
+        let needed = known.map_or(0, |nth| self.step_state.added[nth]) + more;
+        if !scene.alterations.supplies.iter().any(|supply| supply.stuff == stuff && supply.room >= needed) {
+            let (name, least) = match stuff {
+                Stuff::Sand => ("poured sand", FIRST_ROOM),
+                Stuff::Water => ("poured water", FIRST_ROOM),
+                Stuff::Shot => ("shot", FIRST_SHOTS),
+            };
+            let new = Supply {
+                stuff,
+                name: scene.file.free_name(name),
+                radius,
+                room: needed.next_power_of_two().max(least),
+                at,
+            };
+            self.rebuild(|scene, _| {
+                let supplies = &mut scene.alterations.supplies;
+                match supplies.iter_mut().find(|supply| supply.stuff == stuff) {
+                    Some(full) => full.room = new.room,
+                    None => supplies.push(new),
+                }
+                Ok(())
+            })?;
+        }
+        let scene = &self.scene();
+        Ok(scene.file.particles.len()
+            + scene.alterations.supplies.iter().take_while(|supply| supply.stuff != stuff).count())
+    }
+}

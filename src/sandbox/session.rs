@@ -1,0 +1,137 @@
+//! A simulation, with the scene that it came from and the hand that acts on it.
+
+use std::ops::{Deref, DerefMut};
+use std::sync::Arc;
+
+use crate::compute::device::Adapters;
+use crate::error::Result;
+use crate::io::scene::{BuiltScene, Scene};
+use crate::io::snapshot::{Archive, Hand, Recording, Snapshot};
+use crate::scene::settings::Settings;
+use crate::simulation::Simulation;
+use crate::solver::{Backend, BackendKind};
+
+/// A [`Simulation`] under the user's hand. It dereferences to the simulation, and has its own ways to step and to save,
+/// which include the hand.
+pub struct Session {
+    simulation: Simulation,
+    /// What the simulation runs. Actions can change it for another.
+    pub built: Arc<BuiltScene>,
+    /// What it ran at the start.
+    origin: Arc<BuiltScene>,
+    pub hand: Hand,
+    /// The step for which the hand has done its work.
+    pub(super) hand_used_at: Option<u64>,
+    /// How often its backend has been changed for another, so that what draws from one can tell.
+    pub generation: u64,
+}
+
+impl Deref for Session {
+    type Target = Simulation;
+
+    fn deref(&self) -> &Simulation {
+        &self.simulation
+    }
+}
+
+impl DerefMut for Session {
+    fn deref_mut(&mut self) -> &mut Simulation {
+        &mut self.simulation
+    }
+}
+
+impl Session {
+    /// Under its scene's own settings.
+    pub fn of(built: &Arc<BuiltScene>, backend: BackendKind, adapters: &Adapters) -> Result<Self> {
+        Self::on(built, built.backend(backend, adapters)?, Settings::of(&built.scene.file))
+    }
+
+    /// At the scene's start, or at its snapshot. The backend must have been made for its model.
+    pub fn on(built: &Arc<BuiltScene>, backend: Box<dyn Backend>, settings: Settings) -> Result<Self> {
+        let mut session = Self::at(built, backend, built.scene.snapshot.as_deref(), settings)?;
+        session.apply(settings).map(|()| session)
+    }
+
+    /// At a snapshot; or with none, at the model's own start under these settings.
+    pub(super) fn at(
+        built: &Arc<BuiltScene>,
+        backend: Box<dyn Backend>,
+        snapshot: Option<&Snapshot>,
+        settings: Settings,
+    ) -> Result<Self> {
+        let simulation = Simulation::empty(backend, settings);
+        let mut session = Self {
+            simulation,
+            built: built.clone(),
+            origin: built.clone(),
+            hand: Hand::Idle,
+            hand_used_at: None,
+            generation: 0,
+        };
+        session.start_from(snapshot, settings).map(|()| session)
+    }
+
+    pub fn scene(&self) -> &Arc<Scene> {
+        &self.built.scene
+    }
+
+    /// Goes back to where it started, under the present settings.
+    pub fn reset(&mut self) -> Result<()> {
+        let origin = self.origin.clone();
+        let settings = self.step_state.settings;
+        self.go_to(&origin, origin.scene.snapshot.as_deref(), settings)?;
+        self.apply(settings)
+    }
+
+    /// Goes to a snapshot of a scene that may be another than its own. If that scene does not fit, nothing has changed.
+    pub(super) fn go_to(
+        &mut self,
+        built: &Arc<BuiltScene>,
+        snapshot: Option<&Snapshot>,
+        settings: Settings,
+    ) -> Result<()> {
+        if Arc::ptr_eq(built, &self.built) {
+            return self.start_from(snapshot, settings);
+        }
+        let backend = self.backend.remade(built.model.clone()).map_err(|error| built.scene.locate(error))?;
+        let next = Self::at(built, backend, snapshot, settings)?;
+        *self = Self { origin: self.origin.clone(), generation: self.generation + 1, ..next };
+        Ok(())
+    }
+
+    fn start_from(&mut self, snapshot: Option<&Snapshot>, settings: Settings) -> Result<()> {
+        self.hand = snapshot.map(|snapshot| snapshot.hand.clone()).unwrap_or_default();
+        self.hand_used_at = None;
+        self.simulation.start_from(snapshot, settings).map_err(|error| self.built.scene.locate(error))
+    }
+
+    /// Takes a step without looking at what it did. It waits only to keep the device's queue short.
+    pub fn start_step(&mut self) -> Result<()> {
+        self.use_hand()?;
+        self.simulation.submit_step().map_err(|error| self.built.scene.locate(error))?;
+        self.backend.throttle()
+    }
+
+    /// Takes a step, waits for it, and fails if it blew up.
+    pub fn step(&mut self) -> Result<()> {
+        self.use_hand()?;
+        self.simulation.step()
+    }
+
+    /// Goes on from the same state on another backend.
+    pub fn switch(&mut self, backend: BackendKind, adapters: &Adapters) -> Result<()> {
+        if backend != self.backend.kind() {
+            self.simulation.move_to(self.built.backend(backend, adapters)?)?;
+            self.generation += 1;
+        }
+        Ok(())
+    }
+
+    pub fn snapshot(&self) -> Result<Snapshot> {
+        Ok(Snapshot { hand: self.hand.clone(), ..self.simulation.snapshot()? })
+    }
+
+    pub fn archive(&self, recording: Option<Recording>) -> Result<Archive> {
+        Ok(Archive::new(self.scene(), Arc::new(self.snapshot()?), self.maker(), recording))
+    }
+}

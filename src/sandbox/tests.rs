@@ -1,0 +1,2 @@
+mod hands;
+mod timeline;

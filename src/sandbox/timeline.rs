@@ -1,0 +1,375 @@
+//! A simulation's past and its recorded future: every input, and as many snapshots as a budget holds.
+//!
+//! Any step is reached by going to the last snapshot before it, and stepping on with the same inputs.
+
+use std::collections::BTreeMap;
+use std::sync::Arc;
+use std::time::{Duration, Instant};
+
+use super::Session;
+use crate::compute::device::Adapters;
+use crate::error::{Error, Result};
+use crate::io::scene::{BuiltScene, Scene};
+use crate::io::snapshot::{Action, Archive, Hand, Maker, Recording, Snapshot};
+use crate::scene::settings::Settings;
+use crate::scene::values::Named;
+use crate::solver::BackendKind;
+
+/// The steps between snapshots, until there is no room for so many.
+const FIRST_INTERVAL: u64 = 30;
+/// A snapshot waits until this many times as long as the last one took has gone by.
+const PATIENCE: u32 = 20;
+
+#[derive(Clone)]
+pub struct Timeline {
+    adapters: Adapters,
+    /// In the order of their steps, and never empty.
+    checkpoints: Vec<Checkpoint>,
+    inputs: Vec<(u64, Action)>,
+    /// How many of those the simulation has had.
+    applied: usize,
+    hashes: BTreeMap<u64, u64>,
+    /// The last step that has been reached, and its time.
+    pub end: (u64, f64),
+    /// In bytes, for snapshots, inputs and hashes together.
+    pub budget: usize,
+    interval: u64,
+    not_before: Instant,
+    /// Otherwise only the steps that get a snapshot are hashed.
+    pub hashes_every_step: bool,
+    /// What the hashes came from.
+    maker: Maker,
+    /// Whether the backend is changed where the recording changed it.
+    follows_backend: bool,
+    /// Says where a replay first differed from its recording.
+    pub strayed: Option<String>,
+}
+
+#[derive(Clone)]
+struct Checkpoint {
+    scene: Arc<Scene>,
+    /// None for the scene's own start, which takes no room.
+    snapshot: Option<Arc<Snapshot>>,
+    settings: Settings,
+    backend: BackendKind,
+    applied: usize,
+}
+
+impl Checkpoint {
+    fn when(&self) -> (u64, f64) {
+        self.snapshot.as_ref().map_or((0, 0.0), |snapshot| (snapshot.step, snapshot.time()))
+    }
+}
+
+impl Timeline {
+    /// For a simulation that has only just been made.
+    pub fn new(simulation: &Session, adapters: &Adapters, budget: usize) -> Result<Self> {
+        let snapshot = simulation.scene().snapshot.as_ref().map(|_| simulation.snapshot().map(Arc::new)).transpose()?;
+        Ok(Self::from(checkpoint(simulation, snapshot, 0), simulation.maker(), adapters, budget))
+    }
+
+    fn from(first: Checkpoint, maker: Maker, adapters: &Adapters, budget: usize) -> Self {
+        Self {
+            adapters: adapters.clone(),
+            end: first.when(),
+            checkpoints: vec![first],
+            inputs: Vec::new(),
+            applied: 0,
+            hashes: BTreeMap::new(),
+            budget,
+            interval: FIRST_INTERVAL,
+            not_before: Instant::now(),
+            hashes_every_step: false,
+            maker,
+            follows_backend: true,
+            strayed: None,
+        }
+    }
+
+    /// A recording, with a simulation at its start. `Auto` is the backend that it was made on, if this machine has that.
+    pub fn replay(
+        archive: &Archive,
+        backend: BackendKind,
+        adapters: &Adapters,
+        budget: usize,
+    ) -> Result<(Self, Session)> {
+        let name = &archive.name;
+        let last = archive.as_saved()?;
+        let recording = archive.require_recording()?.clone();
+        let named = |word: &str| {
+            BackendKind::from_word(word).map_err(|cause| Error::Input(format!("{name}: its backend {cause}")))
+        };
+        let first_backend = named(&recording.backend)?;
+        let last_backend = named(&archive.maker.backend)?;
+        let follows_backend =
+            backend == BackendKind::Auto && (first_backend != BackendKind::Gpu || adapters.open().is_ok());
+        let backend = if follows_backend { first_backend } else { backend.resolve(adapters)? };
+
+        let scene = last.rescripted(&recording.script)?;
+        let built = scene.build()?;
+        let mut simulation =
+            Session::at(&built, built.backend(backend, adapters)?, recording.snapshot.as_deref(), recording.settings)?;
+        let first = checkpoint(&simulation, recording.snapshot, 0);
+        let Recording { inputs, hashes, end, applied, .. } = recording;
+        let saved = Checkpoint {
+            snapshot: last.snapshot.clone(),
+            scene: last.into(),
+            backend: last_backend,
+            applied,
+            ..first.clone()
+        };
+        let steps = inputs.iter().map(|(step, _)| *step);
+        let is_in_order = std::iter::once(first.when().0).chain(steps).chain([end.0]).is_sorted();
+        if !is_in_order || applied > inputs.len() || !(first.when().0..=end.0).contains(&saved.when().0) {
+            return Err(Error::Input(format!("{name}: this recording's steps are out of order; record it again")));
+        }
+
+        let mut timeline =
+            Self { inputs, hashes, end, follows_backend, ..Self::from(first, archive.maker.clone(), adapters, budget) };
+        // What was saved at the very start is the first already, and in its own precision.
+        if saved.when().0 > timeline.start().0 {
+            timeline.checkpoints.push(saved);
+        }
+        timeline.take_inputs(&mut simulation)?;
+        Ok((timeline, simulation))
+    }
+
+    /// Goes on from the simulation, which must be between steps. Otherwise from the latest snapshot, with no need of a device.
+    pub fn archive(&self, simulation: Option<&Session>) -> Result<Archive> {
+        let first = &self.checkpoints[0];
+        let mut recording = Recording {
+            script: first.scene.script(),
+            snapshot: first.snapshot.clone(),
+            settings: first.settings,
+            backend: first.backend.name().into(),
+            inputs: self.inputs.clone(),
+            applied: self.applied,
+            hashes: self.hashes.clone(),
+            end: self.end,
+        };
+        if let Some(simulation) = simulation {
+            return simulation.archive(Some(recording));
+        }
+        let latest = &self.checkpoints[self.checkpoints.len() - 1];
+        let at_start = || {
+            let built = latest.scene.build()?;
+            let other = Session::at(&built, built.backend(BackendKind::Cpu, &self.adapters)?, None, latest.settings)?;
+            other.snapshot().map(Arc::new)
+        };
+        recording.applied = latest.applied;
+        let maker = Maker { backend: latest.backend.name().into(), ..self.maker.clone() };
+        Ok(Archive::new(&latest.scene, latest.snapshot.clone().map_or_else(at_start, Ok)?, maker, Some(recording)))
+    }
+
+    /// The first step that can be gone back to, and its time.
+    pub fn start(&self) -> (u64, f64) {
+        self.checkpoints[0].when()
+    }
+
+    pub fn has_future(&self, simulation: &Session) -> bool {
+        simulation.steps() < self.end.0
+    }
+
+    pub fn inputs(&self) -> &[(u64, Action)] {
+        &self.inputs
+    }
+
+    /// The settings that it starts under.
+    pub fn first_settings(&self) -> Settings {
+        self.checkpoints[0].settings
+    }
+
+    pub fn snapshots(&self) -> impl Iterator<Item = &Arc<Snapshot>> {
+        self.checkpoints.iter().filter_map(|each| each.snapshot.as_ref())
+    }
+
+    pub fn bytes(&self) -> usize {
+        self.snapshots().map(|snapshot| snapshot.bytes()).sum::<usize>() + self.recorded_bytes()
+    }
+
+    /// The bytes that its inputs and hashes take.
+    pub fn recorded_bytes(&self) -> usize {
+        let scripts =
+            self.inputs.iter().map(|(_, action)| if let Action::Edit(script) = action { script.bytes() } else { 0 });
+        size_of_val(&self.inputs[..]) + scripts.sum::<usize>() + 32 * self.hashes.len()
+    }
+
+    /// Forgets all that was to come.
+    pub fn branch(&mut self, simulation: &mut Session) -> Result<()> {
+        if !self.has_future(simulation) {
+            return Ok(());
+        }
+        self.end = (simulation.steps(), simulation.time());
+        self.inputs.truncate(self.applied);
+        self.checkpoints.retain(|each| each.when().0 <= self.end.0);
+        self.hashes.split_off(&(self.end.0 + 1));
+        self.let_go(simulation)
+    }
+
+    /// Ends whatever a recorded hand was in the middle of.
+    pub fn let_go(&mut self, simulation: &mut Session) -> Result<()> {
+        if simulation.hand == Hand::Idle { Ok(()) } else { self.act(simulation, Action::Release) }
+    }
+
+    /// Does something new. If it cannot be done, it is not recorded.
+    pub fn act(&mut self, simulation: &mut Session, action: Action) -> Result<()> {
+        self.branch(simulation)?;
+        simulation.act(&action, &self.adapters)?;
+        self.inputs.push((simulation.steps(), action));
+        self.applied = self.inputs.len();
+        Ok(())
+    }
+
+    /// Call after each step.
+    pub fn arrive(&mut self, simulation: &mut Session) -> Result<()> {
+        let step = simulation.steps();
+        if let Some(&recorded) = self.hashes.get(&step).filter(|_| self.strayed.is_none())
+            && recorded != simulation.hash()?
+        {
+            let then = &self.maker;
+            let now = simulation.maker();
+            self.strayed = Some(format!(
+                "the replay first differs from its recording at step {step}: that was made by {then}, and this is {now}"
+            ));
+        }
+        let is_kept = self.keep(simulation)?;
+        if step > self.end.0 {
+            self.end = (step, simulation.time());
+            if self.hashes_every_step || is_kept {
+                self.hashes.insert(step, simulation.hash()?);
+            }
+        }
+        self.take_inputs(simulation)?;
+        // Weighing it goes through every input.
+        if is_kept || step.is_multiple_of(FIRST_INTERVAL) {
+            self.thin_out(step);
+        }
+        Ok(())
+    }
+
+    fn take_inputs(&mut self, simulation: &mut Session) -> Result<()> {
+        while let Some((_, action)) = self.inputs.get(self.applied).filter(|(step, _)| *step <= simulation.steps()) {
+            self.applied += 1;
+            if self.follows_backend || !matches!(action, Action::Switch(_)) {
+                simulation.act(action, &self.adapters)?;
+            }
+        }
+        Ok(())
+    }
+
+    /// Takes a snapshot, if one is due and can be afforded.
+    fn keep(&mut self, simulation: &Session) -> Result<bool> {
+        let step = simulation.steps();
+        let start = Instant::now();
+        let after = self.checkpoints.partition_point(|each| each.when().0 <= step);
+        if step - self.checkpoints[after - 1].when().0 < self.interval || start < self.not_before {
+            return Ok(false);
+        }
+        let is_affordable = self.can_afford(simulation);
+        if is_affordable {
+            self.checkpoints
+                .insert(after, checkpoint(simulation, Some(Arc::new(simulation.snapshot()?)), self.applied));
+            self.not_before = Instant::now() + (start.elapsed() * PATIENCE).saturating_sub(Duration::from_millis(100));
+        }
+        Ok(is_affordable)
+    }
+
+    fn can_afford(&self, simulation: &Session) -> bool {
+        simulation.model().live_count(&simulation.step_state) as usize * 24 < self.budget / 2
+    }
+
+    /// A copy that also has a snapshot of this moment, if one can be afforded. Call between steps.
+    pub fn copy_at(&self, simulation: &Session) -> Result<Self> {
+        let mut copy = self.clone();
+        let after = self.checkpoints.partition_point(|each| each.when().0 <= simulation.steps());
+        let last = &self.checkpoints[after - 1];
+        let has_one = last.when().0 == simulation.steps() && last.applied == self.applied;
+        if !has_one && self.can_afford(simulation) {
+            let snapshot = Arc::new(simulation.snapshot()?);
+            copy.checkpoints.insert(after, checkpoint(simulation, Some(snapshot), self.applied));
+        }
+        Ok(copy)
+    }
+
+    /// Drops every other snapshot. The beginning goes only when the inputs themselves have outgrown the budget.
+    fn thin_out(&mut self, now: u64) {
+        while self.bytes() > self.budget && self.checkpoints.len() > 1 {
+            if self.recorded_bytes() > self.budget / 2 && self.checkpoints[1].when().0 <= now {
+                self.checkpoints.remove(0);
+                let (gone, (step, _)) = (self.checkpoints[0].applied, self.start());
+                self.inputs.drain(..gone);
+                self.hashes = self.hashes.split_off(&step);
+                self.checkpoints
+                    .iter_mut()
+                    .map(|each| &mut each.applied)
+                    .chain([&mut self.applied])
+                    .for_each(|count| *count -= gone);
+            } else {
+                self.checkpoints = self.checkpoints.iter().step_by(2).cloned().collect();
+                self.interval *= 2;
+            }
+        }
+    }
+
+    /// Goes to the last snapshot at or before a time, unless the simulation is nearer. Steps must take it the rest of the way.
+    pub fn seek(&mut self, simulation: &mut Session, time: f64) -> Result<()> {
+        let latest = time + simulation.step_state.settings.dt / 2.0;
+        let nearest = self.nearest(latest).clone();
+        if (nearest.when().1..=latest).contains(&simulation.time()) {
+            return Ok(());
+        }
+        if self.follows_backend {
+            simulation.switch(nearest.backend, &self.adapters)?;
+        }
+        simulation.go_to_scene(&nearest.scene, nearest.snapshot.as_deref(), nearest.settings)?;
+        self.applied = nearest.applied;
+        self.take_inputs(simulation)
+    }
+
+    /// A new simulation at the last snapshot at or before a time. Steps must take it the rest of the way.
+    ///
+    /// `backend` serves where the recorded one is not followed. `present` lends its model and its shaders, where they fit.
+    pub fn resume(
+        &mut self,
+        time: f64,
+        backend: BackendKind,
+        adapters: &Adapters,
+        present: Option<&Session>,
+    ) -> Result<Session> {
+        let nearest = self.nearest(time).clone();
+        let kind = if self.follows_backend { nearest.backend } else { backend };
+        let built = match present {
+            Some(present) => model_of(&nearest.scene, &present.built)?,
+            None => nearest.scene.build()?,
+        };
+        let backend = match present.filter(|present| present.backend.kind() == kind) {
+            Some(present) => present.backend.remade(built.model.clone())?,
+            None => built.backend(kind, adapters)?,
+        };
+        let mut simulation = Session::at(&built, backend, nearest.snapshot.as_deref(), nearest.settings)?;
+        self.adapters = adapters.clone();
+        self.applied = nearest.applied;
+        self.take_inputs(&mut simulation)?;
+        Ok(simulation)
+    }
+
+    /// The time of the last snapshot at or before another time.
+    pub fn snapshot_time(&self, time: f64) -> f64 {
+        self.nearest(time).when().1
+    }
+
+    fn nearest(&self, time: f64) -> &Checkpoint {
+        self.checkpoints.iter().rfind(|each| each.when().1 <= time).unwrap_or(&self.checkpoints[0])
+    }
+}
+
+/// The known model if it was built from this very scene, and otherwise a new one that borrows what it can from that.
+pub fn model_of(scene: &Arc<Scene>, known: &Arc<BuiltScene>) -> Result<Arc<BuiltScene>> {
+    if Arc::ptr_eq(scene, &known.scene) { Ok(known.clone()) } else { scene.build_after(Some(known)) }
+}
+
+fn checkpoint(simulation: &Session, snapshot: Option<Arc<Snapshot>>, applied: usize) -> Checkpoint {
+    let scene = simulation.scene().clone();
+    let backend = simulation.backend.kind();
+    Checkpoint { scene, snapshot, settings: simulation.step_state.settings, backend, applied }
+}

@@ -1,0 +1,62 @@
+//! A mesh in a description: plain arrays, or the name of a file that is yet to be read.
+
+use std::collections::BTreeMap;
+use std::sync::Arc;
+
+use serde::{Deserialize, Serialize};
+
+use super::keys::{Described, Form};
+
+/// Where the mesh of a cloth or a collider comes from.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[serde(from = "String", into = "String")]
+#[non_exhaustive]
+pub enum MeshSource {
+    /// A path, as a scene file gives it. [`Scene::description`](crate::io::scene::Scene::description) reads it into arrays.
+    File(String),
+    /// The mesh itself.
+    Arrays(Arc<MeshArrays>),
+}
+
+/// A triangle mesh. It is taken as it is: no vertex is welded or renumbered.
+#[derive(Clone, Debug, Default, PartialEq)]
+pub struct MeshArrays {
+    /// In metres. Every vertex must be in a triangle.
+    pub positions: Vec<[f64; 3]>,
+    /// Indices of `positions`, anticlockwise as seen from outside. Every triangle must have some area.
+    pub triangles: Vec<[u32; 3]>,
+    /// Texture coordinates for the corners of each triangle. It may be empty.
+    pub uvs: Vec<[[f32; 2]; 3]>,
+    /// Named sets of vertices, for `pin_groups` and seams.
+    pub groups: BTreeMap<String, Vec<u32>>,
+}
+
+impl MeshSource {
+    pub(crate) fn file(&self) -> Option<&str> {
+        if let Self::File(name) = self { Some(name) } else { None }
+    }
+}
+
+impl From<MeshArrays> for MeshSource {
+    fn from(arrays: MeshArrays) -> Self {
+        Self::Arrays(arrays.into())
+    }
+}
+
+impl From<String> for MeshSource {
+    fn from(name: String) -> Self {
+        Self::File(name)
+    }
+}
+
+impl From<MeshSource> for String {
+    fn from(source: MeshSource) -> Self {
+        source.file().unwrap_or_default().into()
+    }
+}
+
+impl Described for MeshSource {
+    fn form() -> Form {
+        Form::Text
+    }
+}

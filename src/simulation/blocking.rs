@@ -1,0 +1,142 @@
+//! The calls that wait for the device.
+
+use xxhash_rust::xxh3::Xxh3Default;
+
+use super::{Numbering, Sample, Simulation};
+use crate::error::{Error, Result};
+use crate::physics::Particle;
+use crate::physics::tear::Tears;
+use crate::physics::tear::kernel::COPIES;
+use crate::scene::settings::Settings;
+use crate::solver::{Backend, Measurement, Observer};
+use crate::text::counted;
+use crate::world::{Body, State};
+
+impl Simulation {
+    /// Takes one step, and waits for it.
+    ///
+    /// # Errors
+    /// [`Error::BlowUp`] if it leaves a value that is not finite, and [`Error::Device`] if the device fails.
+    pub fn step(&mut self) -> Result<(), Error> {
+        self.submit_step()?;
+        self.measure()?.require_finite(self.model())
+    }
+
+    /// A body's triangles, as indices of its [particles](Self::particles). Only cloth has any, and tearing changes them.
+    ///
+    /// # Errors
+    /// As [`Simulation::particles`].
+    pub fn triangles(&self, body: &str) -> Result<Vec<[u32; 3]>, Error> {
+        self.request_triangles(body)?.wait()
+    }
+
+    /// A hash of every position and velocity. It repeats for the same scene, backend and driver.
+    ///
+    /// # Errors
+    /// [`Error::Device`] if the device fails.
+    pub fn hash(&self) -> Result<u64, Error> {
+        let mut hasher = Xxh3Default::new();
+        for body in 0..self.model().bodies.len() {
+            self.visit(body, |sample| {
+                hasher.update(bytemuck::bytes_of(
+                    &[sample.position, sample.velocity].map(|each| each.map(f64::to_le_bytes)),
+                ));
+                Ok(())
+            })?;
+        }
+        Ok(hasher.digest())
+    }
+
+    /// A body's live particles, in the order of their indices.
+    ///
+    /// # Errors
+    /// [`Error::Input`] if no body has this name, and [`Error::Device`] if the device fails.
+    pub fn particles(&self, body: &str) -> Result<Vec<Sample>, Error> {
+        self.request_particles(body)?.wait()
+    }
+
+    /// Visits a body's particles a batch at a time, so that a huge one is never held twice.
+    pub(crate) fn visit(&self, body: usize, mut visit: impl FnMut(Sample) -> Result<()>) -> Result<()> {
+        self.request_in_batches(body).try_for_each(|batch| batch.wait()?.into_iter().try_for_each(&mut visit))
+    }
+
+    /// One particle, without reading the rest of its body.
+    pub(crate) fn sample(&self, body: usize, index: u64) -> Result<Sample> {
+        let slot = self.model().bodies[body].slot(index);
+        Ok(self.request_samples(body, index..index + 1, slot..slot + 1, false).wait()?[0])
+    }
+
+    /// The numbering of a body as far as its particle `last`. It waits only if tearing has made that particle.
+    pub(crate) fn numbering<'a>(&self, body: &'a Body, last: u64) -> Result<Numbering<'a>> {
+        let needs_tears = body.spares > 0 && last >= body.slots.into();
+        let tears = if needs_tears { self.backend.read_tears().wait()? } else { Tears::default() };
+        Ok(Numbering::new(body, &self.step_state, &tears))
+    }
+
+    pub(crate) fn measure(&mut self) -> Result<Measurement> {
+        self.request_measurement()?;
+        Ok(self.backend.take_measurements(true)?.pop().expect("one was just asked for"))
+    }
+
+    /// The live particles of each body, with those that tearing has made.
+    pub(crate) fn counts(&self) -> Result<Vec<u64>> {
+        let tears = self.backend.read_tears().wait()?;
+        let bodies = self.model().bodies.iter();
+        Ok(bodies.map(|body| body.live(&self.step_state).count() as u64 + body.born(&tears).len() as u64).collect())
+    }
+
+    /// What has happened on the way that the user should know of.
+    pub(crate) fn troubles(&self) -> Result<Vec<String>> {
+        let tears = self.backend.read_tears().wait()?;
+        let each = self.model().bodies.iter().filter(|body| body.spares > 0).filter_map(|body| {
+            let spent = tears.records[body.mesh().first_candidate as usize..][..body.slots as usize]
+                .iter()
+                .filter(|record| record.is_spent)
+                .count();
+            let name = &body.name;
+            let at = counted(spent, "vertex", "vertices");
+            (spent > 0).then(|| {
+                format!("tearing has stopped at {at} of `{name}`: there is room for each to split in {COPIES} at most")
+            })
+        });
+        let overflows = self.backend.read_overflows().wait()?;
+        let crowded = (overflows > 0).then(|| {
+            let times = counted(overflows as usize, "time", "times");
+            format!("a list of neighbours has been full {times}, and contacts were missed: too many particles were in one place")
+        });
+        Ok(each.chain(crowded).collect())
+    }
+
+    pub(crate) fn state(&self) -> Result<State> {
+        self.backend.read_state(self.step_state)
+    }
+
+    /// Changes the settings between two steps. Every position and velocity stays as it was.
+    pub(crate) fn apply(&mut self, settings: Settings) -> Result<()> {
+        if settings == self.step_state.settings {
+            return Ok(());
+        }
+        let model = self.model().clone();
+        let old = self.step_state;
+        for (number, body) in
+            model.bodies.iter().enumerate().filter(|(_, body)| old.staggered_by(body.family()).is_some())
+        {
+            let observer = Observer::request(&*self.backend, &old, number, 0..body.room()).wait()?;
+            let mut particles = self.backend.read_body(number, &old)?;
+            for (index, particle) in body.stored(&old).zip(&mut particles) {
+                *particle = Particle { carried: observer.velocity(index, *particle), ..*particle };
+            }
+            self.backend.load_body(number, &old, &particles)?;
+        }
+        self.step_state = old.with(settings);
+        Ok(())
+    }
+
+    /// Goes on from the same state on another backend.
+    pub(crate) fn move_to(&mut self, mut backend: Box<dyn Backend>) -> Result<()> {
+        backend.load_state(&self.state()?)?;
+        self.backend = backend;
+        self.send_control();
+        self.refresh()
+    }
+}

@@ -1,0 +1,171 @@
+//! Turns frames of any length into steps of one length.
+
+use crate::math::random::signed_unit;
+use crate::scene::lab::Timing;
+
+/// So that frames which add up to a whole step give it, however their sum was rounded.
+const ROUNDING: f64 = 1e-9;
+/// The display that is simulated where jitter or a cost is asked for, and no rate.
+const USUAL_RATE: f64 = 60.0;
+/// Simulated frames in one real one. Any more are skipped.
+const MOST_FRAMES: usize = 1000;
+
+#[derive(Clone, Debug, Default)]
+pub struct Clock {
+    /// The seconds that were owed and never simulated.
+    pub dropped: f64,
+    pub frames: u64,
+    /// Decides the jitter.
+    pub seed: u32,
+    /// In steps, so that a change of dt leaves the picture where it is.
+    owed: f64,
+    /// The steps that the last frame took, whose cost the next one pays.
+    last_steps: u32,
+    /// The seconds since the last simulated frame.
+    waited: f64,
+}
+
+/// What a clock is asked to keep to.
+#[derive(Clone, Copy)]
+pub struct Pace<'a> {
+    pub dt: f64,
+    /// The most steps that one frame may take. Without it, a slow frame makes the next one slower still.
+    pub max_steps: u32,
+    pub timing: &'a Timing,
+}
+
+/// What one frame has to do.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub struct Frame {
+    pub seconds: f64,
+    pub steps: u32,
+    /// The length of each.
+    pub dt: f64,
+    /// How far to draw from the step before last towards the last one.
+    pub blend: f64,
+}
+
+impl Clock {
+    /// The frames that fall in some real seconds: one, unless a display is being simulated.
+    pub fn pass(&mut self, real_seconds: f64, pace: Pace) -> Vec<Frame> {
+        let timing = pace.timing;
+        let seconds = real_seconds / pace.timing.slow_motion;
+        if timing.display_rate.is_none() && timing.jitter == 0.0 && timing.step_cost == 0.0 {
+            return Vec::from_iter((seconds > 0.0).then(|| self.tick(seconds, pace)));
+        }
+        self.waited += seconds;
+        let mut frames = Vec::new();
+        while self.waited + ROUNDING >= self.next_length(timing) {
+            self.waited -= self.next_length(timing);
+            frames.push(self.simulated_frame(pace));
+            if frames.len() == MOST_FRAMES {
+                self.dropped += std::mem::take(&mut self.waited);
+            }
+        }
+        frames
+    }
+
+    /// The next frame of a simulated display.
+    pub fn simulated_frame(&mut self, pace: Pace) -> Frame {
+        self.tick(self.next_length(pace.timing), pace)
+    }
+
+    fn next_length(&self, timing: &Timing) -> f64 {
+        let wobble = 1.0 + timing.jitter * signed_unit(self.seed, self.frames as u32);
+        wobble / timing.display_rate.unwrap_or(USUAL_RATE) + timing.step_cost * f64::from(self.last_steps)
+    }
+
+    fn tick(&mut self, seconds: f64, Pace { dt, max_steps, timing }: Pace) -> Frame {
+        self.frames += 1;
+        if timing.variable_step {
+            self.last_steps = 1;
+            return Frame { seconds, steps: 1, dt: seconds, blend: 1.0 };
+        }
+        self.owed += seconds / dt;
+        let due = (self.owed + ROUNDING).floor();
+        self.owed = (self.owed - due).max(0.0);
+        self.last_steps = (due as u32).min(if timing.guard { max_steps } else { u32::MAX });
+        self.dropped += (due - f64::from(self.last_steps)) * dt;
+        Frame { seconds, steps: self.last_steps, dt, blend: if timing.interpolate { self.owed } else { 1.0 } }
+    }
+
+    /// Says that the picture has been moved up to the last step, so that no later frame draws an earlier time.
+    pub fn catch_up(&mut self) {
+        self.owed = 1.0;
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    const DT: f64 = 1.0 / 60.0;
+
+    fn pace(timing: &Timing) -> Pace<'_> {
+        Pace { dt: DT, max_steps: 5, timing }
+    }
+
+    fn steps(frames: &[Frame]) -> Vec<u32> {
+        frames.iter().map(|frame| frame.steps).collect()
+    }
+
+    #[test]
+    fn ten_seconds_are_600_steps_at_any_frame_rate() {
+        for rate in [24, 60, 144] {
+            let mut clock = Clock::default();
+            let timing = Timing::default();
+            let steps: Vec<u32> =
+                (0..10 * rate).map(|_| clock.tick(1.0 / f64::from(rate), pace(&timing)).steps).collect();
+            assert_eq!((steps.iter().sum::<u32>(), clock.dropped), (600, 0.0), "at {rate} frames a second");
+            assert_eq!(steps.iter().max(), Some(&60_u32.div_ceil(rate)));
+        }
+    }
+
+    #[test]
+    fn a_two_second_stall_takes_max_steps_and_is_then_forgotten() {
+        let mut clock = Clock::default();
+        let timing = Timing::default();
+        assert_eq!(steps(&clock.pass(2.0, pace(&timing))), [5]);
+        assert!((clock.dropped - 115.0 * DT).abs() < 1e-12);
+        assert_eq!(steps(&clock.pass(DT, pace(&timing))), [1]);
+    }
+
+    #[test]
+    fn the_time_drawn_is_real_time_less_one_step_under_jitter() {
+        let timing = Timing { display_rate: Some(144.0), jitter: 0.9, ..Timing::default() };
+        let mut clock = Clock::default();
+        let mut steps = 0;
+        let mut real = 0.0;
+        let mut last_drawn = -DT;
+        for frame in (0..2000).map(|_| clock.simulated_frame(pace(&timing))) {
+            (real, steps) = (real + frame.seconds, steps + frame.steps);
+            let drawn = (f64::from(steps) - 1.0 + frame.blend) * DT;
+            assert!((0.0..1.0).contains(&frame.blend) && drawn > last_drawn);
+            assert!((drawn - (real - DT)).abs() < 1e-9);
+            last_drawn = drawn;
+        }
+    }
+
+    #[test]
+    fn going_on_after_a_single_step_never_draws_an_earlier_time() {
+        let mut clock = Clock::default();
+        clock.catch_up();
+        let frame = clock.tick(DT / 4.0, pace(&Timing::default()));
+        assert_eq!((frame.steps, frame.blend), (1, 0.25));
+    }
+
+    #[test]
+    fn a_step_that_costs_twice_its_length_doubles_every_frame_until_the_guard_acts() {
+        for (guard, expected) in [(false, [1, 3, 7, 15, 31]), (true, [1, 3, 5, 5, 5])] {
+            let mut clock = Clock::default();
+            let timing = Timing { step_cost: 2.0 * DT, guard, ..Timing::default() };
+            assert_eq!(expected.map(|_| clock.simulated_frame(pace(&timing)).steps), expected);
+        }
+    }
+
+    #[test]
+    fn slow_motion_stretches_a_simulated_display() {
+        let timing = Timing { display_rate: Some(120.0), slow_motion: 10.0, ..Timing::default() };
+        assert_eq!(steps(&Clock::default().pass(0.5, pace(&timing))), [0, 1, 0, 1, 0, 1]);
+    }
+}

@@ -1,0 +1,143 @@
+//! Checks a [`Control`], and turns it into what the passes of each step take.
+
+use std::collections::HashSet;
+
+use glam::DVec3;
+
+use super::Simulation;
+use crate::error::{Error, Result};
+use crate::math::random::branch;
+use crate::physics::attachment::{MOST_ATTACHED, SlotAttachment};
+use crate::physics::wind_zone::{MOST_WIND_ZONES, Zone};
+use crate::text::grouped;
+use crate::world::{Attachment, Control, Shift, StepControl, WindZone};
+
+#[derive(Default)]
+pub(super) struct Controls {
+    /// As the caller gave them.
+    attachments: Vec<Attachment>,
+    wind_zones: Vec<WindZone>,
+    /// Each attached particle with its index, in the order of their bodies. Some may not be alive in a given step.
+    attached: Vec<(u64, SlotAttachment)>,
+    for_step: StepControl,
+}
+
+impl Simulation {
+    /// What acts on the simulation from outside at present.
+    pub fn control(&self) -> Control {
+        Control {
+            gravity: self.step_state.settings.gravity.into(),
+            wind: self.step_state.settings.wind.into(),
+            attachments: self.controls.attachments.clone(),
+            wind_zones: self.controls.wind_zones.clone(),
+            collider_offset: self.step_state.shift.map(|shift| (shift.collider, shift.to)),
+        }
+    }
+
+    /// Sets what acts from the next step on. It waits for the device only to find a vertex that tearing has made.
+    ///
+    /// # Errors
+    /// [`Error::Key`], with a path such as `attachments.0.targets.3`. Nothing has changed then.
+    pub fn set_control(&mut self, control: Control) -> Result<(), Error> {
+        require_finite("gravity", &control.gravity)?;
+        require_finite("wind", &control.wind)?;
+        if self.model().air.is_none() && DVec3::from(control.wind) != self.step_state.settings.wind {
+            return Err(Error::at("wind", "the scene has no air; give it some, or use a wind zone"));
+        }
+        check_wind_zones(&control.wind_zones)?;
+        self.controls.attached = self.find_attached(&control.attachments)?;
+        self.controls.attachments = control.attachments;
+        self.controls.wind_zones = control.wind_zones;
+        self.step_state.settings.gravity = control.gravity.into();
+        self.step_state.settings.wind = control.wind.into();
+        let from = self.step_state.shift.map_or(DVec3::ZERO, |shift| shift.from);
+        self.step_state.shift = control.collider_offset.map(|(collider, to)| Shift { collider, from, to });
+        self.send_control();
+        Ok(())
+    }
+
+    pub(crate) fn step_control(&self) -> &StepControl {
+        &self.controls.for_step
+    }
+
+    /// Removes the attachments and the wind zones.
+    pub(crate) fn clear_control(&mut self) {
+        self.controls = Controls::default();
+    }
+
+    /// Gives the backend the control of the next step.
+    pub(super) fn send_control(&mut self) {
+        let bodies = &self.backend.model().bodies;
+        let is_alive = |(index, attachment): &&(u64, SlotAttachment)| {
+            let body = &bodies[attachment.body];
+            body.is_lasting() || body.live(&self.step_state).contains(index)
+        };
+        let zones = (0..).zip(&self.controls.wind_zones).map(|(nth, zone)| {
+            let axis = DVec3::from(zone.velocity).normalize_or_zero();
+            let speed = DVec3::from(zone.velocity).length();
+            Zone {
+                through: DVec3::from(zone.through).into(),
+                axis: axis.into(),
+                speed,
+                radius: zone.radius,
+                key: branch(self.step_state.step as u32, nth),
+            }
+        });
+        let attachments = self.controls.attached.iter().filter(is_alive).map(|&(_, attachment)| attachment);
+        self.controls.for_step = StepControl { attachments: attachments.collect(), wind_zones: zones.collect() };
+        self.backend.write_control(&self.controls.for_step);
+    }
+
+    fn find_attached(&self, attachments: &[Attachment]) -> Result<Vec<(u64, SlotAttachment)>> {
+        if attachments.iter().map(|each| each.targets.len()).sum::<usize>() > MOST_ATTACHED {
+            return Err(Error::at(
+                "attachments",
+                format!("at most {} particles can be attached", grouped(MOST_ATTACHED as u64)),
+            ));
+        }
+        let mut attached = Vec::new();
+        let mut seen = HashSet::new();
+        for (number, Attachment { body: name, targets, reach }) in attachments.iter().enumerate() {
+            let body = self.number_of(name).map_err(|error| Error::at(&format!("attachments.{number}.body"), error))?;
+            require_length(&format!("attachments.{number}.reach"), *reach)?;
+            let about = &self.model().bodies[body];
+            let numbering = self.numbering(about, targets.iter().map(|&(index, _)| index).max().unwrap_or(0))?;
+            for (nth, &(index, target)) in targets.iter().enumerate() {
+                let key = format!("attachments.{number}.targets.{nth}");
+                require_finite(&key, &target)?;
+                // An emitter's particle has its slot before it is born, and after it has died.
+                let slot = if about.emitter().is_some() { Some(about.slot(index)) } else { numbering.slot(index) };
+                let slot = slot.ok_or_else(|| Error::at(&key, format!("`{name}` has no particle {index}")))?;
+                if !seen.insert((body, index)) {
+                    return Err(Error::at(&key, format!("particle {index} of `{name}` is attached already")));
+                }
+                attached.push((index, SlotAttachment { body, slot, target: target.into(), reach: *reach }));
+            }
+        }
+        attached.sort_by_key(|(_, attachment)| attachment.body);
+        Ok(attached)
+    }
+}
+
+fn check_wind_zones(zones: &[WindZone]) -> Result<()> {
+    if zones.len() > MOST_WIND_ZONES {
+        return Err(Error::at("wind_zones", format!("there can be {MOST_WIND_ZONES} at most")));
+    }
+    zones.iter().enumerate().try_for_each(|(nth, zone)| {
+        require_finite(&format!("wind_zones.{nth}.through"), &zone.through)?;
+        require_finite(&format!("wind_zones.{nth}.velocity"), &zone.velocity)?;
+        require_length(&format!("wind_zones.{nth}.radius"), zone.radius)
+    })
+}
+
+fn require_finite(key: &str, numbers: &[f64]) -> Result<()> {
+    match numbers.iter().find(|&&number| !(number as f32).is_finite()) {
+        Some(wrong) => Err(Error::at(key, format!("it must be finite and under 3.4e38, not {wrong:e}"))),
+        None => Ok(()),
+    }
+}
+
+fn require_length(key: &str, length: f64) -> Result<()> {
+    require_finite(key, &[length])?;
+    if length > 0.0 { Ok(()) } else { Err(Error::at(key, format!("it must be more than 0, not {length}"))) }
+}

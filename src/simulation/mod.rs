@@ -1,0 +1,170 @@
+//! The engine's public face: step, control and read.
+//!
+//! Stepping submits work, and reading is a request that completes later. Every call that waits is in [`blocking`].
+
+mod blocking;
+mod clock;
+mod control;
+mod numbering;
+mod pace;
+mod profile;
+pub mod read;
+#[cfg(test)]
+pub mod tests;
+
+use std::sync::Arc;
+
+use glam::DVec3;
+
+pub use self::clock::{Clock, Frame, Pace};
+use self::control::Controls;
+pub(crate) use self::numbering::Numbering;
+pub use self::pace::PacedStep;
+pub use self::profile::Profile;
+pub use self::read::Sample;
+use crate::compute::device::Adapters;
+use crate::error::{Error, Result};
+use crate::physics::Particle;
+use crate::physics::integrate::kernel::add_velocity;
+use crate::scene::Description;
+use crate::scene::settings::Settings;
+use crate::solver::plan::{self, Pass, WORK_LIMIT};
+use crate::solver::{Backend, BackendKind};
+use crate::text::suggest;
+use crate::world::{Alterations, Model, Recipe, State, StepState};
+
+/// A scene in motion.
+pub struct Simulation {
+    pub(crate) backend: Box<dyn Backend>,
+    pub(crate) step_state: StepState,
+    controls: Controls,
+    pub(crate) warnings: Vec<String>,
+}
+
+impl Simulation {
+    /// Builds a scene that a program has filled in, and puts it on a backend.
+    ///
+    /// # Errors
+    /// [`Error::Key`] if a key is wrong, and [`Error::Device`] if the backend has no adapter.
+    pub fn from_description(description: &Description, backend: BackendKind) -> Result<Self, Error> {
+        description.check()?;
+        let model = Arc::new(Model::build(description, &Alterations::default(), None)?);
+        let settings = Settings::of(description);
+        let mut simulation = Self::empty(backend.create(&model, &Adapters::new(None))?, settings);
+        simulation.warnings = model.warnings.iter().map(ToString::to_string).collect();
+        simulation.restart(settings).map(|()| simulation)
+    }
+
+    /// Starts one step. On a GPU it returns without waiting for the step, and so cannot tell whether that blows up.
+    ///
+    /// # Errors
+    /// [`Error::Device`] if the device has failed.
+    pub fn submit_step(&mut self) -> Result<(), Error> {
+        self.backend.run(&self.step_state, &self.plan(WORK_LIMIT))?;
+        self.end_step();
+        Ok(())
+    }
+
+    /// The steps taken so far.
+    pub fn steps(&self) -> u64 {
+        self.step_state.step
+    }
+
+    /// The simulated seconds so far.
+    pub fn time(&self) -> f64 {
+        self.step_state.time()
+    }
+
+    /// The names of the bodies.
+    pub fn bodies(&self) -> impl Iterator<Item = &str> {
+        self.model().bodies.iter().map(|body| body.name.as_str())
+    }
+
+    /// What was odd about the scene, or was cleaned from its meshes.
+    pub fn warnings(&self) -> impl Iterator<Item = &str> {
+        self.warnings.iter().map(String::as_str)
+    }
+}
+
+impl Simulation {
+    /// With nothing in its backend yet.
+    pub(crate) fn empty(backend: Box<dyn Backend>, settings: Settings) -> Self {
+        Self { backend, step_state: StepState::start(settings), controls: Controls::default(), warnings: Vec::new() }
+    }
+
+    /// Goes to the model's own start, under these settings.
+    pub(crate) fn restart(&mut self, settings: Settings) -> Result<()> {
+        self.step_state = StepState::start(settings);
+        self.clear_control();
+        self.backend.seed(&self.step_state)?;
+        self.refresh()
+    }
+
+    /// The passes of the next step.
+    pub(crate) fn plan(&self, work_limit: u64) -> Vec<Pass> {
+        plan::plan(self.model(), &self.step_state, self.step_control(), work_limit)
+    }
+
+    /// Adds particles to a reserve that has room for them. Each is a position and a velocity.
+    pub(crate) fn add_particles(&mut self, body: usize, particles: &[[DVec3; 2]]) -> Result<()> {
+        let Recipe::Reserve(nth, _) = self.model().bodies[body].initial.recipe else {
+            unreachable!("only a reserve takes particles")
+        };
+        let settings = &self.step_state.settings;
+        let is_first_substep = self.step_state.is_first_step();
+        let integrator = settings.particle_integrator;
+        let particles = Vec::from_iter(particles.iter().map(|&[position, velocity]| {
+            let carried = if integrator.carries_position(is_first_substep) { position } else { DVec3::ZERO };
+            let at_rest = Particle { position: position.into(), carried: carried.into() };
+            add_velocity(&settings.world(), integrator, at_rest, is_first_substep, velocity.into())
+        }));
+        // With no constraints to order them, its slots are its indices.
+        self.backend.write(body, self.step_state.added[nth], &particles)?;
+        self.step_state.added[nth] += particles.len() as u32;
+        self.refresh()
+    }
+
+    pub(crate) fn number_of(&self, body: &str) -> Result<usize> {
+        let names: Vec<&str> = self.bodies().collect();
+        (names.iter().position(|&name| name == body))
+            .ok_or_else(|| Error::Input(format!("no body is named `{body}`; {}", suggest(body, &names))))
+    }
+
+    pub(crate) fn model(&self) -> &Arc<Model> {
+        self.backend.model()
+    }
+
+    pub(crate) fn adapter_name(&self) -> Option<&str> {
+        self.backend.on_device().map(|backend| backend.gpu.name.as_str())
+    }
+
+    /// Ends a step whose passes have all been started.
+    pub(crate) fn end_step(&mut self) {
+        self.step_state = self.step_state.next();
+        self.send_control();
+    }
+
+    pub(crate) fn is_single_precision(&self) -> bool {
+        self.backend.kind() != BackendKind::Reference
+    }
+
+    pub(crate) fn load(&mut self, state: &State) -> Result<()> {
+        self.step_state = state.step_state;
+        self.backend.load_state(state)?;
+        self.send_control();
+        self.refresh()
+    }
+
+    pub(crate) fn refresh(&mut self) -> Result<()> {
+        self.backend.run(&self.step_state, &plan::refresh(self.model(), &self.step_state))
+    }
+}
+
+impl std::fmt::Debug for Simulation {
+    fn fmt(&self, out: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
+        out.debug_struct("Simulation")
+            .field("backend", &self.backend.kind())
+            .field("steps", &self.steps())
+            .finish_non_exhaustive()
+    }
+}

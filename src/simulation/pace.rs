@@ -1,0 +1,112 @@
+//! A step taken a few passes at a time, so that a frame can stop in the middle of one however slow it is.
+
+use std::time::{Duration, Instant};
+
+use super::{Profile, Simulation};
+use crate::error::Result;
+use crate::solver::plan::{Pass, WORK_LIMIT, fitting};
+
+/// Slower than any backend, so that the first slice is short.
+const FIRST_GUESS: f64 = 100e-9;
+/// A free body's pass should take about this long at most, in seconds.
+const LONGEST_PASS: f64 = 0.02;
+/// A device is left to itself with up to this many seconds of work a frame. Past that it is waited for.
+const MOST_UNTIMED: f64 = 0.008;
+/// How often quick work is timed all the same, to keep the estimate true.
+const RETIME: Duration = Duration::from_millis(500);
+
+pub struct PacedStep {
+    /// What is left of the step under way.
+    passes: Option<Vec<Pass>>,
+    seconds_a_work: f64,
+    timed_at: Option<Instant>,
+    /// The deadline of the latest frame, and the seconds of work queued in it untimed.
+    untimed: Option<(Instant, f64)>,
+    seconds_so_far: f64,
+    /// What the last whole step took.
+    pub seconds: Option<f64>,
+    /// Whether to time a step pass by pass now and then.
+    pub wants_profile: bool,
+    pub profile: Option<(Instant, Profile)>,
+    /// That of the step under way, if it is one of those.
+    profiling: Option<Profile>,
+}
+
+impl PacedStep {
+    pub fn new() -> Self {
+        Self {
+            passes: None,
+            seconds_a_work: FIRST_GUESS,
+            timed_at: None,
+            untimed: None,
+            seconds_so_far: 0.0,
+            seconds: None,
+            wants_profile: false,
+            profile: None,
+            profiling: None,
+        }
+    }
+
+    pub fn is_under_way(&self) -> bool {
+        self.passes.is_some()
+    }
+
+    /// Call once the control of the step has been set.
+    pub fn begin(&mut self, simulation: &Simulation) {
+        // A power of two, so that the plan stays the same while the estimate wavers.
+        let work_limit = 1 << ((LONGEST_PASS / self.seconds_a_work) as u64).clamp(1 << 16, WORK_LIMIT).ilog2();
+        self.passes = Some(simulation.plan(work_limit));
+        self.seconds_so_far = 0.0;
+        let is_stale = self.profile.as_ref().is_none_or(|(then, _)| then.elapsed() > RETIME);
+        self.profiling = (self.wants_profile && is_stale).then(Profile::default);
+    }
+
+    /// Goes on until the step is done or the deadline has passed, and says whether it is done.
+    pub fn work(&mut self, simulation: &mut Simulation, deadline: Instant) -> Result<bool> {
+        let Some(mut passes) = self.passes.take() else { return Ok(true) };
+        while !passes.is_empty() {
+            let time_left = deadline.saturating_duration_since(Instant::now()).as_secs_f64();
+            let count = fitting(simulation.model(), &passes, (time_left / self.seconds_a_work) as u64);
+            self.run(simulation, &passes[..count], deadline)?;
+            passes.drain(..count);
+            if !passes.is_empty() && Instant::now() >= deadline {
+                self.passes = Some(passes);
+                return Ok(false);
+            }
+        }
+        simulation.end_step();
+        self.seconds = Some(self.seconds_so_far);
+        self.profile = self.profiling.take().map(|profile| (Instant::now(), profile)).or(self.profile.take());
+        Ok(true)
+    }
+
+    fn run(&mut self, simulation: &mut Simulation, passes: &[Pass], deadline: Instant) -> Result<()> {
+        let work = passes.iter().map(|pass| pass.work(simulation.model())).sum::<u64>() as f64;
+        let expected = work * self.seconds_a_work;
+        let queued =
+            expected + self.untimed.filter(|&(frame, _)| frame == deadline).map_or(0.0, |(_, seconds)| seconds);
+        let is_fresh = self.timed_at.is_some_and(|then| then.elapsed() < RETIME);
+        if simulation.backend.on_device().is_some() && is_fresh && self.profiling.is_none() && queued < MOST_UNTIMED {
+            self.untimed = Some((deadline, queued));
+            self.seconds_so_far += expected;
+            return simulation.backend.run(&simulation.step_state, passes);
+        }
+
+        simulation.backend.wait()?;
+        let start = Instant::now();
+        match &mut self.profiling {
+            Some(profile) => {
+                if !profile.run(simulation, passes)? {
+                    self.profiling = None;
+                }
+            }
+            None => simulation.backend.run(&simulation.step_state, passes)?,
+        }
+        simulation.backend.wait()?;
+        let seconds = start.elapsed().as_secs_f64();
+        self.seconds_so_far += seconds;
+        self.seconds_a_work = (seconds / work).max(1e-13);
+        self.timed_at = Some(Instant::now());
+        Ok(())
+    }
+}

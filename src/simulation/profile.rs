@@ -1,0 +1,29 @@
+//! Where a step's time goes.
+
+use super::Simulation;
+use crate::error::Result;
+use crate::solver::plan::Pass;
+
+/// The seconds under each pass's name, in the order in which they first ran.
+#[derive(Clone, Debug, Default)]
+pub struct Profile(pub Vec<(String, f64)>);
+
+impl Profile {
+    /// Runs some of a step's passes, waits for them, and adds their times. It returns false if the clock failed: the
+    /// profile then lacks those passes, and must be taken again.
+    pub fn run(&mut self, simulation: &mut Simulation, passes: &[Pass]) -> Result<bool> {
+        let Some(times) = simulation.backend.run_timed(&simulation.step_state, passes)? else { return Ok(false) };
+        for (pass, seconds) in passes.iter().zip(times) {
+            let name = pass.name(simulation.model());
+            match self.0.iter_mut().find(|(known, _)| *known == name) {
+                Some((_, sum)) => *sum += seconds,
+                None => self.0.push((name, seconds)),
+            }
+        }
+        Ok(true)
+    }
+
+    pub fn total(&self) -> f64 {
+        self.0.iter().map(|(_, seconds)| seconds).sum()
+    }
+}

@@ -1,0 +1,317 @@
+use std::time::Instant;
+
+use glam::DVec3;
+
+use super::*;
+use crate::io::scene::Scene;
+use crate::sandbox::Session;
+use crate::scene::Integrator;
+
+/// Every kind of body and pass, with particles being born and dying from the sixth step on.
+pub const BUSY: &str = "
+    time.substeps = 6
+    world.drag = 0.5
+    integrator.particles = 'verlet'
+    [[particles]]
+    name = 'jet'
+    emitter = { position = [0, 0.1, 0], rate = 900, lifetime = 0.1 }
+    velocity = [1, -1, 0]
+    [[particles]]
+    name = 'dust'
+    scatter = { count = 300 }
+    velocity_spread = [2, 2, 2]
+    pins = [7]
+    [[cloth]]
+    name = 'sheet'
+    grid = { vertices = [30, 25] }
+    position = [0, 0.32, 0]
+    pins = [0, 29]
+    [[collider]]
+    shape = 'sphere'
+    radius = 0.3
+    position = [0.2, 0, 0.3]
+    [[collider]]
+    shape = 'plane'
+    restitution = 0.5";
+
+/// Every kind of joint and force, between bodies of both families.
+pub const JOINED: &str = "
+    time.substeps = 6
+    world.speed_limit = 40
+    spring = [{ from = ['stars', 3], to = ['rope', 8], damping = 0.01, stiffness = 5 }, { from = ['stars', 1], anchor = [0, 2, 0] }]
+    link = [{ from = ['stars', 0], to = ['net', 15] }, { from = ['stars', 2], anchor = [1, 2, 0], stiffness = 50 }]
+    force = [{ type = 'mutual-gravity', constant = 0.01, softening = 0.1 }, { type = 'attractor', softening = 0.2 }]
+    collider = [{ shape = 'box', size = [3, 0.01, 3], position = [0, -0.1, 0], restitution = 0.5 }]
+    particles = [{ name = 'stars', scatter = { count = 300 }, mass = 0.1, velocity_spread = [1, 30, 1], bullet = true, pins = [9] }]
+    cloth = [{ name = 'net', grid = { vertices = [4, 4] }, pins = [0], model = 'springs', stretch = 20 }]
+    rope = [{ name = 'rope', points = [[0, 1, 0], [1, 1, 0]], subdivide = 8, pins = [0] }]";
+
+/// All that cloth can have. Within ten steps the sheet has torn, and the bag has met the moving mesh.
+pub const TAILORED: &str = "
+    time.substeps = 6
+    air = { wind = [3, 0, 1], turbulence = 0.5 }
+    force = [{ type = 'vortex' }, { type = 'noise' }, { type = 'wind', radius = 1 }]
+    seam = [{ from = ['flag', 'last_column'], to = ['sheet', [3, 4, 5]], time = 0.5 }]
+    particles = [
+        { name = 'dust', scatter = { min = [-0.3, 0, -0.3], max = [0.3, 0.6, 0.3], count = 200 }, mass = 1e-4 },
+        { name = 'shot', scatter = { min = [-2, 0.1, 0], max = [-1, 0.3, 0.1], count = 20 }, velocity = [60, 0, 0], bullet = true },
+    ]
+    [[cloth]]
+    name = 'sheet'
+    grid = { vertices = [17, 13] }
+    position = [0, 1, 0]
+    velocity = [0, -3, 0]
+    pins = [0, 16]
+    tethers = true
+    stretch = 10
+    damping = 5
+    tear_strain = 0.1
+    [[cloth]]
+    name = 'flag'
+    material = 'cotton'
+    grid = { size = [0.4, 0.3], vertices = [5, 4] }
+    position = [-0.5, 1.1, -0.5]
+    pins = [0]
+    pins_follow = 'vase'
+    lift_coefficient = 0.5
+    skin_friction = 0.1
+    scoop = 0.2
+    [[cloth]]
+    name = 'bag'
+    lathe = { profile = [[0, 0.1], [0.1, 0], [0, -0.1]], spacing = 0.05 }
+    position = [0.35, 0.2, 0]
+    stretch = 50
+    inflate = 1.5
+    [[cloth]]
+    name = 'patch'
+    grid = { size = [0.1, 0.1], vertices = [3, 3] }
+    position = [0.35, 0.31, 0]
+    [[collider]]
+    name = 'vase'
+    shape = 'mesh'
+    lathe = { profile = [[0, 0], [0.2, 0.2], [0, 0.5]], spacing = 0.2 }
+    velocity = [1, 0, 0]
+    spin = [0, 90, 20]";
+
+/// Every kind of contact, all at work within ten steps, with particles being born and dying.
+pub const CROWDED: &str = "
+    time.substeps = 6
+    collider = [{ shape = 'plane', position = [0, -0.06, 0] }]
+    rope = [{ points = [[-0.3, -0.025, 0], [0.3, -0.025, 0]], subdivide = 12, pins = [0, 12] }]
+    [[particles]]
+    name = 'sand'
+    kind = 'grain'
+    block = { origin = [-0.12, 0.02, -0.05], counts = [5, 5, 5], spacing = 0.0195, jitter = 0.001 }
+    [[particles]]
+    name = 'water'
+    kind = 'liquid'
+    radius = 0.008
+    cohesion = 0.3
+    block = { origin = [-0.02, 0.02, -0.05], counts = [6, 6, 6], spacing = 0.015, jitter = 0.001 }
+    [[particles]]
+    name = 'tap'
+    kind = 'liquid'
+    emitter = { position = [0.1, 0.05, 0], radius = 0.03, rate = 500, lifetime = 0.08 }
+    velocity = [-0.5, -0.5, 0]
+    [[particles]]
+    name = 'ball'
+    kind = 'grain'
+    radius = 0.1
+    mass = 0.2
+    positions = [[0, 0.1, 0.13]]
+    [[cloth]]
+    name = 'sheet'
+    grid = { size = [0.4, 0.4], vertices = [19, 19] }
+    pins = [0, 18, 342, 360]
+    thickness = 0.01
+    self_collision = true
+    tear_strain = 0.1
+    [[cloth]]
+    name = 'patch'
+    grid = { size = [0.1, 0.1], vertices = [5, 5] }
+    position = [0.1, 0.012, -0.12]
+    rotation = [0, 20, 0]";
+
+/// Each scene on each backend.
+fn every_case() -> impl Iterator<Item = (BackendKind, &'static str)> {
+    BackendKind::CONCRETE
+        .into_iter()
+        .flat_map(|backend| [BUSY, JOINED, TAILORED, CROWDED].map(|scene| (backend, scene)))
+}
+
+impl Session {
+    pub(crate) fn for_tests(text: &str, backend: BackendKind) -> Self {
+        Self::of(&Scene::from_toml(text).unwrap().build().unwrap(), backend, &Adapters::for_tests()).unwrap()
+    }
+
+    pub(crate) fn after(mut self, steps: u64) -> Self {
+        (0..steps).for_each(|_| self.step().unwrap());
+        self
+    }
+
+    pub(crate) fn doing(mut self, actions: &[crate::io::snapshot::Action]) -> Self {
+        actions.iter().for_each(|action| self.act(action, &Adapters::for_tests()).unwrap());
+        self
+    }
+
+    pub(crate) fn positions(&self, body: &str) -> Vec<DVec3> {
+        self.particles(body).unwrap().iter().map(|sample| sample.position.into()).collect()
+    }
+
+    pub(crate) fn samples(&self) -> Vec<Sample> {
+        self.bodies().flat_map(|body| self.particles(body).unwrap()).collect()
+    }
+}
+
+pub fn assert_same_motion(before: &[Sample], after: &[Sample], tolerance: f64) {
+    assert_eq!(before.len(), after.len());
+    for (before, after) in before.iter().zip(after) {
+        let apart = |one, other| DVec3::from(one).distance(DVec3::from(other));
+        assert!(
+            apart(before.position, after.position).max(apart(before.velocity, after.velocity)) <= tolerance,
+            "{before:?} became {after:?}"
+        );
+    }
+}
+
+#[test]
+fn reading_and_loading_at_any_step_keeps_the_hash() {
+    for (backend, scene) in every_case() {
+        let text = format!("time.iterations = 2\n{scene}");
+        let [mut one, mut other] = [(); 2].map(|()| Session::for_tests(&text, backend));
+        for _ in 0..10 {
+            other.load(&one.state().unwrap()).unwrap();
+            other.step().unwrap();
+            std::mem::swap(&mut one, &mut other);
+        }
+        assert_eq!(one.hash().unwrap(), Session::for_tests(&text, backend).after(10).hash().unwrap());
+    }
+}
+
+#[test]
+fn a_snapshot_goes_through_its_bytes_and_on_to_the_same_hash() {
+    for (backend, scene) in every_case() {
+        let first = Session::for_tests(scene, backend).after(10);
+        let archive = first.archive(None).unwrap().written_and_read();
+        let model = archive.scene(&[]).unwrap().build().unwrap();
+        let second =
+            Session::on(&model, first.backend.remade(model.model.clone()).unwrap(), first.step_state.settings).unwrap();
+        assert_eq!(second.after(4).hash().unwrap(), first.after(4).hash().unwrap(), "{backend:?} {scene}");
+    }
+}
+
+#[test]
+fn lists_that_are_kept_within_the_margin_miss_no_contact() {
+    let swarm = "world.gravity = [0, 0, 0]\n[[particles]]\nkind = 'grain'\nvelocity_spread = [1, 1, 1]\n\
+                 block = { counts = [7, 7, 7], spacing = 0.03, jitter = 0.004 }";
+    for backend in BackendKind::CONCRETE {
+        let mut eager = Session::for_tests(swarm, backend);
+        for _ in 0..3 {
+            let mut passes = eager.plan(WORK_LIMIT);
+            passes
+                .iter_mut()
+                .filter(|pass| matches!(pass, plan::Pass::Search { .. }))
+                .for_each(|pass| *pass = plan::Pass::Search { always: true });
+            let step_state = eager.step_state;
+            eager.backend.run(&step_state, &passes).unwrap();
+            eager.end_step();
+        }
+        assert!(eager.state().unwrap().touches.pairs.len() > 4);
+        assert_eq!(eager.state().unwrap(), Session::for_tests(swarm, backend).after(3).state().unwrap());
+    }
+}
+
+#[test]
+fn a_change_of_settings_keeps_every_position_and_velocity() {
+    let changes: [fn(&mut Settings); 8] = [
+        |settings| settings.dt = 0.05,
+        |settings| settings.substeps = 11,
+        |settings| settings.gravity = DVec3::X,
+        |settings| (settings.cloth_integrator, settings.substeps) = (Integrator::VerletTextbook, 20),
+        |settings| (settings.particle_integrator, settings.dt) = (Integrator::VerletTextbook, 0.01),
+        |settings| {
+            (settings.cloth_integrator, settings.particle_integrator) = (Integrator::Rk4, Integrator::VelocityVerlet)
+        },
+        |settings| {
+            (settings.cloth_integrator, settings.particle_integrator) = (Integrator::Leapfrog, Integrator::Euler)
+        },
+        |settings| settings.particle_integrator = Integrator::SemiImplicit,
+    ];
+    for (backend, scene) in every_case() {
+        let mut simulation = Session::for_tests(scene, backend);
+        // Each integrator has pipelines of its own, which are slow to build for the larger scenes.
+        for change in &changes[..if [BUSY, JOINED].contains(&scene) { 8 } else { 4 }] {
+            simulation = simulation.after(3);
+            let before = simulation.samples();
+            let time = simulation.time();
+            let mut settings = simulation.step_state.settings;
+            change(&mut settings);
+            simulation.apply(settings).unwrap();
+            assert_same_motion(&before, &simulation.samples(), 0.0);
+            assert_eq!(simulation.time(), time);
+        }
+    }
+}
+
+#[test]
+fn verlet_stays_on_the_parabola_through_changes_of_step() {
+    for backend in BackendKind::CONCRETE {
+        let mut simulation = Session::for_tests("[[cloth]]\ngrid = { vertices = [2, 2] }", backend);
+        for (dt, substeps) in [(0.1, 1), (0.01, 3), (0.07, 2)] {
+            let settings = Settings { dt, substeps, ..simulation.step_state.settings };
+            simulation.apply(settings).unwrap();
+            simulation = simulation.after(5);
+        }
+        let corner = simulation.samples()[0];
+        assert!(
+            (corner.position[1] + 9.81 * 0.9 * 0.9 / 2.0).abs() < 1e-5
+                && (corner.velocity[1] + 9.81 * 0.9).abs() < 1e-5
+        );
+    }
+}
+
+#[test]
+fn a_change_of_backend_goes_on_from_the_same_state() {
+    let mut simulation = Session::for_tests(BUSY, BackendKind::Reference).after(8);
+    for backend in BackendKind::CONCRETE {
+        let before = simulation.samples();
+        simulation.switch(backend, &Adapters::for_tests()).unwrap();
+        assert_same_motion(&before, &simulation.samples(), 1e-6);
+        simulation.step().unwrap();
+    }
+}
+
+#[test]
+fn a_step_cut_short_by_every_deadline_gives_the_same_bits() {
+    let text = BUSY.replace("count = 300", "count = 9000");
+    for backend in BackendKind::CONCRETE {
+        let mut simulation = Session::for_tests(&text, backend);
+        let mut frames = 0;
+        for _ in 0..3 {
+            let mut step = PacedStep::new();
+            step.begin(&simulation);
+            while !step.work(&mut simulation, Instant::now()).unwrap() {
+                frames += 1;
+            }
+        }
+        assert!(frames > 3 * 6 * 2, "it was cut only {frames} times");
+        assert_eq!(simulation.hash().unwrap(), Session::for_tests(&text, backend).after(3).hash().unwrap());
+    }
+}
+
+#[test]
+fn measurements_are_the_sums_over_the_particles() {
+    for backend in BackendKind::CONCRETE {
+        let mut simulation = Session::for_tests(&BUSY.replace("count = 300", "count = 2500"), backend).after(9);
+        let measurement = simulation.measure().unwrap();
+        for (body, summary) in simulation.model().bodies.iter().zip(measurement.bodies) {
+            let samples = simulation.particles(&body.name).unwrap();
+            let sum = |each: fn(&Sample) -> f64| {
+                samples.iter().map(|at| body.weight(at.index as usize).mass * each(at)).sum::<f64>()
+            };
+            assert!((summary.kinetic / sum(|at| DVec3::from(at.velocity).length_squared() / 2.0) - 1.0).abs() < 1e-5);
+            assert!((summary.potential / sum(|at| 9.81 * at.position[1]) - 1.0).abs() < 1e-5);
+            assert_eq!(summary.bounds, crate::math::Bounds::around(samples.iter().map(|at| at.position.into())));
+        }
+    }
+}

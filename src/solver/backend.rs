@@ -1,0 +1,142 @@
+//! The ways to carry out a plan.
+
+use std::ops::Range;
+use std::sync::Arc;
+use std::time::Instant;
+
+use super::plan::Pass;
+use super::{Measurement, Scratch, cpu, gpu, reference};
+use crate::compute::device::{Adapters, Pending};
+use crate::compute::simd::InstructionSet;
+use crate::error::Result;
+use crate::physics::Particle;
+use crate::physics::contact::cache::ContactCache;
+use crate::physics::force::kernel::Pull;
+use crate::physics::tear::Tears;
+use crate::scene::values::Named;
+use crate::world::{Model, StepControl, StepState};
+
+/// Where a simulation runs.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum BackendKind {
+    /// A hardware GPU if there is one, and otherwise the fastest CPU path.
+    #[default]
+    Auto,
+    /// WGSL compute shaders in f32, on a software adapter if there is no other.
+    Gpu,
+    /// f32, with SIMD and threads. It uses rayon's current pool, and gives the same bits at any width and thread count.
+    Cpu,
+    /// Plain scalar loops in f64.
+    Reference,
+}
+
+impl BackendKind {
+    /// Those that are backends in their own right.
+    pub(crate) const CONCRETE: [Self; 3] = [Self::Gpu, Self::Cpu, Self::Reference];
+
+    /// Its name in lower case, such as `gpu`.
+    pub fn name(self) -> &'static str {
+        match self {
+            Self::Auto => "auto",
+            Self::Gpu => "gpu",
+            Self::Cpu => "cpu",
+            Self::Reference => "reference",
+        }
+    }
+
+    /// Never `Auto`.
+    pub(crate) fn resolve(self, adapters: &Adapters) -> Result<Self> {
+        Ok(match self {
+            Self::Auto if adapters.has_hardware()? => Self::Gpu,
+            Self::Auto => Self::Cpu,
+            chosen => chosen,
+        })
+    }
+
+    /// A backend with room for the model, and nothing in it yet.
+    pub(crate) fn create(self, model: &Arc<Model>, adapters: &Adapters) -> Result<Box<dyn Backend>> {
+        Ok(match self {
+            Self::Auto => self.resolve(adapters)?.create(model, adapters)?,
+            Self::Gpu => Box::new(gpu::GpuBackend::new(adapters.open()?, model.clone(), gpu::CHUNK)?),
+            Self::Cpu => cpu::create(model.clone(), InstructionSet::widest())?,
+            Self::Reference => Box::new(reference::Reference::<f64>::new(model.clone())?),
+        })
+    }
+}
+
+/// Holds a model's particles, and runs passes on them. It knows particles by body and slot, never by index.
+///
+/// Running submits work, and reading asks for a copy. Only `wait`, `throttle`, `run_timed` and `take_measurements(true)` wait.
+pub(crate) trait Backend: Send {
+    fn kind(&self) -> BackendKind;
+    /// What it runs on, for people.
+    fn hardware(&self) -> String;
+    fn model(&self) -> &Arc<Model>;
+    /// Another like it, with room for this model and nothing in it yet.
+    fn remade(&self, model: Arc<Model>) -> Result<Box<dyn Backend>>;
+
+    fn write(&mut self, body: usize, first_slot: u32, particles: &[Particle<f64>]) -> Result<()>;
+    fn read(&self, body: usize, slots: Range<u32>) -> Pending<Vec<Particle<f64>>>;
+    /// For drawing: every `stride`th position, each with a fourth number that means nothing.
+    fn read_positions(&self, body: usize, slots: Range<u32>, stride: u32) -> Pending<Vec<[f32; 4]>> {
+        let position = |particle: Particle<f64>| particle.position.wide().as_vec3().extend(0.0).into();
+        self.read(body, slots)
+            .map(move |particles| particles.into_iter().step_by(stride as usize).map(position).collect())
+    }
+    /// The joint forces on some of the pool's slots.
+    fn read_pair_forces(&self, slots: Range<u32>) -> Pending<Vec<Pull<f64>>>;
+    fn read_scratch(&self) -> Pending<Scratch>;
+    fn read_tears(&self) -> Pending<Tears>;
+    fn write_tears(&mut self, tears: &Tears) -> Result<()>;
+    fn read_contact_cache(&self) -> Pending<ContactCache>;
+    fn write_contact_cache(&mut self, touches: &ContactCache) -> Result<()>;
+    /// [`ContactCache::overflows`], without the rest.
+    fn read_overflows(&self) -> Pending<u64>;
+
+    /// Sets what [`Pass::Attach`] and [`Pass::WindZone`] refer to.
+    fn write_control(&mut self, control: &StepControl);
+
+    /// Starts some of the passes of the step that begins at `step_state`. It may return before they are done.
+    fn run(&mut self, step_state: &StepState, passes: &[Pass]) -> Result<()>;
+    fn wait(&mut self) -> Result<()>;
+    /// Waits only if much work is still queued. A caller that runs ahead and reads nothing should call this after each step.
+    fn throttle(&mut self) -> Result<()> {
+        Ok(())
+    }
+    /// As [`Backend::run`], but waits, and gives the seconds that each pass took. If the device's clock fails,
+    /// the passes are run all the same and there are no times. Later calls then use the host's clock.
+    fn run_timed(&mut self, step_state: &StepState, passes: &[Pass]) -> Result<Option<Vec<f64>>> {
+        time_on_host(self, step_state, passes)
+    }
+
+    /// Asks for a measurement of the particles as they will be after the passes started so far.
+    fn request_measurement(&mut self, step_state: &StepState) -> Result<()>;
+    /// The measurements that have arrived, oldest first. With `wait`, all that were asked for.
+    fn take_measurements(&mut self, wait: bool) -> Result<Vec<Measurement>>;
+
+    /// For what only a backend on a device can offer.
+    fn on_device(&self) -> Option<&gpu::GpuBackend> {
+        None
+    }
+}
+
+pub fn time_on_host(
+    backend: &mut (impl Backend + ?Sized),
+    step_state: &StepState,
+    passes: &[Pass],
+) -> Result<Option<Vec<f64>>> {
+    backend.wait()?;
+    let time = |pass| {
+        let start = Instant::now();
+        backend.run(step_state, std::slice::from_ref(pass))?;
+        backend.wait().map(|()| start.elapsed().as_secs_f64())
+    };
+    passes.iter().map(time).collect::<Result<_>>().map(Some)
+}
+
+impl Named for BackendKind {
+    fn choices() -> Vec<(&'static str, Self)> {
+        [Self::Auto].into_iter().chain(Self::CONCRETE).map(|kind| (kind.name(), kind)).collect()
+    }
+}

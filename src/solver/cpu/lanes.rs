@@ -1,0 +1,98 @@
+//! The kernels' values with a particle in each lane, and the way to and from single particles.
+
+use crate::compute::simd::hints::prefer_huge_pages;
+use crate::compute::vector::Vector;
+use crate::math::Vec3;
+use crate::physics::contact::kernel::{Memory, Response};
+use crate::physics::force::kernel::Pull;
+use crate::physics::{Motion, Particle};
+
+/// Made of vectors, field by field.
+pub trait Lanes<L: Vector>: Copy {
+    type One;
+
+    fn blank() -> Self;
+    fn lane(&self, lane: usize) -> Self::One;
+    fn set_lane(&mut self, lane: usize, value: Self::One);
+    /// Takes `value` in the lanes of the mask, and keeps the rest.
+    fn set_where(&mut self, mask: L::Mask, value: Self);
+}
+
+impl<L: Vector> Lanes<L> for L {
+    type One = f32;
+
+    #[inline(always)]
+    fn blank() -> Self {
+        L::zero()
+    }
+    #[inline(always)]
+    fn lane(&self, lane: usize) -> f32 {
+        self.lanes()[lane]
+    }
+    #[inline(always)]
+    fn set_lane(&mut self, lane: usize, value: f32) {
+        self.lanes_mut()[lane] = value;
+    }
+    #[inline(always)]
+    fn set_where(&mut self, mask: L::Mask, value: Self) {
+        *self = L::select(mask, value, *self);
+    }
+}
+
+macro_rules! by_field {
+    ($($name:ident { $($field:ident),* })*) => {$(
+        impl<L: Vector> Lanes<L> for $name<L> {
+            type One = $name<f32>;
+
+            #[inline(always)]
+            fn blank() -> Self {
+                Self { $($field: Lanes::<L>::blank()),* }
+            }
+            #[inline(always)]
+            fn lane(&self, lane: usize) -> Self::One {
+                $name { $($field: self.$field.lane(lane)),* }
+            }
+            #[inline(always)]
+            fn set_lane(&mut self, lane: usize, value: Self::One) {
+                $(self.$field.set_lane(lane, value.$field);)*
+            }
+            #[inline(always)]
+            fn set_where(&mut self, mask: L::Mask, value: Self) {
+                $(self.$field.set_where(mask, value.$field);)*
+            }
+        }
+    )*};
+}
+
+by_field! {
+    Vec3 { x, y, z }
+    Particle { position, carried }
+    Motion { displacement, velocity }
+    Pull { acceleration, potential }
+    Memory { anchor, compression }
+    Response { push, separation }
+}
+
+/// Enough vectors for so many particles.
+pub fn blanks<L: Vector, T: Lanes<L>>(particles: usize) -> Vec<T> {
+    let count = particles.div_ceil(L::WIDTH);
+    let mut vectors = Vec::with_capacity(count);
+    prefer_huge_pages(vectors.spare_capacity_mut());
+    vectors.resize(count, T::blank());
+    vectors
+}
+
+#[inline(always)]
+pub fn get<L: Vector, T: Lanes<L>>(vectors: &[T], nth: usize) -> T::One {
+    vectors[nth / L::WIDTH].lane(nth % L::WIDTH)
+}
+
+#[inline(always)]
+pub fn set<L: Vector, T: Lanes<L>>(vectors: &mut [T], nth: usize, value: T::One) {
+    vectors[nth / L::WIDTH].set_lane(nth % L::WIDTH, value);
+}
+
+/// A number of each item, side by side. Lanes past the last item hold zero.
+pub fn across<L: Vector, T>(items: &[T], number: impl Fn(&T) -> f64) -> L {
+    L::from_fn(|lane| items.get(lane).map_or(0.0, |item| number(item) as f32))
+}

@@ -1,0 +1,139 @@
+//! The pool on the device.
+
+use std::ops::Range;
+
+use super::layouts::{self, widen};
+use super::project::schedule_table;
+use super::section::Section;
+use super::storage::particle_buffers;
+use crate::compute::device::{Buffers, Gpu, Pending};
+use crate::error::{Error, Result};
+use crate::physics::force::kernel::Pull;
+use crate::physics::tear::{self, Tears};
+use crate::physics::{air, balloon, collider, seam, spring};
+use crate::solver::Scratch;
+use crate::solver::schedule::KINDS;
+use crate::text::grouped;
+use crate::world::CoupledParticles;
+
+pub struct CoupledStorage {
+    /// Its own, and those of every feature.
+    pub buffers: Buffers,
+    pub sections: Vec<Section>,
+    /// Where the damping times start in the schedule's table.
+    pub damping_times_at: u32,
+}
+
+impl CoupledStorage {
+    pub fn new(gpu: &Gpu, coupled: &CoupledParticles, chunk: u32) -> Result<Self> {
+        let count = coupled.members.len();
+        let most = gpu.most_in_a_binding::<layouts::Motion>();
+        if count > most {
+            let count = grouped(count as u64);
+            let most = grouped(most as u64);
+            return Err(Error::Input(format!(
+                "{} cannot bind {count} vertices at once; at most {most} would fit, or use the cpu backend",
+                gpu.name
+            )));
+        }
+        let (heads, tails) = particle_buffers(gpu, count)?;
+        let anchors: Vec<[f32; 4]> = coupled.anchors.iter().map(|anchor| anchor.as_vec3().extend(0.0).into()).collect();
+        gpu.write(&heads, coupled.body_slots as usize, &anchors);
+        let (table, damping_times_at) = schedule_table(coupled);
+        // The table of fans starts with where each slot's corners are in it.
+        let fans = &coupled.surface_mesh.fans;
+        let slots = coupled.area_slots();
+        let starts = fans.starts[..=slots].iter().map(|start| start + slots as u32 + 1);
+        let fans = Vec::from_iter(starts.chain(fans.items.iter().copied()));
+
+        let mut buffers = Buffers::from([
+            ("heads", heads),
+            ("tails", tails),
+            ("weights", gpu.storage::<layouts::Weight>("masses", count)?),
+            ("members", gpu.storage::<layouts::Member>("tethers", count)?),
+            ("progress", gpu.storage::<layouts::Progress>("displacements", count)?),
+            ("proposals", gpu.storage::<layouts::Motion>("proposals", count)?),
+            ("evaluation_points", gpu.storage::<layouts::Motion>("evaluation points", coupled.pair_force_slots())?),
+            ("pair_forces", gpu.storage::<layouts::Pull>("forces", coupled.pair_force_slots())?),
+            ("table", gpu.storage_with("patches", &table)?),
+            ("corners", gpu.storage::<u32>("triangles", coupled.surface_mesh.corners.len())?),
+            ("fans", gpu.storage_with("triangles", &fans)?),
+            ("areas", gpu.storage::<[f32; 4]>("areas", slots)?),
+        ]);
+        for feature in [
+            air::gpu::buffers,
+            balloon::gpu::buffers,
+            collider::gpu::buffers,
+            seam::gpu::buffers,
+            spring::gpu::buffers,
+            tear::gpu::buffers,
+        ] {
+            buffers.extend(feature(gpu, coupled)?);
+        }
+        Ok(Self { buffers, sections: Section::all(gpu, coupled, chunk as usize)?, damping_times_at })
+    }
+
+    /// Fills in all that tearing can change. `coupled` has these tears in it.
+    pub fn write(&self, gpu: &Gpu, coupled: &CoupledParticles, tears: &Tears) {
+        let members = coupled.members.iter().enumerate().map(|(slot, member)| layouts::Member {
+            tethers: coupled.tethers.get(slot).map_or_else(Default::default, |tethers| tethers.map(Into::into)),
+            radius: member.radius as f32,
+            bullet: member.bullet.into(),
+            inverse_mass: member.inverse_mass as f32,
+        });
+        let weights = coupled
+            .members
+            .iter()
+            .map(|member| layouts::Weight { mass: member.mass as f32, inverse_mass: member.inverse_mass as f32 });
+        let at_rest = weights
+            .clone()
+            .map(|weight| layouts::Progress { displacement: [0.0; 3], inverse_mass: weight.inverse_mass });
+        gpu.write(&self.buffers["members"], 0, &members.collect::<Vec<_>>());
+        gpu.write(&self.buffers["progress"], 0, &at_rest.collect::<Vec<_>>());
+        gpu.write(&self.buffers["weights"], 0, &weights.collect::<Vec<_>>());
+        self.sections.iter().for_each(|section| section.write(gpu, coupled));
+        gpu.write(&self.buffers["corners"], 0, &coupled.surface_mesh.corners);
+        tear::gpu::write(gpu, &self.buffers, coupled, tears);
+    }
+
+    pub fn read_pair_forces(&self, gpu: &Gpu, slots: Range<u32>) -> Pending<Vec<Pull<f64>>> {
+        gpu.read::<layouts::Pull>(&self.buffers["pair_forces"], slots.start as usize, slots.len()).map_each(Into::into)
+    }
+
+    /// All but the points of contact.
+    pub fn read_scratch(&self, gpu: &Gpu, coupled: &CoupledParticles) -> Pending<Scratch> {
+        let motions = |name, count| gpu.read::<layouts::Motion>(&self.buffers[name], 0, count).map_each(Into::into);
+        let multipliers = (0..KINDS).flat_map(|kind| {
+            let read = move |section: &Section| {
+                gpu.read::<[f32; 2]>(&section.multipliers, section.first_of(kind), section.spans[kind].len())
+            };
+            self.sections.iter().map(read)
+        });
+        let multipliers = Pending::concat(multipliers).map_each(|both| both.map(f64::from));
+        let progress = gpu.read::<layouts::Progress>(&self.buffers["progress"], 0, coupled.members.len());
+        let displacements = progress.map_each(|so_far| widen(so_far.displacement));
+        let areas = gpu
+            .read::<[f32; 4]>(&self.buffers["areas"], 0, coupled.area_slots())
+            .map_each(|[x, y, z, _]| widen([x, y, z]));
+
+        let of_constraints = motions("proposals", coupled.members.len()).zip(displacements).zip(multipliers);
+        let of_forces = motions("evaluation_points", coupled.pair_force_slots())
+            .zip(self.read_pair_forces(gpu, 0..coupled.pair_force_slots() as u32));
+        let of_triangles = areas.zip(tear::gpu::read_proposed_splits(gpu, &self.buffers, coupled));
+        of_constraints.zip(of_forces).zip(of_triangles).map(
+            |(
+                (((proposals, displacements), multipliers), (evaluation_points, pair_forces)),
+                (areas, proposed_splits),
+            )| Scratch {
+                proposals,
+                displacements,
+                multipliers,
+                evaluation_points,
+                pair_forces,
+                areas,
+                proposed_splits,
+                points: Vec::new(),
+            },
+        )
+    }
+}

@@ -1,0 +1,172 @@
+//! The dispatches that carry out each pass.
+
+use std::ops::Range;
+
+use bytemuck::Pod;
+
+use super::layouts::{self, BodyJob};
+use super::programs::{PARTICLE_GROUP, Pipelines, Program};
+use super::storage::Storage;
+use crate::compute::device::Gpu;
+use crate::compute::device::shader::{Constants, Dispatch, Resources};
+use crate::physics::integrate::gpu::PairForceJob;
+use crate::physics::{air, attachment, balloon, collider, integrate, seam, spring, tear, wind_zone};
+use crate::scene::settings::Settings;
+use crate::solver::plan::{Pass, Substep};
+use crate::world::Model;
+
+pub struct Dispatcher<'a> {
+    pub gpu: &'a Gpu,
+    pub model: &'a Model,
+    pub settings: &'a Settings,
+    pub storage: &'a Storage,
+    pub pipelines: &'a mut Pipelines,
+}
+
+/// Whether dispatches built under one of these serve the other. The rest of the settings reach shaders as uniforms.
+pub fn same_dispatches(one: &Settings, other: &Settings) -> bool {
+    let built_in = |settings: &Settings| {
+        let integrators = (settings.particle_integrator, settings.cloth_integrator);
+        (
+            integrators,
+            settings.substeps,
+            settings.iterations > 1,
+            settings.speed_limit.is_some(),
+            settings.turbulence * settings.wind.length() > 0.0,
+        )
+    };
+    built_in(one) == built_in(other)
+}
+
+impl Dispatcher<'_> {
+    pub fn dispatches(&mut self, pass: &Pass) -> Vec<Dispatch> {
+        let coupled = &self.model.coupled;
+        let all_coupled = PairForceJob { end: coupled.body_slots, ..PairForceJob::default() };
+        match *pass {
+            Pass::Advance { body, ref slots, ref substeps, is_first_substep } => {
+                self.advance(body, slots, substeps, is_first_substep)
+            }
+            Pass::SetEvaluationPoints { at_start, substep: Substep { number, is_first_substep } } => self.pair_force(
+                integrate::gpu::SET_EVALUATION_POINTS,
+                PairForceJob {
+                    at_start: at_start.into(),
+                    substep: number,
+                    is_first_substep: is_first_substep.into(),
+                    ..all_coupled
+                },
+            ),
+            Pass::Springs { is_first_substep } => self.pair_force(
+                spring::gpu::SPRINGS,
+                PairForceJob { is_first_substep: is_first_substep.into(), ..all_coupled },
+            ),
+            Pass::Gravitate { ref slots, ref sources } => self.gravitate(slots, sources),
+            Pass::Stage { number, is_first_substep } => self.pair_force(
+                integrate::gpu::STAGE,
+                PairForceJob { number, is_first_substep: is_first_substep.into(), ..all_coupled },
+            ),
+            Pass::Kick => self.pair_force(integrate::gpu::KICK, all_coupled),
+            Pass::Project { phase, start } => self.project(phase, start),
+            Pass::Commit { substep } => self.commit(substep),
+            Pass::CarryPins { substep } => self.over(collider::gpu::CARRY_PINS, substep, coupled.attached_pins.len()),
+            Pass::Attach { body, ref attachments, is_first_substep } => {
+                let substeps = if self.model.bodies[body].is_free() { self.settings.substeps } else { 1 };
+                self.over_body(attachment::gpu::ATTACH, body, attachments.clone(), substeps, is_first_substep, |job| {
+                    job.items
+                })
+            }
+            Pass::WindZone { body, zone, is_first_substep } => self.over_body(
+                wind_zone::gpu::APPLY_WIND_ZONE,
+                body,
+                zone..zone + 1,
+                self.settings.substeps,
+                is_first_substep,
+                |job| job.slots,
+            ),
+            Pass::Areas => self.over(air::gpu::SUM_AREAS, Substep::default(), coupled.body_slots as usize),
+            Pass::Blow { substep } => self.over(air::gpu::BLOW_COUPLED, substep, coupled.body_slots as usize),
+            Pass::Inflate { substep } => {
+                self.over(balloon::gpu::INFLATE, substep, coupled.balloons.len() * PARTICLE_GROUP as usize)
+            }
+            Pass::Sew { substep } => self.over(seam::gpu::SEW, substep, coupled.stitches.len()),
+            Pass::ScaleMasses => self.scale_masses(),
+            Pass::RestoreMasses => self.restore_masses(),
+            Pass::Search { always } => self.search(always),
+            Pass::Pressure { substep } => self.find_pressures(substep),
+            Pass::Pairs { substep } => self.solve_pairs(substep),
+            Pass::Primitives { substep } => self.solve_primitives(substep),
+            Pass::Strain => self.over(tear::gpu::STRAIN, Substep::default(), coupled.tearing.candidates.len()),
+            Pass::Split => self.split(),
+        }
+    }
+
+    /// A dispatch for each binding that holds some of a body. `shaders/solver/body.wgsl` describes the job.
+    fn over_body(
+        &mut self,
+        program: Program,
+        body: usize,
+        items: Range<u32>,
+        substeps: u32,
+        is_first_substep: bool,
+        invocations: fn(&BodyJob) -> u32,
+    ) -> Vec<Dispatch> {
+        let storage = self.storage;
+        let constants = vec![("INTEGRATOR", self.settings.integrator(self.model.bodies[body].family()) as u32)];
+        let each = storage.bodies[body].spans.iter().map(|span| {
+            let job = BodyJob {
+                first: span.first,
+                first_slot: span.slots.start,
+                slots: span.slots.len() as u32,
+                first_item: items.start,
+                items: items.len() as u32,
+                substeps,
+                is_first_substep: is_first_substep.into(),
+            };
+            self.dispatch(
+                program,
+                constants.clone(),
+                storage.span_resources(body, span),
+                job,
+                invocations(&job).div_ceil(PARTICLE_GROUP),
+            )
+        });
+        each.collect()
+    }
+
+    /// An invocation for each of so many things.
+    pub fn over(&mut self, program: Program, substep: Substep, count: usize) -> Vec<Dispatch> {
+        self.on_coupled(
+            program,
+            Vec::new(),
+            Vec::new(),
+            layouts::Substep::from(substep),
+            (count as u32).div_ceil(PARTICLE_GROUP),
+        )
+    }
+
+    pub fn on_coupled(
+        &mut self,
+        program: Program,
+        mut constants: Constants,
+        own: Resources,
+        job: impl Pod,
+        workgroups: u32,
+    ) -> Vec<Dispatch> {
+        let [of_particles, of_cloth] = self.model.coupled.integrators(self.settings);
+        constants.extend([("PARTICLE_INTEGRATOR", of_particles as u32), ("CLOTH_INTEGRATOR", of_cloth as u32)]);
+        vec![self.dispatch(program, constants, [self.storage.coupled_resources(), own].concat(), job, workgroups)]
+    }
+
+    pub fn dispatch(
+        &mut self,
+        program: Program,
+        mut constants: Constants,
+        resources: Resources,
+        job: impl Pod,
+        workgroups: u32,
+    ) -> Dispatch {
+        constants.extend(super::surroundings::constants(self.model, Some(self.settings)));
+        let job = self.gpu.uniform(job);
+        let resources = [resources, vec![("job", job.as_entire_binding())]].concat();
+        self.pipelines.get(self.gpu, program, constants).dispatch(self.gpu, &resources, workgroups)
+    }
+}

@@ -1,0 +1,128 @@
+//! The structs that the compute shaders read and write, and how the model's become them.
+
+use crate::compute::device::layout::shader_structs;
+use crate::math::{Bounds, Vec3};
+use crate::physics::particles::emitter::LiveSlots;
+use crate::solver;
+use crate::solver::schedule::{self, KINDS};
+use crate::{physics, world};
+
+pub type Vec3f = [f32; 3];
+
+/// The bit of a constraint's first word that says that it is [linearised](crate::physics::constraint::Parameters::linearised).
+pub const LINEARISED: u32 = 0x8000;
+
+shader_structs! {
+    World {
+        gravity: Vec3f, drag: f32,
+        h: f32, inverse_h: f32, resting_speed: f32, least_softness: f32,
+        speed_limit: f32, time: f32, step: u32, particle_slots: u32,
+        body_slots: u32, padding: [u32; 3],
+    }
+    Motion { displacement: Vec3f, padding: u32, velocity: Vec3f, padding_2: u32 }
+    Weight { mass: f32, inverse_mass: f32 }
+    Ring { slots: u32, oldest_slot: u32, live: u32, born_earlier: u32 }
+    Tether { pin: u32, length: f32 }
+    Member { tethers: [Tether; 2], radius: f32, bullet: u32, inverse_mass: f32 }
+    Pull { acceleration: Vec3f, potential: f32 }
+    Progress { displacement: Vec3f, inverse_mass: f32 }
+    Constraint { particles: [u32; 2], rests: [f32; 2], compliances: [f32; 2] }
+    Summary { low: Vec3f, kinetic: f32, high: Vec3f, potential: f32, not_finite: u32, padding: [u32; 3] }
+
+    Substep { number: u32, is_first_substep: u32 }
+    BodyJob { first: u32, first_slot: u32, slots: u32, first_item: u32, items: u32, substeps: u32, is_first_substep: u32 }
+    Project { first_patch: u32, substep: u32, is_first_substep: u32, later_iteration: u32, offsets: [[u32; 4]; KINDS] }
+    Measure { first: u32, count: u32, first_slot: u32, first_summary: u32 }
+}
+
+pub fn narrow(vector: Vec3<f64>) -> Vec3f {
+    vector.wide().as_vec3().to_array()
+}
+
+pub fn widen([x, y, z]: Vec3f) -> Vec3<f64> {
+    Vec3::new(x, y, z).cast()
+}
+
+impl From<crate::solver::plan::Substep> for Substep {
+    fn from(substep: crate::solver::plan::Substep) -> Self {
+        Self { number: substep.number, is_first_substep: substep.is_first_substep.into() }
+    }
+}
+
+impl From<&world::StepState> for World {
+    fn from(step_state: &world::StepState) -> Self {
+        let settings = &step_state.settings;
+        let world = step_state.settings.world::<f64>();
+        Self {
+            gravity: narrow(world.gravity),
+            drag: world.drag as f32,
+            h: world.h as f32,
+            inverse_h: world.inverse_h as f32,
+            resting_speed: world.resting_speed as f32,
+            least_softness: world.least_softness as f32,
+            speed_limit: settings.speed_limit.unwrap_or_default() as f32,
+            time: step_state.time() as f32,
+            step: (step_state.step + 1).min(u32::MAX.into()) as u32,
+            ..Self::default()
+        }
+    }
+}
+
+impl From<Motion> for physics::Motion<f64> {
+    fn from(motion: Motion) -> Self {
+        Self { displacement: widen(motion.displacement), velocity: widen(motion.velocity) }
+    }
+}
+
+impl From<Pull> for physics::force::kernel::Pull<f64> {
+    fn from(pull: Pull) -> Self {
+        Self { acceleration: widen(pull.acceleration), potential: pull.potential.into() }
+    }
+}
+
+impl From<&world::Weight> for Weight {
+    fn from(weight: &world::Weight) -> Self {
+        Self { mass: weight.mass as f32, inverse_mass: weight.inverse_mass as f32 }
+    }
+}
+
+impl From<LiveSlots> for Ring {
+    fn from(live_slots: LiveSlots) -> Self {
+        Self {
+            slots: live_slots.slots,
+            oldest_slot: live_slots.oldest_slot,
+            live: live_slots.live,
+            born_earlier: live_slots.born_earlier,
+        }
+    }
+}
+
+impl From<world::Tether> for Tether {
+    fn from(tether: world::Tether) -> Self {
+        Self { pin: tether.pin, length: tether.length as f32 }
+    }
+}
+
+impl From<&schedule::Constraint<u16>> for Constraint {
+    fn from(constraint: &schedule::Constraint<u16>) -> Self {
+        let place = |nth: usize| u32::from(constraint.particles().get(nth).copied().unwrap_or(0));
+        let flag = if constraint.is_linearised { LINEARISED } else { 0 };
+        Self {
+            particles: [flag | place(0) | place(1) << 16, place(2) | place(3) << 16],
+            rests: constraint.rows.map(|packed| packed.rest as f32),
+            compliances: constraint.rows.map(|packed| packed.compliance as f32),
+        }
+    }
+}
+
+impl From<&Summary> for solver::Summary {
+    fn from(summary: &Summary) -> Self {
+        let bounds = Bounds { min: widen(summary.low).wide(), max: widen(summary.high).wide() };
+        Self {
+            kinetic: summary.kinetic.into(),
+            potential: summary.potential.into(),
+            bounds: if bounds.is_empty() { Bounds::EMPTY } else { bounds },
+            finite: summary.not_finite == 0,
+        }
+    }
+}

@@ -1,0 +1,84 @@
+//! Measurements: reduced on the device to a few summaries a body, and read back without waiting.
+
+use std::collections::VecDeque;
+use std::ops::Range;
+
+use super::layouts;
+use super::programs::{MEASURE_GROUP, Pipelines, Program};
+use super::storage::Storage;
+use crate::compute::device::shader::{Dispatch, buffers, wgsl};
+use crate::compute::device::{Gpu, Pending};
+use crate::error::Result;
+use crate::solver::{Measurement, Summary};
+use crate::world::{Model, StepState};
+
+/// Enough to fill a large GPU. The host adds their summaries in f64.
+const MOST_GROUPS: u32 = 1024;
+const PARTICLES_A_GROUP: u32 = 16 * MEASURE_GROUP;
+
+pub const MEASURE: Program = Program::new("measure", wgsl!["solver/measure"]);
+
+pub struct Meter {
+    dispatches: Vec<Dispatch>,
+    summaries: wgpu::Buffer,
+    /// Each body's part of `summaries`.
+    parts: Vec<Range<usize>>,
+    under_way: VecDeque<(StepState, Pending<Vec<layouts::Summary>>)>,
+}
+
+impl Meter {
+    pub fn new(gpu: &Gpu, model: &Model, storage: &Storage, pipelines: &mut Pipelines) -> Result<Self> {
+        let groups = |slots: &Range<u32>| (slots.len() as u32).div_ceil(PARTICLES_A_GROUP).min(MOST_GROUPS);
+        let in_all: u32 = storage.bodies.iter().flat_map(|body| &body.spans).map(|span| groups(&span.slots)).sum();
+        let summaries = gpu.storage::<layouts::Summary>("summaries", in_all as usize)?;
+
+        let mut dispatches = Vec::new();
+        let mut parts = Vec::new();
+        let mut first_summary = 0;
+        for (body, stored) in storage.bodies.iter().enumerate() {
+            let start = first_summary as usize;
+            let mut constants = super::surroundings::constants(model, None);
+            constants
+                .push(("HAS_PAIR_FORCES", (model.coupled.has_pair_forces() && !model.bodies[body].is_free()).into()));
+            for span in &stored.spans {
+                let count = span.slots.len() as u32;
+                let first_slot = span.slots.start;
+                let job = gpu.uniform(layouts::Measure { first: span.first, count, first_slot, first_summary });
+                let resources =
+                    [storage.span_resources(body, span), buffers([("job", &job), ("summaries", &summaries)])];
+                dispatches.push(pipelines.get(gpu, MEASURE, constants.clone()).dispatch(
+                    gpu,
+                    &resources.concat(),
+                    groups(&span.slots),
+                ));
+                first_summary += groups(&span.slots);
+            }
+            parts.push(start..first_summary as usize);
+        }
+        Ok(Self { dispatches, summaries, parts, under_way: VecDeque::new() })
+    }
+
+    pub fn request(&mut self, gpu: &Gpu, step_state: StepState) {
+        let mut encoder = gpu.encoder();
+        let mut pass = encoder.begin_compute_pass(&Default::default());
+        self.dispatches.iter().for_each(|dispatch| dispatch.record(&mut pass));
+        drop(pass);
+        let count = self.summaries.size() as usize / size_of::<layouts::Summary>();
+        self.under_way.push_back((step_state, gpu.read_after(encoder, &self.summaries, 0..count)));
+    }
+
+    /// Those that have arrived, or with `all` every one.
+    pub fn take(&mut self, gpu: &Gpu, all: bool) -> Result<Vec<Measurement>> {
+        gpu.poll(wgpu::PollType::Poll)?;
+        let mut measurements = Vec::new();
+        while let Some((step_state, readback)) = self.under_way.pop_front_if(|(_, readback)| all || readback.is_ready())
+        {
+            let summaries: Vec<layouts::Summary> = readback.wait()?;
+            let body = |part: &Range<usize>| {
+                summaries[part.clone()].iter().map(Into::into).fold(Summary::EMPTY, Summary::merge)
+            };
+            measurements.push(Measurement { step_state, bodies: self.parts.iter().map(body).collect() });
+        }
+        Ok(measurements)
+    }
+}

@@ -1,0 +1,273 @@
+//! The GPU backend: WGSL compute in f32. Particles stay on the device, and are drawn from there.
+
+mod coupled;
+pub mod dispatch;
+pub mod layouts;
+mod measure;
+pub mod programs;
+pub mod project;
+mod section;
+mod storage;
+mod surroundings;
+#[cfg(test)]
+pub mod testing;
+#[cfg(test)]
+mod tests;
+
+use std::collections::{HashMap, VecDeque};
+use std::ops::Range;
+use std::sync::Arc;
+
+use self::measure::Meter;
+use self::programs::Pipelines;
+use self::storage::Storage;
+use super::backend::time_on_host;
+use super::plan::{Pass, WORK_LIMIT};
+use super::{Backend, BackendKind, Measurement, Scratch};
+use crate::compute::device::shader::Dispatch;
+use crate::compute::device::{Gpu, Pending, Stopwatch};
+use crate::error::Result;
+use crate::physics::contact::Contacts;
+use crate::physics::contact::cache::ContactCache;
+use crate::physics::contact::gpu::ContactStorage;
+use crate::physics::force::kernel::Pull;
+use crate::physics::tear::{self, Tears};
+use crate::physics::{Particle, attachment, wind_zone};
+use crate::scene::Integrator;
+use crate::scene::settings::Settings;
+use crate::world::{Model, StepControl, StepState};
+
+/// The most free particles, constraints or contacts in one buffer. At 16 bytes each they fill the 128 MiB that every GPU
+/// binds, and they take half of the workgroups that it dispatches. Constraints are larger, so their sections may hold fewer.
+pub const CHUNK: u32 = 1 << 23;
+const MOST_PASSES_A_SUBMISSION: usize = 1024;
+/// What [`Backend::throttle`] leaves under way. Any more would only hold memory.
+const MOST_SUBMISSIONS_QUEUED: usize = 32;
+
+pub struct GpuBackend {
+    pub gpu: Gpu,
+    model: Arc<Model>,
+    storage: Storage,
+    meter: Meter,
+    pipelines: Pipelines,
+    dispatches: HashMap<Pass, Vec<Dispatch>>,
+    /// The settings under which `dispatches` were built.
+    built_for: Option<Settings>,
+    queued: VecDeque<wgpu::SubmissionIndex>,
+    /// How many dispatches all passes so far have taken.
+    pub dispatched: u64,
+}
+
+impl GpuBackend {
+    pub fn new(gpu: Gpu, model: Arc<Model>, chunk: u32) -> Result<Self> {
+        Self::with(gpu, model, chunk, Pipelines::default())
+    }
+
+    fn with(gpu: Gpu, model: Arc<Model>, chunk: u32, mut pipelines: Pipelines) -> Result<Self> {
+        model.require_memory(if gpu.has_own_memory { 0 } else { size_of::<Particle<f32>>() })?;
+        let storage = Storage::new(&gpu, &model, chunk)?;
+        storage.coupled.write(&gpu, &model.coupled, &model.coupled.tearing.whole());
+        let meter = Meter::new(&gpu, &model, &storage, &mut pipelines)?;
+        let (dispatches, queued) = Default::default();
+        Ok(Self { gpu, model, storage, meter, pipelines, dispatches, built_for: None, queued, dispatched: 0 })
+    }
+
+    /// The positions of one chunk of a free body.
+    pub fn free_positions(&self, body: usize, chunk: usize) -> &wgpu::Buffer {
+        &self.storage.bodies[body].spans[chunk].heads
+    }
+
+    /// The slot at each corner of the pool's skin.
+    pub fn corners(&self) -> &wgpu::Buffer {
+        &self.storage.coupled.buffers["corners"]
+    }
+
+    pub fn coupled_positions(&self) -> &wgpu::Buffer {
+        &self.storage.coupled.buffers["heads"]
+    }
+
+    fn contact(&self) -> Option<(&ContactStorage, &Contacts)> {
+        self.storage.contact.as_ref().zip(self.model.contacts.as_ref())
+    }
+
+    /// Sets what the step's passes read, and cuts them into submissions that no watchdog will end.
+    fn begin<'a>(&mut self, step_state: &StepState, mut passes: &'a [Pass]) -> Result<Vec<&'a [Pass]>> {
+        let settings = step_state.settings;
+        let has_new_table = self.storage.around.set_timetable(&self.gpu, &self.model, step_state)?;
+        if !self.built_for.replace(settings).is_some_and(|old| dispatch::same_dispatches(&old, &settings))
+            || has_new_table
+        {
+            self.dispatches.clear();
+        }
+        self.storage.around.set_world(&self.gpu, &self.model, step_state);
+        for (body, stored) in self.model.bodies.iter().zip(&mut self.storage.bodies) {
+            let live_slots = body.live_slots(step_state);
+            stored.ring.set(&self.gpu, live_slots.into());
+            stored.births.set(&self.gpu, live_slots.into());
+        }
+        self.contact()
+            .into_iter()
+            .for_each(|(storage, contacts)| storage.set_kinds(&self.gpu, &self.model, contacts, step_state));
+        let next = || {
+            let count = crate::solver::plan::fitting(&self.model, passes, WORK_LIMIT).min(MOST_PASSES_A_SUBMISSION);
+            passes.split_off(..count).filter(|submission| !submission.is_empty())
+        };
+        Ok(std::iter::from_fn(next).collect())
+    }
+
+    fn record(&mut self, settings: &Settings, passes: &[Pass], mut recording: wgpu::ComputePass) {
+        let gpu = &self.gpu;
+        let model = &self.model;
+        let storage = &self.storage;
+        let mut dispatcher = dispatch::Dispatcher { gpu, model, settings, storage, pipelines: &mut self.pipelines };
+        for pass in passes {
+            for dispatch in self.dispatches.entry(pass.clone()).or_insert_with(|| dispatcher.dispatches(pass)) {
+                dispatch.record(&mut recording);
+                self.dispatched += 1;
+            }
+        }
+    }
+
+    fn submit(&mut self, encoder: wgpu::CommandEncoder) -> Result<()> {
+        let gpu = &self.gpu;
+        self.queued.push_back(gpu.queue.submit([encoder.finish()]));
+        self.queued.drain(..self.queued.len().saturating_sub(MOST_SUBMISSIONS_QUEUED + 1));
+        gpu.check()
+    }
+}
+
+impl Backend for GpuBackend {
+    fn kind(&self) -> BackendKind {
+        BackendKind::Gpu
+    }
+
+    fn hardware(&self) -> String {
+        self.gpu.name.clone()
+    }
+
+    fn model(&self) -> &Arc<Model> {
+        &self.model
+    }
+
+    fn remade(&self, model: Arc<Model>) -> Result<Box<dyn Backend>> {
+        Ok(Box::new(Self::with(self.gpu.clone(), model, CHUNK, self.pipelines.inherited())?))
+    }
+
+    fn write(&mut self, body: usize, first_slot: u32, particles: &[Particle<f64>]) -> Result<()> {
+        self.storage.bodies[body].write(&self.gpu, first_slot, particles);
+        self.gpu.check()
+    }
+
+    fn read(&self, body: usize, slots: Range<u32>) -> Pending<Vec<Particle<f64>>> {
+        self.storage.bodies[body].read(&self.gpu, &slots)
+    }
+
+    fn read_pair_forces(&self, slots: Range<u32>) -> Pending<Vec<Pull<f64>>> {
+        self.storage.coupled.read_pair_forces(&self.gpu, slots)
+    }
+
+    fn read_scratch(&self) -> Pending<Scratch> {
+        let points =
+            Pending::concat(self.contact().map(|(storage, contacts)| storage.read_points(&self.gpu, contacts)));
+        self.storage
+            .coupled
+            .read_scratch(&self.gpu, &self.model.coupled)
+            .zip(points)
+            .map(|(scratch, points)| Scratch { points, ..scratch })
+    }
+
+    fn read_tears(&self) -> Pending<Tears> {
+        tear::gpu::read_tears(&self.gpu, &self.storage.coupled.buffers, self.model.clone())
+    }
+
+    fn write_tears(&mut self, tears: &Tears) -> Result<()> {
+        if tears.records.is_empty() {
+            return Ok(());
+        }
+        self.storage.coupled.write(&self.gpu, &self.model.coupled.torn(tears), tears);
+        // The device rounds the pieces' masses in its own way, and a loaded state must have those very bits.
+        let mut encoder = self.gpu.encoder();
+        let workgroups = (tears.records.len() as u32).div_ceil(programs::PARTICLE_GROUP);
+        let reweigh = self.pipelines.get(&self.gpu, tear::gpu::REWEIGH, Vec::new());
+        let dispatch = reweigh.dispatch(&self.gpu, &self.storage.coupled_resources(), workgroups);
+        dispatch.record(&mut encoder.begin_compute_pass(&Default::default()));
+        self.submit(encoder)
+    }
+
+    fn read_contact_cache(&self) -> Pending<ContactCache> {
+        self.contact()
+            .map_or(Pending::ready(ContactCache::default()), |(storage, _)| storage.read_contact_cache(&self.gpu))
+    }
+
+    fn write_contact_cache(&mut self, touches: &ContactCache) -> Result<()> {
+        if let Some((storage, contacts)) = self.storage.contact.as_mut().zip(self.model.contacts.as_ref()) {
+            storage.write_contact_cache(&self.gpu, contacts, touches);
+        }
+        self.gpu.check()
+    }
+
+    fn read_overflows(&self) -> Pending<u64> {
+        self.contact().map_or(Pending::ready(0), |(storage, _)| storage.read_overflows(&self.gpu))
+    }
+
+    fn write_control(&mut self, control: &StepControl) {
+        attachment::gpu::write(&self.gpu, &self.storage.control, &control.attachments);
+        wind_zone::gpu::write(&self.gpu, &self.storage.control, &control.wind_zones);
+    }
+
+    fn run(&mut self, step_state: &StepState, passes: &[Pass]) -> Result<()> {
+        self.begin(step_state, passes)?.into_iter().try_for_each(|submission| {
+            let mut encoder = self.gpu.encoder();
+            self.record(&step_state.settings, submission, encoder.begin_compute_pass(&Default::default()));
+            self.submit(encoder)
+        })
+    }
+
+    fn run_timed(&mut self, step_state: &StepState, passes: &[Pass]) -> Result<Option<Vec<f64>>> {
+        if !self.gpu.has_timestamps() {
+            return time_on_host(self, step_state, passes);
+        }
+        let mut each_submission = Vec::new();
+        for submission in self.begin(step_state, passes)? {
+            let stopwatch = Stopwatch::new(&self.gpu, submission.len());
+            let mut encoder = self.gpu.encoder();
+            for (lap, pass) in submission.chunks(1).enumerate() {
+                self.record(&step_state.settings, pass, stopwatch.lap(&mut encoder, lap));
+            }
+            each_submission.push(stopwatch.finish(&self.gpu, encoder)?);
+        }
+        Ok(each_submission.into_iter().collect::<Option<Vec<_>>>().map(|laps| laps.concat()))
+    }
+
+    fn wait(&mut self) -> Result<()> {
+        self.queued.clear();
+        self.gpu.wait()
+    }
+
+    fn throttle(&mut self) -> Result<()> {
+        if self.queued.len() <= MOST_SUBMISSIONS_QUEUED {
+            return Ok(());
+        }
+        self.gpu.poll(wgpu::PollType::Wait { submission_index: self.queued.pop_front(), timeout: None })
+    }
+
+    fn request_measurement(&mut self, step_state: &StepState) -> Result<()> {
+        self.storage.around.set_world(&self.gpu, &self.model, step_state);
+        for (body, stored) in self.model.bodies.iter().zip(&mut self.storage.bodies) {
+            stored.ring.set(&self.gpu, body.live_slots_at(step_state).into());
+            stored
+                .carried_by
+                .set(&self.gpu, step_state.staggered_by(body.family()).unwrap_or(Integrator::SemiImplicit) as u32);
+        }
+        self.meter.request(&self.gpu, *step_state);
+        self.gpu.check()
+    }
+
+    fn take_measurements(&mut self, wait: bool) -> Result<Vec<Measurement>> {
+        self.meter.take(&self.gpu, wait)
+    }
+
+    fn on_device(&self) -> Option<&GpuBackend> {
+        Some(self)
+    }
+}

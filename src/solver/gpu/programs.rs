@@ -1,0 +1,65 @@
+//! The compute shaders, and the pipelines that a scene has needed so far.
+
+use std::collections::HashMap;
+
+use crate::compute::device::Gpu;
+use crate::compute::device::shader::{Compute, Constants, Shader, wgsl};
+
+pub const PARTICLE_GROUP: u32 = 256;
+pub const MEASURE_GROUP: u32 = 64;
+const MOST_INHERITED: usize = 200;
+
+/// The kernels that every program has. They bind nothing.
+pub const KERNELS: &str = wgsl![
+    "solver/types",
+    "math/lane",
+    "math/random",
+    "force/kernel",
+    "integrate/kernel",
+    "collider/kernel",
+    "collider/sweep",
+    "air/kernel"
+];
+/// The particles and their surroundings, which every program has too.
+const SHARED: &str = wgsl!["solver/store", "collider/field", "integrate/surroundings"];
+
+/// An entry point, and the WGSL that it needs beyond what every program has.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub struct Program {
+    entry_point: &'static str,
+    pub own_source: &'static str,
+}
+
+impl Program {
+    pub const fn new(entry_point: &'static str, own_source: &'static str) -> Self {
+        Self { entry_point, own_source }
+    }
+
+    pub fn source(self) -> String {
+        [KERNELS, SHARED, self.own_source].concat()
+    }
+}
+
+#[derive(Clone, Default)]
+pub struct Pipelines {
+    shaders: HashMap<&'static str, Shader>,
+    built: HashMap<(Program, Constants), Compute>,
+}
+
+impl Pipelines {
+    /// For a model that is much like this one's. Once there are many, most will not be needed again.
+    pub fn inherited(&self) -> Self {
+        if self.built.len() < MOST_INHERITED {
+            self.clone()
+        } else {
+            Self { shaders: self.shaders.clone(), ..Self::default() }
+        }
+    }
+
+    pub fn get(&mut self, gpu: &Gpu, program: Program, constants: Constants) -> &Compute {
+        self.built.entry((program, constants)).or_insert_with_key(|(_, constants)| {
+            let shader = self.shaders.entry(program.own_source).or_insert_with(|| Shader::new(gpu, &program.source()));
+            shader.compute(gpu, program.entry_point, constants)
+        })
+    }
+}

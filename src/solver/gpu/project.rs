@@ -1,0 +1,98 @@
+//! The projection of constraints on the device: one program solves every kind.
+
+use std::sync::LazyLock;
+
+use super::dispatch::Dispatcher;
+use super::layouts;
+use super::programs::Program;
+use crate::compute::device::shader::{Dispatch, wgsl};
+use crate::physics::ConstraintKind;
+use crate::solver::plan::{Start, Substep};
+use crate::solver::schedule::KINDS;
+use crate::world::CoupledParticles;
+
+/// The words at the head of a patch: the range of its slots, and a range of colours for each kind.
+pub const PATCH_WORDS: u32 = 2 + 2 * KINDS as u32;
+
+/// WGSL has no generics, so the functions that choose among the kinds are written from their list.
+static SOURCE: LazyLock<String> = LazyLock::new(|| {
+    let mut source = String::from(wgsl!["solver/coupled", "solver/constraint", "cloth/tether", "solver/project"]);
+    let mut sweeps = String::new();
+    let mut choices = String::new();
+    for (number, kind) in ConstraintKind::ALL.into_iter().enumerate() {
+        source += kind.wgsl();
+        sweeps += &format!("sweep(header, lane, {number}u, {}u);\n", kind.particles());
+        choices += &format!("if kind == {number}u {{ return {}(world, input); }}\n", kind.wgsl_function());
+    }
+    format!(
+"{source}
+             const KINDS = {KINDS}u;
+             fn sweep_kinds(header: u32, lane: u32) {{ {sweeps} }}
+             fn solve_kind(kind: u32, input: ConstraintInput) -> ConstraintOutput {{ {choices} return ConstraintOutput(); }}"
+)
+});
+
+pub fn program() -> Program {
+    Program::new("project", &SOURCE)
+}
+
+/// The schedule as `shaders/solver/project.wgsl` reads it, and where the damping times start in it.
+pub fn schedule_table(coupled: &CoupledParticles) -> (Vec<u32>, u32) {
+    let schedule = &coupled.schedule;
+    let members_at = schedule.patches.len() as u32 * PATCH_WORDS;
+    let mut table = Vec::new();
+    for patch in &schedule.patches {
+        table.extend([members_at + patch.members.start, members_at + patch.members.end]);
+        let mut colours_at = members_at + schedule.members.len() as u32;
+        for (colours, kind) in patch.colours.iter().zip(&schedule.kinds) {
+            table.extend([colours_at + colours.start, colours_at + colours.end]);
+            colours_at += kind.starts.len() as u32;
+        }
+    }
+    table.extend(&schedule.members);
+    table.extend(schedule.kinds.iter().flat_map(|kind| &kind.starts));
+    let damping_times_at = table.len() as u32;
+    if coupled.is_damped {
+        table.extend(
+            schedule.constraints().flat_map(|constraint| constraint.rows).map(|packed| packed.damping_time.to_bits()),
+        );
+    }
+    (table, damping_times_at)
+}
+
+impl Dispatcher<'_> {
+    pub fn project(&mut self, phase: u32, start: Start) -> Vec<Dispatch> {
+        let storage = &self.storage.coupled;
+        let coupled = &self.model.coupled;
+        let in_phase = &coupled.schedule.phases[phase as usize];
+        let substep = if let Start::Integrate { substep } = start { substep } else { Substep::default() };
+        let constants = vec![
+            ("INTEGRATES", matches!(start, Start::Integrate { .. }).into()),
+            ("FIRST_PHASE", (phase == 0).into()),
+            ("HAS_TETHERS", (!coupled.tethers.is_empty()).into()),
+            ("KEEPS_MULTIPLIERS", (self.settings.iterations > 1).into()),
+            ("IS_DAMPED", coupled.is_damped.into()),
+            ("HAS_LINEARISED", coupled.has_linearised.into()),
+        ];
+        let mut all = Vec::new();
+        for section in &storage.sections {
+            let patches = in_phase.start.max(section.patches.start)..in_phase.end.min(section.patches.end);
+            if patches.is_empty() {
+                continue;
+            }
+            let offsets = std::array::from_fn(|kind| {
+                let to_buffers = section.first_of(kind).wrapping_sub(section.spans[kind].start);
+                [to_buffers as u32, storage.damping_times_at + 2 * coupled.schedule.first_of(kind) as u32, 0, 0]
+            });
+            let job = layouts::Project {
+                first_patch: patches.start,
+                substep: substep.number,
+                is_first_substep: substep.is_first_substep.into(),
+                later_iteration: (start == Start::LaterIteration).into(),
+                offsets,
+            };
+            all.extend(self.on_coupled(program(), constants.clone(), section.resources(), job, patches.len() as u32));
+        }
+        all
+    }
+}

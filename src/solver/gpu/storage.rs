@@ -1,0 +1,157 @@
+//! Where the model and its particles are on the device.
+
+use std::ops::Range;
+
+use wgpu::Buffer;
+
+use super::coupled::CoupledStorage;
+use super::layouts::{self, narrow, widen};
+use super::surroundings::Surroundings;
+use crate::compute::device::shader::{Resources, buffers, resources_of};
+use crate::compute::device::{Buffers, Gpu, Pending, Uniform};
+use crate::error::{Error, Result};
+use crate::physics::contact::gpu::ContactStorage;
+use crate::physics::particles::gpu::{Births, Nozzle};
+use crate::physics::{Particle, attachment, wind_zone};
+use crate::solver::plan::pieces;
+use crate::text::grouped;
+use crate::world::{Body, Home, Model};
+
+pub struct Storage {
+    pub around: Surroundings,
+    pub bodies: Vec<BodyStorage>,
+    pub coupled: CoupledStorage,
+    pub contact: Option<ContactStorage>,
+    /// The attachments and the wind zones.
+    pub control: Buffers,
+}
+
+pub struct BodyStorage {
+    pub spans: Vec<Span>,
+    pub ring: Uniform<layouts::Ring>,
+    pub births: Uniform<Births>,
+    pub carried_by: Uniform<u32>,
+    nozzle: Buffer,
+}
+
+/// A run of a body's slots that lies in one binding: a chunk of a free body, or a body's part of the pool.
+pub struct Span {
+    pub slots: Range<u32>,
+    /// Where in the buffers the run starts.
+    pub first: u32,
+    pub heads: Buffer,
+    tails: Buffer,
+    weights: Buffer,
+}
+
+impl Storage {
+    pub fn new(gpu: &Gpu, model: &Model, chunk: u32) -> Result<Self> {
+        let coupled = CoupledStorage::new(gpu, &model.coupled, chunk)?;
+        Ok(Self {
+            around: Surroundings::new(gpu, model)?,
+            bodies: model
+                .bodies
+                .iter()
+                .map(|body| BodyStorage::new(gpu, body, &coupled, chunk))
+                .collect::<Result<_>>()?,
+            coupled,
+            control: attachment::gpu::buffers(gpu)?.into_iter().chain(wind_zone::gpu::buffers(gpu)?).collect(),
+            contact: model.contacts.as_ref().map(|contacts| ContactStorage::new(gpu, contacts, chunk)).transpose()?,
+        })
+    }
+
+    pub fn span_resources<'a>(&'a self, body: usize, span: &'a Span) -> Resources<'a> {
+        let body = &self.bodies[body];
+        let own = buffers([
+            ("pair_forces", &self.coupled.buffers["pair_forces"]),
+            ("ring", &body.ring.buffer),
+            ("births", &body.births.buffer),
+            ("carried_by", &body.carried_by.buffer),
+            ("nozzle", &body.nozzle),
+            ("heads", &span.heads),
+            ("tails", &span.tails),
+            ("weights", &span.weights),
+        ]);
+        [self.around.resources(), resources_of(&self.control), own].concat()
+    }
+
+    pub fn coupled_resources(&self) -> Resources<'_> {
+        [self.around.resources(), resources_of(&self.coupled.buffers)].concat()
+    }
+}
+
+pub fn particle_buffers(gpu: &Gpu, count: usize) -> Result<(Buffer, Buffer)> {
+    Ok((gpu.storage::<[f32; 4]>("positions", count)?, gpu.storage::<[f32; 2]>("velocities", count)?))
+}
+
+impl BodyStorage {
+    fn new(gpu: &Gpu, body: &Body, coupled: &CoupledStorage, chunk: u32) -> Result<Self> {
+        let chunk_of = |slots: Range<u32>| {
+            // No graphics API says beforehand how much a card will give. Nothing has been written yet.
+            let (heads, tails) = particle_buffers(gpu, slots.len()).map_err(|error| match error {
+                Error::Input(cause) => {
+                    Error::Input(format!("{cause}; {} of `{}` would fit", grouped(slots.start.into()), body.name))
+                }
+                other => other,
+            })?;
+            let own = body.weights.get(slots.start as usize..slots.end as usize).unwrap_or(&body.weights);
+            let weights = gpu.storage_with("masses", &own.iter().map(layouts::Weight::from).collect::<Vec<_>>())?;
+            Ok(Span { slots, first: 0, heads, tails, weights })
+        };
+        let spans = match body.home {
+            Home::Coupled { first, .. } => {
+                let [heads, tails, weights] = ["heads", "tails", "weights"].map(|name| coupled.buffers[name].clone());
+                vec![Span { slots: 0..body.room(), first, heads, tails, weights }]
+            }
+            Home::Free => pieces(body.slots, chunk.into()).map(chunk_of).collect::<Result<_>>()?,
+        };
+        let nozzle = body.emitter().map_or_else(Nozzle::default, |emitter| emitter.nozzle.into());
+        Ok(Self {
+            spans,
+            ring: Uniform::new(gpu),
+            births: Uniform::new(gpu),
+            carried_by: Uniform::new(gpu),
+            nozzle: gpu.uniform(nozzle),
+        })
+    }
+
+    /// Each span that holds some of these slots, with those that it holds.
+    pub fn spans_over(&self, slots: &Range<u32>) -> impl Iterator<Item = (&Span, Range<u32>)> {
+        let shared =
+            self.spans.iter().map(|span| (span, span.slots.start.max(slots.start)..span.slots.end.min(slots.end)));
+        shared.filter(|(_, slots)| !slots.is_empty())
+    }
+
+    pub fn write(&self, gpu: &Gpu, first_slot: u32, particles: &[Particle<f64>]) {
+        for (span, slots) in self.spans_over(&(first_slot..first_slot + particles.len() as u32)) {
+            let split = |particle: &Particle<f64>| {
+                let ([x, y, z], [u, v, w]) = (narrow(particle.position), narrow(particle.carried));
+                ([x, y, z, u], [v, w])
+            };
+            let (heads, tails): (Vec<_>, Vec<_>) =
+                particles[(slots.start - first_slot) as usize..][..slots.len()].iter().map(split).unzip();
+            gpu.write(&span.heads, span.place(slots.start) as usize, &heads);
+            gpu.write(&span.tails, span.place(slots.start) as usize, &tails);
+        }
+    }
+
+    pub fn read(&self, gpu: &Gpu, slots: &Range<u32>) -> Pending<Vec<Particle<f64>>> {
+        Pending::concat(self.spans_over(slots).map(|(span, slots)| {
+            let first = span.place(slots.start) as usize;
+            let heads = gpu.read::<[f32; 4]>(&span.heads, first, slots.len());
+            let tails = gpu.read::<[f32; 2]>(&span.tails, first, slots.len());
+            let join = |([x, y, z, u], [v, w]): ([f32; 4], [f32; 2])| Particle {
+                position: widen([x, y, z]),
+                carried: widen([u, v, w]),
+            };
+            heads.zip(tails).map(move |(heads, tails)| heads.into_iter().zip(tails).map(join).collect())
+        }))
+    }
+}
+
+impl Span {
+    /// Where in the buffers a slot is.
+    pub fn place(&self, slot: u32) -> u32 {
+        self.first + slot - self.slots.start
+    }
+}

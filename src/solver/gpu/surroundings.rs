@@ -1,0 +1,114 @@
+//! What `shaders/integrate/surroundings.wgsl` reads.
+
+use wgpu::{BindingResource, Buffer, BufferUsages};
+
+use super::layouts::{self, narrow};
+use crate::compute::device::shader::{Constants, Resources, buffers};
+use crate::compute::device::table::Table;
+use crate::compute::device::{Gpu, Uniform};
+use crate::error::Result;
+use crate::math::Vec3;
+use crate::physics::collider::MOST_SURFACES;
+use crate::physics::collider::gpu::Surface;
+use crate::physics::collider::kernel::{Drift, Form};
+use crate::physics::force::MOST_FORCES;
+use crate::physics::force::gpu::Attractor;
+use crate::scene::settings::Settings;
+use crate::world::{CoupledParticles, Model, StepState};
+
+pub struct Surroundings {
+    world: Uniform<layouts::World>,
+    scenery: Buffer,
+    fields: Table,
+    timetable: Table,
+    /// The step that the timetable is for.
+    timed: Option<StepState>,
+}
+
+/// With no settings, enough for energies.
+pub fn constants(model: &Model, settings: Option<&Settings>) -> Constants {
+    let currents = model.air.as_ref().zip(settings).map_or(0, |(air, settings)| air.currents(settings).count());
+    vec![
+        ("SURFACES", model.surfaces.len() as u32),
+        ("ONLY_PLANES", model.surfaces.iter().all(|surface| surface.form == Form::Plane).into()),
+        ("ONLY_FLOORS", model.surfaces.iter().all(|surface| surface.is_floor).into()),
+        ("HAS_FRICTION", model.surfaces.iter().any(|surface| surface.friction.is_some()).into()),
+        ("SURFACES_MOVE", model.has_moving_colliders().into()),
+        ("HAS_MESHES", (!model.fields.is_empty()).into()),
+        ("ATTRACTORS", model.attractors.len() as u32),
+        ("CURRENTS", currents as u32),
+        ("LIMITS_SPEED", settings.is_some_and(|settings| settings.speed_limit.is_some()).into()),
+    ]
+}
+
+fn entry(vector: Vec3<f64>, last: f64) -> [u32; 4] {
+    let [x, y, z] = narrow(vector);
+    [x, y, z, last as f32].map(f32::to_bits)
+}
+
+impl Surroundings {
+    pub fn new(gpu: &Gpu, model: &Model) -> Result<Self> {
+        let mut entries = Vec::new();
+        let mut starts = Vec::new();
+        for field in model.fields.iter() {
+            let [x, y, z] = field.counts;
+            starts.push(entries.len() as u32);
+            entries
+                .extend([entry(field.origin, field.cell), [x, y, z, (entries.len() + 2 + field.bricks.len()) as u32]]);
+            entries.extend(field.bricks.iter().map(|[first]| [first.to_bits(); 4]));
+            entries.extend(field.planes.iter().map(|plane| plane.map(f32::to_bits)));
+        }
+        let fields = Table::new(gpu, "mesh colliders", entries.len())?;
+        fields.write(gpu, entries);
+
+        let mut surfaces: Vec<_> = model.surfaces.iter().map(|surface| Surface::new(surface, &starts)).collect();
+        surfaces.resize(MOST_SURFACES, Default::default());
+        let mut attractors: Vec<Attractor> = model.attractors.iter().map(Into::into).collect();
+        attractors.resize(MOST_FORCES, Default::default());
+        let scenery = [bytemuck::cast_slice(&surfaces), bytemuck::cast_slice(&attractors)].concat();
+        let scenery = gpu.buffer_with::<u8>("scenery", &scenery, BufferUsages::UNIFORM);
+        Ok(Self { world: Uniform::new(gpu), scenery, fields, timetable: Table::new(gpu, "poses", 0)?, timed: None })
+    }
+
+    pub fn set_world(&mut self, gpu: &Gpu, model: &Model, step_state: &StepState) {
+        // Where no shader reads the time, leaving it out saves a write.
+        let is_timed = model.varies_in_time() || !model.coupled.tearing.candidates.is_empty();
+        let step_state = if is_timed { *step_state } else { StepState::start(step_state.settings) };
+        let CoupledParticles { particle_slots, body_slots, .. } = model.coupled;
+        self.world.set(gpu, layouts::World { particle_slots, body_slots, ..(&step_state).into() });
+    }
+
+    /// Returns whether the table had to grow, so that what was bound to it is stale.
+    pub fn set_timetable(&mut self, gpu: &Gpu, model: &Model, step_state: &StepState) -> Result<bool> {
+        if !(model.air.is_some() || model.has_moving_colliders()) || self.timed == Some(*step_state) {
+            return Ok(false);
+        }
+        let currents = model
+            .air
+            .iter()
+            .flat_map(|air| air.currents(&step_state.settings))
+            .map(|current| current.at::<f64>(step_state.time()));
+        let mut entries = Vec::from_iter(currents.flat_map(|current| {
+            let wave = Vec3::new(current.phase, current.frequency, 0.0);
+            [entry(current.place, (current.flow as u32).into()), entry(current.vector, current.reach), entry(wave, 0.0)]
+        }));
+        for surface in if model.has_moving_colliders() { model.poses(step_state)? } else { Vec::new() } {
+            let ([across, up, along], still) = (surface.axes, Drift { velocity: Vec3::zero(), spin: Vec3::zero() });
+            let Drift { velocity, spin } = surface.drift.unwrap_or(still);
+            entries.extend([surface.centre, across, up, along, velocity, spin].map(|vector| entry(vector, 0.0)));
+        }
+        let grows = entries.len() > self.timetable.capacity();
+        if grows {
+            self.timetable = Table::new(gpu, "poses", entries.len())?;
+        }
+        self.timetable.write(gpu, entries);
+        self.timed = Some(*step_state);
+        Ok(grows)
+    }
+
+    pub fn resources(&self) -> Resources<'_> {
+        let tables = [("fields", &self.fields), ("timetable", &self.timetable)]
+            .map(|(name, table)| (name, BindingResource::TextureView(&table.view)));
+        [buffers([("world", &self.world.buffer), ("scenery", &self.scenery)]), tables.into()].concat()
+    }
+}

@@ -1,0 +1,182 @@
+mod limits;
+
+use std::array::from_fn;
+
+use super::layouts::{self, LINEARISED};
+use super::measure::MEASURE;
+use super::programs::{MEASURE_GROUP, PARTICLE_GROUP};
+use super::project::{self, PATCH_WORDS};
+use super::testing::*;
+use super::*;
+use crate::compute::device::Adapters;
+use crate::compute::device::shader::wgsl;
+use crate::error::Error;
+use crate::io::scene::Scene;
+use crate::math::Vec3;
+use crate::math::lane::TINY;
+use crate::physics::ConstraintKind;
+use crate::physics::attachment::gpu::ATTACH;
+use crate::physics::constraint::{ConstraintKernel, DASHPOT_SOFTNESS, Parameters};
+use crate::physics::contact::search::Lists;
+use crate::physics::integrate::gpu::ADVANCE;
+use crate::sandbox::Session;
+use crate::simulation::tests::CROWDED;
+use crate::solver::reference::Step;
+use crate::solver::schedule::{PATCH_SIZE, WithKernel};
+
+#[test]
+fn the_shaders_are_portable_and_have_the_layouts_and_constants_of_rust() {
+    assert_matches_rust(
+        &[project::program(), MEASURE, ADVANCE, ATTACH],
+        layouts::LAYOUTS,
+        &[
+            ("DASHPOT_SOFTNESS", DASHPOT_SOFTNESS),
+            ("LINEARISED", LINEARISED.into()),
+            ("TINY", TINY),
+            ("PATCH_SIZE", PATCH_SIZE as f64),
+            ("PARTICLE_GROUP", PARTICLE_GROUP.into()),
+            ("MEASURE_GROUP", MEASURE_GROUP.into()),
+            ("PATCH_WORDS", PATCH_WORDS.into()),
+        ],
+    );
+}
+
+/// Any kind that is added to the list is tested here too.
+#[test]
+fn every_kind_of_constraint_is_solved_in_wgsl_as_in_rust() {
+    struct Solve<'a>(&'a Case);
+    impl WithKernel for Solve<'_> {
+        type Output = [Vec3<f64>; 5];
+
+        fn with<K: ConstraintKernel<N, ROWS>, const N: usize, const ROWS: usize>(self) -> Self::Output {
+            let Self(case) = self;
+            let from_first =
+                |first: u32| from_fn(|nth| if nth == 0 { Vec3::zero() } else { case.v(first + nth as u32) });
+            let arms = from_first(0);
+            let shifts = from_first(3).map(|shift| shift * 0.125);
+            let parameters = |nth: usize| {
+                let s = |n: u32| case.s(n + 4 * nth as u32);
+                Parameters {
+                    rest: (s(4) - 0.2).max(0.0),
+                    compliance: s(5) / 32.0,
+                    damping_time: Some(s(6)),
+                    linearised: Some((case.key % 2).into()),
+                }
+            };
+            let w = from_fn(|nth| case.s(nth as u32));
+            let (moves, summed) = K::project(
+                &case.world,
+                arms,
+                shifts,
+                w,
+                from_fn(parameters),
+                from_fn(|nth| case.s(7 + 4 * nth as u32)),
+            );
+            let mut values = from_fn(|nth| moves.get(nth).copied().unwrap_or(Vec3::zero()));
+            values[4] = Vec3::new(summed[0], summed.get(1).copied().unwrap_or(0.0), 0.0);
+            values
+        }
+    }
+    let kernels = wgsl!["solver/constraint"].to_owned() + &ConstraintKind::ALL.map(ConstraintKind::wgsl).concat();
+    for kind in ConstraintKind::ALL {
+        let wgsl = format!(
+            "let linearised = f32(key % 2u);
+            let rows = array(
+                Parameters(max(s(4u) - 0.2, 0.0), s(5u) / 32.0, s(6u), linearised),
+                Parameters(max(s(8u) - 0.2, 0.0), s(9u) / 32.0, s(10u), linearised),
+            );
+            let arms = array(vec3f(), v(1u), v(2u), v(3u));
+            let shifts = array(vec3f(), v(4u) / 8.0, v(5u) / 8.0, v(6u) / 8.0);
+            let w = vec4(s(0u), s(1u), s(2u), s(3u));
+            let solved = {}(world, ConstraintInput(arms, shifts, w, rows, vec2(s(7u), s(11u))));
+            put(solved.moves[0]); put(solved.moves[1]); put(solved.moves[2]); put(solved.moves[3]);
+            put(vec3(solved.multipliers, 0.0));",
+            kind.wgsl_function()
+        );
+        assert_twins(&kernels, &wgsl, |case| kind.with(Solve(case)));
+    }
+}
+
+fn simulation(text: &str, gpu: Gpu, chunk: u32) -> Session {
+    let built = Scene::from_toml(text).unwrap().build().unwrap();
+    let backend = GpuBackend::new(gpu, built.model.clone(), chunk).unwrap();
+    Session::on(&built, Box::new(backend), Settings::of(&built.scene.file)).unwrap()
+}
+
+#[test]
+fn cutting_bodies_and_constraints_into_chunks_changes_no_bit() {
+    let text = "time.iterations = 2\n[[cloth]]\ngrid = { vertices = [40, 30] }\npins = [0]\n\
+                [[particles]]\nemitter = { rate = 5000, lifetime = 0.1 }\nvelocity_spread = [1, 1, 1]\n\
+                [[particles]]\nscatter = { count = 700 }\npins = [5, 650]\n[[collider]]\nshape = 'plane'";
+    let [whole, cut] = [CHUNK, 97].map(|chunk| {
+        let mut simulation = simulation(text, Gpu::for_tests(), chunk);
+        (0..15).for_each(|_| simulation.step().unwrap());
+        (simulation.hash().unwrap(), simulation.measure().unwrap().whole())
+    });
+    assert_eq!((whole.0, whole.1.bounds), (cut.0, cut.1.bounds));
+    assert!((whole.1.total() / cut.1.total() - 1.0).abs() < 1e-5);
+}
+
+#[test]
+fn nor_does_cutting_lists_into_blocks() {
+    let [whole, cut] =
+        [CHUNK, 20_000].map(|chunk| simulation(CROWDED, Gpu::for_tests(), chunk).after(8).state().unwrap());
+    assert!(whole == cut && !whole.touches.primitives.is_empty());
+}
+
+#[test]
+fn the_lists_are_those_of_a_search_of_all_pairs_near_the_origin_and_far_from_it() {
+    let cloud = |kind: &str, radius: f64, at: f64| {
+        format!(
+            "[[particles]]\nkind = '{kind}'\nradius = {radius}\nscatter = {{ min = [{at}, -0.1, -0.1], max = [{}, 0.1, 0.1], count = 150 }}\n",
+            at + 0.3
+        )
+    };
+    let clouds = [("grain", 0.01, -0.15), ("liquid", 0.007, -0.15), ("grain", 0.03, -0.15), ("grain", 0.01, 900.0)];
+    let text = clouds.map(|(kind, radius, at)| cloud(kind, radius, at)).concat()
+        + "[[cloth]]\ngrid = { size = [0.3, 0.3], vertices = [12, 12] }\nrotation = [20, 30, 0]";
+    let mut simulation = simulation(&text, Gpu::for_tests(), CHUNK);
+    let model = simulation.model().clone();
+    let step_state = simulation.step_state;
+    simulation.backend.run(&step_state, &[Pass::Search { always: true }]).unwrap();
+    let step = Step::<f64>::new(&model, &model.coupled, &step_state).unwrap();
+    let points = simulation.backend.read_scratch().wait().unwrap().points;
+
+    let contacts = step.contacts();
+    let slots = 0..model.coupled.body_slots;
+    let mut all = Lists::default();
+    for slot in slots.clone() {
+        let peers = slots.clone().filter(|&other| {
+            slot < model.coupled.particle_slots && contacts.kind(other).size_class == contacts.kind(slot).size_class
+        });
+        all.pairs.push(peers.filter(|&other| step.is_pair_near(&points, slot, other)).collect());
+        let primitives = contacts.kinds.iter().flat_map(|kind| kind.primitives.clone());
+        all.primitives.push(primitives.filter(|&primitive| step.is_primitive_near(&points, slot, primitive)).collect());
+    }
+    assert!([&all.pairs, &all.primitives].iter().all(|lists| lists.concat().len() > 1000));
+    assert!(
+        simulation.backend.on_device().unwrap().contact().unwrap().0.read_lists(&Gpu::for_tests(), points.len()) == all
+    );
+    assert!(step.lists(&points) == (all, 0));
+}
+
+#[test]
+fn cloth_takes_a_few_dispatches_a_substep_and_dust_one_a_step() {
+    let dispatches = |text: &str| {
+        let mut simulation = simulation(text, Gpu::for_tests(), CHUNK);
+        simulation.step().unwrap();
+        simulation.backend.on_device().unwrap().dispatched
+    };
+    assert_eq!(dispatches("[[particles]]\nscatter = { count = 100000 }"), 1);
+    assert!((2..=7).contains(&dispatches("time.substeps = 1\n[[cloth]]\ngrid = { vertices = [200, 150] }")));
+}
+
+#[test]
+fn a_lost_device_is_an_error_and_no_panic() {
+    let gpu = Adapters::new(None).open().unwrap();
+    let mut simulation = simulation("[[cloth]]\ngrid = { vertices = [4, 4] }", gpu.clone(), CHUNK);
+    simulation.step().unwrap();
+    gpu.device.destroy();
+    assert!(matches!(simulation.step(), Err(Error::Device(_))));
+    assert!(matches!(simulation.hash(), Err(Error::Device(_))));
+}

@@ -1,0 +1,48 @@
+use crate::error::{Error, Result};
+use crate::math::Bounds;
+use crate::world::{Model, StepState};
+
+/// The little that is read back every step.
+#[derive(Clone, Debug)]
+pub struct Measurement {
+    pub step_state: StepState,
+    pub bodies: Vec<Summary>,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub struct Summary {
+    pub kinetic: f64,
+    pub potential: f64,
+    pub bounds: Bounds,
+    pub finite: bool,
+}
+
+impl Summary {
+    pub const EMPTY: Self = Self { kinetic: 0.0, potential: 0.0, bounds: Bounds::EMPTY, finite: true };
+
+    pub fn merge(self, other: Self) -> Self {
+        Self {
+            kinetic: self.kinetic + other.kinetic,
+            potential: self.potential + other.potential,
+            bounds: self.bounds.union(other.bounds),
+            finite: self.finite && other.finite,
+        }
+    }
+
+    pub fn total(&self) -> f64 {
+        self.kinetic + self.potential
+    }
+}
+
+impl Measurement {
+    pub fn whole(&self) -> Summary {
+        self.bodies.iter().copied().fold(Summary::EMPTY, Summary::merge)
+    }
+
+    pub fn require_finite(&self, model: &Model) -> Result<()> {
+        match self.bodies.iter().position(|body| !body.finite) {
+            Some(body) => Err(Error::BlowUp { step: self.step_state.step, body: model.bodies[body].name.clone() }),
+            None => Ok(()),
+        }
+    }
+}

@@ -1,0 +1,94 @@
+//! What particles carry, turned into what people ask about: velocities and energies.
+
+use std::ops::Range;
+use std::sync::Arc;
+
+use super::{Backend, Summary};
+use crate::compute::device::Pending;
+use crate::math::{Bounds, Vec3};
+use crate::physics::Particle;
+use crate::physics::force::kernel::Pull;
+use crate::physics::integrate::surroundings::Surroundings;
+use crate::physics::tear::Tears;
+use crate::scene::Integrator;
+use crate::world::{Body, Model, StepState, Weight};
+
+/// For some of one body's slots, at one moment.
+pub struct Observer {
+    model: Arc<Model>,
+    body: usize,
+    around: Surroundings<f64>,
+    staggered_by: Option<Integrator>,
+    first_slot: u32,
+    /// Empty where no other particle pulls on these.
+    pair_forces: Vec<Pull<f64>>,
+    /// By slot. Empty where they are the body's own, as they are unless it can tear.
+    weights: Vec<Weight>,
+    /// Empty unless the body can tear.
+    pub tears: Tears,
+}
+
+impl Observer {
+    pub fn request(backend: &dyn Backend, step_state: &StepState, body: usize, slots: Range<u32>) -> Pending<Self> {
+        let model = backend.model().clone();
+        let about = &model.bodies[body];
+        let first = about.coupled_slots().start;
+        let is_pulled = !about.is_free() && model.coupled.has_pair_forces();
+        let pair_forces =
+            Pending::concat(is_pulled.then(|| backend.read_pair_forces(first + slots.start..first + slots.end)));
+        let can_tear = about.spares > 0;
+        let tears = if can_tear { backend.read_tears() } else { Pending::ready(Tears::default()) };
+        let around = Surroundings::forces_alone(&model, &step_state.settings);
+        let staggered_by = step_state.staggered_by(about.family());
+        pair_forces.zip(tears).map(move |(pair_forces, tears)| {
+            let weights =
+                if can_tear { model.coupled.weights_after(&tears).split_off(first as usize) } else { Vec::new() };
+            Self { model, body, around, staggered_by, first_slot: slots.start, pair_forces, weights, tears }
+        })
+    }
+
+    pub fn body(&self) -> &Body {
+        &self.model.bodies[self.body]
+    }
+
+    fn weight(&self, index: u64) -> Weight {
+        if self.weights.is_empty() {
+            self.body().weight(index as usize)
+        } else {
+            self.weights[self.body().slot(index) as usize]
+        }
+    }
+
+    fn pair_force(&self, index: u64) -> Option<Pull<f64>> {
+        (!self.pair_forces.is_empty()).then(|| self.pair_forces[(self.body().slot(index) - self.first_slot) as usize])
+    }
+
+    /// At the instant of the position.
+    pub fn velocity(&self, index: u64, particle: Particle<f64>) -> Vec3<f64> {
+        match self.staggered_by {
+            Some(integrator) if !self.weight(index).is_pinned() => self.around.caught_up(
+                integrator,
+                particle,
+                self.pair_force(index).map(|pair_force| pair_force.acceleration),
+            ),
+            _ => particle.carried,
+        }
+    }
+
+    pub fn summary(&self, index: u64, particle: Particle<f64>) -> Summary {
+        let x = particle.position.wide();
+        let v = self.velocity(index, particle).wide();
+        let mass = self.weight(index).mass;
+        if mass == 0.0 {
+            return Summary::EMPTY;
+        }
+        let potential = self.around.pull(particle.position, Vec3::zero()).potential
+            + self.pair_force(index).map_or(0.0, |pair_force| pair_force.potential);
+        Summary {
+            kinetic: 0.5 * mass * v.length_squared(),
+            potential: mass * potential,
+            bounds: Bounds { min: x, max: x },
+            finite: x.is_finite() && v.is_finite(),
+        }
+    }
+}

@@ -1,0 +1,112 @@
+//! What a pass costs.
+
+use super::{Pass, Start};
+use crate::physics::ConstraintKind;
+use crate::physics::collider::field::GLANCES;
+use crate::physics::contact::SizeClass;
+use crate::world::{Model, StepState};
+
+/// A pair under mutual gravity is about this much cheaper than an edge.
+pub const PAIRS_A_WORK: u64 = 4;
+
+impl Pass {
+    pub fn work(&self, model: &Model) -> u64 {
+        let coupled = &model.coupled;
+        match self {
+            Self::Advance { slots, substeps, .. } => slots.len() as u64 * substeps.len() as u64 * particle_work(model),
+            Self::Springs { .. } => u64::from(coupled.body_slots) + coupled.springs.items.len() as u64,
+            Self::Gravitate { slots, sources } => (slots.len() as u64 * sources.len() as u64).div_ceil(PAIRS_A_WORK),
+            Self::Project { phase, .. } => {
+                // A constraint costs about the square of its particles, and an edge counts as 1.
+                let (particles, constraints) = phase_sizes(model, *phase, |count| (count * count).div_ceil(4));
+                particles + constraints
+            }
+            Self::Search { .. } => {
+                listed(model, |size_class| 2 + size_class.most_pairs / 4 + size_class.most_primitives / 4)
+            }
+            Self::Pressure { .. } | Self::Pairs { .. } => listed(model, |size_class| size_class.most_pairs / 2),
+            Self::ScaleMasses | Self::RestoreMasses => listed(model, |size_class| size_class.most_primitives / 16),
+            Self::Primitives { .. } => listed(model, |size_class| size_class.most_primitives / 4),
+            Self::CarryPins { .. } => coupled.attached_pins.len() as u64,
+            Self::Attach { attachments, .. } => attachments.len() as u64,
+            Self::WindZone { body, .. } => model.bodies[*body].room().into(),
+            Self::Sew { .. } => 4 * coupled.stitches.len() as u64,
+            Self::Inflate { .. } => {
+                coupled.balloons.iter().map(|balloon| balloon.slots.len() as u64).sum::<u64>()
+                    * (1 + particle_work(model))
+            }
+            Self::Areas | Self::Strain | Self::Split => coupled.surface_mesh.corners.len() as u64,
+            Self::SetEvaluationPoints { .. }
+            | Self::Stage { .. }
+            | Self::Commit { .. }
+            | Self::Kick
+            | Self::Blow { .. } => u64::from(coupled.body_slots) * particle_work(model),
+        }
+    }
+
+    /// What it must read and write at the least, in f32: each thing that it uses, once.
+    pub fn bytes(&self, model: &Model, step_state: &StepState) -> u64 {
+        const VECTOR: u64 = 12;
+        const SPRING_END: u64 = 16;
+
+        let coupled = u64::from(model.coupled.body_slots);
+        match self {
+            Self::Advance { body, slots, .. } => {
+                let live_slots = model.bodies[*body].live_slots(step_state);
+                slots.len() as u64 * u64::from(live_slots.live) / u64::from(live_slots.slots) * 4 * VECTOR
+            }
+            Self::Springs { .. } => coupled * 4 * VECTOR + model.coupled.springs.items.len() as u64 * SPRING_END,
+            Self::Gravitate { slots, sources } => (slots.len() * 4 + sources.len() * 2) as u64 * VECTOR,
+            Self::Project { phase, start } => {
+                let (particles, constraints) = phase_sizes(model, *phase, |count| 8 + 4 * count);
+                let vectors = if matches!(start, Start::Integrate { .. }) { 5 } else { 3 };
+                particles * vectors * VECTOR + constraints
+            }
+            Self::CarryPins { .. }
+            | Self::Attach { .. }
+            | Self::WindZone { .. }
+            | Self::Sew { .. }
+            | Self::Inflate { .. } => self.work(model) * 2 * VECTOR,
+            Self::Areas | Self::Strain | Self::Split => coupled * 2 * VECTOR + self.work(model) * 8,
+            Self::Pressure { .. }
+            | Self::Pairs { .. }
+            | Self::Primitives { .. }
+            | Self::ScaleMasses
+            | Self::RestoreMasses => coupled * 3 * VECTOR + self.work(model) * 4,
+            Self::SetEvaluationPoints { .. } | Self::Kick | Self::Blow { .. } | Self::Search { .. } => {
+                coupled * 4 * VECTOR
+            }
+            Self::Stage { .. } | Self::Commit { .. } => coupled * 7 * VECTOR,
+        }
+    }
+}
+
+/// The number of particles in a phase, and the cost of its constraints. `cost` is that of one constraint on so many particles.
+fn phase_sizes(model: &Model, phase: u32, cost: fn(u64) -> u64) -> (u64, u64) {
+    let patches = model.coupled.schedule.phase(phase);
+    let spans = ConstraintKind::ALL.into_iter().zip(model.coupled.schedule.spans(patches));
+    let constraints = spans.map(|(kind, span)| span.len() as u64 * cost(kind.particles() as u64)).sum();
+    ((patches[patches.len() - 1].members.end - patches[0].members.start).into(), constraints)
+}
+
+/// So much for each particle of each tier.
+fn listed(model: &Model, each: impl Fn(&SizeClass) -> u32) -> u64 {
+    let size_classes = model.contacts.iter().flat_map(|contacts| &contacts.size_classes);
+    size_classes.map(|size_class| u64::from(size_class.count()) * u64::from(each(size_class))).sum()
+}
+
+pub fn particle_work(model: &Model) -> u64 {
+    1 + (model.surfaces.len()
+        + model.attractors.len()
+        + model.fields.len() * GLANCES as usize
+        + model.air.as_ref().map_or(0, |air| air.most_currents())) as u64
+}
+
+/// How many of the first passes come to no more than this much work; but one at least, so that there is progress.
+pub fn fitting(model: &Model, passes: &[Pass], work: u64) -> usize {
+    let so_far = passes.iter().scan(0, |sum, pass| {
+        *sum += pass.work(model);
+        Some(*sum)
+    });
+    so_far.take_while(|&sum| sum <= work).count().max(1).min(passes.len())
+}

@@ -1,0 +1,181 @@
+//! A step as a flat list of passes. The plan alone decides order, substeps and fusion; backends only carry it out.
+
+mod cost;
+mod pass;
+
+use std::ops::Range;
+
+pub use self::cost::fitting;
+use self::cost::{PAIRS_A_WORK, particle_work};
+pub use self::pass::{Pass, Start, Substep, pass_label};
+use crate::physics::collider::sweep::{MOST_BOUNCES, SEARCH_TURNS};
+use crate::world::{Body, Family, Model, StepControl, StepState};
+
+/// Work is counted in particles or constraints visited once. This much takes a slow GPU a fraction of a second, which
+/// is well short of any watchdog.
+pub const WORK_LIMIT: u64 = 1 << 28;
+/// Some drivers end a shader's loops after 65,535 turns in all.
+const MOST_TURNS: u64 = 1 << 15;
+/// It holds under any limit, or a large cluster's step would be millions of passes.
+const LEAST_GRAVITATING: u64 = 256;
+/// The passes of the step that starts at `step_state`. Those that can be are cut to about `work_limit` work at most, which
+/// changes no bit of the result.
+pub fn plan(model: &Model, step_state: &StepState, control: &StepControl, work_limit: u64) -> Vec<Pass> {
+    let mut plan = Planner { model, step_state, control, work_limit, passes: Vec::new() };
+    let is_first_substep = step_state.is_first_step();
+    for zone in 0..control.wind_zones.len() as u32 {
+        plan.passes.extend((0..model.bodies.len()).map(|body| Pass::WindZone { body, zone, is_first_substep }));
+    }
+    // Nothing resists a free particle, so one pull a step will do.
+    plan.attach(Body::is_free, is_first_substep);
+    for (number, body) in model.bodies.iter().enumerate().filter(|(_, body)| body.is_free()) {
+        plan.advance(number, body);
+    }
+    for substep in (0..step_state.settings.substeps).filter(|_| model.coupled.body_slots > 0) {
+        let number = if model.varies_in_time() { substep } else { 0 };
+        plan.coupled_substep(
+            Substep { number, is_first_substep: step_state.is_first_step() && substep == 0 },
+            substep == 0,
+        );
+    }
+    for (number, body) in
+        model.bodies.iter().enumerate().filter(|(_, body)| body.emitter().is_some() && !body.is_free())
+    {
+        plan.advance(number, body);
+    }
+    plan.passes
+        .extend([Pass::Strain, Pass::Split].into_iter().filter(|_| !model.coupled.tearing.candidates.is_empty()));
+    plan.pair_forces_as_they_stand(false);
+    plan.passes
+}
+
+/// Energies and staggered velocities need the joint forces where the particles stand. A step leaves them so, and
+/// these passes do the same for a state that has just been loaded.
+pub fn refresh(model: &Model, step_state: &StepState) -> Vec<Pass> {
+    let control = &StepControl::default();
+    let mut plan = Planner { model, step_state, control, work_limit: WORK_LIMIT, passes: Vec::new() };
+    plan.pair_forces_as_they_stand(step_state.is_first_step());
+    plan.passes
+}
+
+/// The work of one step.
+pub fn work(model: &Model, step_state: &StepState) -> u64 {
+    plan(model, step_state, &StepControl::default(), WORK_LIMIT).iter().map(|pass| pass.work(model)).sum()
+}
+
+struct Planner<'a> {
+    model: &'a Model,
+    step_state: &'a StepState,
+    control: &'a StepControl,
+    work_limit: u64,
+    passes: Vec<Pass>,
+}
+
+impl Planner<'_> {
+    fn advance(&mut self, number: usize, body: &Body) {
+        let substeps = self.step_state.settings.substeps;
+        let is_first_substep = self.step_state.is_first_step();
+        let turns =
+            particle_work(self.model) * if body.contact.bullet { u64::from(MOST_BOUNCES * SEARCH_TURNS) } else { 5 };
+        let substeps_at_once = (MOST_TURNS / turns).clamp(1, substeps.into());
+        for slots in pieces(body.slots, self.work_limit / (substeps_at_once * particle_work(self.model))) {
+            self.passes.extend(pieces(substeps, substeps_at_once).map(|substeps| Pass::Advance {
+                body: number,
+                slots: slots.clone(),
+                is_first_substep: is_first_substep && substeps.start == 0,
+                substeps,
+            }));
+        }
+    }
+
+    fn attach(&mut self, is_wanted: fn(&Body) -> bool, is_first_substep: bool) {
+        let mut start = 0;
+        for own in self.control.attachments.chunk_by(|one, next| one.body == next.body) {
+            let body = own[0].body;
+            let end = start + own.len() as u32;
+            if is_wanted(&self.model.bodies[body]) {
+                self.passes.push(Pass::Attach { body, attachments: start..end, is_first_substep });
+            }
+            start = end;
+        }
+    }
+
+    fn coupled_substep(&mut self, substep: Substep, starts_step: bool) {
+        let coupled = &self.model.coupled;
+        let settings = &self.step_state.settings;
+        let is_first_substep = substep.is_first_substep;
+        let has_air = self.model.air.is_some();
+        let has_balloons = !coupled.balloons.is_empty();
+        self.passes.extend((!coupled.attached_pins.is_empty()).then_some(Pass::CarryPins { substep }));
+        self.passes
+            .extend(((has_air && !coupled.surface_mesh.corners.is_empty()) || has_balloons).then_some(Pass::Areas));
+        self.passes.extend(has_air.then_some(Pass::Blow { substep }));
+        self.attach(|body| !body.is_free(), is_first_substep);
+        let [of_particles, of_cloth] = coupled.integrators(settings);
+        if coupled.has_pair_forces() {
+            self.passes.push(Pass::SetEvaluationPoints { at_start: true, substep });
+            for number in 0..of_particles.stages().max(of_cloth.stages()) {
+                self.pair_forces(is_first_substep, number < settings.integrator(Family::Particles).stages());
+                self.passes.push(Pass::Stage { number, is_first_substep });
+            }
+        }
+
+        let has_constraints = coupled.schedule.constraint_count() > 0 || !coupled.tethers.is_empty();
+        let scales_mass = has_constraints && self.model.contacts.as_ref().is_some_and(|contacts| contacts.scales_mass);
+        self.passes.extend(scales_mass.then_some(Pass::ScaleMasses));
+        for iteration in (0..settings.iterations).filter(|_| has_constraints || !coupled.has_pair_forces()) {
+            self.passes.extend((0..coupled.schedule.phases.len() as u32).map(|phase| {
+                let start = match (iteration, phase) {
+                    (0, 0) if !coupled.has_pair_forces() => Start::Integrate { substep },
+                    (0, _) => Start::FirstIteration,
+                    _ => Start::LaterIteration,
+                };
+                Pass::Project { phase, start }
+            }));
+        }
+
+        self.passes.extend(scales_mass.then_some(Pass::RestoreMasses));
+        self.passes.extend(has_balloons.then_some(Pass::Inflate { substep }));
+        self.passes.extend((!coupled.stitches.is_empty()).then_some(Pass::Sew { substep }));
+        if let Some(contacts) = &self.model.contacts {
+            // Every step makes its own lists, so that they follow from the state alone, even where they overflow.
+            self.passes.push(Pass::Search { always: starts_step });
+            self.passes.extend(contacts.has_liquid().then_some(Pass::Pressure { substep }));
+            self.passes.extend(contacts.has_pairs().then_some(Pass::Pairs { substep }));
+            self.passes.extend(contacts.has_primitives().then_some(Pass::Primitives { substep }));
+        }
+        self.passes.push(Pass::Commit { substep });
+        if coupled.has_pair_forces() && (of_particles.kicks_again() || of_cloth.kicks_again()) {
+            self.pair_forces_as_they_stand(false);
+            self.passes.push(Pass::Kick);
+        }
+    }
+
+    fn pair_forces_as_they_stand(&mut self, is_first_substep: bool) {
+        if self.model.coupled.has_pair_forces() {
+            self.passes
+                .push(Pass::SetEvaluationPoints { at_start: false, substep: Substep { number: 0, is_first_substep } });
+            self.pair_forces(is_first_substep, true);
+        }
+    }
+
+    fn pair_forces(&mut self, is_first_substep: bool, with_gravity: bool) {
+        self.passes.push(Pass::Springs { is_first_substep });
+        let count = if with_gravity && self.model.coupled.gravitation.is_some() {
+            self.model.coupled.particle_slots
+        } else {
+            0
+        };
+        // The sources are cut the same way under any limit, since that decides the order of a sum.
+        for sources in pieces(count, MOST_TURNS) {
+            let slots = pieces(count, (self.work_limit * PAIRS_A_WORK / sources.len() as u64).max(LEAST_GRAVITATING));
+            self.passes.extend(slots.map(|slots| Pass::Gravitate { slots, sources: sources.clone() }));
+        }
+    }
+}
+
+/// `0..count` in runs of `length`, the last of them shorter.
+pub fn pieces(count: u32, length: u64) -> impl Iterator<Item = Range<u32>> {
+    let length = length.clamp(1, u32::MAX.into()) as u32;
+    (0..count).step_by(length as usize).map(move |start| start..start.saturating_add(length).min(count))
+}

@@ -1,0 +1,80 @@
+use crate::math::{Scalar, Vec3};
+use crate::physics::Motion;
+use crate::physics::force::kernel::Pull;
+use crate::physics::liquid::kernel::Pressure;
+use crate::physics::tear::kernel::ProposedSplit;
+use crate::world::Model;
+
+/// What the pool's passes hand to each other within a substep, in slot order. It means nothing between substeps.
+#[derive(Clone, Debug, Default, PartialEq)]
+pub struct Scratch<S = f64> {
+    pub proposals: Vec<Motion<S>>,
+    pub displacements: Vec<Vec3<S>>,
+    /// For each constraint, kind after kind.
+    pub multipliers: Vec<[S; 2]>,
+    /// These two are empty where no particle pulls another.
+    pub evaluation_points: Vec<Motion<S>>,
+    pub pair_forces: Vec<Pull<S>>,
+    /// Empty where there is no air, balloon or tearing.
+    pub areas: Vec<Vec3<S>>,
+    /// For each fray.
+    pub proposed_splits: Vec<ProposedSplit<S>>,
+    /// Empty where nothing touches.
+    pub points: Vec<Point<S>>,
+}
+
+/// One slot, as contact has it.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub struct Point<S> {
+    /// Where it was when the lists were made. None if it takes no part.
+    pub listed_at: Option<Vec3<S>>,
+    /// See [`split`](crate::physics::contact::kernel::split).
+    pub split: S,
+    pub pressure: Pressure<S>,
+    /// The mass that it has borrowed, as a multiple of its own.
+    pub added_mass: S,
+}
+
+impl<S: Scalar> Point<S> {
+    pub fn cast<T: Scalar>(&self) -> Point<T> {
+        let cast = |each: S| T::splat(each.into());
+        Point {
+            listed_at: self.listed_at.map(Vec3::cast),
+            split: cast(self.split),
+            pressure: self.pressure.map(cast),
+            added_mass: cast(self.added_mass),
+        }
+    }
+}
+
+impl<S: Scalar> Scratch<S> {
+    pub fn new(model: &Model) -> Self {
+        let coupled = &model.coupled;
+        let absent = Point { listed_at: None, split: S::splat(1.0), pressure: [S::zero(); 2], added_mass: S::zero() };
+        let count = coupled.members.len();
+        let still = Motion { displacement: Vec3::zero(), velocity: Vec3::zero() };
+        Self {
+            proposals: vec![still; count],
+            displacements: vec![Vec3::zero(); count],
+            multipliers: vec![[S::zero(); 2]; coupled.schedule.constraint_count()],
+            evaluation_points: vec![still; coupled.pair_force_slots()],
+            pair_forces: vec![Pull::zero(); coupled.pair_force_slots()],
+            areas: vec![Vec3::zero(); coupled.area_slots()],
+            proposed_splits: vec![ProposedSplit::none(); coupled.tearing.candidates.len()],
+            points: vec![absent; model.contacts.as_ref().map_or(0, |contacts| contacts.body_of.len())],
+        }
+    }
+
+    pub fn cast<T: Scalar>(&self) -> Scratch<T> {
+        Scratch {
+            proposals: self.proposals.iter().map(|each| each.cast()).collect(),
+            displacements: self.displacements.iter().map(|each| each.cast()).collect(),
+            multipliers: self.multipliers.iter().map(|both| both.map(|each| T::splat(each.into()))).collect(),
+            evaluation_points: self.evaluation_points.iter().map(|each| each.cast()).collect(),
+            pair_forces: self.pair_forces.iter().map(|each| each.cast()).collect(),
+            areas: self.areas.iter().map(|each| each.cast()).collect(),
+            proposed_splits: self.proposed_splits.iter().map(|each| each.cast()).collect(),
+            points: self.points.iter().map(Point::cast).collect(),
+        }
+    }
+}

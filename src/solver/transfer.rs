@@ -1,0 +1,100 @@
+//! Particles into and out of any backend in index order, a batch at a time, so that a huge body is never held twice.
+//!
+//! The reads here wait for the device.
+
+use std::ops::Range;
+
+use super::Backend;
+use crate::error::Result;
+use crate::physics::Particle;
+use crate::physics::contact::cache::ContactCache;
+use crate::world::{Body, Home, State, StepState};
+
+const BATCH: u64 = 1 << 18;
+
+/// Runs of indices, each with the run of slots that holds them.
+pub fn batches(body: &Body, indices: Range<u64>) -> impl Iterator<Item = (Range<u64>, Range<u32>)> {
+    let mut start = indices.start;
+    std::iter::from_fn(move || {
+        let (slots, count) = match body.home {
+            _ if start == indices.end => return None,
+            Home::Coupled { .. } => (0..body.room(), indices.end - start),
+            Home::Free => {
+                let first = body.slot(start);
+                let count = (indices.end - start).min(BATCH).min((body.slots - first).into());
+                (first..first + count as u32, count)
+            }
+        };
+        start += count;
+        Some((start - count..start, slots))
+    })
+}
+
+impl dyn Backend + '_ {
+    /// Visits each particle of a body that is alive at `step_state`, with its index.
+    pub fn visit(
+        &self,
+        body: usize,
+        step_state: &StepState,
+        mut visit: impl FnMut(u64, Particle<f64>) -> Result<()>,
+    ) -> Result<()> {
+        let about = &self.model().bodies[body];
+        for (mut indices, slots) in batches(about, about.stored(step_state)) {
+            let particles = self.read(body, slots.clone()).wait()?;
+            indices.try_for_each(|index| visit(index, particles[(about.slot(index) - slots.start) as usize]))?;
+        }
+        Ok(())
+    }
+
+    /// Sets each particle of a body that is alive at `step_state`, from its index.
+    pub fn fill(&mut self, body: usize, step_state: &StepState, particle: impl Fn(u64) -> Particle<f64>) -> Result<()> {
+        let model = self.model().clone();
+        let about = &model.bodies[body];
+        for (indices, slots) in batches(about, about.stored(step_state)) {
+            let mut particles = vec![Particle::default(); slots.len()];
+            indices.for_each(|index| particles[(about.slot(index) - slots.start) as usize] = particle(index));
+            self.write(body, slots.start, &particles)?;
+        }
+        Ok(())
+    }
+
+    /// Puts every particle where the model starts it.
+    pub fn seed(&mut self, start: &StepState) -> Result<()> {
+        let model = self.model().clone();
+        self.write_tears(&model.coupled.tearing.whole())?;
+        self.write_contact_cache(&ContactCache::default())?;
+        (model.bodies.iter().enumerate())
+            .try_for_each(|(body, about)| self.fill(body, start, |index| about.start(index as u32)))
+    }
+
+    pub fn read_body(&self, body: usize, step_state: &StepState) -> Result<Vec<Particle<f64>>> {
+        let mut particles = Vec::new();
+        self.visit(body, step_state, |_, particle| {
+            particles.push(particle);
+            Ok(())
+        })?;
+        Ok(particles)
+    }
+
+    pub fn load_body(&mut self, body: usize, step_state: &StepState, particles: &[Particle<f64>]) -> Result<()> {
+        let oldest = self.model().bodies[body].stored(step_state).start;
+        self.fill(body, step_state, |index| particles[(index - oldest) as usize])
+    }
+
+    pub fn read_state(&self, step_state: StepState) -> Result<State> {
+        let bodies = (0..self.model().bodies.len()).map(|body| self.read_body(body, &step_state));
+        Ok(State {
+            step_state,
+            bodies: bodies.collect::<Result<_>>()?,
+            tears: self.read_tears().wait()?,
+            touches: self.read_contact_cache().wait()?,
+        })
+    }
+
+    pub fn load_state(&mut self, state: &State) -> Result<()> {
+        self.write_tears(&state.tears)?;
+        self.write_contact_cache(&state.touches)?;
+        (state.bodies.iter().enumerate())
+            .try_for_each(|(body, particles)| self.load_body(body, &state.step_state, particles))
+    }
+}

@@ -1,0 +1,218 @@
+//! What building any kind of body takes: its name, its pins, and errors that say where.
+
+use std::sync::LazyLock;
+
+use glam::DVec3;
+
+use super::body::{ContactProperties, InitialState};
+use super::{Alterations, Altered, Body, CoupledBuilder, Home, Recipe, Substance, Weight};
+use crate::error::{Diagnostic, Error, Result};
+use crate::math::Bounds;
+use crate::math::random::{branch, key_from_seed};
+use crate::memory;
+use crate::physics::air::kernel::Aerodynamics;
+use crate::scene::body::BodyKeys;
+use crate::scene::description::MOST_VERTICES;
+use crate::scene::{Color, Description, End};
+use crate::text::{counted, grouped, suggest};
+
+/// The most that one of the pool's particles takes, at the peak of building it and putting it on a backend.
+pub const BYTES_A_VERTEX: u64 = 1200;
+/// A tear builds the whole pool again beside the old one.
+const BYTES_WITH_TEARING: u64 = 2000;
+/// Each is checked against every other, for its name and for contact.
+const MOST_BODIES: usize = 4096;
+const PALETTE: [u32; 6] = [0xe07a5f, 0x5fb0d9, 0xf2cc6f, 0x81b29a, 0xb08bd6, 0xf4f1de];
+
+/// A table in the scene, while what it describes is being built.
+pub struct BuildContext<'a> {
+    pub scene: &'a Description,
+    pub warnings: &'a mut Vec<Diagnostic>,
+    pub alterations: &'a Alterations,
+    /// The list that the table is in, such as `cloth`, and its place there.
+    pub kind: &'static str,
+    pub number: usize,
+    /// The bodies that have been built so far.
+    pub earlier: &'a [Body],
+}
+
+impl<'a> BuildContext<'a> {
+    pub fn warn(&mut self, key: &str, cause: impl std::fmt::Display) {
+        self.warnings.push(Diagnostic::new(&self.path(key), cause));
+    }
+
+    pub fn error(&self, key: &str, cause: impl std::fmt::Display) -> Error {
+        Error::at(&self.path(key), cause)
+    }
+
+    /// The whole path of one of the table's keys, or of the table itself if `key` is empty.
+    fn path(&self, key: &str) -> String {
+        format!("{}.{}.{key}", self.kind, self.number).trim_end_matches('.').into()
+    }
+
+    pub fn require_room(&self, coupled: &CoupledBuilder, key: &str, particles: u64) -> Result<()> {
+        let all = particles + u64::from(coupled.slots());
+        let most = MOST_VERTICES.into();
+        let cause = format!(
+            "this brings the scene's joined particles to {} vertices; the most is {}",
+            grouped(all),
+            grouped(most)
+        );
+        let tears = self.scene.cloth.iter().any(|cloth| cloth.tear_strain.is_some());
+        let each = if tears { BYTES_WITH_TEARING } else { BYTES_A_VERTEX };
+        if all > most { Err(cause) } else { memory::require(all, each, "vertices") }
+            .map_err(|cause| self.error(key, cause))
+    }
+
+    /// What has been done during the run to the body that is being built, which may have been given a name.
+    pub fn altered(&self, given: Option<&str>) -> &'a Altered {
+        static UNTOUCHED: LazyLock<Altered> = LazyLock::new(Altered::default);
+        self.alterations.bodies.get(&self.own_name(given)).unwrap_or(&UNTOUCHED)
+    }
+
+    fn own_name(&self, given: Option<&str>) -> String {
+        given.map_or_else(|| format!("{}{}", self.kind, self.number), String::from)
+    }
+
+    /// Its place among the scene's own bodies, so that adding a reserve changes no other's colour.
+    fn rank(&self) -> usize {
+        self.earlier.iter().filter(|body| !matches!(body.initial.recipe, Recipe::Reserve(..))).count()
+    }
+
+    pub fn random_key(&self) -> u32 {
+        branch(key_from_seed(self.scene.world.seed), self.rank() as u32)
+    }
+
+    /// A free body, named, coloured and pinned.
+    pub fn body(&mut self, keys: &BodyKeys, recipe: Recipe, slots: u32, masses: &[f64]) -> Result<Body> {
+        if self.earlier.len() == MOST_BODIES {
+            let cause = format!(
+                "a scene takes {} bodies; list many particles in the `positions` of one",
+                grouped(MOST_BODIES as u64)
+            );
+            return Err(self.error("", cause));
+        }
+        if let Some(mass) = masses.iter().find(|mass| !(1e-30..=1e37).contains(*mass)) {
+            let cause = format!(
+                "a particle's mass comes to {mass:e} kg, outside 1e-30 to 1e37; choose other units, or a `position` nearer the origin"
+            );
+            return Err(self.error("", cause));
+        }
+        let mut body = Body {
+            name: self.name(keys.name)?,
+            color: keys.color.unwrap_or(Color::hex(PALETTE[self.rank() % PALETTE.len()])),
+            substance: Substance::Dust,
+            home: Home::Free,
+            slots,
+            spares: 0,
+            weights: masses.iter().map(|&mass| Weight::of(mass)).collect(),
+            initial: InitialState {
+                recipe,
+                velocity: keys.velocity.into(),
+                velocity_spread: DVec3::ZERO,
+                random_key: self.random_key(),
+            },
+            contact: ContactProperties {
+                radius: 0.0,
+                friction: keys.friction,
+                collides: keys.collide,
+                bullet: keys.bullet,
+            },
+            aerodynamics: Aerodynamics::default(),
+            pins_follow: keys.pins_follow.map(|name| self.collider(name)).transpose()?,
+        };
+        let altered = &self.altered(keys.name).pins;
+        if !(keys.pins.is_empty() && keys.pin_boxes.is_empty() && altered.is_empty()) {
+            memory::require(slots.into(), size_of::<Weight>() as u64, "particles with pins")
+                .map_err(|cause| self.error("", cause))?;
+        }
+        let mut pins = self.pins(keys, &body)?;
+        pins.retain(|pin| !altered.contains_key(pin));
+        pins.extend(altered.iter().filter(|&(&pin, &is_pinned)| is_pinned && pin < slots).map(|(pin, _)| pin));
+        if pins.is_empty() && altered.is_empty() && keys.pins_follow.is_some() {
+            self.warn("pins_follow", "`pins_follow` does nothing, since the body has no pins");
+        }
+        for pin in pins {
+            body.weights.resize(slots as usize, body.weights[0]);
+            body.weights[pin as usize].inverse_mass = 0.0;
+        }
+        Ok(body)
+    }
+
+    fn collider(&self, name: &str) -> Result<usize> {
+        let names =
+            Vec::from_iter(self.scene.things().filter(|(thing, _)| thing.kind == "collider").map(|(_, name)| name));
+        names.iter().position(|known| known == name).ok_or_else(|| {
+            let names: Vec<&str> = names.iter().map(String::as_str).collect();
+            self.error("pins_follow", format!("no collider is named `{name}`; {}", suggest(name, &names)))
+        })
+    }
+
+    fn name(&self, given: Option<&str>) -> Result<String> {
+        let name = self.own_name(given);
+        // A spreadsheet would take such a name for a formula, and a line break would end its record in any export.
+        if name.trim().is_empty() || name.starts_with(['=', '+', '-', '@']) || name.contains(char::is_control) {
+            let rule = "is one line of text that does not start with =, +, - or @";
+            return Err(self.error("name", format!("a `name` {rule}, so it cannot be {name:?}")));
+        }
+        if self.earlier.iter().any(|body| body.name == name) {
+            return Err(self.error("name", format!("two bodies are named `{name}`; give one another `name`")));
+        }
+        Ok(name)
+    }
+
+    fn pins(&mut self, keys: &BodyKeys, body: &Body) -> Result<Vec<u32>> {
+        if body.emitter().is_some() && !(keys.pins.is_empty() && keys.pin_boxes.is_empty()) {
+            return Err(self.error("emitter", "an emitter's particles cannot be pinned; remove `pins` and `pin_boxes`"));
+        }
+        if let Some((at, pin)) = keys.pins.iter().enumerate().find(|&(_, &pin)| pin >= body.slots) {
+            let has = counted(body.slots as usize, "particle", "particles");
+            let cause = format!("cannot pin {pin}: `{}` has {has}, numbered 0 to {}", body.name, body.slots - 1);
+            return Err(self.error(&format!("pins.{at}"), cause));
+        }
+        let mut pins = keys.pins.to_vec();
+        let position = |index| body.start(index).position.wide();
+        for (at, pin_box) in keys.pin_boxes.iter().enumerate() {
+            let key = format!("pin_boxes.{at}");
+            let bounds = Bounds { min: pin_box.min.into(), max: pin_box.max.into() };
+            if bounds.is_empty() {
+                return Err(self.error(&key, "the pin box's `min` is above its `max` on some axis; swap them"));
+            }
+            // A vertex that a rotation leaves on the box's face is meant to be inside.
+            let bounds = bounds.grown(1e-9);
+            let before = pins.len();
+            pins.extend((0..body.slots).filter(|&index| bounds.contains(position(index))));
+            if pins.len() == before {
+                let Bounds { min, max } = Bounds::around((0..body.slots).map(position));
+                let cause = format!("this pin box holds nothing: `{}` lies from {min:.3} to {max:.3}", body.name);
+                self.warn(&key, cause);
+            }
+        }
+        Ok(pins)
+    }
+}
+
+/// The number of the body that a key names, if it has such a particle for good.
+pub fn find_body(key: &str, End(name, index): &End, bodies: &[Body]) -> Result<usize> {
+    let names: Vec<&str> = bodies.iter().map(|body| body.name.as_str()).collect();
+    let cause = match names.iter().position(|known| known == name) {
+        None => format!("no body is named `{name}`; {}", suggest(name, &names)),
+        Some(body) if !bodies[body].is_lasting() => {
+            format!("`{name}` is an emitter, whose particles come and go; name another body")
+        }
+        Some(body) if *index >= bodies[body].slots => {
+            format!(
+                "`{name}` has no particle {index}: it has {}, counted from 0",
+                counted(bodies[body].slots as usize, "particle", "particles")
+            )
+        }
+        Some(body) => return Ok(body),
+    };
+    Err(Error::at(key, cause))
+}
+
+/// The number by which a [`CoupledBuilder`] knows the particle that a key names. Its body must be coupled.
+pub fn find_particle(key: &str, end: &End, bodies: &[Body]) -> Result<u32> {
+    Ok(bodies[find_body(key, end, bodies)?].coupled_slots().next().expect("`is_joined` holds for whatever a key joins")
+        + end.1)
+}

@@ -1,0 +1,74 @@
+//! What a simulation is made of: the [`Model`], which never changes; the [`State`], which a step changes; and the [`Control`],
+//! which the caller sets between steps. All are in f64 until a backend narrows them.
+
+mod alterations;
+mod body;
+mod build;
+mod builder;
+mod context;
+mod control;
+mod coupled;
+pub mod shape;
+mod state;
+mod surface_mesh;
+
+use std::sync::Arc;
+
+pub use self::alterations::{Alterations, Altered, MOST_RESERVES, Reserve};
+pub use self::body::{Body, Family, Home, Recipe, Substance, Weight};
+pub use self::builder::CoupledBuilder;
+pub use self::context::{BuildContext, find_particle};
+pub use self::control::{Attachment, Control, StepControl, WindZone};
+pub use self::coupled::{CoupledParticles, Tether};
+pub use self::state::{Shift, State, StepState};
+pub use self::surface_mesh::beside;
+use crate::error::{Diagnostic, Error, Result};
+use crate::physics::Particle;
+use crate::physics::air::Air;
+use crate::physics::collider::Collider;
+use crate::physics::collider::field::Field;
+use crate::physics::collider::kernel::Surface;
+use crate::physics::contact::Contacts;
+use crate::physics::force::kernel::Attractor;
+
+/// A scene, built into what does not change while it runs.
+#[derive(Debug)]
+pub struct Model {
+    /// Particles, then cloth and then ropes, each in file order.
+    pub bodies: Vec<Body>,
+    pub coupled: CoupledParticles,
+    /// None where no particle can touch another, or any cloth.
+    pub contacts: Option<Contacts>,
+    /// The colliders as the scene has them, for drawing.
+    pub colliders: Vec<Collider>,
+    /// The colliders as particles meet them.
+    pub surfaces: Vec<Surface<f64>>,
+    pub fields: Arc<[Field]>,
+    pub air: Option<Air>,
+    pub attractors: Vec<Attractor<f64>>,
+    pub warnings: Vec<Diagnostic>,
+}
+
+impl Model {
+    /// Whether one substep differs from the next in anything but its particles.
+    pub fn varies_in_time(&self) -> bool {
+        self.has_moving_colliders()
+            || self.air.is_some()
+            || !self.coupled.balloons.is_empty()
+            || !self.coupled.stitches.is_empty()
+    }
+
+    /// Whether there is room for the particles at so many bytes each, with their lists. The rest of the pool's was checked as
+    /// it was built.
+    pub fn require_memory(&self, bytes_each: usize) -> Result<()> {
+        let count: u64 = self.bodies.iter().map(|body| u64::from(body.room())).sum();
+        let lists =
+            self.contacts.as_ref().map_or(0, Contacts::bytes) * (bytes_each / size_of::<Particle<f32>>()) as u64;
+        crate::memory::require(count, bytes_each as u64 + lists / count.max(1), "particles")
+            .map_err(|cause| Error::at("", cause))
+    }
+
+    pub fn live_count(&self, step_state: &StepState) -> u64 {
+        self.bodies.iter().map(|body| body.live(step_state)).map(|live| live.end - live.start).sum()
+    }
+}
