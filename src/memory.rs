@@ -1,13 +1,13 @@
-//! How much memory can still be had, so that too large a scene is refused before anything is allocated.
+//! Checks how much memory is available, so that a scene that is too large is refused before anything is allocated.
 
 use sysinfo::{MemoryRefreshKind, RefreshKind, System};
 
 use crate::text::{bytes, grouped};
 
-/// Left for the program itself, its drivers and its threads. Less than this is never asked about.
+/// The bytes left free for the program itself, its drivers and its threads. A smaller request is not checked.
 const RESERVE: u64 = 256 << 20;
 
-/// Whether there is room for `count` things of `each` bytes. The error is the cause, with the count that would fit.
+/// Fails unless `count` items of `each` bytes fit in memory. The message calls them `things`, and says how many fit.
 pub fn require(count: u64, each: u64, things: &str) -> Result<(), String> {
     if count.saturating_mul(each) < RESERVE { Ok(()) } else { require_within(available(), count, each, things) }
 }
@@ -29,7 +29,7 @@ fn require_within(available: u64, count: u64, each: u64, things: &str) -> Result
 fn available() -> u64 {
     let system =
         System::new_with_specifics(RefreshKind::nothing().with_memory(MemoryRefreshKind::nothing().with_ram())).ok();
-    // A container's file cache counts as used, but gives way.
+    // A container's file cache counts as used, but can be reclaimed, so only resident memory is subtracted.
     let in_container =
         system.as_ref().and_then(System::cgroup_limits).map(|limits| limits.total_memory.saturating_sub(limits.rss));
     [system.map(|system| system.available_memory()), in_container, address_space()]
@@ -39,7 +39,7 @@ fn available() -> u64 {
         .unwrap_or(u64::MAX)
 }
 
-/// What `ulimit -v` leaves.
+/// The bytes of address space left under `ulimit -v`. None if there is no limit.
 #[cfg(unix)]
 fn address_space() -> Option<u64> {
     let limit = rustix::process::getrlimit(rustix::process::Resource::As).current?;

@@ -1,31 +1,31 @@
-//! Decoding text as people save it, and wording for messages.
+//! Decodes text files, and formats numbers and suggestions for messages.
 
-/// What a stray byte becomes when text is decoded.
+/// The character that replaces a stray byte, which is one that is not valid in the file's encoding.
 pub const STRAY: char = char::REPLACEMENT_CHARACTER;
 pub const SAVE_AS_UTF_8: &str = "; save the file as UTF-8";
 
 /// The text of a file.
 pub struct Decoded {
     pub text: String,
-    /// Whether any byte was not valid in the encoding. If none was, a [`STRAY`] in the text is one that its author wrote.
+    /// Whether any byte was invalid in the encoding. If none was, a [`STRAY`] in the text is one that its author wrote.
     pub has_strays: bool,
 }
 
 /// Decodes UTF-8, or UTF-16 that starts with a byte-order mark.
 ///
-/// A stray byte is no error here, since it does no harm in a comment. Whoever takes a name from the text must look for one.
+/// A stray byte is not an error here, since it is harmless in a comment. A caller that reads names must check them.
 pub fn from_bytes(bytes: &[u8]) -> Result<Decoded, String> {
     let (text, _, has_strays) = encoding_rs::UTF_8.decode(bytes);
     if text.contains('\0') {
         return Err(format!("this is not a text file, or not one that Muslin can read{SAVE_AS_UTF_8}"));
     }
-    // Some exporters still end their lines as the old Macs did.
+    // Some exporters end lines with a carriage return alone, as classic Mac OS did.
     let text = if text.contains('\n') { text.into_owned() } else { text.replace('\r', "\n") };
     Ok(Decoded { text, has_strays })
 }
 
 impl Decoded {
-    /// The text, for a format that has no comments.
+    /// The text, or an error if it has a stray byte. For formats that have no comments.
     pub fn without_strays(self) -> Result<String, String> {
         match self.text.split_once(STRAY).filter(|_| self.has_strays) {
             Some((before, _)) => {
@@ -36,18 +36,18 @@ impl Decoded {
     }
 }
 
-/// The cause, for a name or a path that has a stray byte.
+/// The error message for a name or a path that has a stray byte.
 pub fn illegible(name: &str) -> String {
     format!("`{}` has a byte that is not UTF-8{SAVE_AS_UTF_8}", name.replace(char::is_control, " "))
 }
 
-/// The system's reason, without its error number.
+/// The operating system's message for an error, in lower case and without its number.
 pub fn cause(error: &std::io::Error) -> String {
     let said = error.to_string();
     said.split(" (os error").next().unwrap_or(&said).to_lowercase()
 }
 
-/// Offers the choice that `wrong` is a likely slip for, or else all of them.
+/// Suggests the choice that `wrong` is probably a misspelling of, or else lists all the choices.
 pub fn suggest(wrong: &str, choices: &[&str]) -> String {
     match likely_meant(wrong, choices) {
         Some(meant) => format!("did you mean `{meant}`?"),
@@ -62,7 +62,7 @@ pub fn likely_meant<'a>(wrong: &str, choices: &[&'a str]) -> Option<&'a str> {
     choices.iter().copied().min_by_key(|choice| slips(choice)).filter(|best| slips(best) <= best.len().div_ceil(3))
 }
 
-/// The place of the name that is just so, or else of the only one that differs in letter case alone.
+/// The index of the name that matches exactly, or else of the only one that matches when case is ignored.
 pub fn find_name(wanted: &str, names: &[&str]) -> Option<usize> {
     let mut alike = (0..names.len()).filter(|&at| names[at].to_lowercase() == wanted.to_lowercase());
     names.iter().position(|name| *name == wanted).or_else(|| alike.next().filter(|_| alike.next().is_none()))
@@ -70,7 +70,7 @@ pub fn find_name(wanted: &str, names: &[&str]) -> Option<usize> {
 
 pub const WRITE_A_POINT: &str = "; write decimals with a point, as in 0.02";
 
-/// The end of a message about text that may be a number with a decimal comma.
+/// A hint to append to a message if `text` may be a number with a decimal comma. Otherwise empty.
 pub fn comma_hint(text: &str) -> &'static str {
     let has_one = text.as_bytes().windows(3).any(|near| matches!(near, [b'0'..=b'9', b',', b'0'..=b'9']));
     if has_one { WRITE_A_POINT } else { "" }
@@ -98,7 +98,7 @@ pub fn duration(seconds: f64) -> String {
     }
 }
 
-/// A size to three figures, in the decimal unit that suits it.
+/// A number of bytes to three figures, in MB or GB.
 pub fn bytes(count: f64) -> String {
     match count {
         0.9995e9.. => format!("{} GB", three_figures(count / 1e9)),
@@ -106,7 +106,7 @@ pub fn bytes(count: f64) -> String {
     }
 }
 
-/// A number to three figures, with an exponent only where it would be long without.
+/// A number to three significant figures, with an exponent only if it is very large or very small.
 pub fn three_figures(number: f64) -> String {
     match number.abs() {
         0.0 => "0".into(),

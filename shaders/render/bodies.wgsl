@@ -1,30 +1,30 @@
-// Cloth and particles, read straight from the simulation's buffers and blended between its last two steps.
+// Draws cloth and particles straight from the simulation's buffers, interpolated between its last two steps.
 
 struct Look {
     color: vec3f,
     radius: f32,
-    // Sets simulations apart that would otherwise be drawn in one place.
+    // Added to every position, to separate simulations that are shown side by side.
     offset: vec3f,
     blend: f32,
-    // Where this run of particles starts: in the buffers, and among the body's slots.
+    // Where this run of particles starts: its index in the buffers, and its slot in the body.
     first: u32,
     first_slot: u32,
-    // How much the particles differ in shade.
+    // The largest fraction by which a particle is darkened at random.
     speckle: f32,
-    // The straight pieces in each strand.
+    // The number of straight segments in each strand.
     segments: u32,
-    // The buffers hold one slot in so many.
+    // The buffers hold every `stride`-th slot of the body.
     stride: u32,
-    // Where its corners start, if it can tear.
+    // Where the body's triangles start in `corners`. Used only for cloth that can tear.
     first_corner: u32,
-    // How many there are across its UVs, each way.
+    // The number of stripes per unit of u and of v.
     stripes: vec2f,
     stripe_color: vec3f,
-    // `paints` stands in for the colours of so many slots: all or none. A flag would be a branch on uniforms alone.
+    // Slots below this take their colour from `paints`: all or none. A flag would be a branch on uniforms alone.
     painted_slots: u32,
-    // No bead has a smaller radius than so many pixels.
+    // The smallest radius at which a bead is drawn, in pixels.
     least_pixels: f32,
-    // What picking says it is.
+    // The numbers of the simulation and of the body, which picking reports.
     figure: u32,
     body: u32,
 }
@@ -33,7 +33,8 @@ struct Look {
 @group(0) @binding(4) var<uniform> ring: Ring;
 @group(0) @binding(5) var<storage> previous: array<vec4f>;
 @group(0) @binding(6) var<storage> current: array<vec4f>;
-// For each vertex, the other two vertices of each of its triangles; or if it can tear, its own corner of each.
+// For each vertex, the other two vertices of each of its triangles. For cloth that can tear, the vertex's own corner in
+// each triangle instead.
 @group(0) @binding(7) var<storage> fan_starts: array<u32>;
 @group(0) @binding(8) var<storage> fans: array<vec2u>;
 
@@ -45,7 +46,7 @@ struct Look {
 
 override TEARS: bool;
 
-// A vertex as some of its triangles have it: all, unless it lies on a seam of the UVs or can tear.
+// A render vertex. A particle has one, or several if it lies on a UV seam or the cloth can tear.
 struct Wedge {
     uv: vec2f,
     vertex: u32,
@@ -98,7 +99,7 @@ fn cloth_vertex(@builtin(vertex_index) nth: u32) -> ClothPoint {
     return ClothPoint(to_clip(position), position, normal * inverseSqrt(max(dot(normal, normal), TINY)), wedge.uv, color_of(slot));
 }
 
-// Stripes that cross are woven through each other, as in gingham.
+// Adds the stripes to a colour. Stripes in u and in v mix where they cross, as in gingham.
 fn dye(color: vec3f, uv: vec2f) -> vec3f {
     let along = uv * look.stripes;
     let within = saturate(0.5 + (0.25 - abs(fract(along) - 0.5)) / (fwidth(along) + 1e-6));
@@ -124,7 +125,7 @@ fn cloth_fragment(in: ClothPoint, @builtin(front_facing) front: bool) -> @locati
     return vec4(to_display(light), 1.0);
 }
 
-// Each triangle's three edges, a little nearer than the cloth.
+// Draws each triangle's three edges, moved a little towards the eye so that the cloth does not hide them.
 @vertex
 fn wire_vertex(@builtin(vertex_index) nth: u32) -> @builtin(position) vec4f {
     let position = blended(slot_of(wedges[triangles[nth / 6u * 3u + (nth % 6u + 1u) / 2u % 3u]]));
@@ -138,16 +139,16 @@ fn wire_fragment() -> @location(0) vec4f {
 
 struct Bead {
     @builtin(position) clip: vec4f,
-    // On the unit disc.
+    // The position in the particle's disc, in radii.
     @location(0) disc: vec2f,
     @location(1) @interpolate(flat) centre: vec3f,
-    // The radius drawn, and that in pixels.
+    // The drawn radius, in metres and in pixels.
     @location(2) @interpolate(flat) size: vec2f,
     @location(3) @interpolate(flat) color: vec3f,
     @location(4) @interpolate(flat) nth: u32,
 }
 
-// Right, up, and the direction itself.
+// A basis whose columns are right, up and `direction`.
 fn facing(direction: vec3f) -> mat3x3f {
     let right = normalize(cross(vec3(1e-4, 1.0, 0.0), direction));
     return mat3x3(right, cross(direction, right), direction);
@@ -161,7 +162,7 @@ fn rank_of(nth: u32) -> u32 {
     return rank_in(ring, look.first_slot + nth * look.stride);
 }
 
-// A newborn has no earlier position: its slot holds that of a dead particle.
+// A particle emitted in the last step is not interpolated: its slot's previous position is a dead particle's.
 fn particle_centre(nth: u32) -> vec3f {
     return select(blended(nth), current[look.first + nth].xyz + look.offset, rank_of(nth) >= ring.born_earlier);
 }
@@ -192,7 +193,7 @@ fn bead_vertex(@builtin(vertex_index) vertex: u32) -> Bead {
     return bead_corner(vertex, 1.0);
 }
 
-// One triangle round each particle's disc, which is so many times its size.
+// A corner of the one triangle that encloses a particle's disc. The disc's radius is `scale` times the particle's.
 fn bead_corner(vertex: u32, scale: f32) -> Bead {
     let nth = vertex / 3u;
     if rank_of(nth) >= ring.live {
@@ -207,7 +208,7 @@ fn bead_corner(vertex: u32, scale: f32) -> Bead {
     return Bead(to_clip(position), disc, centre, vec2(radius, radius / max(pixel, TINY)), speckled(nth), nth);
 }
 
-// Of the ball over its disc, in radii.
+// The height of the sphere above this point of its disc, in radii. Discards fragments outside the disc.
 fn splat_height(in: Bead) -> f32 {
     let square = dot(in.disc, in.disc);
     if square > 1.0 {

@@ -1,13 +1,13 @@
-// Liquid as one surface, made on the screen (van der Laan, Green and Sainz 2009): the particles' nearest depth is smoothed,
-// and lit; and how much liquid lies behind it decides how much shows through.
+// Draws liquid as one surface, in screen space (van der Laan, Green and Sainz 2009). The particles' nearest depth is
+// smoothed and lit, and the thickness of the liquid behind it sets the opacity.
 
-// In radii. The discs overlap, so that no gaps show between particles at rest.
+// The radii of a splat and of the blur, in particle radii. Splats overlap, so that liquid at rest shows no gaps.
 const SPLAT = 1.6;
 const SMOOTHING = 2.6;
 const SMOOTHING_TAPS = 6;
 
 @group(0) @binding(13) var fronts: texture_depth_2d;
-// The sum of each colour times its thickness, and of the thickness, in radii.
+// rgb is the sum of colour times thickness, and a is the summed thickness, in particle radii.
 @group(0) @binding(14) var bulk: texture_2d<f32>;
 
 @vertex
@@ -15,7 +15,7 @@ fn splat_vertex(@builtin(vertex_index) vertex: u32) -> Bead {
     return bead_corner(vertex, SPLAT);
 }
 
-// A dome no higher than the particle, or it would show through cloth.
+// The splat bulges towards the eye by only the particle's own radius, or it would show through cloth.
 @fragment
 fn front_fragment(in: Bead) -> @builtin(frag_depth) f32 {
     return depth_at(in.centre + normalize(frame.eye - in.centre) * (splat_height(in) * look.radius));
@@ -24,7 +24,7 @@ fn front_fragment(in: Bead) -> @builtin(frag_depth) f32 {
 @fragment
 fn bulk_fragment(in: Bead) -> @location(0) vec4f {
     let height = splat_height(in);
-    // Its mean over the disc is a cube's volume, spread that wide.
+    // Scaled so that its integral over the splat is the volume of the particle's bounding cube, 8 cubic radii.
     return vec4(in.color, 1.0) * (height * height * height * 2.5 * 8.0 / (PI * SPLAT * SPLAT));
 }
 
@@ -37,7 +37,8 @@ fn position_at(screen: vec2f, depth: f32) -> vec3f {
     return frame.eye + position.xyz / position.w;
 }
 
-// Taps are taken in opposite pairs, and a pair that straddles an edge is left out, so slopes and outlines stay as they are.
+// Blurs the depth along one axis. Taps are taken in opposite pairs, and a pair that straddles an edge is left out,
+// which preserves slopes and silhouettes.
 fn smoothed(in: Backdrop, along: vec2f) -> f32 {
     let depth = front_at(in.clip.xy);
     if depth == 0.0 {
@@ -65,7 +66,7 @@ fn smooth_down_fragment(in: Backdrop) -> @builtin(frag_depth) f32 {
     return smoothed(in, vec2(0.0, 1.0));
 }
 
-// Along the surface, to the next pixel on whichever side is not over an edge.
+// The vector along the surface to the next pixel. It uses the side where depth changes less, to avoid silhouettes.
 fn tangent(in: Backdrop, depth: f32, pixel: vec2f, screen: vec2f) -> vec3f {
     let rises = vec2(front_at(in.clip.xy + pixel) - depth, depth - front_at(in.clip.xy - pixel));
     let rise = select(rises.y, rises.x, abs(rises.x) < abs(rises.y));
@@ -85,7 +86,7 @@ fn liquid_fragment(in: Backdrop) -> BeadPixel {
     let normal = normalize(cross(tangent(in, depth, vec2(0.0, 1.0), steps[1]), tangent(in, depth, vec2(1.0, 0.0), steps[0])));
     let sun = sunlight(position + normal * frame.drop_radius, normal);
 
-    // It darkens and clouds over with depth, and mirrors the sky at a glance.
+    // Thicker liquid is darker and more opaque, and the surface reflects the sky at grazing angles.
     let color = behind.rgb / behind.a;
     let cloud = 1.0 - 0.7 * exp(-0.11 * behind.a);
     let body = matte(color * mix(vec3(1.0), sqrt(color), cloud * cloud), normal, 0.75 * sun);

@@ -1,4 +1,5 @@
-// Draws what is under the pointer as numbers: the figure from 1, the body or collider, the slot, and the distance.
+// Draws IDs for picking: the simulation's number plus 1 (or SCENERY), the body or collider, the slot, and the distance
+// from the eye.
 
 const SCENERY = 0xffffffffu;
 

@@ -1,8 +1,8 @@
-// Colliders.
+// Draws colliders.
 
 struct SceneryVertex {
     position: vec3f,
-    // Across a plane, for its grid.
+    // u and v are coordinates on a plane collider, in cells of its grid.
     u: f32,
     normal: vec3f,
     v: f32,
@@ -12,7 +12,7 @@ struct SceneryVertex {
 
 @group(0) @binding(9) var<storage> vertices: array<SceneryVertex>;
 
-// From where a collider started to where it is.
+// Takes a collider from its pose at the start of the run to its current pose.
 @group(0) @binding(17) var<storage> world_from_start: mat4x4f;
 
 struct SceneryPoint {
@@ -41,7 +41,7 @@ fn solid_fragment(in: SceneryPoint, @builtin(front_facing) front: bool) -> @loca
     return vec4(to_display(matte(in.color, normal, sun) + gloss), 1.0);
 }
 
-// A plane has no end, so it fades out around the action.
+// A plane is infinite, so it fades out with distance from `frame.focus`.
 @fragment
 fn plane_fragment(in: SceneryPoint) -> @location(0) vec4f {
     let pixels_to_line = abs(fract(in.uv + 0.5) - 0.5) / fwidth(in.uv);
@@ -53,5 +53,5 @@ fn plane_fragment(in: SceneryPoint) -> @location(0) vec4f {
     return vec4(to_display(light), 1.0 - smoothstep(0.6, PLANE_REACH, away));
 }
 
-// In units of the frame's reach.
+// The distance at which a plane has faded out, in units of `frame.reach`.
 const PLANE_REACH = 3.0f;

@@ -1,9 +1,9 @@
-// Ropes, links and springs: ribbons that face the eye, shaded as if they were round.
+// Draws ropes, links and springs as ribbons that face the eye, shaded as if they were round.
 
 struct Strand {
     ends: vec2u,
     radius: f32,
-    // The radius of a spring's coils. Zero is straight.
+    // The radius of a spring's coils, or zero for a straight strand.
     coil: f32,
 }
 
@@ -15,11 +15,11 @@ struct StrandPoint {
     @builtin(position) clip: vec4f,
     @location(0) position: vec3f,
     @location(1) sideways: vec3f,
-    // From -1 to 1 over its width.
+    // Runs from -1 to 1 across the ribbon.
     @location(2) across: f32,
     @location(3) color: vec3f,
     @location(4) @interpolate(flat) ends: vec2u,
-    // From its first end to its second.
+    // Runs from 0 at the strand's first end to 1 at its second.
     @location(5) share: f32,
 }
 
@@ -34,7 +34,7 @@ fn along_strand(start: vec3f, span: vec3f, coil: f32, share: f32) -> vec3f {
 fn strand_vertex(@builtin(vertex_index) vertex: u32) -> StrandPoint {
     let piece = vertex / 6u;
     let strand = strands[piece / look.segments];
-    // Two triangles: each corner's bit says whether it is at the far end, and on the right.
+    // A segment is two triangles. One bit a vertex says whether it is at the far end, and one which side it is on.
     let far = (0x16u >> (vertex % 6u)) & 1u;
     let across = f32((0x34u >> (vertex % 6u)) & 1u) * 2.0 - 1.0;
     let share = f32(piece % look.segments + far) / f32(look.segments);

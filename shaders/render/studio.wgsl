@@ -4,19 +4,19 @@ override SHADOW_TAPS: u32;
 
 struct Frame {
     clip_from_world: mat4x4f,
-    // It gives the way from the eye, which rounds less than a position would.
+    // Gives positions relative to the eye, which lose less to rounding than absolute ones.
     world_from_clip: mat4x4f,
     shadow_from_world: mat4x4f,
     eye: vec3f,
-    // The angle that one pixel covers.
+    // The angle that one pixel covers, in radians.
     pixel_angle: f32,
     to_light: vec3f,
     // The width of a texel of the shadow map, in metres.
     shadow_texel: f32,
-    // The middle and the radius of where the action is.
+    // The centre and the radius of the region where the scene's bodies are expected to be.
     focus: vec3f,
     reach: f32,
-    // Of the largest particles of liquid.
+    // The radius of the largest liquid particles.
     drop_radius: f32,
 }
 
@@ -32,10 +32,10 @@ fn to_clip(position: vec3f) -> vec4f {
     return frame.clip_from_world * vec4(position, 1.0);
 }
 
-// From 0 in full shadow to 1.
+// The fraction of the sun's light that reaches a point: 0 in full shadow, 1 in full light.
 fn sunlight(position: vec3f, normal: vec3f) -> f32 {
     let blur = max(sqrt(f32(SHADOW_TAPS)) - 1.0, 0.5);
-    // Lifted off the surface, or it would shade itself.
+    // The point is lifted off its surface, which would otherwise shadow itself.
     let lifted = position + (normal * (1.5 + blur) + frame.to_light) * frame.shadow_texel;
     let seen = (frame.shadow_from_world * vec4(lifted, 1.0)).xyz;
     let uv = seen.xy * vec2(0.5, -0.5) + 0.5;
@@ -58,7 +58,7 @@ fn highlight(normal: vec3f, to_eye: vec3f, sun: f32, sharpness: f32) -> vec3f {
     return SUN * (sun * pow(max(dot(normal, normalize(to_eye + frame.to_light)), 1e-4), sharpness));
 }
 
-// 1 where a surface turns away from the eye.
+// A Fresnel-like term: 0 where a surface faces the eye, and 1 where it is seen edge on.
 fn grazing(normal: vec3f, to_eye: vec3f) -> f32 {
     let away = 1.0 - abs(dot(normal, to_eye));
     return away * away * away;
@@ -86,7 +86,7 @@ fn backdrop_vertex(@builtin(vertex_index) corner: u32) -> Backdrop {
 fn backdrop_fragment(in: Backdrop) -> @location(0) vec4f {
     let off_centre = in.screen * vec2(0.6, 0.7) - vec2(0.0, 0.1);
     let glow = 1.0 / (1.0 + 1.6 * dot(off_centre, off_centre));
-    // Half a level of ordered dither hides the bands of so slow a gradient.
+    // An ordered dither of under one 8-bit level hides banding in the gradient.
     let dither = (fract(dot(floor(in.clip.xy), vec2(0.5, 0.25))) - 0.4) / 255.0;
     return vec4(mix(vec3(0.035, 0.04, 0.06), vec3(0.17, 0.19, 0.25), glow) + dither, 1.0);
 }

@@ -1,4 +1,4 @@
-// Picks the positions to draw from a cloud that has too many.
+// Copies every STRIDE-th position of a body that has too many particles to draw.
 
 override STRIDE: u32;
 

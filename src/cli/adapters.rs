@@ -1,3 +1,5 @@
+//! `muslin adapters`: lists the GPUs.
+
 use clap::Args;
 use serde_json::json;
 

@@ -1,3 +1,5 @@
+//! `muslin check`: loads a scene or a mesh, and reports what is in it without taking a step.
+
 use std::path::PathBuf;
 use std::sync::Arc;
 
@@ -47,7 +49,7 @@ impl Check {
         }
 
         let schedule = &model.coupled.schedule;
-        // Most hinges hold the length of their own edge too.
+        // Most hinges also constrain the length of their shared edge, so they count as edges too.
         let spines = schedule.of(ConstraintKind::Hinge).iter().filter(|hinge| hinge.ordered_count > 0).count();
         let has = [
             counted(model.bodies.len(), "body", "bodies"),
@@ -69,7 +71,8 @@ impl Check {
     }
 }
 
-/// From the recipes, so that a scene too large for this machine can still be checked on it.
+/// Each body's starting bounds and particle count. They come from the bodies' recipes, with no backend, so that a scene
+/// too large for memory can still be checked.
 fn as_made(model: &BuiltScene) -> (Measurement, Vec<u64>) {
     let step_state = StepState::start(Settings::of(&model.scene.file));
     let start = |body: &Body| {

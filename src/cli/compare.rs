@@ -1,3 +1,5 @@
+//! `muslin compare`: checks the gpu and cpu backends against the reference.
+
 use std::path::PathBuf;
 use std::process::ExitCode;
 
@@ -16,7 +18,7 @@ use crate::study::Comparison;
 use crate::study::lockstep::{self, Failure};
 use crate::text::grouped;
 
-/// The reference would take minutes over more generated particles than this.
+/// A scene with more generated particles than this is scaled down, since the reference would take minutes over it.
 const LARGEST: u64 = 200_000;
 const LARGEST_WITH_CONTACT: u64 = 20_000;
 

@@ -1,4 +1,4 @@
-//! The terminal: results on standard output, and everything else on standard error.
+//! Terminal output: results go to standard output, and everything else to standard error.
 
 use std::fmt::Display;
 use std::io::Write;
@@ -10,10 +10,10 @@ use super::interrupt::carry_on;
 use crate::error::{Error, Result};
 use crate::text::cause;
 
-/// Work that is done sooner than this shows no bar.
+/// Work that finishes sooner than this shows no progress bar.
 const LONG_WORK: Duration = Duration::from_millis(400);
 
-/// Unlike `println!`, takes a closed pipe for an ordinary error.
+/// Prints a result. A closed pipe gives an error, where `println!` would panic.
 pub fn print(result: impl Display) -> Result<()> {
     writeln!(std::io::stdout(), "{result}").map_err(unprinted)
 }
@@ -27,7 +27,7 @@ pub fn print_json(result: &serde_json::Value) -> Result<()> {
 }
 
 pub fn say(message: impl Display) {
-    // With standard error closed, there is nowhere left to say so.
+    // If standard error is closed, there is nowhere to report the failure.
     writeln!(std::io::stderr(), "{message}").ok();
 }
 
@@ -35,6 +35,7 @@ pub fn warn(warnings: &[String]) {
     warnings.iter().for_each(|warning| say(format_args!("warning: {warning}")));
 }
 
+/// A progress bar on standard error, which appears once the work has lasted [`LONG_WORK`].
 pub struct Progress {
     bar: ProgressBar,
     hidden_since: Option<Instant>,

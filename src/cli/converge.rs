@@ -1,3 +1,5 @@
+//! `muslin converge`: reports each integrator's error, order and cost as the step is halved.
+
 use std::path::PathBuf;
 
 use clap::Args;
@@ -48,7 +50,7 @@ impl Converge {
         let adapters = self.hardware.start()?;
         let study =
             Study::new(build(&scene)?, Settings::of(&scene.file), self.length.some_steps(&scene)?, self.halvings);
-        // Unless a backend is named, f32 is the reference's: a study is a million tiny steps, which suit no GPU.
+        // Unless a backend is named, the f32 runs use the reference: a study's many tiny steps are slow on a GPU.
         let single: Box<dyn Backend> = match self.hardware.without_drawing().backend {
             BackendKind::Auto | BackendKind::Reference => Box::new(Reference::<f32>::new(study.model.model.clone())?),
             named => study.model.backend(named, &adapters)?,

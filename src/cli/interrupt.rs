@@ -1,4 +1,4 @@
-//! Ctrl+C and the signals that ask a process to end. Work gets a moment to save and to clear up.
+//! Handles Ctrl+C and the signals that ask a process to end, giving the work a short time to save and clean up.
 
 use std::sync::atomic::{AtomicBool, Ordering};
 use std::time::Duration;
@@ -8,13 +8,13 @@ use crate::error::{Error, Result};
 use crate::io::export::Output;
 
 pub const STATUS: u8 = 130;
-/// How long work may take to notice and clear up, before the process ends without it.
+/// How long the work has to notice an interruption and clean up, before the process exits anyway.
 const GRACE: Duration = Duration::from_millis(1500);
 
 static WAS_INTERRUPTED: AtomicBool = AtomicBool::new(false);
 
 pub fn catch() {
-    // Should this fail, Ctrl+C still ends the process, as it does any other.
+    // If the handler cannot be set, Ctrl+C still ends the process in the default way.
     ctrlc::set_handler(interrupt).ok();
     #[cfg(unix)]
     signals::catch();
@@ -24,7 +24,7 @@ pub fn carry_on() -> Result<()> {
     if WAS_INTERRUPTED.load(Ordering::Acquire) { Err(Error::Interrupted) } else { Ok(()) }
 }
 
-/// If another signal than Ctrl+C's has come, ends the process by it: that is what its sender looks for.
+/// If a signal other than Ctrl+C was caught, ends the process by that signal, as its sender expects.
 pub fn obey_any_signal() {
     #[cfg(unix)]
     signals::obey();
@@ -53,7 +53,7 @@ mod signals {
     use signal_hook::consts::SIGXCPU;
     use signal_hook::consts::SIGXFSZ;
 
-    /// Those by which a terminal, a job scheduler or a limit ends a process.
+    /// The signals by which a terminal, a job scheduler or a resource limit ends a process.
     const ENDING: [i32; 8] = [SIGHUP, SIGTERM, SIGQUIT, SIGALRM, SIGUSR1, SIGUSR2, SIGXCPU, SIGXFSZ];
 
     static CAUGHT: OnceLock<i32> = OnceLock::new();

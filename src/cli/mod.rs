@@ -1,4 +1,4 @@
-//! The command line: one file a command.
+//! The command line: parses the arguments and runs a command. Most commands have a module of their own.
 
 mod adapters;
 mod bench;
@@ -72,12 +72,12 @@ enum Command {
     },
 }
 
-/// The whole of the `muslin` command.
+/// Runs the `muslin` command, and returns its exit status.
 pub fn main() -> ExitCode {
     interrupt::catch();
     crate::compute::device::hush_guarded_panics();
     let status = Arguments::try_parse().map_or_else(answer, execute).unwrap_or_else(|error| {
-        // The engine knows of no option, so the way out is added here.
+        // The library does not know the command's options, so the hint that names them is added here.
         let way_out = if matches!(error, Error::Device(_)) { WAY_OUT } else { "" };
         console::say(format!("error: {error}{way_out}"));
         ExitCode::from(match error {

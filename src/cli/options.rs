@@ -56,7 +56,7 @@ impl Changes {
         named.chain(set).collect()
     }
 
-    /// The option, as it was typed, that sets a key or any key within it.
+    /// The last option, as it was typed, that sets `key` or any key within it.
     pub fn option_for(&self, key: &str) -> Option<String> {
         self.overrides().ok()?.into_iter().rfind(|change| change.is_within(key)).map(|change| change.option)
     }
@@ -81,7 +81,7 @@ pub struct Hardware {
 }
 
 impl Hardware {
-    /// Starts the threads, and gives the adapters to choose from.
+    /// Starts the thread pool, and returns the adapters to choose from.
     pub fn start(&self) -> Result<Adapters> {
         static STARTED: OnceLock<Result<()>> = OnceLock::new();
         let start = || {
@@ -93,13 +93,13 @@ impl Hardware {
         STARTED.get_or_init(start).clone().map(|()| Adapters::new(self.adapter.clone()))
     }
 
-    /// For a command that draws nothing. There an adapter is named only to simulate on it, so `auto` means `gpu`.
+    /// For a command that draws nothing. There `--adapter` can only be for simulating, so it makes `auto` mean `gpu`.
     pub fn without_drawing(&self) -> Self {
         let is_implied = self.backend == BackendKind::Auto && self.adapter.is_some();
         Self { backend: if is_implied { BackendKind::Gpu } else { self.backend }, ..self.clone() }
     }
 
-    /// A warning for each option that these backends have no use for. Drawing uses the adapter under any backend.
+    /// A warning for each option that has no effect on these backends. With `draws`, the adapter is always used.
     pub fn idle_options(&self, backends: &[BackendKind], draws: bool) -> Vec<String> {
         let used = backends.last().map_or("", |backend| backend.name());
         let idle = |option: String, owner: BackendKind| {
@@ -113,7 +113,7 @@ impl Hardware {
         adapter.into_iter().chain(threads).collect()
     }
 
-    /// The backend to use, saying which where the choice was left open.
+    /// The backend to use. If the option was `auto`, prints a note of which was chosen.
     pub fn choose(&self, adapters: &Adapters) -> Result<BackendKind> {
         let chosen = self.backend.resolve(adapters)?;
         if self.backend == BackendKind::Auto {
@@ -128,7 +128,7 @@ impl Hardware {
     }
 }
 
-/// Builds a scene, and passes on its warnings.
+/// Builds a scene, and prints its warnings.
 pub fn build(scene: &Scene) -> Result<Arc<BuiltScene>> {
     scene.build().inspect(|built| console::warn(&built.warnings))
 }
@@ -152,7 +152,7 @@ impl Length {
         self.steps.or(self.seconds.map(|seconds| (seconds / dt).round() as u64)).unwrap_or(120)
     }
 
-    /// For commands that have nothing to report of no steps.
+    /// As [`Length::steps`], but zero steps is an error.
     pub fn some_steps(&self, scene: &Scene) -> Result<u64> {
         let none = || Error::Input("--steps or --seconds comes to no step at all; ask for one at least".into());
         Some(self.steps(scene)).filter(|&steps| steps > 0).ok_or_else(none)
@@ -189,7 +189,7 @@ impl Size {
         self.size.unwrap_or([1280, 720])
     }
 
-    /// A warning, for a command that turns out to write no picture.
+    /// The warning to give if `--size` was set and the command writes no picture.
     pub fn idle_option(&self) -> Option<String> {
         self.size
             .map(|[width, height]| format!("--size {width}x{height} has no effect, since no --out is a .png or a .gif"))
@@ -206,17 +206,17 @@ fn size(text: &str) -> Result<[u32; 2], String> {
         .ok_or(format!("a size is written like 1280x720, with each side from 1 to {LONGEST_SIDE}"))
 }
 
-/// An output for a snapshot or a recording.
+/// Opens the `.muslin` file for a snapshot or a recording, if a path was given. `option` names it in errors.
 pub fn archive_output(option: &str, path: Option<&Path>) -> Result<Option<Output>> {
     path.map(|path| require_format(option, path, &["muslin"]).and_then(|()| Output::create(path))).transpose()
 }
 
-/// Whether a SCENE is a file with a recording in it.
+/// Whether the SCENE argument is a `.muslin` file that holds a recording.
 pub fn is_recording(scene: &Path) -> bool {
     Archive::is_named_by(scene) && Archive::read(&as_meant(scene)).is_ok_and(|archive| archive.recording.is_some())
 }
 
-/// Fails if `output` would replace the recording that is the command's SCENE with something that lacks its timeline.
+/// Fails if `output` is the recording that was given as SCENE, since writing it would lose the timeline.
 pub fn spare_recording(scene: &Path, output: &Path) -> Result<()> {
     if is_same_file(&as_meant(scene), output) && is_recording(scene) {
         let path = output.display();
@@ -225,7 +225,7 @@ pub fn spare_recording(scene: &Path, output: &Path) -> Result<()> {
     Ok(())
 }
 
-/// A warning, if one of the outputs is of cloth alone and the scene has none.
+/// A warning if one of the outputs is an `.obj`, which holds only cloth, and the scene has no cloth.
 pub fn idle_output(out: &[PathBuf], scene: &Scene) -> Option<String> {
     (scene.file.cloth.is_empty() && out.iter().any(|path| extension(path) == "obj"))
         .then(|| "an .obj holds cloth alone, and this scene has none; write particles to a .ply or a .csv".into())

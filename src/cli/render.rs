@@ -1,3 +1,5 @@
+//! `muslin render`: draws a picture or an animation with no window.
+
 use std::path::PathBuf;
 
 use clap::Args;

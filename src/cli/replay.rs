@@ -1,3 +1,5 @@
+//! `muslin replay`: plays a recording back, in the window or into files.
+
 use std::path::PathBuf;
 
 use clap::Args;

@@ -1,4 +1,4 @@
-//! What a simulation came to, for people and for programs.
+//! Reports a simulation's final state, as tables or as JSON.
 
 use serde_json::json;
 
@@ -12,7 +12,7 @@ use crate::solver::Measurement;
 use crate::text::{grouped, three_figures};
 use crate::world::{Body, Model};
 
-/// `warnings` have been said already.
+/// Prints the report and returns `outcome`. The caller has printed `warnings` already; they are for the JSON.
 pub fn report(
     simulation: &mut Session,
     outcome: Result<()>,

@@ -1,3 +1,5 @@
+//! `muslin run`: simulates a scene with no window, and writes the results.
+
 use std::ops::RangeInclusive;
 use std::path::PathBuf;
 use std::sync::Arc;
@@ -68,7 +70,7 @@ pub struct Display {
 }
 
 impl Display {
-    /// The display that gives each step its length, if one does.
+    /// The simulated display's rate and jitter, if `--variable-step` takes each step's length from it.
     fn variable_step(&self) -> Option<VariableStep> {
         self.fps.filter(|_| self.variable_step).map(|fps| VariableStep { fps, jitter: self.jitter.unwrap_or(0.0) })
     }
@@ -131,7 +133,7 @@ impl Run {
         report(&mut simulation, outcome, warnings, self.display.fps.map(|_| &clock), self.json)
     }
 
-    /// A snapshot of a run with a variable step goes on in the same way, unless the options say how long a step is.
+    /// The display options to use. A snapshot with a variable step supplies its own, unless `--fps` or `dt` is given.
     fn display_for(&self, scene: &Scene) -> Result<Display> {
         let is_given = self.display.fps.is_some() || self.changes.option_for("time.dt").is_some();
         let saved = scene.snapshot.as_ref().and_then(|snapshot| snapshot.variable_step).filter(|_| !is_given);
@@ -144,7 +146,8 @@ impl Run {
         Ok(Display { fps: Some(fps), jitter: Some(jitter), variable_step: true })
     }
 
-    /// A change of step rounds the velocities. So a variable step starts from the snapshot's own, as an unbroken run would.
+    /// The settings to start with. Changing `dt` rounds the velocities, so a run with a variable step starts from the
+    /// snapshot's own `dt`, to match a run that was never interrupted.
     fn first_settings(&self, scene: &Scene) -> Settings {
         let settings = Settings::of(&scene.file);
         let snapshot = scene.snapshot.as_ref().filter(|_| self.display.variable_step);
@@ -157,7 +160,7 @@ impl Run {
         if let Some(VariableStep { fps, .. }) = self.display.variable_step() {
             usual_dt = 1.0 / fps;
             recorder.set_usual_step(usual_dt);
-            // A frame is a step, and its number decides its jitter.
+            // Each frame is one step, and its number decides its jitter, so frames are numbered on from the step count.
             clock.frames = simulation.steps();
         }
         let steps = self.length.steps_of(usual_dt);

@@ -1,3 +1,5 @@
+//! `muslin scenes`: lists the built-in scenes, or prints one's file.
+
 use clap::Args;
 use serde_json::json;
 

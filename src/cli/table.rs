@@ -1,14 +1,15 @@
-//! Results in columns, for people.
+//! Plain-text tables for the terminal.
 
 use std::fmt;
 
+/// Rows of text, which display in aligned columns.
 pub struct Table {
     rows: Vec<Vec<String>>,
     right_aligned: Vec<bool>,
 }
 
 impl Table {
-    /// A heading that starts with `>` has a column of numbers, set to the right.
+    /// A heading that starts with `>` makes its column right-aligned, for numbers.
     pub fn new(headings: &[&str]) -> Self {
         Self {
             rows: vec![headings.iter().map(|heading| heading.trim_start_matches('>').into()).collect()],
@@ -16,7 +17,7 @@ impl Table {
         }
     }
 
-    /// Names down the left, each with its value.
+    /// A table of two columns, names and values, with no headings.
     pub fn of_facts<const N: usize>(facts: [(&str, String); N]) -> Self {
         Self { rows: facts.map(|(name, value)| vec![name.into(), value]).into(), right_aligned: vec![false; 2] }
     }

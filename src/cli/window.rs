@@ -1,3 +1,5 @@
+//! `muslin` with no command: opens a scene in the window.
+
 use std::path::{Path, PathBuf};
 use std::process::ExitCode;
 
@@ -50,7 +52,7 @@ impl Window {
     }
 }
 
-/// Returns when the window is closed. `path` is what the scene was loaded by.
+/// Opens the window, and returns None when it is closed. `path` is the name or path that the scene was loaded from.
 #[cfg(feature = "window")]
 pub fn open(
     scene: &Scene,
@@ -59,7 +61,7 @@ pub fn open(
     record: Option<&Path>,
     replays: bool,
 ) -> Result<Option<NoDisplay>> {
-    // Building a model may use the threads, and their number cannot be set after that.
+    // Start the thread pool first: building a model may use it, and its size cannot be set after that.
     let adapters = hardware.start()?;
     let Some(display) = crate::app::Display::connect() else {
         scene.build()?;

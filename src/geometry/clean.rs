@@ -1,11 +1,11 @@
-//! Turns what an exporter wrote into something that can be simulated, and says what that took.
+//! Cleans an imported mesh so that it can be simulated, and notes each change.
 
 use std::collections::{HashMap, HashSet};
 
 use super::Mesh;
 use crate::text::counted;
 
-/// A triangle whose height is under this share of its longest side has no direction that f32 can tell.
+/// A triangle whose height is under this fraction of its longest side is dropped: f32 cannot resolve its normal.
 const THINNEST: f64 = 1e-6;
 
 pub fn clean(mut mesh: Mesh, weld: bool, notes: &mut Vec<String>) -> Mesh {
@@ -34,7 +34,7 @@ pub fn clean(mut mesh: Mesh, weld: bool, notes: &mut Vec<String>) -> Mesh {
     mesh
 }
 
-/// Points every corner at the first record of its position, and returns how many records that leaves over.
+/// Makes every corner use the first vertex at its position. Returns how many duplicate vertices there were.
 fn weld_coincident(mesh: &mut Mesh) -> usize {
     let mut first_at = HashMap::new();
     // Adding zero turns -0 into 0.
@@ -60,7 +60,7 @@ fn drop_triangles(mesh: &mut Mesh, mut unwanted: impl FnMut(&Mesh, [u32; 3]) -> 
     std::mem::replace(&mut mesh.triangles, triangles).len() - kept.len()
 }
 
-/// Only a vertex that is in no face may have no new number.
+/// Renumbers the vertices in triangles and groups. `new` may return None only for a vertex that is in no triangle.
 fn renumber(mesh: &mut Mesh, new: impl Fn(u32) -> Option<u32>) {
     mesh.triangles.iter_mut().flatten().for_each(|corner| *corner = new(*corner).expect("it is in a face"));
     for group in mesh.groups.values_mut() {

@@ -1,8 +1,9 @@
-//! Parting a mesh along its edges.
+//! Cuts a mesh along its edges, by duplicating vertices.
 
 use super::{Adjacency, Mesh};
 
-/// Opens each edge whose two triangles `parts` says to. Returns the origin of each new vertex.
+/// Cuts each edge for whose two triangles `parts` returns true. New vertices are numbered from `vertices` on. Returns
+/// the original vertex that each new one copies.
 pub fn cut(triangles: &mut [[u32; 3]], vertices: usize, parts: impl Fn(usize, usize) -> bool) -> Vec<u32> {
     let whole = triangles.to_vec();
     let fans: Adjacency<u32> = Adjacency::new(vertices, whole.as_flattened().iter().copied().zip(0..));
@@ -30,7 +31,8 @@ pub fn cut(triangles: &mut [[u32; 3]], vertices: usize, parts: impl Fn(usize, us
 }
 
 impl Mesh {
-    /// Takes these for its triangles, and returns the origin of each new vertex. None if they are not its own, cut.
+    /// Replaces the triangles with a cut version of them, and returns the original vertex that each new one copies.
+    /// None if `triangles` is not a cut of this mesh.
     pub fn take_cuts(&mut self, triangles: &[[u32; 3]]) -> Option<Vec<u32>> {
         let origins = self::origins(&self.triangles, self.points.len(), triangles)?;
         origins.iter().for_each(|&origin| self.points.push(self.points[origin as usize]));
@@ -39,7 +41,7 @@ impl Mesh {
     }
 }
 
-/// The vertex that each new one of `parted` is a copy of. None if there is no such vertex.
+/// The vertex of `whole` that each new vertex of `parted` copies. None if `parted` is not a cut of `whole`.
 pub fn origins(whole: &[[u32; 3]], vertices: usize, parted: &[[u32; 3]]) -> Option<Vec<u32>> {
     let corners = || whole.as_flattened().iter().zip(parted.as_flattened());
     let mut pairs: Vec<(u32, u32)> = corners().filter(|(old, new)| old != new).map(|(&old, &new)| (new, old)).collect();

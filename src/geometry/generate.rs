@@ -1,4 +1,4 @@
-//! Meshes from a few numbers.
+//! Generates meshes: rectangular grids and surfaces of revolution.
 
 use std::f64::consts::TAU;
 
@@ -6,11 +6,11 @@ use glam::{DVec2, DVec3};
 
 use super::Mesh;
 
-/// The pieces of each span of a profile, before it is cut evenly.
+/// The number of straight pieces that approximate each span of a profile, before it is resampled evenly.
 const SMOOTHNESS: u32 = 32;
 
 impl Mesh {
-    /// Flat in XZ and centred on the origin. The diagonals alternate, or a hanging strip would twist.
+    /// A grid in the XZ plane, centred on the origin. The diagonals alternate, or a hanging strip would twist.
     pub fn grid(size: [f64; 2], [columns, rows]: [u32; 2]) -> Self {
         let share = |index: u32| {
             [f64::from(index % columns) / f64::from(columns - 1), f64::from(index / columns) / f64::from(rows - 1)]
@@ -36,12 +36,12 @@ impl Mesh {
         Self { points: points.collect(), triangles, uvs, groups: groups.into() }
     }
 
-    /// A smooth curve through points of radius and height, turned about Y. Each ring has as many vertices as keep them
-    /// `spacing` apart, so no triangle is thin. Its front faces away from the axis.
+    /// A surface of revolution about Y, from a smooth curve through `profile`'s points of radius and height. Each
+    /// ring's vertices are about `spacing` apart, so no triangle is thin. The triangles face away from the axis.
     pub fn lathe(profile: &[[f64; 2]], spacing: f64) -> Self {
         let mut mesh = Self::default();
         let rings = evenly_along(profile, spacing * 0.75_f64.sqrt());
-        // Each vertex of a ring with its share of a turn, and then the first again.
+        // The previous ring: each vertex with its angle in turns, and the first repeated at the end.
         let mut last: Vec<(u32, f64)> = Vec::new();
         for (nth, &DVec2 { x: radius, y }) in rings.iter().enumerate() {
             let count = if radius > 0.0 { ((TAU * radius / spacing).round() as u32).max(3) } else { 1 };
@@ -76,7 +76,7 @@ impl Mesh {
         smooth(profile).windows(2).map(band).sum::<f64>() / 0.75_f64.sqrt()
     }
 
-    /// Triangles between two rings, going on along whichever lags.
+    /// Joins two rings with triangles, always advancing along the ring that is behind in angle.
     fn stitch(&mut self, mut rings: [&[(u32, f64)]; 2], v: [f32; 2]) {
         let is_pole = rings.map(|ring| ring.len() == 2);
         loop {
@@ -97,11 +97,11 @@ impl Mesh {
     }
 }
 
-/// Catmull and Rom's curve, with tangents in proportion to each span so that it does not loop.
+/// Samples a Catmull-Rom spline through the profile. Tangents are scaled to each span, so that it does not loop.
 fn smooth(profile: &[[f64; 2]]) -> Vec<DVec2> {
     let at = |nth: usize| DVec2::from(profile[nth.min(profile.len() - 1)]);
     let heading = |nth: usize| match at(nth) {
-        // A pole is round, and not a point.
+        // The curve meets the axis at a right angle, so that a pole is rounded.
         DVec2 { x: 0.0, .. } => DVec2::X * (at(nth + 1).x - at(nth.saturating_sub(1)).x).signum(),
         here => ((here - at(nth.saturating_sub(1))).normalize_or_zero() + (at(nth + 1) - here).normalize_or_zero())
             .normalize_or_zero(),

@@ -1,4 +1,4 @@
-//! Distances along a mesh to its nearest sources, in one search from all of them.
+//! Geodesic distances from each vertex of a mesh to its nearest sources, in one search from all the sources.
 //!
 //! Paths along edges overshoot by 8% or more. So this is Dijkstra's search with one more move: where two corners of a
 //! triangle know their distance to a source, the source is unfolded into its plane (Novotni and Klein 2002).
@@ -10,11 +10,12 @@ use glam::{DVec2, DVec3};
 
 use super::Mesh;
 
-/// Sources tracked at each vertex. Unfolding needs neighbours that know the same one, so this is more than are wanted.
+/// The sources tracked at each vertex. Only two are returned, but unfolding needs neighbours to share a source.
 const TRACKED: usize = 4;
-/// A smaller gain than this share of a distance is not worth spreading again.
+/// A route is replaced only by one that is shorter by more than this fraction.
 const WORTHWHILE: f64 = 1e-5;
 
+/// A source vertex, and the distance to it along the mesh.
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub struct Route {
     pub source: u32,
@@ -23,7 +24,7 @@ pub struct Route {
 
 const NO_ROUTE: Route = Route { source: u32::MAX, length: f64::INFINITY };
 
-/// For each vertex, the routes to its two nearest sources, the nearer first. A piece with no source has none.
+/// For each vertex, the routes to its two nearest sources, the nearer first. None where fewer can be reached.
 pub fn two_nearest(mesh: &Mesh, sources: &[u32]) -> Vec<[Option<Route>; 2]> {
     let fans = mesh.fans();
     let mut search = Search { routes: vec![[NO_ROUTE; TRACKED]; mesh.points.len()], queue: BinaryHeap::new() };
@@ -50,7 +51,7 @@ pub fn two_nearest(mesh: &Mesh, sources: &[u32]) -> Vec<[Option<Route>; 2]> {
 }
 
 struct Search {
-    /// Nearest first.
+    /// The shortest routes found so far for each vertex, nearest first.
     routes: Vec<[Route; TRACKED]>,
     /// Length, vertex and source. The bits of a positive float sort as it does.
     queue: BinaryHeap<Reverse<(u64, u32, u32)>>,
@@ -72,7 +73,8 @@ impl Search {
     }
 }
 
-/// The distance to `c` from a source that is `to_a` and `to_b` away, if the straight way crosses the edge ab.
+/// The distance to `c` from a source that is `to_a` from `a` and `to_b` from `b`, unfolded into the triangle's plane.
+/// None unless the straight path crosses the edge ab.
 fn unfold([a, b, c]: [DVec3; 3], to_a: f64, to_b: f64) -> Option<f64> {
     let base = a.distance(b);
     let along = (b - a) / base;

@@ -1,4 +1,4 @@
-//! Triangle meshes: making them, reading them, and measuring along and around them.
+//! Triangle meshes: generating, cleaning, cutting and measuring them.
 
 pub mod clean;
 mod cut;
@@ -16,13 +16,15 @@ pub use self::polyline::Polyline;
 pub use self::topology::Adjacency;
 use crate::math::Bounds;
 
+/// Texture coordinates.
 pub type Uv = [f32; 2];
 
+/// An indexed triangle mesh, with optional UVs and vertex groups.
 #[derive(Clone, Debug, Default, PartialEq)]
 pub struct Mesh {
     pub points: Vec<DVec3>,
     pub triangles: Vec<[u32; 3]>,
-    /// For each triangle's corners, so that a seam in them parts no vertex. Empty if there are none.
+    /// The UVs of each triangle's corners, so that a UV seam splits no vertex. Empty if the mesh has none.
     pub uvs: Vec<[Uv; 3]>,
     /// Named sets of vertices.
     pub groups: BTreeMap<String, Vec<u32>>,
@@ -37,7 +39,7 @@ impl Mesh {
         triangle.map(|corner| self.points[corner as usize])
     }
 
-    /// Along its normal, and as long as its area.
+    /// The triangle's normal, scaled by its area.
     pub fn area_vector(&self, triangle: [u32; 3]) -> DVec3 {
         let [a, b, c] = self.corners(triangle);
         (b - a).cross(c - a) / 2.0
@@ -51,7 +53,7 @@ impl Mesh {
         self.triangles.iter().map(|&triangle| self.area_of(triangle)).sum()
     }
 
-    /// A triangle's part of the volume of a closed mesh that is wound outwards.
+    /// A triangle's signed contribution to the volume of a closed mesh whose triangles face outwards.
     pub fn volume_under(&self, triangle: [u32; 3]) -> f64 {
         (self.corners(triangle)[0] - self.points[0]).dot(self.area_vector(triangle)) / 3.0
     }

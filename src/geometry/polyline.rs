@@ -1,12 +1,12 @@
-//! A set of vertices as a line along the mesh's edges, such as the border of a panel.
+//! Orders a set of vertices into a path along a mesh's edges, such as the border of a panel.
 
 use std::collections::{BTreeMap, BTreeSet};
 
-/// Vertices in their order along a surface.
+/// A path along a mesh's edges, as its vertices in order.
 #[derive(Clone, Debug, PartialEq)]
 pub struct Polyline {
     pub vertices: Vec<u32>,
-    /// Whether the last is joined to the first.
+    /// Whether the last vertex is joined to the first.
     pub is_closed: bool,
 }
 
@@ -17,7 +17,7 @@ impl Polyline {
         for [a, b] in directed_edges(triangles).filter(|ends| ends.iter().all(|end| vertices.contains(end))) {
             *triangles_on_edge.entry([a.min(b), a.max(b)]).or_default() += 1;
         }
-        // Where a border turns a corner, an inner edge may cut across it.
+        // Try border edges alone first: where a border turns a corner, an inner edge may cut across it.
         let border = triangles_on_edge.iter().filter(|(_, count)| **count == 1).map(|(ends, _)| ends);
         Self::along(vertices, border).or_else(|| Self::along(vertices, triangles_on_edge.keys()))
     }

@@ -1,17 +1,17 @@
-//! What is next to what.
+//! Mesh connectivity: adjacency lists, edges and consistent winding.
 
 use super::Mesh;
 
-/// A list for each of a run of keys, all in one array.
+/// A list of items for each key from 0 up, stored in one array (compressed sparse rows).
 #[derive(Clone, Debug)]
 pub struct Adjacency<T> {
-    /// Where each key's list starts, and then where the last ends.
+    /// The index in `items` at which each key's list starts, followed by the total length.
     pub starts: Vec<u32>,
     pub items: Vec<T>,
 }
 
 impl<T: Copy + Default> Adjacency<T> {
-    /// A counting sort: items with one key keep their order.
+    /// Groups the items by key with a counting sort, so items with the same key keep their order.
     pub fn new(keys: usize, pairs: impl Iterator<Item = (u32, T)> + Clone) -> Self {
         let mut starts = vec![0_u32; keys + 1];
         pairs.clone().for_each(|(key, _)| starts[key as usize + 1] += 1);
@@ -30,7 +30,7 @@ impl<T: Copy + Default> Adjacency<T> {
     }
 }
 
-/// An edge, with the far corner of each triangle on it: one at a border, and more than two where sheets meet.
+/// An edge, with the opposite vertex of each triangle on it: one at a border, and more than two if it is non-manifold.
 pub struct MeshEdge<'a> {
     pub ends: [u32; 2],
     pub wings: &'a [u32],
@@ -43,8 +43,8 @@ impl Mesh {
         Adjacency::new(self.points.len(), corners)
     }
 
-    /// Turns triangles over until neighbours agree on which side is the front, as far as the surface allows, and a closed
-    /// piece faces outwards. Returns how many disagreed with most of their piece.
+    /// Flips triangles so that neighbours are wound alike, as far as the surface allows, and closed components face
+    /// outwards. Returns how many triangles disagreed with the majority of their component.
     pub fn wind_alike(&mut self) -> usize {
         let corners = (0..).zip(&self.triangles).flat_map(|(number, triangle)| triangle.map(|corner| (corner, number)));
         let at_vertex: Adjacency<u32> = Adjacency::new(self.points.len(), corners);
@@ -88,7 +88,7 @@ impl Mesh {
         self.uvs.get_mut(triangle).into_iter().for_each(|uvs| uvs.swap(1, 2));
     }
 
-    /// Of the edges that have an odd number of triangles. A closed mesh has none.
+    /// The total length of the edges that have an odd number of triangles. It is zero for a closed mesh.
     pub fn border_length(&self) -> f64 {
         let mut length = 0.0;
         self.for_each_edge(|MeshEdge { ends: [a, b], wings }| {
@@ -97,7 +97,7 @@ impl Mesh {
         length
     }
 
-    /// Visits every edge once, in the order of its ends.
+    /// Visits every edge once, sorted by its two vertex numbers.
     pub fn for_each_edge(&self, mut visit: impl FnMut(MeshEdge)) {
         let fans = self.fans();
         let mut spokes = Vec::new();

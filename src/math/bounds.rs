@@ -1,3 +1,5 @@
+//! Bounding boxes.
+
 use glam::DVec3;
 
 /// An axis-aligned box.

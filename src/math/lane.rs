@@ -1,10 +1,12 @@
+//! The number type that kernels are generic over, so that one kernel serves f32, f64 and SIMD vectors.
+
 use std::f64::consts::{FRAC_PI_2, PI};
 use std::ops::{Add, BitAnd, Div, Mul, Neg, Sub};
 
 /// Denominators below this count as zero. Its reciprocal still fits an f32.
 pub const TINY: f64 = 1e-30;
 
-/// A number, or several side by side. Kernels choose with [`Lane::select`] so that either will do.
+/// A float, or a SIMD vector of floats. Kernels use [`Lane::select`] in place of branches, so that they run on either.
 ///
 /// Only correctly rounded operations are offered, so a kernel gives the same bits on every processor.
 pub trait Lane:
@@ -16,7 +18,7 @@ pub trait Lane:
     fn sqrt(self) -> Self;
     fn abs(self) -> Self;
     fn floor(self) -> Self;
-    /// A row of a table for each lane. An index out of range gives some row, and no panic.
+    /// Gathers row `index` of a table, for each lane. An index out of range gives some row, and does not panic.
     fn fetch<const N: usize>(table: &[[f32; N]], index: Self) -> [Self; N];
     fn less(self, other: Self) -> Self::Mask;
     fn select(mask: Self::Mask, yes: Self, no: Self) -> Self;
@@ -42,7 +44,7 @@ pub trait Lane:
         Self::select(self.less(other), other, self)
     }
 
-    /// Division by something that is never negative, but may vanish.
+    /// Divides by a denominator that is never negative. Gives zero where it is [`TINY`] or less.
     #[inline(always)]
     fn div_or_zero(self, denominator: Self) -> Self {
         Self::select(Self::splat(TINY).less(denominator), self / denominator, Self::zero())
@@ -51,7 +53,7 @@ pub trait Lane:
     /// The angle of the point (`x`, `self`), within 2e-8 (Abramowitz and Stegun, 4.4.49).
     #[inline(always)]
     fn atan2(self, x: Self) -> Self {
-        // The terms of t³, t⁵, … in the arctangent of t.
+        // The coefficients of t³, t⁵, … in the polynomial for the arctangent of t.
         const SERIES: [[f64; 2]; 4] = [
             [-0.3333314528, 0.1999355085],
             [-0.1420889944, 0.1065626393],
@@ -82,7 +84,7 @@ pub trait Lane:
     }
 }
 
-/// A lane that is one number.
+/// A [`Lane`] that holds a single number: f32 or f64.
 pub trait Scalar: Lane<Mask = bool> + Into<f64> + Send + 'static {}
 
 macro_rules! scalar {

@@ -1,23 +1,23 @@
-//! Random numbers from counters: any particle's can be had in any order, and every backend gets the same ones.
+//! Counter-based random numbers: they can be drawn for any particle in any order, and are the same on every backend.
 //!
-//! The twin is `shaders/math/random.wgsl`.
+//! `shaders/math/random.wgsl` is the same generator in WGSL.
 
 use super::{Lane, Vec3};
 
-/// Draws for a particle's velocity come first, and those for its position after them.
+/// The number of a particle's first draw for its velocity, and of its first for its position.
 pub const VELOCITY_DRAW: u32 = 0;
 pub const POSITION_DRAW: u32 = 3;
-/// Half of a cube's points miss its ball, so this many tries all miss once in 2e10.
+/// About half of a cube's points lie outside its ball, so this many tries all miss once in 2e10.
 pub const BALL_TRIES: u32 = 32;
 
-/// MurmurHash3's finaliser: a bijection in which every bit stirs every other.
+/// MurmurHash3's finaliser: a bijection in which every input bit affects every output bit.
 fn stir(mut bits: u32) -> u32 {
     bits = (bits ^ (bits >> 16)).wrapping_mul(0x85eb_ca6b);
     bits = (bits ^ (bits >> 13)).wrapping_mul(0xc2b2_ae35);
     bits ^ (bits >> 16)
 }
 
-/// The key of one member of a family: a body of a scene, a particle of a body, or a draw of a particle.
+/// Derives a child's key from its parent's: a body's from the scene's, a particle's from its body's, and so on.
 pub fn branch(key: u32, member: u32) -> u32 {
     stir(key ^ stir(member.wrapping_add(0x9e37_79b9)))
 }
@@ -36,7 +36,7 @@ pub fn in_cube<L: Lane>(key: u32, draw: u32) -> Vec3<L> {
     Vec3::new(signed_unit(key, draw), signed_unit(key, draw + 1), signed_unit(key, draw + 2)).cast()
 }
 
-/// Uniform in the unit ball. Points are tested as integers, so that no rounding can decide one.
+/// Uniform in the unit ball, by rejection. Points are tested as integers, so rounding cannot change which is taken.
 pub fn in_ball<L: Lane>(key: u32, draw: u32) -> Vec3<L> {
     const RADIUS: i32 = 1 << 14;
     for attempt in 0..BALL_TRIES {

@@ -1,10 +1,13 @@
+//! The 3D vector that kernels use.
+
 use std::ops::{Add, AddAssign, Mul, Neg, Sub, SubAssign};
 
 use glam::DVec3;
 
 use super::{Lane, Scalar};
 
-/// A vector of lanes. Its operators pass no function, since one that is not inlined loses the instruction set.
+/// A 3D vector whose components are [`Lane`]s. Its operators are written out without closures, since a closure that is
+/// not inlined is compiled without the caller's SIMD instruction set.
 #[derive(Clone, Copy, Debug, Default, PartialEq)]
 pub struct Vec3<L> {
     pub x: L,
@@ -59,7 +62,7 @@ impl<L: Lane> Vec3<L> {
 }
 
 impl<S: Scalar> Vec3<S> {
-    /// The same vector in every lane of another type.
+    /// Converts the vector to another lane type, with the same value in every lane.
     #[inline(always)]
     pub fn cast<L: Lane>(self) -> Vec3<L> {
         Vec3::new(L::splat(self.x.into()), L::splat(self.y.into()), L::splat(self.z.into()))

@@ -1,4 +1,4 @@
-//! A camera that circles a point.
+//! A camera that orbits a target point.
 
 use glam::camera::rh::proj::directx;
 use glam::camera::rh::view::look_at_mat4;
@@ -7,22 +7,23 @@ use glam::{DVec3, Mat3, Mat4, Vec2, Vec3};
 use crate::math::Bounds;
 use crate::scene;
 
-/// Just short of straight down, where there is no telling which way is up.
+/// The largest pitch, in radians. It is just short of vertical, where the view's up direction is undefined.
 const STEEPEST: f32 = 1.56;
 
+/// A perspective camera, placed by its distance and direction from the point that it looks at.
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub struct Camera {
     target: Vec3,
     distance: f32,
-    /// Radians round from +Z, and up from level.
+    /// In radians: yaw is about Y from +Z, and pitch is above the horizontal.
     yaw: f32,
     pitch: f32,
-    /// Vertical, in radians.
+    /// The vertical field of view, in radians.
     fov: f32,
 }
 
 impl Camera {
-    /// The scene's own camera, or else one that frames `bounds` in a view of this width over height.
+    /// The scene's own camera if it has one, or else one that frames `bounds`. `aspect` is width over height.
     pub fn new(given: Option<&scene::Camera>, bounds: Bounds, aspect: f32) -> Self {
         let Some(given) = given else { return Self::framing(bounds, aspect) };
         let target = DVec3::from(given.target).as_vec3();
@@ -37,7 +38,7 @@ impl Camera {
         }
     }
 
-    /// Looks at the XY plane from a little above and aside.
+    /// A camera that just fits `bounds` in view, looking at the XY plane from a little above and to one side.
     fn framing(bounds: Bounds, aspect: f32) -> Self {
         let camera =
             Self { target: bounds.centre().as_vec3(), distance: 0.0, yaw: 0.45, pitch: 0.3, fov: 35_f32.to_radians() };
@@ -57,20 +58,20 @@ impl Camera {
         self.target + self.world_from_view().z_axis * self.distance
     }
 
-    /// The direction through a point of the view, which is in its heights from its middle, with y down.
+    /// The world direction through a point of the view. `point` is in view heights from the centre, with y down.
     pub fn ray(&self, point: Vec2) -> DVec3 {
         (self.world_from_view() * (Vec2::new(point.x, -point.y) * self.view_height()).extend(-1.0))
             .as_dvec3()
             .normalize()
     }
 
-    /// The point of the view where something is seen. None behind the eye.
+    /// Where a world point appears, in the coordinates of [`Camera::ray`]. None if it is behind the eye.
     pub fn project(&self, point: DVec3) -> Option<Vec2> {
         let seen = self.world_from_view().transpose() * (point - self.eye().as_dvec3()).as_vec3();
         (seen.z < 0.0).then(|| Vec2::new(seen.x, -seen.y) / (-seen.z * self.view_height()))
     }
 
-    /// The height of the view one metre away.
+    /// The height of the view at a distance of one metre, in metres.
     pub fn view_height(&self) -> f32 {
         2.0 * (self.fov / 2.0).tan()
     }
@@ -80,13 +81,13 @@ impl Camera {
             * look_at_mat4(self.eye(), self.target, Vec3::Y)
     }
 
-    /// Drags are in heights of the view, with y down.
+    /// Turns about the target. `drag` is in view heights, with y down.
     pub fn orbit(&mut self, drag: Vec2) {
         self.yaw -= 4.0 * drag.x;
         self.pitch = (self.pitch + 4.0 * drag.y).clamp(-STEEPEST, STEEPEST);
     }
 
-    /// What is at the target's depth follows the pointer.
+    /// Moves sideways, so that points at the target's depth follow the pointer.
     pub fn pan(&mut self, drag: Vec2) {
         self.target += self.world_from_view() * Vec3::new(-drag.x, drag.y, 0.0) * self.view_height() * self.distance;
     }

@@ -1,3 +1,5 @@
+//! Draw calls, with their pipelines and bind groups made in advance.
+
 use wgpu::BindingResource;
 
 use super::Renderer;
@@ -6,19 +8,19 @@ use crate::compute::device::shader::Resources;
 
 type Bound = (wgpu::RenderPipeline, wgpu::BindGroup);
 
-/// One thing, bound and ready to be drawn every frame.
+/// One draw call, bound and ready to be recorded every frame.
 pub struct Drawing {
     pub material: Material,
     color: Option<Bound>,
     shadow: Option<Bound>,
     indices: Option<wgpu::Buffer>,
     count: u32,
-    /// To bind it for a purpose that few frames have.
+    /// Kept so that [`Renderer::redrawn`] can bind them again, for picking or a wireframe.
     buffers: Vec<(&'static str, wgpu::Buffer)>,
 }
 
 impl Renderer {
-    /// `count` is of indices, or of vertices where there are none.
+    /// `count` is the number of indices, or of vertices if there is no index buffer.
     pub(super) fn drawing(
         &mut self,
         material: Material,
@@ -34,7 +36,8 @@ impl Renderer {
         Drawing { material, color, shadow, indices, count, buffers: buffers.collect() }
     }
 
-    /// The same thing, for picking or as a wireframe. There, cloth is drawn a corner at a time.
+    /// Binds a drawing again for picking or as a wireframe. Cloth is then drawn without an index buffer. None if the
+    /// material is not drawn for that purpose, or a buffer is too large to bind.
     pub(super) fn redrawn(&mut self, drawing: &Drawing, purpose: Purpose) -> Option<Drawing> {
         let material = drawing.material;
         let most = self.gpu.device.limits().max_storage_buffer_binding_size;

@@ -1,4 +1,4 @@
-//! One simulation's positions, ready to draw. The step before last is kept here, since only drawing needs it.
+//! One simulation's positions, ready to draw. The previous step's are kept here, since only drawing needs them.
 
 use std::ops::Range;
 
@@ -20,64 +20,65 @@ use crate::world::{Home, Model, StepState};
 
 type Position = [f32; 4];
 const UPLOAD_BATCH: u64 = 1 << 18;
-/// A body of fewer particles is drawn in full beside any cloud.
+/// A free body with fewer particles than this is never reduced to points, however large the other bodies are.
 const CLOUD: u32 = 10_000;
 
 /// Which instant to draw.
 #[derive(Clone, Copy, Debug)]
 pub enum Pose {
-    /// This share of the way from the step before last to the last.
+    /// This fraction of the way from the previous step's positions to the latest.
     Blend(f64),
     /// The start of the step that is under way.
     MidStep,
 }
 
-/// What tells one simulation from another in the same picture.
+/// How one simulation is drawn, which tells it from others in the same picture.
 #[derive(Clone, Copy, Debug, Default)]
 pub struct Appearance {
     pub tint: Option<Color>,
     pub offset: DVec3,
-    /// What picking calls it.
+    /// The number that picking reports for this simulation.
     pub number: usize,
     pub shows_pins: bool,
     pub has_wireframe: bool,
-    /// Whether it has the colours that it was last [painted](Figures::paint).
+    /// Whether to use the colours last given to [`Figures::paint`].
     pub is_painted: bool,
 }
 
+/// The GPU buffers and draw calls for one simulation's bodies, springs and links.
 pub struct Figures {
     pub(super) gpu: Gpu,
     pub(super) stores: Vec<Store>,
     pub(super) appearance: Appearance,
     parts: Vec<Part>,
-    /// Of a huge cloud, one particle in so many is drawn.
+    /// One particle in this many is drawn, in bodies that are drawn as points.
     pub stride: u32,
-    /// Of the largest particles of liquid. Zero if there are none.
+    /// The radius of the largest liquid particles, or zero if there is no liquid.
     pub(super) drop_radius: f64,
-    /// The start of the last step, or of the one under way. None before the first.
+    /// The step state at the start of the last step, or of the one under way. None before the first step.
     remembered: Option<StepState>,
 }
 
-/// The pool, or a chunk of a free body, cut as the GPU backend cuts them.
+/// The buffers for all the coupled particles, or for one chunk of a free body: the GPU backend's own division.
 pub(super) struct Store {
     pub previous: Buffer,
-    /// The backend's own buffer if it is on the device, and otherwise one that is uploaded to.
+    /// The latest positions: the GPU backend's own buffer where that can be drawn as it is, and otherwise a copy.
     pub current: Buffer,
     /// A colour for each position.
     pub paints: Buffer,
     pub runs: Vec<Run>,
-    /// The slot at each corner of cloth that can tear. A step tears at its end, so these are as it began.
+    /// The slot at each triangle corner of cloth that can tear, as of the step's start: a step tears only at its end.
     pub corners: Buffer,
-    /// Fills `current` from a cloud on the device that is thinned out.
+    /// Fills `current` with a subset of the GPU backend's positions, for a body too large to draw in full.
     thinning: Option<Dispatch>,
 }
 
-/// Some of a body's slots, and where in a store they start.
+/// A range of one body's slots, and the index at which they start in a [`Store`].
 pub(super) struct Run {
     pub body: usize,
     pub slots: Range<u32>,
     pub first: u32,
-    /// The stride, if they are drawn as points.
+    /// If the particles are drawn as points, the stride between the slots that are drawn.
     pub points: Option<u32>,
 }
 
@@ -87,7 +88,8 @@ impl Run {
     }
 }
 
-/// None where beads will do. A prime, so that it picks no lines out of a block.
+/// The stride at which to draw free particles as points, or None if they are few enough to draw as beads. It is 1 or a
+/// prime, so that it does not pick out lines from a regular block.
 fn stride_of_points(model: &Model, quality: Quality) -> Option<u32> {
     let count: u64 = model.bodies.iter().map(|body| body.free_slots() as u64).sum();
     let is_prime = |number: &u32| (2..=number.isqrt()).all(|factor| !number.is_multiple_of(factor));
@@ -110,7 +112,7 @@ impl Figures {
         figures.attach(renderer, simulation).map(|()| figures)
     }
 
-    /// Draws from the simulation's present backend. What is remembered stays, so a change of backend does not show.
+    /// Binds to the simulation's current backend. Previous positions are kept, so a change of backend does not show.
     pub fn attach(&mut self, renderer: &mut Renderer, simulation: &Simulation) -> Result<()> {
         let gpu = &self.gpu;
         let model = simulation.model();
@@ -186,7 +188,7 @@ impl Figures {
         Ok(())
     }
 
-    /// What a pose shows: the start of a step, and the seconds into it.
+    /// The time that a pose shows: the step state at the start of a step, and the seconds into that step.
     pub fn instant(&self, simulation: &Simulation, pose: Pose) -> (StepState, f64) {
         match (self.remembered, pose) {
             (None, _) => (simulation.step_state, 0.0),
@@ -195,14 +197,14 @@ impl Figures {
         }
     }
 
-    /// Call when the simulation has changed otherwise than by a step. It is then drawn as it stands.
+    /// Call when anything but a step has changed the simulation. It is then drawn without interpolation.
     pub fn forget(&mut self, simulation: &Simulation) -> Result<()> {
         self.remembered = None;
         self.copy_corners(simulation)?;
         self.refresh(simulation)
     }
 
-    /// Call before a step.
+    /// Saves the current positions as the previous ones. Call before a step.
     pub fn remember(&mut self, simulation: &Simulation) -> Result<()> {
         let mut encoder = self.gpu.encoder();
         self.stores.iter().for_each(|store| encoder.copy_buffer_to_buffer(&store.current, 0, &store.previous, 0, None));
@@ -211,7 +213,7 @@ impl Figures {
         self.copy_corners(simulation)
     }
 
-    /// Call after a step.
+    /// Fetches the latest positions from the backend. Call after a step.
     pub fn refresh(&self, simulation: &Simulation) -> Result<()> {
         for thinning in self.stores.iter().flat_map(|store| &store.thinning) {
             let mut encoder = self.gpu.encoder();
@@ -251,7 +253,7 @@ impl Figures {
         self.shown().map(|part| &part.drawing)
     }
 
-    /// Without springs and links.
+    /// The drawings of the bodies alone, without springs, links and anchors.
     pub(super) fn bodies(&self) -> impl Iterator<Item = &Drawing> {
         self.shown().filter(|part| part.body.is_some()).map(|part| &part.drawing)
     }

@@ -1,4 +1,4 @@
-//! Where a scene's action will be, guessed before it runs, so that the camera need not chase it.
+//! Estimates the region that a scene's bodies will move in, before it runs, so that the camera can stay still.
 
 use glam::DVec3;
 
@@ -11,7 +11,8 @@ use crate::world::{Body, Family, Model, Recipe};
 
 const SAMPLES: u32 = 2000;
 
-/// A camera that is given says where the middle of it is.
+/// The box that the bodies are expected to stay in. If the scene has a camera, the box is extended to include its own
+/// centre mirrored in the camera's target.
 pub fn expected_bounds(model: &Model, settings: &Settings, camera: Option<&scene::Camera>) -> Bounds {
     let bounds = guess(model, settings);
     camera.map_or(bounds, |camera| bounds.with(2.0 * DVec3::from(camera.target) - bounds.centre()))
@@ -38,7 +39,7 @@ fn guess(model: &Model, settings: &Settings) -> Bounds {
     if bounds.is_empty() {
         return Bounds::around([DVec3::ZERO]).grown(0.5);
     }
-    // The floor that things will land on.
+    // Include a floor that the bodies will land on, unless it is very far below.
     for plane in planes().filter(|plane| plane.axes[1].wide().dot(settings.gravity) < 0.0) {
         let height = plane.axes[1].wide().dot(bounds.centre() - plane.centre.wide());
         if height < 10.0 * bounds.size().length().max(1.0) {
@@ -50,7 +51,8 @@ fn guess(model: &Model, settings: &Settings) -> Bounds {
     bounds.union(Bounds::around([bounds.centre()]).grown((8.0 * widest).min(bounds.size().length().max(0.5))))
 }
 
-/// Where a sample of a body starts, how far it is thrown or swings round `centres`, and how low it will hang.
+/// Points that a sample of a body's particles may reach: where they start, and where they will hang, swing round the
+/// nearest of `centres`, or fly.
 fn expected_points(body: &Body, gravity: DVec3, centres: &[DVec3]) -> Vec<DVec3> {
     let down = gravity.normalize_or_zero();
     let mut points = Vec::new();

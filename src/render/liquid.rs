@@ -1,4 +1,4 @@
-//! The passes that make a surface of a liquid's particles. `shaders/render/liquid.wgsl` says how.
+//! The render passes that draw a liquid's particles as one surface. `shaders/render/liquid.wgsl` has the method.
 
 use wgpu::{BindingResource, LoadOp, TextureUsages, TextureView};
 
@@ -8,9 +8,9 @@ use super::{Attachments, DEPTH_FORMAT, Renderer, Target, begin, texture};
 
 pub const BULK_FORMAT: wgpu::TextureFormat = wgpu::TextureFormat::Rgba16Float;
 
-/// For one size of target.
+/// The textures and full-screen draw calls for drawing liquid, at one size of target.
 pub struct Surface {
-    /// Smoothing goes from the first to the second, and back.
+    /// The liquid's nearest depth. Each round of smoothing goes from the first texture to the second, and back.
     fronts: [TextureView; 2],
     bulk: TextureView,
     multisampled_bulk: Option<TextureView>,
@@ -43,7 +43,7 @@ impl Surface {
         }
     }
 
-    /// Over what is in the attachments already.
+    /// Draws the liquid over what the attachments already hold.
     pub fn draw(
         &self,
         encoder: &mut wgpu::CommandEncoder,

@@ -34,17 +34,18 @@ use crate::math::Bounds;
 use crate::scene::Color;
 
 const DEPTH_FORMAT: wgpu::TextureFormat = wgpu::TextureFormat::Depth32Float;
-/// High and to the left of the default view, so that folds and shadows show.
+/// The direction to the light: high and to the left of the default view, so that folds and shadows show.
 const TO_LIGHT: Vec3 = Vec3::new(-0.52, 0.72, 0.46);
 
+/// The settings that trade the picture's quality for speed.
 #[derive(Clone, Copy, Debug)]
 pub struct Quality {
     samples: u32,
     shadow_size: u32,
     shadow_taps: u32,
-    /// Of a liquid's surface.
+    /// How many times a liquid's depth is blurred.
     smoothing_rounds: u32,
-    /// More free particles than this are drawn as points, and more than the next are thinned out.
+    /// Above `most_beads` free particles, they are drawn as points. Above `most_points`, only a subset is drawn.
     most_beads: u64,
     most_points: u64,
 }
@@ -80,9 +81,9 @@ impl Quality {
 pub struct Target<'a> {
     pub view: &'a wgpu::TextureView,
     pub size: [u32; 2],
-    /// The part to draw in, as left, top, width and height.
+    /// The part of the view to draw in, as left, top, width and height in pixels.
     pub viewport: [u32; 4],
-    /// Whether what has been drawn outside that stays.
+    /// Whether to preserve the pixels outside the viewport. Otherwise they are cleared.
     pub keeps: bool,
 }
 
@@ -93,6 +94,7 @@ impl Target<'_> {
     }
 }
 
+/// The pipelines, shadow map and attachments with which frames are drawn.
 pub struct Renderer {
     gpu: Gpu,
     format: wgpu::TextureFormat,
@@ -109,7 +111,7 @@ struct Attachments {
     size: [u32; 2],
     depth: wgpu::TextureView,
     multisampled: Option<wgpu::TextureView>,
-    /// Once a liquid has been drawn.
+    /// Created when a liquid is first drawn.
     liquid: Option<liquid::Surface>,
 }
 
@@ -148,7 +150,7 @@ impl Renderer {
             .take()
             .filter(|old| old.size == target.size)
             .unwrap_or_else(|| self.attachments(target.size));
-        // Planes fade out, so they go over what is behind them.
+        // Planes are blended as they fade out, so they are drawn after what lies behind them.
         let drawings: Vec<&Drawing> = (scenery.opaque.iter())
             .chain(figures.iter().flat_map(|figures| figures.drawings()))
             .chain(&scenery.planes)
@@ -185,7 +187,7 @@ impl Renderer {
         let to_light = TO_LIGHT.normalize();
         let half = 1.6 * reach;
         let lamp = centre + to_light * 3.0 * reach;
-        // Near and far are swapped, as they are for the eye.
+        // Near and far are swapped, since depth is reversed here as it is for the camera.
         let shadow_from_world =
             directx::orthographic(-half, half, -half, half, 8.0 * reach, 0.0) * look_at_mat4(lamp, centre, Vec3::Y);
         let frame = |clip_from_world: Mat4, eye: Vec3, pixel_angle: f32| layouts::Frame {
@@ -234,7 +236,7 @@ fn colour<'a>(
     }
 }
 
-/// Depth runs from 1 at the eye to 0 at infinity, which spends a float's precision evenly.
+/// Begins a render pass. Depth is reversed, from 1 at the near plane to 0 at infinity, for even float precision.
 fn begin<'a>(
     encoder: &'a mut wgpu::CommandEncoder,
     colour: Option<wgpu::RenderPassColorAttachment>,

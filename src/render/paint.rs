@@ -8,12 +8,13 @@ use crate::scene::Color;
 use crate::simulation::{Sample, Simulation};
 use crate::world::Body;
 
-/// From least to most. Each is lighter than the last, so it reads without colour too.
+/// The colour ramp, from the lowest value up. Each colour is lighter than the last, so it reads in grey too.
 const RAMP: [u32; 5] = [0x3b4aa8, 0x9a4fc0, 0xee5f7c, 0xffa04a, 0xfff3a8];
 const PATCHES: [u32; 7] = [0xff7a6b, 0x5fc8f0, 0xf7cd5e, 0x7fdc9a, 0xc79bf5, 0xf4f1de, 0x5f7cf0];
-/// For what has no such quantity.
+/// The colour of a particle that has no value.
 const NEUTRAL: Color = Color::hex(0x777c88);
 
+/// The quantity by which particles are coloured.
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub enum Overlay {
     Strain,
@@ -22,14 +23,14 @@ pub enum Overlay {
     Patches,
 }
 
-/// For each body, a value for each slot. NaN where there is none.
+/// The values to colour by: one for each slot of each body, and NaN where a slot has none.
 pub struct Painting {
     values: Vec<Vec<f32>>,
-    /// The value at the ramp's end. None where the values are names.
+    /// The value at the top of the colour ramp. None if the values are patch numbers, which have a colour each.
     pub top: Option<f64>,
 }
 
-/// `share` runs from 0 to 1.
+/// The ramp's colour at `share`, which runs from 0 to 1.
 pub fn ramp(share: f32) -> Color {
     let along = share.clamp(0.0, 1.0) * (RAMP.len() - 1) as f32;
     let [from, to] = [along.floor(), along.ceil()].map(|nth| Color::hex(RAMP[nth as usize]).0.map(f32::from));
@@ -76,7 +77,7 @@ impl Painting {
         Ok(Self::scaled(values, least))
     }
 
-    /// How far each particle is from its twin, which is carried on to the same time at its own velocity.
+    /// Each particle's distance from the same particle in `twin`, extrapolated to the same time at its own velocity.
     pub fn of_difference(simulation: &Simulation, twin: &Simulation) -> Result<Self> {
         let lag = simulation.time() - twin.time();
         let mut values = Vec::new();
@@ -92,7 +93,7 @@ impl Painting {
         Ok(Self::scaled(values, 1e-7))
     }
 
-    /// The largest value, and their root mean square.
+    /// The largest value, and the root mean square of all the values.
     pub fn extent(&self) -> [f64; 2] {
         let (most, squares, count) = finite(&self.values).fold((0.0, 0.0, 0.0), |(most, squares, count), value| {
             (value.max(most), squares + value * value, count + 1.0)
@@ -100,7 +101,7 @@ impl Painting {
         [most, (squares / f64::max(count, 1.0)).sqrt()]
     }
 
-    /// The ramp ends at a round number that all but a few are under, so that one outlier does not dim the rest.
+    /// Ends the ramp at a round number above the 98th percentile and `least`, so that outliers do not dim the rest.
     fn scaled(values: Vec<Vec<f32>>, least: f64) -> Self {
         let mut all = Vec::from_iter(finite(&values).chain([0.0]));
         let rank = all.len() * 98 / 100;
@@ -136,7 +137,7 @@ fn by_slot(simulation: &Simulation, body: usize, value: impl Fn(Sample) -> f64) 
     Ok(values)
 }
 
-/// For each vertex of a fabric, the stretch of its most stretched edge.
+/// For each particle of a cloth or a rope, the largest tensile strain among its edges, against their starting lengths.
 fn strains(simulation: &Simulation, number: usize, body: &Body) -> Result<Vec<f32>> {
     if !body.is_rope() && body.mesh().triangles.is_empty() {
         return Ok(Vec::new());
@@ -161,7 +162,7 @@ fn strains(simulation: &Simulation, number: usize, body: &Body) -> Result<Vec<f3
 }
 
 impl Figures {
-    /// The painting is of the simulation that these are of.
+    /// Uploads the colours of a painting, which must come from the simulation that these figures draw.
     pub fn paint(&self, painting: &Painting) {
         for (store, run) in self.stores.iter().flat_map(|store| store.runs.iter().map(move |run| (store, run))) {
             let slots = run.slots.clone().step_by(run.points.unwrap_or(1) as usize);

@@ -1,4 +1,4 @@
-//! What each kind of body, and each spring and link, is drawn as.
+//! Builds the draw calls for each kind of body, and for springs and links.
 
 use wgpu::{Buffer, BufferUsages};
 
@@ -20,24 +20,25 @@ const STEEL: Color = Color::hex(0xaab0bd);
 const PIN: Color = Color::hex(0xff4f6d);
 const PIN_PIXELS: f32 = 5.5;
 const COIL_SEGMENTS: u32 = 192;
-/// More springs than this are drawn straight.
+/// In a scene with more springs than this, they are drawn straight, without coils.
 const MOST_COILS: usize = 300;
-/// Fewer particles than this are all of one shade.
+/// A body with fewer particles than this is drawn in one shade, without speckle.
 const CROWD: u32 = 30;
 
+/// One draw call of a simulation, with its uniforms.
 pub struct Part {
     pub body: Option<usize>,
     pub drawing: Drawing,
     pub marks_pins: bool,
-    /// What never moves is the same in every simulation, and keeps its own colour.
+    /// Whether tints and overlays apply. Pin markers, springs, links and wholly pinned particles keep their colour.
     takes_tint: bool,
-    /// The look, before a pose is added to it.
+    /// The uniform's values before [`Part::pose`] sets the interpolation and the appearance.
     plain: Look,
     look: Uniform<Look>,
     ring: Uniform<Ring>,
 }
 
-/// What a part is drawn from, besides positions.
+/// The material and geometry of a part, apart from its positions.
 struct Shape<'a> {
     material: Material,
     resources: Resources<'a>,
@@ -122,7 +123,7 @@ pub fn of_body(renderer: &mut Renderer, body: &Body, store: &Store, run: &Run) -
     if body.is_rope() {
         let link = |index: u64| Strand { ends: [index, index + 1].map(|index| body.slot(index)), radius, coil: 0.0 };
         let links: Vec<Strand> = body.links().map(u64::from).map(link).collect();
-        // The beads round off the joints.
+        // The beads round off the corners between links.
         return Ok(vec![
             Part::strands(renderer, store, number, look, &links)?,
             Part::beads(renderer, store, number, look, run.slots.len()),
@@ -147,7 +148,7 @@ pub fn of_body(renderer: &mut Renderer, body: &Body, store: &Store, run: &Run) -
     of_cloth(renderer, body, store, run, look).map(|part| vec![part])
 }
 
-/// A bead on each.
+/// A marker bead on each pinned particle of the run. None if it has no pins, or is drawn as points.
 pub fn of_pins(renderer: &mut Renderer, body: &Body, store: &Store, run: &Run) -> Option<Part> {
     let pinned = (0..).zip(&body.weights).filter(|(_, weight)| weight.is_pinned()).map(|(index, _)| body.slot(index));
     let drawn =
@@ -175,7 +176,8 @@ fn of_cloth(renderer: &mut Renderer, body: &Body, store: &Store, run: &Run, mut 
     if let Some(pattern) = &body.mesh().pattern {
         (look.stripes, look.stripe_color) = (pattern.stripes.map(|count| count as f32), linear(pattern.color));
     }
-    // Corners share a wedge where they can. Those at one vertex are chained, the latest first.
+    // Corners with the same vertex and UV share a wedge, unless the cloth can tear. Each vertex's wedges form a linked
+    // list, from `latest` through `earlier`.
     let mut wedges = Vec::<Wedge>::new();
     let mut latest = vec![None; body.room() as usize];
     let mut earlier = Vec::new();
@@ -209,7 +211,7 @@ fn of_cloth(renderer: &mut Renderer, body: &Body, store: &Store, run: &Run, mut 
     Ok(Part::new(renderer, store, Some(run.body), Look { first_corner: body.mesh().first_corner, ..look }, shape))
 }
 
-/// Springs, links and their anchors, each in proportion to the particles that it holds.
+/// The parts for springs, links and their anchors, sized in proportion to the particles at their ends.
 pub fn of_ties(renderer: &mut Renderer, coupled: &CoupledParticles, store: &Store) -> Result<Vec<Part>> {
     let size =
         |ends: [u32; 2]| ends.map(|end| coupled.members[end as usize].radius as f32).into_iter().fold(0.0, f32::max);

@@ -1,4 +1,4 @@
-//! What is under the pointer. A few pixels round it are drawn as numbers, and those alone are read back.
+//! Finds what is under the pointer, by drawing IDs into a small texture around it and reading that back.
 
 use glam::{DVec3, Mat4, Vec2, Vec3};
 use wgpu::{LoadOp, TextureUsages};
@@ -9,18 +9,20 @@ use crate::error::Result;
 
 pub const PICK_FORMAT: wgpu::TextureFormat = wgpu::TextureFormat::Rgba32Uint;
 pub const SCENERY: u32 = u32::MAX;
-/// Odd, so that one is under the pointer itself.
+/// The side of that texture, in pixels. It is odd, so that one pixel is exactly under the pointer.
 const SAMPLES: u32 = 15;
 
+/// What was picked, and the point on it in world space.
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub struct Hit {
     pub what: Struck,
     pub at: DVec3,
 }
 
+/// The particle or collider that was picked.
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub enum Struck {
-    /// `figure` is from its [`Appearance`](super::Appearance), and the slot is among the body's own.
+    /// `figure` is the `number` in the simulation's [`Appearance`](super::Appearance). `slot` counts within the body.
     Particle {
         figure: usize,
         body: usize,
@@ -30,9 +32,9 @@ pub enum Struck {
 }
 
 impl Renderer {
-    /// The nearest body within `slack` of the pointer, or else the collider right under it. They are taken as last posed.
+    /// The body nearest the pointer within `slack`, or else the collider exactly under it, as they were last posed.
     ///
-    /// Both are in heights of the view, from its middle and with y down, so no display's scale matters.
+    /// `pointer` (from the centre, with y down) and `slack` are in view heights, so a display's scale does not matter.
     pub fn pick(
         &mut self,
         camera: &Camera,

@@ -1,4 +1,4 @@
-//! Drawing with no window.
+//! Draws pictures off screen, with no window.
 
 use std::sync::Arc;
 
@@ -12,28 +12,29 @@ use crate::world::Model;
 
 pub(super) const FORMAT: wgpu::TextureFormat = wgpu::TextureFormat::Rgba8Unorm;
 
-/// What every GPU can draw.
+/// The longest side of a texture that every GPU supports, in pixels.
 pub const LONGEST_SIDE: u32 = 8192;
-/// Of the computer's own memory, to read a picture back and encode it. A software adapter keeps its targets there too.
+/// The host memory needed to read a picture back and encode it. A software adapter keeps its targets there too.
 const BYTES_A_PIXEL: u64 = 20;
 const BYTES_A_SOFTWARE_PIXEL: u64 = 100;
 
+/// A picture that has been read back from the GPU.
 pub struct Picture {
     pub size: [u32; 2],
     /// sRGB, by rows from the top.
     pub pixels: Vec<[u8; 3]>,
 }
 
-/// What pictures are taken with.
+/// The GPU, the size in pixels and the camera with which pictures are taken.
 #[derive(Clone)]
 pub struct Lens {
     pub gpu: Gpu,
     pub size: [u32; 2],
-    /// With none, the scene's own; or else one that takes in wherever the bodies are in the first picture.
+    /// If None, the scene's own camera is used, or else one that frames the scene as it is in the first picture.
     pub camera: Option<Camera>,
 }
 
-/// Takes pictures of one simulation, all from one place.
+/// Takes pictures of one simulation, all with the same camera.
 pub struct Photographer {
     lens: Lens,
     renderer: Renderer,
@@ -49,7 +50,7 @@ impl Photographer {
         Ok(Self { renderer: Renderer::new(&lens.gpu, FORMAT, Quality::FULL), lens, set: None })
     }
 
-    /// `bounds` are where its bodies are now.
+    /// Draws the simulation's current state. `bounds` is the box around its bodies now.
     pub fn take(&mut self, simulation: &Session, bounds: Bounds) -> Result<Picture> {
         let (model, Lens { size, camera, .. }) = (simulation.model(), &mut self.lens);
         let given = simulation.scene().file.camera.as_ref();

@@ -1,4 +1,4 @@
-//! A pipeline for each kind of thing, and for each way in which it is drawn.
+//! The render pipelines: one for each material and purpose.
 
 use super::liquid::BULK_FORMAT;
 use super::pick::PICK_FORMAT;
@@ -18,29 +18,31 @@ pub const SOURCE: &str = wgsl![
 
 pub const THIN: &str = wgsl!["render/thin"];
 
+/// The kind of thing that a draw call draws, which selects its shaders and pipeline state.
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub enum Material {
     Cloth,
     TornCloth,
     Bead,
-    /// One pixel, and no shadow.
+    /// A particle drawn as one pixel. It casts no shadow.
     Point,
     Strand,
     Solid,
-    /// A collider that is seen from both sides.
+    /// A mesh collider, drawn from both sides.
     Shell,
-    /// Seen from inside only, and casting no shadow, so that a container hides nothing in it.
+    /// A container. It is drawn from inside only and casts no shadow, so that it does not hide its contents.
     Hollow,
     Plane,
-    /// The particles of a liquid: their nearest depth, and their summed thickness.
+    /// Liquid particles: `Front` writes their nearest depth, and `Bulk` sums their thickness.
     Front,
     Bulk,
-    /// These three cover the screen, and make a surface of those.
+    /// Full-screen passes for liquid: the first two blur the depth from `Front`, and `Liquid` shades the result.
     SmoothAcross,
     SmoothDown,
     Liquid,
 }
 
+/// The kind of pass that a pipeline is for.
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub enum Purpose {
     Color,
@@ -54,7 +56,7 @@ impl Material {
         matches!(self, Self::Cloth | Self::TornCloth)
     }
 
-    /// Empty where it is not drawn for that purpose.
+    /// The vertex and any fragment entry point. Empty if the material is not drawn for that purpose.
     fn entry_points(self, purpose: Purpose) -> &'static [&'static str] {
         use Purpose::Color;
         use Purpose::Pick;
@@ -88,17 +90,19 @@ impl Material {
     }
 }
 
+/// A render pipeline, with the bindings that its shaders use.
 pub struct Pipeline {
     pub raw: wgpu::RenderPipeline,
     pub bindings: Bindings,
 }
 
+/// The drawing shader, and a cache of the pipelines made from it.
 pub struct Pipelines {
     shader: Shader,
     format: wgpu::TextureFormat,
     quality: Quality,
     backdrop: Option<wgpu::RenderPipeline>,
-    /// As they are first needed.
+    /// Each pipeline is built when it is first needed.
     built: Vec<(Material, Purpose, Pipeline)>,
 }
 

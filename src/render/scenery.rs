@@ -1,4 +1,4 @@
-//! Colliders, as triangles.
+//! Turns colliders into triangles for drawing.
 
 use glam::{DMat3, DMat4, DVec3};
 
@@ -16,20 +16,21 @@ use crate::physics::collider::kernel::{Form, Surface};
 use crate::scene::Color;
 use crate::world::{Model, StepState};
 
-/// How far a plane is drawn, in radii of the focus.
+/// How far a plane is drawn, in radii of [`Scenery::focus`].
 pub const PLANE_REACH: f64 = 3.0;
 /// Segments in an eighth of a circle.
 const ARC_SEGMENTS: usize = 8;
 
-/// The cosine of the angle between two faces, past which they meet in a crease.
+/// Two faces are shaded with a sharp edge if the cosine of the angle between their normals is below this.
 const CREASE: f64 = 0.7;
 
+/// The draw calls for a model's colliders.
 pub struct Scenery {
-    /// Where the action is: what shadows cover, and what planes fade out around.
+    /// The region where the bodies are expected. The shadow map covers it, and planes fade out around it.
     pub focus: Bounds,
     pub(super) opaque: Vec<Drawing>,
     pub(super) planes: Vec<Drawing>,
-    /// Each with the number of the first collider that it moves.
+    /// The transform of each draw call, with the number of the first collider that the call draws.
     carriages: Vec<(usize, Uniform<[f32; 16]>)>,
 }
 
@@ -66,7 +67,7 @@ impl Scenery {
         Ok(scenery)
     }
 
-    /// So many seconds into the step that starts at `step_state`. The model is the one that it was made from.
+    /// Poses the colliders at `seconds` into the step that starts at `step_state`. `model` is the one given to `new`.
     pub fn pose(&mut self, renderer: &Renderer, model: &Model, step_state: &StepState, seconds: f64) {
         for (collider, world_from_start) in &mut self.carriages {
             world_from_start.set(
@@ -96,7 +97,7 @@ impl Shapes {
         self.vertices[first..].iter_mut().for_each(|vertex| vertex.collider = number as u32);
     }
 
-    /// Smooth, but for creases.
+    /// Adds a mesh with smooth normals, except across edges that are sharper than [`CREASE`].
     fn add_mesh(&mut self, mesh: &Mesh, collider: &Collider, color: [f32; 3]) {
         let fans = mesh.fans();
         let world_from_local = collider.track.world_from_local(0.0);
@@ -116,7 +117,7 @@ impl Shapes {
     fn add_plane(&mut self, plane: &Surface<f64>, focus: Bounds, color: [f32; 3]) {
         let ([across, up, along], reach) = (plane.axes.map(|axis| axis.wide()), focus.size().length() / 2.0);
         let middle = (focus.centre() - plane.centre.wide()).reject_from_normalized(up);
-        // A power of ten of metres, or half of one, so that the grid gives the scale.
+        // The grid's spacing is 1 or 5 times a power of ten of metres, so that it shows the scene's scale.
         let decade = 10_f64.powf((reach / 2.0).log10().floor());
         let spacing = if reach > 10.0 * decade { 5.0 * decade } else { decade };
         self.add_grid(2, |row, column| {
@@ -127,11 +128,12 @@ impl Shapes {
         });
     }
 
-    /// A cube's faces, pushed out to a sphere and pulled apart at their middles. `side` is -1 to see it from inside.
+    /// Adds a box, sphere or capsule: a cube's faces are projected onto a sphere, whose octants are moved apart by the
+    /// half size. `side` is 1 to see it from outside, and -1 from inside.
     fn add_rounded_box(&mut self, surface: &Surface<f64>, side: f64, color: [f32; 3]) {
         let [x, y, z] = surface.axes.map(|axis| axis.wide());
         let world_from_local = DMat3::from_cols(x, y, z);
-        // A sharp box gets a hairline of rounding, to catch the light.
+        // A sharp box gets a small bevel, to catch the light.
         let bevel = (surface.half_size.wide().min_element() * 0.1).min(surface.half_size.wide().max_element() * 0.015);
         let half_size = surface.half_size.wide() - bevel;
         let radius = surface.rounding + bevel;
@@ -153,7 +155,7 @@ impl Shapes {
         }
     }
 
-    /// Its front is where columns cross rows points.
+    /// Adds a grid of `side` by `side` vertices, which faces along (column direction) × (row direction).
     fn add_grid(&mut self, side: usize, vertex: impl Fn(usize, usize) -> SceneryVertex) {
         let first = self.vertices.len();
         self.vertices.extend((0..side * side).map(|at| vertex(at / side, at % side)));

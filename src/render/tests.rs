@@ -1,3 +1,5 @@
+//! Tests that draw small scenes and measure the pixels.
+
 use glam::DVec3;
 
 use super::*;
@@ -36,7 +38,7 @@ impl Bench {
         self.figures.refresh(&self.simulation).unwrap();
     }
 
-    /// The mean x of the red pixels, and their area, in metres.
+    /// The mean x of the red pixels in metres, and their area in square metres.
     fn red(&mut self, pose: Pose) -> (f64, f64) {
         let focus = Bounds::around([DVec3::ZERO]).grown(1.0);
         let given =

@@ -1,4 +1,4 @@
-//! How fast memory can be copied: the mark against which a step's traffic is read.
+//! Measures how fast memory can be copied, as a yardstick for a step's memory traffic.
 
 use std::time::Instant;
 
@@ -8,12 +8,12 @@ use crate::compute::device::Adapters;
 use crate::error::Result;
 use crate::solver::BackendKind;
 
-/// Each of two buffers: more than most caches hold, and what every GPU binds.
+/// The size of each of the two buffers, in bytes: more than most caches hold, and no more than every GPU can bind.
 const SIZE: usize = 128 << 20;
 const COPIES_A_ROUND: u32 = 4;
 const ROUNDS: u32 = 4;
 
-/// Bytes read and written a second, in the best of a few rounds.
+/// The bytes read plus the bytes written per second, in the fastest of a few rounds.
 pub fn of_a_copy(backend: BackendKind, adapters: &Adapters) -> Result<f64> {
     if backend == BackendKind::Gpu {
         let gpu = adapters.open()?;

@@ -1,4 +1,4 @@
-//! Timing steps.
+//! Times a simulation's steps, for `muslin bench`.
 
 use std::time::{Duration, Instant};
 
@@ -14,25 +14,26 @@ const WARM_UP: Duration = Duration::from_millis(200);
 
 const STEPS_PROFILED: u64 = 5;
 
+/// The results of timing one scene on one backend.
 #[derive(Clone, Debug)]
 pub struct Timing {
-    /// The seconds of each step, waited for, from the quickest to the slowest.
+    /// The time of each step in seconds, with a wait after each, sorted from the fastest to the slowest.
     sorted: Vec<f64>,
-    /// The mean seconds of a step, with one wait at the end.
+    /// The mean time of a step in seconds, when all are queued with one wait at the end.
     pub queued: f64,
-    /// Alive after the last step.
+    /// The number of particles alive after the last step.
     pub particles: u64,
     pub particles_a_second: f64,
-    /// By [`crate::solver::plan::Pass::bytes`].
+    /// The memory traffic, as estimated by [`crate::solver::plan::Pass::bytes`].
     pub bytes_a_second: f64,
-    /// The mean of a few more steps.
+    /// The time of each pass, averaged over a few further steps.
     pub profile: Profile,
     pub dispatches_a_step: Option<f64>,
     pub hash: u64,
 }
 
 impl Timing {
-    /// The time that this share of the steps beat.
+    /// The step time at quantile `share`, in seconds: 0.5 gives the median.
     pub fn quantile(&self, share: f64) -> f64 {
         let at = share * (self.sorted.len() - 1) as f64;
         let below = self.sorted[at.floor() as usize];
@@ -41,9 +42,9 @@ impl Timing {
     }
 }
 
-/// Times the first `steps` steps twice: each waited for, and then queued. `steps` is 1 or more.
+/// Times the first `steps` steps twice: with a wait after each, and then all queued. `steps` is 1 or more.
 pub fn time(simulation: &mut Session, steps: u64, progress: Progress) -> Result<Timing> {
-    // The first step's passes differ from the rest's, so it takes two to build every pipeline.
+    // The first step has different passes from later ones, so it takes two steps to build every pipeline.
     let start = Instant::now();
     for _ in (0..10_000).take_while(|&taken| taken < 2 || start.elapsed() < WARM_UP) {
         simulation.start_step()?;
@@ -67,7 +68,7 @@ pub fn time(simulation: &mut Session, steps: u64, progress: Progress) -> Result<
     }
     sorted.sort_by(f64::total_cmp);
     if simulation.measure()?.require_finite(simulation.model()).is_err() {
-        // Nothing was measured on the way, so go again to find the step.
+        // The timed steps were not checked for a blow-up, so run them again to find the step at which it happened.
         simulation.reset()?;
         (0..steps).try_for_each(|_| simulation.step())?;
     }

@@ -1,4 +1,4 @@
-//! How each integrator's error falls as its step is halved, and where rounding takes over.
+//! Measures how each integrator's error falls as its step is halved, and where rounding takes over.
 
 use std::sync::Arc;
 
@@ -14,35 +14,39 @@ use crate::solver::reference::Reference;
 use crate::solver::{Backend, plan};
 use crate::world::{StepControl, StepState};
 
-/// The error is the worst at so many times, so that a lucky crossing of the true path does not pass for accuracy.
+/// The error is the largest at this many times in a run, so that a chance crossing of the true path does not hide it.
 const CHECKPOINTS: u64 = 8;
-/// The solution that errors are measured from is RK4's in f64, with its step halved this much more.
+/// Errors are measured against RK4 in f64, with its step halved this many more times than at the finest level.
 const FINER: u32 = 3;
-/// The default number of halvings is what about this much work allows: some seconds.
+/// The work, as `Pass::work` counts it, that limits the default number of halvings. It takes some seconds.
 const EFFORT: f64 = 1.5e8;
-/// A pass costs about this much work however small it is.
+/// The fixed overhead of a pass, in the same units.
 const WORK_A_PASS: u64 = 3;
 
+/// One integrator's errors at each step length, and the order of convergence fitted to them.
 #[derive(Clone, Debug)]
 pub struct Curve {
     pub integrator: Integrator,
     pub levels: Vec<Level>,
-    /// In f64 and in f32. None where the error is all rounding, or never settles.
+    /// The measured order in f64 and in f32. None if the error is all rounding, or never follows a power law.
     pub orders: [Option<f64>; 2],
-    /// At the scene's own step, in f64, as shares of the energy at the start: the change by the end, and the widest.
+    /// The change in energy by the end (drift) and its largest magnitude (swing), as fractions of the energy at the
+    /// start. Both are measured in f64 at the scene's own step.
     pub energy_drift: f64,
     pub energy_swing: f64,
 }
 
+/// One integrator's result at one substep length `h`, in seconds.
 #[derive(Clone, Copy, Debug)]
 pub struct Level {
     pub h: f64,
-    /// How often the forces are found over the whole run.
+    /// The number of force evaluations over the whole run.
     pub cost: u64,
-    /// The farthest that any particle strays, in f64 and in f32. Infinite after a blow-up.
+    /// The largest position error of any particle in metres, in f64 and in f32. Infinite after a blow-up.
     pub errors: [f64; 2],
 }
 
+/// A convergence study: one scene, run under every integrator with its step halved up to `halvings` times.
 pub struct Study {
     pub model: Arc<BuiltScene>,
     pub settings: Settings,
@@ -66,7 +70,7 @@ impl Study {
         self.steps.saturating_mul(2 * Integrator::ALL.len() as u64 * each_curve + (1 << (self.halvings + FINER)))
     }
 
-    /// `single` is the backend for the f32 runs.
+    /// Returns a curve for each integrator. `single` is the backend for the f32 runs.
     pub fn run(&self, single: Box<dyn Backend>, progress: Progress) -> Result<Vec<Curve>> {
         let double = Box::new(Reference::<f64>::new(self.model.model.clone())?);
         let mut simulations =
@@ -90,7 +94,7 @@ impl Study {
                 });
             }
             let orders = [(0, f64::EPSILON), (1, f32::EPSILON.into())].map(|(precision, epsilon)| {
-                // Where f32 has parted from f64, its error is rounding.
+                // Once the f32 error is a quarter above the f64 error, it is mostly rounding, so the fit stops there.
                 let sound = levels.iter().take_while(|level| {
                     precision == 0 || !(1.25..f64::MAX).contains(&(level.errors[1] / level.errors[0]))
                 });
@@ -109,7 +113,7 @@ impl Study {
         simulation.reset()
     }
 
-    /// Every position at each checkpoint.
+    /// Runs the scene, and returns every particle's position at each checkpoint.
     fn trace(
         &self,
         simulation: &mut Session,
@@ -150,11 +154,11 @@ fn farthest(ours: &[Vec<DVec3>], exact: &[Vec<DVec3>]) -> f64 {
         .fold(0.0, f64::max)
 }
 
-/// The slope of errors that are given as shares of the scene's size, over the levels that follow a power law: those
-/// that are small against the scene, large against rounding, and no finer than the best.
+/// Fits the order of convergence to errors that are given as fractions of the scene's size. It uses only the levels
+/// that follow a power law: small against the scene, large against rounding, and no finer than the most accurate.
 fn order(errors: &[f64], epsilon: f64) -> Option<f64> {
     let best = (0..errors.len()).min_by(|&one, &other| errors[one].total_cmp(&errors[other]))?;
-    // Where the error has turned upwards again, its lowest point is half rounding already.
+    // If the error rises again at finer levels, about half of its minimum is already rounding.
     let floor = (300.0 * epsilon).max(if best + 1 < errors.len() { 2.0 * errors[best] } else { 0.0 });
     let usable = (0..=best).filter(|&level| (floor..0.2).contains(&errors[level]));
     let points: Vec<(f64, f64)> = usable.map(|level| (level as f64, errors[level].log2())).collect();
@@ -164,9 +168,9 @@ fn order(errors: &[f64], epsilon: f64) -> Option<f64> {
     (points.len() > 1).then(|| -sum(&|level, error| level * error) / sum(&|level, _| level * level))
 }
 
-/// The largest ω h at which the integrator's own steps do not make a spring grow, found by bisection.
+/// The largest ω h at which a spring's oscillation does not grow, found by bisection. None if it grows at any step.
 pub fn measured_stability_limit(integrator: Integrator) -> Result<Option<f64>, Error> {
-    // One step from (x, v) = (1, 0) along X and (0, 1) along Y gives the whole of a step's matrix.
+    // One step from (x, v) = (1, 0) along X and (0, 1) along Y gives both columns of the step's 2 by 2 matrix.
     let scene = Scene::from_toml(
         "time.substeps = 1\nworld.gravity = [0, 0, 0]\nparticles = [{ positions = [[1, 0, 0]], velocity = [0, 1, 0], mass = 1 }]\n\
          spring = [{ from = ['particles0', 0], anchor = [0, 0, 0], rest = 0, stiffness = 1 }]",
@@ -184,7 +188,7 @@ pub fn measured_stability_limit(integrator: Integrator) -> Result<Option<f64>, E
         let after = simulation.sample(0, 0)?;
         let ([a, b, _], [c, d, _]) = (after.position, after.velocity);
         let determinant = a * d - b * c;
-        // Both eigenvalues are within the unit circle.
+        // Stable if both eigenvalues are within the unit circle.
         *if determinant <= 1.0 + 1e-12 && (a + d).abs() <= 1.0 + determinant + 1e-12 {
             &mut stable
         } else {
@@ -194,7 +198,8 @@ pub fn measured_stability_limit(integrator: Integrator) -> Result<Option<f64>, E
     Ok((stable > 1e-3).then_some(stable))
 }
 
-/// The error of (sin(1 + h) − sin 1) / h as a slope, in f64 and in f32: the simplest case of the same trade.
+/// The error of (sin(1 + h) − sin 1) / h as a derivative, in f64 and in f32: the simplest example of the trade between
+/// truncation and rounding.
 pub fn finite_difference_errors(h: f64) -> [f64; 2] {
     let single = ((1.0 + h as f32).sin() - 1_f32.sin()) / h as f32;
     [((1.0 + h).sin() - 1_f64.sin()) / h, single.into()].map(|slope| (slope - 1_f64.cos()).abs())

@@ -1,4 +1,4 @@
-//! How far apart two backends are, particle by particle.
+//! Measures how far apart two backends are, particle by particle.
 
 use glam::DVec3;
 
@@ -10,7 +10,7 @@ use crate::physics::contact::kernel::WHOLE_OVERLAP;
 use crate::solver::{Backend, Point, Scratch};
 use crate::world::{Home, Model, State, StepState};
 
-/// All that a backend holds, which may be in the middle of a step.
+/// A backend's state and scratch data, which may be read in the middle of a step.
 #[derive(Clone, PartialEq)]
 pub struct Contents {
     pub state: State,
@@ -18,24 +18,25 @@ pub struct Contents {
 }
 
 impl Contents {
-    /// `end` is where the step under way will end, which decides who counts as alive.
+    /// `end` is the step state at the end of the step under way, which decides which particles count as alive.
     pub fn of(backend: &dyn Backend, end: StepState) -> Result<Self> {
         Ok(Self { state: backend.read_state(end)?, scratch: backend.read_scratch().wait()? })
     }
 }
 
-/// One particle's worst quantity.
+/// The quantity in which two backends differ most, for one particle.
 #[derive(Clone, Copy, Debug)]
 pub struct Difference {
     pub body: usize,
     pub index: u64,
     pub quantity: &'static str,
     pub values: [DVec3; 2],
-    /// In metres, with velocities taken over one substep; and as a share of the distance from the origin beyond 1 m.
+    /// The difference in metres, with velocities multiplied by the substep. It is divided by the particle's distance
+    /// from the origin where that is over 1 m.
     pub error: f64,
 }
 
-/// A difference for each live particle, counting what passes hand to each other if it is `mid_step`.
+/// The difference for each stored particle. With `mid_step`, the scratch data between passes is compared too.
 pub fn differences(model: &Model, sides: [&Contents; 2], mid_step: bool) -> Vec<Difference> {
     let step_state = sides[0].state.step_state;
     let h = step_state.settings.h();
@@ -64,7 +65,7 @@ pub fn differences(model: &Model, sides: [&Contents; 2], mid_step: bool) -> Vec<
                     fan.iter().map(|&corner| side.state.tears.copies[corner as usize]).collect::<Vec<_>>()
                 };
                 let records = sides.map(|side| side.state.tears.records[candidate]);
-                // There is no nearly, in how a vertex has split.
+                // A split is discrete, so any difference in the tear records counts as an error of 1.
                 if records[0] != records[1] || copies(sides[0]) != copies(sides[1]) {
                     let values = records.map(|record| DVec3::from(record.born.map(f64::from)));
                     consider(Difference { error: 1.0, ..difference("split otherwise, at steps", values, 0.0) });
@@ -144,8 +145,8 @@ pub fn differences(model: &Model, sides: [&Contents; 2], mid_step: bool) -> Vec<
     all
 }
 
-/// What each side remembers of one slot's contacts. One that has only just begun has nothing to remember yet, so where the
-/// other side lacks it, it is set against a pair that barely touches.
+/// Each side's cached anchor and compression, for each of one slot's contacts. A contact that has only just begun has
+/// no history, so where one side lacks it, the other's is compared with a pair that barely touches.
 fn memories(
     contacts: &Contacts,
     lists: [&[CachedContact]; 2],
@@ -158,7 +159,7 @@ fn memories(
         let barely = touch.memory.anchor.wide().normalize_or_zero() * reach;
         let found = lists.map(|list| list.iter().find(|each| each.other == touch.other).map(|each| each.memory));
         let anchors = found.map(|memory| memory.map_or(barely, |memory| memory.anchor.wide()));
-        // Against fabric, a compression is a length only while it is less than the overlap.
+        // In a contact with cloth or rope, a compression is a length only while it is less than the overlap.
         let compressions = found.map(|memory| Some(memory?.compression).filter(|&length| length < WHOLE_OVERLAP / 2.0));
         let compressions = compressions[0].zip(compressions[1]).map_or([0.0; 2], Into::into);
         [("a contact anchored at", anchors), ("a contact compressed by", compressions.map(|length| DVec3::X * length))]

@@ -20,10 +20,10 @@ use crate::solver::{Backend, BackendKind};
 use crate::world::{State, StepState};
 
 const STEPS_CHECKED: u64 = 8;
-/// How often the reference tries a pass from a nudged start, to find which particles rounding decides.
+/// How many times the reference repeats a pass from perturbed input, to find the particles that rounding decides.
 const NUDGES: u32 = 24;
 
-/// How a backend fared against the reference. It displays as one line, which names the first thing that differed.
+/// The result of checking a backend against the reference. It displays as one line, which names the first difference.
 #[derive(Clone, Debug, Default)]
 pub struct Comparison {
     pub(crate) tolerance: f64,
@@ -31,9 +31,9 @@ pub struct Comparison {
     pub(crate) steps_checked: u64,
     /// Steps that were over tolerance, and were taken again pass by pass.
     pub(crate) steps_repeated: u64,
-    /// Particles that were over tolerance in a pass where rounding decides their fate.
+    /// Particles that were over tolerance in a pass, but on a threshold where rounding decides the result.
     pub(crate) ties: u64,
-    /// The largest distance, in the end, from a reference that ran freely.
+    /// The largest distance at the end, in metres, from a reference that ran on its own from the start.
     pub(crate) drift: f64,
     /// Passes that changed nothing in any step checked, and so were not tested.
     pub(crate) idle_passes: Vec<String>,
@@ -53,12 +53,12 @@ impl Comparison {
     }
 
     /// The largest difference in position, or in velocity times the substep, over one step. It is in metres, divided by
-    /// the distance from the origin where that is over 1 m. A step that was repeated counts by its worst pass.
+    /// the distance from the origin where that is over 1 m. A step repeated pass by pass counts by its worst pass.
     pub fn max_error(&self) -> f64 {
         self.max_error
     }
 
-    /// The most that [`Comparison::max_error`] is allowed.
+    /// The largest [`Comparison::max_error`] that passes.
     pub fn tolerance(&self) -> f64 {
         self.tolerance
     }
@@ -83,13 +83,14 @@ impl fmt::Display for Comparison {
     }
 }
 
-/// What f32 may be off by: about eight roundings of a metre in one substep. That gathers over more of them, at worst
-/// by one rounding each.
+/// The error allowed to f32, in metres: about eight roundings of a metre for one substep. It grows with more substeps,
+/// in the end by one rounding each.
 fn tolerance(substeps: u32) -> f64 {
     f64::from(substeps).min(10.0).max(f64::from(substeps) / 8.0) / 1e6
 }
 
-/// In textbook Verlet a position's rounding becomes a velocity, and so counts again in every later substep.
+/// How many substeps' worth of rounding to allow for. In textbook Verlet a position's rounding becomes a velocity, and
+/// counts again in every later substep, so the number is squared.
 fn roundings(settings: &Settings, substeps: u32) -> u32 {
     let squared =
         [settings.particle_integrator, settings.cloth_integrator].iter().any(|each| each.carries_position(false));
@@ -151,7 +152,7 @@ fn against<S: Scalar>(
 
 struct Judge<S> {
     reference: Reference<S>,
-    /// For so many roundings.
+    /// The error allowed for a given number of [`roundings`].
     tolerance: fn(u32) -> f64,
     /// Whether each pass, by name, has been seen to change anything.
     changed: BTreeMap<String, bool>,
@@ -244,8 +245,8 @@ impl<S: Scalar> Judge<S> {
         Contents::of(&self.reference, input.state.step_state)
     }
 
-    /// How far the reference's own answer for each particle moves when its input is nudged by about a rounding.
-    /// That finds every threshold, such as touch or miss and bounce or rest, with no kernel having to declare one.
+    /// How far the reference's own result for each particle moves when its input is perturbed by about a rounding. This
+    /// finds every threshold, such as touch or miss and bounce or rest, without any kernel having to declare one.
     fn spread(
         &mut self,
         input: &Contents,
@@ -271,7 +272,7 @@ impl<S: Scalar> Judge<S> {
                 particle.position += in_cube(key, 0) * size;
                 particle.carried += in_cube(key, 3) * (size / dt);
             }
-            // Gravity alone can nudge a particle that is born during the pass.
+            // A particle emitted during the pass has no input to perturb, so gravity is perturbed too.
             step_state.settings.gravity += in_cube::<f64>(attempt, 0).wide() * (nudge / (dt * dt));
             let moved = differences(&model, [&self.take_pass(&nudged, &step_state, pass)?, exact], true);
             spread.iter_mut().zip(moved).for_each(|(widest, moved)| *widest = widest.max(moved.error));

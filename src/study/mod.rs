@@ -1,4 +1,4 @@
-//! Questions about simulations: do two backends agree, how fast is one, and how good is an integrator?
+//! Studies of a simulation: whether two backends agree, how fast one is, and how accurate an integrator is.
 
 #[cfg(feature = "cli")]
 pub mod bandwidth;

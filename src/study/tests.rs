@@ -1,3 +1,5 @@
+//! Tests that the comparison with the reference passes a sound backend, and names the pass in which a flawed one errs.
+
 use std::ops::Range;
 use std::sync::Arc;
 
@@ -16,7 +18,7 @@ use crate::solver::plan::{Pass, Start};
 use crate::solver::{Backend, Measurement, Scratch};
 use crate::world::{Model, StepControl, StepState};
 
-/// A backend with the settings a little off in some of its passes.
+/// Wraps a backend, and runs some of its passes with slightly wrong settings.
 struct Flawed {
     sound: Box<dyn Backend>,
     flaw: fn(&Pass, &mut Settings),

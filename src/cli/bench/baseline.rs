@@ -1,4 +1,4 @@
-//! An earlier run's JSON, to compare with.
+//! Reads the JSON of an earlier benchmark, to compare with.
 
 use std::path::{Path, PathBuf};
 
@@ -10,6 +10,7 @@ use crate::error::{Error, Result};
 use crate::io::files::read_text;
 use crate::text::{Decoded, grouped};
 
+/// The results in the file that `--baseline` names.
 #[derive(Deserialize)]
 pub struct Baseline {
     #[serde(skip)]
@@ -17,6 +18,7 @@ pub struct Baseline {
     results: Vec<Earlier>,
 }
 
+/// One result from a baseline.
 #[derive(Clone, Deserialize)]
 pub struct Earlier {
     scene: String,
@@ -50,7 +52,7 @@ impl Baseline {
         Ok(Self { path: path.into(), ..serde_json::from_str(&text).map_err(refuse)? })
     }
 
-    /// Gives each row the earlier one of the same work, and says where there is none.
+    /// Gives each row the baseline's result for the same scene, backend, particles and steps. Warns if there is none.
     pub fn annotate(&self, rows: &mut [Row]) {
         for row in rows {
             let work = (row.scene.as_str(), row.backend.name(), row.timing.particles, row.steps);

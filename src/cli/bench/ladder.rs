@@ -1,4 +1,4 @@
-//! Two scenes at ever larger counts, for as long as memory and patience last.
+//! The default benchmark: two scenes, each timed at a ladder of rising particle counts until memory or time runs out.
 
 use super::report::{RealTime, Report, Row};
 use crate::cli::console;
@@ -18,13 +18,13 @@ const LADDERS: [(&str, &str, &[u64]); 2] = [
         &[1 << 10, 1 << 12, 1 << 14, 1 << 16, 1 << 18, 1 << 20],
     ),
 ];
-/// A ladder stops before a rung that would take more seconds than this.
+/// A ladder stops before a count that is expected to take more seconds than this.
 const PATIENCE: f64 = 60.0;
 const REAL_TIME: f64 = 1.0 / 60.0;
-/// How many more counts are tried between the rungs on either side of real time.
+/// How many extra counts are timed, to narrow down the largest that runs in real time.
 const REFINEMENTS: u32 = 3;
 
-/// `counts` replace the usual rungs, and are then taken however long they last.
+/// Times both ladders. Any `counts` replace the default ones, and are run however long they take.
 pub fn climb(
     counts: &[u64],
     overrides: &[Override],
@@ -68,7 +68,7 @@ pub fn climb(
     Ok(())
 }
 
-/// The largest count that was seen to hold 60 steps a second. Each measurement is a count and a step's seconds.
+/// The largest count measured to reach 60 steps a second. Each measurement is a count and the seconds per step.
 fn largest_in_real_time(
     mut measured: Vec<(u64, f64)>,
     time: impl Fn(u64) -> Result<(u64, f64)>,
@@ -78,7 +78,7 @@ fn largest_in_real_time(
     for _ in 0..REFINEMENTS {
         let above = measured.iter().copied().filter(|each| Some(each.0) > quick(&measured).map(|quick| quick.0));
         let (Some(low), Some(high)) = (quick(&measured), above.min_by_key(|each| each.0)) else { break };
-        // Aimed a little short, so that the count is likely to pass.
+        // Interpolate to 97% of the time allowed, so that the count is likely to pass.
         let share = ((0.97 * REAL_TIME - low.1) / (high.1 - low.1)).max(0.0);
         measured.push(time(low.0 + (share * (high.0 - low.0) as f64) as u64)?);
     }

@@ -1,3 +1,5 @@
+//! `muslin bench`: times the steps of scenes on one or two backends.
+
 mod baseline;
 mod ladder;
 mod report;

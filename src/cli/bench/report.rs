@@ -1,4 +1,4 @@
-//! A benchmark's results, for people and for programs.
+//! Formats a benchmark's results as tables, JSON and plot lines.
 
 use std::fmt;
 
@@ -12,9 +12,10 @@ use crate::solver::plan::pass_label;
 use crate::study::bench::Timing;
 use crate::text::{bytes, grouped, three_figures};
 
-/// Of the JSON, which users keep as baselines.
+/// The version of the JSON format, which users keep as baselines.
 pub const VERSION: u64 = 1;
 
+/// All the results of one `muslin bench`.
 #[derive(Default)]
 pub struct Report {
     pub rows: Vec<Row>,
@@ -22,6 +23,7 @@ pub struct Report {
     pub real_time: Vec<RealTime>,
 }
 
+/// The timing of one scene, at one particle count, on one backend.
 pub struct Row {
     pub scene: String,
     pub backend: BackendKind,
@@ -32,15 +34,17 @@ pub struct Row {
     pub earlier: Option<Earlier>,
 }
 
+/// The speed of a plain memory copy on one backend.
 pub struct Device {
     pub backend: BackendKind,
     pub copy_bytes_a_second: f64,
 }
 
+/// The largest particle count at which a ladder's scene reached 60 steps a second on one backend.
 pub struct RealTime {
     pub scene: &'static str,
     pub backend: BackendKind,
-    /// None if even the fewest were too slow.
+    /// None if even the smallest count was too slow.
     pub particles: Option<u64>,
 }
 
@@ -53,7 +57,7 @@ impl Row {
         format!("{:016x}", self.timing.hash)
     }
 
-    /// Over the baseline, and whether the result is the same.
+    /// The speed-up over the baseline, and whether the two state hashes match.
     fn speed_up(&self) -> Option<(f64, bool)> {
         self.earlier.as_ref().map(|old| (old.ms_per_step / (self.timing.quantile(0.5) * 1e3), old.hash == self.hash()))
     }
@@ -67,7 +71,7 @@ impl Report {
             .map_or(f64::NAN, |device| device.copy_bytes_a_second)
     }
 
-    /// Each backend, with what it ran on.
+    /// A line that names each backend and the hardware that it ran on.
     pub fn hardware(&self) -> String {
         let mut each: Vec<_> =
             self.rows.iter().map(|row| format!("{}: {}", row.backend.name(), row.hardware)).collect();
@@ -75,7 +79,7 @@ impl Report {
         each.join("; ")
     }
 
-    /// The rows of each scene on each backend.
+    /// The rows, grouped by scene and backend.
     fn series(&self) -> impl Iterator<Item = &[Row]> {
         self.rows.chunk_by(|one, next| one.scene == next.scene && one.backend == next.backend)
     }
@@ -147,7 +151,7 @@ impl Report {
             "baseline",
         ];
         let mut table = Table::new(&headings[..headings.len() - usize::from(!has_baseline)]);
-        // Backends side by side, and otherwise in the order given.
+        // Keep the scenes in the order given, with the backends for each count next to each other.
         let mut rows: Vec<&Row> = self.rows.iter().collect();
         rows.sort_by_key(|row| (self.rows.iter().position(|first| first.scene == row.scene), row.timing.particles));
         for row @ Row { scene, backend, steps, timing, .. } in rows {
@@ -172,7 +176,7 @@ impl Report {
         table
     }
 
-    /// For the largest count of each scene.
+    /// The time of each pass, at the largest count of each scene on each backend.
     fn pass_table(&self) -> Table {
         let mut table = Table::new(&["time by pass", "", ">ms a step", ">share"]);
         for row in self.series().filter_map(|rows| rows.iter().max_by_key(|row| row.timing.particles)) {

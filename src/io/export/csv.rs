@@ -1,3 +1,5 @@
+//! Writes CSV: particle states for `--out`, and energies for `--log`.
+
 use super::view::View;
 use super::{Exact, Output};
 use crate::error::Result;

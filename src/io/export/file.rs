@@ -1,3 +1,5 @@
+//! Writes files atomically: each goes to a temporary draft, which is renamed when it is complete.
+
 use std::collections::BTreeSet;
 use std::fs::{File, Metadata};
 use std::io::{BufWriter, ErrorKind, Write};
@@ -10,16 +12,16 @@ use crate::error::{Error, Result};
 use crate::io::files::{destination, folder_of};
 use crate::text::cause;
 
-/// A file that appears whole or not at all. Until it is finished, an older one of its name is untouched.
+/// A file being written, which appears whole or not at all. Any older file is untouched until this one is finished.
 pub struct Output {
     path: PathBuf,
-    /// Where `path` leads, so that a symbolic link stays one.
+    /// `path` with symbolic links followed, so that writing to a link does not replace the link.
     target: PathBuf,
     draft: BufWriter<NamedTempFile>,
     _listed: Listed,
 }
 
-/// An output that is whole and closed, but does not have its name yet. Dropping it removes it.
+/// An output that is complete and closed, but not yet renamed into place. Dropping it deletes the file.
 pub(super) struct Draft {
     path: PathBuf,
     target: PathBuf,
@@ -30,7 +32,7 @@ pub(super) struct Draft {
 /// Held while several files change together.
 static CHANGING: Mutex<()> = Mutex::new(());
 
-/// A draft's place among those that are unfinished.
+/// Keeps a draft's path in the set that [`Output::abandon_all`] deletes, until this is dropped.
 struct Listed(PathBuf);
 
 fn unfinished() -> MutexGuard<'static, BTreeSet<PathBuf>> {
@@ -49,17 +51,17 @@ impl Output {
         let older = replaceable(path)?;
         let target = destination(path);
         let mut drafts = unfinished();
-        // Opened as any new file is: the crate's own way would leave it readable by its owner alone.
+        // `File::create_new` gives the usual permissions. tempfile's default would let only the owner read the file.
         let draft =
             tempfile::Builder::new().prefix(".muslin-").make_in(folder_of(&target), |draft| File::create_new(draft));
         let draft = draft.map_err(|error| refusal(path, &format!("{}; check its folder", cause(&error))))?;
-        // Some file systems have no permissions to set.
+        // A failure is ignored, since some file systems have no permissions.
         older.map(|older| draft.as_file().set_permissions(older.permissions()));
         drafts.insert(draft.path().into());
         Ok(Self { path: path.into(), target, _listed: Listed(draft.path().into()), draft: BufWriter::new(draft) })
     }
 
-    /// For a process that must end without waiting for its work. No draft is begun between their removal and `end`.
+    /// Deletes every draft and calls `end`, for a process that must exit at once. No draft can be created in between.
     pub fn abandon_all(end: impl FnOnce()) {
         let _changing = CHANGING.lock();
         let drafts = unfinished();
@@ -73,7 +75,7 @@ impl Output {
         change()
     }
 
-    /// For `write!`.
+    /// Lets `write!` and `writeln!` write to an output, with errors that name its path.
     pub fn write_fmt(&mut self, text: std::fmt::Arguments) -> Result<()> {
         self.draft.write_fmt(text).map_err(|error| failed(&self.path, &error))
     }
@@ -82,18 +84,18 @@ impl Output {
         self.draft.write_all(bytes).map_err(|error| failed(&self.path, &error))
     }
 
-    /// Lets a writer make the rest of it, and finishes it.
+    /// Calls `write` for the rest of the contents, and then finishes the file.
     pub fn finish_with(mut self, write: impl FnOnce(&mut dyn Write) -> std::io::Result<()>) -> Result<()> {
         write(&mut self.draft).map_err(|error| failed(&self.path, &error))?;
         self.finish()
     }
 
-    /// A failure on the way to it is one to write it.
+    /// Adds this file's path to an output error that arose while its contents were being prepared.
     pub(super) fn blame(&self, error: Error) -> Error {
         if let Error::Output(cause) = error { refusal(&self.path, &cause) } else { error }
     }
 
-    /// The whole of a file at once.
+    /// Writes a complete file in one call.
     pub fn whole(path: &Path, bytes: &[u8]) -> Result<()> {
         Self::create(path)?.finish_with(|out| out.write_all(bytes))
     }
@@ -104,25 +106,25 @@ impl Output {
 
     pub(super) fn close(self) -> Result<Draft> {
         let draft = self.draft.into_inner().map_err(|error| failed(&self.path, error.error()))?;
-        // Some file systems own up to a full disk only here.
+        // Some file systems report a full disk only when the file is synced.
         draft.as_file().sync_data().map_err(|error| failed(&self.path, &error))?;
         Ok(Draft { path: self.path, target: self.target, file: draft.into_temp_path(), _listed: self._listed })
     }
 }
 
 impl Draft {
-    /// Where it can be read meanwhile.
+    /// The temporary path at which the draft can be read until it is published.
     pub fn location(&self) -> &Path {
         &self.file
     }
 
-    /// Gives it its name, in the place of any older file.
+    /// Renames the draft to its final path, replacing any older file.
     pub fn publish(self) -> Result<()> {
         self.file.persist(&self.target).map_err(|error| failed(&self.path, &error.error))
     }
 }
 
-/// The file that is there now, if any. It fails if that may not be replaced.
+/// The metadata of the file now at `path`, if there is one. Fails if the path cannot be written as a plain file.
 pub(super) fn replaceable(path: &Path) -> Result<Option<Metadata>> {
     match path.metadata() {
         Ok(older) if older.is_dir() => Err(refusal(path, "it is a folder")),

@@ -1,4 +1,4 @@
-//! An animation. Each frame holds only what has changed, in 255 colours of its own.
+//! Writes animated GIFs. Each frame holds only the pixels that changed, with its own palette of 255 colours.
 
 use color_quant::NeuQuant;
 
@@ -7,21 +7,22 @@ use crate::error::{Error, Result};
 use crate::render::Picture;
 
 const UNCHANGED: u8 = 255;
-/// A pixel that has strayed by no more than so many levels is left as it is.
+/// A pixel counts as unchanged while each channel is within this many levels of its value when last written.
 const TOLERANCE: u8 = 3;
-/// In hundredths of a second. Viewers slow down anything quicker.
+/// The shortest frame, in hundredths of a second. Viewers slow down anything shorter.
 const LEAST_DELAY: f64 = 2.0;
-/// A picture may appear so many hundredths late. One that would be later is left out, or the animation would play slowly.
+/// How late a frame may appear, in hundredths of a second. A later one is dropped, or the animation would play slowly.
 const MOST_LAG: f64 = 1.0;
-/// The quantiser learns from about so many pixels.
+/// The colour quantiser is trained on about this many pixels.
 const SAMPLES: usize = 100_000;
 
+/// A GIF being written, a frame at a time.
 pub struct Animation {
     output: Output,
     encoder: Option<gif::Encoder<Vec<u8>>>,
-    /// What each pixel was when it was last written.
+    /// Each pixel's colour when it was last written, before quantisation.
     shown: Vec<Option<[u8; 3]>>,
-    /// The last frame, and when it appears, in hundredths of a second. It waits for the next, which says how long it lasts.
+    /// The latest frame and its start, in hundredths of a second. It is held until the next frame gives its duration.
     latest: Option<(gif::Frame<'static>, f64)>,
 }
 
@@ -34,7 +35,7 @@ impl Animation {
         Self { output, encoder: None, shown: Vec::new(), latest: None }
     }
 
-    /// Whether a picture of this time, in seconds, comes long enough after the last one to be shown.
+    /// Whether a frame at `time`, in seconds, comes long enough after the last one to be shown.
     pub fn has_room_at(&self, time: f64) -> bool {
         self.earliest_next() <= (time * 100.0).round() + MOST_LAG
     }
@@ -86,7 +87,7 @@ impl Animation {
         Ok(())
     }
 
-    /// Writes the frame that is waiting, and returns its delay. With none given, it lasts as long as the one before.
+    /// Writes the held frame, and returns its delay. If `delay` is None, it lasts as long as the frame before it.
     fn flush(&mut self, delay: Option<f64>) -> Result<u16> {
         let (Some((mut frame, _)), Some(encoder)) = (self.latest.take(), &mut self.encoder) else { return Ok(0) };
         if let Some(delay) = delay.filter(|&delay| delay > u16::MAX.into()) {

@@ -1,4 +1,4 @@
-//! Results as files.
+//! Writes a simulation's results to files: particle data, meshes, pictures and plots.
 
 mod csv;
 mod file;
@@ -24,11 +24,11 @@ use super::scene::Scene;
 use crate::error::{Error, Result};
 use crate::render::{Lens, Photographer};
 
-/// The extensions of those that hold numbers, and of those that hold pictures.
+/// The file extensions of the formats that hold numbers, and of those that hold pictures.
 pub const DATA_FORMATS: [&str; 5] = ["usda", "obj", "ply", "npy", "csv"];
 pub const PICTURE_FORMATS: [&str; 2] = ["png", "gif"];
 
-/// One `--out`: a file that holds every step that it is given, a file for the last, or a file for each.
+/// One `--out`: a single file for all steps, a file for the last step (`Last`), or a numbered file for each (`Each`).
 enum Export {
     Csv(Output),
     Usd(Output, usd::Stage),
@@ -46,7 +46,7 @@ enum Still {
 }
 
 impl Export {
-    /// Finds a bad path now, and not after the simulation. With `numbered`, there will be more steps than one.
+    /// Opens an export, so that a bad path fails before the run. `numbered` means that several steps will be written.
     fn create(path: &Path, numbered: bool, lens: &dyn Fn() -> Result<Lens>) -> Result<Self> {
         let mut output = Output::create(path)?;
         let photographer = || Photographer::new(lens()?).map(Box::new);
@@ -108,7 +108,7 @@ pub fn spare_sources(scene: &Scene, path: &Path) -> Result<()> {
     Ok(())
 }
 
-/// `option` is for the message.
+/// Fails unless the path's extension is one of `formats`. `option` names the command-line option in the message.
 pub fn require_format(option: &str, path: &Path, formats: &[&str]) -> Result<()> {
     let format = extension(path);
     if formats.contains(&format.as_str()) {
@@ -122,7 +122,7 @@ pub fn require_format(option: &str, path: &Path, formats: &[&str]) -> Result<()>
     Err(Error::Input(format!("{option} {}: {cause}; use .{}", path.display(), formats.join(", ."))))
 }
 
-/// Three numbers, each in the fewest digits that read back exactly at the backend's precision.
+/// Displays three numbers, each in the fewest digits that read back exactly at the backend's precision.
 struct Exact {
     vector: [f64; 3],
     separator: char,

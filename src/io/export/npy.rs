@@ -1,3 +1,5 @@
+//! Writes particles as a NumPy array.
+
 use super::Output;
 use super::view::View;
 use crate::error::Result;
@@ -8,7 +10,7 @@ pub fn write(out: &mut Output, view: &View) -> Result<()> {
     let is_single = view.simulation.is_single_precision();
     let width = if is_single { 4 } else { 8 };
     let rows = counts.iter().sum::<u64>();
-    // With the ten bytes before it, it fills 128.
+    // The header is padded so that, with the ten bytes before it, the data starts at byte 128.
     let header =
         format!("{:117}\n", format!("{{'descr': '<f{width}', 'fortran_order': False, 'shape': ({rows}, 6), }}"));
     out.write_all(&[b"\x93NUMPY\x01\x00", &(header.len() as u16).to_le_bytes()[..], header.as_bytes()].concat())?;

@@ -1,10 +1,12 @@
+//! Writes cloth as Wavefront OBJ.
+
 use std::collections::HashMap;
 
 use super::view::View;
 use super::{Exact, Output};
 use crate::error::Result;
 
-/// An object for each cloth.
+/// Writes one object for each cloth. Other bodies are left out.
 pub fn write(out: &mut Output, view: &View) -> Result<()> {
     let simulation = view.simulation;
     let single_precision = simulation.is_single_precision();
@@ -14,7 +16,7 @@ pub fn write(out: &mut Output, view: &View) -> Result<()> {
     for (number, body) in
         simulation.model().bodies.iter().enumerate().filter(|(_, body)| !body.mesh().triangles.is_empty())
     {
-        // A backslash at the end would make the first vertex part of the name.
+        // A trailing backslash would continue the line, and make the first vertex part of the name.
         writeln!(out, "o {}{}", body.name, if body.name.trim_end().ends_with('\\') { "_" } else { "" })?;
         view.visit(number, |sample| {
             writeln!(out, "v {}", Exact { vector: sample.position, separator: ' ', single_precision })
@@ -39,7 +41,7 @@ pub fn write(out: &mut Output, view: &View) -> Result<()> {
     Ok(())
 }
 
-/// Whether a file starts as `write` starts one: with an object and a vertex in its shortest digits, or with nothing.
+/// Whether a file starts as `write` starts one: empty, or with an object and then a vertex in its shortest digits.
 pub fn is_own(head: &[u8]) -> bool {
     let text = String::from_utf8_lossy(head);
     let is_shortest = |word: &str| word.parse::<f64>().is_ok_and(|number| format!("{number:?}") == word);

@@ -1,3 +1,5 @@
+//! Writes particles and cloth as binary PLY.
+
 use super::Output;
 use super::view::View;
 use crate::error::Result;
@@ -5,9 +7,9 @@ use crate::geometry::Uv;
 
 const HEADER_START: &str = "ply\nformat binary_little_endian 1.0\nelement vertex ";
 
-/// Every particle in the CSV's order, and the triangles of cloth.
+/// Writes every particle, in the same order as the CSV export, and the triangles of cloth.
 ///
-/// Blender reads a UV for each vertex only, and MeshLab one for each corner. The corners' are added where they differ.
+/// Blender reads only per-vertex UVs, and MeshLab reads per-corner ones. Those are added if any cloth has a UV seam.
 pub fn write(out: &mut Output, view: &View) -> Result<()> {
     let simulation = view.simulation;
     let bodies = &simulation.model().bodies;

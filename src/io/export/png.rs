@@ -1,9 +1,11 @@
+//! Writes pictures as PNG.
+
 use super::Output;
 use super::view::View;
 use crate::error::{Error, Result};
 use crate::render::Picture;
 
-/// The picture has text beside it that says what wrote it, and which state it shows.
+/// Writes the picture, with text chunks that say that Muslin wrote it and which state it shows.
 pub fn write(out: &mut Output, picture: &Picture, view: &View) -> Result<()> {
     let [min, max] = [view.bounds.min, view.bounds.max].map(|corner| corner.as_vec3());
     let mut bytes = Vec::new();
@@ -19,7 +21,7 @@ pub fn write(out: &mut Output, picture: &Picture, view: &View) -> Result<()> {
     out.write_all(&bytes)
 }
 
-/// The size of a picture and the text beside it, from the start of its file.
+/// A PNG's size in pixels and its text chunks, read from the first bytes of the file.
 pub fn description(head: &[u8]) -> Option<((u32, u32), Vec<String>)> {
     let reader = png::Decoder::new(std::io::Cursor::new(head)).read_info().ok()?;
     let texts = reader.info().uncompressed_latin1_text.iter().map(|chunk| chunk.text.clone());

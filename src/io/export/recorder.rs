@@ -1,4 +1,4 @@
-//! What a run writes as it goes.
+//! Writes a run's `--out` and `--log` files as it goes.
 
 use std::path::{Path, PathBuf};
 
@@ -12,28 +12,30 @@ use crate::render::Lens;
 use crate::sandbox::{Session, Timeline};
 use crate::simulation::Sample;
 
-/// The frames a second of an animation, unless it is told which steps to take.
+/// An animation's frames per second, when `--every` is not given.
 const USUAL_RATE: f64 = 30.0;
 
+/// How often to write: every so many steps, or at every frame of the simulated display.
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub enum Every {
     Steps(u64),
     Frame,
 }
 
+/// The open outputs of a run. It decides which steps go to each.
 pub struct Recorder {
     exports: Vec<Export>,
     every: Option<Every>,
     log: Option<Output>,
-    /// The files that it may replace or remove.
+    /// The files that the run may replace or remove.
     targets: Vec<PathBuf>,
     has_begun: bool,
-    /// The bodies a step ago, where frames are written.
+    /// Each body's particles before the last step, for interpolation. Kept only with [`Every::Frame`].
     previous: Option<Vec<Vec<Sample>>>,
 }
 
 impl Recorder {
-    /// `lens` is asked for only if a file is a picture.
+    /// Opens the outputs. `lens` is called only for those that are pictures.
     pub fn create(
         out: &[PathBuf],
         every: Option<Every>,
@@ -80,8 +82,8 @@ impl Recorder {
         Ok(())
     }
 
-    /// Call before the first step too. It fails, having written nothing, if the step blew up, or if it would write over a
-    /// file that the scene is made from.
+    /// Writes whatever is due at this step. Call it once before the first step too. It fails, having written nothing,
+    /// if the step blew up, or if it would overwrite a file that the scene is made from.
     pub fn after_step(&mut self, simulation: &mut Session, is_last: bool) -> Result<()> {
         let is_first = !std::mem::replace(&mut self.has_begun, true);
         if is_first {
@@ -108,7 +110,7 @@ impl Recorder {
         self.exports.iter_mut().filter(|_| self.every == Some(Every::Frame)).try_for_each(|export| export.write(&view))
     }
 
-    /// Takes a simulation to the end of its timeline. An error from `progress` ends that.
+    /// Plays a simulation to the end of its timeline, writing as it goes. An error from `progress` stops it.
     pub fn play(
         &mut self,
         timeline: &mut Timeline,
@@ -134,8 +136,8 @@ impl Recorder {
         }
     }
 
-    /// Ends a run that came to this. A blow-up still has its report, so it is passed on inside. It keeps its sequences, and
-    /// leaves alone the files that were to hold only the end.
+    /// Finishes the files of a run that ended with `outcome`. A blow-up is returned in the inner result, since the run
+    /// is still reported. After one, the log and the outputs of `--every` are kept, and other outputs are not written.
     pub fn finish(self, outcome: Result<()>) -> Result<Result<()>> {
         if !matches!(outcome, Ok(()) | Err(Error::BlowUp { .. })) {
             return outcome.map(Ok);

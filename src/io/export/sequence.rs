@@ -1,7 +1,7 @@
-//! The numbered files that one name stands for: `F_000012.obj` for `F.obj`.
+//! Writes one output as a sequence of numbered files: `F_000012.obj` for `F.obj`.
 //!
-//! A sequence is one output, so a run replaces all of it. The exception is a run from a snapshot, which keeps the frames
-//! that led up to that snapshot.
+//! A sequence is one output, so a run replaces all of it. The exception is a run from a snapshot, which keeps the
+//! frames that led up to that snapshot.
 
 use std::collections::BTreeSet;
 use std::fs::File;
@@ -13,11 +13,12 @@ use super::{Output, npy, obj, ply, png};
 use crate::error::Result;
 use crate::io::files::{extension, folder_of};
 
-/// A number that is farther than this from the frame before it is more likely a date than a step.
+/// A file whose number is farther than this from the frame before it is more likely named for a date than for a step.
 const LONGEST_GAP: u64 = 100_000;
-/// The bytes at the start of a file that show what wrote it.
+/// How many bytes at the start of a file are read to tell whether Muslin wrote it.
 const HEAD: u64 = 4096;
 
+/// The numbered files of one `--out`, with any that an earlier run left under the same name.
 pub struct Sequence {
     path: PathBuf,
     /// The numbers of the files that were there before this run.
@@ -25,7 +26,7 @@ pub struct Sequence {
     has_begun: bool,
     /// The older frames that this run replaces or removes.
     outdated: BTreeSet<u64>,
-    /// Where there are outdated frames, the new ones wait here, so that a run that is cut short spoils nothing.
+    /// If there are outdated frames, new ones wait here until the end, so that an interrupted run changes no old file.
     waiting: Vec<(u64, Draft)>,
 }
 
@@ -41,7 +42,7 @@ impl Sequence {
         Ok(Self { path: path.into(), older, has_begun: false, outdated: BTreeSet::new(), waiting: Vec::new() })
     }
 
-    /// The files that it may replace or remove.
+    /// The existing files that the sequence may replace or remove.
     pub fn older_files(&self) -> Vec<PathBuf> {
         self.older.iter().map(|&number| frame_path(&self.path, number)).collect()
     }
@@ -64,7 +65,7 @@ impl Sequence {
         Ok(())
     }
 
-    /// Puts the waiting frames in the place of the outdated ones.
+    /// Publishes the waiting frames, and removes the outdated ones that they did not replace.
     pub fn finish(mut self) -> Result<()> {
         Output::without_interruption(|| {
             for (number, draft) in self.waiting {
@@ -81,13 +82,14 @@ impl Sequence {
         })
     }
 
-    /// The older frames that must go, given this run's first. It fails where any that would stay are of another run.
+    /// The older frames to replace or remove, given this run's first frame. Fails if the earlier frames, which would
+    /// stay, do not lead to this run's first state.
     fn outdated_by(&self, first: u64, draft: &Draft) -> Result<BTreeSet<u64>> {
         let mut frames = frames_among(&self.older, first);
         frames.iter().try_for_each(|&number| self.require_own(number))?;
         let mut outdated = frames.split_off(&first);
         let Some(&earliest) = frames.first() else { return Ok(outdated) };
-        // A run's last step is always written, so the run that made the snapshot has this very frame.
+        // A run's last step is always written, so the run that saved the snapshot wrote this same frame.
         let pair_force = frame_path(&self.path, first);
         if outdated.remove(&first)
             && holds_same_state(&pair_force, draft.location()).map_err(|error| failed(&pair_force, &error))?
@@ -132,13 +134,13 @@ fn frame_path(path: &Path, number: u64) -> PathBuf {
     path.with_file_name(name)
 }
 
-/// The numbers that would play along with a run that starts at `first`. That leaves out a name like `F_20260131.obj`.
+/// The numbers that belong to one sequence with a run that starts at `first`. A name like `F_20260131.obj` does not.
 fn frames_among(numbers: &BTreeSet<u64>, first: u64) -> BTreeSet<u64> {
     let mut frames = BTreeSet::new();
     let mut longest_gap = LONGEST_GAP;
     for &number in numbers {
         let gap = number - frames.last().unwrap_or(&0);
-        // A long gap that comes twice in a row is a large `--every`.
+        // A long gap that comes twice in a row is taken to be from a large `--every`.
         let is_repeated = numbers.contains(&number.saturating_add(gap));
         if gap <= longest_gap || is_repeated {
             longest_gap = longest_gap.max(gap);
@@ -156,7 +158,7 @@ fn head(path: &Path) -> std::io::Result<Vec<u8>> {
 }
 
 fn holds_same_state(frame: &Path, draft: &Path) -> std::io::Result<bool> {
-    // A run frames its pictures by where the bodies start, so two pictures of one state may differ in their pixels.
+    // A run's camera depends on where its bodies start, so two pictures of one state may differ in their pixels.
     if extension(frame) == "png" {
         return Ok(png::description(&head(frame)?) == png::description(&head(draft)?));
     }

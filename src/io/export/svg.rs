@@ -1,4 +1,4 @@
-//! A plot of step times against counts.
+//! Writes a log-log plot of step time against particle count, as SVG.
 
 use plotters::prelude::*;
 
@@ -16,9 +16,10 @@ const COLORS: [RGBColor; 6] = [
 ];
 const REAL_TIME: f64 = 1.0 / 60.0;
 
+/// One named series of the plot.
 pub struct Line {
     pub name: String,
-    /// Counts, each with the seconds of a step.
+    /// Each point is a particle count and the seconds per step.
     pub points: Vec<(f64, f64)>,
 }
 
@@ -66,7 +67,7 @@ fn draw(text: &mut String, title: &str, lines: &[Line]) -> Result<(), Box<dyn st
     Ok(page.present()?)
 }
 
-/// The powers of ten on either side.
+/// The range between two powers of ten that encloses all the values.
 fn decades(values: impl Iterator<Item = f64>) -> std::ops::Range<f64> {
     let (least, most) = values
         .map(|value| value.max(1e-9).log10())

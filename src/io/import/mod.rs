@@ -1,5 +1,7 @@
-//! Mesh files. OBJ, PLY and STL are read here because the crates that read them do not say where a file is wrong, and glTF
-//! because its crate reads neither quantised nor compressed meshes.
+//! Reads mesh files: OBJ, PLY, STL and glTF.
+//!
+//! The parsers are Muslin's own because the crates for OBJ, PLY and STL do not say where a file is wrong, and the crate
+//! for glTF reads neither quantised nor compressed meshes.
 
 mod gltf;
 mod obj;
@@ -22,7 +24,7 @@ use crate::text::{self, Decoded, SAVE_AS_UTF_8, STRAY, counted, illegible};
 
 pub const FORMATS: &str = ".obj, .ply, .stl, .gltf or .glb";
 
-/// What is wrong with a file, and on which line if it has lines.
+/// A parse error: what is wrong with a file, and on which line if it is text.
 #[derive(Debug)]
 pub struct Mistake {
     line: Option<usize>,
@@ -41,7 +43,7 @@ impl From<String> for Mistake {
     }
 }
 
-/// A file being read.
+/// A mesh file being read: its bytes, and the mesh and warnings so far.
 pub struct Import<'a> {
     bytes: &'a [u8],
     name: &'a str,
@@ -51,13 +53,13 @@ pub struct Import<'a> {
     /// Whether its text has bytes that could not be decoded.
     has_strays: bool,
     mesh: Mesh,
-    /// What was missing or was left out.
+    /// Warnings about what was missing, left out or changed.
     notes: Vec<String>,
 }
 
 type Reader = fn(&mut Import) -> Result<(), Mistake>;
 
-/// With the memory that it takes for each byte of a usual file.
+/// The reader for a path's extension, and the bytes of memory that it needs for each byte of a typical file.
 fn reader(path: &Path) -> Option<(Reader, u64)> {
     match extension(path).as_str() {
         "obj" => Some((obj::read, 8)),
@@ -69,12 +71,12 @@ fn reader(path: &Path) -> Option<(Reader, u64)> {
 }
 
 impl Mesh {
-    /// Whether the file's name is that of a format which [`Mesh::read`] reads.
+    /// Whether the path has the extension of a format that [`Mesh::read`] reads.
     pub fn is_named_by(path: &Path) -> bool {
         reader(path).is_some()
     }
 
-    /// Reads and cleans a mesh file. Whatever that changed is added to `warnings`.
+    /// Reads and cleans a mesh file. Anything that was left out or changed is reported in `warnings`.
     pub fn read(files: &Files, file: &str, weld: bool, warnings: &mut Vec<String>) -> Result<Self> {
         let path = files.path(file);
         let name = path.display();
@@ -107,7 +109,7 @@ impl Mesh {
         Ok(mesh)
     }
 
-    /// `uvs` has one for each corner, or none.
+    /// Triangulates a polygon and adds it. `uvs` has one UV for each corner, or is empty.
     fn add_polygon(&mut self, corners: &[u32], uvs: &[Uv]) {
         polygon::triangulate(&self.points, corners, |triangle| {
             if uvs.len() == corners.len() {
@@ -122,7 +124,7 @@ impl Mesh {
 }
 
 impl Import<'_> {
-    /// The text of the file, or of that part of it which is text.
+    /// Decodes the file, or the text part of it, and records whether it has stray bytes.
     fn decode(&mut self, bytes: &[u8]) -> Result<String, String> {
         let migrated = self.is_from_version_1.then(|| version_1::as_utf_8(bytes));
         let Decoded { text, has_strays } = text::from_bytes(migrated.as_ref().map_or(bytes, String::as_bytes))?;
@@ -134,17 +136,17 @@ impl Import<'_> {
         self.has_strays && words.contains(STRAY)
     }
 
-    /// Refuses a name that has a stray byte: no scene could name it, and two such names might become one.
+    /// Refuses a name that has a stray byte: no scene could refer to it, and two such names might decode alike.
     fn require_legible(&self, name: &str) -> Result<(), String> {
         if self.is_illegible(name) { Err(illegible(name)) } else { Ok(()) }
     }
 
-    /// Notes that so many things were left out, if any were. `rest` ends the sentence.
+    /// Adds a warning that `count` things were ignored, unless that is zero. `rest` ends the sentence.
     fn note_ignored(&mut self, count: usize, one: &str, many: &str, rest: &str) {
         self.notes.extend((count > 0).then(|| format!("ignored {}{rest}", counted(count, one, many))));
     }
 
-    /// The path of a file that this one names, with a note if it is not there.
+    /// The path of a material or texture file that the mesh file names, or None with a warning if it is missing.
     fn look_for(&mut self, what: &str, name: &str) -> Option<std::path::PathBuf> {
         let found = Some(self.files.path(&beside(self.name, name))).filter(|path| path.is_file());
         let note = match name.contains(STRAY) {
@@ -172,7 +174,7 @@ fn point<'a>(mut words: impl Iterator<Item = &'a str>) -> Result<DVec3, String> 
     Ok(DVec3::new(coordinate()?, coordinate()?, coordinate()?))
 }
 
-/// For formats whose numbers are not words.
+/// Refuses a point that is not finite in f32. For points that [`number`] has not checked as text.
 fn finite(point: DVec3) -> Result<DVec3, String> {
     Some(point)
         .filter(|point| point.as_vec3().is_finite())

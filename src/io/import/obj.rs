@@ -1,4 +1,4 @@
-//! Wavefront OBJ.
+//! Reads Wavefront OBJ.
 
 use super::{Import, Mistake, number, point};
 use crate::geometry::Uv;
@@ -9,7 +9,7 @@ struct Face {
     line: usize,
     corners: Vec<u32>,
     uvs: Vec<u32>,
-    /// Its object and its groups, as a place among all such sets of names.
+    /// The index in `read`'s `names` of the face's object and group names.
     names: usize,
 }
 
@@ -66,13 +66,13 @@ fn look_for_materials(import: &mut Import, name: &str) {
     let library = import.look_for("material file", name).and_then(|path| read_text(&path).ok());
     let library = library.map_or(String::new(), |decoded| decoded.text);
     for texture in library.lines().filter_map(|line| line.trim().strip_prefix("map_")?.split_once(' ')) {
-        // After options, only the last word is the name.
+        // If the line has options, only its last word is the file's name.
         let name = texture.1.trim();
         import.look_for("texture", if name.starts_with('-') { name.rsplit(' ').next().unwrap_or(name) } else { name });
     }
 }
 
-/// Each record with the line on which it starts, without its comment. A backslash carries it on to the next line.
+/// Each record, without its comment, and the line that it starts on. A trailing backslash continues a record.
 fn records(text: &str) -> impl Iterator<Item = (usize, String)> {
     let mut lines = (1..).zip(text.lines().map(without_comment));
     std::iter::from_fn(move || {
@@ -88,7 +88,7 @@ fn records(text: &str) -> impl Iterator<Item = (usize, String)> {
 }
 
 fn without_comment(line: &str) -> &str {
-    // Programs on Windows write `1.#QNAN`, `1.#IND` and `1.#INF` for what is not a finite number.
+    // Programs on Windows write `1.#QNAN`, `1.#IND` and `1.#INF` for non-finite numbers. That `#` starts no comment.
     let is_in_number = |at: usize| {
         line[..at].ends_with("1.") && ["#QNAN", "#SNAN", "#IND", "#INF"].iter().any(|word| line[at..].starts_with(word))
     };
@@ -100,7 +100,7 @@ fn uv<'a>(mut words: impl Iterator<Item = &'a str>) -> Result<Uv, String> {
     Ok([next()?, next()?])
 }
 
-/// Its vertices, and those texture coordinates that it names.
+/// Parses a face into zero-based indices: of its vertices, and of any UVs that it names.
 fn face<'a>(words: impl Iterator<Item = &'a str>, points: usize, uvs: usize) -> Result<(Vec<u32>, Vec<u32>), String> {
     let index = |word: &str, so_far: usize| {
         let number: i64 =

@@ -1,6 +1,9 @@
+//! Triangulates the polygons of mesh files.
+
 use glam::DVec3;
 
-/// Gives the triangles of a polygon, as places among its corners, wound as it is. A fan would cover the notches of a concave one.
+/// Calls `triangle` with indices into `corners`, keeping the polygon's winding. A convex polygon becomes a fan. A
+/// concave one is ear-clipped, since a fan would cover its notches.
 pub fn triangulate(points: &[DVec3], corners: &[u32], mut triangle: impl FnMut([usize; 3])) {
     let count = corners.len();
     let at = |corner: usize| points[corners[corner % count] as usize] - points[corners[0] as usize];

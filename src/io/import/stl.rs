@@ -1,4 +1,4 @@
-//! STL, as text or binary.
+//! Reads STL, as text or binary.
 
 use glam::Vec3;
 
@@ -13,7 +13,7 @@ pub fn read(import: &mut Import) -> Result<(), Mistake> {
     let promised =
         bytes.get(HEADER - 4..HEADER).map(|count| u64::from(u32::from_le(bytemuck::pod_read_unaligned(count))));
     let held = (bytes.len().saturating_sub(HEADER) / FACET) as u64;
-    // Some binary files start with `solid` too, so the size decides first.
+    // Some binary files start with `solid` too, so a file whose size matches its triangle count is read as binary.
     let text = import
         .decode(bytes)
         .ok()

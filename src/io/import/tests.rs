@@ -1,3 +1,5 @@
+//! Tests of reading meshes in every format, from sound and damaged files.
+
 use base64::Engine;
 
 use super::*;
@@ -34,7 +36,7 @@ fn stl(binary: bool) -> Vec<u8> {
     format!("solid square\n{}endsolid", each.concat()).into()
 }
 
-/// A fan that is half the size and aside, under two nodes that put it right.
+/// The square as a triangle fan, halved and shifted, under two nodes whose transforms undo that.
 fn gltf(binary: bool) -> Vec<u8> {
     let blob = bytemuck::bytes_of(&CORNERS.map(|[x, y, z]| [x / 2.0 + 1.0, y / 2.0, z])).to_vec();
     let uri =

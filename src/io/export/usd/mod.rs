@@ -1,4 +1,4 @@
-//! USD as text. A time code is a step, or where steps differ in length, a step of the usual length.
+//! Writes an animation as USD text (`.usda`). A time code is one step, or one nominal step if steps differ in length.
 
 mod prim;
 
@@ -17,10 +17,11 @@ use crate::world::Body;
 const PLANE_REACH: f64 = 10.0;
 const GREY: Color = Color::hex(0x9aa0ad);
 
+/// A USD stage, which collects time samples of every body and collider until it is written.
 #[derive(Default)]
 pub struct Stage {
     prims: Vec<Prim>,
-    /// The seconds in a time code. Unless it has been set, it is the step's length at the first sample.
+    /// The seconds per time code. Unless it has been set, it is the step's length at the first sample.
     pub dt: Option<f64>,
     codes: Vec<f64>,
 }
@@ -84,7 +85,7 @@ impl Stage {
         Ok(())
     }
 
-    /// The one that is the same in all that does not change with time, or else this one. An edit can make a new one.
+    /// Finds the prim with the same static data as `new`, or else adds `new`. An edit to the scene can so add a prim.
     fn prim(&mut self, new: Prim) -> &mut Prim {
         let nth = self.prims.iter().position(|known| !known.is_there && known.is_like(&new)).unwrap_or_else(|| {
             self.prims.push(new);
@@ -140,7 +141,7 @@ fn of_body(body: &Body) -> Prim {
     Prim::new("Mesh", &body.name, lines)
 }
 
-/// With the scale that its pose must be given.
+/// The prim for a collider, and the scale that its transform must include.
 fn of_collider(name: &str, collider: &Collider) -> (Prim, DVec3) {
     let half = collider.surface.half_size.wide();
     let radius = collider.surface.rounding;

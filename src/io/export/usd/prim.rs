@@ -1,4 +1,4 @@
-//! One prim. USD wants each attribute's samples together, so they wait in files of their own.
+//! Collects the time samples of a USD prim. USD lists each attribute's samples together, so each has a temporary file.
 
 use std::fmt::Display;
 use std::io::{BufRead, BufReader, Seek, Write};
@@ -10,23 +10,24 @@ use crate::error::{Error, Result};
 use crate::io::export::Output;
 use crate::text::cause;
 
-/// The bytes of an attribute that may stay in memory.
+/// An attribute's samples stay in memory up to this many bytes, and then move to its file.
 const IN_MEMORY: usize = 1 << 22;
 
+/// One object of a USD stage: a body or a collider.
 pub struct Prim {
     kind: &'static str,
     name: String,
-    /// What does not change with time.
+    /// The lines of USD for the attributes that do not change with time.
     lines: Vec<String>,
     attributes: Vec<Attribute>,
-    /// Whether it has been seen in the sample that is being taken.
+    /// Whether the prim is present in the time sample that is being added.
     pub is_there: bool,
 }
 
 struct Attribute {
     declaration: &'static str,
     samples: SpooledTempFile,
-    /// The latest value; and its latest time, if it has held since it was written.
+    /// The latest value, and the last time code at which it was repeated without being written.
     latest: (String, Option<f64>),
     has_changed: bool,
 }
@@ -61,7 +62,7 @@ impl Prim {
         self.attributes.iter().all(|attribute| attribute.declaration != declaration)
     }
 
-    /// Of a run of equal values, only the first and the last are kept.
+    /// Adds an attribute's value at a time code. Of a run of equal values, only the first and the last are kept.
     pub fn sample(&mut self, declaration: &'static str, code: f64, value: String) -> Result<()> {
         let Some(attribute) = self.attributes.iter_mut().find(|attribute| attribute.declaration == declaration) else {
             let mut samples = SpooledTempFile::new(IN_MEMORY);
@@ -81,7 +82,7 @@ impl Prim {
             .map_err(failed)
     }
 
-    /// A prim's own name is an identifier that is not among those `taken`. The name as it was given is for display.
+    /// Writes the prim under a valid identifier that is not yet in `taken`. Its original name becomes the display name.
     pub fn write(self, out: &mut Output, taken: &mut Vec<String>) -> Result<()> {
         let mut name = self.name.replace(|letter: char| !letter.is_ascii_alphanumeric(), "_");
         if !name.starts_with(|letter: char| letter.is_ascii_alphabetic()) {

@@ -36,7 +36,7 @@ impl Component {
         }
     }
 
-    /// The number with which `bytes` start.
+    /// Reads one number from the start of `bytes`.
     fn read(self, bytes: &[u8]) -> f64 {
         match self {
             Self::I8 => bytes[0].cast_signed().into(),
@@ -69,7 +69,7 @@ impl Buffers<'_> {
 
     /// The first `count` elements of an accessor, each of `N` numbers.
     ///
-    /// An accessor with no buffer view can claim any count, so the caller must hold `count` to a limit.
+    /// An accessor with no buffer view can claim any count, so the caller must limit `count`.
     pub fn read<const N: usize>(&self, index: usize, count: usize) -> Result<Vec<[f64; N]>, String> {
         self.elements(self.accessor(index)?, count).map_err(|cause| format!("accessor {index}: {cause}"))
     }
@@ -92,7 +92,7 @@ impl Buffers<'_> {
             None => vec![[0.0; N]; count],
         };
         if let Some(sparse) = &accessor.sparse {
-            // One element is replaced once at most, so no more than `count` of the replacements can be among those wanted.
+            // Each element is replaced at most once, so at most `count` replacements fall among the elements wanted.
             let replaced = sparse.count.min(count);
             let SparsePart { buffer_view, byte_offset, component_type } = sparse.indices;
             let places = self.stored::<1>(buffer_view, byte_offset, Component::of(component_type)?, replaced)?;
@@ -109,7 +109,7 @@ impl Buffers<'_> {
         Ok(elements)
     }
 
-    /// Elements just as a buffer view holds them.
+    /// Reads elements as a buffer view stores them, without normalisation or sparse replacements.
     fn stored<const N: usize>(
         &self,
         view: usize,
@@ -129,7 +129,7 @@ impl Buffers<'_> {
     }
 }
 
-/// A number that was read from an accessor, as an index among `count` things of the kind `what`.
+/// Checks that a number read from an accessor is a valid index below `count`. `what` names the items in the error.
 pub fn as_index(number: f64, count: usize, what: &str) -> Result<usize, String> {
     if (0.0..count as f64).contains(&number) && number.fract() == 0.0 {
         Ok(number as usize)

@@ -1,4 +1,4 @@
-//! The bytes behind buffer views. Each buffer is fetched, and each view decompressed, only when an accessor first needs it.
+//! Gives the bytes of buffer views. Each buffer is loaded, and each view decompressed, when it is first needed.
 
 use std::borrow::Cow;
 use std::cell::{Cell, OnceCell};
@@ -12,14 +12,15 @@ use crate::io::files::{Files, beside};
 use crate::memory;
 use crate::text::{self, grouped};
 
-/// The most that a file's meshopt views may come to, in all.
+/// The limit on the total size of a file's meshopt views, once decompressed.
 const MOST_DECOMPRESSED_BYTES: u64 = 2_000_000_000;
 
+/// A glTF document, with a cache of its loaded buffers and decompressed views.
 pub struct Buffers<'a> {
     pub document: &'a Document,
     /// A GLB's binary chunk.
     blob: &'a [u8],
-    /// The name of the glTF file, from which those of its buffers start.
+    /// The name of the glTF file, which its buffers' paths are relative to.
     name: &'a str,
     files: &'a Files,
     fetched: Vec<OnceCell<Cow<'a, [u8]>>>,
@@ -115,7 +116,7 @@ pub fn file_name(uri: &str) -> Cow<'_, str> {
     percent_encoding::percent_decode_str(uri).decode_utf8_lossy()
 }
 
-/// What is in the cell, which `make` fills the first time.
+/// Returns the cell's value, calling `make` to fill it the first time.
 pub fn remembered<T>(cell: &OnceCell<T>, make: impl FnOnce() -> Result<T, String>) -> Result<&T, String> {
     if let Some(known) = cell.get() {
         return Ok(known);

@@ -1,13 +1,14 @@
-//! The parts of a glTF file's JSON that give its shape, under the names that the specification uses.
+//! The parts of a glTF file's JSON that define its geometry. Each type is the specification's object of the same name.
 //!
-//! Nothing else is parsed, so no fault in a material, a camera or a custom attribute can refuse a file. Objects name each
-//! other by index, and [`item`] checks an index when it is followed.
+//! Nothing else is parsed, so a fault in a material, a camera or a custom attribute cannot make a file fail. Objects
+//! refer to each other by index, and [`item`] checks an index when it is followed.
 
 use std::collections::BTreeMap;
 
 use serde::Deserialize;
 use serde_json::Value;
 
+/// The root object of a glTF file.
 #[derive(Default, Deserialize)]
 #[serde(default, rename_all = "camelCase")]
 pub struct Document {
@@ -23,7 +24,7 @@ pub struct Document {
     pub buffers: Vec<Buffer>,
     /// Only searched for the transform that undoes the quantisation of UVs.
     pub materials: Vec<Value>,
-    /// Only searched for files that are missing.
+    /// Only searched for missing texture files, to warn about them.
     pub images: Vec<Value>,
 }
 
@@ -73,7 +74,7 @@ pub struct Visibility {
     pub visible: Option<bool>,
 }
 
-/// Accessors, by the name of the attribute that each holds.
+/// Accessor indices, by the name of the attribute that each accessor holds.
 pub type Attributes = BTreeMap<String, usize>;
 
 #[derive(Default, Deserialize)]
@@ -104,7 +105,7 @@ pub struct PrimitiveExtensions {
 #[serde(rename_all = "camelCase")]
 pub struct Draco {
     pub buffer_view: usize,
-    /// The number that each attribute has in the compressed data.
+    /// Each attribute's unique ID in the compressed data.
     pub attributes: BTreeMap<String, u32>,
 }
 
@@ -143,7 +144,7 @@ pub struct SparsePart {
     pub buffer_view: usize,
     #[serde(default)]
     pub byte_offset: usize,
-    /// Only the indices have one. The values have the accessor's.
+    /// Given only for the indices. The values have the accessor's component type.
     #[serde(default)]
     pub component_type: u32,
 }
@@ -187,7 +188,7 @@ pub struct Buffer {
     pub byte_length: usize,
 }
 
-/// The object that an index names. `what` is its kind, for the message.
+/// Looks up an object by index. `what` names its kind in the error.
 pub fn item<'a, T>(list: &'a [T], index: usize, what: &str) -> Result<&'a T, String> {
     list.get(index).ok_or_else(|| format!("it names {what} {index}, which it lacks; export the file again"))
 }

@@ -1,19 +1,20 @@
-//! Primitives that are compressed with Draco (`KHR_draco_mesh_compression`).
+//! Decodes primitives that are compressed with Draco (`KHR_draco_mesh_compression`).
 
 use draco_core::{DecodeLimits, DecoderBuffer, MeshDecoder};
 
 use super::accessor::Component;
 use super::document::Accessor;
 
-/// More than a vertex takes with every usual attribute, in bytes.
+/// An upper bound on the size of a vertex with all the usual attributes, in bytes.
 const LARGEST_VERTEX: u64 = 512;
 
+/// A primitive decoded from Draco data.
 pub struct Decoded(draco_core::Mesh);
 
 impl Decoded {
-    /// A few bytes of Draco can stand for any number of faces, so they are held to the counts that the accessors declare,
-    /// which have passed the file's limits. The encoder drops some faces and splits some vertices, and not every exporter
-    /// corrects its accessors afterwards, so up to twice as many are let through.
+    /// A few bytes of Draco can expand to any number of faces, so decoding is limited by the counts that the accessors
+    /// declare, which have been checked already. The encoder drops some faces and splits some vertices, and not every
+    /// exporter corrects its accessors afterwards, so up to twice as many are allowed.
     pub fn new(bytes: &[u8], vertices: usize, triangles: usize) -> Result<Self, String> {
         let most_faces = 2 * triangles as u64;
         let most_points = 2 * (vertices as u64).max(triangles as u64);
@@ -34,12 +35,12 @@ impl Decoded {
         self.0.num_points()
     }
 
-    /// Three indices a triangle.
+    /// The vertex indices, three for each triangle.
     pub fn indices(&self) -> impl Iterator<Item = u32> {
         self.0.faces().iter().flatten().map(|corner| corner.0)
     }
 
-    /// One element a vertex. The accessor says whether integers stand for fractions.
+    /// Reads an attribute, one element for each vertex. The accessor says whether integers are normalised.
     pub fn attribute<const N: usize>(&self, id: u32, accessor: &Accessor) -> Result<Vec<[f64; N]>, String> {
         let attribute = (self.0.attribute_by_unique_id(id).filter(|found| usize::from(found.num_components()) == N))
             .ok_or_else(|| format!("its Draco data has no attribute {id} of {N} numbers; export the file again"))?;

@@ -1,4 +1,4 @@
-//! Decides whether an extension that a file requires can change its shape.
+//! Refuses a glTF file that requires an unsupported extension, if that extension could change its geometry.
 
 use serde_json::Value;
 
@@ -11,7 +11,7 @@ const IMPLEMENTED: [&str; 6] = [
     "KHR_node_visibility",
 ];
 
-/// An extension is named `VENDOR_subject_detail`. These subjects leave the shape alone.
+/// An extension is named `VENDOR_subject_detail`. Those with these subjects do not affect geometry.
 const HARMLESS_SUBJECTS: [&str; 16] = [
     "animation",
     "audio",
@@ -31,7 +31,7 @@ const HARMLESS_SUBJECTS: [&str; 16] = [
     "xmp",
 ];
 
-/// These only add facts about a shape that is whole without them.
+/// These extensions only add information to geometry that is complete without them.
 const HARMLESS_NAMES: [&str; 11] = [
     "KHR_node_selectability",
     "KHR_node_hoverability",
@@ -46,7 +46,7 @@ const HARMLESS_NAMES: [&str; 11] = [
     "VRMC_springBone",
 ];
 
-/// The lists of a file from which its shape is read.
+/// The top-level arrays of a file from which its geometry is read.
 const SHAPE_LISTS: [&str; 7] = ["scenes", "nodes", "meshes", "skins", "accessors", "bufferViews", "buffers"];
 const OTHER_LISTS: [&str; 6] = ["materials", "textures", "images", "samplers", "cameras", "animations"];
 
@@ -60,7 +60,7 @@ pub fn require_known(required: &[String], json: &str) -> Result<(), String> {
     if unknown.peek().is_none() {
         return Ok(());
     }
-    // Whatever it is called, one that only materials, cameras and the like use is harmless too.
+    // An unknown extension is harmless too if only materials, cameras and the like use it.
     let root: Value = serde_json::from_str(json).map_err(|error| format!("this is not glTF 2: {error}"))?;
     let [on_shape, elsewhere] = [&SHAPE_LISTS[..], &OTHER_LISTS].map(|lists| {
         let mut names = std::collections::HashSet::new();
@@ -76,7 +76,7 @@ pub fn require_known(required: &[String], json: &str) -> Result<(), String> {
     }
 }
 
-/// Gives the name of each extension that is attached to a value or to anything in it.
+/// Visits the name of each extension on a JSON value, or on anything nested in it.
 fn visit_extensions<'a>(value: &'a Value, visit: &mut impl FnMut(&'a str)) {
     value["extensions"].as_object().into_iter().flatten().for_each(|(name, _)| visit(name));
     let fields = value.as_object().into_iter().flat_map(serde_json::Map::values);

@@ -1,4 +1,4 @@
-//! Holds a file to the limits by the counts in its JSON, before any buffer is read.
+//! Checks the counts in a glTF file's JSON against size limits, before any buffer is read.
 //!
 //! With instances, compression and accessors that have no buffer view, a few bytes can stand for a mesh of any size.
 
@@ -9,11 +9,11 @@ use super::primitive::Size;
 use crate::memory;
 use crate::text::grouped;
 
-/// Of vertices before they are welded, and of triangles.
+/// The limit on vertices before welding, and separately on triangles.
 const MOST_RECORDS: u64 = 50_000_000;
-/// Each vertex counts once for each of its attributes, morph targets and groups.
+/// The limit on per-vertex values: a vertex counts once for each of its attributes, morph targets and groups.
 const MOST_VALUES: u64 = 500_000_000;
-/// The memory that reading and cleaning take for a vertex or a triangle, and for a vertex's place in a group.
+/// The memory needed to read and clean one vertex or triangle, and to list one vertex in a group.
 const BYTES_A_RECORD: u64 = 100;
 const BYTES_A_MEMBER: u64 = 8;
 

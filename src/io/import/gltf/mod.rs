@@ -1,4 +1,4 @@
-//! glTF 2 and GLB: the meshes of the default scene, as a viewer shows them before any animation plays.
+//! Reads glTF 2 and GLB: the meshes of the default scene, as a viewer shows them before any animation plays.
 //!
 //! A vertex is moved by its morph targets, and then either by its skin or by its node.
 
@@ -81,7 +81,7 @@ pub fn read(import: &mut Import) -> Result<(), Mistake> {
     Ok(())
 }
 
-/// A GLB's JSON, and its binary chunk.
+/// Splits a GLB into its JSON chunk and its binary chunk.
 fn chunks(bytes: &[u8]) -> Result<(&[u8], &[u8]), String> {
     let chunk =
         |at: usize| bytes.get(at + 8..)?.get(..u32::from_le(bytemuck::pod_read_unaligned(&bytes[at..at + 4])) as usize);
@@ -91,14 +91,14 @@ fn chunks(bytes: &[u8]) -> Result<(&[u8], &[u8]), String> {
     Ok((text, blob))
 }
 
-/// Puts the nodes' meshes together as one, in the world's space.
+/// Merges the nodes' meshes into one, in world space.
 struct Assembly<'a> {
     buffers: &'a Buffers<'a>,
     hierarchy: &'a Hierarchy,
-    /// For each skin, once a node has used it.
+    /// Each skin's joint matrices, computed when a node first uses the skin.
     joint_matrices: Vec<OnceCell<Vec<DMat4>>>,
     is_from_version_1: bool,
-    /// How many primitives had no faces, and how many ended in the middle of one.
+    /// For warnings: how many primitives had no faces, and how many ended with an incomplete triangle.
     faceless: usize,
     ragged: usize,
 }
@@ -142,7 +142,7 @@ impl Assembly<'_> {
                 for &point in &part.points {
                     whole.points.push(finite(world_from_points.transform_point3(point))?);
                 }
-                // A mirror would turn the faces inside out.
+                // A mirroring transform would turn the faces inside out, so their winding is reversed.
                 let is_mirrored = world_from_points.determinant() < 0.0 && !self.is_from_version_1;
                 for &[a, b, c] in &part.triangles {
                     let corners = if is_mirrored { [a, c, b] } else { [a, b, c] };
@@ -154,7 +154,7 @@ impl Assembly<'_> {
         Ok(())
     }
 
-    /// Joints put a skinned mesh in the world by themselves, so the transform of its own node no longer counts.
+    /// Skins a part. The joints place it in world space, so the transform of its own node is then ignored.
     fn apply_skin(&self, node: &Node, reader: &Reader, part: &mut Part) -> Result<(), String> {
         let Some(index) = node.skin else { return Ok(()) };
         if self.is_from_version_1 {

@@ -1,4 +1,4 @@
-//! The hierarchy of nodes: which of them a viewer shows, and where they are.
+//! Walks a glTF file's node hierarchy, to find which nodes are shown and their world transforms.
 
 use glam::{DMat4, DQuat, DVec3, Mat4, Quat, Vec4};
 
@@ -6,16 +6,17 @@ use super::Document;
 use super::buffers::Buffers;
 use super::document::{Node, item};
 
+/// The visibility, world transforms and inherited names of a file's nodes.
 pub struct Hierarchy {
     /// The nodes that are shown, depth first.
     pub shown: Vec<usize>,
     /// How many nodes of the scene have a mesh, and are hidden.
     pub hidden_meshes: usize,
-    /// For every node of the file, since a joint may be outside the scene.
+    /// The transform of every node in the file, since a joint may be outside the scene.
     pub world_from_node: Vec<DMat4>,
-    /// For each node, the nearest one above it that has a name.
+    /// For each node, its nearest ancestor that has a name.
     named_above: Vec<Option<usize>>,
-    /// For each node, how many names it and those above it have.
+    /// For each node, how many of it and its ancestors have names. Each name becomes a vertex group.
     pub names_over: Vec<u64>,
 }
 
@@ -28,7 +29,7 @@ impl Hierarchy {
             has_parent[child] = true;
         }
         let roots: Vec<usize> = (0..nodes.len()).filter(|&node| !has_parent[node]).collect();
-        // A file with no scene is a library, which modellers import whole.
+        // A file with no scene is a library of nodes, and modelling tools import all of them.
         let scene = match document.scenes.is_empty() {
             true => &roots,
             false => &item(&document.scenes, document.scene.unwrap_or(0), "scene")?.nodes,
@@ -67,7 +68,7 @@ impl Hierarchy {
         Ok(hierarchy)
     }
 
-    /// The parent must have been placed already.
+    /// Computes a node's transform and names from its parent's, which must have been placed already.
     fn place(&mut self, nodes: &[Node], index: usize, parent: Option<usize>) {
         self.world_from_node[index] = parent_from_local(&nodes[index]);
         self.names_over[index] = nodes[index].name.is_some().into();
@@ -78,14 +79,15 @@ impl Hierarchy {
         }
     }
 
-    /// The names of a node and of those above it.
+    /// The names of a node and of its ancestors.
     pub fn names<'a>(&self, nodes: &'a [Node], index: usize) -> impl Iterator<Item = &'a str> {
         let upwards = std::iter::successors(Some(index), |&node| self.named_above[node]);
         upwards.filter_map(|node| nodes[node].name.as_deref())
     }
 }
 
-/// It is worked out in f32, as the exporter's was, so that vertices which met there meet here and are welded.
+/// A node's local transform. It is computed in f32, as the exporter's was, so that vertices which coincided there
+/// coincide here too and are welded.
 fn parent_from_local(node: &Node) -> DMat4 {
     let composed = || {
         let rotation = node.rotation.map_or(Quat::IDENTITY, |parts| Quat::from_vec4(Vec4::from(parts)));
@@ -100,7 +102,7 @@ pub fn instance_count(node: &Node, buffers: &Buffers) -> Result<usize, String> {
     first.map_or(Ok(1), |&accessor| Ok(buffers.accessor(accessor)?.count))
 }
 
-/// Where each of those copies is, in the node's own space.
+/// The transform of each copy of a node's mesh, in the node's own space.
 pub fn instances(node: &Node, buffers: &Buffers) -> Result<impl Iterator<Item = DMat4>, String> {
     let count = instance_count(node, buffers)?;
     let accessor = |name: &str| node.extensions.instancing.as_ref()?.attributes.get(name).copied();
@@ -110,7 +112,7 @@ pub fn instances(node: &Node, buffers: &Buffers) -> Result<impl Iterator<Item = 
     Ok((0..count).map(move |nth| {
         DMat4::from_scale_rotation_translation(
             scales.as_ref().map_or(DVec3::ONE, |all| all[nth].into()),
-            // A quantised quaternion is not quite a unit long.
+            // A quantised quaternion is not exactly of unit length.
             rotations.as_ref().map_or(DQuat::IDENTITY, |all| DQuat::from_array(all[nth]).normalize()),
             translations.as_ref().map_or(DVec3::ZERO, |all| all[nth].into()),
         )

@@ -1,4 +1,4 @@
-//! One primitive of a mesh, in the mesh's own space: its vertices with their morph targets applied, its triangles and its UVs.
+//! Reads one primitive of a glTF mesh, in the mesh's own space: its morphed vertices, its triangles and its UVs.
 
 use glam::{DMat2, DVec2, DVec3};
 use serde_json::Value;
@@ -13,7 +13,7 @@ const TRIANGLES: u32 = 4;
 const TRIANGLE_STRIP: u32 = 5;
 const TRIANGLE_FAN: u32 = 6;
 
-/// How large a primitive says it is, before anything is read.
+/// The counts that a primitive's accessors declare, known before any data is read.
 #[derive(Clone, Copy)]
 pub struct Size {
     pub vertices: usize,
@@ -55,7 +55,7 @@ impl<'a> Reader<'a> {
         self.size.vertices
     }
 
-    /// One element a vertex, or None if the primitive lacks the attribute.
+    /// Reads an attribute, one element for each vertex. None if the primitive lacks it.
     pub fn attribute<const N: usize>(&self, name: &str) -> Result<Option<Vec<[f64; N]>>, String> {
         let Some(&accessor) = self.primitive.attributes.get(name) else { return Ok(None) };
         let id = self.primitive.extensions.draco.as_ref().and_then(|draco| draco.attributes.get(name));
@@ -65,7 +65,7 @@ impl<'a> Reader<'a> {
         }
     }
 
-    /// `weights` has one for each morph target. Targets past its end have none.
+    /// The positions, with morph targets applied by `weights`. A target past the end of `weights` is not applied.
     pub fn points(&self, weights: &[f64]) -> Result<Vec<DVec3>, String> {
         let mut points: Vec<DVec3> = self.attribute("POSITION")?.into_iter().flatten().map(DVec3::from).collect();
         for (target, &weight) in self.primitive.targets.iter().zip(weights).filter(|(_, weight)| **weight != 0.0) {
@@ -103,11 +103,11 @@ impl<'a> Reader<'a> {
         Ok(runs.map(triangle).collect())
     }
 
-    /// One for each vertex, or none.
+    /// The UV of each vertex. Empty if the primitive has none.
     pub fn uvs(&self) -> Result<Vec<Uv>, String> {
         let Some(stored) = self.attribute("TEXCOORD_0")? else { return Ok(Vec::new()) };
-        // A tool that quantises UVs fits them to the integers' range, and puts the way back in the material. A transform on
-        // floats only places a texture, and would be applied twice if the UVs were exported with it.
+        // A tool that quantises UVs scales them to the integer range, and stores the inverse transform in the material.
+        // On float UVs a transform only places a texture, and would be applied twice if exported UVs included it.
         let accessor = self.buffers.accessor(self.primitive.attributes["TEXCOORD_0"])?;
         let is_quantised = Component::of(accessor.component_type)? != Component::F32;
         let material = self.primitive.material.and_then(|index| self.buffers.document.materials.get(index));
@@ -116,7 +116,7 @@ impl<'a> Reader<'a> {
         });
         let (turn_and_scale, offset) = transform.map_or((DMat2::IDENTITY, DVec2::ZERO), parts_of);
         let uvs = stored.into_iter().map(|uv| (turn_and_scale * DVec2::from(uv) + offset).as_vec2());
-        // glTF's v runs down.
+        // glTF's v runs down, and Muslin's runs up.
         Ok(uvs.map(|uv| [uv.x, 1.0 - uv.y]).collect())
     }
 }

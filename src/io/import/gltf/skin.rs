@@ -7,7 +7,7 @@ use super::buffers::Buffers;
 use super::document::{Skin, item};
 use super::primitive::Reader;
 
-/// For each joint, the matrix that takes the mesh as it was bound to where that joint holds it in the world.
+/// For each joint, the matrix from the mesh's bind pose to world space.
 ///
 /// `world_from_node` is the pose, with a matrix for each node of the file.
 pub fn joint_matrices(skin: &Skin, world_from_node: &[DMat4], buffers: &Buffers) -> Result<Vec<DMat4>, String> {
@@ -48,7 +48,7 @@ impl Influences {
         let mut sum = DMat4::ZERO;
         let mut total = 0.0;
         for set in &self.sets {
-            // Exporters leave any number in the place of a joint that has no weight.
+            // A joint with zero weight is skipped, since exporters leave any index there.
             for (joint, weight) in set.joints[vertex].into_iter().zip(set.weights[vertex]) {
                 if weight != 0.0 {
                     sum += matrix(joint)? * weight;
@@ -56,7 +56,7 @@ impl Influences {
                 }
             }
         }
-        // Rounded weights do not add up to one. A vertex with no weight at all follows its first joint, as in viewers.
+        // Rounded weights do not sum to one. A vertex with no weight at all follows its first joint, as in viewers.
         if total == 0.0 { matrix(self.sets[0].joints[vertex][0]) } else { Ok(sum / total) }
     }
 }

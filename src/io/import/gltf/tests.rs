@@ -1,3 +1,5 @@
+//! Tests of the glTF reader, on files built here and on samples from real tools.
+
 use base64::Engine;
 use glam::DVec3;
 use meshoptimizer_rs::{Workspace, codec};
@@ -246,8 +248,8 @@ fn quantised_positions_are_integers_or_fractions_and_quantised_uvs_take_the_mate
     assert_eq!(file.mesh().uvs, [[[0.0, 1.0], [2.0, 1.0], [0.0, -1.0]]]);
 }
 
-/// The samples have the other modes and filters. These filters are meant for normals and colours, which are not read, but
-/// nothing stops a file from using them for positions.
+/// The sample files cover the other modes and filters. These filters are meant for normals and colours, which are not
+/// read, but nothing stops a file from using them for positions.
 #[test]
 fn meshopt_decodes_index_sequences_and_octahedral_and_colour_filters() {
     let axes = [1.0, 0.0, 0.0, 1.0, 0.0, 1.0, 0.0, 1.0, 0.0, 0.0, 1.0, 1.0];

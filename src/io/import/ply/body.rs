@@ -1,4 +1,4 @@
-//! The records that follow a PLY file's header, as text or as binary.
+//! Reads the records that follow a PLY file's header, as text or as binary.
 
 use super::header::{Element, Header, Kind};
 use crate::io::import::{Mistake, number};
@@ -6,15 +6,16 @@ use crate::text::{counted, grouped};
 
 #[derive(Clone, Copy, PartialEq)]
 enum Layout {
-    /// Text with a record on each line, so that a line with too many values, or too few, spoils no other.
+    /// Text with one record a line, so that too many or too few values on a line do not affect the next record.
     Lines,
-    /// Text whose lines break anywhere.
+    /// Text read as a stream of words, ignoring line breaks.
     Words,
     Binary {
         is_big_endian: bool,
     },
 }
 
+/// A cursor over the records of a PLY file.
 #[derive(Clone)]
 pub struct Body<'a> {
     rest: &'a [u8],
@@ -24,7 +25,7 @@ pub struct Body<'a> {
     short_lines: Slips,
 }
 
-/// The lines that have one kind of slip.
+/// How many lines had one kind of fault, and the first of them.
 #[derive(Clone, Default)]
 struct Slips {
     count: usize,
@@ -39,7 +40,7 @@ impl Slips {
 }
 
 impl<'a> Body<'a> {
-    /// `ignores_lines` reads text as a run of words, even where that leaves some over.
+    /// Starts at the first record. `ignores_lines` forces [`Layout::Words`] for text, even if words are then left over.
     pub fn after(header: &Header, bytes: &'a [u8], ignores_lines: bool) -> Self {
         let mut body = Self {
             rest: &bytes[header.length..],
@@ -54,7 +55,7 @@ impl<'a> Body<'a> {
         body
     }
 
-    /// Whether the lines are not as many as the records, and yet the words are exactly those that were declared.
+    /// Whether records ignore line breaks: the lines and records differ in number, yet the words match the header.
     fn is_wrapped(&self, header: &Header) -> bool {
         let elements = || header.elements.iter().filter(|element| !element.properties.is_empty());
         let lines = self.rest.split(|&byte| byte == b'\n').filter(|line| !line.trim_ascii().is_empty()).count();
@@ -109,7 +110,7 @@ impl<'a> Body<'a> {
         Ok(())
     }
 
-    /// What was left out, once every record has been read.
+    /// Warnings about extra or missing data. Call this after every record has been read.
     pub fn notes(mut self) -> Vec<String> {
         let slips = |Slips { count, first }: &Slips| {
             first.map(|first| format!("{}, from line {first}", counted(*count, "line", "lines")))
@@ -152,12 +153,12 @@ impl<'a> Body<'a> {
         taken
     }
 
-    /// None at the end of the file, or at that of a line which is a record.
+    /// Reads the next number. None at the end of the file, or at the end of the line in [`Layout::Lines`].
     fn next(&mut self, kind: Kind) -> Option<Result<f64, String>> {
         let Layout::Binary { is_big_endian } = self.layout else {
             self.skip_blanks(self.layout == Layout::Words);
             let word = String::from_utf8_lossy(self.take_until(|byte| byte.is_ascii_whitespace()));
-            // A normal that is NaN does no harm, and a position is tested later.
+            // NaN is accepted here: it is harmless in a normal, and positions are checked later.
             return (!word.is_empty()).then(|| word.parse().or_else(|_| number(&word)));
         };
         let (Kind::Signed(size) | Kind::Unsigned(size) | Kind::Float(size)) = kind;

@@ -1,31 +1,34 @@
-//! A PLY file's header, which declares the records that follow it.
+//! Parses a PLY file's header, which declares the records that follow it.
 
 use crate::io::import::{Import, Mistake};
 use crate::text::{counted, likely_meant};
 
+/// The declarations and the size of a PLY header.
 pub struct Header {
     pub elements: Vec<Element>,
-    /// None for text.
+    /// The byte order of a binary file. None for a text file.
     pub is_big_endian: Option<bool>,
-    /// Its length in bytes, and in lines.
+    /// The header's length in bytes, and in lines.
     pub length: usize,
     pub lines: usize,
 }
 
+/// A kind of record, such as `vertex` or `face`, and how many of them the file has.
 pub struct Element {
     pub name: String,
     pub count: u64,
     pub properties: Vec<Property>,
 }
 
+/// One field of a record: a number, or a list of numbers.
 pub struct Property {
     pub name: String,
     pub kind: Kind,
-    /// For a list, the kind of its length.
+    /// For a list, the number type of its length. None for a single number.
     pub length: Option<Kind>,
 }
 
-/// With its size in bytes.
+/// A PLY number type, with its size in bytes.
 #[derive(Clone, Copy)]
 pub enum Kind {
     Signed(usize),
@@ -87,9 +90,9 @@ impl Header {
     }
 }
 
-/// Whether a line was meant to declare something, even if it is misspelt. To skip such a line would misread every record.
+/// Whether a line was meant as a declaration, even a misspelt one. Skipping such a line would misread every record.
 ///
-/// `words` are the line's, in lower case. A sentence may start with `Property` or `Format`, and declare nothing.
+/// `words` are the line's words in lower case. Free text may start with `Property` or `Format`, and declare nothing.
 fn is_declaration(line: &str, words: &[&str]) -> bool {
     const KEYWORDS: [&str; 3] = ["element", "property", "format"];
     let is_shaped_like_one = match (likely_meant(words[0], &KEYWORDS), &words[1..]) {

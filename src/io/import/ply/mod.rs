@@ -1,4 +1,4 @@
-//! PLY, as text or binary of either byte order.
+//! Reads PLY, as text or as binary of either byte order.
 
 mod body;
 mod header;
@@ -58,19 +58,19 @@ pub fn read(import: &mut Import) -> Result<(), Mistake> {
     Ok(())
 }
 
-/// A binary file's header is text too, but the file as a whole cannot be decoded.
+/// Whether the header declares a binary format. It works on bytes, since a binary file cannot be decoded as text.
 fn is_binary(bytes: &[u8]) -> bool {
     let lines = bytes.split(|&byte| byte == b'\n').map(|line| line.trim_ascii().to_ascii_lowercase());
     let mut header = lines.take_while(|line| line != b"end_header");
     header.any(|line| line.strip_prefix(b"format").is_some_and(|rest| rest.trim_ascii().starts_with(b"binary_")))
 }
 
-/// The place of the property that has one of these names.
+/// The index of the first property that has one of these names.
 fn find(element: &Element, names: &[&str]) -> Option<usize> {
     element.properties.iter().position(|property| names.contains(&property.name.as_str()))
 }
 
-/// Gives the numbers of each record of an element, by property, with its line.
+/// Visits each record of an element, with its numbers by property and its line number.
 fn each_record(
     element: &Element,
     body: &mut Body,
@@ -103,7 +103,7 @@ fn read_vertices(
     })
 }
 
-/// `vertex_uvs` serve for a face that has none of its own.
+/// Checks a face and adds it to the mesh. `vertex_uvs` are used if the face has no UVs of its own.
 fn add_face(mesh: &mut Mesh, face: &Face, vertex_uvs: &[Uv]) -> Result<(), String> {
     let count = mesh.points.len();
     let is_vertex = |corner: f64| (0.0..count as f64).contains(&corner) && corner.fract() == 0.0;

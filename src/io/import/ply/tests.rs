@@ -1,3 +1,5 @@
+//! Tests of which faults in a PLY file give a warning, and which an error.
+
 use crate::geometry::Mesh;
 use crate::io::files::Files;
 
