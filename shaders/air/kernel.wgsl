@@ -1,4 +1,4 @@
-// The twin of src/physics/air/kernel.rs.
+// The air's velocity field, drag and lift. The twin of src/physics/air/kernel.rs.
 
 const JET = 0u;
 const VORTEX = 1u;

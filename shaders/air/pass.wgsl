@@ -1,4 +1,4 @@
-// Sums each vertex's area, and gives coupled particles what the air does in a substep.
+// Sums each vertex's area, and gives coupled particles a substep of drag and lift.
 
 @group(0) @binding(10) var<storage> aerodynamics: array<Aerodynamics>;
 

@@ -1,4 +1,4 @@
-// The twin of src/physics/attachment/kernel.rs.
+// The pull of an attachment on one particle. The twin of src/physics/attachment/kernel.rs.
 
 const ATTACHMENT_RATE = 40.0f;
 

@@ -1,4 +1,4 @@
-// The twin of src/physics/balloon/kernel.rs.
+// A balloon's volume constraint, damping and rolling resistance. The twin of src/physics/balloon/kernel.rs.
 
 const FILLING_TIME = 0.4f;
 const LOSS_FACTOR = 1.0f;

@@ -68,7 +68,7 @@ fn inflate(@builtin(workgroup_id) group: vec3u, @builtin(local_invocation_index)
     }
 }
 
-// One invocation's part: the colliders' spins, each times its load, and then the load.
+// One invocation's part of two sums: in xyz, each collider's spin times the load on it, and in w, the load.
 fn load_on_colliders(balloon: Balloon, lane: u32, push: f32) -> vec4f {
     var sum = vec4(0.0);
     for (var number = 0u; number < SURFACES; number++) {

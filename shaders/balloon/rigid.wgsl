@@ -1,4 +1,4 @@
-// The twin of src/physics/balloon/rigid.rs.
+// The rigid motion with the same momenta as some particles. The twin of src/physics/balloon/rigid.rs.
 
 struct Moments {
     mass: f32,

@@ -1,4 +1,4 @@
-// The twin of src/physics/cloth/edge.rs.
+// The distance constraint. The twin of src/physics/cloth/edge.rs.
 
 fn solve_edge(world: World, input: ConstraintInput) -> ConstraintOutput {
     let parameters = input.rows[0];

@@ -1,4 +1,5 @@
-// The twin of src/physics/cloth/hinge.rs, in one piece. But for the multipliers, each vec2 holds a number for the left wing and one for the right.
+// The bending constraint. The twin of src/physics/cloth/hinge.rs, with its three steps in one function.
+// Apart from the multipliers, each vec2 holds a number for the left wing and one for the right.
 
 const LEAST_SPINE = 1e-8f;
 const LEAST_AREA = 1e-12f;

@@ -1,4 +1,4 @@
-// The twin of src/physics/cloth/tether.rs.
+// Keeps a particle within reach of a pin. The twin of src/physics/cloth/tether.rs.
 
 fn project_tether(reach: vec3f, longest: f32, own_share: f32) -> vec3f {
     let size = length(reach);

@@ -1,4 +1,4 @@
-// The twin of src/physics/collider/field.rs. It is here because it loads.
+// Reads the distance fields of mesh colliders from a texture. The twin of src/physics/collider/field.rs.
 
 const BRICK = 4.0f;
 const TWO_SIDED = 2.0f;
@@ -11,7 +11,8 @@ fn table_place(entry: u32) -> vec2u {
     return vec2(entry % TABLE_WIDTH, entry / TABLE_WIDTH);
 }
 
-// Each field is its origin and cell; its counts and where its planes start; its bricks; and its planes.
+// For each field: a texel with its origin and cell size, one with its brick counts and where its planes start, then its
+// bricks, and then its planes.
 @group(0) @binding(5) var fields: texture_2d<u32>;
 
 fn field_entry(entry: u32) -> vec4u {

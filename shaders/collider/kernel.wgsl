@@ -1,4 +1,4 @@
-// The twin of src/physics/collider/kernel.rs.
+// Collision of a particle with a collider. The twin of src/physics/collider/kernel.rs.
 
 const DEPENETRATION_SPEED = 1.5f;
 const PENETRATION_TOLERANCE = 0.1f;
@@ -55,7 +55,7 @@ fn move_towards(start: vec3f, goal: vec3f, farthest: f32) -> vec3f {
     return select(goal, start + leaning * div_or_zero(farthest, length(leaning)), farthest * farthest < dot(way, way));
 }
 
-// `found` is the gap where the motion ends, and `surface_velocity` the surface's own velocity.
+// `found` is the gap where the motion ends, and `surface_velocity` is the surface's own velocity at the contact.
 fn push_out(world: World, surface: Surface, found: Gap, approach: Approach, motion: Motion, surface_velocity: vec3f) -> Motion {
     let normal = found.normal;
     let depth = approach.radius - found.distance;

@@ -1,4 +1,4 @@
-// Moves the pins that colliders carry.
+// Moves each attached pin to where its collider will be at the end of the substep.
 
 struct AttachedPin {
     position: vec3f,

@@ -1,8 +1,8 @@
-// The twin of src/physics/collider/sweep.rs.
+// Continuous collision for bullets. The twin of src/physics/collider/sweep.rs.
 
 const MOST_BOUNCES = 16u;
 const SEARCH_TURNS = 24u;
-// The share of a miss, which is later than any hit.
+// The `share` that marks a miss. It is later than any hit.
 const MISS = 2.0;
 
 struct Impact {

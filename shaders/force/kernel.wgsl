@@ -1,4 +1,4 @@
-// The twin of src/physics/force/kernel.rs.
+// Uniform gravity, drag and inverse-square attraction. The twin of src/physics/force/kernel.rs.
 
 struct Pull {
     acceleration: vec3f,

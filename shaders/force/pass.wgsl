@@ -1,6 +1,6 @@
 // Adds mutual gravity to the pair forces, as a direct sum over all pairs.
 
-// A position and a strength for each of a run of sources, which the whole workgroup reads.
+// The position, and the mass times G, of each of a run of sources. The whole workgroup reads them.
 var<workgroup> tile: array<vec4f, PARTICLE_GROUP>;
 
 fn evaluated_position(slot: u32) -> vec3f {
@@ -9,7 +9,7 @@ fn evaluated_position(slot: u32) -> vec3f {
 
 @compute @workgroup_size(PARTICLE_GROUP)
 fn gravitate(@builtin(global_invocation_id) id: vec3u, @builtin(local_invocation_index) lane: u32) {
-    // Those past the end still load tiles for the rest.
+    // Invocations past the last slot still help to load the tiles.
     let slot = min(job.first + id.x, job.end - 1u);
     let position = evaluated_position(slot);
     var sum = Pull();

@@ -4,14 +4,14 @@ override INTEGRATOR: u32;
 override EMITS: bool;
 override HAS_PINS: bool;
 override BULLET: bool;
-// In the pool, it takes the newborns alone.
+// For a coupled body, this pass advances only the particles that are born in the step.
 override IS_COUPLED: bool;
 
 struct Advance {
-    // Within the chunk.
+    // The first particle's index in the bound buffers.
     first: u32,
     count: u32,
-    // Among the body's own.
+    // The same particle's slot among its body's own.
     first_slot: u32,
     start_substep: u32,
     end_substep: u32,

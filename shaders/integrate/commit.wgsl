@@ -1,7 +1,7 @@
-// Ends the pool's substep.
+// Ends the coupled particles' substep: collides them with colliders, and stores their new positions and velocities.
 
 override HAS_BULLETS: bool;
-// Where particles pull each other, the second kick waits for a pass of its own.
+// Whether velocity Verlet's second kick is done here. With pair forces, it has a pass of its own.
 override KICKS: bool;
 
 @compute @workgroup_size(PARTICLE_GROUP)

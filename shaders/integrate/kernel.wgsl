@@ -1,4 +1,4 @@
-// The twin of src/physics/integrate/kernel.rs.
+// The integrators. The twin of src/physics/integrate/kernel.rs.
 
 const STILL = 1e-15f;
 

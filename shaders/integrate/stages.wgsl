@@ -1,4 +1,4 @@
-// Integration in a pool whose particles pull each other: every stage needs a pass for the forces first.
+// Integration of coupled particles that have pair forces, where every stage needs a pass for those forces first.
 
 struct PairForceJob {
     first: u32,
@@ -21,7 +21,7 @@ fn moves(slot: u32) -> bool {
     return slot < job.end && progress[slot].inverse_mass > 0.0;
 }
 
-// The particle as it stands.
+// The evaluation point of a particle where it stands: no displacement, and the velocity that it carries.
 fn standing(slot: u32) -> Motion {
     let velocity = carried_velocity(world, integrator_of(slot), load_particle(slot), job.is_first_substep != 0u);
     return Motion(vec3(0.0), select(vec3(0.0), velocity, progress[slot].inverse_mass > 0.0));

@@ -1,4 +1,5 @@
-// The twin of src/physics/integrate/surroundings.rs. What a scene does not use is compiled out.
+// Moves one particle under gravity, drag, attractors, colliders and the air. What a scene does not use is compiled out.
+// The twin of src/physics/integrate/surroundings.rs.
 
 const MOST_SURFACES = 700u;
 const MOST_FORCES = 256u;
@@ -19,7 +20,7 @@ struct Scenery {
 
 @group(0) @binding(3) var<uniform> scenery: Scenery;
 
-// For this step: three entries for each current; and if anything moves, six for each surface in each pose.
+// This step's table: three texels for each air current, then six for each surface in each pose if any collider moves.
 @group(0) @binding(4) var timetable: texture_2d<u32>;
 
 struct Mover {
@@ -40,7 +41,7 @@ fn pose_entry(number: u32, substeps: u32) -> u32 {
     return 3u * CURRENTS + 6u * (substeps * SURFACES + number);
 }
 
-// As it stands after so many substeps.
+// A collider's surface, posed as it is after this many substeps of the step.
 fn load_surface(number: u32, substeps: u32) -> Surface {
     var surface = scenery.surfaces[number];
     if ONLY_PLANES {
@@ -81,7 +82,7 @@ fn is_mesh(surface: Surface) -> bool {
     return HAS_MESHES && surface.form == MESH;
 }
 
-// Relative to the particle.
+// The air's velocity relative to the particle.
 fn wind_at(mover: Mover, particle: Particle) -> vec3f {
     var wind = -carried_velocity(world, mover.integrator, particle, mover.is_first_substep);
     for (var number = 0u; number < CURRENTS; number++) {
@@ -213,7 +214,7 @@ fn impact_on(surface: Surface, position: vec3f, done: vec3f, path: vec3f, radius
     return Impact(select(MISS, share, max(share, traced.share) < 1.0 && shallowest < -dot(normal, path) * (1.0 - share)), normal);
 }
 
-// Whether it bounced at all.
+// Continuous collision for a bullet: bounces `motion` off whatever lies on its path. Returns whether it hit anything.
 fn sweep_path(position: vec3f, motion: ptr<function, Motion>, mover: Mover) -> bool {
     let pose = mover.substep + 1u;
     var done = vec3(0.0);

@@ -1,10 +1,10 @@
-// The twin of src/math/lane.rs.
+// Scalar helpers for the kernels. The twin of src/math/lane.rs.
 
 fn div_or_zero(numerator: f32, denominator: f32) -> f32 {
     return select(0.0, numerator / denominator, denominator > TINY);
 }
 
-// The built-in atan2 may be 4096 roundings off, and differently so on each GPU.
+// A polynomial atan2. The built-in one may be 4096 ULP off, and differently so on each GPU.
 fn arctangent(y: f32, x: f32) -> f32 {
     let rise = abs(y);
     let run = abs(x);

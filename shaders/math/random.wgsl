@@ -1,4 +1,4 @@
-// The twin of src/math/random.rs.
+// Stateless random numbers, hashed from a key. The twin of src/math/random.rs.
 
 const VELOCITY_DRAW = 0u;
 const POSITION_DRAW = 3u;

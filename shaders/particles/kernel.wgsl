@@ -1,4 +1,4 @@
-// The twin of src/physics/particles/kernel.rs.
+// The birth of an emitter's particles. The twin of src/physics/particles/kernel.rs.
 
 struct Nozzle {
     position: vec3f,

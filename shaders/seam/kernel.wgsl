@@ -1,4 +1,4 @@
-// The twin of src/physics/seam/kernel.rs.
+// The mathematics of a stitch. The twin of src/physics/seam/kernel.rs.
 
 const IMMOVABLE = 1e9f;
 

@@ -1,16 +1,16 @@
-// For passes over those slots of one body that lie in one binding, whether the body is free or coupled.
+// Bindings for a pass over one body, free or coupled. A dispatch covers those of its slots that lie in one binding.
 
 override INTEGRATOR: u32;
 
 struct BodyJob {
-    // Where the slots start in the buffers, and among the body's own.
+    // The first slot's index in the buffers, and its number among the body's own slots.
     first: u32,
     first_slot: u32,
     slots: u32,
-    // A run of the pass's own list, such as its attachments.
+    // A range of the pass's own list, such as its attachments.
     first_item: u32,
     items: u32,
-    // The pass acts once in so many substeps.
+    // The pass acts once in this many substeps.
     substeps: u32,
     is_first_substep: u32,
 }

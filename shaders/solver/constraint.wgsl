@@ -1,4 +1,4 @@
-// The twin of src/physics/constraint.rs.
+// What all XPBD constraints share. The twin of src/physics/constraint.rs.
 
 const DASHPOT_SOFTNESS = 8.0f;
 
@@ -25,9 +25,9 @@ fn multiplier_change(world: World, parameters: Parameters, error: f32, growth: f
     return -div_or_zero(felt + softness * multiplier, mobility + softness);
 }
 
-// What a kind of constraint is given. Entries past its own particles mean nothing.
+// The input of a constraint's kernel. Entries past the constraint's own particles mean nothing.
 struct ConstraintInput {
-    // From the first particle to each, and this substep's part of that.
+    // The vectors from the first particle to each, and how much they have changed in this substep.
     arms: array<vec3f, 4>,
     shifts: array<vec3f, 4>,
     w: vec4f,

@@ -1,6 +1,6 @@
-// The pool, and what its passes hand to each other within a substep.
+// The buffers of the coupled particles, through which their passes hand on results within a substep.
 
-// Both are the same where the pool has one family, so that the choice between them is compiled out.
+// The two are equal if only one of them is in use, so that the choice between them is compiled out.
 override PARTICLE_INTEGRATOR: u32;
 override CLOTH_INTEGRATOR: u32;
 
@@ -18,22 +18,22 @@ struct Member {
     tethers: array<Tether, 2>,
     radius: f32,
     bullet: u32,
-    // Without mass scaling.
+    // The particle's own inverse mass, without mass scaling.
     inverse_mass: f32,
 }
 
 const LINEARISED = 0x8000u;
 
 struct Constraint {
-    // Places in the patch, 16 bits each. The first may have the bit LINEARISED too.
+    // The particles' indices in the patch, 16 bits each. The first may also have the LINEARISED bit set.
     particles: vec2u,
-    // For each of its scalar constraint functions.
+    // One rest value and one compliance for each row (scalar constraint function).
     rests: vec2f,
     compliances: vec2f,
 }
 
 struct Progress {
-    // So far in this substep.
+    // The displacement so far in this substep.
     displacement: vec3f,
     inverse_mass: f32,
 }

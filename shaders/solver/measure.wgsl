@@ -1,4 +1,4 @@
-// Reduces a run of particles to a summary for each workgroup. The order of every sum is fixed.
+// Reduces a run of particles to their bounds and energies, one summary a workgroup. The order of every sum is fixed.
 
 const MEASURE_GROUP = 64u;
 const HUGE = 3.4028234e38;
@@ -31,7 +31,7 @@ struct Summary {
 
 var<workgroup> partial: array<Summary, MEASURE_GROUP>;
 
-// By the exponent's bits, since a compiler may assume that there is no NaN.
+// Tests the exponent's bits, since a compiler may assume that there is no NaN.
 fn is_finite(value: vec3f) -> bool {
     return all((bitcast<vec3u>(value) & vec3(0x7f800000u)) != vec3(0x7f800000u));
 }

@@ -1,4 +1,5 @@
-// One workgroup solves one patch in its own memory: load, a barrier after each colour, store.
+// Solves the constraints. A workgroup takes one patch of particles: it loads them into workgroup memory, solves one
+// colour at a time with a barrier after each, and stores the displacements.
 //
 // `KINDS`, `sweep_kinds` and `solve_kind` are generated from the list of kinds, in src/solver/gpu/project.rs.
 
@@ -17,19 +18,19 @@ struct Project {
     substep: u32,
     is_first_substep: u32,
     later_iteration: u32,
-    // For each kind, two offsets from a constraint's number in the schedule, which wrap round: x leads to its place in the
-    // buffers, and y to its two damping times in the table.
+    // For each kind, two offsets that are added, with wrapping, to a constraint's number in the schedule: x gives its
+    // index in the buffers, and y, added to twice the number, that of its two damping times in `table`.
     offsets: array<vec4u, KINDS>,
 }
 
 @group(0) @binding(8) var<uniform> job: Project;
-// The patches, then their slots, then where each colour starts, then any lags: one buffer, since a stage may bind only eight.
-// A patch is some ranges of this table: its slots, and then its colours for each kind of constraint.
+// The patches, their slots, where each colour starts, and any damping times: one buffer, since a stage may bind only
+// eight. A patch is a list of ranges in this table: its slots, and then its colours for each kind of constraint.
 @group(0) @binding(9) var<storage> table: array<u32>;
 @group(0) @binding(10) var<storage> constraints: array<Constraint>;
 @group(0) @binding(11) var<storage, read_write> multipliers: array<vec2f>;
 
-// The position as the substep found it, and the inverse mass.
+// Each particle's position at the start of the substep, and its inverse mass.
 var<workgroup> anchors: array<vec4f, PATCH_SIZE>;
 
 var<workgroup> shifts: array<vec3f, PATCH_SIZE>;
@@ -39,7 +40,7 @@ var<workgroup> shifts: array<vec3f, PATCH_SIZE>;
 fn project(@builtin(workgroup_id) group: vec3u, @builtin(local_invocation_index) lane: u32) {
     let header = (job.first_patch + group.x) * PATCH_WORDS;
     let slots = range_at(header);
-    // The first phase's patches are runs of slots, and need no list.
+    // In the first phase a patch's slots are consecutive, so only the first is read.
     let first_slot = table[slots.x];
     let size = slots.y - slots.x;
 
@@ -123,7 +124,7 @@ fn local(place: u32) -> Local {
     return Local(place, anchors[place], shifts[place]);
 }
 
-// Positions and displacements are subtracted apart, so that the small one is not rounded away.
+// Positions and displacements are subtracted separately, so that the small displacement is not rounded away.
 fn arm(start: Local, end: Local) -> vec3f {
     return (end.anchor.xyz - start.anchor.xyz) + (end.shift - start.shift);
 }

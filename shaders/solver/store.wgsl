@@ -1,10 +1,10 @@
-// A particle is 24 bytes in two aligned loads, and drawing needs only the first.
+// Loads and stores particles. Each is 24 bytes in two aligned loads, and drawing needs only the first.
 
 const PARTICLE_GROUP = 256u;
 
-// The position, and the x of what is carried.
+// The position, and the x of `Particle.carried`.
 @group(0) @binding(0) var<storage, read_write> heads: array<vec4f>;
-// The y and z of what is carried.
+// The y and z of `Particle.carried`.
 @group(0) @binding(1) var<storage, read_write> tails: array<vec2f>;
 @group(0) @binding(2) var<uniform> world: World;
 

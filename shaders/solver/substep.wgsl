@@ -1,4 +1,4 @@
-// For passes that need to be told only which substep it is.
+// The job of a pass that needs to know only which substep it is in.
 
 @group(0) @binding(8) var<uniform> job: Substep;
 

@@ -1,4 +1,4 @@
-// What every kernel and pass shares. A test holds the layouts and constants to their Rust twins.
+// The types and constants that every kernel and pass shares. A test checks them against those in Rust.
 
 const EULER = 0u;
 const SEMI_IMPLICIT = 1u;
@@ -24,10 +24,10 @@ struct World {
     resting_speed: f32,
     least_softness: f32,
     speed_limit: f32,
-    // Where the step starts, and its number from 1.
+    // The time at which the step starts, in seconds, and the step's number, from 1.
     time: f32,
     step: u32,
-    // In the pool, particles come first, then cloth and ropes, and then anchors.
+    // The coupled slots hold `[[particles]]` up to `particle_slots`, cloth and ropes up to `body_slots`, then anchors.
     particle_slots: u32,
     body_slots: u32,
 }
@@ -52,7 +52,7 @@ struct Surface {
     along: vec3f,
     restitution: f32,
     half_size: vec3f,
-    // For a mesh, where its field starts.
+    // For a mesh, the entry of the `fields` texture at which its distance field starts.
     field: u32,
 }
 
@@ -66,11 +66,11 @@ struct Ring {
     slots: u32,
     oldest_slot: u32,
     live: u32,
-    // How many of the live ones are older than the step.
+    // How many of the live particles were born before the step.
     born_earlier: u32,
 }
 
-// How many live particles are older than the one in this slot. It is dead if that is `live` or more.
+// How many live particles are older than the one in this slot. The slot is not in use if that is `live` or more.
 fn rank_in(ring: Ring, slot: u32) -> u32 {
     return select(slot, slot + ring.slots, slot < ring.oldest_slot) - ring.oldest_slot;
 }

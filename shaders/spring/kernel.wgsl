@@ -1,4 +1,4 @@
-// The twin of src/physics/spring/kernel.rs.
+// The force of one damped spring. The twin of src/physics/spring/kernel.rs.
 
 struct Spring {
     stiffness: f32,

@@ -1,11 +1,11 @@
-// The vertices that can tear, and what has become of them.
+// The vertices that can tear, each with its proposed split and its tear record.
 
 struct TearCandidate {
     proposed_split: ProposedSplit,
     slot: u32,
     limit: f32,
     leader: u32,
-    // Only a leader's counts.
+    // Read only in a body's first candidate, its `leader`.
     body_has_torn: u32,
     born: array<u32, COPIES - 1u>,
     is_spent: u32,

@@ -1,4 +1,4 @@
-// The twin of src/physics/tear/kernel.rs.
+// Which of two neighbouring splits goes first. The twin of src/physics/tear/kernel.rs.
 
 const COPIES = 4u;
 const PARTED = 1e-20f;

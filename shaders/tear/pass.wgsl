@@ -1,4 +1,5 @@
-// The twin of src/physics/tear/reference.rs. Each vertex writes only its own corners and slots, so there is no race.
+// The passes that split overstretched vertices. Each vertex writes only its own corners and slots, so there is no race.
+// The twin of src/physics/tear/reference.rs.
 
 const NEVER = 1e30f;
 
@@ -11,11 +12,11 @@ struct SplitPlanes {
 
 struct CornerMap {
     corners: vec4u,
-    // From the slot at each corner to its place in the patch, wrapping round.
+    // Added, with wrapping, to the slot at each corner to give its index in the patch.
     offsets: vec4u,
     twins: vec2u,
     constraint: u32,
-    // Where a broken hinge has all its corners.
+    // The index in the patch that a broken hinge uses for all four corners, so that it moves nothing.
     home: u32,
 }
 
@@ -88,7 +89,8 @@ fn ends_of(corner: u32) -> vec2u {
     return vec2(corners[beside(corner, 1u)], corners[beside(corner, 2u)]);
 }
 
-// The corners of a piece that whole edges join to one of them. Each piece is searched from its first corner only.
+// The corners of `piece` that untorn edges connect to the corner `seed`. Each piece is searched from its first corner
+// only: any other seed gives the whole piece.
 fn joined_to(first: u32, count: u32, piece: u32, seed: u32) -> u32 {
     var joined = select(piece, 1u << seed, firstTrailingBit(piece) == seed);
     var done = 0u;
@@ -135,7 +137,7 @@ fn split_vertices(@builtin(global_invocation_id) id: vec3u) {
     candidates[candidates[id.x].leader].body_has_torn = 1u;
 }
 
-// Shares each torn vertex's mass among its pieces, and loosens its body's tethers.
+// Shares each torn vertex's mass among its pieces, and releases its body's tethers.
 @compute @workgroup_size(PARTICLE_GROUP)
 fn reweigh(@builtin(global_invocation_id) id: vec3u) {
     if id.x >= arrayLength(&candidates) || candidates[candidates[id.x].leader].body_has_torn == 0u {

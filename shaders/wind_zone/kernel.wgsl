@@ -1,4 +1,4 @@
-// The twin of src/physics/wind_zone/kernel.rs.
+// The drag of a wind zone on one particle. The twin of src/physics/wind_zone/kernel.rs.
 
 const ZONE_RATE = 6.0f;
 const ZONE_SPREAD = 0.6f;

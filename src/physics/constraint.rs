@@ -3,26 +3,28 @@
 use crate::math::{Lane, Vec3};
 use crate::physics::World;
 
-/// No dashpot is stiffer than this softness, as a share of the mobility. One that a sweep cannot solve would leave the
-/// fabric limp even at rest; this one costs it a tenth at most.
+/// Damping is limited so that a dashpot's softness is at least this multiple of Σ w |∇C|². A dashpot too stiff for one
+/// sweep would leave the fabric limp even at rest; this one costs a tenth of the stiffness at most.
 pub const DASHPOT_SOFTNESS: f64 = 8.0;
 
-/// What a constraint holds to, and how firmly.
+/// The rest value, compliance and damping of one row: one scalar constraint function.
 #[derive(Clone, Copy, Debug)]
 pub struct Parameters<L> {
     pub rest: L,
     pub compliance: L,
-    /// Its viscosity over its stiffness, in seconds. None in a scene with no damping, which then costs nothing.
+    /// Viscosity over stiffness, in seconds. None in a scene with no damping, which then costs nothing.
     pub damping_time: Option<L>,
-    /// 1 if it is linearised where the substep starts, and 0 if where the sweep has got to. None if every one has 0.
+    /// 1 if the gradient is taken at the substep's starting positions, and 0 if at the sweep's current ones. None if
+    /// every constraint has 0.
     ///
-    /// Pushing along the gradient at the start, as SHAKE does, keeps angular momentum exactly. The other way damps taut
-    /// cloth and is stable under any load, but its torque depends on the order of the sweep. Pressure holds a balloon's
-    /// every edge taut, and there that torque would spin it.
+    /// Pushing along the starting gradient, as SHAKE does, conserves angular momentum exactly. The current gradient
+    /// damps taut cloth and is stable under any load, but its torque depends on the order of the sweep. Pressure holds
+    /// every edge of a balloon taut, and there that torque would spin it.
     pub linearised: Option<L>,
 }
 
-/// The vector between two particles at which a constraint takes its gradient. `shift` is this substep's part of `arm`.
+/// The vector between two particles at which a constraint takes its gradient. `arm` is that vector now, and `shift` is
+/// how much it has changed in this substep.
 #[inline(always)]
 pub fn arm_for_gradient<L: Lane>(arm: Vec3<L>, shift: Vec3<L>, linearised: Option<L>) -> Vec3<L> {
     match linearised {
@@ -33,8 +35,9 @@ pub fn arm_for_gradient<L: Lane>(arm: Vec3<L>, shift: Vec3<L>, linearised: Optio
 
 /// How much an XPBD constraint's multiplier changes (Macklin, Müller and Chentanez 2016, equations 18 and 26).
 ///
-/// `error` is C where the gradient was taken, `growth` is what this substep has added to C, and `mobility` is Σ w |∇C|².
-/// One coloured sweep over perfectly rigid constraints can feed on its own error until the cloth shivers, so softness has a floor.
+/// `error` is C where the gradient was taken, `growth` is what this substep has added to C, and `mobility` is
+/// Σ w |∇C|². Softness is compliance / h². It has a floor, because one coloured sweep over perfectly rigid constraints
+/// can amplify its own error until the cloth jitters.
 #[inline(always)]
 pub fn multiplier_change<L: Lane>(
     world: &World<L>,
@@ -50,7 +53,8 @@ pub fn multiplier_change<L: Lane>(
         error = error + growth * linearised;
     }
     if let Some(damping_time) = parameters.damping_time {
-        // A spring beside a dashpot is a stiffer spring, whose rest lies nearer to where the substep began.
+        // A spring in parallel with a dashpot acts as a stiffer spring, whose rest value is nearer to the value at the
+        // start of the substep.
         let dashpot = (damping_time * world.inverse_h).min(softness.div_or_zero(mobility * L::splat(DASHPOT_SOFTNESS)));
         let elastic = L::splat(1.0) / (L::splat(1.0) + dashpot);
         (error, softness) = (growth + (error - growth) * elastic, softness * elastic);
@@ -61,10 +65,11 @@ pub fn multiplier_change<L: Lane>(
 
 /// The mathematics of one kind of constraint, on `N` particles and with `ROWS` scalar constraint functions.
 ///
-/// It comes in three steps so that the cpu backend can overlap them across several vectors. In each, `arms` run from the first
-/// particle to every particle, so the first is zero; `shifts` are this substep's part of them; and `w` are inverse masses.
+/// It comes in three steps so that the cpu backend can overlap them across several SIMD vectors. In each, `arms` run
+/// from the first particle to every particle, so the first is zero; `shifts` are how much the arms have changed in this
+/// substep; and `w` are inverse masses.
 ///
-/// A kernel must give no move where all of `w` are zero, or all of `arms` are, since spare SIMD lanes are filled so.
+/// A kernel must give no move where all of `w` are zero, or all of `arms` are: unused SIMD lanes are filled that way.
 pub trait ConstraintKernel<const N: usize, const ROWS: usize>: 'static {
     /// What follows from the positions alone, such as lengths and normals.
     type Geometry<L: Lane>;
@@ -86,7 +91,7 @@ pub trait ConstraintKernel<const N: usize, const ROWS: usize>: 'static {
     /// What to add to each particle's displacement.
     fn moves<L: Lane>(geometry: &Self::Geometry<L>, factors: Self::Factors<L>) -> [Vec3<L>; N];
 
-    /// All three steps. Returns the moves and the new multipliers.
+    /// Runs all three steps. Returns the moves and the new multipliers.
     #[inline(always)]
     fn project<L: Lane>(
         world: &World<L>,

@@ -1,8 +1,8 @@
 //! The physics, with a folder for each feature.
 //!
-//! In a folder, `mod.rs` builds the feature from the scene, and `kernel.rs` has its mathematics as functions from values to
-//! values. `reference.rs`, `cpu.rs` and `gpu.rs` hold its passes. Where there is no `cpu.rs`, the cpu backend runs the
-//! reference's pass in f32. The WGSL is in the folder of the same name under `shaders/`.
+//! In a folder, `mod.rs` builds the feature from the scene, and `kernel.rs` has its mathematics as pure functions.
+//! `reference.rs`, `cpu.rs` and `gpu.rs` hold its passes for each backend. Where there is no `cpu.rs`, the cpu backend
+//! runs the reference's pass in f32. The WGSL is in the folder of the same name under `shaders/`.
 
 pub mod air;
 pub mod attachment;

@@ -2,17 +2,18 @@
 
 use crate::math::{Lane, Scalar, Vec3};
 
-/// What is the same for every particle in a substep.
+/// The constants of a substep, which are the same for every particle.
 #[derive(Clone, Copy, Debug)]
 pub struct World<L> {
     pub gravity: Vec3<L>,
+    /// Linear drag, in 1/s.
     pub drag: L,
-    /// The substep's length.
+    /// The substep's length, in seconds.
     pub h: L,
     pub inverse_h: L,
-    /// An impact slower than this is a body at rest, and does not bounce.
+    /// An impact slower than this, in m/s, counts as resting contact and does not bounce.
     pub resting_speed: L,
-    /// The floor on a constraint's softness, as a share of its summed inverse mass.
+    /// The floor on a constraint's softness (compliance / h²), as a share of its Σ w |∇C|².
     pub least_softness: L,
 }
 
@@ -30,7 +31,7 @@ impl<S: Scalar> World<S> {
     }
 }
 
-/// From 0 to 1 and with no jolt, as `time` goes from 0 to `duration`.
+/// Smoothstep: rises from 0 to 1 as `time` goes from 0 to `duration`, and then stays at 1.
 pub fn ease<S: Scalar>(time: S, duration: S) -> S {
     let share = if time.less(duration) { time / duration } else { S::splat(1.0) };
     share * share * (S::splat(3.0) - share - share)
@@ -40,7 +41,8 @@ pub fn ease<S: Scalar>(time: S, duration: S) -> S {
 #[derive(Clone, Copy, Debug, Default, PartialEq)]
 pub struct Particle<L> {
     pub position: Vec3<L>,
-    /// The velocity as the integrator carries it: see [`integrate::carried_velocity`].
+    /// The velocity in the integrator's own form, which for textbook Verlet is the previous position. See
+    /// [`carried_velocity`](super::integrate::kernel::carried_velocity).
     pub carried: Vec3<L>,
 }
 
@@ -50,7 +52,7 @@ impl<S: Scalar> Particle<S> {
     }
 }
 
-/// Where a substep is taking a particle.
+/// A particle's displacement over a substep, and its velocity at the end of it.
 ///
 /// The displacement is kept apart from the position until the substep ends: in f32, gravity's share of it is smaller
 /// than one rounding of a position 64 m from the origin.

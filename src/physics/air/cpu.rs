@@ -1,4 +1,4 @@
-//! The passes of the air, over the SIMD lanes of one tile.
+//! The cpu backend's passes for the air, over the SIMD lanes of one tile.
 
 use std::ops::Range;
 

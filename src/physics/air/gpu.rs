@@ -1,4 +1,4 @@
-//! The air on the device.
+//! The GPU programs and buffer for the air.
 
 use crate::compute::device::layout::shader_structs;
 use crate::compute::device::shader::wgsl;

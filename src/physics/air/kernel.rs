@@ -1,32 +1,34 @@
-//! The air's velocity, and what it does to whatever moves through it.
+//! The air's velocity field, and the drag and lift that it gives a particle.
 
 use crate::math::{Lane, Vec3};
 
+/// The shape of a [`Current`], which decides what its `place` and `vector` mean.
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub enum Flow {
     /// `vector` is the velocity at `place`. It fades with distance, unless `reach` is 0.
     Jet,
-    /// `vector` is the axis through `place`, as long as the speed where that is greatest.
+    /// `vector` runs along the axis through `place`, and its length is the peak speed.
     Vortex,
-    /// `vector` is the amplitude, and `place` the waves in a metre. They are square to each other, so no air piles up.
+    /// `vector` is the amplitude, and `place` the wave vector, in waves a metre. They are perpendicular, so the flow
+    /// has no divergence.
     Wave,
 }
 
-/// One of the flows that add up to the air's.
+/// One of the velocity fields that add up to the air's.
 #[derive(Clone, Copy, Debug)]
 pub struct Current<L> {
     pub flow: Flow,
     pub place: Vec3<L>,
     pub vector: Vec3<L>,
-    /// One over the radius.
+    /// One over the radius, in 1/m.
     pub reach: L,
-    /// A wave's, in turns at the start of the step, and in turns a second.
+    /// For a wave: its phase in turns at the start of the step, and its frequency in turns a second.
     pub phase: L,
     pub frequency: L,
 }
 
 impl Current<f64> {
-    /// For the step that starts at `time`.
+    /// This current, with its phase advanced to the step that starts at `time`.
     pub fn at<L: Lane>(&self, time: f64) -> Current<L> {
         let [reach, phase, frequency] =
             [self.reach, (self.phase + self.frequency * time).fract(), self.frequency].map(L::splat);
@@ -34,16 +36,16 @@ impl Current<f64> {
     }
 }
 
-/// How hard the air pushes on a particle. Each is half the air's density times a coefficient.
+/// How hard the air pushes on a particle. All but `scoop` are half the air's density times a coefficient.
 #[derive(Clone, Copy, Debug, Default, PartialEq)]
 pub struct Aerodynamics<L> {
-    /// These three are for each square metre of cloth.
+    /// Pressure drag, lift and skin friction, each for a square metre of cloth.
     pub face: L,
     pub lift: L,
     pub skin_friction: L,
-    /// For what has no faces, and already times its cross-section.
+    /// The drag of a particle with no faces, as in dust or a rope, already multiplied by its cross-section.
     pub bluff: L,
-    /// Not times the density: the share of the wind along a face that presses on its back, as in a canopy full of air.
+    /// The share of the wind along a face that presses on its back, as in a canopy full of air. It has no unit.
     pub scoop: L,
 }
 
@@ -60,7 +62,7 @@ impl Aerodynamics<f64> {
     }
 }
 
-/// `elapsed` counts from the start of the step.
+/// A current's velocity at `position`, `elapsed` seconds after the start of the step.
 #[inline(always)]
 pub fn flow_at<L: Lane>(current: &Current<L>, position: Vec3<L>, elapsed: L) -> Vec3<L> {
     let one = L::splat(1.0);
@@ -75,7 +77,7 @@ pub fn flow_at<L: Lane>(current: &Current<L>, position: Vec3<L>, elapsed: L) -> 
             swirl * (L::splat(2.0) / (one + swirl.dot(swirl).div_or_zero(current.vector.dot(current.vector))))
         }
         Flow::Wave => {
-            // Two parabolas stand for a sine, which no two processors round alike.
+            // Two parabolas stand in for a sine, since processors round sines differently.
             let turns = current.place.dot(position) + (current.phase + current.frequency * elapsed);
             let part = turns - turns.floor() - L::splat(0.5);
             current.vector * (part * (L::splat(8.0) - L::splat(16.0) * part.abs()))
@@ -83,19 +85,20 @@ pub fn flow_at<L: Lane>(current: &Current<L>, position: Vec3<L>, elapsed: L) -> 
     }
 }
 
-/// The share of the wind that drag at this rate gives in a substep. It is implicit, so it is never more than all.
+/// The share of the relative wind that drag at this rate gives in a substep. It is implicit, so it never exceeds 1.
 #[inline(always)]
 fn caught<L: Lane>(rate: L, h: L) -> L {
     rate * h / (L::splat(1.0) + rate * h)
 }
 
-/// The velocity that `wind`, relative to a particle with no faces, gives it in a substep.
+/// The velocity that a particle with no faces gains in a substep from `wind`, the air's velocity relative to it.
 #[inline(always)]
 pub fn drag<L: Lane>(wind: Vec3<L>, bluff: L, w: L, h: L) -> Vec3<L> {
     wind * caught(bluff * w * wind.length(), h)
 }
 
-/// The same for any particle. `area` is its part of the cloth, along the normal; pressure there is both drag and lift.
+/// As [`drag`], for any particle. `area` is its share of the cloth's area, along the normal. Pressure along that normal
+/// gives both drag and lift.
 #[inline(always)]
 pub fn blow<L: Lane>(wind: Vec3<L>, area: Vec3<L>, aero: Aerodynamics<L>, w: L, h: L) -> Vec3<L> {
     let size = area.length();
@@ -107,7 +110,8 @@ pub fn blow<L: Lane>(wind: Vec3<L>, area: Vec3<L>, aero: Aerodynamics<L>, w: L, 
     normal * (through * caught((rubbing + pressing) * w, h)) + along * caught(rubbing * w, h)
 }
 
-/// A triangle's part of the area at its corner `at`. Their sum is also the gradient of a closed mesh's volume.
+/// A third of a triangle's area, along its normal. Summed over the triangles at the vertex `at`, it is also the
+/// gradient of a closed mesh's volume.
 #[inline(always)]
 pub fn area_share<L: Lane>(at: Vec3<L>, next: Vec3<L>, last: Vec3<L>) -> Vec3<L> {
     (next - at).cross(last - at) * L::splat(1.0 / 6.0)

@@ -16,12 +16,13 @@ use crate::scene::settings::Settings;
 use crate::scene::{self, Description, Force, ForceKind};
 use crate::world::Body;
 
-/// The waves that make up gusts or noise, each this share of the length of the last.
+/// Gusts and noise are sums of `WAVES` waves, each `SHORTENING` times as long as the one before.
 const WAVES: u32 = 6;
 const SHORTENING: f64 = 0.65;
 /// The root mean square of a wave of amplitude 1.
 const WAVE_RMS: f64 = 0.730_297;
 
+/// The scene's air: its density, the size of its gusts, and the currents that `[[force]]`s add.
 #[derive(Debug)]
 pub struct Air {
     density: f64,
@@ -30,7 +31,7 @@ pub struct Air {
     fields: Vec<Current<f64>>,
 }
 
-/// A force that stirs the air implies that there is some.
+/// Whether the scene has air. A force that stirs the air implies that there is some.
 pub fn is_in(scene: &Description) -> bool {
     let stirs = |force: &Force| matches!(force.r#type, Some(ForceKind::Wind | ForceKind::Vortex | ForceKind::Noise));
     scene.air.is_some() || scene.force.iter().any(stirs)
@@ -99,7 +100,7 @@ impl Air {
         std::iter::once(steady(Flow::Jet, DVec3::ZERO, wind, None)).chain(gusts).chain(self.fields.iter().copied())
     }
 
-    /// That of one of a body's particles, of this mass.
+    /// The aerodynamic coefficients, in this air, of a particle of `body` that has this mass.
     pub fn aerodynamics(&self, body: &Body, mass: f64) -> Aerodynamics<f64> {
         let (half, Aerodynamics { face, lift, skin_friction, bluff, scoop }) = (self.density / 2.0, body.aerodynamics);
         Aerodynamics {
@@ -123,7 +124,8 @@ fn steady(flow: Flow, place: DVec3, vector: DVec3, radius: Option<f64>) -> Curre
     }
 }
 
-/// Eddies from `size` down, whose root mean square is `speed`. They share it as Kolmogorov found, and drift with the wind.
+/// Turbulence as waves of length `size` and shorter, whose root mean square speed is `speed`. Their amplitudes follow
+/// Kolmogorov's spectrum, and they drift with the wind.
 fn waves(key: u32, speed: f64, size: f64, wind: DVec3) -> impl Iterator<Item = Current<f64>> {
     let weight = |nth: u32| SHORTENING.powf(f64::from(nth) / 3.0);
     let scale = speed / WAVE_RMS / (0..WAVES).map(|nth| weight(nth).powi(2)).sum::<f64>().sqrt();

@@ -1,4 +1,4 @@
-//! The passes of the air, one particle at a time.
+//! The reference passes for the air, one particle at a time.
 
 use super::kernel::{Aerodynamics, area_share};
 use crate::math::{Scalar, Vec3};

@@ -1,3 +1,5 @@
+//! Checks the air's WGSL against its Rust, and the speed and divergence of its noise.
+
 use glam::DVec3;
 
 use super::kernel::{Aerodynamics, Current, Flow, area_share, blow, drag, flow_at};

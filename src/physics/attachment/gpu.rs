@@ -1,4 +1,4 @@
-//! Attachments on the device.
+//! The GPU program and buffer for attachments.
 
 use super::{MOST_ATTACHED, SlotAttachment};
 use crate::compute::device::layout::shader_structs;

@@ -11,11 +11,11 @@ use glam::DVec3;
 /// The most particles that can be attached at once.
 pub const MOST_ATTACHED: usize = 4096;
 
-/// One attached particle, as a backend has it.
+/// One attached particle, in the form that backends use.
 #[derive(Clone, Copy, Debug)]
 pub struct SlotAttachment {
     pub body: usize,
-    /// Among the body's own.
+    /// The particle's slot among its body's own.
     pub slot: u32,
     pub target: DVec3,
     pub reach: f64,

@@ -1,4 +1,4 @@
-//! The pass of attachments, one particle at a time.
+//! The reference pass for attachments, one particle at a time.
 
 use super::SlotAttachment;
 use super::kernel::attachment_impulse;

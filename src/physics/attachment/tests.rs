@@ -1,3 +1,5 @@
+//! Checks the attachments' WGSL against their Rust.
+
 use super::gpu;
 use super::kernel::{ATTACHMENT_RATE, attachment_impulse};
 use crate::compute::device::shader::wgsl;

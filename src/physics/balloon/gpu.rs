@@ -1,4 +1,4 @@
-//! Balloons on the device. Each has a workgroup.
+//! The GPU program and buffer for balloons. Each balloon has one workgroup.
 
 use crate::compute::device::layout::shader_structs;
 use crate::compute::device::shader::wgsl;

@@ -14,18 +14,19 @@ use crate::geometry::Mesh;
 use crate::text::three_figures;
 use crate::world::BuildContext;
 
+/// The volume constraint on one inflated cloth.
 #[derive(Clone, Debug)]
 pub struct Balloon {
     pub slots: Range<u32>,
-    /// At rest, and when full.
+    /// The volume at rest and the volume when full, in m³.
     pub volumes: [f64; 2],
-    /// When it began to fill.
+    /// The time at which the balloon began to fill, in seconds.
     pub since: f64,
-    /// Its body's first, if it can burst.
+    /// If the cloth can tear, its first tear candidate, which tells whether it has burst.
     pub candidate: Option<u32>,
 }
 
-/// The volume that a mesh holds, or why it cannot hold air.
+/// The volume that a mesh encloses, or an error that says why it cannot hold air.
 pub fn rest_volume(context: &BuildContext, mesh: &Mesh) -> Result<f64> {
     let border = mesh.border_length();
     let volume = mesh.triangles.iter().map(|&triangle| mesh.volume_under(triangle)).sum();

@@ -1,4 +1,4 @@
-//! A balloon's pressure, the damping of its wobble, and its rolling resistance.
+//! The reference pass for a balloon's pressure, the damping of its wobble, and its rolling resistance.
 
 use super::Balloon;
 use super::kernel::{damping, pressure, rolling_resistance, volume_share};
@@ -43,7 +43,8 @@ impl<S: Scalar> Step<'_, S> {
         }
     }
 
-    /// The sum of mass times depth over the vertices that would end inside a collider, and the mean turn of those colliders.
+    /// The sum of mass times depth over the vertices that would end inside a collider, and the rotation of those
+    /// colliders in the substep, averaged with the same weights.
     fn load_on_colliders(
         &self,
         balloon: &Balloon,

@@ -1,18 +1,18 @@
 //! The rigid motion that has the same momentum and angular momentum as some particles.
 //!
-//! Damping their motion towards it changes neither (Müller, Heidelberger, Hennix and Ratcliff 2007, section 3.5).
+//! Damping their motion towards it conserves both (Müller, Heidelberger, Hennix and Ratcliff 2007, section 3.5).
 
 use crate::math::{Scalar, Vec3};
 
-/// Sums over particles, each weighted by its mass. r is a particle's offset from any one origin, and d its displacement.
+/// Mass-weighted sums over particles. r is a particle's offset from any one origin, and d its displacement.
 #[derive(Clone, Copy, Debug)]
 pub struct Moments<S> {
     pub mass: S,
-    /// Of r, of d, and of r × d.
+    /// The sums of r, of d, and of r × d.
     pub offset: Vec3<S>,
     pub linear: Vec3<S>,
     pub angular: Vec3<S>,
-    /// Of r's xx, yy and zz; and of its yz, zx and xy.
+    /// The sums of r's xx, yy and zz, and of its yz, zx and xy.
     pub squares: Vec3<S>,
     pub products: Vec3<S>,
 }
@@ -34,7 +34,7 @@ impl<S: Scalar> Moments<S> {
         Self::of(Vec3::zero(), Vec3::zero(), S::zero())
     }
 
-    /// Adds to sums in f64, so that a long one loses nothing.
+    /// Adds these moments to sums in f64, so that rounding does not build up over many particles.
     pub fn add_to(&self, sums: &mut Moments<f64>) {
         sums.mass += self.mass.into();
         sums.offset += self.offset.cast();

@@ -1,3 +1,5 @@
+//! Checks the balloons' WGSL against their Rust.
+
 use super::gpu;
 use super::kernel::{
     FILLING_TIME, LOSS_FACTOR, MOST_DAMPING, ROLLING_RESISTANCE, damping, pressure, rolling_resistance, volume_share,

@@ -4,8 +4,8 @@ use crate::math::{Lane, Vec3};
 use crate::physics::World;
 use crate::physics::constraint::{ConstraintKernel, Parameters, multiplier_change};
 
-/// Holds two particles at a distance. An edge with no length has no direction, and one that is pinned at both ends cannot
-/// move: both give zero.
+/// Holds two particles at a distance. An edge with no length has no direction, and one that is pinned at both ends
+/// cannot move: both give zero.
 pub struct Edge;
 
 impl ConstraintKernel<2, 1> for Edge {
@@ -36,7 +36,7 @@ impl ConstraintKernel<2, 1> for Edge {
     }
 }
 
-/// An edge's shape.
+/// An edge's geometry: the vector from its first end to its second, and its length.
 #[derive(Clone, Copy)]
 pub struct Line<L> {
     span: Vec3<L>,
@@ -49,7 +49,7 @@ impl<L: Lane> Line<L> {
         Self { span, length: span.length() }
     }
 
-    /// How much of the span moves each end.
+    /// Solves the edge. Returns the multiple of `span` that moves each end, and the new multiplier.
     #[inline(always)]
     pub fn settle(
         &self,

@@ -1,4 +1,4 @@
-//! A fabric as constraints. Stiffnesses come from areas, so that a finer mesh is the same fabric.
+//! Turns a fabric into constraints. Stiffnesses are scaled by area, so that a finer mesh is the same fabric.
 
 use std::collections::HashMap;
 use std::f64::consts::TAU;
@@ -14,25 +14,27 @@ use crate::scene::description::MOST_SUBSTEPS;
 use crate::solver::schedule::{Constraint, NO_CORNER_MAP, PackedParameters};
 use crate::world::{BuildContext, CoupledBuilder};
 
-/// `damping` is the rate at which a wave of this length loses its energy: one of stretching, and a ripple.
+/// Wavelengths in metres, for stretching and for bending. `damping` is the rate at which such a wave loses its energy.
 const STRETCHING_WAVE: f64 = 1.0;
 const RIPPLE: f64 = 0.1;
-/// One iteration keeps about two thirds of the stiffness where `bend` h² / (density l⁴), or `stretch` h² / (density l²),
-/// comes to these.
+/// The limits on `bend` h² / (density l⁴) and on `stretch` h² / (density l²). At these, one iteration keeps about two
+/// thirds of the stiffness.
 const MOST_BEND: f64 = 0.1;
 const MOST_STRETCH: f64 = 0.5;
 
+/// What is needed to make one cloth's edges and hinges.
 pub struct FabricConstraints<'a> {
     pub mesh: &'a Mesh,
     pub fabric: Fabric,
-    /// The pool's number for its first vertex; and if it can tear, for its first corner.
+    /// The coupled number of the cloth's first vertex and, if it can tear, of its first corner in the surface mesh.
     pub first: u32,
     pub first_corner: Option<u32>,
     pub holds_air: bool,
 }
 
 impl FabricConstraints<'_> {
-    /// With A the area of an edge's triangles and l its length, it has stiffness `stretch` A/l², and its hinge `bend` l²/A.
+    /// Adds the edges and hinges. With A the area of an edge's triangles and l its length, the edge has stiffness
+    /// `stretch` A/l², and its hinge `bend` l²/A.
     pub fn add_to(&self, coupled: &mut CoupledBuilder, model: ClothModel) {
         let (mesh, first, Fabric { density, bend, stretch, damping }) = (self.mesh, self.first, self.fabric);
         let edge_damping_time =
@@ -49,7 +51,7 @@ impl FabricConstraints<'_> {
             // One constraint costs less than two, so a hinge holds its spine's length too, unless tearing can break it.
             let hinge_holds_it = bend > 0.0 && edge.wings.len() > 1 && self.first_corner.is_none();
             let mut spine = None;
-            // Each triangle on an edge that can tear needs its own.
+            // In cloth that can tear, each triangle on an edge needs its own distance constraint.
             for wings in edge.wings.chunks(if self.first_corner.is_some() { 1 } else { edge.wings.len() }) {
                 let rest = square.sqrt();
                 let compliance = stretch.map_or(0.0, |stretch| square / (stretch * area(wings)));
@@ -93,7 +95,7 @@ impl FabricConstraints<'_> {
         });
     }
 
-    /// From a triangle's vertices, in any order, to its corners in that order. None if it cannot tear.
+    /// Maps a triangle's vertices, in any order, to its corners in that order, or to None if the cloth cannot tear.
     fn corners(&self) -> impl Fn([u32; 3]) -> Option<[u32; 3]> {
         let sorted = |mut triangle: [u32; 3]| {
             triangle.sort_unstable();
@@ -114,7 +116,7 @@ impl FabricConstraints<'_> {
 
     pub fn warn_if_too_stiff(&self, context: &mut BuildContext, model: ClothModel) {
         let (time, Fabric { density, bend, stretch, .. }) = (&context.scene.time, self.fabric);
-        // That of the cells of a square grid.
+        // The squared side of a cell, if the mesh were a square grid.
         let square = 2.0 * self.mesh.area() / self.mesh.triangles.len() as f64;
         let stretch = stretch.filter(|_| model == ClothModel::Constraints).unwrap_or(0.0);
         let limits =

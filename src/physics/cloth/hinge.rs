@@ -1,7 +1,7 @@
 //! Bending, on the signed angle between two triangles. The gradients are those of Bridson, Marino and Fedkiw (2003).
 //!
-//! A hinge's particles are the two ends of its spine and then its two wings. `arms` run from the first to the others,
-//! and `shifts` are this substep's part of them.
+//! A hinge's particles are the two ends of its spine (the shared edge) and then its two wings (the opposite vertices).
+//! `arms` run from the first to the others, and `shifts` are how much the arms have changed in this substep.
 
 use std::f64::consts::{PI, TAU};
 
@@ -10,31 +10,31 @@ use crate::math::{Lane, Vec3};
 use crate::physics::World;
 use crate::physics::constraint::{ConstraintKernel, Parameters, multiplier_change};
 
-/// A hinge whose spine is shorter than this, in metres, or a wing with less than this for twice its area, has collapsed.
-/// Its gradient would overflow f32.
+/// A hinge has collapsed if its spine is shorter than `LEAST_SPINE` metres, or twice a triangle's area is under
+/// `LEAST_AREA` m². Its gradient would then overflow f32.
 pub const LEAST_SPINE: f64 = 1e-8;
 pub const LEAST_AREA: f64 = 1e-12;
 
-/// `numerator / square`, or zero where `square` is that of something no larger than `least`.
+/// `numerator / square`, or zero if `square` is no more than `least` squared.
 #[inline(always)]
 fn over_square<L: Lane>(numerator: L, square: L, least: f64) -> L {
     L::select(L::splat(least * least).less(square), numerator / square, L::zero())
 }
 
-/// Zero when flat. The sign tells a fold from its mirror image.
+/// The angle in radians, which is zero when the hinge is flat. The sign tells a fold from its mirror image.
 pub fn dihedral_angle<L: Lane>(arms: [Vec3<L>; 3]) -> L {
     Fold::of(arms).angle()
 }
 
-/// Holds the length of the spine, and the angle by the shorter way round.
+/// A constraint with two rows: the length of the spine, and the dihedral angle, restored the shorter way round.
 ///
-/// The length moves particles along the spine and the angle moves them square to it, so solving both at once is exact. A rest
-/// length of 0 leaves the length alone.
+/// The length moves particles along the spine and the angle moves them perpendicular to it, so solving both at once is
+/// exact. A rest length of 0 leaves the length alone.
 pub struct Hinge;
 
 impl ConstraintKernel<4, 2> for Hinge {
     type Geometry<L: Lane> = Fold<L>;
-    /// Those of the spine, and those of the normals.
+    /// The multiples of the spine, and those of the two normals.
     type Factors<L: Lane> = ([L; 2], [L; 6]);
 
     #[inline(always)]
@@ -71,17 +71,17 @@ impl ConstraintKernel<4, 2> for Hinge {
     }
 }
 
-/// A hinge's shape. Each pair is for the left wing and then the right.
+/// A hinge's geometry. Each pair is for the left wing and then the right.
 #[derive(Clone, Copy)]
 pub struct Fold<L> {
-    /// The triangles' normals, along which every move lies.
+    /// The triangles' normals, not normalised. Every move for the angle is a sum of these.
     normals: [Vec3<L>; 2],
     squares: [L; 2],
     spine: Line<L>,
-    /// The angle's cosine and, but for the length, its sine, both times the normals' lengths.
+    /// `run` is the angle's cosine, and `twist` its sine over the spine's length, both times the normals' lengths.
     run: L,
     twist: L,
-    /// The ends move against each wing, by shares that add up to −1, as on a lever. These are the second end's.
+    /// The spine's ends move against each wing, by shares that add up to −1, as on a lever. These are the second end's.
     tip: [L; 2],
 }
 
@@ -107,7 +107,8 @@ impl<L: Lane> Fold<L> {
         (self.spine.length * self.twist).atan2(self.run)
     }
 
-    /// How much of each normal moves the first end, then the second, and then its own wing. A collapsed triangle gives none.
+    /// Solves the angle. Returns the multiples of the two normals that move the first end, the second end and each
+    /// normal's own wing, and the new multiplier. A collapsed triangle gives no move.
     #[inline(always)]
     fn settle_angle(
         &self,

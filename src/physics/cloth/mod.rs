@@ -24,17 +24,17 @@ use crate::text::{find_name, suggest};
 use crate::world::shape::{self, rotation};
 use crate::world::{Body, BuildContext, CoupledBuilder, Recipe, Substance, Tether};
 
-/// A cloth's triangles, and what goes with them.
+/// A cloth's triangles, with its texture coordinates, vertex groups and pattern.
 #[derive(Debug, Default, PartialEq)]
 pub struct ClothMesh {
     pub triangles: Vec<[u32; 3]>,
-    /// For each vertex that a cut has made, the one that it is a copy of. They are numbered after the rest.
+    /// For each vertex that a cut has made, the vertex that it copies. The copies are numbered after the rest.
     pub origins: Vec<u32>,
     pub area: f64,
     pub uvs: Vec<[Uv; 3]>,
     pub groups: BTreeMap<String, Vec<u32>>,
     pub pattern: Option<Pattern>,
-    /// Where its corners start in the model's surface mesh, and its vertices among those that can tear.
+    /// The index of its first corner in the model's surface mesh, and of its first vertex among the tear candidates.
     pub first_corner: u32,
     pub first_candidate: u32,
 }
@@ -142,7 +142,7 @@ fn placed_mesh(context: &mut BuildContext, keys: &Cloth, coupled: &CoupledBuilde
     Ok(mesh)
 }
 
-/// Those that are listed, and then those of groups and of the top.
+/// The pinned vertices: those of `pins`, then of `pin_groups`, and then of `pin_top`.
 fn pins(context: &BuildContext, keys: &Cloth, mesh: &Mesh) -> Result<Vec<u32>> {
     let mut pins = keys.pins.clone();
     for (at, name) in keys.pin_groups.iter().enumerate() {
@@ -163,7 +163,7 @@ fn pins(context: &BuildContext, keys: &Cloth, mesh: &Mesh) -> Result<Vec<u32>> {
     Ok(pins)
 }
 
-/// Two tethers a vertex, since one leaves a crease where the nearest pin changes.
+/// Tethers each vertex to its two nearest pins, since a single tether leaves a crease where the nearest pin changes.
 fn add_tethers(mesh: &Mesh, body: &Body, first: u32, coupled: &mut CoupledBuilder) {
     let pins: Vec<u32> = (0..body.slots).filter(|&index| body.weight(index as usize).is_pinned()).collect();
     if pins.is_empty() {
@@ -171,7 +171,7 @@ fn add_tethers(mesh: &Mesh, body: &Body, first: u32, coupled: &mut CoupledBuilde
     }
     for (index, routes) in geodesic::two_nearest(mesh, &pins).into_iter().enumerate() {
         let tethers = routes.into_iter().flatten().filter(|_| !body.weight(index).is_pinned()).map(|route| {
-            // Unfolding can fall a little short where a surface curves, and a tether must be slack at rest.
+            // The geodesic estimate can fall a little short where a surface curves, and a tether must be slack at rest.
             let straight = mesh.points[index].distance(mesh.points[route.source as usize]);
             Tether { pin: first + route.source, length: route.length.max(straight) }
         });

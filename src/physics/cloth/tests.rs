@@ -1,3 +1,5 @@
+//! Checks the cloth's WGSL against its Rust.
+
 use super::hinge::{LEAST_AREA, LEAST_SPINE};
 use super::tether::project_tether;
 use crate::compute::device::shader::wgsl;

@@ -1,4 +1,4 @@
-//! Bakes a mesh into a [`Field`].
+//! Bakes a mesh into a distance [`Field`].
 
 use glam::{DVec3, UVec3};
 use rayon::prelude::*;
@@ -6,14 +6,14 @@ use rayon::prelude::*;
 use super::field::{BRICK, Field, TWO_SIDED};
 use crate::geometry::{Adjacency, Mesh};
 
-/// About how many cells lie near the surface, and how many bricks there are at most.
+/// The target number of cells near the surface, and the limit on the number of bricks.
 const FINE_CELLS: f64 = 700_000.0;
 const MOST_BRICKS: f64 = 250_000.0;
 pub const USUAL_BYTES: u64 = 16 * (FINE_CELLS + MOST_BRICKS) as u64;
-/// Far from the surface, this many of the triangles that might be nearest stand for them all.
+/// Far from the surface, the triangles that might be nearest are thinned to a sample of this many.
 const FAR_SAMPLE: usize = 48;
 
-/// With a ball around it, which rules most faces out cheaply.
+/// A triangle with its bounding sphere, which rules most triangles out cheaply.
 struct Face {
     corners: [DVec3; 3],
     normal: DVec3,
@@ -24,18 +24,18 @@ struct Face {
 struct Baker<'a> {
     faces: Vec<Face>,
     field: &'a Field,
-    /// For each row of cells along X, where the surface crosses it. None if the mesh holds no volume.
+    /// For each row of cells along X, the x values at which the surface crosses it. None if the mesh is open.
     crossings: Option<Adjacency<f32>>,
-    /// -1 for a container.
+    /// 1 for a solid, and -1 for a container, whose solid is outside the mesh.
     side: f64,
 }
 
-/// Whether it is closed, but for holes as small as a figure's eyes.
+/// Whether a mesh is closed, apart from holes as small as a figure's eyes.
 pub fn is_solid(mesh: &Mesh) -> bool {
     mesh.border_length().powi(2) <= 0.25 * mesh.area()
 }
 
-/// `margin` is the largest radius of anything that will touch it. With `inside`, the solid is all that is around it.
+/// `margin` is the largest radius of any particle. With `inside`, the mesh is a container, and all outside it is solid.
 pub fn bake(mesh: &Mesh, margin: f64, inside: bool) -> Field {
     let bounds = mesh.bounds();
     let brick = f64::from(BRICK);
@@ -44,7 +44,7 @@ pub fn bake(mesh: &Mesh, margin: f64, inside: bool) -> Field {
     while (padded(cell).size() / (cell * brick)).ceil().element_product() > MOST_BRICKS {
         cell *= 1.05;
     }
-    // Out of step with round numbers, so that no row of cells runs along an edge.
+    // The origin is offset from round numbers, so that no row of cells runs exactly along an edge of the mesh.
     let origin = (padded(cell).min - DVec3::new(0.137, 0.291, 0.419) * cell).as_vec3().as_dvec3();
     let counts = (padded(cell).size() / (cell * brick)).ceil().as_uvec3();
     let mut field =
@@ -66,7 +66,7 @@ pub fn bake(mesh: &Mesh, margin: f64, inside: bool) -> Field {
 }
 
 impl Baker<'_> {
-    /// The planes of each brick in a cube of so many a side. Its nearest triangles are among `candidates`.
+    /// The planes of each brick in a cube of `side` bricks a side, whose nearest triangles are all among `candidates`.
     fn bricks(&self, corner: UVec3, side: u32, candidates: &[u32]) -> Vec<(UVec3, Vec<[f32; 4]>)> {
         if corner.cmpge(self.field.counts.into()).any() {
             return Vec::new();
@@ -92,7 +92,7 @@ impl Baker<'_> {
         self.field.origin.wide() + (corner.as_dvec3() + f64::from(side) / 2.0) * self.field.cell
     }
 
-    /// The distance from the middle of a cube of cells, and the triangles that can be nearest to any cell in it.
+    /// The distance from the centre of a cube of cells to the mesh, and the triangles that any cell can be nearest to.
     fn narrow(&self, corner: UVec3, side: u32, candidates: &[u32]) -> (f64, Vec<u32>) {
         let centre = self.centre(corner, side);
         let diagonal = f64::from(side - 1) * self.field.cell * 3_f64.sqrt();
@@ -112,7 +112,7 @@ impl Baker<'_> {
         (nearest, near)
     }
 
-    /// The closest point, and its face.
+    /// The closest point on any of the `candidates`, and the number of its triangle.
     fn nearest(&self, point: DVec3, candidates: &[u32]) -> (DVec3, u32) {
         let face = |number: u32| &self.faces[number as usize];
         let squares = candidates.iter().map(|&each| (face(each).centre.distance_squared(point), each));
@@ -128,7 +128,7 @@ impl Baker<'_> {
         best
     }
 
-    /// The plane that touches the surface nearest to a cell's middle.
+    /// The tangent plane at the point of the surface that is nearest to a cell's centre.
     fn plane(&self, cell: UVec3, candidates: &[u32]) -> [f32; 4] {
         let centre = self.centre(cell, 1);
         let size = self.field.cell;
@@ -138,7 +138,7 @@ impl Baker<'_> {
 
         let is_within = self.is_in_solid(centre);
         let normal = if is_within == Some(true) { -away } else { away };
-        // A wall thinner than this must have two sides, or a particle on its far side would be pulled through.
+        // A wall under two cells thick gets two-sided planes, or a particle on its far side would be pulled through.
         let is_thick = [1.0, 2.0].iter().all(|depth| self.is_in_solid(closest - normal * (depth * size)) == Some(true));
         let is_sided = is_within.is_some()
             && !is_on_it
@@ -146,7 +146,7 @@ impl Baker<'_> {
         (normal * if is_sided { 1.0 } else { TWO_SIDED }).extend(normal.dot(closest)).as_vec4().into()
     }
 
-    /// None where the row of cells goes through a hole.
+    /// Tests a point by the parity of its row's crossings. None if the mesh is open, or the row goes through a hole.
     fn is_in_solid(&self, point: DVec3) -> Option<bool> {
         let cells = UVec3::from(self.field.counts) * BRICK;
         let cell = ((point - self.field.origin.wide()) / self.field.cell).as_uvec3().min(cells - 1);
@@ -192,7 +192,7 @@ fn crossings(mesh: &Mesh, field: &Field) -> Adjacency<f32> {
     let cells = UVec3::from(field.counts) * BRICK;
     let mut found = Vec::new();
     for &triangle in &mesh.triangles {
-        // Here the rows run through whole numbers.
+        // In these coordinates, the rows of cells lie at whole values of y and z.
         let [a, b, c] = mesh.corners(triangle).map(|corner| (corner - field.origin.wide()) / field.cell - 0.5);
         let low = a.min(b).min(c).ceil().as_uvec3();
         let high = a.max(b).max(c).as_uvec3().min(cells - 1);

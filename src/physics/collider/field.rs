@@ -1,29 +1,29 @@
-//! A mesh as a collider, at a cost that does not grow with its triangles.
+//! The distance field of a mesh collider, whose cost to query does not grow with the number of triangles.
 //!
-//! Space is cut into cells, and each holds the plane that touches the mesh nearest to it. Flat faces are exact, and a sheet
-//! needs no thickness: a path is followed from the side on which it starts.
+//! Space is cut into cells, and each holds the tangent plane at the nearest point of the mesh. Flat faces are exact,
+//! and a sheet needs no thickness: a path is traced from the side on which it starts.
 
 use super::kernel::Gap;
 use crate::math::{Lane, Vec3};
 
-/// The cells along the side of a brick.
+/// Cells are grouped into cubic bricks, with this many along a side.
 pub const BRICK: u32 = 4;
-/// The length of the normal of a plane that has no solid behind it.
+/// A plane with no solid behind it is marked by storing its normal at this length.
 pub const TWO_SIDED: f64 = 2.0;
-/// How many looks a path gets: an ordinary one, and a bullet's.
+/// The most samples that [`trace`] takes along a path: for an ordinary particle, and for a bullet.
 pub const GLANCES: u32 = 8;
 pub const BULLET_GLANCES: u32 = 96;
 
-/// In the collider's own frame.
+/// A sparse grid of planes that approximates a mesh, in the collider's own frame.
 #[derive(Clone, Debug)]
 pub struct Field {
     pub origin: Vec3<f64>,
     pub cell: f64,
-    /// Of bricks.
+    /// The number of bricks along each axis.
     pub counts: [u32; 3],
-    /// Where each brick's planes start. One that is far from the surface has a single plane p, and holds -1 - p.
+    /// Each brick's first index in `planes`. A brick far from the surface has one plane p, and holds -1 - p.
     pub bricks: Vec<[f32; 1]>,
-    /// A normal, and its product with any point of the plane.
+    /// Each plane's normal, and the dot product of the unit normal with any point of the plane.
     pub planes: Vec<[f32; 4]>,
 }
 
@@ -58,7 +58,7 @@ pub fn field_gap<L: Lane>(field: &Field, point: Vec3<L>) -> Gap<L> {
     if !L::any(is_beyond) {
         return Gap { distance, normal };
     }
-    // Outside the cells, the way to the surface is first the way to them.
+    // Outside the grid, the offset from the surface is the offset from the grid plus the distance found there.
     let side = L::select(distance.less(zero), -one, one);
     let away = beyond + normal * distance;
     Gap {
@@ -72,7 +72,7 @@ pub fn field_gap<L: Lane>(field: &Field, point: Vec3<L>) -> Gap<L> {
 pub fn way_out<L: Lane>(field: &Field, point: Vec3<L>, radius: L) -> Vec3<L> {
     let found = field_gap(field, point);
     let depth = (radius - found.distance).max(L::zero());
-    // A long move ends under another cell's plane, and what is left of the way must not become a velocity.
+    // A long move ends under another cell's plane, so it is repeated. Any depth left over would become a velocity.
     let first = found.normal * depth;
     let is_long = L::splat(field.cell / 2.0).less(depth);
     if !L::any(is_long) {
@@ -82,8 +82,8 @@ pub fn way_out<L: Lane>(field: &Field, point: Vec3<L>, radius: L) -> Vec3<L> {
     Vec3::select(is_long, first + found.normal * (radius - found.distance).max(L::zero()), first)
 }
 
-/// Follows a path to where it comes close to the surface: the share of it so far, and the gap there. The share is over 1
-/// if it never does.
+/// Sphere-traces a path until it runs into the surface, in at most `glances` samples. Returns the share of the path
+/// covered, and the gap there. The share is over 1 if the path hits nothing.
 #[inline(always)]
 pub fn trace<L: Lane>(field: &Field, start: Vec3<L>, path: Vec3<L>, radius: L, glances: u32) -> (L, Gap<L>) {
     let length = path.length();
@@ -91,7 +91,7 @@ pub fn trace<L: Lane>(field: &Field, start: Vec3<L>, path: Vec3<L>, radius: L, g
     let mut share = L::zero();
     let mut found = field_gap(field, start);
     for glance in 1..=glances {
-        // No surface is nearer than the gap. One that is touched and not run into may still lead to a corner.
+        // It is safe to step by the clearance. A path that only grazes the surface goes on, as it may reach a corner.
         let clearance = found.distance - radius;
         let left = (L::splat(1.0) - share) * length;
         let runs_into =

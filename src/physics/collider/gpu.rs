@@ -1,4 +1,4 @@
-//! Colliders, and the pins that they carry, on the device.
+//! The GPU layouts and buffers of colliders, and of the pins attached to them.
 
 use super::kernel;
 use crate::compute::device::layout::shader_structs;
@@ -33,7 +33,7 @@ pub fn buffers(gpu: &Gpu, coupled: &CoupledParticles) -> Result<Buffers> {
 }
 
 impl Surface {
-    /// `field_starts` are in their table.
+    /// `field_starts` gives the entry at which each distance field starts in the GPU's table of fields.
     pub fn new(surface: &kernel::Surface<f64>, field_starts: &[u32]) -> Self {
         let (form, field) = match surface.form {
             kernel::Form::Plane => (0, 0),

@@ -1,33 +1,37 @@
-//! Particles against colliders.
+//! Collision of a particle with a collider: signed distance, depenetration, friction and restitution.
 
 use super::field::{Field, GLANCES, trace, way_out};
 use crate::math::{Lane, Vec3};
 use crate::physics::integrate::kernel::correct;
 use crate::physics::{Motion, World};
 
-/// The speed, in m/s, at which a particle that is joined to others, or touches them, is moved out of an overlap. Moved out
-/// at once, it would crush its neighbours, and they would fly apart.
+/// The speed, in m/s, at which a coupled particle is moved out of an overlap. Moved out at once, it would crush its
+/// neighbours, and they would fly apart.
 pub const DEPENETRATION_SPEED: f64 = 1.5;
-/// In m/s. A particle that is deeper than its own speed and this could have taken it began the substep inside.
+/// In m/s. A particle began the substep inside a collider if it is deeper than its own speed plus this could take it.
 pub const PENETRATION_TOLERANCE: f64 = 0.1;
-/// The share of its velocity against a collider that a particle loses in each substep, while it is still inside. That is soft
-/// enough for its neighbours to overrule the way out. Otherwise cloth would leave a box by opposite faces, stretch, and snap back.
+/// The share of its velocity relative to a collider that a particle loses in each substep while it is still inside.
+/// This is soft enough for its neighbours to overrule its way out. Otherwise cloth would leave a box by opposite faces,
+/// stretch, and snap back.
 pub const DRAG_INSIDE: f64 = 0.5;
-/// How far a long way out leans upwards. Without it, cloth through the very centre of a solid would never choose a side.
+/// How much a long move out of a collider is tilted upwards. Without it, cloth through the very centre of a solid would
+/// never choose a side.
 pub const UPWARD_BIAS: f64 = 0.25;
 
+/// The kind of shape that a [`Surface`] has.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Form {
-    /// The half-space under the second axis.
+    /// The half-space whose outward normal is the second axis.
     Plane,
     /// A rounded box. With no size it is a sphere, and with only a height a capsule.
     Solid,
     /// Everything outside a rounded box.
     Hollow,
-    /// One of the model's fields, by its number.
+    /// A mesh, by the number of its distance field in the model.
     Mesh(u32),
 }
 
+/// A collider's shape, pose and material, as the kernels use them.
 #[derive(Clone, Copy, Debug)]
 pub struct Surface<L> {
     pub form: Form,
@@ -37,13 +41,14 @@ pub struct Surface<L> {
     pub axes: [Vec3<L>; 3],
     pub half_size: Vec3<L>,
     pub rounding: L,
-    /// None if it is smooth, which then costs nothing.
+    /// None if the surface is frictionless, which then costs nothing.
     pub friction: Option<L>,
     pub restitution: L,
-    /// Over the substep that has brought it here. None if it never moves.
+    /// Its motion over the substep that ends in this pose. None if it never moves.
     pub drift: Option<Drift<L>>,
 }
 
+/// The linear and angular velocity of a moving surface.
 #[derive(Clone, Copy, Debug)]
 pub struct Drift<L> {
     pub velocity: Vec3<L>,
@@ -85,7 +90,7 @@ impl Surface<f64> {
     }
 }
 
-/// The signed distance to a surface, negative in the solid, and the way out.
+/// The signed distance to a surface, negative in the solid, and the outward normal.
 #[derive(Clone, Copy, Debug)]
 pub struct Gap<L> {
     pub distance: L,
@@ -121,7 +126,8 @@ fn box_gap<L: Lane>(point: Vec3<L>, half_size: Vec3<L>) -> Gap<L> {
     }
 }
 
-/// A unit vector. Most scenes have a floor, and knowing that its normal is [`Up`] saves half of a particle's step.
+/// A contact's unit normal. Most scenes have a floor, and knowing at compile time that its normal is [`Up`] saves half
+/// of a particle's step.
 pub trait Normal<L>: Copy {
     fn along(self, vector: Vec3<L>) -> L;
     fn times(self, amount: L) -> Vec3<L>;
@@ -135,7 +141,7 @@ impl<L: Lane> Normal<L> for Up {
     fn along(self, vector: Vec3<L>) -> L {
         vector.y
     }
-    /// Adding -0 changes nothing, so the compiler leaves that out.
+    /// Adding -0 changes no float, so the compiler drops the additions to x and z.
     #[inline(always)]
     fn times(self, amount: L) -> Vec3<L> {
         Vec3::new(L::splat(-0.0), amount, L::splat(-0.0))
@@ -171,7 +177,7 @@ pub fn extract<L: Lane>(surface: &Surface<L>, fields: &[Field], position: Vec3<L
     Vec3::select(is_inside, position + gap.normal * (radius - gap.distance), position)
 }
 
-/// `goal`, or if that is over `farthest` from `start`, a point that far towards it, with the [`UPWARD_BIAS`].
+/// Moves from `start` towards `goal` by at most `farthest`. A move that falls short is tilted by [`UPWARD_BIAS`].
 #[inline(always)]
 pub fn move_towards<L: Lane>(start: Vec3<L>, goal: Vec3<L>, farthest: L) -> Vec3<L> {
     let way = goal - start;
@@ -183,7 +189,7 @@ pub fn move_towards<L: Lane>(start: Vec3<L>, goal: Vec3<L>, farthest: L) -> Vec3
     Vec3::select(is_too_far, start + way * farthest.div_or_zero(way.length()), goal)
 }
 
-/// A particle as its substep starts.
+/// A particle at the start of its substep, as [`collide`] needs it.
 #[derive(Clone, Copy, Debug)]
 pub struct Approach<L> {
     pub position: Vec3<L>,
@@ -210,7 +216,7 @@ pub fn collide<L: Lane>(
     }
     let drift = surface.velocity_at(position);
     let Gap { distance, normal } = if let Form::Mesh(field) = surface.form {
-        // As the mesh sees it, the particle starts where the mesh has since carried that point.
+        // The mesh is posed at the substep's end, so the start of the path is carried along with it.
         let carried = drift.unwrap_or(Vec3::zero()) * world.h;
         let start = surface.local_from_world(position - surface.centre + carried);
         let path = surface.local_from_world(motion.displacement - carried);
@@ -226,7 +232,7 @@ pub fn collide<L: Lane>(
     push_out(world, surface, normal, radius - distance, approach, motion, drift)
 }
 
-/// `drift` is the surface's own velocity there.
+/// Resolves a contact of this `depth`. `drift` is the surface's own velocity at the contact.
 #[inline(always)]
 fn push_out<L: Lane>(
     world: &World<L>,
@@ -238,7 +244,7 @@ fn push_out<L: Lane>(
     drift: Option<Vec3<L>>,
 ) -> Motion<L> {
     let mut depth = depth.max(L::zero());
-    // On a smooth floor the rest costs less than a wrongly guessed branch.
+    // On a frictionless floor, the rest of this function costs less than a mispredicted branch.
     if (surface.friction.is_some() || !surface.is_floor) && !L::any(depth.is_positive()) {
         return motion;
     }
@@ -246,7 +252,7 @@ fn push_out<L: Lane>(
     let travel = motion.displacement - drift * world.h;
     let mut push = push_with_friction(normal, depth, travel, surface.friction);
     if approach.may_be_inside {
-        // One that is still on its way out is only slowed, since a push would turn the rest of its depth into speed.
+        // A particle that began inside is only slowed, since a push would turn the rest of its depth into speed.
         let beyond = (depth - world.h * L::splat(PENETRATION_TOLERANCE)).max(L::zero());
         let began_inside = travel.dot(travel).less(beyond * beyond);
         push = Vec3::select(began_inside, travel * L::splat(-DRAG_INSIDE), push);
@@ -262,7 +268,7 @@ fn push_out<L: Lane>(
     Motion { displacement: stopped.displacement, velocity: stopped.velocity + rebound }
 }
 
-/// A push along the normal, and as much against the sliding part of `travel` as Coulomb's law allows it.
+/// A push along the normal, plus as much friction against the tangential part of `travel` as Coulomb's law allows.
 #[inline(always)]
 pub fn push_with_friction<L: Lane>(normal: impl Normal<L>, push: L, travel: Vec3<L>, friction: Option<L>) -> Vec3<L> {
     let Some(friction) = friction else { return normal.times(push) };

@@ -25,26 +25,27 @@ use crate::memory;
 use crate::scene::{self, Color, Description, Shape};
 use crate::world::{Alterations, Body, BuildContext, Model, shape};
 
-/// As many as fit the uniform buffer that every GPU has.
+/// As many surfaces as fit in the largest uniform buffer that every GPU supports.
 pub const MOST_SURFACES: usize = 700;
-/// While its field is baked.
+/// The memory that a triangle needs while its mesh's field is baked.
 const BYTES_A_TRIANGLE: u64 = 200;
 
+/// A `[[collider]]` of the scene: its shape, how it moves, and how it is drawn.
 #[derive(Debug)]
 pub struct Collider {
     pub name: String,
-    /// As it starts.
+    /// Its shape and material, in its starting pose.
     pub surface: Surface<f64>,
     pub color: Option<Color>,
     pub track: Track,
-    /// In its own frame.
+    /// For a mesh collider, the mesh in the collider's own frame.
     pub mesh: Option<Mesh>,
     pub is_container: bool,
-    /// Its part of the model's.
+    /// Its range of [`Model::surfaces`]: six for a hollow box, and otherwise one.
     pub surfaces: Range<usize>,
 }
 
-/// What is wrong with them as a whole, found before any is built.
+/// Checks, before any collider is built, that there are not too many and that no two share a name.
 pub fn check(scene: &Description) -> Result<()> {
     let mut surfaces = 0;
     let mut names = HashSet::new();
@@ -90,7 +91,7 @@ pub fn build_all(
     Ok((colliders, surfaces, fields))
 }
 
-/// `bake` gives the field of a mesh, which may be a container.
+/// Builds one collider and appends its surfaces. `bake` gives a mesh's field, given whether the mesh is a container.
 fn build(
     context: &mut BuildContext,
     keys: &scene::Collider,
@@ -115,7 +116,7 @@ fn build(
     };
     memory::require(fields.len() as u64 + 1, distance::USUAL_BYTES, "mesh colliders")
         .map_err(|cause| context.error("", cause))?;
-    // An open mesh has two sides already.
+    // An open mesh is two-sided already, so `inside` does not apply to it.
     let is_container = keys.inside && mesh.as_ref().is_none_or(distance::is_solid);
     fields.extend(mesh.iter().map(|mesh| bake(mesh, is_container)));
     let surface = Surface {
@@ -145,7 +146,7 @@ fn build(
     })
 }
 
-/// Its half size and its rounding.
+/// A shape's half size and rounding radius, as a rounded box.
 fn dimensions(shape: Shape, keys: &scene::Collider) -> (DVec3, f64) {
     match shape {
         Shape::Plane | Shape::Mesh => (DVec3::ZERO, 0.0),
@@ -186,7 +187,7 @@ fn walls(room: Surface<f64>) -> impl Iterator<Item = Surface<f64>> {
 }
 
 impl Model {
-    /// The field that it has for just this mesh, if any. Baking is most of the cost of building.
+    /// The field already baked for exactly this mesh, if any. Reusing it saves most of the cost of a rebuild.
     pub fn field_of(&self, mesh: &Mesh, is_container: bool) -> Option<&Field> {
         let meshes = self.colliders.iter().filter(|collider| collider.mesh.is_some());
         let mut each = meshes.zip(self.fields.iter());

@@ -1,4 +1,4 @@
-//! Pins that a collider carries along.
+//! Pins that are attached to a moving collider.
 
 use glam::DVec3;
 
@@ -10,16 +10,16 @@ use crate::solver::plan::Substep;
 use crate::solver::reference::Step;
 use crate::world::{Alterations, Body, Home};
 
-/// A pin that a collider carries.
+/// A pinned particle that moves with a collider.
 #[derive(Clone, Copy, Debug)]
 pub struct AttachedPin {
     pub slot: u32,
     pub surface: u32,
-    /// In that surface's frame.
+    /// The pin's position in that surface's frame.
     pub position: DVec3,
 }
 
-/// The pins of a body that its collider carries. One that was added during the run stays where it was put.
+/// The pins of a body that follow its collider. A pin that was added during the run stays where it was put.
 pub fn attached_pins(
     alterations: &Alterations,
     body: &Body,
@@ -37,6 +37,7 @@ pub fn attached_pins(
 }
 
 impl<S: Scalar> Step<'_, S> {
+    /// The position and velocity of an attached pin at the end of a substep.
     pub fn carried(&self, attached_pin: &AttachedPin, substep: Substep) -> Particle<S> {
         let surface = &self.around.surfaces(substep.number + 1)[attached_pin.surface as usize];
         let position = surface.centre + surface.world_from_local(attached_pin.position.into());

@@ -1,4 +1,4 @@
-//! Where the colliders are in the course of a step.
+//! The poses of the colliders in each substep of a step.
 
 use glam::{DAffine3, DQuat};
 
@@ -7,7 +7,7 @@ use crate::error::{Error, Result};
 use crate::text::grouped;
 use crate::world::{Model, StepState};
 
-/// Where anything moves, every surface has a pose for every substep.
+/// The limit on substeps times surfaces: if any collider moves, every surface has a pose for every substep.
 const MOST_POSES: usize = 100_000;
 
 impl Model {
@@ -15,7 +15,7 @@ impl Model {
         self.colliders.iter().any(|collider| collider.track.moves())
     }
 
-    /// From where a collider started to where it is, so many seconds into the step that starts at `step_state`.
+    /// The transform from a collider's starting pose to its pose `seconds` into the step that starts at `step_state`.
     pub fn world_from_start(&self, collider: usize, step_state: &StepState, seconds: f64) -> DAffine3 {
         let mut world_from_start = self.colliders[collider].track.world_from_start(step_state.time() + seconds);
         if let Some(shift) = step_state.shift.filter(|shift| shift.collider == collider) {

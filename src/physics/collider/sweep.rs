@@ -1,25 +1,26 @@
-//! Bullets: the whole of a path is tested, and not only its end. This searches and branches, so it takes one at a time.
+//! Continuous collision for bullets, which tests a whole path and not only its end. It branches, so it is scalar code.
 
 use super::field::{BULLET_GLANCES, Field, trace};
 use super::kernel::{Form, Gap, Surface, gap, push_with_friction};
 use crate::math::{Scalar, Vec3};
 
-/// In one substep. A bullet that has more to make waits at the last for the next substep.
+/// The most bounces in one substep. A bullet with more to make waits at the last for the next substep.
 pub const MOST_BOUNCES: u32 = 16;
 pub const SEARCH_TURNS: u32 = 24;
 
+/// Where a path first hits a surface.
 #[derive(Clone, Copy, Debug)]
 pub struct Impact<S> {
-    /// How far along the path it is, from 0 to 1.
+    /// How far along the path the hit is, from 0 to 1.
     pub share: S,
     pub normal: Vec3<S>,
 }
 
 /// Where a particle at `position + done` first meets a surface on its way along `path`.
 ///
-/// The gap along a line is convex outside a solid and concave within a hollow, so Newton's method never oversteps:
-/// from the start of the path for the one, and from its end for the other. A hit that would go in by less than
-/// `shallowest` is left to the ordinary test.
+/// The gap along a line is convex outside a solid and concave within a hollow, so Newton's method never oversteps if it
+/// starts from the start of the path for a solid, and from its end for a hollow. A hit that would penetrate by less
+/// than `shallowest` is left to the ordinary collision test.
 pub fn find_impact<S: Scalar>(
     surface: &Surface<S>,
     fields: &[Field],

@@ -1,3 +1,5 @@
+//! Checks the colliders' WGSL against their Rust.
+
 use super::field::{BRICK, BULLET_GLANCES, GLANCES, TWO_SIDED};
 use super::kernel::{
     Approach, DEPENETRATION_SPEED, DRAG_INSIDE, Drift, Form, PENETRATION_TOLERANCE, Surface, UPWARD_BIAS, collide,

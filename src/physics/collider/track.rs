@@ -8,15 +8,16 @@ use crate::scene;
 use crate::world::BuildContext;
 use crate::world::shape::rotation;
 
+/// A collider's motion: its keyframes, plus a constant velocity and spin.
 #[derive(Clone, Debug)]
 pub struct Track {
-    /// Each is a time, a position, and degrees about each axis. The first is at time 0.
+    /// The keyframes: a time in seconds, a position, and a rotation in degrees about each axis. The first is at time 0.
     keys: Vec<(f64, DVec3, DVec3)>,
     loops: bool,
     eases: bool,
     velocity: DVec3,
     spin: DVec3,
-    /// How far the caller has moved it. None if the caller may not.
+    /// How far the caller has moved the collider. None if the caller may not move it.
     pub offset: Option<DVec3>,
 }
 
@@ -59,7 +60,7 @@ impl Track {
         self.offset.is_some() || self.keys.len() > 1 || self.velocity != DVec3::ZERO || self.spin != DVec3::ZERO
     }
 
-    /// The times at which it is worth a look, to see where it goes.
+    /// The times of the keyframes, in seconds. Sampling the pose at these shows where the collider goes.
     pub fn landmarks(&self) -> impl Iterator<Item = f64> {
         self.keys.iter().map(|key| key.0)
     }
@@ -79,7 +80,7 @@ impl Track {
         DAffine3::from_mat3_translation(spun * keyed.matrix3, keyed.translation + self.velocity * time)
     }
 
-    /// From where it started to where it is.
+    /// The transform from the collider's starting pose to its pose at `time`, with the caller's offset.
     pub fn world_from_start(&self, time: f64) -> DAffine3 {
         let mut world_from_start = self.world_from_local(time) * self.world_from_local(0.0).inverse();
         world_from_start.translation += self.offset.unwrap_or_default();

@@ -1,4 +1,4 @@
-//! The pass of mutual gravity, over SIMD lanes and threads.
+//! The cpu backend's pass for mutual gravity, over SIMD lanes and threads.
 
 use std::ops::Range;
 
@@ -13,7 +13,7 @@ use crate::solver::cpu::coupled::CoupledParticles;
 use crate::solver::cpu::lanes::{self, Lanes};
 
 impl<L: Vector> CoupledParticles<L> {
-    /// A lane is a particle that is pulled, and takes its sources in order.
+    /// Adds the gravity of `sources` to the pair forces of `slots`. Each lane is a slot, and sums them in order.
     pub fn gravitate(&mut self, step: &Context<L>, slots: &Range<u32>, sources: &Range<u32>, work: u64) {
         let coupled = step.scalar.coupled;
         let gravitation = coupled.gravitation.unwrap_or_default();
@@ -46,7 +46,7 @@ impl<L: Vector> CoupledParticles<L> {
     }
 }
 
-/// Each source is a slot, a position and a strength. `own` are the lanes' slots.
+/// Each source is a slot, a position, and its mass times G. `own` are the lanes' slots: none attracts itself.
 #[inline(always)]
 fn gravity_at<L: Vector>(at: Vec3<L>, own: &Range<u32>, sources: &[(u32, Vec3<f32>, f32)], softening: L) -> Pull<L> {
     let mut sum = Pull::zero();

@@ -1,4 +1,4 @@
-//! Attractors and mutual gravity on the device.
+//! The GPU layout of attractors, and the dispatch of mutual gravity.
 
 use std::ops::Range;
 

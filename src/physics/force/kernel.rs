@@ -1,11 +1,11 @@
-//! Forces, each with its potential energy.
+//! Uniform gravity, drag and inverse-square attraction, with their potential energies.
 
 use std::ops::AddAssign;
 
 use crate::math::{Lane, Scalar, Vec3};
 use crate::physics::World;
 
-/// What a force does to one particle, for each of its kilograms.
+/// A force on one particle and its potential energy, both for each kilogram of the particle.
 #[derive(Clone, Copy, Debug, Default, PartialEq)]
 pub struct Pull<L> {
     pub acceleration: Vec3<L>,
@@ -33,6 +33,7 @@ impl<L: Lane> AddAssign for Pull<L> {
     }
 }
 
+/// A fixed point that attracts every particle. `strength` is its G M in m³/s², and `softening` is in metres.
 #[derive(Clone, Copy, Debug)]
 pub struct Attractor<L> {
     pub position: Vec3<L>,
@@ -46,7 +47,7 @@ pub fn ambient<L: Lane>(world: &World<L>, position: Vec3<L>, velocity: Vec3<L>) 
     Pull { acceleration: world.gravity - velocity * world.drag, potential: -world.gravity.dot(position) }
 }
 
-/// Newton's pull towards something `span` away, with Plummer's softening. At no distance there is none.
+/// Newtonian attraction towards a point `span` away, with Plummer softening. At zero distance there is no force.
 #[inline(always)]
 pub fn attraction<L: Lane>(span: Vec3<L>, strength: L, softening: L) -> Pull<L> {
     // No cube of a distance is formed: in f32 it would overflow within the solar system.

@@ -14,7 +14,7 @@ use crate::error::{Diagnostic, Error, Result};
 use crate::scene::{Description, ForceKind};
 use crate::world::{Body, CoupledBuilder};
 
-/// As many as a uniform buffer is given room for.
+/// The number of attractors that the GPU's uniform buffer has room for. It limits `[[force]]`s of all types.
 pub const MOST_FORCES: usize = 256;
 
 pub fn add(
@@ -70,7 +70,7 @@ pub fn has_mutual_gravity(scene: &Description) -> bool {
     scene.force.iter().any(|force| force.r#type == Some(ForceKind::MutualGravity))
 }
 
-/// Newtonian gravity between all particles.
+/// The constants of Newtonian gravity between all `[[particles]]`.
 #[derive(Clone, Copy, Debug, Default)]
 pub struct Gravitation {
     pub constant: f64,

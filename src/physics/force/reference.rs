@@ -1,4 +1,4 @@
-//! The pass of mutual gravity, as a direct sum over all pairs.
+//! The reference pass for mutual gravity, as a direct sum over all pairs.
 
 use std::ops::Range;
 
@@ -9,7 +9,7 @@ use crate::solver::Scratch;
 use crate::solver::reference::Step;
 
 impl<S: Scalar> Step<'_, S> {
-    /// Each of a pair has half of its potential energy.
+    /// Adds the gravity of `sources` to the pair forces of `slots`. Each of a pair gets half of its potential energy.
     pub fn gravitate(
         &self,
         particles: &[Particle<S>],

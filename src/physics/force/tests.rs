@@ -1,3 +1,5 @@
+//! Checks the forces' WGSL against their Rust.
+
 use super::kernel::{ambient, attraction};
 use super::{MOST_FORCES, gpu};
 use crate::solver::gpu::testing::*;

@@ -1,4 +1,4 @@
-//! Free bodies: each run of particles takes all its substeps while it is in the cache.
+//! Integrates free bodies on the cpu backend. A few particles at a time take all their substeps while in cache.
 
 use std::ops::Range;
 
@@ -17,14 +17,15 @@ use crate::world::Body;
 
 /// The fewest particles that a thread takes at once.
 const LEAST_TASK: usize = 1 << 12;
-/// The most tasks for each thread. More would cost time, since each starts with nothing fetched.
+/// The most tasks for each thread. More would cost time, since each starts with nothing prefetched.
 const TASKS_A_THREAD: usize = 32;
-/// The parts of a task that are gone through side by side: a core gets more from memory along several streams than
-/// along one.
+/// A task is split into this many streams, which are processed side by side: a core gets more memory bandwidth from
+/// several sequential streams than from one.
 const STREAMS: usize = 8;
-/// How many bytes ahead memory is asked for, in each stream.
+/// The prefetch distance in each stream, in bytes.
 const LEAD: usize = 768;
 
+/// One `Pass::Advance`: takes some of a body's slots through a range of substeps.
 pub struct Advance<'a, L> {
     pub step: &'a Context<'a, L>,
     pub body: &'a Body,
@@ -42,7 +43,7 @@ impl<L: Vector> Advance<'_, L> {
         share(tasks, work, |(nth, task)| self.advance((vectors.start + nth * length) * L::WIDTH, task));
     }
 
-    /// For a body that starts at slot `first` of the pool.
+    /// Advances the particles that a coupled emitter creates in this step. `first` is the body's first coupled slot.
     pub fn give_birth(&self, coupled: &mut CoupledParticles<L>, first: u32) {
         let newborns = (self.live_slots.born_earlier..self.live_slots.live)
             .map(|rank| (self.live_slots.oldest_slot + rank) % self.live_slots.slots);
@@ -60,7 +61,7 @@ impl<L: Vector> Advance<'_, L> {
         }
     }
 
-    /// Halves a task until it needs no more than the kernels give every lane alike, or is one vector.
+    /// Halves a task until all its lanes can take the same SIMD path, or it is a single vector.
     fn advance(&self, first: usize, vectors: &mut [Particle<L>]) {
         let slots = first..first + vectors.len() * L::WIDTH;
         if self.are_alike(&slots) {
@@ -75,7 +76,8 @@ impl<L: Vector> Advance<'_, L> {
         }
     }
 
-    /// Whether they are all to be advanced, and none is born, pinned, swept or blown otherwise than the first.
+    /// Whether these slots can share the SIMD path: all are in range and were born before the step, none is a pin or a
+    /// bullet, and if there is air all have the same mass.
     fn are_alike(&self, slots: &Range<usize>) -> bool {
         let weights = self.body.weights.get(slots.clone()).unwrap_or(&self.body.weights[..1]);
         (self.slots.start <= slots.start && slots.end <= self.slots.end && !self.body.contact.bullet)
@@ -125,7 +127,7 @@ impl<L: Vector> Advance<'_, L> {
         }
     }
 
-    /// Takes a run at a time through the air and then `advance`, for every substep.
+    /// For every substep, applies the air and then `advance` to one vector of each stream, before moving to the next.
     #[inline(always)]
     fn sweep(
         &self,
@@ -182,7 +184,7 @@ impl<L: Vector> Advance<'_, L> {
     }
 }
 
-/// A run is the nth vector of each stream.
+/// Applies `change` to the `nth` vector of each stream, and prefetches ahead of it.
 #[inline(always)]
 fn change_run<T: Copy>(task: &mut [T], nth: usize, change: impl Fn(T) -> T) {
     let mut place = nth;

@@ -1,4 +1,4 @@
-//! Integration on the device.
+//! The GPU programs and dispatches for integration.
 
 use std::ops::Range;
 
@@ -56,7 +56,7 @@ impl Dispatcher<'_> {
         chunks.collect()
     }
 
-    /// A program that takes part in the stages of an integrator.
+    /// Dispatches a program that takes a [`PairForceJob`], over the job's range of coupled slots.
     pub fn pair_force(&mut self, program: Program, job: PairForceJob) -> Vec<Dispatch> {
         self.on_coupled(program, Vec::new(), Vec::new(), job, (job.end - job.first).div_ceil(PARTICLE_GROUP))
     }

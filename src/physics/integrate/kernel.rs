@@ -1,25 +1,26 @@
-//! A substep has one shape under every integrator: stages propose a motion, constraints and colliders [`correct`] it,
+//! The integrators. Under all of them, a substep's stages propose a motion, constraints and colliders [`correct`] it,
 //! and then it is committed.
 //!
-//! `is_first_substep` says that a particle carries its true velocity, as it does at the start and after a change of settings.
+//! `is_first_substep` means that a particle carries its true velocity, as at the start and after a change of settings.
 
 use crate::math::{Lane, Vec3};
 use crate::physics::{Motion, Particle, World};
 use crate::scene::Integrator;
 
-/// Slower than this is still. Otherwise drag would lead to denormal numbers, which are very slow on some processors.
+/// A velocity component below this, in m/s, is set to zero. Otherwise drag would decay it into denormal numbers, which
+/// are very slow on some processors.
 pub const STILL: f64 = 1e-15;
 
-/// An integrator's work between two of its stages.
+/// What an integrator passes from one stage to the next.
 #[derive(Clone, Copy, Debug)]
 pub struct Stages<L> {
-    /// Where, and at what velocity, the forces are needed next.
+    /// The displacement and velocity at which the forces are evaluated next.
     pub evaluation_point: Motion<L>,
-    /// After the last stage, the motion of a particle that nothing holds or touches.
+    /// After the last stage, the motion before any constraint or contact.
     pub proposal: Motion<L>,
 }
 
-/// The velocity as the integrator has it. Both Verlets have that of half a substep ago.
+/// The velocity that a particle carries. Under Verlet and textbook Verlet, it is that of half a substep ago.
 #[inline(always)]
 pub fn carried_velocity<L: Lane>(
     world: &World<L>,
@@ -47,7 +48,7 @@ pub fn first_evaluation_point<L: Lane>(
     Motion { displacement, velocity }
 }
 
-/// One stage, given the acceleration `a` at its probe.
+/// Takes one stage, given the acceleration `a` at its evaluation point.
 #[inline(always)]
 pub fn stage<L: Lane>(
     world: &World<L>,
@@ -82,7 +83,7 @@ fn drift<L: Lane>(velocity: Vec3<L>, h: L) -> Motion<L> {
     Motion { displacement: velocity * h, velocity }
 }
 
-/// Until the last stage, the proposal holds only the weighted sums of the slopes.
+/// One stage of RK4. Until the last, the proposal holds only the weighted sums of the slopes.
 #[inline(always)]
 fn runge_kutta<L: Lane>(h: L, number: u32, v: Vec3<L>, so_far: Stages<L>, a: Vec3<L>) -> Stages<L> {
     let weight = h * L::splat(if number == 0 || number == 3 { 1.0 / 6.0 } else { 1.0 / 3.0 });
@@ -126,7 +127,7 @@ pub fn commit<L: Lane>(
 ) -> Particle<L> {
     let position = particle.position + motion.displacement;
     if integrator.carries_position(false) {
-        // A bounce changes the velocity by more than the path shows, and only a false past can carry that.
+        // A bounce changes the velocity by more than the displacement shows, so the previous position is moved too.
         let rebound = motion.velocity - motion.displacement * world.inverse_h;
         return Particle { position, carried: particle.position - rebound * world.h };
     }
@@ -152,7 +153,7 @@ pub fn relocate<L: Lane>(
     Particle { position, carried }
 }
 
-/// Half a substep of acceleration: velocity Verlet's second kick, and what brings a Verlet's stride up to date.
+/// Adds half a substep of acceleration: velocity Verlet's second kick, which also catches a staggered velocity up.
 #[inline(always)]
 pub fn half_kick<L: Lane>(world: &World<L>, velocity: Vec3<L>, a: Vec3<L>) -> Vec3<L> {
     velocity + a * (world.h * L::splat(0.5))

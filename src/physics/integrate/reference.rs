@@ -1,4 +1,4 @@
-//! The start and the end of a substep, one particle at a time.
+//! The reference passes that advance free particles and end the coupled particles' substep.
 
 use std::ops::Range;
 
@@ -15,13 +15,13 @@ use crate::solver::reference::Step;
 use crate::world::Body;
 
 impl<S: Scalar> Step<'_, S> {
-    /// A free particle's sail and inverse mass. None in a vacuum.
+    /// A free particle's aerodynamic coefficients and inverse mass. None in a vacuum.
     pub fn aerodynamics(&self, body: &Body, slot: u32) -> Option<(Aerodynamics<f64>, f64)> {
         let weight = body.weight(slot as usize);
         Some((self.model.air.as_ref()?.aerodynamics(body, weight.mass), weight.inverse_mass))
     }
 
-    /// A free particle goes through its substeps alone. So does one of the pool's, in the step of its birth.
+    /// Takes one particle through whole substeps alone: a free one, or a coupled one in the step of its birth.
     pub fn advance(
         &self,
         body: &Body,
@@ -77,7 +77,8 @@ impl<S: Scalar> Step<'_, S> {
         }
     }
 
-    /// The end of a substep. What the constraints added to a displacement is added to the velocity too.
+    /// Ends a coupled particle's substep. `d` is its displacement after the constraints, and what they added to it
+    /// changes the velocity too.
     pub fn commit(
         &self,
         slot: u32,

@@ -1,4 +1,4 @@
-//! Integration in a pool whose particles pull each other: every stage needs a pass for the forces first.
+//! Integration of coupled particles that have pair forces, where every stage needs a pass for those forces first.
 
 use super::kernel::{Stages, carried_velocity, first_evaluation_point};
 use crate::math::{Scalar, Vec3};
@@ -57,6 +57,7 @@ impl<S: Scalar> Step<'_, S> {
         self.step_state.settings.integrator(self.coupled.family(slot as u32))
     }
 
+    /// The evaluation point of a particle where it stands: no displacement, and the velocity that it carries.
     pub fn standing(&self, particle: Particle<S>, slot: usize, is_first_substep: bool) -> Motion<S> {
         let moves = self.coupled.members[slot].inverse_mass > 0.0;
         let velocity = carried_velocity(&self.around.world, self.integrator(slot), particle, is_first_substep);

@@ -1,6 +1,6 @@
-//! One particle against all that is not a particle: gravity, drag, attractors, colliders and the air.
+//! Moves one particle under everything but other particles: gravity, drag, attractors, colliders and the air.
 //!
-//! The twin is `shaders/integrate/surroundings.wgsl`.
+//! The WGSL version is `shaders/integrate/surroundings.wgsl`.
 
 use std::sync::Arc;
 
@@ -22,33 +22,34 @@ use crate::scene::Integrator;
 use crate::scene::settings::Settings;
 use crate::world::{Model, StepState};
 
+/// The forces, colliders and air currents of one step, converted to the lane type `L`.
 pub struct Surroundings<L> {
     pub world: World<L>,
     speed_limit: Option<L>,
     attractors: Vec<Attractor<L>>,
-    /// As [`Model::poses`] has them; or if nothing moves, once.
+    /// Every surface in every pose, as [`Model::poses`] lists them. If no collider moves, there is one pose.
     surfaces: Vec<Surface<L>>,
     surface_count: usize,
-    /// From one pose to the next.
+    /// The distance in `surfaces` from one pose to the next. Zero if no collider moves.
     stride: usize,
     fields: Arc<[Field]>,
     currents: Vec<Current<L>>,
 }
 
-/// How a particle moves in this substep.
+/// What a substep needs to know about a particle, apart from its position and velocity.
 #[derive(Clone, Copy)]
 pub struct Mover<L> {
     pub integrator: Integrator,
     pub is_first_substep: bool,
     pub substep: u32,
     pub radius: L,
-    /// Whether it is joined to other particles or touches them. Such a one leaves a collider gradually.
+    /// Whether it is joined to other particles or touches them. If so, it is moved out of a collider gradually.
     pub is_coupled: bool,
 }
 
-/// Surroundings that are only gravity, drag and a floor, as most clouds' are.
+/// A fast path for surroundings that are only gravity, drag and a floor, as in most scenes of free particles.
 ///
-/// With no list to go through, a copy stays in registers, and that halves the cost of a substep.
+/// With no list to loop over, a copy stays in registers, which halves the cost of a substep.
 #[derive(Clone, Copy)]
 pub struct OpenGround<L> {
     world: World<L>,
@@ -56,13 +57,13 @@ pub struct OpenGround<L> {
 }
 
 impl<L: Lane> OpenGround<L> {
-    /// Itself, if it has no friction, in a form that lets the compiler see so.
+    /// If the floor has no friction, a copy in which the compiler can see that and drop the friction code.
     #[inline(always)]
     pub fn smooth(self) -> Option<Self> {
         self.floor.friction.is_none().then_some(Self { floor: Surface { friction: None, ..self.floor }, ..self })
     }
 
-    /// A whole substep, to the same bits as [`Surroundings`] gives.
+    /// Takes a whole substep, with bit for bit the result that [`Surroundings`] gives.
     #[inline(always)]
     pub fn substep(
         &self,
@@ -91,7 +92,7 @@ impl<L: Lane> OpenGround<L> {
 }
 
 impl<L: Lane> Surroundings<L> {
-    /// For the step that starts at `step_state`.
+    /// The surroundings during the step that starts at `step_state`.
     pub fn over(model: &Model, step_state: &StepState) -> Result<Self> {
         let surface_count = model.surfaces.len();
         let moves = model.has_moving_colliders();
@@ -106,7 +107,7 @@ impl<L: Lane> Surroundings<L> {
         })
     }
 
-    /// Enough for energies and velocities.
+    /// Surroundings with no colliders or air, which are enough to measure energies and velocities.
     pub fn forces_alone(model: &Model, settings: &Settings) -> Self {
         let narrow = |&Attractor { position, strength, softening }: &Attractor<f64>| Attractor {
             position: position.cast(),
@@ -125,13 +126,14 @@ impl<L: Lane> Surroundings<L> {
         }
     }
 
-    /// As they stand after so many substeps.
+    /// The colliders' surfaces, posed as they are after this many substeps of the step.
     #[inline(always)]
     pub fn surfaces(&self, substeps: u32) -> &[Surface<L>] {
         &self.surfaces[substeps as usize * self.stride..][..self.surface_count]
     }
 
-    /// If there is no more to them than that, apart from the air, and the integrator needs the forces once.
+    /// The fast path, if there is only a floor, with no attractor or speed limit, and the integrator evaluates forces
+    /// once. The air is applied separately.
     #[inline(always)]
     pub fn open_ground(&self, integrator: Integrator) -> Option<OpenGround<L>> {
         // Every field is named, so that a new one must be ruled in or out here.
@@ -148,7 +150,8 @@ impl<L: Lane> Surroundings<L> {
         !self.currents.is_empty()
     }
 
-    /// Before a substep: what the air does in it. `area` is the particle's part of a cloth, if it can have one.
+    /// Adds the velocity that the air gives over the coming substep. `area` is the particle's share of a cloth's area,
+    /// along the normal; a free particle has none.
     #[inline(always)]
     pub fn blow(
         &self,
@@ -180,16 +183,16 @@ impl<L: Lane> Surroundings<L> {
         pull
     }
 
-    /// The start of a substep: out of every collider, or on the way out.
+    /// Starts a substep by moving a particle out of every collider, or part of the way if it is coupled.
     #[inline(always)]
     pub fn extract(&self, mover: Mover<L>, particle: Particle<L>) -> Particle<L> {
         self.depenetrate(mover, particle, particle.position)
     }
 
-    /// The same particle, moved out of its neighbours with no change of speed, and not into a collider.
+    /// Moves a particle `by` out of an overlap with its neighbours, at the same velocity and not into a collider.
     #[inline(always)]
     pub fn separate(&self, mover: Mover<L>, particle: Particle<L>, by: Vec3<L>) -> Particle<L> {
-        // Any farther than its radius, and it could land beyond a thin wall.
+        // Moved farther than its radius, the particle could land beyond a thin wall.
         let farthest = mover.radius.min(self.world.h * L::splat(DEPENETRATION_SPEED));
         let goal = particle.position + by * farthest.div_or_zero(by.length()).min(L::splat(1.0));
         self.depenetrate(mover, particle, goal)
@@ -207,7 +210,7 @@ impl<L: Lane> Surroundings<L> {
         relocate(mover.integrator, particle, mover.is_first_substep, goal)
     }
 
-    /// The gap at `position + displacement`, for any form.
+    /// The signed distance and normal at `position + displacement`, for any form of surface, meshes included.
     #[inline(always)]
     pub fn gap_to(&self, surface: &Surface<L>, position: Vec3<L>, displacement: Vec3<L>) -> Gap<L> {
         let Form::Mesh(field) = surface.form else { return gap(surface, position, displacement) };
@@ -216,7 +219,7 @@ impl<L: Lane> Surroundings<L> {
         Gap { normal: surface.world_from_local(local.normal), ..local }
     }
 
-    /// A liquid particle's density, with the colliders near where its substep would end.
+    /// Adds to a liquid particle's density the contribution of colliders near where its substep would end.
     #[inline(always)]
     pub fn walled(
         &self,
@@ -234,7 +237,7 @@ impl<L: Lane> Surroundings<L> {
         density
     }
 
-    /// One stage. `pair_force` is the acceleration that other particles give this one at its probe.
+    /// Takes one stage. `pair_force` is the acceleration that other particles give this one at its evaluation point.
     #[inline(always)]
     pub fn stage(
         &self,
@@ -256,7 +259,7 @@ impl<L: Lane> Surroundings<L> {
         next
     }
 
-    /// Every stage, for a particle that no other pulls.
+    /// Takes every stage, for a particle with no pair forces.
     #[inline(always)]
     pub fn propose(&self, mover: Mover<L>, particle: Particle<L>) -> Motion<L> {
         let evaluation_point = first_evaluation_point(&self.world, mover.integrator, particle, mover.is_first_substep);
@@ -275,7 +278,7 @@ impl<L: Lane> Surroundings<L> {
         }
     }
 
-    /// The end of a substep. `incoming` is the velocity that a bounce reverses, if not the one before the substep.
+    /// Ends a substep. `incoming` is the velocity that a bounce reverses; by default, the one before the substep.
     #[inline(always)]
     pub fn collide_and_commit(
         &self,
@@ -298,7 +301,7 @@ impl<L: Lane> Surroundings<L> {
         commit(&self.world, mover.integrator, particle, motion)
     }
 
-    /// The velocity half a substep on: the true one, for a particle that carries a staggered one.
+    /// The carried velocity plus a half kick, which is the true velocity of a particle that carries a staggered one.
     #[inline(always)]
     pub fn caught_up(&self, integrator: Integrator, particle: Particle<L>, pair_force: Option<Vec3<L>>) -> Vec3<L> {
         let velocity = carried_velocity(&self.world, integrator, particle, false);
@@ -326,7 +329,7 @@ impl<L: Lane> Surroundings<L> {
 }
 
 impl<S: Scalar> Surroundings<S> {
-    /// As [`Surroundings::collide_and_commit`], but a bullet first bounces off whatever is in its way.
+    /// As [`Surroundings::collide_and_commit`], but a bullet first bounces off whatever lies on its path.
     #[inline(always)]
     pub fn finish(&self, mover: Mover<S>, bullet: bool, particle: Particle<S>, motion: Motion<S>) -> Particle<S> {
         match bullet.then(|| self.sweep(particle.position, motion, mover)).flatten() {
@@ -335,7 +338,7 @@ impl<S: Scalar> Surroundings<S> {
         }
     }
 
-    /// The motion with its bounces, each at the earliest impact on what is left of the path. None if it has none.
+    /// Continuous collision: the motion after bouncing at each earliest impact along the path. None if it hits nothing.
     fn sweep(
         &self,
         position: Vec3<S>,
@@ -349,7 +352,7 @@ impl<S: Scalar> Surroundings<S> {
         let mut last = None;
         let mut time_left = self.world.h;
         for bounce in 0..=MOST_BOUNCES {
-            // Each surface is where the substep leaves it, so the path is taken as that surface sees it.
+            // Each surface is posed at the substep's end, so the path is taken relative to that surface's motion.
             let impacts = self.surfaces(substep + 1).iter().filter_map(|surface| {
                 let drift = surface.velocity_at(position + done).unwrap_or(Vec3::zero());
                 let from = done + drift * time_left;
@@ -362,7 +365,7 @@ impl<S: Scalar> Surroundings<S> {
                 break;
             };
             if bounce == MOST_BOUNCES {
-                // Sliding round a hollow is endless bounces, and no path can tunnel out of one.
+                // Sliding inside a hollow takes endless bounces but cannot tunnel out, so that path is kept.
                 path = if last == Some(Form::Hollow) { path } else { Vec3::zero() };
                 break;
             }

@@ -1,3 +1,5 @@
+//! Checks the integrators' WGSL against their Rust.
+
 use super::gpu;
 use super::kernel::{STILL, Stages, commit, correct, first_evaluation_point, half_kick, limit_speed, relocate, stage};
 use crate::scene::Integrator;

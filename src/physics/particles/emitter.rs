@@ -1,22 +1,23 @@
-//! Who is alive when. It all follows from the time, so an emitter has no counter to keep.
+//! Which of an emitter's particles are alive at a given time. This follows from the time alone, so there is no counter.
 
 use std::ops::Range;
 
 use super::kernel::{Births, Nozzle};
 use crate::world::{Body, StepState};
 
-/// Particle n is born at (n + ½) / rate, and is kept in slot n modulo the number of slots.
+/// A steady source of particles. Particle n is born (n + ½) / `rate` seconds after `since`, and is kept in slot n
+/// modulo the number of slots.
 #[derive(Clone, Copy, Debug)]
 pub struct Emitter {
     pub nozzle: Nozzle,
     pub rate: f64,
     pub lifetime: f64,
-    /// The time that it counts from.
+    /// The time at which the emitter started, in seconds.
     pub since: f64,
 }
 
 impl Emitter {
-    /// One more than can be alive at once, since the two ends of that range are rounded apart.
+    /// The slots needed: one more than can be alive at once, since each end of the live range is rounded on its own.
     pub fn slots(&self) -> f64 {
         (self.rate * self.lifetime).ceil() + 1.0
     }
@@ -29,7 +30,7 @@ impl Emitter {
         self.born_by(time - self.lifetime)..self.born_by(time)
     }
 
-    /// The first particle that is born during a step and outlives it, and when it and those after it are born.
+    /// The number of the first particle that is born in a step and outlives it, and the birth times from there on.
     fn births(&self, step: &Range<f64>, substeps: u32) -> (u64, Births) {
         let live = self.live(step.end);
         let first = self.born_by(step.start).max(live.start);
@@ -52,13 +53,13 @@ pub struct LiveSlots {
     pub oldest_slot: u32,
     pub oldest_number: u32,
     pub live: u32,
-    /// How many of the live ones are older than the step. The rest are born in it, as `births` says.
+    /// How many of the live particles were born before the step. The rest are born in it, at the times in `births`.
     pub born_earlier: u32,
     pub births: Births,
 }
 
 impl LiveSlots {
-    /// `live` or more for a slot that is not in use.
+    /// The rank of the particle in a slot, which is `live` or more if the slot is not in use.
     pub fn rank(&self, slot: u32) -> u32 {
         if slot < self.oldest_slot { slot + self.slots - self.oldest_slot } else { slot - self.oldest_slot }
     }
@@ -73,7 +74,7 @@ impl LiveSlots {
         slots.end <= self.slots && self.ranks(slots).is_some_and(|ranks| ranks.start >= self.live)
     }
 
-    /// None where they wrap round.
+    /// The ranks of a run of slots. None if they wrap round the ring.
     fn ranks(&self, slots: Range<u32>) -> Option<Range<u32>> {
         let first = self.rank(slots.start);
         Some(first..first + slots.len() as u32).filter(|ranks| ranks.end <= self.slots)
@@ -86,7 +87,7 @@ impl LiveSlots {
 }
 
 impl Body {
-    /// Who is alive at the end of the step that starts at `step_state`.
+    /// The slots in use at the end of the step that starts at `step_state`.
     pub fn live_slots(&self, step_state: &StepState) -> LiveSlots {
         self.live_slots_over(step_state.time(), &step_state.next(), step_state.settings.substeps)
     }

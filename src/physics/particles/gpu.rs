@@ -1,4 +1,4 @@
-//! Emitters on the device.
+//! The GPU layouts of an emitter's nozzle and birth times.
 
 use super::emitter::LiveSlots;
 use super::kernel;

@@ -1,10 +1,11 @@
-//! Births. Each has its own moment within a substep, or a jet would come out in beads.
+//! The birth of an emitter's particles. Each has its own time within a substep, or a jet would come out in clumps.
 
 use crate::math::random::{POSITION_DRAW, VELOCITY_DRAW, branch, in_ball, in_cube};
 use crate::math::{Lane, Vec3};
 use crate::physics::{Motion, Particle, World};
 use crate::scene::Integrator;
 
+/// Where an emitter's particles start, and at what velocity. `key` seeds their random spread.
 #[derive(Clone, Copy, Debug)]
 pub struct Nozzle {
     pub key: u32,
@@ -14,7 +15,7 @@ pub struct Nozzle {
     pub velocity_spread: Vec3<f64>,
 }
 
-/// When a step's births fall. Time is in whole ticks, so that every backend puts a birth in the same substep.
+/// The times of a step's births. They are in whole ticks, so that every backend puts a birth in the same substep.
 #[derive(Clone, Copy, Debug, Default)]
 pub struct Births {
     pub first_tick: u32,
@@ -39,7 +40,8 @@ pub fn newborn<L: Lane>(nozzle: &Nozzle, number: u32) -> Particle<L> {
     }
 }
 
-/// A newborn's motion over what is left of its substep. It ends carrying what older particles do.
+/// A new particle's motion over the `share` of its substep that is left. Where the integrator has its velocities half a
+/// substep behind at this point, so does this one.
 #[inline(always)]
 pub fn first_motion<L: Lane>(world: &World<L>, integrator: Integrator, v: Vec3<L>, a: Vec3<L>, share: L) -> Motion<L> {
     let time = world.h * share;

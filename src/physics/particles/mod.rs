@@ -83,7 +83,7 @@ fn substance(context: &mut BuildContext, keys: &Particles) -> Substance {
     Substance::Liquid { viscosity, cohesion: keys.cohesion.unwrap_or(0.0) }
 }
 
-/// The recipe, the slots that it needs, and the keys that decide that.
+/// Returns the recipe, the number of slots that it needs, and the keys that set that number, for an error message.
 fn recipe(context: &BuildContext, keys: &Particles, velocity: DVec3) -> Result<(Recipe, f64, &'static str)> {
     let vectors = |list: &[[f64; 3]]| list.iter().map(|&vector| DVec3::from(vector)).collect();
     match (&keys.positions, &keys.block, &keys.scatter, &keys.emitter) {

@@ -1,3 +1,5 @@
+//! Checks the emitters' WGSL against their Rust.
+
 use super::gpu;
 use super::kernel::{Births, Nozzle, birth_time, first_motion, newborn};
 use crate::compute::device::shader::wgsl;

@@ -1,7 +1,7 @@
-//! Lets cloth give way where a seam gathers it.
+//! Releases the constraints that conflict with a closed seam, as where it gathers a long side onto a short one.
 //!
-//! Real cloth takes up the excess in pleats that are finer than the mesh. Constraints that a closed seam cannot satisfy would
-//! instead fight it in every substep, and drive the cloth like a motor.
+//! Real cloth takes up the excess in pleats that are finer than the mesh. Constraints that a closed seam cannot satisfy
+//! would instead fight it in every substep, and drive the cloth like a motor.
 
 use std::collections::{BTreeMap, BTreeSet};
 
@@ -33,7 +33,7 @@ pub fn release_conflicts(coupled: &mut CoupledBuilder, gathered: &BTreeSet<u32>)
         .into_iter()
         .zip(&mut coupled.constraints)
         .filter(|(kind, _)| matches!(kind, ConstraintKind::Edge | ConstraintKind::Hinge));
-    // Both kinds hold the length between their first two particles. Edges come first, so that one decides a tie.
+    // Both kinds hold the length between their first two particles. Edges come first, so that an edge wins a tie.
     let lengths = fabric
         .rev()
         .flat_map(|(_, all)| all)
@@ -46,7 +46,7 @@ pub fn release_conflicts(coupled: &mut CoupledBuilder, gathered: &BTreeSet<u32>)
         }
     }
     for ([a, b], mut edges) in coincident {
-        // The side that is not gathered decides, and after that the shortest edge.
+        // The length that is kept is from a side that is not gathered, if there is one, and then the shortest.
         edges.sort_by(|one, other| one.0.cmp(&other.0).then(f64::total_cmp(&{ one.1.rest }, &{ other.1.rest })));
         let kept = if a == b { 0.0 } else { edges[0].1.rest };
         for (_, length) in edges {

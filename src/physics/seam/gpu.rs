@@ -1,4 +1,4 @@
-//! Seams on the device.
+//! The GPU program and buffers for seams.
 
 use crate::compute::device::layout::shader_structs;
 use crate::compute::device::shader::wgsl;

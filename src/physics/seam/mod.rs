@@ -15,13 +15,13 @@ use crate::scene::{Description, Side, Vertices};
 use crate::text::{counted, suggest};
 use crate::world::{Alterations, Body, CoupledBuilder, Home};
 
-/// Vertices that are drawn to one point. No vertex is in two.
+/// Vertices that a seam draws to one point. No vertex is in two stitches.
 #[derive(Clone, Debug)]
 pub struct Stitch {
     pub slots: Vec<u32>,
-    /// How far the farthest starts from the first.
+    /// The starting distance from the first vertex to the farthest, in metres.
     pub open: f64,
-    /// The seconds that it takes to close.
+    /// The time that the stitch takes to close, in seconds.
     pub duration: f64,
     /// The time at which the seam began to close, in seconds.
     pub since: f64,
@@ -51,7 +51,7 @@ pub fn add(
             joined.entry(b).or_default().push((a, keys.time));
         }
     }
-    // An edit starts all cloth that is sewn again, or none.
+    // An edit restarts either all sewn cloth or none of it, so one start time serves every stitch.
     let started = |name| alterations.bodies.get(name).map(|altered| altered.since);
     let since = scene.sewn().filter_map(started).fold(0.0, f64::max);
     while let Some((first, mut waiting)) = joined.pop_first() {
@@ -100,7 +100,7 @@ fn side(key: &str, Side(name, vertices): &Side, bodies: &[Body]) -> Result<pairi
     }
 }
 
-/// The triangles that have any of these vertices. Cuts are left out of account, so that they do not change what is sewn.
+/// The triangles that have any of these vertices, as they were before any cut, so that cuts do not change what is sewn.
 fn triangles_at(body: &Body, vertices: &[u32]) -> impl Iterator<Item = [u32; 3]> {
     let mut is_given = vec![false; body.slots as usize];
     vertices.iter().for_each(|&vertex| is_given[vertex as usize] = true);

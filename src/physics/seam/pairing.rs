@@ -1,4 +1,4 @@
-//! Which vertex of one side of a seam is sewn to which of the other.
+//! Decides which vertex on one side of a seam is sewn to which on the other.
 
 use std::collections::BTreeSet;
 use std::f64::consts::TAU;
@@ -9,20 +9,21 @@ use rstar::primitives::GeomWithData;
 
 use crate::geometry::Polyline;
 
-/// The direction of a seam is put to a vote. The cosine between its two sides is one vote, and laying the panels side by
-/// side, each with the face up that it has now, is another of this weight. So panels that lie in one plane, like a pattern
-/// on a table, may be turned by up to 154° in it. Otherwise that vote only settles sides that are about square to each other.
+/// A seam's direction is chosen by a weighted vote. The cosine between its two sides has weight 1. The direction that
+/// lays the panels side by side, each with the face up that it has now, has one of these weights. So panels that lie in
+/// one plane, like a pattern on a table, may be turned by up to 154° in it. Otherwise the second vote only settles
+/// sides that are nearly perpendicular.
 const WEIGHT_IN_ONE_PLANE: f64 = 0.9;
 const WEIGHT_OTHERWISE: f64 = 0.2;
 /// Directions count as in a plane if the sine of their angle to it is less than this.
 const IN_PLANE: f64 = 0.1;
 
-/// One side of a seam. Its numbers are indices into the positions.
+/// One side of a seam. Its vertex numbers are indices into the positions.
 pub struct Side {
     pub vertices: Vec<u32>,
     /// Whether the user gave them in this order.
     pub is_listed: bool,
-    /// Those that have any of the vertices, as they were before any cut.
+    /// The triangles that have any of the vertices, as they were before any cut.
     pub triangles: Vec<[u32; 3]>,
 }
 
@@ -54,7 +55,7 @@ impl Side {
     }
 }
 
-/// The longer side is gathered.
+/// Pairs two lines in order from end to end. The one with more vertices is gathered: several may share a partner.
 fn end_to_end(mut sides: [Vec<u32>; 2]) -> Vec<[u32; 2]> {
     sides.sort_by_key(Vec::len);
     let [short, long] = sides;
@@ -86,10 +87,10 @@ fn run_the_same_way(lines: [&Polyline; 2], sides: &[Side; 2], positions: &[DVec3
     directions[0].dot(directions[1]) + weight * side_by_side >= 0.0
 }
 
-/// A loop has no ends, so it starts, and runs, in the way that twists the seam least.
+/// Pairs two lines of which one or both are loops. A loop takes the start and direction that twist the seam least.
 fn round_a_loop(mut lines: [Polyline; 2], positions: &[DVec3]) -> Vec<[u32; 2]> {
     lines.sort_by_key(|line| line.is_closed);
-    // A line's first Fourier terms are the ellipse that fits it. Two ellipses agree best at a phase that has a closed form.
+    // A line's first Fourier terms give its best-fit ellipse. The phase that best aligns two has a closed form.
     let [[cos_a, sin_a], [cos_b, sin_b]] = lines
         .each_ref()
         .map(|line| [f64::cos, f64::sin].map(|wave| moment(line, positions, |share| wave(TAU * share))));
@@ -111,8 +112,8 @@ fn round_a_loop(mut lines: [Polyline; 2], positions: &[DVec3]) -> Vec<[u32; 2]> 
     end_to_end([fixed.vertices, turned.vertices])
 }
 
-/// A region has no order. The two sides are laid on each other, centre on centre and with their long axes in line, and each
-/// vertex of the larger takes the nearest of the other.
+/// Pairs sides that are not lines, and so have no order. They are laid on each other, centre on centre and with their
+/// long axes in line, and each vertex of the larger takes the nearest of the other.
 fn by_nearness(mut sides: [Vec<u32>; 2], positions: &[DVec3]) -> Vec<[u32; 2]> {
     sides.sort_by_key(Vec::len);
     let [few, many] = sides.each_ref().map(|side| {
@@ -131,7 +132,7 @@ fn by_nearness(mut sides: [Vec<u32>; 2], positions: &[DVec3]) -> Vec<[u32; 2]> {
     many.into_iter().zip(&sides[1]).map(|(point, &vertex)| [vertex, nearest(point)]).collect()
 }
 
-/// The principal axis of some points about the origin, by power iteration. None unless it has two thirds of their variance.
+/// The principal axis of points about the origin, by power iteration. None unless it has two thirds of their variance.
 fn long_axis(points: &[DVec3]) -> Option<DVec3> {
     let covariance: DMat3 = points.iter().map(|&p| DMat3::from_cols(p * p.x, p * p.y, p * p.z)).sum();
     let farthest = points.iter().copied().max_by(|a, b| a.length().total_cmp(&b.length()))?;

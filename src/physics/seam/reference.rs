@@ -1,4 +1,4 @@
-//! The pass that closes seams.
+//! The reference pass that closes seams.
 
 use super::kernel::{closing_share, effective_mass};
 use crate::math::{Scalar, Vec3};

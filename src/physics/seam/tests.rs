@@ -1,3 +1,5 @@
+//! Checks the seams' WGSL against their Rust.
+
 use super::gpu;
 use super::kernel::{IMMOVABLE, closing_share, effective_mass};
 use crate::compute::device::shader::wgsl;

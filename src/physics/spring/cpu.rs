@@ -1,4 +1,4 @@
-//! The pass that sums the forces of springs, shared among threads.
+//! The cpu backend's pass that sums the forces of springs, shared among threads.
 
 use rayon::iter::IntoParallelIterator;
 
@@ -8,7 +8,7 @@ use crate::solver::cpu::coupled::CoupledParticles;
 use crate::solver::cpu::{Context, lanes};
 
 impl<L: Vector> CoupledParticles<L> {
-    /// No two particles need have the same number of springs, so these go one at a time.
+    /// Particles have different numbers of springs, so each is summed on its own, without SIMD.
     pub fn pull_springs(&mut self, step: &Context<L>, is_first_substep: bool, work: u64) {
         let at = |slot: usize| {
             let (tile, place) = self.homes[slot].split();

@@ -1,4 +1,4 @@
-//! Springs on the device.
+//! The GPU program and buffers for springs.
 
 use crate::compute::device::layout::shader_structs;
 use crate::compute::device::shader::wgsl;

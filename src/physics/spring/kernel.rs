@@ -3,6 +3,7 @@
 use crate::math::{Lane, Vec3};
 use crate::physics::force::kernel::Pull;
 
+/// A spring's stiffness in N/m, rest length in metres, and damping in N s/m.
 #[derive(Clone, Copy, Debug, Default)]
 pub struct Spring<L> {
     pub stiffness: L,
@@ -10,7 +11,8 @@ pub struct Spring<L> {
     pub damping: L,
 }
 
-/// Hooke's law with a dashpot, on the end that `span` and `parting` start from. That end has `share` of the energy.
+/// Hooke's law with a dashpot, acting on one end. `span` and `parting` are the other end's position and velocity
+/// relative to it, and `share` is this end's part of the potential energy.
 #[inline(always)]
 pub fn spring_pull<L: Lane>(spring: Spring<L>, span: Vec3<L>, parting: Vec3<L>, mass: L, share: L) -> Pull<L> {
     let length = span.length();

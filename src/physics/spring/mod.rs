@@ -22,12 +22,14 @@ pub fn reaches(scene: &Description, name: &str) -> bool {
     ends.flat_map(|ends| [ends.from, ends.to]).flatten().any(|end| end.0 == name)
 }
 
+/// A spring as one of its particles lists it, with the slot at the other end.
 #[derive(Clone, Copy, Debug, Default)]
 pub struct SpringEnd {
     pub other: u32,
     pub spring: Spring<f64>,
 }
 
+/// A `[[spring]]` or a `[[link]]`, kept for drawing.
 #[derive(Clone, Copy, Debug)]
 pub struct Tie {
     pub ends: [u32; 2],
@@ -48,7 +50,7 @@ pub fn add(scene: &Description, bodies: &[Body], coupled: &mut CoupledBuilder) -
     Ok(())
 }
 
-/// The two particles, and the rest length.
+/// Records a spring or a link for drawing, and returns its two particles and its rest length.
 fn tie(
     (kind, number): (&str, usize),
     keys: Ends,

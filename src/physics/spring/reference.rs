@@ -1,4 +1,4 @@
-//! The pass that sums the forces of springs.
+//! The reference pass that sums the forces of springs.
 
 use super::SpringEnd;
 use super::kernel::{Spring, spring_pull};
@@ -16,8 +16,8 @@ impl<S: Scalar> Step<'_, S> {
         }
     }
 
-    /// `at` gives any slot's particle and probe. A far end under another integrator has other stages, so it is seen as
-    /// it stands.
+    /// Sums the springs on one slot. `at` gives any slot's particle and evaluation point. A far end under another
+    /// integrator has different stages, so it is taken where it stands.
     #[inline]
     pub fn springs_on(
         &self,

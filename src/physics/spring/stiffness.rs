@@ -5,16 +5,16 @@ use glam::DVec3;
 use crate::math::random::in_cube;
 use crate::world::Model;
 
-/// Spring ends visited in all. Large cloth gets fewer rounds, and comes out a few percent low.
+/// The budget of spring ends to visit over all rounds. Large cloth gets fewer rounds, and comes out a few percent low.
 const EFFORT: usize = 20_000_000;
 
 impl Model {
-    /// In radians a second, in the starting shape and with no damping. None where no spring can move.
+    /// The highest natural frequency in rad/s, in the starting shape and with no damping. None if no spring can move.
     pub fn fastest_spring(&self) -> Option<f64> {
         let coupled = &self.coupled;
         let rounds = EFFORT.checked_div(coupled.springs.items.len())?.clamp(20, 300);
         let x = coupled.start_positions(&self.bodies);
-        // The acceleration that answers a small displacement. A spring under tension resists sideways too.
+        // The restoring acceleration for a small displacement. A spring under tension resists sideways too.
         let respond = |shape: &[DVec3], slot: usize| {
             let forces = coupled.springs.of(slot as u32).iter().map(|end| {
                 let span = x[end.other as usize] - x[slot];

@@ -1,3 +1,5 @@
+//! Checks the springs' WGSL against their Rust.
+
 use super::gpu;
 use super::kernel::{Spring, spring_pull};
 use crate::compute::device::shader::wgsl;

@@ -1,4 +1,4 @@
-//! Tearing on the cpu backend, through the reference's code.
+//! Tearing on the cpu backend, which calls the reference's code.
 
 use rayon::prelude::*;
 

@@ -1,4 +1,4 @@
-//! Tearing on the device.
+//! The GPU programs, buffers and readback for tearing.
 
 use std::sync::Arc;
 
@@ -42,7 +42,7 @@ pub fn buffers(gpu: &Gpu, coupled: &CoupledParticles) -> Result<Buffers> {
     .into())
 }
 
-/// `coupled` has these tears in it.
+/// Uploads the tear candidates and their records. `coupled` must already have these tears applied.
 pub fn write(gpu: &Gpu, buffers: &Buffers, coupled: &CoupledParticles, tears: &Tears) {
     let each = coupled.tearing.candidates.iter().zip(&tears.records).zip(coupled.tearing.torn_bodies(tears));
     let candidates = each.map(|((candidate, record), has_torn)| TearCandidate {
@@ -88,7 +88,8 @@ pub fn read_proposed_splits(
     )
 }
 
-/// What the device needs to point a constraint at the pieces of its vertices. `number` is its place in its section.
+/// What the GPU needs to point a constraint at the pieces of its split vertices. `number` is the constraint's index in
+/// its section. None if it cannot tear.
 pub fn corner_map(coupled: &CoupledParticles, (number, constraint): (u32, &Constraint<u16>)) -> Option<CornerMap> {
     let own = (constraint.corner_map != NO_CORNER_MAP)
         .then(|| coupled.tearing.corner_maps[constraint.corner_map as usize])?;

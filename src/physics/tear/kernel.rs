@@ -2,20 +2,22 @@
 
 use crate::math::{Scalar, Vec3};
 
-/// The slots of a vertex that can tear: its own, and spares for the pieces.
+/// The number of slots for a vertex that can tear: its own, and spares for the pieces that split off.
 pub const COPIES: u32 = 4;
 
-/// The strain of a vertex whose triangles touch only there. It splits at once, and no neighbour waits for it.
+/// The token strain given to a vertex whose triangles touch only at that point. It splits at once, and no neighbour
+/// waits for it.
 pub const PARTED: f64 = 1e-20;
 
-/// How a vertex would split.
+/// The split that a vertex proposes in one step.
 #[derive(Clone, Copy, Debug, Default, PartialEq)]
 pub struct ProposedSplit<S> {
-    /// Zero if no edge is past the limit.
+    /// The strain of the most stretched edge. Zero if no edge is past the limit.
     pub strain: S,
-    /// The stretched edge.
+    /// The vector along that edge.
     pub span: Vec3<S>,
-    /// The slot that splits, and a bit for each corner of the vertex's fan that leaves it. None if it has no spare.
+    /// The slot that splits. `leaving` has a bit for each corner of the vertex's fan that moves to the new slot, and is
+    /// 0 if the vertex has no spare left.
     pub slot: u32,
     pub leaving: u32,
 }
@@ -35,8 +37,8 @@ impl<S: Scalar> ProposedSplit<S> {
     }
 }
 
-/// Whether a neighbour's split, `span` away, will take the strain off this one. Those along the crack go ahead together,
-/// so that it can run, and those across it wait, so that it stays one line.
+/// Whether a split should wait because a neighbour's, `span` away, will relieve its strain. Neighbours along the crack
+/// split together, so that it can run, and those across it wait, so that it stays one line.
 pub fn yields_to<S: Scalar>(own: &ProposedSplit<S>, other: &ProposedSplit<S>, span: Vec3<S>) -> bool {
     let is_ahead = own.strain.less(other.strain) || (!other.strain.less(own.strain) && other.slot < own.slot);
     let aligned = own.span.dot(span);

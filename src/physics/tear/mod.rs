@@ -1,7 +1,7 @@
-//! What can tear, and what has.
+//! Tearing of cloth: which vertices can split, and which have.
 //!
-//! Constraints name the corners of triangles. A split only points some corners at a spare slot beside the old one, so the
-//! schedule stays valid.
+//! A constraint refers to its vertices through the corners of triangles, and a vertex's *fan* is the corners around it.
+//! A split only points some of those corners at a spare slot beside the old one, so the schedule stays valid.
 
 mod cpu;
 pub mod gpu;
@@ -15,13 +15,14 @@ use crate::geometry::{Adjacency, Mesh};
 use crate::solver::schedule::{Coloured, NO_CORNER_MAP};
 use crate::world::{Body, CoupledParticles, Tether, Weight, beside};
 
-/// A pin never splits, nor does a vertex with more corners than a mask has bits.
+/// The strain limit of a vertex that never splits: a pin, or one with more corners than a 32-bit mask can hold.
 pub const NEVER: f64 = 1e30;
 
+/// The data for tearing that is fixed when the model is built.
 #[derive(Clone, Debug, Default)]
 pub struct Tearing {
     pub candidates: Vec<TearCandidate>,
-    /// For each of the skin's corners, as far as the last that can tear.
+    /// One entry for each corner of the surface mesh, up to the last that can tear.
     pub split_planes: Vec<SplitPlanes>,
     pub corner_maps: Vec<CornerMap>,
 }
@@ -30,47 +31,51 @@ pub struct Tearing {
 #[derive(Clone, Copy, Debug)]
 pub struct TearCandidate {
     pub slot: u32,
+    /// The strain past which it splits.
     pub limit: f64,
-    /// The number of its body's first.
+    /// The number of its body's first candidate, which stands for the whole body.
     pub leader: u32,
 }
 
-/// A triangle's corner.
+/// For one triangle corner, how its vertex would split across each of the corner's two edges.
 #[derive(Clone, Copy, Debug, Default)]
 pub struct SplitPlanes {
     pub candidate: u32,
+    /// A third of the triangle's mass, in kilograms.
     pub mass: f64,
-    /// For its edges to the next corner and to the last: the length, and which corners of its fan lie that way.
+    /// For the edges to the next corner and to the previous: the rest length, and a mask of the corners in the vertex's
+    /// fan that lie ahead of the plane normal to that edge.
     pub rests: [f64; 2],
     pub sides: [u32; 2],
 }
 
-/// A constraint's corners. A hinge is broken once its spine and the other triangle's, the `twins`, have parted.
+/// The triangle corners that a constraint's particles are at. `twins` are the two ends of a hinge's spine in its other
+/// triangle: the hinge is broken once they are at other slots than its first two corners.
 #[derive(Clone, Copy, Debug)]
 pub struct CornerMap {
     pub corners: [u32; 4],
     pub twins: [u32; 2],
 }
 
-/// What has torn so far: part of the state.
+/// What has torn so far. This is part of the state.
 #[derive(Clone, Debug, Default, PartialEq)]
 pub struct Tears {
-    /// For each crease, which of its vertex's slots it is at.
+    /// For each corner in [`Tearing::split_planes`], which of its vertex's slots it is at: 0 for the original.
     pub copies: Vec<u8>,
     pub records: Vec<TearRecord>,
 }
 
-/// What has become of one fray.
+/// The splits that one tear candidate has made.
 #[derive(Clone, Copy, Debug, Default, PartialEq)]
 pub struct TearRecord {
-    /// The step, from 1, that took each spare. 0 while it is free.
+    /// For each spare slot, the step that took it, counted from 1. It is 0 while the spare is free.
     pub born: [u32; COPIES as usize - 1],
-    /// Whether it has had to hold for want of another.
+    /// Whether the vertex was due to split again, but had no spare left.
     pub is_spent: bool,
 }
 
 impl Tearing {
-    /// Takes in a cloth whose corners and particles start at these numbers, and returns that of its first fray.
+    /// Adds a cloth whose particles start at `first` and corners at `first_corner`. Returns its first candidate.
     pub fn add(&mut self, mesh: &Mesh, body: &Body, first: u32, first_corner: u32, density: f64, limit: f64) -> u32 {
         let leader = self.candidates.len() as u32;
         let vertices = mesh.triangles.as_flattened();
@@ -110,7 +115,7 @@ impl Tearing {
         Tears { copies: vec![0; self.split_planes.len()], records: vec![TearRecord::default(); self.candidates.len()] }
     }
 
-    /// For each leader, whether its body has torn.
+    /// Whether each body has torn, indexed by its [`TearCandidate::leader`].
     pub fn torn_bodies(&self, tears: &Tears) -> Vec<bool> {
         let mut torn = vec![false; self.candidates.len()];
         self.candidates
@@ -122,7 +127,7 @@ impl Tearing {
 }
 
 impl CoupledParticles {
-    /// Each slot's, once the whole pool has these tears.
+    /// Each slot's mass once these tears are applied. `self` must be untorn.
     pub fn weights_after(&self, tears: &Tears) -> Vec<Weight> {
         let mut weights: Vec<_> =
             self.members.iter().map(|member| Weight { mass: member.mass, inverse_mass: member.inverse_mass }).collect();
@@ -143,7 +148,7 @@ impl CoupledParticles {
         weights
     }
 
-    /// The whole pool, with these tears in it. A body that has torn has no tethers, and holds no air.
+    /// A copy with these tears applied. `self` must be untorn. A body that has torn has no tethers, and holds no air.
     pub fn torn(&self, tears: &Tears) -> Self {
         let mut coupled = self.clone();
         let torn = self.tearing.torn_bodies(tears);
@@ -169,7 +174,8 @@ impl CoupledParticles {
     }
 }
 
-/// A broken hinge has all its corners in one place, where it moves nothing.
+/// Points each constraint at the slots that its corners are now at. A broken hinge gets one slot for all four, and so
+/// moves nothing.
 fn remap_corners(coloured: &mut Coloured, corner_maps: &[CornerMap], copies: &[u8]) {
     for constraint in coloured.constraints.iter_mut().filter(|constraint| constraint.corner_map != NO_CORNER_MAP) {
         let CornerMap { corners, twins } = corner_maps[constraint.corner_map as usize];
@@ -198,7 +204,7 @@ impl Body {
         born.into_iter().map(|(_, vertex, copy)| copy * u64::from(self.slots) + vertex).collect()
     }
 
-    /// With what tearing has made numbered after the rest, in the order of [`Body::born`].
+    /// The triangles after tearing. New vertices are numbered after the rest, in the order of [`Body::born`].
     pub fn triangles_after(&self, tears: &Tears) -> Vec<[u32; 3]> {
         let mut triangles = self.mesh().triangles.clone();
         let born = self.born(tears);

@@ -1,4 +1,4 @@
-//! Tearing, once a step. It searches and branches, so the cpu backend runs this very code.
+//! The reference passes for tearing, which run once a step. They search and branch, so the cpu backend runs them too.
 
 use super::kernel::{PARTED, ProposedSplit, yields_to};
 use super::{NEVER, TearCandidate, Tears};
@@ -6,7 +6,7 @@ use crate::math::{Scalar, Vec3};
 use crate::solver::reference::Step;
 use crate::world::{CoupledParticles, Model, beside};
 
-/// A backend's tears, and the pool that they make of the model's.
+/// A backend's tears and, once anything has torn, a copy of the model's coupled particles with them applied.
 pub struct Torn {
     pub tears: Tears,
     coupled: Option<CoupledParticles>,
@@ -21,7 +21,7 @@ impl Torn {
     }
 
     pub fn renew(&mut self, model: &Model, tears: Tears) {
-        // The old pool goes first, or memory would have to hold three.
+        // The old copy is dropped first, or memory would have to hold three.
         self.coupled = None;
         *self = Self::new(model, tears);
     }
@@ -32,7 +32,8 @@ impl Torn {
 }
 
 impl<S: Scalar> Step<'_, S> {
-    /// The most stretched of a vertex's edges, among those past the limit that have some of its triangles behind them.
+    /// Proposes a split across a vertex's most stretched edge, among those that are past the limit and would leave
+    /// triangles on both sides. `x` gives a slot's position.
     pub fn proposed_split(&self, number: usize, tears: &Tears, x: impl Fn(u32) -> Vec3<S>) -> ProposedSplit<S> {
         let surface_mesh = &self.coupled.surface_mesh;
         let tearing = &self.coupled.tearing;
@@ -62,7 +63,8 @@ impl<S: Scalar> Step<'_, S> {
         }
     }
 
-    /// Where tears have cut some of a vertex's triangles off from the rest, those. Otherwise scraps would hang by a point.
+    /// If tears have cut some of a vertex's triangles off from the rest, a split that frees them. Otherwise scraps
+    /// would hang by a point.
     fn parted(&self, candidate: TearCandidate, tears: &Tears) -> Option<ProposedSplit<S>> {
         let corners = &self.coupled.surface_mesh.corners;
         let fan = self.coupled.surface_mesh.fans.of(candidate.slot);
@@ -88,7 +90,8 @@ impl<S: Scalar> Step<'_, S> {
         })
     }
 
-    /// The tears after this step's splits, if they differ; and for each split, its old slot and its new.
+    /// Applies the proposed splits that need not wait. Returns the new tears and each split's old and new slots, or
+    /// None if nothing changed.
     pub fn split(
         &self,
         proposed_splits: &[ProposedSplit<S>],

@@ -1,3 +1,5 @@
+//! Checks the WGSL for tearing against its Rust.
+
 use super::kernel::{COPIES, PARTED, ProposedSplit, yields_to};
 use super::{NEVER, gpu};
 use crate::compute::device::shader::wgsl;

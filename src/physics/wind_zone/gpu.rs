@@ -1,4 +1,4 @@
-//! Wind zones on the device.
+//! The GPU program and buffer for wind zones.
 
 use super::MOST_WIND_ZONES;
 use crate::compute::device::layout::shader_structs;

@@ -10,7 +10,7 @@ use crate::math::Vec3;
 
 pub const MOST_WIND_ZONES: usize = 16;
 
-/// A wind zone in one step, as a backend has it.
+/// A wind zone during one step, in the form that backends use.
 #[derive(Clone, Copy, Debug)]
 pub struct Zone {
     /// A point on its axis, and the unit vector along it.

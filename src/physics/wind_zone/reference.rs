@@ -1,4 +1,4 @@
-//! The pass of a wind zone, one particle at a time.
+//! The reference pass for a wind zone, one particle at a time.
 
 use super::Zone;
 use super::kernel::wind_zone_impulse;

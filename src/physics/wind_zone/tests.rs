@@ -1,3 +1,5 @@
+//! Checks the wind zones' WGSL against their Rust.
+
 use super::kernel::{ZONE_GUSTS, ZONE_RATE, ZONE_SPREAD, wind_zone_impulse};
 use super::{Zone, gpu};
 use crate::compute::device::shader::wgsl;
