@@ -1,4 +1,4 @@
-// The twin of src/physics/contact/grid.rs.
+// The twin of src/physics/contact/grid.rs. It hashes grid cells to buckets for the neighbour search.
 
 const STRIDE_Y = 0xc13fa9a9u;
 const STRIDE_Z = 0x91e10da5u;

@@ -1,4 +1,4 @@
-// The twin of src/physics/contact/kernel.rs.
+// The twin of src/physics/contact/kernel.rs. It resolves the overlap and the friction of one contact.
 
 const APART = 1e30f;
 const WHOLE_OVERLAP = 1e20f;

@@ -1,30 +1,31 @@
-// What the passes of contact share. Lists are kept for a block of slots at a time, so that each fits one binding.
+// The structs and bindings that all contact passes share. Lists are cut into blocks of slots that each fit one binding.
 
 const ABSENT = 0xffffffffu;
 const UNSORTED = 0xfffffffeu;
 
-// A body.
+// The contact data of one body.
 struct Kind {
     material: ContactMaterial,
     first_slot: u32,
     ring: Ring,
-    // Of its tier. There are no buckets if it has none.
+    // The grid of the body's size class. It has no buckets if the body is in no class.
     grid: Grid,
     first_bucket: u32,
     most_added_mass: f32,
 }
 
+// The contact state of one slot.
 struct Point {
     listed_at: vec3f,
     body: u32,
     pressure: vec2f,
-    // In the last substep.
+    // The number of pair contacts in the last substep.
     contacts: f32,
-    // ABSENT if it takes no part, and UNSORTED if it does so only as the corner of facets.
+    // ABSENT if the slot takes no part in contact, and UNSORTED if it does so only as a corner of primitives.
     bucket: u32,
 }
 
-// A slot as the search found it. Pairs read these, and so can correct their own slots in place.
+// A copy of a slot, made by `watch`. The pair pass reads these, so it can correct its own slots in place.
 struct Sphere {
     position: vec3f,
     w: f32,
@@ -32,25 +33,27 @@ struct Sphere {
     split: f32,
 }
 
+// The parameters of one dispatch, over the lists of `count` slots from `first`.
 struct Block {
-    // Its centre, and the square of its radius.
+    // The horizon's centre, and the square of its radius. Particles outside it trigger no search.
     horizon: vec4f,
     first: u32,
     count: u32,
     margin: f32,
-    // In each list.
+    // The capacity of each list.
     room: u32,
-    // The memories of each entry: none in a liquid, one for a pair, and for a facet a second for its spot, loan and overlap.
+    // Memories for each entry: 0 without grains, 1 for a pair, and 2 for a primitive. A primitive's second memory holds
+    // the spot in `anchor.xy`, the mass share in `anchor.z`, and the overlap in `compression`.
     depth: u32,
     substep: u32,
     is_first_substep: u32,
     always: u32,
-    // For a search: how far; round which facets; and with how many invocations for each.
+    // For a search: the distance, the range of primitives to search round, and the invocations for each primitive.
     reach: f32,
     first_primitive: u32,
     primitives: u32,
     helpers: u32,
-    // How many there are in all.
+    // The total numbers of buckets and of bodies.
     buckets: u32,
     bodies: u32,
 }
@@ -59,7 +62,7 @@ struct Block {
 @group(0) @binding(30) var<storage> kinds: array<Kind>;
 @group(0) @binding(31) var<storage, read_write> points: array<Point>;
 @group(0) @binding(32) var<storage, read_write> spheres: array<Sphere>;
-// A mark is a slot or a facet with its bits flipped. So 0 ends a list, and the lowest slot has the greatest mark.
+// A mark is a list entry: a slot or a primitive, bits flipped. So 0 ends a list, and the lowest has the greatest mark.
 @group(0) @binding(33) var<storage, read_write> marks: array<u32>;
 @group(0) @binding(34) var<storage, read_write> memories: array<Memory>;
 

@@ -1,10 +1,10 @@
-// The twin of src/physics/contact/reference.rs.
+// The twin of src/physics/contact/reference.rs. It solves liquid pressure, pairs, primitives and mass scaling.
 
 override HAS_CONTACT_FRICTION: bool;
 override HAS_LIQUID: bool;
 
-// Many particles press on one vertex, so its sums are taken in integers, whose order does not matter. Each number is two
-// words: whole units, and fine parts of one. A slot has its load, its push, its shove and its ballast.
+// Many particles press on one vertex, so its sums are in fixed point, where the order of addition does not matter. Each
+// number is two words: whole units, and fine parts of one. A slot has a load, push, separation and added mass.
 @group(0) @binding(9) var<storage, read_write> sums: array<atomic<i32>>;
 const SUM_WORDS = 16u;
 const LOAD = 0u;
@@ -14,7 +14,7 @@ const ADDED_MASS = 7u;
 const UNITS_A_MARGIN = 4096.0f;
 const PARTS_A_UNIT = 32768.0f;
 
-// By slot, for liquid.
+// The liquid's compression, by slot.
 @group(0) @binding(10) var<storage, read_write> compressions: array<f32>;
 
 fn pair(slots: vec2u, own: Sphere, other: Sphere, reach: f32) -> Contact {
@@ -134,7 +134,7 @@ fn penetration(slot: u32, primitive: u32) -> Penetration {
     return Penetration(slots, arms, primitive_contact(arms, shifts, material_of(slot).radius + material_of(slots.y).radius));
 }
 
-// Each overlap is left beside the spot and the loan, so that `solve_penetration` can pass over those that have none.
+// Sums each slot's load. It also stores each overlap, so that `solve_penetration` can skip entries that have none.
 @compute @workgroup_size(PARTICLE_GROUP)
 fn sum_overlaps(@builtin(global_invocation_id) id: vec3u) {
     let slot = job.first + id.x;
@@ -146,7 +146,7 @@ fn sum_overlaps(@builtin(global_invocation_id) id: vec3u) {
         memories[second].compression = overlap;
         if overlap > 0.0 {
             memories[second].anchor.z = unloaded(memories[second].anchor.z, before, overlap);
-            // One part at least, so that `apply_corrections` finds every slot that has a sum.
+            // Add at least one fine part, so that `apply_corrections` finds every slot that has a sum.
             let loads = abs(levers(pressed.found.spot)) * overlap + job.margin / (UNITS_A_MARGIN * PARTS_A_UNIT);
             for (var which = 0u; which < 4u; which++) {
                 add_to(pressed.slots[which], LOAD, loads[which]);
@@ -213,7 +213,7 @@ struct MassTransfer {
     share: f32,
 }
 
-// Each of a slot's facets has three, most of them of nothing.
+// The mass transfer at corner `which` of a slot's `nth` primitive. Most have a share of zero.
 fn mass_transfer_of(slot: u32, nth: u32, which: u32) -> MassTransfer {
     let kept = memories[entry_of(slot, 2u * nth + 1u)].anchor;
     let corner = corners[3u * ~marks[entry_of(slot, nth)] + which];
@@ -231,7 +231,7 @@ fn scale_masses(@builtin(global_invocation_id) id: vec3u) {
     for (var nth = 0u; id.x < job.count && nth < job.room && marks[entry_of(slot, nth)] != 0u; nth++) {
         for (var which = 0u; which < 3u && shares_mass(slot, nth); which++) {
             let each = mass_transfer_of(slot, nth, which);
-            // The sums are scaled for lengths.
+            // The fixed-point sums are scaled for lengths, so multiply this ratio by the margin.
             add_to(each.receiver, ADDED_MASS, job.margin * each.share * weights[each.receiver].inverse_mass * weights[each.donor].mass);
         }
     }
@@ -244,7 +244,8 @@ fn apply_added_mass(@builtin(global_invocation_id) id: vec3u) {
     }
 }
 
-// `apply_corrections` follows, and ends the loans of whatever has a load.
+// Gives donors their share of the constraints' corrections. It adds a load to both parties, so that
+// `apply_corrections`, which follows, visits them and restores their masses.
 @compute @workgroup_size(PARTICLE_GROUP)
 fn restore_masses(@builtin(global_invocation_id) id: vec3u) {
     let slot = job.first + id.x;

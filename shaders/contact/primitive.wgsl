@@ -1,4 +1,5 @@
-// The twin of src/physics/contact/primitive.rs. The columns of `arms` are the three arms.
+// The twin of src/physics/contact/primitive.rs. It has the maths of a particle against a triangle, a link or a ball.
+// The columns of `arms` run from the first corner to the second, to the third and to the particle.
 
 const ON_NEITHER_SIDE = 1e-3f;
 const FULL_SHARE_OVERLAP = 0.25f;

@@ -1,6 +1,7 @@
-// Neighbour lists, from a counting sort into buckets. The sort is a race, but each list ends in the order of its slots.
+// Builds the neighbour lists, by a counting sort of the particles into buckets.
 //
-// Every dispatch after `watch` returns at once while the lists still serve, so the host never has to ask.
+// The order within a bucket varies from run to run, but each list ends up sorted. Every dispatch after `watch` returns
+// at once while the lists are still valid, so the host never has to ask whether they are.
 
 const SCAN_RUN = 16u;
 const SCAN_BLOCK = PARTICLE_GROUP * SCAN_RUN;
@@ -10,17 +11,18 @@ struct Placed {
     slot: u32,
 }
 
-// Whether the lists are stale, and how many have overflowed. It is bound both ways, since a barrier needs a uniform branch.
+// Whether the lists are stale, and how many have overflowed. The same buffer is bound read-only as `status`, since a
+// barrier needs a uniform branch.
 @group(0) @binding(9) var<storage, read_write> alarms: array<atomic<u32>, 2>;
 @group(0) @binding(10) var<storage> status: vec2u;
-// Zero between searches.
+// The number of particles in each bucket. Zero between searches.
 @group(0) @binding(11) var<storage, read_write> tallies: array<atomic<u32>>;
 // Where each bucket starts within its block of the scan, and then where each block does.
 @group(0) @binding(12) var<storage, read_write> starts: array<u32>;
 @group(0) @binding(13) var<storage, read_write> sorted: array<Placed>;
-// The new marks, with one more in each list than it has room for. Zero between searches.
+// The new lists, each with one extra entry to detect overflow. Zero between searches.
 @group(0) @binding(14) var<storage, read_write> fresh: array<atomic<u32>>;
-// Whether each body meets each other's facets; then where each slot's kin start; then the kin.
+// The matrix `Contacts::meets`; then where each slot's excluded neighbours start; then the excluded neighbours.
 @group(0) @binding(15) var<storage> relations: array<u32>;
 
 var<workgroup> partial_sums: array<u32, PARTICLE_GROUP>;
@@ -64,7 +66,7 @@ fn tally(@builtin(global_invocation_id) id: vec3u) {
     points[id.x].bucket = bucket;
 }
 
-// The sum of what all earlier invocations of the workgroup have.
+// An exclusive prefix sum of `own` over the workgroup.
 fn sum_before(lane: u32, own: u32) -> u32 {
     partial_sums[lane] = own;
     workgroupBarrier();
@@ -131,7 +133,8 @@ fn place(@builtin(global_invocation_id) id: vec3u) {
     }
 }
 
-// A row's particles: so many from `first`, of which those from `wraps_at` on are `back` places earlier.
+// A row of cells: `count` entries of `sorted` from `first`. Where it wraps round the table, the entries from `wraps_at`
+// on are `back` places earlier.
 struct Row {
     first: u32,
     count: u32,
@@ -187,7 +190,8 @@ fn find_pairs(@builtin(global_invocation_id) id: vec3u) {
     }
 }
 
-// Adds to the invocation's own list, which is for now a heap of so many with its least mark first. Returns the new count.
+// Adds a mark to the invocation's own list, which is a min-heap of `count` marks during the search. A full list keeps
+// the greatest marks. Returns the new count.
 fn heap_up(slot: u32, count: u32, mark: u32) -> u32 {
     if count == job.room {
         atomicStore(&fresh[entry_of(slot, job.room)], mark);
@@ -208,7 +212,7 @@ fn heap_up(slot: u32, count: u32, mark: u32) -> u32 {
     return count + 1u;
 }
 
-// Puts a mark in place of the least.
+// Replaces the heap's least mark with `mark`.
 fn sift_down(slot: u32, count: u32, mark: u32) {
     var at = 0u;
     while 2u * at + 1u < count {
@@ -239,7 +243,7 @@ fn find_primitives(@builtin(global_invocation_id) id: vec3u) {
     }
     let kind = kinds[points[job.first].body];
     let rows = rows_round(kind, min(min(a.listed_at, b), c), max(max(a.listed_at, b), c));
-    // The helpers share out the rows, or else the particles of the one row.
+    // A primitive's invocations share out the rows, or the particles if there is only one row.
     let helper = id.x % job.helpers;
     let count = rows.counts.y * rows.counts.z;
     let turns = select(vec4(helper, job.helpers, 0u, 1u), vec4(0u, 1u, helper, job.helpers), count == 1u);
@@ -267,8 +271,8 @@ fn meets(slot: u32, body: u32, primitive: u32) -> bool {
     return found;
 }
 
-// Into a list that others are filling too. Each place keeps the greatest mark that it is offered, and hands the other
-// on, so the list ends the same in whatever order they come.
+// Inserts a mark into a list that other invocations are filling too. Each entry keeps the greatest mark that it is
+// offered and passes the other on, so the result does not depend on their order.
 fn offer(slot: u32, mark: u32) {
     var carried = mark;
     for (var nth = 0u; nth <= job.room && carried != 0u; nth++) {
@@ -283,7 +287,8 @@ fn move_memory(slot: u32, origin: u32, goal: u32) {
     }
 }
 
-// Makes the fresh list the slot's own. The touches that are in both go to the front, and from there to their new places.
+// Replaces a slot's list with the fresh one. Contacts that are in both keep their memories, which are first packed at
+// the front and then moved to their new places.
 @compute @workgroup_size(PARTICLE_GROUP)
 fn adopt(@builtin(global_invocation_id) id: vec3u) {
     if atomicLoad(&alarms[0]) == 0u || id.x >= job.count {

@@ -1,4 +1,5 @@
-// The twin of src/physics/liquid/kernel.rs. A pressure is a vec2: the push, and the shove.
+// The twin of src/physics/liquid/kernel.rs. It has the maths of position-based liquid.
+// A pressure is a vec2: the factor for the push, and that for the separation.
 
 const SUPPORT = 1.8f;
 const REST_DENSITY = 1.645322f;

@@ -1,16 +1,16 @@
-//! Fetching from memory ahead of need. A patch's arrays are too short for a processor to see them coming.
+//! Software prefetching. A patch's arrays are too short for the hardware prefetcher to pick them up.
 
 use std::ops::Range;
 
 use super::simd::hints::prefetch;
 
 const LINE: usize = 64;
-/// What is asked for at once, in bytes.
+/// The number of bytes that are prefetched together.
 const BLOCK: usize = 4 * LINE;
-/// More blocks than this would only wait for each other.
+/// The most blocks in one call of [`Ahead::fetch`]. More would only wait for each other.
 const MOST_A_TURN: usize = 4;
 
-/// The addresses of a slice.
+/// The range of addresses that a slice occupies.
 pub fn span<T>(items: &[T]) -> Range<usize> {
     items.as_ptr().addr()..items.as_ptr().addr() + size_of_val(items)
 }
@@ -31,7 +31,7 @@ pub struct Upcoming {
 }
 
 impl Upcoming {
-    /// To be fetched in so many turns.
+    /// Plans to prefetch `spans` over `turns` calls of [`Ahead::fetch`].
     pub fn new(mut spans: Vec<Range<usize>>, turns: usize) -> Self {
         spans.sort_unstable_by_key(|span| span.start);
         let mut blocks = Vec::new();

@@ -1,4 +1,4 @@
-//! What backends are made of, with no physics: SIMD and threads; and the device, with its buffers and pipelines.
+//! What backends are built from, with no physics: SIMD, threads, and the GPU device with its buffers and pipelines.
 pub mod device;
 pub mod lookahead;
 pub mod simd;

@@ -2,18 +2,18 @@
 
 use rayon::prelude::*;
 
-/// Less work than this is done sooner than another thread could take it up.
+/// The least work worth a task of its own. Less is done sooner than another thread could take it up.
 const WORTH_SHARING: u64 = 2_000;
-/// Less than this is done sooner than a sleeping thread wakes.
+/// The least work worth waking the threads for. Less is done sooner than a sleeping thread wakes.
 const WORTH_WAKING: u64 = 100_000;
 
-/// Runs `task` on a thread of the pool, if it is long enough, so that [`share`] within it finds the others awake.
+/// Runs `task` in rayon's thread pool if `work` is large enough, so that [`share`] within it finds the threads awake.
 pub fn enter<R: Send>(work: u64, task: impl FnOnce() -> R + Send) -> R {
     if work < WORTH_WAKING { task() } else { rayon::scope(|_| task()) }
 }
 
-/// Does something for each item. Whichever thread is free takes the next, so one that is kept from running holds up
-/// no more than the item that it has.
+/// Calls `each` on every item, in parallel if called within the thread pool. `work` is the cost of all the items. Any
+/// free thread takes the next task, so a thread that is descheduled holds up only the task that it has.
 pub fn share<I: IndexedParallelIterator>(items: I, work: u64, each: impl Fn(I::Item) + Send + Sync) {
     let at_least = match rayon::current_thread_index() {
         Some(_) => (items.len() as u64 * WORTH_SHARING / work.max(1)) as usize,

@@ -8,34 +8,34 @@ use crate::math::Lane;
 /// The lanes of the widest vector.
 pub const WIDEST: usize = 16;
 
-/// Some f32s in one register. Four neighbouring lanes are a *quad*.
+/// A SIMD register of f32s. Four neighbouring lanes are a *quad*.
 pub trait Vector: Lane + Shuffles + Send + Sync + 'static {
     const NAME: &str;
     const WIDTH: usize;
-    /// One for each lane.
+    /// An array with one [`Place`] for each lane.
     type Places: Copy + Default + AsRef<[Place]> + AsMut<[Place]> + Send + Sync;
 
-    /// Compiles `work` for the instruction set. That reaches only what is inlined, so mark it `#[inline(always)]`.
+    /// Runs `work` with the instruction set enabled. That applies only to inlined code, so mark it `#[inline(always)]`.
     fn run<R>(work: impl FnOnce() -> R) -> R;
     fn from_fn(lane: impl FnMut(usize) -> f32) -> Self;
     fn lanes(&self) -> &[f32];
     fn lanes_mut(&mut self) -> &mut [f32];
     fn store_quad(self, nth: usize, place: &mut [f32; 4]);
     fn add_quad(self, nth: usize, place: &mut [f32; 4]);
-    /// The first numbers of a slice.
+    /// Loads the first `WIDTH` numbers of a slice.
     fn load(numbers: &[f32]) -> Self;
-    /// Each lane, rounded towards zero. It must fit.
+    /// Each lane, rounded towards zero. It must fit an i32.
     fn truncate(self) -> impl AsRef<[i32]>;
-    /// The lanes of the mask, moved to the front; and how many they are.
+    /// Packs the lanes of the mask at the front, and returns their count too.
     fn keep(self, mask: Self::Mask) -> (Self, usize);
 }
 
 /// Moving numbers between lanes. Compilers make a poor job of this unless they are told the instructions.
 pub trait Shuffles: Lane {
     fn from_quads<'a>(quad: impl Fn(usize) -> &'a [f32; 4]) -> Self;
-    /// An eight for each quad, in whichever lanes they are quickest to load into.
+    /// Loads an array of eight floats for each quad, in whichever order of lanes is quickest.
     fn load_eights<'a>(eight: impl Fn(usize) -> &'a [f32; 8]) -> [Self; 2];
-    /// The first quad of each of those eights, and the second of each.
+    /// Sorts the result of `load_eights` into the first four floats of each array, and the last four.
     fn halves(eights: [Self; 2]) -> [Self; 2];
     #[inline(always)]
     fn add_halves(eights: [Self; 2]) -> Self {
@@ -48,13 +48,13 @@ pub trait Shuffles: Lane {
     fn zip_pairs(a: Self, b: Self) -> [Self; 2];
 }
 
-/// Work that is written for any vector.
+/// Work that is generic over the vector type, so that the instruction set can be chosen at run time.
 pub trait WithVector {
     type Output;
     fn with<L: Vector>(self) -> Self::Output;
 }
 
-/// One row for each lane, as one vector for each column.
+/// Gathers one row for each lane, and returns one vector for each column.
 #[inline(always)]
 pub fn by_column<'a, L: Vector, const N: usize>(row: impl Fn(usize) -> &'a [f32; N]) -> [L; N] {
     let mut columns = [L::zero(); N];
@@ -74,7 +74,7 @@ pub fn by_column<'a, L: Vector, const N: usize>(row: impl Fn(usize) -> &'a [f32;
     columns
 }
 
-/// Within each quad.
+/// Transposes the 4 by 4 matrix in each quad of the four vectors.
 #[inline(always)]
 pub fn transpose<L: Vector>([a, b, c, d]: [L; 4]) -> [L; 4] {
     let ([ab_first, ab_last], [cd_first, cd_last]) = (L::zip_lanes(a, b), L::zip_lanes(c, d));

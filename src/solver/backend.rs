@@ -1,4 +1,4 @@
-//! The ways to carry out a plan.
+//! The interface that every backend implements, and the choice among them.
 
 use std::ops::Range;
 use std::sync::Arc;
@@ -32,7 +32,7 @@ pub enum BackendKind {
 }
 
 impl BackendKind {
-    /// Those that are backends in their own right.
+    /// Every kind but `Auto`.
     pub(crate) const CONCRETE: [Self; 3] = [Self::Gpu, Self::Cpu, Self::Reference];
 
     /// Its name in lower case, such as `gpu`.
@@ -45,7 +45,7 @@ impl BackendKind {
         }
     }
 
-    /// Never `Auto`.
+    /// Replaces `Auto` with the backend that it stands for.
     pub(crate) fn resolve(self, adapters: &Adapters) -> Result<Self> {
         Ok(match self {
             Self::Auto if adapters.has_hardware()? => Self::Gpu,
@@ -67,40 +67,41 @@ impl BackendKind {
 
 /// Holds a model's particles, and runs passes on them. It knows particles by body and slot, never by index.
 ///
-/// Running submits work, and reading asks for a copy. Only `wait`, `throttle`, `run_timed` and `take_measurements(true)` wait.
+/// Running submits work, and reading asks for a copy. Only `wait`, `throttle`, `run_timed` and
+/// `take_measurements(true)` block.
 pub(crate) trait Backend: Send {
     fn kind(&self) -> BackendKind;
-    /// What it runs on, for people.
+    /// A description of the hardware, for display.
     fn hardware(&self) -> String;
     fn model(&self) -> &Arc<Model>;
-    /// Another like it, with room for this model and nothing in it yet.
+    /// A new, empty backend of the same kind, with room for `model`.
     fn remade(&self, model: Arc<Model>) -> Result<Box<dyn Backend>>;
 
     fn write(&mut self, body: usize, first_slot: u32, particles: &[Particle<f64>]) -> Result<()>;
     fn read(&self, body: usize, slots: Range<u32>) -> Pending<Vec<Particle<f64>>>;
-    /// For drawing: every `stride`th position, each with a fourth number that means nothing.
+    /// Every `stride`th position, for drawing. The fourth number of each is padding.
     fn read_positions(&self, body: usize, slots: Range<u32>, stride: u32) -> Pending<Vec<[f32; 4]>> {
         let position = |particle: Particle<f64>| particle.position.wide().as_vec3().extend(0.0).into();
         self.read(body, slots)
             .map(move |particles| particles.into_iter().step_by(stride as usize).map(position).collect())
     }
-    /// The joint forces on some of the pool's slots.
+    /// The pair forces (springs and mutual gravity) on a range of coupled slots.
     fn read_pair_forces(&self, slots: Range<u32>) -> Pending<Vec<Pull<f64>>>;
     fn read_scratch(&self) -> Pending<Scratch>;
     fn read_tears(&self) -> Pending<Tears>;
     fn write_tears(&mut self, tears: &Tears) -> Result<()>;
     fn read_contact_cache(&self) -> Pending<ContactCache>;
     fn write_contact_cache(&mut self, touches: &ContactCache) -> Result<()>;
-    /// [`ContactCache::overflows`], without the rest.
+    /// Reads only [`ContactCache::overflows`].
     fn read_overflows(&self) -> Pending<u64>;
 
-    /// Sets what [`Pass::Attach`] and [`Pass::WindZone`] refer to.
+    /// Sets the attachments and wind zones that [`Pass::Attach`] and [`Pass::WindZone`] refer to.
     fn write_control(&mut self, control: &StepControl);
 
     /// Starts some of the passes of the step that begins at `step_state`. It may return before they are done.
     fn run(&mut self, step_state: &StepState, passes: &[Pass]) -> Result<()>;
     fn wait(&mut self) -> Result<()>;
-    /// Waits only if much work is still queued. A caller that runs ahead and reads nothing should call this after each step.
+    /// Waits only if much work is still queued. A caller that runs ahead without reading should call it every step.
     fn throttle(&mut self) -> Result<()> {
         Ok(())
     }
@@ -115,12 +116,13 @@ pub(crate) trait Backend: Send {
     /// The measurements that have arrived, oldest first. With `wait`, all that were asked for.
     fn take_measurements(&mut self, wait: bool) -> Result<Vec<Measurement>>;
 
-    /// For what only a backend on a device can offer.
+    /// The GPU backend, if this is one, for callers that need its device or its buffers.
     fn on_device(&self) -> Option<&gpu::GpuBackend> {
         None
     }
 }
 
+/// Runs the passes one at a time, and gives the seconds that each took by the host's clock.
 pub fn time_on_host(
     backend: &mut (impl Backend + ?Sized),
     step_state: &StepState,

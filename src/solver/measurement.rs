@@ -1,14 +1,17 @@
+//! The energies and bounds that a backend reports, without reading back its particles.
+
 use crate::error::{Error, Result};
 use crate::math::Bounds;
 use crate::world::{Model, StepState};
 
-/// The little that is read back every step.
+/// A summary of each body at one step. It is small enough to read back every step.
 #[derive(Clone, Debug)]
 pub struct Measurement {
     pub step_state: StepState,
     pub bodies: Vec<Summary>,
 }
 
+/// The energies (in joules) and bounds of some particles, and whether their state is all finite.
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub struct Summary {
     pub kinetic: f64,

@@ -1,4 +1,4 @@
-//! What particles carry, turned into what people ask about: velocities and energies.
+//! Derives true velocities and energies from the state that particles carry.
 
 use std::ops::Range;
 use std::sync::Arc;
@@ -13,16 +13,16 @@ use crate::physics::tear::Tears;
 use crate::scene::Integrator;
 use crate::world::{Body, Model, StepState, Weight};
 
-/// For some of one body's slots, at one moment.
+/// Computes velocities and energies for a range of one body's slots, at one step.
 pub struct Observer {
     model: Arc<Model>,
     body: usize,
     around: Surroundings<f64>,
     staggered_by: Option<Integrator>,
     first_slot: u32,
-    /// Empty where no other particle pulls on these.
+    /// The pair forces on the slots, from `first_slot` on. Empty if the body is free or the model has none.
     pair_forces: Vec<Pull<f64>>,
-    /// By slot. Empty where they are the body's own, as they are unless it can tear.
+    /// The masses after tearing, by slot. Empty unless the body can tear; its own weights apply then.
     weights: Vec<Weight>,
     /// Empty unless the body can tear.
     pub tears: Tears,
@@ -63,7 +63,7 @@ impl Observer {
         (!self.pair_forces.is_empty()).then(|| self.pair_forces[(self.body().slot(index) - self.first_slot) as usize])
     }
 
-    /// At the instant of the position.
+    /// The true velocity, at the same instant as the position even where the integrator staggers them.
     pub fn velocity(&self, index: u64, particle: Particle<f64>) -> Vec3<f64> {
         match self.staggered_by {
             Some(integrator) if !self.weight(index).is_pinned() => self.around.caught_up(

@@ -1,3 +1,5 @@
+//! The intermediate values of a substep, in a form that can be compared between backends.
+
 use crate::math::{Scalar, Vec3};
 use crate::physics::Motion;
 use crate::physics::force::kernel::Pull;
@@ -5,33 +7,34 @@ use crate::physics::liquid::kernel::Pressure;
 use crate::physics::tear::kernel::ProposedSplit;
 use crate::world::Model;
 
-/// What the pool's passes hand to each other within a substep, in slot order. It means nothing between substeps.
+/// What passes hand to each other within a substep, by coupled slot. It means nothing between substeps.
 #[derive(Clone, Debug, Default, PartialEq)]
 pub struct Scratch<S = f64> {
+    /// The motion that the integrator predicts for each slot, before any constraint or contact.
     pub proposals: Vec<Motion<S>>,
     pub displacements: Vec<Vec3<S>>,
-    /// For each constraint, kind after kind.
+    /// The Lagrange multipliers of each constraint, kind after kind.
     pub multipliers: Vec<[S; 2]>,
-    /// These two are empty where no particle pulls another.
+    /// Where the pair forces are evaluated. This and `pair_forces` are empty if the model has none.
     pub evaluation_points: Vec<Motion<S>>,
     pub pair_forces: Vec<Pull<S>>,
-    /// Empty where there is no air, balloon or tearing.
+    /// Each vertex's area, along its normal. Empty where there is no air and no surface mesh.
     pub areas: Vec<Vec3<S>>,
-    /// For each fray.
+    /// One for each tear candidate.
     pub proposed_splits: Vec<ProposedSplit<S>>,
-    /// Empty where nothing touches.
+    /// Empty in a model without contact.
     pub points: Vec<Point<S>>,
 }
 
-/// One slot, as contact has it.
+/// The contact state of one slot.
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub struct Point<S> {
-    /// Where it was when the lists were made. None if it takes no part.
+    /// The slot's position when the neighbour lists were made. None if it takes no part in contact.
     pub listed_at: Option<Vec3<S>>,
-    /// See [`split`](crate::physics::contact::kernel::split).
+    /// The [mass-splitting factor](crate::physics::contact::kernel::split).
     pub split: S,
     pub pressure: Pressure<S>,
-    /// The mass that it has borrowed, as a multiple of its own.
+    /// The mass that mass scaling has added to the slot, as a multiple of its own.
     pub added_mass: S,
 }
 

@@ -1,4 +1,4 @@
-//! Particles into and out of any backend in index order, a batch at a time, so that a huge body is never held twice.
+//! Copies particles into and out of any backend in index order, in batches, so that a huge body is never held twice.
 //!
 //! The reads here wait for the device.
 
@@ -12,7 +12,7 @@ use crate::world::{Body, Home, State, StepState};
 
 const BATCH: u64 = 1 << 18;
 
-/// Runs of indices, each with the run of slots that holds them.
+/// Cuts a range of a body's indices into batches, each with the range of slots that holds it.
 pub fn batches(body: &Body, indices: Range<u64>) -> impl Iterator<Item = (Range<u64>, Range<u32>)> {
     let mut start = indices.start;
     std::iter::from_fn(move || {

@@ -24,13 +24,13 @@ impl Adapters {
         Self { wanted, instance: OnceCell::new(), opened: OnceCell::new() }
     }
 
-    /// Those of a device that is already open.
+    /// Adapters whose device is the test thread's, already open.
     #[cfg(test)]
     pub fn for_tests() -> Self {
         Self { opened: Gpu::for_tests().into(), ..Self::new(None) }
     }
 
-    /// The same choice, with nothing open: for when the device has been lost.
+    /// A copy with the same choice and nothing open, for use after the device has been lost.
     pub fn afresh(&self) -> Self {
         Self::new(self.wanted.clone())
     }
@@ -38,7 +38,7 @@ impl Adapters {
     pub fn instance(&self) -> &wgpu::Instance {
         self.instance.get_or_init(|| {
             let descriptor = wgpu::InstanceDescriptor::new_without_display_handle();
-            // Past its budget a driver may spill to the host's memory, and crawl.
+            // Refuse allocations near the memory budget. Past it, a driver may spill to the host's memory and crawl.
             let memory_budget_thresholds =
                 wgpu::MemoryBudgetThresholds { for_resource_creation: Some(95), for_device_loss: None };
             wgpu::Instance::new(
@@ -52,7 +52,7 @@ impl Adapters {
         })
     }
 
-    /// The most powerful first.
+    /// Every adapter, with discrete GPUs first and software ones last.
     pub fn list(&self) -> Result<Vec<wgpu::Adapter>> {
         let mut adapters = pollster::block_on(self.instance().enumerate_adapters(wgpu::Backends::all()));
         let order = [

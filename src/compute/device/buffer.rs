@@ -1,4 +1,4 @@
-//! Buffers, and the way back from them.
+//! Creating device buffers, and reading them back.
 
 use std::collections::BTreeMap;
 use std::ops::Range;
@@ -14,7 +14,7 @@ use crate::error::{Error, Result};
 use crate::text::grouped;
 
 impl Gpu {
-    /// Zeroed. Never mapped at creation, which panics once the device is lost.
+    /// A zeroed buffer. It is not mapped at creation, because that panics once the device is lost.
     pub fn buffer(&self, label: &str, size: u64, usage: BufferUsages) -> Buffer {
         let usage = usage | BufferUsages::COPY_DST;
         self.device.create_buffer(&wgpu::BufferDescriptor {
@@ -30,7 +30,7 @@ impl Gpu {
         (self.device.limits().max_storage_buffer_binding_size / size_of::<T>() as u64) as usize
     }
 
-    /// Room for `count` values, or for one if that is none, since an empty buffer cannot be bound.
+    /// A storage buffer for `count` values. It has room for at least one, since an empty buffer cannot be bound.
     pub fn storage<T: Pod>(&self, label: &str, count: usize) -> Result<Buffer> {
         let size = (count.max(1) * size_of::<T>()) as u64;
         if count > self.most_in_a_binding::<T>() {
@@ -59,7 +59,7 @@ impl Gpu {
         buffer
     }
 
-    /// It can be bound as storage too, since a shader may have only three uniform buffers.
+    /// A uniform buffer of `value`. It can be bound as storage too, since a shader may have only three uniforms.
     pub fn uniform<T: Pod>(&self, value: T) -> Buffer {
         self.buffer_with(std::any::type_name::<T>(), &[value], BufferUsages::UNIFORM | BufferUsages::STORAGE)
     }
@@ -94,7 +94,7 @@ impl Gpu {
         self.read_after(self.encoder(), buffer, first..first + count)
     }
 
-    /// Submits the encoder's work, and asks for some values as it leaves them.
+    /// Submits the encoder's work, and asks for a range of values as they are after it.
     pub fn read_after<T: Pod + Send>(
         &self,
         mut encoder: wgpu::CommandEncoder,
@@ -116,7 +116,7 @@ impl Gpu {
             if arrival.get().is_none() {
                 gpu.wait()?;
             }
-            // Another thread's poll may still be on its way to the callback.
+            // Another thread's poll may not have run the callback yet, so wait for it.
             let mapped = arrival.wait().clone();
             gpu.check()?;
             mapped.map_err(|error| gpu.failed(error))?;

@@ -1,4 +1,4 @@
-//! When the driver reports a lost device, some calls into wgpu panic. This makes an error of that.
+//! Turns wgpu's panics into errors. Some calls into it panic when the driver reports a lost device.
 
 use std::cell::Cell;
 use std::panic::{self, AssertUnwindSafe};
@@ -11,7 +11,7 @@ thread_local! {
 }
 
 impl Gpu {
-    /// After a panic the device counts as failed, so nothing that the call left half done is used again.
+    /// Runs `call`, and catches any panic. The device then counts as failed, so nothing left half done is used again.
     pub fn guarded<T>(&self, call: impl FnOnce() -> T) -> Result<T> {
         IS_GUARDED.set(true);
         let outcome = panic::catch_unwind(AssertUnwindSafe(call));
@@ -23,7 +23,8 @@ impl Gpu {
     }
 }
 
-/// For the whole process, so it is for a program to call, and not for the library.
+/// Silences the messages of panics that [`Gpu::guarded`] catches. It sets the panic hook of the whole process, so only
+/// a program should call it, never the library.
 pub fn hush_guarded_panics() {
     let usual = panic::take_hook();
     panic::set_hook(Box::new(move |panic| {

@@ -1,7 +1,7 @@
-//! Rust structs that shaders read.
+//! Declares Rust structs that shaders read, and checks their layouts against WGSL in tests.
 
-/// Declares plain structs, and for tests a `LAYOUTS` to hold against the WGSL structs of the same names.
-/// A field named `padding` has no twin.
+/// Declares plain structs, and a `LAYOUTS` for tests to compare with the WGSL structs of the same names. A field whose
+/// name starts with `padding` has no WGSL counterpart.
 macro_rules! shader_structs {
     ($($(#[$doc:meta])* $name:ident { $($field:ident: $kind:ty),* $(,)? })*) => {
         $(
@@ -23,6 +23,7 @@ macro_rules! shader_structs {
 }
 pub(crate) use shader_structs;
 
+/// The size and field offsets of a Rust struct, in bytes.
 #[cfg(test)]
 pub struct Layout {
     pub name: &'static str,

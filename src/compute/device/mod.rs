@@ -28,7 +28,7 @@ pub struct Gpu {
     pub queue: wgpu::Queue,
     pub name: String,
     pub is_software: bool,
-    /// Otherwise it shares the host's.
+    /// Whether it is a discrete GPU. Any other shares the host's memory.
     pub has_own_memory: bool,
     /// The first thing that went wrong. Later errors only follow from it.
     failure: Arc<OnceLock<String>>,
@@ -79,7 +79,7 @@ impl Gpu {
         })
     }
 
-    /// Fails if anything asked of the device so far has.
+    /// Returns an error if any call to the device has failed so far.
     pub fn check(&self) -> Result<()> {
         self.failure.get().map_or(Ok(()), |why| Err(self.failed(why)))
     }
@@ -110,7 +110,7 @@ impl Gpu {
 
 #[cfg(test)]
 impl Gpu {
-    /// A device for each test, so that none waits on another's queue. A machine without any fails them; none is skipped.
+    /// A device for each test thread, so that none waits on another's queue. With no adapter, tests fail, not skip.
     pub fn for_tests() -> Self {
         thread_local!(static OWN: Gpu = Adapters::new(None).open().expect("tests/run installs a software driver"));
         OWN.with(Self::clone)

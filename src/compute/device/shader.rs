@@ -1,4 +1,4 @@
-//! Shaders are WGSL files joined end to end. Their resources are bound by name.
+//! Builds shaders from WGSL files joined end to end, and binds their resources by name.
 
 use std::borrow::Cow;
 use std::collections::BTreeMap;
@@ -29,6 +29,7 @@ pub fn resources_of(buffers: &Buffers) -> Resources<'_> {
     buffers.iter().map(|(&name, buffer)| (name, buffer.as_entire_binding())).collect()
 }
 
+/// A compiled shader module, with the bindings that its entry points use.
 #[derive(Clone)]
 pub struct Shader {
     pub module: wgpu::ShaderModule,
@@ -36,6 +37,7 @@ pub struct Shader {
     uses: BTreeMap<String, Bindings>,
 }
 
+/// The name of each binding that is in use, by its number.
 #[derive(Clone)]
 pub struct Bindings(BTreeMap<u32, String>);
 
@@ -97,6 +99,7 @@ impl Bindings {
     }
 }
 
+/// A compute pipeline for one entry point.
 #[derive(Clone)]
 pub struct Compute {
     pipeline: wgpu::ComputePipeline,
@@ -110,7 +113,7 @@ impl Compute {
     }
 }
 
-/// Made once, and recorded as often as it is needed.
+/// A pipeline with its bind group and workgroup count. It is made once, and recorded as often as it is needed.
 pub struct Dispatch {
     pipeline: wgpu::ComputePipeline,
     group: wgpu::BindGroup,

@@ -5,6 +5,7 @@ use std::sync::atomic::Ordering;
 use super::Gpu;
 use crate::error::Result;
 
+/// Times a series of compute passes, called laps, with timestamp queries.
 pub struct Stopwatch {
     stamps: wgpu::QuerySet,
     count: u32,
@@ -49,7 +50,8 @@ impl Stopwatch {
     }
 }
 
-/// Metal leaves a timestamp at zero where it took no sample, and sets every bit of one that failed.
+/// Each lap's seconds, or None if a timestamp is invalid. Metal leaves a timestamp at zero where it took no sample, and
+/// sets every bit of one that failed.
 fn lap_seconds(laps: &[[u64; 2]], tick: f64) -> Option<Vec<f64>> {
     let seconds =
         |&[start, end]: &[u64; 2]| (0 < start && start <= end && end < u64::MAX).then(|| (end - start) as f64 * tick);

@@ -1,10 +1,11 @@
-//! A long list of 16-byte entries in a texture, for shaders that have no storage binding left.
+//! Read-only data in a texture, for shaders that have no storage binding left.
 
 use super::Gpu;
 use crate::error::{Error, Result};
 
 pub const TABLE_WIDTH: u32 = 4096;
 
+/// A list of 16-byte entries, stored in a texture in rows of up to [`TABLE_WIDTH`].
 pub struct Table {
     texture: wgpu::Texture,
     pub view: wgpu::TextureView,

@@ -1,7 +1,7 @@
 //! Copying data to the device a piece at a time.
 //!
-//! wgpu keeps a staging copy of each write until a later submission has finished. Left alone, the upload of a large scene
-//! would hold the whole scene twice.
+//! wgpu keeps a staging copy of each write until a later submission has finished. Left alone, the upload of a large
+//! scene would hold the whole scene twice.
 
 use std::sync::PoisonError;
 
@@ -44,7 +44,7 @@ impl Gpu {
         }
     }
 
-    /// Submits the piece if these bytes would overfill it. It waits only for the piece before, so the device stays busy.
+    /// Submits the piece if `bytes` more would overfill it. It waits only for the one before, so the device stays busy.
     fn reserve_staging(&self, bytes: usize) {
         let mut staging = self.staging.lock().unwrap_or_else(PoisonError::into_inner);
         if staging.filled + bytes > PIECE {

@@ -14,7 +14,7 @@ pub fn prefetch(address: usize) {
     let _ = address;
 }
 
-/// Asks for huge pages under memory that is yet to be touched. A sweep over it then waits less for its addresses.
+/// Asks for huge pages for memory that has not been touched yet, so that a sweep over it has fewer TLB misses.
 pub fn prefer_huge_pages<T>(room: &mut [MaybeUninit<T>]) {
     #[cfg(target_os = "linux")]
     {

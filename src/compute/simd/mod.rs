@@ -17,7 +17,8 @@ pub use self::place::Place;
 use super::vector::{Shuffles, Vector, WithVector, by_column};
 use crate::math::Lane;
 
-/// One that this processor has. The types below are private, and only [`InstructionSet::choose`] hands them out.
+/// An instruction set that this processor supports. The vector types are private, so that only
+/// [`InstructionSet::choose`] can hand them out.
 #[derive(Clone, Copy)]
 pub struct InstructionSet(Width);
 
@@ -31,7 +32,7 @@ enum Width {
 }
 
 impl InstructionSet {
-    /// The narrowest first.
+    /// Every supported instruction set, the narrowest first.
     pub fn all() -> impl Iterator<Item = Self> {
         let widths = [
             Some(Width::Baseline),
@@ -58,19 +59,20 @@ impl InstructionSet {
     }
 }
 
-/// A vector in memory makes the compiler align the frame. Otherwise its spills straddle cache lines.
+/// Makes the compiler align the stack frame, by putting a vector in it. Otherwise spills straddle cache lines.
 #[inline(always)]
 fn align_frame<L>() {
     std::hint::black_box(&mut MaybeUninit::<L>::uninit());
 }
 
-/// It trusts [`Vector::truncate`], so it is only for this module's own vectors.
+/// Gathers the table's row at each lane's index, clamped to the table. It trusts [`Vector::truncate`], so it is only
+/// for this module's own vectors.
 #[inline(always)]
 fn fetch_rows<L: Vector, const N: usize>(table: &[[f32; N]], index: L) -> [L; N] {
-    // Up to 2²⁴, every index is an f32.
+    // Up to 2²⁴, every index is exact in f32.
     let last = table.len().checked_sub(1).expect("a table has a row").min(1 << 24);
     let indices = L::zero().max(index).min(L::splat(last as f64)).truncate();
-    // SAFETY: each has just been held to the table. NaN is not more than zero, and so became zero.
+    // SAFETY: each index has just been clamped to the table. NaN is not more than zero, and so became zero.
     by_column(
         #[inline(always)]
         |lane| unsafe { table.get_unchecked(indices.as_ref()[lane] as u32 as usize) },
@@ -145,7 +147,7 @@ macro_rules! vector {
             fn less(self, other: Self) -> Self::Mask {
                 self.0.simd_lt(other.0)
             }
-            // The compiler would make a blend into a masked store, which AMD's processors are very slow at.
+            // Use bit operations: the compiler would turn a blend into a masked store, which is very slow on AMD.
             #[inline(always)]
             fn select(mask: Self::Mask, yes: Self, no: Self) -> Self {
                 let (yes, no): (<$token as Simd>::i32s, <$token as Simd>::i32s) = (yes.0.bitcast(), no.0.bitcast());
@@ -155,7 +157,7 @@ macro_rules! vector {
             fn any(mask: Self::Mask) -> bool {
                 mask.any_true()
             }
-            // On x86 these instructions are exactly a comparison and a choice, NaN and all.
+            // On x86, min and max behave exactly as a comparison and a select do, even for NaN.
             #[cfg(target_arch = "x86_64")]
             #[inline(always)]
             fn min(self, other: Self) -> Self {
@@ -219,7 +221,7 @@ macro_rules! vector {
     };
 }
 
-// After the macros, which it uses.
+// Declared after the macros, because it uses them.
 #[cfg(target_arch = "x86_64")]
 mod x86;
 

@@ -1,10 +1,11 @@
-//! Reaching a patch's records with no check of bounds.
+//! Indexing a patch's records without bounds checks.
 
-/// A place in a patch of 32-byte records. It is checked once, and kept in bytes: fetching is most of a constraint's cost.
+/// An index into a patch of 32-byte records. It is checked once and kept as a byte offset, since gathering records is
+/// most of a constraint's cost.
 #[derive(Clone, Copy)]
 pub struct Place(u16);
 
-/// A patch's places, and a spare one for lanes that have nothing to do.
+/// The number of records in a patch, including a spare for idle lanes.
 pub const PLACES: usize = 513;
 
 impl Default for Place {

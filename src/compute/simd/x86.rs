@@ -1,4 +1,4 @@
-//! AVX2 and AVX-512.
+//! The [`Vector`] types for AVX2 and AVX-512.
 
 #![expect(clippy::needless_range_loop, reason = "hot loops must unroll, and iterator adaptors are not always inlined")]
 
@@ -13,7 +13,7 @@ use super::*;
 
 vector!(Avx2, "AVX2", f32x8<token::Avx2>, unsafe { token::Avx2::assume_supported() }, |v| [v.split().0, v.split().1]);
 
-/// Two instructions, each on the same two vectors.
+/// Applies each instruction to the same two vectors, and returns an array of the results.
 macro_rules! both {
     ($a:expr, $b:expr, $($instruction:expr),*) => {
         [$(Self::from(unsafe { $instruction($a.0.into(), $b.0.into()) })),*]
@@ -41,7 +41,7 @@ impl Shuffles for Avx2 {
     fn load_eights<'a>(eight: impl Fn(usize) -> &'a [f32; 8]) -> [Self; 2] {
         [Self::load(eight(0)), Self::load(eight(1))]
     }
-    // One move across the register's halves, and not two.
+    // This needs one shuffle across the register's halves, where the default needs two.
     #[inline(always)]
     fn add_halves([a, b]: [Self; 2]) -> Self {
         let [outer, inner] = both!(a, b, _mm256_blend_ps::<0xf0>, _mm256_permute2f128_ps::<0x21>);
@@ -61,7 +61,7 @@ impl Shuffles for Avx2 {
     }
 }
 
-/// On the bare instructions, because fearless_simd's AVX-512 asks for Ice Lake's, and all of this is in Skylake's.
+/// Sixteen lanes, on raw intrinsics: fearless_simd's AVX-512 needs Ice Lake, while all that is used here is in Skylake.
 #[derive(Clone, Copy)]
 pub struct Avx512(__m512);
 

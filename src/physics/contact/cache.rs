@@ -1,32 +1,35 @@
+//! The contacts that persist from one substep to the next, in a form that every backend can read and write.
+
 use std::ops::Range;
 
 use super::kernel::Memory;
 use super::primitive::Spot;
 use crate::math::{Scalar, Vec3};
 
-/// What touches what: part of the state.
+/// The current contacts, with their friction anchors and compressions. It is part of the simulation's state.
 #[derive(Clone, Debug, Default, PartialEq)]
 pub struct ContactCache<S = f64> {
-    /// Both are in the order of `slot`, and then of `other`. A pair is listed from both sides.
+    /// This list and `primitives` are sorted by `slot`, and then by `other`. A pair is listed from both sides.
     pub pairs: Vec<CachedContact<S>>,
     pub primitives: Vec<CachedContact<S>>,
-    /// By slot, the [compression](crate::physics::liquid::kernel::pressure_of) of liquid. Slots past the end have none.
+    /// Each slot's liquid [compression](crate::physics::liquid::kernel::pressure_of). Slots past the end have zero.
     pub liquid: Vec<S>,
-    /// How often a list has had no room for all that was near.
+    /// How many times a neighbour list has been too short for all that was in range.
     pub overflows: u64,
 }
 
+/// One contact of the particle in `slot`, with another particle or with a primitive.
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub struct CachedContact<S = f64> {
     pub slot: u32,
-    /// A slot, or a facet.
+    /// The other particle's slot, or the primitive's number.
     pub other: u32,
     pub memory: Memory<S>,
-    /// On a facet, where the anchor runs from.
+    /// The point of the primitive from which the friction anchor is measured. Zero for a pair.
     pub spot: Spot<S>,
-    /// Between a particle and a fabric, the [loan](crate::physics::contact::primitive::mass_share).
+    /// The fraction of a particle's mass that is [added](crate::physics::contact::primitive::mass_share) to a fabric.
     pub mass_share: S,
-    /// On a facet, as the last substep found it.
+    /// The overlap with the primitive in the last substep, in metres. Zero for a pair.
     pub overlap: S,
 }
 
@@ -62,7 +65,7 @@ impl<S: Scalar> ContactCache<S> {
     }
 }
 
-/// The part of a list of touches that belongs to some slots.
+/// The contacts of a range of slots, from a list that is sorted by slot.
 pub fn contacts_of<S>(list: &[CachedContact<S>], slots: Range<u32>) -> &[CachedContact<S>] {
     &list[list.partition_point(|touch| touch.slot < slots.start)..list.partition_point(|touch| touch.slot < slots.end)]
 }

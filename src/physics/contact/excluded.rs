@@ -1,5 +1,6 @@
-//! The facets that a particle never meets: those of its own cloth that are as near at rest, and those that it is sewn or
-//! tied to.
+//! Finds each particle's excluded neighbours: the primitives that it never collides with.
+//!
+//! These are the triangles of its own cloth that are within reach at rest, and those that it is sewn or tied to.
 
 use std::collections::{BTreeSet, HashSet};
 
@@ -16,7 +17,8 @@ use crate::scene::Description;
 use crate::text::grouped;
 use crate::world::{Body, CoupledParticles};
 
-/// In reaches. Cloth that is squeezed or bent a little must not push on itself.
+/// The distance at rest within which primitives are excluded, as a multiple of the reach. It is over 1 so that cloth
+/// that is squeezed or bent a little does not push on itself.
 const NEAR: f64 = 1.25;
 const MOST_EXCLUDED: usize = 4096;
 const SAMPLE: usize = 64;
@@ -25,8 +27,9 @@ struct Search<'a> {
     contacts: &'a Contacts,
     corners: &'a [[u32; 3]],
     rest: Vec<DVec3>,
-    /// For each slot, its facets; and the slots that a seam or a link joins it to, with the link's length.
+    /// For each slot, the primitives that have it as a corner.
     fans: Adjacency<u32>,
+    /// For each slot, the slots that a seam, a spring or a link joins it to, each with the join's rest length.
     joins: Adjacency<(u32, f64)>,
     largest_radius: f64,
 }
@@ -42,7 +45,7 @@ pub fn find(
     let rest = coupled.start_positions(bodies);
     let primitives = contacts.kinds.iter().flat_map(|kind| kind.primitives.clone());
     let fans = primitives.flat_map(|primitive| corners[primitive as usize].map(|slot| (slot, primitive)));
-    // All of a stitch is reached by way of its first.
+    // The slots of a stitch are all joined through its first slot.
     let sewn = coupled.stitches.iter().flat_map(|Stitch { slots, .. }| {
         slots.iter().flat_map(|&each| [(each, (slots[0], 0.0)), (slots[0], (each, 0.0))])
     });
@@ -74,7 +77,7 @@ pub fn find(
             ),
         )
     };
-    // A sample says soon whether all will fit.
+    // Estimate the memory from a sample, so that a scene that cannot fit is refused early.
     let sample: Vec<_> =
         (0..slots).step_by(slots as usize / SAMPLE + 1).map(excluded_of).collect::<Result<_, _>>().map_err(too_many)?;
     let mean = sample.iter().map(Vec::len).sum::<usize>() / sample.len().max(1);
@@ -91,14 +94,14 @@ pub fn find(
 }
 
 impl Search<'_> {
-    /// Spreads over the mesh from the slot itself, and anew from the far end of each join that it comes near.
-    /// None past [`MOST_EXCLUDED`].
+    /// Searches the mesh breadth first from `slot`, and again from the far end of each join that is within range.
+    /// Returns None if it finds more than [`MOST_EXCLUDED`] primitives.
     fn excluded_of(&self, slot: u32) -> Option<Vec<u32>> {
         let kind = self.contacts.kind(slot);
         let body = self.contacts.body_of[slot as usize] as usize;
         let radius = kind.material.radius;
         let can_exclude = self.contacts.meets(body, body) || !self.joins.items.is_empty();
-        // Each is a vertex to go on from, the one to measure from, and the way so far to that.
+        // Each entry is a vertex to visit, the vertex to measure from, and the path length from `slot` to the latter.
         let mut reached = Vec::from_iter(kind.size_class.filter(|_| can_exclude).map(|_| (slot, slot, 0.0)));
         let mut excluded = BTreeSet::new();
         let mut done = 0;

@@ -1,22 +1,24 @@
-//! Space as cubic cells without end, wrapped round a table of buckets.
+//! A spatial hash that maps an unbounded grid of cubic cells to a table of buckets.
 //!
-//! The cells of a row along X are in consecutive buckets, so a box is searched a run at a time. Rows are set apart by
-//! fractions of the table that repeat as late as any can (those of the plastic number), so near ones never meet.
+//! The cells of a row along X are in consecutive buckets, so a box is searched a row at a time. Rows are offset by
+//! fractions of the table taken from the plastic number, which repeat as late as any can, so nearby rows never collide.
 
 use crate::math::Vec3;
 
 pub const LEAST_BUCKETS: u32 = 1024;
 pub const STRIDE_Y: u32 = 0xc13f_a9a9;
 pub const STRIDE_Z: u32 = 0x91e1_0da5;
-/// Whatever is farther out shares the last cell.
+/// Cell coordinates are clamped to this, so whatever is farther out shares the last cell.
 pub const FARTHEST_CELL: f32 = 1e9;
-/// A box is searched this much beyond its reach, so that no rounding loses a neighbour.
+/// Search distances are multiplied by this, so that rounding never loses a neighbour.
 pub const LEEWAY: f32 = 1.001;
 
+/// The spatial hash of one size class.
 #[derive(Clone, Copy, Debug)]
 pub struct Grid {
+    /// The inverse of a cell's side, in 1/m.
     pub per_cell: f32,
-    /// A power of two.
+    /// The size of the table, which is a power of two.
     pub buckets: u32,
 }
 
@@ -38,11 +40,11 @@ pub fn bucket_of(grid: Grid, [x, y, z]: [i32; 3]) -> u32 {
 #[derive(Clone, Copy, Debug)]
 pub struct Rows {
     pub low: [i32; 3],
-    /// The buckets in each row; and the rows along Y, and along Z.
+    /// The number of buckets in each row, of rows along Y, and of rows along Z.
     pub counts: [u32; 3],
 }
 
-/// A box of more cells than there are buckets is one row: the whole table.
+/// The rows that cover the cells from `low` to `high`. A box with a cell for every bucket is one row: the whole table.
 #[inline(always)]
 pub fn rows_over(grid: Grid, low: [i32; 3], high: [i32; 3]) -> Rows {
     let count = |axis: usize| high[axis].abs_diff(low[axis]) + 1;

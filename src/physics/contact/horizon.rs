@@ -1,3 +1,5 @@
+//! A bound on the scene, so that particles that have flown far away do not keep forcing neighbour searches.
+
 use glam::DVec3;
 
 use crate::math::{Bounds, Scalar, Vec3};
@@ -6,7 +8,7 @@ use crate::scene::Description;
 const HORIZON_IN_SIZES: f64 = 10.0;
 const HORIZON_IN_MARGINS: f64 = 1000.0;
 
-/// A ball far beyond the scene. What has flown out of it gets new lists once a step, and calls for none in between.
+/// A ball much larger than the scene. A particle outside it gets new lists once a step, and triggers no search between.
 #[derive(Clone, Copy, Debug)]
 pub struct Horizon {
     pub centre: Vec3<f64>,
@@ -15,7 +17,7 @@ pub struct Horizon {
 
 impl Horizon {
     pub fn round(scene: &Description, mut starts: Vec<DVec3>, margin: f64) -> Self {
-        // The outermost few may be far off already.
+        // Ignore the outermost 1% at each end of each axis, which may be far off already.
         let few = starts.len() / 100;
         let last = starts.len() - 1;
         let mut nth = |nth| {

@@ -1,28 +1,28 @@
-//! Two things that touch: their overlap, and Coulomb friction that remembers where they stuck.
+//! The maths of one contact: its overlap, and Coulomb friction that remembers where the two parties stuck.
 //!
-//! Every contact is solved at once, from the same positions. Both parties work out the same numbers with opposite signs,
-//! so momentum is kept.
+//! All contacts are solved at once from the same positions (Jacobi). Both parties compute the same numbers with
+//! opposite signs, so momentum is conserved.
 
 use crate::math::random::in_cube;
 use crate::math::{Lane, Vec3};
 
 /// The [compression](Memory::compression) of a pair that does not touch.
 pub const APART: f64 = 1e30;
-/// A compression that no overlap exceeds.
+/// A tolerance that no overlap exceeds, so that all of a lasting contact's overlap counts as compression.
 pub const WHOLE_OVERLAP: f64 = 1e20;
-/// The share of their reach by which two particles' overlap may outgrow their compression in a substep, and still all count
-/// as compression. More than that means that depenetration has moved one into the other.
+/// How far two particles' overlap may outgrow their compression in a substep and still all count as compression, as a
+/// fraction of their reach. More than that means that depenetration has moved one into the other.
 pub const OVERLAP_TOLERANCE: f64 = 0.002;
-/// The share of a slip that one substep takes back. More would make a heap buzz.
+/// The fraction of a slip that friction undoes in one substep. More would make a heap jitter.
 pub const STICKING: f64 = 0.3;
-/// Centres nearer than this share of their reach have no direction worth the name.
+/// Centres that are nearer than this fraction of their reach give no reliable normal.
 pub const COINCIDENT: f64 = 0.05;
 
-/// What a body is made of, to whatever touches it.
+/// The properties of a body that contact and liquid use.
 #[derive(Clone, Copy, Debug, Default, PartialEq)]
 pub struct ContactMaterial<L> {
     pub radius: L,
-    /// The root of its coefficient of friction. Two of them multiply to the geometric mean.
+    /// The square root of the coefficient of friction, so that the product of two is the geometric mean.
     pub friction_root: L,
     /// 1 for a liquid, and otherwise 0.
     pub wetness: L,
@@ -43,25 +43,25 @@ impl<T: Copy + Into<f64>> ContactMaterial<T> {
     }
 }
 
-/// How two things lie. Vectors run from the other to this one.
+/// The geometry of one contact. Vectors run from the other party to this one, and lengths are in metres.
 #[derive(Clone, Copy, Debug)]
 pub struct Contact<L> {
-    /// Where the substep starts, and where it would end.
+    /// The offset between the two at the start of the substep. `span` is the offset at its predicted end.
     pub start: Vec3<L>,
     pub span: Vec3<L>,
     pub normal: Vec3<L>,
-    /// At the start, and at the end.
+    /// The overlap at the start of the substep. `overlap` is that at its predicted end. Both are negative when apart.
     pub earlier: L,
     pub overlap: L,
 }
 
-/// What a pair keeps for as long as it touches.
+/// What a contact carries from one substep to the next, for as long as it lasts.
 #[derive(Clone, Copy, Debug, Default, PartialEq)]
 pub struct Memory<L> {
-    /// The span at which friction holds it.
+    /// The friction anchor: the [span](Contact::span) at which static friction holds the contact.
     pub anchor: Vec3<L>,
-    /// The part of its overlap that it got by running in, as the last substep started. Only that part acts as a spring.
-    /// The rest comes from a bad start, and is taken out of positions alone.
+    /// The part of the overlap that came from the two moving together, as of the start of the last substep. Only that
+    /// part acts as a spring. The rest comes from a bad start, and is removed from positions without adding velocity.
     pub compression: L,
 }
 
@@ -77,12 +77,12 @@ impl<L: Lane> Memory<L> {
     }
 }
 
-/// What a contact asks for.
+/// The correction that a contact asks for, in metres.
 #[derive(Clone, Copy, Debug)]
 pub struct Response<L> {
-    /// Of the displacement, and so of the velocity.
+    /// Added to the displacement, so it changes the velocity too.
     pub push: Vec3<L>,
-    /// Of the position alone.
+    /// Added to the position alone, so it adds no velocity.
     pub separation: Vec3<L>,
 }
 
@@ -99,12 +99,12 @@ impl<L: Lane> Response<L> {
     }
 }
 
-/// For two slots at one point: a way to part that each sees as the opposite of the other's.
+/// A pseudo-random direction in which to part two coincident particles. Swapping the slots negates it.
 pub fn parting<L: Lane>(own: u32, other: u32) -> Vec3<L> {
     in_cube(own, 0) - in_cube(other, 0)
 }
 
-/// Two spheres that touch at `reach`. `parting` is asked only if some lane needs it.
+/// The contact of two spheres whose radii sum to `reach`. `parting` is called only if some lane's centres coincide.
 #[inline(always)]
 pub fn sphere_contact<L: Lane>(
     start: Vec3<L>,
@@ -122,10 +122,10 @@ pub fn sphere_contact<L: Lane>(
     Contact { start, span, normal, earlier: reach - start.length(), overlap: reach - distance }
 }
 
-/// The whole correction of the span, for a contact with some overlap; and the pair's memory after it.
+/// Returns the whole correction to the span of an overlapping contact, and the contact's new memory.
 ///
 /// `friction` is None in a scene that has none, where no anchor is kept. `tolerance` is a length: see
-/// [`OVERLAP_TOLERANCE`]. Contact with fabric passes [`WHOLE_OVERLAP`], since constraints change its overlap in every substep.
+/// [`OVERLAP_TOLERANCE`]. Contact with fabric passes [`WHOLE_OVERLAP`], since constraints keep changing its overlap.
 #[inline(always)]
 pub fn resolve_overlap<L: Lane>(
     contact: &Contact<L>,
@@ -151,8 +151,10 @@ pub fn resolve_overlap<L: Lane>(
     (Response { push, separation: normal * slack }, Memory { anchor, compression })
 }
 
-/// A particle with many contacts counts as so many lighter ones, or it would be corrected many times over (Tonge,
-/// Benevolenski and Voroshilov 2012). Its contacts push from all sides, so half their number is enough.
+/// The factor on a particle's inverse mass for mass splitting (Tonge, Benevolenski and Voroshilov 2012).
+///
+/// Without it, a particle with many contacts would be corrected many times over. Its contacts push from all sides, so
+/// half their number is enough.
 #[inline(always)]
 pub fn split<L: Lane>(contacts: L) -> L {
     (contacts * L::splat(0.5)).max(L::splat(1.0))

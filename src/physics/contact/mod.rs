@@ -1,7 +1,10 @@
-//! Who can touch whom.
+//! Contact between particles, cloth and ropes: which bodies can touch, and how large their neighbour lists are.
 //!
-//! Particles of like size make a *tier*, and meet each other in *pairs*. All else is met as a
-//! [facet](crate::physics::contact::primitive), by the smaller party. So no particle has a long list, whatever the sizes.
+//! Particles of similar radius form a *size class*, and collide with each other in *pairs*. Every other contact is
+//! between a particle and a [primitive]: a triangle, a rope's link or a much larger ball. The smaller party lists the
+//! contact, so no particle has a long list, whatever the sizes.
+//!
+//! Two things touch at their *reach*, the sum of their radii. *Fabric* means cloth or rope.
 
 pub mod cache;
 pub mod cpu;
@@ -32,46 +35,48 @@ use crate::scene::Description;
 use crate::text::three_figures;
 use crate::world::{Body, CoupledParticles, Family, StepState, Substance};
 
-/// A particle that reaches over more edges than this is a ball for the fabric's vertices to meet.
+/// A particle whose radius is over this many mean edges of a fabric becomes a primitive for the fabric's vertices.
 const BALL_IN_EDGES: f64 = 3.5;
-/// Cloth that is thinner than this share of its longest edge can cross edge through edge.
+/// Cloth that is thinner than this fraction of its longest edge can cross edge through edge.
 const SEALED: f64 = 0.7;
 
+/// The contact setup of a model, which does not change while it runs.
 #[derive(Debug)]
 pub struct Contacts {
-    /// By slot. An anchor has none.
+    /// The body of each coupled slot. Anchors have no entry.
     pub body_of: Vec<u32>,
-    /// By body.
+    /// The contact data of each body.
     pub kinds: Vec<Kind>,
     pub size_classes: Vec<SizeClass>,
-    /// For each body, and within that each body: whether the first's particles meet the second's facets.
+    /// A square matrix, row by row: whether the particles of the row's body collide with the column's primitives.
     pub meets: Vec<bool>,
-    /// For each slot, the facets that it is too near at rest to meet, in order.
+    /// Each slot's excluded neighbours, sorted: the primitives that are too near it at rest to collide with.
     pub excluded: Adjacency<u32>,
-    /// Lists hold what is this much out of range, and serve until something has moved half as far.
+    /// Lists include what is up to this many metres out of range, and stay valid until something moves half as far.
     pub margin: f64,
     pub horizon: Horizon,
     pub has_friction: bool,
-    /// Whether any particle can touch a fabric.
+    /// Whether any grain or liquid can touch a fabric, so that [mass scaling](primitive::mass_share) is needed.
     pub scales_mass: bool,
 }
 
+/// The contact data of one body.
 #[derive(Debug)]
 pub struct Kind {
     pub material: ContactMaterial<f64>,
-    /// None if its particles meet nothing.
+    /// An index into [`Contacts::size_classes`]. None if the body's particles collide with nothing.
     pub size_class: Option<usize>,
-    /// Those of the skin's triangles that are its facets. Empty if nothing meets them.
+    /// The body's primitives, as a range of the surface mesh's triangles. Empty if nothing collides with them.
     pub primitives: Range<u32>,
-    /// A fabric's mean edge.
+    /// A fabric's mean edge length at rest, in metres. Zero for other bodies.
     pub edge: f64,
-    /// How many times its own mass a contact may add to one of its vertices. A balloon takes none: its edges are taut
-    /// already, and mass that stiffened them would give them energy.
+    /// The most mass that one contact may add to a vertex, as a multiple of the vertex's own. It is zero for a balloon:
+    /// its edges are taut already, and mass that stiffened them would give them energy.
     pub most_added_mass: f64,
 }
 
 impl Contacts {
-    /// For a scene that [has contact](Description::has_contact). It adds the facets that it needs to the pool's skin.
+    /// Sets up a scene that [has contact](Description::has_contact), and adds its primitives to the surface mesh.
     pub fn build(
         scene: &Description,
         bodies: &[Body],
@@ -126,7 +131,7 @@ impl Contacts {
         Ok(contacts)
     }
 
-    /// Of its lists in f32, when they are full.
+    /// The memory that all neighbour lists take when they are full, in f32.
     pub fn bytes(&self) -> u64 {
         self.size_classes.iter().map(SizeClass::bytes).sum()
     }
@@ -151,9 +156,9 @@ impl Contacts {
         self.size_classes.iter().any(|size_class| size_class.has_liquid)
     }
 
-    /// For each of the bodies' slots, whether it takes part in the step that starts at `step_state`.
+    /// For each coupled slot but the anchors, whether it takes part in contact in the step that starts at `step_state`.
     ///
-    /// A particle does not in the step of its birth or its death, and a spare does not until tearing takes it.
+    /// A particle is left out in the step of its birth or its death, and a spare slot until tearing uses it.
     pub fn present(&self, bodies: &[Body], coupled: &CoupledParticles, step_state: &StepState) -> Vec<bool> {
         let each = bodies.iter().zip(&self.kinds).flat_map(|(body, kind)| {
             let live_slots = body.live_slots(step_state);
@@ -167,6 +172,7 @@ impl Contacts {
         each.collect()
     }
 
+    /// Warns of each cloth that is thin enough for cloth to cross it edge through edge.
     fn thin_cloth<'a>(&'a self, bodies: &'a [Body]) -> impl Iterator<Item = Diagnostic> {
         let cloths = move || bodies.iter().enumerate().filter(|(_, body)| !body.mesh().triangles.is_empty());
         cloths().enumerate().filter_map(move |(nth, (number, body))| {
@@ -213,6 +219,7 @@ fn edges(body: &Body) -> impl Iterator<Item = f64> {
     ends.map(|ends| ends.map(|index| body.start(index).position.wide())).map(|[a, b]| DVec3::distance(a, b))
 }
 
+/// Whether the particles of body `own` collide with the primitives of body `other`.
 fn meets(bodies: &[Body], kinds: &[Kind], own: usize, other: usize) -> bool {
     let body = &bodies[own];
     let primitives = &bodies[other];
@@ -226,19 +233,20 @@ fn meets(bodies: &[Body], kinds: &[Kind], own: usize, other: usize) -> bool {
             (Family::Particles, Family::Particles) => kinds[own].size_class < kinds[other].size_class,
             (Family::Particles, Family::Cloth) => !is_a_ball_to(own, other),
             (Family::Cloth, Family::Particles) => is_a_ball_to(other, own),
-            // Ropes cross link through link, which no particle would notice.
+            // Ropes cross link through link, which a test of particles against links would miss.
             (Family::Cloth, Family::Cloth) => !(body.is_rope() && primitives.is_rope()),
         }
 }
 
-/// Cloth that can tear has its facets in the skin already, where tearing keeps them true.
+/// Appends a body's primitives to the surface mesh, and returns their range. Cloth that can tear is there already, and
+/// tearing keeps its triangles up to date.
 fn add_primitives(body: &Body, coupled: &mut CoupledParticles) -> Range<u32> {
     if body.spares > 0 {
         return body.mesh().first_corner / 3..body.mesh().first_corner / 3 + body.mesh().triangles.len() as u32;
     }
     let primitives: Vec<[u32; 3]> = match body.substance {
         Substance::Cloth { .. } => body.mesh().triangles.clone(),
-        // Of a link that has been cut, only its first end is left.
+        // A link that has been cut shrinks to a ball at its first end.
         Substance::Rope { .. } => {
             (0..body.slots - 1).map(|at| [at, at + u32::from(!body.is_severed(at)), at]).collect()
         }

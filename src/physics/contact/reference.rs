@@ -1,4 +1,6 @@
-//! Contact: the lists, then the liquid's pressure, then pairs, and then facets. All act on x + d.
+//! The reference backend's contact passes: neighbour search, liquid pressure, pairs and primitives, in that order.
+//!
+//! All act on the predicted positions x + d. The two passes of mass scaling are here too.
 
 use super::Contacts;
 use super::cache::{CachedContact, ContactCache, contacts_of};
@@ -18,16 +20,16 @@ use crate::solver::plan::Substep;
 use crate::solver::reference::Step;
 use crate::world::Family;
 
-/// The lists, and the positions that they were made for.
+/// The neighbour lists, the positions that they were made for, and the cached contacts.
 pub struct Neighbours<S> {
     lists: Lists,
     made_for: Vec<Option<Vec3<S>>>,
     pub touches: ContactCache<S>,
 }
 
-/// A particle that overlaps a facet.
+/// A particle that overlaps a primitive.
 pub struct Penetration<S> {
-    /// The particle's, and then the corners'.
+    /// The particle's slot, and then those of the three corners.
     pub slots: [u32; 4],
     pub contact: Contact<S>,
     pub spot: Spot<S>,
@@ -39,7 +41,8 @@ impl<S: Scalar> Neighbours<S> {
         Self { lists: Lists::default(), made_for: Vec::new(), touches: ContactCache::<f64>::default().cast() }
     }
 
-    /// A comparison hands over another backend's positions in the middle of a step, and its lists must follow.
+    /// Rebuilds the lists if `scratch` has other listed positions. That happens when a comparison of backends hands
+    /// over another backend's scratch in the middle of a step.
     fn follow(&mut self, step: &Step<S>, scratch: &Scratch<S>) {
         let listed_at = || scratch.points.iter().map(|point| point.listed_at);
         if !listed_at().map(|at| at.map(Vec3::wide)).eq(self.made_for.iter().map(|at| at.map(Vec3::wide))) {
@@ -49,6 +52,7 @@ impl<S: Scalar> Neighbours<S> {
 }
 
 impl<S: Scalar> Penetration<S> {
+    /// Adds this contact to the [load](impulse_per_metre) of each of its four slots.
     pub fn load(&self, loads: &mut [S]) {
         for (slot, lever) in self.slots.into_iter().zip(levers(self.spot)) {
             loads[slot as usize] = loads[slot as usize] + lever.abs() * self.contact.overlap;
@@ -78,7 +82,7 @@ impl<'a, S: Scalar> Step<'a, S> {
     }
 
     pub fn search(&self, particles: &[Particle<S>], scratch: &mut Scratch<S>, near: &mut Neighbours<S>, always: bool) {
-        // A loaded fabric springs far back in every substep, only to be pressed out again. So it is listed where it starts.
+        // Loaded fabric springs far back in every substep, only to be pressed out again, so list it at x, not x + d.
         let end = |slot: usize| match self.coupled.family(slot as u32) {
             Family::Particles => particles[slot].position + scratch.displacements[slot],
             Family::Cloth => particles[slot].position,
@@ -216,7 +220,7 @@ impl<'a, S: Scalar> Step<'a, S> {
         self.respond(particles, scratch, &sums, substep);
     }
 
-    /// `at` gives any slot's position and displacement.
+    /// The contact of a slot with a primitive, if they overlap. `at` gives any slot's position and displacement.
     #[inline]
     pub fn penetration(&self, at: impl Fn(u32) -> [Vec3<S>; 2], slot: u32, primitive: u32) -> Option<Penetration<S>> {
         let [a, b, c] = self.corners(primitive);
@@ -233,7 +237,7 @@ impl<'a, S: Scalar> Step<'a, S> {
         })
     }
 
-    /// A press's correction, and how much of it each of its slots takes.
+    /// Returns a penetration's correction and the multiple of it that each of its four slots takes. Updates `touch`.
     #[inline]
     pub fn solve_penetration(
         &self,
@@ -242,7 +246,7 @@ impl<'a, S: Scalar> Step<'a, S> {
         touch: &mut CachedContact<S>,
     ) -> (Response<S>, [S; 4]) {
         let Penetration { slots, contact, spot, arms } = penetration;
-        // The anchor is on the cloth itself, and the nearest spot may since have moved along.
+        // The anchor is fixed to the cloth, so measure it again from the closest point, which may have slid along.
         touch.memory.anchor += contact.start - from_spot(*arms, touch.spot);
         let (response, memory) =
             resolve_overlap(contact, self.friction(slots[0], slots[1]), S::splat(WHOLE_OVERLAP), touch.memory);
@@ -275,7 +279,7 @@ impl<'a, S: Scalar> Step<'a, S> {
         (response, std::array::from_fn(|nth| levers[nth] * w[nth] * impulse_per_metre))
     }
 
-    /// Each lender, with a borrower and the share of its mass that it lends to that one.
+    /// Each transfer of mass scaling: the donor's slot, the receiver's slot, and the fraction of the donor's mass.
     pub fn mass_transfers(&self, touches: &[CachedContact<S>]) -> impl Iterator<Item = (u32, u32, S)> {
         touches.iter().filter(|touch| touch.mass_share.is_positive()).flat_map(|touch| {
             let corners = self.corners(touch.other);
@@ -316,7 +320,7 @@ impl<'a, S: Scalar> Step<'a, S> {
     }
 }
 
-/// What a list of touches holds for these two, or else that they are apart.
+/// The cached contact of `slot` with `other`, or a new one that is marked as apart.
 pub fn recall<S: Scalar>(touches: &[CachedContact<S>], slot: u32, other: u32) -> CachedContact<S> {
     let found = touches.binary_search_by_key(&(slot, other), |touch| (touch.slot, touch.other));
     found.map_or_else(|_| CachedContact::apart(slot, other), |at| touches[at])

@@ -1,4 +1,4 @@
-//! Neighbour lists, from a plain map of cells that owes nothing to the other backends' grid.
+//! The reference backend's neighbour search, on a plain hash map of cells that is independent of the other grids.
 
 use std::collections::HashMap;
 
@@ -11,7 +11,7 @@ use crate::physics::liquid::kernel::range;
 use crate::solver::Point;
 use crate::solver::reference::Step;
 
-/// For each slot, in order.
+/// For each slot, the particles and the primitives that are near it, each in ascending order.
 #[derive(Debug, Default, PartialEq)]
 pub struct Lists {
     pub pairs: Vec<Vec<u32>>,
@@ -36,7 +36,7 @@ impl Cells {
         (point / self.size).floor().to_array().map(|each| each as i64)
     }
 
-    /// At least all that are in the box, in no order.
+    /// Visits every slot in the box, and perhaps some outside it, in no particular order.
     fn visit(&self, bounds: Bounds, mut each: impl FnMut(u32)) {
         let low = self.cell(bounds.min);
         let high = self.cell(bounds.max);
@@ -50,7 +50,7 @@ impl Cells {
 }
 
 impl<S: Scalar> Step<'_, S> {
-    /// With the number of them that overflowed. Those keep their lowest entries.
+    /// Builds the neighbour lists, and counts those that overflowed. A list that overflows keeps its lowest entries.
     pub fn lists(&self, points: &[Point<S>]) -> (Lists, u64) {
         let contacts = self.contacts();
         let mut overflows = 0;
@@ -62,7 +62,7 @@ impl<S: Scalar> Step<'_, S> {
                     cells.visit(Bounds::around([at.wide()]).grown(size_class.reach * 1.001), |other| {
                         lists.pairs[slot as usize].extend(self.is_pair_near(points, slot, other).then_some(other));
                     });
-                    // Cut now, or a crowd at one point would take memory as its square. One more shows an overflow.
+                    // Truncate now, or a crowd at one point takes quadratic memory. One extra entry shows overflow.
                     let pairs = &mut lists.pairs[slot as usize];
                     pairs.sort_unstable();
                     pairs.truncate(size_class.most_pairs as usize + 1);

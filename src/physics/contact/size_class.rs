@@ -1,4 +1,4 @@
-//! Bodies that share a grid, and the room that their lists need.
+//! Groups bodies into size classes, and estimates how long their neighbour lists must be.
 
 use std::f64::consts::PI;
 use std::ops::Range;
@@ -8,30 +8,32 @@ use super::{Contacts, Kind};
 use crate::physics::liquid::kernel::range;
 use crate::world::{Body, Family, Substance};
 
-/// The largest radius in a tier, against the smallest.
+/// The greatest ratio of the largest radius in a size class to the smallest.
 const SPREAD: f64 = 2.0;
-/// More than any heap fills, even as it lands.
+/// The packing fraction that lists are sized for. It is more than any heap reaches, even as it lands.
 const PACKING: f64 = 1.15;
 const MOST_PRIMITIVES: f64 = 256.0;
 const MOST_BUCKETS: u32 = 1 << 22;
 
+/// Bodies that share one grid: particles of similar radius, or the vertices of all fabrics.
 #[derive(Debug)]
 pub struct SizeClass {
     pub bodies: Vec<usize>,
-    /// Its slots, in as few runs as they make.
+    /// The class's slots, merged into as few ranges as possible.
     pub runs: Vec<Range<u32>>,
     pub grid: Grid,
     pub largest_radius: f64,
-    /// How far from a particle its pairs are listed, at the most.
+    /// The greatest distance at which a pair is listed, in metres, including the margin.
     pub reach: f64,
-    /// The room in each particle's lists.
+    /// The capacity of each particle's list of pairs. `most_primitives` is that of its list of primitives.
     pub most_pairs: u32,
     pub most_primitives: u32,
     pub has_liquid: bool,
     pub has_grains: bool,
 }
 
-/// The bodies of each tier of particles, from the smallest up. One that meets no other body has a tier to itself.
+/// Groups grains and liquids into size classes, and returns the bodies of each. A body that collides with no other has
+/// a class to itself. The other classes follow, from the smallest radius up.
 pub fn group_particles(bodies: &[Body], kinds: &mut [Kind]) -> Vec<Vec<usize>> {
     let is_touching = |body: &Body| body.family() == Family::Particles && body.substance != Substance::Dust;
     let mut order: Vec<usize> = (0..bodies.len()).filter(|&body| is_touching(&bodies[body])).collect();
@@ -58,7 +60,7 @@ pub fn group_particles(bodies: &[Body], kinds: &mut [Kind]) -> Vec<Vec<usize>> {
     size_classes
 }
 
-/// The vertices of all cloth and rope that meets anything are one more tier, which has no pairs.
+/// Puts all cloth and rope that collides with anything into one more size class, which has no pairs.
 pub fn group_fabrics(
     bodies: &[Body],
     kinds: &mut [Kind],
@@ -124,14 +126,14 @@ impl SizeClass {
         self.runs.iter().map(|run| run.len() as u32).sum()
     }
 
-    /// Of its lists, when they are full.
+    /// The memory that the class's neighbour lists take when they are full, in f32.
     pub fn bytes(&self) -> u64 {
         let pair = if self.has_grains { 24 } else { 8 };
         u64::from(self.count()) * u64::from(pair * self.most_pairs + 40 * self.most_primitives)
     }
 }
 
-/// How many of a body's facets one particle can have in its list, with the body folded all round it.
+/// Estimates the most primitives of one body that a particle of `body` lists, with that body folded all round it.
 fn primitives_near(body: &Body, primitives: &Body, edge: f64, margin: f64) -> f64 {
     let reach = body.contact.radius + primitives.contact.radius + margin;
     let in_layers = match primitives.substance {

@@ -1,3 +1,5 @@
+//! Tests that the contact shaders agree with the Rust kernels.
+
 use super::gpu::layouts::LAYOUTS;
 use super::gpu::{ABSENT, PARTS_A_UNIT, SCAN_BLOCK, SUM_WORDS, UNITS_A_MARGIN, programs};
 use super::grid::{FARTHEST_CELL, LEEWAY, STRIDE_Y, STRIDE_Z};

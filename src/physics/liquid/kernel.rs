@@ -1,6 +1,7 @@
-//! Position-based liquid (Macklin and Müller 2013). It only pushes, so it needs no artificial pressure against clumps.
+//! The maths of position-based liquid (Macklin and Müller 2013).
 //!
-//! A neighbour at distance r weighs W = (1 − r/H)³. The liquid rests at the density of a cubic lattice of touching spheres.
+//! Pressure only pushes, so no artificial pressure is needed against clumping. A neighbour at distance r has the weight
+//! W = (1 − r/H)³. The rest density is that of a cubic lattice of touching spheres, whose *spacing* is one diameter.
 
 use std::f64::consts::TAU;
 
@@ -9,26 +10,27 @@ use crate::physics::World;
 use crate::physics::collider::kernel::Gap;
 use crate::physics::contact::kernel::{Contact, ContactMaterial, Response};
 
-/// H, in spacings.
+/// The support radius H, in spacings.
 pub const SUPPORT: f64 = 1.8;
-/// Sums over that lattice, in spacings: of W, of |H ∇W|², and of W r² / 6.
+/// The sum of W over the rest lattice. The next two are its sums of |H ∇W|² and of W r² / 6, with r in spacings.
 pub const REST_DENSITY: f64 = 1.645_322;
 pub const REST_SLOPES: f64 = 2.335_03;
 pub const REST_SPREAD: f64 = 0.127_388;
-/// Every particle corrects its density at once, so each may take only a share.
+/// The fraction of its density error that a particle corrects in a substep. It is under 1 since all correct at once.
 pub const RELAXATION: f64 = 0.4;
-/// Compression past this moves positions alone, so that a crowd does not explode.
+/// Excess density beyond this fraction of the rest density moves positions alone, so that a crowd does not explode.
 pub const SPRINGY: f64 = 0.05;
-/// The slope of the density towards a wall that a particle rests on, at most, times the particle's radius.
+/// The steepest density gradient towards a wall that a particle rests on, times the particle's radius.
 pub const WALL_SLOPE: f64 = 0.3;
-/// The pull between two particles at a cohesion of 1, in m/s².
+/// The peak attraction between two particles at a cohesion of 1, in m/s².
 pub const COHESION: f64 = 40.0;
 
-/// A particle's density so far, in W, and how that changes as particles move.
+/// A particle's density as a running sum of W, with the gradients that its constraint needs.
 #[derive(Clone, Copy, Debug)]
 pub struct Density<L> {
     pub sum: L,
     pub gradient: Vec3<L>,
+    /// The sum of the squared gradients with respect to each neighbour.
     pub squares: L,
     /// What this substep's displacements have added to the sum.
     pub growth: L,
@@ -41,7 +43,7 @@ impl<L: Lane> Density<L> {
     }
 }
 
-/// The multiples of a neighbour's slope by which a particle pushes it, and shoves it.
+/// A particle's pressure, as the factors on a neighbour's |∇W| that give the [`Response`]'s push and separation.
 pub type Pressure<L> = [L; 2];
 
 /// How far apart two particles can be and still act on each other.
@@ -51,7 +53,7 @@ pub fn range<L: Lane>(own: &ContactMaterial<L>, other: &ContactMaterial<L>) -> L
         * L::select((own.wetness + other.wetness).is_positive(), L::splat(SUPPORT), L::splat(1.0))
 }
 
-/// W, and how fast it falls.
+/// The weight W at a distance, and its slope |∇W|.
 #[inline(always)]
 fn weigh<L: Lane>(distance: L, spacing: L) -> (L, L) {
     let per_support = L::splat(1.0 / SUPPORT) / spacing;
@@ -59,14 +61,14 @@ fn weigh<L: Lane>(distance: L, spacing: L) -> (L, L) {
     (nearness * nearness * nearness, nearness * nearness * (L::splat(3.0) * per_support))
 }
 
-/// A particle's volume, against that of one of the pair's mean size.
+/// A particle's volume, relative to that of a particle of the pair's mean radius.
 #[inline(always)]
 fn bulk<L: Lane>(radius: L, spacing: L) -> L {
     let ratio = (radius + radius) / spacing;
     ratio * ratio * ratio
 }
 
-/// A grain takes up room as a liquid particle does, and that is what floats it.
+/// Adds a neighbour to the density; `own` and `other` are radii. Grains count too, which gives them buoyancy.
 #[inline(always)]
 pub fn with_neighbour<L: Lane>(density: Density<L>, contact: &Contact<L>, own: L, other: L) -> Density<L> {
     let ((weight, slope), bulk) = (weigh(own + other - contact.overlap, own + other), bulk(other, own + other));
@@ -78,7 +80,8 @@ pub fn with_neighbour<L: Lane>(density: Density<L>, contact: &Contact<L>, own: L
     }
 }
 
-/// A wall counts as one more layer of particles. Without it the liquid would crowd there, and lose 8% of its depth.
+/// Adds a wall to the density, as one more layer of particles. Without it the liquid would crowd there, and lose 8% of
+/// its depth.
 ///
 /// `travel` is the particle's displacement, less the wall's.
 #[inline(always)]
@@ -96,16 +99,17 @@ pub fn with_wall<L: Lane>(density: Density<L>, gap: Gap<L>, travel: Vec3<L>, rad
     }
 }
 
-/// The walls push back as the particle's mirror image would. Otherwise a film would be left standing on them.
+/// The walls' response to a particle's pressure, as from its mirror image. Without it a film would stand on the walls.
 #[inline(always)]
 pub fn off_walls<L: Lane>(walls: Density<L>, [push, separation]: Pressure<L>) -> Response<L> {
     Response { push: walls.gradient * (push + push), separation: walls.gradient * (separation + separation) }
 }
 
-/// A particle's pressure, and its new compression.
+/// Returns a particle's pressure and its new compression.
 ///
-/// As for a [pair](super::contact::Memory::compression), the compression is the part of the excess density that came from
-/// running together. Only that part gives speed, so particles that start too close, or are born so, part gently.
+/// As for a [pair](crate::physics::contact::kernel::Memory::compression), the compression is the part of the excess
+/// density that came from particles moving together. Only that part adds velocity, so particles that start too close,
+/// or are born so, part gently.
 #[inline(always)]
 pub fn pressure_of<L: Lane>(world: &World<L>, density: Density<L>, radius: L, compression: L) -> (Pressure<L>, L) {
     let support = radius * L::splat(2.0 * SUPPORT);
@@ -124,7 +128,7 @@ pub fn pressure_of<L: Lane>(world: &World<L>, density: Density<L>, radius: L, co
     ([springy * scale, (excess.max(L::zero()) - springy) * scale], compression)
 }
 
-/// The most viscosity that one substep can apply.
+/// The greatest kinematic viscosity that a substep of `h` seconds can apply, in m²/s.
 pub fn most_viscosity(radius: f64, h: f64) -> f64 {
     REST_SPREAD * (2.0 * radius).powi(2) / h
 }
@@ -146,7 +150,7 @@ pub fn flow<L: Lane>(
     let separation = slope * (pressures[0][1] * bulks[0] + pressures[1][1] * bulks[1]);
 
     let diffusion = own.viscosity.max(other.viscosity) * world.h / (L::splat(REST_SPREAD) * (spacing * spacing));
-    // A hump from touching to the edge of the support, which turns to a push nearer in (after Akinci and others 2013).
+    // Cohesion is a parabola from touching to the support's edge, and repels nearer in (after Akinci and others 2013).
     let out = (-contact.overlap / (spacing * L::splat(SUPPORT - 1.0))).min(one);
     let hump = (L::splat(4.0) * out * (one - out)).max(-one);
     let pull = own.cohesion.min(other.cohesion) * hump * (L::splat(COHESION) * (world.h * world.h));

@@ -1,4 +1,4 @@
-//! Position-based liquid. Its passes walk the same neighbour lists as those of grains, and so are in [`contact`](super::contact).
+//! Position-based liquid. It shares neighbour lists with grains, so its passes are in [`contact`](super::contact).
 pub mod kernel;
 #[cfg(test)]
 mod tests;

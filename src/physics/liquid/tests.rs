@@ -1,3 +1,5 @@
+//! Tests that the liquid's shader agrees with the Rust kernel.
+
 use super::kernel::{
     COHESION, Density, RELAXATION, REST_DENSITY, REST_SLOPES, REST_SPREAD, SPRINGY, SUPPORT, WALL_SLOPE, flow,
     off_walls, pressure_of, range, with_neighbour, with_wall,

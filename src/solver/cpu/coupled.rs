@@ -1,7 +1,7 @@
-//! The pool on the CPU.
+//! The coupled particles on the CPU.
 //!
-//! Every patch has its own copy of its particles, and fetches them from whichever patch had them last. So no two threads
-//! write near each other, and a patch is solved within the first-level cache.
+//! Every patch has its own copy of its particles, and fetches them from whichever patch had them last. So no two
+//! threads write near each other, and a patch is solved within the L1 cache. A first-phase patch is a [`Tile`].
 
 use rayon::prelude::*;
 
@@ -24,10 +24,10 @@ use crate::solver::reference::Progress;
 use crate::solver::schedule::PATCH_SIZE;
 use crate::world::{self, Model};
 
-/// A pool of so many slots is served from the cache, and fetching ahead would only cost time.
+/// Up to this many slots fit in the cache, where prefetching would only cost time.
 const FITS_THE_CACHE: usize = 40_000;
 
-/// A place in a patch.
+/// A patch and a place in it, packed as patch × [`PATCH_SIZE`] + place.
 #[derive(Clone, Copy)]
 pub struct Cell(pub u32);
 
@@ -48,7 +48,7 @@ impl Cell {
     }
 }
 
-/// A record to take from another patch.
+/// A record to copy from another patch.
 #[derive(Clone, Copy)]
 struct Fetch {
     patch: u32,
@@ -62,26 +62,27 @@ impl Fetch {
         Self { patch: patch as u32, from: Place::new(from as u16), to: Place::new(to as u16) }
     }
 
-    /// `records` start at patch `first`.
+    /// `records[0]` belongs to patch `first`.
     #[inline(always)]
     fn source(self, records: &[Records], first: usize) -> &Record {
         self.from.of(&records[self.patch as usize - first].0)
     }
 }
 
+/// The CPU backend's storage for the coupled particles and their constraints.
 pub struct CoupledParticles<L: Vector> {
     pub tiles: Vec<Tile<L>>,
-    /// For each tile. Each is empty where no particle pulls another.
+    /// The pair forces on each tile. Each list is empty if the model has none.
     pub pair_forces: Vec<Vec<Pull<L>>>,
     /// Where in the tiles each slot is.
     pub homes: Vec<Cell>,
-    /// These three are for each patch of every phase, the tiles' first.
+    /// This, `records` and `fetches` have an entry for each patch of every phase, starting with the tiles.
     patches: Vec<Patch>,
     pub records: Vec<Records>,
-    /// A tile fetches from the last phase that has it.
+    /// What each patch copies in before it runs. A tile fetches each particle from the last phase that has it.
     fetches: Vec<Vec<Fetch>>,
     latest_phase: u32,
-    /// By cell, for lanes to fetch from. Those of pins are always true, and the rest while areas are summed.
+    /// Positions by [`Cell`], for gathering. Those of pins are always current, the rest only while areas are summed.
     positions: Vec<[f32; 4]>,
     pub proposed_splits: Vec<ProposedSplit<f32>>,
 }
@@ -142,7 +143,7 @@ impl<L: Vector> CoupledParticles<L> {
         built
     }
 
-    /// Takes up all that tearing can change.
+    /// Rebuilds all that tearing can change.
     pub fn refit(&mut self, coupled: &world::CoupledParticles) {
         coupled
             .schedule
@@ -162,7 +163,7 @@ impl<L: Vector> CoupledParticles<L> {
         }
     }
 
-    /// With every particle's displacement back in its tile.
+    /// Copies every particle's displacement back to its tile, if a later phase holds it.
     pub fn gathered(&mut self) -> &mut Self {
         if std::mem::take(&mut self.latest_phase) > 0 {
             let count = self.tiles.len();
@@ -191,7 +192,7 @@ impl<L: Vector> CoupledParticles<L> {
         lanes::get(&self.pair_forces[tile], place).cast()
     }
 
-    /// Passes that [run on](runs_on_into). Each run of a tile takes them back to back, while it is in the cache.
+    /// Runs passes that [need no barrier](runs_on_into), taking a few vectors through them all while in the cache.
     pub fn run_in_tiles(&mut self, step: &Context<L>, passes: &[Pass], work: u64) {
         if passes[0] == Pass::Areas {
             let each = (&self.tiles, self.positions.par_chunks_mut(PATCH_SIZE)).into_par_iter();
@@ -282,7 +283,7 @@ fn sweep<L: Vector>(step: &Context<L>, start: Start) -> Sweep {
     }
 }
 
-/// `others` start at patch `first`.
+/// Copies records in from other patches. `others[0]` belongs to patch `first`.
 fn fetch<L: Vector>(records: &mut Records, fetches: &[Fetch], others: &[Records], first: usize) {
     L::run(
         #[inline(always)]
@@ -294,7 +295,7 @@ fn fetch<L: Vector>(records: &mut Records, fetches: &[Fetch], others: &[Records]
     );
 }
 
-/// Only once it has been [gathered](CoupledParticles::gathered).
+/// Valid only after [`CoupledParticles::gathered`].
 impl<L: Vector> Progress<f32> for CoupledParticles<L> {
     fn position(&self, slot: u32) -> Vec3<f32> {
         self.homes[slot as usize].read(&self.records).position()

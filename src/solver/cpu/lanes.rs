@@ -1,4 +1,4 @@
-//! The kernels' values with a particle in each lane, and the way to and from single particles.
+//! Moves single particles' values into and out of the lanes of SIMD structs.
 
 use crate::compute::simd::hints::prefer_huge_pages;
 use crate::compute::vector::Vector;
@@ -7,7 +7,7 @@ use crate::physics::contact::kernel::{Memory, Response};
 use crate::physics::force::kernel::Pull;
 use crate::physics::{Motion, Particle};
 
-/// Made of vectors, field by field.
+/// A value whose fields are SIMD vectors. `One` is the value of a single lane.
 pub trait Lanes<L: Vector>: Copy {
     type One;
 
@@ -73,7 +73,7 @@ by_field! {
     Response { push, separation }
 }
 
-/// Enough vectors for so many particles.
+/// Enough zeroed vectors to hold `particles` lanes.
 pub fn blanks<L: Vector, T: Lanes<L>>(particles: usize) -> Vec<T> {
     let count = particles.div_ceil(L::WIDTH);
     let mut vectors = Vec::with_capacity(count);
@@ -92,7 +92,7 @@ pub fn set<L: Vector, T: Lanes<L>>(vectors: &mut [T], nth: usize, value: T::One)
     vectors[nth / L::WIDTH].set_lane(nth % L::WIDTH, value);
 }
 
-/// A number of each item, side by side. Lanes past the last item hold zero.
+/// A vector with one item's `number` in each lane. Lanes past the last item hold zero.
 pub fn across<L: Vector, T>(items: &[T], number: impl Fn(&T) -> f64) -> L {
     L::from_fn(|lane| items.get(lane).map_or(0.0, |item| number(item) as f32))
 }

@@ -1,4 +1,6 @@
-//! Measurements. Sums are taken in fixed blocks, and then the blocks in order, so no bit depends on threads or width.
+//! Energies and bounds on the CPU.
+//!
+//! Sums are taken in fixed blocks, and then over the blocks in order, so no bit depends on thread count or SIMD width.
 
 use glam::DVec3;
 use rayon::prelude::*;
@@ -48,7 +50,7 @@ impl<L: Vector> Cpu<L> {
     }
 }
 
-/// For particles of one mass, which nothing pins or joins.
+/// The SIMD path, for free particles of equal mass with no pins.
 #[inline(always)]
 fn of_vectors<L: Vector>(
     around: &Surroundings<L>,
@@ -69,7 +71,7 @@ fn of_vectors<L: Vector>(
             None => particle.carried,
         };
         (low, high) = (low.zip(x, L::min), high.zip(x, L::max));
-        // Zero times what is not finite is NaN.
+        // Zero times infinity or NaN is NaN, so this sum detects either.
         not_finite += x * L::zero() + v * L::zero();
         squares[sum] = squares[sum] + v.dot(v);
         potentials[sum] = potentials[sum] + around.pull(x, Vec3::zero()).potential;

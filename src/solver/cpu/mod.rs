@@ -1,4 +1,4 @@
-//! The CPU backend: the reference's kernels in f32, over SIMD lanes and threads, with the reference's bits.
+//! The CPU backend: the reference's kernels over SIMD lanes and threads, bit for bit the same as the reference in f32.
 
 #![expect(clippy::needless_range_loop, reason = "hot loops must unroll, and iterator adaptors are not always inlined")]
 
@@ -38,7 +38,7 @@ use crate::world::{Body, Home, Model, StepControl, StepState};
 
 struct Cpu<L: Vector> {
     model: Arc<Model>,
-    /// By body. Those in the pool have nothing here.
+    /// The particles of each free body. A coupled body's list is empty.
     free: Vec<Vec<Particle<L>>>,
     coupled: CoupledParticles<L>,
     torn: Torn,
@@ -50,7 +50,7 @@ struct Cpu<L: Vector> {
 /// What every pass of a step needs.
 pub struct Context<'a, L> {
     pub around: Surroundings<L>,
-    /// For whatever goes one particle at a time.
+    /// The same step for scalar code, which handles one particle at a time.
     pub scalar: Step<'a, f32>,
 }
 
@@ -106,7 +106,7 @@ impl<L: Vector> Cpu<L> {
         .cast()
     }
 
-    /// Returns the tears, if the last pass has changed them.
+    /// Runs passes up to the first [`Pass::Split`], and returns the new tears if that pass changed them.
     fn run_until_split(&mut self, step_state: &StepState, passes: &[Pass]) -> Result<Option<Tears>> {
         let Self { model, free, coupled, torn, contact_solver, control, .. } = self;
         let step = &Context {

@@ -1,4 +1,4 @@
-//! A patch's constraints, one in each lane.
+//! Solves a patch's constraints on the CPU, one in each SIMD lane.
 
 use std::marker::PhantomData;
 use std::ops::Range;
@@ -18,21 +18,22 @@ use crate::world::CoupledParticles;
 
 /// The most vectors in a group.
 const GROUP: usize = 4;
-/// Something for each vector of a group. Unlike an array, it costs nothing to make.
+/// One value for each vector of a group. Unlike an array, it needs no initialising.
 type Each<T> = ArrayVec<T, GROUP>;
 
+/// One patch's constraints, packed into vectors.
 pub struct Patch {
     /// One for each kind of constraint that the patch has, in the order of solving.
     kinds: Vec<Box<dyn AnyGroups>>,
-    /// What the next patch will start on. Empty where the whole pool fits the cache.
+    /// The memory to prefetch for the next patch. Empty where all coupled particles fit in the cache.
     upcoming: Upcoming,
 }
 
-/// Constraints of N particles. A *group* is a run of vectors in which no two share one.
+/// A patch's constraints of one kind, on N particles each. A *group* is a run of vectors in which no particle repeats.
 struct Groups<L: Vector, K, const N: usize, const ROWS: usize> {
     kernel: PhantomData<fn() -> K>,
     vectors: Vec<Constraints<L, N, ROWS>>,
-    /// The vectors in each group.
+    /// The number of vectors in each group.
     sizes: Vec<u8>,
     multipliers: Vec<[L; ROWS]>,
     /// Empty in a scene with no damping.
@@ -51,6 +52,7 @@ struct Constraints<L: Vector, const N: usize, const ROWS: usize> {
     compliances: [L; ROWS],
 }
 
+/// The settings of one sweep over a patch's constraints.
 pub struct Sweep {
     pub world: World<f32>,
     pub reads_multipliers: bool,
@@ -62,7 +64,7 @@ trait AnyGroups: Send + Sync {
     fn solve(&mut self, sweep: &Sweep, ahead: &mut Ahead, records: &mut Records);
     fn read_multipliers(&self, all: &mut [[f64; 2]]);
     fn vector_count(&self) -> usize;
-    /// The addresses of its constraints.
+    /// The range of addresses that its constraints occupy, for prefetching.
     fn span(&self) -> Range<usize>;
 }
 
@@ -82,7 +84,7 @@ impl Patch {
         Self { kinds: kinds.collect(), upcoming: Upcoming::default() }
     }
 
-    /// The addresses of the start of each of its lists.
+    /// The addresses of the first 2 KiB of each kind's constraints, for prefetching.
     pub fn spans(&self) -> impl Iterator<Item = Range<usize>> {
         self.kinds.iter().map(|kind| kind.span()).map(|span| span.start..span.end.min(span.start + 2048))
     }
@@ -170,14 +172,14 @@ impl<L: Vector, K: ConstraintKernel<N, ROWS>, const N: usize, const ROWS: usize>
         }
     }
 
-    /// A group takes each step of the kernel in turn. A processor overlaps the turns of such short loops, while in one long
-    /// one each operation would wait for the last.
+    /// Runs each stage of the kernel over a whole group before the next stage. A processor overlaps the iterations of
+    /// such short loops, while in one long loop each operation would wait for the last.
     #[inline(always)]
     fn sweep<const NEEDS_SHIFTS: bool>(&mut self, sweep: &Sweep, ahead: &mut Ahead, records: &mut Records) {
         L::run(
             #[inline(always)]
             || {
-                // The widest vectors are slow to fetch the displacements again.
+                // With the widest vectors, keeping the displacements is faster than loading them again.
                 let keeps_displacements = NEEDS_SHIFTS || L::WIDTH > 8;
                 let world = sweep.world.cast();
                 let mut first = 0;
@@ -252,7 +254,7 @@ impl<L: Vector, const N: usize, const ROWS: usize> Constraints<L, N, ROWS> {
     }
 }
 
-/// Each constraint's lane, counted through all the vectors, and how many vectors each group has.
+/// Returns each constraint's lane, counted through all the vectors, and the number of vectors in each group.
 ///
 /// Every particle meets its constraints in the schedule's order, so no bit depends on `width`.
 fn assign_lanes(constraints: &[schedule::Constraint<u16>], width: usize) -> (Vec<u32>, Vec<u8>) {

@@ -1,6 +1,7 @@
-//! A patch's particles as constraints want them: each one whole, so that a lane can fetch any in one load.
+//! A patch's particles as an array of structs, so that a constraint's lane can gather any particle in one load.
 //!
-//! Lanes are filled a quad at a time into four *rows*, which are then transposed so that each vector holds one axis.
+//! Lanes are filled a *quad* (four floats) at a time into four *rows*, which are then transposed so that each vector
+//! holds one axis.
 
 use crate::compute::simd::place::PLACES;
 use crate::compute::vector::{Vector, transpose};
@@ -8,11 +9,12 @@ use crate::math::Vec3;
 
 const _: () = assert!(PLACES == crate::solver::schedule::PATCH_SIZE + 1);
 
-/// The position with the inverse mass, and then the displacement with a zero.
+/// One particle: its position, its inverse mass, its displacement and a zero.
 #[derive(Clone, Copy, Default)]
 #[repr(align(32))]
 pub struct Record(pub [f32; 8]);
 
+/// The records of one patch, and a spare for idle lanes.
 #[derive(Clone)]
 #[repr(align(64))]
 pub struct Records(pub [Record; PLACES]);
@@ -22,7 +24,7 @@ pub type Rows<L> = [L; 4];
 
 /// What a constraint needs of its N particles.
 pub struct Corners<L, const N: usize> {
-    /// From the first to each, which leaves the first zero.
+    /// The vectors from the first particle to each particle. The first is zero.
     pub arms: [Vec3<L>; N],
     pub w: [L; N],
 }
@@ -56,10 +58,10 @@ impl Records {
         Self([Record::default(); PLACES])
     }
 
-    /// With the corners' displacements. They and the positions are subtracted apart, as the reference does.
+    /// Loads each lane's corners and displacements. The two are subtracted separately, as in the reference.
     #[inline(always)]
     pub fn gather<L: Vector, const N: usize>(&self, places: &[L::Places; N]) -> (Corners<L, N>, [Rows<L>; N]) {
-        // The first corner is taken from the others but for its inverse mass, so that theirs come out beside the arms.
+        // Subtract the first corner from the others, but not its inverse mass, so that theirs come out beside the arms.
         let opposite = L::load_eights(|_| &[-1.0, -1.0, -1.0, 0.0, -1.0, -1.0, -1.0, 0.0]);
         let mut corners = Corners { arms: [Vec3::zero(); N], w: [L::zero(); N] };
         let mut first = [[L::zero(); 2]; 4];
@@ -82,7 +84,7 @@ impl Records {
         (corners, d)
     }
 
-    /// Adds to the displacements, which the caller may still have.
+    /// Adds `moves` to the displacements. `known` saves loading them, if the caller still has them from `gather`.
     #[inline(always)]
     pub fn scatter<L: Vector>(&mut self, places: &L::Places, known: Option<&Rows<L>>, moves: Vec3<L>) {
         let moves = by_lane(moves);
@@ -97,7 +99,7 @@ impl Records {
         }
     }
 
-    /// The displacements of the `nth` run of places that fills a vector.
+    /// The displacements of the patch's `nth` vector of particles.
     #[inline(always)]
     pub fn displacements<L: Vector>(&self, nth: usize) -> Vec3<L> {
         let run = &self.0[nth * L::WIDTH..][..L::WIDTH];
@@ -121,7 +123,7 @@ impl Records {
     }
 }
 
-/// From each lane's first corner to its others, given their displacements.
+/// Each corner's displacement relative to the first corner's.
 #[inline(always)]
 pub fn shifts<L: Vector, const N: usize>(d: &[Rows<L>; N]) -> [Vec3<L>; N] {
     let mut shifts = [Vec3::zero(); N];
@@ -131,7 +133,7 @@ pub fn shifts<L: Vector, const N: usize>(d: &[Rows<L>; N]) -> [Vec3<L>; N] {
     shifts
 }
 
-/// A quad for each lane, in order.
+/// Stores each lane as x, y, z and a zero, in lane order.
 #[inline(always)]
 pub fn store_quads<L: Vector>(vector: Vec3<L>, quads: &mut [[f32; 4]]) {
     let rows = by_lane(vector);

@@ -1,3 +1,5 @@
+//! Tests that the CPU backend gives the bits of the reference in f32, at every SIMD width and thread count.
+
 use super::*;
 use crate::io::scene::Scene;
 use crate::sandbox::Session;
@@ -5,7 +7,7 @@ use crate::scene::settings::Settings;
 use crate::simulation::tests::{BUSY, CROWDED, JOINED, TAILORED};
 use crate::solver::reference::Reference;
 
-/// Every bit of the state, and the energy.
+/// Runs a scene, and returns its final state as exact text, with its total energy.
 fn outcome(text: &str, steps: u64, backend: impl FnOnce(Arc<Model>) -> Box<dyn Backend>) -> (String, f64) {
     let scene = Scene::from_toml(text).unwrap();
     let built = scene.build().unwrap();

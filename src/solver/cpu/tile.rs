@@ -1,4 +1,4 @@
-//! The particles of one patch of the first phase, and the passes that need no others.
+//! The CPU passes that work on one tile of coupled particles, with no writes to any other.
 
 use std::ops::Range;
 
@@ -20,31 +20,33 @@ use crate::scene::Integrator;
 use crate::solver::plan::Substep;
 use crate::world::{CoupledParticles, Family};
 
-/// The vectors in a run.
+/// The number of vectors in each of a tile's [runs](Tile::runs).
 const RUN: usize = 16;
 
+/// The particles of one patch of the first phase, packed into SIMD vectors.
 pub struct Tile<L> {
     pub slots: Range<u32>,
     pub particles: Vec<Particle<L>>,
     pub proposals: Vec<Motion<L>>,
-    /// Empty where no particle pulls another.
+    /// Empty if the model has no pair forces.
     pub evaluation_points: Vec<Motion<L>>,
-    /// Empty where there is no air, balloon or tearing.
+    /// Empty where there is no air and no surface mesh.
     pub areas: Vec<Vec3<L>>,
-    /// Empty until something lends to it.
+    /// The mass that mass scaling adds to each particle, as a multiple of its own. Empty until some is added.
     pub added_masses: Vec<L>,
     pub members: Vec<Member<L>>,
     /// Empty where nothing is tethered.
     tethers: Vec<[Tether<L>; 2]>,
     /// Empty in a vacuum.
     pub aerodynamics: Vec<Aerodynamics<L>>,
-    /// For each vector, the cells at the other corners of its triangles. A lane that has fewer names one cell twice.
+    /// For each vector, the [`Cell`]s at the other two corners of each triangle round its vertices. A lane with fewer
+    /// triangles is padded with degenerate ones.
     pub fans: Vec<Vec<[L; 2]>>,
     family: Family,
     has_bullets: bool,
 }
 
-/// A lane past the tile's end counts as a pin.
+/// The inverse masses and radii of a vector of particles. A lane past the tile's end counts as a pin.
 pub struct Member<L> {
     pub inverse_mass: L,
     radius: L,
@@ -52,7 +54,7 @@ pub struct Member<L> {
 
 #[derive(Clone, Copy)]
 struct Tether<L> {
-    /// Its cell.
+    /// The pin's [`Cell`], as a float.
     pin: L,
     length: L,
 }
@@ -63,7 +65,7 @@ impl<L: Vector> Member<L> {
         self.inverse_mass.is_positive()
     }
 
-    /// Changes all but the pins, which few vectors have.
+    /// Writes `value` in every lane that is not pinned. Few vectors have pins, so most skip the mask.
     #[inline(always)]
     pub fn set<T: Lanes<L>>(&self, place: &mut T, value: T) {
         if L::any(self.inverse_mass.less(L::splat(f32::MIN_POSITIVE.into()))) {
@@ -109,7 +111,7 @@ impl<L: Vector> Tile<L> {
         }
     }
 
-    /// Takes up all that tearing can change.
+    /// Rebuilds all that tearing can change.
     pub fn refit(&mut self, coupled: &CoupledParticles, homes: &[Cell]) {
         let own = self.slots.start as usize..self.slots.end as usize;
         let cell = |slot: u32| f64::from(homes[slot as usize].0);
@@ -152,7 +154,7 @@ impl<L: Vector> Tile<L> {
         );
     }
 
-    /// Its vectors, a few at a time, so that they stay in the first-level cache from one pass to the next.
+    /// The tile's vectors, a few at a time, so that they stay in the first-level cache from one pass to the next.
     pub fn runs(&self) -> impl Iterator<Item = Range<usize>> + use<L> {
         let count = self.particles.len();
         (0..count).step_by(RUN).map(move |first| first..count.min(first + RUN))
@@ -162,7 +164,7 @@ impl<L: Vector> Tile<L> {
         step.scalar.step_state.settings.integrator(self.family)
     }
 
-    /// Out of every collider.
+    /// Starts the substep by moving particles part of the way out of any collider that they are inside.
     pub fn extract(&mut self, run: Range<usize>, step: &Context<L>, substep: Substep) {
         let around = &step.around;
         let integrator = self.integrator(step);
@@ -207,7 +209,7 @@ impl<L: Vector> Tile<L> {
         );
     }
 
-    /// Where no constraint follows, the commit takes the proposals from the records as they are.
+    /// Runs one stage of the integrator. It fills the records too, for the commit to read if no constraint follows.
     pub fn stage(
         &mut self,
         run: Range<usize>,
@@ -258,7 +260,8 @@ impl<L: Vector> Tile<L> {
         );
     }
 
-    /// Readies the records for the constraints: from the proposals, or else as they are, and through the tethers.
+    /// Fills the records for the constraints, and applies tethers and added mass. The displacements start from the
+    /// proposals if `from_proposals` is set, and otherwise from the records.
     pub fn project_tether(
         &self,
         run: Range<usize>,
@@ -269,7 +272,7 @@ impl<L: Vector> Tile<L> {
         L::run(
             #[inline(always)]
             move || {
-                // Neighbours mostly hang from the same pins, so the last are kept.
+                // Neighbours mostly hang from the same pins, so keep the last pins' positions.
                 let mut anchors = [(L::splat(-1.0), Vec3::zero()); 2];
                 for nth in run {
                     let x = self.particles[nth].position;
@@ -295,7 +298,7 @@ impl<L: Vector> Tile<L> {
         );
     }
 
-    /// Gives one vector what its contacts ask for.
+    /// Applies the summed contact response to the `nth` vector.
     #[inline(always)]
     pub fn respond(
         &mut self,
@@ -329,7 +332,7 @@ impl<L: Vector> Tile<L> {
         let proposals = &self.proposals[run.clone()];
         let particles = &mut self.particles[run.clone()];
         if around.surfaces(substep.number).is_empty() {
-            // With no list to go through, everything stays in registers.
+            // With no colliders to loop over, everything stays in registers.
             run_under::<L>(
                 integrator,
                 #[inline(always)]
@@ -371,7 +374,7 @@ impl<L: Vector> Tile<L> {
         }
     }
 
-    /// `pair_forces` is empty where no particle pulls another.
+    /// Velocity Verlet's second kick. `pair_forces` is empty if the model has none.
     pub fn kick(&mut self, run: Range<usize>, step: &Context<L>, pair_forces: &[Pull<L>]) {
         let integrator = self.integrator(step);
         if !integrator.kicks_again() {
@@ -390,7 +393,7 @@ impl<L: Vector> Tile<L> {
     }
 }
 
-/// A proposal, with all that has changed its vector's records since.
+/// The proposed motion of the `nth` vector, with the corrections that have since been made to its records.
 #[inline(always)]
 fn corrected<L: Vector>(world: &World<L>, proposed: Motion<L>, records: &Records, nth: usize) -> Motion<L> {
     correct(world, proposed, records.displacements(nth) - proposed.displacement)

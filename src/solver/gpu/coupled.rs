@@ -1,4 +1,4 @@
-//! The pool on the device.
+//! The coupled particles on the device.
 
 use std::ops::Range;
 
@@ -16,8 +16,9 @@ use crate::solver::schedule::KINDS;
 use crate::text::grouped;
 use crate::world::CoupledParticles;
 
+/// The buffers of the coupled particles and their constraints.
 pub struct CoupledStorage {
-    /// Its own, and those of every feature.
+    /// The particles' buffers and those of every feature, by their names in the shaders.
     pub buffers: Buffers,
     pub sections: Vec<Section>,
     /// Where the damping times start in the schedule's table.
@@ -73,7 +74,7 @@ impl CoupledStorage {
         Ok(Self { buffers, sections: Section::all(gpu, coupled, chunk as usize)?, damping_times_at })
     }
 
-    /// Fills in all that tearing can change. `coupled` has these tears in it.
+    /// Uploads all that tearing can change. `tears` must already have been applied to `coupled`.
     pub fn write(&self, gpu: &Gpu, coupled: &CoupledParticles, tears: &Tears) {
         let members = coupled.members.iter().enumerate().map(|(slot, member)| layouts::Member {
             tethers: coupled.tethers.get(slot).map_or_else(Default::default, |tethers| tethers.map(Into::into)),
@@ -100,7 +101,7 @@ impl CoupledStorage {
         gpu.read::<layouts::Pull>(&self.buffers["pair_forces"], slots.start as usize, slots.len()).map_each(Into::into)
     }
 
-    /// All but the points of contact.
+    /// Reads all of the scratch but [`Scratch::points`], which contact's own storage holds.
     pub fn read_scratch(&self, gpu: &Gpu, coupled: &CoupledParticles) -> Pending<Scratch> {
         let motions = |name, count| gpu.read::<layouts::Motion>(&self.buffers[name], 0, count).map_each(Into::into);
         let multipliers = (0..KINDS).flat_map(|kind| {

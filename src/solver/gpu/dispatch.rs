@@ -15,6 +15,7 @@ use crate::scene::settings::Settings;
 use crate::solver::plan::{Pass, Substep};
 use crate::world::Model;
 
+/// Turns a [`Pass`] into dispatches, compiling pipelines as they are needed.
 pub struct Dispatcher<'a> {
     pub gpu: &'a Gpu,
     pub model: &'a Model,
@@ -23,7 +24,7 @@ pub struct Dispatcher<'a> {
     pub pipelines: &'a mut Pipelines,
 }
 
-/// Whether dispatches built under one of these serve the other. The rest of the settings reach shaders as uniforms.
+/// Whether dispatches built under `one` are valid under `other`. All other settings reach the shaders as uniforms.
 pub fn same_dispatches(one: &Settings, other: &Settings) -> bool {
     let built_in = |settings: &Settings| {
         let integrators = (settings.particle_integrator, settings.cloth_integrator);
@@ -132,7 +133,7 @@ impl Dispatcher<'_> {
         each.collect()
     }
 
-    /// An invocation for each of so many things.
+    /// Dispatches `count` invocations, with the coupled particles' buffers bound.
     pub fn over(&mut self, program: Program, substep: Substep, count: usize) -> Vec<Dispatch> {
         self.on_coupled(
             program,

@@ -1,4 +1,4 @@
-//! The structs that the compute shaders read and write, and how the model's become them.
+//! The structs that the compute shaders read and write, and conversions to and from the model's types.
 
 use crate::compute::device::layout::shader_structs;
 use crate::math::{Bounds, Vec3};
@@ -7,9 +7,11 @@ use crate::solver;
 use crate::solver::schedule::{self, KINDS};
 use crate::{physics, world};
 
+/// The Rust side of WGSL's `vec3f`.
 pub type Vec3f = [f32; 3];
 
-/// The bit of a constraint's first word that says that it is [linearised](crate::physics::constraint::Parameters::linearised).
+/// The flag in a constraint's first word that marks it
+/// [linearised](crate::physics::constraint::Parameters::linearised).
 pub const LINEARISED: u32 = 0x8000;
 
 shader_structs! {

@@ -1,4 +1,4 @@
-//! Measurements: reduced on the device to a few summaries a body, and read back without waiting.
+//! Energies and bounds on the GPU: reduced on the device to a few summaries a body, and read back without waiting.
 
 use std::collections::VecDeque;
 use std::ops::Range;
@@ -12,12 +12,13 @@ use crate::error::Result;
 use crate::solver::{Measurement, Summary};
 use crate::world::{Model, StepState};
 
-/// Enough to fill a large GPU. The host adds their summaries in f64.
+/// The most workgroups in a dispatch, which is enough to fill a large GPU. The host adds their summaries in f64.
 const MOST_GROUPS: u32 = 1024;
 const PARTICLES_A_GROUP: u32 = 16 * MEASURE_GROUP;
 
 pub const MEASURE: Program = Program::new("measure", wgsl!["solver/measure"]);
 
+/// The dispatches that measure each body, and the queue of measurements that are being read back.
 pub struct Meter {
     dispatches: Vec<Dispatch>,
     summaries: wgpu::Buffer,
@@ -67,7 +68,7 @@ impl Meter {
         self.under_way.push_back((step_state, gpu.read_after(encoder, &self.summaries, 0..count)));
     }
 
-    /// Those that have arrived, or with `all` every one.
+    /// Takes the measurements that have arrived. With `all`, it waits for every one.
     pub fn take(&mut self, gpu: &Gpu, all: bool) -> Result<Vec<Measurement>> {
         gpu.poll(wgpu::PollType::Poll)?;
         let mut measurements = Vec::new();

@@ -37,13 +37,14 @@ use crate::scene::Integrator;
 use crate::scene::settings::Settings;
 use crate::world::{Model, StepControl, StepState};
 
-/// The most free particles, constraints or contacts in one buffer. At 16 bytes each they fill the 128 MiB that every GPU
-/// binds, and they take half of the workgroups that it dispatches. Constraints are larger, so their sections may hold fewer.
+/// The most free particles, constraints or contacts in one buffer. At 16 bytes each they fill the 128 MiB that every
+/// GPU binds, and need half of the workgroups that it dispatches. Constraints are larger, so a section may hold fewer.
 pub const CHUNK: u32 = 1 << 23;
 const MOST_PASSES_A_SUBMISSION: usize = 1024;
-/// What [`Backend::throttle`] leaves under way. Any more would only hold memory.
+/// The most submissions that [`Backend::throttle`] leaves in flight. More would only hold memory.
 const MOST_SUBMISSIONS_QUEUED: usize = 32;
 
+/// Runs passes as compute dispatches, which it builds on first use and then caches.
 pub struct GpuBackend {
     pub gpu: Gpu,
     model: Arc<Model>,
@@ -54,7 +55,7 @@ pub struct GpuBackend {
     /// The settings under which `dispatches` were built.
     built_for: Option<Settings>,
     queued: VecDeque<wgpu::SubmissionIndex>,
-    /// How many dispatches all passes so far have taken.
+    /// The number of dispatches recorded for passes so far.
     pub dispatched: u64,
 }
 
@@ -77,7 +78,7 @@ impl GpuBackend {
         &self.storage.bodies[body].spans[chunk].heads
     }
 
-    /// The slot at each corner of the pool's skin.
+    /// The slot at each corner of the surface mesh.
     pub fn corners(&self) -> &wgpu::Buffer {
         &self.storage.coupled.buffers["corners"]
     }
@@ -90,7 +91,7 @@ impl GpuBackend {
         self.storage.contact.as_ref().zip(self.model.contacts.as_ref())
     }
 
-    /// Sets what the step's passes read, and cuts them into submissions that no watchdog will end.
+    /// Uploads the step's uniforms, and cuts its passes into submissions too short to trip the driver's watchdog.
     fn begin<'a>(&mut self, step_state: &StepState, mut passes: &'a [Pass]) -> Result<Vec<&'a [Pass]>> {
         let settings = step_state.settings;
         let has_new_table = self.storage.around.set_timetable(&self.gpu, &self.model, step_state)?;
@@ -185,7 +186,7 @@ impl Backend for GpuBackend {
             return Ok(());
         }
         self.storage.coupled.write(&self.gpu, &self.model.coupled.torn(tears), tears);
-        // The device rounds the pieces' masses in its own way, and a loaded state must have those very bits.
+        // The device rounds torn vertices' masses in its own way, so recompute them there to get the same bits.
         let mut encoder = self.gpu.encoder();
         let workgroups = (tears.records.len() as u32).div_ceil(programs::PARTICLE_GROUP);
         let reweigh = self.pipelines.get(&self.gpu, tear::gpu::REWEIGH, Vec::new());

@@ -1,4 +1,4 @@
-//! The compute shaders, and the pipelines that a scene has needed so far.
+//! Assembles the compute shaders, and caches their pipelines.
 
 use std::collections::HashMap;
 
@@ -9,7 +9,7 @@ pub const PARTICLE_GROUP: u32 = 256;
 pub const MEASURE_GROUP: u32 = 64;
 const MOST_INHERITED: usize = 200;
 
-/// The kernels that every program has. They bind nothing.
+/// The WGSL kernels that every program includes. They bind nothing.
 pub const KERNELS: &str = wgsl![
     "solver/types",
     "math/lane",
@@ -20,7 +20,7 @@ pub const KERNELS: &str = wgsl![
     "collider/sweep",
     "air/kernel"
 ];
-/// The particles and their surroundings, which every program has too.
+/// The bindings of the particles and their surroundings, which every program also includes.
 const SHARED: &str = wgsl!["solver/store", "collider/field", "integrate/surroundings"];
 
 /// An entry point, and the WGSL that it needs beyond what every program has.
@@ -40,6 +40,7 @@ impl Program {
     }
 }
 
+/// A cache of compiled shaders, and of a pipeline for each program and set of constants.
 #[derive(Clone, Default)]
 pub struct Pipelines {
     shaders: HashMap<&'static str, Shader>,
@@ -47,7 +48,7 @@ pub struct Pipelines {
 }
 
 impl Pipelines {
-    /// For a model that is much like this one's. Once there are many, most will not be needed again.
+    /// A copy for a similar model. A large cache keeps only its shaders, since most pipelines would go unused.
     pub fn inherited(&self) -> Self {
         if self.built.len() < MOST_INHERITED {
             self.clone()

@@ -11,10 +11,10 @@ use crate::solver::plan::{Start, Substep};
 use crate::solver::schedule::KINDS;
 use crate::world::CoupledParticles;
 
-/// The words at the head of a patch: the range of its slots, and a range of colours for each kind.
+/// The words in a patch's header: the range of its slots, and a range of colours for each kind.
 pub const PATCH_WORDS: u32 = 2 + 2 * KINDS as u32;
 
-/// WGSL has no generics, so the functions that choose among the kinds are written from their list.
+/// WGSL has no generics, so the functions that choose among the kinds of constraint are generated from their list.
 static SOURCE: LazyLock<String> = LazyLock::new(|| {
     let mut source = String::from(wgsl!["solver/coupled", "solver/constraint", "cloth/tether", "solver/project"]);
     let mut sweeps = String::new();

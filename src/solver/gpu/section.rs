@@ -1,4 +1,4 @@
-//! A run of patches whose constraints, kind after kind, fit one binding.
+//! Divides the constraints among buffers that each fit one binding.
 
 use std::ops::Range;
 
@@ -12,11 +12,12 @@ use crate::physics::tear::gpu::{CornerMap, corner_map};
 use crate::solver::schedule::{Constraint, KINDS};
 use crate::world::CoupledParticles;
 
+/// A run of patches whose constraints share one buffer, kind after kind.
 pub struct Section {
     pub patches: Range<u32>,
     /// For each kind, the numbers of its constraints in the schedule.
     pub spans: [Range<usize>; KINDS],
-    /// How many of them can tear.
+    /// How many of the section's constraints can tear.
     pub tearable_count: u32,
     pub multipliers: Buffer,
     constraints: Buffer,
@@ -24,7 +25,8 @@ pub struct Section {
 }
 
 impl Section {
-    /// Each has `chunk` constraints at most, unless it is one patch, and fewer if the device cannot bind so many.
+    /// Cuts the schedule into sections. Each has at most `chunk` constraints, or fewer if the device cannot bind so
+    /// many, but always at least one patch.
     pub fn all(gpu: &Gpu, coupled: &CoupledParticles, chunk: usize) -> Result<Vec<Self>> {
         let schedule = &coupled.schedule;
         let mut sections = Vec::new();
@@ -67,7 +69,7 @@ impl Section {
         );
     }
 
-    /// Where a kind starts in its buffers.
+    /// The index of a kind's first constraint in the section's buffers.
     pub fn first_of(&self, kind: usize) -> usize {
         self.spans[..kind].iter().map(Range::len).sum()
     }

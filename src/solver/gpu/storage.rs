@@ -1,4 +1,4 @@
-//! Where the model and its particles are on the device.
+//! The layout of a model and its particles in device buffers.
 
 use std::ops::Range;
 
@@ -17,6 +17,7 @@ use crate::solver::plan::pieces;
 use crate::text::grouped;
 use crate::world::{Body, Home, Model};
 
+/// Every buffer that the passes of one model bind.
 pub struct Storage {
     pub around: Surroundings,
     pub bodies: Vec<BodyStorage>,
@@ -26,19 +27,22 @@ pub struct Storage {
     pub control: Buffers,
 }
 
+/// One body's particle buffers and uniforms.
 pub struct BodyStorage {
     pub spans: Vec<Span>,
     pub ring: Uniform<layouts::Ring>,
     pub births: Uniform<Births>,
+    /// The integrator whose form the carried velocities are in, for measurements.
     pub carried_by: Uniform<u32>,
     nozzle: Buffer,
 }
 
-/// A run of a body's slots that lies in one binding: a chunk of a free body, or a body's part of the pool.
+/// A run of a body's slots that lies in one binding: a chunk of a free body, or all of a coupled body.
 pub struct Span {
     pub slots: Range<u32>,
     /// Where in the buffers the run starts.
     pub first: u32,
+    /// Each particle's position and the x of its carried velocity. `tails` has the y and z.
     pub heads: Buffer,
     tails: Buffer,
     weights: Buffer,
@@ -87,7 +91,8 @@ pub fn particle_buffers(gpu: &Gpu, count: usize) -> Result<(Buffer, Buffer)> {
 impl BodyStorage {
     fn new(gpu: &Gpu, body: &Body, coupled: &CoupledStorage, chunk: u32) -> Result<Self> {
         let chunk_of = |slots: Range<u32>| {
-            // No graphics API says beforehand how much a card will give. Nothing has been written yet.
+            // No graphics API says beforehand how much memory a card will give, so report how many particles did fit.
+            // Nothing has been written yet.
             let (heads, tails) = particle_buffers(gpu, slots.len()).map_err(|error| match error {
                 Error::Input(cause) => {
                     Error::Input(format!("{cause}; {} of `{}` would fit", grouped(slots.start.into()), body.name))
@@ -115,7 +120,7 @@ impl BodyStorage {
         })
     }
 
-    /// Each span that holds some of these slots, with those that it holds.
+    /// Each span that overlaps `slots`, with the slots in the overlap.
     pub fn spans_over(&self, slots: &Range<u32>) -> impl Iterator<Item = (&Span, Range<u32>)> {
         let shared =
             self.spans.iter().map(|span| (span, span.slots.start.max(slots.start)..span.slots.end.min(slots.end)));

@@ -1,4 +1,4 @@
-//! What `shaders/integrate/surroundings.wgsl` reads.
+//! Uploads what `shaders/integrate/surroundings.wgsl` reads.
 
 use wgpu::{BindingResource, Buffer, BufferUsages};
 
@@ -16,6 +16,7 @@ use crate::physics::force::gpu::Attractor;
 use crate::scene::settings::Settings;
 use crate::world::{CoupledParticles, Model, StepState};
 
+/// The settings, colliders, attractors and air currents on the device. `timetable` holds what changes with each step.
 pub struct Surroundings {
     world: Uniform<layouts::World>,
     scenery: Buffer,
@@ -25,7 +26,7 @@ pub struct Surroundings {
     timed: Option<StepState>,
 }
 
-/// With no settings, enough for energies.
+/// The `override`s that describe the surroundings. Without `settings`, they are only enough to measure energies.
 pub fn constants(model: &Model, settings: Option<&Settings>) -> Constants {
     let currents = model.air.as_ref().zip(settings).map_or(0, |(air, settings)| air.currents(settings).count());
     vec![
@@ -78,7 +79,7 @@ impl Surroundings {
         self.world.set(gpu, layouts::World { particle_slots, body_slots, ..(&step_state).into() });
     }
 
-    /// Returns whether the table had to grow, so that what was bound to it is stale.
+    /// Uploads the step's air currents and collider poses. Returns whether the table grew, so that bindings are stale.
     pub fn set_timetable(&mut self, gpu: &Gpu, model: &Model, step_state: &StepState) -> Result<bool> {
         if !(model.air.is_some() || model.has_moving_colliders()) || self.timed == Some(*step_state) {
             return Ok(false);

@@ -1,4 +1,4 @@
-//! What the features' tests use to hold their WGSL to their Rust.
+//! Test helpers that check a feature's WGSL against its Rust.
 
 use super::programs::{KERNELS, Program};
 use crate::compute::device::Gpu;
@@ -34,6 +34,7 @@ const HARNESS: &str = "
         let motion = Motion(v(2u), v(3u));
 ";
 
+/// One set of random inputs, which [`HARNESS`] also makes in WGSL.
 pub struct Case {
     pub key: u32,
     pub world: World<f64>,

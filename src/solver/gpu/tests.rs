@@ -1,3 +1,5 @@
+//! Tests of the GPU backend: its shaders against Rust, its chunking, its neighbour lists and a lost device.
+
 mod limits;
 
 use std::array::from_fn;

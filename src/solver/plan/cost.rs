@@ -1,4 +1,4 @@
-//! What a pass costs.
+//! Estimates of each pass's work and memory traffic.
 
 use super::{Pass, Start};
 use crate::physics::ConstraintKind;
@@ -6,10 +6,11 @@ use crate::physics::collider::field::GLANCES;
 use crate::physics::contact::SizeClass;
 use crate::world::{Model, StepState};
 
-/// A pair under mutual gravity is about this much cheaper than an edge.
+/// The number of pairs under mutual gravity that cost about as much as one edge.
 pub const PAIRS_A_WORK: u64 = 4;
 
 impl Pass {
+    /// The pass's approximate cost, in particles or edges visited once.
     pub fn work(&self, model: &Model) -> u64 {
         let coupled = &model.coupled;
         match self {
@@ -44,7 +45,7 @@ impl Pass {
         }
     }
 
-    /// What it must read and write at the least, in f32: each thing that it uses, once.
+    /// The fewest bytes that the pass must read and write in f32, counting each value that it uses once.
     pub fn bytes(&self, model: &Model, step_state: &StepState) -> u64 {
         const VECTOR: u64 = 12;
         const SPRING_END: u64 = 16;
@@ -81,7 +82,7 @@ impl Pass {
     }
 }
 
-/// The number of particles in a phase, and the cost of its constraints. `cost` is that of one constraint on so many particles.
+/// The number of particles in a phase, and the cost of its constraints. `cost` maps a count of particles to one's cost.
 fn phase_sizes(model: &Model, phase: u32, cost: fn(u64) -> u64) -> (u64, u64) {
     let patches = model.coupled.schedule.phase(phase);
     let spans = ConstraintKind::ALL.into_iter().zip(model.coupled.schedule.spans(patches));
@@ -89,12 +90,13 @@ fn phase_sizes(model: &Model, phase: u32, cost: fn(u64) -> u64) -> (u64, u64) {
     ((patches[patches.len() - 1].members.end - patches[0].members.start).into(), constraints)
 }
 
-/// So much for each particle of each tier.
+/// Sums a cost for each particle over all size classes.
 fn listed(model: &Model, each: impl Fn(&SizeClass) -> u32) -> u64 {
     let size_classes = model.contacts.iter().flat_map(|contacts| &contacts.size_classes);
     size_classes.map(|size_class| u64::from(size_class.count()) * u64::from(each(size_class))).sum()
 }
 
+/// The work of one particle's substep, which grows with the colliders, attractors and air currents.
 pub fn particle_work(model: &Model) -> u64 {
     1 + (model.surfaces.len()
         + model.attractors.len()
@@ -102,7 +104,7 @@ pub fn particle_work(model: &Model) -> u64 {
         + model.air.as_ref().map_or(0, |air| air.most_currents())) as u64
 }
 
-/// How many of the first passes come to no more than this much work; but one at least, so that there is progress.
+/// How many of the leading passes fit within `work`. It is at least one, if there are any, so that there is progress.
 pub fn fitting(model: &Model, passes: &[Pass], work: u64) -> usize {
     let so_far = passes.iter().scan(0, |sum, pass| {
         *sum += pass.work(model);

@@ -11,22 +11,22 @@ pub use self::pass::{Pass, Start, Substep, pass_label};
 use crate::physics::collider::sweep::{MOST_BOUNCES, SEARCH_TURNS};
 use crate::world::{Body, Family, Model, StepControl, StepState};
 
-/// Work is counted in particles or constraints visited once. This much takes a slow GPU a fraction of a second, which
-/// is well short of any watchdog.
+/// The most work in one GPU submission, counted in particles or constraints visited once. This much takes a slow GPU a
+/// fraction of a second, which is well short of any watchdog.
 pub const WORK_LIMIT: u64 = 1 << 28;
-/// Some drivers end a shader's loops after 65,535 turns in all.
+/// The most loop iterations to ask of one invocation. Some drivers end a shader's loops after 65,535 in all.
 const MOST_TURNS: u64 = 1 << 15;
-/// It holds under any limit, or a large cluster's step would be millions of passes.
+/// The fewest slots in a gravity pass under any work limit, or a large cluster would take millions of passes.
 const LEAST_GRAVITATING: u64 = 256;
-/// The passes of the step that starts at `step_state`. Those that can be are cut to about `work_limit` work at most, which
-/// changes no bit of the result.
+/// The passes of the step that starts at `step_state`. Passes that can be divided are cut to about `work_limit` at
+/// most, which changes no bit of the result.
 pub fn plan(model: &Model, step_state: &StepState, control: &StepControl, work_limit: u64) -> Vec<Pass> {
     let mut plan = Planner { model, step_state, control, work_limit, passes: Vec::new() };
     let is_first_substep = step_state.is_first_step();
     for zone in 0..control.wind_zones.len() as u32 {
         plan.passes.extend((0..model.bodies.len()).map(|body| Pass::WindZone { body, zone, is_first_substep }));
     }
-    // Nothing resists a free particle, so one pull a step will do.
+    // No constraint resists a free particle, so its attachments need to act only once a step.
     plan.attach(Body::is_free, is_first_substep);
     for (number, body) in model.bodies.iter().enumerate().filter(|(_, body)| body.is_free()) {
         plan.advance(number, body);
@@ -49,8 +49,8 @@ pub fn plan(model: &Model, step_state: &StepState, control: &StepControl, work_l
     plan.passes
 }
 
-/// Energies and staggered velocities need the joint forces where the particles stand. A step leaves them so, and
-/// these passes do the same for a state that has just been loaded.
+/// The passes that evaluate pair forces at the current positions, for a state that has just been loaded. Energies and
+/// staggered velocities need those forces, which a step otherwise leaves behind.
 pub fn refresh(model: &Model, step_state: &StepState) -> Vec<Pass> {
     let control = &StepControl::default();
     let mut plan = Planner { model, step_state, control, work_limit: WORK_LIMIT, passes: Vec::new() };
@@ -138,7 +138,7 @@ impl Planner<'_> {
         self.passes.extend(has_balloons.then_some(Pass::Inflate { substep }));
         self.passes.extend((!coupled.stitches.is_empty()).then_some(Pass::Sew { substep }));
         if let Some(contacts) = &self.model.contacts {
-            // Every step makes its own lists, so that they follow from the state alone, even where they overflow.
+            // Every step starts with new lists, so that they depend on the state alone, even where they overflow.
             self.passes.push(Pass::Search { always: starts_step });
             self.passes.extend(contacts.has_liquid().then_some(Pass::Pressure { substep }));
             self.passes.extend(contacts.has_pairs().then_some(Pass::Pairs { substep }));
@@ -166,7 +166,7 @@ impl Planner<'_> {
         } else {
             0
         };
-        // The sources are cut the same way under any limit, since that decides the order of a sum.
+        // The sources are cut the same way under any work limit, since the cuts decide the order of a sum.
         for sources in pieces(count, MOST_TURNS) {
             let slots = pieces(count, (self.work_limit * PAIRS_A_WORK / sources.len() as u64).max(LEAST_GRAVITATING));
             self.passes.extend(slots.map(|slots| Pass::Gravitate { slots, sources: sources.clone() }));
@@ -174,7 +174,7 @@ impl Planner<'_> {
     }
 }
 
-/// `0..count` in runs of `length`, the last of them shorter.
+/// Cuts `0..count` into ranges of `length`. The last may be shorter.
 pub fn pieces(count: u32, length: u64) -> impl Iterator<Item = Range<u32>> {
     let length = length.clamp(1, u32::MAX.into()) as u32;
     (0..count).step_by(length as usize).map(move |start| start..start.saturating_add(length).min(count))

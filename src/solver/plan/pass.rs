@@ -1,59 +1,65 @@
+//! The passes that a step is made of.
+
 use std::ops::Range;
 
 use crate::world::Model;
 
-/// `is_first_substep` says that particles carry their true velocities, as they do in the first substep under new settings.
+/// One operation of a step, which every backend implements.
+///
+/// `is_first_substep` marks the first substep under new settings, when particles carry their true velocities.
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]
 pub enum Pass {
-    /// Takes some of a free body's particles through whole substeps: births, integration and colliders. Of a body in the
-    /// pool, it takes those that are born in the step.
+    /// Takes some of a free body's particles through whole substeps: births, integration and colliders. For a coupled
+    /// body, it takes only the particles that are born in the step.
     Advance { body: usize, slots: Range<u32>, substeps: Range<u32>, is_first_substep: bool },
-    /// Says where the pool's joint forces are needed: for a substep's first stage, or just where the particles stand.
+    /// Sets where pair forces (springs and mutual gravity) are evaluated: at the integrator's first stage if `at_start`
+    /// is set, and otherwise at the current positions.
     SetEvaluationPoints { at_start: bool, substep: Substep },
-    /// Sets the joint forces to those of the springs.
+    /// Sets the pair forces to those of the springs.
     Springs { is_first_substep: bool },
-    /// Adds some particles' gravity on some others to the joint forces.
+    /// Adds the gravity of `sources` on `slots` to the pair forces.
     Gravitate { slots: Range<u32>, sources: Range<u32> },
-    /// One stage of each integrator that has so many.
+    /// Runs stage `number`, counted from 0, of each integrator that has such a stage.
     Stage { number: u32, is_first_substep: bool },
     /// Solves the constraints in each patch of a phase. The first phase begins with the tethers.
     Project { phase: u32, start: Start },
-    /// Ends the pool's substep: colliders, and then new positions and velocities.
+    /// Ends the coupled particles' substep: resolves colliders, and then writes the new positions and velocities.
     Commit { substep: Substep },
-    /// Velocity Verlet's second kick. With no joint forces, it is part of the commit.
+    /// Velocity Verlet's second kick. Without pair forces, it is part of the commit.
     Kick,
-    /// Takes the pins that follow colliders to where those will be at the substep's end.
+    /// Moves the attached pins to where their colliders will be at the end of the substep.
     CarryPins { substep: Substep },
     /// Sums the area of each vertex's triangles, along their normals.
     Areas,
-    /// Gives the pool's particles what the air does in a substep.
+    /// Applies one substep of aerodynamic forces to the coupled particles.
     Blow { substep: Substep },
-    /// Gives some particles of a body a velocity towards their targets. `attachments` is a range of those of the control.
+    /// Gives a body's attached particles a velocity towards their targets. `attachments` indexes the control's list.
     Attach { body: usize, attachments: Range<u32>, is_first_substep: bool },
-    /// Gives a body's particles what one wind zone of the control does in a whole step.
+    /// Applies a whole step of one of the control's wind zones to a body.
     WindZone { body: usize, zone: u32, is_first_substep: bool },
     /// Corrects the displacements, to keep each balloon's volume.
     Inflate { substep: Substep },
     /// Corrects the displacements, to close the seams.
     Sew { substep: Substep },
-    /// Adds the mass that particles lend to the fabric that they press on.
+    /// Mass scaling: adds part of each particle's mass to the fabric that it presses on, before the constraints.
     ScaleMasses,
-    /// Gives the lenders their share of what the constraints did, and their mass back.
+    /// Ends mass scaling: gives the donors their share of the constraints' corrections, and removes the added mass.
     RestoreMasses,
-    /// Lists each particle's neighbours, if it is to `always` or if any has moved half the margin since the last time.
+    /// Rebuilds the neighbour lists, if `always` is set or a particle has moved half the margin since the last search.
     Search { always: bool },
     /// Finds the pressure in each particle of liquid.
     Pressure { substep: Substep },
-    /// Corrects each particle for the others of its tier.
+    /// Solves contact and liquid flow between particles of the same size class.
     Pairs { substep: Substep },
-    /// Corrects particles and the facets that they touch.
+    /// Solves contact between particles and primitives: triangles, ropes' links and large balls.
     Primitives { substep: Substep },
-    /// Finds how each vertex would tear.
+    /// Proposes a split for each tear candidate.
     Strain,
-    /// Splits those that need not wait for a neighbour, and points the constraints at the pieces.
+    /// Makes the proposed splits that need not wait for a neighbour's, and points constraints at the new vertices.
     Split,
 }
 
+/// Which substep of the step a pass belongs to.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
 pub struct Substep {
     /// Always 0 where nothing varies in time, so that every substep has the same passes.
@@ -64,7 +70,7 @@ pub struct Substep {
 /// What a [`Pass::Project`] starts from.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub enum Start {
-    /// Nothing yet: it integrates first.
+    /// No displacements yet: the pass integrates first.
     Integrate { substep: Substep },
     /// The displacements so far, with multipliers at zero.
     FirstIteration,

@@ -20,9 +20,10 @@ use crate::physics::tear::Tears;
 use crate::physics::tear::reference::Torn;
 use crate::world::{Body, Home, Model, StepControl, StepState};
 
+/// The backend that the others are tested against. `S` is f64, or f32 to compare bits with the CPU backend.
 pub struct Reference<S> {
     model: Arc<Model>,
-    /// By body. Those in the pool have nothing here.
+    /// The particles of each free body. A coupled body's list is empty.
     free: Vec<Vec<Particle<S>>>,
     coupled: Vec<Particle<S>>,
     pub scratch: Scratch<S>,
@@ -58,7 +59,7 @@ impl<S: Scalar> Reference<S> {
         }
     }
 
-    /// Returns the tears, if the last pass has changed them.
+    /// Runs passes up to the first [`Pass::Split`], and returns the new tears if that pass changed them.
     fn run_until_split(&mut self, step_state: &StepState, passes: &[Pass]) -> Result<Option<Tears>> {
         let step = Step::new(&self.model, self.torn.coupled(&self.model), step_state)?;
         let tears = &self.torn.tears;

@@ -1,4 +1,6 @@
-//! The projection of constraints, written out. In the symbols of the papers: x is a position, d a displacement and w an inverse mass.
+//! The reference backend's projection of constraints.
+//!
+//! In the symbols of the papers, x is a position, d a displacement and w an inverse mass.
 
 use std::array::from_fn;
 
@@ -13,7 +15,7 @@ use crate::solver::schedule::{Patch, WithKernel};
 use crate::world::CoupledParticles;
 
 impl<S: Scalar> Step<'_, S> {
-    /// One phase of the pool's constraints.
+    /// Solves one phase of the schedule.
     pub fn project(&self, particles: &mut [Particle<S>], scratch: &mut Scratch<S>, phase: u32, start: Start) {
         if let Start::Integrate { substep } = start {
             for (slot, mover) in self.movers(substep) {
@@ -65,7 +67,7 @@ impl<S: Scalar> WithKernel for Sweep<'_, S> {
             let constraint = &schedule.kinds[kind].constraints[number];
             let slots: [usize; N] = from_fn(|nth| members[usize::from(constraint.particles()[nth])] as usize);
             let shifts = slots.map(|slot| d[slot] - d[slots[0]]);
-            // Positions and displacements are subtracted apart, so that the small one is not rounded away.
+            // Positions and displacements are subtracted separately, so that a small displacement is not rounded away.
             let arms = from_fn(|nth| (particles[slots[nth]].position - particles[slots[0]].position) + shifts[nth]);
             let w = slots.map(|slot| step.w(slot as u32) / (S::splat(1.0) + added_mass(slot)));
             let rows = from_fn(|nth| constraint.parameters(nth, *is_damped, *has_linearised));

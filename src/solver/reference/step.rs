@@ -1,4 +1,4 @@
-//! What every pass is given, on the reference and on the scalar paths of the cpu backend.
+//! What every pass is given, on the reference and on the scalar paths of the CPU backend.
 
 use crate::error::Result;
 use crate::math::{Scalar, Vec3};
@@ -8,7 +8,7 @@ use crate::solver::Scratch;
 use crate::solver::plan::Substep;
 use crate::world::{Body, CoupledParticles, Home, Model, StepState};
 
-/// The pool in the middle of a substep, however a backend keeps it.
+/// Access to the coupled particles in the middle of a substep, however a backend stores them.
 pub trait Progress<S> {
     fn position(&self, slot: u32) -> Vec3<S>;
     fn displacement(&self, slot: u32) -> Vec3<S>;
@@ -31,7 +31,7 @@ impl<S: Scalar> Progress<S> for (&[Particle<S>], &mut Scratch<S>) {
     }
 }
 
-/// One body's particles by slot, however a backend keeps them.
+/// Access to one body's particles by slot, however a backend stores them.
 pub trait BodyParticles<S> {
     fn update(&mut self, slot: u32, change: impl FnOnce(Particle<S>) -> Particle<S>);
 }
@@ -42,9 +42,10 @@ impl<S: Scalar> BodyParticles<S> for [Particle<S>] {
     }
 }
 
+/// The read-only inputs of one step. Each feature adds its scalar passes as methods.
 pub struct Step<'a, S> {
     pub step_state: &'a StepState,
-    /// The model's, as tearing has left it.
+    /// The model's coupled particles, as tearing has left them.
     pub coupled: &'a CoupledParticles,
     pub model: &'a Model,
     pub around: Surroundings<S>,
@@ -59,7 +60,7 @@ impl<'a, S: Scalar> Step<'a, S> {
         S::splat(self.coupled.members[slot as usize].inverse_mass)
     }
 
-    /// Each of the pool's particles that is not pinned.
+    /// The slot and the [`Mover`] of each coupled particle that is not pinned.
     pub fn movers(&self, substep: Substep) -> impl Iterator<Item = (usize, Mover<S>)> {
         (0..self.coupled.body_slots).filter_map(move |slot| Some((slot as usize, self.mover(slot, substep)?)))
     }
@@ -84,7 +85,7 @@ impl<'a, S: Scalar> Step<'a, S> {
         }
     }
 
-    /// The time at which a substep ends.
+    /// The time at which a substep ends, in seconds.
     pub fn end_of(&self, substep: Substep) -> S {
         S::splat(self.step_state.time()) + self.around.world.h * S::splat((substep.number + 1).into())
     }

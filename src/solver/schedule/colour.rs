@@ -1,9 +1,9 @@
-//! Colours for constraints, such that no two of one colour share a particle.
+//! Graph colouring of constraints, so that no two of one colour share a particle.
 
 use super::{Constraint, PATCH_SIZE};
 use crate::geometry::Adjacency;
 
-/// The colours that each particle has. There is no limit: past 128, gaps are just not refilled.
+/// The colours in use at each particle. The first 128 are a bit set; past those, gaps are not refilled.
 struct Palette {
     low: Vec<u128>,
     next_high: Vec<u32>,
@@ -14,7 +14,7 @@ impl Palette {
         Self { low: vec![0; particles], next_high: vec![u128::BITS; particles] }
     }
 
-    /// Gives them all the first colour, from `earliest` on, that none has.
+    /// Takes the first colour from `earliest` on that is free at all of these particles.
     fn claim<Index: Copy + Into<u32>>(&mut self, particles: &[Index], earliest: u32) -> u32 {
         let particles = particles.iter().map(|&particle| particle.into() as usize);
         let too_early = !u128::MAX.unbounded_shl(earliest);
@@ -35,7 +35,7 @@ pub fn greedily(constraints: &[Constraint<u32>], particles: usize) -> Vec<u32> {
     constraints.iter().map(|constraint| palette.claim(constraint.ordered(), 0)).collect()
 }
 
-/// Colours that keep the given order at each ordered particle. Constraints that need no order fill the gaps.
+/// Colours that keep the given order at each [ordered](Constraint::ordered) particle. Unordered ones fill the gaps.
 pub fn keeping_turns(constraints: &[Constraint<u16>]) -> Vec<u32> {
     let mut palette = Palette::new(PATCH_SIZE);
     let mut next = [0; PATCH_SIZE];
@@ -48,9 +48,9 @@ pub fn keeping_turns(constraints: &[Constraint<u16>]) -> Vec<u32> {
     colours.collect()
 }
 
-/// Colours of `most` constraints at most, which leave those at each particle in the order given.
+/// Colours of at most `most` constraints each, which keep the given order at every particle.
 ///
-/// Each takes the first that has room, after those of its particles' earlier constraints.
+/// Each constraint takes the first colour that has room, after those of its particles' earlier constraints.
 pub fn keeping_order(constraints: &[Constraint<u16>], most: usize) -> Vec<u32> {
     let mut counts = Vec::new();
     let mut next = [0; PATCH_SIZE];

@@ -3,18 +3,20 @@
 use crate::math::Scalar;
 use crate::physics::constraint::Parameters;
 
-/// The most particles in a constraint, and the most scalar constraint functions. `shaders/solver/` has room for no more.
+/// The most particles in a constraint, and below, the most *rows* (scalar constraint functions). The shaders in
+/// `shaders/solver/` have room for no more.
 pub const MOST_PARTICLES_A_CONSTRAINT: usize = 4;
 pub const MOST_ROWS: usize = 2;
 pub const NO_CORNER_MAP: u32 = u32::MAX;
 
-/// `Index` is a particle's number while the model is built, and its place in a patch afterwards.
+/// A constraint of any kind. `Index` is a particle's number while the model is built, and then its place in a patch.
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub struct Constraint<Index> {
     indices: [Index; MOST_PARTICLES_A_CONSTRAINT],
     count: u8,
-    /// At this many of its first particles, it keeps its turn among the constraints across the borders of patches. Stiff
-    /// constraints need that, or the borders would show in the strain. Soft ones do not, and are scheduled in fewer phases.
+    /// How many of the leading particles are *ordered*: at those, constraints are solved in one global order, even
+    /// across the borders of patches. Stiff constraints need that, or the borders would show in the strain. Soft ones
+    /// do not, and are scheduled in fewer phases.
     pub ordered_count: u8,
     pub rows: [PackedParameters; MOST_ROWS],
     /// In cloth that can tear, the number of its [`CornerMap`](crate::physics::tear::CornerMap).
@@ -62,7 +64,7 @@ impl<Index: Copy> Constraint<Index> {
         &mut self.indices[..self.count.into()]
     }
 
-    /// The particles at which it keeps its turn.
+    /// The particles at which the order of solving is kept. See [`Constraint::ordered_count`].
     pub fn ordered(&self) -> &[Index] {
         &self.indices[..self.ordered_count.into()]
     }
@@ -73,7 +75,7 @@ impl<Index: Copy> Constraint<Index> {
         Constraint { indices, count, ordered_count, rows, corner_map, is_linearised }
     }
 
-    /// The parameters of its `nth` scalar constraint function. The flags say what any constraint in the model needs.
+    /// The parameters of the `nth` row. The flags say whether any constraint in the model is damped, or linearised.
     pub fn parameters<S: Scalar>(&self, nth: usize, is_damped: bool, has_linearised: bool) -> Parameters<S> {
         let PackedParameters { rest, compliance, damping_time } = self.rows[nth];
         Parameters {

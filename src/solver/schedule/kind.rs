@@ -12,9 +12,10 @@ pub trait WithKernel {
     fn with<K: ConstraintKernel<N, ROWS>, const N: usize, const ROWS: usize>(self) -> Self::Output;
 }
 
-/// Declares `ConstraintKind`.
+/// Declares `ConstraintKind` from a list of names, each with its Rust kernel and its WGSL file.
 macro_rules! constraint_kinds {
     ($($kind:ident: $kernel:ty, $shader:literal;)*) => {
+        /// A kind of constraint. A patch solves the kinds in this order.
         #[derive(Clone, Copy, Debug, PartialEq, Eq)]
         pub enum ConstraintKind {
             $($kind,)*

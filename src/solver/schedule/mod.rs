@@ -1,8 +1,9 @@
 //! The order in which every backend solves the constraints.
 //!
-//! Plain colouring needs some 27 passes over all of memory. Here a *phase* is a set of *patches* that share no
-//! particle, each small enough for workgroup memory, and a patch is a run of *colours*, in which no two constraints
-//! share one. Three or four phases reach everything.
+//! Plain graph colouring needs some 27 passes over all of memory. Here the particles are cut into *patches*, each small
+//! enough for workgroup memory. A *phase* is a set of patches that share no particle, and so can run in parallel.
+//! Within a patch, constraints are sorted into *colours*, in which no two share a particle. Three or four phases
+//! usually reach every constraint.
 
 pub mod colour;
 mod constraint;
@@ -20,23 +21,25 @@ pub(crate) use self::kind::constraint_kinds;
 pub use self::kind::{KINDS, WithKernel};
 use crate::physics::ConstraintKind;
 
-/// Two vec4s for each fill the 16 KiB of workgroup memory that every GPU has.
+/// The most slots in a patch. Two vec4s for each fill the 16 KiB of workgroup memory that every GPU has.
 pub const PATCH_SIZE: usize = 512;
-/// What a colour cannot hold fills up later ones, so that few turns of a workgroup are part empty.
+/// The most constraints in a colour. The rest spill into later colours, so that a workgroup is seldom part idle.
 const COLOUR_SIZE: usize = 128;
 const NO_PATCH: u32 = u32::MAX;
 
+/// Every constraint, sorted by phase, patch and colour.
 #[derive(Clone, Debug, Default)]
 pub struct Schedule {
-    /// Each is a range of `patches`. Those of the first cover the pool in slot order.
+    /// Each phase is a range of `patches`. The first phase's patches cover all coupled particles in slot order.
     pub phases: Vec<Range<u32>>,
     pub patches: Vec<Patch>,
-    /// The slots in each patch.
+    /// The slots of every patch, end to end.
     pub members: Vec<u32>,
-    /// By [`ConstraintKind`].
+    /// The constraints of each [`ConstraintKind`].
     pub kinds: [Coloured; KINDS],
 }
 
+/// Particles that are solved together, as a range of [`Schedule::members`], with their constraints.
 #[derive(Clone, Debug)]
 pub struct Patch {
     pub members: Range<u32>,
@@ -64,7 +67,7 @@ impl Coloured {
         self.starts[colours.start as usize] as usize..self.starts[colours.end as usize] as usize
     }
 
-    /// Adds a patch's constraints in this order at each particle, and returns their colours.
+    /// Colours and appends a patch's constraints, keeping their order at each particle. Returns the new colours.
     fn push(&mut self, constraints: &[Constraint<u16>]) -> Range<u32> {
         let first = self.starts.len() as u32 - 1;
         let offset = self.constraints.len() as u32;
@@ -139,7 +142,7 @@ impl Schedule {
     }
 }
 
-/// The constraints that no phase has taken yet. Each list is in the order of its colours over the whole pool.
+/// The constraints that no phase has taken yet. Each list is sorted by a colouring of the whole model.
 pub struct Waiting {
     particles: usize,
     kinds: [Vec<Constraint<u32>>; KINDS],
@@ -153,11 +156,12 @@ impl Waiting {
     }
 }
 
-/// A run of particles that keeps its own run of slots.
+/// A range of particles, such as a body's, that is given a contiguous range of slots.
 #[derive(Clone)]
 pub struct Run {
     pub particles: Range<u32>,
-    /// The slots of each. They stay together in every patch, so a constraint can move among them and keep its colour.
+    /// The slots for each particle: its own, and spares for tearing. They stay together in every patch, so a constraint
+    /// can move among them and keep its colour.
     pub width: u32,
 }
 
@@ -165,7 +169,7 @@ fn by_colour<T: Copy>(constraints: &[T], colours: &[u32]) -> Vec<T> {
     colour::sort(colours).items.iter().map(|&number| constraints[number as usize]).collect()
 }
 
-/// For each patch, the waiting constraints that lie wholly inside it.
+/// Removes the waiting constraints that lie wholly inside a patch, and returns them by patch.
 ///
 /// A constraint also waits while an earlier one waits at any of its [ordered](Constraint::ordered) particles.
 fn take(
@@ -192,9 +196,9 @@ fn take(
     taken
 }
 
-/// Each particle's first slot, and the schedule over the slots.
+/// Assigns slots to the particles and schedules the constraints. Returns each particle's first slot, and the schedule.
 ///
-/// No patch of the first phase straddles `border`, so that each has one integrator.
+/// No patch of the first phase straddles the particle number `border`, so that each has one integrator.
 pub fn build(
     positions: &[DVec3],
     bodies: &[Run],

@@ -1,4 +1,4 @@
-//! Two ways to cut the pool into patches. They list particles by rank: their place in the order of the slots.
+//! Two ways to cut the coupled particles into patches. Both list particles by *rank*, their place in slot order.
 
 use glam::DVec3;
 
@@ -9,12 +9,12 @@ use crate::math::Bounds;
 #[derive(Default)]
 struct Patches {
     all: Vec<Vec<u32>>,
-    /// The slots left in the last.
+    /// The number of free slots in the last patch.
     room: usize,
 }
 
 impl Patches {
-    /// Small pieces share a patch, or most of a workgroup would idle.
+    /// Adds a piece to the last patch if it fits, or else starts a patch. A small patch leaves a workgroup mostly idle.
     fn pack(&mut self, piece: Vec<u32>, slots: usize) {
         match self.all.last_mut() {
             Some(last) if slots <= self.room => last.extend(piece),
@@ -27,7 +27,7 @@ impl Patches {
     }
 }
 
-/// For the first phase: the particle of each rank, and patches that are runs of ranks.
+/// Makes the first phase by recursive bisection. Returns the particle of each rank, and patches that are runs of ranks.
 pub fn by_halving(positions: &[DVec3], bodies: &[Run], border: u32) -> (Vec<u32>, Vec<Vec<u32>>) {
     let mut order = (0..positions.len() as u32).collect::<Vec<_>>();
     let mut patches = Patches::default();
@@ -60,7 +60,7 @@ fn halve(positions: &[DVec3], particles: &mut [u32], first: u32, width: usize, p
     halve(positions, high, first + cut as u32, width, patches);
 }
 
-/// For later phases: patches grown breadth first over the waiting constraints.
+/// Makes a later phase, by growing patches breadth first over the waiting constraints.
 ///
 /// The first patch starts from the whole of the first constraint, so every phase takes at least that one.
 pub fn by_growing(waiting: &Waiting) -> Vec<Vec<u32>> {
@@ -92,7 +92,7 @@ pub fn by_growing(waiting: &Waiting) -> Vec<Vec<u32>> {
         pieces.push((piece, slots));
     }
 
-    // In the first phase's order, so that a thread that takes a run of each phase meets the same particles again.
+    // Follow the first phase's order, so that a thread that takes a run of each phase meets the same particles.
     let middle = |ranks: &[u32]| ranks[ranks.len() / 2];
     let mut patches = Patches::default();
     pieces.sort_by_key(|(piece, slots)| (2 * slots <= PATCH_SIZE, middle(piece)));

@@ -1,9 +1,11 @@
+//! Tests that a schedule solves every constraint once, in order, with no particle shared within a colour or a phase.
+
 use std::collections::{BTreeMap, BTreeSet};
 
 use super::*;
 use crate::geometry::Mesh;
 
-/// Each constraint's `corner_map` is its number, so that it can be recognised once scheduled. Some hinges hold no length.
+/// A mesh's edges and hinges, some of them unordered. `corner_map` numbers each, to identify it once scheduled.
 fn constraints(mesh: &Mesh) -> [Vec<Constraint<u32>>; KINDS] {
     let mut kinds: [Vec<_>; KINDS] = Default::default();
     let mut add = |kind: ConstraintKind, mut constraint: Constraint<u32>, ordered_count| {
@@ -47,7 +49,7 @@ fn solved((slot_of, schedule): &(Vec<u32>, Schedule), kind: usize) -> Vec<(usize
     all
 }
 
-/// Checks that each is solved once. Gives each ordered particle of each constraint, with its patch and its turn.
+/// Checks that each constraint is solved once. Returns the patch, the particle and the turn of each ordered particle.
 fn turns(
     kind: usize,
     given: &[Constraint<u32>],

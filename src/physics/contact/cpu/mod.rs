@@ -1,4 +1,4 @@
-//! Contact on the CPU. Each tile keeps its own particles' lists, and reads all others from tables in slot order.
+//! Contact on the CPU. Each tile keeps its own particles' lists, and reads other particles from tables in slot order.
 
 mod pairs;
 mod primitives;
@@ -24,43 +24,44 @@ use crate::solver::cpu::coupled::CoupledParticles;
 use crate::solver::cpu::{Context, lanes};
 use crate::world::Model;
 
-/// Where the slot after the last is. It fills out the lists of a vector's lanes to one length.
+/// The coordinates of the dummy slot after the last. That slot pads the lists of a vector's lanes to one length.
 const NOWHERE: f32 = 1e15;
-/// Its place in a row of [`Tables::pressures`].
+/// The index of the liquid's compression in a row of [`Tables::pressures`].
 const COMPRESSION: usize = 2;
 
+/// The CPU backend's contact state, and the passes that use it.
 pub struct ContactSolver<L> {
     tables: Tables,
-    /// For each tile.
+    /// The lists and contacts of each tile.
     near: Vec<Near<L>>,
-    /// For each tier.
+    /// The grid of each size class.
     sorted: Vec<Sorted>,
     loads: Vec<f32>,
     sums: Vec<Response<f32>>,
     pub overflows: u64,
 }
 
-/// By slot, for lanes to fetch from.
+/// Particle data in slot order, for SIMD lanes to gather from.
 pub struct Tables {
-    /// The position and the inverse mass, and then the displacement and the split.
+    /// The position, the inverse mass, the displacement, and the mass-splitting factor.
     spheres: Vec<[f32; 8]>,
-    /// With 1 after it for a slot that takes part, and otherwise 0.
+    /// The position at the last search, and then 1 if the slot takes part in contact or 0 if not.
     listed_at: Vec<[f32; 4]>,
-    /// The push and the shove, and then the compression.
+    /// The liquid's pressure (push and separation), and then its compression.
     pressures: Vec<[f32; 4]>,
-    /// Empty where all that have pairs are of `only_material`.
+    /// Empty if every body that has pairs is made of `only_material`.
     materials: Vec<[f32; 8]>,
     only_material: ContactMaterial<f32>,
 }
 
 struct Near<L> {
-    /// Without any anchors.
+    /// The tile's slots, less any anchors.
     slots: Range<u32>,
     pairs: Rows<L>,
-    /// How many each particle had in the last substep.
+    /// How many pair contacts each particle had in the last substep.
     contacts: Vec<L>,
     primitives: Primitives<L>,
-    /// Whether any of its particles is in a tier with liquid.
+    /// Whether any of the tile's particles is in a size class with liquid.
     is_wet: bool,
     is_stale: bool,
     overflows: u64,
@@ -107,7 +108,7 @@ impl Tables {
     }
 }
 
-/// A slot's row for each lane.
+/// Gathers one slot's row into each lane, and returns a vector for each column.
 #[inline(always)]
 fn fetch<L: Vector, const N: usize>(table: &[[f32; N]], slots: &[u32]) -> [L; N] {
     by_column(
@@ -116,13 +117,13 @@ fn fetch<L: Vector, const N: usize>(table: &[[f32; N]], slots: &[u32]) -> [L; N]
     )
 }
 
-/// The share of its displacement with which a slot is listed.
+/// The fraction of its displacement at which a slot is listed: 1 for particles, and 0 for fabric.
 #[inline(always)]
 fn lead<L>(step: &Context<L>, slot: u32) -> f32 {
     u8::from(slot < step.scalar.coupled.particle_slots).into()
 }
 
-/// Each tile's own part of a table.
+/// Splits a table into one slice for each tile.
 fn parts<'a, T, L>(mut table: &'a mut [T], near: &[Near<L>]) -> Vec<&'a mut [T]> {
     near.iter().map(|near| table.split_off_mut(..near.slots.len()).expect("tiles cover the slots")).collect()
 }
@@ -178,7 +179,7 @@ impl<L: Vector> ContactSolver<L> {
         }
     }
 
-    /// Copies every particle to the table of spheres, and sees whether any has left its leash.
+    /// Copies every particle to the table of spheres, and marks a tile stale if one has moved over half the margin.
     fn publish(&mut self, coupled: &CoupledParticles<L>, step: &Context<L>) {
         let Contacts { margin, horizon, .. } = *step.scalar.contacts();
         let limit_squared = (margin / 2.0).powi(2) as f32;

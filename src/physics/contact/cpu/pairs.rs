@@ -1,4 +1,4 @@
-//! The passes over pairs. A lane is a particle, and takes its neighbours in order.
+//! The CPU passes over pairs of particles. Each SIMD lane is one particle, and visits its neighbours in slot order.
 
 use rayon::prelude::*;
 
@@ -16,7 +16,7 @@ use crate::solver::cpu::lanes::Lanes;
 use crate::solver::cpu::records::store_quads;
 use crate::solver::plan::Substep;
 
-/// A vector of particles, with all that a pair needs of them.
+/// One side of a pair in each lane.
 struct Party<'a, L> {
     slots: &'a [u32],
     sphere: Sphere<L>,
@@ -29,7 +29,7 @@ impl<'a, L: Vector> Party<'a, L> {
         Self { slots, sphere: tables.spheres(slots), material: tables.materials(slots) }
     }
 
-    /// From the other to this one as the substep starts, the substep's change to that, and their reach.
+    /// The offset from `other` at the start of the substep, the substep's change to that offset, and their reach.
     #[inline(always)]
     fn relative_to(&self, other: &Party<L>) -> (Vec3<L>, Vec3<L>, L) {
         let own = &self.sphere;
@@ -44,7 +44,7 @@ impl<'a, L: Vector> Party<'a, L> {
         (start + shift).length().less(reach)
     }
 
-    /// With the difference of their displacements.
+    /// The contact with `other`, and the difference of their displacements.
     #[inline(always)]
     fn meet(&self, other: &Party<L>) -> (Contact<L>, Vec3<L>) {
         let ((start, shift, reach), ours, theirs) = (self.relative_to(other), self.slots, other.slots);
@@ -98,7 +98,7 @@ impl<L: Vector> ContactSolver<L> {
 }
 
 impl<L: Vector> Near<L> {
-    /// A vector's slots.
+    /// The slots in the lanes of the tile's `nth` vector.
     #[inline(always)]
     fn own(&self, tables: &Tables, nth: usize) -> [u32; WIDEST] {
         std::array::from_fn(|lane| (self.slots.start + (nth * L::WIDTH + lane) as u32).min(tables.nobody()))
@@ -139,8 +139,9 @@ impl<L: Vector> Near<L> {
         );
     }
 
-    /// None where nothing can act on any lane. `IS_PLAIN` says that all are grains of one matter: a loop that knows so has
-    /// fewer numbers to hold, and is a tenth faster.
+    /// Sums the corrections to the `nth` vector of particles, or returns None if nothing can act on any lane.
+    ///
+    /// `IS_PLAIN` says that all are grains of one material. That loop has fewer values to hold, and is a tenth faster.
     #[inline(always)]
     fn solve_pairs<const IS_PLAIN: bool>(
         &mut self,
@@ -175,7 +176,7 @@ impl<L: Vector> Near<L> {
             } else {
                 Party::of(tables, slots)
             };
-            // A list holds all that may come near, so many rows touch nothing.
+            // A list includes everything within the margin, so in many rows no lane overlaps.
             if !has_liquid && !L::any(own.overlaps(&other)) {
                 if let Some(compression) = self.pairs.compressions.get_mut(row) {
                     *compression = L::splat(APART);

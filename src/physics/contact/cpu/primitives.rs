@@ -1,4 +1,4 @@
-//! Particles against facets. Lanes find which of the listed ones touch, and those go through the reference's own code.
+//! Contact with primitives on the CPU. SIMD finds those that overlap, and the reference's code solves them.
 
 use std::ops::Range;
 
@@ -21,12 +21,12 @@ use crate::solver::cpu::lanes::{self, Lanes, across};
 use crate::solver::plan::{Substep, pieces};
 use crate::solver::reference::{Progress, Step};
 
-/// The facets that a thread searches round at once.
+/// The number of primitives in one task of the neighbour search.
 const TASK: u64 = 128;
 
-/// One tile's.
+/// One tile's lists of primitives, and its contacts with them.
 pub struct Primitives<L> {
-    /// Each slot with each facet of its list, in order.
+    /// Every listed slot and primitive, sorted.
     listed: Vec<[u32; 2]>,
     entries: Vec<Entries<L>>,
     pub touches: Vec<CachedContact<f32>>,
@@ -34,14 +34,14 @@ pub struct Primitives<L> {
     responses: Vec<(Response<f32>, [f32; 4])>,
 }
 
-/// A vector of `listed`.
+/// One vector's worth of `listed`, ready for gathering.
 struct Entries<L> {
-    /// The particle's, and then the corners'.
+    /// The particles' slots, and then those of the three corners.
     slots: [[u32; WIDEST]; 4],
     reach: L,
 }
 
-/// For each slot, the facets near it, in order. One may come twice.
+/// For each slot, the primitives near it in ascending order, perhaps with repeats. None if the model has no primitives.
 pub fn find<L: Vector>(step: &Step<f32>, tables: &Tables, sorted: &[Sorted], work: u64) -> Option<Adjacency<u32>> {
     let contacts = Some(step.contacts()).filter(|contacts| contacts.has_primitives())?;
     let each = contacts.kinds.iter().enumerate().flat_map(|(body, kind)| {
@@ -124,7 +124,7 @@ impl<L: Vector> Primitives<L> {
         }
     }
 
-    /// Returns how many lists overflowed.
+    /// Rebuilds the lists from `found`, and returns how many overflowed.
     pub fn relist(&mut self, step: &Step<f32>, found: &Adjacency<u32>, slots: Range<u32>) -> u64 {
         let contacts = step.contacts();
         let mut overflows = 0;
@@ -220,7 +220,7 @@ impl<L: Vector> ContactSolver<L> {
         }
     }
 
-    /// The sums over each facet's presses are taken by one thread, in the reference's order.
+    /// Solves contacts with primitives. One thread takes all sums, in the reference's order, to match its bits.
     pub fn solve_primitives(&mut self, coupled: &mut CoupledParticles<L>, step: &Context<L>, substep: Substep) {
         if step.scalar.contacts().has_pairs() {
             self.publish(coupled, step);

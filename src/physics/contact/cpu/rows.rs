@@ -1,4 +1,4 @@
-//! A tile's lists of pairs. A lane is a particle, and its list runs down a vector's *rows*, in the order of the slots.
+//! The CPU's lists of pairs, laid out for SIMD.
 
 use std::iter::repeat_n;
 use std::ops::Range;
@@ -14,12 +14,13 @@ use crate::physics::contact::kernel::{APART, Memory};
 use crate::physics::liquid::kernel::range;
 use crate::solver::cpu::lanes::Lanes;
 
+/// One tile's lists of pairs. Each lane is a particle, and *row* n of a vector holds each lane's nth neighbour by slot.
 pub struct Rows<L> {
-    /// Where each vector's rows start, and then where the last ends. Empty if it has none at all.
+    /// Where each vector's rows start, and then where the last ends. Empty until the lists are first made.
     starts: Vec<u32>,
-    /// Row after row. As integers, which spares the pair loop a twelfth of its time.
+    /// The neighbours' slots, row after row. Keeping them as integers saves a twelfth of the pair loop's time.
     others: Vec<u32>,
-    /// The parts of each pair's memory. The first is empty where there are no grains, and the second without friction too.
+    /// With `anchors`, each row's [`Memory`]. Both are empty without grains, and `anchors` without friction too.
     pub compressions: Vec<L>,
     pub anchors: Vec<Vec3<L>>,
 }
@@ -49,7 +50,7 @@ impl<L: Vector> Rows<L> {
         Memory { anchor: if row < self.anchors.len() { self.anchors[row] } else { Vec3::zero() }, compression }
     }
 
-    /// Lists of nothing but these.
+    /// Builds lists that hold only these contacts, padded with the dummy slot `nobody`.
     pub fn of(touches: &[CachedContact<f32>], slots: Range<u32>, nobody: u32) -> Self {
         let mut rows = Self { starts: vec![0], ..Self::new() };
         for first in slots.clone().step_by(L::WIDTH) {
@@ -81,7 +82,7 @@ impl<L: Vector> Rows<L> {
         all.filter(|touch| touch.memory.touches())
     }
 
-    /// Makes the lists anew, and carries over the memory of each pair that is in both. Returns how many overflowed.
+    /// Rebuilds the lists, keeping the memory of each pair that stays listed. Returns how many lists overflowed.
     pub fn relist(&mut self, contacts: &Contacts, tables: &Tables, sorted: &[Sorted], slots: Range<u32>) -> u64 {
         let size_class_of = |slot: u32| {
             contacts.kind(slot).size_class.filter(|&size_class| contacts.size_classes[size_class].most_pairs > 0)
@@ -129,7 +130,7 @@ impl<L: Vector> Rows<L> {
         overflows
     }
 
-    /// Adds the memories of the last vector, whose `rows` these are.
+    /// Appends the memories for the new `rows` of the `nth` vector, copying from `old` where a pair was listed before.
     #[inline(always)]
     fn inherit(&mut self, rows: &[L], old: &Self, nth: usize, has_friction: bool) {
         let start = self.compressions.len();
@@ -157,7 +158,8 @@ fn are_the_same<L: Vector>(slots: L, others: L) -> L::Mask {
     (slots - others).abs().less(L::splat(0.5))
 }
 
-/// Leaves their slots at the front of `found`, in no order, and returns how many they are. `found` holds a vector at least.
+/// Writes the slots near `slot` to the front of `found`, unsorted, and returns their count. `found` must be at least
+/// one vector long.
 #[inline(always)]
 fn neighbours<L: Vector>(
     contacts: &Contacts,
@@ -172,7 +174,7 @@ fn neighbours<L: Vector>(
     let here = at.cast::<L>();
     let reach = contacts.size_classes[size_class].reach as f32 * LEEWAY;
     let corner = Vec3::new(reach, reach, reach);
-    // Where `found` proves too short the search is made again: to grow it on the way would keep numbers out of registers.
+    // If `found` proves too short, search again. Growing it within the search would keep values out of registers.
     loop {
         let room = found.len() - L::WIDTH;
         let places = &mut found[..];

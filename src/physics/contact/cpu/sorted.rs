@@ -1,4 +1,4 @@
-//! A tier's particles in the order of their buckets, so that a row of cells is a run of lanes.
+//! The CPU's grid for the neighbour search.
 
 use super::Tables;
 use crate::compute::vector::{Vector, WIDEST};
@@ -7,13 +7,14 @@ use crate::physics::contact::grid::{Grid, bucket_of, cell_of, rows_over};
 use crate::physics::contact::kernel::ContactMaterial;
 use crate::physics::contact::{Contacts, SizeClass};
 
+/// A size class's particles, sorted by bucket, so that a row of cells can be loaded straight into SIMD lanes.
 pub struct Sorted {
     grid: Grid,
     /// Where each bucket starts, and then where the last ends.
     starts: Vec<u32>,
-    /// Each particle that takes part, with its bucket.
+    /// The slot and the bucket of each particle that takes part.
     unsorted: Vec<[u32; 2]>,
-    /// x, y, z and the slot; and in a tier of several bodies, the radius and the wetness.
+    /// x, y, z and the slot; and, in a size class of several bodies, the radius and the wetness.
     columns: [Vec<f32>; 6],
     only_material: Option<ContactMaterial<f64>>,
 }
@@ -22,9 +23,9 @@ pub struct Sorted {
 pub struct Candidates<L: Vector> {
     pub position: Vec3<L>,
     pub slot: L,
-    /// Its radius and wetness alone.
+    /// Only the radius and the wetness are valid.
     pub material: ContactMaterial<L>,
-    /// False past the end of the run.
+    /// False in the lanes past the end of the row of cells.
     pub are_real: L::Mask,
 }
 
@@ -42,7 +43,7 @@ impl Sorted {
         }
     }
 
-    /// A counting sort.
+    /// Sorts the particles into buckets by a counting sort.
     pub fn sort<L: Vector>(&mut self, contacts: &Contacts, size_class: &SizeClass, tables: &Tables) {
         let Self { grid, starts, unsorted, columns: [xs, ys, zs, slots, radii, wetnesses], .. } = self;
         starts.fill(0);
@@ -76,10 +77,10 @@ impl Sorted {
         self.only_material = (size_class.bodies.len() == 1).then(|| contacts.kinds[size_class.bodies[0]].material);
     }
 
-    /// At least all that are in the box. In a box of more than 64 cells, some may come twice.
+    /// Visits every particle in the box, and perhaps some outside. In a box of more than 64 cells, some may come twice.
     #[inline(always)]
     pub fn visit<L: Vector>(&self, low: Vec3<f32>, high: Vec3<f32>, each: impl FnMut(Candidates<L>)) {
-        // A loop for each case, so that what follows from a single matter is worked out once.
+        // Each case has its own loop, so that what depends on a single material is computed only once.
         let (material, [.., radii, wetnesses]) = (self.only_material.unwrap_or_default().cast::<L>(), &self.columns);
         match self.only_material {
             Some(_) => self.visit_with(
@@ -111,7 +112,7 @@ impl Sorted {
         let lanes = L::from_fn(|lane| lane as f32);
         let rows = rows_over(grid, cell_of(grid, low), cell_of(grid, high));
         let (starts, [xs, ys, zs, slots, ..]) = (&self.starts[..], &self.columns);
-        // Of one length, so that one check of bounds serves them all.
+        // Slices of equal length let one bounds check serve all four.
         let xs = &xs[..];
         let ys = &ys[..xs.len()];
         let zs = &zs[..xs.len()];
@@ -120,7 +121,7 @@ impl Sorted {
             for y in 0..rows.counts[1] as i32 {
                 let mut first = bucket_of(grid, [rows.low[0], rows.low[1] + y, rows.low[2] + z]);
                 let mut left = rows.counts[0];
-                // Twice, for a row that wraps round the table.
+                // This loop runs twice for a row that wraps round the end of the table.
                 while left > 0 {
                     let last = (first + left).min(grid.buckets);
                     let mut at = starts[first as usize] as usize;

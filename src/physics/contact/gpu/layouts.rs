@@ -1,4 +1,4 @@
-//! The structs that the shaders of contact read and write.
+//! The Rust side of the structs in `shaders/contact/`, where their fields are described.
 
 use crate::compute::device::layout::shader_structs;
 use crate::solver::gpu::layouts::{Ring, Vec3f};

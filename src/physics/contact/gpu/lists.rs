@@ -1,4 +1,4 @@
-//! The lists of a run of slots, laid out as `shaders/contact/lists.wgsl` has them.
+//! Neighbour lists on the device, laid out as `shaders/contact/lists.wgsl` describes.
 
 use std::ops::Range;
 
@@ -12,17 +12,18 @@ use crate::physics::contact::cache::{CachedContact, contacts_of};
 use crate::physics::contact::kernel::Memory;
 use crate::solver::gpu::layouts::{narrow, widen};
 
-/// Some of a tier's slots.
+/// The lists of a run of one size class's slots. The run is short enough for each buffer to fit one binding.
 pub struct Block {
     pub size_class: usize,
     pub pairs: Lists,
     pub primitives: Lists,
 }
 
+/// A list of pairs, or of primitives, for each of `slots`. Each list has `room` entries.
 pub struct Lists {
     pub slots: Range<u32>,
     pub room: u32,
-    /// The memories of each entry.
+    /// The number of memories for each entry: 0 without grains, 1 for a pair, and 2 for a primitive.
     pub depth: u32,
     pub marks: Buffer,
     memories: Buffer,
@@ -68,7 +69,7 @@ impl Lists {
         })
     }
 
-    /// Takes its own from among these, as lists of nothing else.
+    /// Replaces the lists with those of `touches` that belong to these slots.
     pub fn write(&self, gpu: &Gpu, touches: &[CachedContact]) {
         let lists = || contacts_of(touches, self.slots.clone()).chunk_by(|a, b| a.slot == b.slot);
         let longest = lists().map(<[CachedContact]>::len).max().unwrap_or(0);

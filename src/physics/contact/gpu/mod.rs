@@ -1,4 +1,4 @@
-//! What the passes of contact read and write.
+//! Contact on the GPU: the buffers that its passes read and write.
 
 pub mod layouts;
 mod lists;
@@ -18,13 +18,15 @@ use crate::solver::gpu::layouts::{Ring, widen};
 use crate::solver::plan::pieces;
 use crate::world::{Model, StepState};
 
-/// The buckets that one workgroup sums.
+/// The number of buckets that one workgroup scans in the prefix sum.
 pub const SCAN_BLOCK: u32 = 4096;
+/// The words of each slot's fixed-point sums. `shaders/contact/pass.wgsl` describes them and the two scales below.
 pub const SUM_WORDS: u32 = 16;
 pub const UNITS_A_MARGIN: f64 = 4096.0;
 pub const PARTS_A_UNIT: f64 = 32768.0;
 pub const ABSENT: u32 = u32::MAX;
 
+/// The device buffers of contact. Most are described where they are bound, under `shaders/contact/`.
 pub struct ContactStorage {
     kinds: Buffer,
     points: Buffer,
@@ -39,16 +41,16 @@ pub struct ContactStorage {
     compressions: Buffer,
     /// How many slots have a compression: all where there is liquid, and otherwise none.
     compressed_slots: u32,
-    /// In the order of their slots.
+    /// The neighbour lists, in slot order.
     blocks: Vec<Block>,
-    /// Of all tiers, and a few more.
+    /// The number of buckets in all size classes, plus one, rounded up to a multiple of [`SCAN_BLOCK`].
     buckets: u32,
-    /// Those that the device did not count itself.
+    /// The overflows that came with a loaded state. The device counts only later ones.
     earlier_overflows: u64,
 }
 
 impl ContactStorage {
-    /// No list takes more than `chunk` memories.
+    /// Lists are cut into blocks, so that no buffer holds more than `chunk` contact memories.
     pub fn new(gpu: &Gpu, contacts: &Contacts, chunk: u32) -> Result<Self> {
         let mut blocks = Vec::new();
         for (number, size_class) in contacts.size_classes.iter().enumerate() {
@@ -119,7 +121,7 @@ impl ContactStorage {
         ])
     }
 
-    /// For the step that starts at `step_state`.
+    /// Uploads each body's contact data for the step that starts at `step_state`.
     pub fn set_kinds(&self, gpu: &Gpu, model: &Model, contacts: &Contacts, step_state: &StepState) {
         let kinds = model.bodies.iter().zip(&contacts.kinds).map(|(body, kind)| {
             let live_slots = body.live_slots(step_state);

@@ -1,4 +1,4 @@
-//! The dispatches of contact.
+//! Builds the GPU dispatches for each contact pass.
 
 use super::lists::{Block, Lists};
 use super::{ContactStorage, SCAN_BLOCK, layouts, programs};
@@ -8,7 +8,7 @@ use crate::solver::gpu::dispatch::Dispatcher;
 use crate::solver::gpu::programs::{PARTICLE_GROUP, Program};
 use crate::solver::plan::Substep;
 
-/// The cells that one invocation should search round a facet.
+/// About how many cells one invocation should search round a primitive. Larger primitives get several invocations.
 const CELLS_A_HELPER: f64 = 64.0;
 const MOST_INVOCATIONS: u32 = u16::MAX as u32 * PARTICLE_GROUP;
 
@@ -92,7 +92,7 @@ impl<'a> Dispatcher<'a> {
         )
     }
 
-    /// Some programs over every list of facets, and then one over every slot.
+    /// Runs each of `first` over every list of primitives, and then `last` over every slot.
     fn over_primitives(&mut self, first: &[Program], last: Program, substep: Substep) -> Vec<Dispatch> {
         let lists = self.contact().1.blocks.iter().map(|block| &block.primitives);
         let mut all =

@@ -1,4 +1,4 @@
-//! The programs of contact.
+//! The entry points of the contact shaders, each with the WGSL files that it needs.
 
 use crate::compute::device::shader::wgsl;
 use crate::solver::gpu::programs::Program;

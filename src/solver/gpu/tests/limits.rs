@@ -1,4 +1,4 @@
-//! Scenes that are large for their device. The device binds very little, so that they stay quick.
+//! Tests of scenes that exceed a device's limits. The binding limit is set very low, so that they stay quick.
 
 use super::*;
 
