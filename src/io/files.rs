@@ -1,4 +1,4 @@
-//! Finding and reading files.
+//! Finds and reads the files that a scene names, and compares paths.
 
 use std::collections::{BTreeMap, BTreeSet};
 use std::io::Read;
@@ -11,16 +11,16 @@ use crate::text::{self, Decoded, cause, grouped};
 const LARGEST_FILE: u64 = 8_000_000_000;
 const LARGEST_STREAM: u64 = 250_000_000;
 
-/// By name, as the scene writes it.
+/// The bytes of each file, by its name as the scene writes it.
 pub type Contents = BTreeMap<String, Arc<[u8]>>;
 
-/// Those that a scene names. Each is read once and kept, so that a snapshot can hold the very bytes.
+/// The files that a scene names. Each is read once and cached, so that a snapshot can store exactly the same bytes.
 #[derive(Debug, Default)]
 pub struct Files {
     folder: PathBuf,
-    /// The names of those that came out of a snapshot, and may be on no disk.
+    /// The names of the files that came out of a snapshot, and so may not exist on disk.
     packed: Vec<String>,
-    /// The names of those among them that were first stored in a snapshot of version 1, and so are read as they were then.
+    /// The names of the packed files that were first stored in a version 1 snapshot, and are imported by its rules.
     pub from_version_1: BTreeSet<String>,
     contents: Mutex<Contents>,
 }
@@ -43,7 +43,7 @@ impl Files {
         self.packed.iter().any(|packed| packed == name)
     }
 
-    /// A name that was written on Windows may have backslashes, and any letter case.
+    /// Resolves a name against the scene's folder. A name written on Windows may have backslashes, and any letter case.
     pub fn path(&self, name: &str) -> PathBuf {
         let as_written = self.folder.join(name);
         if as_written.exists() {
@@ -58,7 +58,7 @@ impl Files {
         })
     }
 
-    /// The error is the cause alone.
+    /// Reads a file, or returns its cached bytes. The error gives only the cause: the caller adds the file's name.
     pub fn read(&self, name: &str) -> Result<Arc<[u8]>, String> {
         if let Some(known) = self.contents().get(name) {
             return Ok(known.clone());
@@ -74,13 +74,13 @@ impl Files {
         self.contents().keys().any(is_it)
     }
 
-    /// Those that have been read so far.
+    /// The files that have been read so far.
     pub fn contents(&self) -> MutexGuard<'_, Contents> {
         self.contents.lock().unwrap_or_else(PoisonError::into_inner)
     }
 }
 
-/// Reads a text file. The error is the cause alone: the caller knows the place.
+/// Reads and decodes a text file. The error gives only the cause: the caller adds the file's name.
 pub fn read_text(path: &Path) -> Result<Decoded, String> {
     text::from_bytes(&read_bytes(path)?)
 }
@@ -90,7 +90,7 @@ pub fn read_bytes(path: &Path) -> Result<Vec<u8>, String> {
     if about.len() > LARGEST_FILE {
         return Err(format!("the file has {} bytes, and the most is {}", grouped(about.len()), grouped(LARGEST_FILE)));
     }
-    // It is copied once, to be decoded or kept.
+    // The bytes are copied once, to be decoded or cached, so twice the file's size is needed.
     memory::require(about.len(), 2, "bytes of file")?;
     // A pipe or a device has no length, and may have no end.
     let mut bytes = Vec::with_capacity(about.len() as usize);
@@ -118,7 +118,7 @@ pub fn is_same_file(one: &Path, other: &Path) -> bool {
 
 /// Where a path leads, through any symbolic links, whether or not there is a file there yet.
 pub fn destination(path: &Path) -> PathBuf {
-    /// A loop of links has no end.
+    /// Stops a cycle of symbolic links from being followed for ever.
     const MOST_LINKS: usize = 64;
     let follow = |link: &PathBuf| link.read_link().ok().map(|next| folder_of(link).join(next));
     let last = std::iter::successors(Some(path.into()), follow).take(MOST_LINKS).last().unwrap_or_default();
@@ -130,12 +130,12 @@ pub fn folder_of(path: &Path) -> &Path {
     path.parent().filter(|folder| *folder != Path::new("")).unwrap_or(Path::new("."))
 }
 
-/// In lower case, and empty if there is none.
+/// A path's extension in lower case, or an empty string if it has none.
 pub fn extension(path: &Path) -> String {
     path.extension().unwrap_or_default().to_string_lossy().to_lowercase()
 }
 
-/// The name of a file that another one names.
+/// Resolves `name`, which is written inside `file`, against the folder of `file`.
 pub fn beside(file: &str, name: &str) -> String {
     let folder = file.rfind(['/', '\\']).filter(|_| !Path::new(name).is_absolute()).map_or("", |end| &file[..=end]);
     format!("{folder}{name}")

@@ -1,4 +1,4 @@
-//! Carrying out an action.
+//! Applies a user's [`Action`] to a [`Session`].
 
 use glam::DVec3;
 
@@ -11,13 +11,14 @@ use crate::scene::values::Named;
 use crate::solver::BackendKind;
 use crate::world::Family;
 
-/// How far behind what is held may fall before the hand pulls no harder, in radii of the grab.
+/// The distance from the hand beyond which a held particle is pulled no harder, as a multiple of the grab's radius.
 const REACH: f64 = 3.0;
-/// Slots that are nearer than this are read together.
+/// Slots that are fewer than this many apart are fetched in one read.
 const NEAR_SLOTS: u32 = 64;
 
 impl Session {
-    /// Call between steps. An action on something that is not there does nothing, since a twin may lack it.
+    /// Applies an action between steps. An action on something that does not exist is ignored, since the window sends
+    /// the same action to every variant of a scene, and one may lack it.
     pub(crate) fn act(&mut self, action: &Action, adapters: &Adapters) -> Result<()> {
         match action {
             Action::Grab { spot, radius } => self.hand = self.grab(spot, *radius)?.unwrap_or_default(),
@@ -43,7 +44,7 @@ impl Session {
         Ok(())
     }
 
-    /// Where each piece of each of these vertices is, reading little else.
+    /// The index and position of each of these vertices, and of any that have torn from them. It reads few other slots.
     fn locate(&self, body: usize, vertices: impl Iterator<Item = u64>) -> Result<Vec<(u64, DVec3)>> {
         let numbering = self.numbering(&self.model().bodies[body], u64::MAX)?;
         let pieces = vertices.flat_map(|vertex| numbering.pieces(vertex));
@@ -59,7 +60,7 @@ impl Session {
         Ok(found)
     }
 
-    /// The number of a spot's body, the index of its particle, and where that is.
+    /// Resolves a spot to its body's number, and its particle's index and current position.
     fn find(&self, spot: &Spot) -> Result<Option<(usize, u64, DVec3)>> {
         let Some(body) = self.bodies().position(|name| name == spot.body) else { return Ok(None) };
         let pieces = self.locate(body, std::iter::once(spot.index))?.into_iter();
@@ -68,7 +69,8 @@ impl Session {
             .map(|(index, x)| (body, index, x)))
     }
 
-    /// One vertex of a fine cloth is too light to drag the rest, so the hand takes a pinch of them.
+    /// Grabs the particle at `spot`. One vertex of a fine cloth is too light to drag the rest, so on cloth and rope the
+    /// unpinned vertices within `radius` are grabbed too.
     fn grab(&self, spot: &Spot, radius: f64) -> Result<Option<Hand>> {
         let Some((number, index, centre)) = self.find(spot)? else { return Ok(None) };
         let body = &self.model().bodies[number];
@@ -81,7 +83,7 @@ impl Session {
             held.retain(|(_, x)| x.distance(centre) <= 1.5 * radius);
             held.sort_by(|a, b| a.1.distance(centre).total_cmp(&b.1.distance(centre)).then(a.0.cmp(&b.0)));
         }
-        // It may have moved on since it was pointed at, and then comes back to the hand.
+        // The particle may have moved since the user pointed at it. If so, it is pulled back towards the hand.
         let origin = centre + (spot.at - centre).clamp_length_max(radius.max(body.contact.radius));
         let particles = held.into_iter().take(MOST_ATTACHED).map(|(index, x)| (index, x - origin)).collect();
         Ok(Some(Hand::Holding { body: spot.body.clone(), particles, at: spot.at, reach: REACH * radius }))
@@ -91,7 +93,7 @@ impl Session {
         if collider >= self.model().colliders.len() {
             return Ok(());
         }
-        // A model has one collider that may shift, and must know beforehand that it moves.
+        // Only one collider can be shifted at a time, and the model must be built knowing that this one moves.
         if self.step_state.shift.is_none_or(|shift| shift.collider != collider) {
             self.rebuild(|scene, _| {
                 scene.alterations.colliders.entry(collider).or_default();

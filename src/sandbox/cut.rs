@@ -1,4 +1,4 @@
-//! A blade, through cloth and rope.
+//! The cutting tool, which splits cloth and severs ropes.
 
 use glam::DVec3;
 
@@ -7,7 +7,7 @@ use crate::error::Result;
 use crate::geometry;
 use crate::io::snapshot::Blade;
 
-/// Whether the line between two points passes through the blade.
+/// Whether the segment between two points passes through the blade.
 fn crosses(Blade { from, edges: [first, last] }: &Blade, ends: [DVec3; 2]) -> bool {
     let normal = first.cross(*last);
     let [one, other] = ends.map(|end| (end - from).dot(normal));
@@ -16,7 +16,7 @@ fn crosses(Blade { from, edges: [first, last] }: &Blade, ends: [DVec3; 2]) -> bo
 }
 
 impl Session {
-    /// Cloth parts along the edges that are nearest to the blade, so no triangle is lost.
+    /// Cuts all cloth and rope that the blade crosses. Cloth splits along the nearest edges, so no triangle is lost.
     pub fn cut(&mut self, blade: &Blade) -> Result<()> {
         let model = self.model().clone();
         self.rebuild(|scene, snapshot| {

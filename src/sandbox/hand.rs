@@ -1,4 +1,4 @@
-//! What the hand does before each step, for as long as it holds, carries, blows or pours.
+//! Applies the user's ongoing action (the [`Hand`]) before each step: holding, carrying, blowing or pouring.
 
 use glam::{DQuat, DVec3};
 
@@ -9,13 +9,13 @@ use crate::math::random::in_cube;
 use crate::physics::attachment::kernel::ATTACHMENT_RATE;
 use crate::world::{Attachment, Control, WindZone};
 
-/// Between poured particles, in radii. The gap keeps a jittered layer clear of the next.
+/// The distance between poured particles, in radii. The gap keeps a jittered layer clear of the next.
 const POUR_SPACING: f64 = 2.2;
-/// However long the step.
+/// The most layers that are poured in one step, however long the step is.
 const MOST_LAYERS: usize = 64;
 
 impl Session {
-    /// Sets the control of the coming step, and pours. Calling it again before that step does nothing.
+    /// Sets the control for the next step, and pours any particles. A second call before that step does nothing.
     pub fn use_hand(&mut self) -> Result<()> {
         if self.hand_used_at == Some(self.steps()) {
             return Ok(());
@@ -31,7 +31,7 @@ impl Session {
                 control.attachments.extend(self.attachment(body, particles, *at, *reach)?)
             }
             Hand::Carrying { home, at } => {
-                // Half as quickly as it draws a particle, since a collider stops for nothing.
+                // A collider follows the hand at half the rate of an attached particle, since nothing can stop it.
                 let closing = ATTACHMENT_RATE / 2.0 * self.step_state.settings.dt;
                 if let Some((_, offset)) = &mut control.collider_offset {
                     *offset = offset.lerp(at - home, closing / (1.0 + closing));
@@ -45,7 +45,7 @@ impl Session {
         self.set_control(control)
     }
 
-    /// For those of the held particles that still exist. Each has its own offset from `at`.
+    /// The attachment for the held particles that still exist. Each particle's target is `at` plus its own offset.
     fn attachment(&self, name: &str, held: &[(u64, DVec3)], at: DVec3, reach: f64) -> Result<Option<Attachment>> {
         let Some(body) = self.model().bodies.iter().find(|body| body.name == name) else { return Ok(None) };
         let numbering = self.numbering(body, held.iter().map(|&(index, _)| index).max().unwrap_or(0))?;
@@ -54,7 +54,8 @@ impl Session {
         Ok(Some(Attachment { body: name.into(), targets, reach }))
     }
 
-    /// Layers of seven, at times that do not depend on the step. One that is due later in this step starts higher up, and slower.
+    /// Pours layers of seven particles, at times that do not depend on the step's length. A particle that is due later
+    /// in this step starts higher up and slower, so that it passes the spout on time.
     fn pour(&mut self, &Spout { stuff, at, radius }: &Spout) -> Result<()> {
         let body = self.supply(stuff, radius, at, 0)?;
         let radius = self.model().bodies[body].contact.radius;
@@ -69,7 +70,7 @@ impl Session {
         let ring = [[0.0, 0.0], [1.0, 0.0], [0.5, half], [-0.5, half], [-1.0, 0.0], [-0.5, -half], [0.5, -half]];
         let layers = (first..end).take(MOST_LAYERS).flat_map(|layer| {
             (0..).zip(ring).map(move |(nth, [x, z])| {
-                // Each of the seven is out of step with the rest, or the stream would come in bands.
+                // The seven particles are staggered in time, or the stream would come in bands.
                 let early = (layer as f64 + f64::from(3 * nth % 7) / 7.0) * spacing / speed - now;
                 let lacking = (settings.gravity.length() * early).min(speed / 2.0);
                 let place = DVec3::new(x * spacing, (speed - lacking / 2.0) * early, z * spacing);
@@ -80,7 +81,7 @@ impl Session {
         self.give(stuff, radius, &Vec::from_iter(layers))
     }
 
-    /// Each is a position and a velocity.
+    /// Adds particles to the supply of `stuff`. Each entry of `given` is a position and a velocity.
     pub fn give(&mut self, stuff: Stuff, radius: f64, given: &[[DVec3; 2]]) -> Result<()> {
         let Some(&[first, _]) = given.first() else { return Ok(()) };
         let number = self.supply(stuff, radius, first, given.len() as u32)?;

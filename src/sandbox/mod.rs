@@ -1,4 +1,4 @@
-//! Tools, actions and the timeline. This is a client of the engine, as a game would be.
+//! The sandbox's tools, actions and timeline. This module is a client of the engine, as a game would be.
 
 mod action;
 mod cut;

@@ -1,4 +1,4 @@
-//! Changes of structure: take a snapshot, change it and the scene, build a new model, and go on in that.
+//! Structural changes during a run: take a snapshot, change it and the scene, build a new model, and continue in that.
 
 use glam::DVec3;
 
@@ -9,12 +9,13 @@ use crate::io::snapshot::{Hand, Script, Snapshot, Stuff, Supply};
 use crate::scene::settings::Settings;
 use crate::world::Altered;
 
-/// The room that a supply of sand or water starts with, and one of shot. It doubles when it is full.
+/// The initial capacities, in particles, of a supply of sand or water and of shot. A full supply doubles its capacity.
 const FIRST_ROOM: u32 = 1024;
 const FIRST_SHOTS: u32 = 16;
 
 impl Session {
-    /// Tears become cuts, and the collider that is being carried is put down. If it fails, nothing has changed.
+    /// Applies `change` to the scene and a snapshot, and continues from the result. Existing tears become cuts in the
+    /// mesh, and a carried collider is put down. On failure the session is unchanged.
     pub fn rebuild(&mut self, change: impl FnOnce(&mut Scene, &mut Snapshot) -> Result<()>) -> Result<()> {
         let mut scene = Scene::clone(self.scene());
         let mut snapshot = Snapshot { hand: self.hand.clone(), ..self.restart_snapshot()? };
@@ -34,13 +35,15 @@ impl Session {
         self.go_to_scene(&scene, Some(&snapshot), snapshot.settings)
     }
 
-    /// With no snapshot, to the scene's own start under these settings. It builds a model only if the scene has changed.
+    /// Goes to a snapshot of `scene`, or with none, to its start under `settings`. It builds a model only if the scene
+    /// differs from the current one.
     pub fn go_to_scene(&mut self, scene: &Scene, snapshot: Option<&Snapshot>, settings: Settings) -> Result<()> {
         let is_same = scene.script() == self.scene().script();
         let built = if is_same { self.built.clone() } else { scene.build_after(Some(self.model()))? };
         self.go_to(&built, snapshot, settings)
     }
 
+    /// Continues in an edited scene. Bodies whose initial state is unchanged keep their state, and the rest restart.
     pub fn edit(&mut self, script: &Script) -> Result<()> {
         self.rebuild(|scene, snapshot| {
             let old = std::mem::replace(scene, scene.rescripted(script)?);
@@ -51,13 +54,14 @@ impl Session {
             let is_kept = |name: &str| {
                 scene.alterations.supplies.iter().any(|supply| supply.name == name) || scene.starts_alike(&old, name)
             };
-            // Overlap that comes from a new size is no compression, so those contacts begin again.
+            // Overlap caused by a new radius or thickness is not compression, so those bodies' contacts are dropped.
             let is_same_size =
                 Vec::from_iter(snapshot.bodies.iter().map(|body| scene.is_as_thick_as(&old, &body.name)));
             snapshot
                 .contacts
                 .retain(|contact| is_same_size[contact.particle.0 as usize] && is_same_size[contact.other.0 as usize]);
-            // A body that starts afresh keeps its place, which contacts know it by, but answers to no name.
+            // A body that restarts keeps its entry, since contacts refer to entries by position. Clearing the name
+            // stops its state from being restored.
             snapshot.bodies.iter_mut().filter(|body| !is_kept(&body.name)).for_each(|body| body.name.clear());
 
             let names = scene.file.things().map(|(_, name)| name).filter(|name| scene.file.body_named(name).is_some());
@@ -73,7 +77,7 @@ impl Session {
         })
     }
 
-    /// The number of the body that holds this stuff, with room for `more`.
+    /// The number of the body that holds `stuff`. The body is created or enlarged to fit `more` further particles.
     pub fn supply(&mut self, stuff: Stuff, radius: f64, at: DVec3, more: u32) -> Result<usize> {
         let scene = self.scene();
         let known = scene.alterations.supplies.iter().position(|supply| supply.stuff == stuff);

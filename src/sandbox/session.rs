@@ -1,4 +1,4 @@
-//! A simulation, with the scene that it came from and the hand that acts on it.
+//! A simulation together with the scene that it was built from and the user's ongoing action.
 
 use std::ops::{Deref, DerefMut};
 use std::sync::Arc;
@@ -11,18 +11,18 @@ use crate::scene::settings::Settings;
 use crate::simulation::Simulation;
 use crate::solver::{Backend, BackendKind};
 
-/// A [`Simulation`] under the user's hand. It dereferences to the simulation, and has its own ways to step and to save,
-/// which include the hand.
+/// A [`Simulation`] that a user interacts with. It dereferences to the simulation, but has its own methods to step and
+/// to save, which include the [`Hand`].
 pub struct Session {
     simulation: Simulation,
-    /// What the simulation runs. Actions can change it for another.
+    /// The current scene and its model. Actions can replace it.
     pub built: Arc<BuiltScene>,
-    /// What it ran at the start.
+    /// The scene and model that the session started with, for `reset`.
     origin: Arc<BuiltScene>,
     pub hand: Hand,
-    /// The step for which the hand has done its work.
+    /// The last step for which `use_hand` has run.
     pub(super) hand_used_at: Option<u64>,
-    /// How often its backend has been changed for another, so that what draws from one can tell.
+    /// The number of times that the backend has been replaced, so that a renderer can tell when its own is out of date.
     pub generation: u64,
 }
 
@@ -41,18 +41,18 @@ impl DerefMut for Session {
 }
 
 impl Session {
-    /// Under its scene's own settings.
+    /// Starts a session on a new backend, under the scene's own settings.
     pub fn of(built: &Arc<BuiltScene>, backend: BackendKind, adapters: &Adapters) -> Result<Self> {
         Self::on(built, built.backend(backend, adapters)?, Settings::of(&built.scene.file))
     }
 
-    /// At the scene's start, or at its snapshot. The backend must have been made for its model.
+    /// Starts at the scene's start or at its snapshot, and applies `settings`. The backend must be made for this model.
     pub fn on(built: &Arc<BuiltScene>, backend: Box<dyn Backend>, settings: Settings) -> Result<Self> {
         let mut session = Self::at(built, backend, built.scene.snapshot.as_deref(), settings)?;
         session.apply(settings).map(|()| session)
     }
 
-    /// At a snapshot; or with none, at the model's own start under these settings.
+    /// Starts at a snapshot, under the snapshot's settings; or with none, at the model's start under `settings`.
     pub(super) fn at(
         built: &Arc<BuiltScene>,
         backend: Box<dyn Backend>,
@@ -75,7 +75,7 @@ impl Session {
         &self.built.scene
     }
 
-    /// Goes back to where it started, under the present settings.
+    /// Returns to where the session started, but keeps the current settings.
     pub fn reset(&mut self) -> Result<()> {
         let origin = self.origin.clone();
         let settings = self.step_state.settings;
@@ -83,7 +83,8 @@ impl Session {
         self.apply(settings)
     }
 
-    /// Goes to a snapshot of a scene that may be another than its own. If that scene does not fit, nothing has changed.
+    /// Goes to a snapshot of `built`, or with none, to its start. If `built` is another scene and cannot be loaded, the
+    /// session is unchanged.
     pub(super) fn go_to(
         &mut self,
         built: &Arc<BuiltScene>,
@@ -105,7 +106,7 @@ impl Session {
         self.simulation.start_from(snapshot, settings).map_err(|error| self.built.scene.locate(error))
     }
 
-    /// Takes a step without looking at what it did. It waits only to keep the device's queue short.
+    /// Submits a step without checking its result. It waits only to keep the device's queue short.
     pub fn start_step(&mut self) -> Result<()> {
         self.use_hand()?;
         self.simulation.submit_step().map_err(|error| self.built.scene.locate(error))?;
@@ -118,7 +119,7 @@ impl Session {
         self.simulation.step()
     }
 
-    /// Goes on from the same state on another backend.
+    /// Continues from the same state on another backend.
     pub fn switch(&mut self, backend: BackendKind, adapters: &Adapters) -> Result<()> {
         if backend != self.backend.kind() {
             self.simulation.move_to(self.built.backend(backend, adapters)?)?;

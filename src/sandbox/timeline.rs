@@ -1,6 +1,6 @@
-//! A simulation's past and its recorded future: every input, and as many snapshots as a budget holds.
+//! A simulation's history, for rewinding and replay: every input, and as many snapshots as a memory budget allows.
 //!
-//! Any step is reached by going to the last snapshot before it, and stepping on with the same inputs.
+//! Any step is reached by restoring the last snapshot before it, and stepping forward with the same inputs.
 
 use std::collections::BTreeMap;
 use std::sync::Arc;
@@ -15,40 +15,42 @@ use crate::scene::settings::Settings;
 use crate::scene::values::Named;
 use crate::solver::BackendKind;
 
-/// The steps between snapshots, until there is no room for so many.
+/// The initial number of steps between snapshots. It doubles whenever the snapshots outgrow the budget.
 const FIRST_INTERVAL: u64 = 30;
-/// A snapshot waits until this many times as long as the last one took has gone by.
+/// The next snapshot waits for this multiple of the time that the last one took, less 100 ms.
 const PATIENCE: u32 = 20;
 
+/// The recorded inputs, state hashes and checkpoints of one session.
 #[derive(Clone)]
 pub struct Timeline {
     adapters: Adapters,
-    /// In the order of their steps, and never empty.
+    /// Sorted by step, and never empty.
     checkpoints: Vec<Checkpoint>,
     inputs: Vec<(u64, Action)>,
-    /// How many of those the simulation has had.
+    /// The number of `inputs` that have been applied to the simulation so far.
     applied: usize,
     hashes: BTreeMap<u64, u64>,
-    /// The last step that has been reached, and its time.
+    /// The furthest step that has been reached, and its time in seconds.
     pub end: (u64, f64),
-    /// In bytes, for snapshots, inputs and hashes together.
+    /// The memory limit for snapshots, inputs and hashes together, in bytes.
     pub budget: usize,
     interval: u64,
     not_before: Instant,
-    /// Otherwise only the steps that get a snapshot are hashed.
+    /// Whether every step is hashed. Otherwise only the steps that get a snapshot are.
     pub hashes_every_step: bool,
-    /// What the hashes came from.
+    /// The release, backend and adapter that produced the hashes.
     maker: Maker,
-    /// Whether the backend is changed where the recording changed it.
+    /// Whether a replay switches backend where the recording did.
     follows_backend: bool,
-    /// Says where a replay first differed from its recording.
+    /// A message that says where a replay first differed from its recording.
     pub strayed: Option<String>,
 }
 
+/// A point that the simulation can be restored to. `applied` counts the inputs that came before it.
 #[derive(Clone)]
 struct Checkpoint {
     scene: Arc<Scene>,
-    /// None for the scene's own start, which takes no room.
+    /// `None` for the scene's own start, which needs no memory.
     snapshot: Option<Arc<Snapshot>>,
     settings: Settings,
     backend: BackendKind,
@@ -62,7 +64,7 @@ impl Checkpoint {
 }
 
 impl Timeline {
-    /// For a simulation that has only just been made.
+    /// Starts a timeline for a session that has just been created.
     pub fn new(simulation: &Session, adapters: &Adapters, budget: usize) -> Result<Self> {
         let snapshot = simulation.scene().snapshot.as_ref().map(|_| simulation.snapshot().map(Arc::new)).transpose()?;
         Ok(Self::from(checkpoint(simulation, snapshot, 0), simulation.maker(), adapters, budget))
@@ -86,7 +88,7 @@ impl Timeline {
         }
     }
 
-    /// A recording, with a simulation at its start. `Auto` is the backend that it was made on, if this machine has that.
+    /// Loads a recording, and makes a session at its start. `Auto` picks the recorded backend, if that is available.
     pub fn replay(
         archive: &Archive,
         backend: BackendKind,
@@ -126,7 +128,7 @@ impl Timeline {
 
         let mut timeline =
             Self { inputs, hashes, end, follows_backend, ..Self::from(first, archive.maker.clone(), adapters, budget) };
-        // What was saved at the very start is the first already, and in its own precision.
+        // A snapshot saved at the very start is not needed: the first checkpoint has that state, in its own precision.
         if saved.when().0 > timeline.start().0 {
             timeline.checkpoints.push(saved);
         }
@@ -134,7 +136,8 @@ impl Timeline {
         Ok((timeline, simulation))
     }
 
-    /// Goes on from the simulation, which must be between steps. Otherwise from the latest snapshot, with no need of a device.
+    /// Makes an archive with the recording. Its snapshot is of `simulation`, which must be between steps; or with none,
+    /// it is the latest checkpoint's, which needs no device.
     pub fn archive(&self, simulation: Option<&Session>) -> Result<Archive> {
         let first = &self.checkpoints[0];
         let mut recording = Recording {
@@ -161,7 +164,7 @@ impl Timeline {
         Ok(Archive::new(&latest.scene, latest.snapshot.clone().map_or_else(at_start, Ok)?, maker, Some(recording)))
     }
 
-    /// The first step that can be gone back to, and its time.
+    /// The earliest step that can be rewound to, and its time in seconds.
     pub fn start(&self) -> (u64, f64) {
         self.checkpoints[0].when()
     }
@@ -174,7 +177,7 @@ impl Timeline {
         &self.inputs
     }
 
-    /// The settings that it starts under.
+    /// The settings at the start of the timeline.
     pub fn first_settings(&self) -> Settings {
         self.checkpoints[0].settings
     }
@@ -187,14 +190,14 @@ impl Timeline {
         self.snapshots().map(|snapshot| snapshot.bytes()).sum::<usize>() + self.recorded_bytes()
     }
 
-    /// The bytes that its inputs and hashes take.
+    /// The memory that the inputs and hashes take, in bytes.
     pub fn recorded_bytes(&self) -> usize {
         let scripts =
             self.inputs.iter().map(|(_, action)| if let Action::Edit(script) = action { script.bytes() } else { 0 });
         size_of_val(&self.inputs[..]) + scripts.sum::<usize>() + 32 * self.hashes.len()
     }
 
-    /// Forgets all that was to come.
+    /// Discards everything recorded after the simulation's current step.
     pub fn branch(&mut self, simulation: &mut Session) -> Result<()> {
         if !self.has_future(simulation) {
             return Ok(());
@@ -206,12 +209,12 @@ impl Timeline {
         self.let_go(simulation)
     }
 
-    /// Ends whatever a recorded hand was in the middle of.
+    /// Releases the hand, if the recording left it in the middle of an action.
     pub fn let_go(&mut self, simulation: &mut Session) -> Result<()> {
         if simulation.hand == Hand::Idle { Ok(()) } else { self.act(simulation, Action::Release) }
     }
 
-    /// Does something new. If it cannot be done, it is not recorded.
+    /// Discards the recorded future, applies a new action and records it. An action that fails is not recorded.
     pub fn act(&mut self, simulation: &mut Session, action: Action) -> Result<()> {
         self.branch(simulation)?;
         simulation.act(&action, &self.adapters)?;
@@ -220,7 +223,8 @@ impl Timeline {
         Ok(())
     }
 
-    /// Call after each step.
+    /// Call after each step. It checks or records the hash, takes a snapshot if one is due, and replays the step's
+    /// inputs.
     pub fn arrive(&mut self, simulation: &mut Session) -> Result<()> {
         let step = simulation.steps();
         if let Some(&recorded) = self.hashes.get(&step).filter(|_| self.strayed.is_none())
@@ -240,7 +244,7 @@ impl Timeline {
             }
         }
         self.take_inputs(simulation)?;
-        // Weighing it goes through every input.
+        // Measuring the timeline's size visits every input, so it is not done at every step.
         if is_kept || step.is_multiple_of(FIRST_INTERVAL) {
             self.thin_out(step);
         }
@@ -257,7 +261,7 @@ impl Timeline {
         Ok(())
     }
 
-    /// Takes a snapshot, if one is due and can be afforded.
+    /// Takes a snapshot if one is due and fits in the budget, and returns whether it did.
     fn keep(&mut self, simulation: &Session) -> Result<bool> {
         let step = simulation.steps();
         let start = Instant::now();
@@ -278,7 +282,7 @@ impl Timeline {
         simulation.model().live_count(&simulation.step_state) as usize * 24 < self.budget / 2
     }
 
-    /// A copy that also has a snapshot of this moment, if one can be afforded. Call between steps.
+    /// A copy of the timeline that also has a snapshot of the current state, if one fits. Call it between steps.
     pub fn copy_at(&self, simulation: &Session) -> Result<Self> {
         let mut copy = self.clone();
         let after = self.checkpoints.partition_point(|each| each.when().0 <= simulation.steps());
@@ -291,7 +295,8 @@ impl Timeline {
         Ok(copy)
     }
 
-    /// Drops every other snapshot. The beginning goes only when the inputs themselves have outgrown the budget.
+    /// Drops every other snapshot until the budget is met. The start of the timeline is dropped only when inputs and
+    /// hashes take over half of the budget.
     fn thin_out(&mut self, now: u64) {
         while self.bytes() > self.budget && self.checkpoints.len() > 1 {
             if self.recorded_bytes() > self.budget / 2 && self.checkpoints[1].when().0 <= now {
@@ -311,7 +316,8 @@ impl Timeline {
         }
     }
 
-    /// Goes to the last snapshot at or before a time, unless the simulation is nearer. Steps must take it the rest of the way.
+    /// Restores the last snapshot at or before `time`, unless the simulation is already between that and `time`. The
+    /// caller steps the rest of the way.
     pub fn seek(&mut self, simulation: &mut Session, time: f64) -> Result<()> {
         let latest = time + simulation.step_state.settings.dt / 2.0;
         let nearest = self.nearest(latest).clone();
@@ -326,9 +332,10 @@ impl Timeline {
         self.take_inputs(simulation)
     }
 
-    /// A new simulation at the last snapshot at or before a time. Steps must take it the rest of the way.
+    /// Makes a new session at the last snapshot at or before `time`. The caller steps the rest of the way.
     ///
-    /// `backend` serves where the recorded one is not followed. `present` lends its model and its shaders, where they fit.
+    /// `backend` is used unless the timeline follows the recorded one. The model and the shaders of `present` are
+    /// reused where they fit.
     pub fn resume(
         &mut self,
         time: f64,
@@ -353,7 +360,7 @@ impl Timeline {
         Ok(simulation)
     }
 
-    /// The time of the last snapshot at or before another time.
+    /// The time of the last snapshot at or before `time`, in seconds.
     pub fn snapshot_time(&self, time: f64) -> f64 {
         self.nearest(time).when().1
     }
@@ -363,7 +370,7 @@ impl Timeline {
     }
 }
 
-/// The known model if it was built from this very scene, and otherwise a new one that borrows what it can from that.
+/// Returns `known` if it was built from this same `Arc`. Otherwise builds `scene`, reusing what it can of `known`.
 pub fn model_of(scene: &Arc<Scene>, known: &Arc<BuiltScene>) -> Result<Arc<BuiltScene>> {
     if Arc::ptr_eq(scene, &known.scene) { Ok(known.clone()) } else { scene.build_after(Some(known)) }
 }

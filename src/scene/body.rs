@@ -1,32 +1,34 @@
-//! The keys that every body has.
+//! The scene keys that every kind of body has.
 
 use serde::Deserialize;
 
 use super::keys::{Described, Form, Key};
 use super::{Color, Vector};
 
-/// A body's table. Serde cannot both flatten shared keys into a table and refuse unknown ones, so they are pasted in.
+/// Declares a body's table, with the shared keys around its own. Serde cannot both flatten shared keys into a table and
+/// reject unknown ones, so the macro pastes them in.
 macro_rules! body {
     ($(#[$about:meta])* $name:ident { $($own:tt)* }) => {
         table!($(#[$about])* $name {
-            /// What springs, seams, overrides and exports call it. It is unique.
+            /// The unique name by which springs, seams, overrides and exports refer to the body.
             name: Option<String> = None => main(),
-            /// Without one, it takes the next of a palette.
+            /// The body's colour. By default it is the next colour of a palette.
             color: Option<Color> = None => main(),
             $($own)*
-            /// What it starts with. A pin ignores it.
+            /// The initial velocity of the body's particles. Pinned particles ignore it.
             velocity: Option<Vector> = None => unit("m/s").offer("[0, 0, 0]"),
-            /// The indices of particles that never move.
+            /// The indices of the particles that are pinned in place.
             pins: Vec<u32> = Vec::new(),
-            /// Whatever starts in one of these boxes is pinned.
+            /// Boxes in world space that pin every particle that starts inside them.
             pin_boxes: Vec<PinBox> = Vec::new(),
-            /// The name of a collider that carries its pins.
+            /// The name of a collider that the body's pinned particles move with.
             pins_follow: Option<String> = None,
-            /// Coulomb's coefficient. Two bodies have the geometric mean of theirs.
+            /// The Coulomb friction coefficient. A contact between two bodies uses the geometric mean of their
+            /// coefficients.
             friction: f64 = 0.3 => non_negative(0.0..=1.5),
-            /// Whether it touches other bodies.
+            /// Whether the body collides with other bodies.
             collide: bool = true,
-            /// Tests the whole of each particle's path against colliders, so that a fast one cannot pass through.
+            /// Whether each particle's whole path is tested against colliders, so that a fast one cannot pass through.
             bullet: bool = false,
         });
 
@@ -53,13 +55,13 @@ pub struct BodyKeys<'a> {
     pub pins_follow: Option<&'a str>,
 }
 
-/// A box in the world. Whatever starts in it is pinned.
+/// An axis-aligned box in world space. Every particle of the body that starts inside it is pinned.
 #[derive(Clone, Debug, PartialEq, serde::Serialize, Deserialize)]
 #[serde(deny_unknown_fields, expecting = "a table of `min` and `max`")]
 pub struct PinBox {
-    /// Its lowest corner.
+    /// The corner with the smallest X, Y and Z, in metres.
     pub min: Vector,
-    /// Its highest corner.
+    /// The corner with the largest X, Y and Z, in metres.
     pub max: Vector,
 }
 

@@ -1,4 +1,4 @@
-//! The keys of `[[cloth]]` and `[[seam]]`, and the fabrics.
+//! The keys of `[[cloth]]` and `[[seam]]`, and the preset fabrics.
 
 use serde::Deserialize;
 
@@ -9,92 +9,97 @@ use super::values::words;
 use super::{Color, MeshSource, PinBox, Vector};
 
 body!(
-/// A body of triangles.
+/// A piece of cloth: a body that is a triangle mesh.
 Cloth {
-    /// A flat sheet. A cloth has one of `grid`, `lathe` and `mesh`.
+    /// Makes the cloth a flat, rectangular sheet. A cloth has exactly one of `grid`, `lathe` and `mesh`.
     grid: Option<Grid> = None,
-    /// A curve, turned about Y.
+    /// Makes the cloth a surface of revolution about the Y axis.
     lathe: Option<Lathe> = None,
-    /// An OBJ, PLY, STL, glTF or GLB file.
+    /// The cloth's triangle mesh. In a scene file, this is the path of an OBJ, PLY, STL, glTF or GLB file.
     mesh: Option<MeshSource> = None,
-    /// Where it starts, after `fit`, `scale` and `rotation`.
+    /// The cloth's initial position, applied after `fit`, `scale` and `rotation`.
     position: Vector = [0.0; 3] => unit("m").main(),
-    /// About the world's X, then Y, then Z.
+    /// The cloth's initial rotation about the world's X axis, then Y, then Z.
     rotation: Vector = [0.0; 3] => unit("°").main(),
-    /// Other defaults for `density`, `bend`, `stretch` and `damping`.
+    /// A preset fabric, which supplies the defaults for `density`, `bend`, `stretch` and `damping`.
     material: Option<Material> = None => main(),
-    /// It tears where it stretches by more than this share.
+    /// The strain at which the cloth tears: 0.3 is 30% longer than at rest. By default it never tears.
     tear_strain: Option<f64> = None => positive(0.02..=2.0).offer("0.3").main(),
-    /// The mass of a square metre. Without it, the material's, or 0.2.
+    /// The cloth's mass per unit area. The default is the material's, or 0.2.
     density: Option<f64> = None => positive(0.02..=3.0).unit("kg/m²").offer("0.2"),
-    /// Bending rigidity. Without it, the material's, or 1e-5.
+    /// The cloth's bending rigidity. The default is the material's, or 1e-5.
     bend: Option<f64> = None => non_negative(1e-7..=1e-2).unit("N m").offer("1e-5"),
-    /// Young's modulus times thickness. Without it, cloth is as near to inextensible as the solver gets.
+    /// The stretch stiffness: Young's modulus times thickness. Unless this or the material sets it, the cloth is as
+    /// inextensible as the solver can make it.
     stretch: Option<f64> = None => positive(5.0..=5000.0).unit("N/m").offer("100"),
-    /// Of deformation only: it never slows a falling sheet.
+    /// The rate at which deformation is damped. It never slows a falling sheet. The default is the material's, or 0.
     damping: Option<f64> = None => non_negative(0.0..=60.0).unit("1/s").offer("10"),
-    /// Vertices stay half of this from colliders and particles, and all of it from like cloth.
+    /// The cloth's thickness for contact. Vertices keep half of it from colliders and particles, and all of it from
+    /// cloth of the same thickness.
     thickness: f64 = 0.004 => non_negative(0.0..=0.06).unit("m"),
-    /// Whether it meets itself.
+    /// Whether the cloth collides with itself.
     self_collision: bool = false,
-    /// A closed mesh keeps this multiple of its rest volume.
+    /// Inflates a closed mesh, so that it keeps this multiple of its rest volume.
     inflate: Option<f64> = None => positive(0.2..=5.0).offer("1"),
-    /// Stripes across its UVs.
+    /// Stripes or checks that are drawn along the cloth's texture coordinates.
     pattern: Option<Pattern> = None => offer("{}"),
-    /// Centres it on the origin, and scales its longest side to this.
+    /// Centres the mesh on the origin, and scales the longest side of its bounding box to this length.
     fit: Option<f64> = None => positive(0.1..=10.0).unit("m").offer("1"),
-    /// Multiplies its size.
+    /// The factor that the cloth's size is multiplied by, after `fit`.
     scale: f64 = 1.0 => positive(0.1..=10.0),
-    /// Joins a mesh's vertices that are at one position.
+    /// Whether vertices of a mesh file that share a position are merged into one.
     weld: bool = true,
-    /// No vertex gets farther from a pin than it is along the cloth. Without it: on, unless it stretches or can tear.
+    /// Whether tethers keep each vertex within its rest distance, along the cloth, of its two nearest pins. By default
+    /// they do, unless the cloth has `stretch` or can tear.
     tethers: Option<bool> = None => offer("true"),
-    /// Springs are forces, so the integrator decides their stability. They need `stretch`.
+    /// Whether the edges are constraints or springs. Springs are forces, so their stability depends on the integrator,
+    /// and they need `stretch`.
     model: ClothModel = ClothModel::Constraints,
-    /// How hard the air presses on a face. Without it, 1.
+    /// The aerodynamic drag coefficient, for air that flows against the cloth's face. The default is 1.
     drag_coefficient: Option<f64> = None => non_negative(0.0..=3.0).offer("1"),
-    /// How hard it presses when it flows along a face at a slant. Without it, 0.
+    /// The aerodynamic lift coefficient, for air that meets the cloth at a slant. The default is 0.
     lift_coefficient: Option<f64> = None => non_negative(0.0..=3.0).offer("0"),
-    /// How hard it rubs along a face. Without it, 0.
+    /// The skin friction coefficient, for air that flows along the cloth. The default is 0.
     skin_friction: Option<f64> = None => non_negative(0.0..=0.2).offer("0"),
-    /// The share of the wind along a face that presses on its back, as in a canopy. Without it, 0.
+    /// The fraction of the airflow along the cloth that presses on its back, as in a parachute's canopy. The default is
+    /// 0.
     scoop: Option<f64> = None => fraction().offer("0"),
-    /// Pins these groups. A grid has first_row, last_row, first_column and last_column.
+    /// The names of the vertex groups to pin. A grid has first_row, last_row, first_column and last_column.
     pin_groups: Vec<String> = Vec::new(),
-    /// Pins this share of its height, from the top.
+    /// The fraction of the cloth's height that is pinned, measured from its top.
     pin_top: f64 = 0.0 => fraction(),
 });
 
 words!(
-/// What holds a cloth together.
+/// How a cloth's edges are simulated: as XPBD constraints, or as spring forces.
 ClothModel { Constraints = "constraints", Springs = "springs" });
 
 table!(
 /// A flat, rectangular sheet.
 Grid {
-    /// Along X and Z, before it is turned.
+    /// The sheet's size along X and Z, before it is rotated.
     size: [f64; 2] = [1.0; 2] => positive(0.1..=5.0).unit("m"),
-    /// Along each side.
+    /// The number of vertices along X and along Z.
     vertices: [u32; 2] = [32; 2] => count(2..=256, MOST_VERTICES),
 });
 
 table!(
 /// A surface of revolution.
 Lathe {
-    /// Points of radius and height, for a smooth curve to run through.
+    /// The points, each a radius and a height, of a smooth curve that is revolved about the Y axis.
     profile: Vec<[f64; 2]> = Vec::new() => unit("m"),
-    /// Between vertices.
+    /// The distance between neighbouring vertices.
     spacing: f64 = 0.02 => positive(0.005..=0.2).unit("m"),
-    /// Scales it along Z.
+    /// The factor that the surface is scaled by along Z, to make its cross-section oval.
     depth: f64 = 1.0 => positive(0.2..=5.0),
 });
 
 table!(
 /// Stripes or checks on a cloth.
 Pattern {
-    /// Of the stripes.
+    /// The colour of the stripes.
     color: Color = Color::hex(0xf4f1de),
-    /// So many each way. Both make checks.
+    /// The number of stripes along each texture coordinate. Stripes in both directions make checks.
     stripes: [f64; 2] = [8.0; 2] => non_negative(0.0..=40.0),
 });
 
@@ -102,7 +107,7 @@ words!(
 /// A preset fabric.
 Material { Silk = "silk", Cotton = "cotton", Wool = "wool", Denim = "denim", Leather = "leather", Rubber = "rubber" });
 
-/// What a cloth is made of, once its material has filled in the keys that it lacks.
+/// A cloth's physical parameters, after its material has supplied those that its keys leave out.
 #[derive(Clone, Copy, Debug)]
 pub struct Fabric {
     pub density: f64,
@@ -112,7 +117,7 @@ pub struct Fabric {
 }
 
 impl Cloth {
-    /// `docs/cloth.md` says where the figures come from.
+    /// The cloth's parameters. `docs/cloth.md` says where the presets' figures come from.
     pub(crate) fn fabric(&self) -> Fabric {
         let (density, bend, stretch, damping) = match self.material {
             None => (0.2, 1e-5, None, 0.0),
@@ -135,15 +140,15 @@ impl Cloth {
 table!(
 /// Two sets of vertices that are sewn together.
 Seam {
-    /// A cloth, with a group or a list of indices, as in ["front", "first_column"].
+    /// One side of the seam: a cloth's name with a group or a list of indices, as in `["front", "first_column"]`.
     from: Option<Side> = None => main(),
-    /// What that is sewn to.
+    /// The other side of the seam, written like `from`.
     to: Option<Side> = None => main(),
-    /// How long it takes to close.
+    /// The time that the seam takes to close.
     time: f64 = 1.0 => positive(0.1..=10.0).unit("s").main(),
 });
 
-/// A cloth's name, and some of its vertices.
+/// One side of a seam: a cloth's name, and some of its vertices.
 #[derive(Clone, Debug, PartialEq, serde::Serialize, Deserialize)]
 #[serde(expecting = "a cloth and its vertices, like [\"front\", \"first_column\"]")]
 pub struct Side(pub String, pub Vertices);
@@ -152,9 +157,9 @@ pub struct Side(pub String, pub Vertices);
 #[derive(Clone, Debug, PartialEq, serde::Serialize, Deserialize)]
 #[serde(untagged, expecting = "must name a group, or list indices")]
 pub enum Vertices {
-    /// Those of a named group.
+    /// The vertices of the group with this name.
     Group(String),
-    /// Their indices, in order.
+    /// The vertices with these indices, in order.
     Listed(Vec<u32>),
 }
 

@@ -5,47 +5,47 @@ use super::values::words;
 use super::{Color, Lathe, MeshSource, Vector};
 
 table!(
-/// A solid that bodies rest on, and cannot move.
+/// A solid obstacle that bodies collide with and cannot move.
 Collider {
-    /// What `pins_follow` and exports call it.
+    /// The name by which `pins_follow` and exports refer to the collider.
     name: Option<String> = None => main(),
-    /// Without one, it is grey.
+    /// The collider's colour. The default is grey.
     color: Option<Color> = None => main(),
-    /// A plane is the solid half-space under y = 0. A capsule lies along Y.
+    /// The collider's shape. Before rotation, a plane is the solid half-space under y = 0, and a capsule lies along Y.
     shape: Option<Shape> = None => main(),
-    /// Without it, 0.5 for a sphere and 0.1 for a capsule.
+    /// The radius of a sphere or a capsule. The default is 0.5 for a sphere and 0.1 for a capsule.
     radius: Option<f64> = None => positive(0.01..=3.0).unit("m").only("shape", &["sphere", "capsule"]).offer("0.2").main(),
-    /// Along each axis. Without it, a metre.
+    /// The box's size along each of its axes. The default is 1 along each.
     size: Option<Vector> = None => positive(0.01..=5.0).unit("m").only("shape", &["box"]).offer("[1, 1, 1]").main(),
-    /// Between the centres of its caps. Without it, a metre.
+    /// The distance between the centres of the capsule's caps. The default is 1.
     length: Option<f64> = None => non_negative(0.0..=5.0).unit("m").only("shape", &["capsule"]).offer("1").main(),
-    /// An OBJ, PLY, STL, glTF or GLB file.
+    /// The collider's triangle mesh. In a scene file, this is the path of an OBJ, PLY, STL, glTF or GLB file.
     mesh: Option<MeshSource> = None => only("shape", &["mesh"]),
-    /// A curve, turned about Y.
+    /// Makes the collider's mesh a surface of revolution about the Y axis.
     lathe: Option<Lathe> = None => only("shape", &["mesh"]),
-    /// Centres it on the origin, and scales its longest side to this.
+    /// Centres the mesh on the origin, and scales the longest side of its bounding box to this length.
     fit: Option<f64> = None => positive(0.1..=10.0).unit("m").only("shape", &["mesh"]).offer("1").main(),
-    /// Multiplies its size.
+    /// The factor that the mesh's size is multiplied by, after `fit`.
     scale: Option<f64> = None => positive(0.1..=10.0).only("shape", &["mesh"]).offer("1"),
-    /// Where it starts.
+    /// The collider's initial position.
     position: Vector = [0.0; 3] => unit("m").main(),
-    /// About the world's X, then Y, then Z.
+    /// The collider's initial rotation about the world's X axis, then Y, then Z.
     rotation: Vector = [0.0; 3] => unit("°").main(),
-    /// Coulomb's coefficient, for whatever touches it.
+    /// The Coulomb friction coefficient for whatever touches the collider.
     friction: f64 = 0.3 => non_negative(0.0..=1.5).main(),
-    /// The share of its speed that a particle keeps in a bounce.
+    /// The fraction of its speed towards the collider that a particle keeps when it bounces.
     restitution: f64 = 0.0 => fraction().main(),
-    /// Makes it a container.
+    /// Whether the collider is a container, which keeps particles inside its shape.
     inside: bool = false,
-    /// Steady motion.
+    /// The constant velocity at which the collider moves.
     velocity: Vector = [0.0; 3] => unit("m/s"),
-    /// Steady turning, about `position`.
+    /// The constant angular velocity at which the collider turns about its `position`.
     spin: Vector = [0.0; 3] => unit("°/s"),
-    /// Poses to pass through, as in [{ time = 1, position = [0, 1, 0] }].
+    /// The poses that the collider moves through, as in `[{ time = 1, position = [0, 1, 0] }]`.
     keyframes: Vec<Keyframe> = Vec::new(),
-    /// Whether the keyframes repeat. They must then end as they start.
+    /// Whether the keyframes repeat. If they do, they must end in the pose that they start in.
     r#loop: bool = true,
-    /// Whether it slows to a stop at each keyframe.
+    /// Whether the collider slows to a stop at each keyframe.
     ease: bool = true,
 });
 
@@ -56,10 +56,10 @@ Shape { Plane = "plane", Sphere = "sphere", Box = "box", Capsule = "capsule", Me
 table!(
 /// A pose that a collider passes through.
 Keyframe {
-    /// When it gets there.
+    /// The time at which the collider reaches this pose.
     time: f64 = 0.0 => non_negative(0.0..=10.0).unit("s"),
-    /// Without it, it stays where it was.
+    /// The collider's position at this keyframe. By default it keeps its previous position.
     position: Option<Vector> = None => unit("m"),
-    /// Without it, it stays as it was turned.
+    /// The collider's rotation at this keyframe. By default it keeps its previous rotation.
     rotation: Option<Vector> = None => unit("°"),
 });

@@ -8,19 +8,19 @@ use super::keys::{Described, Form, table};
 use super::{Color, PinBox, Vector};
 
 body!(
-/// A chain of particles.
+/// A rope: a chain of particles, joined by links that keep their length.
 Rope {
-    /// A particle at each, joined by links that keep their length.
+    /// The points that the rope runs through. Each gets a particle, joined to the next by a link of fixed length.
     points: Vec<Vector> = Vec::new() => unit("m").main(),
-    /// Cuts each link into this many.
+    /// The number of links that each span between two `points` is divided into.
     subdivide: u32 = 1 => count(1..=200, MOST_VERTICES).main(),
-    /// The mass of a metre.
+    /// The rope's mass per unit length.
     density: f64 = 0.1 => positive(0.005..=5.0).unit("kg/m").main(),
-    /// Half of its thickness.
+    /// The rope's radius, which is half of its thickness.
     radius: f64 = 0.005 => positive(0.001..=0.1).unit("m").main(),
 });
 
-/// A body's name, and an index in it.
+/// A reference to one particle: its body's name, and its index in that body.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 #[serde(expecting = "a body and an index, like [\"bob\", 0]")]
 pub struct End(pub String, pub u32);
@@ -31,17 +31,17 @@ impl Described for End {
     }
 }
 
-/// The table of something that joins a particle to another, or to a fixed point.
+/// Declares the table of something that joins a particle to another particle, or to a fixed point.
 macro_rules! tie {
     ($(#[$about:meta])* $name:ident { $($own:tt)* }) => {
         table!($(#[$about])* $name {
-            /// A body and an index, as in ["bob", 0].
+            /// The particle at the first end: a body's name and an index, as in `["bob", 0]`.
             from: Option<End> = None => main(),
-            /// Another particle.
+            /// The particle at the other end, written like `from`.
             to: Option<End> = None => main(),
-            /// A fixed point, in place of `to`.
+            /// A fixed point for the other end, in place of `to`.
             anchor: Option<Vector> = None => unit("m").main(),
-            /// Without it, the length at the start.
+            /// The rest length. The default is the initial distance between the two ends.
             rest: Option<f64> = None => non_negative(0.0..=3.0).unit("m").offer("0.5").main(),
             $($own)*
         });
@@ -54,6 +54,7 @@ macro_rules! tie {
     };
 }
 
+/// The keys that a spring and a link have in common.
 pub struct Ends<'a> {
     pub from: Option<&'a End>,
     pub to: Option<&'a End>,
@@ -62,17 +63,17 @@ pub struct Ends<'a> {
 }
 
 tie!(
-/// A force between two particles.
+/// A damped spring, which acts as a force between two particles, or between a particle and a fixed point.
 Spring {
-    /// The force for each metre of stretch.
+    /// The spring constant: the force per unit of extension.
     stiffness: f64 = 100.0 => non_negative(0.0..=1000.0).unit("N/m").main(),
-    /// The force for each metre a second of stretching.
+    /// The damping coefficient: the force per unit of the speed at which the spring extends.
     damping: f64 = 0.0 => non_negative(0.0..=10.0).unit("N s/m").main(),
 });
 
 tie!(
-/// A distance constraint between two particles.
+/// A distance constraint between two particles, or between a particle and a fixed point.
 Link {
-    /// Without it, the link is rigid.
+    /// The link's stiffness, which is the inverse of its compliance. By default the link is rigid.
     stiffness: Option<f64> = None => positive(1.0..=1e5).unit("N/m").offer("100").main(),
 });

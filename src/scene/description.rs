@@ -1,4 +1,4 @@
-//! The top-level keys of a scene, and their defaults. `docs/scenes.md` says more.
+//! The top-level keys of a scene, and their defaults. `docs/scenes.md` is the user's reference for them.
 
 use super::keys::table;
 use super::lab::Lab;
@@ -9,109 +9,109 @@ pub const VERSION: i64 = 1;
 pub const MOST_SUBSTEPS: u32 = 10_000;
 pub const MOST_ITERATIONS: u32 = 100;
 pub const MOST_STEPS_A_FRAME: u32 = 10_000;
-/// In one body.
+/// The limit on the number of particles in one body.
 pub const MOST_PARTICLES: u32 = 1_000_000_000;
-/// In all of a scene's cloth and ropes, with the particles that are joined to anything.
+/// The limit on a scene's coupled particles: those of all cloth and ropes, and any others that interact.
 pub const MOST_VERTICES: u32 = 8_000_000;
 
 /// A point or a vector: X, Y and Z, with Y up.
 pub type Vector = [f64; 3];
 
 table!(
-/// All that a scene is. Fill in what differs from [`Default`], since later releases add keys.
+/// A whole scene as typed values. Set the fields that differ from [`Default`], since later releases add keys.
 Description {
-    /// Of the format.
+    /// The version of the scene format.
     version: i64 = VERSION,
-    /// Shown in the window.
+    /// The scene's title, shown in the window.
     title: String = String::new(),
-    /// A sentence or two, shown in the window.
+    /// A sentence or two about the scene, shown in the window.
     about: String = String::new(),
-    /// The step, and how it is cut up.
+    /// The length of a step, and its numbers of substeps and iterations.
     time: Time = Time::default(),
-    /// How bodies are moved.
+    /// The time integrators for particles and for cloth.
     integrator: Integrators = Integrators::default(),
-    /// What acts on everything.
+    /// The settings that apply to every body, such as gravity and drag.
     world: World = World::default(),
-    /// Without it, the view frames the scene.
+    /// The initial camera. By default the view frames the whole scene.
     camera: Option<Camera> = None,
-    /// Without it, and with no force that stirs the air, there is a vacuum.
+    /// The air and its wind. Without this or a wind, vortex or noise force, the scene is in a vacuum.
     air: Option<Air> = None => offer("{}"),
-    /// Bodies of dust, grains or liquid.
+    /// The bodies of dust, grains or liquid.
     particles: Vec<Particles> = Vec::new(),
-    /// Bodies of triangles.
+    /// The pieces of cloth, each a triangle mesh.
     cloth: Vec<Cloth> = Vec::new(),
-    /// Bodies of links.
+    /// The ropes, each a chain of particles.
     rope: Vec<Rope> = Vec::new(),
-    /// Forces between two particles.
+    /// The springs, each a force between a particle and another particle or a fixed point.
     spring: Vec<Spring> = Vec::new(),
-    /// Constraints between two particles.
+    /// The links, each a distance constraint between a particle and another particle or a fixed point.
     link: Vec<Link> = Vec::new(),
-    /// Cloth that is sewn to cloth.
+    /// The seams, each of which sews two sets of cloth vertices together.
     seam: Vec<Seam> = Vec::new(),
-    /// Gravity between things, and currents in the air.
+    /// The force fields: attractors, mutual gravity, and currents in the air.
     force: Vec<Force> = Vec::new(),
-    /// What bodies rest on, and cannot move.
+    /// The solid obstacles that bodies collide with and cannot move.
     collider: Vec<Collider> = Vec::new(),
-    /// What the window sets side by side, follows and plots.
+    /// The variants that the window runs side by side, and the particle and plots that it shows.
     lab: Lab = Lab::default(),
 });
 
 table!(
-/// The step, and how it is cut up.
+/// The length of a step, and its numbers of substeps and iterations.
 Time {
-    /// The length of a step.
+    /// The length of one time step.
     dt: f64 = 1.0 / 60.0 => duration(),
-    /// Each step is cut into this many.
+    /// The number of substeps that each step is divided into.
     substeps: u32 = 20 => count(1..=200, MOST_SUBSTEPS),
-    /// Passes over the constraints in a substep.
+    /// The number of solver passes over the constraints in each substep.
     iterations: u32 = 1 => count(1..=20, MOST_ITERATIONS),
-    /// The most steps that one frame may take. Time owed beyond that is dropped.
+    /// The most steps that one frame may take. Any time that is still due after them is dropped.
     max_steps: u32 = 5 => count(1..=50, MOST_STEPS_A_FRAME),
 });
 
 table!(
 /// The integrator of each family of bodies.
 Integrators {
-    /// For `[[particles]]`.
+    /// The integrator for dust, grains and liquid.
     particles: Integrator = Integrator::SemiImplicit,
-    /// For cloth and ropes.
+    /// The integrator for cloth and ropes.
     cloth: Integrator = Integrator::Verlet,
 });
 
 table!(
-/// What acts on everything.
+/// The settings that apply to every body, such as gravity and drag.
 World {
-    /// The acceleration of everything.
+    /// The acceleration of gravity.
     gravity: Vector = [0.0, -9.81, 0.0] => unit("m/s²"),
-    /// Slows everything: a = −drag v.
+    /// The linear drag on every particle, whose acceleration is −drag × velocity.
     drag: f64 = 0.0 => non_negative(0.0..=10.0).unit("1/s"),
-    /// Decides every random start.
+    /// The seed for everything that is random in the scene.
     seed: i64 = 0,
-    /// Caps a velocity before the particle moves.
+    /// The speed that each particle's velocity is clamped to before the particle moves. By default there is no limit.
     speed_limit: Option<f64> = None => positive(0.1..=1000.0).unit("m/s").offer("5"),
 });
 
 table!(
 /// The air, with its wind.
 Air {
-    /// That of air at sea level is 1.2.
+    /// The air's density, which is 1.2 at sea level.
     density: f64 = 1.2 => non_negative(0.0..=5.0).unit("kg/m³"),
-    /// The air's velocity.
+    /// The velocity of the steady wind.
     wind: Vector = [0.0; 3] => unit("m/s"),
-    /// The gusts, as a share of the wind's speed.
+    /// The strength of the gusts: their root mean square speed, as a fraction of the wind's speed.
     turbulence: f64 = 0.0 => non_negative(0.0..=1.0),
-    /// The largest gust.
+    /// The size of the largest gusts.
     gust_size: f64 = 3.0 => positive(0.1..=30.0).unit("m"),
 });
 
 table!(
-/// Where the scene is seen from.
+/// The camera that the scene is first seen from.
 Camera {
-    /// Of the eye.
+    /// The camera's position.
     position: Vector = [2.0, 1.0, 2.0] => unit("m"),
-    /// What it looks at.
+    /// The point that the camera looks at.
     target: Vector = [0.0; 3] => unit("m"),
-    /// From the top of the view to the bottom.
+    /// The vertical field of view.
     fov: f64 = 45.0 => positive(10.0..=120.0).unit("°"),
 });
 

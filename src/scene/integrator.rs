@@ -1,10 +1,10 @@
-//! The integrators that a scene can choose, and the facts about each.
+//! The time integrators that a scene can choose, and the properties of each.
 
 /// A method of time integration.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 #[non_exhaustive]
 pub enum Integrator {
-    /// Explicit Euler, which gains energy at any step.
+    /// Explicit Euler, which gains energy at any step size.
     Euler,
     /// Semi-implicit, or symplectic, Euler.
     SemiImplicit,
@@ -12,11 +12,11 @@ pub enum Integrator {
     Verlet,
     /// Störmer–Verlet from the last two positions, which loses digits at small steps.
     VerletTextbook,
-    /// Kick, drift, kick.
+    /// Velocity Verlet: kick, drift, kick.
     VelocityVerlet,
-    /// Drift, kick, drift.
+    /// Leapfrog: drift, kick, drift.
     Leapfrog,
-    /// The classical Runge–Kutta method.
+    /// The classical fourth-order Runge–Kutta method.
     Rk4,
 }
 
@@ -51,12 +51,12 @@ impl Integrator {
         }
     }
 
-    /// How often it needs the forces before it can propose a motion.
+    /// The number of force evaluations that the integrator needs to predict a substep's motion.
     pub(crate) fn stages(self) -> u32 {
         if self == Self::Rk4 { 4 } else { 1 }
     }
 
-    /// Whether it needs the forces once more, where the substep ends.
+    /// Whether the integrator evaluates the forces once more at the end of the substep.
     pub(crate) fn kicks_again(self) -> bool {
         self == Self::VelocityVerlet
     }
@@ -74,12 +74,13 @@ impl Integrator {
         }
     }
 
-    /// Whether what it carries between substeps is something other than the velocity.
+    /// Whether a particle carries something other than its true velocity between substeps.
     pub(crate) fn staggers(self) -> bool {
         matches!(self, Self::Verlet | Self::VerletTextbook)
     }
 
-    /// Whether what it carries is the position before last.
+    /// Whether a particle carries its previous position. In the first substep under new settings, it carries its
+    /// velocity.
     pub(crate) fn carries_position(self, is_first_substep: bool) -> bool {
         self == Self::VerletTextbook && !is_first_substep
     }

@@ -1,4 +1,4 @@
-//! What each key of a scene is. The parser's rules, the inspector and the JSON Schema all come from here.
+//! Metadata for each key of a scene. The parser's checks, the inspector and the JSON Schema are all derived from it.
 
 use std::ops::RangeInclusive;
 
@@ -8,24 +8,26 @@ use super::Color;
 use super::values::{parse_duration, plain_word};
 use crate::text::{comma_hint, grouped};
 
+/// The metadata of one key: its name, help text, type, default and allowed values.
 pub struct Key {
     pub name: &'static str,
     pub help: String,
     pub form: Form,
     pub default: Option<Value>,
-    /// For every number in it.
+    /// The rule that every number in the key's value must satisfy.
     pub rule: Rule,
     pub unit: &'static str,
-    /// What a slider covers.
+    /// The range that the inspector's slider covers.
     pub usual: Option<RangeInclusive<f64>>,
-    /// Another key of its table, and those of that key's words with which it goes.
+    /// Restricts the key to tables in which another key, such as `shape`, has one of these words as its value.
     pub only: Option<(&'static str, &'static [&'static str])>,
-    /// A value to start from, in TOML, where it has no default.
+    /// The value, in TOML, that the inspector starts from when the key has no default.
     pub offer: Option<&'static str>,
-    /// Whether the inspector shows it before the rest.
+    /// Whether the inspector shows this key before the others.
     pub is_main: bool,
 }
 
+/// The type of a key's value.
 pub enum Form {
     Flag,
     Number,
@@ -33,7 +35,7 @@ pub enum Form {
     Text,
     Color,
     Word(Vec<&'static str>),
-    /// Of any length, or of this one.
+    /// A list of values of one form, with its length if that is fixed.
     List(Box<Form>, Option<usize>),
     Tuple(Vec<Form>),
     Either(Vec<Form>),
@@ -41,13 +43,14 @@ pub enum Form {
     Anything,
 }
 
+/// The range that a key's numbers must lie in.
 #[derive(Clone, Copy, PartialEq)]
 pub enum Rule {
     None,
     Positive,
     NonNegative,
     Fraction,
-    /// It may be written as a float, so that `1e6` will do for a million.
+    /// A whole number between two bounds, inclusive. It may be written as a float, such as `1e6` for a million.
     Count(u32, u32),
     Duration,
 }
@@ -61,7 +64,8 @@ pub trait Described {
     }
 }
 
-/// A table whose keys are all optional. Each is written with its help, its default, and calls that describe it further.
+/// Declares a table whose keys are all optional. Each key is written `name: Type = default => calls`, where the calls
+/// are [`Key`]'s builder methods. Its doc comment is shown to users, in the inspector and in the JSON Schema.
 macro_rules! table {
     ($(#[$about:meta])* $name:ident {
         $($(#[doc = $help:literal])+ $key:ident: $kind:ty = $default:expr $(=> $($call:ident $arguments:tt).+)?,)*
@@ -145,7 +149,7 @@ impl Key {
         Self { is_main: true, ..self }
     }
 
-    /// The word of the key that it depends on, as this table has it. None if that is missing or wrong.
+    /// The value in `table` of the key that `only` names. `None` if that value is missing or invalid.
     fn selected(&self, table: &Table, siblings: &[Key]) -> Option<&'static str> {
         let selector = siblings.iter().find(|key| self.only.is_some_and(|(name, _)| key.name == name))?;
         let (Form::Word(words), given) = (&selector.form, table.get(selector.name).or(selector.default.as_ref())?)
@@ -155,14 +159,14 @@ impl Key {
         words.iter().copied().find(|word| given.as_str().is_some_and(|given| plain_word(given) == plain_word(word)))
     }
 
-    /// Whether it goes with the rest of its table.
+    /// Whether this key applies to `table`, given its `only` restriction.
     pub fn suits(&self, table: &Table, siblings: &[Key]) -> bool {
         self.only.zip(self.selected(table, siblings)).is_none_or(|((_, words), word)| words.contains(&word))
     }
 }
 
 impl Form {
-    /// Those of a table, or of each in a list of tables.
+    /// The keys of a table, or of each table in a list. Other forms have none.
     pub fn keys(&self) -> Vec<Key> {
         match self {
             Self::Table(keys) => keys(),
@@ -171,7 +175,8 @@ impl Form {
         }
     }
 
-    /// Holds a value to its rules, and writes counts and durations as serde takes them. A wrong type is left to serde.
+    /// Checks a value against its keys' rules, and rewrites counts and durations in the form that serde expects. A
+    /// value of the wrong type is left for serde to report.
     ///
     /// The error is the dotted key and the cause.
     pub fn conform(&self, value: &mut Value) -> Result<(), (String, String)> {
@@ -203,6 +208,7 @@ impl Form {
     }
 }
 
+/// The error message for a key that does not apply to its table's `shape`, `kind` or `type`.
 fn misfit(key: &Key, table: &Table, siblings: &[Key]) -> String {
     let own = siblings.iter().filter(|other| other.only.is_some() && other.suits(table, siblings));
     let takes: Vec<&str> = own.map(|other| other.name).collect();
@@ -223,7 +229,7 @@ impl Rule {
         }
     }
 
-    /// It goes on from "must be".
+    /// The rule in words, to follow "must be" in a message.
     pub fn wording(self) -> String {
         match self {
             Self::None => "any number".into(),
@@ -255,7 +261,7 @@ impl Rule {
     }
 }
 
-/// An integer serves for a float.
+/// A TOML float or integer, as an f64.
 pub fn number(value: &Value) -> Option<f64> {
     value.as_float().or(value.as_integer().map(|whole| whole as f64))
 }

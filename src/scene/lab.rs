@@ -1,4 +1,4 @@
-//! The `[lab]` table: what the window sets side by side, follows and plots. A lesson is a scene with one.
+//! The `[lab]` table: the variants that the window runs side by side, and what it plots. A lesson is a scene with one.
 
 use super::keys::table;
 use super::values::words;
@@ -6,60 +6,63 @@ use super::{Color, End, Integrator, Vector};
 use crate::error::Result;
 
 table!(Lab {
-    /// What to try, shown above the controls.
+    /// A suggestion of what to try, shown above the controls.
     r#try: String = String::new(),
-    /// The panel's controls to show first.
+    /// The controls that the panel shows first.
     controls: Vec<PanelControl> = Vec::new(),
-    /// Shown under the stage.
+    /// The plots that are shown under the 3D view.
     plots: Vec<Chart> = Vec::new(),
-    /// The body and index that plots follow.
+    /// The particle that the plots follow, as a body's name and an index. The default is the last particle that moves.
     follow: Option<End> = None,
-    /// How much path to draw behind a particle.
+    /// The duration of the path that is drawn behind a particle.
     trail: f64 = 0.0 => non_negative(0.0..=30.0).unit("s"),
-    /// What to mark on a trail.
+    /// Whether a trail has a mark at each step, at each drawn frame, or nowhere.
     marks: Marks = Marks::None,
-    /// Draws the exact solution underneath.
+    /// Whether the exact solution is drawn underneath the simulated one.
     exact: bool = false,
-    /// From each variant to the next.
+    /// The offset at which each variant is drawn from the one before it.
     offset: Option<Vector> = None => unit("m"),
-    /// Stops after so long, holds the picture, and starts again.
+    /// The time after which the run stops, holds its picture, and starts again.
     repeat: Option<f64> = None => positive(1.0..=60.0).unit("s"),
-    /// Starting values for the panel's clock.
+    /// The initial settings of the panel's clock, which turns frames into steps.
     clock: Timing = Timing::default(),
-    /// Each is one more simulation of the scene.
+    /// The variants, each of which is one more simulation of the scene with some keys changed.
     variant: Vec<Variant> = Vec::new(),
 });
 
+// The settings of the clock that turns frames into steps.
 table!(Timing {
-    /// Draws between the last two steps.
+    /// Whether drawing interpolates between the last two steps.
     interpolate: bool = true,
-    /// Simulates a display.
+    /// The refresh rate of a simulated display, whose frames replace the real ones.
     display_rate: Option<f64> = None => positive(5.0..=360.0).unit("Hz"),
-    /// Makes each frame longer or shorter by up to this share.
+    /// The largest fraction by which a simulated frame is made longer or shorter at random.
     jitter: f64 = 0.0 => fraction(),
-    /// Takes one step a frame, of the frame's own length.
+    /// Whether each frame takes one step of the frame's own length, instead of steps of a fixed length.
     variable_step: bool = false,
-    /// Added to the next frame for each step taken.
+    /// The simulated time to compute one step, which is added to the length of the next frame.
     step_cost: f64 = 0.0 => non_negative(0.0..=0.04).unit("s"),
-    /// Whether `max_steps` is kept to.
+    /// Whether the steps in one frame are limited to `time.max_steps`.
     guard: bool = true,
-    /// Plays so many times slower.
+    /// The factor by which playback is slowed down.
     slow_motion: f64 = 1.0 => positive(1.0..=100.0),
 });
 
+// One more simulation of the scene, which runs beside it with some keys changed.
 table!(Variant {
-    /// Shown in the key.
+    /// The variant's name, shown in the legend.
     name: Option<String> = None,
-    /// Of all its bodies.
+    /// The colour of all of the variant's bodies.
     color: Option<Color> = None,
-    /// For particles and cloth alike.
+    /// The variant's integrator, for both particles and cloth.
     integrator: Option<Integrator> = None,
-    /// Any keys of the scene, by their dotted paths.
+    /// The scene keys that the variant overrides, by their dotted paths.
     set: toml::Table = toml::Table::new(),
 });
 
 words!(Marks { None = "none", Steps = "steps", Frames = "frames" });
 
+// A control on the window's panel.
 words!(PanelControl {
     Backend = "backend",
     Particles = "particles",
@@ -86,6 +89,7 @@ words!(PanelControl {
     Exact = "exact",
 });
 
+// A plot that the window can show.
 words!(Chart {
     Energy = "energy",
     Error = "error",
@@ -101,7 +105,7 @@ words!(Chart {
 });
 
 impl PanelControl {
-    /// The scene key that it changes, where a variant can set that.
+    /// The dotted scene key that this control changes, if it is one that a variant can set.
     pub fn key(self) -> Option<&'static str> {
         Some(match self {
             Self::Particles => "integrator.particles",

@@ -12,18 +12,19 @@ use super::keys::{Described, Form};
 #[serde(from = "String", into = "String")]
 #[non_exhaustive]
 pub enum MeshSource {
-    /// A path, as a scene file gives it. [`Scene::description`](crate::io::scene::Scene::description) reads it into arrays.
+    /// The path of a mesh file, as a scene file gives it. [`Scene::description`](crate::Scene::description) reads such
+    /// a file into arrays.
     File(String),
     /// The mesh itself.
     Arrays(Arc<MeshArrays>),
 }
 
-/// A triangle mesh. It is taken as it is: no vertex is welded or renumbered.
+/// A triangle mesh as plain arrays. It is used as given: no vertex is welded or renumbered.
 #[derive(Clone, Debug, Default, PartialEq)]
 pub struct MeshArrays {
-    /// In metres. Every vertex must be in a triangle.
+    /// The vertex positions, in metres. Every vertex must be in a triangle.
     pub positions: Vec<[f64; 3]>,
-    /// Indices of `positions`, anticlockwise as seen from outside. Every triangle must have some area.
+    /// The triangles, as indices of `positions`, anticlockwise as seen from outside. Each must have a non-zero area.
     pub triangles: Vec<[u32; 3]>,
     /// Texture coordinates for the corners of each triangle. It may be empty.
     pub uvs: Vec<[[f32; 2]; 3]>,

@@ -11,34 +11,36 @@ use super::{Color, PinBox, Vector};
 body!(
 /// A body of dust, grains or liquid.
 Particles {
-    /// Dust touches colliders only. Grains and liquid touch each other, cloth and rope too.
+    /// The kind of particle. Dust collides only with colliders. Grains and liquid also collide with each other, and
+    /// with cloth and ropes.
     kind: Kind = Kind::Dust => main(),
-    /// Of each particle.
+    /// The radius of each particle.
     radius: f64 = 0.01 => positive(0.002..=0.5).unit("m").main(),
-    /// A particle at each. A body has one of `positions`, `block`, `scatter` and `emitter`.
+    /// The initial position of each particle. A body has exactly one of `positions`, `block`, `scatter` and `emitter`.
     positions: Option<Vec<Vector>> = None => unit("m"),
-    /// One for each of `positions`, added to `velocity`.
+    /// An initial velocity for each of `positions`, which is added to `velocity`.
     velocities: Option<Vec<Vector>> = None => unit("m/s"),
-    /// A lattice of particles.
+    /// Places the particles on a regular lattice.
     block: Option<Block> = None,
-    /// Particles at random in a box.
+    /// Places the particles at random in a box.
     scatter: Option<Scatter> = None,
-    /// Particles that are born as time goes on.
+    /// Emits the particles at a steady rate as the simulation runs.
     emitter: Option<Emitter> = None,
-    /// Of each particle, or a list that goes with `positions`. Without it, that of a cube of water as wide.
+    /// The mass of each particle, or a list with one mass for each of `positions`. The default is the mass of a cube of
+    /// water as wide as the particle.
     mass: Option<Mass> = None => positive(1e-4..=10.0).unit("kg").offer("0.008"),
-    /// Kinematic. Without it, 0.001.
+    /// The liquid's kinematic viscosity. The default is 0.001.
     viscosity: Option<f64> = None => non_negative(0.0..=0.05).unit("m²/s").only("kind", &["liquid"]).offer("0.001").main(),
-    /// How strongly a drop holds together.
+    /// How strongly the liquid holds together in drops. The default is 0.
     cohesion: Option<f64> = None => fraction().only("kind", &["liquid"]).offer("0.2").main(),
-    /// Adds up to ± this to each velocity.
+    /// The largest random amount that is added to or taken from each initial velocity, along each axis.
     velocity_spread: Vector = [0.0; 3] => non_negative(0.0..=5.0).unit("m/s"),
-    /// In air, on its cross-section. Without it, 0.47.
+    /// The aerodynamic drag coefficient, based on a particle's cross-section. The default is 0.47, that of a sphere.
     drag_coefficient: Option<f64> = None => non_negative(0.0..=2.0).offer("0.47"),
 });
 
 impl Particles {
-    /// From each centre of its block to the next.
+    /// The distance between neighbouring centres in the body's block, in metres.
     pub(crate) fn spacing(&self) -> f64 {
         let given = self.block.as_ref().and_then(|block| block.spacing);
         given.unwrap_or(if self.kind == Kind::Dust { 0.02 } else { 2.0 * self.radius })
@@ -53,9 +55,9 @@ Kind { Dust = "dust", Grain = "grain", Liquid = "liquid" });
 #[derive(Clone, Debug, PartialEq, serde::Serialize, Deserialize)]
 #[serde(untagged, expecting = "must be a number, or a list of numbers")]
 pub enum Mass {
-    /// One for all.
+    /// The same mass for every particle.
     Same(f64),
-    /// One for each of `positions`.
+    /// One mass for each of `positions`.
     Each(Vec<f64>),
 }
 
@@ -68,36 +70,36 @@ impl Described for Mass {
 table!(
 /// A lattice of particles.
 Block {
-    /// The first particle's centre.
+    /// The centre of the first particle, at the block's lowest corner.
     origin: Vector = [0.0, 1.0, 0.0] => unit("m"),
-    /// Along each axis.
+    /// The number of particles along X, Y and Z.
     counts: [u32; 3] = [10; 3] => count(1..=100, MOST_PARTICLES),
-    /// From each centre to the next. Without it, grains and liquid just touch, and dust is 0.02 apart.
+    /// The distance between neighbouring centres. By default grains and liquid just touch, and dust is 0.02 apart.
     spacing: Option<f64> = None => positive(0.004..=1.0).unit("m").offer("0.02"),
-    /// Moves each by up to ± this.
+    /// The largest random distance that each particle is moved from its lattice point, along each axis.
     jitter: f64 = 0.0 => non_negative(0.0..=0.02).unit("m"),
 });
 
 table!(
 /// Particles at random in a box.
 Scatter {
-    /// The box's lowest corner.
+    /// The corner of the box with the smallest X, Y and Z.
     min: Vector = [0.0; 3] => unit("m"),
-    /// Its highest.
+    /// The corner of the box with the largest X, Y and Z.
     max: Vector = [1.0; 3] => unit("m"),
-    /// How many.
+    /// The number of particles.
     count: u32 = 1000 => count(1..=1_000_000, MOST_PARTICLES),
 });
 
 table!(
-/// A source of particles.
+/// A source that emits particles at a steady rate.
 Emitter {
-    /// The centre of the ball that they are born in.
+    /// The centre of the sphere in which particles are emitted.
     position: Vector = [0.0; 3] => unit("m"),
-    /// That ball's radius.
+    /// The radius of the sphere in which particles are emitted.
     radius: f64 = 0.05 => non_negative(0.0..=0.5).unit("m"),
-    /// Births in a second.
+    /// The number of particles that are emitted each second.
     rate: f64 = 1000.0 => positive(1.0..=100_000.0).unit("1/s"),
-    /// How long each lives.
+    /// The time for which each particle lives.
     lifetime: f64 = 5.0 => positive(0.1..=60.0).unit("s"),
 });

@@ -1,4 +1,4 @@
-//! The rules that a description is held to, however it was filled in.
+//! Validates a description, whether it came from a file or from a program.
 
 use toml::Value;
 
@@ -8,7 +8,7 @@ use super::keys::Described;
 use crate::error::{Error, Result};
 
 impl Description {
-    /// Holds a description that a program has filled in to the same rules as a file.
+    /// Checks a description that a program has filled in, by the same rules as a scene file.
     pub(crate) fn check(&self) -> Result<()> {
         conform(&mut Value::try_from(self).map_err(|error| Error::at("", error))?)?;
         self.check_camera()
@@ -25,9 +25,9 @@ impl Description {
     }
 }
 
-/// Checks the values of a scene's keys, and writes counts and durations as serde takes them.
+/// Checks the values of a scene's keys, and rewrites counts and durations in the form that serde expects.
 pub fn conform(root: &mut Value) -> Result<()> {
-    // A later version has keys that this one lacks, and those are not the cause.
+    // The version is checked first: a newer file may have unknown keys, and an error about those would mislead.
     if let Some(version) = root.get("version").and_then(Value::as_integer).filter(|v| !(1..=VERSION).contains(v)) {
         let fix = if version > VERSION { "update Muslin" } else { "write `version = 1`" };
         return Err(Error::at(
@@ -42,7 +42,7 @@ pub fn conform(root: &mut Value) -> Result<()> {
     Description::form().conform(root).map_err(|(key, cause)| Error::at(&key, cause))
 }
 
-/// The key of the first number that would not be finite in f32.
+/// The dotted key and the value of the first number that would not be finite in f32.
 fn unusable_number(value: &Value) -> Option<(String, f64)> {
     let under = |name: &dyn std::fmt::Display, child| {
         unusable_number(child).map(|(rest, number)| (format!("{name}.{rest}").trim_end_matches('.').into(), number))

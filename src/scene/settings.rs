@@ -1,11 +1,11 @@
-//! The keys that need no new model when they change.
+//! The scene keys that can change during a run without building a new model.
 
 use glam::DVec3;
 use serde::{Deserialize, Serialize};
 
 use super::{Description, Integrator};
 
-/// What may be changed between any two steps.
+/// The settings that may be changed between any two steps. Each has the meaning and the unit of its scene key.
 #[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
 pub struct Settings {
     pub dt: f64,

@@ -1,12 +1,12 @@
-//! The things that a description lists, by kind and number, and by name.
+//! Refers to the tables that a description lists (bodies, colliders, forces and connections) by number and by name.
 
 use super::keys::{Described, Key};
 use super::{Description, Kind};
 
-/// The lists of a scene file.
+/// The lists of tables in a scene file. The order matters: the first three are bodies, and the first four have names.
 pub const LISTS: [&str; 8] = ["cloth", "particles", "rope", "collider", "force", "spring", "link", "seam"];
 
-/// One table of one of those lists.
+/// A reference to one table of a scene: the name of its list, and its index in that list.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub struct Thing {
     pub kind: &'static str,
@@ -18,7 +18,7 @@ impl Thing {
         format!("{}.{}.{name}", self.kind, self.number)
     }
 
-    /// Those that its table can have.
+    /// The keys that this thing's table can have.
     pub fn keys(self) -> Vec<Key> {
         Description::form()
             .keys()
@@ -51,7 +51,7 @@ impl Description {
         }
     }
 
-    /// Each with its name, which is its kind and its number unless it is given.
+    /// Every thing with its name. The default name is its kind followed by its number, as in `cloth0`.
     pub(crate) fn things(&self) -> impl Iterator<Item = (Thing, String)> {
         LISTS.into_iter().flat_map(|kind| {
             let names = self.given_names(kind).into_iter().enumerate();
@@ -69,19 +69,19 @@ impl Description {
         self.things().find(|(thing, known)| thing.is_body() && known == name).map(|(thing, _)| thing)
     }
 
-    /// `wanted`, with a number if something has that name.
+    /// A name that no thing has: `wanted`, with a number added if that is taken.
     pub(crate) fn free_name(&self, wanted: &str) -> String {
         let stem = wanted.trim_end_matches(|letter: char| letter.is_ascii_digit()).trim_end();
         let mut names = std::iter::once(wanted.into()).chain((2..).map(|nth| format!("{stem} {nth}")));
         names.find(|name| self.things().all(|(_, taken)| taken != *name)).expect("the names have no end")
     }
 
-    /// The names of the cloths that have seams. One may come twice.
+    /// The names of the cloths that have seams. A name may appear more than once.
     pub(crate) fn sewn(&self) -> impl Iterator<Item = &str> {
         self.seam.iter().flat_map(|seam| [&seam.from, &seam.to]).flatten().map(|side| side.0.as_str())
     }
 
-    /// Whether its bodies can touch each other or themselves, and not only colliders. No other place decides that.
+    /// Whether any body can collide with another body or with itself, and not only with colliders.
     pub(crate) fn has_contact(&self) -> bool {
         let colliding_cloths = self.cloth.iter().filter(|cloth| cloth.collide).count();
         let has_colliding_rope = self.rope.iter().any(|rope| rope.collide);

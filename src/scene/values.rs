@@ -1,10 +1,11 @@
-//! Single values: durations, counts, words and colours. Each message goes on from the key's name: "`color` must be …".
+//! Parses single values: durations, counts, words and colours. Each error message is written to follow the key's name,
+//! as in "`color` must be …".
 
 use serde::{Deserialize, Serialize};
 
 use crate::text::suggest;
 
-/// Seconds, from `0.02`, `1/50`, `20 ms` or `50 Hz`.
+/// Parses a duration such as `0.02`, `1/50`, `20 ms` or `50 Hz` into seconds.
 pub fn parse_duration(text: &str) -> Option<f64> {
     let text = text.trim().to_lowercase();
     let amount = text.trim_end_matches(char::is_alphabetic);
@@ -20,7 +21,7 @@ pub fn parse_duration(text: &str) -> Option<f64> {
     (1e-9..=1e9).contains(&seconds).then_some(seconds)
 }
 
-/// `1000`, `1e3`, `1k` or `2.5M`.
+/// Parses a count such as `1000`, `1e3`, `1k` or `2.5M`.
 pub fn parse_count(text: &str) -> Option<u64> {
     let scaled = text.trim().replace(['k', 'K'], "e3").replace(['m', 'M'], "e6").replace(['g', 'G'], "e9");
     scaled
@@ -30,7 +31,7 @@ pub fn parse_count(text: &str) -> Option<u64> {
         .map(|count| count as u64)
 }
 
-/// One of a few words.
+/// An enum whose values are each written as one word in a scene file or an option.
 pub trait Named: Copy + PartialEq {
     fn choices() -> Vec<(&'static str, Self)>;
 
@@ -48,12 +49,13 @@ pub trait Named: Copy + PartialEq {
     }
 }
 
-/// Letter case, and `_` for `-`, make no difference.
+/// Normalises a word for comparison, so that letter case and `_` for `-` make no difference.
 pub fn plain_word(word: &str) -> String {
     word.to_lowercase().replace('_', "-")
 }
 
-/// An enum whose variants are each written as a word; or the same for one that is [`Named`] already.
+/// Declares an enum whose variants are each written as a word, with its serde and `Described` impls. Given only a
+/// type's name, it adds those impls to a type that is already [`Named`].
 macro_rules! words {
     ($(#[$about:meta])* $name:ident { $($variant:ident = $word:literal),* $(,)? }) => {
         $(#[$about])*
@@ -108,7 +110,7 @@ pub(crate) use words;
 pub struct Color(pub [u8; 3]);
 
 impl Color {
-    /// From `0xrrggbb`.
+    /// Makes a colour from a number written `0xrrggbb`.
     pub const fn hex(rgb: u32) -> Self {
         let [_, red, green, blue] = rgb.to_be_bytes();
         Self([red, green, blue])

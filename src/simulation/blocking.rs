@@ -1,4 +1,4 @@
-//! The calls that wait for the device.
+//! The methods of [`Simulation`] that wait for the backend to finish.
 
 use xxhash_rust::xxh3::Xxh3Default;
 
@@ -22,7 +22,7 @@ impl Simulation {
         self.measure()?.require_finite(self.model())
     }
 
-    /// A body's triangles, as indices of its [particles](Self::particles). Only cloth has any, and tearing changes them.
+    /// A body's triangles, as indices of its [particles](Self::particles). Only cloth has any; tearing changes them.
     ///
     /// # Errors
     /// As [`Simulation::particles`].
@@ -60,13 +60,13 @@ impl Simulation {
         self.request_in_batches(body).try_for_each(|batch| batch.wait()?.into_iter().try_for_each(&mut visit))
     }
 
-    /// One particle, without reading the rest of its body.
+    /// Reads one particle without reading the rest of its body.
     pub(crate) fn sample(&self, body: usize, index: u64) -> Result<Sample> {
         let slot = self.model().bodies[body].slot(index);
         Ok(self.request_samples(body, index..index + 1, slot..slot + 1, false).wait()?[0])
     }
 
-    /// The numbering of a body as far as its particle `last`. It waits only if tearing has made that particle.
+    /// A body's numbering, valid up to the index `last`. It waits only if `last` could be a vertex made by tearing.
     pub(crate) fn numbering<'a>(&self, body: &'a Body, last: u64) -> Result<Numbering<'a>> {
         let needs_tears = body.spares > 0 && last >= body.slots.into();
         let tears = if needs_tears { self.backend.read_tears().wait()? } else { Tears::default() };
@@ -78,14 +78,14 @@ impl Simulation {
         Ok(self.backend.take_measurements(true)?.pop().expect("one was just asked for"))
     }
 
-    /// The live particles of each body, with those that tearing has made.
+    /// The number of live particles in each body, including the vertices that tearing has made.
     pub(crate) fn counts(&self) -> Result<Vec<u64>> {
         let tears = self.backend.read_tears().wait()?;
         let bodies = self.model().bodies.iter();
         Ok(bodies.map(|body| body.live(&self.step_state).count() as u64 + body.born(&tears).len() as u64).collect())
     }
 
-    /// What has happened on the way that the user should know of.
+    /// Warnings about the run so far: vertices that could tear no further, and neighbour lists that overflowed.
     pub(crate) fn troubles(&self) -> Result<Vec<String>> {
         let tears = self.backend.read_tears().wait()?;
         let each = self.model().bodies.iter().filter(|body| body.spares > 0).filter_map(|body| {
@@ -132,7 +132,7 @@ impl Simulation {
         Ok(())
     }
 
-    /// Goes on from the same state on another backend.
+    /// Continues from the same state on another backend.
     pub(crate) fn move_to(&mut self, mut backend: Box<dyn Backend>) -> Result<()> {
         backend.load_state(&self.state()?)?;
         self.backend = backend;

@@ -1,31 +1,32 @@
-//! Turns frames of any length into steps of one length.
+//! The fixed-timestep accumulator, which turns frames of any length into steps of one length.
 
 use crate::math::random::signed_unit;
 use crate::scene::lab::Timing;
 
-/// So that frames which add up to a whole step give it, however their sum was rounded.
+/// A tolerance, so that frames which add up to a whole step yield that step however their sum was rounded.
 const ROUNDING: f64 = 1e-9;
-/// The display that is simulated where jitter or a cost is asked for, and no rate.
+/// The rate of the simulated display, in Hz, when `jitter` or `step_cost` is set but `display_rate` is not.
 const USUAL_RATE: f64 = 60.0;
-/// Simulated frames in one real one. Any more are skipped.
+/// The most simulated frames in one real frame. Any further time is dropped.
 const MOST_FRAMES: usize = 1000;
 
+/// Accumulates frame time, and says how many steps each frame takes.
 #[derive(Clone, Debug, Default)]
 pub struct Clock {
-    /// The seconds that were owed and never simulated.
+    /// The total time that was due but never simulated, in seconds.
     pub dropped: f64,
     pub frames: u64,
-    /// Decides the jitter.
+    /// The random seed of the jitter.
     pub seed: u32,
-    /// In steps, so that a change of dt leaves the picture where it is.
+    /// The time not yet simulated. It is counted in steps, so that changing dt does not change the interpolation.
     owed: f64,
-    /// The steps that the last frame took, whose cost the next one pays.
+    /// The number of steps that the last frame took. Their `step_cost` lengthens the next frame.
     last_steps: u32,
     /// The seconds since the last simulated frame.
     waited: f64,
 }
 
-/// What a clock is asked to keep to.
+/// The step length and the limits that a [`Clock`] works with.
 #[derive(Clone, Copy)]
 pub struct Pace<'a> {
     pub dt: f64,
@@ -34,19 +35,19 @@ pub struct Pace<'a> {
     pub timing: &'a Timing,
 }
 
-/// What one frame has to do.
+/// The length of one frame, and the steps that it has to take.
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub struct Frame {
     pub seconds: f64,
     pub steps: u32,
-    /// The length of each.
+    /// The length of each step, in seconds.
     pub dt: f64,
-    /// How far to draw from the step before last towards the last one.
+    /// The interpolation factor for drawing: 0 is the step before last, and 1 is the last step.
     pub blend: f64,
 }
 
 impl Clock {
-    /// The frames that fall in some real seconds: one, unless a display is being simulated.
+    /// Advances by `real_seconds`, and returns the frames in that time: one, unless a display is being simulated.
     pub fn pass(&mut self, real_seconds: f64, pace: Pace) -> Vec<Frame> {
         let timing = pace.timing;
         let seconds = real_seconds / pace.timing.slow_motion;
@@ -89,7 +90,7 @@ impl Clock {
         Frame { seconds, steps: self.last_steps, dt, blend: if timing.interpolate { self.owed } else { 1.0 } }
     }
 
-    /// Says that the picture has been moved up to the last step, so that no later frame draws an earlier time.
+    /// Records that the last step has been drawn without interpolation, so that no later frame draws an earlier time.
     pub fn catch_up(&mut self) {
         self.owed = 1.0;
     }

@@ -1,4 +1,4 @@
-//! Checks a [`Control`], and turns it into what the passes of each step take.
+//! Validates a [`Control`], and converts it to the [`StepControl`] that each step's passes use.
 
 use std::collections::HashSet;
 
@@ -12,18 +12,19 @@ use crate::physics::wind_zone::{MOST_WIND_ZONES, Zone};
 use crate::text::grouped;
 use crate::world::{Attachment, Control, Shift, StepControl, WindZone};
 
+/// The attachments and wind zones that are in effect.
 #[derive(Default)]
 pub(super) struct Controls {
-    /// As the caller gave them.
+    /// The attachments as the caller gave them.
     attachments: Vec<Attachment>,
     wind_zones: Vec<WindZone>,
-    /// Each attached particle with its index, in the order of their bodies. Some may not be alive in a given step.
+    /// Each attached particle with its index, sorted by body. Some may not be alive in a given step.
     attached: Vec<(u64, SlotAttachment)>,
     for_step: StepControl,
 }
 
 impl Simulation {
-    /// What acts on the simulation from outside at present.
+    /// The external inputs that are in effect.
     pub fn control(&self) -> Control {
         Control {
             gravity: self.step_state.settings.gravity.into(),
@@ -34,10 +35,12 @@ impl Simulation {
         }
     }
 
-    /// Sets what acts from the next step on. It waits for the device only to find a vertex that tearing has made.
+    /// Sets the external inputs from the next step on. It waits for the device only to look up a vertex made by
+    /// tearing.
     ///
     /// # Errors
-    /// [`Error::Key`], with a path such as `attachments.0.targets.3`. Nothing has changed then.
+    /// [`Error::Key`], with a path such as `attachments.0.targets.3`, if a value is invalid. The control is then
+    /// unchanged.
     pub fn set_control(&mut self, control: Control) -> Result<(), Error> {
         require_finite("gravity", &control.gravity)?;
         require_finite("wind", &control.wind)?;
@@ -65,7 +68,7 @@ impl Simulation {
         self.controls = Controls::default();
     }
 
-    /// Gives the backend the control of the next step.
+    /// Builds the next step's [`StepControl`], and writes it to the backend.
     pub(super) fn send_control(&mut self) {
         let bodies = &self.backend.model().bodies;
         let is_alive = |(index, attachment): &&(u64, SlotAttachment)| {
@@ -105,7 +108,8 @@ impl Simulation {
             for (nth, &(index, target)) in targets.iter().enumerate() {
                 let key = format!("attachments.{number}.targets.{nth}");
                 require_finite(&key, &target)?;
-                // An emitter's particle has its slot before it is born, and after it has died.
+                // An emitter's particle may be attached while it is not alive, since its slot depends only on its
+                // index.
                 let slot = if about.emitter().is_some() { Some(about.slot(index)) } else { numbering.slot(index) };
                 let slot = slot.ok_or_else(|| Error::at(&key, format!("`{name}` has no particle {index}")))?;
                 if !seen.insert((body, index)) {

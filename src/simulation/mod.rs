@@ -1,6 +1,7 @@
-//! The engine's public face: step, control and read.
+//! The engine's public interface: stepping, controlling and reading a simulation.
 //!
-//! Stepping submits work, and reading is a request that completes later. Every call that waits is in [`blocking`].
+//! Stepping submits work, and reading is a request that completes later. The calls that wait for a result are in
+//! [`blocking`]; [`pace`] and [`profile`] also wait, to time the work.
 
 mod blocking;
 mod clock;
@@ -33,7 +34,7 @@ use crate::solver::{Backend, BackendKind};
 use crate::text::suggest;
 use crate::world::{Alterations, Model, Recipe, State, StepState};
 
-/// A scene in motion.
+/// A running scene, on one backend.
 pub struct Simulation {
     pub(crate) backend: Box<dyn Backend>,
     pub(crate) step_state: StepState,
@@ -55,7 +56,7 @@ impl Simulation {
         simulation.restart(settings).map(|()| simulation)
     }
 
-    /// Starts one step. On a GPU it returns without waiting for the step, and so cannot tell whether that blows up.
+    /// Submits one step. On a GPU it returns without waiting, and so cannot report that the step blew up.
     ///
     /// # Errors
     /// [`Error::Device`] if the device has failed.
@@ -65,12 +66,12 @@ impl Simulation {
         Ok(())
     }
 
-    /// The steps taken so far.
+    /// The number of steps taken so far.
     pub fn steps(&self) -> u64 {
         self.step_state.step
     }
 
-    /// The simulated seconds so far.
+    /// The simulated time so far, in seconds.
     pub fn time(&self) -> f64 {
         self.step_state.time()
     }
@@ -80,19 +81,19 @@ impl Simulation {
         self.model().bodies.iter().map(|body| body.name.as_str())
     }
 
-    /// What was odd about the scene, or was cleaned from its meshes.
+    /// The warnings from building the scene, including what was cleaned from its meshes.
     pub fn warnings(&self) -> impl Iterator<Item = &str> {
         self.warnings.iter().map(String::as_str)
     }
 }
 
 impl Simulation {
-    /// With nothing in its backend yet.
+    /// Wraps a backend that holds no particles yet. Call `restart` or load a state before stepping.
     pub(crate) fn empty(backend: Box<dyn Backend>, settings: Settings) -> Self {
         Self { backend, step_state: StepState::start(settings), controls: Controls::default(), warnings: Vec::new() }
     }
 
-    /// Goes to the model's own start, under these settings.
+    /// Returns to the model's initial state under these settings, with no attachments or wind zones.
     pub(crate) fn restart(&mut self, settings: Settings) -> Result<()> {
         self.step_state = StepState::start(settings);
         self.clear_control();
@@ -118,7 +119,7 @@ impl Simulation {
             let at_rest = Particle { position: position.into(), carried: carried.into() };
             add_velocity(&settings.world(), integrator, at_rest, is_first_substep, velocity.into())
         }));
-        // With no constraints to order them, its slots are its indices.
+        // A reserve has no constraints to reorder its slots, so each slot equals its index.
         self.backend.write(body, self.step_state.added[nth], &particles)?;
         self.step_state.added[nth] += particles.len() as u32;
         self.refresh()
@@ -138,7 +139,7 @@ impl Simulation {
         self.backend.on_device().map(|backend| backend.gpu.name.as_str())
     }
 
-    /// Ends a step whose passes have all been started.
+    /// Advances the step state, once all of the step's passes have been submitted.
     pub(crate) fn end_step(&mut self) {
         self.step_state = self.step_state.next();
         self.send_control();
@@ -155,6 +156,7 @@ impl Simulation {
         self.refresh()
     }
 
+    /// Evaluates the pair forces at the current positions. Call it after writing particles from outside a step.
     pub(crate) fn refresh(&mut self) -> Result<()> {
         self.backend.run(&self.step_state, &plan::refresh(self.model(), &self.step_state))
     }

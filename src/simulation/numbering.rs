@@ -1,7 +1,10 @@
+//! Converts between the particle indices that users see and the slots that backends store particles in.
+
 use crate::physics::tear::Tears;
 use crate::world::{Body, Home, StepState};
 
-/// One body's indices as users know them, against those under which a backend stores them. They differ for what has torn.
+/// The map from one body's public indices to its slots. Vertices made by tearing are numbered after the others, oldest
+/// first, but are stored in the spare slots of the vertex that they split from.
 pub(crate) struct Numbering<'a> {
     body: &'a Body,
     pub live: std::ops::Range<u64>,
@@ -13,7 +16,7 @@ impl<'a> Numbering<'a> {
         Self { body, live: body.live(step_state), born: body.born(tears) }
     }
 
-    /// Among the body's own. None if there is no such particle.
+    /// The particle's slot, counted from the body's first. `None` if there is no such particle.
     pub fn slot(&self, index: u64) -> Option<u32> {
         let stored = match index.checked_sub(self.live.end) {
             Some(nth) => *self.born.get(nth as usize)?,
@@ -22,14 +25,14 @@ impl<'a> Numbering<'a> {
         Some(self.body.slot(stored))
     }
 
-    /// The index of a vertex, and of each piece that has torn from it.
+    /// The index of a vertex, followed by those of the vertices that tearing has split from it.
     pub fn pieces(&self, vertex: u64) -> impl Iterator<Item = u64> {
         let born =
             (self.live.end..).zip(&self.born).filter(move |(_, stored)| *stored % u64::from(self.body.slots) == vertex);
         std::iter::once(vertex).chain(born.map(|(index, _)| index))
     }
 
-    /// The other way. For a piece that has torn off, it gives the vertex that that came from.
+    /// The index of the particle in a body's `slot`. For a vertex made by tearing, it gives the original vertex.
     pub fn vertex_in(body: &Body, step_state: &StepState, slot: u32) -> u64 {
         match &body.home {
             Home::Coupled { slot_of_index, .. } if body.is_lasting() => {
@@ -39,6 +42,7 @@ impl<'a> Numbering<'a> {
         }
     }
 
+    /// The particle's slot among all the coupled particles. `None` if it does not exist, or its body is free.
     pub fn coupled_slot(&self, index: u64) -> Option<u32> {
         Some(self.body.coupled_slots().next()? + self.slot(index)?)
     }

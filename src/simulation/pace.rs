@@ -1,4 +1,4 @@
-//! A step taken a few passes at a time, so that a frame can stop in the middle of one however slow it is.
+//! Runs a step a few passes at a time, so that a frame can end on time however slow the step is.
 
 use std::time::{Duration, Instant};
 
@@ -6,29 +6,32 @@ use super::{Profile, Simulation};
 use crate::error::Result;
 use crate::solver::plan::{Pass, WORK_LIMIT, fitting};
 
-/// Slower than any backend, so that the first slice is short.
+/// The first estimate of seconds per unit of work. It is slower than any backend, so that the first slice is short.
 const FIRST_GUESS: f64 = 100e-9;
-/// A free body's pass should take about this long at most, in seconds.
+/// The target for the longest pass over a free body, in seconds.
 const LONGEST_PASS: f64 = 0.02;
-/// A device is left to itself with up to this many seconds of work a frame. Past that it is waited for.
+/// Up to this many seconds of work a frame are queued on a device without waiting. Further work is waited for and
+/// timed.
 const MOST_UNTIMED: f64 = 0.008;
-/// How often quick work is timed all the same, to keep the estimate true.
+/// How often even quick work is timed, to keep the estimate accurate. A profile is renewed at the same interval.
 const RETIME: Duration = Duration::from_millis(500);
 
+/// A step that can be spread over several frames, with a running estimate of the backend's speed.
 pub struct PacedStep {
-    /// What is left of the step under way.
+    /// The passes that remain in the current step. `None` between steps.
     passes: Option<Vec<Pass>>,
+    /// The estimated seconds for one unit of [`Pass::work`].
     seconds_a_work: f64,
     timed_at: Option<Instant>,
     /// The deadline of the latest frame, and the seconds of work queued in it untimed.
     untimed: Option<(Instant, f64)>,
     seconds_so_far: f64,
-    /// What the last whole step took.
+    /// The time that the last complete step took, in seconds. Untimed passes count at their estimate.
     pub seconds: Option<f64>,
     /// Whether to time a step pass by pass now and then.
     pub wants_profile: bool,
     pub profile: Option<(Instant, Profile)>,
-    /// That of the step under way, if it is one of those.
+    /// The profile being collected, if the current step is being profiled.
     profiling: Option<Profile>,
 }
 
@@ -51,7 +54,7 @@ impl PacedStep {
         self.passes.is_some()
     }
 
-    /// Call once the control of the step has been set.
+    /// Plans the next step. Call it after the control for that step has been set.
     pub fn begin(&mut self, simulation: &Simulation) {
         // A power of two, so that the plan stays the same while the estimate wavers.
         let work_limit = 1 << ((LONGEST_PASS / self.seconds_a_work) as u64).clamp(1 << 16, WORK_LIMIT).ilog2();
@@ -61,7 +64,7 @@ impl PacedStep {
         self.profiling = (self.wants_profile && is_stale).then(Profile::default);
     }
 
-    /// Goes on until the step is done or the deadline has passed, and says whether it is done.
+    /// Runs passes until the step is done or the deadline has passed, and returns whether the step is done.
     pub fn work(&mut self, simulation: &mut Simulation, deadline: Instant) -> Result<bool> {
         let Some(mut passes) = self.passes.take() else { return Ok(true) };
         while !passes.is_empty() {

@@ -1,16 +1,16 @@
-//! Where a step's time goes.
+//! Measures the time that each pass of a step takes.
 
 use super::Simulation;
 use crate::error::Result;
 use crate::solver::plan::Pass;
 
-/// The seconds under each pass's name, in the order in which they first ran.
+/// The total seconds for each pass name, in the order in which the names first ran.
 #[derive(Clone, Debug, Default)]
 pub struct Profile(pub Vec<(String, f64)>);
 
 impl Profile {
-    /// Runs some of a step's passes, waits for them, and adds their times. It returns false if the clock failed: the
-    /// profile then lacks those passes, and must be taken again.
+    /// Runs some of a step's passes, waits for them, and adds their times. It returns false if the device's timer
+    /// failed: the profile then lacks those passes, and must be taken again.
     pub fn run(&mut self, simulation: &mut Simulation, passes: &[Pass]) -> Result<bool> {
         let Some(times) = simulation.backend.run_timed(&simulation.step_state, passes)? else { return Ok(false) };
         for (pass, seconds) in passes.iter().zip(times) {

@@ -1,4 +1,4 @@
-//! Reads that complete later.
+//! Asynchronous reads: each request returns at once, and its result arrives later.
 
 use std::ops::Range;
 
@@ -8,20 +8,20 @@ use crate::error::{Error, Result};
 use crate::math::Vec3;
 use crate::solver::{Observer, batches};
 
-/// One particle at one instant.
+/// The position and velocity of one particle at one instant.
 #[derive(Clone, Copy, Debug, PartialEq)]
 #[non_exhaustive]
 pub struct Sample {
-    /// Its number in its body, as the scene made it. Vertices that tearing makes come after the rest.
+    /// The particle's index in its body, in the scene's order. Vertices that tearing makes come after the rest.
     pub index: u64,
-    /// In metres.
+    /// The position, in metres.
     pub position: [f64; 3],
-    /// In metres a second.
+    /// The velocity, in m/s.
     pub velocity: [f64; 3],
 }
 
 impl Simulation {
-    /// Asks for a body's live particles, in the order of their indices, as they are after the steps submitted so far.
+    /// Requests a body's live particles in index order, as they will be after the steps submitted so far.
     ///
     /// # Errors
     /// [`Error::Input`] if no body has this name.
@@ -29,7 +29,7 @@ impl Simulation {
         Ok(Pending::concat(self.request_in_batches(self.number_of(body)?)))
     }
 
-    /// Asks for a body's triangles, as indices of its particles. Only cloth has any, and tearing changes them.
+    /// Requests a body's triangles, as indices of its particles. Only cloth has any, and tearing changes them.
     ///
     /// # Errors
     /// [`Error::Input`] if no body has this name.
@@ -39,19 +39,20 @@ impl Simulation {
         Ok(self.backend.read_tears().map(move |tears| model.bodies[body].triangles_after(&tears)))
     }
 
-    /// Asks for the energies and the bounds. [`Backend::take_measurements`](crate::solver::Backend::take_measurements) gives them.
+    /// Requests the energies and the bounds. Collect them with
+    /// [`Backend::take_measurements`](crate::solver::Backend::take_measurements).
     pub(crate) fn request_measurement(&mut self) -> Result<()> {
         self.backend.request_measurement(&self.step_state)
     }
 
-    /// Each batch is asked for only when the iterator gets to it.
+    /// Requests a body's particles in batches. Each batch is requested only when the iterator reaches it.
     pub(super) fn request_in_batches(&self, body: usize) -> impl Iterator<Item = Pending<Vec<Sample>>> {
         let about = &self.model().bodies[body];
         batches(about, about.live(&self.step_state))
             .map(move |(indices, slots)| self.request_samples(body, indices, slots, true))
     }
 
-    /// `slots` hold the particles of these `indices`. With `and_torn`, the vertices that tearing has made follow.
+    /// Requests the particles `indices`, which must lie in `slots`. With `and_torn`, vertices made by tearing follow.
     pub(super) fn request_samples(
         &self,
         body: usize,

@@ -1,3 +1,5 @@
+//! Tests of stepping, reading and restoring a simulation on every backend, and scenes that other tests share.
+
 use std::time::Instant;
 
 use glam::DVec3;
@@ -7,7 +9,7 @@ use crate::io::scene::Scene;
 use crate::sandbox::Session;
 use crate::scene::Integrator;
 
-/// Every kind of body and pass, with particles being born and dying from the sixth step on.
+/// A scene with an emitter, dust, cloth and colliders. Particles are both born and dying from the sixth step on.
 pub const BUSY: &str = "
     time.substeps = 6
     world.drag = 0.5
@@ -34,7 +36,7 @@ pub const BUSY: &str = "
     shape = 'plane'
     restitution = 0.5";
 
-/// Every kind of joint and force, between bodies of both families.
+/// A scene with springs, links, mutual gravity and an attractor, between bodies of both families.
 pub const JOINED: &str = "
     time.substeps = 6
     world.speed_limit = 40
@@ -46,7 +48,7 @@ pub const JOINED: &str = "
     cloth = [{ name = 'net', grid = { vertices = [4, 4] }, pins = [0], model = 'springs', stretch = 20 }]
     rope = [{ name = 'rope', points = [[0, 1, 0], [1, 1, 0]], subdivide = 8, pins = [0] }]";
 
-/// All that cloth can have. Within ten steps the sheet has torn, and the bag has met the moving mesh.
+/// A scene with every cloth feature. Within ten steps the sheet has torn, and the bag has hit the moving mesh.
 pub const TAILORED: &str = "
     time.substeps = 6
     air = { wind = [3, 0, 1], turbulence = 0.5 }
@@ -93,7 +95,7 @@ pub const TAILORED: &str = "
     velocity = [1, 0, 0]
     spin = [0, 90, 20]";
 
-/// Every kind of contact, all at work within ten steps, with particles being born and dying.
+/// A scene in which every kind of contact occurs within ten steps, with particles being born and dying.
 pub const CROWDED: &str = "
     time.substeps = 6
     collider = [{ shape = 'plane', position = [0, -0.06, 0] }]

@@ -1,4 +1,4 @@
-//! Changes of structure that were made during a run. A model is built from a description and these.
+//! Structural changes made during a run, such as pins and cuts. A model is built from a description plus these.
 
 use std::collections::{BTreeMap, BTreeSet};
 
@@ -7,28 +7,30 @@ use serde::{Deserialize, Serialize};
 
 use crate::scene::Particles;
 
-/// The most [`Reserve`]s in a model.
+/// The largest number of [`Reserve`]s in a model.
 pub const MOST_RESERVES: usize = 3;
 
+/// Everything by which a model's structure differs from its description.
 #[derive(Debug, Default)]
 pub struct Alterations {
-    /// By name.
+    /// The changes to each body, by the body's name.
     pub bodies: BTreeMap<String, Altered>,
     pub reserves: Vec<Reserve>,
-    /// The colliders that the caller may move, by number, and how far each has been moved so far.
+    /// The colliders that the caller may move, by number, each with its displacement so far in metres.
     pub colliders: BTreeMap<usize, DVec3>,
 }
 
 /// The changes to one body. Snapshots store this type.
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 pub struct Altered {
-    /// The indices that have been pinned where they were, or freed.
+    /// The particles that have been pinned in place (`true`) or unpinned (`false`), by index.
     pub pins: BTreeMap<u32, bool>,
-    /// Those of a cloth that has been cut. A new vertex is a copy of the one that was at its corner.
+    /// The triangles of a cloth that has been cut, or else empty. A new vertex is a copy of the vertex that was at the
+    /// same triangle corner.
     pub triangles: Vec<[u32; 3]>,
-    /// The links of a rope that have been cut, each by its first particle.
+    /// The links of a rope that have been cut, each given by the index of its first particle.
     pub severed: BTreeSet<u32>,
-    /// When an emitter was added.
+    /// The simulated time at which an emitter was added, in seconds.
     pub since: f64,
 }
 
@@ -36,8 +38,8 @@ pub struct Altered {
 #[derive(Debug)]
 pub struct Reserve {
     pub keys: Particles,
-    /// The most particles that it can have.
+    /// The largest number of particles that the reserve can hold.
     pub room: u32,
-    /// Where they are expected to be added.
+    /// The point near which particles are expected to be added.
     pub near: DVec3,
 }

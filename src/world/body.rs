@@ -1,4 +1,4 @@
-//! What every kind of body has.
+//! A body of the model: the data that dust, grains, liquid, cloth and ropes have in common.
 
 use std::collections::BTreeSet;
 use std::ops::Range;
@@ -21,17 +21,18 @@ pub struct Body {
     pub color: Color,
     pub substance: Substance,
     pub home: Home,
-    /// How many particles it has room for. Only an emitter and a reserve have fewer alive.
+    /// The number of particles that the body has storage for. Only an emitter or a reserve has fewer alive.
     pub slots: u32,
-    /// Slots beyond those, for what tearing makes. They count as indices after the rest, a copy of the mesh at a time.
+    /// The number of extra slots for vertices that tearing makes. They are stored under the indices from `slots` up,
+    /// one whole copy of the mesh's vertices after another.
     pub spares: u32,
-    /// One for each particle in index order, or one for all.
+    /// The mass of each particle in index order, or a single entry that all of them share.
     pub weights: Vec<Weight>,
     pub initial: InitialState,
     pub contact: ContactProperties,
-    /// Its coefficients alone, without the air's density. A rope's `bluff` is for each kilogram.
+    /// The aerodynamic coefficients, not yet multiplied by the air's density. A rope's `bluff` is per kilogram.
     pub aerodynamics: Aerodynamics<f64>,
-    /// The number of the collider that carries its pins.
+    /// The number of the collider that the body's pins move with.
     pub pins_follow: Option<usize>,
 }
 
@@ -48,31 +49,31 @@ pub enum Substance {
         self_collision: bool,
         mesh: Box<ClothMesh>,
     },
-    /// `severed` holds the links that have been cut, each by its first particle.
+    /// `severed` holds the links that have been cut, each given by the index of its first particle.
     Rope {
         severed: BTreeSet<u32>,
     },
 }
 
-/// How a body's particles start.
+/// The initial positions and velocities of a body's particles.
 #[derive(Debug)]
 pub struct InitialState {
     pub recipe: Recipe,
     pub velocity: DVec3,
-    /// Up to this much is added to each velocity, or taken from it, at random.
+    /// The largest random amount that is added to or taken from each velocity along each axis, in m/s.
     pub velocity_spread: DVec3,
     pub random_key: u32,
 }
 
-/// How a body meets colliders and other bodies.
+/// How a body collides with colliders and other bodies.
 #[derive(Debug)]
 pub struct ContactProperties {
-    /// How far its particles stay from a collider.
+    /// The distance that the body's particles keep from a collider, in metres.
     pub radius: f64,
     pub friction: f64,
-    /// Whether it touches other bodies.
+    /// Whether the body collides with other bodies.
     pub collides: bool,
-    /// Whether its particles are swept against colliders.
+    /// Whether each particle's whole path is tested against colliders (continuous collision detection).
     pub bullet: bool,
 }
 
@@ -83,33 +84,36 @@ pub enum Family {
     Cloth,
 }
 
+/// Where a body's particles are stored: on their own, or among the coupled particles.
 #[derive(Debug)]
 pub enum Home {
-    /// Nothing joins its particles to any other, so one pass can take them through a whole step.
+    /// The particles interact with no other particle, so one pass can advance them through a whole step.
     Free,
-    /// A run of the pool's slots, in an order that keeps neighbours together. An emitter's are in their own.
+    /// A range of the coupled slots that starts at `first`, ordered to keep neighbours together. An emitter's particles
+    /// are not reordered.
     Coupled { first: u32, slot_of_index: Vec<u32> },
 }
 
-/// Where particles start. Recipes, not arrays, so that a huge body is never held twice.
+/// A rule that gives each particle's initial position. It is not an array, so that a huge body is never held twice.
 #[derive(Debug)]
 pub enum Recipe {
     Listed {
         positions: Vec<DVec3>,
         velocities: Vec<DVec3>,
     },
-    /// With its spacing.
+    /// A lattice, and its spacing in metres.
     Block(Block, f64),
     Scatter(Scatter),
     Emitter(Emitter),
-    /// The caller adds them. This is the reserve of that number, and they are expected near that point.
+    /// The caller adds the particles. Holds the reserve's number, and the point near which they are expected.
     Reserve(usize, DVec3),
 }
 
+/// A particle's mass, in kilograms, and its inverse mass.
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub struct Weight {
     pub mass: f64,
-    /// Zero for a pin.
+    /// Zero for a pinned particle.
     pub inverse_mass: f64,
 }
 
@@ -132,7 +136,7 @@ impl Body {
         matches!(self.home, Home::Free)
     }
 
-    /// Those that it has outside the pool: all, or none.
+    /// The number of the body's slots that are not among the coupled particles: all of them, or none.
     pub fn free_slots(&self) -> usize {
         if self.is_free() { self.slots as usize } else { 0 }
     }
@@ -144,7 +148,7 @@ impl Body {
         }
     }
 
-    /// Empty unless the body is a cloth.
+    /// The body's mesh, which is empty unless the body is a cloth.
     pub fn mesh(&self) -> &ClothMesh {
         static EMPTY: LazyLock<ClothMesh> = LazyLock::new(ClothMesh::default);
         if let Substance::Cloth { mesh, .. } = &self.substance { mesh } else { &EMPTY }
@@ -158,7 +162,7 @@ impl Body {
         matches!(self.substance, Substance::Liquid { .. })
     }
 
-    /// Its slots in the pool. None, if it is free.
+    /// The body's range of slots among the coupled particles. It is empty for a free body.
     pub fn coupled_slots(&self) -> Range<u32> {
         if let Home::Coupled { first, .. } = self.home { first..first + self.room() } else { 0..0 }
     }
@@ -167,22 +171,22 @@ impl Body {
         if let Recipe::Emitter(emitter) = &self.initial.recipe { Some(emitter) } else { None }
     }
 
-    /// Whether it has the same particles from start to end, but for tearing.
+    /// Whether the body keeps the same particles for the whole run, apart from those that tearing makes.
     pub fn is_lasting(&self) -> bool {
         !matches!(self.initial.recipe, Recipe::Emitter(_) | Recipe::Reserve(..))
     }
 
-    /// The first particle of each of a rope's whole links.
+    /// The index of the first particle of each uncut link of a rope. Other bodies have no links.
     pub fn links(&self) -> impl Iterator<Item = u32> {
         (0..self.slots - 1).take_while(|_| self.is_rope()).filter(|&first| !self.is_severed(first))
     }
 
-    /// Whether the link of a rope that starts at this particle has been cut.
+    /// Whether the rope link that starts at particle `first` has been cut.
     pub fn is_severed(&self, first: u32) -> bool {
         matches!(&self.substance, Substance::Rope { severed } if severed.contains(&first))
     }
 
-    /// The indices of the particles that exist at a moment.
+    /// The indices of the particles that are alive at this step, not counting vertices that tearing has made.
     pub fn live(&self, step_state: &StepState) -> Range<u64> {
         match &self.initial.recipe {
             Recipe::Emitter(emitter) => emitter.live(step_state.time()),
@@ -191,17 +195,18 @@ impl Body {
         }
     }
 
+    /// The total number of slots, including the spares.
     pub fn room(&self) -> u32 {
         self.slots + self.spares
     }
 
-    /// The indices that a backend holds: the live ones, and any spares.
+    /// The indices that a backend stores: those of the live particles, and then any spares.
     pub fn stored(&self, step_state: &StepState) -> Range<u64> {
         let live = self.live(step_state);
         live.start..live.end + u64::from(self.spares)
     }
 
-    /// Where, among the body's own slots, a particle is kept.
+    /// The slot that stores the particle `index`, counted from the body's first slot.
     pub fn slot(&self, index: u64) -> u32 {
         match &self.home {
             Home::Free => (index % u64::from(self.slots)) as u32,
@@ -209,7 +214,7 @@ impl Body {
         }
     }
 
-    /// Values given in index order, in the order of the slots. One for all stays one.
+    /// Reorders per-particle values from index order to slot order. A single shared value is returned as it is.
     pub fn in_slot_order<T: Copy>(&self, values: &[T]) -> Vec<T> {
         let mut ordered = values.to_vec();
         (0..)
@@ -219,6 +224,7 @@ impl Body {
         ordered
     }
 
+    /// The initial state of a particle. A spare starts at rest, at the vertex that it is a copy of.
     pub fn start(&self, index: u32) -> Particle<f64> {
         if index >= self.slots && self.spares > 0 {
             return Particle { carried: DVec3::ZERO.into(), ..self.start(index % self.slots) };
@@ -245,7 +251,8 @@ impl Body {
         };
         velocity += random(VELOCITY_DRAW) * self.initial.velocity_spread;
         let moves = !self.weight(index as usize).is_pinned();
-        // Adding zero turns -0 into 0. No step can bring it back, so no hash depends on how a backend skips work.
+        // Adding zero turns -0 into 0. No step produces -0 again, so hashes do not depend on which work a backend
+        // skips.
         Particle { position: (position + 0.0).into(), carried: if moves { velocity + 0.0 } else { DVec3::ZERO }.into() }
     }
 }

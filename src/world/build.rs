@@ -1,4 +1,4 @@
-//! Builds a model, by calling each feature in turn.
+//! Builds a model from a description, by calling each physics feature's builder in turn.
 
 use super::context::find_body;
 use super::{Alterations, Body, BuildContext, CoupledBuilder, CoupledParticles, Model, Substance};
@@ -10,14 +10,14 @@ use crate::physics::{cloth, collider, force, particles, rope, seam, spring};
 use crate::scene::Description;
 
 impl Model {
-    /// An `earlier` model saves time where it has something that still serves.
+    /// Builds the model. Collider data from an `earlier` model is reused where it still applies, to save time.
     pub fn build(scene: &Description, alterations: &Alterations, earlier: Option<&Self>) -> Result<Self> {
         let mut warnings = Vec::new();
         let mut coupled = CoupledBuilder::default();
         collider::check(scene)?;
         let mut bodies = build_bodies(scene, alterations, &mut coupled, &mut warnings)?;
 
-        // What joins the particles of those bodies.
+        // Springs, seams and forces refer to the bodies, and so are added after them.
         spring::add(scene, &bodies, &mut coupled)?;
         seam::add(scene, alterations, &bodies, &mut coupled)?;
         let attractors = force::add(scene, &bodies, &mut coupled, &mut warnings)?;
@@ -42,7 +42,8 @@ impl Model {
     }
 }
 
-/// Whether anything joins a body of dust to other particles. If nothing does, it is a free body.
+/// Whether a body of dust must be among the coupled particles: a spring, a link, mutual gravity or `pins_follow`
+/// applies to it. Otherwise it is a free body.
 fn is_joined(scene: &Description, body: &Body) -> bool {
     body.pins_follow.is_some() || force::has_mutual_gravity(scene) || spring::reaches(scene, &body.name)
 }
@@ -64,7 +65,7 @@ fn build_bodies(
         bodies.push(body);
     }
     for (nth, reserve) in alterations.reserves.iter().enumerate() {
-        // The user did not write its keys, and so gets no warning about them.
+        // The user did not write a reserve's keys, so warnings about them are discarded.
         let warnings = &mut Vec::new();
         let mut context =
             BuildContext { scene, alterations, warnings, kind: "particles", number: bodies.len(), earlier: &bodies };
@@ -84,7 +85,8 @@ fn build_bodies(
     Ok(bodies)
 }
 
-/// A constraint turns the rounding of a position into a speed, which is 1 m/s when a substep is this short.
+/// Warns of a substep that is too short for f32. A constraint turns a position's rounding error into a velocity, which
+/// reaches about 1 m/s when the substep is `f32::EPSILON` seconds long.
 fn too_fine_a_substep(scene: &Description, coupled: &CoupledParticles) -> Option<Diagnostic> {
     let h = scene.time.dt / f64::from(scene.time.substeps);
     (h < f32::EPSILON.into() && coupled.schedule.constraint_count() > 0).then(|| {

@@ -1,4 +1,4 @@
-//! The pool, while bodies and joints are being added to it.
+//! Collects the coupled particles and their constraints, and then assigns each particle its slot.
 
 use glam::DVec3;
 
@@ -18,10 +18,11 @@ use crate::physics::spring::{SpringEnd, Tie};
 use crate::physics::tear::Tearing;
 use crate::solver::schedule::{self, Constraint, KINDS, Run};
 
-/// Particles are numbered here in the order of their admission, until the schedule gives them slots.
+/// Builds [`CoupledParticles`]. Particles are numbered in the order in which they are added, until `finish` has the
+/// schedule give them slots.
 #[derive(Default)]
 pub struct CoupledBuilder {
-    /// By [`ConstraintKind`].
+    /// One list for each [`ConstraintKind`].
     pub constraints: [Vec<Constraint<u32>>; KINDS],
     pub springs: Vec<([u32; 2], Spring<f64>)>,
     pub gravitation: Option<Gravitation>,
@@ -45,12 +46,12 @@ impl CoupledBuilder {
         self.members.len() as u32
     }
 
-    /// Of the bodies so far.
+    /// The number of slots that the bodies added so far need, including their spares.
     pub fn slots(&self) -> u32 {
         self.bodies.iter().map(|run| run.particles.len() as u32 * run.width).sum()
     }
 
-    /// Takes in a body's particles, and returns the number of the first.
+    /// Adds a body's particles, and returns the number of the first.
     pub fn admit(&mut self, body: &mut Body) -> u32 {
         let first = self.len();
         for index in 0..body.slots {
@@ -82,6 +83,7 @@ impl CoupledBuilder {
         self.tethers.extend(tethers.enumerate().map(|(which, tether)| (particle, which, tether)));
     }
 
+    /// Schedules the constraints, and replaces each particle number with its slot, in `bodies` too.
     pub fn finish(mut self, bodies: &mut [Body], air: Option<&Air>) -> CoupledParticles {
         let body_slots = self.slots();
         let anchors = self.bodies.last().map_or(0, |last| last.particles.end)..self.len();

@@ -1,4 +1,4 @@
-//! What building any kind of body takes: its name, its pins, and errors that say where.
+//! The steps that building any kind of body shares: naming it, pinning it, and reporting errors against its keys.
 
 use std::sync::LazyLock;
 
@@ -16,20 +16,20 @@ use crate::scene::description::MOST_VERTICES;
 use crate::scene::{Color, Description, End};
 use crate::text::{counted, grouped, suggest};
 
-/// The most that one of the pool's particles takes, at the peak of building it and putting it on a backend.
+/// The peak memory for one coupled particle, in bytes, while it is built and put on a backend.
 pub const BYTES_A_VERTEX: u64 = 1200;
-/// A tear builds the whole pool again beside the old one.
+/// The same peak in a scene that can tear, where the coupled particles are built again while the old ones still exist.
 const BYTES_WITH_TEARING: u64 = 2000;
-/// Each is checked against every other, for its name and for contact.
+/// The limit on bodies. Each body is compared with every other, for its name and for contact.
 const MOST_BODIES: usize = 4096;
 const PALETTE: [u32; 6] = [0xe07a5f, 0x5fb0d9, 0xf2cc6f, 0x81b29a, 0xb08bd6, 0xf4f1de];
 
-/// A table in the scene, while what it describes is being built.
+/// The context for building one table of the scene, such as one `[[cloth]]`.
 pub struct BuildContext<'a> {
     pub scene: &'a Description,
     pub warnings: &'a mut Vec<Diagnostic>,
     pub alterations: &'a Alterations,
-    /// The list that the table is in, such as `cloth`, and its place there.
+    /// The name of the list that the table is in, such as `cloth`. `number` is the table's index in that list.
     pub kind: &'static str,
     pub number: usize,
     /// The bodies that have been built so far.
@@ -45,11 +45,12 @@ impl<'a> BuildContext<'a> {
         Error::at(&self.path(key), cause)
     }
 
-    /// The whole path of one of the table's keys, or of the table itself if `key` is empty.
+    /// The full dotted path of one of the table's keys, or of the table itself if `key` is empty.
     fn path(&self, key: &str) -> String {
         format!("{}.{}.{key}", self.kind, self.number).trim_end_matches('.').into()
     }
 
+    /// Checks that so many more coupled particles fit in the vertex limit and in memory. An error points at `key`.
     pub fn require_room(&self, coupled: &CoupledBuilder, key: &str, particles: u64) -> Result<()> {
         let all = particles + u64::from(coupled.slots());
         let most = MOST_VERTICES.into();
@@ -64,7 +65,7 @@ impl<'a> BuildContext<'a> {
             .map_err(|cause| self.error(key, cause))
     }
 
-    /// What has been done during the run to the body that is being built, which may have been given a name.
+    /// The alterations to the body that is being built. `given` is its `name` key, if it has one.
     pub fn altered(&self, given: Option<&str>) -> &'a Altered {
         static UNTOUCHED: LazyLock<Altered> = LazyLock::new(Altered::default);
         self.alterations.bodies.get(&self.own_name(given)).unwrap_or(&UNTOUCHED)
@@ -74,7 +75,7 @@ impl<'a> BuildContext<'a> {
         given.map_or_else(|| format!("{}{}", self.kind, self.number), String::from)
     }
 
-    /// Its place among the scene's own bodies, so that adding a reserve changes no other's colour.
+    /// The body's index, not counting reserves, so that adding a reserve changes no other body's colour or random key.
     fn rank(&self) -> usize {
         self.earlier.iter().filter(|body| !matches!(body.initial.recipe, Recipe::Reserve(..))).count()
     }
@@ -83,7 +84,7 @@ impl<'a> BuildContext<'a> {
         branch(key_from_seed(self.scene.world.seed), self.rank() as u32)
     }
 
-    /// A free body, named, coloured and pinned.
+    /// Makes a free body of dust with its name, colour and pins. The caller fills in what its own kind of body needs.
     pub fn body(&mut self, keys: &BodyKeys, recipe: Recipe, slots: u32, masses: &[f64]) -> Result<Body> {
         if self.earlier.len() == MOST_BODIES {
             let cause = format!(
@@ -150,7 +151,7 @@ impl<'a> BuildContext<'a> {
 
     fn name(&self, given: Option<&str>) -> Result<String> {
         let name = self.own_name(given);
-        // A spreadsheet would take such a name for a formula, and a line break would end its record in any export.
+        // A spreadsheet would read such a name as a formula, and a line break would end its record in an export.
         if name.trim().is_empty() || name.starts_with(['=', '+', '-', '@']) || name.contains(char::is_control) {
             let rule = "is one line of text that does not start with =, +, - or @";
             return Err(self.error("name", format!("a `name` {rule}, so it cannot be {name:?}")));
@@ -178,7 +179,7 @@ impl<'a> BuildContext<'a> {
             if bounds.is_empty() {
                 return Err(self.error(&key, "the pin box's `min` is above its `max` on some axis; swap them"));
             }
-            // A vertex that a rotation leaves on the box's face is meant to be inside.
+            // A vertex on the box's face counts as inside, even if rounding in a rotation has moved it just outside.
             let bounds = bounds.grown(1e-9);
             let before = pins.len();
             pins.extend((0..body.slots).filter(|&index| bounds.contains(position(index))));
@@ -192,7 +193,7 @@ impl<'a> BuildContext<'a> {
     }
 }
 
-/// The number of the body that a key names, if it has such a particle for good.
+/// The number of the body that `key` refers to. The particle must exist, and must not be an emitter's or a reserve's.
 pub fn find_body(key: &str, End(name, index): &End, bodies: &[Body]) -> Result<usize> {
     let names: Vec<&str> = bodies.iter().map(|body| body.name.as_str()).collect();
     let cause = match names.iter().position(|known| known == name) {
@@ -211,7 +212,7 @@ pub fn find_body(key: &str, End(name, index): &End, bodies: &[Body]) -> Result<u
     Err(Error::at(key, cause))
 }
 
-/// The number by which a [`CoupledBuilder`] knows the particle that a key names. Its body must be coupled.
+/// The [`CoupledBuilder`]'s number for the particle that `key` refers to. The particle's body must be coupled.
 pub fn find_particle(key: &str, end: &End, bodies: &[Body]) -> Result<u32> {
     Ok(bodies[find_body(key, end, bodies)?].coupled_slots().next().expect("`is_joined` holds for whatever a key joins")
         + end.1)

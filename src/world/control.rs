@@ -1,4 +1,4 @@
-//! What the caller sets between steps.
+//! The inputs that the caller sets between steps: gravity, wind, attachments and wind zones.
 
 use std::ops::Range;
 
@@ -7,54 +7,56 @@ use glam::DVec3;
 use crate::physics::attachment::SlotAttachment;
 use crate::physics::wind_zone::Zone;
 
-/// What acts on a simulation from outside. Each part stays in effect until it is set again.
+/// The external inputs to a simulation. Each stays in effect until it is set again.
 ///
 /// Get it from [`Simulation::control`](crate::simulation::Simulation::control), change it, and give it to
 /// [`Simulation::set_control`](crate::simulation::Simulation::set_control).
 #[derive(Clone, Debug, Default, PartialEq)]
 #[non_exhaustive]
 pub struct Control {
-    /// In m/s².
+    /// The acceleration of gravity, in m/s².
     pub gravity: [f64; 3],
     /// The air's velocity, in m/s. It must be zero in a scene with no air.
     pub wind: [f64; 3],
-    /// They may hold 4,096 particles in all, each of them once.
+    /// The attachments. Together they may hold up to 4,096 particles, and no particle may appear twice.
     pub attachments: Vec<Attachment>,
-    /// There may be 16.
+    /// The wind zones, of which there may be up to 16.
     pub wind_zones: Vec<WindZone>,
-    /// The number of a collider that the model's alterations allow to move, and its offset at the end of the next step.
+    /// The number of a collider that the model's alterations allow to move, and its offset at the end of the next step,
+    /// in metres.
     pub(crate) collider_offset: Option<(usize, DVec3)>,
 }
 
-/// Draws some particles of a body softly towards targets.
+/// Pulls some particles of a body softly towards target points.
 ///
-/// Constraints and contacts still act on them, so cloth is dragged and not torn apart. Pins stay where they are, and an
-/// emitter's particle is held only while it lives.
+/// Constraints and contacts still act on the particles, so cloth is dragged and not torn apart. Pinned particles stay
+/// where they are, and an emitter's particle is held only while it is alive.
 #[derive(Clone, Debug, PartialEq)]
 pub struct Attachment {
     /// The body's name.
     pub body: String,
-    /// Each is a particle's [index](crate::simulation::Sample::index), and the point that it is drawn to.
+    /// Pairs of a particle's [index](crate::simulation::Sample::index) and the point that it is pulled to.
     pub targets: Vec<(u64, [f64; 3])>,
-    /// In metres. A particle is drawn at 40 m/s for each metre that it is from its target, up to this distance.
+    /// The distance beyond which the pull grows no stronger, in metres. Within it, a particle is pulled at 40 m/s for
+    /// each metre that it is from its target.
     pub reach: f64,
 }
 
-/// An endless cylinder of gusty wind. It moves light and heavy things alike, and needs no air.
+/// An infinitely long cylinder of gusty wind. Its effect does not depend on mass, and the scene needs no air.
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub struct WindZone {
-    /// A point on its axis.
+    /// A point on the cylinder's axis.
     pub through: [f64; 3],
-    /// The wind on its axis, which gives the direction of the axis too. In m/s.
+    /// The wind's velocity on the axis, in m/s. The axis runs in the same direction.
     pub velocity: [f64; 3],
-    /// The wind fades to nothing at this distance from the axis, in metres.
+    /// The distance from the axis at which the wind has faded to nothing, in metres.
     pub radius: f64,
 }
 
-/// A [`Control`] as the passes of one step take it: by slot, and with nothing that is absent in that step.
+/// A [`Control`] in the form that one step's passes use: particles are given by slot, and only if they are alive.
 #[derive(Clone, Debug, Default)]
 pub struct StepControl {
-    /// In the order of their bodies.
+    /// Sorted by body.
     pub attachments: Vec<SlotAttachment>,
     pub wind_zones: Vec<Zone>,
 }

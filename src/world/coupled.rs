@@ -1,4 +1,4 @@
-//! The pool: every particle that something joins to another, in one array.
+//! The coupled particles: every particle that interacts with another, stored in one array.
 
 use glam::DVec3;
 
@@ -16,28 +16,32 @@ use crate::scene::Integrator;
 use crate::scene::settings::Settings;
 use crate::solver::schedule::Schedule;
 
-/// Everything here is in slot order: `[[particles]]` first, then cloth and ropes, and then anchors.
+/// The constant data of the coupled particles. Per-particle arrays are in slot order: `[[particles]]` first, then cloth
+/// and ropes, and then anchors.
 #[derive(Clone, Debug)]
 pub struct CoupledParticles {
     pub members: Vec<Member>,
+    /// The number of slots that belong to dust, grains and liquid.
     pub particle_slots: u32,
+    /// The number of slots that belong to any body. The anchors' slots follow.
     pub body_slots: u32,
-    /// The fixed points that springs and links end at. They are pins that belong to no body.
+    /// The fixed points at which springs and links end. They are pinned particles that belong to no body.
     pub anchors: Vec<DVec3>,
-    /// Empty when nothing is tethered. A particle with fewer than two has slack ones to itself.
+    /// Two tethers for each slot, or empty if nothing is tethered. An unused one is a slack tether to the slot itself.
     pub tethers: Vec<[Tether; 2]>,
     pub schedule: Schedule,
-    /// Each spring is listed at both of its ends, so that every particle sums its own in a fixed order.
+    /// The springs at each slot. A spring is listed at both ends, so that each particle sums its forces in a fixed
+    /// order.
     pub springs: Adjacency<SpringEnd>,
     pub gravitation: Option<Gravitation>,
     /// The `[[spring]]`s and `[[link]]`s, for drawing.
     pub ties: Vec<Tie>,
-    /// Whether any constraint lags.
+    /// Whether any constraint has a damping time above zero.
     pub is_damped: bool,
     /// Whether any constraint is [linearised](crate::physics::constraint::Parameters::linearised).
     pub has_linearised: bool,
     pub surface_mesh: SurfaceMesh,
-    /// Empty in a vacuum.
+    /// The aerodynamic coefficients of each slot. Empty if the scene has no air.
     pub aerodynamics: Vec<Aerodynamics<f64>>,
     pub balloons: Vec<Balloon>,
     pub stitches: Vec<Stitch>,
@@ -45,7 +49,7 @@ pub struct CoupledParticles {
     pub tearing: Tearing,
 }
 
-/// A spare that tearing has not taken has no mass, and counts as a pin.
+/// The constant properties of one coupled slot. A spare slot has no mass, and acts as a pin until tearing uses it.
 #[derive(Clone, Copy, Debug)]
 pub struct Member {
     pub mass: f64,
@@ -54,6 +58,7 @@ pub struct Member {
     pub bullet: bool,
 }
 
+/// A long-range attachment: it keeps a particle within `length` metres of the pinned particle in slot `pin`.
 #[derive(Clone, Copy, Debug)]
 pub struct Tether {
     pub pin: u32,
@@ -72,17 +77,18 @@ impl CoupledParticles {
         !self.springs.items.is_empty() || self.gravitation.is_some()
     }
 
-    /// How many slots need room for probes and joint forces: all, or none.
+    /// The number of slots that need storage for evaluation points and pair forces: all of them, or none.
     pub fn pair_force_slots(&self) -> usize {
         if self.has_pair_forces() { self.members.len() } else { 0 }
     }
 
-    /// How many need room for their area: all, or none.
+    /// The number of slots that need storage for their area: all of them, or none.
     pub fn area_slots(&self) -> usize {
         if self.aerodynamics.is_empty() && self.surface_mesh.corners.is_empty() { 0 } else { self.members.len() }
     }
 
-    /// Those of its particles and of its cloth. Where it has only one family, both are that one's.
+    /// The integrators of the first and the last body slot: the particles' and then the cloth's. If only one family is
+    /// present, both are that family's.
     pub fn integrators(&self, settings: &Settings) -> [Integrator; 2] {
         [0, self.body_slots.saturating_sub(1)].map(|slot| settings.integrator(self.family(slot)))
     }
@@ -91,7 +97,7 @@ impl CoupledParticles {
         if slot < self.particle_slots { Family::Particles } else { Family::Cloth }
     }
 
-    /// Where every slot starts.
+    /// The initial position of every slot, including the anchors.
     pub fn start_positions(&self, bodies: &[Body]) -> Vec<DVec3> {
         let of_coupled = bodies.iter().filter(|body| matches!(body.home, Home::Coupled { .. }));
         let starts = |body: &Body| {

@@ -1,5 +1,5 @@
-//! What a simulation is made of: the [`Model`], which never changes; the [`State`], which a step changes; and the [`Control`],
-//! which the caller sets between steps. All are in f64 until a backend narrows them.
+//! The data of a simulation: the [`Model`], which never changes; the [`State`], which a step changes; and the
+//! [`Control`], which the caller sets between steps. All are in f64 until a backend converts them.
 
 mod alterations;
 mod body;
@@ -31,17 +31,17 @@ use crate::physics::collider::kernel::Surface;
 use crate::physics::contact::Contacts;
 use crate::physics::force::kernel::Attractor;
 
-/// A scene, built into what does not change while it runs.
+/// The data that is built from a scene and does not change while the simulation runs.
 #[derive(Debug)]
 pub struct Model {
-    /// Particles, then cloth and then ropes, each in file order.
+    /// The `[[particles]]` bodies, then any reserves, then cloth and then ropes, each in file order.
     pub bodies: Vec<Body>,
     pub coupled: CoupledParticles,
-    /// None where no particle can touch another, or any cloth.
+    /// `None` if no particle can touch another particle or any cloth.
     pub contacts: Option<Contacts>,
-    /// The colliders as the scene has them, for drawing.
+    /// The colliders as the scene describes them, for drawing.
     pub colliders: Vec<Collider>,
-    /// The colliders as particles meet them.
+    /// The collision surfaces that particles are tested against.
     pub surfaces: Vec<Surface<f64>>,
     pub fields: Arc<[Field]>,
     pub air: Option<Air>,
@@ -50,7 +50,7 @@ pub struct Model {
 }
 
 impl Model {
-    /// Whether one substep differs from the next in anything but its particles.
+    /// Whether substeps differ in anything but the particles' state, such as a collider's pose or the wind.
     pub fn varies_in_time(&self) -> bool {
         self.has_moving_colliders()
             || self.air.is_some()
@@ -58,8 +58,8 @@ impl Model {
             || !self.coupled.stitches.is_empty()
     }
 
-    /// Whether there is room for the particles at so many bytes each, with their lists. The rest of the pool's was checked as
-    /// it was built.
+    /// Checks that memory can hold every particle at `bytes_each`, and the contact lists too. The rest of the coupled
+    /// particles' data was checked while it was built.
     pub fn require_memory(&self, bytes_each: usize) -> Result<()> {
         let count: u64 = self.bodies.iter().map(|body| u64::from(body.room())).sum();
         let lists =

@@ -1,4 +1,4 @@
-//! The mesh that a `[[cloth]]` or a `[[collider]]` names or describes.
+//! Makes, checks and transforms the mesh of a `[[cloth]]` or a `[[collider]]`.
 
 use glam::{DMat3, DVec3};
 
@@ -11,11 +11,12 @@ use crate::scene::description::MOST_VERTICES;
 use crate::scene::{Lathe, MeshArrays, MeshSource};
 use crate::text::{grouped, three_figures};
 
-/// Over so many metres across, a mesh was probably made in centimetres; and over the next, in millimetres.
+/// A mesh wider than this many metres was probably made in centimetres; wider than the next constant, in millimetres.
 const LIKE_CENTIMETRES: f64 = 10.0;
 const LIKE_MILLIMETRES: f64 = 300.0;
 
-/// Checks a mesh's arrays. `is_sized` says that the scene gives it a size of its own.
+/// Checks a mesh's arrays and copies them into a [`Mesh`]. It warns of a suspiciously large mesh, unless `is_sized`
+/// says that the scene sets the size itself.
 pub fn from_source(context: &mut BuildContext, source: &MeshSource, is_sized: bool) -> Result<Mesh> {
     let MeshSource::Arrays(arrays) = source else {
         return Err(context.error("mesh", "this names a file; give the mesh's arrays, or load the scene as a `Scene`"));
@@ -39,7 +40,7 @@ pub fn from_source(context: &mut BuildContext, source: &MeshSource, is_sized: bo
     Ok(mesh)
 }
 
-/// The key of the first thing that is wrong with a mesh, and the cause.
+/// The first fault in a mesh, as the key at fault and the cause.
 fn first_fault(mesh: &Mesh) -> Option<(String, &'static str)> {
     let is_missing = |&index: &u32| index as usize >= mesh.points.len();
     let mut is_used = vec![false; mesh.points.len()];
@@ -67,6 +68,7 @@ fn first_fault(mesh: &Mesh) -> Option<(String, &'static str)> {
     Some((format!("groups.{name}"), "this group names a vertex that `positions` does not have"))
 }
 
+/// Checks a lathe's profile, and revolves it about Y into a mesh.
 pub fn turn(context: &BuildContext, Lathe { profile, spacing, depth }: &Lathe) -> Result<Mesh> {
     let within = profile.get(1..profile.len().saturating_sub(1)).unwrap_or_default();
     let is_sound = profile.len() >= 2
@@ -89,13 +91,14 @@ pub fn turn(context: &BuildContext, Lathe { profile, spacing, depth }: &Lathe) -
     Ok(mesh)
 }
 
+/// With `fit`, centres the mesh on the origin and scales its longest side to `fit`. Then multiplies by `scale`.
 pub fn resize(mesh: &mut Mesh, fit: Option<f64>, scale: f64) {
     let bounds = mesh.bounds();
     let (centre, fit) = fit.map_or((DVec3::ZERO, 1.0), |fit| (bounds.centre(), fit / bounds.size().max_element()));
     mesh.points.iter_mut().for_each(|point| *point = (*point - centre) * fit * scale);
 }
 
-/// The rotation by so many degrees about the world's X, then Y, then Z.
+/// The rotation by these angles about the world's X axis, then Y, then Z.
 pub fn rotation(degrees: [f64; 3]) -> DMat3 {
     let DVec3 { x, y, z } = DVec3::from(degrees.map(f64::to_radians));
     DMat3::from_rotation_z(z) * DMat3::from_rotation_y(y) * DMat3::from_rotation_x(x)

@@ -1,4 +1,4 @@
-//! What changes while a model runs.
+//! The state of a simulation: everything that changes from one step to the next.
 
 use glam::DVec3;
 
@@ -10,11 +10,12 @@ use crate::physics::{Particle, World};
 use crate::scene::Integrator;
 use crate::scene::settings::Settings;
 
-/// The floor on softness with one iteration. At 0.1 a weightless garment is only just steady.
+/// The lower bound on a constraint's softness α / h², as a fraction of Σ w |∇C|², with one iteration. At 0.1 a
+/// weightless garment is only just stable.
 const LEAST_SOFTNESS: f64 = 0.25;
 
 impl Settings {
-    /// The substep's length.
+    /// The length of a substep, in seconds.
     pub fn h(&self) -> f64 {
         self.dt / f64::from(self.substeps)
     }
@@ -33,25 +34,27 @@ impl Settings {
             h: L::splat(self.h()),
             inverse_h: L::splat(1.0 / self.h()),
             resting_speed: L::splat(2.0 * self.gravity.length() * self.h()),
-            // More sweeps leave less error to feed on, and a fixed floor would undo what they are for.
+            // More iterations leave less error to cause instability, and a fixed bound would cancel their gain in
+            // stiffness.
             least_softness: L::splat(LEAST_SOFTNESS / f64::from(self.iterations)),
         }
     }
 }
 
-/// Where a simulation is in time, and under which settings.
+/// A simulation's step count and time, with the settings and other small values that the next step runs under.
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub struct StepState {
     pub settings: Settings,
     pub step: u64,
-    /// The step and the time at which the settings took effect. Time is counted from there, so it gathers no rounding.
+    /// The step, and the time in seconds, at which the settings took effect. Time is counted from there, so that
+    /// rounding errors do not accumulate.
     pub since: (u64, f64),
     /// How many particles have been added to each reserve.
     pub added: [u32; MOST_RESERVES],
     pub shift: Option<Shift>,
 }
 
-/// How far the caller has moved a collider since the model was built: as this step starts, and as it ends.
+/// How far the caller has moved a collider since the model was built: `from` at the step's start, and `to` at its end.
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub struct Shift {
     pub collider: usize,
@@ -72,22 +75,23 @@ impl StepState {
         Self { step: self.step + 1, shift: self.shift.map(|shift| Shift { from: shift.to, ..shift }), ..*self }
     }
 
+    /// The same step and time, with these settings taking effect now.
     pub fn with(&self, settings: Settings) -> Self {
         Self { settings, since: (self.step, self.time()), ..*self }
     }
 
-    /// Whether no step has been taken under these settings, so that every particle carries its true velocity.
+    /// Whether no step has yet been taken under these settings. If so, every particle carries its true velocity.
     pub fn is_first_step(&self) -> bool {
         self.step == self.since.0
     }
 
-    /// The integrator whose form the family's velocities are in, unless they are the true ones.
+    /// The family's integrator, if its particles now carry something other than their true velocity, as under Verlet.
     pub fn staggered_by(&self, family: Family) -> Option<Integrator> {
         Some(self.settings.integrator(family)).filter(|integrator| integrator.staggers() && !self.is_first_step())
     }
 }
 
-/// All that the next step depends on. Anything else that a backend keeps is a cache that cannot change a bit.
+/// Everything that the next step depends on. Whatever else a backend keeps is a cache that cannot affect the result.
 #[derive(Clone, Debug, PartialEq)]
 pub struct State {
     pub step_state: StepState,

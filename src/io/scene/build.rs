@@ -1,4 +1,4 @@
-//! From a scene to a model and a simulation, with errors and warnings that name a file and a line.
+//! Builds a scene into a model and a simulation, with errors and warnings that name a file and a line.
 
 use std::collections::HashMap;
 use std::collections::hash_map::Entry;
@@ -21,7 +21,7 @@ use crate::world::Model;
 pub(crate) struct BuiltScene {
     pub scene: Arc<Scene>,
     pub model: Arc<Model>,
-    /// Each begins with its place.
+    /// The warnings from the build. Each begins with the place that it refers to.
     pub warnings: Vec<String>,
 }
 
@@ -35,7 +35,7 @@ impl Deref for BuiltScene {
 
 impl Scene {
     /// The scene's keys as typed values, with its meshes read into arrays. A program may change them, and give them to
-    /// [`Simulation::from_description`]. Of a snapshot, this is the scene without its state.
+    /// [`Simulation::from_description`]. For a scene loaded from a snapshot, the saved state is left out.
     ///
     /// # Errors
     /// [`Error::Input`] if a mesh cannot be read.
@@ -47,7 +47,7 @@ impl Scene {
         self.build_after(None)
     }
 
-    /// The same, but sooner where an `earlier` model has something that still serves.
+    /// Like `build`, but reuses what still applies from an `earlier` model.
     pub(crate) fn build_after(&self, earlier: Option<&Model>) -> Result<Arc<BuiltScene>> {
         let mut warnings = Vec::new();
         let description = self.read_meshes(&mut warnings)?;
@@ -58,7 +58,7 @@ impl Scene {
         Ok(Arc::new(BuiltScene { scene: Arc::new(self.clone()), model: Arc::new(model), warnings }))
     }
 
-    /// A file that several keys name is read once.
+    /// The description with each mesh file replaced by its arrays. A file that several keys name is read once.
     fn read_meshes(&self, warnings: &mut Vec<String>) -> Result<Description> {
         let mut description = self.file.clone();
         let of_cloth =
@@ -96,7 +96,7 @@ impl Scene {
 }
 
 impl BuiltScene {
-    /// A backend with room for the model, and nothing in it yet.
+    /// Creates a backend with storage for the model, but no particles in it yet.
     pub fn backend(&self, kind: BackendKind, adapters: &Adapters) -> Result<Box<dyn Backend>> {
         kind.create(&self.model, adapters).map_err(|error| self.scene.locate(error))
     }

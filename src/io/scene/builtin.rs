@@ -1,3 +1,5 @@
+//! The scenes that are embedded in the program, from `assets/scenes`.
+
 use crate::error::{Error, Result};
 use crate::text::suggest;
 
@@ -7,7 +9,7 @@ macro_rules! embed {
     };
 }
 
-/// The name and the file of each scene, in the order in which they are listed.
+/// The name and the TOML text of each scene, in the order in which they are listed to the user.
 pub const BUILT_IN: &[(&str, &str)] = embed![
     "cascade",
     "fountain",

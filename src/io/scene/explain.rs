@@ -1,4 +1,4 @@
-//! Puts the parser's messages, which speak of grammar and of Rust's types, in the words of a scene file.
+//! Rewrites the parser's error messages, which speak of grammar and Rust types, in the terms of a scene file.
 
 use crate::scene::rules::{key_words, last_word};
 use crate::text::{SAVE_AS_UTF_8, STRAY, WRITE_A_POINT, comma_hint, suggest};
@@ -6,7 +6,7 @@ use crate::text::{SAVE_AS_UTF_8, STRAY, WRITE_A_POINT, comma_hint, suggest};
 pub const MIND_THE_BACKSLASH: &str =
     "; in double quotes a backslash starts an escape, so put a path in 'single quotes'";
 
-/// The end of the message for a mistake at this byte, where its line shows a common one.
+/// A hint to append to a syntax error at byte `at`, if its line shows a common mistake. Otherwise an empty string.
 pub fn syntax_hint(text: &str, at: usize) -> &'static str {
     let number = text.get(..at).map_or(0, |before| before.matches('\n').count());
     let line = text.lines().nth(number).unwrap_or_default();
@@ -30,6 +30,7 @@ pub fn syntax_hint(text: &str, at: usize) -> &'static str {
     }
 }
 
+/// Rewrites serde's `message` about the dotted `key`.
 pub fn explain(key: &str, message: &str) -> String {
     let name = last_word(key);
     let at_top = !key.contains('.');

@@ -1,4 +1,4 @@
-//! A scene as text: reading it, changing it from outside, and finding where a key is written.
+//! Scene files: reading one, overriding and editing its keys, and finding where a key is written.
 
 mod build;
 mod builtin;
@@ -28,7 +28,7 @@ use crate::geometry::Mesh;
 use crate::scene::Description;
 use crate::text::Decoded;
 
-/// A mesh is flat if its thinnest side is under this share of its longest.
+/// A mesh counts as flat if the shortest side of its bounding box is under this fraction of the longest.
 const FLAT: f64 = 0.05;
 
 /// What to simulate: bodies, colliders and settings, as a scene file gives them.
@@ -36,10 +36,10 @@ const FLAT: f64 = 0.05;
 pub struct Scene {
     pub(crate) file: Description,
     pub(crate) source: Source,
-    /// From the source to `file`.
+    /// The factors by which particle and vertex counts were scaled, from `source` to `file`.
     pub(crate) scale: Scale,
     pub(crate) alterations: SavedAlterations,
-    /// Where to go on from, if not from the start.
+    /// The snapshot to continue from, if the scene does not run from its start.
     pub(crate) snapshot: Option<Arc<Snapshot>>,
 }
 
@@ -79,7 +79,7 @@ impl Scene {
         Self::read(source, overrides).and_then(Self::with_sound_variants)
     }
 
-    /// A scene file may have any extension, but a strange one is the likely cause if it cannot be read.
+    /// Reads a scene file. Any extension is accepted, but if an unusual one fails, the error lists the usual ones.
     fn written(path: &Path) -> Result<Source> {
         let name = path.display().to_string();
         let is_toml = matches!(extension(path).as_str(), "toml" | "");
@@ -97,7 +97,7 @@ impl Scene {
         Ok(source)
     }
 
-    /// One mesh file as cloth a metre across, hung by its top in still air.
+    /// Generates a scene that shows a mesh file as cloth a metre across, hung by its top in still air.
     fn hung(path: &Path) -> Result<Source> {
         let name = path.display().to_string();
         let files = Files::default();
@@ -115,7 +115,7 @@ impl Scene {
         ))
     }
 
-    /// A scene that is one mesh file as cloth, just as it stands.
+    /// Generates a scene that has one mesh file as cloth, at its own size and position.
     pub(crate) fn of_mesh(path: &Path, overrides: &[Override]) -> Result<Self> {
         let name = path.display().to_string();
         let files = Files::default();
@@ -149,7 +149,7 @@ impl Scene {
         &self.source.overrides
     }
 
-    /// From its start, at its own size, and untouched by any hand; with more changes after those that it has.
+    /// Reads the scene again with `more` overrides after its own. The result has no snapshot, scaling or alterations.
     pub(crate) fn overridden(&self, more: &[Override]) -> Result<Self> {
         Self::read(self.source.clone(), &[&self.source.overrides, more].concat())
     }

@@ -1,21 +1,22 @@
-//! Changes to a scene from the command line. They are made before the keys are read, so they obey the same rules.
+//! Overrides of a scene's keys, such as `--set`. They apply before the keys are checked, so they obey the same rules.
 
 use toml::{Table, Value};
 
 use crate::error::{Error, Result};
 use crate::text::{find_name, suggest};
 
+/// A new value for one dotted key of a scene.
 #[derive(Clone, Debug, PartialEq, serde::Serialize, serde::Deserialize)]
 pub struct Override {
     /// The option as it was typed, for messages.
     pub option: String,
     pub key: String,
-    /// None takes the key away.
+    /// `None` removes the key.
     pub value: Option<Value>,
 }
 
 impl Override {
-    /// `value` is a TOML value, or else a bare word.
+    /// Parses `value` as TOML. If it is not TOML, it is taken as a string.
     pub fn new(option: String, key: &str, value: &str) -> Self {
         let value = value.trim();
         // A shell's calculator writes `.5`, which TOML does not take.
@@ -23,12 +24,12 @@ impl Override {
         Self { option, key: key.trim().into(), value: value.parse().ok().or_else(decimal).or(Some(value.into())) }
     }
 
-    /// Whether it sets this dotted key, or one inside it.
+    /// Whether the override sets this dotted key, or a key inside it.
     pub fn is_within(&self, key: &str) -> bool {
         format!("{}.", self.key).starts_with(&format!("{key}."))
     }
 
-    /// One for each value in a table of dotted keys.
+    /// Makes one override for each value in a table, with the keys of nested tables joined by dots.
     pub fn from_table(option: &str, table: &Table) -> Vec<Self> {
         let each = |(key, value): (&String, &Value)| match value {
             Value::Table(inner) => Self::from_table(option, inner)

@@ -1,12 +1,13 @@
-//! Where each key is written in a scene's text.
+//! Finds where each key is written in a scene's text.
 
 use std::collections::BTreeMap;
 
 use toml::de::{DeTable, DeValue};
 
+/// A tree of byte offsets with the same shape as the TOML document.
 #[derive(Debug, Default)]
 pub struct Places {
-    /// Of the key or the item itself, in bytes. The root has none.
+    /// The byte offset of this key or list item. The root has none.
     offset: Option<usize>,
     keys: BTreeMap<String, Places>,
     items: Vec<Places>,
@@ -29,7 +30,7 @@ impl Places {
         }
     }
 
-    /// Where a dotted key, or as much of it as the text has, is written; and whether that was all of it.
+    /// The offset of a dotted key, or of its longest prefix that the text has; and whether the whole key was found.
     pub fn find(&self, key: &str) -> (Option<usize>, bool) {
         let mut node = self;
         for segment in key.split('.') {

@@ -1,4 +1,4 @@
-//! The same scene with more particles, or fewer. Bodies keep their extent.
+//! Changes the number of particles in a scene, while its bodies keep their size.
 
 use super::Scene;
 use crate::error::{Error, Result};
@@ -7,7 +7,7 @@ use crate::scene::things::Thing;
 use crate::scene::{Cloth, End, Kind, Mass, Particles, Side, Vertices};
 use crate::text::grouped;
 
-/// How many times as many particles, and as many vertices of cloth, a scene is to have.
+/// The factors by which to multiply a scene's number of particles and its number of cloth vertices.
 #[derive(Clone, Copy, Debug, PartialEq, serde::Serialize, serde::Deserialize)]
 pub struct Scale {
     pub particles: f64,
@@ -23,7 +23,7 @@ fn product(counts: &[u32]) -> f64 {
 }
 
 impl Scene {
-    /// Those in blocks, scatters and emitters.
+    /// The number of particles in blocks, scatters and emitters.
     pub(crate) fn generated_particles(&self) -> f64 {
         let each = self.file.particles.iter().flat_map(|body| {
             let block = body.block.iter().map(|block| product(&block.counts));
@@ -37,7 +37,7 @@ impl Scene {
         self.file.cloth.iter().flat_map(|cloth| &cloth.grid).map(|grid| grid.vertices)
     }
 
-    /// The particles whose number can be changed.
+    /// The number of particles that scaling can change: the generated particles, and the vertices of grids.
     pub(crate) fn generated_count(&self) -> f64 {
         self.generated_particles() + self.grids().map(|vertices| product(&vertices)).sum::<f64>()
     }
@@ -56,7 +56,7 @@ impl Scene {
         self.scaled(Scale { particles: factor, cloth: factor })
     }
 
-    /// Whatever names a grid's vertex by its index goes to the nearest in the new grid.
+    /// Moves each spring, link, seam and `lab.follow` that names a grid vertex to the nearest vertex of the new grid.
     fn keep_ties_in_place(&mut self, before: &Self) {
         let file = &mut self.file;
         let springs = file.spring.iter_mut().flat_map(|spring| [&mut spring.from, &mut spring.to]);
@@ -120,7 +120,7 @@ fn scale_particles(body: &mut Particles, factor: f64) {
     }
     let spacing = body.spacing();
     if let Some(block) = &mut body.block {
-        // A layer stays a layer, and a row a row.
+        // An axis with one particle keeps one, so that a layer stays a layer, and a row a row.
         let axes = block.counts.iter().filter(|&&count| count > 1).count();
         let each = factor.powf(1.0 / if axes == 0 { 3.0 } else { axes as f64 });
         let old = block.counts;
@@ -131,7 +131,7 @@ fn scale_particles(body: &mut Particles, factor: f64) {
         let fastest_first = |[x, y, z]: [u32; 3]| [x, z, y];
         body.pins = scale_pins(&body.pins, fastest_first(old), fastest_first(block.counts));
     }
-    // Particles that touch must still fit in the same room.
+    // Grains and liquid must still fit in the same volume.
     if body.kind != Kind::Dust {
         body.radius /= finer;
         if let Some(Mass::Same(mass)) = &mut body.mass {
@@ -146,7 +146,7 @@ fn scale_cloth(cloth: &mut Cloth, factor: f64) -> Option<()> {
         grid.vertices = old.map(|count| times(count, factor.sqrt(), 2));
         grid.vertices[0].checked_mul(grid.vertices[1]).filter(|&count| count <= MOST_VERTICES)?;
         cloth.pins = scale_pins(&cloth.pins, old, grid.vertices);
-        // There the thickness goes with the mesh: less lets it cross, and more costs time.
+        // With self-collision, thickness scales with the cells: less lets the cloth cross itself, and more costs time.
         if cloth.self_collision {
             cloth.thickness *= f64::from(old[0] - 1) / f64::from(grid.vertices[0] - 1);
         }
@@ -170,7 +170,7 @@ fn scale_pins<const AXES: usize>(pins: &[u32], old: [u32; AXES], new: [u32; AXES
             indices = indices.into_iter().flat_map(spread).collect();
             (old_stride, new_stride) = (old_stride.saturating_mul(old), new_stride.saturating_mul(new));
         }
-        // A pin that was out of range stays so, to be refused when the body is built.
+        // A pin that was out of range stays so, and is reported when the body is built.
         scaled.extend(indices.into_iter().map(|index| if pin < old_stride { index as u32 } else { u32::MAX }));
     }
     scaled.sort_unstable();

@@ -25,7 +25,7 @@ fn of_key(key: &Key) -> Value {
     schema
 }
 
-/// The rule is for every number within.
+/// The schema of a value of this form. `rule` applies to every number inside it.
 fn of_form(form: &Form, rule: Rule) -> Value {
     let each = |forms: &[Form]| Vec::from_iter(forms.iter().map(|form| of_form(form, rule)));
     match (form, rule) {

@@ -1,4 +1,4 @@
-//! From a scene's text to its keys, and from a key back to its place in the text.
+//! Parses a scene's text into a description, and maps a key back to its place in the text.
 
 use std::sync::{Arc, OnceLock};
 
@@ -16,22 +16,23 @@ use crate::scene::Description;
 use crate::scene::rules::conform;
 use crate::text::{STRAY, illegible};
 
-/// The memory that the parser takes for each byte of a long list of short numbers.
+/// The parser's memory use for each byte of text, in bytes, on a long list of short numbers.
 const BYTES_A_BYTE: u64 = 100;
 
+/// A scene's text, with its overrides and the files that it names.
 #[derive(Clone, Debug)]
 pub struct Source {
     pub name: String,
     pub files: Arc<Files>,
     pub text: Arc<str>,
-    /// Whether the user has seen the text, so that a line in it is worth naming.
+    /// Whether messages should give line numbers. They should not for generated text, which the user has never seen.
     pub has_lines: bool,
     /// Each overridden key, and the option that set it.
     pub overridden: Vec<(String, String)>,
     pub overrides: Vec<Override>,
-    /// None unless the scene came out of a snapshot.
+    /// Where the scene was first loaded from. `None` unless the scene came out of a snapshot.
     pub origin: Option<Origin>,
-    /// Found when a message first needs one.
+    /// The offset of each key, computed when a message first needs one.
     pub places: Arc<OnceLock<Places>>,
 }
 
@@ -59,7 +60,7 @@ impl Source {
         self.text.parse().map_err(|error| self.syntax_error(&error))
     }
 
-    /// Refuses a key or a string that has a stray byte. One in a comment does no harm.
+    /// Rejects a key or a string with a byte that could not be decoded. Such a byte in a comment does no harm.
     pub fn require_legible(&self) -> Result<()> {
         match first_with_stray(&Value::Table(self.table()?)) {
             Some((key, word)) => Err(Error::Input(format!("{}: {}", self.place(&key), illegible(&word)))),
@@ -86,6 +87,7 @@ impl Source {
         })
     }
 
+    /// Where a dotted key was set, for a message: the option that overrode it, or else the file, line and column.
     pub fn place(&self, key: &str) -> String {
         if key.is_empty() {
             return self.name.clone();
@@ -124,7 +126,7 @@ impl Source {
     }
 }
 
-/// The first key or string that has a stray byte, after the dotted key at which it is.
+/// The dotted key and the text of the first key or string with a byte that could not be decoded.
 fn first_with_stray(value: &Value) -> Option<(String, String)> {
     let under = |name: String, child| {
         let own = name.contains(STRAY).then(|| (String::new(), name.clone()));

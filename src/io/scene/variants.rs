@@ -1,4 +1,4 @@
-//! Overrides that come from a lab's variants, and from settings.
+//! Turns a `[[lab.variant]]`, or a change of settings, into overrides.
 
 use serde::Serialize;
 use toml::Value;
@@ -18,19 +18,20 @@ impl Variant {
         self.integrator.into_iter().flat_map(both).chain(Override::from_table(place, &self.set)).collect()
     }
 
-    /// Whether it has a value of its own for this control, which the panel then leaves alone.
+    /// Whether the variant sets this control's key itself, in which case the panel does not change it.
     pub fn fixes(&self, control: PanelControl) -> bool {
         self.overrides("").iter().any(|change| Some(change.key.as_str()) == control.key())
     }
 }
 
 impl Scene {
-    /// This scene with a variant's changes. `number` is its place in the file, for messages.
+    /// This scene with a variant's changes applied. `number` is the variant's index in the file, for messages.
     pub(crate) fn varied(&self, number: usize, variant: &Variant) -> Result<Self> {
         let changes = variant.overrides(&self.place(&format!("lab.variant.{number}.set")));
         self.overridden(&changes)
     }
 
+    /// Checks that each of the scene's variants can be read, and returns the scene.
     pub(crate) fn with_sound_variants(self) -> Result<Self> {
         self.file
             .lab
@@ -61,7 +62,7 @@ impl Settings {
         ]
     }
 
-    /// What would give a file these settings. `place` is for messages.
+    /// The overrides that would give `file` these settings. `place` names their source in messages.
     pub fn overrides(&self, file: &Description, place: &str) -> Vec<Override> {
         let differing = self.keys().into_iter().zip(Self::of(file).keys()).filter(|(own, other)| own != other);
         differing.map(|((key, value), _)| Override { option: place.into(), key: key.into(), value }).collect()

@@ -1,4 +1,4 @@
-//! All that can be done to a simulation. Each is done between two steps.
+//! The actions that a user can apply to a simulation, as recordings store them.
 
 use glam::DVec3;
 use serde::{Deserialize, Serialize};
@@ -6,21 +6,22 @@ use serde::{Deserialize, Serialize};
 use super::{Script, Stuff};
 use crate::scene::settings::Settings;
 
+/// One input from the user, applied between two steps.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub enum Action {
-    /// Takes hold of a particle, and of the fabric within `radius` of it.
+    /// Grabs a particle, and the cloth or rope within `radius` metres of it.
     Grab {
         spot: Spot,
         radius: f64,
     },
-    /// Takes hold of a collider, by its number.
+    /// Grabs a collider, by its number.
     Lift {
         collider: usize,
         at: DVec3,
     },
-    /// Moves the hand that holds something.
+    /// Moves the hand, if it is holding particles or a collider.
     Move(DVec3),
-    /// These two go on until the next of them, or a release.
+    /// Starts blowing. Blowing and pouring continue until a release, or another action that takes over the hand.
     Blow(Gust),
     Pour(Spout),
     Release,
@@ -35,13 +36,13 @@ pub enum Action {
         radius: f64,
     },
     Set(Settings),
-    /// Goes on in another scene. Bodies that start as they did keep their state.
+    /// Continues in an edited scene. Bodies whose initial state is unchanged keep their state.
     Edit(Box<Script>),
-    /// Goes on with the backend of this name.
+    /// Continues on the backend of this name.
     Switch(String),
 }
 
-/// A particle that was pointed at. Of a vertex that has torn, the piece nearest to `at` is meant.
+/// A particle that the user pointed at. If its vertex has torn, the piece nearest to `at` is meant.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct Spot {
     pub body: String,
@@ -49,14 +50,14 @@ pub struct Spot {
     pub at: DVec3,
 }
 
-/// The flat wedge between two directions from a point.
+/// A cutting surface: the flat wedge between the two directions `edges` from the point `from`.
 #[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
 pub struct Blade {
     pub from: DVec3,
     pub edges: [DVec3; 2],
 }
 
-/// A beam of wind, along the line through a point.
+/// A cylinder of wind around the line that passes through `through` along `velocity`.
 #[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
 pub struct Gust {
     pub through: DVec3,
@@ -64,27 +65,28 @@ pub struct Gust {
     pub radius: f64,
 }
 
+/// The point that particles are poured from, and what they are made of.
 #[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
 pub struct Spout {
     pub stuff: Stuff,
     pub at: DVec3,
-    /// Of the particles, unless some have been poured already.
+    /// The particles' radius, in metres. It is ignored if some of this stuff has been poured already.
     pub radius: f64,
 }
 
-/// What the user is in the middle of.
+/// The user's ongoing action, which applies at every step until it ends.
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 pub enum Hand {
     #[default]
     Idle,
-    /// Each index is drawn to its own offset from `at`, and no harder once it is `reach` away.
+    /// Pulls each particle to `at` plus its own offset. The pull stops growing at a distance of `reach`.
     Holding {
         body: String,
         particles: Vec<(u64, DVec3)>,
         at: DVec3,
         reach: f64,
     },
-    /// With the hand at `home`, the collider would have no shift.
+    /// Moves a collider towards a shift of `at - home`.
     Carrying {
         home: DVec3,
         at: DVec3,

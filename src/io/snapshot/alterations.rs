@@ -1,4 +1,4 @@
-//! What the sandbox's tools have made of a scene's structure, as snapshots store it.
+//! The structural changes that the sandbox's tools have made to a scene, as snapshots store them.
 
 use std::collections::BTreeMap;
 
@@ -9,12 +9,13 @@ use crate::scene::values::words;
 use crate::scene::{Color, Kind, Mass, Particles};
 use crate::world::{Alterations, Altered, Reserve};
 
+/// The stored form of [`Alterations`].
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 pub struct SavedAlterations {
-    /// By name.
+    /// The changes to each body, by the body's name.
     pub bodies: BTreeMap<String, Altered>,
     pub supplies: Vec<Supply>,
-    /// The colliders that have been taken hold of, by number, and how far each has been moved.
+    /// The colliders that have been grabbed, by number, each with its displacement in metres.
     pub colliders: BTreeMap<usize, DVec3>,
 }
 
@@ -34,20 +35,20 @@ impl SavedAlterations {
 
 words!(Stuff { Sand = "sand", Water = "water", Shot = "shot" });
 
-/// A body whose particles a hand adds.
+/// A body that holds the particles that the user pours or shoots. It becomes a [`Reserve`] in the model.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct Supply {
     pub stuff: Stuff,
     pub name: String,
     pub radius: f64,
-    /// How many it can have before it must be made larger.
+    /// The number of particles that the body can hold before it must be enlarged.
     pub room: u32,
-    /// Where the first was added.
+    /// The point at which the first particle was added.
     pub at: DVec3,
 }
 
 impl Supply {
-    /// All but where its particles are.
+    /// The body's `[[particles]]` keys, without any positions.
     pub fn keys(&self) -> Particles {
         let usual =
             Particles { name: Some(self.name.clone()), radius: self.radius, kind: Kind::Grain, ..Particles::default() };

@@ -1,5 +1,5 @@
-//! The `.muslin` file: a signature, a version, one CBOR value, and the XXH3 checksum of all that. Numbers round the value
-//! are little-endian. Every version keeps this envelope.
+//! The `.muslin` file: a signature, a version, one CBOR value, and the XXH3 checksum of all that. The version and the
+//! checksum are little-endian. Every version keeps this envelope.
 
 use std::collections::{BTreeMap, BTreeSet};
 use std::io::{self, BufWriter, Write};
@@ -20,28 +20,29 @@ use crate::scene::Description;
 use crate::scene::settings::Settings;
 
 const SIGNATURE: &[u8; 8] = b"\x89MUSLIN\n";
-/// Version 1 differs in what a contact remembers, and in the rules by which its mesh files are read.
+/// Version 1 differs in what it stores for a contact, and in the rules by which its mesh files are imported.
 const VERSION: u32 = 2;
 
+/// The contents of a `.muslin` file: a scene with its files, a snapshot, and perhaps a recording.
 #[derive(Clone, Serialize, Deserialize)]
 pub struct Archive {
-    /// For messages.
+    /// The path or the scene name to show in messages.
     #[serde(skip)]
     pub name: String,
     pub maker: Maker,
     files: BTreeMap<String, ByteBuf>,
-    /// The names of the files that keep the rules of version 1, because the state was made from them by those rules.
+    /// The names of the files that are imported by version 1's rules, because the saved state was made by those rules.
     #[serde(default)]
     files_from_version_1: BTreeSet<String>,
     script: Script,
-    /// What the scene was first loaded from, where the script is named after an earlier snapshot.
+    /// The path that the scene was first loaded from, if the script's own name is that of an earlier snapshot.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     origin: Option<String>,
     snapshot: Arc<Snapshot>,
     pub recording: Option<Recording>,
 }
 
-/// What the bits depend on.
+/// The release, backend and adapter that made an archive. Results repeat bit for bit only on the same ones.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct Maker {
     pub release: String,
@@ -49,21 +50,21 @@ pub struct Maker {
     pub adapter: Option<String>,
 }
 
-/// How the snapshot was come by.
+/// The starting point and the inputs of a run, from which it can be replayed.
 #[derive(Clone, Serialize, Deserialize)]
 pub struct Recording {
-    /// What it starts from. With no snapshot, that is the scene's own start under these settings.
+    /// The scene that the run starts in. Without a `snapshot`, it starts at that scene's own start under `settings`.
     pub script: Script,
     pub snapshot: Option<Arc<Snapshot>>,
     pub settings: Settings,
     pub backend: String,
-    /// Each comes after so many steps.
+    /// Each action, with the number of steps that had been taken when it was applied.
     pub inputs: Vec<(u64, Action)>,
-    /// How many of them came before the archive's snapshot.
+    /// The number of `inputs` that came before the archive's snapshot.
     pub applied: usize,
-    /// By step, before that step's inputs.
+    /// The state hashes by step, each taken before that step's inputs were applied.
     pub hashes: BTreeMap<u64, u64>,
-    /// The last step, and its time.
+    /// The last step of the recording, and its time in seconds.
     pub end: (u64, f64),
 }
 
@@ -89,7 +90,7 @@ impl Archive {
         }
     }
 
-    /// A piece at a time, since a snapshot may fill the memory by itself.
+    /// Streams the archive to `out`, since a snapshot may be too large to copy in memory.
     pub fn write(&self, out: &mut dyn Write) -> io::Result<()> {
         let mut summed = BufWriter::new(Summed { out, checksum: Xxh3::new() });
         summed.write_all(&[&SIGNATURE[..], &VERSION.to_le_bytes()].concat())?;
@@ -109,7 +110,7 @@ impl Archive {
             .map_err(|cause| Error::Input(format!("{name}: {cause}")))
     }
 
-    /// The error is the cause alone.
+    /// Decodes an archive. The error gives only the cause: the caller adds the file's name.
     fn from_bytes(bytes: &[u8]) -> Result<Self, String> {
         let damaged = "this snapshot is damaged or cut short: its checksum is wrong; fetch or save it again";
         let rest =
@@ -146,7 +147,7 @@ impl Archive {
         self.recording.as_ref().ok_or_else(lacking)
     }
 
-    /// The scene just as it was built, with the snapshot.
+    /// The scene exactly as it was saved, with its snapshot.
     pub fn as_saved(&self) -> Result<Scene> {
         let contents = self.files.iter().map(|(name, bytes)| (name.clone(), bytes[..].into())).collect();
         let files = Files::packed(contents, self.files_from_version_1.clone());
@@ -170,7 +171,7 @@ impl Archive {
         Ok(Scene { snapshot: Some(self.snapshot.clone()), ..bare.rescripted(&script)? })
     }
 
-    /// The scene to go on in: it has the snapshot's settings, and then these changes.
+    /// The scene to continue in: the saved one, overridden by the snapshot's settings and then by `changes`.
     pub fn scene(&self, changes: &[Override]) -> Result<Scene> {
         let saved = self.as_saved()?;
         let mut script = saved.script();
@@ -186,7 +187,7 @@ impl Archive {
     }
 }
 
-/// Keeps the checksum of what passes through it.
+/// A writer that computes the checksum of the bytes that pass through it.
 struct Summed<'a> {
     out: &'a mut dyn Write,
     checksum: Xxh3,

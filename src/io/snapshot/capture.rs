@@ -1,4 +1,4 @@
-//! Between a simulation and a snapshot, which knows particles by index and never by slot.
+//! Takes a snapshot of a simulation, and restores one. A snapshot refers to particles by index, never by slot.
 
 use super::contacts::{compressions, contacts, touches};
 use super::state::{BodyState, Particles};
@@ -33,7 +33,7 @@ impl Simulation {
         })
     }
 
-    /// As if the settings took effect now, so that every particle has its true velocity.
+    /// A snapshot as if the settings took effect now, so that every particle carries its true velocity.
     pub(crate) fn restart_snapshot(&self) -> Result<Snapshot> {
         let snapshot = self.snapshot_with(|body, particles| {
             self.visit(body, |sample| {
@@ -45,7 +45,7 @@ impl Simulation {
         Ok(Snapshot { since: (self.steps(), self.time()), ..snapshot })
     }
 
-    /// For one that is to be taken later, whichever particles are alive by then.
+    /// Checks that memory can hold a later snapshot, however many particles are alive by then.
     pub(crate) fn require_room_for_snapshot(&self) -> Result<()> {
         self.require_room_to_copy(self.model().bodies.iter().map(|body| u64::from(body.room())).sum())
     }
@@ -93,7 +93,7 @@ impl Simulation {
         })
     }
 
-    /// Goes to a snapshot; or with none, to the model's own start under these settings.
+    /// Restores a snapshot; or with none, returns to the model's start under `settings`.
     pub(crate) fn start_from(&mut self, snapshot: Option<&Snapshot>, settings: Settings) -> Result<()> {
         self.backend.take_measurements(true)?;
         match snapshot {
@@ -143,7 +143,7 @@ impl Simulation {
             self.backend.fill(number, &step_state, |stored| {
                 let index = if stored < live.end { Some(stored) } else { born.get(&stored).copied() };
                 let found = saved.zip(index).map(|(saved, index)| saved.particles.get((index - live.start) as usize));
-                // A pin may have been moving when it was put in.
+                // A particle may have been moving when it was pinned.
                 let still = |particle| {
                     if body.weight(stored as usize % body.slots as usize).is_pinned() && body.pins_follow.is_none() {
                         Particle { carried: Vec3::zero(), ..particle }
@@ -168,7 +168,7 @@ impl Simulation {
     }
 }
 
-/// Adds one body's tears to the pool's. None if they are not of this body.
+/// Adds one body's saved tears to `tears`. Returns `None` if they do not fit the body's mesh.
 fn tear(body: &Body, saved: &BodyState, tears: &mut Tears) -> Option<()> {
     if saved.born.is_empty() {
         return Some(());

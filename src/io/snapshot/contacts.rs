@@ -1,4 +1,4 @@
-//! What touching pairs remember: by slot in a backend, and by index in a snapshot.
+//! Converts cached contacts between a backend's form, by slot, and a snapshot's, by body and index.
 
 use super::Snapshot;
 use super::state::Contact;
@@ -9,6 +9,7 @@ use crate::physics::tear::Tears;
 use crate::simulation::Numbering;
 use crate::world::{Body, Model, StepState};
 
+/// The cached contacts in a snapshot's form. Those of particles that are no longer alive are left out.
 pub fn contacts(model: &Model, step_state: &StepState, tears: &Tears, touches: &ContactCache) -> Vec<Contact> {
     let Some(known) = &model.contacts else { return Vec::new() };
     let mut named = vec![None; known.body_of.len()];
@@ -39,7 +40,7 @@ pub fn contacts(model: &Model, step_state: &StepState, tears: &Tears, touches: &
     pairs.chain(touches.primitives.iter().filter_map(|touch| contact(touch, true))).collect()
 }
 
-/// Of a liquid's live particles, in index order. Other bodies have none.
+/// The compression of each live particle of a liquid, in index order. Other bodies have none.
 pub fn compressions(body: &Body, step_state: &StepState, touches: &ContactCache) -> Vec<f64> {
     liquid_slots(body, step_state).map(|slot| touches.liquid_compression(slot)).collect()
 }
@@ -49,7 +50,7 @@ fn liquid_slots(body: &Body, step_state: &StepState) -> impl Iterator<Item = u32
     live.map(|index| body.coupled_slots().start + body.slot(index))
 }
 
-/// Those of the snapshot's contacts that this model can have.
+/// Builds a contact cache from a snapshot, leaving out the contacts that this model cannot have.
 pub fn touches(model: &Model, step_state: &StepState, tears: &Tears, snapshot: &Snapshot) -> ContactCache {
     let mut touches = ContactCache { overflows: snapshot.overflows, ..ContactCache::default() };
     let Some(known) = &model.contacts else { return touches };

@@ -1,7 +1,7 @@
-//! What a snapshot or a recording holds: plain data, in the words of a scene, with no slot, schedule or buffer.
+//! The contents of a snapshot or a recording: plain data in a scene's terms, with no slot, schedule or buffer.
 //!
-//! These types are the `.muslin` format. A field may be added with a default; any other change needs a new version, and a
-//! migration from the old one.
+//! These types are the `.muslin` format. A field may be added with a default; any other change needs a new version, and
+//! a migration from the old one.
 
 mod action;
 mod alterations;
@@ -24,7 +24,7 @@ pub use self::state::{Snapshot, VariableStep};
 use super::scene::{Override, Scale, Scene, Source};
 use crate::error::Result;
 
-/// A scene, but for the files that it names.
+/// Everything needed to build a scene again, except the files that it names.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct Script {
     name: String,
@@ -39,7 +39,7 @@ impl Script {
         self.text.len() + self.alterations.bodies.values().map(|body| size_of_val(&body.triangles[..])).sum::<usize>()
     }
 
-    /// Under this name, at its own size, untouched by any hand, and without its last `dropped` overrides.
+    /// A copy with this name, and without its scaling, its alterations and its last `dropped` overrides.
     pub fn as_written(&self, name: &str, dropped: usize) -> Self {
         Self {
             name: name.into(),
@@ -50,7 +50,7 @@ impl Script {
         }
     }
 
-    /// Whether the two differ in nothing but what hands have done.
+    /// Whether the two have the same text, overrides and scale. Their names and alterations may differ.
     pub fn is_written_like(&self, other: &Self) -> bool {
         (&self.text, &self.overrides, self.scale) == (&other.text, &other.overrides, other.scale)
     }
@@ -62,7 +62,7 @@ impl Scene {
         Script { name, text, overrides, scale: self.scale, alterations: self.alterations.clone() }
     }
 
-    /// Another scene, with this one's files.
+    /// Reads the scene that `script` describes, using this scene's files.
     pub(crate) fn rescripted(&self, script: &Script) -> Result<Self> {
         let mut source = self.source.clone();
         (source.name, source.text) = (script.name.clone(), script.text.clone());

@@ -1,4 +1,4 @@
-//! Which files on the disk a scene is made from, so that no output replaces one.
+//! Finds which files on disk a scene was made from, so that no output overwrites one.
 
 use std::path::{Path, PathBuf};
 
@@ -9,7 +9,7 @@ use crate::io::scene::Scene;
 /// Where a scene that came out of a snapshot was first loaded from.
 #[derive(Clone, Debug)]
 pub struct Origin {
-    /// The path as it was given then, perhaps in another folder.
+    /// The scene's path as it was given then, which may be relative to another folder.
     pub scene: String,
     pub snapshot: PathBuf,
 }
@@ -25,14 +25,14 @@ impl Origin {
 }
 
 impl Scene {
-    /// Whether this is the scene's own file or one that it has read, now or before it was saved in a snapshot.
+    /// Whether `path` is the scene's own file or one that it has read, now or before it was saved in a snapshot.
     pub(crate) fn is_made_from(&self, path: &Path) -> bool {
         let is_own_file = !Archive::is_named_by(path) && is_same_file(Path::new(self.name()), path);
         path.is_file() && (is_own_file || self.files().has_read(path) || self.was_made_from(path))
     }
 
-    /// A snapshot holds its meshes' names and bytes. The names find a mesh that has been edited since, and the bytes find
-    /// one whose scene has gone.
+    /// Whether the snapshot's original scene used `path`. A snapshot stores its meshes' names and bytes: the names
+    /// identify a mesh that has been edited since, and the bytes identify one whose scene file has gone.
     fn was_made_from(&self, path: &Path) -> bool {
         let Some(origin) = &self.source.origin else { return false };
         let contents = self.files().contents();

@@ -1,4 +1,4 @@
-//! The keys that only say how a scene starts. A snapshot is past that, so a change to one of them would do nothing.
+//! Rejects changes to the keys that only set a scene's initial state, since a snapshot would ignore them.
 
 use crate::error::{Error, Result};
 use crate::io::scene::Scene;
@@ -11,7 +11,7 @@ macro_rules! compared {
     };
 }
 
-/// Refuses any change from the `saved` scene that going on from its snapshot would ignore.
+/// Fails if `changed` differs from `saved` in a key that continuing from the snapshot would ignore.
 pub fn require_same_start(saved: &Scene, changed: &Scene) -> Result<()> {
     let Some(key) = first_changed_key(saved, changed) else { return Ok(()) };
     let why = if key.ends_with(".name") {
@@ -31,7 +31,7 @@ fn first_changed_key(saved: &Scene, changed: &Scene) -> Option<String> {
     let mut bodies = Vec::new();
     for (number, (old, new)) in before.particles.iter().zip(&after.particles).enumerate() {
         let mut keys = Vec::from(compared!(old, new, "": name, positions, velocities));
-        // An emitter goes on throwing new particles.
+        // An emitter's velocity still applies to the particles that it has yet to emit.
         if new.emitter.is_none() {
             keys.extend(compared!(old, new, "": velocity, velocity_spread));
         }

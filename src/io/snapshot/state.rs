@@ -1,4 +1,4 @@
-//! A simulation between two steps.
+//! The saved state of a simulation between two steps.
 
 use glam::DVec3;
 use serde::{Deserialize, Serialize};
@@ -9,21 +9,22 @@ use crate::physics::Particle;
 use crate::physics::contact::kernel::WHOLE_OVERLAP;
 use crate::scene::settings::Settings;
 
+/// Everything that is needed to continue a scene from one step, on any backend.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct Snapshot {
     pub step: u64,
     pub settings: Settings,
-    /// The step and the time at which the settings took effect.
+    /// The step, and the time in seconds, at which the settings took effect.
     pub since: (u64, f64),
-    /// A body that is not among them starts afresh.
+    /// The state of each body, matched by name. A body with no entry starts from its initial state.
     pub bodies: Vec<BodyState>,
     pub contacts: Vec<Contact>,
-    /// How often a list of neighbours has been full.
+    /// The number of times that a neighbour list has overflowed.
     pub overflows: u64,
     pub hand: Hand,
-    /// The collider that was last taken hold of, and how far it has been moved since.
+    /// The number of the collider that was grabbed last, and how far it has been moved since, in metres.
     pub shift: Option<(usize, DVec3)>,
-    /// Where there is one, the `dt` of the settings is only that of the last step.
+    /// If this is set, the `dt` in `settings` is only the length of the last step.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub variable_step: Option<VariableStep>,
 }
@@ -35,47 +36,49 @@ pub struct VariableStep {
     pub jitter: f64,
 }
 
+/// The saved state of one body.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct BodyState {
     pub name: String,
-    /// The live ones, in the order of their indices.
+    /// The live particles in index order, followed by the vertices that tearing has made.
     pub particles: Particles,
     /// For each vertex that tearing has made, the step that made it.
     pub born: Vec<u32>,
-    /// Empty unless it has torn.
+    /// The cloth's triangles after tearing. Empty if it has not torn.
     pub triangles: Vec<[u32; 3]>,
-    /// The vertices that have been refused a split.
+    /// The vertices that could not split again, because they had no spare slot left.
     pub spent: Vec<u32>,
-    /// For each particle of a liquid, the excess density that it got by running into others. Version 1 has none, since
-    /// all excess density counted then.
+    /// For each particle of a liquid, the part of its excess density that came from running into others. Version 1 has
+    /// none, since all excess density counted in that version.
     #[serde(default)]
     pub compressions: Vec<f64>,
 }
 
-/// Each is a position and a velocity. Once a step has been taken under the settings, `verlet` has the velocity of half a
-/// substep ago there, and `verlet-textbook` the position of a substep ago.
+/// A body's particles, each as a position and a velocity. Once a step has been taken under the settings, `verlet`
+/// stores the velocity of half a substep ago, and `verlet-textbook` stores the position of a substep ago instead.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub enum Particles {
     Single(Vec<[f32; 6]>),
     Double(Vec<[f64; 6]>),
 }
 
-/// What one particle remembers of something that it touches.
+/// The state that a particle keeps between substeps about one of its contacts.
 #[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
 #[serde(from = "ContactRow", into = "ContactRow")]
 pub struct Contact {
-    /// The particle's body, by its place in the snapshot, and its index there.
+    /// The position of the particle's body in the snapshot's `bodies`, and the particle's index in that body.
     pub particle: (u32, u64),
-    /// The same for what it touches. The index is that of a triangle, a link or a ball if `is_primitive`.
+    /// The same for what the particle touches. If `is_primitive`, the index is of a triangle, a rope's link or a large
+    /// ball.
     pub other: (u32, u64),
     pub is_primitive: bool,
-    /// Where friction holds the two, from the other to the particle.
+    /// The static friction anchor: the offset from `other` to the particle that friction holds.
     pub anchor: [f64; 3],
     /// The part of the overlap that acts as a spring.
     pub compression: f64,
-    /// The barycentric coordinates of the point that the anchor runs from.
+    /// The barycentric coordinates of the point on a primitive that the anchor is measured from.
     pub spot: [f64; 2],
-    /// The share of its mass that is added to the fabric.
+    /// The share of the particle's mass that mass scaling adds to the cloth or rope.
     pub mass_share: f64,
     pub overlap: f64,
 }
@@ -105,7 +108,7 @@ impl Snapshot {
         self.since.1 + self.step.saturating_sub(self.since.0) as f64 * self.settings.dt
     }
 
-    /// Version 1 kept the part of a contact's overlap that is not its compression.
+    /// Converts the contacts from version 1, which stored the part of the overlap that is not compression.
     pub fn migrate_from_version_1(&mut self) {
         for contact in &mut self.contacts {
             contact.compression = if contact.compression > 0.0 { 0.0 } else { WHOLE_OVERLAP };

@@ -1,4 +1,4 @@
-//! Each action on each backend.
+//! Tests each action on each backend.
 
 use glam::DVec3;
 
@@ -10,7 +10,7 @@ use crate::simulation::tests::{BUSY, TAILORED, assert_same_motion};
 use crate::solver::BackendKind;
 
 const WEIGHTLESS: &str = "world.gravity = [0, 0, 0]\n";
-/// Upright in XY, a metre square about the origin, with index 0 at the top left.
+/// A cloth a metre square, upright in the XY plane and centred on the origin, with index 0 at the top left.
 pub const CURTAIN: &str =
     "[[cloth]]\nname = 'curtain'\ngrid = { vertices = [11, 11] }\nrotation = [90, 0, 0]\npins = [0, 10]\n";
 
@@ -22,7 +22,7 @@ pub fn spot(body: &str, index: u64, at: [f64; 3]) -> Spot {
     Spot { body: body.into(), index, at: at.into() }
 }
 
-/// Level, at this height, and as wide as this.
+/// A horizontal cut at height `y`, which reaches `half_width` to each side.
 pub fn blade(y: f64, half_width: f64) -> Action {
     Action::Cut(Blade {
         from: DVec3::new(0.0, y, 2.0),

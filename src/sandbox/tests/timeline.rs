@@ -1,4 +1,4 @@
-//! Going back, and replaying.
+//! Tests of rewinding and replaying.
 
 use glam::DVec3;
 
@@ -11,7 +11,7 @@ use crate::solver::BackendKind;
 
 const STEPS: u64 = 70;
 
-/// Every kind of action, with the hash that each step ended on.
+/// Plays a session with every kind of action, and returns the hash after each step too.
 fn played(backend: BackendKind, budget: usize) -> (Session, Timeline, Vec<u64>) {
     let text = format!("time.substeps = 3\ncollider = [{{ shape = 'sphere', position = [0, -1.2, 0] }}]\n{CURTAIN}");
     let mut simulation = Session::for_tests(&text, backend);

@@ -1,4 +1,4 @@
-//! A TOML document, changed in place.
+//! Edits a TOML document in place, keeping its comments and its layout.
 
 use toml_edit::{ArrayOfTables, DocumentMut, InlineTable, Item, Table, Value};
 
@@ -43,7 +43,7 @@ pub fn set(document: &mut DocumentMut, key: &str, value: Option<&toml::Value>) {
     *node = Item::Value(new);
 }
 
-/// A copy of one table of a list, with no place in the document.
+/// A copy of one table of a list, detached from its position in the document.
 pub fn item(document: &DocumentMut, kind: &str, number: usize) -> Table {
     let own = document.get(kind).and_then(|list| list.get(number)).and_then(Item::as_table_like);
     let flat = |item: &Item| Item::Value(item.clone().into_value().expect("a key of a table has a value"));

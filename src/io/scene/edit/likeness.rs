@@ -1,4 +1,4 @@
-//! What an edit has left alone, so that it can go on from where it is.
+//! Compares a scene before and after an edit, to decide which bodies and colliders can keep their state.
 
 use crate::io::scene::Scene;
 use crate::scene::body::BodyKeys;
@@ -22,7 +22,7 @@ fn cloth(keys: &Cloth) -> impl PartialEq {
     )
 }
 
-/// An emitter can be moved and aimed as it runs.
+/// The keys that decide how particles start. An emitter's position and velocity are left out: they can change in a run.
 fn particles(keys: &Particles, seed: i64) -> impl PartialEq {
     let births = keys.emitter.as_ref().map(|emitter| (emitter.rate, emitter.lifetime));
     let throw = births.is_none().then_some((keys.velocity, keys.velocity_spread, seed));
@@ -35,8 +35,8 @@ fn rope(keys: &Rope) -> impl PartialEq {
 }
 
 impl Scene {
-    /// Whether both have a body of this name, with the same particles at the start. A seam can close gently only from where
-    /// its panels start, so they are alike all together or not at all.
+    /// Whether both scenes have a body of this name, with the same initial particles. A seam can close gently only from
+    /// where its panels start, so sewn cloths count as unchanged only if all of them and all seams are.
     pub(crate) fn starts_alike(&self, other: &Self, name: &str) -> bool {
         if self.file.sewn().any(|sewn| sewn == name) {
             self.file.seam == other.file.seam && self.file.sewn().all(|sewn| self.is_made_alike(other, sewn))
@@ -60,7 +60,7 @@ impl Scene {
         })
     }
 
-    /// Whether the body of this name meets others at the same distance in both.
+    /// Whether the body of this name has the same thickness or radius in both scenes.
     pub(crate) fn is_as_thick_as(&self, other: &Self, name: &str) -> bool {
         let size = |scene: &Self| {
             scene.file.body_named(name).map(|body| match body.kind {
@@ -72,7 +72,7 @@ impl Scene {
         size(self) == size(other)
     }
 
-    /// The number of the first collider that starts in the same pose as this one.
+    /// The number of the first collider with the same shape and initial pose as `other`.
     pub(crate) fn collider_like(&self, other: &Collider) -> Option<usize> {
         let pose = |keys: &Collider| (keys.shape, keys.position, keys.rotation);
         self.file.collider.iter().position(|keys| pose(keys) == pose(other))

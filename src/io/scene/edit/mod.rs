@@ -1,4 +1,4 @@
-//! Changes to a scene's text that leave its comments and its layout as they were.
+//! Edits a scene's text, keeping its comments and its layout.
 
 mod document;
 mod likeness;
@@ -17,29 +17,30 @@ use crate::error::{Error, Result};
 use crate::io::files::is_same_file;
 use crate::scene::things::Thing;
 
+/// One change to a scene's text.
 #[derive(Clone, Debug, PartialEq)]
 pub enum Edit {
-    /// A dotted key, with numbers for the items of lists. None takes it away.
+    /// Sets a dotted key, in which numbers pick the items of lists. `None` removes the key.
     Set(String, Option<Value>),
-    /// One more of a kind of thing, from the text of its keys. A `name` that is taken gets a number.
+    /// Adds a table to the named list, from the TOML text of its keys. A `name` that is taken gets a number.
     Add(&'static str, String),
     Duplicate(Thing),
-    /// The springs, links and seams that name it go too.
+    /// Removes a thing, with the springs, links and seams that refer to it.
     Remove(Thing),
-    /// Whatever names it follows.
+    /// Renames a thing, and updates the springs, links, seams, `pins_follow` and `lab.follow` that refer to it.
     Rename(Thing, String),
 }
 
-/// Files to write: the scene's own first, and then any meshes that are on no disk.
+/// The files to write to save a scene: the scene file first, and then any meshes that came out of a snapshot.
 pub type Bundle = Vec<(PathBuf, Arc<[u8]>)>;
 
 impl Scene {
-    /// Its keys as they are written, after its overrides.
+    /// The scene's keys as a TOML table, with its overrides applied.
     pub(crate) fn table(&self) -> Result<toml::Table> {
         self.edited(&[])?.source.table()
     }
 
-    /// Its overrides are written into its text first.
+    /// The scene after these edits. Its overrides are written into its text first.
     pub(crate) fn edited(&self, edits: &[Edit]) -> Result<Self> {
         let mut scene = self.clone();
         scene.rewrite(|scene, document| {
@@ -51,7 +52,7 @@ impl Scene {
         scene.with_sound_variants()
     }
 
-    /// As [`Scene::overridden`], but with the changes in its text.
+    /// Like [`Scene::overridden`], but the changes are written into the scene's text.
     pub(crate) fn with_keys(&self, changes: &[Override]) -> Result<Self> {
         self.overridden(changes)?.edited(&[])
     }
@@ -87,7 +88,7 @@ impl Scene {
         Ok(())
     }
 
-    /// What to write, to keep this scene at `path`. The meshes' paths are made to start from there.
+    /// The files to write to save this scene at `path`. Mesh paths are rewritten to be relative to its folder.
     pub(crate) fn bundle(&self, path: &Path) -> Result<Bundle> {
         let folder = path.parent().unwrap_or(path);
         let files = self.files();
@@ -113,7 +114,8 @@ impl Scene {
     }
 }
 
-/// The way from a folder to a file, with forward slashes; or the file's whole path, where they share nothing but a root.
+/// The relative path from a folder to a file, with forward slashes; or the file's full path, if the two share only a
+/// root.
 fn relative(file: &Path, folder: &Path) -> String {
     let [file, folder] = [file, folder].map(|path| Path::new(".").join(path).canonicalize().unwrap_or(path.into()));
     let shares_a_folder = file.ancestors().any(|above| above.parent().is_some() && folder.starts_with(above));

@@ -1,3 +1,5 @@
+//! Tests of editing a scene's text, and of saving it in another folder.
+
 use glam::DVec3;
 
 use super::*;

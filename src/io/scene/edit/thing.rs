@@ -1,4 +1,4 @@
-//! Edits to one thing in a scene, which others may name.
+//! Moves, adds, removes and renames one thing in a scene, and updates the keys that refer to it.
 
 use glam::DVec3;
 use toml::Value;
@@ -11,7 +11,7 @@ use crate::scene::things::{LISTS, Thing};
 use crate::scene::{End, Side, Vector};
 
 impl Scene {
-    /// The keys that say where a thing starts, each with its points, and whether it is a list of them.
+    /// The keys that position a thing. Each comes with its points, and whether its value is a list of points.
     fn places(&self, thing: Thing) -> Vec<(&'static str, Vec<Vector>, bool)> {
         let (file, nth, one) = (&self.file, thing.number, |key, point: Vector| (key, vec![point], false));
         match thing.kind {
@@ -37,7 +37,7 @@ impl Scene {
         }
     }
 
-    /// Where a gizmo stands. None for what has no place.
+    /// The centre of a thing, where its gizmo is drawn. `None` for a thing that has no position.
     pub(crate) fn middle_of(&self, thing: Thing) -> Option<DVec3> {
         let points: Vec<DVec3> =
             self.places(thing).into_iter().flat_map(|(_, points, _)| points).map(DVec3::from).collect();
@@ -52,9 +52,9 @@ impl Scene {
         (!points.is_empty()).then(|| points.iter().sum::<DVec3>() / points.len() as f64 + inward)
     }
 
-    /// What moves a thing, with its pin boxes and its keyframes.
+    /// The edits that move a thing by `by`, together with its pin boxes and its keyframes.
     pub(crate) fn moving(&self, thing: Thing, by: DVec3) -> Vec<Edit> {
-        // Rounded, so that the file does not fill with the noise of a sum.
+        // Rounded to ten digits, so that rounding errors from the sum do not show in the file.
         let tidy = |number: f64| format!("{number:.9e}").parse().unwrap_or(number);
         let moved = |point: Vector| Value::from((DVec3::from(point) + by).to_array().map(tidy).to_vec());
         let file = &self.file;
@@ -83,7 +83,7 @@ impl Scene {
         own.chain(corners).chain(poses).map(|(key, value)| Edit::Set(thing.key(&key), Some(value))).collect()
     }
 
-    /// Each key that names a thing, with the thing that is nothing without it, if there is one.
+    /// Each key that refers to `thing`, with the spring, link or seam (if any) that must be removed along with `thing`.
     fn mentions(&self, thing: Thing) -> Vec<(String, Option<Thing>)> {
         let file = &self.file;
         let name = self.file.name_of(thing);
@@ -124,7 +124,7 @@ impl Scene {
     }
 
     pub(crate) fn remove(&self, thing: Thing, document: &mut DocumentMut) {
-        // Those after it would otherwise take other numbers for their names.
+        // Default names contain the index, so write out the names of later things before their indices change.
         for (later, name) in self
             .file
             .things()
@@ -148,7 +148,7 @@ impl Scene {
         keys.for_each(|key| document::set(document, &key, Some(&name.into())));
     }
 
-    /// After a change of `shape`, `kind` or `type`, takes away the keys that went with the old one.
+    /// After a change of `shape`, `kind` or `type`, removes the keys that do not apply to the new value.
     pub(crate) fn drop_misfits(&self, changed: &str, document: &mut DocumentMut) {
         let Some((thing, _)) = self.file.things().find(|(thing, _)| changed.starts_with(&thing.key(""))) else {
             return;
