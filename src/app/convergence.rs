@@ -1,46 +1,39 @@
-//! `muslin converge` for the window.
+//! Runs the study of `muslin converge` in the background, for the plots of error.
 
 use std::sync::Arc;
 
 use super::job::{Job, Status};
-use crate::io::scene::BuiltScene;
+use super::playback::player::Player;
 use crate::scene::Integrator;
+use crate::scene::lab::Chart;
 use crate::scene::settings::Settings;
 use crate::solver::reference::Reference;
 use crate::study::converge::{Curve, Study};
 
 const STEPS: u64 = 120;
 
-pub struct Convergence {
-    job: Option<(Arc<Study>, Job<Vec<Curve>>)>,
-    /// The power of ten of the finite difference's step.
-    pub log_h: f64,
-}
-
-impl Default for Convergence {
-    fn default() -> Self {
-        Self { job: None, log_h: -2.0 }
-    }
-}
+#[derive(Default)]
+pub struct Convergence(Option<(Arc<Study>, Job<Vec<Curve>>)>);
 
 impl Convergence {
-    /// Starts again whenever the scene, or a setting that matters to it, has changed.
-    pub fn of(&mut self, model: &Arc<BuiltScene>, settings: Settings) -> Status<'_, Vec<Curve>> {
-        let settings = Settings { particle_integrator: Integrator::Rk4, cloth_integrator: Integrator::Rk4, ..settings };
-        self.job.take_if(|(study, _)| !Arc::ptr_eq(&study.model, model) || study.settings != settings);
-        let start = || {
-            let study = Arc::new(Study::new(model.clone(), settings, STEPS, None));
-            (
-                study.clone(),
-                Job::start(study.total_steps(), move |progress| {
-                    study.run(Box::new(Reference::<f32>::new(study.model.model.clone())?), progress)
-                }),
-            )
-        };
-        self.job.get_or_insert_with(start).1.status()
+    /// Keeps a study going while a plot shows it. A change of the scene or of the settings starts it again.
+    pub fn follow(&mut self, player: &Player) {
+        let is_plotted = player.scene.file.lab.plots.iter().any(|chart| matches!(chart, Chart::Order | Chart::Cost));
+        let rk4 = Integrator::Rk4;
+        let settings = Settings { particle_integrator: rk4, cloth_integrator: rk4, ..player.settings.solver };
+        let is_current = |study: &Study| Arc::ptr_eq(&study.model, &player.built) && study.settings == settings;
+        self.0.take_if(|(study, _)| !is_plotted || !is_current(study));
+        if is_plotted && self.0.is_none() {
+            let study = Arc::new(Study::new(player.built.clone(), settings, STEPS, None));
+            let shared = study.clone();
+            let job = Job::start(study.total_steps(), move |progress| {
+                shared.run(Box::new(Reference::<f32>::new(shared.model.model.clone())?), progress)
+            });
+            self.0 = Some((study, job));
+        }
     }
 
-    pub fn stop(&mut self) {
-        self.job = None;
+    pub fn status(&self) -> Status<'_, Vec<Curve>> {
+        self.0.as_ref().map_or(Status::Working(0.0), |(_, job)| job.status())
     }
 }

@@ -1,9 +1,12 @@
-//! The lists behind Undo and Redo. This module knows nothing of what a step holds.
+//! The lists behind Undo and Redo, and the kinds of change that go on them.
 //!
-//! A step holds the state on the other side of one change. Undoing or redoing it swaps that state with the present one, so
-//! both directions are the same operation, and neither loses anything.
+//! A step holds the state on the other side of one change. Undoing or redoing it swaps that state with the present
+//! one, so both directions are the same operation, and neither loses anything.
 
 use std::collections::{HashSet, VecDeque};
+
+use crate::error::Result;
+use crate::io::snapshot::Action;
 
 const MOST_STEPS: usize = 500;
 const MOST_BYTES: usize = 500_000_000;
@@ -14,17 +17,55 @@ pub enum Direction {
     Redo,
 }
 
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub enum Change {
+    Edit,
+    Settings,
+    /// One press of a tool's button, with the noun for it.
+    Tool(&'static str),
+    /// Forgetting what the timeline held after this moment.
+    Branch,
+    /// Starting again with an empty timeline, with the noun for what caused that.
+    Restart(&'static str),
+}
+
+impl Change {
+    /// The noun that follows "Undo the".
+    pub fn noun(self) -> &'static str {
+        match self {
+            Self::Edit => "edit",
+            Self::Settings => "change of settings",
+            Self::Branch => "shortening of the timeline",
+            Self::Tool(noun) | Self::Restart(noun) => noun,
+        }
+    }
+}
+
+/// The noun for a use of a tool. None for the actions that only carry one on, and for those of no tool.
+pub fn tool_noun(action: &Action) -> Option<&'static str> {
+    match action {
+        Action::Grab { .. } => Some("grab"),
+        Action::Lift { .. } => Some("collider move"),
+        Action::Blow(_) => Some("gust"),
+        Action::Pour(_) => Some("pour"),
+        Action::Pin { .. } => Some("pin"),
+        Action::Cut(_) => Some("cut"),
+        Action::Shoot { .. } => Some("shot"),
+        Action::Move(_) | Action::Release | Action::Set(_) | Action::Edit(_) | Action::Switch(_) => None,
+    }
+}
+
 /// The memory that a step keeps alive.
 #[derive(Default)]
-pub struct Weight {
-    /// The bytes that it alone holds.
+pub struct MemoryUse {
+    /// The bytes that no other step holds.
     pub own: usize,
     /// The address and the size of each block that other steps may hold too. Such a block is counted once.
     pub shared: Vec<(usize, usize)>,
 }
 
-pub trait Weighed {
-    fn weight(&self) -> &Weight;
+pub trait UsesMemory {
+    fn memory(&self) -> &MemoryUse;
 }
 
 pub struct History<Step> {
@@ -33,19 +74,19 @@ pub struct History<Step> {
     future: VecDeque<Step>,
 }
 
-impl<Step: Weighed> History<Step> {
+impl<Step: UsesMemory> History<Step> {
     pub fn new() -> Self {
         Self { past: VecDeque::new(), future: VecDeque::new() }
     }
 
-    /// Adds a step, and forgets what could be redone. The oldest steps make room for it, but it is kept whatever it weighs.
+    /// Adds a step, and forgets what could be redone. The oldest steps make room, but the new one is always kept.
     pub fn record(&mut self, step: Step) {
         self.future.clear();
         self.past.push_back(step);
         let mut counted = HashSet::new();
         let mut bytes = 0;
         let fits = |step: &&Step| {
-            let Weight { own, shared } = step.weight();
+            let MemoryUse { own, shared } = step.memory();
             let uncounted = shared.iter().filter(|(address, _)| counted.insert(*address));
             bytes += own + uncounted.map(|(_, size)| size).sum::<usize>();
             bytes <= MOST_BYTES
@@ -63,7 +104,11 @@ impl<Step: Weighed> History<Step> {
     }
 
     /// Lets `swap` exchange the next step's state with the present one. If that fails, the step stays where it is.
-    pub fn retrace<E>(&mut self, direction: Direction, swap: impl FnOnce(&mut Step) -> Result<(), E>) -> Result<(), E> {
+    pub fn swap_next<E>(
+        &mut self,
+        direction: Direction,
+        swap: impl FnOnce(&mut Step) -> Result<(), E>,
+    ) -> Result<(), E> {
         let (from, to) = match direction {
             Direction::Undo => (&mut self.past, &mut self.future),
             Direction::Redo => (&mut self.future, &mut self.past),
@@ -80,13 +125,13 @@ impl<Step: Weighed> History<Step> {
 mod tests {
     use super::*;
 
-    impl Weighed for Weight {
-        fn weight(&self) -> &Weight {
+    impl UsesMemory for MemoryUse {
+        fn memory(&self) -> &MemoryUse {
             self
         }
     }
 
-    fn kept_of(steps: impl Iterator<Item = Weight>) -> usize {
+    fn kept_of(steps: impl Iterator<Item = MemoryUse>) -> usize {
         let mut history = History::new();
         steps.for_each(|step| history.record(step));
         history.past.len()
@@ -95,18 +140,18 @@ mod tests {
     #[test]
     fn the_oldest_steps_make_room_and_shared_memory_counts_once() {
         let quarter = MOST_BYTES / 4;
-        assert_eq!(kept_of((0..9).map(|_| Weight { own: quarter, shared: Vec::new() })), 4);
-        assert_eq!(kept_of((0..9).map(|address| Weight { own: 0, shared: vec![(address, quarter)] })), 4);
-        assert_eq!(kept_of((0..9).map(|_| Weight { own: 0, shared: vec![(1, quarter)] })), 9);
-        assert_eq!(kept_of((0..9).map(|_| Weight { own: 2 * MOST_BYTES, shared: Vec::new() })), 1);
-        assert_eq!(kept_of((0..2 * MOST_STEPS).map(|_| Weight::default())), MOST_STEPS);
+        assert_eq!(kept_of((0..9).map(|_| MemoryUse { own: quarter, shared: Vec::new() })), 4);
+        assert_eq!(kept_of((0..9).map(|address| MemoryUse { own: 0, shared: vec![(address, quarter)] })), 4);
+        assert_eq!(kept_of((0..9).map(|_| MemoryUse { own: 0, shared: vec![(1, quarter)] })), 9);
+        assert_eq!(kept_of((0..9).map(|_| MemoryUse { own: 2 * MOST_BYTES, shared: Vec::new() })), 1);
+        assert_eq!(kept_of((0..2 * MOST_STEPS).map(|_| MemoryUse::default())), MOST_STEPS);
     }
 
     #[test]
     fn a_step_that_cannot_be_undone_stays_in_the_past() {
         let mut history = History::new();
-        history.record(Weight::default());
-        assert_eq!(history.retrace(Direction::Undo, |_| Err("no memory")), Err("no memory"));
+        history.record(MemoryUse::default());
+        assert_eq!(history.swap_next(Direction::Undo, |_| Err("no memory")), Err("no memory"));
         assert!(history.next(Direction::Undo).is_some() && history.next(Direction::Redo).is_none());
     }
 }

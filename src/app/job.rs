@@ -1,4 +1,4 @@
-//! Long work on a thread of its own, which ends when no one is waiting for it.
+//! Long work on a thread of its own. Dropping the job cancels the work.
 
 use std::sync::atomic::{AtomicU64, Ordering};
 use std::sync::{Arc, OnceLock};
@@ -18,7 +18,7 @@ struct Shared<T> {
 }
 
 pub enum Status<'a, T> {
-    /// This share is done.
+    /// The job is running, and has done this share of its work.
     Working(f32),
     Done(&'a Result<T>),
 }
@@ -42,7 +42,7 @@ impl<T: Send + Sync + 'static> Job<T> {
         self.shared.outcome.get().map_or(Status::Working(share), Status::Done)
     }
 
-    /// Gives it a moment to clear up after itself.
+    /// Cancels the job, and waits up to two seconds for it to clean up.
     pub fn stop(self) {
         let shared = Arc::downgrade(&self.shared);
         let deadline = Instant::now() + Duration::from_secs(2);

@@ -1,39 +1,27 @@
 //! The window. Only this module knows winit and egui.
+//!
+//! State flows down and commands flow up: `frame` passes the `state` to the `views`, which push `command`s, and
+//! `update` applies those. No file here imports one that imports it, directly or through others.
 
-mod annotations;
-mod building;
-mod cast;
-mod charts;
-mod check;
-mod controls;
+mod command;
 mod convergence;
-mod entry;
-mod exact;
 mod files;
-mod hands;
+mod frame;
+mod gizmo;
 mod history;
 mod job;
-mod knobs;
-mod notice;
-mod painting;
-mod panel;
-mod picture;
-mod player;
-mod sandbox;
+mod playback;
 mod screen;
-mod stage;
+mod state;
 mod surface;
 #[cfg(test)]
 mod tests;
 mod theme;
-mod track;
-mod transport;
-mod twin;
-mod view;
-mod widgets;
+mod tools;
+mod update;
+mod viewport;
+mod views;
 
-use std::path::PathBuf;
-use std::sync::Arc;
 use std::time::{Duration, Instant};
 
 use winit::application::ApplicationHandler;
@@ -42,26 +30,11 @@ use winit::event_loop::{ActiveEventLoop, ControlFlow, EventLoop};
 use winit::window::WindowId;
 
 use self::screen::Screen;
-use crate::compute::device::Adapters;
+pub use self::state::Launch;
 use crate::error::{Error, Result};
-use crate::io::scene::BuiltScene;
-use crate::solver::BackendKind;
 
-/// How often an idle window looks whether it should stop or reload.
+/// How often an idle window checks whether it should stop or reload.
 const HEARTBEAT: Duration = Duration::from_millis(200);
-
-/// What the window opens with.
-pub struct Launch {
-    pub model: Arc<BuiltScene>,
-    /// What its scene was loaded by.
-    pub path: PathBuf,
-    pub backend: BackendKind,
-    pub adapters: Adapters,
-    /// Where to keep the timeline as the window closes.
-    pub record: Option<PathBuf>,
-    /// Whether a recording plays from its start.
-    pub replays: bool,
-}
 
 pub struct Display(EventLoop<()>);
 
@@ -92,7 +65,7 @@ struct App {
 
 impl App {
     fn end(&mut self, events: &ActiveEventLoop, outcome: Result<()>) {
-        // The surface has to go before the display does.
+        // The surface must be dropped before the display is.
         let closed = self.screen.take().map_or(Ok(()), |screen| screen.close(self.warn));
         self.outcome = self.outcome.clone().and(outcome).and(closed);
         events.exit();

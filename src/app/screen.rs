@@ -1,4 +1,4 @@
-//! The window, and one frame of it.
+//! The open window: its events, its frames, and recovery from a lost device.
 
 use std::sync::Arc;
 use std::time::{Duration, Instant};
@@ -7,21 +7,23 @@ use winit::event::WindowEvent;
 use winit::event_loop::ActiveEventLoop;
 use winit::window::Window;
 
-use super::files::Departure;
-use super::sandbox::Sandbox;
+use super::command::Command;
+use super::playback::{checkpoint, stepping};
+use super::state::{AppState, CloseReason, Launch};
 use super::surface::{Surface, no_window};
-use super::{Launch, view};
+use super::update::files;
+use super::{frame, update};
 use crate::error::{Error, Result};
 
 /// How soon to try again while there is nothing to draw on.
 const HIDDEN_RETRY: Duration = Duration::from_millis(100);
-/// A device that is lost again sooner than this will not serve.
-const LEAST_LIFE: Duration = Duration::from_secs(5);
+/// If the device is lost again sooner than this, the window gives up.
+const MIN_DEVICE_LIFETIME: Duration = Duration::from_secs(5);
 
 pub struct Screen {
-    /// None only while it is being made again.
+    /// The surface is None only while it is being made again.
     surface: Option<Surface>,
-    sandbox: Sandbox,
+    state: AppState,
     last_frame: Instant,
     next_frame: Option<Instant>,
     recovered_at: Option<Instant>,
@@ -38,7 +40,7 @@ impl Screen {
         let (surface, renderer) = Surface::new(&window, &launch.adapters)?;
         Ok(Self {
             surface: Some(surface),
-            sandbox: Sandbox::new(launch, renderer)?,
+            state: AppState::new(launch, renderer)?,
             last_frame: Instant::now(),
             next_frame: Some(Instant::now()),
             recovered_at: None,
@@ -47,13 +49,13 @@ impl Screen {
         })
     }
 
-    /// Whether the window stays open.
+    /// Handles an event, and returns whether the window stays open.
     pub fn handle(&mut self, event: &WindowEvent) -> Result<bool> {
         match event {
             WindowEvent::Destroyed => return Ok(false),
             WindowEvent::CloseRequested => {
-                self.sandbox.depart(Departure::Quit);
-                // Or the question about unsaved work could not be seen.
+                update::apply(&mut self.state, Command::RequestClose(CloseReason::Quit));
+                // A minimised window would hide the question about unsaved work.
                 self.window.set_minimized(false);
                 self.window.request_redraw();
             }
@@ -63,40 +65,41 @@ impl Screen {
             }
             _ => {}
         }
-        Ok(!self.sandbox.has_quit)
+        Ok(!self.state.has_quit)
     }
 
     pub fn close(mut self, warn: fn(&[String])) -> Result<()> {
         self.drop_surface();
-        self.sandbox.close(warn)
+        files::save_on_exit(&mut self.state, warn)
     }
 
     /// Asks for a frame if one is due, and otherwise says when one will be.
     pub fn redraw_when_due(&mut self) -> Option<Instant> {
-        if self.sandbox.reload_if_changed() | self.next_frame.take_if(|due| *due <= Instant::now()).is_some() {
+        if files::reload_if_changed(&mut self.state) | self.next_frame.take_if(|due| *due <= Instant::now()).is_some() {
             self.window.request_redraw();
         }
         self.next_frame
     }
 
-    /// One whose device was lost in the middle of a frame panics as it goes, but it does go.
+    /// Dropping a surface whose device was lost in mid-frame panics, though it is freed, so the panic is caught.
     fn drop_surface(&mut self) {
         self.surface.take().map(|surface| surface.gpu.clone().guarded(|| drop(surface)));
     }
 
     fn recover(&mut self, error: Error) -> Result<()> {
-        let is_hopeless = self.recovered_at.replace(Instant::now()).is_some_and(|then| then.elapsed() < LEAST_LIFE);
+        let is_hopeless =
+            self.recovered_at.replace(Instant::now()).is_some_and(|then| then.elapsed() < MIN_DEVICE_LIFETIME);
         if is_hopeless || !matches!(error, Error::Device(_)) {
             return Err(error);
         }
         // A window has one surface at a time.
         self.drop_surface();
-        let adapters = self.sandbox.player.workshop.adapters.afresh();
+        let adapters = self.state.player.factory.adapters.afresh();
         let (surface, renderer) = Surface::new(&self.window, &adapters)?;
         (self.surface, self.next_frame) = (Some(surface), Some(Instant::now()));
-        self.sandbox.hands.drop_everything();
-        self.sandbox.player.recover(renderer, adapters)?;
-        self.sandbox.player.refusal = Some(
+        self.state.tools.cancel_gesture();
+        checkpoint::recover(&mut self.state.player, renderer, adapters)?;
+        self.state.player.error = Some(
             "the GPU failed, and has been opened again. The scene is paused at its last snapshot, and Play goes on from there"
                 .into(),
         );
@@ -105,28 +108,27 @@ impl Screen {
 
     fn frame(&mut self) -> Result<()> {
         let seconds = std::mem::replace(&mut self.last_frame, Instant::now()).elapsed().as_secs_f64();
-        let (Some(surface), sandbox, window) = (&mut self.surface, &mut self.sandbox, &self.window) else {
+        let (Some(surface), state, window) = (&mut self.surface, &mut self.state, &self.window) else {
             return Ok(());
         };
         let Some(canvas) = surface.acquire(window.inner_size().into())? else {
             self.next_frame = Some(Instant::now() + HIDDEN_RETRY);
             return Ok(());
         };
-        sandbox.player.advance(seconds)?;
+        stepping::advance(&mut state.player, seconds)?;
 
         let context = surface.input.egui_ctx().clone();
         let mut panes = Vec::new();
-        let mut output = context.run_ui(surface.input.take_egui_input(window), |ui| panes = view::show(ui, sandbox));
+        let mut output = context.run_ui(surface.input.take_egui_input(window), |ui| panes = frame::run(ui, state));
         surface.input.handle_platform_output(window, std::mem::take(&mut output.platform_output));
         let rest = output.viewport_output.get(&egui::ViewportId::ROOT).map_or(Duration::MAX, |root| root.repaint_delay);
-        self.next_frame = Instant::now().checked_add(if sandbox.player.is_busy() { Duration::ZERO } else { rest });
+        self.next_frame = Instant::now().checked_add(if state.player.is_busy() { Duration::ZERO } else { rest });
 
-        surface.paint(&canvas.texture, &mut sandbox.player, output, &panes)?;
+        surface.paint(&canvas.texture, &mut state.player, output, &panes)?;
         window.pre_present_notify();
         surface.gpu.queue.present(canvas);
 
-        let title =
-            format!("Muslin — {}{}", sandbox.player.title(), if sandbox.unsaved().is_any() { " •" } else { "" });
+        let title = format!("Muslin — {}{}", state.player.title(), if state.unsaved().is_any() { " •" } else { "" });
         if title != self.title {
             window.set_title(&title);
             self.title = title;

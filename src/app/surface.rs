@@ -1,17 +1,18 @@
-//! The window's surface: the panel's input, and all that is drawn.
+//! The window's surface, with egui's input and renderer.
 
 use std::sync::Arc;
 
 use wgpu::CurrentSurfaceTexture;
 use winit::window::Window;
 
-use super::player::Player;
+use super::playback::drawing;
+use super::playback::player::Player;
 use super::theme;
 use crate::compute::device::{Adapters, Gpu};
 use crate::error::{Error, Result};
 use crate::render::{Quality, Renderer, Target};
 
-/// All that goes when the device does.
+/// Everything that must be made again when the device is lost.
 pub struct Surface {
     pub gpu: Gpu,
     instance: wgpu::Instance,
@@ -48,10 +49,8 @@ impl Surface {
         let renderer = Renderer::new(&gpu, format, Quality::for_window(&gpu));
         let input = egui_winit::State::new(context, egui::ViewportId::ROOT, window, scale, None, largest_texture);
         let painter = egui_wgpu::Renderer::new(&gpu.device, format, Default::default());
-        Ok((
-            Self { gpu, instance, window: window.clone(), raw, config, is_configured: false, input, painter },
-            renderer,
-        ))
+        let window = window.clone();
+        Ok((Self { gpu, instance, window, raw, config, is_configured: false, input, painter }, renderer))
     }
 
     pub fn paint(
@@ -79,8 +78,8 @@ impl Surface {
             let [right, bottom] = pixels(pane.max, [left + 1, top + 1], 0);
             let target =
                 Target { view: &view, size, viewport: [left, top, right - left, bottom - top], keeps: number > 0 };
-            let drawn = player.draw(number, &target);
-            player.stop_if_refused(drawn)?;
+            let drawn = drawing::draw(player, number, &target);
+            player.pause_on_input_error(drawn)?;
         }
 
         let mut encoder = gpu.encoder();
@@ -104,7 +103,7 @@ impl Surface {
         Ok(())
     }
 
-    /// None while the window is minimised, hidden or changing size, or its surface is being made again.
+    /// The texture to draw on. None while the window is minimised, hidden or changing size, or its surface is lost.
     pub fn acquire(&mut self, size: [u32; 2]) -> Result<Option<wgpu::SurfaceTexture>> {
         if size.contains(&0) {
             return Ok(None);

@@ -5,23 +5,28 @@ mod history;
 mod saving;
 mod tools;
 
+use std::path::PathBuf;
+use std::sync::Arc;
+
 use egui::accesskit::Role;
 use egui::{Key, Modifiers, PointerButton, Pos2, pos2};
 use egui_kittest::Harness;
 use egui_kittest::kittest::Queryable;
 use glam::DVec3;
 
-use super::files::Departure;
-use super::sandbox::Sandbox;
+use super::playback::{checkpoint, drawing, stepping};
+use super::state::{AppState, CloseReason};
+use super::update::files::save_on_exit;
 use super::*;
-use crate::compute::device::Gpu;
+use crate::compute::device::{Adapters, Gpu};
 use crate::io::scene::Scene;
 use crate::render::{Camera, Quality, Renderer};
 use crate::sandbox::Session;
 use crate::scene::Integrator;
 use crate::simulation::tests::{BUSY, assert_same_motion};
+use crate::solver::BackendKind;
 
-type Window = Harness<'static, Sandbox>;
+type Window = Harness<'static, AppState>;
 
 fn window(text: &str) -> Window {
     window_of(&Scene::from_toml(text).unwrap(), PathBuf::new(), 1.0)
@@ -32,46 +37,39 @@ fn window_of(scene: &Scene, path: PathBuf, scale: f32) -> Window {
     let backend = BackendKind::Reference;
     let adapters = Adapters::for_tests();
     let renderer = Renderer::new(&Gpu::for_tests(), wgpu::TextureFormat::Rgba8Unorm, Quality::QUICK);
-    let mut sandbox =
-        Sandbox::new(Launch { model, path, backend, adapters, record: None, replays: false }, renderer).unwrap();
-    sandbox.desk.has_system_dialogs = false;
-    let show = |ui: &mut egui::Ui, sandbox: &mut Sandbox| {
-        let panes = view::show(ui, sandbox);
+    let mut state =
+        AppState::new(Launch { model, path, backend, adapters, record: None, replays: false }, renderer).unwrap();
+    state.dialogs.is_built_in_only = true;
+    let show = |ui: &mut egui::Ui, state: &mut AppState| {
+        let panes = frame::run(ui, state);
         ui.data_mut(|data| data.insert_temp(egui::Id::NULL, panes));
     };
     let mut window =
-        Harness::builder().with_size([1280.0, 1400.0]).with_pixels_per_point(scale).build_ui_state(show, sandbox);
+        Harness::builder().with_size([1280.0, 1400.0]).with_pixels_per_point(scale).build_ui_state(show, state);
     theme::apply(&window.ctx);
     frames(&mut window, 1);
     window
 }
 
-fn simulation(window: &Window) -> &Session {
-    &window.state().player.entries[0].simulation
+fn session(window: &Window) -> &Session {
+    &window.state().player.runs[0].session
 }
 
 /// Where a point is drawn, by the matrix that draws it.
 fn seen(window: &Window, point: impl Into<DVec3>) -> Pos2 {
     let pane = window.ctx.data(|data| data.get_temp::<Vec<egui::Rect>>(egui::Id::NULL)).unwrap()[0];
-    let clip = window
-        .state()
-        .player
-        .picture
-        .camera
-        .unwrap()
-        .clip_from_world(pane.aspect_ratio())
-        .project_point3(point.into().as_vec3());
+    let camera = window.state().player.view.camera.unwrap();
+    let clip = camera.clip_from_world(pane.aspect_ratio()).project_point3(point.into().as_vec3());
     pane.center() + egui::vec2(clip.x, -clip.y) * pane.size() / 2.0
+}
+
+fn button_event(pos: Pos2, pressed: bool) -> egui::Event {
+    egui::Event::PointerButton { pos, button: PointerButton::Primary, pressed, modifiers: Modifiers::NONE }
 }
 
 fn press(window: &mut Window, pos: Pos2, pressed: bool) {
     window.hover_at(pos);
-    window.event(egui::Event::PointerButton {
-        pos,
-        button: PointerButton::Primary,
-        pressed,
-        modifiers: Modifiers::NONE,
-    });
+    window.event(button_event(pos, pressed));
     window.step();
 }
 
@@ -87,14 +85,7 @@ fn drag(window: &mut Window, from: Pos2, to: Pos2, held: u32) {
 fn tap(window: &mut Window, at: Pos2) {
     window.event(egui::Event::PointerMoved(at));
     window.step();
-    for pressed in [true, false] {
-        window.input_mut().events.push(egui::Event::PointerButton {
-            pos: at,
-            button: PointerButton::Primary,
-            pressed,
-            modifiers: Modifiers::NONE,
-        });
-    }
+    window.input_mut().events.extend([true, false].map(|pressed| button_event(at, pressed)));
     frames(window, 1);
 }
 
@@ -108,13 +99,13 @@ fn frames(window: &mut Window, count: u32) {
     for _ in 0..count {
         window.run_steps(2);
         let player = &mut window.state_mut().player;
-        player.advance(player.knobs.settings.dt).unwrap();
+        stepping::advance(player, player.settings.solver.dt).unwrap();
         while player
-            .entries
+            .runs
             .iter()
-            .any(|entry| entry.step.is_under_way() || entry.goal.is_some() || !entry.requests.is_empty())
+            .any(|run| run.step.is_under_way() || run.target_time.is_some() || !run.requests.is_empty())
         {
-            player.advance(0.0).unwrap();
+            stepping::advance(player, 0.0).unwrap();
         }
     }
     window.run_steps(2);
@@ -165,7 +156,7 @@ fn on_disk_with(text: &str) -> (Window, tempfile::TempDir) {
 
 fn rewrite(window: &mut Window, folder: &tempfile::TempDir, text: &str) {
     std::fs::write(folder.path().join("mine.toml"), text).unwrap();
-    while !window.state_mut().reload_if_changed() {
+    while !update::files::reload_if_changed(window.state_mut()) {
         std::thread::sleep(Duration::from_millis(20));
     }
     frames(window, 2);
@@ -228,7 +219,7 @@ fn use_tool(window: &mut Window, button: &str) {
 }
 
 fn steps(window: &Window) -> u64 {
-    window.state().player.entries[0].simulation.steps()
+    window.state().player.runs[0].session.steps()
 }
 
 #[test]
@@ -262,17 +253,17 @@ fn settings_and_the_backend_change_with_no_jolt() {
     let mut window = window(BUSY);
     frames(&mut window, 8);
     click(&mut window, "Pause");
-    let before = window.state().player.entries[0].simulation.samples();
+    let before = window.state().player.runs[0].session.samples();
     choose(&mut window, "backend", "gpu");
     choose(&mut window, "cloth", "euler");
     for (row, typed) in [("dt", "20 ms"), ("substeps", "300"), ("iterations", "0")] {
         type_in(&mut window, row, typed);
     }
-    let simulation = &window.state().player.entries[0].simulation;
-    let settings = simulation.step_state.settings;
-    assert_eq!((simulation.backend.kind(), settings.cloth_integrator), (BackendKind::Gpu, Integrator::Euler));
+    let session = &window.state().player.runs[0].session;
+    let settings = session.step_state.settings;
+    assert_eq!((session.backend.kind(), settings.cloth_integrator), (BackendKind::Gpu, Integrator::Euler));
     assert_eq!((settings.dt, settings.substeps, settings.iterations), (0.02, 300, 1));
-    assert_same_motion(&before, &simulation.samples(), 1e-5);
+    assert_same_motion(&before, &session.samples(), 1e-5);
 }
 
 #[test]
@@ -281,8 +272,7 @@ fn the_count_and_the_resolution_start_the_scene_again_at_that_size() {
     unfold(&mut window, "SIZE, GRAVITY AND WIND");
     type_in(&mut window, "count", "2.5k");
     type_in(&mut window, "resolution", "20");
-    let slots: Vec<u32> =
-        window.state().player.leader().simulation.model().bodies.iter().map(|body| body.slots).collect();
+    let slots: Vec<u32> = window.state().player.leader().session.model().bodies.iter().map(|body| body.slots).collect();
     assert_eq!(slots, [2500, 200]);
 }
 
@@ -302,7 +292,7 @@ fn a_blow_up_pauses_and_says_so_and_reset_recovers() {
     frames(&mut window, 6);
     assert!(window.state().player.paused);
     window.get_by_label_contains("blew up at step 3: body `spark`");
-    window.state_mut().player.knobs.settings.dt = 1e-9;
+    window.state_mut().player.settings.solver.dt = 1e-9;
     click(&mut window, "Reset");
     frames(&mut window, 6);
     assert!(steps(&window) == 6 && window.query_by_label_contains("blew up").is_none());
@@ -314,10 +304,10 @@ fn the_gallery_opens_a_scene_and_has_a_picture_of_each_that_is_no_lesson() {
     click(&mut window, "Scenes");
     window.run_steps(3);
     click(&mut window, "fountain");
-    assert_eq!((window.state().player.title(), window.state().player.knobs.settings.substeps), ("Fountain", 4));
+    assert_eq!((window.state().player.title(), window.state().player.settings.solver.substeps), ("Fountain", 4));
     let before_the_lessons =
         crate::io::scene::BUILT_IN.iter().map(|(name, _)| name).take_while(|name| **name != "spring");
-    assert!(before_the_lessons.eq(files::gallery::THUMBNAILS.iter().map(|(name, _)| name)));
+    assert!(before_the_lessons.eq(views::gallery::THUMBNAILS.iter().map(|(name, _)| name)));
 }
 
 #[test]
@@ -326,7 +316,7 @@ fn a_drag_orbits_and_with_shift_it_pans() {
     let start = Camera::new(None, crate::math::Bounds::around([glam::DVec3::ZERO]).grown(1.0), 1.0);
     for (button, modifiers) in [(PointerButton::Secondary, Modifiers::NONE), (PointerButton::Primary, Modifiers::SHIFT)]
     {
-        window.state_mut().player.picture.camera = Some(start);
+        window.state_mut().player.view.camera = Some(start);
         let from = pos2(800.0, 200.0);
         let to = pos2(900.0, 200.0);
         window.hover_at(from);
@@ -334,7 +324,7 @@ fn a_drag_orbits_and_with_shift_it_pans() {
         window.event_modifiers(egui::Event::PointerMoved(to), modifiers);
         window.event_modifiers(egui::Event::PointerButton { pos: to, button, pressed: false, modifiers }, modifiers);
         window.run_steps(2);
-        let eye = window.state().player.picture.camera.unwrap().eye();
+        let eye = window.state().player.view.camera.unwrap().eye();
         assert!(eye.distance(start.eye()) > 0.1);
         assert_eq!(
             (eye.length() - start.eye().length()).abs() < 1e-4,
@@ -358,13 +348,10 @@ fn integrators_run_side_by_side_over_an_exact_solution() {
     click(&mut window, "rk4");
     frames(&mut window, 10);
     let player = &window.state().player;
-    let errors = player.entries.iter().map(|entry| {
-        let (time, at) = entry.path.as_ref().unwrap().followed().last().unwrap();
-        assert!(
-            (player.exact.as_ref().unwrap().path.position_at(0, time - 0.03).unwrap().x - (2.0 * (time - 0.03)).cos())
-                .abs()
-                < 1e-8
-        );
+    let errors = player.runs.iter().map(|run| {
+        let (time, at) = run.trail.as_ref().unwrap().followed().last().unwrap();
+        let exact = player.exact.as_ref().unwrap().trail.position_at(0, time - 0.03).unwrap();
+        assert!((exact.x - (2.0 * (time - 0.03)).cos()).abs() < 1e-8);
         (at.position.x - (2.0 * time).cos()).abs()
     });
     assert!(matches!(errors.collect::<Vec<_>>()[..], [euler, rk4] if euler > 0.05 && rk4 < 1e-4));
@@ -374,12 +361,12 @@ fn integrators_run_side_by_side_over_an_exact_solution() {
 fn one_variant_blowing_up_leaves_the_others_running_under_the_panels_settings() {
     let variants = "lab.variant = [{ set = { world.drag = 1e30 } }, { set = { time.substeps = 3 } }]";
     let mut window = window(&format!("{variants}\n{SPRING}"));
-    window.state_mut().player.knobs.settings.substeps = 2;
+    window.state_mut().player.settings.solver.substeps = 2;
     frames(&mut window, 20);
-    let [wild, calm] = &window.state().player.entries[..] else { panic!("there are two variants") };
+    let [wild, calm] = &window.state().player.runs[..] else { panic!("there are two variants") };
     assert!(wild.blow_up.is_some() && !window.state().player.paused);
-    assert_eq!([wild, calm].map(|entry| entry.simulation.step_state.settings.substeps), [2, 3]);
-    assert_eq!(calm.simulation.steps(), 20);
+    assert_eq!([wild, calm].map(|run| run.session.step_state.settings.substeps), [2, 3]);
+    assert_eq!(calm.session.steps(), 20);
 }
 
 #[test]
@@ -392,8 +379,8 @@ fn every_built_in_scene_opens_and_plays_with_every_plot() {
         window.state_mut().player.open(&Scene::named(name, text, &[]).unwrap()).unwrap();
         let player = &mut window.state_mut().player;
         player.scene.file.lab.plots = Chart::choices().into_iter().map(|(_, chart)| chart).collect();
-        (player.knobs.timing.slow_motion, player.scene.file.lab.repeat) = (1.0, None);
+        (player.settings.timing.slow_motion, player.scene.file.lab.repeat) = (1.0, None);
         frames(&mut window, 8);
-        assert!(window.state().player.refusal.is_none() && steps(&window) > 0, "{name}");
+        assert!(window.state().player.error.is_none() && steps(&window) > 0, "{name}");
     }
 }

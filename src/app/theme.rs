@@ -2,14 +2,14 @@
 
 use egui::{Color32, CornerRadius, FontId, Stroke, TextStyle, vec2};
 
-use super::entry::Entry;
+use super::playback::run::Run;
 use crate::scene::{Color, Integrator};
 
-/// The exact solution.
+/// The colour of the exact solution.
 pub const GHOST: Color32 = Color32::from_rgba_premultiplied(46, 46, 46, 46);
 pub const ACCENT: Color32 = Color32::from_rgb(0xf2, 0xa6, 0x5a);
-pub const TROUBLE: Color32 = Color32::from_rgb(0xff, 0x8a, 0x80);
-pub const GOOD: Color32 = Color32::from_rgb(0x7f, 0xdc, 0x9a);
+pub const ERROR: Color32 = Color32::from_rgb(0xff, 0x8a, 0x80);
+pub const SUCCESS: Color32 = Color32::from_rgb(0x7f, 0xdc, 0x9a);
 pub const PANEL: Color32 = Color32::from_rgb(0x16, 0x18, 0x1f);
 pub const TEXT: Color32 = Color32::from_rgb(0xe4, 0xe6, 0xec);
 pub const FAINT: Color32 = Color32::from_rgb(0x9c, 0xa2, 0xb2);
@@ -26,17 +26,22 @@ pub fn of_integrator(integrator: Integrator) -> Color {
     })
 }
 
-pub fn of_entry(entry: &Entry) -> Color32 {
-    entry.appearance.tint.map_or(ACCENT, paint)
+pub fn of_run(run: &Run) -> Color32 {
+    run.appearance.tint.map_or(ACCENT, paint)
 }
 
 pub fn paint(Color([red, green, blue]): Color) -> Color32 {
     Color32::from_rgb(red, green, blue)
 }
 
-/// For what floats over the stage.
+/// The frame of a card that floats over the viewport.
 pub fn card() -> egui::Frame {
     egui::Frame::new().fill(PANEL).corner_radius(8).inner_margin(8).stroke((1.0, Color32::from_rgb(0x2a, 0x2e, 0x3a)))
+}
+
+/// The frame of a panel along a side of the window, with these margins.
+pub fn panel(x: i8, y: i8) -> egui::Frame {
+    egui::Frame::new().fill(PANEL).inner_margin(egui::Margin::symmetric(x, y))
 }
 
 pub fn apply(context: &egui::Context) {

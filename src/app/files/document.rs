@@ -3,19 +3,21 @@
 use std::path::{Path, PathBuf};
 
 use super::watch::Watch;
-use crate::app::entry::Request;
-use crate::app::player::{Player, tool_noun};
+use crate::app::history::tool_noun;
+use crate::app::playback::player::Player;
+use crate::app::playback::run::Request;
+use crate::app::playback::sync::final_script;
 use crate::io::files::extension;
 use crate::io::scene::Override;
 use crate::io::snapshot::{Action, Script};
 
 pub struct Document {
-    /// What the scene is reloaded from, and with which changes.
-    pub(super) path: PathBuf,
-    pub(super) overrides: Vec<Override>,
-    /// Whether the file is newer than the scene, since it would not load.
-    pub(super) is_outdated: bool,
-    pub(super) watch: Watch,
+    /// The path and the overrides that the scene is reloaded from.
+    pub path: PathBuf,
+    pub overrides: Vec<Override>,
+    /// Whether the file is newer than the scene, because it failed to reload.
+    pub is_outdated: bool,
+    pub watch: Watch,
     saved_script: Script,
     /// The uses of tools that a `.muslin` file holds, each with its step.
     saved_uses: Vec<(u64, Action)>,
@@ -28,7 +30,7 @@ pub struct Unsaved {
     pub has_later_edits: bool,
     /// The noun for each kind of tool use, in the order of first use.
     pub tools: Vec<&'static str>,
-    /// Whether those did more than set things moving, as a grab or a gust does.
+    /// Whether the tools changed the bodies. A grab or a gust only sets them moving.
     pub is_altered: bool,
 }
 
@@ -37,25 +39,25 @@ impl Unsaved {
         self.has_edits || !self.tools.is_empty()
     }
 
-    /// Whether only a `.muslin` file can keep all of it.
+    /// Whether only a `.muslin` file can keep all of this work.
     pub fn needs_timeline(&self) -> bool {
         self.has_later_edits || !self.tools.is_empty()
     }
 }
 
-/// Those on the timeline that is saved, and then those that wait for a step to end.
+/// The uses of tools on the first run's timeline, and then those that wait for a step to end.
 fn tool_uses(player: &Player) -> impl Iterator<Item = (u64, &Action)> {
-    let entry = &player.entries[0];
-    let waiting = entry.requests.iter().filter_map(|request| match request {
+    let run = &player.runs[0];
+    let waiting = run.requests.iter().filter_map(|request| match request {
         Request::Act(action) => Some((u64::MAX, action)),
         _ => None,
     });
-    let done = entry.timeline.inputs().iter().map(|(step, action)| (*step, action));
+    let done = run.timeline.inputs().iter().map(|(step, action)| (*step, action));
     done.chain(waiting).filter(|(_, action)| tool_noun(action).is_some())
 }
 
 impl Document {
-    /// For what the player has just opened.
+    /// Describes the scene that the player has just opened from `path`.
     pub fn new(path: &Path, player: &Player) -> Self {
         let mut document = Self {
             path: path.into(),
@@ -70,7 +72,7 @@ impl Document {
     }
 
     /// Call when the scene that is shown is the one in this file.
-    pub(super) fn note_scene_saved(&mut self, path: &Path, player: &Player) {
+    pub fn note_scene_saved(&mut self, path: &Path, player: &Player) {
         self.path = path.into();
         self.overrides.clear();
         self.is_outdated = false;
@@ -78,8 +80,8 @@ impl Document {
         self.saved_script = player.scene.script();
     }
 
-    pub(super) fn note_everything_saved(&mut self, player: &Player) {
-        self.saved_script = player.final_script();
+    pub fn note_everything_saved(&mut self, player: &Player) {
+        self.saved_script = final_script(player);
         self.saved_uses = tool_uses(player).map(|(step, action)| (step, action.clone())).collect();
     }
 
@@ -88,13 +90,13 @@ impl Document {
         self.watch.add(Watch::of(&self.path, &player.scene));
     }
 
-    /// Where Save writes without asking.
-    pub(super) fn own_file(&self) -> Option<PathBuf> {
+    /// The file that Save may overwrite without asking.
+    pub fn own_file(&self) -> Option<PathBuf> {
         Some(self.path.clone()).filter(|path| extension(path) == "toml" && !self.is_outdated)
     }
 
     pub fn unsaved(&self, player: &Player) -> Unsaved {
-        let last = player.final_script();
+        let last = final_script(player);
         let has_edits = !last.is_written_like(&self.saved_script);
         let has_later_edits = has_edits && !last.is_written_like(&player.scene.script());
         let mut unsaved = Unsaved { has_edits, has_later_edits, tools: Vec::new(), is_altered: false };

@@ -16,7 +16,7 @@ fn select_the_ball(window: &mut Window) {
 #[test]
 fn all_that_can_be_added_runs_together_and_is_undone_one_at_a_time() {
     let mut window = window("");
-    window.state_mut().leave(Departure::New);
+    update::files::close_document(window.state_mut(), CloseReason::New);
     frames(&mut window, 2);
     choose(&mut window, "backend", "cpu");
     let items = [
@@ -39,12 +39,12 @@ fn all_that_can_be_added_runs_together_and_is_undone_one_at_a_time() {
         click(&mut window, item);
         window.query_by_label("MORE").into_iter().for_each(|more| more.click());
         window.run_steps(4);
-        assert_eq!(window.state().player.refusal, None, "{item}");
+        assert_eq!(window.state().player.error, None, "{item}");
     }
-    assert_eq!((names(&window).len(), simulation(&window).bodies().count()), (14, 7));
+    assert_eq!((names(&window).len(), session(&window).bodies().count()), (14, 7));
     items.iter().for_each(|_| keys(&mut window, Modifiers::COMMAND, Key::Z));
     assert!(
-        names(&window) == ["floor"] && simulation(&window).bodies().count() == 0 && !window.state().unsaved().is_any()
+        names(&window) == ["floor"] && session(&window).bodies().count() == 0 && !window.state().unsaved().is_any()
     );
     click(&mut window, "Redo");
     assert_eq!(names(&window), ["hammock", "floor"]);
@@ -90,7 +90,7 @@ fn a_changed_file_is_reloaded_and_a_typo_in_it_leaves_the_old_scene_running() {
     window.get_by_label_contains("mine.toml:5:1: unknown key `raddius`");
     assert!(names(&window) == ["ball"] && steps(&window) > 1);
     rewrite(&mut window, &folder, &WRITTEN.replace("'ball'", "'globe'"));
-    assert!(names(&window) == ["globe"] && window.state().player.refusal.is_none());
+    assert!(names(&window) == ["globe"] && window.state().player.error.is_none());
 }
 
 #[test]
@@ -102,17 +102,17 @@ fn everything_that_was_saved_comes_back_when_it_is_dropped_on_the_window() {
     drag(&mut window, above, above, 12);
     click(&mut window, "Pause");
     let step = steps(&window);
-    let hash = simulation(&window).hash().unwrap();
+    let hash = session(&window).hash().unwrap();
     from_menu(&mut window, "File", "Save everything");
     click(&mut window, "Save");
     keys(&mut window, Modifiers::COMMAND, Key::N);
 
     drop_file(&mut window, folder.path().join("mine.muslin"));
     assert_eq!(
-        (steps(&window), simulation(&window).hash().unwrap(), names(&window)),
+        (steps(&window), session(&window).hash().unwrap(), names(&window)),
         (step, hash, vec!["rope".into(), "ball".into()])
     );
-    assert_eq!(window.state().player.entries[0].timeline.start().0, 0);
+    assert_eq!(window.state().player.runs[0].timeline.start().0, 0);
 }
 
 #[test]
@@ -126,7 +126,7 @@ fn the_timeline_is_exported_in_the_background() {
     click(&mut window, "Choose a file…");
     window.run_steps(2);
     click(&mut window, "Export");
-    while window.state().desk.export.is_some() {
+    while window.state().export.is_some() {
         window.step();
     }
     let length = |step: u64| folder.path().join(format!("mine_{step:06}.npy")).metadata().unwrap().len();
@@ -146,7 +146,7 @@ fn saving_asks_before_it_replaces_a_newer_file_that_would_not_load() {
 fn a_window_that_is_closed_with_no_chance_to_ask_keeps_its_edits_in_another_file() {
     let (mut window, folder) = on_disk();
     from_menu(&mut window, "Add", "Rope");
-    window.into_state().close(|said| assert!(said[0].ends_with("mine-unsaved-1.toml"))).unwrap();
+    save_on_exit(window.state_mut(), |said| assert!(said[0].ends_with("mine-unsaved-1.toml"))).unwrap();
     let ropes = |name| Scene::load(folder.path().join(name)).unwrap().file.rope.len();
     assert_eq!(["mine.toml", "mine-unsaved-1.toml"].map(ropes), [0, 1]);
 }

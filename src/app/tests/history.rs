@@ -16,16 +16,13 @@ struct State {
 
 fn state(window: &Window) -> State {
     let player = &window.state().player;
-    let each = player
-        .entries
-        .iter()
-        .map(|entry| (entry.simulation.steps(), entry.simulation.hash().unwrap(), entry.timeline.end.0));
+    let each = player.runs.iter().map(|run| (run.session.steps(), run.session.hash().unwrap(), run.timeline.end.0));
     State {
         things: names(window),
-        settings: player.knobs.settings,
+        settings: player.settings.solver,
         simulations: each.collect(),
-        counts: simulation(window).counts().unwrap(),
-        inputs: player.entries[0].timeline.inputs().to_vec(),
+        counts: session(window).counts().unwrap(),
+        inputs: player.runs[0].timeline.inputs().to_vec(),
     }
 }
 
@@ -60,11 +57,11 @@ fn undo_after_a_pour_takes_back_the_sand_and_leaves_the_sheet_that_was_added_bef
     let mut window = window(CURTAIN);
     from_menu(&mut window, "Add", "Loose sheet");
     use_tool(&mut window, "Pour 5");
-    assert_eq!(Vec::from_iter(simulation(&window).bodies()), ["poured sand", "curtain", "sheet"]);
+    assert_eq!(Vec::from_iter(session(&window).bodies()), ["poured sand", "curtain", "sheet"]);
     undo(&mut window);
-    assert_eq!(Vec::from_iter(simulation(&window).bodies()), ["curtain", "sheet"]);
+    assert_eq!(Vec::from_iter(session(&window).bodies()), ["curtain", "sheet"]);
     undo(&mut window);
-    assert_eq!(Vec::from_iter(simulation(&window).bodies()), ["curtain"]);
+    assert_eq!(Vec::from_iter(session(&window).bodies()), ["curtain"]);
 }
 
 #[test]
@@ -119,15 +116,7 @@ fn gestures_and_undos_that_share_a_slow_frame_each_count() {
     let mut window = window(CURTAIN);
     click(&mut window, "Shoot 6");
     let pos = seen(&window, [0.0, 0.0, 0.0]);
-    let button = PointerButton::Primary;
-    let modifiers = Modifiers::NONE;
-    let clicks = [true, false].repeat(3).into_iter();
-    window.input_mut().events.extend(clicks.map(|pressed| egui::Event::PointerButton {
-        pos,
-        button,
-        pressed,
-        modifiers,
-    }));
+    window.input_mut().events.extend([true, false].repeat(3).into_iter().map(|pressed| button_event(pos, pressed)));
     frames(&mut window, 2);
     assert_eq!(state(&window).counts, [3, 121]);
     let modifiers = Modifiers::COMMAND;
@@ -162,7 +151,7 @@ fn whatever_starts_the_scene_again_or_forgets_the_future_is_undone_with_the_whol
         ("exact", &|window| window.get_by_role_and_label(Role::CheckBox, "exact").click()),
         ("a setting", &|window| type_in(window, "substeps", "3")),
         ("an edit", &|window| from_menu(window, "Add", "Rope")),
-        ("afresh", &|window| click(window, "Go on afresh")),
+        ("Continue from here", &|window| click(window, "Continue from here")),
         ("New", &|window| {
             keys(window, Modifiers::COMMAND, Key::N);
             discard(window);
@@ -246,7 +235,7 @@ fn a_lesson_that_repeats_by_itself_adds_nothing_to_undo() {
 fn after_a_rewind_the_list_the_inspector_and_the_panel_show_the_scene_of_that_moment() {
     let mut window = window(CURTAIN);
     frames(&mut window, 10);
-    let substeps = window.state().player.knobs.settings.substeps;
+    let substeps = window.state().player.settings.solver.substeps;
     type_in(&mut window, "substeps", "7");
     from_menu(&mut window, "Add", "Wind");
     from_menu(&mut window, "Add", "Ball");
@@ -256,15 +245,15 @@ fn after_a_rewind_the_list_the_inspector_and_the_panel_show_the_scene_of_that_mo
     rewind_to(&mut window, 5);
     let player = &window.state().player;
     assert!(!is_listed(&window, "ball") && !is_listed(&window, "Duplicate") && window.state().selected().is_none());
-    assert!(player.model.colliders.is_empty() && player.model.air.is_none());
-    assert_eq!(player.knobs.settings.substeps, substeps);
+    assert!(player.built.colliders.is_empty() && player.built.air.is_none());
+    assert_eq!(player.settings.solver.substeps, substeps);
 
     play(&mut window, end.simulations[0].0 as u32 - 5);
     assert_eq!(state(&window), end);
     rewind_to(&mut window, 5);
-    click(&mut window, "Go on afresh");
+    click(&mut window, "Continue from here");
     frames(&mut window, 20);
-    assert!(names(&window) == ["curtain"] && simulation(&window).model().colliders.is_empty());
+    assert!(names(&window) == ["curtain"] && session(&window).model().colliders.is_empty());
 }
 
 #[test]
@@ -276,7 +265,7 @@ fn the_selection_stays_on_its_thing_when_a_rewind_brings_back_one_that_came_befo
     keys(&mut window, Modifiers::NONE, Key::Delete);
     click(&mut window, "two collider");
     rewind_to(&mut window, 5);
-    let sandbox = window.state();
+    let state = window.state();
     assert_eq!(names(&window), ["one", "two"]);
-    assert_eq!(sandbox.scene().file.name_of(sandbox.selected().unwrap()).unwrap(), "two");
+    assert_eq!(state.scene().file.name_of(state.selected().unwrap()).unwrap(), "two");
 }

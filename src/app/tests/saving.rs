@@ -29,9 +29,9 @@ fn quitting_asks_about_the_use_of_any_tool_and_what_it_saves_holds_that() {
         enter(&mut window, "");
         assert!(window.state().has_quit, "{noun}");
         let path = folder.path().join("mine.muslin");
-        assert_eq!(hash_of(path.clone()), simulation(&window).hash().unwrap(), "{noun}");
+        assert_eq!(hash_of(path.clone()), session(&window).hash().unwrap(), "{noun}");
         let inputs = crate::io::snapshot::Archive::read(&path).unwrap().recording.unwrap().inputs;
-        assert_eq!(inputs, window.state().player.entries[0].timeline.inputs(), "{noun}");
+        assert_eq!(inputs, window.state().player.runs[0].timeline.inputs(), "{noun}");
     }
 }
 
@@ -39,7 +39,7 @@ fn quitting_asks_about_the_use_of_any_tool_and_what_it_saves_holds_that() {
 fn every_way_to_another_scene_asks_about_a_cut_and_cancel_keeps_it() {
     let (mut window, folder) = on_disk_with(CURTAIN);
     use_tool(&mut window, "Cut 3");
-    let counts = simulation(&window).counts().unwrap();
+    let counts = session(&window).counts().unwrap();
     let ways: [&dyn Fn(&mut Window); 4] = [
         &|window| keys(window, Modifiers::COMMAND, Key::N),
         &|window| {
@@ -56,7 +56,7 @@ fn every_way_to_another_scene_asks_about_a_cut_and_cancel_keeps_it() {
         way(&mut window);
         assert!(is_asking(&window), "way {nth}");
         click(&mut window, "Cancel");
-        assert_eq!(simulation(&window).counts().unwrap(), counts, "way {nth}");
+        assert_eq!(session(&window).counts().unwrap(), counts, "way {nth}");
     }
 }
 
@@ -102,19 +102,20 @@ fn after_a_grab_alone_another_scene_opens_with_no_question_and_undo_comes_back()
     let mut window = window(CURTAIN);
     use_tool(&mut window, "Grab 1");
     click(&mut window, "Pause");
-    let hash = simulation(&window).hash().unwrap();
+    let hash = session(&window).hash().unwrap();
     keys(&mut window, Modifiers::COMMAND, Key::N);
     assert_eq!(names(&window), ["floor"]);
     keys(&mut window, Modifiers::COMMAND, Key::Z);
-    assert_eq!((simulation(&window).hash().unwrap(), window.state().unsaved().tools), (hash, vec!["grab"]));
+    assert_eq!((session(&window).hash().unwrap(), window.state().unsaved().tools), (hash, vec!["grab"]));
 }
 
 #[test]
 fn a_window_that_is_closed_with_no_chance_to_ask_keeps_its_pours_in_a_muslin_file() {
     let (mut window, folder) = on_disk_with(CURTAIN);
     use_tool(&mut window, "Pour 5");
-    let hash = simulation(&window).hash().unwrap();
-    window.into_state().close(|said| assert!(said.len() == 1 && said[0].ends_with("mine-unsaved-1.muslin"))).unwrap();
+    let hash = session(&window).hash().unwrap();
+    save_on_exit(window.state_mut(), |said| assert!(said.len() == 1 && said[0].ends_with("mine-unsaved-1.muslin")))
+        .unwrap();
     assert_eq!(hash_of(folder.path().join("mine-unsaved-1.muslin")), hash);
 }
 

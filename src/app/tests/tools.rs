@@ -5,7 +5,7 @@ use crate::app::job::Status;
 use crate::render::Overlay;
 
 fn pins(window: &Window, body: usize) -> Vec<usize> {
-    let body = &simulation(window).model().bodies[body];
+    let body = &session(window).model().bodies[body];
     (0..body.slots as usize).filter(|&index| body.weight(index).is_pinned()).collect()
 }
 
@@ -28,18 +28,18 @@ fn the_very_particle_under_the_pointer_is_picked_at_any_display_scale() {
 #[test]
 fn a_drag_pulls_cloth_or_a_collider_and_on_empty_space_it_orbits() {
     let mut window = window(&format!("{CURTAIN}[[collider]]\nshape = 'sphere'\nradius = 0.1\nposition = [0.9, 0, 0]"));
-    let camera = window.state().player.picture.camera;
+    let camera = window.state().player.view.camera;
     for (from, moved) in [([0.0, -0.5, 0.0], egui::vec2(60.0, -90.0)), ([0.9, 0.0, 0.0], egui::vec2(0.0, 100.0))] {
         let from = seen(&window, from);
         drag(&mut window, from, from + moved, 40);
-        let simulation = simulation(&window);
-        let ball = simulation.model().world_from_start(0, &simulation.step_state, 0.0).transform_point3(DVec3::X * 0.9);
-        let now = seen(&window, if moved.y < 0.0 { simulation.positions("curtain")[115] } else { ball });
+        let session = session(&window);
+        let ball = session.model().world_from_start(0, &session.step_state, 0.0).transform_point3(DVec3::X * 0.9);
+        let now = seen(&window, if moved.y < 0.0 { session.positions("curtain")[115] } else { ball });
         assert!(now.distance(from + moved) < 8.0, "{now} is not {}", from + moved);
     }
-    assert_eq!(window.state().player.picture.camera, camera);
+    assert_eq!(window.state().player.view.camera, camera);
     drag(&mut window, pos2(400.0, 200.0), pos2(450.0, 200.0), 1);
-    assert_ne!(window.state().player.picture.camera, camera);
+    assert_ne!(window.state().player.view.camera, camera);
 }
 
 #[test]
@@ -48,18 +48,18 @@ fn each_of_the_other_tools_does_its_work() {
     let [left, middle, right] = [-0.6, 0.0, 0.6].map(|x| seen(&window, [x, 0.01, 0.0]));
     click(&mut window, "Cut 3");
     drag(&mut window, left, right, 1);
-    assert_eq!(simulation(&window).counts().unwrap(), [132]);
+    assert_eq!(session(&window).counts().unwrap(), [132]);
     click(&mut window, "Blow 4");
     drag(&mut window, middle, middle, 10);
-    assert!(simulation(&window).positions("curtain")[60].z < -0.01);
+    assert!(session(&window).positions("curtain")[60].z < -0.01);
     click(&mut window, "Pour 5");
     click(&mut window, "Water");
     tap(&mut window, middle);
     frames(&mut window, 15);
     click(&mut window, "Shoot 6");
     tap(&mut window, middle);
-    assert_eq!(Vec::from_iter(simulation(&window).bodies()), ["poured water", "shot", "curtain"]);
-    assert!(matches!(simulation(&window).counts().unwrap()[..], [35..=70, 1, 132]));
+    assert_eq!(Vec::from_iter(session(&window).bodies()), ["poured water", "shot", "curtain"]);
+    assert!(matches!(session(&window).counts().unwrap()[..], [35..=70, 1, 132]));
 }
 
 #[test]
@@ -69,7 +69,7 @@ fn scrubbing_back_and_playing_on_repeats_what_the_hand_did() {
     frames(&mut window, 20);
     drag(&mut window, hem, hem + egui::vec2(80.0, -80.0), 30);
     let end = steps(&window);
-    let hash = simulation(&window).hash().unwrap();
+    let hash = session(&window).hash().unwrap();
     let track = window.get_by_role_and_label(Role::Slider, "timeline").rect();
     tap(&mut window, track.left_center() + egui::vec2(24.0, 0.0));
     assert!(window.state().player.paused && (1..20).contains(&steps(&window)), "{}", steps(&window));
@@ -77,16 +77,16 @@ fn scrubbing_back_and_playing_on_repeats_what_the_hand_did() {
     while steps(&window) < end {
         frames(&mut window, 1);
     }
-    assert_eq!(simulation(&window).hash().unwrap(), hash);
+    assert_eq!(session(&window).hash().unwrap(), hash);
 
     window.key_press(Key::Comma);
     frames(&mut window, 1);
-    click(&mut window, "Go on afresh");
-    assert_eq!(window.state().player.entries[0].timeline.end.0, end - 1);
+    click(&mut window, "Continue from here");
+    assert_eq!(window.state().player.runs[0].timeline.end.0, end - 1);
 }
 
 #[test]
-fn a_twin_keeps_level_has_the_same_hands_and_is_measured_against_the_first() {
+fn a_twin_keeps_level_gets_the_same_tool_uses_and_is_measured_against_the_first() {
     for (difference, most) in [("backend", 1e-4), ("dt", 1.0)] {
         let mut window = window(CURTAIN);
         unfold(&mut window, "COMPARE");
@@ -98,9 +98,9 @@ fn a_twin_keeps_level_has_the_same_hands_and_is_measured_against_the_first() {
             frames(&mut window, 1);
         }
         let player = &window.state().player;
-        let [one, other] = [0, 1].map(|nth| &player.entries[nth].simulation);
+        let [one, other] = [0, 1].map(|nth| &player.runs[nth].session);
         let hems = [one, other].map(|each| each.positions("curtain")[115]);
-        let (time, [largest, _]) = *player.twin.as_ref().unwrap().gaps.back().unwrap();
+        let (time, [largest, _]) = *player.twin.as_ref().unwrap().distances.back().unwrap();
         assert!(
             (one.time() - other.time()).abs() < 1e-9
                 && time == one.time()
@@ -136,11 +136,11 @@ fn an_overlay_is_scaled_to_what_it_shows() {
         (Overlay::Patches, None),
     ] {
         let player = &mut window.state_mut().player;
-        player.picture.overlay = Some(overlay);
-        while player.is_painting_stale() {
-            player.paint().unwrap();
+        player.view.overlay = Some(overlay);
+        while player.is_overlay_stale() {
+            drawing::paint(player).unwrap();
         }
-        assert_eq!(player.picture.top, top, "{overlay:?}");
+        assert_eq!(player.view.ramp_top, top, "{overlay:?}");
     }
 }
 
@@ -150,19 +150,20 @@ fn after_a_lost_device_it_goes_on_from_its_last_snapshot_to_the_same_hash() {
     let move_to_a_new_device = |window: &mut Window| {
         let adapters = Adapters::new(None);
         let renderer = Renderer::new(&adapters.open().unwrap(), wgpu::TextureFormat::Rgba8Unorm, Quality::QUICK);
-        window.state_mut().player.recover(renderer, adapters).unwrap();
+        checkpoint::recover(&mut window.state_mut().player, renderer, adapters).unwrap();
         frames(window, 1);
         click(window, "Play");
         while steps(window) < 40 {
             frames(window, 1);
         }
-        simulation(window).hash().unwrap()
+        session(window).hash().unwrap()
     };
     choose(&mut window, "backend", "gpu");
     let hash = move_to_a_new_device(&mut window);
     let player = &mut window.state_mut().player;
-    player.workshop.adapters.open().unwrap().device.destroy();
-    assert!(matches!(player.advance(1.0).and_then(|()| player.entries[0].simulation.hash()), Err(Error::Device(_))));
+    player.factory.adapters.open().unwrap().device.destroy();
+    let outcome = stepping::advance(player, 1.0).and_then(|()| player.runs[0].session.hash());
+    assert!(matches!(outcome, Err(Error::Device(_))));
     assert_eq!(move_to_a_new_device(&mut window), hash);
 }
 
@@ -174,6 +175,6 @@ fn what_is_done_during_a_seek_is_done_where_the_seek_ends() {
     player.seek(12.0 / 60.0);
     player.act(crate::io::snapshot::Action::Release);
     frames(&mut window, 1);
-    let timeline = &window.state().player.entries[0].timeline;
+    let timeline = &window.state().player.runs[0].timeline;
     assert_eq!((steps(&window), timeline.inputs()[0].0, timeline.end.0), (12, 12, 12));
 }

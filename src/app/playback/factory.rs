@@ -1,0 +1,102 @@
+//! Makes the runs of a scene: one, or one for each variant, or two for a twin.
+
+use std::sync::Arc;
+
+use glam::DVec3;
+
+use super::run::Run;
+use super::settings::RunSettings;
+use super::twin::Twin;
+use crate::app::theme;
+use crate::compute::device::Adapters;
+use crate::error::Result;
+use crate::io::scene::{BuiltScene, Scene};
+use crate::math::Bounds;
+use crate::physics::collider::kernel::Form;
+use crate::render::{Renderer, expected_bounds};
+use crate::sandbox::{Session, Timeline};
+use crate::scene::Color;
+use crate::scene::lab::{PanelControl, Variant};
+use crate::scene::settings::Settings;
+use crate::scene::values::Named;
+use crate::world::Model;
+
+const PALETTE: [u32; 5] = [0xff7a6b, 0x5fc8f0, 0xf7cd5e, 0x7fdc9a, 0xc79bf5];
+
+/// The bytes that all of the timelines may take between them.
+pub const TIMELINE_BUDGET: usize = 256_000_000;
+
+/// Makes runs, and holds the renderer and the adapters that they share.
+pub struct RunFactory {
+    pub renderer: Renderer,
+    pub adapters: Adapters,
+    /// Whether every step is to be hashed, for a recording.
+    pub hashes_every_step: bool,
+    /// The count of runs made so far. It seeds each run's jitter, which differs between runs on a real display too.
+    pub runs_made: u32,
+}
+
+impl RunFactory {
+    /// Makes a run for each of the lab's variants. A twin replaces the variants, and a snapshot has none.
+    pub fn make_runs(
+        &mut self,
+        scene: &Scene,
+        built: &Arc<BuiltScene>,
+        panel: &RunSettings,
+        twin: Option<&Twin>,
+    ) -> Result<Vec<Run>> {
+        let lab = &scene.file.lab;
+        let plain = [Variant::default(), Variant::default()];
+        let has_variants = !lab.variant.is_empty() && twin.is_none() && built.scene.snapshot.is_none();
+        let variants = if has_variants { &lab.variant[..] } else { &plain[..=usize::from(twin.is_some())] };
+        let bounds = expected_bounds(built, &panel.solver, scene.file.camera.as_ref());
+        let offset = lab.offset.map_or_else(|| usual_offset(built, bounds), DVec3::from);
+
+        let mut runs = Vec::new();
+        for (number, variant) in variants.iter().enumerate() {
+            let varied = scene.varied(number, variant)?;
+            let built = if variant.set.is_empty() { built.clone() } else { varied.scaled(panel.scale)?.build()? };
+            let mut settings = RunSettings::of(&varied.file, panel.backend);
+            let controls = PanelControl::choices().into_iter().map(|(_, control)| control);
+            let (mut fixed, free): (Vec<_>, Vec<_>) = controls.partition(|&control| variant.fixes(control));
+            free.into_iter().for_each(|control| settings.copy(panel, control));
+            if let Some(twin) = twin.filter(|_| number == 1) {
+                fixed.push(twin.control);
+                settings.copy(&twin.settings, twin.control);
+            }
+
+            let session = Session::on(&built, built.backend(settings.backend, &self.adapters)?, settings.solver)?;
+            let timeline = Timeline::new(&session, &self.adapters, TIMELINE_BUDGET / variants.len())?;
+            let mut run = self.make_run(session, timeline, settings)?;
+            run.fixed = fixed;
+            if has_variants {
+                run.variant = Some((number, variant.clone()));
+                let color = variant.color.or(variant.integrator.map(theme::of_integrator));
+                run.appearance.tint = color.or(Some(Color::hex(PALETTE[number % PALETTE.len()])));
+                run.appearance.offset = offset * (number as f64 - (variants.len() - 1) as f64 / 2.0);
+                let integrator =
+                    variant.integrator.map(|_| Settings::of(&varied.file).particle_integrator.name().into());
+                run.name = variant.name.clone().or(integrator).unwrap_or_else(|| format!("variant {}", number + 1));
+            }
+            run.appearance.number = number;
+            runs.push(run);
+        }
+        Ok(runs)
+    }
+
+    pub fn make_run(&mut self, session: Session, mut timeline: Timeline, settings: RunSettings) -> Result<Run> {
+        timeline.hashes_every_step = self.hashes_every_step;
+        let mut run = Run::new(session, timeline, settings, &mut self.renderer)?;
+        self.runs_made += 1;
+        run.clock.seed = self.runs_made;
+        Ok(run)
+    }
+}
+
+/// The default offset between variants. Particles are best compared in one place. Sheets would hide each other,
+/// so they stand in a row, provided that the scene has no collider but a floor.
+fn usual_offset(model: &Model, bounds: Bounds) -> DVec3 {
+    let has_cloth = model.bodies.iter().any(|body| !body.mesh().triangles.is_empty());
+    let is_open = model.surfaces.iter().all(|surface| surface.form == Form::Plane && surface.axes[1].x == 0.0);
+    if has_cloth && is_open { DVec3::X * bounds.size().x.max(bounds.size().z / 2.0) * 1.2 } else { DVec3::ZERO }
+}

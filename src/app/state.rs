@@ -1,0 +1,171 @@
+//! All the state of the window. Views read it, and `update` changes it.
+
+use std::path::PathBuf;
+use std::sync::Arc;
+use std::time::{Duration, Instant};
+
+use glam::DVec3;
+
+use super::convergence::Convergence;
+use super::files::dialog::FileDialog;
+use super::files::document::{Document, Unsaved};
+use super::files::export::{Export, ExportOptions};
+use super::history::{Change, History, MemoryUse, UsesMemory};
+use super::job::Job;
+use super::playback::checkpoint::Checkpoint;
+use super::playback::factory::RunFactory;
+use super::playback::player::Player;
+use super::playback::sync::load_recording;
+use super::tools::{Tool, Tools};
+use crate::compute::device::Adapters;
+use crate::error::Result;
+use crate::io::scene::{BuiltScene, Scene};
+use crate::render::{Camera, Renderer};
+use crate::scene::things::Thing;
+use crate::solver::BackendKind;
+use crate::study::Comparison;
+
+/// What the window opens with.
+pub struct Launch {
+    pub model: Arc<BuiltScene>,
+    /// The path or the built-in name that the scene was loaded by.
+    pub path: PathBuf,
+    pub backend: BackendKind,
+    pub adapters: Adapters,
+    /// Where to keep the timeline as the window closes.
+    pub record: Option<PathBuf>,
+    /// Whether a recording plays from its start.
+    pub replays: bool,
+}
+
+pub struct AppState {
+    pub player: Player,
+    pub tools: Tools,
+    pub selection: Option<Thing>,
+    /// The selection as the last frame left it, with its name.
+    pub last_selected: Option<(Thing, String)>,
+    /// The scene with the edits that the player has not been given yet: this frame's, or those of a slow drag.
+    pub edited_scene: Option<Scene>,
+    /// How long the player took over the last edit.
+    pub edit_cost: Duration,
+    pub history: History<UndoStep>,
+    /// The change that the current drag has put in the history.
+    pub dragged: Option<Change>,
+    pub document: Document,
+    pub dialogs: Dialogs,
+    pub export: Option<Export>,
+    /// Where the timeline is written as the window closes.
+    pub record_path: Option<PathBuf>,
+    /// The last check against the reference, with the backend that it checks.
+    pub lockstep: Option<(BackendKind, Job<Comparison>)>,
+    pub convergence: Convergence,
+    /// The power of ten of the step in the plot of a finite difference.
+    pub log_h: f64,
+    /// A message of success, and when it was posted.
+    pub toast: Option<(String, Instant)>,
+    pub has_quit: bool,
+}
+
+/// The modal dialogs that are open.
+#[derive(Default)]
+pub struct Dialogs {
+    /// A close that waits for an answer about unsaved work, or for that work to be saved.
+    pub closing: Option<CloseReason>,
+    pub file: Option<FileDialog>,
+    /// Whether to skip the system's file dialog. Tests have no desktop to show it.
+    pub is_built_in_only: bool,
+    pub shows_gallery: bool,
+    pub export: Option<ExportOptions>,
+}
+
+/// Why the open scene is being closed.
+#[derive(Clone)]
+pub enum CloseReason {
+    Quit,
+    New,
+    /// Opens a file, or a built-in scene by its name.
+    Open(PathBuf),
+}
+
+/// One change, with the state on its other side: before it in the past, and after it once it has been undone.
+pub struct UndoStep {
+    pub change: Change,
+    pub checkpoint: Checkpoint,
+    /// If the change opened another scene, the document and the camera on the other side of it.
+    pub other: Option<(Document, Option<Camera>)>,
+}
+
+impl UsesMemory for UndoStep {
+    fn memory(&self) -> &MemoryUse {
+        &self.checkpoint.memory
+    }
+}
+
+impl AppState {
+    pub fn new(launch: Launch, renderer: Renderer) -> Result<Self> {
+        let Launch { model, path, backend, adapters, record, replays } = launch;
+        let factory = RunFactory { renderer, adapters, hashes_every_step: record.is_some(), runs_made: 0 };
+        let mut player = Player::new(model, backend, factory)?;
+        load_recording(&mut player, &path, backend, replays)?;
+        Ok(Self {
+            document: Document::new(&path, &player),
+            player,
+            tools: Tools::default(),
+            selection: None,
+            last_selected: None,
+            edited_scene: None,
+            edit_cost: Duration::ZERO,
+            history: History::new(),
+            dragged: None,
+            dialogs: Dialogs::default(),
+            export: None,
+            record_path: record,
+            lockstep: None,
+            convergence: Convergence::default(),
+            log_h: -2.0,
+            toast: None,
+            has_quit: false,
+        })
+    }
+
+    /// The scene, with any edits that the player has not been given yet.
+    pub fn scene(&self) -> &Scene {
+        self.edited_scene.as_ref().unwrap_or(&self.player.scene)
+    }
+
+    /// The selection, unless the edit that was to add it has failed.
+    pub fn selected(&self) -> Option<Thing> {
+        self.selection.filter(|&thing| self.scene().file.name_of(thing).is_some())
+    }
+
+    /// The thing that the gizmo is on, with its centre. Only the grab tool shows the gizmo.
+    pub fn gizmo_target(&self) -> Option<(Thing, DVec3)> {
+        let thing = self.selected().filter(|_| self.tools.tool == Tool::Grab)?;
+        Some((thing, self.scene().middle_of(thing)?))
+    }
+
+    /// The power of ten of metres that suits the scene, which the tools are sized by.
+    pub fn unit(&self) -> f64 {
+        10_f64.powf((self.player.focus().size().length() / 3.0).log10().round())
+    }
+
+    pub fn unsaved(&self) -> Unsaved {
+        self.document.unsaved(&self.player)
+    }
+
+    /// The unsaved work that is worth asking about before the scene closes.
+    pub fn work_at_risk(&self, closing: &CloseReason) -> Unsaved {
+        let mut unsaved = self.unsaved();
+        let asks_about_tools = match closing {
+            CloseReason::Quit => self.record_path.is_none(),
+            // Undo can reverse these, and a tug at each scene in the gallery should not prompt a question.
+            CloseReason::New | CloseReason::Open(_) => unsaved.is_altered || unsaved.has_edits,
+        };
+        unsaved.tools.retain(|_| asks_about_tools);
+        unsaved
+    }
+
+    pub fn notify(&mut self, news: impl Into<String>) {
+        self.toast = Some((news.into(), Instant::now()));
+    }
+}

@@ -1,0 +1,116 @@
+//! The tools, and the state of the gesture that the pointer is making.
+
+use egui::{Key, PointerButton, Pos2};
+use glam::DVec3;
+
+use super::gizmo::Handle;
+use crate::io::snapshot::{Spot, Stuff};
+
+/// The radii of a grab and of a gust, in points of the screen.
+pub const GRAB_RADIUS: f32 = 22.0;
+pub const GUST_RADIUS: f32 = 70.0;
+
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub enum Tool {
+    Grab,
+    Pin,
+    Cut,
+    Blow,
+    Pour,
+    Shoot,
+}
+
+impl Tool {
+    /// Every tool, with the key that selects it.
+    pub const ALL: [(Self, Key); 6] = [
+        (Self::Grab, Key::Num1),
+        (Self::Pin, Key::Num2),
+        (Self::Cut, Key::Num3),
+        (Self::Blow, Key::Num4),
+        (Self::Pour, Key::Num5),
+        (Self::Shoot, Key::Num6),
+    ];
+
+    pub fn hint(self) -> &'static str {
+        match self {
+            Self::Grab => "Drag a thing to pull it, or click to edit it",
+            Self::Pin => "Click to pin a point where it is, or to free a pin",
+            Self::Cut => "Drag a line across cloth or rope",
+            Self::Blow => "Hold the button to blow",
+            Self::Pour => "Hold the button over where it should land",
+            Self::Shoot => "Click to throw a ball",
+        }
+    }
+}
+
+pub struct Tools {
+    pub tool: Tool,
+    pub stuff: Stuff,
+    pub press: Option<Press>,
+    /// The simulated time at which to release the tool, so that a click lasts long enough to have an effect.
+    pub release_at: Option<f64>,
+}
+
+impl Default for Tools {
+    fn default() -> Self {
+        Self { tool: Tool::Grab, stuff: Stuff::Sand, press: None, release_at: None }
+    }
+}
+
+impl Tools {
+    /// Forgets the gesture. Call when the simulation that it acts on has been replaced.
+    pub fn cancel_gesture(&mut self) {
+        (self.press, self.release_at) = (None, None);
+    }
+}
+
+/// A button that is down.
+pub struct Press {
+    pub button: PointerButton,
+    pub pane: usize,
+    pub from: Pos2,
+    pub to: Pos2,
+    /// Whether the pointer has moved far enough for the press not to be a click.
+    pub is_drag: bool,
+    /// When the press began, in real seconds and in simulated ones.
+    pub real_start: f64,
+    pub simulated_start: f64,
+    pub gesture: Gesture,
+}
+
+pub enum Gesture {
+    Orbit,
+    Pan,
+    Gizmo(Handle),
+    /// A press on a body or a collider, which is not yet a drag.
+    Pressed(Picked),
+    /// A grab. `at` is where the held point is drawn, and `offset` is how far its run is drawn from its true place.
+    Hold {
+        at: DVec3,
+        offset: DVec3,
+    },
+    Stream {
+        at: DVec3,
+        offset: DVec3,
+    },
+    Cut,
+    /// A press that had its whole effect as it began.
+    Done,
+}
+
+/// What was under the pointer.
+pub struct Picked {
+    pub at: DVec3,
+    pub offset: DVec3,
+    pub part: Part,
+}
+
+pub enum Part {
+    Particle {
+        spot: Spot,
+        is_pinned: bool,
+    },
+    Collider(usize),
+    /// A plane is most of the picture, so it counts as empty space.
+    Ground,
+}

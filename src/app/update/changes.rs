@@ -1,0 +1,144 @@
+//! The changes to the player that can be undone. Each takes a checkpoint first, and puts it in the history.
+
+use crate::app::command::LabChange;
+use crate::app::history::{Change, tool_noun};
+use crate::app::playback::player::{Player, wants_exact};
+use crate::app::playback::run::{Request, Run};
+use crate::app::playback::settings::RunSettings;
+use crate::app::playback::twin::Twin;
+use crate::app::playback::{checkpoint, sync};
+use crate::app::state::{AppState, UndoStep};
+use crate::error::Result;
+use crate::io::scene::{Scale, Scene};
+use crate::io::snapshot::Action;
+use crate::scene::lab::{Lab, PanelControl, Variant};
+
+/// Makes a change that can be undone, and returns whether it worked. A failure is shown to the user.
+///
+/// A drag makes an edit or a change of settings on every frame, and those count as one change.
+pub fn undoable(state: &mut AppState, change: Change, make: impl FnOnce(&mut Player) -> Result<()>) -> bool {
+    let before = (state.dragged != Some(change)).then(|| checkpoint::take(&mut state.player));
+    let made = make(&mut state.player);
+    if state.player.report(made).is_none() {
+        return false;
+    }
+    if let Some(checkpoint) = before {
+        record(state, UndoStep { change, checkpoint, other: None });
+    }
+    state.dragged = matches!(change, Change::Edit | Change::Settings).then_some(change);
+    true
+}
+
+pub fn record(state: &mut AppState, step: UndoStep) {
+    if let Change::Restart(_) = step.change {
+        state.tools.cancel_gesture();
+        state.toast = None;
+        if step.checkpoint.has_tool_uses() {
+            state.notify("Undo brings back the timeline, with all that you did");
+        }
+    }
+    state.history.record(step);
+}
+
+/// Passes whatever the user has changed on the panel to the runs.
+pub fn send_settings(state: &mut AppState) {
+    let player = &mut state.player;
+    player.runs.iter_mut().for_each(|run| run.follow_clock(&player.settings));
+    if player.sent_settings != player.panel_settings() {
+        undoable(state, Change::Settings, |_| Ok(()));
+        sync::send_settings(&mut state.player);
+    }
+}
+
+/// Begins the use of a tool. [`Player::act`] carries it on.
+pub fn begin_action(state: &mut AppState, action: Action) {
+    undoable(state, Change::Tool(tool_noun(&action).unwrap_or("action")), |_| Ok(()));
+    state.player.act(action);
+}
+
+pub fn branch(state: &mut AppState) {
+    undoable(state, Change::Branch, |_| Ok(()));
+    state.player.request(Request::Branch);
+    state.player.paused = false;
+}
+
+/// Plays on in an edited scene, under the panel's settings. Bodies that start as they did keep their state.
+pub fn replace_scene(state: &mut AppState, mut scene: Scene) -> Result<()> {
+    let player = &state.player;
+    scene.file.lab = Lab { follow: scene.file.lab.follow.take(), ..player.scene.file.lab.clone() };
+    let scale = player.settings.scale;
+    let built = scene.scaled(scale)?.build_after(Some(&player.built))?;
+    let script = |run: &Run| Ok(run.own_scene(&scene)?.scaled(scale)?.script());
+    let scripts = player.runs.iter().map(script).collect::<Result<Vec<_>>>()?;
+    undoable(state, Change::Edit, |player| {
+        if player.is_at_start() {
+            return player.start(scene, built, player.settings.clone(), player.twin.clone());
+        }
+        for (run, script) in player.runs.iter_mut().zip(scripts) {
+            run.request(Request::Act(Action::Edit(script.into())));
+        }
+        player.scene = scene;
+        player.built = built;
+        player.error = None;
+        player.note_user_input();
+        Ok(())
+    });
+    Ok(())
+}
+
+/// Goes back to the start, and keeps the settings as they now are.
+pub fn reset(state: &mut AppState) {
+    let has_blown_up = state.player.has_blown_up();
+    restart(state, "reset", state.player.scene.clone(), state.player.twin.clone());
+    state.player.paused &= !has_blown_up;
+}
+
+pub fn set_twin(state: &mut AppState, control: Option<PanelControl>) {
+    let twin = control.map(|control| Twin::new(control, &state.player.settings));
+    restart(state, "change of twin", state.player.scene.clone(), twin);
+    state.player.view.camera = None;
+}
+
+/// Neither a variant nor an exact solution can begin halfway, so asking for one starts the scene again.
+pub fn change_lab(state: &mut AppState, change: LabChange) {
+    let mut scene = state.player.scene.clone();
+    let lab = &mut scene.file.lab;
+    let had_exact = wants_exact(lab);
+    let changes_variants = matches!(change, LabChange::ToggleIntegrator(_));
+    match change {
+        LabChange::Trail(seconds) => lab.trail = seconds,
+        LabChange::Exact(is_on) => lab.exact = is_on,
+        LabChange::TogglePlot(chart) => toggle(&mut lab.plots, chart, |other| *other == chart),
+        LabChange::ToggleIntegrator(integrator) => {
+            let variant = Variant { integrator: Some(integrator), ..Variant::default() };
+            toggle(&mut lab.variant, variant, |other| other.integrator == Some(integrator) && other.set.is_empty());
+        }
+    }
+    if changes_variants || (!had_exact && wants_exact(lab)) {
+        state.player.view.camera.take_if(|_| changes_variants && scene.file.camera.is_none());
+        restart(state, "change in the lab", scene, state.player.twin.clone().filter(|_| !changes_variants));
+    } else {
+        state.player.scene = scene;
+    }
+}
+
+/// Removes the items that match, or adds `item` if none does.
+fn toggle<T>(list: &mut Vec<T>, item: T, matches: impl Fn(&mut T) -> bool) {
+    if list.extract_if(.., matches).count() == 0 {
+        list.push(item);
+    }
+}
+
+/// Starts again with other counts of particles or vertices.
+pub fn rescale(state: &mut AppState, scale: Scale) {
+    undoable(state, Change::Restart("change of size"), |player| {
+        let built = player.scene.scaled(scale)?.build()?;
+        let settings = RunSettings { scale, ..player.settings.clone() };
+        player.start(player.scene.clone(), built, settings, player.twin.clone())
+    });
+}
+
+fn restart(state: &mut AppState, noun: &'static str, scene: Scene, twin: Option<Twin>) {
+    let start = |player: &mut Player| player.start(scene, player.built.clone(), player.settings.clone(), twin);
+    undoable(state, Change::Restart(noun), start);
+}

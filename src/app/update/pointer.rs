@@ -1,0 +1,232 @@
+//! Turns the pointer's presses, drags and releases into moves of the camera, edits, or actions of a tool.
+
+use egui::{Event, Modifiers, PointerButton, Pos2};
+use glam::DVec3;
+
+use super::changes::begin_action;
+use super::editing;
+use crate::app::command::PointerInput;
+use crate::app::gizmo::Handle;
+use crate::app::playback::drawing;
+use crate::app::playback::run::Request;
+use crate::app::state::AppState;
+use crate::app::tools::{GRAB_RADIUS, GUST_RADIUS, Gesture, Part, Picked, Press, Tool};
+use crate::app::viewport::Pane;
+use crate::error::Result;
+use crate::io::snapshot::{Action, Blade, Gust, Hand, Spot, Spout};
+use crate::physics::collider::kernel::Form;
+use crate::render::{Hit, Struck};
+use crate::scene::things::Thing;
+use crate::simulation::Numbering;
+
+/// How long a still press waits to become a grab, and the least that a gust or a stream lasts, in seconds.
+const HOLD_AFTER: f64 = 0.3;
+const LEAST_STREAM: f64 = 0.15;
+/// How near to the pointer a body must be to be picked, in points of the screen.
+const PICK_RADIUS: f32 = 7.5;
+
+/// Takes the events in order, since a slow frame may hold a whole gesture.
+pub fn follow(state: &mut AppState, input: &PointerInput) -> Result<()> {
+    let panes = &input.panes;
+    let now = input.time;
+    let mut latest = None;
+    for event in &input.events {
+        match (event, &state.tools.press) {
+            (&Event::PointerButton { pos, button, pressed: true, modifiers }, None) => {
+                let Some(pane) = panes.iter().find(|pane| pane.rect.contains(pos)) else { continue };
+                release_tool_if_due(state, f64::MAX);
+                let gesture = begin(state, pane, pos, button, modifiers)?;
+                let simulated_start = state.player.leader().session.time();
+                state.tools.press = Some(Press {
+                    button,
+                    pane: pane.number,
+                    from: pos,
+                    to: pos,
+                    is_drag: false,
+                    real_start: now,
+                    simulated_start,
+                    gesture,
+                });
+            }
+            (&Event::PointerMoved(to), Some(_)) => latest = Some(to),
+            (&Event::PointerButton { pos, button, pressed: false, .. }, Some(press)) if press.button == button => {
+                latest = None;
+                drag(state, panes, pos, now);
+                release(state, panes)?;
+            }
+            _ => {}
+        }
+    }
+    if let Some(press) = &state.tools.press {
+        // The event of a release is lost if the window loses the focus.
+        let is_down = input.state.button_down(press.button);
+        drag(state, panes, latest.unwrap_or(press.to), now);
+        if !is_down {
+            release(state, panes)?;
+        }
+    }
+    let run = state.player.leader();
+    // A file that was saved in the middle of a gesture opens with its tool still in use.
+    let is_abandoned = run.session.hand != Hand::Idle && !run.is_replaying() && run.requests.is_empty();
+    if is_abandoned && state.tools.press.is_none() {
+        state.tools.release_at.get_or_insert(0.0);
+    }
+    // After a rewind, a release would discard the rest of the timeline.
+    if run.requests.back().map_or(run.is_replaying(), |request| matches!(request, Request::Seek(_))) {
+        state.tools.release_at = None;
+    }
+    release_tool_if_due(state, if state.player.paused { f64::MAX } else { run.session.time() });
+    Ok(())
+}
+
+fn drag(state: &mut AppState, panes: &[Pane], to: Pos2, now: f64) {
+    let Some(mut press) = state.tools.press.take() else { return };
+    let pane = &panes[press.pane.min(panes.len() - 1)];
+    press.is_drag |= press.from.distance(to) > 3.0;
+    move_to(state, &mut press, pane, to, now);
+    state.tools.press = Some(Press { to, ..press });
+}
+
+fn release(state: &mut AppState, panes: &[Pane]) -> Result<()> {
+    let Some(press) = state.tools.press.take() else { return Ok(()) };
+    end(state, &press, &panes[press.pane.min(panes.len() - 1)])
+}
+
+fn release_tool_if_due(state: &mut AppState, time: f64) {
+    if state.tools.release_at.take_if(|due| *due <= time).is_some() {
+        state.player.act(Action::Release);
+    }
+}
+
+fn pick(state: &mut AppState, pane: &Pane, at: Pos2) -> Result<Option<Picked>> {
+    let radius = pane.heights(egui::Vec2::splat(PICK_RADIUS)).x;
+    let hit = drawing::pick(&mut state.player, pane.number, pane.in_view(at), radius)?;
+    let runs = &state.player.runs;
+    Ok(hit.map(|Hit { what, at }| match what {
+        Struck::Collider(number) => {
+            let is_ground = runs[0].session.model().colliders[number].surface.form == Form::Plane;
+            Picked { at, offset: DVec3::ZERO, part: if is_ground { Part::Ground } else { Part::Collider(number) } }
+        }
+        Struck::Particle { figure, body, slot } => {
+            let session = &runs[figure].session;
+            let offset = runs[figure].appearance.offset;
+            let body = &session.model().bodies[body];
+            let index = Numbering::vertex_in(body, &session.step_state, slot);
+            let spot = Spot { body: body.name.clone(), index, at: at - offset };
+            Picked { at, offset, part: Part::Particle { spot, is_pinned: body.weight(index as usize).is_pinned() } }
+        }
+    }))
+}
+
+/// Decides what a press of a button does, by the tool and by what is under the pointer.
+fn begin(state: &mut AppState, pane: &Pane, at: Pos2, button: PointerButton, keys: Modifiers) -> Result<Gesture> {
+    if keys.shift || button == PointerButton::Middle {
+        return Ok(Gesture::Pan);
+    } else if keys.alt || button != PointerButton::Primary {
+        return Ok(Gesture::Orbit);
+    } else if let Some(handle) = state.gizmo_target().and_then(|target| Handle::at(state.scene(), target, pane, at)) {
+        return Ok(Gesture::Gizmo(handle));
+    }
+    let tool = state.tools.tool;
+    let picked = pick(state, pane, at)?;
+    let unit = state.unit();
+    let up = -state.player.settings.solver.gravity.normalize_or(DVec3::NEG_Y);
+    // With nothing under the pointer, a tool works in the upright plane through the middle of the scene.
+    let in_the_air = pane.in_upright_plane(state.player.middle(), at);
+    let is_solid = |picked: &&Picked| {
+        !matches!(picked.part, Part::Ground) || picked.at.distance(pane.eye()) < in_the_air.distance(pane.eye())
+    };
+    let solid = picked.as_ref().filter(is_solid).map(|picked| picked.at);
+    let offset = picked.as_ref().map_or(DVec3::ZERO, |picked| picked.offset);
+    let gesture = match (tool, picked) {
+        (Tool::Grab, Some(picked @ Picked { part: Part::Particle { .. } | Part::Collider(_), .. })) => {
+            Gesture::Pressed(picked)
+        }
+        (Tool::Pin, Some(Picked { part: Part::Particle { spot, is_pinned }, .. })) => {
+            editing::pin(state, spot, !is_pinned);
+            Gesture::Done
+        }
+        (Tool::Grab | Tool::Pin, _) => Gesture::Orbit,
+        (Tool::Cut, _) => Gesture::Cut,
+        (Tool::Blow, _) => Gesture::Stream { at: solid.unwrap_or(in_the_air), offset },
+        (Tool::Pour, _) => Gesture::Stream {
+            at: solid.unwrap_or(in_the_air),
+            offset: offset - up * solid.map_or(0.0, |_| 0.35 * unit),
+        },
+        (Tool::Shoot, _) => {
+            let target = solid.unwrap_or(in_the_air);
+            let path = (target - pane.eye()).clamp_length_max(1.5 * unit) * 0.9;
+            let flight = path.length() / (7.0 * unit.sqrt());
+            let velocity = path / flight - state.player.settings.solver.gravity * flight / 2.0;
+            begin_action(state, Action::Shoot { from: target - offset - path, velocity, radius: 0.04 * unit });
+            Gesture::Done
+        }
+    };
+    if let Gesture::Stream { at, offset } = gesture {
+        begin_action(state, stream(state, pane, at, offset));
+    }
+    state.player.paused &= !matches!(tool, Tool::Blow | Tool::Pour | Tool::Shoot);
+    Ok(gesture)
+}
+
+fn move_to(state: &mut AppState, press: &mut Press, pane: &Pane, to: Pos2, now: f64) {
+    if let Gesture::Pressed(Picked { at, offset, part }) = &press.gesture
+        && (press.is_drag || now - press.real_start > HOLD_AFTER)
+    {
+        match part {
+            Part::Particle { spot, .. } => {
+                begin_action(state, Action::Grab { spot: spot.clone(), radius: pane.metres(GRAB_RADIUS, *at) })
+            }
+            Part::Collider(collider) => begin_action(state, Action::Lift { collider: *collider, at: *at }),
+            Part::Ground => {}
+        }
+        press.gesture = Gesture::Hold { at: *at, offset: *offset };
+    }
+    // What was picked may be a little aside from the pointer, and must not jump to it.
+    let carried = |at: DVec3| at + pane.at_depth_of(at, to) - pane.at_depth_of(at, press.from);
+    match &press.gesture {
+        _ if to == press.to => {}
+        Gesture::Orbit => state.player.camera(1.0).orbit(pane.heights(to - press.to)),
+        Gesture::Pan => state.player.camera(1.0).pan(pane.heights(to - press.to)),
+        Gesture::Gizmo(handle) => editing::set_edited_scene(state, handle.drag(state.unit(), pane, press.from, to)),
+        Gesture::Hold { at, offset } => state.player.act(Action::Move(carried(*at) - offset)),
+        Gesture::Stream { at, offset } => {
+            let moved = at + pane.in_upright_plane(*at, to) - pane.in_upright_plane(*at, press.from);
+            state.player.act(stream(state, pane, moved, *offset))
+        }
+        Gesture::Pressed(_) | Gesture::Cut | Gesture::Done => {}
+    }
+}
+
+fn end(state: &mut AppState, press: &Press, pane: &Pane) -> Result<()> {
+    match &press.gesture {
+        Gesture::Orbit if !press.is_drag && press.button == PointerButton::Primary => state.selection = None,
+        Gesture::Pressed(Picked { part: Part::Particle { spot, .. }, .. }) => {
+            state.selection = state.player.scene.file.body_named(&spot.body)
+        }
+        Gesture::Pressed(Picked { part: Part::Collider(number), .. }) => {
+            state.selection = Some(Thing { kind: "collider", number: *number })
+        }
+        Gesture::Hold { .. } | Gesture::Stream { .. } => {
+            state.tools.release_at = Some(press.simulated_start + LEAST_STREAM)
+        }
+        Gesture::Cut if press.is_drag => {
+            let offset = pick(state, pane, press.from.lerp(press.to, 0.5))?.map_or(DVec3::ZERO, |picked| picked.offset);
+            let edges = [press.from, press.to].map(|at| pane.ray(at));
+            begin_action(state, Action::Cut(Blade { from: pane.eye() - offset, edges }));
+        }
+        _ => {}
+    }
+    Ok(())
+}
+
+/// The action that pours or blows at a point.
+fn stream(state: &AppState, pane: &Pane, at: DVec3, offset: DVec3) -> Action {
+    let unit = state.unit();
+    if state.tools.tool == Tool::Pour {
+        Action::Pour(Spout { stuff: state.tools.stuff, at: at - offset, radius: 0.01 * unit })
+    } else {
+        let velocity = (at - pane.eye()).normalize_or_zero() * 8.0 * unit.sqrt();
+        Action::Blow(Gust { through: at - offset, velocity, radius: pane.metres(GUST_RADIUS, at) })
+    }
+}

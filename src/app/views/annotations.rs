@@ -1,0 +1,173 @@
+//! What is drawn flat over the viewport: trails, marks, and the key to the colours.
+
+use egui::{Align2, Color32, FontId, Painter, Pos2, Rect, Stroke, vec2};
+use glam::DVec3;
+
+use crate::app::playback::player::Player;
+use crate::app::playback::run::Run;
+use crate::app::playback::trail::Trail;
+use crate::app::theme;
+use crate::app::viewport::Pane;
+use crate::error::Error;
+use crate::render::{Overlay, ramp};
+use crate::scene::Integrator;
+use crate::scene::lab::Marks;
+
+/// A trail fades out in this many pieces.
+const FADES: usize = 12;
+const MOST_MARKS: usize = 240;
+
+struct Canvas {
+    painter: Painter,
+    pane: Pane,
+}
+
+pub fn show(painter: Painter, pane: Pane, player: &Player) {
+    let canvas = Canvas { painter, pane };
+    let lab = &player.scene.file.lab;
+
+    if let Some(exact) = player.exact.as_ref().filter(|_| lab.exact) {
+        let mut offsets: Vec<DVec3> = player.runs.iter().map(|run| run.appearance.offset).collect();
+        offsets.dedup();
+        let leader = player.leader();
+        let drawn_at = leader.session.time() - (1.0 - leader.blend) * leader.session.step_state.settings.dt;
+        for (offset, (nth, body)) in
+            offsets.into_iter().flat_map(|offset| exact.trail.bodies().enumerate().map(move |each| (offset, each)))
+        {
+            let points: Vec<DVec3> = recent(&exact.trail, nth, lab.trail).map(|point| point + offset).collect();
+            canvas.line(&points, Stroke::new(5.0, theme::GHOST));
+            if let Some(at) = exact.trail.position_at(nth, drawn_at.max(0.0)) {
+                canvas.ring(at + offset, player.built.bodies[body].contact.radius);
+            }
+        }
+    }
+    for run in player.runs.iter().filter(|run| player.twin.is_none() || run.appearance.number == pane.number) {
+        trails(&canvas, run, lab.trail, lab.marks);
+    }
+    if player.runs[0].variant.is_some() {
+        key(&canvas, player);
+    }
+    if let Some(twin) = &player.twin {
+        let run = &player.runs[pane.number];
+        let label = twin.label(&run.settings) + if run.blow_up.is_some() { ", which blew up" } else { "" };
+        canvas.pane.chip(&canvas.painter, Align2::LEFT_BOTTOM, &label, theme::TEXT);
+    }
+    legend(&canvas, player);
+}
+
+fn recent(trail: &Trail, nth: usize, seconds: f64) -> impl Iterator<Item = DVec3> {
+    let since = trail.points.back().map_or(0.0, |(time, _)| time - seconds);
+    trail.points.iter().filter(move |(time, _)| *time >= since).map(move |(_, waypoints)| waypoints[nth].position)
+}
+
+fn trails(canvas: &Canvas, run: &Run, seconds: f64, marks: Marks) {
+    let (Some(trail), offset) = (&run.trail, run.appearance.offset) else { return };
+    for (nth, body) in trail.bodies().enumerate() {
+        let color = theme::paint(run.appearance.tint.unwrap_or(run.session.model().bodies[body].color));
+        let mut points: Vec<DVec3> = recent(trail, nth, seconds).map(|point| point + offset).collect();
+        // The last step is ahead of the picture.
+        points.pop();
+        let corners = points.len();
+        points.extend(trail.drawn(nth, run.blend).map(|point| point + offset));
+        for fade in 0..FADES {
+            let [start, end] = [fade, fade + 1].map(|fade| points.len().saturating_sub(1) * fade / FADES);
+            let color = color.gamma_multiply(0.35 + 0.65 * (fade + 1) as f32 / FADES as f32);
+            canvas.line(points.get(start..=end).unwrap_or_default(), Stroke::new(1.6, color));
+        }
+        if marks == Marks::Steps {
+            points[corners.saturating_sub(MOST_MARKS)..corners].iter().for_each(|&point| canvas.dot(point, color));
+        }
+    }
+    // The marks are faint, so that two frames in one place show as one brighter mark.
+    let frames = run.frames.iter().rev().take(if marks == Marks::Frames { MOST_MARKS } else { 0 });
+    frames
+        .filter_map(|frame| frame.drawn)
+        .for_each(|point| canvas.dot(point + offset, theme::of_run(run).gamma_multiply(0.75)));
+}
+
+fn key(canvas: &Canvas, player: &Player) {
+    let painter = &canvas.painter;
+    let describe = |run: &Run| match (&run.blow_up, run.integrators().as_slice()) {
+        (Some(Error::BlowUp { step, .. }), _) => (format!("blew up at step {step}"), theme::ERROR),
+        _ if player.hides(run) => ("is blowing up, and hidden".into(), theme::ERROR),
+        (_, [integrator]) if run.name == integrator.name() => (order_and_cost(*integrator), theme::FAINT),
+        _ => (String::new(), theme::FAINT),
+    };
+    let mut rows: Vec<_> =
+        player.runs.iter().map(|run| (theme::of_run(run), run.name.as_str(), describe(run))).collect();
+    if player.exact.is_some() {
+        rows.push((Color32::from_gray(150), "exact", ("RK4 in f64, with far shorter steps".into(), theme::FAINT)));
+    }
+    let text = |text: &str, size: f32, color| painter.layout_no_wrap(text.into(), FontId::proportional(size), color);
+    let rows =
+        rows.into_iter().map(|(color, name, (note, tone))| (color, text(name, 13.5, color), text(&note, 12.0, tone)));
+    let rows = Vec::from_iter(rows);
+    let name_width = rows.iter().map(|row| row.1.size().x).fold(0.0, f32::max);
+    let note_width = rows.iter().map(|row| row.2.size().x).fold(0.0, f32::max);
+
+    let size =
+        vec2(name_width + note_width + if note_width > 0.0 { 48.0 } else { 38.0 }, 19.0 * rows.len() as f32 + 12.0);
+    let corner = canvas.pane.rect.right_top() + vec2(-12.0 - size.x, 10.0);
+    painter.rect_filled(Rect::from_min_size(corner, size), 6, theme::PANEL.gamma_multiply(0.8));
+    for (nth, (color, name, note)) in rows.into_iter().enumerate() {
+        let left = corner + vec2(14.0, 15.5 + 19.0 * nth as f32);
+        painter.circle_filled(left, 4.5, color);
+        for (galley, indent) in [(name, 12.0), (note, 22.0 + name_width)] {
+            painter.galley(Align2::LEFT_CENTER.anchor_size(left + vec2(indent, 0.0), galley.size()).min, galley, color);
+        }
+    }
+}
+
+/// Draws the colour ramp of an overlay, or of the right-hand twin.
+fn legend(Canvas { painter, pane }: &Canvas, player: &Player) {
+    let (Some(top), true) = (player.view.ramp_top, pane.number == usize::from(player.twin.is_some())) else { return };
+    let (name, end) = match player.view.overlay {
+        Some(Overlay::Strain) => ("strain", format!("{} %", top * 1e2)),
+        Some(Overlay::Speed) => ("speed", format!("{top} m/s")),
+        Some(Overlay::Contacts) => ("contacts", top.to_string()),
+        None if player.twin.is_some() => (
+            "distance from its twin",
+            if top < 1e-3 { format!("{:.1} µm", top * 1e6) } else { format!("{:.0} mm", top * 1e3) },
+        ),
+        _ => return,
+    };
+    let card = Align2::RIGHT_BOTTOM.anchor_size(pane.rect.max - vec2(12.0, 12.0), vec2(200.0, 58.0));
+    let inner = card.shrink2(vec2(10.0, 6.0));
+    let font = FontId::proportional(12.0);
+    painter.rect_filled(card, 6, theme::PANEL.gamma_multiply(0.85));
+    for (side, text) in [(Align2::LEFT_TOP, name), (Align2::LEFT_BOTTOM, "0"), (Align2::RIGHT_BOTTOM, &end)] {
+        painter.text(side.pos_in_rect(&inner), side, text, font.clone(), theme::TEXT);
+    }
+    for at in 0..inner.width() as u32 {
+        let strip = Rect::from_min_size(inner.left_center() + vec2(at as f32, -4.0), vec2(1.5, 8.0));
+        painter.rect_filled(strip, 0, theme::paint(ramp(at as f32 / inner.width())));
+    }
+}
+
+pub fn order_and_cost(integrator: Integrator) -> String {
+    let evaluations =
+        crate::text::counted(integrator.force_evaluations() as usize, "force evaluation", "force evaluations");
+    format!("order {}, {evaluations}", integrator.order())
+}
+
+impl Canvas {
+    fn line(&self, points: &[DVec3], stroke: Stroke) {
+        let placed: Vec<Option<Pos2>> = points.iter().map(|&point| self.pane.project(point)).collect();
+        for run in placed.split(Option::is_none) {
+            let mut run: Vec<Pos2> = run.iter().flatten().copied().collect();
+            run.dedup_by(|next, kept| next.distance(*kept) < 2.0);
+            self.painter.line(run, stroke);
+        }
+    }
+
+    fn dot(&self, point: DVec3, color: Color32) {
+        self.painter.extend(self.pane.project(point).map(|at| egui::Shape::circle_filled(at, 2.8, color)));
+    }
+
+    fn ring(&self, centre: DVec3, radius: f64) {
+        let Some(at) = self.pane.project(centre) else { return };
+        let edges = DVec3::AXES.into_iter().filter_map(|axis| self.pane.project(centre + axis * radius));
+        let reach = edges.map(|edge| edge.distance(at)).fold(0.0, f32::max);
+        self.painter.circle_stroke(at, reach + 3.0, Stroke::new(1.2, Color32::from_white_alpha(110)));
+    }
+}

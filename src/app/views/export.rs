@@ -1,0 +1,68 @@
+//! The form that sets up an export, and the export's progress bar.
+
+use egui::{Button, DragValue, Modal, ProgressBar, Ui};
+
+use super::widgets::{choice, count, is_entered, row};
+use crate::app::command::Command;
+use crate::app::files::dialog::FilePurpose;
+use crate::app::files::export::ExportOptions;
+use crate::app::job::Status;
+use crate::app::state::AppState;
+use crate::io::export::{DATA_FORMATS, PICTURE_FORMATS};
+use crate::render::LONGEST_SIDE;
+
+pub fn show(ui: &Ui, state: &AppState, commands: &mut Vec<Command>) {
+    let Some(mut options) = state.dialogs.export else { return };
+    let shown = Modal::new(egui::Id::unique("export")).show(ui.ctx(), |ui| form(&mut options, ui));
+    let [is_confirmed, is_cancelled] = shown.inner;
+    let stays_open = !is_confirmed && !is_cancelled && !shown.should_close();
+    commands.push(Command::SetExportForm(stays_open.then_some(options)));
+    commands.extend(is_confirmed.then_some(Command::OpenFileDialog(FilePurpose::Export(options))));
+}
+
+/// Shows the form, and returns whether it was confirmed and whether it was cancelled.
+fn form(options: &mut ExportOptions, ui: &mut Ui) -> [bool; 2] {
+    ui.set_width(340.0);
+    ui.heading("Export");
+    let formats = [&DATA_FORMATS[..], &PICTURE_FORMATS].concat();
+    row(ui, "format", "USD, CSV and GIF hold every step in one file. The rest make a file for each.", |ui| {
+        choice(ui, "format", &mut options.format, &formats, describe)
+    });
+    options.is_whole |= options.format == "gif";
+    let spans: &[bool] = if options.format == "gif" { &[true] } else { &[true, false] };
+    let span = |is_whole| if is_whole { "the whole timeline" } else { "this moment" };
+    row(ui, "of", "The timeline is played again, with every use of a tool.", |ui| {
+        choice(ui, "span", &mut options.is_whole, spans, span)
+    });
+    if options.is_whole {
+        row(ui, "every", "One step in so many is written.", |ui| count(ui, &mut options.every, 1..=60, u32::MAX));
+    }
+    if PICTURE_FORMATS.contains(&options.format) {
+        let [width, height] = options.size.each_mut().map(|side| DragValue::new(side).range(1..=LONGEST_SIDE));
+        row(ui, "size", "In pixels. The view is the one that you have now.", |ui| ui.add(width) | ui.add(height));
+    }
+    ui.add_space(6.0);
+    let confirm = Button::new("Choose a file…").selected(true);
+    ui.horizontal(|ui| [ui.add(confirm).clicked() || is_entered(ui), ui.button("Cancel").clicked()]).inner
+}
+
+fn describe(format: &'static str) -> &'static str {
+    match format {
+        "usda" => "USD, for Blender and the like",
+        "obj" => "OBJ, of the cloth",
+        "ply" => "PLY, of cloth and particles",
+        "npy" => "NPY, for NumPy",
+        "csv" => "CSV, for a spreadsheet",
+        "png" => "PNG picture",
+        _ => "GIF animation",
+    }
+}
+
+/// Shows the progress of the export that is under way, if there is one.
+pub fn progress(ui: &mut Ui, state: &AppState, commands: &mut Vec<Command>) {
+    let Some(export) = &state.export else { return };
+    let Status::Working(share) = export.job.status() else { return commands.push(Command::EndExport) };
+    ui.request_repaint_after_secs(0.1);
+    ui.add(ProgressBar::new(share).desired_width(160.0).text("Exporting"));
+    commands.extend(ui.button("Stop").clicked().then_some(Command::EndExport));
+}

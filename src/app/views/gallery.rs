@@ -1,0 +1,97 @@
+//! The built-in scenes, as cards. `assets/thumbnails/make` draws their pictures.
+
+use egui::{Align2, Color32, ColorImage, FontId, Modal, Rect, Response, Sense, TextureHandle, Ui, vec2};
+
+use crate::app::command::Command;
+use crate::app::state::{AppState, CloseReason};
+use crate::app::theme;
+use crate::io::scene::{BUILT_IN, Scene};
+
+macro_rules! embed {
+    ($($name:literal)*) => {
+        &[$(($name, include_bytes!(concat!("../../../assets/thumbnails/", $name, ".png")))),*]
+    };
+}
+
+/// Each scene's picture. Lessons have none, since what they show is in their plots.
+pub const THUMBNAILS: &[(&str, &[u8])] = embed![
+    "cascade" "fountain" "sheet" "drape" "flag" "tablecloth" "swatches" "skirt" "sewing" "tear" "balloon" "parachute"
+    "whirlwind" "hammock" "hourglass" "dam" "downpour" "folding" "layers" "marbles" "pendulums" "cluster"
+];
+const PICTURE: egui::Vec2 = vec2(176.0, 110.0);
+const CAPTION: f32 = 26.0;
+
+#[derive(Clone)]
+struct Card {
+    name: &'static str,
+    title: String,
+    about: String,
+    picture: Option<TextureHandle>,
+}
+
+fn decode(bytes: &[u8]) -> Option<ColorImage> {
+    let mut reader = png::Decoder::new(std::io::Cursor::new(bytes)).read_info().ok()?;
+    let mut pixels = vec![0; reader.output_buffer_size()?];
+    let frame = reader.next_frame(&mut pixels).ok()?;
+    Some(ColorImage::from_rgb([frame.width, frame.height].map(|side| side as usize), &pixels))
+}
+
+fn cards(ui: &Ui) -> Vec<Card> {
+    let id = egui::Id::unique("cards");
+    ui.data(|data| data.get_temp(id)).unwrap_or_else(|| {
+        let cards = Vec::from_iter(BUILT_IN.iter().filter_map(|&(name, text)| {
+            let file = Scene::named(name, text, &[]).ok()?.file;
+            let picture = THUMBNAILS.iter().find(|(own, _)| *own == name).and_then(|(_, bytes)| decode(bytes));
+            let picture = picture.map(|image| ui.load_texture(name, image, Default::default()));
+            Some(Card { name, title: file.title, about: file.about, picture })
+        }));
+        ui.data_mut(|data| data.insert_temp(id, cards.clone()));
+        cards
+    })
+}
+
+fn card(ui: &mut Ui, Card { name, title, about, picture }: &Card) -> Response {
+    let height = picture.as_ref().map_or(8.0, |_| PICTURE.y);
+    let (rect, response) = ui.allocate_exact_size(vec2(PICTURE.x, height + CAPTION), Sense::CLICK);
+    response.widget_info(|| egui::WidgetInfo::labeled(egui::Role::Button, true, name));
+    let painter = ui.painter_at(rect);
+    painter.rect_filled(rect, 6, ui.style().interact(&response).bg_fill);
+    if let Some(picture) = picture {
+        let corners = egui::CornerRadius { nw: 6, ne: 6, sw: 0, se: 0 };
+        egui::Image::new(picture).corner_radius(corners).paint_at(ui, Rect::from_min_size(rect.min, PICTURE));
+    }
+    let middle = if picture.is_some() { rect.left_bottom() - vec2(0.0, CAPTION / 2.0) } else { rect.left_center() };
+    let color = if response.hovered() { Color32::WHITE } else { theme::TEXT };
+    painter.text(middle + vec2(9.0, 0.0), Align2::LEFT_CENTER, title, FontId::proportional(13.0), color);
+    response.on_hover_text(format!("{about}\n\nmuslin {name}"))
+}
+
+pub fn show(ui: &Ui, state: &AppState, commands: &mut Vec<Command>) {
+    if !state.dialogs.shows_gallery {
+        return;
+    }
+    let cards = cards(ui);
+    let room = (ui.content_rect().size() - vec2(90.0, 130.0)).max(vec2(0.0, 0.0));
+    let mut chosen = None;
+    let shown = Modal::new(egui::Id::unique("gallery")).show(ui.ctx(), |ui| {
+        ui.spacing_mut().item_spacing = vec2(8.0, 8.0);
+        ui.set_width((room.x / (PICTURE.x + 8.0)).floor().clamp(1.0, 6.0) * (PICTURE.x + 8.0) + 4.0);
+        let heading = |ui: &mut Ui| ui.heading("Scenes");
+        let is_closed = egui::Sides::new().show(ui, heading, |ui| ui.button("Close").clicked()).1;
+        egui::ScrollArea::vertical().max_height(room.y).min_scrolled_height(room.y).show(ui, |ui| {
+            for are_lessons in [false, true] {
+                if are_lessons {
+                    ui.heading("Lessons");
+                }
+                ui.horizontal_wrapped(|ui| {
+                    for each in cards.iter().filter(|each| each.picture.is_none() == are_lessons) {
+                        chosen = card(ui, each).clicked().then_some(each.name).or(chosen);
+                    }
+                });
+            }
+        });
+        is_closed
+    });
+    commands.push(Command::ShowGallery(!shown.inner && !shown.should_close() && chosen.is_none()));
+    commands.extend(chosen.map(|name| Command::RequestClose(CloseReason::Open(name.into()))));
+}

@@ -1,0 +1,52 @@
+//! The cards over the viewport that report a blow-up, an error or a success.
+
+use std::time::Duration;
+
+use egui::{Align2, Color32, Rect, RichText, Ui, vec2};
+
+use crate::app::command::Command;
+use crate::app::state::AppState;
+use crate::app::theme;
+
+const TOAST_LASTS: Duration = Duration::from_secs(5);
+
+pub fn show(ui: &Ui, viewport: Rect, state: &AppState, commands: &mut Vec<Command>) {
+    let player = &state.player;
+    let blow_up = player.runs[0].blow_up.as_ref().filter(|_| player.has_blown_up()).map(ToString::to_string);
+    let toast = state.toast.as_ref().filter(|(_, since)| since.elapsed() <= TOAST_LASTS);
+    if blow_up.is_none() && player.error.is_none() && toast.is_none() {
+        return;
+    }
+    let area =
+        egui::Area::new(egui::Id::unique("notice")).pivot(Align2::LEFT_TOP).fixed_pos(viewport.min + vec2(12.0, 58.0));
+    area.order(egui::Order::Foreground).show(ui.ctx(), |ui| {
+        if blow_up.is_some_and(|message| card(ui, &message, theme::ERROR, Some("Start again"))) {
+            commands.push(Command::Reset);
+        }
+        if player.error.as_ref().is_some_and(|message| card(ui, message, theme::ERROR, Some("Dismiss"))) {
+            commands.push(Command::DismissError);
+        }
+        if let Some((news, _)) = toast {
+            card(ui, news, theme::SUCCESS, None);
+            ui.request_repaint_after_secs(0.5);
+        }
+    });
+}
+
+/// Shows a card, and returns whether its button was clicked.
+fn card(ui: &mut Ui, message: &str, color: Color32, button: Option<&str>) -> bool {
+    let contents = |ui: &mut Ui| {
+        ui.set_max_width(420.0);
+        ui.label(RichText::new(sentence(message)).color(color));
+        button.is_some_and(|label| ui.button(label).clicked())
+    };
+    theme::card().inner_margin(12).stroke((1.0, color)).show(ui, contents).inner
+}
+
+/// Gives a message a capital and a full stop. One that starts with a file's name keeps its case.
+fn sentence(message: &str) -> String {
+    let starts_with_a_word =
+        message.split(' ').next().is_some_and(|word| word.chars().all(|letter| letter.is_ascii_alphabetic()));
+    let (first, rest) = message.split_at(usize::from(starts_with_a_word && !message.is_empty()));
+    format!("{}{rest}{}", first.to_uppercase(), if message.ends_with('?') { "" } else { "." })
+}

@@ -1,0 +1,170 @@
+//! The side panel, from top to bottom.
+
+use egui::{ProgressBar, RichText, Ui};
+
+use super::widgets::{bar, readout, section};
+use super::{charts, controls, outline};
+use crate::app::command::Command;
+use crate::app::job::Status;
+use crate::app::playback::player::Player;
+use crate::app::state::AppState;
+use crate::app::theme;
+use crate::scene::lab::PanelControl;
+use crate::solver::BackendKind;
+use crate::solver::plan::pass_label;
+use crate::study::Comparison;
+use crate::text::{counted, duration, grouped};
+
+const PANEL_WIDTH: f32 = 320.0;
+/// With less room than this, the panel scrolls sideways.
+const NARROWEST_PANEL: f32 = 240.0;
+
+const SOLVER: &[PanelControl] = &[
+    PanelControl::Backend,
+    PanelControl::Particles,
+    PanelControl::Cloth,
+    PanelControl::Dt,
+    PanelControl::Substeps,
+    PanelControl::Iterations,
+];
+const WORLD: &[PanelControl] = &[
+    PanelControl::Count,
+    PanelControl::Resolution,
+    PanelControl::Gravity,
+    PanelControl::Wind,
+    PanelControl::Turbulence,
+];
+const CLOCK: &[PanelControl] = &[
+    PanelControl::SlowMotion,
+    PanelControl::Interpolate,
+    PanelControl::DisplayRate,
+    PanelControl::Jitter,
+    PanelControl::VariableStep,
+    PanelControl::StepCost,
+    PanelControl::MaxSteps,
+    PanelControl::Guard,
+];
+const LAB: &[PanelControl] =
+    &[PanelControl::Integrators, PanelControl::Exact, PanelControl::Trail, PanelControl::SpeedLimit];
+
+pub fn show(ui: &mut Ui, state: &AppState, commands: &mut Vec<Command>) {
+    // In a narrow window the panel shrinks, so that it never covers the middle.
+    let width = PANEL_WIDTH.min(ui.available_width() * 0.375);
+    let frame = theme::panel(14, 12);
+    egui::Panel::left("panel").frame(frame).resizable(false).exact_size(width).show(ui, |ui| {
+        egui::ScrollArea::both().auto_shrink(false).show(ui, |ui| {
+            ui.set_width(width.max(NARROWEST_PANEL) - frame.total_margin().sum().x - 2.0);
+            sections(ui, state, commands);
+        });
+    });
+}
+
+fn sections(ui: &mut Ui, state: &AppState, commands: &mut Vec<Command>) {
+    let player = &state.player;
+    heading(ui, player);
+
+    // A lesson's own controls come first, and the rest start folded away.
+    let id = player.scene.name();
+    let lab = &player.scene.file.lab;
+    let is_lesson = !lab.controls.is_empty();
+    let rest = |ui: &mut Ui, all: &[PanelControl], commands: &mut Vec<Command>| {
+        let rest = all.iter().filter(|control| !lab.controls.contains(control));
+        rest.for_each(|&control| controls::show(ui, player, commands, control));
+    };
+    if is_lesson || !lab.r#try.is_empty() {
+        section(ui, "Try this", id, true, |ui| {
+            ui.label(&lab.r#try);
+            ui.add_space(3.0);
+            lab.controls.iter().for_each(|&control| controls::show(ui, player, commands, control));
+        });
+    }
+    section(ui, "In the scene", id, !is_lesson, |ui| outline::show(ui, state, commands));
+    section(ui, "Solver", id, !is_lesson, |ui| rest(ui, SOLVER, commands));
+    section(ui, "Size, gravity and wind", id, false, |ui| rest(ui, WORLD, commands));
+    section(ui, "Compare", id, false, |ui| {
+        controls::twin(ui, player, commands);
+        ui.add_space(3.0);
+        lockstep(ui, state, commands);
+    });
+    section(ui, "Clock", id, false, |ui| rest(ui, CLOCK, commands));
+    section(ui, "Lab", id, false, |ui| {
+        rest(ui, LAB, commands);
+        controls::plots(ui, player, commands);
+    });
+    section(ui, "Energy, J", id, false, |ui| charts::energy(ui, player.leader()));
+    section(ui, "Running", id, false, |ui| statistics(ui, player));
+    commands.push(Command::SetProfiling(false));
+    section(ui, "Time by pass", id, false, |ui| passes(ui, player, commands));
+}
+
+fn passes(ui: &mut Ui, player: &Player, commands: &mut Vec<Command>) {
+    commands.push(Command::SetProfiling(true));
+    let Some((_, profile)) = &player.leader().step.profile else { return drop(ui.weak("Timed at the next step.")) };
+    ui.spacing_mut().item_spacing.y = 2.0;
+    for (name, seconds) in &profile.0 {
+        bar(ui, pass_label(name), seconds / profile.total(), &duration(*seconds));
+    }
+}
+
+fn heading(ui: &mut Ui, player: &Player) {
+    ui.heading(player.title());
+    if !player.scene.file.about.is_empty() {
+        ui.weak(&player.scene.file.about);
+    }
+    let leader = player.leader();
+    for warning in player.built.warnings.iter().chain(&leader.warnings).chain(&leader.timeline.strayed) {
+        ui.label(RichText::new(warning).small().color(theme::ACCENT));
+    }
+}
+
+fn statistics(ui: &mut Ui, player: &Player) {
+    let session = &player.leader().session;
+    let rates = &player.rates;
+    let speed = match rates.speed {
+        _ if player.paused => RichText::new("paused"),
+        _ if player.end_held_for.is_some() => RichText::new("at the end, and about to repeat"),
+        speed if rates.is_behind() => {
+            RichText::new(format!("{speed:.2} × real time: falling behind")).color(theme::ACCENT)
+        }
+        speed => RichText::new(format!("{speed:.2} × real time")),
+    };
+    ui.spacing_mut().item_spacing.y = 3.0;
+    readout(ui, "time", format!("{:.2} s, step {}", session.time(), grouped(session.steps())));
+    let count = session.model().live_count(&session.step_state) + player.leader().torn_vertices;
+    readout(ui, "count", counted(count as usize, "particle", "particles"));
+    if let stride @ 2.. = player.leader().figures.stride {
+        readout(ui, "drawn", format!("one in {}", grouped(stride.into())));
+    }
+    readout(ui, "speed", speed);
+    readout(ui, "substep", duration(session.step_state.settings.h()));
+    readout(ui, "step time", duration(rates.step));
+    readout(ui, "frame time", duration(rates.frame));
+    if session.adapter_name().is_none() {
+        readout(ui, "processor", session.backend.hardware());
+    }
+    readout(ui, "adapter", &player.adapter_name);
+}
+
+/// The lockstep check of a backend against the reference.
+fn lockstep(ui: &mut Ui, state: &AppState, commands: &mut Vec<Command>) {
+    let help =
+        "As `muslin compare` does, from this moment: both take the same steps from the same state, and must agree.";
+    let backend =
+        Some(state.player.settings.backend).filter(|&kind| kind != BackendKind::Reference).unwrap_or(BackendKind::Gpu);
+    match state.lockstep.as_ref().map(|(checked, job)| (checked.name(), job.status())) {
+        Some((_, Status::Working(share))) => {
+            ui.request_repaint_after_secs(0.1);
+            let bar = |ui: &mut Ui| (ui.button("Stop").clicked(), ui.add(ProgressBar::new(share).show_percentage())).0;
+            return commands.extend(ui.horizontal(bar).inner.then_some(Command::StopLockstep));
+        }
+        Some((name, Status::Done(outcome))) => {
+            let passed = outcome.as_ref().is_ok_and(Comparison::passed);
+            let text = outcome.as_ref().map_or_else(ToString::to_string, |comparison| format!("{name}: {comparison}"));
+            ui.label(RichText::new(text).color(if passed { theme::SUCCESS } else { theme::ERROR }));
+        }
+        None => {}
+    }
+    if ui.button(format!("Check {} against the reference", backend.name())).on_hover_text(help).clicked() {
+        commands.push(Command::StartLockstep(backend));
+    }
+}

@@ -1,0 +1,86 @@
+//! The viewport's own interface: pointer input, the toolbar, and what is drawn over the scene.
+
+use egui::{Align2, Button, CursorIcon, Event, Pos2, Rect, Response, RichText, Stroke, Ui, vec2};
+
+use super::annotations;
+use crate::app::command::{Command, PointerInput};
+use crate::app::state::AppState;
+use crate::app::tools::{GRAB_RADIUS, GUST_RADIUS, Gesture, Press, Tool, Tools};
+use crate::app::viewport::Pane;
+use crate::app::{gizmo, theme};
+use crate::io::snapshot::Stuff;
+
+pub fn read_pointer(ui: &Ui, viewport: &Response, panes: Vec<Pane>, commands: &mut Vec<Command>) {
+    let mut input = ui.input(|input| PointerInput {
+        events: input.events.clone(),
+        state: input.pointer.clone(),
+        time: input.time,
+        panes,
+    });
+    let is_covered = |at: Pos2| ui.layer_id_at(at).is_some_and(|layer| layer != ui.layer_id());
+    input.events.retain(|event| !matches!(event, Event::PointerButton { pos, pressed: true, .. } if is_covered(*pos)));
+    commands.push(Command::Pointer(input));
+    let zoom = ui.input(|input| input.zoom_delta() * (input.smooth_scroll_delta.y / 300.0).exp());
+    commands.extend(viewport.hovered().then_some(Command::Zoom(zoom)));
+}
+
+/// Draws the gizmo and the annotations, and then the tool's cursor, gesture and hint.
+pub fn show(ui: &Ui, viewport: &Response, panes: &[Pane], state: &AppState) {
+    let player = &state.player;
+    for pane in panes {
+        let painter = ui.painter_at(pane.rect);
+        if let Some((_, origin)) = state.gizmo_target() {
+            gizmo::show(&painter, pane, origin, viewport.hover_pos());
+        }
+        painter.vline(pane.rect.left(), pane.rect.y_range(), (2.0 * pane.number as f32, theme::PANEL));
+        annotations::show(painter, *pane, player);
+    }
+    let Tools { tool, press, .. } = &state.tools;
+    let painter = ui.painter_at(viewport.rect);
+    let is_holding = matches!(press, Some(Press { gesture: Gesture::Hold { .. }, .. }));
+    if let Some(at) = viewport.hover_pos().or(press.as_ref().map(|press| press.to)) {
+        ui.set_cursor_icon(match tool {
+            Tool::Grab if is_holding => CursorIcon::Grabbing,
+            Tool::Grab => CursorIcon::Default,
+            _ => CursorIcon::Crosshair,
+        });
+        let ring = Some(GUST_RADIUS).filter(|_| *tool == Tool::Blow).or(is_holding.then_some(GRAB_RADIUS / 2.0));
+        painter
+            .extend(ring.map(|radius| egui::Shape::circle_stroke(at, radius, (1.2, theme::TEXT.gamma_multiply(0.6)))));
+    }
+    if let Some(Press { gesture: Gesture::Cut, from, to, .. }) = press {
+        painter.line_segment([*from, *to], Stroke::new(2.0, theme::ERROR));
+    }
+    let hint = |text: &str, color| panes[0].chip(&painter, Align2::CENTER_BOTTOM, text, color);
+    if is_holding && player.paused {
+        hint("Nothing moves while it is paused. Space plays.", theme::ACCENT);
+    } else if *tool == Tool::Grab && player.leader().session.bodies().count() == 0 {
+        hint("Choose something from Add, or pour some sand", theme::ACCENT);
+    } else if panes.len() == 1 && player.scene.file.lab.plots.is_empty() && player.view.overlay.is_none() {
+        hint(&format!("{}  ·  Right-drag orbits  ·  Scroll zooms", tool.hint()), theme::FAINT);
+    }
+}
+
+pub fn toolbar(ui: &Ui, viewport: Rect, state: &AppState, commands: &mut Vec<Command>) {
+    let area =
+        egui::Area::new(egui::Id::unique("toolbar")).pivot(Align2::LEFT_TOP).fixed_pos(viewport.min + vec2(12.0, 10.0));
+    let buttons = |ui: &mut Ui| {
+        ui.spacing_mut().item_spacing.x = 3.0;
+        for (tool, key) in Tool::ALL {
+            let button = Button::selectable(state.tools.tool == tool, format!("{tool:?}"))
+                .right_text(RichText::new(key.name()).size(10.5).weak())
+                .min_size(vec2(0.0, 28.0));
+            if ui.add(button).on_hover_text(format!("{} ({})", tool.hint(), key.name())).clicked() {
+                commands.push(Command::SetTool(tool));
+            }
+        }
+        if state.tools.tool == Tool::Pour {
+            ui.separator();
+            for (stuff, label) in [(Stuff::Sand, "Sand"), (Stuff::Water, "Water")] {
+                let is_clicked = ui.selectable_label(state.tools.stuff == stuff, label).clicked();
+                commands.extend(is_clicked.then_some(Command::SetPoured(stuff)));
+            }
+        }
+    };
+    area.show(ui.ctx(), |ui| theme::card().inner_margin(5).show(ui, |ui| ui.horizontal(buttons)));
+}
