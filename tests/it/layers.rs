@@ -1,5 +1,6 @@
 //! The structure that `docs/architecture.md` describes.
 
+use std::collections::{BTreeMap, BTreeSet};
 use std::path::{Path, PathBuf};
 
 /// Each imports only from its own layer and those before it.
@@ -123,5 +124,110 @@ fn every_kernel_has_a_shader_with_the_same_functions() {
                 );
             }
         }
+    }
+}
+
+/// Each module's code, by the module's path.
+type Sources = BTreeMap<String, String>;
+
+/// The paths that a `use` imports: `a::{self, b::{c, d}}` gives `a::self`, `a::b::c` and `a::b::d`.
+fn expand_use(tree: &str) -> Vec<String> {
+    let mut prefixes = vec![String::new()];
+    let mut paths = Vec::new();
+    for piece in tree.split_inclusive(['{', ',', '}']) {
+        let name = piece.trim_end_matches(['{', ',', '}']).trim();
+        let path = format!("{}{name}", prefixes.last().unwrap());
+        if piece.ends_with('{') {
+            prefixes.push(path);
+        } else if !name.is_empty() {
+            paths.push(path);
+        }
+        prefixes.pop_if(|_| piece.ends_with('}'));
+    }
+    paths
+}
+
+/// The names that a module's `use` declarations bind, each with its path.
+fn uses(code: &str) -> Vec<(String, String)> {
+    let is_use = |at: usize| {
+        let before = code[..at].rsplit('\n').next().unwrap().trim();
+        before.is_empty() || (before.starts_with("pub") && !before.contains(' '))
+    };
+    let starts = code.match_indices("use ").filter(|(at, _)| is_use(*at));
+    let paths = starts.flat_map(|(at, word)| expand_use(code[at + word.len()..].split(';').next().unwrap()));
+    let bind = |import: String| {
+        let path = import.split(" as ").next().unwrap().trim_end_matches("::self");
+        let name = import.split_once(" as ").map_or(path.rsplit("::").next().unwrap(), |(_, alias)| alias);
+        (name.to_owned(), path.to_owned())
+    };
+    paths.map(bind).collect()
+}
+
+/// The module that defines what `path` names in `module`, following imports and re-exports. None for another crate.
+fn definer(sources: &Sources, module: &str, path: &str) -> Option<String> {
+    let mut here = module.to_owned();
+    for (nth, name) in path.split("::").enumerate() {
+        let child = if here.is_empty() { name.to_owned() } else { format!("{here}::{name}") };
+        let imports = uses(sources.get(&here).map_or("", String::as_str));
+        here = match (name, imports.iter().find(|(bound, source)| bound == name && source != name)) {
+            ("crate", _) => String::new(),
+            ("self", _) => here,
+            ("super", _) => here.rsplit_once("::").map_or("", |(parent, _)| parent).to_owned(),
+            _ if sources.contains_key(&child) => child,
+            (_, Some((_, source))) => definer(sources, &here, source)?,
+            _ => return (nth > 0).then_some(here),
+        };
+    }
+    Some(here)
+}
+
+/// A cycle of imports among these modules, with its first module repeated at the end.
+///
+/// An `impl` of a type from another file counts as an import by that file, whose code can then call the methods.
+fn import_cycle(sources: &Sources) -> Option<String> {
+    let mut edges = BTreeSet::new();
+    for (module, code) in sources {
+        let words = code.split(|letter: char| !letter.is_alphanumeric() && !"_:".contains(letter));
+        let inline = words.filter(|word| word.contains("::")).map(String::from);
+        // The prefix of a group, such as `super::` in `use super::{a, b}`, names nothing by itself.
+        let paths = inline.filter(|path| !path.ends_with("::")).chain(uses(code).into_iter().map(|(_, path)| path));
+        edges.extend(paths.filter_map(|path| Some((module.clone(), definer(sources, module, &path)?))));
+        let inherent = code.lines().filter(|line| line.starts_with("impl") && !line.contains(" for "));
+        let types =
+            inherent.filter_map(|line| line.trim_end_matches([' ', '{', '}']).rsplit(' ').next()?.split('<').next());
+        edges.extend(types.filter_map(|name| Some((definer(sources, module, name)?, module.clone()))));
+    }
+    edges.retain(|(from, to)| from != to);
+    // An import of a module that imports nothing is on no cycle. Once those are gone, every walk ends in a cycle.
+    while let Some(edge) = edges.iter().find(|(_, to)| !edges.iter().any(|(from, _)| from == to)).cloned() {
+        edges.remove(&edge);
+    }
+    let mut walk = vec![edges.first()?.0.as_str()];
+    loop {
+        let (_, next) = edges.iter().find(|(from, _)| from == walk.last().unwrap()).unwrap();
+        if let Some(start) = walk.iter().position(|module| module == next) {
+            return Some(format!("{} -> {next}", walk[start..].join(" -> ")));
+        }
+        walk.push(next);
+    }
+}
+
+#[test]
+fn the_files_of_the_window_import_each_other_in_no_cycle() {
+    let mut sources = Sources::from_iter(modules().into_iter().filter(|(name, _)| name.starts_with("app")));
+    assert_eq!(import_cycle(&sources), None);
+
+    // Each of these would close a cycle, and the check must see it.
+    for (module, line, other) in [
+        ("app::state", "use super::{command::{self, Command}};", "app::command"),
+        ("app::state", "fn f() { crate::app::command::g() }", "app::command"),
+        ("app::playback::player", "use crate::app::Launch;", "app::state"),
+        ("app::frame", "impl AppState {}", "app::state"),
+    ] {
+        let before = sources[module].clone();
+        sources.insert(module.into(), format!("{before}\n{line}"));
+        let cycle = import_cycle(&sources).unwrap_or_default();
+        assert!(cycle.contains(module) && cycle.contains(other), "`{line}` in {module} gives the cycle `{cycle}`");
+        sources.insert(module.into(), before);
     }
 }
