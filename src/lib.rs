@@ -120,3 +120,8 @@ pub mod description {
     pub use crate::scene::particles::Scatter;
     pub use crate::scene::values::Color;
 }
+
+/// Runs the manual's example as a test.
+#[cfg(doctest)]
+#[doc = include_str!("../docs/library.md")]
+struct LibraryPage;

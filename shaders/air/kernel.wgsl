@@ -17,7 +17,7 @@ struct Aerodynamics {
     face: f32,
     lift: f32,
     skin_friction: f32,
-    bluff: f32,
+    body_drag: f32,
     scoop: f32,
 }
 
@@ -34,12 +34,12 @@ fn flow_at(current: Current, position: vec3f, elapsed: f32) -> vec3f {
     return current.vector * (part * (8.0 - 16.0 * abs(part)));
 }
 
-fn caught(rate: f32, h: f32) -> f32 {
+fn implicit_drag_share(rate: f32, h: f32) -> f32 {
     return rate * h / (1.0 + rate * h);
 }
 
-fn drag(wind: vec3f, bluff: f32, w: f32, h: f32) -> vec3f {
-    return wind * caught(bluff * w * length(wind), h);
+fn drag(wind: vec3f, body_drag: f32, w: f32, h: f32) -> vec3f {
+    return wind * implicit_drag_share(body_drag * w * length(wind), h);
 }
 
 fn blow(wind: vec3f, area: vec3f, aero: Aerodynamics, w: f32, h: f32) -> vec3f {
@@ -47,9 +47,9 @@ fn blow(wind: vec3f, area: vec3f, aero: Aerodynamics, w: f32, h: f32) -> vec3f {
     let normal = area * div_or_zero(1.0, size);
     let along = wind - normal * dot(normal, wind);
     let through = dot(normal, wind) + aero.scoop * length(along);
-    let rubbing = (aero.skin_friction * size + aero.bluff) * length(wind);
+    let rubbing = (aero.skin_friction * size + aero.body_drag) * length(wind);
     let pressing = (aero.face * abs(through) + aero.lift * length(along)) * size;
-    return normal * (through * caught((rubbing + pressing) * w, h)) + along * caught(rubbing * w, h);
+    return normal * (through * implicit_drag_share((rubbing + pressing) * w, h)) + along * implicit_drag_share(rubbing * w, h);
 }
 
 fn area_share(at: vec3f, next: vec3f, last: vec3f) -> vec3f {

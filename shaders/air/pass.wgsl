@@ -21,7 +21,7 @@ fn sum_areas(@builtin(global_invocation_id) id: vec3u) {
 }
 
 @compute @workgroup_size(PARTICLE_GROUP)
-fn blow_coupled(@builtin(global_invocation_id) id: vec3u) {
+fn apply_air(@builtin(global_invocation_id) id: vec3u) {
     let slot = id.x;
     if slot < world.body_slots && progress[slot].inverse_mass > 0.0 {
         let mover = mover_of(slot, job);

@@ -2,8 +2,8 @@
 
 const BRICK = 4.0f;
 const TWO_SIDED = 2.0f;
-const GLANCES = 8u;
-const BULLET_GLANCES = 96u;
+const TRACE_STEPS = 8u;
+const BULLET_TRACE_STEPS = 96u;
 const TABLE_WIDTH = 4096u;
 
 // Tables are textures, since a stage may bind only eight storage buffers.

@@ -9,7 +9,7 @@ struct AttachedPin {
 @group(0) @binding(11) var<storage> attached_pins: array<AttachedPin>;
 
 @compute @workgroup_size(PARTICLE_GROUP)
-fn carry_pins(@builtin(global_invocation_id) id: vec3u) {
+fn move_attached_pins(@builtin(global_invocation_id) id: vec3u) {
     if id.x < arrayLength(&attached_pins) {
         let attached_pin = attached_pins[id.x];
         let surface = load_surface(attached_pin.surface, job.number + 1u);

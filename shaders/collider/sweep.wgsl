@@ -1,7 +1,7 @@
 // Continuous collision for bullets. The twin of src/physics/collider/sweep.rs.
 
 const MOST_BOUNCES = 16u;
-const SEARCH_TURNS = 24u;
+const NEWTON_ITERATIONS = 24u;
 // The `share` that marks a miss. It is later than any hit.
 const MISS = 2.0;
 
@@ -12,7 +12,7 @@ struct Impact {
 
 fn find_impact(surface: Surface, position: vec3f, done: vec3f, path: vec3f, radius: f32, shallowest: f32) -> Impact {
     var impact = Impact(select(0.0, 1.0, surface.form == HOLLOW), vec3(0.0));
-    for (var turn = 0u; turn < SEARCH_TURNS; turn++) {
+    for (var turn = 0u; turn < NEWTON_ITERATIONS; turn++) {
         let found = gap(surface, position, done + path * impact.share);
         let clearance = found.distance - radius;
         let closing = -dot(found.normal, path);

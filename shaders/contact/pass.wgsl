@@ -39,7 +39,7 @@ fn find_pressures(@builtin(global_invocation_id) id: vec3u) {
         let radius = material_of(other).radius;
         density = with_neighbour(density, pair(vec2(slot, other), own, spheres[other], material.radius + radius), material.radius, radius);
     }
-    density = walled(job.substep, density, own.position, own.displacement, material.radius);
+    density = add_wall_density(job.substep, density, own.position, own.displacement, material.radius);
     let pressed = pressure_of(world, density, material.radius, compressions[slot]);
     points[slot].pressure = pressed.pressure;
     compressions[slot] = select(0.0, pressed.compression, points[slot].bucket != ABSENT);
@@ -56,7 +56,7 @@ fn solve_pairs(@builtin(global_invocation_id) id: vec3u) {
     let pressure = points[slot].pressure;
     var sum = Response();
     if HAS_LIQUID && material.wetness > 0.0 {
-        sum = off_walls(walled(job.substep, Density(), own.position, own.displacement, material.radius), pressure);
+        sum = off_walls(add_wall_density(job.substep, Density(), own.position, own.displacement, material.radius), pressure);
     }
     var contacts = 0.0;
     for (var nth = 0u; nth < job.room; nth++) {
@@ -262,7 +262,7 @@ fn restore_masses(@builtin(global_invocation_id) id: vec3u) {
     }
 }
 
-fn walled(substep: u32, alone: Density, position: vec3f, displacement: vec3f, radius: f32) -> Density {
+fn add_wall_density(substep: u32, alone: Density, position: vec3f, displacement: vec3f, radius: f32) -> Density {
     var density = alone;
     for (var number = 0u; number < SURFACES; number++) {
         let found = gap_to(load_surface(number, substep + 1u), position, displacement);

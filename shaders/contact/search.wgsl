@@ -13,7 +13,7 @@ struct Placed {
 
 // Whether the lists are stale, and how many have overflowed. The same buffer is bound read-only as `status`, since a
 // barrier needs a uniform branch.
-@group(0) @binding(9) var<storage, read_write> alarms: array<atomic<u32>, 2>;
+@group(0) @binding(9) var<storage, read_write> search_flags: array<atomic<u32>, 2>;
 @group(0) @binding(10) var<storage> status: vec2u;
 // The number of particles in each bucket. Zero between searches.
 @group(0) @binding(11) var<storage, read_write> tallies: array<atomic<u32>>;
@@ -43,7 +43,7 @@ fn watch(@builtin(global_invocation_id) id: vec3u) {
     let away = to_list(id.x, sphere) - job.horizon.xyz;
     let has_strayed = dot(moved, moved) > job.margin * job.margin / 4.0 && dot(away, away) < job.horizon.w;
     if select(point.bucket != ABSENT && has_strayed, id.x == 0u, job.always != 0u) {
-        atomicStore(&alarms[0], 1u);
+        atomicStore(&search_flags[0], 1u);
     }
 }
 
@@ -158,7 +158,7 @@ fn in_row(row: Row, nth: u32) -> Placed {
     return sorted[row.first + nth - select(0u, row.back, row.first + nth >= row.wraps_at)];
 }
 
-fn rows_round(kind: Kind, low: vec3f, high: vec3f) -> Rows {
+fn rows_around(kind: Kind, low: vec3f, high: vec3f) -> Rows {
     return rows_over(kind.grid, cell_of(kind.grid, low - job.reach * LEEWAY), cell_of(kind.grid, high + job.reach * LEEWAY));
 }
 
@@ -170,7 +170,7 @@ fn find_pairs(@builtin(global_invocation_id) id: vec3u) {
     }
     let here = points[slot].listed_at;
     let kind = kinds[points[slot].body];
-    let rows = rows_round(kind, here, here);
+    let rows = rows_around(kind, here, here);
     var count = 0u;
     for (var number = 0u; number < rows.counts.y * rows.counts.z; number++) {
         let row = row_of(kind, rows, number);
@@ -242,7 +242,7 @@ fn find_primitives(@builtin(global_invocation_id) id: vec3u) {
         return;
     }
     let kind = kinds[points[job.first].body];
-    let rows = rows_round(kind, min(min(a.listed_at, b), c), max(max(a.listed_at, b), c));
+    let rows = rows_around(kind, min(min(a.listed_at, b), c), max(max(a.listed_at, b), c));
     // A primitive's invocations share out the rows, or the particles if there is only one row.
     let helper = id.x % job.helpers;
     let count = rows.counts.y * rows.counts.z;
@@ -291,12 +291,12 @@ fn move_memory(slot: u32, origin: u32, goal: u32) {
 // the front and then moved to their new places.
 @compute @workgroup_size(PARTICLE_GROUP)
 fn adopt(@builtin(global_invocation_id) id: vec3u) {
-    if atomicLoad(&alarms[0]) == 0u || id.x >= job.count {
+    if atomicLoad(&search_flags[0]) == 0u || id.x >= job.count {
         return;
     }
     let slot = job.first + id.x;
     if atomicExchange(&fresh[entry_of(slot, job.room)], 0u) != 0u {
-        atomicAdd(&alarms[1], 1u);
+        atomicAdd(&search_flags[1], 1u);
     }
     var kept = 0u;
     var count = 0u;
@@ -333,5 +333,5 @@ fn adopt(@builtin(global_invocation_id) id: vec3u) {
 
 @compute @workgroup_size(1)
 fn end_search() {
-    atomicStore(&alarms[0], 0u);
+    atomicStore(&search_flags[0], 0u);
 }

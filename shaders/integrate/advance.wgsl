@@ -17,7 +17,7 @@ struct Advance {
     end_substep: u32,
     is_first_substep: u32,
     radius: f32,
-    bluff: f32,
+    body_drag: f32,
 }
 
 @group(0) @binding(8) var<uniform> job: Advance;
@@ -48,7 +48,7 @@ fn advance(@builtin(global_invocation_id) id: vec3u) {
             }
             mover.is_first_substep = true;
             mover.substep = birth.substep;
-            let born = extract_from_all(mover, newborn(nozzle, births.oldest_number + rank));
+            let born = depenetrate_start(mover, newborn(nozzle, births.oldest_number + rank));
             let a = pull_at(born.position, born.carried).acceleration;
             let motion = within_limit(first_motion(world, INTEGRATOR, born.carried, a, birth.share));
             particle = kick(INTEGRATOR, finish(mover, BULLET, born, motion), NO_PAIR_FORCE);
@@ -66,9 +66,9 @@ fn advance(@builtin(global_invocation_id) id: vec3u) {
         mover.substep = substep;
         if CURRENTS > 0u {
             let w = weights[min(at, arrayLength(&weights) - 1u)].inverse_mass;
-            particle = add_velocity(world, INTEGRATOR, particle, mover.is_first_substep, drag(wind_at(mover, particle), job.bluff, w, world.h));
+            particle = add_velocity(world, INTEGRATOR, particle, mover.is_first_substep, drag(wind_at(mover, particle), job.body_drag, w, world.h));
         }
-        let start = extract_from_all(mover, particle);
+        let start = depenetrate_start(mover, particle);
         particle = kick(INTEGRATOR, finish(mover, BULLET, start, propose(mover, start)), NO_PAIR_FORCE);
         mover.is_first_substep = false;
         // A software driver runs the body once more after a test at the top fails.

@@ -22,7 +22,7 @@ fn moves(slot: u32) -> bool {
 }
 
 // The evaluation point of a particle where it stands: no displacement, and the velocity that it carries.
-fn standing(slot: u32) -> Motion {
+fn current_evaluation_point(slot: u32) -> Motion {
     let velocity = carried_velocity(world, integrator_of(slot), load_particle(slot), job.is_first_substep != 0u);
     return Motion(vec3(0.0), select(vec3(0.0), velocity, progress[slot].inverse_mass > 0.0));
 }
@@ -34,11 +34,11 @@ fn set_evaluation_points(@builtin(global_invocation_id) id: vec3u) {
         return;
     }
     if job.at_start == 0u {
-        evaluation_points[slot] = standing(slot);
+        evaluation_points[slot] = current_evaluation_point(slot);
         return;
     }
     let mover = mover_of(slot, Substep(job.substep, job.is_first_substep));
-    let particle = extract_from_all(mover, load_particle(slot));
+    let particle = depenetrate_start(mover, load_particle(slot));
     store_particle(slot, particle);
     evaluation_points[slot] = first_evaluation_point(world, mover.integrator, particle, mover.is_first_substep);
 }

@@ -21,7 +21,7 @@ struct Scenery {
 @group(0) @binding(3) var<uniform> scenery: Scenery;
 
 // This step's table: three texels for each air current, then six for each surface in each pose if any collider moves.
-@group(0) @binding(4) var timetable: texture_2d<u32>;
+@group(0) @binding(4) var step_table: texture_2d<u32>;
 
 struct Mover {
     integrator: u32,
@@ -34,7 +34,7 @@ struct Mover {
 const NO_PAIR_FORCE = vec3(0.0);
 
 fn timed(entry: u32) -> vec4f {
-    return bitcast<vec4f>(textureLoad(timetable, table_place(entry), 0));
+    return bitcast<vec4f>(textureLoad(step_table, table_place(entry), 0));
 }
 
 fn pose_entry(number: u32, substeps: u32) -> u32 {
@@ -106,7 +106,7 @@ fn pull_at(position: vec3f, velocity: vec3f) -> Pull {
     return pull;
 }
 
-fn extract_from_all(mover: Mover, particle: Particle) -> Particle {
+fn depenetrate_start(mover: Mover, particle: Particle) -> Particle {
     return depenetrate(mover, particle, particle.position);
 }
 
@@ -166,14 +166,14 @@ fn within_limit(motion: Motion) -> Motion {
     return motion;
 }
 
-fn caught_up(integrator: u32, particle: Particle, pair_force: vec3f) -> vec3f {
+fn synchronised_velocity(integrator: u32, particle: Particle, pair_force: vec3f) -> vec3f {
     let velocity = carried_velocity(world, integrator, particle, false);
     return half_kick(world, velocity, pull_at(particle.position, velocity).acceleration + pair_force);
 }
 
 fn kick(integrator: u32, particle: Particle, pair_force: vec3f) -> Particle {
     if kicks_again(integrator) {
-        return Particle(particle.position, caught_up(integrator, particle, pair_force));
+        return Particle(particle.position, synchronised_velocity(integrator, particle, pair_force));
     }
     return particle;
 }
@@ -191,7 +191,7 @@ fn finish(mover: Mover, bullet: bool, particle: Particle, proposed: Motion) -> P
         if is_mesh(surface) {
             let start = (particle.position - surface.centre + surface_velocity * world.h) * axes(surface);
             let path = (motion.displacement - surface_velocity * world.h) * axes(surface);
-            let traced = trace(surface.field, start, path, mover.radius, GLANCES);
+            let traced = trace(surface.field, start, path, mover.radius, TRACE_STEPS);
             let at_the_end = traced.found.distance + dot(traced.found.normal, path) * (1.0 - traced.share);
             found = Gap(select(at_the_end, mover.radius, traced.share == MISS), axes(surface) * traced.found.normal);
         } else {
@@ -208,7 +208,7 @@ fn impact_on(surface: Surface, position: vec3f, done: vec3f, path: vec3f, radius
         return find_impact(surface, position, done, path, radius, shallowest);
     }
     let start = (position - surface.centre + done) * axes(surface);
-    let traced = trace(surface.field, start, path * axes(surface), radius, BULLET_GLANCES);
+    let traced = trace(surface.field, start, path * axes(surface), radius, BULLET_TRACE_STEPS);
     let normal = axes(surface) * traced.found.normal;
     let share = max(traced.share + div_or_zero(traced.found.distance - radius, -dot(normal, path)), 0.0);
     return Impact(select(MISS, share, max(share, traced.share) < 1.0 && shallowest < -dot(normal, path) * (1.0 - share)), normal);

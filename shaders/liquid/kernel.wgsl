@@ -6,7 +6,7 @@ const REST_DENSITY = 1.645322f;
 const REST_SLOPES = 2.33503f;
 const REST_SPREAD = 0.127388f;
 const RELAXATION = 0.4f;
-const SPRINGY = 0.05f;
+const MOST_COMPRESSION = 0.05f;
 const WALL_SLOPE = 0.3f;
 const COHESION = 40.0f;
 
@@ -17,7 +17,7 @@ struct Density {
     growth: f32,
 }
 
-struct Pressed {
+struct PressureResult {
     pressure: vec2f,
     compression: f32,
 }
@@ -56,17 +56,17 @@ fn off_walls(walls: Density, pressure: vec2f) -> Response {
     return Response(walls.gradient * (2.0 * pressure.x), walls.gradient * (2.0 * pressure.y));
 }
 
-fn pressure_of(world: World, density: Density, radius: f32, so_far: f32) -> Pressed {
+fn pressure_of(world: World, density: Density, radius: f32, so_far: f32) -> PressureResult {
     let support = radius * 2.0 * SUPPORT;
     let stiffness = max(dot(density.gradient, density.gradient) + density.squares, REST_SLOPES / (support * support));
     let excess = density.sum - REST_DENSITY;
 
     let from_gravity = world.resting_speed * world.h * WALL_SLOPE / radius;
-    let most = SPRINGY * REST_DENSITY;
+    let most = MOST_COMPRESSION * REST_DENSITY;
     let compression = clamp(min(so_far + density.growth + from_gravity, excess - density.growth), 0.0, most);
 
     let springy = clamp(min(compression + density.growth, excess), 0.0, most);
-    return Pressed(vec2(springy, max(excess, 0.0) - springy) * (RELAXATION / stiffness), compression);
+    return PressureResult(vec2(springy, max(excess, 0.0) - springy) * (RELAXATION / stiffness), compression);
 }
 
 fn flow(world: World, contact: Contact, shift: vec3f, own: ContactMaterial, other: ContactMaterial, pressures: mat2x2f) -> Response {

@@ -36,6 +36,6 @@ fn newborn(nozzle: Nozzle, number: u32) -> Particle {
 
 fn first_motion(world: World, integrator: u32, v: vec3f, a: vec3f, share: f32) -> Motion {
     let time = world.h * share;
-    let damping_time = select(0.0, world.h * 0.5, staggers(integrator) || kicks_again(integrator));
-    return Motion((v + a * (time * 0.5)) * time, v + a * (time - damping_time));
+    let velocity_delay = select(0.0, world.h * 0.5, staggers(integrator) || kicks_again(integrator));
+    return Motion((v + a * (time * 0.5)) * time, v + a * (time - velocity_delay));
 }

@@ -38,7 +38,7 @@ struct Look {
 @group(0) @binding(7) var<storage> fan_starts: array<u32>;
 @group(0) @binding(8) var<storage> fans: array<vec2u>;
 
-@group(0) @binding(11) var<storage> wedges: array<Wedge>;
+@group(0) @binding(11) var<storage> wedges: array<RenderVertex>;
 @group(0) @binding(12) var<storage> corners: array<u32>;
 
 @group(0) @binding(15) var<storage> triangles: array<u32>;
@@ -47,7 +47,7 @@ struct Look {
 override TEARS: bool;
 
 // A render vertex. A particle has one, or several if it lies on a UV seam or the cloth can tear.
-struct Wedge {
+struct RenderVertex {
     uv: vec2f,
     vertex: u32,
     corner: u32,
@@ -57,7 +57,7 @@ fn slot_at(corner: u32, turn: u32) -> u32 {
     return corners[look.first_corner + corner / 3u * 3u + (corner + turn) % 3u] - look.first;
 }
 
-fn slot_of(wedge: Wedge) -> u32 {
+fn slot_of(wedge: RenderVertex) -> u32 {
     if TEARS {
         return slot_at(wedge.corner, 0u);
     }
@@ -137,7 +137,7 @@ fn wire_fragment() -> @location(0) vec4f {
     return vec4(0.05, 0.05, 0.08, 0.55);
 }
 
-struct Bead {
+struct SphereImpostor {
     @builtin(position) clip: vec4f,
     // The position in the particle's disc, in radii.
     @location(0) disc: vec2f,
@@ -189,15 +189,15 @@ fn point_fragment(in: Speck) -> @location(0) vec4f {
 }
 
 @vertex
-fn bead_vertex(@builtin(vertex_index) vertex: u32) -> Bead {
+fn bead_vertex(@builtin(vertex_index) vertex: u32) -> SphereImpostor {
     return bead_corner(vertex, 1.0);
 }
 
 // A corner of the one triangle that encloses a particle's disc. The disc's radius is `scale` times the particle's.
-fn bead_corner(vertex: u32, scale: f32) -> Bead {
+fn bead_corner(vertex: u32, scale: f32) -> SphereImpostor {
     let nth = vertex / 3u;
     if rank_of(nth) >= ring.live {
-        return Bead();
+        return SphereImpostor();
     }
     let centre = particle_centre(nth);
     let pixel = frame.pixel_angle * distance(frame.eye, centre);
@@ -205,11 +205,11 @@ fn bead_corner(vertex: u32, scale: f32) -> Bead {
     let corner = vertex % 3u;
     let disc = select(vec2(select(-1.7321, 1.7321, corner == 1u), -1.0), vec2(0.0, 2.0), corner == 2u);
     let position = centre + facing_eye(centre) * vec3(disc * radius, 0.0);
-    return Bead(to_clip(position), disc, centre, vec2(radius, radius / max(pixel, TINY)), speckled(nth), nth);
+    return SphereImpostor(to_clip(position), disc, centre, vec2(radius, radius / max(pixel, TINY)), speckled(nth), nth);
 }
 
 // The height of the sphere above this point of its disc, in radii. Discards fragments outside the disc.
-fn splat_height(in: Bead) -> f32 {
+fn splat_height(in: SphereImpostor) -> f32 {
     let square = dot(in.disc, in.disc);
     if square > 1.0 {
         discard;
@@ -223,7 +223,7 @@ struct BeadPixel {
 }
 
 @fragment
-fn bead_fragment(in: Bead) -> BeadPixel {
+fn bead_fragment(in: SphereImpostor) -> BeadPixel {
     let basis = facing_eye(in.centre);
     let normal = basis * vec3(in.disc, splat_height(in));
     let position = in.centre + normal * in.size.x;
@@ -235,7 +235,7 @@ fn bead_fragment(in: Bead) -> BeadPixel {
 }
 
 @fragment
-fn bead_shadow_fragment(in: Bead) {
+fn bead_shadow_fragment(in: SphereImpostor) {
     if dot(in.disc, in.disc) > 1.0 {
         discard;
     }

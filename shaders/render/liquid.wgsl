@@ -11,18 +11,18 @@ const SMOOTHING_TAPS = 6;
 @group(0) @binding(14) var bulk: texture_2d<f32>;
 
 @vertex
-fn splat_vertex(@builtin(vertex_index) vertex: u32) -> Bead {
+fn splat_vertex(@builtin(vertex_index) vertex: u32) -> SphereImpostor {
     return bead_corner(vertex, SPLAT);
 }
 
 // The splat bulges towards the eye by only the particle's own radius, or it would show through cloth.
 @fragment
-fn front_fragment(in: Bead) -> @builtin(frag_depth) f32 {
+fn front_fragment(in: SphereImpostor) -> @builtin(frag_depth) f32 {
     return depth_at(in.centre + normalize(frame.eye - in.centre) * (splat_height(in) * look.radius));
 }
 
 @fragment
-fn bulk_fragment(in: Bead) -> @location(0) vec4f {
+fn bulk_fragment(in: SphereImpostor) -> @location(0) vec4f {
     let height = splat_height(in);
     // Scaled so that its integral over the splat is the volume of the particle's bounding cube, 8 cubic radii.
     return vec4(in.color, 1.0) * (height * height * height * 2.5 * 8.0 / (PI * SPLAT * SPLAT));

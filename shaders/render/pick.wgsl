@@ -38,7 +38,7 @@ fn pick_cloth_fragment(in: PickedCloth) -> Picked {
 }
 
 @fragment
-fn pick_bead_fragment(in: Bead) -> Picked {
+fn pick_bead_fragment(in: SphereImpostor) -> Picked {
     return picked_particle(in.nth, in.centre + facing_eye(in.centre) * vec3(in.disc, splat_height(in)) * in.size.x);
 }
 

@@ -40,7 +40,7 @@ fn summarise(particle: Particle, weight: Weight, pair_force: Pull) -> Summary {
     let x = particle.position;
     var v = particle.carried;
     if staggers(carried_by) && weight.inverse_mass > 0.0 {
-        v = caught_up(carried_by, particle, pair_force.acceleration);
+        v = synchronised_velocity(carried_by, particle, pair_force.acceleration);
     }
     let potential = pull_at(x, v).potential + pair_force.potential;
     let finite = is_finite(x) && is_finite(v);

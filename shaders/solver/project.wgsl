@@ -31,7 +31,7 @@ struct Project {
 @group(0) @binding(11) var<storage, read_write> multipliers: array<vec2f>;
 
 // Each particle's position at the start of the substep, and its inverse mass.
-var<workgroup> anchors: array<vec4f, PATCH_SIZE>;
+var<workgroup> starts: array<vec4f, PATCH_SIZE>;
 
 var<workgroup> shifts: array<vec3f, PATCH_SIZE>;
 
@@ -92,7 +92,7 @@ fn load(place: u32, slot: u32) {
         if w > 0.0 {
             let mover = mover_of(slot, Substep(job.substep, job.is_first_substep));
             if SURFACES > 0u {
-                particle = extract_from_all(mover, particle);
+                particle = depenetrate_start(mover, particle);
                 store_particle(slot, particle);
             }
             let motion = propose(mover, particle);
@@ -110,23 +110,23 @@ fn load(place: u32, slot: u32) {
         shift += project_tether(position - heads[tethers[0].pin].xyz + shift, tethers[0].length, own_share);
         shift += project_tether(position - heads[tethers[1].pin].xyz + shift, tethers[1].length, own_share);
     }
-    anchors[place] = vec4(position, w);
+    starts[place] = vec4(position, w);
     shifts[place] = shift;
 }
 
 struct Local {
     place: u32,
-    anchor: vec4f,
+    origin: vec4f,
     shift: vec3f,
 }
 
 fn local(place: u32) -> Local {
-    return Local(place, anchors[place], shifts[place]);
+    return Local(place, starts[place], shifts[place]);
 }
 
 // Positions and displacements are subtracted separately, so that the small displacement is not rounded away.
 fn arm(start: Local, end: Local) -> vec3f {
-    return (end.anchor.xyz - start.anchor.xyz) + (end.shift - start.shift);
+    return (end.origin.xyz - start.origin.xyz) + (end.shift - start.shift);
 }
 
 fn parameters_of(constraint: Constraint, damping_times: vec2f, nth: u32) -> Parameters {
@@ -146,7 +146,7 @@ fn solve(kind: u32, count: u32, number: u32, damping_times: vec2f) {
     let solved = solve_kind(kind, ConstraintInput(
         array(vec3f(), arm(a, b), arm(a, c), arm(a, d)),
         array(vec3f(), b.shift - a.shift, c.shift - a.shift, d.shift - a.shift),
-        vec4(a.anchor.w, b.anchor.w, c.anchor.w, d.anchor.w),
+        vec4(a.origin.w, b.origin.w, c.origin.w, d.origin.w),
         array(parameters_of(constraint, damping_times, 0u), parameters_of(constraint, damping_times, 1u)),
         load_multipliers(number),
     ));

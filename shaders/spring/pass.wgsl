@@ -23,7 +23,7 @@ fn pull_springs(@builtin(global_invocation_id) id: vec3u) {
         let other = springs[number].other;
         var far = evaluation_points[other];
         if integrator_of(other) != integrator_of(slot) {
-            far = standing(other);
+            far = current_evaluation_point(other);
         }
         let span = (heads[other].xyz - position) + (far.displacement - near.displacement);
         let share = select(1.0, 0.5, other < world.body_slots);

@@ -1,7 +1,7 @@
 // Which of two neighbouring splits goes first. The twin of src/physics/tear/kernel.rs.
 
 const COPIES = 4u;
-const PARTED = 1e-20f;
+const DETACHED_STRAIN = 1e-20f;
 
 struct ProposedSplit {
     span: vec3f,

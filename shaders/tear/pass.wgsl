@@ -1,7 +1,7 @@
 // The passes that split overstretched vertices. Each vertex writes only its own corners and slots, so there is no race.
 // The twin of src/physics/tear/reference.rs.
 
-const NEVER = 1e30f;
+const NO_TEAR_LIMIT = 1e30f;
 
 struct SplitPlanes {
     rests: vec2f,
@@ -62,13 +62,13 @@ fn strain(@builtin(global_invocation_id) id: vec3u) {
     }
     if spares_taken(id.x) + 1u == COPIES {
         proposed_split.leaving = 0u;
-    } else if candidates[id.x].limit < NEVER && is_near_a_tear(first, count) {
+    } else if candidates[id.x].limit < NO_TEAR_LIMIT && is_near_a_tear(first, count) {
         for (var seed = 0u; seed < count; seed++) {
             let slot = corners[fans[first + seed]];
             let piece = piece_at(first, count, slot);
             let joined = joined_to(first, count, piece, seed);
             if joined != piece {
-                proposed_split = ProposedSplit(vec3(0.0), PARTED, slot, joined);
+                proposed_split = ProposedSplit(vec3(0.0), DETACHED_STRAIN, slot, joined);
                 break;
             }
         }
@@ -113,7 +113,7 @@ fn split_vertices(@builtin(global_invocation_id) id: vec3u) {
     }
     let proposed_split = candidates[id.x].proposed_split;
     if proposed_split.leaving == 0u {
-        candidates[id.x].is_spent = 1u;
+        candidates[id.x].is_out_of_spares = 1u;
         return;
     }
     let first = fans[candidates[id.x].slot];
@@ -134,13 +134,13 @@ fn split_vertices(@builtin(global_invocation_id) id: vec3u) {
     }
     store_particle(fresh, load_particle(proposed_split.slot));
     candidates[id.x].born[spare] = world.step;
-    candidates[candidates[id.x].leader].body_has_torn = 1u;
+    candidates[candidates[id.x].first_candidate_of_body].body_has_torn = 1u;
 }
 
 // Shares each torn vertex's mass among its pieces, and releases its body's tethers.
 @compute @workgroup_size(PARTICLE_GROUP)
 fn reweigh(@builtin(global_invocation_id) id: vec3u) {
-    if id.x >= arrayLength(&candidates) || candidates[candidates[id.x].leader].body_has_torn == 0u {
+    if id.x >= arrayLength(&candidates) || candidates[candidates[id.x].first_candidate_of_body].body_has_torn == 0u {
         return;
     }
     let slot = candidates[id.x].slot;

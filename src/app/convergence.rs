@@ -18,7 +18,8 @@ pub struct Convergence(Option<(Arc<Study>, Job<Vec<Curve>>)>);
 impl Convergence {
     /// Keeps a study going while a plot shows it. A change of the scene or of the settings starts it again.
     pub fn follow(&mut self, player: &Player) {
-        let is_plotted = player.scene.file.lab.plots.iter().any(|chart| matches!(chart, Chart::Order | Chart::Cost));
+        let is_plotted =
+            player.scene.description.lab.plots.iter().any(|chart| matches!(chart, Chart::Order | Chart::Cost));
         let rk4 = Integrator::Rk4;
         let settings = Settings { particle_integrator: rk4, cloth_integrator: rk4, ..player.settings.solver };
         let is_current = |study: &Study| Arc::ptr_eq(&study.model, &player.built) && study.settings == settings;

@@ -4,8 +4,7 @@ use egui::{Rect, Sense, Ui};
 
 use super::command::Command;
 use super::state::AppState;
-use super::update;
-use super::update::editing;
+use super::update::{self, editing};
 use super::viewport::panes;
 use super::views::{charts, export, file_dialog, gallery, inspector, menu, notice, panel, scene, timeline};
 

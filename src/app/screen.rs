@@ -8,11 +8,11 @@ use winit::event_loop::ActiveEventLoop;
 use winit::window::Window;
 
 use super::command::Command;
+use super::frame;
 use super::playback::{checkpoint, stepping};
 use super::state::{AppState, CloseReason, Launch};
 use super::surface::{Surface, no_window};
-use super::update::files;
-use super::{frame, update};
+use super::update::{self, files};
 use crate::error::{Error, Result};
 
 /// How soon to try again while there is nothing to draw on.

@@ -135,7 +135,7 @@ impl AppState {
 
     /// The selection, unless the edit that was to add it has failed.
     pub fn selected(&self) -> Option<Thing> {
-        self.selection.filter(|&thing| self.scene().file.name_of(thing).is_some())
+        self.selection.filter(|&thing| self.scene().description.name_of(thing).is_some())
     }
 
     /// The thing that the gizmo is on, with its centre. Only the grab tool shows the gizmo.

@@ -132,7 +132,7 @@ fn type_in(window: &mut Window, row: &str, typed: &str) {
 }
 
 fn names(window: &Window) -> Vec<String> {
-    window.state().scene().file.things().map(|(_, name)| name).collect()
+    window.state().scene().description.things().map(|(_, name)| name).collect()
 }
 
 fn from_menu(window: &mut Window, menu: &str, item: &str) {
@@ -378,8 +378,8 @@ fn every_built_in_scene_opens_and_plays_with_every_plot() {
     for &(name, text) in [("empty", "")].iter().chain(crate::io::scene::BUILT_IN) {
         window.state_mut().player.open(&Scene::named(name, text, &[]).unwrap()).unwrap();
         let player = &mut window.state_mut().player;
-        player.scene.file.lab.plots = Chart::choices().into_iter().map(|(_, chart)| chart).collect();
-        (player.settings.timing.slow_motion, player.scene.file.lab.repeat) = (1.0, None);
+        player.scene.description.lab.plots = Chart::choices().into_iter().map(|(_, chart)| chart).collect();
+        (player.settings.timing.slow_motion, player.scene.description.lab.repeat) = (1.0, None);
         frames(&mut window, 8);
         assert!(window.state().player.error.is_none() && steps(&window) > 0, "{name}");
     }

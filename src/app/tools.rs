@@ -83,7 +83,7 @@ pub enum Gesture {
     Pan,
     Gizmo(Handle),
     /// A press on a body or a collider, which is not yet a drag.
-    Pressed(Picked),
+    PressureResult(Picked),
     /// A grab. `at` is where the held point is drawn, and `offset` is how far its run is drawn from its true place.
     Hold {
         at: DVec3,

@@ -71,10 +71,10 @@ impl Check {
     }
 }
 
-/// Each body's starting bounds and particle count. They come from the bodies' recipes, with no backend, so that a scene
+/// Each body's starting bounds and particle count. They come from the bodies' placements, with no backend, so that a scene
 /// too large for memory can still be checked.
 fn as_made(model: &BuiltScene) -> (Measurement, Vec<u64>) {
-    let step_state = StepState::start(Settings::of(&model.scene.file));
+    let step_state = StepState::start(Settings::of(&model.scene.description));
     let start = |body: &Body| {
         let bounds = Bounds::around(body.live(&step_state).map(|index| body.start(index as u32).position.wide()));
         Summary { bounds, ..Summary::EMPTY }

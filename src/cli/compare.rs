@@ -93,7 +93,7 @@ impl Compare {
 
 fn within_reach(scene: Scene) -> Result<Scene> {
     let count = scene.generated_count() as u64;
-    let largest = if scene.file.has_contact() { LARGEST_WITH_CONTACT } else { LARGEST };
+    let largest = if scene.description.has_contact() { LARGEST_WITH_CONTACT } else { LARGEST };
     if count <= largest || scene.snapshot.is_some() {
         return Ok(scene);
     }

@@ -6,7 +6,7 @@ use std::time::{Duration, Instant};
 
 use indicatif::{ProgressBar, ProgressDrawTarget, ProgressStyle};
 
-use super::interrupt::carry_on;
+use super::interrupt::check_interrupt;
 use crate::error::{Error, Result};
 use crate::text::cause;
 
@@ -55,7 +55,7 @@ impl Progress {
             self.bar.set_draw_target(ProgressDrawTarget::stderr());
         }
         self.bar.inc(1);
-        carry_on()
+        check_interrupt()
     }
 }
 

@@ -48,8 +48,12 @@ impl Converge {
             console::warn(&[format!("{option} has no effect, since the study takes every integrator in turn")]);
         }
         let adapters = self.hardware.start()?;
-        let study =
-            Study::new(build(&scene)?, Settings::of(&scene.file), self.length.some_steps(&scene)?, self.halvings);
+        let study = Study::new(
+            build(&scene)?,
+            Settings::of(&scene.description),
+            self.length.some_steps(&scene)?,
+            self.halvings,
+        );
         // Unless a backend is named, the f32 runs use the reference: a study's many tiny steps are slow on a GPU.
         let single: Box<dyn Backend> = match self.hardware.without_drawing().backend {
             BackendKind::Auto | BackendKind::Reference => Box::new(Reference::<f32>::new(study.model.model.clone())?),

@@ -20,7 +20,7 @@ pub fn catch() {
     signals::catch();
 }
 
-pub fn carry_on() -> Result<()> {
+pub fn check_interrupt() -> Result<()> {
     if WAS_INTERRUPTED.load(Ordering::Acquire) { Err(Error::Interrupted) } else { Ok(()) }
 }
 

@@ -12,7 +12,7 @@ use crate::io::export::{Output, require_format};
 use crate::io::files::{as_meant, extension, is_same_file};
 use crate::io::scene::{BuiltScene, Override, Scene};
 use crate::io::snapshot::Archive;
-use crate::render::{LONGEST_SIDE, Lens};
+use crate::render::{LONGEST_SIDE, PictureSettings};
 use crate::scene::values::{Named, parse_count};
 use crate::solver::BackendKind;
 use crate::text::comma_hint;
@@ -29,7 +29,7 @@ pub struct Changes {
     /// Passes over the constraints in a substep
     #[arg(long, value_name = "N", allow_negative_numbers = true)]
     iterations: Option<String>,
-    /// For particles and cloth alike: euler, semi-implicit, verlet, verlet-textbook, velocity-verlet, leapfrog or rk4
+    /// The integrator of both particles and cloth: euler, semi-implicit, verlet, verlet-textbook, velocity-verlet, leapfrog or rk4
     #[arg(long, value_name = "NAME")]
     integrator: Option<String>,
     /// Any scene key, as in cloth.0.bend=1e-4 or cloth.shirt.density=0.3; may be repeated
@@ -75,7 +75,7 @@ pub struct Hardware {
     /// A GPU, by its number or part of its name in `muslin adapters`
     #[arg(long, value_name = "TEXT")]
     adapter: Option<String>,
-    /// For the cpu backend [default: one for each core]
+    /// The number of threads of the cpu backend [default: one for each core]
     #[arg(long, value_name = "N", allow_negative_numbers = true, value_parser = clap::value_parser!(u16).range(1..=1024))]
     threads: Option<u16>,
 }
@@ -145,7 +145,7 @@ pub struct Length {
 
 impl Length {
     pub fn steps(&self, scene: &Scene) -> u64 {
-        self.steps_of(scene.file.time.dt)
+        self.steps_of(scene.description.time.dt)
     }
 
     pub fn steps_of(&self, dt: f64) -> u64 {
@@ -179,7 +179,7 @@ pub fn positive_count(text: &str) -> Result<u64, String> {
 
 #[derive(Args, Clone, Default)]
 pub struct Size {
-    /// Of pictures, in pixels [default: 1280x720]
+    /// The size of pictures, in pixels [default: 1280x720]
     #[arg(long, value_name = "WxH", value_parser = size)]
     size: Option<[u32; 2]>,
 }
@@ -195,8 +195,8 @@ impl Size {
             .map(|[width, height]| format!("--size {width}x{height} has no effect, since no --out is a .png or a .gif"))
     }
 
-    pub fn lens(&self, adapters: &Adapters) -> Result<Lens> {
-        Ok(Lens { gpu: adapters.open()?, size: self.pixels(), camera: None })
+    pub fn lens(&self, adapters: &Adapters) -> Result<PictureSettings> {
+        Ok(PictureSettings { gpu: adapters.open()?, size: self.pixels(), camera: None })
     }
 }
 
@@ -217,7 +217,7 @@ pub fn is_recording(scene: &Path) -> bool {
 }
 
 /// Fails if `output` is the recording that was given as SCENE, since writing it would lose the timeline.
-pub fn spare_recording(scene: &Path, output: &Path) -> Result<()> {
+pub fn refuse_overwriting_recording(scene: &Path, output: &Path) -> Result<()> {
     if is_same_file(&as_meant(scene), output) && is_recording(scene) {
         let path = output.display();
         return Err(Error::Output(format!("cannot write {path}: its recording would be lost; choose another name")));
@@ -227,6 +227,6 @@ pub fn spare_recording(scene: &Path, output: &Path) -> Result<()> {
 
 /// A warning if one of the outputs is an `.obj`, which holds only cloth, and the scene has no cloth.
 pub fn idle_output(out: &[PathBuf], scene: &Scene) -> Option<String> {
-    (scene.file.cloth.is_empty() && out.iter().any(|path| extension(path) == "obj"))
+    (scene.description.cloth.is_empty() && out.iter().any(|path| extension(path) == "obj"))
         .then(|| "an .obj holds cloth alone, and this scene has none; write particles to a .ply or a .csv".into())
 }

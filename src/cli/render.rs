@@ -59,7 +59,7 @@ impl Render {
         drop(progress);
         recorder.finish(outcome)??;
         let steps = simulation.steps();
-        let troubles = simulation.troubles().inspect(|troubles| console::warn(troubles))?;
+        let run_warnings = simulation.run_warnings().inspect(|run_warnings| console::warn(run_warnings))?;
 
         if !self.json {
             return console::print(format!("Drew {} to step {steps} in {path}.", scene.name()));
@@ -70,7 +70,7 @@ impl Render {
             "steps": steps,
             "out": path.to_string(),
             "size": self.size.pixels(),
-            "warnings": ([simulation.built.warnings.clone(), idle, troubles].concat()),
+            "warnings": ([simulation.built.warnings.clone(), idle, run_warnings].concat()),
         }))
     }
 }

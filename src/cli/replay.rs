@@ -5,7 +5,7 @@ use std::path::PathBuf;
 use clap::Args;
 
 use super::console::{self, Progress};
-use super::interrupt::carry_on;
+use super::interrupt::check_interrupt;
 use super::options::{Hardware, Size, idle_output, positive_count};
 use super::report::report;
 use super::window::{self, NoDisplay};
@@ -49,7 +49,7 @@ impl Replay {
         if !self.json && self.out.is_empty() && self.log.is_none() {
             let Some(NoDisplay(why)) = window::open(&archive.scene(&[])?, &self.file, &self.hardware, None, true)?
             else {
-                return carry_on();
+                return check_interrupt();
             };
             console::say(format!("note: {why}, so it is played without one"));
         }
@@ -63,8 +63,8 @@ impl Replay {
         let outcome = recorder.play(&mut timeline, &mut simulation, &mut || progress.tick());
         drop(progress);
         let outcome = recorder.finish(outcome)?;
-        let strayed = timeline.strayed.iter().map(|cause| format!("{}: {cause}", archive.name));
-        let mut warnings = Vec::from_iter(simulation.built.warnings.iter().cloned().chain(strayed));
+        let divergence = timeline.divergence.iter().map(|cause| format!("{}: {cause}", archive.name));
+        let mut warnings = Vec::from_iter(simulation.built.warnings.iter().cloned().chain(divergence));
         // Unless a backend is named, a replay changes backend wherever the recording did.
         let switches = timeline.inputs().iter().filter_map(|(_, action)| match action {
             Action::Switch(name) if self.hardware.backend == BackendKind::Auto => BackendKind::from_word(name).ok(),

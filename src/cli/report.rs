@@ -20,7 +20,7 @@ pub fn report(
     clock: Option<&Clock>,
     as_json: bool,
 ) -> Result<()> {
-    warnings.extend(simulation.troubles().inspect(|troubles| console::warn(troubles))?);
+    warnings.extend(simulation.run_warnings().inspect(|run_warnings| console::warn(run_warnings))?);
     let measurement = simulation.measure()?;
     if as_json {
         let mut report = report_json(simulation, &measurement, &warnings)?;

@@ -7,13 +7,13 @@ use std::sync::Arc;
 use clap::Args;
 
 use super::console::{self, Progress};
-use super::interrupt::carry_on;
+use super::interrupt::check_interrupt;
 use super::options::{
-    Changes, Hardware, Length, Size, archive_output, build, idle_output, positive_count, spare_recording,
+    Changes, Hardware, Length, Size, archive_output, build, idle_output, positive_count, refuse_overwriting_recording,
 };
 use super::report::report;
 use crate::error::{Error, Result};
-use crate::io::export::{DATA_FORMATS, Every, Recorder, require_format, spare_sources};
+use crate::io::export::{DATA_FORMATS, Every, Recorder, refuse_overwriting_sources, require_format};
 use crate::io::scene::Scene;
 use crate::io::snapshot::{Archive, Snapshot, VariableStep};
 use crate::sandbox::Session;
@@ -41,7 +41,7 @@ pub struct Run {
     /// Write the energy at every step to a .csv
     #[arg(long, value_name = "FILE")]
     pub log: Option<PathBuf>,
-    /// Keep the last state as a snapshot, which is a SCENE to go on from
+    /// Save the last state as a snapshot. Give that file as SCENE to continue the run
     #[arg(long, value_name = "FILE.muslin")]
     pub save: Option<PathBuf>,
     /// Print one JSON object
@@ -56,7 +56,7 @@ pub struct Run {
 }
 
 #[derive(Args, Clone, Copy, Default)]
-#[command(next_help_heading = "Going through the window's clock")]
+#[command(next_help_heading = "Simulating a display")]
 pub struct Display {
     /// Simulate a display of so many frames a second
     #[arg(long, value_name = "F", allow_negative_numbers = true, value_parser = |text: &str| within(text, FPS))]
@@ -108,8 +108,8 @@ impl Run {
         let backend = self.hardware.without_drawing().choose(&adapters)?;
         let mut simulation = Session::on(&model, model.backend(backend, &adapters)?, self.first_settings(&scene))?;
         if let Some(path) = &self.save {
-            spare_sources(&scene, path)?;
-            spare_recording(&self.scene, path)?;
+            refuse_overwriting_sources(&scene, path)?;
+            refuse_overwriting_recording(&self.scene, path)?;
             simulation.require_room_for_snapshot()?;
         }
         let mut idle = self.hardware.idle_options(&[backend], false);
@@ -149,14 +149,14 @@ impl Run {
     /// The settings to start with. Changing `dt` rounds the velocities, so a run with a variable step starts from the
     /// snapshot's own `dt`, to match a run that was never interrupted.
     fn first_settings(&self, scene: &Scene) -> Settings {
-        let settings = Settings::of(&scene.file);
+        let settings = Settings::of(&scene.description);
         let snapshot = scene.snapshot.as_ref().filter(|_| self.display.variable_step);
         Settings { dt: snapshot.map_or(settings.dt, |snapshot| snapshot.settings.dt), ..settings }
     }
 
     fn drive(&self, scene: &Scene, simulation: &mut Session, clock: &mut Clock, recorder: &mut Recorder) -> Result<()> {
         let Display { fps, jitter, variable_step } = &self.display;
-        let mut usual_dt = scene.file.time.dt;
+        let mut usual_dt = scene.description.time.dt;
         if let Some(VariableStep { fps, .. }) = self.display.variable_step() {
             usual_dt = 1.0 / fps;
             recorder.set_usual_step(usual_dt);
@@ -171,7 +171,7 @@ impl Run {
             variable_step: *variable_step,
             ..Timing::default()
         };
-        let pace = Pace { dt: scene.file.time.dt, max_steps: scene.file.time.max_steps, timing: &timing };
+        let pace = Pace { dt: scene.description.time.dt, max_steps: scene.description.time.max_steps, timing: &timing };
         let mut progress = Progress::new(scene.name(), steps);
         recorder.after_step(simulation, steps == 0)?;
         recorder.after_frame(simulation, clock.frames, 1.0)?;
@@ -186,7 +186,7 @@ impl Run {
                 progress.tick()?;
             }
             frame.map_or(Ok(()), |frame| recorder.after_frame(simulation, clock.frames, frame.blend))?;
-            carry_on()?;
+            check_interrupt()?;
         }
         Ok(())
     }

@@ -30,7 +30,7 @@ impl Scenes {
         let mut table = Table::new(&["scene", "about"]);
         let mut rows = Vec::new();
         for &(name, text) in BUILT_IN {
-            let about = Scene::from_toml(text)?.file.about;
+            let about = Scene::from_toml(text)?.description.about;
             table.add([name.into(), about.split_inclusive(". ").next().unwrap_or_default().into()]);
             rows.push(json!({ "name": name, "about": about }));
         }

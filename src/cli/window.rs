@@ -5,8 +5,8 @@ use std::process::ExitCode;
 
 use clap::Args;
 
-use super::interrupt::carry_on;
-use super::options::{Changes, Hardware, archive_output, is_recording, spare_recording};
+use super::interrupt::check_interrupt;
+use super::options::{Changes, Hardware, archive_output, is_recording, refuse_overwriting_recording};
 use super::run::Run;
 use super::{NO_DEVICE, console};
 use crate::error::Result;
@@ -35,11 +35,11 @@ impl Window {
         let scene = self.changes.load(path)?;
         archive_output("--record", self.record.as_deref())?;
         if !self.changes.overrides()?.is_empty() && is_recording(path) {
-            self.record.iter().try_for_each(|record| spare_recording(path, record))?;
+            self.record.iter().try_for_each(|record| refuse_overwriting_recording(path, record))?;
             console::say("note: a recording that is opened with changes goes on from its end, without its timeline");
         }
         let Some(NoDisplay(why)) = open(&scene, path, &self.hardware, self.record.as_deref(), false)? else {
-            return carry_on().map(|()| ExitCode::SUCCESS);
+            return check_interrupt().map(|()| ExitCode::SUCCESS);
         };
         let name = scene.name();
         if self.scene.is_some() || self.record.is_some() {
@@ -76,7 +76,7 @@ pub fn open(
         record: record.map(PathBuf::from),
         replays,
     };
-    display.run(launch, || carry_on().is_err(), console::warn).map(|()| None)
+    display.run(launch, || check_interrupt().is_err(), console::warn).map(|()| None)
 }
 
 #[cfg(not(feature = "window"))]

@@ -23,7 +23,7 @@ pub fn clean(mut mesh: Mesh, weld: bool, notes: &mut Vec<String>) -> Mesh {
     });
     note(doubled, "face that repeats another", "faces that repeat others");
     note(drop_unused_points(&mut mesh) - welded, "vertex that is in no face", "vertices that are in no face");
-    if let turned @ 1.. = mesh.wind_alike() {
+    if let turned @ 1.. = mesh.orient_consistently() {
         notes.push(format!("turned {} over, to face as the rest do", counted(turned, "face", "faces")));
     }
     let mut crowded = 0;

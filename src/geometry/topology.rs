@@ -45,7 +45,7 @@ impl Mesh {
 
     /// Flips triangles so that neighbours are wound alike, as far as the surface allows, and closed components face
     /// outwards. Returns how many triangles disagreed with the majority of their component.
-    pub fn wind_alike(&mut self) -> usize {
+    pub fn orient_consistently(&mut self) -> usize {
         let corners = (0..).zip(&self.triangles).flat_map(|(number, triangle)| triangle.map(|corner| (corner, number)));
         let at_vertex: Adjacency<u32> = Adjacency::new(self.points.len(), corners);
         let sides = |[a, b, c]: [u32; 3]| [(a, b), (b, c), (c, a)];
@@ -124,7 +124,7 @@ mod tests {
         let grid = Mesh::grid([1.0, 1.0], [6, 5]);
         let mut mixed = grid.clone();
         mixed.triangles.iter_mut().skip(1).step_by(3).for_each(|triangle| triangle.swap(1, 2));
-        assert_eq!(mixed.wind_alike(), 13);
+        assert_eq!(mixed.orient_consistently(), 13);
         assert_eq!(mixed.triangles, grid.triangles);
     }
 

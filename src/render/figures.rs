@@ -118,34 +118,33 @@ impl Figures {
         let model = simulation.model();
         let device = simulation.backend.on_device();
         let mut old = std::mem::take(&mut self.stores).into_iter();
-        let mut store =
-            |count: usize, on_device: Option<&Buffer>, runs: Vec<Run>, has_coupled: bool| -> Result<Store> {
-                let positions = || gpu.storage::<Position>("positions", count);
-                let fresh = || {
-                    Ok((
-                        positions()?,
-                        gpu.storage::<u32>(
-                            "triangles",
-                            if has_coupled { model.coupled.tearing.split_planes.len() } else { 0 },
-                        )?,
-                    ))
-                };
-                let (previous, corners) = old.next().map_or_else(fresh, |store| Ok((store.previous, store.corners)))?;
-                let stride = runs.first().and_then(|run| run.points).unwrap_or(1);
-                let current = on_device.filter(|_| stride == 1).cloned().map_or_else(positions, Ok)?;
-                let thinning = on_device.filter(|_| stride > 1).map(|whole| {
-                    let thin = Shader::new(gpu, THIN).compute(gpu, "thin", &vec![("STRIDE", stride)]);
-                    thin.dispatch(gpu, &buffers([("whole", whole), ("picked", &current)]), count.div_ceil(256) as u32)
-                });
-                Ok(Store { previous, current, paints: gpu.storage::<u32>("colours", count)?, runs, corners, thinning })
+        let mut store = |count: usize, on_device: Option<&Buffer>, runs: Vec<Run>, is_coupled: bool| -> Result<Store> {
+            let positions = || gpu.storage::<Position>("positions", count);
+            let fresh = || {
+                Ok((
+                    positions()?,
+                    gpu.storage::<u32>(
+                        "triangles",
+                        if is_coupled { model.coupled.tearing.split_planes.len() } else { 0 },
+                    )?,
+                ))
             };
+            let (previous, corners) = old.next().map_or_else(fresh, |store| Ok((store.previous, store.corners)))?;
+            let stride = runs.first().and_then(|run| run.points).unwrap_or(1);
+            let current = on_device.filter(|_| stride == 1).cloned().map_or_else(positions, Ok)?;
+            let thinning = on_device.filter(|_| stride > 1).map(|whole| {
+                let thin = Shader::new(gpu, THIN).compute(gpu, "thin", &vec![("STRIDE", stride)]);
+                thin.dispatch(gpu, &buffers([("whole", whole), ("picked", &current)]), count.div_ceil(256) as u32)
+            });
+            Ok(Store { previous, current, paints: gpu.storage::<u32>("colours", count)?, runs, corners, thinning })
+        };
 
-        let mut has_coupled = Vec::new();
+        let mut coupled_runs = Vec::new();
         let points = stride_of_points(model, renderer.quality);
         self.stride = points.unwrap_or(1);
         for (body, about) in model.bodies.iter().enumerate() {
             if let Home::Coupled { first, .. } = about.home {
-                has_coupled.push(Run { body, slots: 0..about.room(), first, points: None });
+                coupled_runs.push(Run { body, slots: 0..about.room(), first, points: None });
                 continue;
             }
             for (chunk, slots) in pieces(about.slots, CHUNK.into()).enumerate() {
@@ -155,7 +154,7 @@ impl Figures {
             }
         }
         let coupled =
-            store(model.coupled.members.len(), device.map(|device| device.coupled_positions()), has_coupled, true)?;
+            store(model.coupled.members.len(), device.map(|device| device.coupled_positions()), coupled_runs, true)?;
         let anchors: Vec<Position> =
             model.coupled.anchors.iter().map(|anchor| anchor.as_vec3().extend(0.0).into()).collect();
         gpu.write(&coupled.current, model.coupled.body_slots as usize, &anchors);

@@ -7,7 +7,7 @@ use crate::math::Bounds;
 use crate::physics::collider::kernel::{Form, extract};
 use crate::scene;
 use crate::scene::settings::Settings;
-use crate::world::{Body, Family, Model, Recipe};
+use crate::world::{Body, Family, Model, Placement};
 
 const SAMPLES: u32 = 2000;
 
@@ -24,15 +24,16 @@ fn guess(model: &Model, settings: &Settings) -> Bounds {
         |point: DVec3| planes().fold(point.into(), |point, plane| extract(plane, &[], point, 0.0)).wide();
     let centres: Vec<DVec3> =
         model.attractors.iter().map(|each| each.position.wide()).chain(model.coupled.anchors.iter().copied()).collect();
-    let bodies = model.bodies.iter().filter(|body| !matches!(body.initial.recipe, Recipe::Reserve(..))).map(|body| {
-        Bounds::around(expected_points(body, settings.gravity, &centres).into_iter().map(above_ground))
-            .grown(body.contact.radius)
-    });
+    let bodies =
+        model.bodies.iter().filter(|body| !matches!(body.initial.placement, Placement::Reserve(..))).map(|body| {
+            Bounds::around(expected_points(body, settings.gravity, &centres).into_iter().map(above_ground))
+                .grown(body.contact.radius)
+        });
     let shapes = model.colliders.iter().filter(|collider| collider.surface.form != Form::Plane).flat_map(|collider| {
         let half = collider.surface.half_size.wide();
         let rounding = collider.surface.rounding;
         let own = collider.mesh.as_ref().map_or(Bounds { min: -half, max: half }, Mesh::bounds);
-        let poses = collider.track.landmarks().map(|time| collider.track.world_from_local(time));
+        let poses = collider.track.keyframe_times().map(|time| collider.track.world_from_local(time));
         poses.map(move |pose| Bounds::around(own.corners().map(|corner| pose.transform_point3(corner))).grown(rounding))
     });
     let mut bounds = bodies.chain(shapes).fold(Bounds::EMPTY, Bounds::union);

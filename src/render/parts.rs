@@ -4,7 +4,7 @@ use wgpu::{Buffer, BufferUsages};
 
 use super::drawing::Drawing;
 use super::figures::{Run, Store};
-use super::layouts::{Look, Strand, Wedge};
+use super::layouts::{Look, RenderVertex, Strand};
 use super::pipelines::Material;
 use super::{Appearance, Renderer, linear};
 use crate::compute::device::shader::{Resources, buffers};
@@ -68,7 +68,7 @@ impl Part {
             store,
             body,
             look,
-            Shape { material: Material::Bead, resources: Vec::new(), indices: None, count: 3 * count as u32 },
+            Shape { material: Material::SphereImpostor, resources: Vec::new(), indices: None, count: 3 * count as u32 },
         )
     }
 
@@ -164,8 +164,12 @@ pub fn of_pins(renderer: &mut Renderer, body: &Body, store: &Store, run: &Run) -
         stride: 1,
         ..Look::default()
     };
-    let shape =
-        Shape { material: Material::Bead, resources: Vec::new(), indices: Some(buffer), count: indices.len() as u32 };
+    let shape = Shape {
+        material: Material::SphereImpostor,
+        resources: Vec::new(),
+        indices: Some(buffer),
+        count: indices.len() as u32,
+    };
     Some(Part { marks_pins: true, takes_tint: false, ..Part::new(renderer, store, Some(run.body), look, shape) })
 }
 
@@ -178,7 +182,7 @@ fn of_cloth(renderer: &mut Renderer, body: &Body, store: &Store, run: &Run, mut 
     }
     // Corners with the same vertex and UV share a wedge, unless the cloth can tear. Each vertex's wedges form a linked
     // list, from `latest` through `earlier`.
-    let mut wedges = Vec::<Wedge>::new();
+    let mut wedges = Vec::<RenderVertex>::new();
     let mut latest = vec![None; body.room() as usize];
     let mut earlier = Vec::new();
     let indices = (0..).zip(&slots).map(|(corner, &vertex)| {
@@ -186,7 +190,7 @@ fn of_cloth(renderer: &mut Renderer, body: &Body, store: &Store, run: &Run, mut 
         let mut chain = std::iter::successors(latest[vertex as usize], |&wedge: &u32| earlier[wedge as usize]);
         chain.find(|&wedge| !can_tear && wedges[wedge as usize].uv == uv).unwrap_or_else(|| {
             earlier.push(latest[vertex as usize].replace(wedges.len() as u32));
-            wedges.push(Wedge { uv, vertex, corner });
+            wedges.push(RenderVertex { uv, vertex, corner });
             wedges.len() as u32 - 1
         })
     });
@@ -217,9 +221,9 @@ pub fn of_ties(renderer: &mut Renderer, coupled: &CoupledParticles, store: &Stor
         |ends: [u32; 2]| ends.map(|end| coupled.members[end as usize].radius as f32).into_iter().fold(0.0, f32::max);
     let look = Look { color: linear(STEEL), ..Look::default() };
     let mut parts = Vec::new();
-    let can_coil = coupled.ties.iter().filter(|tie| tie.is_spring).count() <= MOST_COILS;
+    let can_coil = coupled.connections.iter().filter(|tie| tie.is_spring).count() <= MOST_COILS;
     for (coiled, segments, thickness, coil) in [(true, COIL_SEGMENTS, 0.07, 0.5), (false, 1, 0.15, 0.0)] {
-        let ties = coupled.ties.iter().filter(|tie| (tie.is_spring && can_coil) == coiled);
+        let ties = coupled.connections.iter().filter(|tie| (tie.is_spring && can_coil) == coiled);
         let strands: Vec<_> = ties
             .map(|tie| Strand { ends: tie.ends, radius: thickness * size(tie.ends), coil: coil * size(tie.ends) })
             .collect();
@@ -228,7 +232,7 @@ pub fn of_ties(renderer: &mut Renderer, coupled: &CoupledParticles, store: &Stor
         }
     }
     if !coupled.anchors.is_empty() {
-        let radius = 0.45 * coupled.ties.iter().map(|tie| size(tie.ends)).fold(f32::MAX, f32::min);
+        let radius = 0.45 * coupled.connections.iter().map(|tie| size(tie.ends)).fold(f32::MAX, f32::min);
         parts.push(Part::beads(
             renderer,
             store,

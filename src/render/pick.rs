@@ -15,13 +15,13 @@ const SAMPLES: u32 = 15;
 /// What was picked, and the point on it in world space.
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub struct Hit {
-    pub what: Struck,
+    pub what: PickTarget,
     pub at: DVec3,
 }
 
 /// The particle or collider that was picked.
 #[derive(Clone, Copy, Debug, PartialEq)]
-pub enum Struck {
+pub enum PickTarget {
     /// `figure` is the `number` in the simulation's [`Appearance`](super::Appearance). `slot` counts within the body.
     Particle {
         figure: usize,
@@ -70,8 +70,8 @@ impl Renderer {
         let hits = samples.filter_map(|(nth, [figure, number, slot, distance]): (u32, _)| {
             let aside = Vec2::new((nth % SAMPLES) as f32, (nth / SAMPLES) as f32) - (SAMPLES / 2) as f32;
             let what = match figure {
-                SCENERY => Some(Struck::Collider(number as usize)).filter(|_| aside == Vec2::ZERO)?,
-                _ => Struck::Particle { figure: figure.checked_sub(1)? as usize, body: number as usize, slot },
+                SCENERY => Some(PickTarget::Collider(number as usize)).filter(|_| aside == Vec2::ZERO)?,
+                _ => PickTarget::Particle { figure: figure.checked_sub(1)? as usize, body: number as usize, slot },
             };
             let at =
                 camera.eye().as_dvec3() + camera.ray(pointer + aside * pitch) * f64::from(f32::from_bits(distance));

@@ -27,7 +27,7 @@ pub struct Picture {
 
 /// The GPU, the size in pixels and the camera with which pictures are taken.
 #[derive(Clone)]
-pub struct Lens {
+pub struct PictureSettings {
     pub gpu: Gpu,
     pub size: [u32; 2],
     /// If None, the scene's own camera is used, or else one that frames the scene as it is in the first picture.
@@ -35,14 +35,14 @@ pub struct Lens {
 }
 
 /// Takes pictures of one simulation, all with the same camera.
-pub struct Photographer {
-    lens: Lens,
+pub struct OffscreenRenderer {
+    lens: PictureSettings,
     renderer: Renderer,
     set: Option<(Arc<Model>, Scenery)>,
 }
 
-impl Photographer {
-    pub fn new(lens: Lens) -> Result<Self> {
+impl OffscreenRenderer {
+    pub fn new(lens: PictureSettings) -> Result<Self> {
         let ([width, height], each) =
             (lens.size, if lens.gpu.is_software { BYTES_A_SOFTWARE_PIXEL } else { BYTES_A_PIXEL });
         memory::require(u64::from(width) * u64::from(height), each, "pixels")
@@ -52,8 +52,8 @@ impl Photographer {
 
     /// Draws the simulation's current state. `bounds` is the box around its bodies now.
     pub fn take(&mut self, simulation: &Session, bounds: Bounds) -> Result<Picture> {
-        let (model, Lens { size, camera, .. }) = (simulation.model(), &mut self.lens);
-        let given = simulation.scene().file.camera.as_ref();
+        let (model, PictureSettings { size, camera, .. }) = (simulation.model(), &mut self.lens);
+        let given = simulation.scene().description.camera.as_ref();
         let (_, scenery) = match self.set.take() {
             Some(set) if Arc::ptr_eq(&set.0, model) => self.set.insert(set),
             stale => {

@@ -23,7 +23,7 @@ pub const THIN: &str = wgsl!["render/thin"];
 pub enum Material {
     Cloth,
     TornCloth,
-    Bead,
+    SphereImpostor,
     /// A particle drawn as one pixel. It casts no shadow.
     Point,
     Strand,
@@ -67,9 +67,9 @@ impl Material {
             (Self::Cloth | Self::TornCloth, Shadow) => &["cloth_shadow_vertex"],
             (Self::Cloth | Self::TornCloth, Pick) => &["pick_cloth_vertex", "pick_cloth_fragment"],
             (Self::Cloth | Self::TornCloth, Wireframe) => &["wire_vertex", "wire_fragment"],
-            (Self::Bead, Color) => &["bead_vertex", "bead_fragment"],
-            (Self::Bead, Shadow) => &["bead_vertex", "bead_shadow_fragment"],
-            (Self::Bead | Self::Front | Self::Point, Pick) => &["bead_vertex", "pick_bead_fragment"],
+            (Self::SphereImpostor, Color) => &["bead_vertex", "bead_fragment"],
+            (Self::SphereImpostor, Shadow) => &["bead_vertex", "bead_shadow_fragment"],
+            (Self::SphereImpostor | Self::Front | Self::Point, Pick) => &["bead_vertex", "pick_bead_fragment"],
             (Self::Point, Color) => &["point_vertex", "point_fragment"],
             (Self::Strand, Color) => &["strand_vertex", "strand_fragment"],
             (Self::Strand, Shadow) => &["strand_vertex"],
@@ -191,7 +191,7 @@ impl Pipelines {
             multisample: wgpu::MultisampleState {
                 count,
                 mask: !0,
-                alpha_to_coverage_enabled: count > 1 && material == Some(Material::Bead),
+                alpha_to_coverage_enabled: count > 1 && material == Some(Material::SphereImpostor),
             },
             multiview_mask: None,
             cache: None,

@@ -31,7 +31,7 @@ pub struct Scenery {
     pub(super) opaque: Vec<Drawing>,
     pub(super) planes: Vec<Drawing>,
     /// The transform of each draw call, with the number of the first collider that the call draws.
-    carriages: Vec<(usize, Uniform<[f32; 16]>)>,
+    transforms: Vec<(usize, Uniform<[f32; 16]>)>,
 }
 
 fn material(collider: &Collider) -> Material {
@@ -46,7 +46,7 @@ fn material(collider: &Collider) -> Material {
 
 impl Scenery {
     pub fn new(renderer: &mut Renderer, model: &Model, focus: Bounds) -> Result<Self> {
-        let mut scenery = Self { focus, opaque: Vec::new(), planes: Vec::new(), carriages: Vec::new() };
+        let mut scenery = Self { focus, opaque: Vec::new(), planes: Vec::new(), transforms: Vec::new() };
         let is_still = |collider: &Collider| !collider.track.moves();
         let numbered = Vec::from_iter(model.colliders.iter().enumerate());
         for together in
@@ -62,14 +62,14 @@ impl Scenery {
             let resources = buffers([("vertices", &vertices), ("world_from_start", &world_from_start.buffer)]);
             let drawing = renderer.drawing(material, &resources, Some(indices), shapes.indices.len() as u32);
             if material == Material::Plane { &mut scenery.planes } else { &mut scenery.opaque }.push(drawing);
-            scenery.carriages.push((together[0].0, world_from_start));
+            scenery.transforms.push((together[0].0, world_from_start));
         }
         Ok(scenery)
     }
 
     /// Poses the colliders at `seconds` into the step that starts at `step_state`. `model` is the one given to `new`.
     pub fn pose(&mut self, renderer: &Renderer, model: &Model, step_state: &StepState, seconds: f64) {
-        for (collider, world_from_start) in &mut self.carriages {
+        for (collider, world_from_start) in &mut self.transforms {
             world_from_start.set(
                 &renderer.gpu,
                 DMat4::from(model.world_from_start(*collider, step_state, seconds)).as_mat4().to_cols_array(),

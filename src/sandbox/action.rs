@@ -10,6 +10,7 @@ use crate::physics::attachment::MOST_ATTACHED;
 use crate::scene::values::Named;
 use crate::solver::BackendKind;
 use crate::world::Family;
+use crate::world::control::Control;
 
 /// The distance from the hand beyond which a held particle is pulled no harder, as a multiple of the grab's radius.
 const REACH: f64 = 3.0;
@@ -100,8 +101,8 @@ impl Session {
                 Ok(())
             })?;
         }
-        let mut control = self.control();
-        let (_, offset) = *control.collider_offset.get_or_insert((collider, DVec3::ZERO));
+        let offset = self.step_state.shift.map_or(DVec3::ZERO, |shift| shift.to);
+        let control = Control { collider_offset: Some((collider, offset)), ..self.control() };
         self.set_control(control)?;
         self.hand = Hand::Carrying { home: at - offset, at };
         Ok(())
@@ -109,7 +110,7 @@ impl Session {
 
     fn pin(&mut self, spot: &Spot, is_pinned: bool) -> Result<()> {
         let Some((body, index, _)) = self.find(spot)? else { return Ok(()) };
-        if !self.model().bodies[body].is_lasting() {
+        if !self.model().bodies[body].has_fixed_particles() {
             return Err(Error::Input(format!("`{}` cannot be pinned, since its particles come and go", spot.body)));
         }
         self.rebuild(|scene, _| {

@@ -7,6 +7,7 @@ use crate::error::Result;
 use crate::io::snapshot::{Gust, Hand, Spout, Stuff};
 use crate::math::random::in_cube;
 use crate::physics::attachment::kernel::ATTACHMENT_RATE;
+use crate::world::state::Shift;
 use crate::world::{Attachment, Control, WindZone};
 
 /// The distance between poured particles, in radii. The gap keeps a jittered layer clear of the next.
@@ -33,9 +34,8 @@ impl Session {
             Hand::Carrying { home, at } => {
                 // A collider follows the hand at half the rate of an attached particle, since nothing can stop it.
                 let closing = ATTACHMENT_RATE / 2.0 * self.step_state.settings.dt;
-                if let Some((_, offset)) = &mut control.collider_offset {
-                    *offset = offset.lerp(at - home, closing / (1.0 + closing));
-                }
+                let eased = |shift: Shift| (shift.collider, shift.from.lerp(at - home, closing / (1.0 + closing)));
+                control.collider_offset = self.step_state.shift.map(eased);
             }
             &Hand::Blowing(Gust { through, velocity, radius }) => {
                 control.wind_zones.push(WindZone { through: through.into(), velocity: velocity.into(), radius })

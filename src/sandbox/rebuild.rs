@@ -49,7 +49,7 @@ impl Session {
             let old = std::mem::replace(scene, scene.rescripted(script)?);
             let now = snapshot.time();
             let supplies =
-                old.alterations.supplies.iter().filter(|supply| scene.file.body_named(&supply.name).is_none());
+                old.alterations.supplies.iter().filter(|supply| scene.description.body_named(&supply.name).is_none());
             scene.alterations.supplies = supplies.cloned().collect();
             let is_kept = |name: &str| {
                 scene.alterations.supplies.iter().any(|supply| supply.name == name) || scene.starts_alike(&old, name)
@@ -64,15 +64,20 @@ impl Session {
             // stops its state from being restored.
             snapshot.bodies.iter_mut().filter(|body| !is_kept(&body.name)).for_each(|body| body.name.clear());
 
-            let names = scene.file.things().map(|(_, name)| name).filter(|name| scene.file.body_named(name).is_some());
+            let names = scene
+                .description
+                .things()
+                .map(|(_, name)| name)
+                .filter(|name| scene.description.body_named(name).is_some());
             let altered = |name: &String| match is_kept(name) {
                 true => old.alterations.bodies.get(name).cloned(),
                 false => Some(Altered { since: now, ..Altered::default() }),
             };
             scene.alterations.bodies = names.filter_map(|name| Some((name.clone(), altered(&name)?))).collect();
             let moved = old.alterations.colliders.iter();
-            scene.alterations.colliders =
-                moved.filter_map(|(&was, &by)| Some((scene.collider_like(old.file.collider.get(was)?)?, by))).collect();
+            scene.alterations.colliders = moved
+                .filter_map(|(&was, &by)| Some((scene.collider_like(old.description.collider.get(was)?)?, by)))
+                .collect();
             Ok(())
         })
     }
@@ -90,7 +95,7 @@ impl Session {
             };
             let new = Supply {
                 stuff,
-                name: scene.file.free_name(name),
+                name: scene.description.free_name(name),
                 radius,
                 room: needed.next_power_of_two().max(least),
                 at,
@@ -105,7 +110,7 @@ impl Session {
             })?;
         }
         let scene = &self.scene();
-        Ok(scene.file.particles.len()
+        Ok(scene.description.particles.len()
             + scene.alterations.supplies.iter().take_while(|supply| supply.stuff != stuff).count())
     }
 }

@@ -43,7 +43,7 @@ impl DerefMut for Session {
 impl Session {
     /// Starts a session on a new backend, under the scene's own settings.
     pub fn of(built: &Arc<BuiltScene>, backend: BackendKind, adapters: &Adapters) -> Result<Self> {
-        Self::on(built, built.backend(backend, adapters)?, Settings::of(&built.scene.file))
+        Self::on(built, built.backend(backend, adapters)?, Settings::of(&built.scene.description))
     }
 
     /// Starts at the scene's start or at its snapshot, and applies `settings`. The backend must be made for this model.
@@ -116,7 +116,7 @@ impl Session {
     /// Takes a step, waits for it, and fails if it blew up.
     pub fn step(&mut self) -> Result<()> {
         self.use_hand()?;
-        self.simulation.step()
+        self.simulation.step().map_err(|error| self.built.scene.locate(error))
     }
 
     /// Continues from the same state on another backend.

@@ -10,7 +10,7 @@ use super::Session;
 use crate::compute::device::Adapters;
 use crate::error::{Error, Result};
 use crate::io::scene::{BuiltScene, Scene};
-use crate::io::snapshot::{Action, Archive, Hand, Maker, Recording, Snapshot};
+use crate::io::snapshot::{Action, Archive, Hand, Provenance, Recording, Snapshot};
 use crate::scene::settings::Settings;
 use crate::scene::values::Named;
 use crate::solver::BackendKind;
@@ -39,11 +39,11 @@ pub struct Timeline {
     /// Whether every step is hashed. Otherwise only the steps that get a snapshot are.
     pub hashes_every_step: bool,
     /// The release, backend and adapter that produced the hashes.
-    maker: Maker,
+    maker: Provenance,
     /// Whether a replay switches backend where the recording did.
     follows_backend: bool,
     /// A message that says where a replay first differed from its recording.
-    pub strayed: Option<String>,
+    pub divergence: Option<String>,
 }
 
 /// A point that the simulation can be restored to. `applied` counts the inputs that came before it.
@@ -70,7 +70,7 @@ impl Timeline {
         Ok(Self::from(checkpoint(simulation, snapshot, 0), simulation.maker(), adapters, budget))
     }
 
-    fn from(first: Checkpoint, maker: Maker, adapters: &Adapters, budget: usize) -> Self {
+    fn from(first: Checkpoint, maker: Provenance, adapters: &Adapters, budget: usize) -> Self {
         Self {
             adapters: adapters.clone(),
             end: first.when(),
@@ -84,7 +84,7 @@ impl Timeline {
             hashes_every_step: false,
             maker,
             follows_backend: true,
-            strayed: None,
+            divergence: None,
         }
     }
 
@@ -160,7 +160,7 @@ impl Timeline {
             other.snapshot().map(Arc::new)
         };
         recording.applied = latest.applied;
-        let maker = Maker { backend: latest.backend.name().into(), ..self.maker.clone() };
+        let maker = Provenance { backend: latest.backend.name().into(), ..self.maker.clone() };
         Ok(Archive::new(&latest.scene, latest.snapshot.clone().map_or_else(at_start, Ok)?, maker, Some(recording)))
     }
 
@@ -216,8 +216,15 @@ impl Timeline {
 
     /// Discards the recorded future, applies a new action and records it. An action that fails is not recorded.
     pub fn act(&mut self, simulation: &mut Session, action: Action) -> Result<()> {
+        let unbranched = self.has_future(simulation).then(|| (self.clone(), simulation.hand.clone()));
         self.branch(simulation)?;
-        simulation.act(&action, &self.adapters)?;
+        if let Err(error) = simulation.act(&action, &self.adapters) {
+            if let Some((timeline, hand)) = unbranched {
+                *self = timeline;
+                simulation.hand = hand;
+            }
+            return Err(error);
+        }
         self.inputs.push((simulation.steps(), action));
         self.applied = self.inputs.len();
         Ok(())
@@ -227,12 +234,12 @@ impl Timeline {
     /// inputs.
     pub fn arrive(&mut self, simulation: &mut Session) -> Result<()> {
         let step = simulation.steps();
-        if let Some(&recorded) = self.hashes.get(&step).filter(|_| self.strayed.is_none())
+        if let Some(&recorded) = self.hashes.get(&step).filter(|_| self.divergence.is_none())
             && recorded != simulation.hash()?
         {
             let then = &self.maker;
             let now = simulation.maker();
-            self.strayed = Some(format!(
+            self.divergence = Some(format!(
                 "the replay first differs from its recording at step {step}: that was made by {then}, and this is {now}"
             ));
         }

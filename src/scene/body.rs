@@ -67,6 +67,10 @@ pub struct PinBox {
 
 impl Described for PinBox {
     fn form() -> Form {
-        Form::Table(|| ["min", "max"].map(|name| Key::new(name, "A corner.", &None::<Vector>).unit("m")).into())
+        Form::Table(|| {
+            [("min", "The lowest corner of the box."), ("max", "The highest corner of the box.")]
+                .map(|(name, help)| Key::new(name, help, &None::<Vector>).unit("m"))
+                .into()
+        })
     }
 }

@@ -5,7 +5,9 @@ use super::values::words;
 use super::{Color, End, Integrator, Vector};
 use crate::error::Result;
 
-table!(Lab {
+table!(
+    /// What the window sets side by side, follows and plots.
+    Lab {
     /// A suggestion of what to try, shown above the controls.
     r#try: String = String::new(),
     /// The controls that the panel shows first.
@@ -31,7 +33,9 @@ table!(Lab {
 });
 
 // The settings of the clock that turns frames into steps.
-table!(Timing {
+table!(
+    /// The settings of the window's clock.
+    Timing {
     /// Whether drawing interpolates between the last two steps.
     interpolate: bool = true,
     /// The refresh rate of a simulated display, whose frames replace the real ones.
@@ -49,7 +53,9 @@ table!(Timing {
 });
 
 // One more simulation of the scene, which runs beside it with some keys changed.
-table!(Variant {
+table!(
+    /// One more simulation of the scene, with some keys changed.
+    Variant {
     /// The variant's name, shown in the legend.
     name: Option<String> = None,
     /// The colour of all of the variant's bodies.
@@ -60,10 +66,14 @@ table!(Variant {
     set: toml::Table = toml::Table::new(),
 });
 
-words!(Marks { None = "none", Steps = "steps", Frames = "frames" });
+words!(
+    /// What is marked on a trail.
+    Marks { None = "none", Steps = "steps", Frames = "frames" });
 
 // A control on the window's panel.
-words!(PanelControl {
+words!(
+    /// A control of the panel.
+    PanelControl {
     Backend = "backend",
     Particles = "particles",
     Cloth = "cloth",
@@ -90,7 +100,9 @@ words!(PanelControl {
 });
 
 // A plot that the window can show.
-words!(Chart {
+words!(
+    /// A plot under the viewport.
+    Chart {
     Energy = "energy",
     Error = "error",
     Phase = "phase",

@@ -52,7 +52,8 @@ impl From<String> for MeshSource {
 
 impl From<MeshSource> for String {
     fn from(source: MeshSource) -> Self {
-        source.file().unwrap_or_default().into()
+        // A scene file cannot hold arrays. With this for a name, loading one fails and says why.
+        source.file().unwrap_or("(arrays that a program gave)").into()
     }
 }
 

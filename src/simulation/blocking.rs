@@ -86,12 +86,12 @@ impl Simulation {
     }
 
     /// Warnings about the run so far: vertices that could tear no further, and neighbour lists that overflowed.
-    pub(crate) fn troubles(&self) -> Result<Vec<String>> {
+    pub(crate) fn run_warnings(&self) -> Result<Vec<String>> {
         let tears = self.backend.read_tears().wait()?;
         let each = self.model().bodies.iter().filter(|body| body.spares > 0).filter_map(|body| {
             let spent = tears.records[body.mesh().first_candidate as usize..][..body.slots as usize]
                 .iter()
-                .filter(|record| record.is_spent)
+                .filter(|record| record.is_out_of_spares)
                 .count();
             let name = &body.name;
             let at = counted(spent, "vertex", "vertices");

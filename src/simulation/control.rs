@@ -31,7 +31,7 @@ impl Simulation {
             wind: self.step_state.settings.wind.into(),
             attachments: self.controls.attachments.clone(),
             wind_zones: self.controls.wind_zones.clone(),
-            collider_offset: self.step_state.shift.map(|shift| (shift.collider, shift.to)),
+            collider_offset: None,
         }
     }
 
@@ -53,8 +53,10 @@ impl Simulation {
         self.controls.wind_zones = control.wind_zones;
         self.step_state.settings.gravity = control.gravity.into();
         self.step_state.settings.wind = control.wind.into();
-        let from = self.step_state.shift.map_or(DVec3::ZERO, |shift| shift.from);
-        self.step_state.shift = control.collider_offset.map(|(collider, to)| Shift { collider, from, to });
+        if let Some((collider, to)) = control.collider_offset {
+            let from = self.step_state.shift.map_or(DVec3::ZERO, |shift| shift.from);
+            self.step_state.shift = Some(Shift { collider, from, to });
+        }
         self.send_control();
         Ok(())
     }
@@ -73,7 +75,7 @@ impl Simulation {
         let bodies = &self.backend.model().bodies;
         let is_alive = |(index, attachment): &&(u64, SlotAttachment)| {
             let body = &bodies[attachment.body];
-            body.is_lasting() || body.live(&self.step_state).contains(index)
+            body.has_fixed_particles() || body.live(&self.step_state).contains(index)
         };
         let zones = (0..).zip(&self.controls.wind_zones).map(|(nth, zone)| {
             let axis = DVec3::from(zone.velocity).normalize_or_zero();

@@ -32,7 +32,7 @@ use crate::scene::settings::Settings;
 use crate::solver::plan::{self, Pass, WORK_LIMIT};
 use crate::solver::{Backend, BackendKind};
 use crate::text::suggest;
-use crate::world::{Alterations, Model, Recipe, State, StepState};
+use crate::world::{Alterations, Model, Placement, State, StepState};
 
 /// A running scene, on one backend.
 pub struct Simulation {
@@ -108,7 +108,7 @@ impl Simulation {
 
     /// Adds particles to a reserve that has room for them. Each is a position and a velocity.
     pub(crate) fn add_particles(&mut self, body: usize, particles: &[[DVec3; 2]]) -> Result<()> {
-        let Recipe::Reserve(nth, _) = self.model().bodies[body].initial.recipe else {
+        let Placement::Reserve(nth, _) = self.model().bodies[body].initial.placement else {
             unreachable!("only a reserve takes particles")
         };
         let settings = &self.step_state.settings;

@@ -35,7 +35,7 @@ impl<'a> Numbering<'a> {
     /// The index of the particle in a body's `slot`. For a vertex made by tearing, it gives the original vertex.
     pub fn vertex_in(body: &Body, step_state: &StepState, slot: u32) -> u64 {
         match &body.home {
-            Home::Coupled { slot_of_index, .. } if body.is_lasting() => {
+            Home::Coupled { slot_of_index, .. } if body.has_fixed_particles() => {
                 slot_of_index.iter().position(|&own| own == slot).unwrap_or(0) as u64 % u64::from(body.slots)
             }
             _ => body.live(step_state).start + u64::from(body.live_slots_at(step_state).rank(slot)),

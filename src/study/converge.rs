@@ -175,7 +175,7 @@ pub fn measured_stability_limit(integrator: Integrator) -> Result<Option<f64>, E
         "time.substeps = 1\nworld.gravity = [0, 0, 0]\nparticles = [{ positions = [[1, 0, 0]], velocity = [0, 1, 0], mass = 1 }]\n\
          spring = [{ from = ['particles0', 0], anchor = [0, 0, 0], rest = 0, stiffness = 1 }]",
     )?;
-    let settings = Settings { particle_integrator: integrator, ..Settings::of(&scene.file) };
+    let settings = Settings { particle_integrator: integrator, ..Settings::of(&scene.description) };
     let built = scene.build()?;
     let mut simulation = Session::on(&built, Box::new(Reference::<f64>::new(built.model.clone())?), settings)?;
     let mut stable = 0.0;

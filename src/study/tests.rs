@@ -92,7 +92,7 @@ fn compare_flawed(text: &str, flaw: fn(&Pass, &mut Settings)) -> Comparison {
 fn compare_on(backend: BackendKind, text: &str, flaw: fn(&Pass, &mut Settings)) -> Comparison {
     let built = Scene::from_toml(text).unwrap().build().unwrap();
     let flawed = Flawed { sound: built.backend(backend, &Adapters::for_tests()).unwrap(), flaw };
-    let session = Session::on(&built, Box::new(flawed), Settings::of(&built.scene.file)).unwrap();
+    let session = Session::on(&built, Box::new(flawed), Settings::of(&built.scene.description)).unwrap();
     lockstep::run(session, 20, &mut || Ok(())).unwrap()
 }
 
@@ -174,8 +174,9 @@ fn a_wind_zone_and_held_dust_agree_on_every_backend() {
 
 #[test]
 fn a_wrong_wind_is_named() {
-    let comparison =
-        compare_flawed(TAILORED, |pass, settings| settings.wind.x += f64::from(matches!(pass, Pass::Blow { .. })));
+    let comparison = compare_flawed(TAILORED, |pass, settings| {
+        settings.wind.x += f64::from(matches!(pass, Pass::Aerodynamics { .. }))
+    });
     assert!(matches!(&comparison.failure, Some(Failure::Mismatch { pass, .. }) if pass == "air"), "{comparison}");
 }
 

@@ -30,7 +30,7 @@ pub struct Body {
     pub weights: Vec<Weight>,
     pub initial: InitialState,
     pub contact: ContactProperties,
-    /// The aerodynamic coefficients, not yet multiplied by the air's density. A rope's `bluff` is per kilogram.
+    /// The aerodynamic coefficients, not yet multiplied by the air's density. A rope's `body_drag` is per kilogram.
     pub aerodynamics: Aerodynamics<f64>,
     /// The number of the collider that the body's pins move with.
     pub pins_follow: Option<usize>,
@@ -58,7 +58,7 @@ pub enum Substance {
 /// The initial positions and velocities of a body's particles.
 #[derive(Debug)]
 pub struct InitialState {
-    pub recipe: Recipe,
+    pub placement: Placement,
     pub velocity: DVec3,
     /// The largest random amount that is added to or taken from each velocity along each axis, in m/s.
     pub velocity_spread: DVec3,
@@ -96,7 +96,7 @@ pub enum Home {
 
 /// A rule that gives each particle's initial position. It is not an array, so that a huge body is never held twice.
 #[derive(Debug)]
-pub enum Recipe {
+pub enum Placement {
     Listed {
         positions: Vec<DVec3>,
         velocities: Vec<DVec3>,
@@ -168,12 +168,12 @@ impl Body {
     }
 
     pub fn emitter(&self) -> Option<&Emitter> {
-        if let Recipe::Emitter(emitter) = &self.initial.recipe { Some(emitter) } else { None }
+        if let Placement::Emitter(emitter) = &self.initial.placement { Some(emitter) } else { None }
     }
 
     /// Whether the body keeps the same particles for the whole run, apart from those that tearing makes.
-    pub fn is_lasting(&self) -> bool {
-        !matches!(self.initial.recipe, Recipe::Emitter(_) | Recipe::Reserve(..))
+    pub fn has_fixed_particles(&self) -> bool {
+        !matches!(self.initial.placement, Placement::Emitter(_) | Placement::Reserve(..))
     }
 
     /// The index of the first particle of each uncut link of a rope. Other bodies have no links.
@@ -188,9 +188,9 @@ impl Body {
 
     /// The indices of the particles that are alive at this step, not counting vertices that tearing has made.
     pub fn live(&self, step_state: &StepState) -> Range<u64> {
-        match &self.initial.recipe {
-            Recipe::Emitter(emitter) => emitter.live(step_state.time()),
-            Recipe::Reserve(nth, _) => 0..step_state.added[*nth].into(),
+        match &self.initial.placement {
+            Placement::Emitter(emitter) => emitter.live(step_state.time()),
+            Placement::Reserve(nth, _) => 0..step_state.added[*nth].into(),
             _ => 0..self.slots.into(),
         }
     }
@@ -232,22 +232,22 @@ impl Body {
         let key = branch(self.initial.random_key, index);
         let random = |draw| in_cube::<f64>(key, draw).wide();
         let mut velocity = self.initial.velocity;
-        let position = match &self.initial.recipe {
-            Recipe::Listed { positions, velocities } => {
+        let position = match &self.initial.placement {
+            Placement::Listed { positions, velocities } => {
                 velocity += velocities.get(index as usize).copied().unwrap_or_default();
                 positions[index as usize]
             }
-            Recipe::Block(Block { origin, counts: [across, _, deep], jitter, .. }, spacing) => {
+            Placement::Block(Block { origin, counts: [across, _, deep], jitter, .. }, spacing) => {
                 let cell = [index % across, index / across / deep, index / across % deep].map(f64::from);
                 DVec3::from(*origin) + DVec3::from(cell) * spacing + random(POSITION_DRAW) * jitter
             }
-            Recipe::Scatter(Scatter { min, max, .. }) => {
+            Placement::Scatter(Scatter { min, max, .. }) => {
                 let min = DVec3::from(*min);
                 let max = DVec3::from(*max);
                 min + (max - min) * (random(POSITION_DRAW) + 1.0) / 2.0
             }
-            Recipe::Emitter(emitter) => emitter.nozzle.position.wide(),
-            Recipe::Reserve(_, at) => *at,
+            Placement::Emitter(emitter) => emitter.nozzle.position.wide(),
+            Placement::Reserve(_, at) => *at,
         };
         velocity += random(VELOCITY_DRAW) * self.initial.velocity_spread;
         let moves = !self.weight(index as usize).is_pinned();

@@ -14,7 +14,7 @@ use crate::physics::collider::pins::AttachedPin;
 use crate::physics::force::Gravitation;
 use crate::physics::seam::Stitch;
 use crate::physics::spring::kernel::Spring;
-use crate::physics::spring::{SpringEnd, Tie};
+use crate::physics::spring::{Connection, SpringEnd};
 use crate::physics::tear::Tearing;
 use crate::solver::schedule::{self, Constraint, KINDS, Run};
 
@@ -26,7 +26,7 @@ pub struct CoupledBuilder {
     pub constraints: [Vec<Constraint<u32>>; KINDS],
     pub springs: Vec<([u32; 2], Spring<f64>)>,
     pub gravitation: Option<Gravitation>,
-    pub ties: Vec<Tie>,
+    pub connections: Vec<Connection>,
     pub positions: Vec<DVec3>,
     pub corners: Vec<u32>,
     pub balloons: Vec<Balloon>,
@@ -139,7 +139,7 @@ impl CoupledBuilder {
             schedule,
             springs: Adjacency::new(count, spring_ends),
             gravitation: self.gravitation,
-            ties: self.ties.iter().map(|tie| Tie { ends: tie.ends.map(slot), ..*tie }).collect(),
+            connections: self.connections.iter().map(|tie| Connection { ends: tie.ends.map(slot), ..*tie }).collect(),
             is_damped,
             has_linearised: !self.balloons.is_empty(),
             surface_mesh: SurfaceMesh {

@@ -5,7 +5,7 @@ use std::sync::LazyLock;
 use glam::DVec3;
 
 use super::body::{ContactProperties, InitialState};
-use super::{Alterations, Altered, Body, CoupledBuilder, Home, Recipe, Substance, Weight};
+use super::{Alterations, Altered, Body, CoupledBuilder, Home, Placement, Substance, Weight};
 use crate::error::{Diagnostic, Error, Result};
 use crate::math::Bounds;
 use crate::math::random::{branch, key_from_seed};
@@ -77,7 +77,7 @@ impl<'a> BuildContext<'a> {
 
     /// The body's index, not counting reserves, so that adding a reserve changes no other body's colour or random key.
     fn rank(&self) -> usize {
-        self.earlier.iter().filter(|body| !matches!(body.initial.recipe, Recipe::Reserve(..))).count()
+        self.earlier.iter().filter(|body| !matches!(body.initial.placement, Placement::Reserve(..))).count()
     }
 
     pub fn random_key(&self) -> u32 {
@@ -85,7 +85,7 @@ impl<'a> BuildContext<'a> {
     }
 
     /// Makes a free body of dust with its name, colour and pins. The caller fills in what its own kind of body needs.
-    pub fn body(&mut self, keys: &BodyKeys, recipe: Recipe, slots: u32, masses: &[f64]) -> Result<Body> {
+    pub fn body(&mut self, keys: &BodyKeys, placement: Placement, slots: u32, masses: &[f64]) -> Result<Body> {
         if self.earlier.len() == MOST_BODIES {
             let cause = format!(
                 "a scene takes {} bodies; list many particles in the `positions` of one",
@@ -108,7 +108,7 @@ impl<'a> BuildContext<'a> {
             spares: 0,
             weights: masses.iter().map(|&mass| Weight::of(mass)).collect(),
             initial: InitialState {
-                recipe,
+                placement,
                 velocity: keys.velocity.into(),
                 velocity_spread: DVec3::ZERO,
                 random_key: self.random_key(),
@@ -198,7 +198,7 @@ pub fn find_body(key: &str, End(name, index): &End, bodies: &[Body]) -> Result<u
     let names: Vec<&str> = bodies.iter().map(|body| body.name.as_str()).collect();
     let cause = match names.iter().position(|known| known == name) {
         None => format!("no body is named `{name}`; {}", suggest(name, &names)),
-        Some(body) if !bodies[body].is_lasting() => {
+        Some(body) if !bodies[body].has_fixed_particles() => {
             format!("`{name}` is an emitter, whose particles come and go; name another body")
         }
         Some(body) if *index >= bodies[body].slots => {

@@ -15,6 +15,7 @@ use crate::physics::wind_zone::Zone;
 #[non_exhaustive]
 pub struct Control {
     /// The acceleration of gravity, in m/s².
+    /// Under Verlet, whose velocities lag by half a substep, a change counts from half a substep ago.
     pub gravity: [f64; 3],
     /// The air's velocity, in m/s. It must be zero in a scene with no air.
     pub wind: [f64; 3],
@@ -22,8 +23,8 @@ pub struct Control {
     pub attachments: Vec<Attachment>,
     /// The wind zones, of which there may be up to 16.
     pub wind_zones: Vec<WindZone>,
-    /// The number of a collider that the model's alterations allow to move, and its offset at the end of the next step,
-    /// in metres.
+    /// The number of a collider that the model's alterations allow to move, and its offset at the end of the next step.
+    /// With none, every collider stays as far moved as it is.
     pub(crate) collider_offset: Option<(usize, DVec3)>,
 }
 

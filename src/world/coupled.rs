@@ -10,7 +10,7 @@ use crate::physics::balloon::Balloon;
 use crate::physics::collider::pins::AttachedPin;
 use crate::physics::force::Gravitation;
 use crate::physics::seam::Stitch;
-use crate::physics::spring::{SpringEnd, Tie};
+use crate::physics::spring::{Connection, SpringEnd};
 use crate::physics::tear::Tearing;
 use crate::scene::Integrator;
 use crate::scene::settings::Settings;
@@ -35,7 +35,7 @@ pub struct CoupledParticles {
     pub springs: Adjacency<SpringEnd>,
     pub gravitation: Option<Gravitation>,
     /// The `[[spring]]`s and `[[link]]`s, for drawing.
-    pub ties: Vec<Tie>,
+    pub connections: Vec<Connection>,
     /// Whether any constraint has a damping time above zero.
     pub is_damped: bool,
     /// Whether any constraint is [linearised](crate::physics::constraint::Parameters::linearised).

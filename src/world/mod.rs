@@ -6,16 +6,16 @@ mod body;
 mod build;
 mod builder;
 mod context;
-mod control;
+pub mod control;
 mod coupled;
 pub mod shape;
-mod state;
+pub mod state;
 mod surface_mesh;
 
 use std::sync::Arc;
 
 pub use self::alterations::{Alterations, Altered, MOST_RESERVES, Reserve};
-pub use self::body::{Body, Family, Home, Recipe, Substance, Weight};
+pub use self::body::{Body, Family, Home, Placement, Substance, Weight};
 pub use self::builder::CoupledBuilder;
 pub use self::context::{BuildContext, find_particle};
 pub use self::control::{Attachment, Control, StepControl, WindZone};

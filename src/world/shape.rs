@@ -47,8 +47,8 @@ fn first_fault(mesh: &Mesh) -> Option<(String, &'static str)> {
     if mesh.triangles.is_empty() {
         return Some(("triangles".into(), "the mesh has no triangle"));
     }
-    if let Some(nth) = mesh.points.iter().position(|point| !point.is_finite()) {
-        return Some((format!("positions.{nth}"), "a position must be finite"));
+    if let Some(nth) = mesh.points.iter().position(|point| !point.as_vec3().is_finite()) {
+        return Some((format!("positions.{nth}"), "a position must be finite, and under 3.4e38"));
     }
     for (nth, &triangle) in mesh.triangles.iter().enumerate() {
         if triangle.iter().any(is_missing) {

@@ -28,7 +28,9 @@ fn blocks(language: &str) -> Vec<String> {
 
 fn folder() -> Folder {
     let mesh = include_str!("../samples/pennant.obj");
-    let folder = Folder::with(&[("shirt.obj", mesh), ("figure.obj", mesh)]);
+    let tutorial =
+        include_str!("../../docs/tutorial.md").rsplit("```toml").next().unwrap().split("```").next().unwrap();
+    let folder = Folder::with(&[("shirt.obj", mesh), ("figure.obj", mesh), ("shirt.toml", tutorial)]);
     std::fs::write(folder.path("play.muslin"), include_bytes!("../samples/recording_v1.muslin")).unwrap();
     folder
 }

@@ -6,7 +6,7 @@ use crate::app::job::Job;
 use crate::app::playback::player::Player;
 use crate::error::Result;
 use crate::io::export::{Every, Recorder};
-use crate::render::Lens;
+use crate::render::PictureSettings;
 use crate::sandbox::{Session, Timeline};
 use crate::solver::BackendKind;
 
@@ -36,7 +36,7 @@ impl ExportOptions {
         let adapters = player.factory.adapters.clone();
         let out = [path.to_owned()];
         let run = &player.runs[0];
-        let lens = Lens { gpu: adapters.open()?, size: self.size, camera: player.view.camera };
+        let lens = PictureSettings { gpu: adapters.open()?, size: self.size, camera: player.view.camera };
         let backend = run.session.backend.kind();
         let steps = run.timeline.end.0 - run.timeline.start().0;
         let job = Job::start(steps, move |progress| {

@@ -117,11 +117,11 @@ pub fn take(player: &mut Player) -> Checkpoint {
 ///
 /// With `keeps_view`, the clock's controls, the plots and the trails stay as they are now.
 pub fn restore(player: &mut Player, checkpoint: &Checkpoint, keeps_view: bool) -> Result<()> {
-    let lab = player.scene.file.lab.clone();
+    let lab = player.scene.description.lab.clone();
     let RunSettings { timing, max_steps, .. } = player.settings.clone();
     resume(player, checkpoint, true)?;
     if keeps_view {
-        player.scene.file.lab = Lab { follow: player.scene.file.lab.follow.take(), ..lab };
+        player.scene.description.lab = Lab { follow: player.scene.description.lab.follow.take(), ..lab };
         player.settings.timing = timing;
         player.settings.max_steps = max_steps;
     }

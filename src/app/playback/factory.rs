@@ -45,18 +45,18 @@ impl RunFactory {
         panel: &RunSettings,
         twin: Option<&Twin>,
     ) -> Result<Vec<Run>> {
-        let lab = &scene.file.lab;
+        let lab = &scene.description.lab;
         let plain = [Variant::default(), Variant::default()];
         let has_variants = !lab.variant.is_empty() && twin.is_none() && built.scene.snapshot.is_none();
         let variants = if has_variants { &lab.variant[..] } else { &plain[..=usize::from(twin.is_some())] };
-        let bounds = expected_bounds(built, &panel.solver, scene.file.camera.as_ref());
+        let bounds = expected_bounds(built, &panel.solver, scene.description.camera.as_ref());
         let offset = lab.offset.map_or_else(|| usual_offset(built, bounds), DVec3::from);
 
         let mut runs = Vec::new();
         for (number, variant) in variants.iter().enumerate() {
             let varied = scene.varied(number, variant)?;
             let built = if variant.set.is_empty() { built.clone() } else { varied.scaled(panel.scale)?.build()? };
-            let mut settings = RunSettings::of(&varied.file, panel.backend);
+            let mut settings = RunSettings::of(&varied.description, panel.backend);
             let controls = PanelControl::choices().into_iter().map(|(_, control)| control);
             let (mut fixed, free): (Vec<_>, Vec<_>) = controls.partition(|&control| variant.fixes(control));
             free.into_iter().for_each(|control| settings.copy(panel, control));
@@ -75,7 +75,7 @@ impl RunFactory {
                 run.appearance.tint = color.or(Some(Color::hex(PALETTE[number % PALETTE.len()])));
                 run.appearance.offset = offset * (number as f64 - (variants.len() - 1) as f64 / 2.0);
                 let integrator =
-                    variant.integrator.map(|_| Settings::of(&varied.file).particle_integrator.name().into());
+                    variant.integrator.map(|_| Settings::of(&varied.description).particle_integrator.name().into());
                 run.name = variant.name.clone().or(integrator).unwrap_or_else(|| format!("variant {}", number + 1));
             }
             run.appearance.number = number;

@@ -154,7 +154,7 @@ impl Player {
     }
 
     pub fn title(&self) -> &str {
-        if self.scene.file.title.is_empty() { self.scene.name() } else { &self.scene.file.title }
+        if self.scene.description.title.is_empty() { self.scene.name() } else { &self.scene.description.title }
     }
 
     /// Shows a failure to the user, and returns the value of a success.
@@ -229,7 +229,7 @@ impl Player {
     }
 
     pub fn lacks_exact(&self) -> bool {
-        wants_exact(&self.scene.file.lab)
+        wants_exact(&self.scene.description.lab)
             && self.exact.is_none()
             && self.can_be_exact()
             && self.runs[0].session.steps() > 0
@@ -283,7 +283,8 @@ impl Player {
         if let Some((_, scenery)) = self.view.scenery.as_ref().filter(|(own, _)| Arc::ptr_eq(own, model)) {
             return scenery.focus;
         }
-        let Bounds { min, max } = expected_bounds(&self.built, &self.settings.solver, self.scene.file.camera.as_ref());
+        let Bounds { min, max } =
+            expected_bounds(&self.built, &self.settings.solver, self.scene.description.camera.as_ref());
         Bounds::around(self.runs.iter().flat_map(|run| [min, max].map(|corner| corner + run.appearance.offset)))
     }
 
@@ -301,9 +302,9 @@ impl Player {
 
     pub fn camera(&mut self, aspect: f32) -> &mut Camera {
         let camera = self.view.camera.unwrap_or_else(|| {
-            let mut camera = Camera::new(self.scene.file.camera.as_ref(), self.focus(), aspect);
+            let mut camera = Camera::new(self.scene.description.camera.as_ref(), self.focus(), aspect);
             // A scene's own camera is meant for the whole viewport, and a twin has half.
-            camera.zoom(if self.twin.is_some() && self.scene.file.camera.is_some() { 0.8 } else { 1.0 });
+            camera.zoom(if self.twin.is_some() && self.scene.description.camera.is_some() { 0.8 } else { 1.0 });
             camera
         });
         self.view.camera.insert(camera)
@@ -311,6 +312,6 @@ impl Player {
 }
 
 fn as_written(built: &BuiltScene, backend: BackendKind) -> Result<(Scene, RunSettings)> {
-    let settings = RunSettings { scale: built.scene.scale, ..RunSettings::of(&built.scene.file, backend) };
+    let settings = RunSettings { scale: built.scene.scale, ..RunSettings::of(&built.scene.description, backend) };
     Ok((built.scene.overridden(&[])?, settings))
 }

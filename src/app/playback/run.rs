@@ -346,7 +346,7 @@ impl Run {
             if self.session.steps().is_multiple_of(STEPS_BETWEEN_COUNTS) {
                 let count = self.session.counts()?;
                 let whole = self.session.model().live_count(&self.session.step_state);
-                (self.torn_vertices, self.warnings) = (count.iter().sum::<u64>() - whole, self.session.troubles()?);
+                (self.torn_vertices, self.warnings) = (count.iter().sum::<u64>() - whole, self.session.run_warnings()?);
             }
             self.trail.iter_mut().try_for_each(|trail| trail.record(&self.session))?;
         }

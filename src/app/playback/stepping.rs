@@ -56,7 +56,7 @@ fn play(player: &mut Player, seconds: f64) -> Result<()> {
 
 /// The seconds of a frame to simulate. A scene that repeats stops at its end, and holds it.
 fn time_to_play(player: &mut Player, seconds: f64) -> f64 {
-    let Some(end) = player.scene.file.lab.repeat.filter(|_| !player.has_user_input) else { return seconds };
+    let Some(end) = player.scene.description.lab.repeat.filter(|_| !player.has_user_input) else { return seconds };
     let running = player.runs.iter().filter(|run| run.blow_up.is_none());
     let played = running.map(|run| run.session.time()).fold(0.0, f64::max);
     player.end_held_for = (played >= end * (1.0 - 1e-9)).then(|| player.end_held_for.unwrap_or(0.0) + seconds);
@@ -65,7 +65,7 @@ fn time_to_play(player: &mut Player, seconds: f64) -> f64 {
 }
 
 fn start_tracking(player: &mut Player) -> Result<()> {
-    let lab = &player.scene.file.lab;
+    let lab = &player.scene.description.lab;
     let is_stale = |run: &&mut Run| !run.step.is_under_way() && run.trail.is_some() != wants_trails(lab);
     for run in player.runs.iter_mut().filter(is_stale) {
         run.trail = wants_trails(lab).then(|| Trail::new(run.session.model(), lab.follow.as_ref()));

@@ -54,7 +54,8 @@ pub fn follow_timeline(player: &mut Player) -> Result<()> {
     let script = written(player, leader, &leader.session.scene().script());
     if !script.is_written_like(&player.scene.script()) {
         let mut scene = player.scene.rescripted(&script)?;
-        scene.file.lab = Lab { follow: scene.file.lab.follow.take(), ..player.scene.file.lab.clone() };
+        scene.description.lab =
+            Lab { follow: scene.description.lab.follow.take(), ..player.scene.description.lab.clone() };
         player.built = scene.scaled(player.settings.scale)?.build_after(Some(&player.built))?;
         player.scene = scene;
     }

@@ -31,7 +31,7 @@ pub struct Trail {
 
 impl Trail {
     pub fn new(model: &Model, follow: Option<&End>) -> Self {
-        let lasting = || model.bodies.iter().enumerate().filter(|(_, body)| body.is_lasting());
+        let lasting = || model.bodies.iter().enumerate().filter(|(_, body)| body.has_fixed_particles());
         let moving = || {
             lasting().flat_map(|(number, body)| {
                 let free = (0..body.slots).filter(|&index| !body.weight(index as usize).is_pinned());

@@ -80,7 +80,9 @@ fn quitting_or_opening_with_unsaved_edits_asks_first() {
     keys(&mut window, Modifiers::COMMAND, Key::Q);
     assert!(names(&window) == ["rope", "ball"] && !window.state().has_quit);
     click(&mut window, "Save");
-    assert!(window.state().has_quit && Scene::load(folder.path().join("mine.toml")).unwrap().file.rope.len() == 1);
+    assert!(
+        window.state().has_quit && Scene::load(folder.path().join("mine.toml")).unwrap().description.rope.len() == 1
+    );
 }
 
 #[test]
@@ -147,6 +149,6 @@ fn a_window_that_is_closed_with_no_chance_to_ask_keeps_its_edits_in_another_file
     let (mut window, folder) = on_disk();
     from_menu(&mut window, "Add", "Rope");
     save_on_exit(window.state_mut(), |said| assert!(said[0].ends_with("mine-unsaved-1.toml"))).unwrap();
-    let ropes = |name| Scene::load(folder.path().join(name)).unwrap().file.rope.len();
+    let ropes = |name| Scene::load(folder.path().join(name)).unwrap().description.rope.len();
     assert_eq!(["mine.toml", "mine-unsaved-1.toml"].map(ropes), [0, 1]);
 }

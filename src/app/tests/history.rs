@@ -221,7 +221,7 @@ fn undoing_an_open_goes_back_to_the_earlier_file() {
     from_menu(&mut window, "Add", "Rope");
     keys(&mut window, Modifiers::COMMAND, Key::S);
     assert_eq!(std::fs::read_to_string(other).unwrap(), "");
-    assert_eq!(Scene::load(folder.path().join("mine.toml")).unwrap().file.things().count(), 2);
+    assert_eq!(Scene::load(folder.path().join("mine.toml")).unwrap().description.things().count(), 2);
 }
 
 #[test]
@@ -267,5 +267,5 @@ fn the_selection_stays_on_its_thing_when_a_rewind_brings_back_one_that_came_befo
     rewind_to(&mut window, 5);
     let state = window.state();
     assert_eq!(names(&window), ["one", "two"]);
-    assert_eq!(state.scene().file.name_of(state.selected().unwrap()).unwrap(), "two");
+    assert_eq!(state.scene().description.name_of(state.selected().unwrap()).unwrap(), "two");
 }

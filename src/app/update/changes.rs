@@ -65,7 +65,7 @@ pub fn branch(state: &mut AppState) {
 /// Plays on in an edited scene, under the panel's settings. Bodies that start as they did keep their state.
 pub fn replace_scene(state: &mut AppState, mut scene: Scene) -> Result<()> {
     let player = &state.player;
-    scene.file.lab = Lab { follow: scene.file.lab.follow.take(), ..player.scene.file.lab.clone() };
+    scene.description.lab = Lab { follow: scene.description.lab.follow.take(), ..player.scene.description.lab.clone() };
     let scale = player.settings.scale;
     let built = scene.scaled(scale)?.build_after(Some(&player.built))?;
     let script = |run: &Run| Ok(run.own_scene(&scene)?.scaled(scale)?.script());
@@ -102,7 +102,7 @@ pub fn set_twin(state: &mut AppState, control: Option<PanelControl>) {
 /// Neither a variant nor an exact solution can begin halfway, so asking for one starts the scene again.
 pub fn change_lab(state: &mut AppState, change: LabChange) {
     let mut scene = state.player.scene.clone();
-    let lab = &mut scene.file.lab;
+    let lab = &mut scene.description.lab;
     let had_exact = wants_exact(lab);
     let changes_variants = matches!(change, LabChange::ToggleIntegrator(_));
     match change {
@@ -115,7 +115,7 @@ pub fn change_lab(state: &mut AppState, change: LabChange) {
         }
     }
     if changes_variants || (!had_exact && wants_exact(lab)) {
-        state.player.view.camera.take_if(|_| changes_variants && scene.file.camera.is_none());
+        state.player.view.camera.take_if(|_| changes_variants && scene.description.camera.is_none());
         restart(state, "change in the lab", scene, state.player.twin.clone().filter(|_| !changes_variants));
     } else {
         state.player.scene = scene;

@@ -20,7 +20,8 @@ pub fn find_selection_again(state: &mut AppState) {
     let Some((thing, name)) = state.last_selected.take().filter(|(thing, _)| state.selection == Some(*thing)) else {
         return;
     };
-    let found = state.scene().file.things().find(|(other, its_name)| other.kind == thing.kind && *its_name == name);
+    let found =
+        state.scene().description.things().find(|(other, its_name)| other.kind == thing.kind && *its_name == name);
     state.selection = found.as_ref().map(|(thing, _)| *thing);
     state.last_selected = found;
 }
@@ -35,8 +36,10 @@ pub fn set_edited_scene(state: &mut AppState, scene: Result<Scene>) {
 
 /// Adds a thing, and selects it.
 pub fn add(state: &mut AppState, kind: &'static str, change: Edit) {
-    state.selection =
-        Some(Thing { kind, number: state.scene().file.things().filter(|(thing, _)| thing.kind == kind).count() });
+    state.selection = Some(Thing {
+        kind,
+        number: state.scene().description.things().filter(|(thing, _)| thing.kind == kind).count(),
+    });
     edit(state, &[change]);
 }
 
@@ -66,15 +69,15 @@ pub fn commit(state: &mut AppState, is_dragging: bool) {
         state.dragged = None;
     }
 
-    state.last_selected = state.selection.and_then(|thing| Some((thing, state.scene().file.name_of(thing)?)));
+    state.last_selected = state.selection.and_then(|thing| Some((thing, state.scene().description.name_of(thing)?)));
 }
 
 /// Before the first step a pin is written into the scene. After that it belongs to the timeline.
 pub fn pin(state: &mut AppState, spot: Spot, is_pinned: bool) {
     let player = &state.player;
-    let body = state.player.built.bodies.iter().find(|body| body.name == spot.body && body.is_lasting());
+    let body = state.player.built.bodies.iter().find(|body| body.name == spot.body && body.has_fixed_particles());
     let is_written = player.is_at_start() && player.settings.scale == Scale::AS_WRITTEN;
-    let Some((body, thing)) = body.zip(player.scene.file.body_named(&spot.body)).filter(|_| is_written) else {
+    let Some((body, thing)) = body.zip(player.scene.description.body_named(&spot.body)).filter(|_| is_written) else {
         return changes::begin_action(state, Action::Pin { spot, is_pinned });
     };
     let pins = (0..body.slots).filter(|&index| {

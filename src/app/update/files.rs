@@ -56,7 +56,7 @@ pub fn reload_if_changed(state: &mut AppState) -> bool {
     }
     let path = state.document.path.clone();
     let overrides = state.document.overrides.clone();
-    let camera = state.player.scene.file.camera.clone();
+    let camera = state.player.scene.description.camera.clone();
     let was_paused = state.player.paused;
     let had_work = state.unsaved().is_any();
     let loaded = state.player.report(Scene::load_with(&path, &overrides));
@@ -66,7 +66,7 @@ pub fn reload_if_changed(state: &mut AppState) -> bool {
     if is_reloaded {
         let hint = if had_work { ". Undo brings your work back" } else { "" };
         state.notify(format!("Reloaded {}{hint}", path.display()));
-        state.player.view.camera.take_if(|_| camera != state.player.scene.file.camera);
+        state.player.view.camera.take_if(|_| camera != state.player.scene.description.camera);
         state.player.paused = was_paused;
         state.document.note_scene_saved(&path, &state.player);
         state.document.overrides = overrides;
@@ -159,7 +159,8 @@ fn write_last_resort(state: &mut AppState, path: &Path) -> Result<()> {
 /// Writes the scene, with the panel's settings, and the meshes that it needs.
 fn save_scene(state: &mut AppState, path: &Path) -> Result<()> {
     let scene = &state.player.scene;
-    let bundle = scene.with_keys(&state.player.settings.solver.overrides(&scene.file, "the panel"))?.bundle(path)?;
+    let bundle =
+        scene.with_keys(&state.player.settings.solver.overrides(&scene.description, "the panel"))?.bundle(path)?;
     for (mesh, bytes) in &bundle[1..] {
         let failed = |error| Error::Output(format!("cannot write {}: {}", mesh.display(), cause(&error)));
         std::fs::create_dir_all(mesh.parent().unwrap_or(mesh)).map_err(failed)?;

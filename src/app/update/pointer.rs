@@ -15,7 +15,7 @@ use crate::app::viewport::Pane;
 use crate::error::Result;
 use crate::io::snapshot::{Action, Blade, Gust, Hand, Spot, Spout};
 use crate::physics::collider::kernel::Form;
-use crate::render::{Hit, Struck};
+use crate::render::{Hit, PickTarget};
 use crate::scene::things::Thing;
 use crate::simulation::Numbering;
 
@@ -103,11 +103,11 @@ fn pick(state: &mut AppState, pane: &Pane, at: Pos2) -> Result<Option<Picked>> {
     let hit = drawing::pick(&mut state.player, pane.number, pane.in_view(at), radius)?;
     let runs = &state.player.runs;
     Ok(hit.map(|Hit { what, at }| match what {
-        Struck::Collider(number) => {
+        PickTarget::Collider(number) => {
             let is_ground = runs[0].session.model().colliders[number].surface.form == Form::Plane;
             Picked { at, offset: DVec3::ZERO, part: if is_ground { Part::Ground } else { Part::Collider(number) } }
         }
-        Struck::Particle { figure, body, slot } => {
+        PickTarget::Particle { figure, body, slot } => {
             let session = &runs[figure].session;
             let offset = runs[figure].appearance.offset;
             let body = &session.model().bodies[body];
@@ -140,7 +140,7 @@ fn begin(state: &mut AppState, pane: &Pane, at: Pos2, button: PointerButton, key
     let offset = picked.as_ref().map_or(DVec3::ZERO, |picked| picked.offset);
     let gesture = match (tool, picked) {
         (Tool::Grab, Some(picked @ Picked { part: Part::Particle { .. } | Part::Collider(_), .. })) => {
-            Gesture::Pressed(picked)
+            Gesture::PressureResult(picked)
         }
         (Tool::Pin, Some(Picked { part: Part::Particle { spot, is_pinned }, .. })) => {
             editing::pin(state, spot, !is_pinned);
@@ -170,7 +170,7 @@ fn begin(state: &mut AppState, pane: &Pane, at: Pos2, button: PointerButton, key
 }
 
 fn move_to(state: &mut AppState, press: &mut Press, pane: &Pane, to: Pos2, now: f64) {
-    if let Gesture::Pressed(Picked { at, offset, part }) = &press.gesture
+    if let Gesture::PressureResult(Picked { at, offset, part }) = &press.gesture
         && (press.is_drag || now - press.real_start > HOLD_AFTER)
     {
         match part {
@@ -194,17 +194,17 @@ fn move_to(state: &mut AppState, press: &mut Press, pane: &Pane, to: Pos2, now: 
             let moved = at + pane.in_upright_plane(*at, to) - pane.in_upright_plane(*at, press.from);
             state.player.act(stream(state, pane, moved, *offset))
         }
-        Gesture::Pressed(_) | Gesture::Cut | Gesture::Done => {}
+        Gesture::PressureResult(_) | Gesture::Cut | Gesture::Done => {}
     }
 }
 
 fn end(state: &mut AppState, press: &Press, pane: &Pane) -> Result<()> {
     match &press.gesture {
         Gesture::Orbit if !press.is_drag && press.button == PointerButton::Primary => state.selection = None,
-        Gesture::Pressed(Picked { part: Part::Particle { spot, .. }, .. }) => {
-            state.selection = state.player.scene.file.body_named(&spot.body)
+        Gesture::PressureResult(Picked { part: Part::Particle { spot, .. }, .. }) => {
+            state.selection = state.player.scene.description.body_named(&spot.body)
         }
-        Gesture::Pressed(Picked { part: Part::Collider(number), .. }) => {
+        Gesture::PressureResult(Picked { part: Part::Collider(number), .. }) => {
             state.selection = Some(Thing { kind: "collider", number: *number })
         }
         Gesture::Hold { .. } | Gesture::Stream { .. } => {

@@ -24,7 +24,7 @@ struct Canvas {
 
 pub fn show(painter: Painter, pane: Pane, player: &Player) {
     let canvas = Canvas { painter, pane };
-    let lab = &player.scene.file.lab;
+    let lab = &player.scene.description.lab;
 
     if let Some(exact) = player.exact.as_ref().filter(|_| lab.exact) {
         let mut offsets: Vec<DVec3> = player.runs.iter().map(|run| run.appearance.offset).collect();

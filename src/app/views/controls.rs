@@ -69,7 +69,7 @@ pub fn show(ui: &mut Ui, player: &Player, commands: &mut Vec<Command>, control: 
         PanelControl::Count | PanelControl::Resolution => return size(ui, player, commands, control),
         _ => {}
     }
-    let lab = &player.scene.file.lab;
+    let lab = &player.scene.description.lab;
     let Lab { mut trail, mut exact, .. } = *lab;
     let mut settings = player.settings.clone();
     row(ui, name, help(control), |ui| match control {
@@ -171,7 +171,7 @@ fn stable_step(ui: &mut Ui, player: &Player) {
 }
 
 fn integrators(ui: &mut Ui, player: &Player, commands: &mut Vec<Command>) {
-    let variants = &player.scene.file.lab.variant;
+    let variants = &player.scene.description.lab.variant;
     let buttons = Integrator::ALL.map(|each| {
         let is_on = variants.iter().any(|variant| variant.integrator == Some(each) && variant.set.is_empty());
         (each, each.name(), is_on.then(|| theme::paint(theme::of_integrator(each))), order_and_cost(each))
@@ -181,7 +181,7 @@ fn integrators(ui: &mut Ui, player: &Player, commands: &mut Vec<Command>) {
 }
 
 pub fn plots(ui: &mut Ui, player: &Player, commands: &mut Vec<Command>) {
-    let color = |chart| player.scene.file.lab.plots.contains(&chart).then_some(theme::ACCENT);
+    let color = |chart| player.scene.description.lab.plots.contains(&chart).then_some(theme::ACCENT);
     let buttons = Chart::choices().into_iter().map(|(name, chart)| (chart, name, color(chart), String::new()));
     let clicked = toggles(ui, "plots", "Shown under the viewport. `error` starts the scene again.", buttons);
     commands.extend(clicked.map(LabChange::TogglePlot).map(Command::ChangeLab));

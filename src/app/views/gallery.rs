@@ -40,7 +40,7 @@ fn cards(ui: &Ui) -> Vec<Card> {
     let id = egui::Id::unique("cards");
     ui.data(|data| data.get_temp(id)).unwrap_or_else(|| {
         let cards = Vec::from_iter(BUILT_IN.iter().filter_map(|&(name, text)| {
-            let file = Scene::named(name, text, &[]).ok()?.file;
+            let file = Scene::named(name, text, &[]).ok()?.description;
             let picture = THUMBNAILS.iter().find(|(own, _)| *own == name).and_then(|(_, bytes)| decode(bytes));
             let picture = picture.map(|image| ui.load_texture(name, image, Default::default()));
             Some(Card { name, title: file.title, about: file.about, picture })

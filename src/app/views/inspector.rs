@@ -16,14 +16,15 @@ use crate::scene::things::Thing;
 const WIDTH: f32 = 310.0;
 
 pub fn show(ui: &Ui, viewport: Rect, state: &AppState, commands: &mut Vec<Command>) {
-    let Some((thing, name)) = state.selected().and_then(|thing| Some((thing, state.scene().file.name_of(thing)?)))
+    let Some((thing, name)) =
+        state.selected().and_then(|thing| Some((thing, state.scene().description.name_of(thing)?)))
     else {
         return;
     };
     let mut table = table_of(ui, state, thing);
     let mut edits = Vec::new();
     if let Some(body) =
-        state.player.built.bodies.iter().find(|body| state.scene().file.body_named(&body.name) == Some(thing))
+        state.player.built.bodies.iter().find(|body| state.scene().description.body_named(&body.name) == Some(thing))
     {
         table.entry("color").or_insert(String::from(body.color).into());
     }

@@ -70,7 +70,7 @@ pub fn add_menu(ui: &mut Ui, commands: &mut Vec<Command>) {
 }
 
 pub fn show(ui: &mut Ui, state: &AppState, commands: &mut Vec<Command>) {
-    let things = Vec::from_iter(state.scene().file.things());
+    let things = Vec::from_iter(state.scene().description.things());
     ui.spacing_mut().item_spacing.y = 1.0;
     let height = ui.spacing().interact_size.y;
     let list = egui::ScrollArea::vertical().id_salt("outline").max_height(7.5 * (height + 1.0));

@@ -65,7 +65,7 @@ fn sections(ui: &mut Ui, state: &AppState, commands: &mut Vec<Command>) {
 
     // A lesson's own controls come first, and the rest start folded away.
     let id = player.scene.name();
-    let lab = &player.scene.file.lab;
+    let lab = &player.scene.description.lab;
     let is_lesson = !lab.controls.is_empty();
     let rest = |ui: &mut Ui, all: &[PanelControl], commands: &mut Vec<Command>| {
         let rest = all.iter().filter(|control| !lab.controls.contains(control));
@@ -108,11 +108,11 @@ fn passes(ui: &mut Ui, player: &Player, commands: &mut Vec<Command>) {
 
 fn heading(ui: &mut Ui, player: &Player) {
     ui.heading(player.title());
-    if !player.scene.file.about.is_empty() {
-        ui.weak(&player.scene.file.about);
+    if !player.scene.description.about.is_empty() {
+        ui.weak(&player.scene.description.about);
     }
     let leader = player.leader();
-    for warning in player.built.warnings.iter().chain(&leader.warnings).chain(&leader.timeline.strayed) {
+    for warning in player.built.warnings.iter().chain(&leader.warnings).chain(&leader.timeline.divergence) {
         ui.label(RichText::new(warning).small().color(theme::ACCENT));
     }
 }

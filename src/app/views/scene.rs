@@ -56,7 +56,7 @@ pub fn show(ui: &Ui, viewport: &Response, panes: &[Pane], state: &AppState) {
         hint("Nothing moves while it is paused. Space plays.", theme::ACCENT);
     } else if *tool == Tool::Grab && player.leader().session.bodies().count() == 0 {
         hint("Choose something from Add, or pour some sand", theme::ACCENT);
-    } else if panes.len() == 1 && player.scene.file.lab.plots.is_empty() && player.view.overlay.is_none() {
+    } else if panes.len() == 1 && player.scene.description.lab.plots.is_empty() && player.view.overlay.is_none() {
         hint(&format!("{}  ·  Right-drag orbits  ·  Scroll zooms", tool.hint()), theme::FAINT);
     }
 }

@@ -14,7 +14,7 @@ use super::console::{self, Progress};
 use super::options::{Changes, Hardware, Length, build, positive_count};
 use crate::compute::device::Adapters;
 use crate::error::Result;
-use crate::io::export::{Output, require_format, spare_sources, svg};
+use crate::io::export::{Output, refuse_overwriting_sources, require_format, svg};
 use crate::io::files::extension;
 use crate::io::scene::Scene;
 use crate::sandbox::Session;
@@ -58,7 +58,7 @@ impl Bench {
             scenes.extend(self.count.is_empty().then_some(scene));
         }
         for path in &self.out {
-            scenes.iter().try_for_each(|scene| spare_sources(scene, path))?;
+            scenes.iter().try_for_each(|scene| refuse_overwriting_sources(scene, path))?;
         }
         let baseline = self.baseline.as_deref().map(Baseline::read).transpose()?;
         let output =

@@ -22,7 +22,7 @@ use self::view::View;
 use super::files::extension;
 use super::scene::Scene;
 use crate::error::{Error, Result};
-use crate::render::{Lens, Photographer};
+use crate::render::{OffscreenRenderer, PictureSettings};
 
 /// The file extensions of the formats that hold numbers, and of those that hold pictures.
 pub const DATA_FORMATS: [&str; 5] = ["usda", "obj", "ply", "npy", "csv"];
@@ -32,7 +32,7 @@ pub const PICTURE_FORMATS: [&str; 2] = ["png", "gif"];
 enum Export {
     Csv(Output),
     Usd(Output, usd::Stage),
-    Gif(gif::Animation, Box<Photographer>),
+    Gif(gif::Animation, Box<OffscreenRenderer>),
     Last(Still, PathBuf),
     Each(Still, Sequence),
 }
@@ -42,14 +42,14 @@ enum Still {
     Obj,
     Ply,
     Npy,
-    Png(Box<Photographer>),
+    Png(Box<OffscreenRenderer>),
 }
 
 impl Export {
     /// Opens an export, so that a bad path fails before the run. `numbered` means that several steps will be written.
-    fn create(path: &Path, numbered: bool, lens: &dyn Fn() -> Result<Lens>) -> Result<Self> {
+    fn create(path: &Path, numbered: bool, lens: &dyn Fn() -> Result<PictureSettings>) -> Result<Self> {
         let mut output = Output::create(path)?;
-        let photographer = || Photographer::new(lens()?).map(Box::new);
+        let photographer = || OffscreenRenderer::new(lens()?).map(Box::new);
         let still = match extension(path).as_str() {
             "csv" => return csv::header(&mut output).map(|()| Self::Csv(output)),
             "usda" => return Ok(Self::Usd(output, usd::Stage::default())),
@@ -101,7 +101,7 @@ impl Still {
 }
 
 /// Fails if writing to this path would replace one of the files that the scene is made from.
-pub fn spare_sources(scene: &Scene, path: &Path) -> Result<()> {
+pub fn refuse_overwriting_sources(scene: &Scene, path: &Path) -> Result<()> {
     if scene.is_made_from(path) {
         return Err(file::refusal(path, "the scene is made from this file; choose another name"));
     }

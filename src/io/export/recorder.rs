@@ -3,12 +3,12 @@
 use std::path::{Path, PathBuf};
 
 use super::view::View;
-use super::{DATA_FORMATS, Export, Output, PICTURE_FORMATS, csv, require_format, spare_sources};
+use super::{DATA_FORMATS, Export, Output, PICTURE_FORMATS, csv, refuse_overwriting_sources, require_format};
 use crate::error::{Error, Result};
 use crate::io::files::is_same_file;
 use crate::io::snapshot::Action;
 use crate::math::Bounds;
-use crate::render::Lens;
+use crate::render::PictureSettings;
 use crate::sandbox::{Session, Timeline};
 use crate::simulation::Sample;
 
@@ -40,7 +40,7 @@ impl Recorder {
         out: &[PathBuf],
         every: Option<Every>,
         log: Option<&Path>,
-        lens: &dyn Fn() -> Result<Lens>,
+        lens: &dyn Fn() -> Result<PictureSettings>,
     ) -> Result<Self> {
         out.iter()
             .try_for_each(|path| require_format("--out", path, &[&DATA_FORMATS[..], &PICTURE_FORMATS].concat()))?;
@@ -87,7 +87,7 @@ impl Recorder {
     pub fn after_step(&mut self, simulation: &mut Session, is_last: bool) -> Result<()> {
         let is_first = !std::mem::replace(&mut self.has_begun, true);
         if is_first {
-            self.targets.iter().try_for_each(|path| spare_sources(simulation.scene(), path))?;
+            self.targets.iter().try_for_each(|path| refuse_overwriting_sources(simulation.scene(), path))?;
         }
         let measurement = simulation.measure()?;
         let step = simulation.steps();
@@ -122,7 +122,7 @@ impl Recorder {
         let changes_dt =
             |(at, action): &(u64, Action)| *at > step && matches!(action, Action::Set(later) if later.dt != dt);
         if timeline.inputs().iter().any(changes_dt) {
-            self.set_usual_step(simulation.scene().file.time.dt);
+            self.set_usual_step(simulation.scene().description.time.dt);
         }
         loop {
             let is_last = !timeline.has_future(simulation);

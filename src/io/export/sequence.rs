@@ -90,9 +90,9 @@ impl Sequence {
         let mut outdated = frames.split_off(&first);
         let Some(&earliest) = frames.first() else { return Ok(outdated) };
         // A run's last step is always written, so the run that saved the snapshot wrote this same frame.
-        let pair_force = frame_path(&self.path, first);
+        let shared_frame = frame_path(&self.path, first);
         if outdated.remove(&first)
-            && holds_same_state(&pair_force, draft.location()).map_err(|error| failed(&pair_force, &error))?
+            && holds_same_state(&shared_frame, draft.location()).map_err(|error| failed(&shared_frame, &error))?
         {
             return Ok(outdated);
         }

@@ -60,7 +60,7 @@ impl Scene {
 
     /// The description with each mesh file replaced by its arrays. A file that several keys name is read once.
     fn read_meshes(&self, warnings: &mut Vec<String>) -> Result<Description> {
-        let mut description = self.file.clone();
+        let mut description = self.description.clone();
         let of_cloth =
             description.cloth.iter_mut().enumerate().map(|(nth, keys)| ("cloth", nth, keys.weld, &mut keys.mesh));
         let of_colliders =
@@ -109,7 +109,7 @@ impl Simulation {
     /// [`Error::Input`] if a body, a mesh or a collider is wrong, and [`Error::Device`] if the backend has no adapter.
     pub fn new(scene: &Scene, backend: BackendKind) -> Result<Self, Error> {
         let built = scene.build()?;
-        let settings = Settings::of(&scene.file);
+        let settings = Settings::of(&scene.description);
         let mut simulation = Self::empty(built.backend(backend, &Adapters::new(None))?, settings);
         simulation.warnings.clone_from(&built.warnings);
         simulation.start_from(scene.snapshot.as_deref(), settings).map_err(|error| scene.locate(error))?;

@@ -34,9 +34,9 @@ const FLAT: f64 = 0.05;
 /// What to simulate: bodies, colliders and settings, as a scene file gives them.
 #[derive(Clone, Debug)]
 pub struct Scene {
-    pub(crate) file: Description,
+    pub(crate) description: Description,
     pub(crate) source: Source,
-    /// The factors by which particle and vertex counts were scaled, from `source` to `file`.
+    /// The factors by which particle and vertex counts were scaled, from `source` to `description`.
     pub(crate) scale: Scale,
     pub(crate) alterations: SavedAlterations,
     /// The snapshot to continue from, if the scene does not run from its start.
@@ -126,13 +126,13 @@ impl Scene {
 
     pub(crate) fn read(mut source: Source, overrides: &[Override]) -> Result<Self> {
         let scene = Self {
-            file: source.parse(overrides)?,
+            description: source.parse(overrides)?,
             source,
             scale: Scale::AS_WRITTEN,
             alterations: SavedAlterations::default(),
             snapshot: None,
         };
-        scene.file.check_camera().map_err(|error| scene.locate(error))?;
+        scene.description.check_camera().map_err(|error| scene.locate(error))?;
         Ok(scene)
     }
 

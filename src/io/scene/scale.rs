@@ -25,7 +25,7 @@ fn product(counts: &[u32]) -> f64 {
 impl Scene {
     /// The number of particles in blocks, scatters and emitters.
     pub(crate) fn generated_particles(&self) -> f64 {
-        let each = self.file.particles.iter().flat_map(|body| {
+        let each = self.description.particles.iter().flat_map(|body| {
             let block = body.block.iter().map(|block| product(&block.counts));
             let scatter = body.scatter.iter().map(|scatter| f64::from(scatter.count));
             block.chain(scatter).chain(body.emitter.iter().map(|emitter| emitter.rate * emitter.lifetime))
@@ -34,7 +34,7 @@ impl Scene {
     }
 
     pub(crate) fn grids(&self) -> impl Iterator<Item = [u32; 2]> {
-        self.file.cloth.iter().flat_map(|cloth| &cloth.grid).map(|grid| grid.vertices)
+        self.description.cloth.iter().flat_map(|cloth| &cloth.grid).map(|grid| grid.vertices)
     }
 
     /// The number of particles that scaling can change: the generated particles, and the vertices of grids.
@@ -58,7 +58,7 @@ impl Scene {
 
     /// Moves each spring, link, seam and `lab.follow` that names a grid vertex to the nearest vertex of the new grid.
     fn keep_ties_in_place(&mut self, before: &Self) {
-        let file = &mut self.file;
+        let file = &mut self.description;
         let springs = file.spring.iter_mut().flat_map(|spring| [&mut spring.from, &mut spring.to]);
         let ends = springs
             .chain(file.link.iter_mut().flat_map(|link| [&mut link.from, &mut link.to]))
@@ -71,8 +71,8 @@ impl Scene {
         );
         for (name, index) in ends.flatten().map(|End(name, index)| (name.clone(), index)).chain(listed) {
             let grid = |cloth: &[Cloth], number: usize| cloth[number].grid.as_ref().map(|grid| grid.vertices);
-            if let Some(Thing { kind: "cloth", number }) = before.file.body_named(&name)
-                && let Some((old, new)) = grid(&before.file.cloth, number).zip(grid(&file.cloth, number))
+            if let Some(Thing { kind: "cloth", number }) = before.description.body_named(&name)
+                && let Some((old, new)) = grid(&before.description.cloth, number).zip(grid(&file.cloth, number))
             {
                 *index = scale_pins(&[*index], old, new)[0];
             }
@@ -90,7 +90,7 @@ impl Scene {
             )));
         }
         let mut scaled = Self { scale, ..self.clone() };
-        for cloth in scaled.file.cloth.iter_mut().filter(|_| scale.cloth != 1.0) {
+        for cloth in scaled.description.cloth.iter_mut().filter(|_| scale.cloth != 1.0) {
             scale_cloth(cloth, scale.cloth).ok_or_else(|| refuse("cloth stops", MOST_VERTICES))?;
         }
         scaled.keep_ties_in_place(self);
@@ -98,7 +98,7 @@ impl Scene {
             if self.generated_particles() * scale.particles > MOST_PARTICLES.into() {
                 return Err(refuse("particles stop", MOST_PARTICLES));
             }
-            scaled.file.particles.iter_mut().for_each(|body| scale_particles(body, scale.particles));
+            scaled.description.particles.iter_mut().for_each(|body| scale_particles(body, scale.particles));
         }
         Ok(scaled)
     }
@@ -195,7 +195,7 @@ mod tests {
                     [[cloth]]\ngrid = { vertices = [10, 100] }";
         let scaled = Scene::from_toml(text).unwrap().with_count(64 * 8000).unwrap();
         assert_eq!(scaled.generated_count(), 64.0 * 8000.0);
-        assert_eq!(scaled.file.particles[1].block.as_ref().unwrap().counts, [40; 3]);
-        assert_eq!(scaled.file.cloth[0].grid.as_ref().unwrap().vertices, [80, 800]);
+        assert_eq!(scaled.description.particles[1].block.as_ref().unwrap().counts, [40; 3]);
+        assert_eq!(scaled.description.cloth[0].grid.as_ref().unwrap().vertices, [80, 800]);
     }
 }

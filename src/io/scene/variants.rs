@@ -33,7 +33,7 @@ impl Scene {
 
     /// Checks that each of the scene's variants can be read, and returns the scene.
     pub(crate) fn with_sound_variants(self) -> Result<Self> {
-        self.file
+        self.description
             .lab
             .variant
             .iter()

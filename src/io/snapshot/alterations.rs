@@ -33,7 +33,9 @@ impl SavedAlterations {
     }
 }
 
-words!(Stuff { Sand = "sand", Water = "water", Shot = "shot" });
+words!(
+    /// What the tools can pour or shoot.
+    Stuff { Sand = "sand", Water = "water", Shot = "shot" });
 
 /// A body that holds the particles that the user pours or shoots. It becomes a [`Reserve`] in the model.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]

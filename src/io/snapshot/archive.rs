@@ -29,7 +29,7 @@ pub struct Archive {
     /// The path or the scene name to show in messages.
     #[serde(skip)]
     pub name: String,
-    pub maker: Maker,
+    pub maker: Provenance,
     files: BTreeMap<String, ByteBuf>,
     /// The names of the files that are imported by version 1's rules, because the saved state was made by those rules.
     #[serde(default)]
@@ -44,7 +44,7 @@ pub struct Archive {
 
 /// The release, backend and adapter that made an archive. Results repeat bit for bit only on the same ones.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
-pub struct Maker {
+pub struct Provenance {
     pub release: String,
     pub backend: String,
     pub adapter: Option<String>,
@@ -73,7 +73,7 @@ impl Archive {
         extension(path) == "muslin"
     }
 
-    pub fn new(scene: &Scene, snapshot: Arc<Snapshot>, maker: Maker, recording: Option<Recording>) -> Self {
+    pub fn new(scene: &Scene, snapshot: Arc<Snapshot>, maker: Provenance, recording: Option<Recording>) -> Self {
         let files =
             scene.files().contents().iter().map(|(name, bytes)| (name.clone(), bytes.to_vec().into())).collect();
         let origin = scene.source.origin.as_ref().map(|origin| origin.scene.clone());
@@ -177,9 +177,9 @@ impl Archive {
         let mut script = saved.script();
         let mut settings = self.snapshot.settings;
         if self.snapshot.variable_step.is_some() {
-            settings.dt = saved.file.time.dt;
+            settings.dt = saved.description.time.dt;
         }
-        script.overrides.extend(settings.overrides(&saved.file, &self.name));
+        script.overrides.extend(settings.overrides(&saved.description, &self.name));
         script.overrides.extend_from_slice(changes);
         let changed = saved.rescripted(&script)?;
         require_same_start(&saved, &changed)?;
@@ -212,7 +212,7 @@ impl Archive {
     }
 }
 
-impl std::fmt::Display for Maker {
+impl std::fmt::Display for Provenance {
     fn fmt(&self, out: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
         let adapter = self.adapter.as_ref().map_or(String::new(), |name| format!(" ({name})"));
         write!(out, "Muslin {} on {}{adapter}", self.release, self.backend)

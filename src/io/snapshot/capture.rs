@@ -2,7 +2,7 @@
 
 use super::contacts::{compressions, contacts, touches};
 use super::state::{BodyState, Particles};
-use super::{Hand, Maker, Snapshot};
+use super::{Hand, Provenance, Snapshot};
 use crate::error::{Error, Result};
 use crate::math::Vec3;
 use crate::physics::Particle;
@@ -10,7 +10,7 @@ use crate::physics::tear::Tears;
 use crate::scene::settings::Settings;
 use crate::simulation::Simulation;
 use crate::text::grouped;
-use crate::world::{Body, Recipe, Shift, StepState};
+use crate::world::{Body, Placement, Shift, StepState};
 use crate::{geometry, memory};
 
 impl Simulation {
@@ -75,7 +75,7 @@ impl Simulation {
                 triangles: if born.is_empty() { Vec::new() } else { body.triangles_after(&tears) },
                 spent: (0..body.slots)
                     .take_while(|_| body.spares > 0)
-                    .filter(|&vertex| record(vertex.into()).is_spent)
+                    .filter(|&vertex| record(vertex.into()).is_out_of_spares)
                     .collect(),
                 born: born.iter().map(|stored| record(stored % slots).born[(stored / slots) as usize - 1]).collect(),
             })
@@ -119,7 +119,7 @@ impl Simulation {
         };
         let mut tears = model.coupled.tearing.whole();
         for (body, saved) in model.bodies.iter().filter_map(|body| Some((body, saved(body)?))) {
-            if let Recipe::Reserve(nth, _) = body.initial.recipe {
+            if let Placement::Reserve(nth, _) = body.initial.placement {
                 step_state.added[nth] = saved.particles.len().min(body.slots as usize) as u32;
             }
             tear(body, saved, &mut tears)
@@ -159,8 +159,8 @@ impl Simulation {
         self.refresh()
     }
 
-    pub(crate) fn maker(&self) -> Maker {
-        Maker {
+    pub(crate) fn maker(&self) -> Provenance {
+        Provenance {
             release: env!("CARGO_PKG_VERSION").into(),
             backend: self.backend.kind().name().into(),
             adapter: self.adapter_name().map(String::from),
@@ -188,5 +188,8 @@ fn tear(body: &Body, saved: &BodyState, tears: &mut Tears) -> Option<()> {
     {
         *copy = vertex.checked_sub(body.slots).map_or(0, |nth| copies[nth as usize]);
     }
-    saved.spent.iter().try_for_each(|&vertex| records.get_mut(vertex as usize).map(|record| record.is_spent = true))
+    saved
+        .spent
+        .iter()
+        .try_for_each(|&vertex| records.get_mut(vertex as usize).map(|record| record.is_out_of_spares = true))
 }

@@ -18,7 +18,7 @@ use serde::{Deserialize, Serialize};
 
 pub use self::action::{Action, Blade, Gust, Hand, Spot, Spout};
 pub use self::alterations::{SavedAlterations, Stuff, Supply};
-pub use self::archive::{Archive, Maker, Recording};
+pub use self::archive::{Archive, Provenance, Recording};
 pub use self::origin::Origin;
 pub use self::state::{Snapshot, VariableStep};
 use super::scene::{Override, Scale, Scene, Source};

@@ -26,8 +26,8 @@ pub fn require_same_start(saved: &Scene, changed: &Scene) -> Result<()> {
 }
 
 fn first_changed_key(saved: &Scene, changed: &Scene) -> Option<String> {
-    let before = &saved.file;
-    let after = &changed.file;
+    let before = &saved.description;
+    let after = &changed.description;
     let mut bodies = Vec::new();
     for (number, (old, new)) in before.particles.iter().zip(&after.particles).enumerate() {
         let mut keys = Vec::from(compared!(old, new, "": name, positions, velocities));

@@ -9,10 +9,10 @@ use crate::world::CoupledParticles;
 
 const SOURCE: &str = wgsl!["solver/coupled", "solver/substep", "solver/surface_mesh", "air/pass"];
 pub const SUM_AREAS: Program = Program::new("sum_areas", SOURCE);
-pub const BLOW_COUPLED: Program = Program::new("blow_coupled", SOURCE);
+pub const APPLY_AIR: Program = Program::new("apply_air", SOURCE);
 
 shader_structs! {
-    Aerodynamics { face: f32, lift: f32, skin_friction: f32, bluff: f32, scoop: f32 }
+    Aerodynamics { face: f32, lift: f32, skin_friction: f32, body_drag: f32, scoop: f32 }
 }
 
 pub fn buffers(gpu: &Gpu, coupled: &CoupledParticles) -> Result<Buffers> {
@@ -21,7 +21,7 @@ pub fn buffers(gpu: &Gpu, coupled: &CoupledParticles) -> Result<Buffers> {
         face: aero.face,
         lift: aero.lift,
         skin_friction: aero.skin_friction,
-        bluff: aero.bluff,
+        body_drag: aero.body_drag,
         scoop: aero.scoop,
     });
     Ok([("aerodynamics", gpu.storage_with("vertices in the air", &Vec::from_iter(each))?)].into())

@@ -44,7 +44,7 @@ pub struct Aerodynamics<L> {
     pub lift: L,
     pub skin_friction: L,
     /// The drag of a particle with no faces, as in dust or a rope, already multiplied by its cross-section.
-    pub bluff: L,
+    pub body_drag: L,
     /// The share of the wind along a face that presses on its back, as in a canopy full of air. It has no unit.
     pub scoop: L,
 }
@@ -56,7 +56,7 @@ impl Aerodynamics<f64> {
             face: L::splat(self.face),
             lift: L::splat(self.lift),
             skin_friction: L::splat(self.skin_friction),
-            bluff: L::splat(self.bluff),
+            body_drag: L::splat(self.body_drag),
             scoop: L::splat(self.scoop),
         }
     }
@@ -87,14 +87,14 @@ pub fn flow_at<L: Lane>(current: &Current<L>, position: Vec3<L>, elapsed: L) -> 
 
 /// The share of the relative wind that drag at this rate gives in a substep. It is implicit, so it never exceeds 1.
 #[inline(always)]
-fn caught<L: Lane>(rate: L, h: L) -> L {
+fn implicit_drag_share<L: Lane>(rate: L, h: L) -> L {
     rate * h / (L::splat(1.0) + rate * h)
 }
 
 /// The velocity that a particle with no faces gains in a substep from `wind`, the air's velocity relative to it.
 #[inline(always)]
-pub fn drag<L: Lane>(wind: Vec3<L>, bluff: L, w: L, h: L) -> Vec3<L> {
-    wind * caught(bluff * w * wind.length(), h)
+pub fn drag<L: Lane>(wind: Vec3<L>, body_drag: L, w: L, h: L) -> Vec3<L> {
+    wind * implicit_drag_share(body_drag * w * wind.length(), h)
 }
 
 /// As [`drag`], for any particle. `area` is its share of the cloth's area, along the normal. Pressure along that normal
@@ -105,9 +105,9 @@ pub fn blow<L: Lane>(wind: Vec3<L>, area: Vec3<L>, aero: Aerodynamics<L>, w: L, 
     let normal = area * L::splat(1.0).div_or_zero(size);
     let along = wind - normal * normal.dot(wind);
     let through = normal.dot(wind) + aero.scoop * along.length();
-    let rubbing = (aero.skin_friction * size + aero.bluff) * wind.length();
+    let rubbing = (aero.skin_friction * size + aero.body_drag) * wind.length();
     let pressing = (aero.face * through.abs() + aero.lift * along.length()) * size;
-    normal * (through * caught((rubbing + pressing) * w, h)) + along * caught(rubbing * w, h)
+    normal * (through * implicit_drag_share((rubbing + pressing) * w, h)) + along * implicit_drag_share(rubbing * w, h)
 }
 
 /// A third of a triangle's area, along its normal. Summed over the triangles at the vertex `at`, it is also the

@@ -102,13 +102,14 @@ impl Air {
 
     /// The aerodynamic coefficients, in this air, of a particle of `body` that has this mass.
     pub fn aerodynamics(&self, body: &Body, mass: f64) -> Aerodynamics<f64> {
-        let (half, Aerodynamics { face, lift, skin_friction, bluff, scoop }) = (self.density / 2.0, body.aerodynamics);
+        let (half, Aerodynamics { face, lift, skin_friction, body_drag, scoop }) =
+            (self.density / 2.0, body.aerodynamics);
         Aerodynamics {
             scoop,
             face: half * face,
             lift: half * lift,
             skin_friction: half * skin_friction,
-            bluff: half * bluff * if body.is_rope() { mass } else { 1.0 },
+            body_drag: half * body_drag * if body.is_rope() { mass } else { 1.0 },
         }
     }
 }

@@ -19,7 +19,7 @@ impl<S: Scalar> Step<'_, S> {
         }
     }
 
-    pub fn blow_coupled(&self, particles: &mut [Particle<S>], scratch: &Scratch<S>, substep: Substep) {
+    pub fn apply_air(&self, particles: &mut [Particle<S>], scratch: &Scratch<S>, substep: Substep) {
         for (slot, mover) in self.movers(substep) {
             let aero = Aerodynamics::cast(&self.coupled.aerodynamics[slot]);
             let w = self.w(slot as u32);

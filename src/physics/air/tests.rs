@@ -39,7 +39,7 @@ fn the_wgsl_kernels_agree_with_rust() {
             blow(
                 v(0),
                 v(1),
-                Aerodynamics { face: s(0), lift: s(1), skin_friction: s(2), bluff: s(3), scoop: s(5) },
+                Aerodynamics { face: s(0), lift: s(1), skin_friction: s(2), body_drag: s(3), scoop: s(5) },
                 s(4),
                 0.25,
             ),

@@ -9,41 +9,41 @@ use crate::physics::constraint::{ConstraintKernel, Parameters, multiplier_change
 pub struct Edge;
 
 impl ConstraintKernel<2, 1> for Edge {
-    type Geometry<L: Lane> = Line<L>;
+    type Geometry<L: Lane> = EdgeGeometry<L>;
     type Factors<L: Lane> = [L; 2];
 
     #[inline(always)]
-    fn geometry<L: Lane>([_, span]: [Vec3<L>; 2]) -> Line<L> {
-        Line::of(span)
+    fn geometry<L: Lane>([_, span]: [Vec3<L>; 2]) -> EdgeGeometry<L> {
+        EdgeGeometry::of(span)
     }
 
     #[inline(always)]
     fn solve<L: Lane>(
-        line: &Line<L>,
+        line: &EdgeGeometry<L>,
         world: &World<L>,
         [_, shift]: [Vec3<L>; 2],
         w: [L; 2],
         [parameters]: [Parameters<L>; 1],
         [multiplier]: [L; 1],
     ) -> ([L; 2], [L; 1]) {
-        let (factors, multiplier) = line.settle(world, shift, w, parameters, multiplier);
+        let (factors, multiplier) = line.solve_length(world, shift, w, parameters, multiplier);
         (factors, [multiplier])
     }
 
     #[inline(always)]
-    fn moves<L: Lane>(line: &Line<L>, factors: [L; 2]) -> [Vec3<L>; 2] {
+    fn moves<L: Lane>(line: &EdgeGeometry<L>, factors: [L; 2]) -> [Vec3<L>; 2] {
         line.moves(factors)
     }
 }
 
 /// An edge's geometry: the vector from its first end to its second, and its length.
 #[derive(Clone, Copy)]
-pub struct Line<L> {
+pub struct EdgeGeometry<L> {
     span: Vec3<L>,
     pub length: L,
 }
 
-impl<L: Lane> Line<L> {
+impl<L: Lane> EdgeGeometry<L> {
     #[inline(always)]
     pub fn of(span: Vec3<L>) -> Self {
         Self { span, length: span.length() }
@@ -51,7 +51,7 @@ impl<L: Lane> Line<L> {
 
     /// Solves the edge. Returns the multiple of `span` that moves each end, and the new multiplier.
     #[inline(always)]
-    pub fn settle(
+    pub fn solve_length(
         &self,
         world: &World<L>,
         shift: Vec3<L>,

@@ -5,7 +5,7 @@
 
 use std::f64::consts::{PI, TAU};
 
-use super::edge::Line;
+use super::edge::EdgeGeometry;
 use crate::math::{Lane, Vec3};
 use crate::physics::World;
 use crate::physics::constraint::{ConstraintKernel, Parameters, multiplier_change};
@@ -23,7 +23,7 @@ fn over_square<L: Lane>(numerator: L, square: L, least: f64) -> L {
 
 /// The angle in radians, which is zero when the hinge is flat. The sign tells a fold from its mirror image.
 pub fn dihedral_angle<L: Lane>(arms: [Vec3<L>; 3]) -> L {
-    Fold::of(arms).angle()
+    HingeGeometry::of(arms).angle()
 }
 
 /// A constraint with two rows: the length of the spine, and the dihedral angle, restored the shorter way round.
@@ -33,33 +33,33 @@ pub fn dihedral_angle<L: Lane>(arms: [Vec3<L>; 3]) -> L {
 pub struct Hinge;
 
 impl ConstraintKernel<4, 2> for Hinge {
-    type Geometry<L: Lane> = Fold<L>;
+    type Geometry<L: Lane> = HingeGeometry<L>;
     /// The multiples of the spine, and those of the two normals.
     type Factors<L: Lane> = ([L; 2], [L; 6]);
 
     #[inline(always)]
-    fn geometry<L: Lane>([_, arms @ ..]: [Vec3<L>; 4]) -> Fold<L> {
-        Fold::of(arms)
+    fn geometry<L: Lane>([_, arms @ ..]: [Vec3<L>; 4]) -> HingeGeometry<L> {
+        HingeGeometry::of(arms)
     }
 
     #[inline(always)]
     fn solve<L: Lane>(
-        fold: &Fold<L>,
+        fold: &HingeGeometry<L>,
         world: &World<L>,
         [_, shifts @ ..]: [Vec3<L>; 4],
         w: [L; 4],
         rows: [Parameters<L>; 2],
         multipliers: [L; 2],
     ) -> (Self::Factors<L>, [L; 2]) {
-        let (of_normals, for_angle) = fold.settle_angle(world, shifts, w, rows[1], multipliers[1]);
+        let (of_normals, for_angle) = fold.solve_angle(world, shifts, w, rows[1], multipliers[1]);
         let holds = rows[0].rest.is_positive();
         let ends = [L::select(holds, w[0], L::zero()), L::select(holds, w[1], L::zero())];
-        let (of_spine, for_length) = fold.spine.settle(world, shifts[0], ends, rows[0], multipliers[0]);
+        let (of_spine, for_length) = fold.spine.solve_length(world, shifts[0], ends, rows[0], multipliers[0]);
         ((of_spine, of_normals), [for_length, for_angle])
     }
 
     #[inline(always)]
-    fn moves<L: Lane>(fold: &Fold<L>, (of_spine, of_normals): Self::Factors<L>) -> [Vec3<L>; 4] {
+    fn moves<L: Lane>(fold: &HingeGeometry<L>, (of_spine, of_normals): Self::Factors<L>) -> [Vec3<L>; 4] {
         let [a, b] = fold.normals;
         let [first, second] = fold.spine.moves(of_spine);
         [
@@ -73,11 +73,11 @@ impl ConstraintKernel<4, 2> for Hinge {
 
 /// A hinge's geometry. Each pair is for the left wing and then the right.
 #[derive(Clone, Copy)]
-pub struct Fold<L> {
+pub struct HingeGeometry<L> {
     /// The triangles' normals, not normalised. Every move for the angle is a sum of these.
     normals: [Vec3<L>; 2],
     squares: [L; 2],
-    spine: Line<L>,
+    spine: EdgeGeometry<L>,
     /// `run` is the angle's cosine, and `twist` its sine over the spine's length, both times the normals' lengths.
     run: L,
     twist: L,
@@ -85,10 +85,10 @@ pub struct Fold<L> {
     tip: [L; 2],
 }
 
-impl<L: Lane> Fold<L> {
+impl<L: Lane> HingeGeometry<L> {
     #[inline(always)]
     pub fn of([spine, left, right]: [Vec3<L>; 3]) -> Self {
-        let line = Line::of(spine);
+        let line = EdgeGeometry::of(spine);
         let per_square = over_square(L::splat(-1.0), spine.dot(spine), LEAST_SPINE);
         let a = spine.cross(left);
         let b = right.cross(spine);
@@ -110,7 +110,7 @@ impl<L: Lane> Fold<L> {
     /// Solves the angle. Returns the multiples of the two normals that move the first end, the second end and each
     /// normal's own wing, and the new multiplier. A collapsed triangle gives no move.
     #[inline(always)]
-    fn settle_angle(
+    fn solve_angle(
         &self,
         world: &World<L>,
         shifts: [Vec3<L>; 3],
@@ -118,7 +118,7 @@ impl<L: Lane> Fold<L> {
         parameters: Parameters<L>,
         multiplier: L,
     ) -> ([L; 6], L) {
-        let Self { normals, squares, spine: Line { length, .. }, run, tip, .. } = *self;
+        let Self { normals, squares, spine: EdgeGeometry { length, .. }, run, tip, .. } = *self;
         let mut error = self.angle() - parameters.rest;
         let is_long_way = L::splat(PI).less(error.abs());
         if L::any(is_long_way) {

@@ -22,7 +22,7 @@ use crate::scene::body::BodyKeys;
 use crate::scene::{Cloth, ClothModel, Pattern};
 use crate::text::{find_name, suggest};
 use crate::world::shape::{self, rotation};
-use crate::world::{Body, BuildContext, CoupledBuilder, Recipe, Substance, Tether};
+use crate::world::{Body, BuildContext, CoupledBuilder, Placement, Substance, Tether};
 
 /// A cloth's triangles, with its texture coordinates, vertex groups and pattern.
 #[derive(Debug, Default, PartialEq)]
@@ -62,15 +62,15 @@ pub fn build(context: &mut BuildContext, keys: &Cloth, coupled: &mut CoupledBuil
         let share = fabric.density * mesh.area_of(triangle) / 3.0;
         triangle.iter().for_each(|&corner| masses[corner as usize] += share);
     }
-    let recipe = Recipe::Listed { positions: mesh.points.clone(), velocities: Vec::new() };
-    let mut body = context.body(&BodyKeys { pins: &pins, ..keys.shared() }, recipe, masses.len() as u32, &masses)?;
+    let placement = Placement::Listed { positions: mesh.points.clone(), velocities: Vec::new() };
+    let mut body = context.body(&BodyKeys { pins: &pins, ..keys.shared() }, placement, masses.len() as u32, &masses)?;
     body.substance = Substance::Cloth { self_collision: keys.self_collision, mesh: Box::default() };
     body.contact.radius = keys.thickness / 2.0;
     body.aerodynamics = Aerodynamics {
         face: keys.drag_coefficient.unwrap_or(1.0),
         lift: keys.lift_coefficient.unwrap_or(0.0),
         skin_friction: keys.skin_friction.unwrap_or(0.0),
-        bluff: 0.0,
+        body_drag: 0.0,
         scoop: keys.scoop.unwrap_or(0.0),
     };
     body.spares = if keys.tear_strain.is_some() { (COPIES - 1) * body.slots } else { 0 };

@@ -11,8 +11,8 @@ pub const BRICK: u32 = 4;
 /// A plane with no solid behind it is marked by storing its normal at this length.
 pub const TWO_SIDED: f64 = 2.0;
 /// The most samples that [`trace`] takes along a path: for an ordinary particle, and for a bullet.
-pub const GLANCES: u32 = 8;
-pub const BULLET_GLANCES: u32 = 96;
+pub const TRACE_STEPS: u32 = 8;
+pub const BULLET_TRACE_STEPS: u32 = 96;
 
 /// A sparse grid of planes that approximates a mesh, in the collider's own frame.
 #[derive(Clone, Debug)]

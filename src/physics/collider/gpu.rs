@@ -9,7 +9,8 @@ use crate::solver::gpu::layouts::{Vec3f, narrow};
 use crate::solver::gpu::programs::Program;
 use crate::world::CoupledParticles;
 
-pub const CARRY_PINS: Program = Program::new("carry_pins", wgsl!["solver/coupled", "solver/substep", "collider/pins"]);
+pub const MOVE_ATTACHED_PINS: Program =
+    Program::new("move_attached_pins", wgsl!["solver/coupled", "solver/substep", "collider/pins"]);
 
 shader_structs! {
     Surface {

@@ -1,6 +1,6 @@
 //! Collision of a particle with a collider: signed distance, depenetration, friction and restitution.
 
-use super::field::{Field, GLANCES, trace, way_out};
+use super::field::{Field, TRACE_STEPS, trace, way_out};
 use crate::math::{Lane, Vec3};
 use crate::physics::integrate::kernel::correct;
 use crate::physics::{Motion, World};
@@ -45,12 +45,12 @@ pub struct Surface<L> {
     pub friction: Option<L>,
     pub restitution: L,
     /// Its motion over the substep that ends in this pose. None if it never moves.
-    pub drift: Option<Drift<L>>,
+    pub drift: Option<SurfaceVelocity<L>>,
 }
 
 /// The linear and angular velocity of a moving surface.
 #[derive(Clone, Copy, Debug)]
-pub struct Drift<L> {
+pub struct SurfaceVelocity<L> {
     pub velocity: Vec3<L>,
     /// About the centre, in radians a second.
     pub spin: Vec3<L>,
@@ -85,7 +85,7 @@ impl Surface<f64> {
             rounding: L::splat(self.rounding),
             friction: self.friction.map(L::splat),
             restitution: L::splat(self.restitution),
-            drift: self.drift.map(|drift| Drift { velocity: drift.velocity.cast(), spin: drift.spin.cast() }),
+            drift: self.drift.map(|drift| SurfaceVelocity { velocity: drift.velocity.cast(), spin: drift.spin.cast() }),
         }
     }
 }
@@ -220,7 +220,7 @@ pub fn collide<L: Lane>(
         let carried = drift.unwrap_or(Vec3::zero()) * world.h;
         let start = surface.local_from_world(position - surface.centre + carried);
         let path = surface.local_from_world(motion.displacement - carried);
-        let (share, found) = trace(&fields[field as usize], start, path, radius, GLANCES);
+        let (share, found) = trace(&fields[field as usize], start, path, radius, TRACE_STEPS);
         let at_the_end = found.distance + found.normal.dot(path) * (L::splat(1.0) - share);
         Gap {
             distance: L::select(L::splat(1.0).less(share), radius, at_the_end),

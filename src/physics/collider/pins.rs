@@ -38,7 +38,7 @@ pub fn attached_pins(
 
 impl<S: Scalar> Step<'_, S> {
     /// The position and velocity of an attached pin at the end of a substep.
-    pub fn carried(&self, attached_pin: &AttachedPin, substep: Substep) -> Particle<S> {
+    pub fn attached_pin_state(&self, attached_pin: &AttachedPin, substep: Substep) -> Particle<S> {
         let surface = &self.around.surfaces(substep.number + 1)[attached_pin.surface as usize];
         let position = surface.centre + surface.world_from_local(attached_pin.position.into());
         Particle { position, carried: surface.velocity_at(position).unwrap_or(Vec3::zero()) }

@@ -2,7 +2,7 @@
 
 use glam::{DAffine3, DQuat};
 
-use super::kernel::{Drift, Surface};
+use super::kernel::{Surface, SurfaceVelocity};
 use crate::error::{Error, Result};
 use crate::text::grouped;
 use crate::world::{Model, StepState};
@@ -52,7 +52,7 @@ impl Model {
                         [last, now].map(|world_from_start| world_from_start.transform_point3(surface.centre.wide()));
                     (surface.centre, surface.axes) =
                         (to.into(), surface.axes.map(|axis| (now.matrix3 * axis.wide()).into()));
-                    surface.drift = Some(Drift { velocity: ((to - from) / h).into(), spin: spin.into() });
+                    surface.drift = Some(SurfaceVelocity { velocity: ((to - from) / h).into(), spin: spin.into() });
                 }
                 last = now;
             }

@@ -1,12 +1,12 @@
 //! Continuous collision for bullets, which tests a whole path and not only its end. It branches, so it is scalar code.
 
-use super::field::{BULLET_GLANCES, Field, trace};
+use super::field::{BULLET_TRACE_STEPS, Field, trace};
 use super::kernel::{Form, Gap, Surface, gap, push_with_friction};
 use crate::math::{Scalar, Vec3};
 
 /// The most bounces in one substep. A bullet with more to make waits at the last for the next substep.
 pub const MOST_BOUNCES: u32 = 16;
-pub const SEARCH_TURNS: u32 = 24;
+pub const NEWTON_ITERATIONS: u32 = 24;
 
 /// Where a path first hits a surface.
 #[derive(Clone, Copy, Debug)]
@@ -36,7 +36,7 @@ pub fn find_impact<S: Scalar>(
     if let Form::Mesh(field) = surface.form {
         let start = surface.local_from_world(position - surface.centre + done);
         let (share, found) =
-            trace(&fields[field as usize], start, surface.local_from_world(path), radius, BULLET_GLANCES);
+            trace(&fields[field as usize], start, surface.local_from_world(path), radius, BULLET_TRACE_STEPS);
         let normal = surface.world_from_local(found.normal);
         if one.less(share) {
             return None;
@@ -45,7 +45,7 @@ pub fn find_impact<S: Scalar>(
         let depth = -normal.dot(path) * (one - share);
         return (share.less(one) && shallowest.less(depth)).then_some(Impact { share, normal });
     }
-    for _ in 0..SEARCH_TURNS {
+    for _ in 0..NEWTON_ITERATIONS {
         let Gap { distance, normal } = gap(surface, position, done + path * impact.share);
         let clearance = distance - radius;
         let closing = -normal.dot(path);

@@ -1,11 +1,11 @@
 //! Checks the colliders' WGSL against their Rust.
 
-use super::field::{BRICK, BULLET_GLANCES, GLANCES, TWO_SIDED};
+use super::field::{BRICK, BULLET_TRACE_STEPS, TRACE_STEPS, TWO_SIDED};
 use super::kernel::{
-    Approach, DEPENETRATION_SPEED, DRAG_INSIDE, Drift, Form, PENETRATION_TOLERANCE, Surface, UPWARD_BIAS, collide,
-    extract, move_towards,
+    Approach, DEPENETRATION_SPEED, DRAG_INSIDE, Form, PENETRATION_TOLERANCE, Surface, SurfaceVelocity, UPWARD_BIAS,
+    collide, extract, move_towards,
 };
-use super::sweep::{MOST_BOUNCES, SEARCH_TURNS, deflect, find_impact};
+use super::sweep::{MOST_BOUNCES, NEWTON_ITERATIONS, deflect, find_impact};
 use super::{MOST_SURFACES, gpu};
 use crate::compute::device::table::TABLE_WIDTH;
 use crate::math::Vec3;
@@ -15,20 +15,20 @@ use crate::solver::gpu::testing::*;
 #[test]
 fn the_shaders_are_portable_and_have_the_layouts_and_constants_of_rust() {
     assert_matches_rust(
-        &[gpu::CARRY_PINS],
+        &[gpu::MOVE_ATTACHED_PINS],
         gpu::LAYOUTS,
         &[
             ("BRICK", BRICK.into()),
             ("TWO_SIDED", TWO_SIDED),
-            ("GLANCES", GLANCES.into()),
-            ("BULLET_GLANCES", BULLET_GLANCES.into()),
+            ("TRACE_STEPS", TRACE_STEPS.into()),
+            ("BULLET_TRACE_STEPS", BULLET_TRACE_STEPS.into()),
             ("TABLE_WIDTH", TABLE_WIDTH.into()),
             ("DEPENETRATION_SPEED", DEPENETRATION_SPEED),
             ("PENETRATION_TOLERANCE", PENETRATION_TOLERANCE),
             ("DRAG_INSIDE", DRAG_INSIDE),
             ("UPWARD_BIAS", UPWARD_BIAS),
             ("MOST_BOUNCES", MOST_BOUNCES.into()),
-            ("SEARCH_TURNS", SEARCH_TURNS.into()),
+            ("NEWTON_ITERATIONS", NEWTON_ITERATIONS.into()),
             ("MOST_SURFACES", MOST_SURFACES as f64),
         ],
     );
@@ -44,7 +44,7 @@ fn surface(case: &Case) -> Surface<f64> {
         rounding: case.s(0) / 2.0,
         friction: Some(case.s(1)),
         restitution: case.s(2),
-        drift: Some(Drift { velocity: case.v(6), spin: Vec3::zero() }),
+        drift: Some(SurfaceVelocity { velocity: case.v(6), spin: Vec3::zero() }),
     }
 }
 

@@ -61,7 +61,7 @@ impl Track {
     }
 
     /// The times of the keyframes, in seconds. Sampling the pose at these shows where the collider goes.
-    pub fn landmarks(&self) -> impl Iterator<Item = f64> {
+    pub fn keyframe_times(&self) -> impl Iterator<Item = f64> {
         self.keys.iter().map(|key| key.0)
     }
 

@@ -49,7 +49,7 @@ pub fn find(
     let sewn = coupled.stitches.iter().flat_map(|Stitch { slots, .. }| {
         slots.iter().flat_map(|&each| [(each, (slots[0], 0.0)), (slots[0], (each, 0.0))])
     });
-    let tied = coupled.ties.iter().filter(|tie| tie.ends.iter().all(|&end| end < coupled.body_slots));
+    let tied = coupled.connections.iter().filter(|tie| tie.ends.iter().all(|&end| end < coupled.body_slots));
     let tied = tied.flat_map(|tie| [0, 1].map(|end| (tie.ends[end], (tie.ends[1 - end], tie.rest))));
     let search = Search {
         contacts,

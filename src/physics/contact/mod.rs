@@ -38,7 +38,7 @@ use crate::world::{Body, CoupledParticles, Family, StepState, Substance};
 /// A particle whose radius is over this many mean edges of a fabric becomes a primitive for the fabric's vertices.
 const BALL_IN_EDGES: f64 = 3.5;
 /// Cloth that is thinner than this fraction of its longest edge can cross edge through edge.
-const SEALED: f64 = 0.7;
+const LEAST_THICKNESS_IN_EDGES: f64 = 0.7;
 
 /// The contact setup of a model, which does not change while it runs.
 #[derive(Debug)]
@@ -176,7 +176,7 @@ impl Contacts {
     fn thin_cloth<'a>(&'a self, bodies: &'a [Body]) -> impl Iterator<Item = Diagnostic> {
         let cloths = move || bodies.iter().enumerate().filter(|(_, body)| !body.mesh().triangles.is_empty());
         cloths().enumerate().filter_map(move |(nth, (number, body))| {
-            let needed = SEALED * edges(body).fold(0.0, f64::max);
+            let needed = LEAST_THICKNESS_IN_EDGES * edges(body).fold(0.0, f64::max);
             (2.0 * body.contact.radius < needed && cloths().any(|(other, _)| self.meets(other, number))).then(|| {
                 let name = &body.name;
                 let enough = three_figures(needed * 1.01);

@@ -137,7 +137,8 @@ impl<'a, S: Scalar> Step<'a, S> {
                 density = with_neighbour(density, &contact, own.radius, self.material(other).radius);
             }
             let i = slot as usize;
-            let density = self.around.walled(substep.number, density, particles[i].position, d[i], own.radius);
+            let density =
+                self.around.add_wall_density(substep.number, density, particles[i].position, d[i], own.radius);
             let (pressure, compression) = pressure_of(&self.around.world, density, own.radius, near.touches.liquid[i]);
             scratch.points[i].pressure = pressure;
             // An empty slot keeps nothing for the next particle that is born in it.
@@ -161,7 +162,8 @@ impl<'a, S: Scalar> Step<'a, S> {
             if self.material(slot).wetness.is_positive() {
                 let x = particles[i].position;
                 let d = scratch.displacements[i];
-                let walls = self.around.walled(substep.number, Density::alone(), x, d, self.material(slot).radius);
+                let walls =
+                    self.around.add_wall_density(substep.number, Density::alone(), x, d, self.material(slot).radius);
                 sum.add(off_walls(walls, scratch.points[i].pressure), S::splat(1.0));
             }
             for &other in list {
@@ -180,7 +182,7 @@ impl<'a, S: Scalar> Step<'a, S> {
                     sum.add(response, (w[0] + w[0]).div_or_zero(w[0] + w[1]));
                 }
                 if contact.overlap.is_positive() && (materials[0].wetness * materials[1].wetness).less(S::splat(1.0)) {
-                    let touch = recall(remembered, slot, other);
+                    let touch = cached_contact(remembered, slot, other);
                     let tolerance = self.reach(slot, other) * S::splat(OVERLAP_TOLERANCE);
                     let (response, memory) =
                         resolve_overlap(&contact, self.friction(slot, other), tolerance, touch.memory);
@@ -212,7 +214,7 @@ impl<'a, S: Scalar> Step<'a, S> {
 
         let before = std::mem::take(&mut near.touches.primitives);
         for (primitive, penetration) in &penetrations {
-            let mut touch = recall(&before, penetration.slots[0], *primitive);
+            let mut touch = cached_contact(&before, penetration.slots[0], *primitive);
             let (response, shares) = self.solve_penetration(penetration, &loads, &mut touch);
             (0..4).for_each(|nth| sums[penetration.slots[nth] as usize].add(response, shares[nth]));
             near.touches.primitives.push(touch);
@@ -321,7 +323,7 @@ impl<'a, S: Scalar> Step<'a, S> {
 }
 
 /// The cached contact of `slot` with `other`, or a new one that is marked as apart.
-pub fn recall<S: Scalar>(touches: &[CachedContact<S>], slot: u32, other: u32) -> CachedContact<S> {
+pub fn cached_contact<S: Scalar>(touches: &[CachedContact<S>], slot: u32, other: u32) -> CachedContact<S> {
     let found = touches.binary_search_by_key(&(slot, other), |touch| (touch.slot, touch.other));
     found.map_or_else(|_| CachedContact::apart(slot, other), |at| touches[at])
 }

@@ -4,7 +4,7 @@ use std::ops::Range;
 
 use rayon::prelude::*;
 
-use super::surroundings::{Mover, OpenGround};
+use super::surroundings::{FloorOnly, Mover};
 use crate::compute::lookahead::prefetch_all;
 use crate::compute::threads::share;
 use crate::compute::vector::Vector;
@@ -98,15 +98,15 @@ impl<L: Vector> Advance<'_, L> {
     #[inline(always)]
     fn substeps_of(&self, integrator: Integrator, vectors: &mut [Particle<L>]) {
         let around = &self.step.around;
-        let open_ground = around.open_ground(integrator);
-        if let Some(smooth) = open_ground.and_then(OpenGround::smooth) {
+        let floor_only = around.floor_only(integrator);
+        if let Some(smooth) = floor_only.and_then(FloorOnly::smooth) {
             self.sweep(
                 integrator,
                 vectors,
                 #[inline(always)]
                 |mover, particle| smooth.substep(mover, particle),
             );
-        } else if let Some(rough) = open_ground {
+        } else if let Some(rough) = floor_only {
             self.sweep(
                 integrator,
                 vectors,

@@ -18,7 +18,7 @@ pub const COMMIT: Program =
     Program::new("commit_coupled", wgsl!["solver/coupled", "solver/substep", "integrate/commit"]);
 
 shader_structs! {
-    Advance { first: u32, count: u32, first_slot: u32, start_substep: u32, end_substep: u32, is_first_substep: u32, radius: f32, bluff: f32 }
+    Advance { first: u32, count: u32, first_slot: u32, start_substep: u32, end_substep: u32, is_first_substep: u32, radius: f32, body_drag: f32 }
     PairForceJob { first: u32, end: u32, first_source: u32, end_source: u32, number: u32, is_first_substep: u32, substep: u32, at_start: u32, gravitation: f32, softening: f32 }
 }
 
@@ -48,7 +48,7 @@ impl Dispatcher<'_> {
                 end_substep: substeps.end,
                 is_first_substep: is_first_substep.into(),
                 radius: about.contact.radius as f32,
-                bluff: self.model.air.as_ref().map_or(0.0, |air| air.aerodynamics(about, 1.0).bluff as f32),
+                body_drag: self.model.air.as_ref().map_or(0.0, |air| air.aerodynamics(about, 1.0).body_drag as f32),
             };
             let workgroups = job.count.div_ceil(PARTICLE_GROUP);
             self.dispatch(ADVANCE, constants.clone(), storage.span_resources(body, span), job, workgroups)

@@ -22,7 +22,7 @@ impl<S: Scalar> Step<'_, S> {
                 particles[slot] = self.around.extract(mover, particles[slot]);
                 first_evaluation_point(&self.around.world, mover.integrator, particles[slot], is_first_substep)
             } else {
-                self.standing(particles[slot], slot, is_first_substep)
+                self.current_evaluation_point(particles[slot], slot, is_first_substep)
             };
         }
     }
@@ -58,7 +58,7 @@ impl<S: Scalar> Step<'_, S> {
     }
 
     /// The evaluation point of a particle where it stands: no displacement, and the velocity that it carries.
-    pub fn standing(&self, particle: Particle<S>, slot: usize, is_first_substep: bool) -> Motion<S> {
+    pub fn current_evaluation_point(&self, particle: Particle<S>, slot: usize, is_first_substep: bool) -> Motion<S> {
         let moves = self.coupled.members[slot].inverse_mass > 0.0;
         let velocity = carried_velocity(&self.around.world, self.integrator(slot), particle, is_first_substep);
         Motion { displacement: Vec3::zero(), velocity: if moves { velocity } else { Vec3::zero() } }

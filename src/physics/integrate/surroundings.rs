@@ -51,12 +51,12 @@ pub struct Mover<L> {
 ///
 /// With no list to loop over, a copy stays in registers, which halves the cost of a substep.
 #[derive(Clone, Copy)]
-pub struct OpenGround<L> {
+pub struct FloorOnly<L> {
     world: World<L>,
     floor: Surface<L>,
 }
 
-impl<L: Lane> OpenGround<L> {
+impl<L: Lane> FloorOnly<L> {
     /// If the floor has no friction, a copy in which the compiler can see that and drop the friction code.
     #[inline(always)]
     pub fn smooth(self) -> Option<Self> {
@@ -135,12 +135,12 @@ impl<L: Lane> Surroundings<L> {
     /// The fast path, if there is only a floor, with no attractor or speed limit, and the integrator evaluates forces
     /// once. The air is applied separately.
     #[inline(always)]
-    pub fn open_ground(&self, integrator: Integrator) -> Option<OpenGround<L>> {
+    pub fn floor_only(&self, integrator: Integrator) -> Option<FloorOnly<L>> {
         // Every field is named, so that a new one must be ruled in or out here.
         let Self { world, speed_limit, attractors, surfaces, surface_count: _, stride: _, fields: _, currents: _ } =
             self;
         match (&surfaces[..], &attractors[..], speed_limit, integrator.force_evaluations()) {
-            (&[floor], [], None, 1) if floor.is_floor => Some(OpenGround { world: *world, floor }),
+            (&[floor], [], None, 1) if floor.is_floor => Some(FloorOnly { world: *world, floor }),
             _ => None,
         }
     }
@@ -169,7 +169,7 @@ impl<L: Lane> Surroundings<L> {
         }
         let change = match area {
             Some(area) => blow(wind, area, aero, w, world.h),
-            None => drag(wind, aero.bluff, w, world.h),
+            None => drag(wind, aero.body_drag, w, world.h),
         };
         add_velocity(world, mover.integrator, particle, mover.is_first_substep, change)
     }
@@ -221,7 +221,7 @@ impl<L: Lane> Surroundings<L> {
 
     /// Adds to a liquid particle's density the contribution of colliders near where its substep would end.
     #[inline(always)]
-    pub fn walled(
+    pub fn add_wall_density(
         &self,
         substep: u32,
         mut density: Density<L>,
@@ -303,7 +303,12 @@ impl<L: Lane> Surroundings<L> {
 
     /// The carried velocity plus a half kick, which is the true velocity of a particle that carries a staggered one.
     #[inline(always)]
-    pub fn caught_up(&self, integrator: Integrator, particle: Particle<L>, pair_force: Option<Vec3<L>>) -> Vec3<L> {
+    pub fn synchronised_velocity(
+        &self,
+        integrator: Integrator,
+        particle: Particle<L>,
+        pair_force: Option<Vec3<L>>,
+    ) -> Vec3<L> {
         let velocity = carried_velocity(&self.world, integrator, particle, false);
         half_kick(&self.world, velocity, self.acceleration(particle.position, velocity, pair_force))
     }
@@ -312,7 +317,7 @@ impl<L: Lane> Surroundings<L> {
     #[inline(always)]
     pub fn kick(&self, integrator: Integrator, particle: Particle<L>, pair_force: Option<Vec3<L>>) -> Particle<L> {
         if integrator.kicks_again() {
-            Particle { carried: self.caught_up(integrator, particle, pair_force), ..particle }
+            Particle { carried: self.synchronised_velocity(integrator, particle, pair_force), ..particle }
         } else {
             particle
         }

@@ -19,7 +19,7 @@ pub const REST_SPREAD: f64 = 0.127_388;
 /// The fraction of its density error that a particle corrects in a substep. It is under 1 since all correct at once.
 pub const RELAXATION: f64 = 0.4;
 /// Excess density beyond this fraction of the rest density moves positions alone, so that a crowd does not explode.
-pub const SPRINGY: f64 = 0.05;
+pub const MOST_COMPRESSION: f64 = 0.05;
 /// The steepest density gradient towards a wall that a particle rests on, times the particle's radius.
 pub const WALL_SLOPE: f64 = 0.3;
 /// The peak attraction between two particles at a cohesion of 1, in m/s².
@@ -119,7 +119,7 @@ pub fn pressure_of<L: Lane>(world: &World<L>, density: Density<L>, radius: L, co
 
     // Velocities carry over, so this substep's growth is also the last one's, but for what gravity has added.
     let from_gravity = world.resting_speed * world.h * L::splat(WALL_SLOPE) / radius;
-    let most = L::splat(SPRINGY * REST_DENSITY);
+    let most = L::splat(MOST_COMPRESSION * REST_DENSITY);
     let compression =
         (compression + density.growth + from_gravity).min(excess - density.growth).min(most).max(L::zero());
 

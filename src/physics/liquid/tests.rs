@@ -1,7 +1,7 @@
 //! Tests that the liquid's shader agrees with the Rust kernel.
 
 use super::kernel::{
-    COHESION, Density, RELAXATION, REST_DENSITY, REST_SLOPES, REST_SPREAD, SPRINGY, SUPPORT, WALL_SLOPE, flow,
+    COHESION, Density, MOST_COMPRESSION, RELAXATION, REST_DENSITY, REST_SLOPES, REST_SPREAD, SUPPORT, WALL_SLOPE, flow,
     off_walls, pressure_of, range, with_neighbour, with_wall,
 };
 use crate::compute::device::shader::wgsl;
@@ -23,7 +23,7 @@ fn the_shaders_are_portable_and_have_the_layouts_and_constants_of_rust() {
             ("REST_SLOPES", REST_SLOPES),
             ("REST_SPREAD", REST_SPREAD),
             ("RELAXATION", RELAXATION),
-            ("SPRINGY", SPRINGY),
+            ("MOST_COMPRESSION", MOST_COMPRESSION),
             ("COHESION", COHESION),
         ],
     );

@@ -46,6 +46,6 @@ pub fn newborn<L: Lane>(nozzle: &Nozzle, number: u32) -> Particle<L> {
 pub fn first_motion<L: Lane>(world: &World<L>, integrator: Integrator, v: Vec3<L>, a: Vec3<L>, share: L) -> Motion<L> {
     let time = world.h * share;
     let half = L::splat(0.5);
-    let damping_time = if integrator.staggers() || integrator.kicks_again() { world.h * half } else { L::zero() };
-    Motion { displacement: (v + a * (time * half)) * time, velocity: v + a * (time - damping_time) }
+    let velocity_delay = if integrator.staggers() || integrator.kicks_again() { world.h * half } else { L::zero() };
+    Motion { displacement: (v + a * (time * half)) * time, velocity: v + a * (time - velocity_delay) }
 }

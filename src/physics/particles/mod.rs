@@ -16,7 +16,7 @@ use crate::physics::liquid::kernel::most_viscosity;
 use crate::scene::description::MOST_PARTICLES;
 use crate::scene::{Kind, Mass, Particles};
 use crate::text::{grouped, three_figures};
-use crate::world::{Body, BuildContext, MOST_RESERVES, Recipe, Reserve, Substance};
+use crate::world::{Body, BuildContext, MOST_RESERVES, Placement, Reserve, Substance};
 
 const WATER_DENSITY: f64 = 1000.0;
 /// The drag coefficient of a smooth sphere.
@@ -24,13 +24,13 @@ const SPHERE_DRAG: f64 = 0.47;
 
 pub fn build(context: &mut BuildContext, keys: &Particles) -> Result<Body> {
     let velocity = DVec3::from(keys.velocity.unwrap_or_default());
-    let (recipe, count, counted_by) = recipe(context, keys, velocity)?;
+    let (placement, count, counted_by) = placement(context, keys, velocity)?;
     if count > f64::from(MOST_PARTICLES) {
         let cause =
             format!("{counted_by} comes to {count:e} particles; the most is {}", grouped(MOST_PARTICLES.into()));
         return Err(context.error("", cause));
     }
-    from_recipe(context, keys, recipe, count as u32)
+    from_placement(context, keys, placement, count as u32)
 }
 
 pub fn build_reserve(context: &mut BuildContext, nth: usize, reserve: &Reserve) -> Result<Body> {
@@ -39,10 +39,10 @@ pub fn build_reserve(context: &mut BuildContext, nth: usize, reserve: &Reserve) 
     } else if nth >= MOST_RESERVES {
         return Err(context.error("", format!("particles can be added to {MOST_RESERVES} bodies at most")));
     }
-    from_recipe(context, &reserve.keys, Recipe::Reserve(nth, reserve.near), reserve.room.max(1))
+    from_placement(context, &reserve.keys, Placement::Reserve(nth, reserve.near), reserve.room.max(1))
 }
 
-fn from_recipe(context: &mut BuildContext, keys: &Particles, recipe: Recipe, count: u32) -> Result<Body> {
+fn from_placement(context: &mut BuildContext, keys: &Particles, placement: Placement, count: u32) -> Result<Body> {
     let listed = |key: &str, length: usize| match &keys.positions {
         Some(positions) if positions.len() == length => Ok(()),
         Some(positions) => {
@@ -58,9 +58,10 @@ fn from_recipe(context: &mut BuildContext, keys: &Particles, recipe: Recipe, cou
         Some(Mass::Same(mass)) => vec![*mass],
         Some(Mass::Each(masses)) => listed("mass", masses.len()).map(|()| masses.clone())?,
     };
-    let mut body = context.body(&keys.shared(), recipe, count, &masses)?;
+    let mut body = context.body(&keys.shared(), placement, count, &masses)?;
     body.substance = substance(context, keys);
-    body.aerodynamics.bluff = keys.drag_coefficient.unwrap_or(SPHERE_DRAG) * std::f64::consts::PI * keys.radius.powi(2);
+    body.aerodynamics.body_drag =
+        keys.drag_coefficient.unwrap_or(SPHERE_DRAG) * std::f64::consts::PI * keys.radius.powi(2);
     body.contact.radius = keys.radius;
     body.initial.velocity_spread = keys.velocity_spread.into();
     Ok(body)
@@ -83,8 +84,8 @@ fn substance(context: &mut BuildContext, keys: &Particles) -> Substance {
     Substance::Liquid { viscosity, cohesion: keys.cohesion.unwrap_or(0.0) }
 }
 
-/// Returns the recipe, the number of slots that it needs, and the keys that set that number, for an error message.
-fn recipe(context: &BuildContext, keys: &Particles, velocity: DVec3) -> Result<(Recipe, f64, &'static str)> {
+/// Returns the placement, the number of slots that it needs, and the keys that set that number, for an error message.
+fn placement(context: &BuildContext, keys: &Particles, velocity: DVec3) -> Result<(Placement, f64, &'static str)> {
     let vectors = |list: &[[f64; 3]]| list.iter().map(|&vector| DVec3::from(vector)).collect();
     match (&keys.positions, &keys.block, &keys.scatter, &keys.emitter) {
         (Some(positions), None, None, None) => {
@@ -92,10 +93,10 @@ fn recipe(context: &BuildContext, keys: &Particles, velocity: DVec3) -> Result<(
                 return Err(context.error("positions", "`positions` is empty; list one at least, as in [[0, 1, 0]]"));
             }
             let velocities = vectors(keys.velocities.as_deref().unwrap_or_default());
-            Ok((Recipe::Listed { positions: vectors(positions), velocities }, positions.len() as f64, "`positions`"))
+            Ok((Placement::Listed { positions: vectors(positions), velocities }, positions.len() as f64, "`positions`"))
         }
         (None, Some(block), None, None) => Ok((
-            Recipe::Block(block.clone(), keys.spacing()),
+            Placement::Block(block.clone(), keys.spacing()),
             block.counts.map(f64::from).iter().product(),
             "the block's `counts`",
         )),
@@ -103,7 +104,7 @@ fn recipe(context: &BuildContext, keys: &Particles, velocity: DVec3) -> Result<(
             if DVec3::from(scatter.min).cmpgt(scatter.max.into()).any() {
                 return Err(context.error("scatter", "the scatter's `min` is above its `max` on some axis; swap them"));
             }
-            Ok((Recipe::Scatter(scatter.clone()), scatter.count.into(), "the scatter's `count`"))
+            Ok((Placement::Scatter(scatter.clone()), scatter.count.into(), "the scatter's `count`"))
         }
         (None, None, None, Some(emitter)) => {
             let nozzle = Nozzle {
@@ -119,7 +120,7 @@ fn recipe(context: &BuildContext, keys: &Particles, velocity: DVec3) -> Result<(
                 lifetime: emitter.lifetime,
                 since: context.altered(keys.name.as_deref()).since,
             };
-            Ok((Recipe::Emitter(emitter), emitter.slots(), "the emitter's `rate` times its `lifetime`"))
+            Ok((Placement::Emitter(emitter), emitter.slots(), "the emitter's `rate` times its `lifetime`"))
         }
         _ => Err(context.error("", "[[particles]] needs exactly one of `positions`, `block`, `scatter` and `emitter`")),
     }

@@ -6,7 +6,7 @@ use crate::error::Result;
 use crate::physics::ConstraintKind;
 use crate::scene::Rope;
 use crate::solver::schedule::{Constraint, PackedParameters};
-use crate::world::{Body, BuildContext, CoupledBuilder, Recipe, Substance};
+use crate::world::{Body, BuildContext, CoupledBuilder, Placement, Substance};
 
 pub fn build(context: &mut BuildContext, keys: &Rope, coupled: &mut CoupledBuilder) -> Result<Body> {
     let corners: Vec<DVec3> = keys.points.iter().map(|&point| point.into()).collect();
@@ -32,13 +32,13 @@ pub fn build(context: &mut BuildContext, keys: &Rope, coupled: &mut CoupledBuild
 
     let mut body = context.body(
         &keys.shared(),
-        Recipe::Listed { positions, velocities: Vec::new() },
+        Placement::Listed { positions, velocities: Vec::new() },
         masses.len() as u32,
         &masses,
     )?;
     body.substance = Substance::Rope { severed: context.altered(keys.name.as_deref()).severed.clone() };
     body.contact.radius = keys.radius;
-    body.aerodynamics.bluff = 2.0 * keys.radius / keys.density;
+    body.aerodynamics.body_drag = 2.0 * keys.radius / keys.density;
     let first = coupled.admit(&mut body);
     for at in body.links() {
         let length = PackedParameters::undamped(lengths[at as usize], 0.0);

@@ -31,7 +31,7 @@ pub struct SpringEnd {
 
 /// A `[[spring]]` or a `[[link]]`, kept for drawing.
 #[derive(Clone, Copy, Debug)]
-pub struct Tie {
+pub struct Connection {
     pub ends: [u32; 2],
     pub rest: f64,
     pub is_spring: bool,
@@ -71,6 +71,6 @@ fn tie(
     };
     let [from, to] = ends.map(|end| coupled.positions[end as usize]);
     let rest = keys.rest.unwrap_or(from.distance(to));
-    coupled.ties.push(Tie { ends, rest, is_spring: kind == "spring" });
+    coupled.connections.push(Connection { ends, rest, is_spring: kind == "spring" });
     Ok((ends, rest))
 }

@@ -30,7 +30,8 @@ impl<S: Scalar> Step<'_, S> {
             let share = S::splat(if other < self.coupled.body_slots { 0.5 } else { 1.0 });
             let other = other as usize;
             let ((theirs, evaluation_point), in_step) = (at(other), self.integrator(other) == self.integrator(slot));
-            let far = if in_step { evaluation_point } else { self.standing(theirs, other, is_first_substep) };
+            let far =
+                if in_step { evaluation_point } else { self.current_evaluation_point(theirs, other, is_first_substep) };
             let span = (theirs.position - own.position) + (far.displacement - near.displacement);
             let [stiffness, rest, damping] = [spring.stiffness, spring.rest, spring.damping].map(S::splat);
             sum += spring_pull(Spring { stiffness, rest, damping }, span, far.velocity - near.velocity, mass, share);

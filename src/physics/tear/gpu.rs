@@ -22,7 +22,7 @@ const REMAP_CORNERS: Program = Program::new("remap_corners", SOURCE);
 
 shader_structs! {
     ProposedSplit { span: Vec3f, strain: f32, slot: u32, leaving: u32, padding: [u32; 2] }
-    TearCandidate { proposed_split: ProposedSplit, slot: u32, limit: f32, leader: u32, body_has_torn: u32, born: [u32; 3], is_spent: u32 }
+    TearCandidate { proposed_split: ProposedSplit, slot: u32, limit: f32, first_candidate_of_body: u32, body_has_torn: u32, born: [u32; 3], is_out_of_spares: u32 }
     SplitPlanes { rests: [f32; 2], sides: [u32; 2], candidate: u32, mass: f32 }
     CornerMap { corners: [u32; 4], offsets: [u32; 4], twins: [u32; 2], constraint: u32, home: u32 }
 }
@@ -49,10 +49,10 @@ pub fn write(gpu: &Gpu, buffers: &Buffers, coupled: &CoupledParticles, tears: &T
         proposed_split: Default::default(),
         slot: candidate.slot,
         limit: candidate.limit as f32,
-        leader: candidate.leader,
+        first_candidate_of_body: candidate.first_candidate_of_body,
         body_has_torn: has_torn.into(),
         born: record.born,
-        is_spent: record.is_spent.into(),
+        is_out_of_spares: record.is_out_of_spares.into(),
     });
     gpu.write(&buffers["candidates"], 0, &Vec::from_iter(candidates));
 }
@@ -68,7 +68,7 @@ pub fn read_tears(gpu: &Gpu, buffers: &Buffers, model: Arc<Model>) -> Pending<Te
             .collect(),
         records: candidates
             .iter()
-            .map(|candidate| TearRecord { born: candidate.born, is_spent: candidate.is_spent != 0 })
+            .map(|candidate| TearRecord { born: candidate.born, is_out_of_spares: candidate.is_out_of_spares != 0 })
             .collect(),
     })
 }

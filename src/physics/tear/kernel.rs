@@ -7,7 +7,7 @@ pub const COPIES: u32 = 4;
 
 /// The token strain given to a vertex whose triangles touch only at that point. It splits at once, and no neighbour
 /// waits for it.
-pub const PARTED: f64 = 1e-20;
+pub const DETACHED_STRAIN: f64 = 1e-20;
 
 /// The split that a vertex proposes in one step.
 #[derive(Clone, Copy, Debug, Default, PartialEq)]

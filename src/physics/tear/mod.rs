@@ -16,7 +16,7 @@ use crate::solver::schedule::{Coloured, NO_CORNER_MAP};
 use crate::world::{Body, CoupledParticles, Tether, Weight, beside};
 
 /// The strain limit of a vertex that never splits: a pin, or one with more corners than a 32-bit mask can hold.
-pub const NEVER: f64 = 1e30;
+pub const NO_TEAR_LIMIT: f64 = 1e30;
 
 /// The data for tearing that is fixed when the model is built.
 #[derive(Clone, Debug, Default)]
@@ -34,7 +34,7 @@ pub struct TearCandidate {
     /// The strain past which it splits.
     pub limit: f64,
     /// The number of its body's first candidate, which stands for the whole body.
-    pub leader: u32,
+    pub first_candidate_of_body: u32,
 }
 
 /// For one triangle corner, how its vertex would split across each of the corner's two edges.
@@ -71,18 +71,22 @@ pub struct TearRecord {
     /// For each spare slot, the step that took it, counted from 1. It is 0 while the spare is free.
     pub born: [u32; COPIES as usize - 1],
     /// Whether the vertex was due to split again, but had no spare left.
-    pub is_spent: bool,
+    pub is_out_of_spares: bool,
 }
 
 impl Tearing {
     /// Adds a cloth whose particles start at `first` and corners at `first_corner`. Returns its first candidate.
     pub fn add(&mut self, mesh: &Mesh, body: &Body, first: u32, first_corner: u32, density: f64, limit: f64) -> u32 {
-        let leader = self.candidates.len() as u32;
+        let first_candidate_of_body = self.candidates.len() as u32;
         let vertices = mesh.triangles.as_flattened();
         let fans: Adjacency<u32> = Adjacency::new(mesh.points.len(), vertices.iter().copied().zip(0..));
         self.candidates.extend((0..body.slots).map(|vertex| {
             let holds = body.weight(vertex as usize).is_pinned() || fans.of(vertex).len() > u32::BITS as usize;
-            TearCandidate { slot: first + vertex, limit: if holds { NEVER } else { limit }, leader }
+            TearCandidate {
+                slot: first + vertex,
+                limit: if holds { NO_TEAR_LIMIT } else { limit },
+                first_candidate_of_body,
+            }
         }));
         let arms = |corner: u32| {
             beside(corner)
@@ -97,13 +101,13 @@ impl Tearing {
                 |edge: glam::DVec3| middles().map(|(bit, [a, b])| u32::from((a + b).dot(edge) > 0.0) << bit).sum();
             let mass = density * mesh.area_of(mesh.triangles[corner as usize / 3]) / 3.0;
             SplitPlanes {
-                candidate: leader + vertex,
+                candidate: first_candidate_of_body + vertex,
                 mass,
                 rests: arms(corner).map(|arm| arm.length()),
                 sides: arms(corner).map(ahead),
             }
         }));
-        leader
+        first_candidate_of_body
     }
 
     pub fn add_corner_map(&mut self, corner_map: CornerMap) -> u32 {
@@ -115,13 +119,13 @@ impl Tearing {
         Tears { copies: vec![0; self.split_planes.len()], records: vec![TearRecord::default(); self.candidates.len()] }
     }
 
-    /// Whether each body has torn, indexed by its [`TearCandidate::leader`].
+    /// Whether each body has torn, indexed by its [`TearCandidate::first_candidate_of_body`].
     pub fn torn_bodies(&self, tears: &Tears) -> Vec<bool> {
         let mut torn = vec![false; self.candidates.len()];
         self.candidates
             .iter()
             .zip(&tears.records)
-            .for_each(|(candidate, record)| torn[candidate.leader as usize] |= record.born[0] > 0);
+            .for_each(|(candidate, record)| torn[candidate.first_candidate_of_body as usize] |= record.born[0] > 0);
         torn
     }
 }
@@ -160,11 +164,13 @@ impl CoupledParticles {
             .tearing
             .candidates
             .iter()
-            .filter(|candidate| torn[candidate.leader as usize] && !self.tethers.is_empty())
+            .filter(|candidate| torn[candidate.first_candidate_of_body as usize] && !self.tethers.is_empty())
         {
             coupled.tethers[candidate.slot as usize] = [Tether::slack(candidate.slot); 2];
         }
-        coupled.balloons.retain(|balloon| balloon.candidate.is_none_or(|leader| !torn[leader as usize]));
+        coupled.balloons.retain(|balloon| {
+            balloon.candidate.is_none_or(|first_candidate_of_body| !torn[first_candidate_of_body as usize])
+        });
         coupled
             .schedule
             .kinds

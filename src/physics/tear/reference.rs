@@ -1,7 +1,7 @@
 //! The reference passes for tearing, which run once a step. They search and branch, so the cpu backend runs them too.
 
-use super::kernel::{PARTED, ProposedSplit, yields_to};
-use super::{NEVER, TearCandidate, Tears};
+use super::kernel::{DETACHED_STRAIN, ProposedSplit, yields_to};
+use super::{NO_TEAR_LIMIT, TearCandidate, Tears};
 use crate::math::{Scalar, Vec3};
 use crate::solver::reference::Step;
 use crate::world::{CoupledParticles, Model, beside};
@@ -69,7 +69,7 @@ impl<S: Scalar> Step<'_, S> {
         let corners = &self.coupled.surface_mesh.corners;
         let fan = self.coupled.surface_mesh.fans.of(candidate.slot);
         let is_near_a_tear = fan.iter().flat_map(|&corner| beside(corner)).any(|other| tears.copies[other] > 0);
-        fan.iter().filter(|_| is_near_a_tear && candidate.limit < NEVER).find_map(|&seed| {
+        fan.iter().filter(|_| is_near_a_tear && candidate.limit < NO_TEAR_LIMIT).find_map(|&seed| {
             let slot = corners[seed as usize];
             let piece = corners_where(fan, |each| corners[each as usize] == slot);
             let mut joined = corners_where(fan, |each| each == seed);
@@ -82,7 +82,7 @@ impl<S: Scalar> Step<'_, S> {
                 }
             }
             (joined != piece).then(|| ProposedSplit {
-                strain: S::splat(PARTED),
+                strain: S::splat(DETACHED_STRAIN),
                 span: Vec3::zero(),
                 slot,
                 leaving: joined,
@@ -112,7 +112,7 @@ impl<S: Scalar> Step<'_, S> {
                 .flat_map(|&corner| beside(corner))
                 .map(|other| &proposed_splits[tearing.split_planes[other].candidate as usize]);
             let spare = record.born.iter().position(|&step| step == 0);
-            if record.is_spent
+            if record.is_out_of_spares
                 || (spare.is_some()
                     && neighbours.any(|other| yields_to(proposed_split, other, x(other.slot) - x(proposed_split.slot))))
             {
@@ -120,7 +120,7 @@ impl<S: Scalar> Step<'_, S> {
             }
             let (tears, splits) = outcome.get_or_insert_with(|| (tears.clone(), Vec::new()));
             let Some(spare) = spare else {
-                tears.records[number].is_spent = true;
+                tears.records[number].is_out_of_spares = true;
                 continue;
             };
             tears.records[number].born[spare] = (self.step_state.step + 1).min(u32::MAX.into()) as u32;

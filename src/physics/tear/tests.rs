@@ -1,7 +1,7 @@
 //! Checks the WGSL for tearing against its Rust.
 
-use super::kernel::{COPIES, PARTED, ProposedSplit, yields_to};
-use super::{NEVER, gpu};
+use super::kernel::{COPIES, DETACHED_STRAIN, ProposedSplit, yields_to};
+use super::{NO_TEAR_LIMIT, gpu};
 use crate::compute::device::shader::wgsl;
 use crate::solver::gpu::testing::*;
 
@@ -10,7 +10,7 @@ fn the_shaders_are_portable_and_have_the_layouts_and_constants_of_rust() {
     assert_matches_rust(
         &[gpu::STRAIN],
         gpu::LAYOUTS,
-        &[("PARTED", PARTED), ("NEVER", NEVER), ("COPIES", COPIES.into())],
+        &[("DETACHED_STRAIN", DETACHED_STRAIN), ("NO_TEAR_LIMIT", NO_TEAR_LIMIT), ("COPIES", COPIES.into())],
     );
 }
 

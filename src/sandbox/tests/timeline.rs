@@ -64,7 +64,7 @@ fn rewinding_and_running_forward_gives_the_hashes_of_the_unbroken_run() {
                 "step {step} on {backend:?}"
             );
         }
-        assert_eq!(timeline.strayed, None);
+        assert_eq!(timeline.divergence, None);
     }
 }
 
@@ -94,8 +94,17 @@ fn a_recording_replays_exactly_and_another_backend_is_told_where_it_first_differ
             simulation.step().unwrap();
             timeline.arrive(&mut simulation).unwrap();
         }
-        (simulation.hash().unwrap(), timeline.strayed)
+        (simulation.hash().unwrap(), timeline.divergence)
     };
     assert_eq!(replay(BackendKind::Auto), (hashes[STEPS as usize], None));
     assert!(replay(BackendKind::Reference).1.unwrap().contains("at step 1: that was made by Muslin"));
+}
+
+#[test]
+fn an_action_that_fails_leaves_the_recorded_future_as_it_was() {
+    let (mut simulation, mut timeline, _) = played(BackendKind::Cpu, usize::MAX);
+    let inputs = timeline.inputs().to_vec();
+    timeline.seek(&mut simulation, 0.0).unwrap();
+    assert!(timeline.act(&mut simulation, Action::Switch("abacus".into())).is_err());
+    assert!(timeline.end.0 == STEPS && timeline.inputs() == inputs);
 }

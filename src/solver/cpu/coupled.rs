@@ -88,11 +88,11 @@ pub struct CoupledParticles<L: Vector> {
 }
 
 /// Whether each tile can go on to the next pass without waiting for the others.
-pub fn runs_on_into(pass: &Pass, next: &Pass) -> bool {
+pub fn can_fuse(pass: &Pass, next: &Pass) -> bool {
     let stays_in_tiles = |pass: &Pass| {
         matches!(
             pass,
-            Pass::Blow { .. }
+            Pass::Aerodynamics { .. }
                 | Pass::SetEvaluationPoints { .. }
                 | Pass::Stage { .. }
                 | Pass::Project { phase: 0, .. }
@@ -192,7 +192,7 @@ impl<L: Vector> CoupledParticles<L> {
         lanes::get(&self.pair_forces[tile], place).cast()
     }
 
-    /// Runs passes that [need no barrier](runs_on_into), taking a few vectors through them all while in the cache.
+    /// Runs passes that [need no barrier](can_fuse), taking a few vectors through them all while in the cache.
     pub fn run_in_tiles(&mut self, step: &Context<L>, passes: &[Pass], work: u64) {
         if passes[0] == Pass::Areas {
             let each = (&self.tiles, self.positions.par_chunks_mut(PATCH_SIZE)).into_par_iter();
@@ -212,7 +212,7 @@ impl<L: Vector> CoupledParticles<L> {
                 for (run, pass) in tile.runs().flat_map(|run| std::iter::repeat(run).zip(passes)) {
                     match *pass {
                         Pass::Areas => tile.sum_areas(run, positions),
-                        Pass::Blow { substep } => tile.blow(run, step, substep),
+                        Pass::Aerodynamics { substep } => tile.blow(run, step, substep),
                         Pass::SetEvaluationPoints { at_start, substep } => {
                             tile.set_evaluation_points(run, step, at_start, substep)
                         }
@@ -223,7 +223,7 @@ impl<L: Vector> CoupledParticles<L> {
                             if let Start::Integrate { substep } = start {
                                 tile.integrate(run.clone(), step, substep);
                             }
-                            tile.project_tether(run, records, positions, start != Start::LaterIteration);
+                            tile.prepare_records(run, records, positions, start != Start::LaterIteration);
                         }
                         Pass::Commit { substep } => tile.commit(run, step, records, substep),
                         Pass::Kick => tile.kick(run, step, pair_forces),

@@ -67,7 +67,7 @@ fn of_vectors<L: Vector>(
         let x = particle.position;
         let sum = nth % (WIDEST / L::WIDTH);
         let v = match staggered_by {
-            Some(integrator) => around.caught_up(integrator, particle, None),
+            Some(integrator) => around.synchronised_velocity(integrator, particle, None),
             None => particle.carried,
         };
         (low, high) = (low.zip(x, L::min), high.zip(x, L::max));

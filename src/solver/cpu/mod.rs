@@ -14,7 +14,7 @@ pub mod tile;
 use std::ops::Range;
 use std::sync::Arc;
 
-use self::coupled::{CoupledParticles, runs_on_into};
+use self::coupled::{CoupledParticles, can_fuse};
 use super::backend::time_on_host;
 use super::plan::Pass;
 use super::reference::{BodyParticles, Step};
@@ -113,7 +113,7 @@ impl<L: Vector> Cpu<L> {
             around: Surroundings::over(model, step_state)?,
             scalar: Step::new(model, torn.coupled(model), step_state)?,
         };
-        for together in passes.chunk_by(runs_on_into) {
+        for together in passes.chunk_by(can_fuse) {
             let work = together.iter().map(|pass| pass.work(model)).sum();
             match together[0] {
                 Pass::Advance { body: number, ref slots, ref substeps, is_first_substep } => {
@@ -143,9 +143,11 @@ impl<L: Vector> Cpu<L> {
                 Pass::Primitives { substep } => {
                     contact_solver.iter_mut().for_each(|all| all.solve_primitives(coupled, step, substep))
                 }
-                Pass::CarryPins { substep } => step.scalar.coupled.attached_pins.iter().for_each(|attached_pin| {
-                    coupled.set_particle(attached_pin.slot, step.scalar.carried(attached_pin, substep))
-                }),
+                Pass::MoveAttachedPins { substep } => {
+                    step.scalar.coupled.attached_pins.iter().for_each(|attached_pin| {
+                        coupled.set_particle(attached_pin.slot, step.scalar.attached_pin_state(attached_pin, substep))
+                    })
+                }
                 Pass::Attach { body, ref attachments, is_first_substep } => {
                     let mut particles = OwnSlots { body: &model.bodies[body], free: &mut free[body], coupled };
                     step.scalar.attach(
@@ -169,10 +171,10 @@ impl<L: Vector> Cpu<L> {
                 Pass::Project { phase: phase @ 1.., start } => coupled.project_later_phase(step, phase, start, work),
                 Pass::Inflate { substep } => step.scalar.inflate(coupled.gathered(), substep),
                 Pass::Sew { substep } => step.scalar.sew(coupled.gathered(), substep),
-                Pass::Strain => coupled.strain(step, &torn.tears, work),
+                Pass::ProposeSplits => coupled.strain(step, &torn.tears, work),
                 Pass::Split => return Ok(coupled.split(step, &torn.tears)),
                 Pass::Areas
-                | Pass::Blow { .. }
+                | Pass::Aerodynamics { .. }
                 | Pass::SetEvaluationPoints { .. }
                 | Pass::Stage { .. }
                 | Pass::Project { .. }

@@ -12,7 +12,7 @@ fn outcome(text: &str, steps: u64, backend: impl FnOnce(Arc<Model>) -> Box<dyn B
     let scene = Scene::from_toml(text).unwrap();
     let built = scene.build().unwrap();
     let backend = backend(built.model.clone());
-    let mut simulation = Session::on(&built, backend, Settings::of(&scene.file)).unwrap().after(steps);
+    let mut simulation = Session::on(&built, backend, Settings::of(&scene.description)).unwrap().after(steps);
     (format!("{:?}", simulation.state().unwrap()), simulation.measure().unwrap().whole().total())
 }
 
@@ -35,7 +35,7 @@ fn every_width_and_thread_count_gives_the_bits_of_the_reference_in_f32() {
 }
 
 #[test]
-fn so_does_every_integrator_with_joints_and_without() {
+fn so_does_every_integrator_with_pair_forces_and_without() {
     for (nth, particles) in Integrator::ALL.iter().map(|each| each.name()).enumerate() {
         let cloth = Integrator::ALL[(nth + 2) % Integrator::ALL.len()].name();
         let settings = format!("time.iterations = {}\nintegrator.cloth = '{cloth}'", 1 + nth % 2);

@@ -92,7 +92,7 @@ impl<L: Vector> Tile<L> {
                     lift: across(aerodynamics, |aero| aero.lift),
                     skin_friction: across(aerodynamics, |aero| aero.skin_friction),
                     scoop: across(aerodynamics, |aero| aero.scoop),
-                    bluff: across(aerodynamics, |aero| aero.bluff),
+                    body_drag: across(aerodynamics, |aero| aero.body_drag),
                 }
             });
         Self {
@@ -262,7 +262,7 @@ impl<L: Vector> Tile<L> {
 
     /// Fills the records for the constraints, and applies tethers and added mass. The displacements start from the
     /// proposals if `from_proposals` is set, and otherwise from the records.
-    pub fn project_tether(
+    pub fn prepare_records(
         &self,
         run: Range<usize>,
         records: &mut Records,

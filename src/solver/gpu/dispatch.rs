@@ -68,7 +68,9 @@ impl Dispatcher<'_> {
             Pass::Kick => self.pair_force(integrate::gpu::KICK, all_coupled),
             Pass::Project { phase, start } => self.project(phase, start),
             Pass::Commit { substep } => self.commit(substep),
-            Pass::CarryPins { substep } => self.over(collider::gpu::CARRY_PINS, substep, coupled.attached_pins.len()),
+            Pass::MoveAttachedPins { substep } => {
+                self.over(collider::gpu::MOVE_ATTACHED_PINS, substep, coupled.attached_pins.len())
+            }
             Pass::Attach { body, ref attachments, is_first_substep } => {
                 let substeps = if self.model.bodies[body].is_free() { self.settings.substeps } else { 1 };
                 self.over_body(attachment::gpu::ATTACH, body, attachments.clone(), substeps, is_first_substep, |job| {
@@ -84,7 +86,7 @@ impl Dispatcher<'_> {
                 |job| job.slots,
             ),
             Pass::Areas => self.over(air::gpu::SUM_AREAS, Substep::default(), coupled.body_slots as usize),
-            Pass::Blow { substep } => self.over(air::gpu::BLOW_COUPLED, substep, coupled.body_slots as usize),
+            Pass::Aerodynamics { substep } => self.over(air::gpu::APPLY_AIR, substep, coupled.body_slots as usize),
             Pass::Inflate { substep } => {
                 self.over(balloon::gpu::INFLATE, substep, coupled.balloons.len() * PARTICLE_GROUP as usize)
             }
@@ -95,7 +97,7 @@ impl Dispatcher<'_> {
             Pass::Pressure { substep } => self.find_pressures(substep),
             Pass::Pairs { substep } => self.solve_pairs(substep),
             Pass::Primitives { substep } => self.solve_primitives(substep),
-            Pass::Strain => self.over(tear::gpu::STRAIN, Substep::default(), coupled.tearing.candidates.len()),
+            Pass::ProposeSplits => self.over(tear::gpu::STRAIN, Substep::default(), coupled.tearing.candidates.len()),
             Pass::Split => self.split(),
         }
     }

@@ -94,7 +94,7 @@ impl GpuBackend {
     /// Uploads the step's uniforms, and cuts its passes into submissions too short to trip the driver's watchdog.
     fn begin<'a>(&mut self, step_state: &StepState, mut passes: &'a [Pass]) -> Result<Vec<&'a [Pass]>> {
         let settings = step_state.settings;
-        let has_new_table = self.storage.around.set_timetable(&self.gpu, &self.model, step_state)?;
+        let has_new_table = self.storage.around.set_step_table(&self.gpu, &self.model, step_state)?;
         if !self.built_for.replace(settings).is_some_and(|old| dispatch::same_dispatches(&old, &settings))
             || has_new_table
         {

@@ -10,18 +10,18 @@ use crate::error::Result;
 use crate::math::Vec3;
 use crate::physics::collider::MOST_SURFACES;
 use crate::physics::collider::gpu::Surface;
-use crate::physics::collider::kernel::{Drift, Form};
+use crate::physics::collider::kernel::{Form, SurfaceVelocity};
 use crate::physics::force::MOST_FORCES;
 use crate::physics::force::gpu::Attractor;
 use crate::scene::settings::Settings;
 use crate::world::{CoupledParticles, Model, StepState};
 
-/// The settings, colliders, attractors and air currents on the device. `timetable` holds what changes with each step.
+/// The settings, colliders, attractors and air currents on the device. `step_table` holds what changes with each step.
 pub struct Surroundings {
     world: Uniform<layouts::World>,
     scenery: Buffer,
     fields: Table,
-    timetable: Table,
+    step_table: Table,
     /// The step that the timetable is for.
     timed: Option<StepState>,
 }
@@ -68,7 +68,7 @@ impl Surroundings {
         attractors.resize(MOST_FORCES, Default::default());
         let scenery = [bytemuck::cast_slice(&surfaces), bytemuck::cast_slice(&attractors)].concat();
         let scenery = gpu.buffer_with::<u8>("scenery", &scenery, BufferUsages::UNIFORM);
-        Ok(Self { world: Uniform::new(gpu), scenery, fields, timetable: Table::new(gpu, "poses", 0)?, timed: None })
+        Ok(Self { world: Uniform::new(gpu), scenery, fields, step_table: Table::new(gpu, "poses", 0)?, timed: None })
     }
 
     pub fn set_world(&mut self, gpu: &Gpu, model: &Model, step_state: &StepState) {
@@ -80,7 +80,7 @@ impl Surroundings {
     }
 
     /// Uploads the step's air currents and collider poses. Returns whether the table grew, so that bindings are stale.
-    pub fn set_timetable(&mut self, gpu: &Gpu, model: &Model, step_state: &StepState) -> Result<bool> {
+    pub fn set_step_table(&mut self, gpu: &Gpu, model: &Model, step_state: &StepState) -> Result<bool> {
         if !(model.air.is_some() || model.has_moving_colliders()) || self.timed == Some(*step_state) {
             return Ok(false);
         }
@@ -94,21 +94,22 @@ impl Surroundings {
             [entry(current.place, (current.flow as u32).into()), entry(current.vector, current.reach), entry(wave, 0.0)]
         }));
         for surface in if model.has_moving_colliders() { model.poses(step_state)? } else { Vec::new() } {
-            let ([across, up, along], still) = (surface.axes, Drift { velocity: Vec3::zero(), spin: Vec3::zero() });
-            let Drift { velocity, spin } = surface.drift.unwrap_or(still);
+            let ([across, up, along], still) =
+                (surface.axes, SurfaceVelocity { velocity: Vec3::zero(), spin: Vec3::zero() });
+            let SurfaceVelocity { velocity, spin } = surface.drift.unwrap_or(still);
             entries.extend([surface.centre, across, up, along, velocity, spin].map(|vector| entry(vector, 0.0)));
         }
-        let grows = entries.len() > self.timetable.capacity();
+        let grows = entries.len() > self.step_table.capacity();
         if grows {
-            self.timetable = Table::new(gpu, "poses", entries.len())?;
+            self.step_table = Table::new(gpu, "poses", entries.len())?;
         }
-        self.timetable.write(gpu, entries);
+        self.step_table.write(gpu, entries);
         self.timed = Some(*step_state);
         Ok(grows)
     }
 
     pub fn resources(&self) -> Resources<'_> {
-        let tables = [("fields", &self.fields), ("timetable", &self.timetable)]
+        let tables = [("fields", &self.fields), ("step_table", &self.step_table)]
             .map(|(name, table)| (name, BindingResource::TextureView(&table.view)));
         [buffers([("world", &self.world.buffer), ("scenery", &self.scenery)]), tables.into()].concat()
     }

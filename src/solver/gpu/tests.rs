@@ -102,7 +102,7 @@ fn every_kind_of_constraint_is_solved_in_wgsl_as_in_rust() {
 fn simulation(text: &str, gpu: Gpu, chunk: u32) -> Session {
     let built = Scene::from_toml(text).unwrap().build().unwrap();
     let backend = GpuBackend::new(gpu, built.model.clone(), chunk).unwrap();
-    Session::on(&built, Box::new(backend), Settings::of(&built.scene.file)).unwrap()
+    Session::on(&built, Box::new(backend), Settings::of(&built.scene.description)).unwrap()
 }
 
 #[test]

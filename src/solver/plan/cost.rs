@@ -2,7 +2,7 @@
 
 use super::{Pass, Start};
 use crate::physics::ConstraintKind;
-use crate::physics::collider::field::GLANCES;
+use crate::physics::collider::field::TRACE_STEPS;
 use crate::physics::contact::SizeClass;
 use crate::world::{Model, StepState};
 
@@ -28,7 +28,7 @@ impl Pass {
             Self::Pressure { .. } | Self::Pairs { .. } => listed(model, |size_class| size_class.most_pairs / 2),
             Self::ScaleMasses | Self::RestoreMasses => listed(model, |size_class| size_class.most_primitives / 16),
             Self::Primitives { .. } => listed(model, |size_class| size_class.most_primitives / 4),
-            Self::CarryPins { .. } => coupled.attached_pins.len() as u64,
+            Self::MoveAttachedPins { .. } => coupled.attached_pins.len() as u64,
             Self::Attach { attachments, .. } => attachments.len() as u64,
             Self::WindZone { body, .. } => model.bodies[*body].room().into(),
             Self::Sew { .. } => 4 * coupled.stitches.len() as u64,
@@ -36,12 +36,12 @@ impl Pass {
                 coupled.balloons.iter().map(|balloon| balloon.slots.len() as u64).sum::<u64>()
                     * (1 + particle_work(model))
             }
-            Self::Areas | Self::Strain | Self::Split => coupled.surface_mesh.corners.len() as u64,
+            Self::Areas | Self::ProposeSplits | Self::Split => coupled.surface_mesh.corners.len() as u64,
             Self::SetEvaluationPoints { .. }
             | Self::Stage { .. }
             | Self::Commit { .. }
             | Self::Kick
-            | Self::Blow { .. } => u64::from(coupled.body_slots) * particle_work(model),
+            | Self::Aerodynamics { .. } => u64::from(coupled.body_slots) * particle_work(model),
         }
     }
 
@@ -63,18 +63,18 @@ impl Pass {
                 let vectors = if matches!(start, Start::Integrate { .. }) { 5 } else { 3 };
                 particles * vectors * VECTOR + constraints
             }
-            Self::CarryPins { .. }
+            Self::MoveAttachedPins { .. }
             | Self::Attach { .. }
             | Self::WindZone { .. }
             | Self::Sew { .. }
             | Self::Inflate { .. } => self.work(model) * 2 * VECTOR,
-            Self::Areas | Self::Strain | Self::Split => coupled * 2 * VECTOR + self.work(model) * 8,
+            Self::Areas | Self::ProposeSplits | Self::Split => coupled * 2 * VECTOR + self.work(model) * 8,
             Self::Pressure { .. }
             | Self::Pairs { .. }
             | Self::Primitives { .. }
             | Self::ScaleMasses
             | Self::RestoreMasses => coupled * 3 * VECTOR + self.work(model) * 4,
-            Self::SetEvaluationPoints { .. } | Self::Kick | Self::Blow { .. } | Self::Search { .. } => {
+            Self::SetEvaluationPoints { .. } | Self::Kick | Self::Aerodynamics { .. } | Self::Search { .. } => {
                 coupled * 4 * VECTOR
             }
             Self::Stage { .. } | Self::Commit { .. } => coupled * 7 * VECTOR,
@@ -100,7 +100,7 @@ fn listed(model: &Model, each: impl Fn(&SizeClass) -> u32) -> u64 {
 pub fn particle_work(model: &Model) -> u64 {
     1 + (model.surfaces.len()
         + model.attractors.len()
-        + model.fields.len() * GLANCES as usize
+        + model.fields.len() * TRACE_STEPS as usize
         + model.air.as_ref().map_or(0, |air| air.most_currents())) as u64
 }
 

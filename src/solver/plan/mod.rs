@@ -8,7 +8,7 @@ use std::ops::Range;
 pub use self::cost::fitting;
 use self::cost::{PAIRS_A_WORK, particle_work};
 pub use self::pass::{Pass, Start, Substep, pass_label};
-use crate::physics::collider::sweep::{MOST_BOUNCES, SEARCH_TURNS};
+use crate::physics::collider::sweep::{MOST_BOUNCES, NEWTON_ITERATIONS};
 use crate::world::{Body, Family, Model, StepControl, StepState};
 
 /// The most work in one GPU submission, counted in particles or constraints visited once. This much takes a slow GPU a
@@ -43,8 +43,9 @@ pub fn plan(model: &Model, step_state: &StepState, control: &StepControl, work_l
     {
         plan.advance(number, body);
     }
-    plan.passes
-        .extend([Pass::Strain, Pass::Split].into_iter().filter(|_| !model.coupled.tearing.candidates.is_empty()));
+    plan.passes.extend(
+        [Pass::ProposeSplits, Pass::Split].into_iter().filter(|_| !model.coupled.tearing.candidates.is_empty()),
+    );
     plan.pair_forces_as_they_stand(false);
     plan.passes
 }
@@ -75,8 +76,8 @@ impl Planner<'_> {
     fn advance(&mut self, number: usize, body: &Body) {
         let substeps = self.step_state.settings.substeps;
         let is_first_substep = self.step_state.is_first_step();
-        let turns =
-            particle_work(self.model) * if body.contact.bullet { u64::from(MOST_BOUNCES * SEARCH_TURNS) } else { 5 };
+        let turns = particle_work(self.model)
+            * if body.contact.bullet { u64::from(MOST_BOUNCES * NEWTON_ITERATIONS) } else { 5 };
         let substeps_at_once = (MOST_TURNS / turns).clamp(1, substeps.into());
         for slots in pieces(body.slots, self.work_limit / (substeps_at_once * particle_work(self.model))) {
             self.passes.extend(pieces(substeps, substeps_at_once).map(|substeps| Pass::Advance {
@@ -106,10 +107,10 @@ impl Planner<'_> {
         let is_first_substep = substep.is_first_substep;
         let has_air = self.model.air.is_some();
         let has_balloons = !coupled.balloons.is_empty();
-        self.passes.extend((!coupled.attached_pins.is_empty()).then_some(Pass::CarryPins { substep }));
+        self.passes.extend((!coupled.attached_pins.is_empty()).then_some(Pass::MoveAttachedPins { substep }));
         self.passes
             .extend(((has_air && !coupled.surface_mesh.corners.is_empty()) || has_balloons).then_some(Pass::Areas));
-        self.passes.extend(has_air.then_some(Pass::Blow { substep }));
+        self.passes.extend(has_air.then_some(Pass::Aerodynamics { substep }));
         self.attach(|body| !body.is_free(), is_first_substep);
         let [of_particles, of_cloth] = coupled.integrators(settings);
         if coupled.has_pair_forces() {

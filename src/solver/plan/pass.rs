@@ -28,11 +28,11 @@ pub enum Pass {
     /// Velocity Verlet's second kick. Without pair forces, it is part of the commit.
     Kick,
     /// Moves the attached pins to where their colliders will be at the end of the substep.
-    CarryPins { substep: Substep },
+    MoveAttachedPins { substep: Substep },
     /// Sums the area of each vertex's triangles, along their normals.
     Areas,
     /// Applies one substep of aerodynamic forces to the coupled particles.
-    Blow { substep: Substep },
+    Aerodynamics { substep: Substep },
     /// Gives a body's attached particles a velocity towards their targets. `attachments` indexes the control's list.
     Attach { body: usize, attachments: Range<u32>, is_first_substep: bool },
     /// Applies a whole step of one of the control's wind zones to a body.
@@ -54,7 +54,7 @@ pub enum Pass {
     /// Solves contact between particles and primitives: triangles, ropes' links and large balls.
     Primitives { substep: Substep },
     /// Proposes a split for each tear candidate.
-    Strain,
+    ProposeSplits,
     /// Makes the proposed splits that need not wait for a neighbour's, and points constraints at the new vertices.
     Split,
 }
@@ -105,9 +105,9 @@ impl Pass {
             Self::Project { phase, .. } => format!("project phase {}", phase + 1),
             Self::Commit { .. } => "collide and commit".into(),
             Self::Kick => "second kick".into(),
-            Self::CarryPins { .. } => "carry pins".into(),
+            Self::MoveAttachedPins { .. } => "carry pins".into(),
             Self::Areas => "areas".into(),
-            Self::Blow { .. } => "air".into(),
+            Self::Aerodynamics { .. } => "air".into(),
             Self::Attach { .. } => "hold".into(),
             Self::WindZone { .. } => "wind zone".into(),
             Self::Inflate { .. } => "inflate".into(),
@@ -118,7 +118,7 @@ impl Pass {
             Self::Pressure { .. } => "liquid pressure".into(),
             Self::Pairs { .. } => "particle contacts".into(),
             Self::Primitives { .. } => "facet contacts".into(),
-            Self::Strain => "strain".into(),
+            Self::ProposeSplits => "strain".into(),
             Self::Split => "split".into(),
         }
     }

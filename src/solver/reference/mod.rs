@@ -83,11 +83,9 @@ impl<S: Scalar> Reference<S> {
                         );
                     }
                 }
-                Pass::CarryPins { substep } => {
-                    step.coupled.attached_pins.iter().for_each(|attached_pin| {
-                        coupled[attached_pin.slot as usize] = step.carried(attached_pin, substep)
-                    })
-                }
+                Pass::MoveAttachedPins { substep } => step.coupled.attached_pins.iter().for_each(|attached_pin| {
+                    coupled[attached_pin.slot as usize] = step.attached_pin_state(attached_pin, substep)
+                }),
                 Pass::Attach { body, ref attachments, is_first_substep } => {
                     let about = &self.model.bodies[body];
                     step.attach(
@@ -107,7 +105,7 @@ impl<S: Scalar> Reference<S> {
                     );
                 }
                 Pass::Areas => step.sum_areas(coupled, scratch),
-                Pass::Blow { substep } => step.blow_coupled(coupled, scratch, substep),
+                Pass::Aerodynamics { substep } => step.apply_air(coupled, scratch, substep),
                 Pass::SetEvaluationPoints { at_start, substep } => {
                     step.set_evaluation_points(coupled, scratch, at_start, substep)
                 }
@@ -127,7 +125,7 @@ impl<S: Scalar> Reference<S> {
                 Pass::Primitives { substep } => step.solve_primitives(coupled, scratch, near, substep),
                 Pass::Commit { substep } => step.commit_coupled(coupled, scratch, substep),
                 Pass::Kick => step.kick_coupled(coupled, scratch),
-                Pass::Strain => {
+                Pass::ProposeSplits => {
                     for (candidate, proposed_split) in scratch.proposed_splits.iter_mut().enumerate() {
                         *proposed_split = step.proposed_split(candidate, tears, |slot| coupled[slot as usize].position);
                     }

@@ -46,7 +46,7 @@ pub fn energy(ui: &mut Ui, run: &Run) {
 /// Shows the scene's plots side by side, if it has any.
 pub fn row(ui: &mut Ui, state: &AppState, commands: &mut Vec<Command>) {
     let player = &state.player;
-    let charts = &player.scene.file.lab.plots;
+    let charts = &player.scene.description.lab.plots;
     let count = charts.len() + usize::from(player.twin.is_some());
     if count == 0 {
         return;

@@ -38,18 +38,22 @@ impl Scene {
     /// Whether both scenes have a body of this name, with the same initial particles. A seam can close gently only from
     /// where its panels start, so sewn cloths count as unchanged only if all of them and all seams are.
     pub(crate) fn starts_alike(&self, other: &Self, name: &str) -> bool {
-        if self.file.sewn().any(|sewn| sewn == name) {
-            self.file.seam == other.file.seam && self.file.sewn().all(|sewn| self.is_made_alike(other, sewn))
+        if self.description.sewn().any(|sewn| sewn == name) {
+            self.description.seam == other.description.seam
+                && self.description.sewn().all(|sewn| self.is_made_alike(other, sewn))
         } else {
             self.is_made_alike(other, name)
         }
     }
 
     fn is_made_alike(&self, other: &Self, name: &str) -> bool {
-        let both =
-            self.file.body_named(name).zip(other.file.body_named(name)).filter(|(one, other)| one.kind == other.kind);
-        let ours = &self.file;
-        let theirs = &other.file;
+        let both = self
+            .description
+            .body_named(name)
+            .zip(other.description.body_named(name))
+            .filter(|(one, other)| one.kind == other.kind);
+        let ours = &self.description;
+        let theirs = &other.description;
         both.is_some_and(|(one, other)| match one.kind {
             "cloth" => cloth(&ours.cloth[one.number]) == cloth(&theirs.cloth[other.number]),
             "rope" => rope(&ours.rope[one.number]) == rope(&theirs.rope[other.number]),
@@ -63,10 +67,10 @@ impl Scene {
     /// Whether the body of this name has the same thickness or radius in both scenes.
     pub(crate) fn is_as_thick_as(&self, other: &Self, name: &str) -> bool {
         let size = |scene: &Self| {
-            scene.file.body_named(name).map(|body| match body.kind {
-                "cloth" => scene.file.cloth[body.number].thickness,
-                "rope" => scene.file.rope[body.number].radius,
-                _ => scene.file.particles[body.number].radius,
+            scene.description.body_named(name).map(|body| match body.kind {
+                "cloth" => scene.description.cloth[body.number].thickness,
+                "rope" => scene.description.rope[body.number].radius,
+                _ => scene.description.particles[body.number].radius,
             })
         };
         size(self) == size(other)
@@ -75,6 +79,6 @@ impl Scene {
     /// The number of the first collider with the same shape and initial pose as `other`.
     pub(crate) fn collider_like(&self, other: &Collider) -> Option<usize> {
         let pose = |keys: &Collider| (keys.shape, keys.position, keys.rotation);
-        self.file.collider.iter().position(|keys| pose(keys) == pose(other))
+        self.description.collider.iter().position(|keys| pose(keys) == pose(other))
     }
 }

@@ -96,9 +96,14 @@ impl Scene {
             let parts = name.split(['/', '\\', ':']).filter(|part| !["", ".", ".."].contains(part));
             format!("{}-files/{}", path.file_stem().unwrap_or_default().display(), Vec::from_iter(parts).join("/"))
         };
-        let cloth = self.file.cloth.iter().enumerate().map(|(nth, keys)| (format!("cloth.{nth}.mesh"), &keys.mesh));
-        let colliders =
-            self.file.collider.iter().enumerate().map(|(nth, keys)| (format!("collider.{nth}.mesh"), &keys.mesh));
+        let cloth =
+            self.description.cloth.iter().enumerate().map(|(nth, keys)| (format!("cloth.{nth}.mesh"), &keys.mesh));
+        let colliders = self
+            .description
+            .collider
+            .iter()
+            .enumerate()
+            .map(|(nth, keys)| (format!("collider.{nth}.mesh"), &keys.mesh));
         let moves = cloth.chain(colliders).filter_map(|(key, name)| {
             let name = name.as_ref()?.file()?;
             let is_found =

@@ -13,7 +13,7 @@ use crate::scene::{End, Side, Vector};
 impl Scene {
     /// The keys that position a thing. Each comes with its points, and whether its value is a list of points.
     fn places(&self, thing: Thing) -> Vec<(&'static str, Vec<Vector>, bool)> {
-        let (file, nth, one) = (&self.file, thing.number, |key, point: Vector| (key, vec![point], false));
+        let (file, nth, one) = (&self.description, thing.number, |key, point: Vector| (key, vec![point], false));
         match thing.kind {
             "cloth" => vec![one("position", file.cloth[nth].position)],
             "collider" => vec![one("position", file.collider[nth].position)],
@@ -42,7 +42,7 @@ impl Scene {
         let points: Vec<DVec3> =
             self.places(thing).into_iter().flat_map(|(_, points, _)| points).map(DVec3::from).collect();
         let block = self
-            .file
+            .description
             .particles
             .get(thing.number)
             .filter(|_| thing.kind == "particles")
@@ -57,7 +57,7 @@ impl Scene {
         // Rounded to ten digits, so that rounding errors from the sum do not show in the file.
         let tidy = |number: f64| format!("{number:.9e}").parse().unwrap_or(number);
         let moved = |point: Vector| Value::from((DVec3::from(point) + by).to_array().map(tidy).to_vec());
-        let file = &self.file;
+        let file = &self.description;
         let nth = thing.number;
         let (boxes, keyframes) = match thing.kind {
             "cloth" => (&file.cloth[nth].pin_boxes[..], &[][..]),
@@ -85,14 +85,14 @@ impl Scene {
 
     /// Each key that refers to `thing`, with the spring, link or seam (if any) that must be removed along with `thing`.
     fn mentions(&self, thing: Thing) -> Vec<(String, Option<Thing>)> {
-        let file = &self.file;
-        let name = self.file.name_of(thing);
+        let file = &self.description;
+        let name = self.description.name_of(thing);
         if thing.kind == "collider" {
             let cloth = file.cloth.iter().map(|keys| &keys.pins_follow);
             let followed = cloth
                 .chain(file.particles.iter().map(|keys| &keys.pins_follow))
                 .chain(file.rope.iter().map(|keys| &keys.pins_follow));
-            let followers = self.file.things().zip(followed).filter(|(_, followed)| **followed == name);
+            let followers = self.description.things().zip(followed).filter(|(_, followed)| **followed == name);
             return followers.map(|((body, _), _)| (body.key("pins_follow"), None)).collect();
         }
         let end = |end: Option<&End>| end.map(|end| end.0.clone());
@@ -103,7 +103,7 @@ impl Scene {
             .map(|keys| [&keys.from, &keys.to].map(|side| side.as_ref().map(|Side(name, _)| name.clone())));
         let named = ties.map(|ends| [end(ends.from), end(ends.to)]).chain(seams);
         let connections = self
-            .file
+            .description
             .things()
             .map(|(connection, _)| connection)
             .filter(|connection| LISTS[5..].contains(&connection.kind));
@@ -117,7 +117,8 @@ impl Scene {
     }
 
     pub(crate) fn add(&self, kind: &'static str, mut keys: toml_edit::Table, document: &mut DocumentMut) {
-        if let Some(name) = keys.get("name").and_then(|name| name.as_str()).map(|name| self.file.free_name(name)) {
+        if let Some(name) = keys.get("name").and_then(|name| name.as_str()).map(|name| self.description.free_name(name))
+        {
             keys["name"] = toml_edit::value(name);
         }
         document::append(document, kind, keys);
@@ -126,7 +127,7 @@ impl Scene {
     pub(crate) fn remove(&self, thing: Thing, document: &mut DocumentMut) {
         // Default names contain the index, so write out the names of later things before their indices change.
         for (later, name) in self
-            .file
+            .description
             .things()
             .filter(|(each, _)| each.has_name() && each.kind == thing.kind && each.number > thing.number)
         {
@@ -150,7 +151,7 @@ impl Scene {
 
     /// After a change of `shape`, `kind` or `type`, removes the keys that do not apply to the new value.
     pub(crate) fn drop_misfits(&self, changed: &str, document: &mut DocumentMut) {
-        let Some((thing, _)) = self.file.things().find(|(thing, _)| changed.starts_with(&thing.key(""))) else {
+        let Some((thing, _)) = self.description.things().find(|(thing, _)| changed.starts_with(&thing.key(""))) else {
             return;
         };
         let keys = thing.keys();

@@ -33,7 +33,7 @@ const COMPRESSION: usize = 2;
 pub struct ContactSolver<L> {
     tables: Tables,
     /// The lists and contacts of each tile.
-    near: Vec<Near<L>>,
+    near: Vec<TileContacts<L>>,
     /// The grid of each size class.
     sorted: Vec<Sorted>,
     loads: Vec<f32>,
@@ -54,7 +54,7 @@ pub struct Tables {
     only_material: ContactMaterial<f32>,
 }
 
-struct Near<L> {
+struct TileContacts<L> {
     /// The tile's slots, less any anchors.
     slots: Range<u32>,
     pairs: Rows<L>,
@@ -103,7 +103,7 @@ impl Tables {
         (is_present > 0.0).then_some(Vec3::new(x, y, z))
     }
 
-    fn nobody(&self) -> u32 {
+    fn dummy_slot(&self) -> u32 {
         self.spheres.len() as u32 - 1
     }
 }
@@ -124,7 +124,7 @@ fn lead<L>(step: &Context<L>, slot: u32) -> f32 {
 }
 
 /// Splits a table into one slice for each tile.
-fn parts<'a, T, L>(mut table: &'a mut [T], near: &[Near<L>]) -> Vec<&'a mut [T]> {
+fn parts<'a, T, L>(mut table: &'a mut [T], near: &[TileContacts<L>]) -> Vec<&'a mut [T]> {
     near.iter().map(|near| table.split_off_mut(..near.slots.len()).expect("tiles cover the slots")).collect()
 }
 
@@ -161,7 +161,15 @@ impl<L: Vector> ContactSolver<L> {
                 .any(|size_class| contacts.size_classes[size_class].has_liquid);
             let pairs = Rows::new();
             let contacts = lanes::blanks(slots.len());
-            Near { slots, pairs, contacts, primitives: Primitives::new(), is_wet, is_stale: false, overflows: 0 }
+            TileContacts {
+                slots,
+                pairs,
+                contacts,
+                primitives: Primitives::new(),
+                is_wet,
+                is_stale: false,
+                overflows: 0,
+            }
         });
         Self {
             tables: Tables {
@@ -250,7 +258,7 @@ impl<L: Vector> ContactSolver<L> {
         }
         for near in &mut self.near {
             let own = contacts_of(&touches.pairs, near.slots.clone());
-            near.pairs = Rows::of(own, near.slots.clone(), self.tables.nobody());
+            near.pairs = Rows::of(own, near.slots.clone(), self.tables.dummy_slot());
             near.primitives.touches = contacts_of(&touches.primitives, near.slots.clone()).to_vec();
             for (place, slot) in near.slots.clone().enumerate() {
                 lanes::set(&mut near.contacts, place, contacts_of(own, slot..slot + 1).len() as f32);

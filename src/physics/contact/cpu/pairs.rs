@@ -2,7 +2,7 @@
 
 use rayon::prelude::*;
 
-use super::{COMPRESSION, ContactSolver, Near, Sphere, Tables, parts};
+use super::{COMPRESSION, ContactSolver, Sphere, Tables, TileContacts, parts};
 use crate::compute::threads::share;
 use crate::compute::vector::{Vector, WIDEST};
 use crate::math::Vec3;
@@ -17,13 +17,13 @@ use crate::solver::cpu::records::store_quads;
 use crate::solver::plan::Substep;
 
 /// One side of a pair in each lane.
-struct Party<'a, L> {
+struct PairSide<'a, L> {
     slots: &'a [u32],
     sphere: Sphere<L>,
     material: ContactMaterial<L>,
 }
 
-impl<'a, L: Vector> Party<'a, L> {
+impl<'a, L: Vector> PairSide<'a, L> {
     #[inline(always)]
     fn of(tables: &Tables, slots: &'a [u32]) -> Self {
         Self { slots, sphere: tables.spheres(slots), material: tables.materials(slots) }
@@ -31,7 +31,7 @@ impl<'a, L: Vector> Party<'a, L> {
 
     /// The offset from `other` at the start of the substep, the substep's change to that offset, and their reach.
     #[inline(always)]
-    fn relative_to(&self, other: &Party<L>) -> (Vec3<L>, Vec3<L>, L) {
+    fn relative_to(&self, other: &PairSide<L>) -> (Vec3<L>, Vec3<L>, L) {
         let own = &self.sphere;
         let theirs = &other.sphere;
         let reach = self.material.radius + other.material.radius;
@@ -39,14 +39,14 @@ impl<'a, L: Vector> Party<'a, L> {
     }
 
     #[inline(always)]
-    fn overlaps(&self, other: &Party<L>) -> L::Mask {
+    fn overlaps(&self, other: &PairSide<L>) -> L::Mask {
         let (start, shift, reach) = self.relative_to(other);
         (start + shift).length().less(reach)
     }
 
     /// The contact with `other`, and the difference of their displacements.
     #[inline(always)]
-    fn meet(&self, other: &Party<L>) -> (Contact<L>, Vec3<L>) {
+    fn meet(&self, other: &PairSide<L>) -> (Contact<L>, Vec3<L>) {
         let ((start, shift, reach), ours, theirs) = (self.relative_to(other), self.slots, other.slots);
         (sphere_contact(start, start + shift, reach, move || partings(ours, theirs)), shift)
     }
@@ -97,11 +97,11 @@ impl<L: Vector> ContactSolver<L> {
     }
 }
 
-impl<L: Vector> Near<L> {
+impl<L: Vector> TileContacts<L> {
     /// The slots in the lanes of the tile's `nth` vector.
     #[inline(always)]
     fn own(&self, tables: &Tables, nth: usize) -> [u32; WIDEST] {
-        std::array::from_fn(|lane| (self.slots.start + (nth * L::WIDTH + lane) as u32).min(tables.nobody()))
+        std::array::from_fn(|lane| (self.slots.start + (nth * L::WIDTH + lane) as u32).min(tables.dummy_slot()))
     }
 
     fn find_pressures(&self, step: &Context<L>, tables: &Tables, substep: Substep, pressures: &mut [[f32; 4]]) {
@@ -110,16 +110,21 @@ impl<L: Vector> Near<L> {
             || {
                 for (nth, pressures) in pressures.chunks_mut(L::WIDTH).enumerate() {
                     let slots = self.own(tables, nth);
-                    let own = Party::<L>::of(tables, &slots);
+                    let own = PairSide::<L>::of(tables, &slots);
                     let mut density = Density::alone();
                     for row in self.pairs.of_vector(nth) {
-                        let other = Party::of(tables, self.pairs.others(row));
+                        let other = PairSide::of(tables, self.pairs.others(row));
                         density =
                             with_neighbour(density, &own.meet(&other).0, own.material.radius, other.material.radius);
                     }
                     let Sphere { position, displacement, .. } = own.sphere;
-                    let density =
-                        step.around.walled(substep.number, density, position, displacement, own.material.radius);
+                    let density = step.around.add_wall_density(
+                        substep.number,
+                        density,
+                        position,
+                        displacement,
+                        own.material.radius,
+                    );
                     let so_far = L::from_fn(|lane| pressures.get(lane).map_or(0.0, |quad| quad[COMPRESSION]));
                     let ([push, separation], compression) =
                         pressure_of(&step.around.world, density, own.material.radius, so_far);
@@ -157,7 +162,7 @@ impl<L: Vector> Near<L> {
             return None;
         }
         let slots = self.own(tables, nth);
-        let own = Party::<L>::of(tables, &slots);
+        let own = PairSide::<L>::of(tables, &slots);
         let mut sum = Response::none();
         let mut contacts = L::zero();
         let w = own.sphere.w;
@@ -165,16 +170,21 @@ impl<L: Vector> Near<L> {
         let pressure = if has_liquid { tables.pressures(own.slots) } else { [L::zero(); 2] };
         if has_liquid {
             let Sphere { position, displacement, .. } = own.sphere;
-            let walls =
-                step.around.walled(substep.number, Density::alone(), position, displacement, own.material.radius);
+            let walls = step.around.add_wall_density(
+                substep.number,
+                Density::alone(),
+                position,
+                displacement,
+                own.material.radius,
+            );
             sum.add(off_walls(walls, pressure), one);
         }
         for row in rows {
             let slots = self.pairs.others(row);
             let other = if IS_PLAIN {
-                Party { slots, sphere: tables.spheres(slots), material: own.material }
+                PairSide { slots, sphere: tables.spheres(slots), material: own.material }
             } else {
-                Party::of(tables, slots)
+                PairSide::of(tables, slots)
             };
             // A list includes everything within the margin, so in many rows no lane overlaps.
             if !has_liquid && !L::any(own.overlaps(&other)) {

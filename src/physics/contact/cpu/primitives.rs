@@ -14,7 +14,7 @@ use crate::physics::contact::cache::CachedContact;
 use crate::physics::contact::grid::LEEWAY;
 use crate::physics::contact::kernel::Response;
 use crate::physics::contact::primitive::{closest, from_spot, primitive_contact};
-use crate::physics::contact::reference::{Penetration, recall};
+use crate::physics::contact::reference::{Penetration, cached_contact};
 use crate::solver::cpu::Context;
 use crate::solver::cpu::coupled::CoupledParticles;
 use crate::solver::cpu::lanes::{self, Lanes, across};
@@ -58,7 +58,7 @@ pub fn find<L: Vector>(step: &Step<f32>, tables: &Tables, sorted: &[Sorted], wor
                     #[inline(always)]
                     || {
                         for primitive in primitives.clone() {
-                            round_primitive::<L>(
+                            search_around_primitive::<L>(
                                 step,
                                 tables,
                                 sorted,
@@ -77,7 +77,7 @@ pub fn find<L: Vector>(step: &Step<f32>, tables: &Tables, sorted: &[Sorted], wor
 }
 
 #[inline(always)]
-fn round_primitive<L: Vector>(
+fn search_around_primitive<L: Vector>(
     step: &Step<f32>,
     tables: &Tables,
     sorted: &Sorted,
@@ -150,7 +150,7 @@ impl<L: Vector> Primitives<L> {
         overflows
     }
 
-    fn find_presses(&mut self, step: &Step<f32>, tables: &Tables) {
+    fn find_penetrations(&mut self, step: &Step<f32>, tables: &Tables) {
         let at = |slot: u32| {
             let [x, y, z, _, dx, dy, dz, _] = tables.spheres[slot as usize];
             [Vec3::new(x, y, z), Vec3::new(dx, dy, dz)]
@@ -188,7 +188,7 @@ impl<L: Vector> Primitives<L> {
         let before = std::mem::replace(&mut self.touches, Vec::with_capacity(self.penetrations.len()));
         self.responses.clear();
         for (primitive, penetration) in &self.penetrations {
-            let mut touch = recall(&before, penetration.slots[0], *primitive);
+            let mut touch = cached_contact(&before, penetration.slots[0], *primitive);
             self.responses.push(step.solve_penetration(penetration, loads, &mut touch));
             self.touches.push(touch);
         }
@@ -227,7 +227,7 @@ impl<L: Vector> ContactSolver<L> {
         }
         let Self { tables, near, loads, sums, .. } = self;
         let listed: usize = near.iter().map(|near| near.primitives.listed.len()).sum();
-        share(near.par_iter_mut(), listed as u64, |near| near.primitives.find_presses(&step.scalar, tables));
+        share(near.par_iter_mut(), listed as u64, |near| near.primitives.find_penetrations(&step.scalar, tables));
         let penetrations: usize = near.iter().map(|near| near.primitives.penetrations.len()).sum();
         near.iter().flat_map(|near| &near.primitives.penetrations).for_each(|(_, penetration)| penetration.load(loads));
         share(near.par_iter_mut(), 8 * penetrations as u64, |near| {

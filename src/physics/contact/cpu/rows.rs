@@ -50,15 +50,15 @@ impl<L: Vector> Rows<L> {
         Memory { anchor: if row < self.anchors.len() { self.anchors[row] } else { Vec3::zero() }, compression }
     }
 
-    /// Builds lists that hold only these contacts, padded with the dummy slot `nobody`.
-    pub fn of(touches: &[CachedContact<f32>], slots: Range<u32>, nobody: u32) -> Self {
+    /// Builds lists that hold only these contacts, padded with the dummy slot `dummy_slot`.
+    pub fn of(touches: &[CachedContact<f32>], slots: Range<u32>, dummy_slot: u32) -> Self {
         let mut rows = Self { starts: vec![0], ..Self::new() };
         for first in slots.clone().step_by(L::WIDTH) {
             let start = rows.count();
             for (lane, slot) in (first..slots.end).take(L::WIDTH).enumerate() {
                 for (row, touch) in (start..).zip(contacts_of(touches, slot..slot + 1)) {
                     if row == rows.count() {
-                        rows.others.extend(repeat_n(nobody, L::WIDTH));
+                        rows.others.extend(repeat_n(dummy_slot, L::WIDTH));
                         rows.compressions.push(L::splat(APART));
                         rows.anchors.push(Vec3::zero());
                     }
@@ -110,7 +110,7 @@ impl<L: Vector> Rows<L> {
                             found[..count].select_nth_unstable_by(room, f32::total_cmp);
                             overflows += 1;
                         }
-                        rows.resize(rows.len().max(count.min(room)), L::splat(tables.nobody().into()));
+                        rows.resize(rows.len().max(count.min(room)), L::splat(tables.dummy_slot().into()));
                         for (row, &other) in rows.iter_mut().zip(&found[..count.min(room)]) {
                             row.set_lane((slot - first) as usize % L::WIDTH, other);
                         }

@@ -31,7 +31,7 @@ pub struct ContactStorage {
     kinds: Buffer,
     points: Buffer,
     spheres: Buffer,
-    alarms: Buffer,
+    search_flags: Buffer,
     tallies: Buffer,
     starts: Buffer,
     sorted: Buffer,
@@ -88,7 +88,7 @@ impl ContactStorage {
             kinds: gpu.storage::<layouts::Kind>("bodies", contacts.kinds.len())?,
             points: gpu.storage::<layouts::Point>("particles that touch", count)?,
             spheres: gpu.storage::<layouts::Sphere>("particles that touch", count)?,
-            alarms: gpu.storage::<u32>("alarms", 2)?,
+            search_flags: gpu.storage::<u32>("search_flags", 2)?,
             tallies: gpu.storage::<u32>("buckets", buckets as usize)?,
             starts: gpu.storage::<u32>("buckets", (buckets + buckets / SCAN_BLOCK) as usize)?,
             sorted: gpu.storage::<[u32; 4]>("particles that touch", count)?,
@@ -109,8 +109,8 @@ impl ContactStorage {
             ("kinds", &self.kinds),
             ("points", &self.points),
             ("spheres", &self.spheres),
-            ("alarms", &self.alarms),
-            ("status", &self.alarms),
+            ("search_flags", &self.search_flags),
+            ("status", &self.search_flags),
             ("tallies", &self.tallies),
             ("starts", &self.starts),
             ("sorted", &self.sorted),
@@ -156,7 +156,7 @@ impl ContactStorage {
 
     pub fn read_overflows(&self, gpu: &Gpu) -> Pending<u64> {
         let earlier = self.earlier_overflows;
-        gpu.read::<u32>(&self.alarms, 1, 1).map(move |counted| earlier + u64::from(counted[0]))
+        gpu.read::<u32>(&self.search_flags, 1, 1).map(move |counted| earlier + u64::from(counted[0]))
     }
 
     pub fn read_contact_cache(&self, gpu: &Gpu) -> Pending<ContactCache> {
@@ -175,7 +175,7 @@ impl ContactStorage {
             ..Default::default()
         });
         gpu.write(&self.points, 0, &points.collect::<Vec<_>>());
-        gpu.write(&self.alarms, 0, &[0_u32; 2]);
+        gpu.write(&self.search_flags, 0, &[0_u32; 2]);
         let compressions = (0..self.compressed_slots).map(|slot| touches.liquid_compression(slot) as f32);
         gpu.write(&self.compressions, 0, &compressions.collect::<Vec<_>>());
         self.earlier_overflows = touches.overflows;

@@ -28,7 +28,7 @@ fn cloth_of_any_size_either_runs_or_is_refused_with_what_to_do() {
             let built = scene.build().unwrap();
             match GpuBackend::new(gpu.clone(), built.model.clone(), CHUNK) {
                 Ok(backend) => {
-                    Session::on(&built, Box::new(backend), Settings::of(&scene.file)).unwrap().step().unwrap()
+                    Session::on(&built, Box::new(backend), Settings::of(&scene.description)).unwrap().step().unwrap()
                 }
                 Err(error) => {
                     assert!(matches!(&error, Error::Input(why) if why.contains("the cpu backend")), "{error}");
