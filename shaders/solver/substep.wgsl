@@ -1,4 +1,4 @@
-// The job of a pass that needs to know only which substep it is in.
+// The per-dispatch uniform, `job`, of a pass that needs to know only which substep it is in.
 
 @group(0) @binding(8) var<uniform> job: Substep;
 

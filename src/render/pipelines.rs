@@ -16,6 +16,7 @@ pub const SOURCE: &str = wgsl![
     "render/pick"
 ];
 
+/// The pass that picks a sample of the particles of a body that has too many to draw.
 pub const THIN: &str = wgsl!["render/thin"];
 
 /// The kind of thing that a draw call draws, which selects its shaders and pipeline state.
@@ -133,8 +134,8 @@ impl Pipelines {
     }
 
     fn build(&self, gpu: &Gpu, entry_points: &[&str], material: Option<Material>, purpose: Purpose) -> Pipeline {
-        let is_a_front = matches!(material, Some(Material::Front | Material::SmoothAcross | Material::SmoothDown));
-        let depth_alone = purpose == Purpose::Shadow || (purpose == Purpose::Color && is_a_front);
+        let is_liquid_depth = matches!(material, Some(Material::Front | Material::SmoothAcross | Material::SmoothDown));
+        let depth_alone = purpose == Purpose::Shadow || (purpose == Purpose::Color && is_liquid_depth);
         let constants = [
             ("SHADOW_TAPS", self.quality.shadow_taps.into()),
             ("TEARS", (material == Some(Material::TornCloth)).into()),

@@ -1,9 +1,11 @@
 //! The top-level keys of a scene, and their defaults. `docs/scenes.md` is the user's reference for them.
 
+use std::iter::empty;
+
 use super::keys::table;
 use super::lab::Lab;
 use super::values::{Named, words};
-use super::{Cloth, Collider, Force, Integrator, Link, Particles, Rope, Seam, Spring};
+use super::{Cloth, Collider, End, Force, Integrator, Link, Particles, Rope, Seam, Spring};
 
 pub const VERSION: i64 = 1;
 pub const MOST_SUBSTEPS: u32 = 10_000;
@@ -114,6 +116,24 @@ Camera {
     /// The vertical field of view.
     fov: f64 = 45.0 => positive(10.0..=120.0).unit("°"),
 });
+
+/// Defines `ends` and `ends_mut` from one list of the tables that join a particle `from` to a particle `to`.
+macro_rules! tables_with_ends {
+    ($($table:ident),*) => {
+        impl Description {
+            /// Each particle that a spring or a constraint names.
+            pub(crate) fn ends(&self) -> impl Iterator<Item = &End> {
+                empty()$(.chain(self.$table.iter().flat_map(|keys| [&keys.from, &keys.to])))*.flatten()
+            }
+
+            pub(crate) fn ends_mut(&mut self) -> impl Iterator<Item = &mut End> {
+                empty()$(.chain(self.$table.iter_mut().flat_map(|keys| [&mut keys.from, &mut keys.to])))*.flatten()
+            }
+        }
+    };
+}
+
+tables_with_ends!(spring, link);
 
 impl Named for Integrator {
     fn choices() -> Vec<(&'static str, Self)> {

@@ -42,10 +42,10 @@ impl Model {
     }
 }
 
-/// Whether a body of dust must be among the coupled particles: a spring, a link, mutual gravity or `pins_follow`
-/// applies to it. Otherwise it is a free body.
+/// Whether a body of dust must be among the coupled particles: a constraint, mutual gravity or `pins_follow` applies
+/// to it. Otherwise it is a free body.
 fn is_joined(scene: &Description, body: &Body) -> bool {
-    body.pins_follow.is_some() || force::has_mutual_gravity(scene) || spring::reaches(scene, &body.name)
+    body.pins_follow.is_some() || force::has_mutual_gravity(scene) || scene.ends().any(|end| end.0 == body.name)
 }
 
 fn build_bodies(

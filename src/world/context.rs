@@ -55,7 +55,7 @@ impl<'a> BuildContext<'a> {
         let all = particles + u64::from(coupled.slots());
         let most = MOST_VERTICES.into();
         let cause = format!(
-            "this brings the scene's joined particles to {} vertices; the most is {}",
+            "this brings the scene's coupled bodies to {} vertices; the most is {}",
             grouped(all),
             grouped(most)
         );

@@ -4,7 +4,7 @@ use super::Scene;
 use crate::error::{Error, Result};
 use crate::scene::description::{MOST_PARTICLES, MOST_VERTICES};
 use crate::scene::things::Thing;
-use crate::scene::{Cloth, End, Kind, Mass, Particles, Side, Vertices};
+use crate::scene::{Cloth, Description, End, Kind, Mass, Particles, Side, Vertices};
 use crate::text::grouped;
 
 /// The factors by which to multiply a scene's number of particles and its number of cloth vertices.
@@ -56,25 +56,22 @@ impl Scene {
         self.scaled(Scale { particles: factor, cloth: factor })
     }
 
-    /// Moves each spring, link, seam and `lab.follow` that names a grid vertex to the nearest vertex of the new grid.
-    fn keep_ties_in_place(&mut self, before: &Self) {
-        let file = &mut self.description;
-        let springs = file.spring.iter_mut().flat_map(|spring| [&mut spring.from, &mut spring.to]);
-        let ends = springs
-            .chain(file.link.iter_mut().flat_map(|link| [&mut link.from, &mut link.to]))
-            .chain([&mut file.lab.follow]);
-        let listed = file.seam.iter_mut().flat_map(|seam| [&mut seam.from, &mut seam.to]).flatten().flat_map(
-            |Side(name, vertices)| {
-                let indices = if let Vertices::Listed(indices) = vertices { &mut indices[..] } else { &mut [] };
-                indices.iter_mut().map(|index| (name.clone(), index))
-            },
-        );
-        for (name, index) in ends.flatten().map(|End(name, index)| (name.clone(), index)).chain(listed) {
-            let grid = |cloth: &[Cloth], number: usize| cloth[number].grid.as_ref().map(|grid| grid.vertices);
-            if let Some(Thing { kind: "cloth", number }) = before.description.body_named(&name)
-                && let Some((old, new)) = grid(&before.description.cloth, number).zip(grid(&file.cloth, number))
+    /// Moves whatever names a particle of a grid, a block or a scatter to the nearest particle of the scaled one.
+    fn keep_references_in_place(&mut self, before: &Description) {
+        let after = self.description.clone();
+        let renumber = |name: &str, index: &mut u32| {
+            if let Some((old, new)) = lattice(before, name).zip(lattice(&after, name))
+                && old != new
             {
                 *index = scale_pins(&[*index], old, new)[0];
+            }
+        };
+        let file = &mut self.description;
+        file.ends_mut().for_each(|End(name, index)| renumber(name, index));
+        file.lab.follow.iter_mut().for_each(|End(name, index)| renumber(name, index));
+        for Side(name, vertices) in file.seam.iter_mut().flat_map(|seam| [&mut seam.from, &mut seam.to]).flatten() {
+            if let Vertices::Listed(indices) = vertices {
+                indices.iter_mut().for_each(|index| renumber(name, index));
             }
         }
     }
@@ -93,15 +90,35 @@ impl Scene {
         for cloth in scaled.description.cloth.iter_mut().filter(|_| scale.cloth != 1.0) {
             scale_cloth(cloth, scale.cloth).ok_or_else(|| refuse("cloth stops", MOST_VERTICES))?;
         }
-        scaled.keep_ties_in_place(self);
+
         if scale.particles != 1.0 {
             if self.generated_particles() * scale.particles > MOST_PARTICLES.into() {
                 return Err(refuse("particles stop", MOST_PARTICLES));
             }
             scaled.description.particles.iter_mut().for_each(|body| scale_particles(body, scale.particles));
         }
+        scaled.keep_references_in_place(&self.description);
         Ok(scaled)
     }
+}
+
+/// How many particles a generated body has along each axis, in the order in which its indices run.
+fn lattice(scene: &Description, name: &str) -> Option<[u32; 3]> {
+    match scene.body_named(name)? {
+        Thing { kind: "cloth", number } => {
+            scene.cloth[number].grid.as_ref().map(|grid| [grid.vertices[0], grid.vertices[1], 1])
+        }
+        Thing { kind: "particles", number } => {
+            let Particles { block, scatter, .. } = &scene.particles[number];
+            let scattered = scatter.as_ref().map(|scatter| [scatter.count, 1, 1]);
+            block.as_ref().map(|block| fastest_first(block.counts)).or(scattered)
+        }
+        _ => None,
+    }
+}
+
+fn fastest_first([x, y, z]: [u32; 3]) -> [u32; 3] {
+    [x, z, y]
 }
 
 fn times(count: u32, factor: f64, least: u32) -> u32 {
@@ -128,7 +145,7 @@ fn scale_particles(body: &mut Particles, factor: f64) {
         finer = each;
         block.spacing = Some(spacing / each);
         block.jitter /= each;
-        let fastest_first = |[x, y, z]: [u32; 3]| [x, z, y];
+
         body.pins = scale_pins(&body.pins, fastest_first(old), fastest_first(block.counts));
     }
     // Grains and liquid must still fit in the same volume.
@@ -187,6 +204,15 @@ mod tests {
         assert_eq!(scale_pins(&[0, 3, 15], [4, 4], [10, 10]), [0, 9, 99]);
         assert_eq!(scale_pins(&[0, 1, 2, 3], [4, 4], [10, 10]), (0..10).collect::<Vec<_>>());
         assert_eq!(scale_pins(&(0..10).collect::<Vec<_>>(), [10, 10], [4, 4]), [0, 1, 2, 3]);
+    }
+
+    #[test]
+    fn a_link_keeps_to_the_corners_of_a_block_and_of_a_grid() {
+        let text = "[[particles]]\nname = 'b'\nblock = { counts = [2, 3, 4] }\n\
+                    [[cloth]]\nname = 'c'\ngrid = { vertices = [4, 4] }\n\
+                    [[link]]\nfrom = ['b', 23]\nto = ['c', 15]";
+        let scaled = Scene::from_toml(text).unwrap().scaled(Scale { particles: 8.0, cloth: 4.0 }).unwrap();
+        assert_eq!(scaled.description.ends().map(|end| end.1).collect::<Vec<_>>(), [4 * 6 * 8 - 1, 8 * 8 - 1]);
     }
 
     #[test]

@@ -46,15 +46,15 @@ impl FabricConstraints<'_> {
             let [a, b] = edge.ends;
             let arm = |to: u32| mesh.points[to as usize] - mesh.points[a as usize];
             let area = |wings: &[u32]| wings.iter().map(|&wing| mesh.area_of([a, b, wing])).sum::<f64>();
-            let square = arm(b).length_squared();
+            let length_squared = arm(b).length_squared();
             let ends = [first + a, first + b];
             // One constraint costs less than two, so a hinge holds its spine's length too, unless tearing can break it.
             let hinge_holds_it = bend > 0.0 && edge.wings.len() > 1 && self.first_corner.is_none();
             let mut spine = None;
             // In cloth that can tear, each triangle on an edge needs its own distance constraint.
             for wings in edge.wings.chunks(if self.first_corner.is_some() { 1 } else { edge.wings.len() }) {
-                let rest = square.sqrt();
-                let compliance = stretch.map_or(0.0, |stretch| square / (stretch * area(wings)));
+                let rest = length_squared.sqrt();
+                let compliance = stretch.map_or(0.0, |stretch| length_squared / (stretch * area(wings)));
                 if model == ClothModel::Springs {
                     coupled.springs.push((
                         ends,
@@ -67,6 +67,7 @@ impl FabricConstraints<'_> {
                     spine = Some(length);
                     continue;
                 }
+                // An edge lies in one triangle, so it is its own twin, and never breaks.
                 let corner_map = corner([a, b, wings[0]]).map_or(NO_CORNER_MAP, |[a, b, _]| {
                     coupled.tearing.add_corner_map(CornerMap { corners: [a, b, a, b], twins: [a, b] })
                 });
@@ -82,12 +83,13 @@ impl FabricConstraints<'_> {
                 let corner_map = both.map_or(NO_CORNER_MAP, add_corner_map);
                 let angle = PackedParameters {
                     rest: dihedral_angle([b, wings[0], wings[1]].map(|to| arm(to).into())),
-                    compliance: area(wings) / (bend * square),
+                    compliance: area(wings) / (bend * length_squared),
                     damping_time: hinge_damping_time,
                 };
                 let particles = [a, b, wings[0], wings[1]].map(|vertex| first + vertex);
                 let mut constraint = Constraint::new(particles, [spine.unwrap_or_default(), angle]);
-                // An angle is soft enough to be solved in any order. A length is not.
+                // An angle is soft enough to be solved in any order. A length is not, so a hinge that holds one keeps
+                // the order at its first two particles, the ends of the spine.
                 constraint.ordered_count = if spine.take().is_some() { 2 } else { 0 };
                 (constraint.corner_map, constraint.is_linearised) = (corner_map, is_linearised);
                 coupled.add(ConstraintKind::Hinge, constraint);
@@ -116,13 +118,13 @@ impl FabricConstraints<'_> {
 
     pub fn warn_if_too_stiff(&self, context: &mut BuildContext, model: ClothModel) {
         let (time, Fabric { density, bend, stretch, .. }) = (&context.scene.time, self.fabric);
-        // The squared side of a cell, if the mesh were a square grid.
-        let square = 2.0 * self.mesh.area() / self.mesh.triangles.len() as f64;
+        // The area of a cell, if the mesh were a square grid.
+        let cell_area = 2.0 * self.mesh.area() / self.mesh.triangles.len() as f64;
         let stretch = stretch.filter(|_| model == ClothModel::Constraints).unwrap_or(0.0);
         let limits =
-            [("bend", bend / (square * MOST_BEND), "limper"), ("stretch", stretch / MOST_STRETCH, "stretchier")];
+            [("bend", bend / (cell_area * MOST_BEND), "limper"), ("stretch", stretch / MOST_STRETCH, "stretchier")];
         for (key, stiffness, result) in limits {
-            let needed = (time.dt * (stiffness / (density * square * f64::from(time.iterations))).sqrt()).ceil();
+            let needed = (time.dt * (stiffness / (density * cell_area * f64::from(time.iterations))).sqrt()).ceil();
             if needed > time.substeps.into() {
                 let fix =
                     if needed > MOST_SUBSTEPS.into() { "a shorter dt".into() } else { format!("{needed} substeps") };

@@ -109,6 +109,7 @@ fn placement(context: &BuildContext, keys: &Particles, velocity: DVec3) -> Resul
         (None, None, None, Some(emitter)) => {
             let nozzle = Nozzle {
                 key: context.random_key(),
+                // Adding zero turns -0 into 0, so that both give the same hash.
                 position: (DVec3::from(emitter.position) + 0.0).into(),
                 radius: emitter.radius,
                 velocity: velocity.into(),

@@ -16,12 +16,6 @@ use crate::scene::{Description, End};
 use crate::solver::schedule::{Constraint, PackedParameters};
 use crate::world::{Body, CoupledBuilder, find_particle};
 
-/// Whether a spring or a link ends at the body of this name.
-pub fn reaches(scene: &Description, name: &str) -> bool {
-    let ends = scene.spring.iter().map(|spring| spring.ends()).chain(scene.link.iter().map(|link| link.ends()));
-    ends.flat_map(|ends| [ends.from, ends.to]).flatten().any(|end| end.0 == name)
-}
-
 /// A spring as one of its particles lists it, with the slot at the other end.
 #[derive(Clone, Copy, Debug, Default)]
 pub struct SpringEnd {
