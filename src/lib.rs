@@ -84,40 +84,14 @@ pub use crate::world::WindZone;
 /// ```
 pub mod description {
     pub use crate::scene::body::PinBox;
-    pub use crate::scene::cloth::Cloth;
-    pub use crate::scene::cloth::ClothModel;
-    pub use crate::scene::cloth::Grid;
-    pub use crate::scene::cloth::Lathe;
-    pub use crate::scene::cloth::Material;
-    pub use crate::scene::cloth::Pattern;
-    pub use crate::scene::cloth::Seam;
-    pub use crate::scene::cloth::Side;
-    pub use crate::scene::cloth::Vertices;
-    pub use crate::scene::collider::Collider;
-    pub use crate::scene::collider::Keyframe;
-    pub use crate::scene::collider::Shape;
-    pub use crate::scene::connection::End;
-    pub use crate::scene::connection::Link;
-    pub use crate::scene::connection::Rope;
-    pub use crate::scene::connection::Spring;
-    pub use crate::scene::description::Air;
-    pub use crate::scene::description::Camera;
-    pub use crate::scene::description::Description;
-    pub use crate::scene::description::Integrators;
-    pub use crate::scene::description::Time;
-    pub use crate::scene::description::Vector;
-    pub use crate::scene::description::World;
-    pub use crate::scene::force::Force;
-    pub use crate::scene::force::ForceKind;
+    pub use crate::scene::cloth::{Cloth, ClothModel, Grid, Lathe, Material, Pattern, Seam, Side, Vertices};
+    pub use crate::scene::collider::{Collider, Keyframe, Shape};
+    pub use crate::scene::connection::{End, Link, Rope, Spring};
+    pub use crate::scene::description::{Air, Camera, Description, Integrators, Time, Vector, World};
+    pub use crate::scene::force::{Force, ForceKind};
     pub use crate::scene::integrator::Integrator;
-    pub use crate::scene::mesh::MeshArrays;
-    pub use crate::scene::mesh::MeshSource;
-    pub use crate::scene::particles::Block;
-    pub use crate::scene::particles::Emitter;
-    pub use crate::scene::particles::Kind;
-    pub use crate::scene::particles::Mass;
-    pub use crate::scene::particles::Particles;
-    pub use crate::scene::particles::Scatter;
+    pub use crate::scene::mesh::{MeshArrays, MeshSource};
+    pub use crate::scene::particles::{Block, Emitter, Kind, Mass, Particles, Scatter};
     pub use crate::scene::values::Color;
 }
 

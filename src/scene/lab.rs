@@ -32,7 +32,6 @@ table!(
     variant: Vec<Variant> = Vec::new(),
 });
 
-// The settings of the clock that turns frames into steps.
 table!(
     /// The settings of the window's clock.
     Timing {
@@ -52,7 +51,6 @@ table!(
     slow_motion: f64 = 1.0 => positive(1.0..=100.0),
 });
 
-// One more simulation of the scene, which runs beside it with some keys changed.
 table!(
     /// One more simulation of the scene, with some keys changed.
     Variant {
@@ -70,7 +68,6 @@ words!(
     /// What is marked on a trail.
     Marks { None = "none", Steps = "steps", Frames = "frames" });
 
-// A control on the window's panel.
 words!(
     /// A control of the panel.
     PanelControl {
@@ -99,7 +96,6 @@ words!(
     Exact = "exact",
 });
 
-// A plot that the window can show.
 words!(
     /// A plot under the viewport.
     Chart {
