@@ -1,5 +1,7 @@
 //! Changes the number of particles in a scene, while its bodies keep their size.
 
+use std::collections::{BTreeSet, HashMap};
+
 use super::Scene;
 use crate::error::{Error, Result};
 use crate::scene::description::{MOST_PARTICLES, MOST_VERTICES};
@@ -58,11 +60,13 @@ impl Scene {
 
     /// Moves whatever names a particle of a grid, a block or a scatter to the nearest particle of the scaled one.
     fn keep_references_in_place(&mut self, before: &Description) {
-        let after = self.description.clone();
+        let resized: HashMap<_, _> = before
+            .things()
+            .filter_map(|(thing, name)| Some((name, lattice(before, thing).zip(lattice(&self.description, thing))?)))
+            .filter(|(_, (old, new))| old != new)
+            .collect();
         let renumber = |name: &str, index: &mut u32| {
-            if let Some((old, new)) = lattice(before, name).zip(lattice(&after, name))
-                && old != new
-            {
+            if let Some(&(old, new)) = resized.get(name) {
                 *index = scale_pins(&[*index], old, new)[0];
             }
         };
@@ -90,7 +94,6 @@ impl Scene {
         for cloth in scaled.description.cloth.iter_mut().filter(|_| scale.cloth != 1.0) {
             scale_cloth(cloth, scale.cloth).ok_or_else(|| refuse("cloth stops", MOST_VERTICES))?;
         }
-
         if scale.particles != 1.0 {
             if self.generated_particles() * scale.particles > MOST_PARTICLES.into() {
                 return Err(refuse("particles stop", MOST_PARTICLES));
@@ -103,8 +106,8 @@ impl Scene {
 }
 
 /// How many particles a generated body has along each axis, in the order in which its indices run.
-fn lattice(scene: &Description, name: &str) -> Option<[u32; 3]> {
-    match scene.body_named(name)? {
+fn lattice(scene: &Description, thing: Thing) -> Option<[u32; 3]> {
+    match thing {
         Thing { kind: "cloth", number } => {
             scene.cloth[number].grid.as_ref().map(|grid| [grid.vertices[0], grid.vertices[1], 1])
         }
@@ -173,7 +176,7 @@ fn scale_cloth(cloth: &mut Cloth, factor: f64) -> Option<()> {
 
 /// Moves each pin to the nearest point of a resized lattice, and fills in between pins that were neighbours.
 fn scale_pins<const AXES: usize>(pins: &[u32], old: [u32; AXES], new: [u32; AXES]) -> Vec<u32> {
-    let pinned: std::collections::BTreeSet<u64> = pins.iter().map(|&pin| pin.into()).collect();
+    let pinned: BTreeSet<u64> = pins.iter().map(|&pin| pin.into()).collect();
     let mut scaled = Vec::new();
     for &pin in &pinned {
         let mut indices = vec![0];
