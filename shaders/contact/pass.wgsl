@@ -160,8 +160,7 @@ fn solve_penetration(@builtin(global_invocation_id) id: vec3u) {
             share = mass_share(so_far, contact.overlap, reach, loads.y, w.y, w.x, kinds[points[at.x].body].most_added_mass);
         }
         memories[entry_of(slot, 2u * nth + 1u)].anchor = vec3(pressed.found.spot, share);
-        let relaxation = select(1.0, LAYER_RELAXATION, min(at.x, at.y) >= world.particle_slots);
-        let shares = levers(pressed.found.spot) * w * impulse_per_metre(contact.overlap * relaxation, levers(pressed.found.spot), w, loads);
+        let shares = levers(pressed.found.spot) * w * impulse_per_metre(contact.overlap, levers(pressed.found.spot), w, loads);
         for (var which = 0u; which < 4u; which++) {
             add_response(at[which], resolved.response, shares[which]);
         }

@@ -4,7 +4,6 @@
 const ON_NEITHER_SIDE = 1e-3f;
 const FULL_SHARE_OVERLAP = 0.25f;
 const MASS_SHARE_RATE = 0.1f;
-const LAYER_RELAXATION = 0.65f;
 
 struct PrimitiveContact {
     contact: Contact,

@@ -35,8 +35,8 @@ impl Model {
 
         let substep_limits = Limits::complete(&bodies, &colliders, scene.world.gravity.into(), &mut coupled);
         let mut coupled = coupled.finish(&mut bodies, air.as_ref());
-        let has_contact = scene.has_contact() || !alterations.reserves.is_empty();
-        let contacts = has_contact.then(|| Contacts::build(scene, &bodies, &mut coupled, &mut warnings)).transpose()?;
+        let has_contact = bodies.iter().any(|body| body.substance == Substance::Grain || body.is_liquid());
+        let contacts = has_contact.then(|| Contacts::build(scene, &bodies, &mut coupled)).transpose()?;
 
         let fields = fields.into();
         let mut model =

@@ -21,10 +21,7 @@ fn a_scene_of_version_1_loads_whole() {
     let read = |name| std::fs::read_to_string(format!("{sample}{name}")).unwrap();
     let folder = Folder::with(&[("scene.toml", &read("scene_v1.toml")), ("pennant.obj", &read("pennant.obj"))]);
     let report = folder.json("run scene.toml --seconds 0.2");
-    let only_advice = |report: &Value| {
-        report["warnings"].as_array().unwrap().iter().all(|warning| warning.as_str().unwrap().contains("too thin"))
-    };
-    assert!(report["steps"] == 10 && only_advice(&report), "{report}");
+    assert!(report["steps"] == 10 && report["warnings"] == json!([]), "{report}");
     assert_eq!(
         column(&report["bodies"], "name"),
         json!(["listed", "particles1", "particles2", "particles3", "grid", "cloth1", "rope0"])
@@ -36,7 +33,7 @@ fn a_scene_of_version_1_loads_whole() {
     std::fs::write(folder.path("cloth.toml"), read("scene_v1_cloth.toml")).unwrap();
     let report = folder.json("run cloth.toml --steps 3");
     assert!(
-        column(&report["bodies"], "name") == json!(["particles0", "panel", "bag"]) && only_advice(&report),
+        column(&report["bodies"], "name") == json!(["particles0", "panel", "bag"]) && report["warnings"] == json!([]),
         "{report}"
     );
 

@@ -124,16 +124,3 @@ fn a_long_side_gathered_to_a_point_lies_as_still_as_any_thick_cloth() {
                 cloth = [{ grid = { size = [0.2, 0.1], vertices = [60, 3] }, thickness = 0.03, self_collision = true }]";
     on_fast_backends(text).for_each(|mut run| assert!(farthest(&run.x(), &run.steps(2).x()) < 1e-5));
 }
-
-#[test]
-fn cloth_too_thin_for_its_mesh_is_warned_of_with_a_thickness_that_will_do() {
-    let folder = Folder::with(&[("s.toml", "[[cloth]]\ngrid = {}\nself_collision = true\nthickness = 0.004")]);
-    let report = folder.json("check s.toml");
-    let warning = report["warnings"][0].as_str().unwrap();
-    assert!(warning.starts_with("s.toml:4:1: `cloth0` is too thin"), "{warning}");
-    let enough = warning.rsplit(' ').nth(2).unwrap();
-    assert_eq!(
-        folder.json(&format!("check s.toml --set cloth.0.thickness={enough}"))["warnings"],
-        serde_json::json!([])
-    );
-}

@@ -134,8 +134,10 @@ fn a_scene_past_a_limit_is_refused_as_it_loads() {
         (spinning.repeat(701), "s.toml:2102:1: a scene takes 700 colliders"),
         (format!("time.substeps = 10000\n{}", spinning.repeat(11)), "s.toml:1:6: with colliders that move"),
         (
-            "[[cloth]]\ngrid = { vertices = [64, 64] }\nself_collision = true\nthickness = 1".into(),
-            "s.toml:4:1: a particle of `cloth0` starts within reach of over 4,096",
+            "[[cloth]]\ngrid = { vertices = [64, 64] }\nthickness = 2\n[[particles]]\nkind = 'grain'\npositions = [[0, 0, 0]]\n\
+             [[link]]\nfrom = ['particles0', 0]\nto = ['cloth0', 2080]"
+                .into(),
+            "a particle of `particles0` is tied within reach of over 4,096",
         ),
     ] {
         let said = Folder::with(&[("s.toml", &scene)]).muslin("check s.toml", 2).1;

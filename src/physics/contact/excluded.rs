@@ -1,6 +1,6 @@
 //! Finds each particle's excluded neighbours: the primitives that it never collides with.
 //!
-//! These are the triangles of its own cloth that are within reach at rest, and those that it is sewn or tied to.
+//! These are the primitives that a spring or a link holds within its reach, such as the cloth round a bead that is tied on.
 
 use std::collections::{BTreeSet, HashSet};
 
@@ -18,7 +18,7 @@ use crate::text::grouped;
 use crate::world::{Body, CoupledParticles};
 
 /// The distance at rest within which primitives are excluded, as a multiple of the reach. It is over 1 so that cloth
-/// that is squeezed or bent a little does not push on itself.
+/// that is bent a little does not push on what is tied to it.
 const NEAR: f64 = 1.25;
 const MOST_EXCLUDED: usize = 4096;
 const SAMPLE: usize = 64;
@@ -40,7 +40,11 @@ pub fn find(
     bodies: &[Body],
     coupled: &CoupledParticles,
 ) -> Result<Adjacency<u32>> {
-    let slots = if contacts.has_primitives() { coupled.body_slots } else { 0 };
+    let slots = coupled.body_slots;
+    let ties = coupled.connections.iter().filter(|tie| tie.ends.iter().all(|&end| end < slots));
+    if !contacts.has_primitives() || ties.clone().flat_map(|tie| tie.ends).all(|end| end >= coupled.particle_slots) {
+        return Ok(Adjacency::new(slots as usize, std::iter::empty()));
+    }
     let corners = coupled.surface_mesh.corners.as_chunks().0;
     let rest = coupled.start_positions(bodies);
     let primitives = contacts.kinds.iter().flat_map(|kind| kind.primitives.clone());
@@ -49,8 +53,7 @@ pub fn find(
     let sewn = coupled.stitches.iter().flat_map(|Stitch { slots, .. }| {
         slots.iter().flat_map(|&each| [(each, (slots[0], 0.0)), (slots[0], (each, 0.0))])
     });
-    let tied = coupled.connections.iter().filter(|tie| tie.ends.iter().all(|&end| end < coupled.body_slots));
-    let tied = tied.flat_map(|tie| [0, 1].map(|end| (tie.ends[end], (tie.ends[1 - end], tie.rest))));
+    let tied = ties.flat_map(|tie| [0, 1].map(|end| (tie.ends[end], (tie.ends[1 - end], tie.rest))));
     let search = Search {
         contacts,
         corners,
@@ -69,11 +72,11 @@ pub fn find(
     let too_many = |body: u32| {
         let name = &bodies[body as usize].name;
         let most = grouped(MOST_EXCLUDED as u64);
-        let key = scene.body_named(name).map(|thing| thing.key("thickness")).unwrap_or_default();
+        let key = scene.body_named(name).map(|thing| thing.key("name")).unwrap_or_default();
         Error::at(
             &key,
             format!(
-                "a particle of `{name}` starts within reach of over {most} triangles; a `thickness` is in metres, and should be about as long as an edge, and a seam should gather fewer"
+                "a particle of `{name}` is tied within reach of over {most} triangles; a `thickness` is in metres, and should be no longer than an edge, and a seam should gather fewer"
             ),
         )
     };
@@ -81,7 +84,7 @@ pub fn find(
     let sample: Vec<_> =
         (0..slots).step_by(slots as usize / SAMPLE + 1).map(excluded_of).collect::<Result<_, _>>().map_err(too_many)?;
     let mean = sample.iter().map(Vec::len).sum::<usize>() / sample.len().max(1);
-    memory::require(slots.into(), 8 * mean as u64 + 24, "vertices this thick").map_err(|cause| Error::at("", cause))?;
+    memory::require(slots.into(), 8 * mean as u64 + 24, "tied particles").map_err(|cause| Error::at("", cause))?;
     let mut lists: Vec<Vec<u32>> =
         (0..slots).into_par_iter().map(excluded_of).collect::<Result<_, _>>().map_err(too_many)?;
     for spare in (1..slots as usize).filter(|&slot| coupled.members[slot].mass == 0.0) {
@@ -100,10 +103,9 @@ impl Search<'_> {
         let kind = self.contacts.kind(slot);
         let body = self.contacts.body_of[slot as usize] as usize;
         let radius = kind.material.radius;
-        let can_exclude = self.contacts.meets(body, body) || !self.joins.items.is_empty();
         // Each entry is a vertex to visit, the vertex to measure from, and the path length from `slot` to the latter.
-        let mut reached = Vec::from_iter(kind.size_class.filter(|_| can_exclude).map(|_| (slot, slot, 0.0)));
-        let mut excluded = BTreeSet::new();
+        let mut reached = Vec::from_iter(kind.size_class.map(|_| (slot, slot, 0.0)));
+        let mut near = BTreeSet::new();
         let mut done = 0;
         let mut seen = HashSet::from([(slot, slot)]);
         let mut crossed = HashSet::new();
@@ -118,9 +120,7 @@ impl Search<'_> {
                 if way + distance <= NEAR * (radius + self.contacts.kind(vertex).material.radius)
                     || (way == 0.0 && vertex == origin)
                 {
-                    excluded.extend(
-                        self.contacts.meets(body, self.contacts.body_of[vertex as usize] as usize).then_some(primitive),
-                    );
+                    near.insert(primitive);
                     next.extend(corners.map(|corner| (corner, origin, way)));
                 }
             }
@@ -132,10 +132,11 @@ impl Search<'_> {
             }
             reached.extend(next.into_iter().filter(|&(vertex, origin, _)| seen.insert((vertex, origin))));
             done += 1;
-            if excluded.len() > MOST_EXCLUDED {
+            if near.len() > MOST_EXCLUDED {
                 return None;
             }
         }
-        Some(Vec::from_iter(excluded))
+        let body_of = |primitive: u32| self.contacts.body_of[self.corners[primitive as usize][0] as usize] as usize;
+        Some(near.into_iter().filter(|&primitive| self.contacts.meets(body, body_of(primitive))).collect())
     }
 }

@@ -1,10 +1,10 @@
-//! Contact between particles, cloth and ropes: which bodies can touch, and how large their neighbour lists are.
+//! Contact of grains and liquid with each other, cloth and ropes: which bodies can touch, and how large their neighbour lists are.
 //!
 //! Particles of similar radius form a *size class*, and collide with each other in *pairs*. Every other contact is
 //! between a particle and a [primitive]: a triangle, a rope's link or a much larger ball. The smaller party lists the
 //! contact, so no particle has a long list, whatever the sizes.
 //!
-//! Two things touch at their *reach*, the sum of their radii. *Fabric* means cloth or rope.
+//! Two things touch at their *reach*, the sum of their radii. *Fabric* means cloth or rope. Two fabrics do not meet here.
 
 pub mod cache;
 pub mod cpu;
@@ -13,7 +13,7 @@ pub mod gpu;
 mod grid;
 mod horizon;
 pub mod kernel;
-mod primitive;
+pub mod primitive;
 pub mod reference;
 pub mod search;
 mod size_class;
@@ -28,18 +28,15 @@ pub use self::horizon::Horizon;
 use self::kernel::ContactMaterial;
 use self::primitive::MOST_ADDED_MASS;
 pub use self::size_class::SizeClass;
-use crate::error::{Diagnostic, Error, Result};
+use crate::error::{Error, Result};
 use crate::geometry::Adjacency;
 use crate::memory;
 use crate::physics::liquid::solid::ball_range;
 use crate::scene::Description;
-use crate::text::three_figures;
 use crate::world::{Body, CoupledParticles, Family, StepState, Substance};
 
 /// A particle whose radius is over this many mean edges of a fabric becomes a primitive for the fabric's vertices.
 const BALL_IN_EDGES: f64 = 3.5;
-/// Cloth that is thinner than this fraction of its longest edge can cross edge through edge.
-const LEAST_THICKNESS_IN_EDGES: f64 = 0.7;
 
 /// The contact setup of a model, which does not change while it runs.
 #[derive(Debug)]
@@ -51,7 +48,7 @@ pub struct Contacts {
     pub size_classes: Vec<SizeClass>,
     /// A square matrix, row by row: whether the particles of the row's body collide with the column's primitives.
     pub meets: Vec<bool>,
-    /// Each slot's excluded neighbours, sorted: the primitives that are too near it at rest to collide with.
+    /// Each slot's excluded neighbours, sorted: the primitives that it is tied too closely to collide with.
     pub excluded: Adjacency<u32>,
     /// Lists include what is up to this many metres out of range, and stay valid until something moves half as far.
     pub margin: f64,
@@ -79,13 +76,8 @@ pub struct Kind {
 }
 
 impl Contacts {
-    /// Sets up a scene that [has contact](Description::has_contact), and adds its primitives to the surface mesh.
-    pub fn build(
-        scene: &Description,
-        bodies: &[Body],
-        coupled: &mut CoupledParticles,
-        warnings: &mut Vec<Diagnostic>,
-    ) -> Result<Self> {
+    /// Sets up a scene that has grains or liquid, and adds its primitives to the surface mesh.
+    pub fn build(scene: &Description, bodies: &[Body], coupled: &mut CoupledParticles) -> Result<Self> {
         let can_touch = |body: &&Body| body.substance != Substance::Dust;
         let mut kinds: Vec<Kind> = bodies.iter().map(Kind::of).collect();
         let mut size_classes = size_class::group_particles(bodies, &mut kinds);
@@ -130,7 +122,6 @@ impl Contacts {
         memory::require(slots, contacts.bytes().div_ceil(slots), "particles with their neighbours")
             .map_err(|cause| Error::at("", cause))?;
         contacts.excluded = excluded::find(scene, &contacts, bodies, coupled)?;
-        warnings.extend(contacts.thin_cloth(bodies));
         Ok(contacts)
     }
 
@@ -181,20 +172,6 @@ impl Contacts {
         });
         each.collect()
     }
-
-    /// Warns of each cloth that is thin enough for cloth to cross it edge through edge.
-    fn thin_cloth<'a>(&'a self, bodies: &'a [Body]) -> impl Iterator<Item = Diagnostic> {
-        let cloths = move || bodies.iter().enumerate().filter(|(_, body)| !body.mesh().triangles.is_empty());
-        cloths().enumerate().filter_map(move |(nth, (number, body))| {
-            let needed = LEAST_THICKNESS_IN_EDGES * edges(body).fold(0.0, f64::max);
-            (2.0 * body.contact.radius < needed && cloths().any(|(other, _)| self.meets(other, number))).then(|| {
-                let name = &body.name;
-                let enough = three_figures(needed * 1.01);
-                let cause = format!("`{name}` is too thin for its mesh, so cloth that meets it may cross edge through edge; a `thickness` of {enough} would do");
-Diagnostic::new(&format!("cloth.{nth}.thickness"), cause)
-            })
-        })
-    }
 }
 
 impl Kind {
@@ -242,16 +219,12 @@ fn meets(bodies: &[Body], kinds: &[Kind], own: usize, other: usize) -> bool {
     let primitives = &bodies[other];
     let is_a_ball_to =
         |particles: usize, fabric: usize| bodies[particles].contact.radius > BALL_IN_EDGES * kinds[fabric].edge;
-    if own == other {
-        return matches!(body.substance, Substance::Cloth { self_collision: true, .. });
-    }
     [body, primitives].iter().all(|each| each.contact.collides && each.substance != Substance::Dust)
         && match (body.family(), primitives.family()) {
             (Family::Particles, Family::Particles) => kinds[own].size_class < kinds[other].size_class,
             (Family::Particles, Family::Cloth) => !is_a_ball_to(own, other),
             (Family::Cloth, Family::Particles) => is_a_ball_to(other, own),
-            // Ropes cross link through link, which a test of particles against links would miss.
-            (Family::Cloth, Family::Cloth) => !(body.is_rope() && primitives.is_rope()),
+            (Family::Cloth, Family::Cloth) => false,
         }
 }
 

@@ -17,10 +17,6 @@ pub const MOST_ADDED_MASS: f64 = 1000.0;
 /// edge while it is stretched, and the edge then snaps shut with energy that nothing put in.
 pub const MASS_SHARE_RATE: f64 = 0.1;
 
-/// The fraction of the overlap between two fabrics that one substep removes. With all of it, a vertex between two
-/// layers is thrown from one to the other for ever.
-pub const LAYER_RELAXATION: f64 = 0.65;
-
 /// A point on a primitive, as the barycentric weights of its second and third corners.
 pub type Spot<L> = [L; 2];
 

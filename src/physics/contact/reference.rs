@@ -8,9 +8,7 @@ use super::kernel::{
     Contact, ContactMaterial, OVERLAP_TOLERANCE, Response, WHOLE_OVERLAP, parting, resolve_overlap, sphere_contact,
     split,
 };
-use super::primitive::{
-    LAYER_RELAXATION, Spot, from_spot, impulse_per_metre, levers, mass_share, primitive_contact, unloaded,
-};
+use super::primitive::{Spot, from_spot, impulse_per_metre, levers, mass_share, primitive_contact, unloaded};
 use super::search::Lists;
 use crate::math::{Scalar, Vec3};
 use crate::physics::Particle;
@@ -245,8 +243,7 @@ impl<'a, S: Scalar> Step<'a, S> {
             }
             _ => S::zero(),
         };
-        let relaxation = S::splat(if families == [Family::Cloth; 2] { LAYER_RELAXATION } else { 1.0 });
-        let impulse_per_metre = impulse_per_metre(contact.overlap * relaxation, levers, w, loads);
+        let impulse_per_metre = impulse_per_metre(contact.overlap, levers, w, loads);
         (response, std::array::from_fn(|nth| levers[nth] * w[nth] * impulse_per_metre))
     }
 

@@ -14,10 +14,12 @@ const SPREAD: f64 = 2.0;
 const PACKING: f64 = 1.15;
 /// The same for what is in range of liquid. That is a wider ball, over which the packing is nearer its mean of 0.52.
 const WET_PACKING: f64 = 0.9;
+/// The layers of cloth round a particle that lists are sized for.
+const LAYERS: f64 = 4.0;
 const MOST_PRIMITIVES: f64 = 256.0;
 const MOST_BUCKETS: u32 = 1 << 22;
 
-/// Bodies that share one grid: particles of similar radius, or the vertices of all fabrics.
+/// Bodies that share one grid: particles of similar radius, or the vertices of all fabrics that meet large balls.
 #[derive(Debug)]
 pub struct SizeClass {
     pub bodies: Vec<usize>,
@@ -63,7 +65,7 @@ pub fn group_particles(bodies: &[Body], kinds: &mut [Kind]) -> Vec<Vec<usize>> {
     size_classes
 }
 
-/// Puts all cloth and rope that collides with anything into one more size class, which has no pairs.
+/// Puts all cloth and rope that collides with a large ball into one more size class, which has no pairs.
 pub fn group_fabrics(
     bodies: &[Body],
     kinds: &mut [Kind],
@@ -147,9 +149,7 @@ impl SizeClass {
 fn primitives_near(body: &Body, primitives: &Body, edge: f64, reach: f64) -> f64 {
     let in_layers = match primitives.substance {
         Substance::Cloth { .. } => {
-            let layers =
-                if body.family() == Family::Cloth { (reach / primitives.contact.radius).clamp(3.0, 8.0) } else { 4.0 };
-            layers * PI * (reach + edge / 2.0).powi(2) * primitives.mesh().triangles.len() as f64
+            LAYERS * PI * (reach + edge / 2.0).powi(2) * primitives.mesh().triangles.len() as f64
                 / primitives.mesh().area
         }
         Substance::Rope { .. } => 8.0 * reach / edge,

@@ -8,8 +8,8 @@ use super::kernel::{
     split,
 };
 use super::primitive::{
-    FULL_SHARE_OVERLAP, LAYER_RELAXATION, MASS_SHARE_RATE, ON_NEITHER_SIDE, impulse_per_metre, levers, mass_share,
-    primitive_contact, unloaded,
+    FULL_SHARE_OVERLAP, MASS_SHARE_RATE, ON_NEITHER_SIDE, impulse_per_metre, levers, mass_share, primitive_contact,
+    unloaded,
 };
 use crate::compute::device::shader::wgsl;
 use crate::math::Vec3;
@@ -26,7 +26,6 @@ fn the_shaders_are_portable_and_have_the_layouts_and_constants_of_rust() {
         ON_NEITHER_SIDE,
         FULL_SHARE_OVERLAP,
         MASS_SHARE_RATE,
-        LAYER_RELAXATION,
         STRIDE_Y,
         STRIDE_Z,
         FARTHEST_CELL,
