@@ -121,6 +121,11 @@ fn commit(world: World, integrator: u32, particle: Particle, motion: Motion) -> 
     return Particle(position, select(motion.velocity, vec3(0.0), abs(motion.velocity) < vec3(STILL)));
 }
 
+fn nudge(world: World, integrator: u32, particle: Particle, shift: vec3f) -> Particle {
+    let change = select(shift * world.inverse_h, vec3(0.0), carries_position(integrator, false));
+    return Particle(particle.position + shift, particle.carried + change);
+}
+
 fn relocate(integrator: u32, particle: Particle, is_first_substep: bool, position: vec3f) -> Particle {
     if carries_position(integrator, is_first_substep) {
         return Particle(position, particle.carried + (position - particle.position));

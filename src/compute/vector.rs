@@ -26,6 +26,8 @@ pub trait Vector: Lane + Shuffles + Send + Sync + 'static {
     fn load(numbers: &[f32]) -> Self;
     /// Each lane, rounded towards zero. It must fit an i32.
     fn truncate(self) -> impl AsRef<[i32]>;
+    /// A bit for each lane of the mask, from the lowest.
+    fn bits(mask: Self::Mask) -> u32;
     /// Packs the lanes of the mask at the front, and returns their count too.
     fn keep(self, mask: Self::Mask) -> (Self, usize);
 }

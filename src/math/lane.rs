@@ -85,7 +85,7 @@ pub trait Lane:
 }
 
 /// A [`Lane`] that holds a single number: f32 or f64.
-pub trait Scalar: Lane<Mask = bool> + Into<f64> + Send + 'static {}
+pub trait Scalar: Lane<Mask = bool> + Into<f64> + Send + Sync + 'static {}
 
 macro_rules! scalar {
     ($float:ty) => {

@@ -11,6 +11,7 @@ pub mod cloth;
 pub mod collider;
 pub mod constraint;
 pub mod contact;
+pub mod fabric_contact;
 pub mod force;
 pub mod integrate;
 pub mod liquid;

@@ -42,7 +42,7 @@ Cloth {
     /// cloth of the same thickness.
     thickness: f64 = 0.004 => non_negative(0.0..=0.06).unit("m"),
     /// Whether the cloth collides with itself.
-    self_collision: bool = false,
+    self_collision: bool = true,
     /// Inflates a closed mesh, so that it keeps this multiple of its rest volume.
     inflate: Option<f64> = None => positive(0.2..=5.0).offer("1"),
     /// Stripes or checks that are drawn along the cloth's texture coordinates.

@@ -18,6 +18,8 @@ Rope {
     density: f64 = 0.1 => positive(0.005..=5.0).unit("kg/m").main(),
     /// The rope's radius, which is half of its thickness.
     radius: f64 = 0.005 => positive(0.001..=0.1).unit("m").main(),
+    /// Whether the rope collides with itself.
+    self_collision: bool = true,
 });
 
 /// A reference to one particle: its body's name, and its index in that body.

@@ -80,10 +80,10 @@ impl Description {
     /// Whether any body can collide with another body or with itself, and not only with colliders.
     pub(crate) fn has_contact(&self) -> bool {
         let colliding_cloths = self.cloth.iter().filter(|cloth| cloth.collide).count();
-        let has_colliding_rope = self.rope.iter().any(|rope| rope.collide);
+        let colliding_ropes = self.rope.iter().filter(|rope| rope.collide).count();
         self.particles.iter().any(|body| body.kind != Kind::Dust)
             || self.cloth.iter().any(|cloth| cloth.self_collision)
-            || colliding_cloths > 1
-            || (colliding_cloths == 1 && has_colliding_rope)
+            || self.rope.iter().any(|rope| rope.self_collision)
+            || colliding_cloths + colliding_ropes > 1
     }
 }

@@ -2,6 +2,7 @@
 
 use crate::math::{Scalar, Vec3};
 use crate::physics::Motion;
+use crate::physics::fabric_contact::reference::Handover;
 use crate::physics::force::kernel::Pull;
 use crate::physics::liquid::kernel::Pressure;
 use crate::physics::tear::kernel::ProposedSplit;
@@ -27,6 +28,8 @@ pub struct Scratch<S = f64> {
     pub proposed_splits: Vec<ProposedSplit<S>>,
     /// Empty in a model without contact.
     pub points: Vec<Point<S>>,
+    /// Empty in a model without fabric contact.
+    pub handovers: Vec<Handover>,
 }
 
 /// The contact state of one slot.
@@ -69,6 +72,7 @@ impl<S: Scalar> Scratch<S> {
             areas: vec![Vec3::zero(); coupled.area_slots()],
             proposed_splits: vec![ProposedSplit::none(); coupled.tearing.candidates.len()],
             points: vec![absent; model.contacts.as_ref().map_or(0, |contacts| contacts.body_of.len())],
+            handovers: Vec::new(),
         }
     }
 
@@ -83,6 +87,7 @@ impl<S: Scalar> Scratch<S> {
             areas: self.areas.iter().map(|each| each.cast()).collect(),
             proposed_splits: self.proposed_splits.iter().map(|each| each.cast()).collect(),
             points: self.points.iter().map(Point::cast).collect(),
+            handovers: self.handovers.clone(),
         }
     }
 }

@@ -232,7 +232,7 @@ impl<S: Scalar> Judge<S> {
 
     fn take_pass(&mut self, input: &Contents, step_state: &StepState, pass: &Pass) -> Result<Contents> {
         (&mut self.reference as &mut dyn Backend).load_state(&input.state)?;
-        self.reference.scratch = input.scratch.cast();
+        self.reference.write_scratch(step_state, &input.scratch)?;
         (&mut self.reference as &mut dyn Backend).submit(step_state, std::slice::from_ref(pass))?;
         Contents::of(&self.reference, input.state.step_state)
     }
@@ -263,6 +263,9 @@ impl<S: Scalar> Judge<S> {
                 let size = nudge * particle.position.length().max(1.0);
                 particle.position += in_cube(key, 0) * size;
                 particle.carried += in_cube(key, 3) * (size / dt);
+            }
+            for (number, handover) in (0..).zip(&mut nudged.scratch.handovers) {
+                handover.start += in_cube(branch(attempt, number), 6) * (nudge * handover.start.length().max(1.0));
             }
             // A particle emitted during the pass has no input to perturb, so gravity is perturbed too.
             step_state.settings.gravity += in_cube::<f64>(attempt, 0).wide() * (nudge / (dt * dt));

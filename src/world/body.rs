@@ -46,7 +46,6 @@ pub enum Substance {
         cohesion: f64,
     },
     Cloth {
-        self_collision: bool,
         mesh: Box<ClothMesh>,
     },
     /// `severed` holds the links that have been cut, each given by the index of its first particle.
@@ -73,6 +72,8 @@ pub struct ContactProperties {
     pub friction: f64,
     /// Whether the body collides with other bodies.
     pub collides: bool,
+    /// Whether the body is a cloth or a rope that collides with itself.
+    pub self_collision: bool,
     /// Whether each particle's whole path is tested against colliders (continuous collision detection).
     pub bullet: bool,
 }

@@ -6,6 +6,7 @@ use crate::error::{Diagnostic, Result};
 use crate::physics::air::{self, Air};
 use crate::physics::collider::pins::attached_pins;
 use crate::physics::contact::Contacts;
+use crate::physics::fabric_contact::FabricContact;
 use crate::physics::{cloth, collider, force, particles, rope, seam, spring};
 use crate::scene::Description;
 use crate::scene::settings::Settings;
@@ -37,10 +38,22 @@ impl Model {
         let mut coupled = coupled.finish(&mut bodies, air.as_ref());
         let has_contact = bodies.iter().any(|body| body.substance == Substance::Grain || body.is_liquid());
         let contacts = has_contact.then(|| Contacts::build(scene, &bodies, &mut coupled)).transpose()?;
+        let fabric_contact = FabricContact::build(scene, alterations, &bodies, &coupled)?;
 
         let fields = fields.into();
-        let mut model =
-            Self { bodies, coupled, contacts, colliders, surfaces, fields, air, attractors, substep_limits, warnings };
+        let mut model = Self {
+            bodies,
+            coupled,
+            contacts,
+            fabric_contact,
+            colliders,
+            surfaces,
+            fields,
+            air,
+            attractors,
+            substep_limits,
+            warnings,
+        };
         let start = StepState::start(Settings::of(scene)).fitted(&model)?;
         model.warnings.extend(model.warn_of_too_few_substeps(&start));
         model.warnings.extend(too_fine_a_substep(start.h(), &model.coupled));

@@ -106,7 +106,7 @@ impl<'a> BuildContext<'a> {
                 velocity_spread: DVec3::ZERO,
                 random_key: self.random_key(),
             },
-            contact: ContactProperties { radius: 0.0, friction, collides: collide, bullet },
+            contact: ContactProperties { radius: 0.0, friction, collides: collide, self_collision: false, bullet },
             aerodynamics: Aerodynamics::default(),
             pins_follow: keys.pins_follow.map(|name| self.collider(name)).transpose()?,
         };

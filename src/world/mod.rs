@@ -28,6 +28,7 @@ use crate::physics::collider::Collider;
 use crate::physics::collider::field::Field;
 use crate::physics::collider::kernel::Surface;
 use crate::physics::contact::Contacts;
+use crate::physics::fabric_contact::FabricContact;
 use crate::physics::force::kernel::Attractor;
 
 /// The data that is built from a scene and does not change while the simulation runs.
@@ -38,6 +39,8 @@ pub struct Model {
     pub coupled: CoupledParticles,
     /// `None` if no particle can touch another particle or any cloth.
     pub contacts: Option<Contacts>,
+    /// `None` if no cloth or rope can touch anything but colliders.
+    pub fabric_contact: Option<FabricContact>,
     /// The colliders as the scene describes them, for drawing.
     pub colliders: Vec<Collider>,
     /// The collision surfaces that particles are tested against.

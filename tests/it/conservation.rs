@@ -94,7 +94,7 @@ fn particles() -> impl Strategy<Value = Body> {
 
 /// Bodies fall on a pinned sheet, and then on a floor. Nothing is stretched at the start, and nothing does work on them.
 fn scene_with_no_source() -> impl Strategy<Value = String> {
-    let features = &["", "tethers = false", "self_collision = true\nthickness = 0.02", "tear_strain = 0.3"];
+    let features = &["", "tethers = false", "thickness = 0.02", "tear_strain = 0.3"];
     let pins = word(&[RIM, RIM, "pin_groups = ['first_row', 'last_row']", "pins = [0, 5]"]);
     let falling = prop_oneof![4 => particles(), 2 => sheet(features), 1 => rope(), 1 => balloon(Just(1.0))];
     let surroundings = word(&["", "air = {}", "world.drag = 0.5"]);
@@ -113,7 +113,7 @@ fn scene_with_no_source() -> impl Strategy<Value = String> {
 
 /// Bodies that close on each other in empty space, and what joins the first two.
 fn scene_with_no_outside_force() -> impl Strategy<Value = (String, Vec<Body>)> {
-    let features = &["", "damping = 30", "self_collision = true\nthickness = 0.02"];
+    let features = &["", "damping = 30", "thickness = 0.02"];
     let body = prop_oneof![3 => particles(), 3 => sheet(features), 1 => rope(), 2 => balloon(1.0..1.6)];
     let joint = word(&[
         "",

@@ -2,24 +2,9 @@
 
 use glam::DVec3;
 
-use crate::support::{Folder, G, assert_near, farthest, mean, on_each_backend, on_fast_backends, triangles};
+use crate::support::{Folder, G, assert_near, farthest, mean, on_each_backend, on_fast_backends};
 
 const HEM: &str = "pin_groups = ['first_row', 'last_row', 'first_column', 'last_column']";
-
-/// How many edges pass through a triangle with which they share no vertex.
-fn crossings((points, faces): &(Vec<DVec3>, Vec<[usize; 3]>)) -> usize {
-    let is_left = |[a, b, c, d]: [usize; 4]| {
-        (points[b] - points[a]).cross(points[c] - points[a]).dot(points[d] - points[a]) > 0.0
-    };
-    let edges = faces.iter().flat_map(|&[a, b, c]| [[a, b], [b, c], [c, a]]).filter(|[p, q]| p < q);
-    let pierces = |[p, q]: [usize; 2], &[a, b, c]: &[usize; 3]| {
-        let sides = [[a, b], [b, c], [c, a]].map(|[from, to]| is_left([p, q, from, to]));
-        ![a, b, c].iter().any(|&corner| corner == p || corner == q)
-            && is_left([a, b, c, p]) != is_left([a, b, c, q])
-            && sides.iter().all(|&side| side == sides[0])
-    };
-    edges.map(|edge| faces.iter().filter(|face| pierces(edge, face)).count()).sum()
-}
 
 #[test]
 fn default_sand_and_water_neither_leak_through_default_cloth_nor_hover_over_it() {
@@ -76,21 +61,6 @@ fn a_grain_and_a_free_sheet_keep_their_momentum() {
 }
 
 #[test]
-fn a_strip_folds_without_crossing_itself_only_if_it_is_told_to() {
-    let text = "world.drag = 2\n[[collider]]\nshape = 'plane'\nfriction = 0.8\n[[cloth]]\nthickness = 0.025\nbend = 2e-6\n\
-                grid = { size = [0.15, 1], vertices = [7, 41] }\nrotation = [87, 0, 3]\nposition = [0, 0.6, 0]";
-    let folder = Folder::with(&[("s.toml", text)]);
-    assert!(crossings(&triangles(&folder, "--steps 45 --backend cpu")) > 0);
-    for backend in ["reference", "cpu", "gpu"] {
-        let line = format!("--steps 45 --backend {backend} --set cloth.0.self_collision=true");
-        assert_eq!(crossings(&triangles(&folder, &line)), 0, "{backend}");
-    }
-    let pile = folder.json("run s.toml --steps 180 --backend cpu --set cloth.0.self_collision=true");
-    let speed = (2.0 * pile["energy"]["kinetic"].as_f64().unwrap() / (0.2 * 0.15)).sqrt();
-    assert!(speed < 0.008, "it buzzes at {speed} m/s, and Verlet at rest reports 0.004");
-}
-
-#[test]
 fn cloth_and_rope_slide_on_cloth_as_coulomb_says_a_thickness_above_it() {
     let bed = "[[cloth]]\ngrid = { vertices = [9, 9] }\nthickness = 0.02\nfriction = 0.8\n\
                pin_boxes = [{ min = [-1, -1, -1], max = [1, 1, 1] }]";
@@ -110,7 +80,7 @@ fn cloth_and_rope_slide_on_cloth_as_coulomb_says_a_thickness_above_it() {
 
 #[test]
 fn cloth_thicker_than_its_mesh_lies_still_and_so_do_sewn_panels() {
-    let panel = "[[cloth]]\ngrid = { size = [0.2, 0.2], vertices = [9, 9] }\nthickness = 0.06\nself_collision = true";
+    let panel = "[[cloth]]\ngrid = { size = [0.2, 0.2], vertices = [9, 9] }\nthickness = 0.06";
     let text = format!(
         "world.gravity = [0, 0, 0]\n{panel}\n{panel}\nposition = [0.2, 0, 0]\n\
          [[seam]]\nfrom = ['cloth0', 'last_column']\nto = ['cloth1', 'first_column']"
@@ -121,6 +91,6 @@ fn cloth_thicker_than_its_mesh_lies_still_and_so_do_sewn_panels() {
 #[test]
 fn a_long_side_gathered_to_a_point_lies_as_still_as_any_thick_cloth() {
     let text = "world.gravity = [0, 0, 0]\nseam = [{ from = ['cloth0', 'first_row'], to = ['cloth0', [0]], time = 1e9 }]\n\
-                cloth = [{ grid = { size = [0.2, 0.1], vertices = [60, 3] }, thickness = 0.03, self_collision = true }]";
+                cloth = [{ grid = { size = [0.2, 0.1], vertices = [60, 3] }, thickness = 0.03 }]";
     on_fast_backends(text).for_each(|mut run| assert!(farthest(&run.x(), &run.steps(2).x()) < 1e-5));
 }

@@ -30,6 +30,7 @@ mod sequences;
 mod starts;
 mod substeps;
 mod support;
+mod thin_cloth;
 mod weave;
 #[cfg(all(target_os = "linux", feature = "window"))]
 mod window;

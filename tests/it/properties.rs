@@ -23,7 +23,7 @@ fn table() -> impl Strategy<Value = String> {
         "",
         "material = 'silk'",
         "stretch = 30\ntear_strain = 0.2",
-        "self_collision = true",
+        "self_collision = false",
         "pins = [0]",
         "pins = [1]\nbend = 0",
     ]);

@@ -214,6 +214,10 @@ macro_rules! vector {
                 self.0.to_int::<<$token as Simd>::i32s>().to_array()
             }
             #[inline(always)]
+            fn bits(mask: Self::Mask) -> u32 {
+                mask.to_bitmask() as u32
+            }
+            #[inline(always)]
             fn keep(self, mask: Self::Mask) -> (Self, usize) {
                 (Self(self.0.compress(mask)), mask.to_bitmask().count_ones() as usize)
             }

@@ -198,6 +198,10 @@ impl Vector for Avx512 {
         unsafe { transmute::<__m512i, [i32; 16]>(_mm512_cvttps_epi32(self.0)) }
     }
     #[inline(always)]
+    fn bits(mask: Self::Mask) -> u32 {
+        mask.into()
+    }
+    #[inline(always)]
     fn keep(self, mask: Self::Mask) -> (Self, usize) {
         (Self(unsafe { _mm512_maskz_compress_ps(mask, self.0) }), mask.count_ones() as usize)
     }

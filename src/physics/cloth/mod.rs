@@ -74,8 +74,9 @@ pub fn build(context: &mut BuildContext, keys: &Cloth, coupled: &mut CoupledBuil
     }
     let placement = Placement::Listed { positions: mesh.points.clone(), velocities: Vec::new() };
     let mut body = context.body(&BodyKeys { pins: &pins, ..keys.shared() }, placement, masses.len() as u32, &masses)?;
-    body.substance = Substance::Cloth { self_collision: keys.self_collision, mesh: Box::default() };
+    body.substance = Substance::Cloth { mesh: Box::default() };
     body.contact.radius = keys.thickness / 2.0;
+    body.contact.self_collision = keys.self_collision;
     body.aerodynamics = Aerodynamics {
         face: keys.drag_coefficient.unwrap_or(1.0),
         lift: keys.lift_coefficient.unwrap_or(0.0),
@@ -133,7 +134,7 @@ pub fn build(context: &mut BuildContext, keys: &Cloth, coupled: &mut CoupledBuil
         first_corner,
         first_candidate: first_candidate.unwrap_or(0),
     };
-    Ok(Body { substance: Substance::Cloth { self_collision: keys.self_collision, mesh: mesh.into() }, ..body })
+    Ok(Body { substance: Substance::Cloth { mesh: mesh.into() }, ..body })
 }
 
 fn sized_mesh(context: &mut BuildContext, keys: &Cloth, coupled: &CoupledBuilder) -> Result<Mesh> {

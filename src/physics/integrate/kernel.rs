@@ -143,6 +143,13 @@ pub fn commit<L: Lane>(
     }
 }
 
+/// A particle whose committed substep a contact has corrected by `shift`, which changes its velocity too.
+#[inline(always)]
+pub fn nudge<L: Lane>(world: &World<L>, integrator: Integrator, particle: Particle<L>, shift: Vec3<L>) -> Particle<L> {
+    let change = if integrator.carries_position(false) { Vec3::zero() } else { shift * world.inverse_h };
+    Particle { position: particle.position + shift, carried: particle.carried + change }
+}
+
 /// The same particle somewhere else, at the same velocity.
 #[inline(always)]
 pub fn relocate<L: Lane>(

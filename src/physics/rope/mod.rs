@@ -39,6 +39,7 @@ pub fn build(context: &mut BuildContext, keys: &Rope, coupled: &mut CoupledBuild
     )?;
     body.substance = Substance::Rope { severed: context.altered(keys.name.as_deref()).severed.clone() };
     body.contact.radius = keys.radius;
+    body.contact.self_collision = keys.self_collision;
     body.aerodynamics.body_drag = 2.0 * keys.radius / keys.density;
     let first = coupled.admit(&mut body);
     for at in body.links() {

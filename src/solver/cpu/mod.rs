@@ -27,6 +27,7 @@ use crate::error::Result;
 use crate::physics::Particle;
 use crate::physics::contact::cache::ContactCache;
 use crate::physics::contact::cpu::ContactSolver;
+use crate::physics::fabric_contact::reference::FabricSolver;
 use crate::physics::force::kernel::Pull;
 use crate::physics::integrate::cpu::Advance;
 use crate::physics::integrate::surroundings::Surroundings;
@@ -43,6 +44,7 @@ struct Cpu<L: Vector> {
     coupled: CoupledParticles<L>,
     torn: Torn,
     contact_solver: Option<ContactSolver<L>>,
+    fabric_solver: FabricSolver<f32>,
     control: StepControl,
     measurements: Vec<Measurement>,
 }
@@ -83,6 +85,7 @@ pub fn create(model: Arc<Model>, instructions: InstructionSet) -> Result<Box<dyn
             Box::new(Cpu::<L> {
                 free,
                 contact_solver: model.contacts.as_ref().map(|contacts| ContactSolver::new(&model, contacts, &coupled)),
+                fabric_solver: FabricSolver::new(model.fabric_contact.as_ref()),
                 coupled,
                 torn: Torn::new(&model, model.coupled.tearing.whole()),
                 control: StepControl::default(),
@@ -108,7 +111,7 @@ impl<L: Vector> Cpu<L> {
 
     /// Runs passes up to the first [`Pass::Split`], and returns the new tears if that pass changed them.
     fn run_until_split(&mut self, step_state: &StepState, passes: &[Pass]) -> Result<Option<Tears>> {
-        let Self { model, free, coupled, torn, contact_solver, control, .. } = self;
+        let Self { model, free, coupled, torn, contact_solver, fabric_solver, control, .. } = self;
         let step = &Context {
             around: Surroundings::over(model, step_state)?,
             scalar: Step::new(model, torn.coupled(model), step_state)?,
@@ -142,6 +145,10 @@ impl<L: Vector> Cpu<L> {
                 }
                 Pass::Primitives { substep } => {
                     contact_solver.iter_mut().for_each(|all| all.solve_primitives(coupled, step, substep))
+                }
+                Pass::BeginFabricContact => fabric_solver.begin_step(&step.scalar, coupled),
+                Pass::FabricContact { substep, changes_velocities } => {
+                    fabric_solver.solve(&step.scalar, coupled, substep, changes_velocities)
                 }
                 Pass::MoveAttachedPins { substep } => {
                     step.scalar.coupled.attached_pins.iter().for_each(|attached_pin| {
@@ -189,9 +196,7 @@ impl<L: Vector> BodyParticles<f32> for OwnSlots<'_, L> {
     fn update(&mut self, slot: u32, change: impl FnOnce(Particle<f32>) -> Particle<f32>) {
         match self.body.home {
             Home::Free => lanes::set(self.free, slot as usize, change(lanes::get(self.free, slot as usize))),
-            Home::Coupled { first, .. } => {
-                self.coupled.set_particle(first + slot, change(self.coupled.particle(first + slot)))
-            }
+            Home::Coupled { first, .. } => self.coupled.update(first + slot, change),
         }
     }
 }
@@ -239,6 +244,7 @@ impl<L: Vector> Backend for Cpu<L> {
     fn read_scratch(&self) -> Pending<Scratch> {
         Pending::ready(Scratch {
             points: self.contact_solver.iter().flat_map(|all| all.points(&self.coupled)).collect(),
+            handovers: self.fabric_solver.handovers(),
             ..self.coupled.scratch(&self.model)
         })
     }

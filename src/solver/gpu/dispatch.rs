@@ -88,6 +88,8 @@ impl Dispatcher<'_> {
             Pass::Pressure { substep } => self.find_pressures(substep),
             Pass::Pairs { substep } => self.solve_pairs(substep),
             Pass::Primitives { substep } => self.solve_primitives(substep),
+            Pass::BeginFabricContact => self.begin_fabric_contact(),
+            Pass::FabricContact { substep, changes_velocities } => self.fabric_contact(substep, changes_velocities),
             Pass::ProposeSplits => self.over(tear::gpu::STRAIN, Substep::default(), coupled.tearing.candidates.len()),
             Pass::Split => self.split(),
         }

@@ -109,6 +109,7 @@ impl GpuBackend {
         self.contact()
             .into_iter()
             .for_each(|(storage, contacts)| storage.set_kinds(&self.gpu, &self.model, contacts, step_state));
+        self.storage.fabric.iter().for_each(|fabric| fabric.set_rings(&self.gpu, &self.model, step_state));
         let next = || {
             let count = crate::solver::plan::fitting(&self.model, passes, WORK_LIMIT).min(MOST_PASSES_A_SUBMISSION);
             passes.split_off(..count).filter(|submission| !submission.is_empty())
@@ -170,7 +171,11 @@ impl Backend for GpuBackend {
     fn read_scratch(&self) -> Pending<Scratch> {
         let points = self.contact().map(|(storage, contacts)| storage.read_points(&self.gpu, contacts));
         let scratch = self.storage.coupled.read_scratch(&self.gpu, &self.model.coupled);
-        scratch.with(|all| &mut all.points, Pending::concat(points))
+        let slots = self.model.coupled.body_slots as usize;
+        let handovers = self.storage.fabric.iter().map(|fabric| fabric.read_handovers(&self.gpu, slots));
+        scratch
+            .with(|all| &mut all.points, Pending::concat(points))
+            .with(|all| &mut all.handovers, Pending::concat(handovers))
     }
 
     fn read_tears(&self) -> Pending<Tears> {

@@ -11,6 +11,7 @@ use crate::compute::device::shader::{Resources, buffers, resources_of};
 use crate::compute::device::{Buffers, Gpu, Pending, Uniform};
 use crate::error::{Error, Result};
 use crate::physics::contact::gpu::ContactStorage;
+use crate::physics::fabric_contact::gpu::FabricStorage;
 use crate::physics::particles::gpu::{Births, Nozzle};
 use crate::physics::{Particle, attachment, wind_zone};
 use crate::solver::plan::pieces;
@@ -23,6 +24,7 @@ pub struct Storage {
     pub bodies: Vec<BodyStorage>,
     pub coupled: CoupledStorage,
     pub contact: Option<ContactStorage>,
+    pub fabric: Option<FabricStorage>,
     /// The attachments and the wind zones.
     pub control: Buffers,
 }
@@ -59,7 +61,8 @@ impl Storage {
             ("zones", gpu.storage::<wind_zone::gpu::Zone>("wind zones", wind_zone::MOST_WIND_ZONES)?),
         ]);
         let contact = model.contacts.as_ref().map(|contacts| ContactStorage::new(gpu, contacts, chunk)).transpose()?;
-        Ok(Self { around, bodies, coupled, contact, control })
+        let fabric = model.fabric_contact.as_ref().map(|fabric| FabricStorage::new(gpu, model, fabric, chunk));
+        Ok(Self { around, bodies, coupled, contact, fabric: fabric.transpose()?, control })
     }
 
     pub fn span_resources<'a>(&'a self, body: usize, span: &'a Span) -> Resources<'a> {

@@ -28,6 +28,8 @@ impl Pass {
             Self::Pressure { .. } | Self::Pairs { .. } => listed(model, |size_class| size_class.most_pairs / 2),
             Self::ScaleMasses | Self::RestoreMasses => listed(model, |size_class| size_class.most_primitives / 16),
             Self::Primitives { .. } => listed(model, |size_class| size_class.most_primitives / 4),
+            Self::BeginFabricContact => coupled.body_slots.into(),
+            Self::FabricContact { .. } => 32 * u64::from(coupled.body_slots),
             Self::MoveAttachedPins { .. } => coupled.attached_pins.len() as u64,
             Self::Attach { attachments, .. } => attachments.len() as u64,
             Self::WindZone { body, .. } => model.bodies[*body].room().into(),
@@ -77,6 +79,7 @@ impl Pass {
             Self::SetEvaluationPoints { .. } | Self::Kick | Self::Aerodynamics { .. } | Self::Search { .. } => {
                 coupled * 4 * VECTOR
             }
+            Self::BeginFabricContact | Self::FabricContact { .. } => coupled * 3 * VECTOR,
             Self::Stage { .. } | Self::Commit { .. } => coupled * 7 * VECTOR,
         }
     }

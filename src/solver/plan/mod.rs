@@ -31,6 +31,13 @@ pub fn plan(model: &Model, step_state: &StepState, control: &StepControl, work_l
     for (number, body) in model.bodies.iter().enumerate().filter(|(_, body)| body.is_free()) {
         plan.advance(number, body);
     }
+    if let Some(fabric) = &model.fabric_contact {
+        let substep = Substep { number: 0, is_first_substep };
+        for _ in 0..fabric.depenetrations(step_state) {
+            plan.passes.extend([Pass::BeginFabricContact, Pass::FabricContact { substep, changes_velocities: false }]);
+        }
+        plan.passes.push(Pass::BeginFabricContact);
+    }
     for substep in (0..step_state.substeps).filter(|_| model.coupled.body_slots > 0) {
         let number = if model.varies_in_time() { substep } else { substep.min(1) };
         plan.coupled_substep(Substep { number, is_first_substep: is_first_substep && substep == 0 });
@@ -143,6 +150,9 @@ impl Planner<'_> {
             self.passes.extend(contacts.has_primitives().then_some(Pass::Primitives { substep }));
         }
         self.passes.push(Pass::Commit { substep });
+        self.passes.extend(
+            self.model.fabric_contact.is_some().then_some(Pass::FabricContact { substep, changes_velocities: true }),
+        );
         if coupled.has_pair_forces() && (of_particles.kicks_again() || of_cloth.kicks_again()) {
             self.pair_forces_as_they_stand(false);
             self.passes.push(Pass::Kick);

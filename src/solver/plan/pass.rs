@@ -53,6 +53,11 @@ pub enum Pass {
     Pairs { substep: Substep },
     /// Solves contact between particles and primitives: triangles, ropes' links and large balls.
     Primitives { substep: Substep },
+    /// Notes where the coupled particles start the step, for fabric contact.
+    BeginFabricContact,
+    /// Corrects the committed particles, so that cloth and rope keep apart and nothing passes through them. Before a
+    /// body's first substep, it changes positions alone.
+    FabricContact { substep: Substep, changes_velocities: bool },
     /// Proposes a split for each tear candidate.
     ProposeSplits,
     /// Makes the proposed splits that need not wait for a neighbour's, and points constraints at the new vertices.
@@ -134,6 +139,7 @@ impl Pass {
             Self::Pressure { .. } => "liquid pressure".into(),
             Self::Pairs { .. } => "particle contacts".into(),
             Self::Primitives { .. } => "facet contacts".into(),
+            Self::BeginFabricContact | Self::FabricContact { .. } => "cloth and rope contacts".into(),
             Self::ProposeSplits => "strain".into(),
             Self::Split => "split".into(),
         }

@@ -15,6 +15,7 @@ use crate::math::{Scalar, Vec3};
 use crate::physics::Particle;
 use crate::physics::contact::cache::ContactCache;
 use crate::physics::contact::reference::Neighbours;
+use crate::physics::fabric_contact::reference::FabricSolver;
 use crate::physics::force::kernel::Pull;
 use crate::physics::tear::Tears;
 use crate::physics::tear::reference::Torn;
@@ -26,9 +27,10 @@ pub struct Reference<S> {
     /// The particles of each free body. A coupled body's list is empty.
     free: Vec<Vec<Particle<S>>>,
     coupled: Vec<Particle<S>>,
-    pub scratch: Scratch<S>,
+    scratch: Scratch<S>,
     torn: Torn,
     near: Neighbours<S>,
+    fabric_solver: FabricSolver<S>,
     control: StepControl,
     measurements: Vec<Measurement>,
 }
@@ -45,11 +47,20 @@ impl<S: Scalar> Reference<S> {
             coupled,
             scratch: Scratch::new(&model),
             near: Neighbours::new(),
+            fabric_solver: FabricSolver::new(model.fabric_contact.as_ref()),
             control: StepControl::default(),
             torn: Torn::new(&model, model.coupled.tearing.whole()),
             measurements: Vec::new(),
             model,
         })
+    }
+
+    /// Takes over another backend's scratch, in the middle of the step that starts at `step_state`.
+    pub fn write_scratch(&mut self, step_state: &StepState, scratch: &Scratch) -> Result<()> {
+        self.scratch = scratch.cast();
+        let step = Step::new(&self.model, self.torn.coupled(&self.model), step_state)?;
+        self.fabric_solver.take_over(&step, &scratch.handovers);
+        Ok(())
     }
 
     fn particles(&self, body: usize) -> &[Particle<S>] {
@@ -63,7 +74,7 @@ impl<S: Scalar> Reference<S> {
     fn run_until_split(&mut self, step_state: &StepState, passes: &[Pass]) -> Result<Option<Tears>> {
         let step = Step::new(&self.model, self.torn.coupled(&self.model), step_state)?;
         let tears = &self.torn.tears;
-        let Self { coupled, scratch, near, .. } = self;
+        let Self { coupled, scratch, near, fabric_solver, .. } = self;
         for pass in passes {
             match *pass {
                 Pass::Advance { body, ref slots, ref substeps, is_first_substep } => {
@@ -108,6 +119,10 @@ impl<S: Scalar> Reference<S> {
                 Pass::Pairs { substep } => step.solve_pairs(coupled, scratch, near, substep),
                 Pass::Primitives { substep } => step.solve_primitives(coupled, scratch, near, substep),
                 Pass::Commit { substep } => step.commit_coupled(coupled, scratch, substep),
+                Pass::BeginFabricContact => fabric_solver.begin_step(&step, &coupled[..]),
+                Pass::FabricContact { substep, changes_velocities } => {
+                    fabric_solver.solve(&step, &mut coupled[..], substep, changes_velocities)
+                }
                 Pass::Kick => step.kick_coupled(coupled, scratch),
                 Pass::ProposeSplits => {
                     for (candidate, proposed_split) in scratch.proposed_splits.iter_mut().enumerate() {
@@ -176,7 +191,7 @@ impl<S: Scalar> Backend for Reference<S> {
     }
 
     fn read_scratch(&self) -> Pending<Scratch> {
-        Pending::ready(self.scratch.cast())
+        Pending::ready(Scratch { handovers: self.fabric_solver.handovers(), ..self.scratch.cast() })
     }
 
     fn read_tears(&self) -> Pending<Tears> {

@@ -1,0 +1,104 @@
+// What is done with each pair and each crossing that the search finds. It follows
+// src/physics/fabric_contact/contacts.rs.
+
+const LEAST_LEVER = 0.3f;
+
+override TASK: u32;
+const FIND_TANGLES = 0u;
+const ADD_LOADS = 1u;
+const ADD_CORRECTIONS = 2u;
+const FIND_UNSAFE = 3u;
+// As FIND_UNSAFE, but round elements that zones have moved, for which the forecast no longer holds.
+const FIND_UNSAFE_AGAIN = 4u;
+
+fn arms_of(a: vec3f, b: vec3f, c: vec3f, d: vec3f) -> mat3x3f {
+    return mat3x3(b - a, c - a, d - a);
+}
+
+// Does the task for one pair, and returns whether the pair asks for a push.
+fn act_on_pair(are_edges: bool, slots: vec4u, reach: f32, friction: f32) -> bool {
+    let w = vec4(tracks[slots.x].w, tracks[slots.y].w, tracks[slots.z].w, tracks[slots.w].w);
+    let starts = arms_of(tracks[slots.x].start, tracks[slots.y].start, tracks[slots.z].start, tracks[slots.w].start);
+    let ends = arms_of(tracks[slots.x].end, tracks[slots.y].end, tracks[slots.z].end, tracks[slots.w].end);
+    if !any(w > vec4(0.0)) {
+        return false;
+    }
+    var near = proximity(are_edges, ends);
+    var is_unsafe = false;
+    if !(clearance(are_edges, starts, ends, near.normal, reach) > 0.0) {
+        let touch = first_touch(are_edges, starts, ends, reach);
+        if touch.is_unsafe {
+            near = touch.near;
+            is_unsafe = true;
+        }
+    }
+    if TASK >= FIND_UNSAFE {
+        if is_unsafe {
+            merge(slots);
+        }
+        return false;
+    }
+    let asked = push(Round(job.relaxation, PARTING_SPEED * world.h), starts, ends, near, reach, friction);
+    if asked.overlap > 0.0 {
+        share_out(array(slots.x, slots.y, slots.z, slots.w, 0u), array(near.levers.x, near.levers.y, near.levers.z, near.levers.w, 0.0), asked);
+    } else if is_unsafe && TASK == ADD_LOADS {
+        set_status(job.number + 1u, IS_NEEDED, 1u);
+    }
+    return asked.overlap > 0.0;
+}
+
+// The same for edge `nth` of `own` and the triangle `face`.
+fn act_on_crossing(own: Element, nth: u32, face: vec3u) -> bool {
+    let edge = edge_of(own.slots, nth);
+    let start = tracks[edge.x].start;
+    let end = tracks[edge.y].start;
+    let corners = mat3x3(tracks[face.x].start, tracks[face.y].start, tracks[face.z].start);
+    let found = crossing_levers(start, end, corners, vertices[edge.x].radius + vertices[face.z].radius);
+    var slots = array(edge.x, edge.y, face.x, face.y, face.z);
+    if !found.crosses || TASK >= FIND_UNSAFE {
+        return false;
+    } else if TASK == FIND_TANGLES {
+        for (var which = 0u; which < 5u; which++) {
+            atomicStore(&sums[word_of(slots[which], IS_TANGLED)], 1u);
+        }
+        return false;
+    }
+    let way = shortening(start, end, corners, mat2x3(tracks[own.slots[(nth + 2u) % 3u]].start, tracks[own.wings[nth]].start));
+    let shift = mat2x3(displacement_of(edge.x), displacement_of(edge.y)) * found.edge
+        + mat3x3(displacement_of(face.x), displacement_of(face.y), displacement_of(face.z)) * found.face;
+    let asked = untangling_push(way, shift, job.untangling_speed * world.h);
+    if asked.overlap > 0.0 {
+        share_out(slots, array(found.edge.x, found.edge.y, found.face.x, found.face.y, found.face.z), asked);
+    }
+    return asked.overlap > 0.0;
+}
+
+fn edge_of(slots: vec3u, nth: u32) -> vec2u {
+    return vec2(slots[nth], slots[(nth + 1u) % 3u]);
+}
+
+// Adds a contact to its particles' loads, or, once those are whole, to their corrections. A pair has no fifth lever.
+fn share_out(slots: array<u32, 5>, levers: array<f32, 5>, asked: Push) {
+    var loaded = 0.0;
+    var alone = 0.0;
+    for (var nth = 0u; nth < 5u; nth++) {
+        let own_load = abs(levers[nth]) * asked.overlap;
+        if TASK == ADD_CORRECTIONS {
+            alone += abs(levers[nth]) * tracks[slots[nth]].w;
+            loaded += abs(levers[nth]) * tracks[slots[nth]].w * max(sum_of(slots[nth], LOAD), own_load);
+        } else if own_load > 0.0 {
+            // Add at least one fine part, so that every slot with a correction has a load.
+            add_to(slots[nth], LOAD, max(own_load, job.unit / PARTS_A_UNIT));
+        }
+    }
+    if TASK == ADD_LOADS {
+        set_status(job.number + 1u, IS_NEEDED, 1u);
+        return;
+    }
+    let impulse = asked.correction * div_or_zero(asked.overlap, max(loaded, alone * asked.overlap * LEAST_LEVER));
+    for (var nth = 0u; nth < 5u; nth++) {
+        if sum_of(slots[nth], LOAD) > 0.0 {
+            add_correction(slots[nth], impulse * (levers[nth] * tracks[slots[nth]].w));
+        }
+    }
+}

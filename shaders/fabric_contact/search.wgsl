@@ -1,0 +1,272 @@
+// Finds the pairs of each element and each particle, as src/physics/fabric_contact/search.rs does on the host.
+//
+// An element keeps what it finds in a list, for as long as the forecast holds. If they do not all fit, it walks the
+// hierarchy again in every pass, so no pair is ever dropped.
+
+override HAS_PARTICLES: bool;
+
+const PARTICLE_REACH = 0.25f;
+
+// The features of two elements are numbered. From 0 come the first one's vertices against the second's face, and the
+// other way about; then each edge of the first against each of the second; and then edges that may cross a face.
+const FIRST_EDGES = 6u;
+const FIRST_CROSSING = 15u;
+const FEATURE_BITS = 5u;
+// A list starts with its length, and whether any of its entries asked for a push in this round. An entry is then the
+// other element with the feature, which has this bit if it asked for a push, and the reach.
+const LIST_HEAD = 2u;
+const ASKED = 0x80000000u;
+
+// How many entries the invocation has found, and whether any asked for a push.
+var<private> listed: u32;
+var<private> any_asked: bool;
+
+fn list_word(element: u32, word: u32) -> u32 {
+    return job.first_list + word * job.elements + element;
+}
+
+fn bits_of(flags: vec3<bool>) -> u32 {
+    return dot(vec3u(flags), vec3(1u, 2u, 4u));
+}
+
+// The edges that end at any of these corners.
+fn edges_at(corners: u32) -> u32 {
+    return (corners | corners >> 1u | corners << 2u) & 7u;
+}
+
+fn welds_of(slots: vec3u) -> vec3u {
+    return vec3(vertices[slots.x].weld, vertices[slots.y].weld, vertices[slots.z].weld);
+}
+
+fn tangled_corners(slots: vec3u) -> u32 {
+    if TASK == FIND_TANGLES {
+        return 7u;
+    }
+    let words = STATUS_WORDS + slots * SLOT_WORDS + IS_TANGLED;
+    return atomicLoad(&sums[words.x]) | atomicLoad(&sums[words.y]) << 1u | atomicLoad(&sums[words.z]) << 2u;
+}
+
+// The features of one element against another's face: its vertices, and then its edges from FIRST_CROSSING.
+fn against_face(own: u32, face: u32, touching: u32, released: u32) -> u32 {
+    let crossings = select(0u, own / OWNS_EDGE & edges_at(released) & ~edges_at(touching), (own & IS_TRIANGLE) != 0u);
+    let all_features = (own / OWNS_VERTEX & 7u & ~touching & ~released) | crossings << FIRST_CROSSING;
+    return select(0u, all_features, (face & IS_TRIANGLE) != 0u);
+}
+
+// A bit for each feature of two elements that is to be tested.
+fn features(one: Element, other: Element) -> u32 {
+    let own_welds = welds_of(one.slots);
+    let welds = welds_of(other.slots);
+    let same = vec3(bits_of(welds == own_welds.xxx), bits_of(welds == own_welds.yyy), bits_of(welds == own_welds.zzz));
+    let loose = vec2(tangled_corners(one.slots), tangled_corners(other.slots));
+    var found = against_face(one.flags, other.flags, bits_of(same != vec3(0u)), select(loose.x, 0u, loose.y == 0u))
+        | against_face(other.flags, one.flags, same.x | same.y | same.z, select(loose.y, 0u, loose.x == 0u)) << 3u;
+    for (var edges = one.flags / OWNS_EDGE & 7u; edges != 0u && TASK != FIND_TANGLES; edges &= edges - 1u) {
+        let nth = firstTrailingBit(edges);
+        let barred = same[nth] | same[(nth + 1u) % 3u] | select(0u, loose.y, (edges_at(loose.x) >> nth & 1u) != 0u);
+        found |= (other.flags / OWNS_EDGE & 7u & ~edges_at(barred)) << (FIRST_EDGES + 3u * nth);
+    }
+    return found;
+}
+
+fn slots_of(one: vec3u, other: vec3u, feature: u32) -> vec4u {
+    if feature >= FIRST_EDGES {
+        return vec4(edge_of(one, (feature - FIRST_EDGES) / 3u), edge_of(other, feature % 3u));
+    }
+    return select(vec4(other[feature % 3u], one), vec4(one[feature % 3u], other), feature < 3u);
+}
+
+// The sum of each side's least value.
+fn least_on_each_side(are_edges: bool, values: vec4f) -> f32 {
+    return select(values.x + min(values.y, min(values.z, values.w)), min(values.x, values.y) + min(values.z, values.w), are_edges);
+}
+
+// A pair's reach, or zero if it cannot come within that while the forecast holds.
+fn sift(are_edges: bool, slots: vec4u) -> f32 {
+    let a = tracks[slots.x];
+    let b = tracks[slots.y];
+    let c = tracks[slots.z];
+    let d = tracks[slots.w];
+    let starts = arms_of(a.forecast_start, b.forecast_start, c.forecast_start, d.forecast_start);
+    let ends = arms_of(a.forecast_end, b.forecast_end, c.forecast_end, d.forecast_end);
+    let normal = proximity(are_edges, starts).normal;
+    let margins = -least_on_each_side(are_edges, -vec4(a.margin, b.margin, c.margin, d.margin));
+    var gap = min(separation(are_edges, starts, normal), separation(are_edges, ends, normal)) - margins;
+    if TASK == FIND_UNSAFE_AGAIN {
+        gap = -FAR;
+    }
+    if !(gap < padding_of(slots.x) + padding_of(slots.w)) {
+        return 0.0;
+    }
+    let p = vertices[slots.x];
+    let q = vertices[slots.y];
+    let r = vertices[slots.z];
+    let s = vertices[slots.w];
+    let at_rest = arms_of(p.rest, q.rest, r.rest, s.rest);
+    let direct = select(FAR, length(span(at_rest, proximity(are_edges, at_rest).levers)), p.body == s.body);
+    let across_seams = least_on_each_side(are_edges, vec4(p.seam_distance, q.seam_distance, r.seam_distance, s.seam_distance));
+    let least = least_of(vec4(p.least_reach, q.least_reach, r.least_reach, s.least_reach));
+    let width = least_of(vec4(p.width, q.width, r.width, s.width));
+    let found = reach(p.radius + s.radius, min(direct, across_seams), width, least);
+    return select(0.0, found, gap < found);
+}
+
+// Does the task for a feature of two elements, of which `one` has the lower number.
+fn act(one: u32, other: u32, feature: u32, reach: f32) -> bool {
+    if feature >= FIRST_CROSSING || TASK == FIND_TANGLES {
+        let is_swapped = feature >= FIRST_CROSSING + 3u;
+        return act_on_crossing(elements[select(one, other, is_swapped)], feature % 3u, elements[select(other, one, is_swapped)].slots);
+    }
+    let slots = slots_of(elements[one].slots, elements[other].slots, feature);
+    return act_on_pair(feature >= FIRST_EDGES, slots, reach, vertices[slots.x].friction_root * vertices[slots.w].friction_root);
+}
+
+// Does the task for two elements whose boxes overlap, and adds their pairs to the list of `own`.
+fn test_elements(own: u32, other: u32) {
+    let order = vec2(min(own, other), max(own, other));
+    for (var left = features(elements[order.x], elements[order.y]); left != 0u; left &= left - 1u) {
+        let feature = firstTrailingBit(left);
+        var reach = FAR;
+        if feature < FIRST_CROSSING && TASK != FIND_TANGLES {
+            reach = sift(feature >= FIRST_EDGES, slots_of(elements[order.x].slots, elements[order.y].slots, feature));
+        }
+        if reach > 0.0 {
+            let asked = act(order.x, order.y, feature, reach);
+            if listed < job.room && (TASK == ADD_LOADS || TASK == FIND_UNSAFE) {
+                lists[list_word(own, LIST_HEAD + 2u * listed)] = other << FEATURE_BITS | feature | select(0u, ASKED, asked);
+                lists[list_word(own, LIST_HEAD + 2u * listed + 1u)] = bitcast<u32>(reach);
+            }
+            listed++;
+            any_asked |= asked;
+        }
+    }
+}
+
+fn are_smooth_neighbours(leaf: u32, other: u32) -> bool {
+    var found = false;
+    if dot(nodes[leaf_node(leaf)].axis, nodes[leaf_node(other)].axis) > SMOOTH_TURN {
+        for (var at = lists[leaf]; at < lists[leaf + 1u] && !found; at++) {
+            found = lists[at] == other;
+        }
+    }
+    return found;
+}
+
+// A bit for each of the BRANCHES nodes from `first` that overlaps `sides`.
+fn overlapping(first: u32, sides: Sides) -> u32 {
+    var found = 0u;
+    for (var nth = 0u; nth < BRANCHES; nth += 2u) {
+        found |= (u32(overlaps(nodes[first + nth].sides, sides)) | u32(overlaps(nodes[first + nth + 1u].sides, sides)) << 1u) << nth;
+    }
+    return found;
+}
+
+// A bit for each element of a leaf that `own` is to be tested against.
+fn partners(own: u32, leaf: u32, sides: Sides) -> u32 {
+    let own_leaf = own / BRANCHES;
+    let element = elements[own];
+    if !meet(vertices[element.slots.x].body, vertices[elements[leaf * BRANCHES].slots.x].body) {
+        return 0u;
+    } else if TASK == FIND_UNSAFE_AGAIN {
+        return overlapping(leaf * BRANCHES, sides);
+    }
+    // Of two leaves, the one that lists their pairs is chosen by parity, so that no layer of a heap has all the work.
+    if leaf != own_leaf && (leaf < own_leaf) == ((leaf + own_leaf) % 2u == 0u) {
+        return 0u;
+    }
+    var wanted = select(0xffffu, 0xfffeu << (own % BRANCHES), leaf == own_leaf);
+    if (element.flags & ON_BORDER) == 0u && are_smooth_neighbours(own_leaf, leaf) {
+        if (nodes[leaf_node(leaf)].flags & ON_BORDER) == 0u {
+            return 0u;
+        }
+        for (var nth = 0u; nth < BRANCHES; nth++) {
+            wanted &= ~(u32((nodes[leaf * BRANCHES + nth].flags & ON_BORDER) == 0u) << nth);
+        }
+    }
+    return wanted & overlapping(leaf * BRANCHES, sides);
+}
+
+fn groups() -> u32 {
+    return arrayLength(&elements) / (BRANCHES * BRANCHES);
+}
+
+fn search_around_element(own: u32) {
+    let sides = nodes[own].sides;
+    for (var group = 0u; group < groups(); group++) {
+        if !overlaps(nodes[group_node(group)].sides, sides) {
+            continue;
+        }
+        for (var leaves = overlapping(leaf_node(group * BRANCHES), sides); leaves != 0u; leaves &= leaves - 1u) {
+            let leaf = group * BRANCHES + firstTrailingBit(leaves);
+            for (var others = partners(own, leaf, sides); others != 0u; others &= others - 1u) {
+                test_elements(own, leaf * BRANCHES + firstTrailingBit(others));
+            }
+        }
+    }
+}
+
+fn test_particle(slot: u32, other: u32) {
+    let element = elements[other];
+    let own = vertices[slot];
+    let corner = vertices[element.slots.x];
+    if (element.flags & IS_TRIANGLE) != 0u && meet(own.body, corner.body) && all(welds_of(element.slots) != vec3(own.weld)) {
+        act_on_pair(false, vec4(slot, element.slots), (own.radius + corner.radius) * PARTICLE_REACH, 0.0);
+    }
+}
+
+fn around_particle(slot: u32) -> Sides {
+    return around_path(slot, vertices[slot].radius * PARTICLE_REACH);
+}
+
+fn search_around_particle(slot: u32) {
+    let sides = around_particle(slot);
+    for (var group = 0u; group < groups(); group++) {
+        if !overlaps(nodes[group_node(group)].sides, sides) {
+            continue;
+        }
+        for (var leaves = overlapping(leaf_node(group * BRANCHES), sides); leaves != 0u; leaves &= leaves - 1u) {
+            let first = (group * BRANCHES + firstTrailingBit(leaves)) * BRANCHES;
+            for (var others = overlapping(first, sides); others != 0u; others &= others - 1u) {
+                test_particle(slot, first + firstTrailingBit(others));
+            }
+        }
+    }
+}
+
+fn go_through_list(own: u32, count: u32) {
+    for (var nth = 0u; nth < count; nth++) {
+        let word = list_word(own, LIST_HEAD + 2u * nth);
+        let entry = lists[word] & ~ASKED;
+        if TASK != ADD_CORRECTIONS || lists[word] != entry {
+            let other = entry >> FEATURE_BITS;
+            let reach = bitcast<f32>(lists[word + job.elements]);
+            let asked = act(min(own, other), max(own, other), entry % (1u << FEATURE_BITS), reach);
+            lists[word] = entry | select(0u, ASKED, asked);
+            any_asked |= asked;
+        }
+    }
+}
+
+// An invocation for each element, and then one for each particle.
+@compute @workgroup_size(PARTICLE_GROUP)
+fn test_pairs(@builtin(global_invocation_id) id: vec3u) {
+    let own = id.x;
+    if status(job.number + u32(TASK == ADD_CORRECTIONS), IS_NEEDED) == 0u {
+        return;
+    } else if own >= job.elements {
+        if HAS_PARTICLES && own - job.elements < job.particles && tracks[own - job.elements].margin > 0.0 {
+            search_around_particle(own - job.elements);
+        }
+        return;
+    } else if elements[own].flags == 0u || (TASK == ADD_CORRECTIONS && lists[list_word(own, 1u)] == 0u) {
+        return;
+    }
+    let count = lists[list_word(own, 0u)];
+    if TASK == FIND_TANGLES || count > job.room || (TASK != ADD_CORRECTIONS && status(job.number, IS_STALE) != 0u) {
+        search_around_element(own);
+        lists[list_word(own, 0u)] = select(listed, count, TASK == ADD_CORRECTIONS);
+    } else {
+        go_through_list(own, count);
+    }
+    lists[list_word(own, 1u)] = u32(any_asked);
+}

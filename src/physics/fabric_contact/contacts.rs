@@ -1,0 +1,108 @@
+//! Turns pairs into contacts on the host, and shares each particle's mass among its contacts.
+
+use super::guard::{clearance, first_touch};
+use super::kernel::{FIRM_REACH, Push, Round, push};
+use super::path::{Path, arms};
+use super::proximity::{Arms, Proximity, proximity, span};
+use super::search::Pair;
+use crate::math::{Lane, Scalar, Vec3};
+
+/// No particle is moved by more than a contact's correction over this. Otherwise a contact beside a pin would use the
+/// triangle as a long lever, and fling its far corner.
+pub const LEAST_LEVER: f64 = 0.3;
+
+/// A push on the N particles of a pair or a crossing.
+#[derive(Clone, Copy)]
+pub struct Contact<S, const N: usize> {
+    pub slots: [u32; N],
+    pub levers: [S; N],
+    pub push: Push<S>,
+}
+
+/// What a round's contacts add up to, at one slot.
+#[derive(Clone, Copy)]
+pub struct Sums<S> {
+    /// The sum of overlap × |lever|.
+    pub load: S,
+    pub correction: Vec3<S>,
+}
+
+impl<S: Scalar> Sums<S> {
+    pub fn zero() -> Self {
+        Self { load: S::zero(), correction: Vec3::zero() }
+    }
+}
+
+impl<S: Scalar, const N: usize> Contact<S, N> {
+    #[inline(always)]
+    pub fn add_loads(&self, sums: &mut [Sums<S>]) {
+        for nth in 0..N {
+            let sum = &mut sums[self.slots[nth] as usize];
+            sum.load = sum.load + self.levers[nth].abs() * self.push.overlap;
+        }
+    }
+
+    /// Each contact gets a share of each mass in proportion to its overlap, as in
+    /// [`impulse_per_metre`](crate::physics::contact::primitive::impulse_per_metre).
+    #[inline(always)]
+    pub fn add_corrections(&self, paths: &[Path<S>], sums: &mut [Sums<S>]) {
+        let mut moves = self.levers;
+        let mut loaded = S::zero();
+        let mut alone = S::zero();
+        for (share, &slot) in moves.iter_mut().zip(&self.slots) {
+            *share = *share * paths[slot as usize].w();
+            loaded = loaded + share.abs() * sums[slot as usize].load;
+            alone = alone + share.abs();
+        }
+        let mobility = loaded.max(alone * self.push.overlap * S::splat(LEAST_LEVER));
+        let impulse = self.push.correction * self.push.overlap.div_or_zero(mobility);
+        for (&share, &slot) in moves.iter().zip(&self.slots) {
+            sums[slot as usize].correction += impulse * share;
+        }
+    }
+}
+
+/// How much closer a pair with this [`clearance`] can come, and not be pushed by a later round.
+#[inline(always)]
+pub fn slack<L: Lane>(ends: Arms<L>, near: Proximity<L>, reach: L, clearance: L) -> L {
+    (near.normal.dot(span(ends, near.levers)) - reach * L::splat(FIRM_REACH)).min(clearance)
+}
+
+/// What the test of one batch's pairs has found.
+#[derive(Clone)]
+pub struct Found<S> {
+    pub contacts: Vec<Contact<S, 4>>,
+    pub unsafe_pairs: Vec<[u32; 4]>,
+}
+
+impl<S: Scalar> Found<S> {
+    pub const NOTHING: Self = Self { contacts: Vec::new(), unsafe_pairs: Vec::new() };
+
+    pub fn is_empty(&self) -> bool {
+        self.contacts.is_empty() && self.unsafe_pairs.is_empty()
+    }
+
+    /// Tests one pair. A safe pair is pushed apart where it ends, and an unsafe one where it first came too close.
+    pub fn test(&mut self, round: &Round<S>, are_edges: bool, pair: &mut Pair, paths: &[Path<S>]) {
+        let [a, b, c, d] = pair.slots;
+        let rows = [paths[a as usize].0, paths[b as usize].0, paths[c as usize].0, paths[d as usize].0];
+        let [starts, ends] = [arms(&rows, 0), arms(&rows, 4)];
+        let reach = S::splat(pair.reach.into());
+        let mut near = proximity(are_edges, ends);
+        let clearance = clearance(are_edges, starts, ends, near.normal, reach);
+        pair.slack = slack(ends, near, reach, clearance).into() as f32;
+        if !rows.iter().any(|row| row[3].is_positive()) {
+            return;
+        }
+        if !clearance.is_positive()
+            && let Some(touch) = first_touch(are_edges, starts, ends, reach)
+        {
+            near = touch;
+            self.unsafe_pairs.push(pair.slots);
+        }
+        let push = push(round, starts, ends, near, reach, S::splat(pair.friction.into()));
+        if push.overlap.is_positive() {
+            self.contacts.push(Contact { slots: pair.slots, levers: near.levers, push });
+        }
+    }
+}

@@ -1,0 +1,313 @@
+//! The passes of fabric contact on the host. The cpu backend runs them too, with [its own](super::cpu) test of pairs.
+
+use rayon::prelude::*;
+
+use super::contacts::{Contact, Found, Sums};
+use super::kernel::{PARTING_SPEED, RELAXATION, Round};
+use super::path::Path;
+use super::search::{Pair, Query, Search};
+use super::untangle::{UNTANGLING_SPEED, crossing_levers, shortening, untangling_push};
+use super::vertices::MEETS_OTHERS;
+use super::zones::{MOST_MERGES, Zones};
+use super::{FabricContact, ROUNDS};
+use crate::compute::threads::share;
+use crate::math::{Lane, Scalar, Vec3};
+use crate::physics::integrate::kernel::{nudge, relocate};
+use crate::physics::integrate::surroundings::Mover;
+use crate::physics::{Motion, Particle};
+use crate::scene::Integrator;
+use crate::solver::plan::Substep;
+use crate::solver::reference::{BodyParticles, Step};
+
+/// The factor on the inverse mass of a particle that a collider has stopped from giving way. Then whatever presses on
+/// it takes most of the push in the next round, and a stack on the floor settles from the bottom up.
+pub const BLOCKED: f64 = 0.1;
+
+/// What one substep of fabric contact hands to the next, for one slot.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub struct Handover {
+    pub start: Vec3<f64>,
+    pub is_tangled: bool,
+}
+
+/// The coupled particles of a backend, as fabric contact needs them.
+pub trait Particles<S: Scalar>: BodyParticles<S> {
+    /// Starts each path at its last end, and ends it at the particle's position.
+    fn extend_paths(&self, paths: &mut [Path<S>]);
+
+    fn test_pairs(round: &Round<S>, are_edges: bool, pairs: &mut [Pair], paths: &[Path<S>], found: &mut Found<S>) {
+        pairs.iter_mut().for_each(|pair| found.test(round, are_edges, pair, paths));
+    }
+}
+
+impl<S: Scalar> Particles<S> for [Particle<S>] {
+    fn extend_paths(&self, paths: &mut [Path<S>]) {
+        paths.iter_mut().zip(self).for_each(|(path, own)| *path = Path::new(path.end(), path.w(), own.position));
+    }
+}
+
+/// The working data of fabric contact. None of it lasts from one step to the next.
+pub struct FabricSolver<S> {
+    paths: Vec<Path<S>>,
+    /// Whether each slot was part of a crossing when the step began.
+    tangled: Vec<bool>,
+    /// The slots of the grains and the liquid that take part in this step.
+    particles: Vec<u32>,
+    search: Search,
+    /// For each batch of the search, what was found in it, and the pairs that a later round tested again.
+    found: Vec<(Found<S>, Vec<Pair>)>,
+    /// One for each slot. They are zero between rounds.
+    sums: Vec<Sums<S>>,
+    /// The sum of the lengths of each slot's corrections in this substep.
+    travels: Vec<f32>,
+    /// The slots that have been corrected in this substep, once for each time.
+    corrected: Vec<u32>,
+}
+
+/// One pass of fabric contact, and the particles that it corrects.
+struct Solve<'a, S, P: ?Sized> {
+    step: &'a Step<'a, S>,
+    fabric: &'a FabricContact,
+    particles: &'a mut P,
+    substep: Substep,
+    changes_velocities: bool,
+}
+
+impl<S: Scalar> FabricSolver<S> {
+    pub fn new(fabric: Option<&FabricContact>) -> Self {
+        let count = fabric.map_or(0, |fabric| fabric.vertices.len());
+        Self {
+            paths: vec![Path([S::zero(); 8]); count],
+            tangled: vec![false; count],
+            particles: Vec::new(),
+            search: Search::default(),
+            found: Vec::new(),
+            sums: vec![Sums::zero(); count],
+            travels: vec![0.0; count],
+            corrected: Vec::new(),
+        }
+    }
+
+    pub fn handovers(&self) -> Vec<Handover> {
+        let each = self.paths.iter().zip(&self.tangled);
+        each.map(|(path, &is_tangled)| Handover { start: path.end().cast(), is_tangled }).collect()
+    }
+
+    /// Takes over from another backend in the middle of a step.
+    pub fn take_over(&mut self, step: &Step<S>, handovers: &[Handover]) {
+        for ((path, tangled), handover) in self.paths.iter_mut().zip(&mut self.tangled).zip(handovers) {
+            *path = Path::new(handover.start.cast(), S::zero(), handover.start.cast());
+            *tangled = handover.is_tangled;
+        }
+        self.prepare(step);
+    }
+
+    /// Notes where the particles are before anything in the step moves them.
+    pub fn begin_step<P: Particles<S> + ?Sized>(&mut self, step: &Step<S>, particles: &P) {
+        particles.extend_paths(&mut self.paths);
+        self.tangled.fill(false);
+        self.prepare(step);
+    }
+
+    fn prepare(&mut self, step: &Step<S>) {
+        let Some(fabric) = &step.model.fabric_contact else { return };
+        (0..).zip(&mut self.paths).for_each(|(slot, path)| path.set_w(step.w(slot)));
+        self.search.reset(fabric, step.coupled);
+        if fabric.has_particles {
+            let present = step.contacts().present(&step.model.bodies, step.coupled, step.step_state);
+            let takes_part = |slot: usize| present[slot] && fabric.vertices[slot].body & MEETS_OTHERS != 0;
+            self.particles = (0..step.coupled.particle_slots).filter(|&slot| takes_part(slot as usize)).collect();
+        }
+    }
+
+    /// Corrects the particles at the end of a substep.
+    pub fn solve<P: Particles<S> + ?Sized>(
+        &mut self,
+        step: &Step<S>,
+        particles: &mut P,
+        substep: Substep,
+        changes_velocities: bool,
+    ) {
+        let fabric = step.model.fabric_contact.as_ref().expect("no plan has fabric contact where the model has none");
+        particles.extend_paths(&mut self.paths);
+        self.search.watch(step.coupled.particle_slots as usize..self.paths.len(), &self.paths);
+        if substep.starts_step() {
+            self.find_tangles(fabric);
+        }
+
+        let solve = &mut Solve { step, fabric, particles, substep, changes_velocities };
+        let h = step.around.world.h;
+        let mut round = Round { relaxation: S::splat(RELAXATION), parting: h * S::splat(PARTING_SPEED) };
+        let mut is_settled = false;
+        for number in 0..ROUNDS {
+            self.test::<P>(fabric, &round, number == 0);
+            let crossings = if number == 0 { self.crossings(fabric, h) } else { Vec::new() };
+            is_settled = crossings.is_empty() && self.found.iter().all(|(found, _)| found.is_empty());
+            if is_settled {
+                break;
+            }
+            self.push_apart(solve, &crossings);
+            round.relaxation = S::zero();
+        }
+        if !is_settled {
+            self.merge_zones(solve, &round);
+        }
+
+        for slot in self.corrected.drain(..) {
+            self.paths[slot as usize].set_w(step.w(slot));
+            self.travels[slot as usize] = 0.0;
+        }
+        self.search.end_substep();
+    }
+
+    /// Marks the particles of every crossing. Pairs between marked particles are left out for the rest of the step,
+    /// since they would hold the crossing in place.
+    fn find_tangles(&mut self, fabric: &FabricContact) {
+        self.search.relist(Query { fabric, tangled: &[], particles: &[] }, &self.paths);
+        let mut has_found = false;
+        for crossing in self.search.batches.iter_mut().flat_map(|batch| batch.crossings.drain(..)) {
+            let mut starts = [Vec3::zero(); 5];
+            (0..5).for_each(|nth| starts[nth] = self.paths[crossing.slots[nth] as usize].start());
+            if crossing_levers(starts, thickness(fabric, &crossing.slots)).is_some() {
+                crossing.slots.iter().for_each(|&slot| self.tangled[slot as usize] = true);
+                has_found = true;
+            }
+        }
+        if has_found {
+            self.search.forget();
+        }
+    }
+
+    /// Tests every pair that may touch. After the first round, that leaves out pairs that have slack left.
+    fn test<P: Particles<S> + ?Sized>(&mut self, fabric: &FabricContact, round: &Round<S>, is_first: bool) {
+        let query = Query { fabric, tangled: &self.tangled, particles: &self.particles };
+        self.search.relist(query, &self.paths);
+        if fabric.has_particles {
+            self.search.list_particles(query, &self.paths);
+        }
+        let batches = &mut self.search.batches;
+        self.found.resize(batches.len(), (Found::NOTHING, Vec::new()));
+        let work = batches.iter().map(|batch| batch.pairs[0].len() + batch.pairs[1].len()).sum::<usize>();
+        let is_out_of_slack = |&&Pair { slots: [a, b, c, d], slack, .. }: &&Pair| {
+            let travel = |slot: u32| self.travels[slot as usize];
+            slack <= Lane::max(travel(a), travel(b)) + Lane::max(travel(b), Lane::max(travel(c), travel(d)))
+        };
+        share((batches, &mut self.found).into_par_iter(), work as u64, |(batch, (found, again))| {
+            found.contacts.clear();
+            found.unsafe_pairs.clear();
+            for (pairs, are_edges) in batch.pairs.iter_mut().zip([false, true]) {
+                again.clear();
+                if !is_first {
+                    again.extend(pairs.iter().filter(is_out_of_slack));
+                }
+                P::test_pairs(round, are_edges, if is_first { pairs } else { again }, &self.paths, found);
+            }
+        });
+    }
+
+    /// The pushes that draw this substep's crossings apart.
+    fn crossings(&self, fabric: &FabricContact, h: S) -> Vec<Contact<S, 5>> {
+        let listed = self.search.batches.iter().flat_map(|batch| &batch.crossings);
+        let each = listed.filter_map(|crossing| {
+            let paths = crossing.slots.map(|slot| self.paths[slot as usize]);
+            let starts = paths.map(|path| path.start());
+            let levers = crossing_levers(starts, thickness(fabric, &crossing.slots))?;
+            let way = shortening(starts, crossing.wings.map(|slot| self.paths[slot as usize].start()));
+            let shift = (0..5).fold(Vec3::zero(), |sum, nth| sum + paths[nth].displacement() * levers[nth]);
+            let push = untangling_push(way, shift, h * S::splat(UNTANGLING_SPEED));
+            push.overlap.is_positive().then_some(Contact { slots: crossing.slots, levers, push })
+        });
+        each.collect()
+    }
+
+    /// One Jacobi round: applies all contacts at once, and then the colliders to each particle that was pushed.
+    fn push_apart<P: Particles<S> + ?Sized>(&mut self, solve: &mut Solve<S, P>, crossings: &[Contact<S, 5>]) {
+        let Solve { step, substep, .. } = *solve;
+        let pairs = || self.found.iter().flat_map(|(found, _)| &found.contacts);
+        pairs().for_each(|contact| contact.add_loads(&mut self.sums));
+        crossings.iter().for_each(|contact| contact.add_loads(&mut self.sums));
+        pairs().for_each(|contact| contact.add_corrections(&self.paths, &mut self.sums));
+        crossings.iter().for_each(|contact| contact.add_corrections(&self.paths, &mut self.sums));
+
+        let work = self.found.iter().map(|(found, _)| found.contacts.len() * step.model.surfaces.len()).sum::<usize>();
+        share(
+            (&mut self.paths, &mut self.sums).into_par_iter().enumerate(),
+            2 * work as u64,
+            |(slot, (path, sums))| {
+                let has_colliders = !step.model.surfaces.is_empty();
+                if let Some(mover) =
+                    (has_colliders && sums.load.is_positive()).then(|| step.mover(slot as u32, substep)).flatten()
+                {
+                    let pushed = sums.correction;
+                    let stopped = stopped_by_colliders(step, mover, slot, path, pushed);
+                    if (pushed.dot(pushed) * S::splat(0.25)).less(stopped.dot(stopped)) {
+                        path.set_w(step.w(slot as u32) * S::splat(BLOCKED));
+                    }
+                    sums.correction += stopped;
+                }
+            },
+        );
+        for slot in 0..self.sums.len() {
+            if self.sums[slot].load.is_positive() {
+                let correction = std::mem::replace(&mut self.sums[slot], Sums::zero()).correction;
+                self.correct(solve, slot as u32, correction);
+            }
+        }
+    }
+
+    fn merge_zones<P: Particles<S> + ?Sized>(&mut self, solve: &mut Solve<S, P>, round: &Round<S>) {
+        let mut zones = None;
+        for _ in 0..MOST_MERGES {
+            self.test::<P>(solve.fabric, round, false);
+            let mut has_merged = false;
+            for &slots in self.found.iter().flat_map(|(found, _)| &found.unsafe_pairs) {
+                has_merged |= zones.get_or_insert_with(|| Zones::new(self.paths.len() as u32)).merge(slots);
+            }
+            let Some(zones) = zones.as_mut().filter(|_| has_merged) else { break };
+            for (slot, correction) in zones.corrections(&self.paths) {
+                self.correct(solve, slot, correction);
+            }
+        }
+    }
+
+    /// Moves the end of a particle's path, unless it is pinned.
+    fn correct<P: Particles<S> + ?Sized>(&mut self, solve: &mut Solve<S, P>, slot: u32, by: Vec3<S>) {
+        let Solve { step, substep, changes_velocities, .. } = *solve;
+        let path = &mut self.paths[slot as usize];
+        if !path.w().is_positive() {
+            return;
+        }
+        let integrator = step.step_state.settings.integrator(step.coupled.family(slot));
+        *path = Path::new(path.start(), path.w(), path.end() + by);
+        solve.particles.update(slot, |particle| match changes_velocities {
+            true => nudge(&step.around.world, integrator, particle, by),
+            false => relocate(integrator, particle, substep.is_first_substep, path.end()),
+        });
+        self.travels[slot as usize] += by.length().into() as f32;
+        self.corrected.push(slot);
+        if slot >= step.coupled.particle_slots {
+            self.search.watch(slot as usize..slot as usize + 1, &self.paths);
+        }
+    }
+}
+
+fn thickness<S: Scalar>(fabric: &FabricContact, slots: &[u32; 5]) -> S {
+    S::splat((fabric.vertices[slots[0] as usize].radius + fabric.vertices[slots[4] as usize].radius).into())
+}
+
+/// The correction that the colliders add, friction included, once the end of a path has been `pushed`.
+fn stopped_by_colliders<S: Scalar>(
+    step: &Step<S>,
+    mover: Mover<S>,
+    slot: usize,
+    path: &Path<S>,
+    pushed: Vec3<S>,
+) -> Vec3<S> {
+    let displacement = path.displacement() + pushed;
+    let motion = Motion { displacement, velocity: displacement * step.around.world.inverse_h };
+    let mover = Mover { integrator: Integrator::SemiImplicit, ..mover };
+    let start = Particle { position: path.start(), carried: Vec3::zero() };
+    let mut residual = Vec3::zero();
+    let end = step.around.finish(mover, step.coupled.members[slot].bullet, start, motion, &mut residual);
+    (end.position - start.position + residual) - displacement
+}
