@@ -12,16 +12,21 @@ struct Kind {
     grid: Grid,
     first_bucket: u32,
     most_added_mass: f32,
+    size_rank: u32,
 }
 
 // The contact state of one slot.
 struct Point {
     listed_at: vec3f,
     body: u32,
-    // The number of pair contacts in the last substep.
+    // The number of pair contacts that it remembers from the last substep.
     contacts: f32,
     // ABSENT if the slot takes no part in contact, and UNSORTED if it does so only as a corner of primitives.
     bucket: u32,
+    // Zero unless the slot has more neighbours than its list of pairs holds.
+    crowd: f32,
+    // The slot that is at this place when all are sorted by bucket and then by slot. Valid only if a list is too short.
+    placed: u32,
 }
 
 // A copy of a slot, made by `watch`. The pair pass reads these, so it can correct its own slots in place.
@@ -52,9 +57,8 @@ struct Block {
     first_primitive: u32,
     primitives: u32,
     helpers: u32,
-    // The total numbers of buckets and of bodies.
+    // The total number of buckets.
     buckets: u32,
-    bodies: u32,
 }
 
 @group(0) @binding(8) var<uniform> job: Block;

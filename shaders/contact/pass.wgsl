@@ -19,6 +19,21 @@ fn pair(slots: vec2u, own: Sphere, other: Sphere, reach: f32) -> Contact {
     return sphere_contact(start, start + (own.displacement - other.displacement), reach, slots);
 }
 
+// Two particles of one size class. Liquid does not collide with liquid, so those never overlap.
+struct Meeting {
+    contact: Contact,
+    friction: f32,
+    tolerance: f32,
+}
+
+fn meeting(slots: vec2u, own: Sphere, other: Sphere, material: ContactMaterial, theirs: ContactMaterial) -> Meeting {
+    let reach = select(material.radius + theirs.radius, pair_reach(material, theirs), HAS_LIQUID);
+    var contact = pair(slots, own, other, reach);
+    contact.overlap = select(contact.overlap, 0.0, HAS_LIQUID && material.wetness * theirs.wetness > 0.0);
+    let friction = material.friction_root * theirs.friction_root * (1.0 - material.wetness - theirs.wetness);
+    return Meeting(contact, friction, reach * OVERLAP_TOLERANCE);
+}
+
 @compute @workgroup_size(PARTICLE_GROUP)
 fn solve_pairs(@builtin(global_invocation_id) id: vec3u) {
     if id.x >= job.count {
@@ -27,29 +42,40 @@ fn solve_pairs(@builtin(global_invocation_id) id: vec3u) {
     let slot = job.first + id.x;
     let own = spheres[slot];
     let material = material_of(slot);
+    let crowd = points[slot].crowd;
     var sum = Response();
     var contacts = 0.0;
-    for (var nth = 0u; nth < job.room; nth++) {
+    for (var nth = 0u; nth < job.room && crowd == 0.0; nth++) {
         let entry = entry_of(slot, nth);
         let other = ~marks[entry];
         if other == ABSENT {
             break;
         }
         let sphere = spheres[other];
-        let theirs = material_of(other);
-        if HAS_LIQUID && material.wetness * theirs.wetness > 0.0 {
-            continue;
-        }
-        let reach = select(material.radius + theirs.radius, pair_reach(material, theirs), HAS_LIQUID);
-        let contact = pair(vec2(slot, other), own, sphere, reach);
-        if contact.overlap > 0.0 {
-            let friction = material.friction_root * theirs.friction_root * (1.0 - material.wetness - theirs.wetness);
-            let resolved = resolve_overlap(contact, HAS_CONTACT_FRICTION, friction, reach * OVERLAP_TOLERANCE, memories[entry]);
-            sum = with_response(sum, resolved.response, div_or_zero(own.w, own.w * own.split + sphere.w * sphere.split));
-            memories[entry] = resolved.memory;
-            contacts += 1.0;
+        let met = meeting(vec2(slot, other), own, sphere, material, material_of(other));
+        if met.contact.overlap > 0.0 {
+            let others_crowd = points[other].crowd;
+            let is_remembered = others_crowd == 0.0;
+            var memory = memories[entry];
+            memory.compression = select(APART, memory.compression, is_remembered);
+            let resolved = resolve_overlap(met.contact, HAS_CONTACT_FRICTION, met.friction, met.tolerance, memory);
+            let share = div_or_zero(own.w, own.w * own.split + sphere.w * sphere.split);
+            sum = with_response(sum, resolved.response, select(share_in_crowd(own.w, sphere.w, others_crowd), share, is_remembered));
+            memories[entry] = Memory(resolved.memory.anchor, select(APART, resolved.memory.compression, is_remembered));
+            contacts += f32(is_remembered);
         } else {
             memories[entry].compression = APART;
+        }
+    }
+    while crowd > 0.0 {
+        let other = next_in_crowd(slot);
+        if other == ABSENT {
+            break;
+        }
+        let met = meeting(vec2(slot, other), own, spheres[other], material, material_of(other));
+        if other != slot && met.contact.overlap > 0.0 {
+            let resolved = resolve_overlap(met.contact, HAS_CONTACT_FRICTION, met.friction, met.tolerance, Memory(vec3(0.0), APART));
+            sum = with_response(sum, resolved.response, share_in_crowd(own.w, spheres[other].w, max(crowd, points[other].crowd)));
         }
     }
     points[slot].contacts = contacts;
@@ -109,6 +135,35 @@ fn penetration(slot: u32, primitive: u32) -> Penetration {
     return Penetration(slots, arms, primitive_contact(arms, shifts, radius + material_of(slots.y).radius));
 }
 
+fn add_loads(pressed: Penetration) {
+    // Add at least one fine part, so that `apply_corrections` finds every slot that has a sum.
+    let loads = abs(levers(pressed.found.spot)) * pressed.found.contact.overlap + job.margin / (UNITS_A_MARGIN * PARTS_A_UNIT);
+    for (var which = 0u; which < 4u; which++) {
+        add_to(pressed.slots[which], LOAD, loads[which]);
+    }
+}
+
+fn inverse_masses_of(at: vec4u) -> vec4f {
+    return vec4(progress[at.x].inverse_mass, progress[at.y].inverse_mass, progress[at.z].inverse_mass, progress[at.w].inverse_mass);
+}
+
+fn loads_of(at: vec4u) -> vec4f {
+    return vec4(sum_of(at.x, LOAD), sum_of(at.y, LOAD), sum_of(at.z, LOAD), sum_of(at.w, LOAD));
+}
+
+// Adds a penetration's correction to the sums of its four slots, and returns the contact's new memory.
+fn add_correction(pressed: Penetration, memory: Memory, w: vec4f, loads: vec4f) -> Memory {
+    let at = pressed.slots;
+    let friction = material_of(at.x).friction_root * material_of(at.y).friction_root * (1.0 - wetness_at(at.x, at.y));
+    let resolved = resolve_overlap(pressed.found.contact, HAS_CONTACT_FRICTION, friction, WHOLE_OVERLAP, memory);
+    let arms = levers(pressed.found.spot);
+    let shares = arms * w * impulse_per_metre(pressed.found.contact.overlap, arms, w, loads);
+    for (var which = 0u; which < 4u; which++) {
+        add_response(at[which], resolved.response, shares[which]);
+    }
+    return resolved.memory;
+}
+
 // Sums each slot's load. It also stores each overlap, so that `solve_penetration` can skip entries that have none.
 @compute @workgroup_size(PARTICLE_GROUP)
 fn sum_overlaps(@builtin(global_invocation_id) id: vec3u) {
@@ -121,11 +176,7 @@ fn sum_overlaps(@builtin(global_invocation_id) id: vec3u) {
         memories[second].compression = overlap;
         if overlap > 0.0 {
             memories[second].anchor.z = unloaded(memories[second].anchor.z, before, overlap);
-            // Add at least one fine part, so that `apply_corrections` finds every slot that has a sum.
-            let loads = abs(levers(pressed.found.spot)) * overlap + job.margin / (UNITS_A_MARGIN * PARTS_A_UNIT);
-            for (var which = 0u; which < 4u; which++) {
-                add_to(pressed.slots[which], LOAD, loads[which]);
-            }
+            add_loads(pressed);
         } else {
             memories[entry_of(slot, 2u * nth)].compression = APART;
         }
@@ -144,13 +195,11 @@ fn solve_penetration(@builtin(global_invocation_id) id: vec3u) {
         let contact = pressed.found.contact;
         var memory = memories[entry_of(slot, 2u * nth)];
         memory.anchor += contact.start - from_spot(pressed.arms, second.anchor.xy);
-        let friction = material_of(slot).friction_root * material_of(pressed.slots.y).friction_root * (1.0 - wetness_at(slot, pressed.slots.y));
-        let resolved = resolve_overlap(contact, HAS_CONTACT_FRICTION, friction, WHOLE_OVERLAP, memory);
-        memories[entry_of(slot, 2u * nth)] = resolved.memory;
-
         let at = pressed.slots;
-        let w = vec4(progress[at.x].inverse_mass, progress[at.y].inverse_mass, progress[at.z].inverse_mass, progress[at.w].inverse_mass);
-        let loads = vec4(sum_of(at.x, LOAD), sum_of(at.y, LOAD), sum_of(at.z, LOAD), sum_of(at.w, LOAD));
+        let w = inverse_masses_of(at);
+        let loads = loads_of(at);
+        memories[entry_of(slot, 2u * nth)] = add_correction(pressed, memory, w, loads);
+
         let reach = contact.earlier + length(contact.start);
         let so_far = select(0.0, second.anchor.z, touches(memory));
         var share = 0.0;
@@ -160,10 +209,38 @@ fn solve_penetration(@builtin(global_invocation_id) id: vec3u) {
             share = mass_share(so_far, contact.overlap, reach, loads.y, w.y, w.x, kinds[points[at.x].body].most_added_mass);
         }
         memories[entry_of(slot, 2u * nth + 1u)].anchor = vec3(pressed.found.spot, share);
-        let shares = levers(pressed.found.spot) * w * impulse_per_metre(contact.overlap, levers(pressed.found.spot), w, loads);
-        for (var which = 0u; which < 4u; which++) {
-            add_response(at[which], resolved.response, shares[which]);
+    }
+}
+
+@compute @workgroup_size(PARTICLE_GROUP)
+fn sum_spilled_overlaps(@builtin(global_invocation_id) id: vec3u) {
+    if !start_spill_query(id.x) {
+        return;
+    }
+    for (var slot = next_spilled(); slot != ABSENT; slot = next_spilled()) {
+        let pressed = penetration(slot, query.primitive);
+        if pressed.found.contact.overlap > 0.0 {
+            add_loads(pressed);
         }
+    }
+}
+
+@compute @workgroup_size(PARTICLE_GROUP)
+fn solve_spilled(@builtin(global_invocation_id) id: vec3u) {
+    if !start_spill_query(id.x) {
+        return;
+    }
+    for (var slot = next_spilled(); slot != ABSENT; slot = next_spilled()) {
+        let pressed = penetration(slot, query.primitive);
+        if pressed.found.contact.overlap > 0.0 {
+            add_correction(pressed, Memory(vec3(0.0), APART), inverse_masses_of(pressed.slots), loads_of(pressed.slots));
+        }
+    }
+}
+
+fn clear_sums(slot: u32) {
+    for (var word = 0u; word < SUM_WORDS; word++) {
+        atomicStore(&sums[slot * SUM_WORDS + word], 0);
     }
 }
 
@@ -173,9 +250,7 @@ fn apply_corrections(@builtin(global_invocation_id) id: vec3u) {
     if slot < world.body_slots && sum_of(slot, LOAD) > 0.0 {
         progress[slot].inverse_mass = weights[slot].inverse_mass;
         respond(slot, Response(vector_sum_of(slot, PUSH), vector_sum_of(slot, SEPARATION)));
-        for (var word = 0u; word < SUM_WORDS; word++) {
-            atomicStore(&sums[slot * SUM_WORDS + word], 0);
-        }
+        clear_sums(slot);
     }
 }
 

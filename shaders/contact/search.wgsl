@@ -3,27 +3,23 @@
 // The order within a bucket varies from run to run, but each list ends up sorted. Every dispatch after `watch` returns
 // at once while the lists are still valid, so the host never has to ask whether they are.
 
-const SCAN_RUN = 16u;
-const SCAN_BLOCK = PARTICLE_GROUP * SCAN_RUN;
+// While a list of primitives is being filled, each entry has its band in the bits from here up.
+const BAND_SHIFT = 28u;
 
 struct Placed {
     position: vec3f,
     slot: u32,
 }
 
-// Whether the lists are stale, and how many have overflowed. The same buffer is bound read-only as `status`, since a
-// barrier needs a uniform branch.
+// Whether the lists are stale, and whether a new one is too short. The same buffer is bound read-only as `status`, since
+// a barrier needs a uniform branch.
 @group(0) @binding(9) var<storage, read_write> search_flags: array<atomic<u32>, 2>;
 @group(0) @binding(10) var<storage> status: vec2u;
 // The number of particles in each bucket. Zero between searches.
 @group(0) @binding(11) var<storage, read_write> tallies: array<atomic<u32>>;
-// Where each bucket starts within its block of the scan, and then where each block does.
-@group(0) @binding(12) var<storage, read_write> starts: array<u32>;
 @group(0) @binding(13) var<storage, read_write> sorted: array<Placed>;
-// The new lists, each with one extra entry to detect overflow. Zero between searches.
+// The new lists, each with one extra entry to detect a spill. Zero between searches.
 @group(0) @binding(14) var<storage, read_write> fresh: array<atomic<u32>>;
-// The matrix `Contacts::meets`; then where each slot's excluded neighbours start; then the excluded neighbours.
-@group(0) @binding(15) var<storage> relations: array<u32>;
 
 var<workgroup> partial_sums: array<u32, PARTICLE_GROUP>;
 
@@ -44,6 +40,9 @@ fn watch(@builtin(global_invocation_id) id: vec3u) {
     let has_strayed = dot(moved, moved) > job.margin * job.margin / 4.0 && dot(away, away) < job.horizon.w;
     if select(point.bucket != ABSENT && has_strayed, id.x == 0u, job.always != 0u) {
         atomicStore(&search_flags[0], 1u);
+    }
+    if id.x == 0u {
+        atomicStore(&search_flags[1], 0u);
     }
 }
 
@@ -107,6 +106,9 @@ fn scan_blocks(@builtin(local_invocation_index) lane: u32) {
     if status.x == 0u {
         return;
     }
+    if lane == 0u {
+        starts[spill_flag()] = 0u;
+    }
     let each = job.buckets / SCAN_BLOCK / PARTICLE_GROUP + 1u;
     let own = job.buckets + min(vec2(lane, lane + 1u) * each, vec2(job.buckets / SCAN_BLOCK));
     var sum = 0u;
@@ -121,10 +123,6 @@ fn scan_blocks(@builtin(local_invocation_index) lane: u32) {
     }
 }
 
-fn start_of(bucket: u32) -> u32 {
-    return starts[bucket] + starts[job.buckets + bucket / SCAN_BLOCK];
-}
-
 @compute @workgroup_size(PARTICLE_GROUP)
 fn place(@builtin(global_invocation_id) id: vec3u) {
     if status.x != 0u && id.x < world.body_slots && points[id.x].bucket < UNSORTED {
@@ -133,73 +131,68 @@ fn place(@builtin(global_invocation_id) id: vec3u) {
     }
 }
 
-// A row of cells: `count` entries of `sorted` from `first`. Where it wraps round the table, the entries from `wraps_at`
-// on are `back` places earlier.
-struct Row {
-    first: u32,
-    count: u32,
-    wraps_at: u32,
-    back: u32,
-}
-
-fn row_of(kind: Kind, rows: Rows, nth: u32) -> Row {
-    let first = bucket_of(kind.grid, rows.low + vec3i(vec3(0u, nth % rows.counts.y, nth / rows.counts.y)));
-    let start = start_of(kind.first_bucket + first);
-    let last = first + rows.counts.x;
-    if last <= kind.grid.buckets {
-        return Row(start, start_of(kind.first_bucket + last) - start, ABSENT, 0u);
-    }
-    let end = start_of(kind.first_bucket + kind.grid.buckets);
-    let back = end - start_of(kind.first_bucket);
-    return Row(start, start_of(kind.first_bucket + last - kind.grid.buckets) + back - start, end, back);
-}
-
-fn in_row(row: Row, nth: u32) -> Placed {
-    return sorted[row.first + nth - select(0u, row.back, row.first + nth >= row.wraps_at)];
-}
-
-fn rows_around(kind: Kind, low: vec3f, high: vec3f) -> Rows {
-    return rows_over(kind.grid, cell_of(kind.grid, low - job.reach * LEEWAY), cell_of(kind.grid, high + job.reach * LEEWAY));
-}
-
 @compute @workgroup_size(PARTICLE_GROUP)
 fn find_pairs(@builtin(global_invocation_id) id: vec3u) {
     let slot = job.first + id.x;
-    if status.x == 0u || id.x >= job.count || points[slot].bucket == ABSENT {
+    if status.x == 0u || id.x >= job.count {
         return;
     }
     let here = points[slot].listed_at;
     let kind = kinds[points[slot].body];
     let rows = rows_around(kind, here, here);
+    let row_count = select(rows.counts.y * rows.counts.z, 0u, points[slot].bucket == ABSENT);
     var count = 0u;
-    for (var number = 0u; number < rows.counts.y * rows.counts.z; number++) {
+    for (var number = 0u; number < row_count; number++) {
         let row = row_of(kind, rows, number);
         for (var nth = 0u; nth < row.count; nth++) {
-            let other = in_row(row, nth);
+            let other = sorted[place_in(row, nth)];
             let square = dot(here - other.position, here - other.position);
-            if other.slot != slot && square < job.reach * job.reach {
-                let reach = range(kind.material, material_of(other.slot)) + job.margin;
-                if square < reach * reach {
-                    count = heap_up(slot, count, ~other.slot);
+            if other.slot != slot && square < job.reach * job.reach && is_pair_near(kind.material, other.slot, square) {
+                if count < job.room {
+                    heap_up(slot, count, ~other.slot);
                 }
+                count++;
             }
         }
+    }
+    points[slot].crowd = f32(crowd_of(count, job.room));
+    if count > job.room {
+        list_runs(slot, kind, here);
+        return;
     }
     for (; count > 1u; count--) {
         sift_down(slot, count - 1u, atomicExchange(&fresh[entry_of(slot, count - 1u)], atomicLoad(&fresh[entry_of(slot, 0u)])));
     }
 }
 
-// Adds a mark to the invocation's own list, which is a min-heap of `count` marks during the search. A full list keeps
-// the greatest marks. Returns the new count.
-fn heap_up(slot: u32, count: u32, mark: u32) -> u32 {
-    if count == job.room {
-        atomicStore(&fresh[entry_of(slot, job.room)], mark);
-        if mark > atomicLoad(&fresh[entry_of(slot, 0u)]) {
-            sift_down(slot, count, mark);
-        }
+// Replaces a crowded particle's list with the runs of places in the 27 cells round it, for `next_in_crowd`. There are
+// nine rows, of which one may wrap, and a list that can be too short has at least 24 entries.
+fn list_runs(slot: u32, kind: Kind, here: vec3f) {
+    let rows = Rows(cell_of(kind.grid, here) - 1, vec3(3u));
+    var count = 0u;
+    for (var number = 0u; number < 9u; number++) {
+        let row = row_of(kind, rows, number);
+        let before_wrap = min(row.count, row.wraps_at - row.first);
+        count = list_run(slot, count, row.first, before_wrap);
+        count = list_run(slot, count, place_in(row, before_wrap), row.count - before_wrap);
+    }
+    for (; count < job.room; count++) {
+        atomicStore(&fresh[entry_of(slot, count)], 0u);
+    }
+}
+
+// Appends a run to a list of `count` entries, unless it is empty. Returns the new count.
+fn list_run(slot: u32, count: u32, first: u32, places: u32) -> u32 {
+    if places == 0u {
         return count;
     }
+    atomicStore(&fresh[entry_of(slot, count)], ~first);
+    atomicStore(&fresh[entry_of(slot, count + 1u)], ~(first + places));
+    return count + 2u;
+}
+
+// Adds a mark to the invocation's own list, which is a min-heap of `count` marks during the search.
+fn heap_up(slot: u32, count: u32, mark: u32) {
     var at = count;
     for (; at > 0u; at = (at - 1u) / 2u) {
         let above = atomicLoad(&fresh[entry_of(slot, (at - 1u) / 2u)]);
@@ -209,7 +202,6 @@ fn heap_up(slot: u32, count: u32, mark: u32) -> u32 {
         atomicStore(&fresh[entry_of(slot, at)], above);
     }
     atomicStore(&fresh[entry_of(slot, at)], mark);
-    return count + 1u;
 }
 
 // Replaces the heap's least mark with `mark`.
@@ -229,55 +221,46 @@ fn sift_down(slot: u32, count: u32, mark: u32) {
 
 @compute @workgroup_size(PARTICLE_GROUP)
 fn find_primitives(@builtin(global_invocation_id) id: vec3u) {
-    if status.x == 0u || id.x / job.helpers >= job.primitives {
+    if status.x == 0u || !start_query(id.x) {
         return;
     }
-    let primitive = job.first_primitive + id.x / job.helpers;
-    let slots = corners_of(primitive);
-    let a = points[slots.x];
-    let b = points[slots.y].listed_at;
-    let c = points[slots.z].listed_at;
-    let own = kinds[a.body];
-    if a.bucket == ABSENT {
-        return;
-    }
-    let kind = kinds[points[job.first].body];
-    let rows = rows_around(kind, min(min(a.listed_at, b), c), max(max(a.listed_at, b), c));
-    // A primitive's invocations share out the rows, or the particles if there is only one row.
-    let helper = id.x % job.helpers;
-    let count = rows.counts.y * rows.counts.z;
-    let turns = select(vec4(helper, job.helpers, 0u, 1u), vec4(0u, 1u, helper, job.helpers), count == 1u);
-    for (var number = turns.x; number < count; number += turns.y) {
-        let row = row_of(kind, rows, number);
-        for (var nth = turns.z; nth < row.count; nth += turns.w) {
-            let other = in_row(row, nth);
-            let arms = mat3x3(b - a.listed_at, c - a.listed_at, other.position - a.listed_at);
-            let away = from_spot(arms, closest(arms));
-            if dot(away, away) < job.reach * job.reach && other.slot - job.first < job.count {
-                let reach = ball_range(material_of(other.slot).radius, wetness_at(other.slot, slots.x)) + own.material.radius + job.margin;
-                if dot(away, away) < reach * reach && meets(other.slot, a.body, primitive) {
-                    offer(other.slot, ~primitive);
-                }
-            }
+    for (var place = next_place(); place != ABSENT; place = next_place()) {
+        let other = sorted[place];
+        let band = queried_band(other.slot, other.position);
+        if band != ABSENT {
+            offer(other.slot, ~((band << BAND_SHIFT) | query.primitive));
         }
     }
-}
-
-fn meets(slot: u32, body: u32, primitive: u32) -> bool {
-    var found = relations[points[slot].body * job.bodies + body] != 0u;
-    for (var at = relations[job.bodies * job.bodies + slot]; found && at < relations[job.bodies * job.bodies + slot + 1u]; at++) {
-        found = relations[at] != primitive;
-    }
-    return found;
 }
 
 // Inserts a mark into a list that other invocations are filling too. Each entry keeps the greatest mark that it is
 // offered and passes the other on, so the result does not depend on their order.
 fn offer(slot: u32, mark: u32) {
-    var carried = mark;
+    // Entries only grow, so a mark that is less than the last can never get in.
+    var carried = select(mark, 0u, mark < atomicLoad(&fresh[entry_of(slot, job.room)]));
     for (var nth = 0u; nth <= job.room && carried != 0u; nth++) {
         let held = atomicMax(&fresh[entry_of(slot, nth)], carried);
         carried = select(min(held, carried), 0u, held == carried);
+    }
+}
+
+// Takes the bands out of a fresh list of primitives, and sorts it again by insertion.
+fn drop_bands(slot: u32) {
+    for (var count = 0u; count < job.room; count++) {
+        let banded = atomicLoad(&fresh[entry_of(slot, count)]);
+        if banded == 0u {
+            break;
+        }
+        let mark = banded | ((BANDS - 1u) << BAND_SHIFT);
+        var at = count;
+        for (; at > 0u; at--) {
+            let before = atomicLoad(&fresh[entry_of(slot, at - 1u)]);
+            if before > mark {
+                break;
+            }
+            atomicStore(&fresh[entry_of(slot, at)], before);
+        }
+        atomicStore(&fresh[entry_of(slot, at)], mark);
     }
 }
 
@@ -295,12 +278,21 @@ fn adopt(@builtin(global_invocation_id) id: vec3u) {
         return;
     }
     let slot = job.first + id.x;
-    if atomicExchange(&fresh[entry_of(slot, job.room)], 0u) != 0u {
-        atomicAdd(&search_flags[1], 1u);
+    let is_of_primitives = job.depth == 2u;
+    let is_crowded = !is_of_primitives && points[slot].crowd > 0.0;
+    let has_spilled = atomicExchange(&fresh[entry_of(slot, job.room)], 0u) != 0u;
+    if is_crowded || has_spilled {
+        atomicStore(&search_flags[1], 1u);
+    }
+    if has_spilled {
+        starts[spill_flag()] = 1u;
+    }
+    if is_of_primitives {
+        drop_bands(slot);
     }
     var kept = 0u;
     var count = 0u;
-    for (var nth = 0u; job.depth > 0u && nth < job.room && marks[entry_of(slot, nth)] != 0u; nth++) {
+    for (var nth = 0u; job.depth > 0u && !is_crowded && nth < job.room && marks[entry_of(slot, nth)] != 0u; nth++) {
         let mark = marks[entry_of(slot, nth)];
         if touches(memories[entry_of(slot, nth * job.depth)]) {
             while atomicLoad(&fresh[entry_of(slot, count)]) > mark {
@@ -318,6 +310,8 @@ fn adopt(@builtin(global_invocation_id) id: vec3u) {
     }
     if count < job.room {
         marks[entry_of(slot, count)] = 0u;
+        // `next_spilled` knows a full list by its last entry.
+        marks[entry_of(slot, job.room - 1u)] = 0u;
     }
     for (; count > 0u; count--) {
         let mark = atomicExchange(&fresh[entry_of(slot, count - 1u)], 0u);
@@ -331,7 +325,21 @@ fn adopt(@builtin(global_invocation_id) id: vec3u) {
     }
 }
 
-@compute @workgroup_size(1)
-fn end_search() {
-    atomicStore(&search_flags[0], 0u);
+// If a list is too short, the passes that follow walk the grid. This sorts each bucket by slot for them, so that their
+// sums have a fixed order.
+@compute @workgroup_size(PARTICLE_GROUP)
+fn end_search(@builtin(global_invocation_id) id: vec3u) {
+    if id.x == 0u {
+        atomicStore(&search_flags[0], 0u);
+    }
+    if atomicLoad(&search_flags[1]) == 0u || id.x >= world.body_slots || points[id.x].bucket >= UNSORTED {
+        return;
+    }
+    let first = start_of(points[id.x].bucket);
+    let end = start_of(points[id.x].bucket + 1u);
+    var own = first;
+    for (var at = first; at < end; at++) {
+        own += u32(sorted[at].slot < id.x);
+    }
+    points[own].placed = id.x;
 }

@@ -83,7 +83,7 @@ impl Simulation {
         Ok(bodies.map(|body| body.live(&self.step_state).count() as u64 + body.born(&tears).len() as u64).collect())
     }
 
-    /// Warnings about the run so far: vertices that could tear no further, and neighbour lists that overflowed.
+    /// Warnings about the run so far: vertices that could tear no further.
     pub(crate) fn run_warnings(&self) -> Result<Vec<String>> {
         let tears = self.backend.read_tears().wait()?;
         let each = self.model().bodies.iter().filter(|body| body.spares > 0).filter_map(|body| {
@@ -95,12 +95,7 @@ impl Simulation {
                 format!("tearing has stopped at {at} of `{name}`: there is room for each to split in {COPIES} at most")
             })
         });
-        let overflows = self.backend.read_overflows().wait()?;
-        let crowded = (overflows > 0).then(|| {
-            let times = counted(overflows as usize, "time", "times");
-            format!("a list of neighbours has been full {times}, and contacts were missed: too many particles were in one place")
-        });
-        Ok(each.chain(crowded).collect())
+        Ok(each.collect())
     }
 
     pub(crate) fn state(&self) -> Result<State> {

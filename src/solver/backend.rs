@@ -92,8 +92,6 @@ pub(crate) trait Backend: Send {
     fn write_tears(&mut self, tears: &Tears) -> Result<()>;
     fn read_contact_cache(&self) -> Pending<ContactCache>;
     fn write_contact_cache(&mut self, touches: &ContactCache) -> Result<()>;
-    /// Reads only [`ContactCache::overflows`].
-    fn read_overflows(&self) -> Pending<u64>;
 
     /// Sets the attachments and wind zones that [`Pass::Attach`] and [`Pass::WindZone`] refer to.
     fn write_control(&mut self, control: &StepControl);

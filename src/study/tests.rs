@@ -74,9 +74,6 @@ impl Backend for Flawed {
     fn write_contact_cache(&mut self, touches: &ContactCache) -> Result<()> {
         self.sound.write_contact_cache(touches)
     }
-    fn read_overflows(&self) -> Pending<u64> {
-        self.sound.read_overflows()
-    }
     fn wait(&mut self) -> Result<()> {
         self.sound.wait()
     }

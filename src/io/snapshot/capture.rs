@@ -84,7 +84,6 @@ impl Simulation {
             since: step_state.since,
             bodies: model.bodies.iter().enumerate().map(state).collect::<Result<_>>()?,
             contacts: contacts(model, step_state, &tears, &touches),
-            overflows: touches.overflows,
             hand: Hand::Idle,
             shift: step_state.shift.map(|shift| (shift.collider, shift.to)),
             variable_step: None,

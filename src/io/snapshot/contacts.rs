@@ -45,7 +45,7 @@ fn liquid_slots(body: &Body, step_state: &StepState) -> impl Iterator<Item = u32
 
 /// Builds a contact cache from a snapshot, leaving out the contacts that this model cannot have.
 pub fn touches(model: &Model, step_state: &StepState, tears: &Tears, snapshot: &Snapshot) -> ContactCache {
-    let mut touches = ContactCache { overflows: snapshot.overflows, ..ContactCache::default() };
+    let mut touches = ContactCache::default();
     let Some(known) = &model.contacts else { return touches };
     let bodies = Vec::from_iter(snapshot.bodies.iter().map(|saved| {
         let number = model.bodies.iter().position(|body| body.name == saved.name)?;

@@ -22,8 +22,6 @@ pub struct Snapshot {
     /// The state of each body, matched by name. A body with no entry starts from its initial state.
     pub bodies: Vec<BodyState>,
     pub contacts: Vec<Contact>,
-    /// The number of times that a neighbour list has overflowed.
-    pub overflows: u64,
     pub hand: Hand,
     /// The number of the collider that was grabbed last, and how far it has been moved since, in metres.
     pub shift: Option<(usize, DVec3)>,

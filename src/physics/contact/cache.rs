@@ -7,6 +7,7 @@ use super::primitive::Spot;
 use crate::math::{Scalar, Vec3};
 
 /// The current contacts, with their friction anchors and compressions. It is part of the simulation's state.
+/// Contacts that [a list has no room for](super::crowd) are not in it.
 #[derive(Clone, Debug, Default, PartialEq)]
 pub struct ContactCache<S = f64> {
     /// This list and `primitives` are sorted by `slot`, and then by `other`. A pair is listed from both sides.
@@ -14,8 +15,6 @@ pub struct ContactCache<S = f64> {
     pub primitives: Vec<CachedContact<S>>,
     /// Each slot's liquid [compression](crate::physics::liquid::kernel::pressure_of). Slots past the end have zero.
     pub liquid: Vec<S>,
-    /// How many times a neighbour list has been too short for all that was in range.
-    pub overflows: u64,
 }
 
 /// One contact of the particle in `slot`, with another particle or with a primitive.
@@ -57,7 +56,7 @@ impl<S: Scalar> ContactCache<S> {
         let [pairs, primitives] =
             [&self.pairs, &self.primitives].map(|list| list.iter().map(CachedContact::cast).collect());
         let liquid = self.liquid.iter().map(|&each| T::splat(each.into())).collect();
-        ContactCache { pairs, primitives, liquid, overflows: self.overflows }
+        ContactCache { pairs, primitives, liquid }
     }
 
     pub fn liquid_compression(&self, slot: u32) -> S {

@@ -8,6 +8,7 @@
 
 pub mod cache;
 pub mod cpu;
+pub mod crowd;
 mod excluded;
 pub mod gpu;
 mod grid;
@@ -20,6 +21,7 @@ mod size_class;
 #[cfg(test)]
 mod tests;
 
+use std::collections::HashSet;
 use std::ops::Range;
 
 use glam::DVec3;
@@ -46,8 +48,6 @@ pub struct Contacts {
     /// The contact data of each body.
     pub kinds: Vec<Kind>,
     pub size_classes: Vec<SizeClass>,
-    /// A square matrix, row by row: whether the particles of the row's body collide with the column's primitives.
-    pub meets: Vec<bool>,
     /// Each slot's excluded neighbours, sorted: the primitives that it is tied too closely to collide with.
     pub excluded: Adjacency<u32>,
     /// Lists include what is up to this many metres out of range, and stay valid until something moves half as far.
@@ -64,6 +64,10 @@ pub struct Kind {
     pub material: ContactMaterial<f64>,
     /// An index into [`Contacts::size_classes`]. None if the body's particles collide with nothing.
     pub size_class: Option<usize>,
+    /// Orders the bodies by size, so that the smaller of two lists their contacts: see [`Contacts::meets`]. It is zero
+    /// for a body that collides with no other.
+    pub size_rank: u32,
+    family: Family,
     /// The body's primitives, as a range of the surface mesh's triangles. Empty if nothing collides with them.
     pub primitives: Range<u32>,
     /// A fabric's mean edge length at rest, in metres. Zero for other bodies.
@@ -81,13 +85,13 @@ impl Contacts {
         let can_touch = |body: &&Body| body.substance != Substance::Dust;
         let mut kinds: Vec<Kind> = bodies.iter().map(Kind::of).collect();
         let mut size_classes = size_class::group_particles(bodies, &mut kinds);
-        let count = bodies.len();
-        let meets: Vec<bool> = (0..count * count).map(|at| meets(bodies, &kinds, at / count, at % count)).collect();
-        let is_met = |primitives: usize| (0..count).any(|body| meets[body * count + primitives]);
-        let meets_any = |body: usize| meets[body * count..][..count].contains(&true);
-        size_classes.extend(size_class::group_fabrics(bodies, &mut kinds, size_classes.len(), meets_any));
+        rank_sizes(bodies, &mut kinds);
+        let samples = unlike(&kinds, 0..kinds.len());
+        let is_met = Vec::from_iter(kinds.iter().map(|other| samples.iter().any(|&own| kinds[own].meets(other))));
+        let meets_any = Vec::from_iter(kinds.iter().map(|own| samples.iter().any(|&other| own.meets(&kinds[other]))));
+        size_classes.extend(size_class::group_fabrics(bodies, &mut kinds, size_classes.len(), |body| meets_any[body]));
 
-        for (number, body) in bodies.iter().enumerate().filter(|&(number, _)| is_met(number)) {
+        for (number, body) in bodies.iter().enumerate().filter(|&(number, _)| is_met[number]) {
             kinds[number].primitives = add_primitives(body, coupled);
         }
 
@@ -98,14 +102,12 @@ impl Contacts {
         let of_coupled = (0..).zip(bodies).flat_map(|(number, body)| body.coupled_slots().map(move |_| number));
         let excluded = Adjacency::new(0, std::iter::empty());
         let has_friction = bodies.iter().filter(can_touch).any(|body| body.contact.friction > 0.0);
-        let scales_mass =
-            (0..count * count).any(|at| meets[at] && bodies[at / count].family() != bodies[at % count].family());
+        let scales_mass = kinds.iter().any(|kind| kind.family == Family::Cloth && kind.takes_part());
         let horizon = Horizon::round(scene, coupled.start_positions(bodies), margin);
         let mut contacts = Self {
             body_of: of_coupled.collect(),
             kinds,
             size_classes: Vec::new(),
-            meets,
             excluded,
             margin,
             horizon,
@@ -134,14 +136,20 @@ impl Contacts {
         &self.kinds[self.body_of[slot as usize] as usize]
     }
 
+    /// Whether the particles of one body collide with the primitives of another.
     pub fn meets(&self, body: usize, primitives_of: usize) -> bool {
-        self.meets[body * self.kinds.len() + primitives_of]
+        self.kinds[body].meets(&self.kinds[primitives_of])
+    }
+
+    /// Whether any particle of a size class collides with the primitives of a body.
+    pub fn class_meets(&self, size_class: &SizeClass, primitives_of: usize) -> bool {
+        size_class.samples.iter().any(|&own| self.meets(own, primitives_of))
     }
 
     /// The greatest distance at which a particle of a size class lists a primitive of `body`, including the margin.
     pub fn primitive_range(&self, size_class: &SizeClass, body: usize) -> f64 {
         let kind = &self.kinds[body];
-        let ranges = size_class.bodies.iter().map(|&own| self.kinds[own].range_to(kind));
+        let ranges = size_class.samples.iter().map(|&own| self.kinds[own].range_to(kind));
         ranges.fold(0.0, f64::max) + self.margin
     }
 
@@ -179,6 +187,17 @@ impl Kind {
         self.size_class.is_some() || !self.primitives.is_empty()
     }
 
+    fn meets(&self, other: &Self) -> bool {
+        self.size_rank > 0
+            && other.size_rank > 0
+            && match (self.family, other.family) {
+                (Family::Particles, Family::Particles) => self.size_class < other.size_class,
+                (Family::Particles, Family::Cloth) => self.size_rank <= other.size_rank,
+                (Family::Cloth, Family::Particles) => self.size_rank < other.size_rank,
+                (Family::Cloth, Family::Cloth) => false,
+            }
+    }
+
     /// The distance within which a primitive of the `other` body acts on a particle of this one.
     fn range_to(&self, other: &Self) -> f64 {
         let ContactMaterial { radius, wetness, .. } = self.material;
@@ -198,6 +217,8 @@ impl Kind {
         Self {
             material,
             size_class: None,
+            size_rank: 0,
+            family: body.family(),
             primitives: 0..0,
             edge: sum / f64::max(count, 1.0),
             most_added_mass: MOST_ADDED_MASS,
@@ -213,19 +234,29 @@ fn edges(body: &Body) -> impl Iterator<Item = f64> {
     ends.map(|ends| ends.map(|index| body.start(index).position.wide())).map(|[a, b]| DVec3::distance(a, b))
 }
 
-/// Whether the particles of body `own` collide with the primitives of body `other`.
-fn meets(bodies: &[Body], kinds: &[Kind], own: usize, other: usize) -> bool {
-    let body = &bodies[own];
-    let primitives = &bodies[other];
-    let is_a_ball_to =
-        |particles: usize, fabric: usize| bodies[particles].contact.radius > BALL_IN_EDGES * kinds[fabric].edge;
-    [body, primitives].iter().all(|each| each.contact.collides && each.substance != Substance::Dust)
-        && match (body.family(), primitives.family()) {
-            (Family::Particles, Family::Particles) => kinds[own].size_class < kinds[other].size_class,
-            (Family::Particles, Family::Cloth) => !is_a_ball_to(own, other),
-            (Family::Cloth, Family::Particles) => is_a_ball_to(other, own),
-            (Family::Cloth, Family::Cloth) => false,
-        }
+/// Sets each [`Kind::size_rank`]. Each radius of particle has a rank of its own, from 2 up, and a fabric has that of the
+/// largest particles that are not balls to it.
+fn rank_sizes(bodies: &[Body], kinds: &mut [Kind]) {
+    let collides = |body: &Body| body.contact.collides && body.substance != Substance::Dust;
+    let particles = bodies.iter().filter(|body| collides(body) && body.family() == Family::Particles);
+    let mut radii = Vec::from_iter(particles.map(|body| body.contact.radius));
+    radii.sort_by(f64::total_cmp);
+    radii.dedup();
+    for (body, kind) in bodies.iter().zip(kinds).filter(|(body, _)| collides(body)) {
+        let size = if kind.family == Family::Cloth { BALL_IN_EDGES * kind.edge } else { body.contact.radius };
+        kind.size_rank = 1 + radii.partition_point(|&radius| radius <= size) as u32;
+    }
+}
+
+/// One of each sort among these bodies. Those of a sort meet the same bodies at the same range, so comparing every
+/// body with the sorts does the work of comparing it with every other.
+fn unlike(kinds: &[Kind], bodies: impl Iterator<Item = usize>) -> Vec<usize> {
+    let mut seen = HashSet::new();
+    let is_new = |&body: &usize| {
+        let Kind { material, size_class, size_rank, .. } = kinds[body];
+        seen.insert((size_class, size_rank, material.radius.to_bits(), material.wetness.to_bits()))
+    };
+    bodies.filter(is_new).collect()
 }
 
 /// Appends a body's primitives to the surface mesh, and returns their range. Cloth that can tear is there already, and

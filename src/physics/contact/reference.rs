@@ -4,6 +4,7 @@
 
 use super::Contacts;
 use super::cache::{CachedContact, ContactCache, contacts_of};
+use super::crowd::share_in_crowd;
 use super::kernel::{
     Contact, ContactMaterial, OVERLAP_TOLERANCE, Response, WHOLE_OVERLAP, parting, resolve_overlap, sphere_contact,
     split,
@@ -18,10 +19,9 @@ use crate::solver::plan::Substep;
 use crate::solver::reference::Step;
 use crate::world::Family;
 
-/// The neighbour lists, the positions that they were made for, and the cached contacts.
+/// The neighbour lists and the cached contacts.
 pub struct Neighbours<S> {
-    pub lists: Lists,
-    made_for: Vec<Option<Vec3<S>>>,
+    pub lists: Lists<S>,
     pub touches: ContactCache<S>,
 }
 
@@ -36,15 +36,15 @@ pub struct Penetration<S> {
 
 impl<S: Scalar> Neighbours<S> {
     pub fn new() -> Self {
-        Self { lists: Lists::default(), made_for: Vec::new(), touches: ContactCache::<f64>::default().cast() }
+        Self { lists: Lists::empty(Vec::new()), touches: ContactCache::<f64>::default().cast() }
     }
 
     /// Rebuilds the lists if `scratch` has other listed positions. That happens when a comparison of backends hands
     /// over another backend's scratch in the middle of a step.
     pub fn follow(&mut self, step: &Step<S>, scratch: &Scratch<S>) {
-        let listed_at = || scratch.points.iter().map(|point| point.listed_at);
-        if !listed_at().map(|at| at.map(Vec3::wide)).eq(self.made_for.iter().map(|at| at.map(Vec3::wide))) {
-            (self.lists, self.made_for) = (step.lists(&scratch.points).0, listed_at().collect());
+        let listed_at = scratch.points.iter().map(|point| point.listed_at.map(Vec3::wide));
+        if !listed_at.eq(self.lists.made_for.iter().map(|at| at.map(Vec3::wide))) {
+            self.lists = step.lists(&scratch.points);
         }
     }
 }
@@ -55,6 +55,12 @@ impl<S: Scalar> Penetration<S> {
         for (slot, lever) in self.slots.into_iter().zip(levers(self.spot)) {
             loads[slot as usize] = loads[slot as usize] + lever.abs() * self.contact.overlap;
         }
+    }
+
+    /// Adds to the sum of each of its four slots that slot's share of `response`.
+    #[inline]
+    pub fn correct(&self, sums: &mut [Response<S>], response: Response<S>, shares: [S; 4]) {
+        (0..4).for_each(|nth| sums[self.slots[nth] as usize].add(response, shares[nth]));
     }
 }
 
@@ -108,11 +114,10 @@ impl<'a, S: Scalar> Step<'a, S> {
                 .iter_mut()
                 .enumerate()
                 .for_each(|(slot, point)| point.listed_at = present[slot].then(|| end(slot)));
-            let (lists, overflows) = self.lists(&scratch.points);
+            let lists = self.lists(&scratch.points);
             near.touches.pairs.retain(|touch| lists.pairs[touch.slot as usize].contains(&touch.other));
             near.touches.primitives.retain(|touch| lists.primitives[touch.slot as usize].contains(&touch.other));
-            near.touches.overflows += overflows;
-            (near.lists, near.made_for) = (lists, scratch.points.iter().map(|point| point.listed_at).collect());
+            near.lists = lists;
         }
     }
 
@@ -139,20 +144,25 @@ impl<'a, S: Scalar> Step<'a, S> {
         let at = |slot: u32| [particles[slot as usize].position, scratch.displacements[slot as usize]];
         let mut sums = vec![Response::none(); scratch.points.len()];
         let before = std::mem::take(&mut near.touches.pairs);
-        for ((slot, list), sum) in (0..).zip(&near.lists.pairs).zip(&mut sums) {
+        for (slot, sum) in (0..).zip(&mut sums) {
             let remembered = contacts_of(&before, slot..slot + 1);
-            for &other in list {
+            for &other in self.neighbours(&near.lists, slot).iter() {
                 let (contact, _) = self.pair(at, slot, other);
                 let materials = [self.material(slot), self.material(other)];
                 let w = [self.w(slot), self.w(other)];
                 let [own, theirs] = [slot, other].map(|each| scratch.points[each as usize]);
                 if contact.overlap.is_positive() && (materials[0].wetness * materials[1].wetness).less(S::splat(1.0)) {
-                    let touch = cached_contact(remembered, slot, other);
+                    let crowd = near.lists.crowd(slot, other);
+                    let touch = cached_contact(if crowd.is_positive() { &[] } else { remembered }, slot, other);
                     let friction = self.friction(slot, other, materials[0].wetness + materials[1].wetness);
                     let tolerance = pair_reach(&materials[0], &materials[1]) * S::splat(OVERLAP_TOLERANCE);
                     let (response, memory) = resolve_overlap(&contact, friction, tolerance, touch.memory);
-                    sum.add(response, w[0].div_or_zero(w[0] * own.split + w[1] * theirs.split));
-                    near.touches.pairs.push(CachedContact { memory, ..touch });
+                    if crowd.is_positive() {
+                        sum.add(response, share_in_crowd(w[0], w[1], crowd));
+                    } else {
+                        sum.add(response, w[0].div_or_zero(w[0] * own.split + w[1] * theirs.split));
+                        near.touches.pairs.push(CachedContact { memory, ..touch });
+                    }
                 }
             }
         }
@@ -178,15 +188,46 @@ impl<'a, S: Scalar> Step<'a, S> {
         let mut loads = vec![S::zero(); scratch.points.len()];
         let mut sums = vec![Response::none(); scratch.points.len()];
         penetrations.iter().for_each(|(_, penetration)| penetration.load(&mut loads));
+        let spilled =
+            (0..).zip(&near.lists.spilled).flat_map(|(slot, list)| list.iter().map(move |&each| [slot, each]));
+        self.load_spilled(at, spilled.clone(), &mut loads);
 
         let before = std::mem::take(&mut near.touches.primitives);
         for (primitive, penetration) in &penetrations {
             let mut touch = cached_contact(&before, penetration.slots[0], *primitive);
             let (response, shares) = self.solve_penetration(penetration, &loads, &mut touch);
-            (0..4).for_each(|nth| sums[penetration.slots[nth] as usize].add(response, shares[nth]));
+            penetration.correct(&mut sums, response, shares);
             near.touches.primitives.push(touch);
         }
+        self.solve_spilled(at, spilled, &loads, &mut sums);
         self.respond(particles, scratch, &sums, substep);
+    }
+
+    /// Adds the loads of these slots' spilled primitives. There may be very many, so no penetration is kept.
+    pub fn load_spilled(
+        &self,
+        at: impl Fn(u32) -> [Vec3<S>; 2],
+        spilled: impl Iterator<Item = [u32; 2]>,
+        loads: &mut [S],
+    ) {
+        let penetrations = spilled.filter_map(|[slot, primitive]| self.penetration(&at, slot, primitive));
+        penetrations.for_each(|penetration| penetration.load(loads));
+    }
+
+    /// Adds the corrections from these slots' spilled primitives, each as a contact that has just begun.
+    pub fn solve_spilled(
+        &self,
+        at: impl Fn(u32) -> [Vec3<S>; 2],
+        spilled: impl Iterator<Item = [u32; 2]>,
+        loads: &[S],
+        sums: &mut [Response<S>],
+    ) {
+        for [slot, primitive] in spilled {
+            let Some(penetration) = self.penetration(&at, slot, primitive) else { continue };
+            let (response, shares) =
+                self.solve_penetration(&penetration, loads, &mut CachedContact::apart(slot, primitive));
+            penetration.correct(sums, response, shares);
+        }
     }
 
     /// The contact of a slot with a primitive, if they overlap. `at` gives any slot's position and displacement.

@@ -4,7 +4,7 @@ use std::f64::consts::PI;
 use std::ops::Range;
 
 use super::grid::{Grid, LEAST_BUCKETS, LEEWAY};
-use super::{Contacts, Kind};
+use super::{Contacts, Kind, unlike};
 use crate::physics::liquid::solid::range;
 use crate::world::{Body, Family, Substance};
 
@@ -16,6 +16,8 @@ const PACKING: f64 = 1.15;
 const WET_PACKING: f64 = 0.9;
 /// The layers of cloth round a particle that lists are sized for.
 const LAYERS: f64 = 4.0;
+/// The least room in a list of pairs that can be too short. The GPU keeps a crowded particle's runs of cells in it.
+const LEAST_PAIRS: u32 = 24;
 const MOST_PRIMITIVES: f64 = 256.0;
 const MOST_BUCKETS: u32 = 1 << 22;
 
@@ -23,6 +25,8 @@ const MOST_BUCKETS: u32 = 1 << 22;
 #[derive(Debug)]
 pub struct SizeClass {
     pub bodies: Vec<usize>,
+    /// One of `bodies` for each radius, wetness and rank of size among them.
+    pub samples: Vec<usize>,
     /// The class's slots, merged into as few ranges as possible.
     pub runs: Vec<Range<u32>>,
     pub grid: Grid,
@@ -88,7 +92,8 @@ impl SizeClass {
             .map(|run| bodies[run[0]].coupled_slots().start..bodies[run[run.len() - 1]].coupled_slots().end);
         let runs: Vec<Range<u32>> = runs.collect();
         let count: u32 = runs.iter().map(|run| run.len() as u32).sum();
-        let most = |of: &dyn Fn(usize) -> f64| members.iter().map(|&body| of(body)).fold(0.0, f64::max);
+        let samples = unlike(kinds, members.iter().copied());
+        let most = |of: &dyn Fn(usize) -> f64| samples.iter().map(|&body| of(body)).fold(0.0, f64::max);
         let listed = |a: usize, b: usize| range(&kinds[a].material, &kinds[b].material) + margin;
 
         let has_liquid = members.iter().any(|&body| bodies[body].is_liquid());
@@ -96,7 +101,10 @@ impl SizeClass {
         let (cell, most_pairs) = if bodies[members[0]].family() == Family::Particles {
             let packing = if has_liquid { WET_PACKING } else { PACKING };
             let crowd = packing * most(&|a| most(&|b| (listed(a, b) / bodies[b].contact.radius).powi(3)));
-            (reach * f64::from(LEEWAY * LEEWAY), (crowd as u32 + 10).max(24).min((count - 1).max(has_liquid.into())))
+            (
+                reach * f64::from(LEEWAY * LEEWAY),
+                (crowd as u32 + 10).max(LEAST_PAIRS).min((count - 1).max(has_liquid.into())),
+            )
         } else {
             let sizes = members
                 .iter()
@@ -121,11 +129,12 @@ impl SizeClass {
             most_primitives: most(&primitives_near).min(MOST_PRIMITIVES) as u32,
             has_liquid,
             has_grains: members.iter().any(|&body| bodies[body].substance == Substance::Grain),
-            meets_balls: members.iter().any(|&body| {
+            meets_balls: samples.iter().any(|&body| {
                 bodies[body].is_liquid()
                     && (0..kinds.len()).any(|ball| kinds[ball].is_grain && contacts.meets(body, ball))
             }),
             bodies: members,
+            samples,
             runs,
         }
     }

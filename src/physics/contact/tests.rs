@@ -1,5 +1,6 @@
 //! Tests that the contact shaders agree with the Rust kernels.
 
+use super::crowd::{BANDS, CROWD_WEIGHT, band_of, crowd_of, share_in_crowd, weight_in_crowd};
 use super::gpu::layouts::LAYOUTS;
 use super::gpu::{ABSENT, PARTS_A_UNIT, SCAN_BLOCK, SUM_WORDS, UNITS_A_MARGIN, programs};
 use super::grid::{FARTHEST_CELL, LEEWAY, STRIDE_Y, STRIDE_Z};
@@ -26,6 +27,8 @@ fn the_shaders_are_portable_and_have_the_layouts_and_constants_of_rust() {
         ON_NEITHER_SIDE,
         FULL_SHARE_OVERLAP,
         MASS_SHARE_RATE,
+        CROWD_WEIGHT,
+        BANDS,
         STRIDE_Y,
         STRIDE_Z,
         FARTHEST_CELL,
@@ -62,5 +65,20 @@ fn the_wgsl_kernels_agree_with_rust() {
             split(8.0 * s(0)),
         );
         [response.push, response.separation, memory.anchor, met.span, met.normal * met.overlap, shares]
+    });
+}
+
+#[test]
+fn so_do_those_of_a_crowd() {
+    let wgsl = "let crowd = f32(crowd_of(key % 300u, 24u));
+        put(vec3(crowd, share_in_crowd(s(0u), s(1u), crowd), weight_in_crowd(crowd)));
+        put(vec3(f32(band_of(f32(key % 40u) / 8.0 - 2.55, 2.0))));";
+    assert_twins(wgsl!["contact/kernel", "contact/crowd"], wgsl, |case @ &Case { key, .. }| {
+        let crowd = f64::from(crowd_of(key as usize % 300, 24));
+        let band = f64::from(band_of(f64::from(key % 40) / 8.0 - 2.55, 2.0));
+        [
+            Vec3::new(crowd, share_in_crowd(case.s(0), case.s(1), crowd), weight_in_crowd(crowd)),
+            Vec3::new(band, band, band),
+        ]
     });
 }

@@ -1,5 +1,7 @@
 //! The CPU's liquid passes. Each SIMD lane is one particle, and visits its neighbours in slot order.
 
+use std::borrow::Cow;
+
 use rayon::prelude::*;
 
 use super::kernel::{Density, Party, Pressure, flow, liquid_term, pressure_of};
@@ -9,6 +11,7 @@ use crate::compute::vector::Vector;
 use crate::math::Vec3;
 use crate::physics::contact::cpu::pairs::PairSide;
 use crate::physics::contact::cpu::{ContactSolver, Tables, TileContacts, fetch, parts};
+use crate::physics::contact::crowd::weight_in_crowd;
 use crate::physics::contact::kernel::{ContactMaterial, Response};
 use crate::solver::cpu::Context;
 use crate::solver::cpu::coupled::CoupledParticles;
@@ -29,7 +32,7 @@ fn pack(Pressure { push, separation, normal, walls }: Pressure<f32>) -> [f32; 8]
 /// One tile's particles of liquid with the larger balls that are near them.
 #[derive(Default)]
 pub struct Balls {
-    /// The slot of the liquid and that of the ball, in the order of the lists of primitives.
+    /// The slot of the liquid and that of the ball, by slot: its listed balls, and then its spilled ones.
     pub listed: Vec<[u32; 2]>,
     responses: Vec<[Response<f32>; 2]>,
 }
@@ -58,8 +61,9 @@ impl<L: Vector> ContactSolver<L> {
                 || {
                     for nth in 0..if near.is_wet { near.contacts.len() } else { 0 } {
                         let sum = match near.only_liquid {
-                            Some(material) => near.flow(step, tables, nth, Some(material.cast())),
-                            None => near.flow(step, tables, nth, None),
+                            _ if tables.has_crowds() => near.flow::<true>(step, tables, nth, None),
+                            Some(material) => near.flow::<false>(step, tables, nth, Some(material.cast())),
+                            None => near.flow::<false>(step, tables, nth, None),
                         };
                         tile.respond(step, records, nth, substep, sum);
                     }
@@ -118,10 +122,14 @@ impl<L: Vector> TileContacts<L> {
                 for (nth, (pressures, compressions)) in vectors.enumerate() {
                     let slots = self.own(tables, nth);
                     let own = PairSide::<L>::of(tables, &slots, None);
-                    let density = match self.only_liquid {
-                        Some(material) => self.weigh(tables, nth, from_balls[nth], Some(material.cast())),
-                        None => self.weigh(tables, nth, from_balls[nth], None),
-                    };
+                    let mut density = from_balls[nth];
+                    let crowded = self.rows_of_crowded(step.scalar.contacts(), tables, nth);
+                    for rows in [self.pairs.all_others(nth), &crowded] {
+                        density = match self.only_liquid {
+                            Some(material) => self.weigh(tables, nth, rows, density, Some(material.cast())),
+                            None => self.weigh(tables, nth, rows, density, None),
+                        };
+                    }
                     let radius = own.material.radius;
                     let walls =
                         weigh_walls(&step.around, substep.number, own.sphere.position, own.sphere.displacement, radius);
@@ -139,7 +147,7 @@ impl<L: Vector> TileContacts<L> {
         );
     }
 
-    /// Adds the pairs of the `nth` vector of particles to their densities.
+    /// Adds these `rows` of pairs of the `nth` vector of particles to their densities.
     ///
     /// With [`only_liquid`](Self::only_liquid), all that depends on the materials leaves the loop, here and in `flow`.
     #[inline(always)]
@@ -147,13 +155,14 @@ impl<L: Vector> TileContacts<L> {
         &self,
         tables: &Tables,
         nth: usize,
+        rows: &[u32],
         mut density: Density<L>,
         only_liquid: Option<ContactMaterial<L>>,
     ) -> Density<L> {
         let slots = self.own(tables, nth);
         let own = PairSide::of(tables, &slots, only_liquid);
-        for row in self.pairs.of_vector(nth) {
-            let other = PairSide::of(tables, self.pairs.others(row), only_liquid);
+        for others in rows.chunks_exact(L::WIDTH) {
+            let other = PairSide::of(tables, others, only_liquid);
             let (contact, _) = own.meet(&other);
             let term = match only_liquid {
                 Some(material) => liquid_term(&contact, material.radius, material.radius),
@@ -166,7 +175,7 @@ impl<L: Vector> TileContacts<L> {
 
     /// Sums what liquid does to the `nth` vector of particles, within their size class.
     #[inline(always)]
-    fn flow(
+    fn flow<const HAS_CROWDS: bool>(
         &self,
         step: &Context<L>,
         tables: &Tables,
@@ -178,15 +187,21 @@ impl<L: Vector> TileContacts<L> {
         let own = PairSide::of(tables, &slots, only_liquid);
         let ours = party(&own, unpack(fetch(&tables.pressures, &slots)));
         let mut sum = ours.pressure.off_walls();
-        for row in self.pairs.of_vector(nth) {
-            let slots = self.pairs.others(row);
-            let other = PairSide::of(tables, slots, only_liquid);
+        let crowded = if HAS_CROWDS { self.rows_of_crowded(step.scalar.contacts(), tables, nth) } else { Vec::new() };
+        let listed = self.pairs.all_others(nth);
+        let joined = if crowded.is_empty() { Cow::from(listed) } else { [listed, &crowded].concat().into() };
+        for others in joined.chunks_exact(L::WIDTH) {
+            let other = PairSide::of(tables, others, only_liquid);
             let (contact, shift) = own.meet(&other);
-            let parties = [&ours, &party(&other, unpack(fetch(&tables.pressures, slots)))];
-            sum += match only_liquid {
+            let parties = [&ours, &party(&other, unpack(fetch(&tables.pressures, others)))];
+            let mut response = match only_liquid {
                 Some(_) => flow(world, &contact, shift, parties),
                 None => pair_flow(world, &contact, shift, parties),
             };
+            if HAS_CROWDS {
+                response.push = response.push * weight_in_crowd(tables.crowds::<L>(&slots, others));
+            }
+            sum += response;
         }
         // The walls would push a pinned particle too.
         Response { push: Vec3::select(ours.w.is_positive(), sum.push, Vec3::zero()), ..sum }

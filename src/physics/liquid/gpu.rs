@@ -24,9 +24,11 @@ shader_structs! {
 const SOURCE: &str = with_kernels!("contact/pass", "liquid/pass");
 
 const WEIGH_BALLS: Program = Program::new("weigh_balls", SOURCE);
+const WEIGH_SPILLED_BALLS: Program = Program::new("weigh_spilled_balls", SOURCE);
 pub const FIND_PRESSURES: Program = Program::new("find_pressures", SOURCE);
 const FLOW: Program = Program::new("flow_in_pairs", SOURCE);
 const PUSH_BALLS: Program = Program::new("push_balls", SOURCE);
+const PUSH_SPILLED_BALLS: Program = Program::new("push_spilled_balls", SOURCE);
 
 /// The device buffers of liquid, which `shaders/liquid/pass.wgsl` describes.
 pub struct LiquidStorage {
@@ -78,7 +80,8 @@ impl LiquidStorage {
 impl<'a> Dispatcher<'a> {
     pub fn find_pressures(&mut self, substep: Substep) -> Vec<Dispatch> {
         let with_balls = self.wet_blocks(true).map(|block| &block.primitives);
-        let mut all = self.over_lists(WEIGH_BALLS, substep, with_balls);
+        let mut all = self.over_queries(WEIGH_SPILLED_BALLS, self.wet_blocks(true), |kind| kind.is_grain);
+        all.extend(self.over_lists(WEIGH_BALLS, substep, with_balls));
         all.extend(self.over_lists(FIND_PRESSURES, substep, self.wet_blocks(false).map(|block| &block.pairs)));
         all
     }
@@ -89,6 +92,7 @@ impl<'a> Dispatcher<'a> {
         let pushes = self.over_lists(PUSH_BALLS, substep, self.wet_blocks(true).map(|block| &block.primitives));
         if !pushes.is_empty() {
             all.extend(pushes);
+            all.extend(self.over_queries(PUSH_SPILLED_BALLS, self.wet_blocks(true), |kind| kind.is_grain));
             all.push(self.apply_sums(substep));
         }
         all

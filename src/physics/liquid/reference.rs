@@ -4,6 +4,7 @@ use super::kernel::{Density, Party, Pressure, pressure_of};
 use super::solid::{Exchange, ball_term, exchange, pair_flow, pair_term, weigh_walls};
 use crate::math::{Scalar, Vec3};
 use crate::physics::Particle;
+use crate::physics::contact::crowd::weight_in_crowd;
 use crate::physics::contact::kernel::{Contact, Response};
 use crate::physics::contact::reference::Neighbours;
 use crate::solver::Scratch;
@@ -38,10 +39,10 @@ impl<S: Scalar> Step<'_, S> {
                 continue;
             }
             let mut density = Density::none();
-            for ball in near.lists.primitives[i].iter().filter_map(|&each| self.immersed_ball(slot, each)) {
+            for ball in near.lists.all_primitives(slot).filter_map(|each| self.immersed_ball(slot, each)) {
                 density = self.with_ball(density, &self.pair(at, slot, ball).0, slot, ball);
             }
-            for &other in &near.lists.pairs[i] {
+            for &other in self.neighbours(&near.lists, slot).iter() {
                 let (contact, _) = self.pair(at, slot, other);
                 density = density.with(&contact, pair_term(&contact, [&own, &self.party(other, Pressure::none())]));
             }
@@ -67,15 +68,16 @@ impl<S: Scalar> Step<'_, S> {
         let party = |slot: u32| self.party(slot, scratch.points[slot as usize].pressure);
         let mut flows = Vec::new();
         let mut with_balls = vec![Response::none(); scratch.points.len()];
-        for (slot, (pairs, primitives)) in (0..).zip(near.lists.pairs.iter().zip(&near.lists.primitives)) {
+        for slot in 0..scratch.points.len() as u32 {
             let own = party(slot);
             let mut sum = own.pressure.off_walls();
-            for &other in pairs {
+            for &other in self.neighbours(&near.lists, slot).iter() {
                 let (contact, shift) = self.pair(at, slot, other);
-                sum += pair_flow(&self.around.world, &contact, shift, [&own, &party(other)]);
+                let response = pair_flow(&self.around.world, &contact, shift, [&own, &party(other)]);
+                sum += Response { push: response.push * weight_in_crowd(near.lists.crowd(slot, other)), ..response };
             }
             flows.push(sum);
-            for ball in primitives.iter().filter_map(|&primitive| self.immersed_ball(slot, primitive)) {
+            for ball in near.lists.all_primitives(slot).filter_map(|primitive| self.immersed_ball(slot, primitive)) {
                 let [on_liquid, on_ball] = self.push_ball(self.pair(at, slot, ball), &own, ball);
                 with_balls[slot as usize] += on_liquid;
                 with_balls[ball as usize] += on_ball;

@@ -264,10 +264,6 @@ impl<L: Vector> Backend for Cpu<L> {
         Ok(())
     }
 
-    fn read_overflows(&self) -> Pending<u64> {
-        Pending::ready(self.contact_solver.as_ref().map_or(0, |contact_solver| contact_solver.overflows))
-    }
-
     fn write_control(&mut self, control: &StepControl) {
         self.control.clone_from(control);
     }

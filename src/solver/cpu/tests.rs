@@ -69,11 +69,11 @@ fn so_do_air_seams_balloons_tears_and_moving_meshes() {
 }
 
 #[test]
-fn so_does_contact_even_where_lists_overflow() {
+fn so_does_contact_even_where_lists_are_too_short() {
     assert_has_the_references_bits(CROWDED, 12, &[1, 3]);
     for kind in ["'grain'\nfriction = 0", "'liquid'"] {
         let crowd = format!(
-            "[[particles]]\nkind = {kind}\nscatter = {{ max = [0, 0, 0.01], count = 700 }}\n[[collider]]\nshape = 'plane'"
+            "[[particles]]\nkind = {kind}\nscatter = {{ max = [0, 0, 0.01], count = 300 }}\n[[collider]]\nshape = 'plane'"
         );
         assert_has_the_references_bits(&crowd, 2, &[2]);
     }

@@ -197,14 +197,10 @@ impl Backend for GpuBackend {
     }
 
     fn write_contact_cache(&mut self, touches: &ContactCache) -> Result<()> {
-        if let Some((storage, contacts)) = self.storage.contact.as_mut().zip(self.model.contacts.as_ref()) {
+        if let Some((storage, contacts)) = self.contact() {
             storage.write_contact_cache(&self.gpu, contacts, touches);
         }
         self.gpu.check()
-    }
-
-    fn read_overflows(&self) -> Pending<u64> {
-        self.contact().map_or(Pending::ready(0), |(storage, _)| storage.read_overflows(&self.gpu))
     }
 
     fn write_control(&mut self, control: &StepControl) {

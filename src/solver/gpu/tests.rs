@@ -17,7 +17,6 @@ use crate::math::lane::TINY;
 use crate::physics::ConstraintKind;
 use crate::physics::attachment::gpu::ATTACH;
 use crate::physics::constraint::{ConstraintKernel, DASHPOT_SOFTNESS, Parameters};
-use crate::physics::contact::search::Lists;
 use crate::physics::integrate::gpu::ADVANCE;
 use crate::sandbox::Session;
 use crate::simulation::tests::CROWDED;
@@ -136,19 +135,21 @@ fn the_lists_are_those_of_a_search_of_all_pairs_near_the_origin_and_far_from_it(
 
     let contacts = step.contacts();
     let slots = 0..model.coupled.body_slots;
-    let mut all = Lists::default();
+    let at = |slot: u32| points[slot as usize].listed_at;
+    let mut all = [Vec::<Vec<u32>>::new(), Vec::new()];
     for slot in slots.clone() {
         let peers = slots.clone().filter(|&other| {
             slot < model.coupled.particle_slots && contacts.kind(other).size_class == contacts.kind(slot).size_class
         });
-        all.pairs.push(peers.filter(|&other| step.is_pair_near(&points, slot, other)).collect());
+        all[0].push(peers.filter(|&other| step.is_pair_near(at, slot, other)).collect());
         let primitives = contacts.kinds.iter().flat_map(|kind| kind.primitives.clone());
-        all.primitives.push(primitives.filter(|&primitive| step.is_primitive_near(&points, slot, primitive)).collect());
+        all[1].push(primitives.filter(|&primitive| step.is_primitive_near(at, slot, primitive)).collect());
     }
-    assert!([&all.pairs, &all.primitives].iter().all(|lists| lists.concat().len() > 1000));
+    assert!(all.iter().all(|lists| lists.concat().len() > 1000));
     let (storage, _) = simulation.backend.on_device().unwrap().contact().unwrap();
     assert!(storage.read_lists(&Gpu::for_tests(), points.len()) == all);
-    assert!(step.lists(&points) == (all, 0));
+    let lists = step.lists(&points);
+    assert!([lists.pairs, lists.primitives] == all);
 }
 
 #[test]

@@ -136,7 +136,7 @@ impl Planner<'_> {
         self.passes.extend(has_balloons.then_some(Pass::Inflate { substep }));
         self.passes.extend((!coupled.stitches.is_empty()).then_some(Pass::Sew { substep }));
         if let Some(contacts) = &self.model.contacts {
-            // Every step starts with new lists, so that they depend on the state alone, even where they overflow.
+            // Every step starts with new lists, so that they depend on the state alone.
             self.passes.push(Pass::Search { always: substep.starts_step() });
             self.passes.extend(contacts.has_liquid().then_some(Pass::Pressure { substep }));
             self.passes.extend(contacts.has_pairs().then_some(Pass::Pairs { substep }));

@@ -199,10 +199,6 @@ impl<S: Scalar> Backend for Reference<S> {
         Ok(())
     }
 
-    fn read_overflows(&self) -> Pending<u64> {
-        Pending::ready(self.near.touches.overflows)
-    }
-
     fn write_control(&mut self, control: &StepControl) {
         self.control.clone_from(control);
     }

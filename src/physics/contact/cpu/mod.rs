@@ -32,13 +32,10 @@ pub struct ContactSolver<L> {
     pub tables: Tables,
     /// The lists and contacts of each tile.
     pub near: Vec<TileContacts<L>>,
-    /// The grid of each size class.
-    sorted: Vec<Sorted>,
     pub loads: Vec<f32>,
     pub sums: Vec<Response<f32>>,
     /// The compression of each slot, if there is liquid.
     pub compressions: Vec<f32>,
-    pub overflows: u64,
 }
 
 /// Particle data in slot order, for SIMD lanes to gather from.
@@ -52,6 +49,10 @@ pub struct Tables {
     /// Empty if every body that has pairs is made of `only_material`.
     materials: Vec<[f32; 8]>,
     only_material: ContactMaterial<f32>,
+    /// Each slot's [crowd](super::crowd::crowd_of). Empty if no particle is crowded.
+    crowds: Vec<f32>,
+    /// The grid of each size class.
+    sorted: Vec<Sorted>,
 }
 
 pub struct TileContacts<L> {
@@ -69,7 +70,8 @@ pub struct TileContacts<L> {
     has_grains: bool,
     pub balls: Balls,
     is_stale: bool,
-    overflows: u64,
+    /// The slot and the crowd of each of the tile's crowded particles.
+    crowded: Vec<[u32; 2]>,
 }
 
 #[derive(Clone, Copy)]
@@ -94,6 +96,16 @@ impl Tables {
         }
         let [radius, friction_root, wetness, viscosity, cohesion, ..] = fetch(&self.materials, slots);
         ContactMaterial { radius, friction_root, wetness, viscosity, cohesion }
+    }
+
+    pub fn has_crowds(&self) -> bool {
+        !self.crowds.is_empty()
+    }
+
+    /// The larger crowd of each lane's two particles. Call it only if there are crowds.
+    #[inline(always)]
+    pub fn crowds<L: Vector>(&self, slots: &[u32], others: &[u32]) -> L {
+        L::from_fn(|lane| self.crowds[slots[lane] as usize].max(self.crowds[others[lane] as usize]))
     }
 
     /// A slot's position and displacement.
@@ -181,7 +193,7 @@ impl<L: Vector> ContactSolver<L> {
                 has_grains,
                 balls: Balls::default(),
                 is_stale: false,
-                overflows: 0,
+                crowded: Vec::new(),
             }
         });
         Self {
@@ -191,13 +203,13 @@ impl<L: Vector> ContactSolver<L> {
                 pressures: vec![[0.0; 8]; room(contacts.has_liquid())],
                 materials: materials.take(room(!are_alike)).collect(),
                 only_material: only_material.cast(),
+                crowds: Vec::new(),
+                sorted: contacts.size_classes.iter().map(Sorted::new).collect(),
             },
             near: near.collect(),
-            sorted: contacts.size_classes.iter().map(Sorted::new).collect(),
             loads: vec![0.0; room(contacts.has_primitives())],
             sums: vec![Response::none(); room(contacts.has_primitives())],
             compressions: vec![0.0; if contacts.has_liquid() { count as usize } else { 0 }],
-            overflows: 0,
         }
     }
 
@@ -238,29 +250,33 @@ impl<L: Vector> ContactSolver<L> {
             let lead = lead(step, slot);
             *at = [x + dx * lead, y + dy * lead, z + dz * lead, at[3]];
         }
-        for (sorted, size_class) in self.sorted.iter_mut().zip(&scalar.contacts().size_classes) {
-            sorted.sort::<L>(scalar.contacts(), size_class, tables);
+        for (sorted, size_class) in tables.sorted.iter_mut().zip(&scalar.contacts().size_classes) {
+            sorted.sort::<L>(scalar.contacts(), size_class, &tables.listed_at);
         }
         let tables = &self.tables;
-        let sorted = &self.sorted[..];
-        let primitives = primitives::find::<L>(scalar, tables, sorted, work);
+        let primitives = primitives::find::<L>(scalar, tables, work);
         share(self.near.par_iter_mut(), work, |near| {
-            near.overflows = near.pairs.relist(scalar.contacts(), tables, sorted, near.slots.clone())
-                + primitives
-                    .as_ref()
-                    .map_or(0, |primitives| near.primitives.relist(scalar, primitives, near.slots.clone()));
+            near.crowded = near.pairs.relist(scalar.contacts(), tables, near.slots.clone());
+            if let Some(primitives) = &primitives {
+                near.primitives.relist(scalar, tables, primitives, near.slots.clone());
+            }
             if near.is_wet {
-                let listed = near.primitives.listed.iter();
-                let balls =
-                    listed.filter_map(|&[slot, primitive]| Some([slot, scalar.immersed_ball(slot, primitive)?]));
+                let all = near.primitives.listed.iter().chain(&near.primitives.spilled);
+                let balls = all.filter_map(|&[slot, primitive]| Some([slot, scalar.immersed_ball(slot, primitive)?]));
                 near.balls.listed = balls.collect();
+                near.balls.listed.sort_by_key(|&[slot, _]| slot);
             }
         });
-        self.overflows += self.near.iter().map(|near| near.overflows).sum::<u64>();
+        let Tables { crowds, spheres, .. } = &mut self.tables;
+        crowds.clear();
+        for &[slot, crowd] in self.near.iter().flat_map(|near| &near.crowded) {
+            crowds.resize(spheres.len(), 0.0);
+            crowds[slot as usize] = crowd as f32;
+        }
     }
 
     pub fn read_contact_cache(&self) -> ContactCache {
-        let mut touches = ContactCache { overflows: self.overflows, ..ContactCache::<f32>::default() };
+        let mut touches = ContactCache::<f32>::default();
         touches.liquid.clone_from(&self.compressions);
         for near in &self.near {
             touches.pairs.extend(near.pairs.touches(near.slots.clone()));
@@ -271,7 +287,6 @@ impl<L: Vector> ContactSolver<L> {
 
     pub fn write_contact_cache(&mut self, touches: &ContactCache) {
         let touches: ContactCache<f32> = touches.cast();
-        self.overflows = touches.overflows;
         for (slot, compression) in (0..).zip(&mut self.compressions) {
             *compression = touches.liquid_compression(slot);
         }

@@ -30,6 +30,9 @@ pub struct Primitives<L> {
     /// Every listed slot and primitive, sorted.
     pub listed: Vec<[u32; 2]>,
     entries: Vec<Entries<L>>,
+    /// The same for the primitives that a list has no room for, and those of them that overlap in this substep.
+    pub spilled: Vec<[u32; 2]>,
+    pressed: Vec<[u32; 2]>,
     pub touches: Vec<CachedContact<f32>>,
     penetrations: Vec<(u32, Penetration<f32>)>,
     responses: Vec<(Response<f32>, [f32; 4])>,
@@ -43,7 +46,7 @@ struct Entries<L> {
 }
 
 /// For each slot, the primitives near it in ascending order, perhaps with repeats. None if the model has no primitives.
-pub fn find<L: Vector>(step: &Step<f32>, tables: &Tables, sorted: &[Sorted], work: u64) -> Option<Adjacency<u32>> {
+pub fn find<L: Vector>(step: &Step<f32>, tables: &Tables, work: u64) -> Option<Adjacency<u32>> {
     let contacts = Some(step.contacts()).filter(|contacts| contacts.has_primitives())?;
     let each = contacts.kinds.iter().enumerate().flat_map(|(body, kind)| {
         let first = kind.primitives.start;
@@ -53,8 +56,8 @@ pub fn find<L: Vector>(step: &Step<f32>, tables: &Tables, sorted: &[Sorted], wor
     let mut tasks = Vec::from_iter(each);
     tasks.sort_by_key(|(_, primitives, _)| primitives.start);
     share(tasks.par_iter_mut(), work, |(body, primitives, found)| {
-        for (size_class, sorted) in contacts.size_classes.iter().zip(sorted) {
-            if size_class.bodies.iter().any(|&own| contacts.meets(own, *body)) {
+        for (size_class, sorted) in contacts.size_classes.iter().zip(&tables.sorted) {
+            if contacts.class_meets(size_class, *body) {
                 let reach = contacts.primitive_range(size_class, *body) as f32 * LEEWAY;
                 L::run(
                     #[inline(always)]
@@ -113,21 +116,26 @@ impl<L: Vector> Primitives<L> {
         Self {
             listed: Vec::new(),
             entries: Vec::new(),
+            spilled: Vec::new(),
+            pressed: Vec::new(),
             touches: Vec::new(),
             penetrations: Vec::new(),
             responses: Vec::new(),
         }
     }
 
-    /// Rebuilds the lists from `found`, and returns how many overflowed.
-    pub fn relist(&mut self, step: &Step<f32>, found: &Adjacency<u32>, slots: Range<u32>) -> u64 {
+    /// Rebuilds the lists from `found`.
+    pub fn relist(&mut self, step: &Step<f32>, tables: &Tables, found: &Adjacency<u32>, slots: Range<u32>) {
         let contacts = step.contacts();
-        let mut overflows = 0;
+        let mut near = Vec::new();
         self.listed.clear();
+        self.spilled = Vec::new();
         for (slot, size_class) in slots.filter_map(|slot| Some((slot, contacts.kind(slot).size_class?))) {
-            let mut primitives = found.of(slot).chunk_by(u32::eq).map(|same| [slot, same[0]]);
-            self.listed.extend(primitives.by_ref().take(contacts.size_classes[size_class].most_primitives as usize));
-            overflows += u64::from(primitives.next().is_some());
+            near.extend(found.of(slot).chunk_by(u32::eq).map(|same| same[0]));
+            let room = contacts.size_classes[size_class].most_primitives;
+            let spilled = step.spill(|each| tables.listed_at(each), slot, &mut near, room);
+            self.listed.extend(near.drain(..).map(|primitive| [slot, primitive]));
+            self.spilled.extend(spilled.into_iter().map(|primitive| [slot, primitive]));
         }
         self.touches.retain(|touch| self.listed.binary_search(&[touch.slot, touch.other]).is_ok());
         self.entries.clear();
@@ -142,11 +150,12 @@ impl<L: Vector> Primitives<L> {
                 reach: across(listed, |&[slot, primitive]| step.reach(slot, step.corners(primitive)[0]).into()),
             }
         }));
-        overflows
     }
 
     fn find_penetrations(&mut self, step: &Step<f32>, tables: &Tables) {
         let at = |slot: u32| tables.at(slot);
+        let overlaps = |&[slot, primitive]: &[u32; 2]| step.penetration(at, slot, primitive).is_some();
+        self.pressed = self.spilled.iter().copied().filter(overlaps).collect();
         self.penetrations.clear();
         L::run(
             #[inline(always)]
@@ -218,19 +227,24 @@ impl<L: Vector> ContactSolver<L> {
             self.publish(coupled, step);
         }
         let Self { tables, near, loads, sums, .. } = self;
-        let listed: usize = near.iter().map(|near| near.primitives.listed.len()).sum();
+        let listed: usize = near.iter().map(|near| near.primitives.listed.len() + near.primitives.spilled.len()).sum();
         share(near.par_iter_mut(), listed as u64, |near| near.primitives.find_penetrations(&step.scalar, tables));
         let penetrations: usize = near.iter().map(|near| near.primitives.penetrations.len()).sum();
         near.iter().flat_map(|near| &near.primitives.penetrations).for_each(|(_, penetration)| penetration.load(loads));
+        let at = |slot: u32| tables.at(slot);
+        step.scalar.load_spilled(at, near.iter().flat_map(|near| &near.primitives.pressed).copied(), loads);
         share(near.par_iter_mut(), 8 * penetrations as u64, |near| {
             near.primitives.solve_penetration(&step.scalar, loads)
         });
         for ((_, penetration), (response, shares)) in
             near.iter().flat_map(|near| near.primitives.penetrations.iter().zip(&near.primitives.responses))
         {
-            (0..4).for_each(|nth| sums[penetration.slots[nth] as usize].add(*response, shares[nth]));
+            penetration.correct(sums, *response, *shares);
         }
-        self.apply_sums(coupled, step, substep, penetrations);
+        let pressed = near.iter().flat_map(|near| &near.primitives.pressed).copied();
+        step.scalar.solve_spilled(at, pressed.clone(), loads, sums);
+        let contacts = penetrations + pressed.count();
+        self.apply_sums(coupled, step, substep, contacts);
     }
 
     /// Applies and clears the sums of each slot that has a load. They came from this many `contacts`.

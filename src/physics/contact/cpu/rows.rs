@@ -9,6 +9,7 @@ use crate::compute::vector::Vector;
 use crate::math::Vec3;
 use crate::physics::contact::Contacts;
 use crate::physics::contact::cache::{CachedContact, contacts_of};
+use crate::physics::contact::crowd::crowd_of;
 use crate::physics::contact::grid::LEEWAY;
 use crate::physics::contact::kernel::{APART, Memory};
 use crate::physics::liquid::solid::range;
@@ -38,6 +39,13 @@ impl<L: Vector> Rows<L> {
     #[inline(always)]
     pub fn others(&self, row: usize) -> &[u32] {
         &self.others[row * L::WIDTH..][..L::WIDTH]
+    }
+
+    /// The rows of the `nth` vector, end to end.
+    #[inline(always)]
+    pub fn all_others(&self, nth: usize) -> &[u32] {
+        let rows = self.of_vector(nth);
+        &self.others[rows.start * L::WIDTH..rows.end * L::WIDTH]
     }
 
     fn count(&self) -> usize {
@@ -82,8 +90,9 @@ impl<L: Vector> Rows<L> {
         all.filter(|touch| touch.memory.touches())
     }
 
-    /// Rebuilds the lists, keeping the memory of each pair that stays listed. Returns how many lists overflowed.
-    pub fn relist(&mut self, contacts: &Contacts, tables: &Tables, sorted: &[Sorted], slots: Range<u32>) -> u64 {
+    /// Rebuilds the lists, keeping the memory of each pair that stays listed. Returns the slot and the crowd of each
+    /// particle that is crowded, whose list is empty.
+    pub fn relist(&mut self, contacts: &Contacts, tables: &Tables, slots: Range<u32>) -> Vec<[u32; 2]> {
         let size_class_of = |slot: u32| {
             contacts.kind(slot).size_class.filter(|&size_class| contacts.size_classes[size_class].most_pairs > 0)
         };
@@ -91,8 +100,8 @@ impl<L: Vector> Rows<L> {
             slots.clone().filter_map(size_class_of).any(|size_class| contacts.size_classes[size_class].has_grains);
         let mut new = Self { starts: vec![0], others: Vec::with_capacity(self.others.len() * 9 / 8), ..Self::new() };
         let mut found = vec![0.0; L::WIDTH];
-        let mut rows = Vec::new();
-        let mut overflows = 0;
+        let mut rows: Vec<L> = Vec::new();
+        let mut crowded = Vec::new();
         new.compressions.reserve(self.compressions.len() * 9 / 8);
         new.anchors.reserve(self.anchors.len() * 9 / 8);
         L::run(
@@ -104,15 +113,11 @@ impl<L: Vector> Rows<L> {
                         let (Some(size_class), Some(at)) = (size_class_of(slot), tables.listed_at(slot)) else {
                             continue;
                         };
-                        let count = neighbours::<L>(contacts, size_class, &sorted[size_class], slot, at, &mut found);
-                        let room = contacts.size_classes[size_class].most_pairs as usize;
-                        if count > room {
-                            found[..count].select_nth_unstable_by(room, f32::total_cmp);
-                            overflows += 1;
-                        }
-                        rows.resize(rows.len().max(count.min(room)), L::splat(tables.dummy_slot().into()));
-                        for (row, &other) in rows.iter_mut().zip(&found[..count.min(room)]) {
-                            row.set_lane((slot - first) as usize % L::WIDTH, other);
+                        let count =
+                            neighbours::<L>(contacts, size_class, &tables.sorted[size_class], slot, at, &mut found);
+                        match crowd_of(count, contacts.size_classes[size_class].most_pairs) {
+                            0 => fill_lane(&mut rows, slot - first, &found[..count], tables),
+                            crowd => crowded.push([slot, crowd]),
                         }
                     }
                     sort(&mut rows);
@@ -127,7 +132,33 @@ impl<L: Vector> Rows<L> {
             },
         );
         *self = new;
-        overflows
+        crowded
+    }
+
+    /// The neighbours of the crowded particles among one vector's `slots`, row after row. They are found again in each
+    /// pass, since a crowd at one point would otherwise take quadratic memory. Call it only if there are crowds.
+    pub fn of_crowded(contacts: &Contacts, tables: &Tables, slots: Range<u32>) -> Vec<u32> {
+        let mut found = vec![0.0; L::WIDTH];
+        let mut rows: Vec<L> = Vec::new();
+        let mut others = Vec::new();
+        L::run(
+            #[inline(always)]
+            || {
+                for slot in slots.clone().filter(|&slot| tables.crowds[slot as usize] > 0.0) {
+                    if let (Some(size_class), Some(at)) = (contacts.kind(slot).size_class, tables.listed_at(slot)) {
+                        found.resize(tables.crowds[slot as usize] as usize + L::WIDTH, 0.0);
+                        let sorted = &tables.sorted[size_class];
+                        let count = neighbours::<L>(contacts, size_class, sorted, slot, at, &mut found);
+                        fill_lane(&mut rows, slot - slots.start, &found[..count], tables);
+                    }
+                }
+                sort(&mut rows);
+                for row in &rows {
+                    others.extend_from_slice(bytemuck::cast_slice(row.truncate().as_ref()));
+                }
+            },
+        );
+        others
     }
 
     /// Appends the memories for the new `rows` of the `nth` vector, copying from `old` where a pair was listed before.
@@ -150,6 +181,15 @@ impl<L: Vector> Rows<L> {
                 anchor.set_where(are_the_same(row, others), memory.anchor);
             }
         }
+    }
+}
+
+/// Writes one lane's neighbours down the rows, adding rows of the dummy slot as needed.
+#[inline(always)]
+fn fill_lane<L: Vector>(rows: &mut Vec<L>, lane: u32, neighbours: &[f32], tables: &Tables) {
+    rows.resize(rows.len().max(neighbours.len()), L::splat(tables.dummy_slot().into()));
+    for (row, &other) in rows.iter_mut().zip(neighbours) {
+        row.set_lane(lane as usize % L::WIDTH, other);
     }
 }
 

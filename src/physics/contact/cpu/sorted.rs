@@ -1,6 +1,5 @@
 //! The CPU's grid for the neighbour search.
 
-use super::Tables;
 use crate::compute::vector::{Vector, WIDEST};
 use crate::math::Vec3;
 use crate::physics::contact::grid::{Grid, bucket_of, cell_of, rows_over};
@@ -43,8 +42,8 @@ impl Sorted {
         }
     }
 
-    /// Sorts the particles into buckets by a counting sort.
-    pub fn sort<L: Vector>(&mut self, contacts: &Contacts, size_class: &SizeClass, tables: &Tables) {
+    /// Sorts the particles into buckets by a counting sort. `listed_at` is that of [`Tables`](super::Tables).
+    pub fn sort<L: Vector>(&mut self, contacts: &Contacts, size_class: &SizeClass, listed_at: &[[f32; 4]]) {
         let Self { grid, starts, unsorted, columns: [xs, ys, zs, slots, radii, wetnesses], .. } = self;
         starts.fill(0);
         unsorted.clear();
@@ -53,8 +52,9 @@ impl Sorted {
             || {
                 for run in &size_class.runs {
                     for slot in run.clone() {
-                        if let Some(at) = tables.listed_at(slot) {
-                            unsorted.push([slot, bucket_of(*grid, cell_of(*grid, at))]);
+                        let [x, y, z, is_present] = listed_at[slot as usize];
+                        if is_present > 0.0 {
+                            unsorted.push([slot, bucket_of(*grid, cell_of(*grid, Vec3::new(x, y, z)))]);
                         }
                     }
                 }
@@ -67,7 +67,7 @@ impl Sorted {
         });
         for &[slot, bucket] in unsorted.iter().rev() {
             starts[bucket as usize] -= 1;
-            let (at, [x, y, z, _]) = (starts[bucket as usize] as usize, tables.listed_at[slot as usize]);
+            let (at, [x, y, z, _]) = (starts[bucket as usize] as usize, listed_at[slot as usize]);
             (xs[at], ys[at], zs[at], slots[at]) = (x, y, z, slot as f32);
             if size_class.bodies.len() > 1 {
                 let material = &contacts.kind(slot).material;

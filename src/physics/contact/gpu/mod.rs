@@ -5,6 +5,8 @@ pub mod lists;
 mod passes;
 pub mod programs;
 
+use std::iter::repeat_n;
+
 use wgpu::Buffer;
 
 use self::lists::{Block, Lists};
@@ -38,15 +40,12 @@ pub struct ContactStorage {
     starts: Buffer,
     sorted: Buffer,
     fresh: Buffer,
-    relations: Buffer,
     sums: Buffer,
     liquid: LiquidStorage,
     /// The neighbour lists, in slot order.
     pub blocks: Vec<Block>,
     /// The number of buckets in all size classes, plus one, rounded up to a multiple of [`SCAN_BLOCK`].
     buckets: u32,
-    /// The overflows that came with a loaded state. The device counts only later ones.
-    earlier_overflows: u64,
 }
 
 impl ContactStorage {
@@ -72,15 +71,14 @@ impl ContactStorage {
         let fresh = lists.map(|lists| lists.slots.len() * (lists.room as usize + 1)).max().unwrap_or(0);
 
         let count = contacts.body_of.len();
-        let excluded = &contacts.excluded;
-        let first_excluded = (contacts.meets.len() + excluded.starts.len()) as u32;
-        let meets = contacts.meets.iter().map(|&meets| u32::from(meets));
-        let relations: Vec<u32> = meets
-            .chain(excluded.starts.iter().map(|start| first_excluded + start))
-            .chain(excluded.items.iter().copied())
-            .collect();
         let buckets = (contacts.size_classes.iter().map(|size_class| size_class.grid.buckets).sum::<u32>() + 1)
             .next_multiple_of(SCAN_BLOCK);
+        // The excluded neighbours follow the buckets' starts, their blocks' starts and the flag for spills.
+        let excluded = &contacts.excluded;
+        let scanned = (buckets + buckets / SCAN_BLOCK + 1) as usize;
+        let first_excluded = (scanned + excluded.starts.len()) as u32;
+        let lists = excluded.starts.iter().map(|start| first_excluded + start).chain(excluded.items.iter().copied());
+        let starts = Vec::from_iter(repeat_n(0, scanned).chain(lists));
         Ok(Self {
             liquid: LiquidStorage::new(gpu, contacts)?,
             kinds: gpu.storage::<layouts::Kind>("bodies", contacts.kinds.len())?,
@@ -88,17 +86,15 @@ impl ContactStorage {
             spheres: gpu.storage::<layouts::Sphere>("particles that touch", count)?,
             search_flags: gpu.storage::<u32>("search_flags", 2)?,
             tallies: gpu.storage::<u32>("buckets", buckets as usize)?,
-            starts: gpu.storage::<u32>("buckets", (buckets + buckets / SCAN_BLOCK) as usize)?,
+            starts: gpu.storage_with("buckets", &starts)?,
             sorted: gpu.storage::<[u32; 4]>("particles that touch", count)?,
             fresh: gpu.storage::<u32>("neighbours", fresh)?,
-            relations: gpu.storage_with("triangles that touch", &relations)?,
             sums: gpu.storage::<[i32; SUM_WORDS as usize]>(
                 "contacts with triangles",
                 if contacts.has_primitives() { count } else { 0 },
             )?,
             blocks,
             buckets,
-            earlier_overflows: 0,
         })
     }
 
@@ -113,7 +109,6 @@ impl ContactStorage {
             ("starts", &self.starts),
             ("sorted", &self.sorted),
             ("fresh", &self.fresh),
-            ("relations", &self.relations),
             ("sums", &self.sums),
         ]);
         all.extend(self.liquid.resources());
@@ -128,6 +123,7 @@ impl ContactStorage {
             let grid = kind.size_class.map(|size_class| contacts.size_classes[size_class].grid);
             layouts::Kind {
                 most_added_mass: kind.most_added_mass as f32,
+                size_rank: kind.size_rank,
                 material: layouts::ContactMaterial {
                     radius: material.radius,
                     friction_root: material.friction_root,
@@ -153,20 +149,18 @@ impl ContactStorage {
         gpu.write(&self.kinds, 0, &kinds.collect::<Vec<_>>());
     }
 
-    pub fn read_overflows(&self, gpu: &Gpu) -> Pending<u64> {
-        let earlier = self.earlier_overflows;
-        gpu.read::<u32>(&self.search_flags, 1, 1).map(move |counted| earlier + u64::from(counted[0]))
-    }
-
     pub fn read_contact_cache(&self, gpu: &Gpu) -> Pending<ContactCache> {
         let pairs = Pending::concat(self.blocks.iter().map(|block| block.pairs.read(gpu)));
         let primitives = Pending::concat(self.blocks.iter().map(|block| block.primitives.read(gpu)));
         let liquid = self.liquid.read_compressions(gpu);
-        let all = pairs.zip(primitives).zip(liquid).zip(self.read_overflows(gpu));
-        all.map(|(((pairs, primitives), liquid), overflows)| ContactCache { pairs, primitives, liquid, overflows })
+        pairs.zip(primitives).zip(liquid).map(|((pairs, primitives), liquid)| ContactCache {
+            pairs,
+            primitives,
+            liquid,
+        })
     }
 
-    pub fn write_contact_cache(&mut self, gpu: &Gpu, contacts: &Contacts, touches: &ContactCache) {
+    pub fn write_contact_cache(&self, gpu: &Gpu, contacts: &Contacts, touches: &ContactCache) {
         let points = (0..).zip(&contacts.body_of).map(|(slot, &body)| layouts::Point {
             body,
             contacts: contacts_of(&touches.pairs, slot..slot + 1).len() as f32,
@@ -176,7 +170,6 @@ impl ContactStorage {
         gpu.write(&self.points, 0, &points.collect::<Vec<_>>());
         gpu.write(&self.search_flags, 0, &[0_u32; 2]);
         self.liquid.write_compressions(gpu, touches);
-        self.earlier_overflows = touches.overflows;
         for block in &self.blocks {
             block.pairs.write(gpu, &touches.pairs);
             block.primitives.write(gpu, &touches.primitives);
@@ -207,8 +200,9 @@ impl ContactStorage {
 
 #[cfg(test)]
 impl ContactStorage {
-    pub fn read_lists(&self, gpu: &Gpu, slots: usize) -> crate::physics::contact::search::Lists {
-        let [pairs, primitives] = [0, 1].map(|which| {
+    /// Each slot's list of pairs, and each slot's list of primitives.
+    pub fn read_lists(&self, gpu: &Gpu, slots: usize) -> [Vec<Vec<u32>>; 2] {
+        [0, 1].map(|which| {
             let mut all = vec![Vec::new(); slots];
             for lists in self.blocks.iter().map(|block| [&block.pairs, &block.primitives][which]) {
                 let marks: Vec<u32> =
@@ -219,7 +213,6 @@ impl ContactStorage {
                 }
             }
             all
-        });
-        crate::physics::contact::search::Lists { pairs, primitives }
+        })
     }
 }

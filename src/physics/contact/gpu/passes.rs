@@ -1,9 +1,11 @@
 //! Builds the GPU dispatches for each contact pass.
 
+use std::iter::once;
+
 use super::lists::{Block, Lists};
 use super::{ContactStorage, SCAN_BLOCK, layouts, programs};
 use crate::compute::device::shader::Dispatch;
-use crate::physics::contact::Contacts;
+use crate::physics::contact::{Contacts, Kind, SizeClass};
 use crate::solver::gpu::dispatch::Dispatcher;
 use crate::solver::gpu::programs::{PARTICLE_GROUP, Program};
 use crate::solver::plan::Substep;
@@ -16,9 +18,7 @@ impl<'a> Dispatcher<'a> {
     pub fn search(&mut self, always: bool) -> Vec<Dispatch> {
         let ((contacts, storage), slots) = (self.contact(), self.model.coupled.body_slots);
         let horizon = contacts.horizon.centre.wide().extend(contacts.horizon.radius.powi(2)).as_vec4().into();
-        let buckets = storage.buckets;
-        let bodies = contacts.kinds.len() as u32;
-        let job = layouts::Block { horizon, always: always.into(), buckets, bodies, ..Default::default() };
+        let job = layouts::Block { horizon, always: always.into(), ..Default::default() };
         let scanners = storage.buckets / SCAN_BLOCK * PARTICLE_GROUP;
         let sort = [
             (programs::WATCH, slots),
@@ -29,7 +29,7 @@ impl<'a> Dispatcher<'a> {
         ];
         let mut all: Vec<_> =
             sort.into_iter().map(|(program, count)| self.contact_dispatch(program, None, job, count)).collect();
-        for Block { size_class, pairs, primitives } in &storage.blocks {
+        for block @ Block { size_class, pairs, primitives } in &storage.blocks {
             let size_class = &contacts.size_classes[*size_class];
             let count = pairs.slots.len() as u32;
             if pairs.room > 0 {
@@ -41,28 +41,12 @@ impl<'a> Dispatcher<'a> {
                 ));
                 all.push(self.contact_dispatch(programs::ADOPT, Some(pairs), job, count));
             }
-            let is_met = |body: usize| size_class.bodies.iter().any(|&own| contacts.meets(own, body));
-            for (body, kind) in contacts.kinds.iter().enumerate().filter(|&(body, _)| is_met(body)) {
-                let reach = contacts.primitive_range(size_class, body);
-                let met = kind.primitives.len() as u32;
-                let cells = ((kind.edge + 2.0 * reach) * f64::from(size_class.grid.per_cell) + 1.0)
-                    .powi(3)
-                    .min(size_class.grid.buckets.into());
-                let helpers = ((cells / CELLS_A_HELPER) as u32).min(MOST_INVOCATIONS / met).max(1);
-                let job = layouts::Block {
-                    reach: reach as f32,
-                    first_primitive: kind.primitives.start,
-                    primitives: met,
-                    helpers,
-                    ..job
-                };
-                all.push(self.contact_dispatch(programs::FIND_PRIMITIVES, Some(primitives), job, met * helpers));
-            }
+            all.extend(self.over_queries(programs::FIND_PRIMITIVES, once(block), |_| true));
             all.extend(
                 (primitives.room > 0).then(|| self.contact_dispatch(programs::ADOPT, Some(primitives), job, count)),
             );
         }
-        all.push(self.contact_dispatch(programs::END_SEARCH, None, job, 1));
+        all.push(self.contact_dispatch(programs::END_SEARCH, None, job, slots));
         all
     }
 
@@ -79,27 +63,49 @@ impl<'a> Dispatcher<'a> {
     }
 
     pub fn scale_masses(&mut self) -> Vec<Dispatch> {
-        self.over_primitives(&[programs::SCALE_MASSES], programs::APPLY_ADDED_MASS, Substep::default())
+        self.over_primitives(programs::SCALE_MASSES, programs::APPLY_ADDED_MASS)
     }
 
     pub fn restore_masses(&mut self) -> Vec<Dispatch> {
-        self.over_primitives(&[programs::RESTORE_MASSES], programs::APPLY_CORRECTIONS, Substep::default())
+        self.over_primitives(programs::RESTORE_MASSES, programs::APPLY_CORRECTIONS)
     }
 
     pub fn solve_primitives(&mut self, substep: Substep) -> Vec<Dispatch> {
-        self.over_primitives(
-            &[programs::SUM_OVERLAPS, programs::SOLVE_PENETRATION],
-            programs::APPLY_CORRECTIONS,
-            substep,
-        )
+        let blocks = &self.contact().1.blocks;
+        let mut all = Vec::new();
+        for (listed, spilled) in [
+            (programs::SUM_OVERLAPS, programs::SUM_SPILLED_OVERLAPS),
+            (programs::SOLVE_PENETRATION, programs::SOLVE_SPILLED),
+        ] {
+            all.extend(self.over_lists(listed, substep, blocks.iter().map(|block| &block.primitives)));
+            all.extend(self.over_queries(spilled, blocks.iter(), |_| true));
+        }
+        all.push(self.apply_sums(substep));
+        all
     }
 
-    /// Runs each of `first` over every list of primitives, and then `last` over every slot.
-    fn over_primitives(&mut self, first: &[Program], last: Program, substep: Substep) -> Vec<Dispatch> {
+    /// Runs `first` over every list of primitives, and then `last` over every slot.
+    fn over_primitives(&mut self, first: Program, last: Program) -> Vec<Dispatch> {
         let lists = self.contact().1.blocks.iter().map(|block| &block.primitives);
-        let mut all =
-            Vec::from_iter(first.iter().flat_map(|&program| self.over_lists(program, substep, lists.clone())));
-        all.push(self.contact_dispatch(last, None, in_substep(substep), self.model.coupled.body_slots));
+        let mut all = self.over_lists(first, Substep::default(), lists);
+        all.push(self.contact_dispatch(last, None, layouts::Block::default(), self.model.coupled.body_slots));
+        all
+    }
+
+    /// Runs a program that searches the cells round each primitive that a block meets, of the bodies that are `wanted`.
+    pub fn over_queries(
+        &mut self,
+        program: Program,
+        blocks: impl Iterator<Item = &'a Block>,
+        wanted: fn(&Kind) -> bool,
+    ) -> Vec<Dispatch> {
+        let contacts = self.contact().0;
+        let mut all = Vec::new();
+        for block in blocks {
+            for job in queries(contacts, &contacts.size_classes[block.size_class], wanted) {
+                all.push(self.contact_dispatch(program, Some(&block.primitives), job, job.primitives * job.helpers));
+            }
+        }
         all
     }
 
@@ -141,8 +147,41 @@ impl<'a> Dispatcher<'a> {
             vec![("HAS_CONTACT_FRICTION", contacts.has_friction.into()), ("HAS_LIQUID", contacts.has_liquid().into())]
         };
         job.margin = contacts.margin as f32;
+        job.buckets = storage.buckets;
         self.on_coupled(program, constants, resources, job, invocations.div_ceil(PARTICLE_GROUP)).remove(0)
     }
+}
+
+/// The jobs that cover the primitives that a size class meets. Like bodies share one, or a scene of many scraps of
+/// cloth would take a dispatch for each.
+fn queries(contacts: &Contacts, size_class: &SizeClass, wanted: fn(&Kind) -> bool) -> Vec<layouts::Block> {
+    let mut jobs: Vec<layouts::Block> = Vec::new();
+    let kinds = contacts.kinds.iter().enumerate();
+    for (body, kind) in kinds.filter(|&(body, kind)| wanted(kind) && contacts.class_meets(size_class, body)) {
+        let reach = contacts.primitive_range(size_class, body);
+        let cells = ((kind.edge + 2.0 * reach) * f64::from(size_class.grid.per_cell) + 1.0)
+            .powi(3)
+            .min(size_class.grid.buckets.into());
+        let primitives = kind.primitives.len() as u32;
+        let job = layouts::Block {
+            reach: reach as f32,
+            first_primitive: kind.primitives.start,
+            primitives,
+            helpers: ((cells / CELLS_A_HELPER) as u32).min(MOST_INVOCATIONS / primitives).max(1),
+            ..Default::default()
+        };
+        match jobs.last_mut() {
+            Some(last)
+                if (last.reach, last.helpers) == (job.reach, job.helpers)
+                    && last.first_primitive + last.primitives == job.first_primitive
+                    && last.primitives + primitives <= MOST_INVOCATIONS / job.helpers =>
+            {
+                last.primitives += primitives
+            }
+            _ => jobs.push(job),
+        }
+    }
+    jobs
 }
 
 fn in_substep(substep: Substep) -> layouts::Block {

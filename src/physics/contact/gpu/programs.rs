@@ -10,10 +10,12 @@ macro_rules! with_kernels {
             "solver/surface_mesh",
             "contact/kernel",
             "contact/primitive",
+            "contact/crowd",
             "contact/grid",
             "liquid/kernel",
             "liquid/solid",
             "contact/lists",
+            "contact/walk",
             $($pass),*
         ]
     };
@@ -35,6 +37,8 @@ pub const END_SEARCH: Program = Program::new("end_search", SEARCH);
 pub const SOLVE_PAIRS: Program = Program::new("solve_pairs", CONTACT);
 pub const SUM_OVERLAPS: Program = Program::new("sum_overlaps", CONTACT);
 pub const SOLVE_PENETRATION: Program = Program::new("solve_penetration", CONTACT);
+pub const SUM_SPILLED_OVERLAPS: Program = Program::new("sum_spilled_overlaps", CONTACT);
+pub const SOLVE_SPILLED: Program = Program::new("solve_spilled", CONTACT);
 pub const APPLY_CORRECTIONS: Program = Program::new("apply_corrections", CONTACT);
 pub const SCALE_MASSES: Program = Program::new("scale_masses", CONTACT);
 pub const APPLY_ADDED_MASS: Program = Program::new("apply_added_mass", CONTACT);
