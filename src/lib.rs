@@ -54,6 +54,7 @@ pub use crate::study::compare;
 pub use crate::study::lockstep::Comparison;
 pub use crate::world::Attachment;
 pub use crate::world::Control;
+pub use crate::world::Crossing;
 pub use crate::world::WindZone;
 
 /// A scene as typed values, for a program to fill in. Each field is a key of a scene file, with the same default and rules.

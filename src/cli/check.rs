@@ -1,5 +1,6 @@
 //! `muslin check`: loads a scene or a mesh, and reports what is in it without taking a step.
 
+use std::collections::BTreeMap;
 use std::path::PathBuf;
 
 use clap::Args;
@@ -18,7 +19,10 @@ use crate::sandbox::Session;
 use crate::scene::settings::Settings;
 use crate::solver::BackendKind;
 use crate::text::{counted, three_figures};
-use crate::world::{Body, StepState};
+use crate::world::{Body, Crossing, Model, StepState, Substance};
+
+/// The most pairs of crossed cloths that are named.
+const MOST_NAMED: usize = 10;
 
 #[derive(Args)]
 pub struct Check {
@@ -41,20 +45,23 @@ impl Check {
         }?;
         let model = build(&scene)?;
         let mut step_state = StepState::start(Settings::of(&scene.description)).fitted(&model)?;
-        let bodies = if scene.snapshot.is_some() {
+        let (bodies, crossings) = if scene.snapshot.is_some() {
             let mut simulation = Session::of(&model, BackendKind::Cpu, &Adapters::new(None))?;
             let measurement = simulation.measure()?;
             step_state = simulation.step_state;
-            BodyReport::of_each(&simulation, &measurement)?
+            (BodyReport::of_each(&simulation, &measurement)?, simulation.crossings()?)
         } else {
-            model.bodies.iter().map(|body| as_made(body, &step_state)).collect()
+            (model.bodies.iter().map(|body| as_made(body, &step_state)).collect(), model.starting_crossings())
         };
         let substeps = SubstepsReport::of(&model, &step_state)?;
         if self.json {
-            let substeps_for = substeps.json();
-            return console::print_json(
-                &json!({ "substeps": substeps.count, "substeps_for": substeps_for, "bodies": bodies, "warnings": model.warnings }),
-            );
+            return console::print_json(&json!({
+                "substeps": substeps.count,
+                "substeps_for": substeps.json(),
+                "crossings": crossings.len(),
+                "bodies": bodies,
+                "warnings": model.warnings,
+            }));
         }
 
         let schedule = &model.coupled.schedule;
@@ -75,11 +82,41 @@ impl Check {
             format!(" Its fastest vibration is {omega} rad/s, and ω h is {omega_h}.")
         });
         console::print(format!(
-            "{} has {has}.{stiffest}\nSubsteps in a step: {substeps}.\n\n{}",
+            "{} has {has}.{stiffest}\nSubsteps in a step: {substeps}.\n{}\n{}",
             scene.name(),
+            crossing_lines(&model, &crossings),
             bodies_table(&bodies)
         ))
     }
+}
+
+/// Lines that say which cloths start crossed, and what will become of them. Empty if the scene has no cloth.
+fn crossing_lines(model: &Model, crossings: &[Crossing]) -> String {
+    if crossings.is_empty() {
+        return model.cloths().next().map_or(String::new(), |_| "No edge passes through cloth.\n".into());
+    }
+    let mut counts = BTreeMap::new();
+    for &Crossing { bodies: [a, b], .. } in crossings {
+        *counts.entry([a.min(b), a.max(b)]).or_insert(0) += 1;
+    }
+    let mut lines = vec![format!("{} through cloth:", counted(crossings.len(), "edge passes", "edges pass"))];
+    lines.extend(counts.iter().take(MOST_NAMED).map(|(&[a, b], &count)| {
+        let edges = counted(count, "edge", "edges");
+        let [one, other] = [a, b].map(|body| &model.bodies[body]);
+        let (who, key, collides) = if a == b {
+            let collides = matches!(one.substance, Substance::Cloth { self_collision: true, .. });
+            (format!("`{}` starts crossed with itself", one.name), "self_collision", collides)
+        } else {
+            let collides = one.contact.collides && other.contact.collides;
+            (format!("`{}` and `{}` start crossed", one.name, other.name), "collide", collides)
+        };
+        let fate = if collides { "will be drawn apart".into() } else { format!("may stay so, since `{key}` is false") };
+        format!("  {who} at {edges}, and {fate}.")
+    }));
+    if counts.len() > MOST_NAMED {
+        lines.push(format!("  {} crossed too.", counted(counts.len() - MOST_NAMED, "more pair is", "more pairs are")));
+    }
+    lines.join("\n") + "\n"
 }
 
 /// A body's starting bounds and particle count. They come from its placement, with no backend, so that a scene too

@@ -12,7 +12,7 @@ use crate::sandbox::Session;
 use crate::simulation::Clock;
 use crate::solver::Measurement;
 use crate::solver::substeps::{Cause, Choice};
-use crate::text::{grouped, three_figures};
+use crate::text::{counted, grouped, three_figures};
 use crate::world::{Body, Model, StepState};
 
 /// Prints the report and returns `outcome`. The caller has printed `warnings` already; they are for the JSON.
@@ -29,6 +29,7 @@ pub fn report(
     let backend = simulation.backend.kind().name();
     let energy = measurement.whole();
     let substeps = SubstepsReport::of(simulation.model(), &simulation.step_state)?;
+    let crossings = outcome.is_ok().then(|| simulation.crossings()).transpose()?.map(|all| all.len());
     if as_json {
         let mut report = json!({
             "backend": backend,
@@ -39,6 +40,7 @@ pub fn report(
             "substeps_for": substeps.json(),
             "hash": format!("{:016x}", simulation.hash()?),
             "energy": { "kinetic": energy.kinetic, "potential": energy.potential, "total": energy.total() },
+            "crossings": crossings,
             "bodies": bodies,
             "warnings": warnings,
         });
@@ -60,6 +62,10 @@ pub fn report(
         format!("energy    {total} J: {kinetic} kinetic, {potential} potential"),
         format!("hash     {:016x}", simulation.hash()?),
     ];
+    if let Some(count) = crossings.filter(|_| simulation.model().cloths().next().is_some()) {
+        let edges = if count == 0 { "no edge passes".into() } else { counted(count, "edge passes", "edges pass") };
+        facts.push(format!("crossed  {edges} through cloth"));
+    }
     if let Some(clock) = clock {
         facts.push(format!("frames   {} ({} s dropped)", grouped(clock.frames), three_figures(clock.dropped)));
     }

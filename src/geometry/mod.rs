@@ -1,6 +1,7 @@
 //! Triangle meshes: generating, cleaning, cutting and measuring them.
 
 pub mod clean;
+mod crossings;
 mod cut;
 mod generate;
 pub mod geodesic;

@@ -20,6 +20,8 @@ pub enum Overlay {
     Speed,
     Contacts,
     Patches,
+    /// This one colours nothing. The window marks each crossing instead.
+    Crossings,
 }
 
 /// The values to colour by: one for each slot of each body, and NaN where a slot has none.
@@ -60,13 +62,14 @@ impl Painting {
                 Overlay::Speed => by_slot(simulation, number, |sample| DVec3::from(sample.velocity).length())?,
                 Overlay::Strain => strains(simulation, number, body)?,
                 Overlay::Contacts | Overlay::Patches => in_coupled[slots.start as usize..slots.end as usize].to_vec(),
+                Overlay::Crossings => Vec::new(),
             });
         }
         let least = match overlay {
             Overlay::Strain => 0.01,
             Overlay::Speed => 0.1,
             Overlay::Contacts => 2.0,
-            Overlay::Patches => return Ok(Self { values, top: None }),
+            Overlay::Patches | Overlay::Crossings => return Ok(Self { values, top: None }),
         };
         Ok(Self::scaled(values, least))
     }

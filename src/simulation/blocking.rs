@@ -9,7 +9,7 @@ use crate::physics::tear::kernel::COPIES;
 use crate::scene::settings::Settings;
 use crate::solver::{Backend, Measurement, Observer};
 use crate::text::counted;
-use crate::world::{Body, State, StepState};
+use crate::world::{Body, Crossing, State, StepState};
 
 impl Simulation {
     /// Takes one step, and waits for it.
@@ -27,6 +27,14 @@ impl Simulation {
     /// As [`Simulation::particles`].
     pub fn triangles(&self, body: &str) -> Result<Vec<[u32; 3]>, Error> {
         self.request_triangles(body)?.wait()
+    }
+
+    /// Each edge of cloth that passes through cloth, its own or another's.
+    ///
+    /// # Errors
+    /// [`Error::Device`] if the device fails.
+    pub fn crossings(&self) -> Result<Vec<Crossing>, Error> {
+        self.request_crossings().wait()
     }
 
     /// A hash of every position and velocity. It repeats for the same scene, backend and driver.

@@ -7,6 +7,7 @@ use crate::compute::device::Pending;
 use crate::error::{Error, Result};
 use crate::math::Vec3;
 use crate::solver::{Observer, batches};
+use crate::world::Crossing;
 
 /// The position and velocity of one particle at one instant.
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -39,6 +40,15 @@ impl Simulation {
         Ok(self.backend.read_tears().map(move |tears| model.bodies[body].triangles_after(&tears)))
     }
 
+    /// Requests the places where cloth passes through cloth. [`Pending::wait`] does the search, on the CPU, so a game
+    /// loop should call it on another thread.
+    pub fn request_crossings(&self) -> Pending<Vec<Crossing>> {
+        let model = self.model().clone();
+        let read = |body: usize| self.backend.read(body, 0..model.bodies[body].room());
+        let points = Pending::concat(model.cloths().map(|body| read(body).map_each(|each| each.position.wide())));
+        points.zip(self.backend.read_tears()).map(move |(points, tears)| model.crossings(points, &tears))
+    }
+
     /// Requests the energies and the bounds. Collect them with
     /// [`Backend::take_measurements`](crate::solver::Backend::take_measurements).
     pub(crate) fn request_measurement(&mut self) -> Result<()> {
@@ -64,7 +74,7 @@ impl Simulation {
         let observer = Observer::request(&*self.backend, &self.step_state, body, slots.clone());
         self.backend.read(body, slots.clone()).zip(observer).map(move |(particles, observer)| {
             let about = observer.body();
-            let torn = if and_torn { about.born(&observer.tears) } else { Vec::new() };
+            let torn = if and_torn { observer.born.clone() } else { Vec::new() };
             let sample = |(index, stored)| {
                 let particle = particles[(about.slot(stored) - slots.start) as usize];
                 let velocity = observer.velocity(stored, particle);

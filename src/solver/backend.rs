@@ -12,7 +12,7 @@ use crate::error::Result;
 use crate::physics::Particle;
 use crate::physics::contact::cache::ContactCache;
 use crate::physics::force::kernel::Pull;
-use crate::physics::tear::Tears;
+use crate::physics::tear::{TearRanges, Tears};
 use crate::scene::values::Named;
 use crate::world::{Model, StepControl, StepState};
 
@@ -88,7 +88,10 @@ pub(crate) trait Backend: Send {
     /// The pair forces (springs and mutual gravity) on a range of coupled slots.
     fn read_pair_forces(&self, slots: Range<u32>) -> Pending<Vec<Pull<f64>>>;
     fn read_scratch(&self) -> Pending<Scratch>;
-    fn read_tears(&self) -> Pending<Tears>;
+    fn read_tears(&self) -> Pending<Tears> {
+        self.read_tears_in(self.model().coupled.tearing.ranges())
+    }
+    fn read_tears_in(&self, ranges: TearRanges) -> Pending<Tears>;
     fn write_tears(&mut self, tears: &Tears) -> Result<()>;
     fn read_contact_cache(&self) -> Pending<ContactCache>;
     fn write_contact_cache(&mut self, touches: &ContactCache) -> Result<()>;

@@ -24,8 +24,8 @@ pub struct Observer {
     pair_forces: Vec<Pull<f64>>,
     /// The masses after tearing, by slot. Empty unless the body can tear; its own weights apply then.
     weights: Vec<Weight>,
-    /// Empty unless the body can tear.
-    pub tears: Tears,
+    /// The vertices that tearing has made: see [`Body::born`].
+    pub born: Vec<u64>,
 }
 
 impl Observer {
@@ -37,13 +37,16 @@ impl Observer {
         let pair_forces =
             Pending::concat(is_pulled.then(|| backend.read_pair_forces(first + slots.start..first + slots.end)));
         let can_tear = about.spares > 0;
-        let tears = if can_tear { backend.read_tears() } else { Pending::ready(Tears::default()) };
+        let tears =
+            if can_tear { backend.read_tears_in(about.tear_ranges()) } else { Pending::ready(Tears::default()) };
         let around = Surroundings::forces_alone(&model, &step_state.of(about));
         let staggered_by = step_state.staggered_by(about.family());
         pair_forces.zip(tears).map(move |(pair_forces, tears)| {
-            let weights =
-                if can_tear { model.coupled.weights_after(&tears).split_off(first as usize) } else { Vec::new() };
-            Self { model, body, around, staggered_by, first_slot: slots.start, pair_forces, weights, tears }
+            let about = &model.bodies[body];
+            let torn_slots = if can_tear { about.coupled_slots() } else { 0..0 };
+            let weights = model.coupled.weights_in(torn_slots, about.tear_ranges(), &tears);
+            let born = about.born_of(&tears.records);
+            Self { model, body, around, staggered_by, first_slot: slots.start, pair_forces, weights, born }
         })
     }
 

@@ -11,7 +11,7 @@ use crate::compute::device::Pending;
 use crate::io::snapshot::{Action, Gust, Spot};
 use crate::physics::Particle;
 use crate::physics::contact::cache::ContactCache;
-use crate::physics::tear::Tears;
+use crate::physics::tear::{TearRanges, Tears};
 use crate::scene::settings::Settings;
 use crate::simulation::tests::{BUSY, CROWDED, JOINED, TAILORED};
 use crate::solver::BackendKind::{Cpu, Gpu};
@@ -62,8 +62,8 @@ impl Backend for Flawed {
     fn read_scratch(&self) -> Pending<Scratch> {
         self.sound.read_scratch()
     }
-    fn read_tears(&self) -> Pending<Tears> {
-        self.sound.read_tears()
+    fn read_tears_in(&self, ranges: TearRanges) -> Pending<Tears> {
+        self.sound.read_tears_in(ranges)
     }
     fn write_tears(&mut self, tears: &Tears) -> Result<()> {
         self.sound.write_tears(tears)

@@ -1,8 +1,9 @@
 //! Builds a model from a description, by calling each physics feature's builder in turn.
 
-use super::context::find_body;
-use super::{Alterations, Body, BuildContext, CoupledBuilder, CoupledParticles, Model, StepState, Substance};
-use crate::error::{Diagnostic, Result};
+use std::collections::HashSet;
+
+use super::{Alterations, Body, BuildContext, CoupledBuilder, CoupledParticles, Model, Names, StepState, Substance};
+use crate::error::{Diagnostic, Error, Result};
 use crate::physics::air::{self, Air};
 use crate::physics::collider::pins::attached_pins;
 use crate::physics::contact::Contacts;
@@ -20,11 +21,12 @@ impl Model {
         let mut bodies = build_bodies(scene, alterations, &mut coupled, &mut warnings)?;
 
         // Springs, seams and forces refer to the bodies, and so are added after them.
-        spring::add(scene, &bodies, &mut coupled)?;
-        seam::add(scene, alterations, &bodies, &mut coupled)?;
+        let names = Names::of(&bodies);
+        spring::add(scene, &names, &mut coupled)?;
+        seam::add(scene, alterations, &names, &mut coupled)?;
         let attractors = force::add(scene, &bodies, &mut coupled, &mut warnings)?;
         if let Some(end) = &scene.lab.follow {
-            find_body("lab.follow", end, &bodies)?;
+            names.find_body("lab.follow", end)?;
         }
 
         let (colliders, surfaces, fields) = collider::build_all(scene, alterations, &bodies, earlier, &mut warnings)?;
@@ -48,23 +50,29 @@ impl Model {
     }
 }
 
-/// Whether a body of dust must be among the coupled particles: a constraint, mutual gravity or `pins_follow` applies
-/// to it. Otherwise it is a free body.
-fn is_joined(scene: &Description, body: &Body) -> bool {
-    body.pins_follow.is_some() || force::has_mutual_gravity(scene) || scene.ends().any(|end| end.0 == body.name)
-}
-
 fn build_bodies(
     scene: &Description,
     alterations: &Alterations,
     coupled: &mut CoupledBuilder,
     warnings: &mut Vec<Diagnostic>,
 ) -> Result<Vec<Body>> {
+    // Dust is coupled if a constraint, mutual gravity or `pins_follow` applies to it. Otherwise it is a free body.
+    let joined: HashSet<&str> = scene.ends().map(|end| end.0.as_str()).collect();
+    let gravitates = force::has_mutual_gravity(scene);
+    let is_joined = |body: &Body| body.pins_follow.is_some() || gravitates || joined.contains(body.name.as_str());
+    let mut names = HashSet::new();
+    let mut named = |kind: &str, number: usize, body: Body| {
+        if names.insert(body.name.clone()) {
+            return Ok(body);
+        }
+        let cause = format!("two bodies are named `{}`; give one another `name`", body.name);
+        Err(Error::at(&format!("{kind}.{number}.name"), cause))
+    };
     let mut bodies = Vec::new();
     for (number, keys) in scene.particles.iter().enumerate() {
         let mut context = BuildContext { scene, alterations, warnings, kind: "particles", number, earlier: &bodies };
-        let mut body = particles::build(&mut context, keys)?;
-        if body.substance != Substance::Dust || (body.emitter().is_none() && is_joined(scene, &body)) {
+        let mut body = named("particles", number, particles::build(&mut context, keys)?)?;
+        if body.substance != Substance::Dust || (body.emitter().is_none() && is_joined(&body)) {
             context.require_room(coupled, "", body.slots.into())?;
             coupled.admit(&mut body);
         }
@@ -76,17 +84,17 @@ fn build_bodies(
         let mut context =
             BuildContext { scene, alterations, warnings, kind: "particles", number: bodies.len(), earlier: &bodies };
         context.require_room(coupled, "", reserve.room.into())?;
-        let mut body = particles::build_reserve(&mut context, nth, reserve)?;
+        let mut body = named("particles", bodies.len(), particles::build_reserve(&mut context, nth, reserve)?)?;
         coupled.admit(&mut body);
         bodies.push(body);
     }
     for (number, keys) in scene.cloth.iter().enumerate() {
         let mut context = BuildContext { scene, alterations, warnings, kind: "cloth", number, earlier: &bodies };
-        bodies.push(cloth::build(&mut context, keys, coupled)?);
+        bodies.push(named("cloth", number, cloth::build(&mut context, keys, coupled)?)?);
     }
     for (number, keys) in scene.rope.iter().enumerate() {
         let mut context = BuildContext { scene, alterations, warnings, kind: "rope", number, earlier: &bodies };
-        bodies.push(rope::build(&mut context, keys, coupled)?);
+        bodies.push(named("rope", number, rope::build(&mut context, keys, coupled)?)?);
     }
     Ok(bodies)
 }

@@ -40,6 +40,7 @@ pub struct CoupledBuilder {
     tethers: Vec<(u32, usize, Tether)>,
     bodies: Vec<Run>,
     particle_slots: u32,
+    body_slots: u32,
 }
 
 const ANCHOR: Member = Member { mass: 1.0, inverse_mass: 0.0, radius: 0.0, bullet: false };
@@ -51,7 +52,7 @@ impl CoupledBuilder {
 
     /// The number of slots that the bodies added so far need, including their spares.
     pub fn slots(&self) -> u32 {
-        self.bodies.iter().map(|run| run.particles.len() as u32 * run.width).sum()
+        self.body_slots
     }
 
     /// Adds a body's particles, and returns the number of the first.
@@ -63,6 +64,7 @@ impl CoupledBuilder {
             self.members.push(Member { mass, inverse_mass, radius: body.contact.radius, bullet: body.contact.bullet });
         }
         self.bodies.push(Run { particles: first..self.len(), width: body.room() / body.slots });
+        self.body_slots += body.room();
         if body.family() == Family::Particles {
             self.particle_slots = self.len();
         }

@@ -12,15 +12,16 @@ use crate::math::random::{branch, key_from_seed};
 use crate::memory;
 use crate::physics::air::kernel::Aerodynamics;
 use crate::scene::body::BodyKeys;
+use crate::scene::collider::Collider;
 use crate::scene::description::MOST_VERTICES;
-use crate::scene::{Color, Description, End};
+use crate::scene::{Color, Description};
 use crate::text::{counted, grouped, suggest};
 
 /// The peak memory for one coupled particle, in bytes, while it is built and put on a backend.
 pub const BYTES_A_VERTEX: u64 = 1200;
 /// The same peak in a scene that can tear, where the coupled particles are built again while the old ones still exist.
 const BYTES_WITH_TEARING: u64 = 2000;
-/// The limit on bodies. Each body is compared with every other, for its name and for contact.
+/// The limit on bodies. Each has buffers and dispatches of its own on the GPU.
 const MOST_BODIES: usize = 4096;
 const PALETTE: [u32; 6] = [0xe07a5f, 0x5fb0d9, 0xf2cc6f, 0x81b29a, 0xb08bd6, 0xf4f1de];
 
@@ -56,10 +57,11 @@ impl<'a> BuildContext<'a> {
         let most = MOST_VERTICES.into();
         let total = format!("this brings the scene's coupled bodies to {} vertices", grouped(all));
         let cause = format!("{total}; the most is {}", grouped(most));
-        let tears = self.scene.cloth.iter().any(|cloth| cloth.tear_strain.is_some());
-        let each = if tears { BYTES_WITH_TEARING } else { BYTES_A_VERTEX };
-        if all > most { Err(cause) } else { memory::require(all, each, "vertices") }
-            .map_err(|cause| self.error(key, cause))
+        // Asking whether any cloth tears looks at every cloth, so it is put off until the answer matters.
+        let tears = || self.scene.cloth.iter().any(|cloth| cloth.tear_strain.is_some());
+        let fits = |each| memory::require(all, each, "vertices");
+        let room = || fits(BYTES_WITH_TEARING).or_else(|cause| if tears() { Err(cause) } else { fits(BYTES_A_VERTEX) });
+        if all > most { Err(cause) } else { room() }.map_err(|cause| self.error(key, cause))
     }
 
     /// The alterations to the body that is being built. `given` is its `name` key, if it has one.
@@ -74,7 +76,8 @@ impl<'a> BuildContext<'a> {
 
     /// The body's index, not counting reserves, so that adding a reserve changes no other body's colour or random key.
     fn rank(&self) -> usize {
-        self.earlier.iter().filter(|body| !matches!(body.initial.placement, Placement::Reserve(..))).count()
+        let after_particles = self.earlier.len().saturating_sub(self.scene.particles.len());
+        self.earlier.len() - after_particles.min(self.alterations.reserves.len())
     }
 
     pub fn random_key(&self) -> u32 {
@@ -129,8 +132,9 @@ impl<'a> BuildContext<'a> {
     }
 
     fn collider(&self, name: &str) -> Result<usize> {
-        let names =
-            Vec::from_iter(self.scene.things().filter(|(thing, _)| thing.kind == "collider").map(|(_, name)| name));
+        let named =
+            |(number, keys): (usize, &Collider)| keys.name.clone().unwrap_or_else(|| format!("collider{number}"));
+        let names = Vec::from_iter(self.scene.collider.iter().enumerate().map(named));
         names.iter().position(|known| known == name).ok_or_else(|| {
             let names: Vec<&str> = names.iter().map(String::as_str).collect();
             self.error("pins_follow", format!("no collider is named `{name}`; {}", suggest(name, &names)))
@@ -143,9 +147,6 @@ impl<'a> BuildContext<'a> {
         if name.trim().is_empty() || name.starts_with(['=', '+', '-', '@']) || name.contains(char::is_control) {
             let rule = "is one line of text that does not start with =, +, - or @";
             return Err(self.error("name", format!("a `name` {rule}, so it cannot be {name:?}")));
-        }
-        if self.earlier.iter().any(|body| body.name == name) {
-            return Err(self.error("name", format!("two bodies are named `{name}`; give one another `name`")));
         }
         Ok(name)
     }
@@ -179,27 +180,4 @@ impl<'a> BuildContext<'a> {
         }
         Ok(pins)
     }
-}
-
-/// The number of the body that `key` refers to. The particle must exist, and must not be an emitter's or a reserve's.
-pub fn find_body(key: &str, End(name, index): &End, bodies: &[Body]) -> Result<usize> {
-    let names: Vec<&str> = bodies.iter().map(|body| body.name.as_str()).collect();
-    let cause = match names.iter().position(|known| known == name) {
-        None => format!("no body is named `{name}`; {}", suggest(name, &names)),
-        Some(body) if !bodies[body].has_fixed_particles() => {
-            format!("`{name}` is an emitter, whose particles come and go; name another body")
-        }
-        Some(body) if *index >= bodies[body].slots => {
-            let has = counted(bodies[body].slots as usize, "particle", "particles");
-            format!("`{name}` has no particle {index}: it has {has}, counted from 0")
-        }
-        Some(body) => return Ok(body),
-    };
-    Err(Error::at(key, cause))
-}
-
-/// The [`CoupledBuilder`]'s number for the particle that `key` refers to. The particle's body must be coupled.
-pub fn find_particle(key: &str, end: &End, bodies: &[Body]) -> Result<u32> {
-    Ok(bodies[find_body(key, end, bodies)?].coupled_slots().next().expect("`is_joined` holds for whatever a key joins")
-        + end.1)
 }

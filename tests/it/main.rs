@@ -7,6 +7,8 @@ mod colliders;
 mod commands;
 mod conservation;
 mod coupling;
+mod crossings;
+mod crowds;
 mod fabrics;
 mod files;
 mod grains;
@@ -16,6 +18,7 @@ mod keeping;
 mod layers;
 mod library;
 mod liquid;
+mod loading;
 mod manual;
 #[cfg(target_os = "linux")]
 mod memory;

@@ -5,6 +5,7 @@ use std::time::Instant;
 
 use glam::Vec2;
 
+use super::crossings::Crossings;
 use super::player::Player;
 use super::run::Run;
 use super::trail::HISTORY;
@@ -41,7 +42,7 @@ fn with_posed<T>(
         let view = &player.view;
         (appearance.has_wireframe, appearance.shows_pins) = (view.has_wireframe, view.shows_pins);
         appearance.is_painted =
-            view.painted.is_some() && (view.overlay.is_some() || (player.twin.is_some() && nth == 1));
+            view.painted.is_some() && (view.colouring().is_some() || (player.twin.is_some() && nth == 1));
     }
     let instants = Vec::from_iter(player.runs.iter_mut().map(Run::pose));
     let is_shown = |(nth, run): &(usize, &Run)| {
@@ -59,6 +60,19 @@ fn with_posed<T>(
     scenery.pose(&player.factory.renderer, model, &step_state, seconds);
     let figures = Vec::from_iter(shown.into_iter().map(|nth| &player.runs[nth].figures));
     Ok(work(&mut player.factory.renderer, scenery, &figures))
+}
+
+/// Takes each run's search for crossings a stage further, if their overlay is shown. It never waits.
+pub fn find_crossings(player: &mut Player) -> Result<()> {
+    for run in &mut player.runs {
+        if !player.view.shows_crossings() {
+            run.crossings = Crossings::default();
+        } else if !run.step.is_under_way() {
+            run.crossings.request(&run.session, run.changes);
+        }
+        run.crossings.collect()?;
+    }
+    Ok(())
 }
 
 /// Brings the overlay, and the distance between twins, up to date.
@@ -80,7 +94,7 @@ pub fn paint(player: &mut Player) -> Result<()> {
         follower.figures.paint(&painting);
         player.view.ramp_top = painting.top;
     }
-    if let Some(overlay) = player.view.overlay {
+    if let Some(overlay) = player.view.colouring() {
         let paint = |run: &Run| Painting::of(&run.session, overlay);
         let paintings = player.runs.iter().map(paint).collect::<Result<Vec<_>>>()?;
         player.view.ramp_top = paintings.iter().filter_map(|painting| painting.top).reduce(f64::max);

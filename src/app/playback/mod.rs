@@ -1,6 +1,7 @@
 //! The running simulations: stepping, drawing and restoring them. Nothing here knows of the views or of commands.
 
 pub mod checkpoint;
+mod crossings;
 pub mod drawing;
 mod exact;
 mod factory;

@@ -61,6 +61,17 @@ pub struct ViewState {
     pub painted: Option<(PaintKey, Instant)>,
 }
 
+impl ViewState {
+    pub fn shows_crossings(&self) -> bool {
+        self.overlay == Some(Overlay::Crossings)
+    }
+
+    /// The overlay, if it is one that colours the bodies.
+    pub fn colouring(&self) -> Option<Overlay> {
+        self.overlay.filter(|_| !self.shows_crossings())
+    }
+}
+
 /// Identifies a painting: the overlay, and the count of changes to the runs.
 pub type PaintKey = (Option<Overlay>, u64);
 
@@ -261,11 +272,12 @@ impl Player {
 
     pub fn paint_key(&self) -> Option<PaintKey> {
         let changes = self.runs.iter().map(|run| run.changes).sum();
-        (self.view.overlay.is_some() || self.twin.is_some()).then_some((self.view.overlay, changes))
+        (self.view.colouring().is_some() || self.twin.is_some()).then_some((self.view.colouring(), changes))
     }
 
     pub fn is_overlay_stale(&self) -> bool {
         self.paint_key() != self.view.painted.map(|(paint_key, _)| paint_key)
+            || (self.view.shows_crossings() && self.runs.iter().any(|run| run.crossings.are_stale(run.changes)))
     }
 
     /// The bounds within which the bodies are expected to move.

@@ -6,6 +6,7 @@ use std::time::Instant;
 
 use glam::DVec3;
 
+use super::crossings::Crossings;
 use super::settings::{RunSettings, recorded_controls};
 use super::trail::{HISTORY, Trail};
 use crate::error::{Error, Result};
@@ -46,6 +47,8 @@ pub struct Run {
     pub frames: VecDeque<FrameRecord>,
     /// The trail is None unless something shows it, since recording it waits for the device every step.
     pub trail: Option<Trail>,
+    /// They are searched for only while their overlay is shown.
+    pub crossings: Crossings,
     pub blow_up: Option<Error>,
     pub fastest_spring: Option<f64>,
     pub blend: f64,
@@ -103,6 +106,7 @@ impl Run {
             measurements: VecDeque::new(),
             frames: VecDeque::new(),
             trail: None,
+            crossings: Crossings::default(),
             blow_up: None,
             blend: 1.0,
             torn_vertices: 0,

@@ -35,6 +35,7 @@ fn play(player: &mut Player, seconds: f64) -> Result<()> {
     player.runs.iter_mut().try_for_each(Run::collect_measurements)?;
     sync::follow_timeline(player)?;
     drawing::paint(player)?;
+    drawing::find_crossings(player)?;
     if let Some(exact) = &mut player.exact {
         let latest = player.runs.iter().map(|run| run.session.time()).fold(0.0, f64::max);
         exact.catch_up(latest, finest(&player.runs, player.settings.solver))?;
@@ -85,6 +86,8 @@ fn step_until(player: &mut Player, deadline: Instant) -> Result<()> {
                 player.runs.iter_mut().for_each(Run::drop_queued_steps);
             }
             between_steps(player)?;
+            // A slow frame seldom ends between two steps, which is when a search can begin.
+            drawing::find_crossings(player)?;
             // A slow frame seldom ends with twins in sync, so they are compared whenever they are.
             if player.twin.is_some() {
                 drawing::paint(player)?;

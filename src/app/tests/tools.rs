@@ -139,6 +139,25 @@ fn an_overlay_is_scaled_to_what_it_shows() {
 }
 
 #[test]
+fn the_overlay_of_crossings_finds_them_and_lets_them_go() {
+    // The scrap has three edges across it, and the sheet's one diagonal passes it by.
+    let mut window = window(
+        "[[cloth]]\ngrid = { vertices = [2, 2] }\n\
+         [[cloth]]\ngrid = { size = [0.1, 0.1], vertices = [2, 2] }\nrotation = [90, 0, 0]\nposition = [0.3, 0, 0]\n\
+         collide = false",
+    );
+    let player = &mut window.state_mut().player;
+    player.view.overlay = Some(Overlay::Crossings);
+    while player.is_overlay_stale() {
+        drawing::find_crossings(player).unwrap();
+    }
+    assert_eq!(player.runs[0].crossings.found.as_ref().map(Vec::len), Some(3));
+    player.view.overlay = None;
+    drawing::find_crossings(player).unwrap();
+    assert!(player.runs[0].crossings.found.is_none() && !player.is_overlay_stale());
+}
+
+#[test]
 fn after_a_lost_device_it_goes_on_from_its_last_snapshot_to_the_same_hash() {
     let mut window = window(&format!("{CURTAIN}velocity = [0, 0, 1]"));
     let move_to_a_new_device = |window: &mut Window| {

@@ -1,5 +1,7 @@
 //! What is drawn flat over the viewport: trails, marks, and the key to the colours.
 
+use std::collections::HashSet;
+
 use egui::{Align2, Color32, FontId, Painter, Pos2, Rect, Stroke, vec2};
 use glam::DVec3;
 
@@ -15,6 +17,7 @@ use crate::text::counted;
 /// A trail fades out in this many pieces.
 const FADES: usize = 12;
 const MOST_MARKS: usize = 240;
+const CROSSING: Color32 = Color32::from_rgb(0xe0, 0x10, 0x40);
 
 struct Canvas {
     painter: Painter,
@@ -39,8 +42,12 @@ pub fn show(painter: Painter, pane: Pane, player: &Player) {
             }
         }
     }
-    for run in player.runs.iter().filter(|run| player.twin.is_none() || run.appearance.number == pane.number) {
+    let in_pane = || player.runs.iter().filter(|run| player.twin.is_none() || run.appearance.number == pane.number);
+    for run in in_pane() {
         trails(&canvas, run, lab.trail, lab.marks);
+    }
+    if player.view.shows_crossings() {
+        crossings(&canvas, in_pane().filter(|run| run.blow_up.is_none() && !player.hides(run)));
     }
     if player.runs[0].variant.is_some() {
         key(&canvas, player);
@@ -84,6 +91,27 @@ fn trails(canvas: &Canvas, run: &Run, seconds: f64, marks: Marks) {
         .for_each(|point| canvas.dot(point + offset, theme::of_run(run).gamma_multiply(0.75)));
 }
 
+/// Marks each crossing, hidden by cloth or not, and gives their number.
+fn crossings<'a>(Canvas { painter, pane }: &Canvas, runs: impl Iterator<Item = &'a Run>) {
+    let mut counts = Vec::new();
+    // Marks that would cover each other are drawn once, so that a million cost no more than a screenful.
+    let mut marked = HashSet::new();
+    for run in runs {
+        let Some(found) = &run.crossings.found else { continue };
+        counts.push(found.len());
+        let places = found.iter().filter_map(|each| pane.project(DVec3::from(each.position) + run.appearance.offset));
+        for at in places.filter(|&at| pane.rect.contains(at) && marked.insert([at.x, at.y].map(|x| (x / 4.0) as i32))) {
+            painter.circle(at, 3.0, CROSSING, Stroke::new(1.0, Color32::WHITE));
+        }
+    }
+    let (text, color) = match counts.into_iter().reduce(|sum, count| sum + count) {
+        None => ("Counting crossings…".into(), theme::FAINT),
+        Some(0) => ("No crossings".into(), theme::SUCCESS),
+        Some(count) => (counted(count, "crossing", "crossings"), theme::ERROR),
+    };
+    pane.chip(painter, Align2::CENTER_BOTTOM, &text, color);
+}
+
 fn key(canvas: &Canvas, player: &Player) {
     let painter = &canvas.painter;
     let describe = |run: &Run| match (&run.blow_up, run.integrators().as_slice()) {
@@ -118,7 +146,7 @@ fn key(canvas: &Canvas, player: &Player) {
 fn legend(Canvas { painter, pane }: &Canvas, player: &Player) {
     let (Some(top), true) = (player.view.ramp_top, pane.number == usize::from(player.twin.is_some())) else { return };
     let distance = if top < 1e-3 { format!("{:.1} µm", top * 1e6) } else { format!("{:.0} mm", top * 1e3) };
-    let (name, end) = match player.view.overlay {
+    let (name, end) = match player.view.colouring() {
         Some(Overlay::Strain) => ("strain", format!("{} %", top * 1e2)),
         Some(Overlay::Speed) => ("speed", format!("{top} m/s")),
         Some(Overlay::Contacts) => ("contacts", top.to_string()),

@@ -41,11 +41,12 @@ const UNDO_KEYS: [(Direction, KeyboardShortcut); 2] = [
     (Direction::Undo, KeyboardShortcut::new(Modifiers::COMMAND, Key::Z)),
 ];
 
-const OVERLAYS: [(Option<Overlay>, &str, &str); 5] = [
+const OVERLAYS: [(Option<Overlay>, &str, &str); 6] = [
     (None, "Own colours", "Each body as the scene has it"),
     (Some(Overlay::Strain), "Strain", "How far the most stretched edge at each vertex is past its rest length"),
     (Some(Overlay::Speed), "Speed", "Of each particle"),
     (Some(Overlay::Contacts), "Contacts", "How many grains and triangles each particle presses on"),
+    (Some(Overlay::Crossings), "Crossings", "Marks and counts the edges of cloth that pass through cloth"),
     (Some(Overlay::Patches), "Patches", "The pieces that are solved apart, each by one workgroup or thread"),
 ];
 

@@ -13,7 +13,7 @@ use std::collections::{BTreeMap, BTreeSet};
 use crate::error::{Error, Result};
 use crate::scene::{Description, Side, Vertices};
 use crate::text::{counted, suggest};
-use crate::world::{Alterations, Body, CoupledBuilder, Home};
+use crate::world::{Alterations, Body, CoupledBuilder, Home, Names};
 
 /// Vertices that a seam draws to one point. No vertex is in two stitches.
 #[derive(Clone, Debug)]
@@ -27,12 +27,7 @@ pub struct Stitch {
     pub since: f64,
 }
 
-pub fn add(
-    scene: &Description,
-    alterations: &Alterations,
-    bodies: &[Body],
-    coupled: &mut CoupledBuilder,
-) -> Result<()> {
+pub fn add(scene: &Description, alterations: &Alterations, names: &Names, coupled: &mut CoupledBuilder) -> Result<()> {
     let mut joined: BTreeMap<u32, Vec<(u32, f64)>> = BTreeMap::new();
     let mut gathered = BTreeSet::new();
     for (number, keys) in scene.seam.iter().enumerate() {
@@ -41,7 +36,7 @@ pub fn add(
             let cause = "[[seam]] needs `from` and `to`, as in from = [\"front\", \"first_column\"]";
             return Err(Error::at(&table, cause));
         };
-        let sides = [side(&format!("{table}.from"), from, bodies)?, side(&format!("{table}.to"), to, bodies)?];
+        let sides = [side(&format!("{table}.from"), from, names)?, side(&format!("{table}.to"), to, names)?];
         let fewest = sides[0].vertices.len().min(sides[1].vertices.len());
         gathered.extend(sides.iter().filter(|side| side.vertices.len() > fewest).flat_map(|side| &side.vertices));
         for [a, b] in pairing::pairs(sides, &coupled.positions) {
@@ -71,10 +66,10 @@ pub fn add(
     Ok(())
 }
 
-fn side(key: &str, Side(name, vertices): &Side, bodies: &[Body]) -> Result<pairing::Side> {
-    let cloths = || bodies.iter().filter(|body| !body.mesh().triangles.is_empty());
-    let Some(body @ Body { home: Home::Coupled { first, .. }, .. }) = cloths().find(|body| body.name == *name) else {
-        let names: Vec<&str> = cloths().map(|body| body.name.as_str()).collect();
+fn side(key: &str, Side(name, vertices): &Side, names: &Names) -> Result<pairing::Side> {
+    let is_cloth = |body: &&Body| !body.mesh().triangles.is_empty();
+    let Some(body @ Body { home: Home::Coupled { first, .. }, .. }) = names.get(name).filter(is_cloth) else {
+        let names: Vec<&str> = names.bodies.iter().filter(is_cloth).map(|body| body.name.as_str()).collect();
         return Err(Error::at(key, format!("no cloth is named `{name}`; {}", suggest(name, &names))));
     };
     let indices = match vertices {

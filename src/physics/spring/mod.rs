@@ -14,7 +14,7 @@ use crate::physics::ConstraintKind;
 use crate::scene::connection::Ends;
 use crate::scene::{Description, End};
 use crate::solver::schedule::PackedParameters;
-use crate::world::{Body, CoupledBuilder, find_particle};
+use crate::world::{CoupledBuilder, Names};
 
 /// A spring as one of its particles lists it, with the slot at the other end.
 #[derive(Clone, Copy, Debug, Default)]
@@ -31,13 +31,13 @@ pub struct Connection {
     pub is_spring: bool,
 }
 
-pub fn add(scene: &Description, bodies: &[Body], coupled: &mut CoupledBuilder) -> Result<()> {
+pub fn add(scene: &Description, names: &Names, coupled: &mut CoupledBuilder) -> Result<()> {
     for (number, keys) in scene.spring.iter().enumerate() {
-        let (ends, rest) = tie(("spring", number), keys.ends(), bodies, coupled)?;
+        let (ends, rest) = tie(("spring", number), keys.ends(), names, coupled)?;
         coupled.springs.push((ends, Spring { stiffness: keys.stiffness, rest, damping: keys.damping }));
     }
     for (number, keys) in scene.link.iter().enumerate() {
-        let (particles, rest) = tie(("link", number), keys.ends(), bodies, coupled)?;
+        let (particles, rest) = tie(("link", number), keys.ends(), names, coupled)?;
         let compliance = keys.stiffness.map_or(0.0, f64::recip);
         coupled.add(ConstraintKind::Edge, particles, &[PackedParameters::undamped(rest, compliance)]);
     }
@@ -48,11 +48,11 @@ pub fn add(scene: &Description, bodies: &[Body], coupled: &mut CoupledBuilder) -
 fn tie(
     (kind, number): (&str, usize),
     keys: Ends,
-    bodies: &[Body],
+    names: &Names,
     coupled: &mut CoupledBuilder,
 ) -> Result<([u32; 2], f64)> {
     let table = format!("{kind}.{number}");
-    let particle = |key: &str, end: &End| find_particle(&format!("{table}.{key}"), end, bodies);
+    let particle = |key: &str, end: &End| names.find_particle(&format!("{table}.{key}"), end);
     let ends = match (keys.from, keys.to, keys.anchor) {
         (Some(from), Some(to), None) if from == to => {
             let cause =

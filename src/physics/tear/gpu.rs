@@ -2,7 +2,7 @@
 
 use std::sync::Arc;
 
-use super::{TearRecord, Tears, kernel};
+use super::{TearRanges, TearRecord, Tears, kernel};
 use crate::compute::device::layout::shader_structs;
 use crate::compute::device::shader::{Dispatch, wgsl};
 use crate::compute::device::{Buffers, Gpu, Pending};
@@ -54,13 +54,15 @@ pub fn write(gpu: &Gpu, buffers: &Buffers, coupled: &CoupledParticles, tears: &T
     gpu.write(&buffers["candidates"], 0, &Vec::from_iter(candidates));
 }
 
-pub fn read_tears(gpu: &Gpu, buffers: &Buffers, model: Arc<Model>) -> Pending<Tears> {
-    let corners = gpu.read::<u32>(&buffers["corners"], 0, model.coupled.tearing.split_planes.len());
-    let candidates = gpu.read::<TearCandidate>(&buffers["candidates"], 0, model.coupled.tearing.candidates.len());
+pub fn read_tears(gpu: &Gpu, buffers: &Buffers, model: Arc<Model>, ranges: TearRanges) -> Pending<Tears> {
+    let corners = gpu.read::<u32>(&buffers["corners"], ranges.corners.start, ranges.corners.len());
+    let candidates =
+        gpu.read::<TearCandidate>(&buffers["candidates"], ranges.candidates.start, ranges.candidates.len());
     let records =
         candidates.map_each(|each| TearRecord { born: each.born, is_out_of_spares: each.is_out_of_spares != 0 });
     corners.zip(records).map(move |(corners, records)| {
-        let copies = corners.iter().zip(&model.coupled.surface_mesh.corners).map(|(now, whole)| (now - whole) as u8);
+        let untorn = &model.coupled.surface_mesh.corners[ranges.corners];
+        let copies = corners.iter().zip(untorn).map(|(now, whole)| (now - whole) as u8);
         Tears { copies: copies.collect(), records }
     })
 }

@@ -10,6 +10,8 @@ pub mod reference;
 #[cfg(test)]
 mod tests;
 
+use std::ops::Range;
+
 use self::kernel::COPIES;
 use crate::geometry::{Adjacency, Mesh};
 use crate::solver::schedule::{Coloured, NO_CORNER_MAP};
@@ -65,6 +67,19 @@ pub struct Tears {
     pub records: Vec<TearRecord>,
 }
 
+/// A part of [`Tears`]: a range of its `copies`, and one of its `records`.
+#[derive(Clone, Debug, Default)]
+pub struct TearRanges {
+    pub corners: Range<usize>,
+    pub candidates: Range<usize>,
+}
+
+impl Tears {
+    pub fn part(&self, ranges: TearRanges) -> Self {
+        Self { copies: self.copies[ranges.corners].to_vec(), records: self.records[ranges.candidates].to_vec() }
+    }
+}
+
 /// The splits that one tear candidate has made.
 #[derive(Clone, Copy, Debug, Default, PartialEq)]
 pub struct TearRecord {
@@ -118,6 +133,10 @@ impl Tearing {
         self.add_corner_map(CornerMap { corners: [0, 1, 0, 1].map(|end| corners[(nth + end) % 3]), twins })
     }
 
+    pub fn ranges(&self) -> TearRanges {
+        TearRanges { corners: 0..self.split_planes.len(), candidates: 0..self.candidates.len() }
+    }
+
     pub fn whole(&self) -> Tears {
         Tears { copies: vec![0; self.split_planes.len()], records: vec![TearRecord::default(); self.candidates.len()] }
     }
@@ -135,14 +154,20 @@ impl Tearing {
 impl CoupledParticles {
     /// Each slot's mass once these tears are applied. `self` must be untorn.
     pub fn weights_after(&self, tears: &Tears) -> Vec<Weight> {
-        let mut weights = Vec::from_iter(self.members.iter().map(|member| member.weight()));
-        let candidates = self.tearing.candidates.iter().zip(&tears.records);
+        self.weights_in(0..self.members.len() as u32, self.tearing.ranges(), tears)
+    }
+
+    /// The masses in some slots, given the part of the tears that belongs to them.
+    pub fn weights_in(&self, slots: Range<u32>, ranges: TearRanges, tears: &Tears) -> Vec<Weight> {
+        let mut weights = Vec::from_iter(slots.clone().map(|slot| self.members[slot as usize].weight()));
+        let copy_at = |corner: u32| usize::from(tears.copies[corner as usize - ranges.corners.start]);
+        let candidates = self.tearing.candidates[ranges.candidates].iter().zip(&tears.records);
         for (candidate, record) in candidates.filter(|(_, record)| record.born[0] > 0) {
             let fan = self.surface_mesh.fans.of(candidate.slot);
             for copy in 0..=record.born.iter().filter(|&&step| step > 0).count() {
-                let own = fan.iter().filter(|&&corner| usize::from(tears.copies[corner as usize]) == copy);
+                let own = fan.iter().filter(|&&corner| copy_at(corner) == copy);
                 let mass = own.map(|&corner| self.tearing.split_planes[corner as usize].mass).sum();
-                weights[candidate.slot as usize + copy] = Weight::of(mass);
+                weights[(candidate.slot - slots.start) as usize + copy] = Weight::of(mass);
             }
         }
         weights
@@ -184,10 +209,25 @@ fn remap_corners(coloured: &mut Coloured, corner_maps: &[CornerMap], copies: &[u
 }
 
 impl Body {
+    /// The body's part of the tears, which is empty unless it can tear.
+    pub fn tear_ranges(&self) -> TearRanges {
+        if self.spares == 0 {
+            return TearRanges::default();
+        }
+        let [corner, candidate] = [self.mesh().first_corner, self.mesh().first_candidate].map(|first| first as usize);
+        TearRanges {
+            corners: corner..corner + 3 * self.mesh().triangles.len(),
+            candidates: candidate..candidate + self.slots as usize,
+        }
+    }
+
     /// The indices under which a backend holds the vertices that tearing has made, oldest first.
     pub fn born(&self, tears: &Tears) -> Vec<u64> {
-        let count = if self.spares > 0 { self.slots as usize } else { 0 };
-        let records = tears.records.iter().skip(self.mesh().first_candidate as usize).take(count);
+        self.born_of(tears.records.get(self.tear_ranges().candidates).unwrap_or_default())
+    }
+
+    /// The same, from the body's own records alone.
+    pub fn born_of(&self, records: &[TearRecord]) -> Vec<u64> {
         let each = (0..)
             .zip(records)
             .flat_map(|(vertex, record)| (1..).zip(record.born).map(move |(copy, step)| (step, vertex, copy)));

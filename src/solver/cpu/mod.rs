@@ -30,8 +30,8 @@ use crate::physics::contact::cpu::ContactSolver;
 use crate::physics::force::kernel::Pull;
 use crate::physics::integrate::cpu::Advance;
 use crate::physics::integrate::surroundings::Surroundings;
-use crate::physics::tear::Tears;
 use crate::physics::tear::reference::Torn;
+use crate::physics::tear::{TearRanges, Tears};
 use crate::scene::Integrator;
 use crate::text::counted;
 use crate::world::{Body, Home, Model, StepControl, StepState};
@@ -243,8 +243,8 @@ impl<L: Vector> Backend for Cpu<L> {
         })
     }
 
-    fn read_tears(&self) -> Pending<Tears> {
-        Pending::ready(self.torn.tears.clone())
+    fn read_tears_in(&self, ranges: TearRanges) -> Pending<Tears> {
+        Pending::ready(self.torn.tears.part(ranges))
     }
 
     fn write_tears(&mut self, tears: &Tears) -> Result<()> {

@@ -31,7 +31,7 @@ use crate::physics::contact::Contacts;
 use crate::physics::contact::cache::ContactCache;
 use crate::physics::contact::gpu::ContactStorage;
 use crate::physics::force::kernel::Pull;
-use crate::physics::tear::{self, Tears};
+use crate::physics::tear::{self, TearRanges, Tears};
 use crate::physics::{Particle, attachment, wind_zone};
 use crate::scene::Integrator;
 use crate::scene::settings::Settings;
@@ -173,8 +173,8 @@ impl Backend for GpuBackend {
         scratch.with(|all| &mut all.points, Pending::concat(points))
     }
 
-    fn read_tears(&self) -> Pending<Tears> {
-        tear::gpu::read_tears(&self.gpu, &self.storage.coupled.buffers, self.model.clone())
+    fn read_tears_in(&self, ranges: TearRanges) -> Pending<Tears> {
+        tear::gpu::read_tears(&self.gpu, &self.storage.coupled.buffers, self.model.clone(), ranges)
     }
 
     fn write_tears(&mut self, tears: &Tears) -> Result<()> {

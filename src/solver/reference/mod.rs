@@ -16,8 +16,8 @@ use crate::physics::Particle;
 use crate::physics::contact::cache::ContactCache;
 use crate::physics::contact::reference::Neighbours;
 use crate::physics::force::kernel::Pull;
-use crate::physics::tear::Tears;
 use crate::physics::tear::reference::Torn;
+use crate::physics::tear::{TearRanges, Tears};
 use crate::world::{Body, Home, Model, StepControl, StepState};
 
 /// The backend that the others are tested against. `S` is f64, or f32 to compare bits with the CPU backend.
@@ -179,8 +179,8 @@ impl<S: Scalar> Backend for Reference<S> {
         Pending::ready(self.scratch.cast())
     }
 
-    fn read_tears(&self) -> Pending<Tears> {
-        Pending::ready(self.torn.tears.clone())
+    fn read_tears_in(&self, ranges: TearRanges) -> Pending<Tears> {
+        Pending::ready(self.torn.tears.part(ranges))
     }
 
     fn write_tears(&mut self, tears: &Tears) -> Result<()> {
