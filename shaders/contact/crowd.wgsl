@@ -1,6 +1,7 @@
 // The twin of src/physics/contact/crowd.rs. It has the maths of contacts that a list has no room for.
 
 const CROWD_WEIGHT = 16.0f;
+const CROWD_SEPARATION = 4.0f;
 const BANDS = 16u;
 
 fn crowd_of(neighbours: u32, room: u32) -> u32 {
@@ -9,6 +10,10 @@ fn crowd_of(neighbours: u32, room: u32) -> u32 {
 
 fn share_in_crowd(w: f32, others_w: f32, crowd: f32) -> f32 {
     return div_or_zero(w, (w + others_w) * split(crowd));
+}
+
+fn hastened(response: Response, crowd: f32) -> Response {
+    return Response(response.push, response.separation * select(1.0, CROWD_SEPARATION, crowd > 0.0));
 }
 
 fn weight_in_crowd(crowd: f32) -> f32 {

@@ -60,7 +60,7 @@ fn solve_pairs(@builtin(global_invocation_id) id: vec3u) {
             memory.compression = select(APART, memory.compression, is_remembered);
             let resolved = resolve_overlap(met.contact, HAS_CONTACT_FRICTION, met.friction, met.tolerance, memory);
             let share = div_or_zero(own.w, own.w * own.split + sphere.w * sphere.split);
-            sum = with_response(sum, resolved.response, select(share_in_crowd(own.w, sphere.w, others_crowd), share, is_remembered));
+            sum = with_response(sum, hastened(resolved.response, others_crowd), select(share_in_crowd(own.w, sphere.w, others_crowd), share, is_remembered));
             memories[entry] = Memory(resolved.memory.anchor, select(APART, resolved.memory.compression, is_remembered));
             contacts += f32(is_remembered);
         } else {
@@ -75,7 +75,7 @@ fn solve_pairs(@builtin(global_invocation_id) id: vec3u) {
         let met = meeting(vec2(slot, other), own, spheres[other], material, material_of(other));
         if other != slot && met.contact.overlap > 0.0 {
             let resolved = resolve_overlap(met.contact, HAS_CONTACT_FRICTION, met.friction, met.tolerance, Memory(vec3(0.0), APART));
-            sum = with_response(sum, resolved.response, share_in_crowd(own.w, spheres[other].w, max(crowd, points[other].crowd)));
+            sum = with_response(sum, hastened(resolved.response, crowd), share_in_crowd(own.w, spheres[other].w, max(crowd, points[other].crowd)));
         }
     }
     points[slot].contacts = contacts;

@@ -5,11 +5,14 @@
 //!
 //! A list of primitives that is too short keeps the nearest. The rest are *spilled*.
 
-use super::kernel::split;
+use super::kernel::{Response, split};
 use crate::math::{Lane, Scalar};
 
 /// Liquid in a crowd pushes as hard in all as this many neighbours would.
 pub const CROWD_WEIGHT: f64 = 16.0;
+/// Only about a quarter of a crowd touches its grain, since the rest are in the margin. Separation adds no velocity, so
+/// it can safely make up for that, and a crowd is costly for as long as it lasts.
+pub const CROWD_SEPARATION: f64 = 4.0;
 /// The number of steps in which a list of primitives tells near from far.
 pub const BANDS: u32 = 16;
 
@@ -24,6 +27,13 @@ pub fn crowd_of(neighbours: usize, room: u32) -> u32 {
 #[inline(always)]
 pub fn share_in_crowd<L: Lane>(w: L, others_w: L, crowd: L) -> L {
     w.div_or_zero((w + others_w) * split(crowd))
+}
+
+/// A pair's response, with the faster separation of a crowd if it is in one.
+#[inline(always)]
+pub fn hastened<L: Lane>(response: Response<L>, crowd: L) -> Response<L> {
+    let factor = L::select(crowd.is_positive(), L::splat(CROWD_SEPARATION), L::splat(1.0));
+    Response { separation: response.separation * factor, ..response }
 }
 
 /// The factor on a liquid pair's push, which is exactly 1 outside a crowd. Viscosity and cohesion are sums over the

@@ -4,7 +4,7 @@
 
 use super::Contacts;
 use super::cache::{CachedContact, ContactCache, contacts_of};
-use super::crowd::share_in_crowd;
+use super::crowd::{hastened, share_in_crowd};
 use super::kernel::{
     Contact, ContactMaterial, OVERLAP_TOLERANCE, Response, WHOLE_OVERLAP, parting, resolve_overlap, sphere_contact,
     split,
@@ -158,7 +158,7 @@ impl<'a, S: Scalar> Step<'a, S> {
                     let tolerance = pair_reach(&materials[0], &materials[1]) * S::splat(OVERLAP_TOLERANCE);
                     let (response, memory) = resolve_overlap(&contact, friction, tolerance, touch.memory);
                     if crowd.is_positive() {
-                        sum.add(response, share_in_crowd(w[0], w[1], crowd));
+                        sum.add(hastened(response, crowd), share_in_crowd(w[0], w[1], crowd));
                     } else {
                         sum.add(response, w[0].div_or_zero(w[0] * own.split + w[1] * theirs.split));
                         near.touches.pairs.push(CachedContact { memory, ..touch });

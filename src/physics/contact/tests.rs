@@ -1,6 +1,6 @@
 //! Tests that the contact shaders agree with the Rust kernels.
 
-use super::crowd::{BANDS, CROWD_WEIGHT, band_of, crowd_of, share_in_crowd, weight_in_crowd};
+use super::crowd::{BANDS, CROWD_SEPARATION, CROWD_WEIGHT, band_of, crowd_of, share_in_crowd, weight_in_crowd};
 use super::gpu::layouts::LAYOUTS;
 use super::gpu::{ABSENT, PARTS_A_UNIT, SCAN_BLOCK, SUM_WORDS, UNITS_A_MARGIN, programs};
 use super::grid::{FARTHEST_CELL, LEEWAY, STRIDE_Y, STRIDE_Z};
@@ -28,6 +28,7 @@ fn the_shaders_are_portable_and_have_the_layouts_and_constants_of_rust() {
         FULL_SHARE_OVERLAP,
         MASS_SHARE_RATE,
         CROWD_WEIGHT,
+        CROWD_SEPARATION,
         BANDS,
         STRIDE_Y,
         STRIDE_Z,

@@ -8,7 +8,7 @@ use crate::compute::threads::share;
 use crate::compute::vector::{Vector, WIDEST};
 use crate::math::Vec3;
 use crate::physics::contact::Contacts;
-use crate::physics::contact::crowd::share_in_crowd;
+use crate::physics::contact::crowd::{hastened, share_in_crowd};
 use crate::physics::contact::kernel::{
     APART, Contact, ContactMaterial, Memory, OVERLAP_TOLERANCE, Response, parting, resolve_overlap, sphere_contact,
 };
@@ -148,8 +148,9 @@ impl<L: Vector> TileContacts<L> {
             let other = PairSide::of(tables, others, None);
             if L::any(own.overlaps(&other) & own.is_hard_to(&other)) {
                 let (touches, response, _) = own.resolve(&other, contacts.has_friction, Memory::apart());
-                let share = share_in_crowd(own.sphere.w, other.sphere.w, tables.crowds(&slots, others));
-                add_where(&mut sum, touches, response, share);
+                let crowd = tables.crowds(&slots, others);
+                let share = share_in_crowd(own.sphere.w, other.sphere.w, crowd);
+                add_where(&mut sum, touches, hastened(response, crowd), share);
             }
         }
         sum
@@ -198,7 +199,7 @@ impl<L: Vector> TileContacts<L> {
                 share = L::select(crowd.is_positive(), share_in_crowd(w, other.sphere.w, crowd), share);
             }
             let (touches, response, memory) = own.resolve(&other, has_friction, memory);
-            add_where(&mut sum, touches, response, share);
+            add_where(&mut sum, touches, if HAS_CROWDS { hastened(response, crowd) } else { response }, share);
             let is_remembered = if HAS_CROWDS { touches & crowd.less(one) } else { touches };
             contacts = contacts + L::select(is_remembered, one, L::zero());
             self.pairs.compressions[row] = L::select(is_remembered, memory.compression, L::splat(APART));
