@@ -31,8 +31,8 @@ use crate::physics::fabric_contact::reference::FabricSolver;
 use crate::physics::force::kernel::Pull;
 use crate::physics::integrate::cpu::Advance;
 use crate::physics::integrate::surroundings::Surroundings;
-use crate::physics::tear::Tears;
 use crate::physics::tear::reference::Torn;
+use crate::physics::tear::{TearRanges, Tears};
 use crate::scene::Integrator;
 use crate::text::counted;
 use crate::world::{Body, Home, Model, StepControl, StepState};
@@ -249,8 +249,8 @@ impl<L: Vector> Backend for Cpu<L> {
         })
     }
 
-    fn read_tears(&self) -> Pending<Tears> {
-        Pending::ready(self.torn.tears.clone())
+    fn read_tears_in(&self, ranges: TearRanges) -> Pending<Tears> {
+        Pending::ready(self.torn.tears.part(ranges))
     }
 
     fn write_tears(&mut self, tears: &Tears) -> Result<()> {
@@ -268,10 +268,6 @@ impl<L: Vector> Backend for Cpu<L> {
     fn write_contact_cache(&mut self, touches: &ContactCache) -> Result<()> {
         self.contact_solver.iter_mut().for_each(|contact_solver| contact_solver.write_contact_cache(touches));
         Ok(())
-    }
-
-    fn read_overflows(&self) -> Pending<u64> {
-        Pending::ready(self.contact_solver.as_ref().map_or(0, |contact_solver| contact_solver.overflows))
     }
 
     fn write_control(&mut self, control: &StepControl) {

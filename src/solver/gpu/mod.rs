@@ -31,7 +31,7 @@ use crate::physics::contact::Contacts;
 use crate::physics::contact::cache::ContactCache;
 use crate::physics::contact::gpu::ContactStorage;
 use crate::physics::force::kernel::Pull;
-use crate::physics::tear::{self, Tears};
+use crate::physics::tear::{self, TearRanges, Tears};
 use crate::physics::{Particle, attachment, wind_zone};
 use crate::scene::Integrator;
 use crate::scene::settings::Settings;
@@ -178,8 +178,8 @@ impl Backend for GpuBackend {
             .with(|all| &mut all.handovers, Pending::concat(handovers))
     }
 
-    fn read_tears(&self) -> Pending<Tears> {
-        tear::gpu::read_tears(&self.gpu, &self.storage.coupled.buffers, self.model.clone())
+    fn read_tears_in(&self, ranges: TearRanges) -> Pending<Tears> {
+        tear::gpu::read_tears(&self.gpu, &self.storage.coupled.buffers, self.model.clone(), ranges)
     }
 
     fn write_tears(&mut self, tears: &Tears) -> Result<()> {
@@ -202,14 +202,10 @@ impl Backend for GpuBackend {
     }
 
     fn write_contact_cache(&mut self, touches: &ContactCache) -> Result<()> {
-        if let Some((storage, contacts)) = self.storage.contact.as_mut().zip(self.model.contacts.as_ref()) {
+        if let Some((storage, contacts)) = self.contact() {
             storage.write_contact_cache(&self.gpu, contacts, touches);
         }
         self.gpu.check()
-    }
-
-    fn read_overflows(&self) -> Pending<u64> {
-        self.contact().map_or(Pending::ready(0), |(storage, _)| storage.read_overflows(&self.gpu))
     }
 
     fn write_control(&mut self, control: &StepControl) {

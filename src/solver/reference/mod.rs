@@ -17,8 +17,8 @@ use crate::physics::contact::cache::ContactCache;
 use crate::physics::contact::reference::Neighbours;
 use crate::physics::fabric_contact::reference::FabricSolver;
 use crate::physics::force::kernel::Pull;
-use crate::physics::tear::Tears;
 use crate::physics::tear::reference::Torn;
+use crate::physics::tear::{TearRanges, Tears};
 use crate::world::{Body, Home, Model, StepControl, StepState};
 
 /// The backend that the others are tested against. `S` is f64, or f32 to compare bits with the CPU backend.
@@ -194,8 +194,8 @@ impl<S: Scalar> Backend for Reference<S> {
         Pending::ready(Scratch { handovers: self.fabric_solver.handovers(), ..self.scratch.cast() })
     }
 
-    fn read_tears(&self) -> Pending<Tears> {
-        Pending::ready(self.torn.tears.clone())
+    fn read_tears_in(&self, ranges: TearRanges) -> Pending<Tears> {
+        Pending::ready(self.torn.tears.part(ranges))
     }
 
     fn write_tears(&mut self, tears: &Tears) -> Result<()> {
@@ -212,10 +212,6 @@ impl<S: Scalar> Backend for Reference<S> {
     fn write_contact_cache(&mut self, touches: &ContactCache) -> Result<()> {
         self.near.touches = touches.cast();
         Ok(())
-    }
-
-    fn read_overflows(&self) -> Pending<u64> {
-        Pending::ready(self.near.touches.overflows)
     }
 
     fn write_control(&mut self, control: &StepControl) {
