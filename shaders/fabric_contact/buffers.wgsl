@@ -68,6 +68,9 @@ struct FabricJob {
     substep: u32,
     is_first_substep: u32,
     changes_velocities: u32,
+    // They are not constants here, so that the largest shaders need not be compiled again for each pair of them.
+    particle_integrator: u32,
+    cloth_integrator: u32,
     relaxation: f32,
     // Far below zero in a round that does not untangle.
     untangling_speed: f32,
@@ -92,17 +95,24 @@ struct FabricJob {
 // The status words, then SLOT_WORDS for each slot, then the members of zones, and then the elements at those members.
 @group(0) @binding(45) var<storage, read_write> sums: array<atomic<u32>>;
 
-// Each round has these words, and so have the guard and what follows it. No dispatch reads a word that it writes.
-// Every dispatch of a round that is not needed returns at once, so the host never has to ask.
-const IS_NEEDED = 0u;
-const IS_STALE = 1u;
-const FORECAST_SUBSTEPS = 2u;
-const FORECAST_AGE = 3u;
-const ROUND_WORDS = 4u;
-// Whether zones have merged since they were last moved, and the lengths of the two lists at the end of `sums`.
-const HAS_MERGED = ROUND_WORDS * (ROUNDS + 2u);
-const MEMBERS = HAS_MERGED + 1u;
-const MOVED_ELEMENTS = HAS_MERGED + 2u;
+// The workgroups of a round's indirect dispatches, which stay zero unless an earlier dispatch asks for the round. So the
+// host never has to ask what is needed. A dispatch may not write the buffer that it is launched from, so even and odd
+// rounds have one each.
+@group(0) @binding(48) var<storage, read_write> workgroups: array<atomic<u32>>;
+// A round has three words for each of: all that is tested, the elements, the slots, and a single workgroup.
+const DISPATCH_WORDS = 12u;
+
+// Each round has these words, and so have the guard and the zones. No dispatch reads a word that it writes.
+const IS_STALE = 0u;
+const FORECAST_SUBSTEPS = 1u;
+const FORECAST_AGE = 2u;
+const ROUND_WORDS = 3u;
+// Whether any element has a pair; whether zones have merged since they were last moved; and the lengths of the two
+// lists at the end of `sums`.
+const HAS_PAIRS = ROUND_WORDS * (ROUNDS + 2u);
+const HAS_MERGED = HAS_PAIRS + 1u;
+const MEMBERS = HAS_PAIRS + 2u;
+const MOVED_ELEMENTS = HAS_PAIRS + 3u;
 const STATUS_WORDS = 64u;
 
 // A slot's load and correction are in fixed point, where the order of addition does not matter. Each number is two
@@ -124,6 +134,14 @@ fn status(number: u32, word: u32) -> u32 {
 
 fn set_status(number: u32, word: u32, value: u32) {
     atomicStore(&sums[number * ROUND_WORDS + word], value);
+}
+
+fn ask_for_round(number: u32) {
+    let counts = (vec3(job.elements + job.particles, job.elements, world.body_slots) + PARTICLE_GROUP - 1u) / PARTICLE_GROUP;
+    atomicStore(&workgroups[number * DISPATCH_WORDS], counts.x);
+    atomicStore(&workgroups[number * DISPATCH_WORDS + 3u], counts.y);
+    atomicStore(&workgroups[number * DISPATCH_WORDS + 6u], counts.z);
+    atomicStore(&workgroups[number * DISPATCH_WORDS + 9u], 1u);
 }
 
 fn word_of(slot: u32, word: u32) -> u32 {
@@ -169,8 +187,9 @@ fn displacement_of(slot: u32) -> vec3f {
 // Moves the end of a particle's path.
 fn correct_slot(slot: u32, by: vec3f) {
     let particle = load_particle(slot);
-    let nudged = nudge(world, integrator_of(slot), particle, by);
-    let moved = relocate(integrator_of(slot), particle, job.is_first_substep != 0u, nudged.position);
+    let integrator = select(job.cloth_integrator, job.particle_integrator, slot < world.particle_slots);
+    let nudged = nudge(world, integrator, particle, by);
+    let moved = relocate(integrator, particle, job.is_first_substep != 0u, nudged.position);
     store_particle(slot, Particle(nudged.position, select(moved.carried, nudged.carried, job.changes_velocities != 0u)));
     tracks[slot].end = nudged.position;
 }

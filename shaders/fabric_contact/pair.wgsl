@@ -11,17 +11,36 @@ const FIND_UNSAFE = 3u;
 // As FIND_UNSAFE, but round elements that zones have moved, for which the forecast no longer holds.
 const FIND_UNSAFE_AGAIN = 4u;
 
+// Whether the invocation has found anything for the next dispatches to do.
+var<private> needs_more: bool;
+
 fn arms_of(a: vec3f, b: vec3f, c: vec3f, d: vec3f) -> mat3x3f {
     return mat3x3(b - a, c - a, d - a);
 }
 
-// Does the task for one pair, and returns whether the pair asks for a push.
-fn act_on_pair(are_edges: bool, slots: vec4u, reach: f32, friction: f32) -> bool {
+fn starts_of(slots: vec4u) -> mat3x3f {
+    return arms_of(tracks[slots.x].start, tracks[slots.y].start, tracks[slots.z].start, tracks[slots.w].start);
+}
+
+fn ends_of(slots: vec4u) -> mat3x3f {
+    return arms_of(tracks[slots.x].end, tracks[slots.y].end, tracks[slots.z].end, tracks[slots.w].end);
+}
+
+// False for a pair that this round has nothing to do with.
+fn is_close(are_edges: bool, slots: vec4u, reach: f32) -> bool {
+    let ends = ends_of(slots);
+    let near = proximity(are_edges, ends);
+    let wanted = select(reach * select(FIRM_REACH, 1.0, job.relaxation > 0.0), 0.0, TASK >= FIND_UNSAFE);
+    return dot(near.normal, span(ends, near.levers)) < wanted || !(clearance(are_edges, starts_of(slots), ends, near.normal, reach) > 0.0);
+}
+
+// Does the task for one pair.
+fn act_on_pair(are_edges: bool, slots: vec4u, reach: f32, friction: f32) {
     let w = vec4(tracks[slots.x].w, tracks[slots.y].w, tracks[slots.z].w, tracks[slots.w].w);
-    let starts = arms_of(tracks[slots.x].start, tracks[slots.y].start, tracks[slots.z].start, tracks[slots.w].start);
-    let ends = arms_of(tracks[slots.x].end, tracks[slots.y].end, tracks[slots.z].end, tracks[slots.w].end);
+    let starts = starts_of(slots);
+    let ends = ends_of(slots);
     if !any(w > vec4(0.0)) {
-        return false;
+        return;
     }
     var near = proximity(are_edges, ends);
     var is_unsafe = false;
@@ -32,23 +51,21 @@ fn act_on_pair(are_edges: bool, slots: vec4u, reach: f32, friction: f32) -> bool
             is_unsafe = true;
         }
     }
+    needs_more |= is_unsafe && TASK != ADD_CORRECTIONS;
     if TASK >= FIND_UNSAFE {
         if is_unsafe {
             merge(slots);
         }
-        return false;
+        return;
     }
     let asked = push(Round(job.relaxation, PARTING_SPEED * world.h), starts, ends, near, reach, friction);
     if asked.overlap > 0.0 {
         share_out(array(slots.x, slots.y, slots.z, slots.w, 0u), array(near.levers.x, near.levers.y, near.levers.z, near.levers.w, 0.0), asked);
-    } else if is_unsafe && TASK == ADD_LOADS {
-        set_status(job.number + 1u, IS_NEEDED, 1u);
     }
-    return asked.overlap > 0.0;
 }
 
 // The same for edge `nth` of `own` and the triangle `face`.
-fn act_on_crossing(own: Element, nth: u32, face: vec3u) -> bool {
+fn act_on_crossing(own: Element, nth: u32, face: vec3u) {
     let edge = edge_of(own.slots, nth);
     let start = tracks[edge.x].start;
     let end = tracks[edge.y].start;
@@ -56,12 +73,12 @@ fn act_on_crossing(own: Element, nth: u32, face: vec3u) -> bool {
     let found = crossing_levers(start, end, corners, vertices[edge.x].radius + vertices[face.z].radius);
     var slots = array(edge.x, edge.y, face.x, face.y, face.z);
     if !found.crosses || TASK >= FIND_UNSAFE {
-        return false;
+        return;
     } else if TASK == FIND_TANGLES {
         for (var which = 0u; which < 5u; which++) {
             atomicStore(&sums[word_of(slots[which], IS_TANGLED)], 1u);
         }
-        return false;
+        return;
     }
     let way = shortening(start, end, corners, mat2x3(tracks[own.slots[(nth + 2u) % 3u]].start, tracks[own.wings[nth]].start));
     let shift = mat2x3(displacement_of(edge.x), displacement_of(edge.y)) * found.edge
@@ -70,7 +87,6 @@ fn act_on_crossing(own: Element, nth: u32, face: vec3u) -> bool {
     if asked.overlap > 0.0 {
         share_out(slots, array(found.edge.x, found.edge.y, found.face.x, found.face.y, found.face.z), asked);
     }
-    return asked.overlap > 0.0;
 }
 
 fn edge_of(slots: vec3u, nth: u32) -> vec2u {
@@ -92,7 +108,7 @@ fn share_out(slots: array<u32, 5>, levers: array<f32, 5>, asked: Push) {
         }
     }
     if TASK == ADD_LOADS {
-        set_status(job.number + 1u, IS_NEEDED, 1u);
+        needs_more = true;
         return;
     }
     let impulse = asked.correction * div_or_zero(asked.overlap, max(loaded, alone * asked.overlap * LEAST_LEVER));

@@ -1,4 +1,4 @@
-// The passes of fabric contact that go over the slots, and the one that takes up tears.
+// The passes of fabric contact that begin and end a step, a substep or a round.
 
 const BLOCKED = 0.1f;
 
@@ -12,12 +12,13 @@ struct BodyRing {
 
 @group(0) @binding(46) var<storage> rings: array<BodyRing>;
 @group(0) @binding(47) var<storage> whole_elements: array<Element>;
+@group(0) @binding(49) var<storage, read_write> odd_workgroups: array<u32>;
 
 @compute @workgroup_size(PARTICLE_GROUP)
 fn begin_step(@builtin(global_invocation_id) id: vec3u) {
     let slot = id.x;
     if slot < STATUS_WORDS {
-        atomicStore(&sums[slot], u32(slot == IS_NEEDED || slot == IS_STALE));
+        atomicStore(&sums[slot], u32(slot == IS_STALE));
     }
     if slot >= world.body_slots {
         return;
@@ -47,14 +48,16 @@ fn take_up_tears(@builtin(global_invocation_id) id: vec3u) {
     elements[id.x] = element;
 }
 
-// Marks round `number` as stale if a vertex has strayed from its forecast.
-fn watch(slot: u32, number: u32) {
+// Marks round `number` as stale if a vertex has strayed from its forecast, and returns whether it has.
+fn watch(slot: u32, number: u32) -> bool {
     let track = tracks[slot];
     let share = div_or_zero(f32(status(number, FORECAST_AGE) + 1u), f32(status(number, FORECAST_SUBSTEPS)));
     let off = (track.end - track.forecast_start) - (track.forecast_end - track.forecast_start) * share;
-    if slot >= world.particle_slots && track.margin > 0.0 && dot(off, off) > track.margin * track.margin {
+    let has_strayed = slot >= world.particle_slots && track.margin > 0.0 && dot(off, off) > track.margin * track.margin;
+    if has_strayed {
         set_status(number, IS_STALE, 1u);
     }
+    return has_strayed;
 }
 
 @compute @workgroup_size(PARTICLE_GROUP)
@@ -64,7 +67,9 @@ fn extend_paths(@builtin(global_invocation_id) id: vec3u) {
         tracks[slot].start = tracks[slot].end;
         tracks[slot].end = heads[slot].xyz;
         tracks[slot].w = weights[slot].inverse_mass;
-        watch(slot, 0u);
+        if watch(slot, 0u) || (slot == 0u && (job.particles | status(0u, IS_STALE)) != 0u) {
+            ask_for_round(0u);
+        }
     }
 }
 
@@ -72,7 +77,7 @@ fn extend_paths(@builtin(global_invocation_id) id: vec3u) {
 @compute @workgroup_size(PARTICLE_GROUP)
 fn push_apart(@builtin(global_invocation_id) id: vec3u) {
     let slot = id.x;
-    if slot >= world.body_slots || status(job.number + 1u, IS_NEEDED) == 0u || !(sum_of(slot, LOAD) > 0.0) {
+    if slot >= world.body_slots || !(sum_of(slot, LOAD) > 0.0) {
         return;
     }
     let pushed = correction_of(slot);
@@ -93,4 +98,30 @@ fn push_apart(@builtin(global_invocation_id) id: vec3u) {
     }
     correct_slot(slot, pushed + stopped);
     watch(slot, job.number + 1u);
+}
+
+// Sets the first round's status for the next substep, and clears the rest.
+@compute @workgroup_size(1)
+fn end_substep() {
+    var last = 0u;
+    for (var number = 0u; number < ROUNDS + 2u; number++) {
+        last = select(last, number, status(number, FORECAST_SUBSTEPS) != 0u);
+        for (var word = number * DISPATCH_WORDS; word < (number + 1u) * DISPATCH_WORDS; word += 3u) {
+            atomicStore(&workgroups[word], 0u);
+            odd_workgroups[word] = 0u;
+        }
+    }
+    let substeps = status(last, FORECAST_SUBSTEPS);
+    let age = status(last, FORECAST_AGE) + 1u;
+    let is_stale = atomicLoad(&sums[MEMBERS]) > 0u || age >= substeps;
+    let has_pairs = atomicLoad(&sums[HAS_PAIRS]) != 0u;
+    for (var word = 0u; word < STATUS_WORDS; word++) {
+        atomicStore(&sums[word], 0u);
+    }
+    set_status(0u, IS_STALE, u32(is_stale));
+    set_status(0u, FORECAST_SUBSTEPS, substeps);
+    set_status(0u, FORECAST_AGE, age);
+    if has_pairs {
+        ask_for_round(0u);
+    }
 }

@@ -1,9 +1,4 @@
 // Finds the pairs of each element and each particle, as src/physics/fabric_contact/search.rs does on the host.
-//
-// An element keeps what it finds in a list, for as long as the forecast holds. If they do not all fit, it walks the
-// hierarchy again in every pass, so no pair is ever dropped.
-
-override HAS_PARTICLES: bool;
 
 const PARTICLE_REACH = 0.25f;
 
@@ -12,18 +7,6 @@ const PARTICLE_REACH = 0.25f;
 const FIRST_EDGES = 6u;
 const FIRST_CROSSING = 15u;
 const FEATURE_BITS = 5u;
-// A list starts with its length, and whether any of its entries asked for a push in this round. An entry is then the
-// other element with the feature, which has this bit if it asked for a push, and the reach.
-const LIST_HEAD = 2u;
-const ASKED = 0x80000000u;
-
-// How many entries the invocation has found, and whether any asked for a push.
-var<private> listed: u32;
-var<private> any_asked: bool;
-
-fn list_word(element: u32, word: u32) -> u32 {
-    return job.first_list + word * job.elements + element;
-}
 
 fn bits_of(flags: vec3<bool>) -> u32 {
     return dot(vec3u(flags), vec3(1u, 2u, 4u));
@@ -111,33 +94,17 @@ fn sift(are_edges: bool, slots: vec4u) -> f32 {
     return select(0.0, found, gap < found);
 }
 
-// Does the task for a feature of two elements, of which `one` has the lower number.
-fn act(one: u32, other: u32, feature: u32, reach: f32) -> bool {
-    if feature >= FIRST_CROSSING || TASK == FIND_TANGLES {
-        let is_swapped = feature >= FIRST_CROSSING + 3u;
-        return act_on_crossing(elements[select(one, other, is_swapped)], feature % 3u, elements[select(other, one, is_swapped)].slots);
-    }
-    let slots = slots_of(elements[one].slots, elements[other].slots, feature);
-    return act_on_pair(feature >= FIRST_EDGES, slots, reach, vertices[slots.x].friction_root * vertices[slots.w].friction_root);
-}
-
-// Does the task for two elements whose boxes overlap, and adds their pairs to the list of `own`.
-fn test_elements(own: u32, other: u32) {
+// Lists the pairs of two elements whose boxes overlap.
+fn list_features(own: u32, other: u32) {
     let order = vec2(min(own, other), max(own, other));
     for (var left = features(elements[order.x], elements[order.y]); left != 0u; left &= left - 1u) {
         let feature = firstTrailingBit(left);
-        var reach = FAR;
-        if feature < FIRST_CROSSING && TASK != FIND_TANGLES {
-            reach = sift(feature >= FIRST_EDGES, slots_of(elements[order.x].slots, elements[order.y].slots, feature));
-        }
-        if reach > 0.0 {
-            let asked = act(order.x, order.y, feature, reach);
-            if listed < job.room && (TASK == ADD_LOADS || TASK == FIND_UNSAFE) {
-                lists[list_word(own, LIST_HEAD + 2u * listed)] = other << FEATURE_BITS | feature | select(0u, ASKED, asked);
-                lists[list_word(own, LIST_HEAD + 2u * listed + 1u)] = bitcast<u32>(reach);
-            }
-            listed++;
-            any_asked |= asked;
+        if TASK == FIND_TANGLES {
+            act(order.x, order.y, feature, 0.0);
+        } else if feature >= FIRST_CROSSING {
+            append(own, other, feature, FAR);
+        } else {
+            append(own, other, feature, sift(feature >= FIRST_EDGES, slots_of(elements[order.x].slots, elements[order.y].slots, feature)));
         }
     }
 }
@@ -199,7 +166,7 @@ fn search_around_element(own: u32) {
         for (var leaves = overlapping(leaf_node(group * BRANCHES), sides); leaves != 0u; leaves &= leaves - 1u) {
             let leaf = group * BRANCHES + firstTrailingBit(leaves);
             for (var others = partners(own, leaf, sides); others != 0u; others &= others - 1u) {
-                test_elements(own, leaf * BRANCHES + firstTrailingBit(others));
+                list_features(own, leaf * BRANCHES + firstTrailingBit(others));
             }
         }
     }
@@ -231,42 +198,4 @@ fn search_around_particle(slot: u32) {
             }
         }
     }
-}
-
-fn go_through_list(own: u32, count: u32) {
-    for (var nth = 0u; nth < count; nth++) {
-        let word = list_word(own, LIST_HEAD + 2u * nth);
-        let entry = lists[word] & ~ASKED;
-        if TASK != ADD_CORRECTIONS || lists[word] != entry {
-            let other = entry >> FEATURE_BITS;
-            let reach = bitcast<f32>(lists[word + job.elements]);
-            let asked = act(min(own, other), max(own, other), entry % (1u << FEATURE_BITS), reach);
-            lists[word] = entry | select(0u, ASKED, asked);
-            any_asked |= asked;
-        }
-    }
-}
-
-// An invocation for each element, and then one for each particle.
-@compute @workgroup_size(PARTICLE_GROUP)
-fn test_pairs(@builtin(global_invocation_id) id: vec3u) {
-    let own = id.x;
-    if status(job.number + u32(TASK == ADD_CORRECTIONS), IS_NEEDED) == 0u {
-        return;
-    } else if own >= job.elements {
-        if HAS_PARTICLES && own - job.elements < job.particles && tracks[own - job.elements].margin > 0.0 {
-            search_around_particle(own - job.elements);
-        }
-        return;
-    } else if elements[own].flags == 0u || (TASK == ADD_CORRECTIONS && lists[list_word(own, 1u)] == 0u) {
-        return;
-    }
-    let count = lists[list_word(own, 0u)];
-    if TASK == FIND_TANGLES || count > job.room || (TASK != ADD_CORRECTIONS && status(job.number, IS_STALE) != 0u) {
-        search_around_element(own);
-        lists[list_word(own, 0u)] = select(listed, count, TASK == ADD_CORRECTIONS);
-    } else {
-        go_through_list(own, count);
-    }
-    lists[list_word(own, 1u)] = u32(any_asked);
 }

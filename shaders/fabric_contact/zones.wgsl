@@ -84,18 +84,22 @@ fn list_moved_elements(lane: u32) {
     }
 }
 
-// Tests what has moved against the hierarchy, which still holds for all the rest, and then against what else has moved.
+// The hierarchy still holds for all that zones have not moved. What they have moved is searched here.
+fn search_among_moved(own: u32) {
+    if TASK == FIND_UNSAFE_AGAIN {
+        for (var nth = 0u; nth < atomicLoad(&sums[MOVED_ELEMENTS]); nth++) {
+            let other = atomicLoad(&sums[moved_element_word(nth)]);
+            if own < other && overlaps(nodes[own].sides, nodes[other].sides) && meet(vertices[elements[own].slots.x].body, vertices[elements[other].slots.x].body) {
+                list_features(own, other);
+            }
+        }
+    }
+}
+
 fn test_again(lane: u32) {
     let count = atomicLoad(&sums[MOVED_ELEMENTS]);
     for (var nth = lane; nth < count; nth += PARTICLE_GROUP) {
-        let own = atomicLoad(&sums[moved_element_word(nth)]);
-        search_around_element(own);
-        for (var later = nth + 1u; later < count; later++) {
-            let other = atomicLoad(&sums[moved_element_word(later)]);
-            if overlaps(nodes[own].sides, nodes[other].sides) && meet(vertices[elements[own].slots.x].body, vertices[elements[other].slots.x].body) {
-                test_elements(own, other);
-            }
-        }
+        test_element(atomicLoad(&sums[moved_element_word(nth)]), true);
     }
     for (var slot = lane; HAS_PARTICLES && slot < job.particles; slot += PARTICLE_GROUP) {
         if is_member(slot) {
@@ -111,7 +115,6 @@ fn test_again(lane: u32) {
     }
 }
 
-// Also ends the substep: it sets the first round's status for the next.
 @compute @workgroup_size(PARTICLE_GROUP)
 fn merge_zones(@builtin(local_invocation_index) lane: u32) {
     for (var merges = 0u; ; merges++) {
@@ -137,17 +140,5 @@ fn merge_zones(@builtin(local_invocation_index) lane: u32) {
         for (var word = IS_MEMBER; word < SLOT_WORDS; word++) {
             atomicStore(&sums[word_of(slot, word)], 0u);
         }
-    }
-    storageBarrier();
-    if lane == 0u {
-        let substeps = status(ROUNDS + 1u, FORECAST_SUBSTEPS);
-        let age = status(ROUNDS + 1u, FORECAST_AGE) + 1u;
-        for (var word = 0u; word < STATUS_WORDS; word++) {
-            atomicStore(&sums[word], 0u);
-        }
-        set_status(0u, IS_NEEDED, 1u);
-        set_status(0u, IS_STALE, u32(members > 0u || age >= substeps));
-        set_status(0u, FORECAST_SUBSTEPS, substeps);
-        set_status(0u, FORECAST_AGE, age);
     }
 }

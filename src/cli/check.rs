@@ -19,7 +19,7 @@ use crate::sandbox::Session;
 use crate::scene::settings::Settings;
 use crate::solver::BackendKind;
 use crate::text::{counted, three_figures};
-use crate::world::{Body, Crossing, Model, StepState, Substance};
+use crate::world::{Body, Crossing, Model, StepState};
 
 /// The most pairs of crossed cloths that are named.
 const MOST_NAMED: usize = 10;
@@ -104,7 +104,7 @@ fn crossing_lines(model: &Model, crossings: &[Crossing]) -> String {
         let edges = counted(count, "edge", "edges");
         let [one, other] = [a, b].map(|body| &model.bodies[body]);
         let (who, key, collides) = if a == b {
-            let collides = matches!(one.substance, Substance::Cloth { self_collision: true, .. });
+            let collides = one.contact.self_collision;
             (format!("`{}` starts crossed with itself", one.name), "self_collision", collides)
         } else {
             let collides = one.contact.collides && other.contact.collides;

@@ -107,7 +107,7 @@ pub struct Compute {
 impl Compute {
     pub fn dispatch(&self, gpu: &Gpu, resources: &Resources, workgroups: u32) -> Dispatch {
         let group = self.bindings.group(gpu, &self.pipeline.get_bind_group_layout(0), resources);
-        Dispatch { pipeline: self.pipeline.clone(), group, workgroups }
+        Dispatch { pipeline: self.pipeline.clone(), group, workgroups: Workgroups::Count(workgroups) }
     }
 }
 
@@ -115,14 +115,28 @@ impl Compute {
 pub struct Dispatch {
     pipeline: wgpu::ComputePipeline,
     group: wgpu::BindGroup,
-    workgroups: u32,
+    workgroups: Workgroups,
+}
+
+enum Workgroups {
+    Count(u32),
+    /// As many as the device finds in a buffer, at an offset in bytes.
+    Indirect(wgpu::Buffer, u64),
 }
 
 impl Dispatch {
+    /// The same dispatch, with its counts of workgroups read from `arguments` at this word when it runs.
+    pub fn indirect(self, arguments: &wgpu::Buffer, word: usize) -> Self {
+        Self { workgroups: Workgroups::Indirect(arguments.clone(), 4 * word as u64), ..self }
+    }
+
     pub fn record(&self, pass: &mut wgpu::ComputePass) {
         pass.set_pipeline(&self.pipeline);
         pass.set_bind_group(0, &self.group, &[]);
-        pass.dispatch_workgroups(self.workgroups, 1, 1);
+        match &self.workgroups {
+            Workgroups::Count(count) => pass.dispatch_workgroups(*count, 1, 1),
+            Workgroups::Indirect(arguments, offset) => pass.dispatch_workgroups_indirect(arguments, *offset),
+        }
     }
 }
 

@@ -6,7 +6,7 @@ use super::untangle::UNTANGLING_SPEED;
 use super::vertices::FAR;
 use super::{BRANCHES, FabricContact, ROUNDS, elements, vertices};
 use crate::compute::device::layout::shader_structs;
-use crate::compute::device::shader::{Dispatch, resources_of, wgsl};
+use crate::compute::device::shader::{Dispatch, buffers, resources_of, wgsl};
 use crate::compute::device::{Buffers, Gpu, Pending};
 use crate::error::Result;
 use crate::solver::gpu::dispatch::Dispatcher;
@@ -28,6 +28,7 @@ const SOURCE: &str = wgsl![
     "fabric_contact/bounds",
     "fabric_contact/pair",
     "fabric_contact/search",
+    "fabric_contact/list",
     "fabric_contact/zones",
     "fabric_contact/paths"
 ];
@@ -38,6 +39,7 @@ const REFIT: Program = Program::new("refit", SOURCE);
 const TEST_PAIRS: Program = Program::new("test_pairs", SOURCE);
 const PUSH_APART: Program = Program::new("push_apart", SOURCE);
 const MERGE_ZONES: Program = Program::new("merge_zones", SOURCE);
+const END_SUBSTEP: Program = Program::new("end_substep", SOURCE);
 
 pub const FIND_TANGLES: u32 = 0;
 pub const ADD_LOADS: u32 = 1;
@@ -47,9 +49,11 @@ pub const FIND_UNSAFE_AGAIN: u32 = 4;
 pub const STATUS_WORDS: usize = 64;
 pub const SLOT_WORDS: usize = 12;
 pub const IS_TANGLED: usize = 8;
-pub const LIST_HEAD: usize = 2;
+pub const LIST_HEAD: usize = 3;
+pub const DISPATCH_WORDS: usize = 12;
 /// The entries in each element's list, where they fit a binding. A shorter list costs time, but loses nothing.
 const ROOM: usize = 64;
+const LEAST_ROOM: usize = 4;
 /// The unit of the fixed-point sums, in mean margins.
 const UNIT_IN_MARGINS: f64 = 1.0 / 128.0;
 
@@ -64,7 +68,8 @@ shader_structs! {
     Node { sides: [f32; 16], axis: Vec3f, flags: u32 }
     BodyRing { first_slot: u32, ring: Ring }
     FabricJob {
-        number: u32, substep: u32, is_first_substep: u32, changes_velocities: u32, relaxation: f32,
+        number: u32, substep: u32, is_first_substep: u32, changes_velocities: u32,
+        particle_integrator: u32, cloth_integrator: u32, relaxation: f32,
         untangling_speed: f32, elements: u32, particles: u32, room: u32,
         first_list: u32, unit: f32,
     }
@@ -79,6 +84,8 @@ impl From<elements::Element> for Element {
 /// The device buffers of fabric contact.
 pub struct FabricStorage {
     buffers: Buffers,
+    /// The arguments of the indirect dispatches, for even and for odd rounds.
+    workgroups: [wgpu::Buffer; 2],
     /// The fields that are the same for every dispatch.
     job: FabricJob,
 }
@@ -92,7 +99,7 @@ impl FabricStorage {
         let mut neighbours = Vec::from_iter(starts.iter().map(|start| start + starts.len() as u32));
         neighbours.extend(&fabric.neighbours.items);
         let spare_words = gpu.most_in_a_binding::<u32>().saturating_sub(neighbours.len() + LIST_HEAD * count);
-        let room = ROOM.min(spare_words / 2 / count).min(2 * chunk as usize / count);
+        let room = ROOM.min(spare_words / 2 / count).min(2 * chunk as usize / count).max(LEAST_ROOM);
         let lists = gpu.storage::<u32>("triangles that collide", neighbours.len() + (LIST_HEAD + 2 * room) * count)?;
         gpu.write(&lists, 0, &neighbours);
 
@@ -119,7 +126,9 @@ impl FabricStorage {
             unit: (UNIT_IN_MARGINS * margins.clone().sum::<f64>() / margins.count() as f64) as f32,
             ..FabricJob::default()
         };
-        Ok(Self { buffers, job })
+        let arguments = [[0_u32, 1, 1]; (ROUNDS as usize + 2) * DISPATCH_WORDS / 3];
+        let usage = wgpu::BufferUsages::STORAGE | wgpu::BufferUsages::INDIRECT;
+        Ok(Self { buffers, workgroups: [(); 2].map(|()| gpu.buffer_with("workgroups", &arguments, usage)), job })
     }
 
     /// Uploads which particles are alive in the step that starts at `step_state`.
@@ -144,54 +153,76 @@ impl FabricStorage {
     }
 }
 
-impl Dispatcher<'_> {
+/// What a dispatch has an invocation for, in the order of a round's indirect arguments.
+#[derive(Clone, Copy)]
+enum Over {
+    ElementsAndParticles,
+    Elements,
+    Slots,
+    OneWorkgroup,
+}
+
+impl<'a> Dispatcher<'a> {
     pub fn begin_fabric_contact(&mut self) -> Vec<Dispatch> {
         let job = self.fabric_storage().job;
-        let mut all = vec![self.fabric_dispatch(BEGIN_STEP, 0, job, self.model.coupled.body_slots)];
+        let mut all = vec![self.fabric_dispatch(BEGIN_STEP, 0, job, 0, self.model.coupled.body_slots)];
         if !self.model.coupled.tearing.candidates.is_empty() {
-            all.push(self.fabric_dispatch(TAKE_UP_TEARS, 0, job, job.elements));
+            all.push(self.fabric_dispatch(TAKE_UP_TEARS, 0, job, 0, job.elements));
         }
         all
     }
 
     pub fn fabric_contact(&mut self, substep: Substep, changes_velocities: bool) -> Vec<Dispatch> {
-        let slots = self.model.coupled.body_slots;
         let job = FabricJob {
             substep: substep.number,
             is_first_substep: substep.is_first_substep.into(),
             changes_velocities: changes_velocities.into(),
+            particle_integrator: self.settings.particle_integrator as u32,
+            cloth_integrator: self.settings.cloth_integrator as u32,
             untangling_speed: -FAR as f32,
             ..self.fabric_storage().job
         };
-        let testers = job.elements + job.particles;
         let first = FabricJob { relaxation: RELAXATION as f32, untangling_speed: UNTANGLING_SPEED as f32, ..job };
-        let mut all = vec![self.fabric_dispatch(EXTEND_PATHS, 0, job, slots)];
+        let mut all = vec![self.fabric_dispatch(EXTEND_PATHS, 0, job, 0, self.model.coupled.body_slots)];
         for number in 0..ROUNDS {
             let job = if number == 0 { first } else { FabricJob { number, ..job } };
-            all.push(self.fabric_dispatch(REFIT, 0, job, job.elements));
+            all.push(self.if_needed(number, REFIT, 0, job, Over::Elements));
             if number == 0 && substep.starts_step() {
-                all.push(self.fabric_dispatch(TEST_PAIRS, FIND_TANGLES, job, job.elements));
+                all.push(self.if_needed(number, TEST_PAIRS, FIND_TANGLES, job, Over::Elements));
             }
-            all.push(self.fabric_dispatch(TEST_PAIRS, ADD_LOADS, job, testers));
-            all.push(self.fabric_dispatch(TEST_PAIRS, ADD_CORRECTIONS, job, testers));
-            all.push(self.fabric_dispatch(PUSH_APART, 0, job, slots));
+            all.push(self.if_needed(number, TEST_PAIRS, ADD_LOADS, job, Over::ElementsAndParticles));
+            // Whatever has a load asks for the next round too.
+            all.push(self.if_needed(number + 1, TEST_PAIRS, ADD_CORRECTIONS, job, Over::ElementsAndParticles));
+            all.push(self.if_needed(number + 1, PUSH_APART, 0, job, Over::Slots));
         }
         let job = FabricJob { number: ROUNDS, ..job };
-        all.push(self.fabric_dispatch(REFIT, 0, job, job.elements));
-        all.push(self.fabric_dispatch(TEST_PAIRS, FIND_UNSAFE, job, testers));
-        all.push(self.fabric_dispatch(MERGE_ZONES, FIND_UNSAFE_AGAIN, job, 1));
+        all.push(self.if_needed(ROUNDS, REFIT, 0, job, Over::Elements));
+        all.push(self.if_needed(ROUNDS, TEST_PAIRS, FIND_UNSAFE, job, Over::ElementsAndParticles));
+        all.push(self.if_needed(ROUNDS + 1, MERGE_ZONES, FIND_UNSAFE_AGAIN, job, Over::OneWorkgroup));
+        all.push(self.fabric_dispatch(END_SUBSTEP, 0, job, 0, 1));
         all
     }
 
-    fn fabric_storage(&self) -> &FabricStorage {
+    fn fabric_storage(&self) -> &'a FabricStorage {
         self.storage.fabric.as_ref().expect("no plan has fabric contact where the model has none")
     }
 
-    fn fabric_dispatch(&mut self, program: Program, task: u32, job: FabricJob, invocations: u32) -> Dispatch {
+    /// A dispatch that runs only if an earlier one has asked for round `number`.
+    fn if_needed(&mut self, number: u32, program: Program, task: u32, job: FabricJob, over: Over) -> Dispatch {
+        let word = number as usize * DISPATCH_WORDS + 3 * over as usize;
+        let arguments = &self.fabric_storage().workgroups[number as usize % 2];
+        self.fabric_dispatch(program, task, job, number + 1, 0).indirect(arguments, word)
+    }
+
+    /// `next` is the round that the dispatch may ask for.
+    fn fabric_dispatch(&mut self, program: Program, task: u32, job: FabricJob, next: u32, invocations: u32) -> Dispatch {
+        let storage = self.fabric_storage();
         let has_bullets = self.model.coupled.members.iter().any(|member| member.bullet);
         let constants =
             vec![("TASK", task), ("HAS_PARTICLES", (job.particles > 0).into()), ("HAS_BULLETS", has_bullets.into())];
-        let own = self.storage.fabric.iter().flat_map(|fabric| resources_of(&fabric.buffers)).collect();
+        let mut own = resources_of(&storage.buffers);
+        let workgroups = &storage.workgroups;
+        own.extend(buffers([("workgroups", &workgroups[next as usize % 2]), ("odd_workgroups", &workgroups[1])]));
         self.on_coupled(program, constants, own, job, invocations.div_ceil(PARTICLE_GROUP)).remove(0)
     }
 }

@@ -4,7 +4,7 @@ use super::bounds::{BLOWN_UP, EMPTY, SMOOTH_AREA, SMOOTH_TURN};
 use super::contacts::LEAST_LEVER;
 use super::elements::{IS_TRIANGLE, NEVER_TEARS, ON_BORDER, OWNS_EDGE, OWNS_VERTEX, TORN};
 use super::gpu::{
-    self, ADD_CORRECTIONS, ADD_LOADS, FIND_TANGLES, FIND_UNSAFE, FIND_UNSAFE_AGAIN, IS_TANGLED, LIST_HEAD, SLOT_WORDS,
+    self, DISPATCH_WORDS, ADD_CORRECTIONS, ADD_LOADS, FIND_TANGLES, FIND_UNSAFE, FIND_UNSAFE_AGAIN, IS_TANGLED, LIST_HEAD, SLOT_WORDS,
     STATUS_WORDS,
 };
 use super::guard::{FLAT, LEAST_GAP, MOST_ADVANCES, NO_SIDE, SAFE_GAP, clearance, first_touch};
@@ -177,7 +177,7 @@ fn the_shaders_are_portable_and_have_the_layouts_and_constants_of_rust() {
     let flags =
         named![OWNS_VERTEX, OWNS_EDGE, IS_TRIANGLE, ON_BORDER, TORN, NEVER_TEARS, MEETS_OTHERS, MEETS_ITSELF, FAR];
     let tasks = named![FIND_TANGLES, ADD_LOADS, ADD_CORRECTIONS, FIND_UNSAFE, FIND_UNSAFE_AGAIN];
-    let words = named![STATUS_WORDS, SLOT_WORDS, IS_TANGLED, LIST_HEAD];
+    let words = named![STATUS_WORDS, SLOT_WORDS, IS_TANGLED, LIST_HEAD, DISPATCH_WORDS];
     assert_matches_rust(&[gpu::BEGIN_STEP], gpu::LAYOUTS, &[&kernels[..], &search, &flags, &tasks, &words].concat());
 }
 
