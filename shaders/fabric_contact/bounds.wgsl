@@ -6,6 +6,7 @@ const SMOOTH_TURN = 0.8f;
 const BLOWN_UP = 1000.0f;
 const FIRST_FORECAST = 4u;
 const LONGEST_FORECAST = 64u;
+const LEAST_MARGIN = 0.3f;
 const ROUNDING = 5e-7f;
 
 const NO_SIDES = Sides(vec3(EMPTY), vec3(EMPTY), vec3(EMPTY), vec3(EMPTY));
@@ -66,7 +67,7 @@ fn is_smooth_after(element: Element, substeps: f32, axis: vec3f) -> bool {
 fn forecast(slot: u32, substeps: f32) -> Sides {
     let start = tracks[slot].start;
     let end = start + displacement_of(slot) * substeps;
-    let margin = vertices[slot].margin + ROUNDING * dot(abs(end), vec3(1.0));
+    let margin = clamp(distance(start, end), LEAST_MARGIN * vertices[slot].margin, vertices[slot].margin) + ROUNDING * dot(abs(end), vec3(1.0));
     tracks[slot].forecast_start = start;
     tracks[slot].forecast_end = end;
     tracks[slot].margin = margin;

@@ -70,6 +70,67 @@ impl Node {
     }
 }
 
+/// The corners of a leaf's elements, side by side.
+#[derive(Clone, Copy, Default)]
+#[repr(align(64))]
+pub struct Corners {
+    /// By end of the forecast, by corner, and by axis.
+    positions: [[[[f32; BRANCHES]; 3]; 3]; 2],
+    /// The greatest margin of each element's corners, and the greatest padding.
+    margins: [f32; BRANCHES],
+    paddings: [f32; BRANCHES],
+}
+
+/// Bits for the elements of a leaf, by where they are from one triangle's plane.
+pub struct Placement {
+    /// They come within range of the plane during the forecast.
+    pub near: u32,
+    /// Each corner starts above the plane.
+    pub above: [u32; 3],
+}
+
+impl Corners {
+    #[inline(always)]
+    fn corner(&self, time: usize, corner: usize, nth: usize) -> Vec3<f32> {
+        let [x, y, z] = &self.positions[time][corner];
+        Vec3::new(x[nth], y[nth], z[nth])
+    }
+
+    /// Places the `others` against element `nth`. The boxes of tilted triangles overlap across several layers of a
+    /// heap, and this rules most of those out. `thickness` is the two bodies', and None within one body.
+    #[inline(always)]
+    pub fn place<L: Vector>(&self, nth: usize, others: &Self, thickness: Option<f32>) -> Placement {
+        let first = self.corner(0, 0, nth);
+        let normal = direction((self.corner(0, 1, nth) - first).cross(self.corner(0, 2, nth) - first));
+        let mut placement = Placement { near: 0, above: [0; 3] };
+        for lane in (0..BRANCHES).step_by(L::WIDTH) {
+            let mut over = L::splat(EMPTY.into());
+            let mut under = over;
+            for time in 0..2 {
+                let origin = self.corner(time, 0, nth);
+                let [b, c] =
+                    [normal.dot(self.corner(time, 1, nth) - origin), normal.dot(self.corner(time, 2, nth) - origin)];
+                for (corner, [x, y, z]) in others.positions[time].iter().enumerate() {
+                    let point = Vec3::new(L::load(&x[lane..]), L::load(&y[lane..]), L::load(&z[lane..]));
+                    let height = normal.cast().dot(point - origin.cast());
+                    over = over.min(height - L::splat(Lane::max(Lane::max(b, c), 0.0).into()));
+                    under = under.min(L::splat(Lane::min(Lane::min(b, c), 0.0).into()) - height);
+                    if time == 0 {
+                        placement.above[corner] |= L::bits(height.is_positive()) << lane;
+                    }
+                }
+            }
+            let reach = match thickness {
+                Some(thickness) => L::splat(thickness.into()),
+                None => L::load(&others.paddings[lane..]) + L::splat(self.paddings[nth].into()),
+            };
+            let range = reach + L::load(&others.margins[lane..]) + L::splat(self.margins[nth].into());
+            placement.near |= L::bits(over.max(under).less(range)) << lane;
+        }
+        placement
+    }
+}
+
 /// Combines a node's values in pairs, which compiles to a few vector instructions.
 #[inline(always)]
 fn reduce(mut values: [f32; BRANCHES], combine: impl Fn(f32, f32) -> f32) -> f32 {
@@ -114,6 +175,7 @@ fn shape<L: Lane>([a, b, c]: [Vec3<L>; 3]) -> (Vec3<L>, L) {
 #[inline(always)]
 pub fn refit<L: Vector>(
     node: &mut Node,
+    placed: &mut Corners,
     leaf: &[Element; BRANCHES],
     forecasts: &[Forecast],
     substeps: f32,
@@ -124,6 +186,8 @@ pub fn refit<L: Vector>(
         let own = &leaf[first..first + L::WIDTH];
         let mut sides = [L::splat(EMPTY.into()); 12];
         let mut corners = [[Vec3::zero(); 3]; 3];
+        let mut margins = L::zero();
+        let mut paddings = L::zero();
         for corner in 0..3 {
             let [x, y, z, margin, end_x, end_y, end_z, padding] = by_column::<L, 8>(
                 #[inline(always)]
@@ -134,10 +198,19 @@ pub fn refit<L: Vector>(
             for (side, own) in sides.iter_mut().zip(around(start, end, margin + padding)) {
                 *side = side.min(own);
             }
+            margins = margins.max(margin);
+            paddings = paddings.max(padding);
+            for (time, point) in [[x, y, z], [end_x, end_y, end_z]].iter().enumerate() {
+                for (row, each) in placed.positions[time][corner].iter_mut().zip(point) {
+                    row[first..first + L::WIDTH].copy_from_slice(each.lanes());
+                }
+            }
             corners[0][corner] = start;
             corners[1][corner] = end;
             corners[2][corner] = start + (end - start) * L::splat(substeps.recip().into());
         }
+        placed.margins[first..first + L::WIDTH].copy_from_slice(margins.lanes());
+        placed.paddings[first..first + L::WIDTH].copy_from_slice(paddings.lanes());
         let rest_area = L::from_fn(|lane| own[lane].rest_area);
         let rest_size = L::from_fn(|lane| own[lane].rest_size);
         let is_real = L::from_fn(|lane| own[lane].flags as f32).is_positive();

@@ -215,7 +215,14 @@ impl<'a> Dispatcher<'a> {
     }
 
     /// `next` is the round that the dispatch may ask for.
-    fn fabric_dispatch(&mut self, program: Program, task: u32, job: FabricJob, next: u32, invocations: u32) -> Dispatch {
+    fn fabric_dispatch(
+        &mut self,
+        program: Program,
+        task: u32,
+        job: FabricJob,
+        next: u32,
+        invocations: u32,
+    ) -> Dispatch {
         let storage = self.fabric_storage();
         let has_bullets = self.model.coupled.members.iter().any(|member| member.bullet);
         let constants =

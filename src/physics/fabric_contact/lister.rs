@@ -50,11 +50,12 @@ impl<'a> Lister<'a> {
     fn list_leaves<L: Vector>(&mut self, leaf: usize, other_leaf: usize) {
         let search = self.search;
         let fabric = self.query.fabric;
-        let [own, others] = [leaf, other_leaf].map(|leaf| &search.leaves_of(fabric)[leaf]);
-        let body = |leaf: &[Element]| fabric.vertices[leaf[0].slots[0] as usize].body;
-        if !meet(body(own), body(others)) {
+        let [own, others] = [&search.leaves_of(fabric)[leaf], &search.leaves_of(fabric)[other_leaf]];
+        let [one, other] = [&fabric.vertices[own[0].slots[0] as usize], &fabric.vertices[others[0].slots[0] as usize]];
+        if !meet(one.body, other.body) {
             return;
         }
+        let thickness = (one.body != other.body).then_some(one.radius + other.radius);
         let is_smooth = search.axes[leaf].dot(search.axes[other_leaf]) > SMOOTH_TURN as f32
             && fabric.neighbours.of(leaf as u32).contains(&(other_leaf as u32));
         let to_test = |leaf: &[Element; BRANCHES]| {
@@ -78,14 +79,22 @@ impl<'a> Lister<'a> {
             if wanted == 0 {
                 continue;
             }
-            for other in ones(search.leaves[other_leaf].overlaps::<L>(&search.leaves[leaf].child(nth)) & wanted) {
-                self.list_elements(&own[nth], &others[other]);
+            let wanted = wanted & search.leaves[other_leaf].overlaps::<L>(&search.leaves[leaf].child(nth));
+            if wanted == 0 {
+                continue;
+            }
+            let placement = search.corners[leaf].place::<L>(nth, &search.corners[other_leaf], thickness);
+            for other in ones(wanted & placement.near) {
+                let [a, b, c] = placement.above;
+                let above = bits([a >> other & 1 == 1, b >> other & 1 == 1, c >> other & 1 == 1]);
+                self.list_elements(&own[nth], &others[other], above);
             }
         }
     }
 
+    /// `above` has a bit for each corner of `other` that starts above the plane of `one`.
     #[inline(always)]
-    fn list_elements(&mut self, one: &Element, other: &Element) {
+    fn list_elements(&mut self, one: &Element, other: &Element, above: u32) {
         let Query { fabric, tangled, .. } = self.query;
         let elements = [one, other];
         let weld = |element: &Element, nth: usize| fabric.vertices[element.slots[nth] as usize].weld;
@@ -97,6 +106,7 @@ impl<'a> Lister<'a> {
         let loose = if tangled.is_empty() { [0; 2] } else { [corners_in(one, tangled), corners_in(other, tangled)] };
         // Only a pair with a vertex that has strayed is missing from the lists.
         let strayed = [corners_in(one, &self.search.strayed), corners_in(other, &self.search.strayed)];
+        let may_cross = tangled.is_empty() && above != 0 && above != 7;
 
         for (side, far) in [(0, 1), (1, 0)] {
             let [own, face] = [elements[side], elements[far]];
@@ -109,7 +119,7 @@ impl<'a> Lister<'a> {
             for nth in ones((own.flags / OWNS_VERTEX) & missing & !touching[side] & !released) {
                 self.waiting[0].push([own.slots[nth], a, b, c]);
             }
-            if own.flags & IS_TRIANGLE != 0 && (tangled.is_empty() || released != 0) {
+            if own.flags & IS_TRIANGLE != 0 && (may_cross || released != 0) {
                 let wanted = edges_at(if tangled.is_empty() { 7 } else { released }) & edges_at(missing);
                 for nth in ones((own.flags / OWNS_EDGE) & wanted & !edges_at(touching[side])) {
                     let [from, to] = own.edge(nth);

@@ -112,7 +112,7 @@ impl<S: Scalar> FabricSolver<S> {
     fn prepare(&mut self, step: &Step<S>) {
         let Some(fabric) = &step.model.fabric_contact else { return };
         (0..).zip(&mut self.paths).for_each(|(slot, path)| path.set_w(step.w(slot)));
-        self.search.reset(fabric, step.coupled);
+        self.search.reset(fabric, step.coupled, step.step_state.substeps);
         if fabric.has_particles {
             let present = step.contacts().present(&step.model.bodies, step.coupled, step.step_state);
             let takes_part = |slot: usize| present[slot] && fabric.vertices[slot].body & MEETS_OTHERS != 0;

@@ -7,7 +7,7 @@ use std::ops::Range;
 
 use rayon::prelude::*;
 
-use super::bounds::{self, Forecast, Node, Sides, around, ones};
+use super::bounds::{self, Corners, Forecast, Node, Sides, around, ones};
 use super::elements::{Element, IS_TRIANGLE};
 use super::lister::Lister;
 use super::path::Path;
@@ -22,6 +22,10 @@ use crate::world::CoupledParticles;
 /// How many substeps the first forecast of a step covers, and the most that any does.
 pub const FIRST_FORECAST: u32 = 4;
 pub const LONGEST_FORECAST: u32 = 64;
+/// If nothing would move by its margin in this many substeps, the first forecast is as long as any.
+const CALM_SUBSTEPS: f32 = 4.0;
+/// A slow vertex strays slowly, so its margin shrinks to the length of its forecast, but only to this fraction.
+pub const LEAST_MARGIN: f32 = 0.3;
 /// The fraction of a coordinate by which margins grow, to cover the search's rounding.
 pub const ROUNDING: f32 = 5e-7;
 /// The reach between a particle and cloth, as a fraction of the distance at which they touch. It is small, so that it
@@ -65,6 +69,8 @@ pub struct Search {
     /// The substeps that the forecast covers, and how many of them have passed. It covers none if there is no forecast.
     substeps: u32,
     age: u32,
+    /// How many substeps the step has left.
+    left_in_step: u32,
     /// How many substeps had passed at the last search. The forecasts and the boxes start from there.
     searched_at: u32,
     /// Whether each slot has strayed since the last search, and how many have since the forecast was made.
@@ -77,6 +83,7 @@ pub struct Search {
     pub leaves: Vec<Node>,
     pub groups: Vec<Node>,
     pub top: Vec<Node>,
+    pub corners: Vec<Corners>,
     /// Each leaf's mean normal, or zero if it is not smooth.
     pub axes: Vec<Vec3<f32>>,
     /// One for each group, and then those of the particles.
@@ -95,8 +102,9 @@ pub struct Query<'a> {
 
 impl Search {
     /// Forgets the lists, and takes up any new tears.
-    pub fn reset(&mut self, fabric: &FabricContact, coupled: &CoupledParticles) {
+    pub fn reset(&mut self, fabric: &FabricContact, coupled: &CoupledParticles, substeps: u32) {
         self.substeps = 0;
+        self.left_in_step = substeps;
         self.torn.clear();
         if !coupled.tearing.candidates.is_empty() {
             self.torn.extend(fabric.elements.iter().map(|element| element.torn(coupled)));
@@ -105,6 +113,7 @@ impl Search {
 
     pub fn end_substep(&mut self) {
         self.age += 1;
+        self.left_in_step = self.left_in_step.saturating_sub(1);
     }
 
     /// Has the next search list everything again.
@@ -145,11 +154,18 @@ impl Search {
         let mut passed = 0.0;
         if has_ended || has_failed {
             // A forecast that held is followed by a longer one, and one that failed by one as long as it lasted.
-            self.substeps = match self.substeps {
+            let is_calm = || {
+                let mut each = paths.iter().zip(&query.fabric.vertices);
+                let limit = |vertex: &Vertex| S::splat((vertex.margin / CALM_SUBSTEPS).powi(2).into());
+                each.all(|(path, vertex)| path.displacement().dot(path.displacement()).less(limit(vertex)))
+            };
+            let wanted = match self.substeps {
+                0 if is_calm() => LONGEST_FORECAST,
                 0 => FIRST_FORECAST,
                 _ if has_failed => self.age.max(1),
                 substeps => (4 * substeps).min(LONGEST_FORECAST),
             };
+            self.substeps = if self.left_in_step > 0 { wanted.min(self.left_in_step) } else { wanted };
             self.age = 0;
             self.strays = 0;
             self.is_stale = false;
@@ -167,8 +183,8 @@ impl Search {
                 let start: Vec3<f32> = path.start().cast();
                 let end = start + path.displacement().cast() * substeps;
                 let rounding = ROUNDING * (end.x.abs() + end.y.abs() + end.z.abs());
-                *forecast =
-                    [start.x, start.y, start.z, vertex.margin + rounding, end.x, end.y, end.z, vertex.padding()];
+                let margin = (end - start).length().max(LEAST_MARGIN * vertex.margin).min(vertex.margin);
+                *forecast = [start.x, start.y, start.z, margin + rounding, end.x, end.y, end.z, vertex.padding()];
             } else {
                 (0..3).for_each(|axis| forecast[axis] += (forecast[4 + axis] - forecast[axis]) * passed);
             }
@@ -212,18 +228,32 @@ impl WithVector for Relist<'_> {
         let mut leaves = std::mem::take(&mut search.leaves);
         let mut groups = std::mem::take(&mut search.groups);
         let mut axes = std::mem::take(&mut search.axes);
+        let mut corners = std::mem::take(&mut search.corners);
+        corners.resize(count * BRANCHES, Corners::default());
         leaves.resize(count * BRANCHES, Node::EMPTY);
         groups.resize(count, Node::EMPTY);
         axes.resize(count * BRANCHES, Vec3::zero());
         let elements = search.leaves_of(query.fabric).par_chunks(BRANCHES);
-        let each = (&mut groups, leaves.par_chunks_mut(BRANCHES), axes.par_chunks_mut(BRANCHES), elements);
-        share(each.into_par_iter(), work, |(group, leaves, axes, elements)| {
+        let each = (
+            &mut groups,
+            leaves.par_chunks_mut(BRANCHES),
+            corners.par_chunks_mut(BRANCHES),
+            axes.par_chunks_mut(BRANCHES),
+            elements,
+        );
+        share(each.into_par_iter(), work, |(group, leaves, corners, axes, elements)| {
             L::run(
                 #[inline(always)]
                 || {
                     for nth in (0..BRANCHES).filter(|&nth| elements[nth][0].flags != 0) {
                         let substeps = search.substeps_left();
-                        axes[nth] = bounds::refit::<L>(&mut leaves[nth], &elements[nth], &search.forecasts, substeps);
+                        axes[nth] = bounds::refit::<L>(
+                            &mut leaves[nth],
+                            &mut corners[nth],
+                            &elements[nth],
+                            &search.forecasts,
+                            substeps,
+                        );
                         group.set_child(nth, leaves[nth].union());
                     }
                 },
@@ -238,7 +268,7 @@ impl WithVector for Relist<'_> {
         for (number, group) in groups.iter().enumerate() {
             search.top[number / BRANCHES].set_child(number % BRANCHES, group.union());
         }
-        (search.leaves, search.groups, search.axes) = (leaves, groups, axes);
+        (search.leaves, search.groups, search.corners, search.axes) = (leaves, groups, corners, axes);
 
         let mut batches = std::mem::take(&mut search.batches);
         batches.resize_with(count, Batch::default);

@@ -4,15 +4,15 @@ use super::bounds::{BLOWN_UP, EMPTY, SMOOTH_AREA, SMOOTH_TURN};
 use super::contacts::LEAST_LEVER;
 use super::elements::{IS_TRIANGLE, NEVER_TEARS, ON_BORDER, OWNS_EDGE, OWNS_VERTEX, TORN};
 use super::gpu::{
-    self, DISPATCH_WORDS, ADD_CORRECTIONS, ADD_LOADS, FIND_TANGLES, FIND_UNSAFE, FIND_UNSAFE_AGAIN, IS_TANGLED, LIST_HEAD, SLOT_WORDS,
-    STATUS_WORDS,
+    self, ADD_CORRECTIONS, ADD_LOADS, DISPATCH_WORDS, FIND_TANGLES, FIND_UNSAFE, FIND_UNSAFE_AGAIN, IS_TANGLED,
+    LIST_HEAD, SLOT_WORDS, STATUS_WORDS,
 };
 use super::guard::{FLAT, LEAST_GAP, MOST_ADVANCES, NO_SIDE, SAFE_GAP, clearance, first_touch};
 use super::kernel::{CREASE_REACH, CREASE_WIDTHS, FIRM_REACH, PARTING_SPEED, REACH_AT_REST, Round, push, reach};
 use super::path::Path;
 use super::proximity::{Arms, PARALLEL, proximity, span};
 use super::reference::BLOCKED;
-use super::search::{FIRST_FORECAST, LONGEST_FORECAST, PARTICLE_REACH, Query, ROUNDING, Search};
+use super::search::{FIRST_FORECAST, LEAST_MARGIN, LONGEST_FORECAST, PARTICLE_REACH, Query, ROUNDING, Search};
 use super::untangle::{LEAST_DEPTH, crossing_levers, shortening, untangling_push};
 use super::vertices::{FAR, MEETS_ITSELF, MEETS_OTHERS};
 use super::zones::{MOST_MERGES, PIN_MASS};
@@ -172,6 +172,7 @@ fn the_shaders_are_portable_and_have_the_layouts_and_constants_of_rust() {
         FIRST_FORECAST,
         LONGEST_FORECAST,
         ROUNDING,
+        LEAST_MARGIN,
         PARTICLE_REACH
     ];
     let flags =

@@ -12,6 +12,7 @@ pub const UNTANGLING_SPEED: f64 = 0.3;
 pub const LEAST_DEPTH: f64 = 1e-3;
 
 /// The levers of the point at which an edge passes through a triangle. None if it does not.
+#[inline(always)]
 pub fn crossing_levers<S: Scalar>([from, to, a, b, c]: [Vec3<S>; 5], thickness: S) -> Option<[S; 5]> {
     let one = S::splat(1.0);
     let normal = (b - a).cross(c - a);
