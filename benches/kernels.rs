@@ -18,8 +18,10 @@ mod physics {
         pub mod tether;
     }
     pub mod collider {
-        pub mod field;
+        pub mod closest;
+        pub mod hierarchy;
         pub mod kernel;
+        pub mod mesh;
     }
     pub mod constraint;
     pub mod force {

@@ -4,6 +4,7 @@ const DEPENETRATION_SPEED = 1.5f;
 const PENETRATION_TOLERANCE = 0.1f;
 const DRAG_INSIDE = 0.5f;
 const UPWARD_BIAS = 0.25f;
+const MOST_WALLS = 3u;
 
 struct Approach {
     velocity: vec3f,

@@ -4,6 +4,7 @@ override INTEGRATOR: u32;
 override EMITS: bool;
 override HAS_PINS: bool;
 override BULLET: bool;
+override MAY_TUNNEL: bool;
 // For a coupled body, this pass advances only the particles that are born in the step.
 override IS_COUPLED: bool;
 
@@ -51,7 +52,7 @@ fn advance(@builtin(global_invocation_id) id: vec3u) {
             let born = depenetrate_start(mover, newborn(nozzle, births.oldest_number + rank));
             let a = acceleration_at(born.position, born.carried, NO_PAIR_FORCE);
             let motion = within_limit(first_motion(world, INTEGRATOR, born.carried, a, birth.share));
-            particle = kick(INTEGRATOR, finish(mover, BULLET, born, motion), NO_PAIR_FORCE);
+            particle = kick(INTEGRATOR, finish_as(mover, BULLET, MAY_TUNNEL, born, motion), NO_PAIR_FORCE);
             substep = birth.substep + 1u;
             // Mesa 26's software driver crashes if nothing enters the loop below.
             if substep >= job.end_substep {
@@ -69,7 +70,7 @@ fn advance(@builtin(global_invocation_id) id: vec3u) {
             particle = add_velocity(world, INTEGRATOR, particle, mover.is_first_substep, drag(wind_at(mover, particle), job.body_drag, w, world.h));
         }
         let start = depenetrate_start(mover, particle);
-        particle = kick(INTEGRATOR, finish(mover, BULLET, start, propose(mover, start)), NO_PAIR_FORCE);
+        particle = kick(INTEGRATOR, finish_as(mover, BULLET, MAY_TUNNEL, start, propose(mover, start)), NO_PAIR_FORCE);
         mover.is_first_substep = false;
         // A software driver runs the body once more after a test at the top fails.
         if substep + 1u >= job.end_substep { break; }

@@ -1,6 +1,7 @@
 // Ends the coupled particles' substep: collides them with colliders, and stores their new positions and velocities.
 
 override HAS_BULLETS: bool;
+override SOME_MAY_TUNNEL: bool;
 // Whether velocity Verlet's second kick is done here. With pair forces, it has a pass of its own.
 override KICKS: bool;
 
@@ -18,7 +19,8 @@ fn commit_coupled(@builtin(global_invocation_id) id: vec3u) {
         let motion = correct(world, proposed, so_far.displacement - proposed.displacement);
         let mover = mover_of(slot, job);
         residual = select(residuals[slot], vec3(0.0), job.number == 0u);
-        var particle = finish(mover, HAS_BULLETS && members[slot].bullet != 0u, load_particle(slot), motion);
+        let may_tunnel = SOME_MAY_TUNNEL && members[slot].may_tunnel != 0u;
+        var particle = finish_as(mover, HAS_BULLETS && members[slot].bullet != 0u, may_tunnel, load_particle(slot), motion);
         if KICKS {
             particle = kick(mover.integrator, particle, NO_PAIR_FORCE);
         }

@@ -11,6 +11,7 @@ override ATTRACTORS: u32;
 override LIMITS_SPEED: bool;
 override SURFACES_MOVE: bool;
 override HAS_MESHES: bool;
+override HAS_OBSTACLES: bool;
 override CURRENTS: u32;
 
 struct Scenery {
@@ -79,7 +80,11 @@ fn spin_of(number: u32, substeps: u32) -> vec3f {
 }
 
 fn is_mesh(surface: Surface) -> bool {
-    return HAS_MESHES && surface.form == MESH;
+    return HAS_MESHES && surface.form >= MESH;
+}
+
+fn is_obstacle(surface: Surface) -> bool {
+    return surface.form == SOLID || is_mesh(surface);
 }
 
 // The air's velocity relative to the particle.
@@ -124,7 +129,13 @@ fn depenetrate(mover: Mover, particle: Particle, wanted: vec3f) -> Particle {
     for (var number = 0u; number < SURFACES; number++) {
         let surface = load_surface(number, mover.substep);
         if is_mesh(surface) {
-            goal += axes(surface) * way_out(surface.field, (goal - surface.centre) * axes(surface), mover.radius);
+            for (var wall = 0u; wall < MOST_WALLS; wall++) {
+                let near = gap_to_mesh(surface, goal - surface.centre, mover.radius, mover.radius);
+                goal = extract(near.found, goal, mover.radius);
+                if !(near.is_in_crease || near.found.distance < 0.0) {
+                    break;
+                }
+            }
         } else {
             goal = extract(gap(surface, goal, vec3(0.0)), goal, mover.radius);
         }
@@ -135,10 +146,14 @@ fn depenetrate(mover: Mover, particle: Particle, wanted: vec3f) -> Particle {
     return relocate(mover.integrator, particle, mover.is_first_substep, goal);
 }
 
-fn gap_to(surface: Surface, position: vec3f, displacement: vec3f) -> Gap {
+fn gap_to_mesh(surface: Surface, offset: vec3f, radius: f32, reach: f32) -> MeshGap {
+    let near = mesh_gap(surface, offset * axes(surface), radius, reach);
+    return MeshGap(Gap(near.found.distance, axes(surface) * near.found.normal), near.is_in_crease);
+}
+
+fn gap_to(surface: Surface, position: vec3f, displacement: vec3f, reach: f32) -> Gap {
     if is_mesh(surface) {
-        let local = field_gap(surface.field, (position - surface.centre + displacement) * axes(surface));
-        return Gap(local.distance, axes(surface) * local.normal);
+        return gap_to_mesh(surface, position - surface.centre + displacement, reach * 0.1, reach).found;
     }
     return gap(surface, position, displacement);
 }
@@ -180,78 +195,4 @@ fn kick(integrator: u32, particle: Particle, pair_force: vec3f) -> Particle {
         return Particle(particle.position, synchronised_velocity(integrator, particle, pair_force));
     }
     return particle;
-}
-
-fn finish(mover: Mover, bullet: bool, particle: Particle, proposed: Motion) -> Particle {
-    var motion = proposed;
-    var incoming = carried_velocity(world, mover.integrator, particle, mover.is_first_substep);
-    if bullet && sweep_path(particle.position, &motion, mover) {
-        incoming = motion.velocity;
-    }
-    for (var number = 0u; number < SURFACES; number++) {
-        let surface = load_surface(number, mover.substep + 1u);
-        let surface_velocity = velocity_at(number, mover.substep + 1u, particle.position);
-        var found: Gap;
-        if is_mesh(surface) {
-            let start = (particle.position - surface.centre + surface_velocity * world.h) * axes(surface);
-            let path = (motion.displacement - surface_velocity * world.h) * axes(surface);
-            let traced = trace(surface.field, start, path, mover.radius, TRACE_STEPS);
-            let at_the_end = traced.found.distance + dot(traced.found.normal, path) * (1.0 - traced.share);
-            found = Gap(select(at_the_end, mover.radius, traced.share == MISS), axes(surface) * traced.found.normal);
-        } else {
-            found = gap(surface, particle.position, motion.displacement);
-        }
-        motion = push_out(world, surface, found, Approach(incoming, mover.radius, mover.is_coupled), motion, surface_velocity);
-    }
-    return commit(world, mover.integrator, particle, motion);
-}
-
-fn impact_on(surface: Surface, position: vec3f, done: vec3f, path: vec3f, radius: f32) -> Impact {
-    let shallowest = radius * 0.01 + world.resting_speed * world.h;
-    if !is_mesh(surface) {
-        return find_impact(surface, position, done, path, radius, shallowest);
-    }
-    let start = (position - surface.centre + done) * axes(surface);
-    let traced = trace(surface.field, start, path * axes(surface), radius, BULLET_TRACE_STEPS);
-    let normal = axes(surface) * traced.found.normal;
-    let share = max(traced.share + div_or_zero(traced.found.distance - radius, -dot(normal, path)), 0.0);
-    return Impact(select(MISS, share, max(share, traced.share) < 1.0 && shallowest < -dot(normal, path) * (1.0 - share)), normal);
-}
-
-// Continuous collision for a bullet: bounces `motion` off whatever lies on its path. Returns whether it hit anything.
-fn sweep_path(position: vec3f, motion: ptr<function, Motion>, mover: Mover) -> bool {
-    let pose = mover.substep + 1u;
-    var done = vec3(0.0);
-    var path = (*motion).displacement;
-    var time_left = world.h;
-    var in_hollow = false;
-    var bounce = 0u;
-    for (; bounce <= MOST_BOUNCES; bounce++) {
-        var earliest = Impact(MISS, vec3(0.0));
-        var hit = 0u;
-        for (var number = 0u; number < SURFACES; number++) {
-            let ahead = velocity_at(number, pose, position + done) * time_left;
-            let impact = impact_on(load_surface(number, pose), position, done + ahead, path - ahead, mover.radius);
-            if impact.share < earliest.share {
-                earliest = impact;
-                hit = number;
-            }
-        }
-        if earliest.share == MISS {
-            break;
-        }
-        if bounce == MOST_BOUNCES {
-            path = select(vec3(0.0), path, in_hollow);
-            break;
-        }
-        let surface = load_surface(hit, pose);
-        let surface_velocity = velocity_at(hit, pose, position + done);
-        done += path * earliest.share;
-        time_left *= 1.0 - earliest.share;
-        path = deflect(surface, earliest.normal, path * (1.0 - earliest.share) - surface_velocity * time_left) + surface_velocity * time_left;
-        (*motion).velocity = deflect(surface, earliest.normal, (*motion).velocity - surface_velocity) + surface_velocity;
-        in_hollow = surface.form == HOLLOW;
-    }
-    (*motion).displacement = done + path;
-    return bounce > 0u;
 }

@@ -20,6 +20,7 @@ struct Member {
     bullet: u32,
     // The particle's own inverse mass, without mass scaling.
     inverse_mass: f32,
+    may_tunnel: u32,
 }
 
 // A constraint is a run of vec2u entries. The first holds its particles' indices in the patch, 16 bits each, and may

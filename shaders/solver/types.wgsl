@@ -12,6 +12,7 @@ const PLANE = 0u;
 const SOLID = 1u;
 const HOLLOW = 2u;
 const MESH = 3u;
+const MESH_CONTAINER = 4u;
 
 const TINY = 1e-30f;
 const PI = 3.14159265358979;
@@ -55,8 +56,8 @@ struct Surface {
     along: vec3f,
     restitution: f32,
     half_size: vec3f,
-    // For a mesh, the entry of the `fields` texture at which its distance field starts.
-    field: u32,
+    // For a mesh, the entry of the `hierarchies` texture at which its own starts.
+    hierarchy: u32,
 }
 
 struct Weight {

@@ -15,8 +15,6 @@ pub trait Vector: Lane + Shuffles + Send + Sync + 'static {
     /// An array with one [`Place`] for each lane.
     type Places: Copy + Default + AsRef<[Place]> + AsMut<[Place]> + Send + Sync;
 
-    /// Runs `work` with the instruction set enabled. That applies only to inlined code, so mark it `#[inline(always)]`.
-    fn run<R>(work: impl FnOnce() -> R) -> R;
     fn from_fn(lane: impl FnMut(usize) -> f32) -> Self;
     fn lanes(&self) -> &[f32];
     fn lanes_mut(&mut self) -> &mut [f32];

@@ -1,7 +1,7 @@
 //! The number type that kernels are generic over, so that one kernel serves f32, f64 and SIMD vectors.
 
 use std::f64::consts::{FRAC_PI_2, PI};
-use std::ops::{Add, BitAnd, Div, Mul, Neg, Sub};
+use std::ops::{Add, BitAnd, BitOr, Div, Mul, Neg, Not, Sub};
 
 /// Denominators below this count as zero. Its reciprocal still fits an f32.
 pub const TINY: f64 = 1e-30;
@@ -12,7 +12,7 @@ pub const TINY: f64 = 1e-30;
 pub trait Lane:
     Copy + Add<Output = Self> + Sub<Output = Self> + Mul<Output = Self> + Div<Output = Self> + Neg<Output = Self>
 {
-    type Mask: Copy + BitAnd<Output = Self::Mask>;
+    type Mask: Copy + BitAnd<Output = Self::Mask> + BitOr<Output = Self::Mask> + Not<Output = Self::Mask>;
 
     fn splat(value: f64) -> Self;
     fn sqrt(self) -> Self;
@@ -23,6 +23,12 @@ pub trait Lane:
     fn less(self, other: Self) -> Self::Mask;
     fn select(mask: Self::Mask, yes: Self, no: Self) -> Self;
     fn any(mask: Self::Mask) -> bool;
+
+    /// Runs `work` with the instruction set enabled. That applies only to inlined code, so mark it `#[inline(always)]`.
+    #[inline(always)]
+    fn run<R>(work: impl FnOnce() -> R) -> R {
+        work()
+    }
 
     #[inline(always)]
     fn zero() -> Self {

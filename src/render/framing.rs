@@ -32,7 +32,7 @@ fn guess(model: &Model, settings: &Settings) -> Bounds {
     let shapes = model.colliders.iter().filter(|collider| collider.surface.form != Form::Plane).flat_map(|collider| {
         let half = collider.surface.half_size.wide();
         let rounding = collider.surface.rounding;
-        let own = collider.mesh.as_ref().map_or(Bounds { min: -half, max: half }, Mesh::bounds);
+        let own = collider.mesh.as_deref().map_or(Bounds { min: -half, max: half }, Mesh::bounds);
         let poses = collider.track.keyframe_times().map(|time| collider.track.world_from_local(time));
         poses.map(move |pose| Bounds::around(own.corners().map(|corner| pose.transform_point3(corner))).grown(rounding))
     });

@@ -28,8 +28,9 @@ macro_rules! body {
             friction: f64 = 0.3 => non_negative(0.0..=1.5),
             /// Whether the body collides with other bodies.
             collide: bool = true,
-            /// Whether each particle's whole path is tested against colliders, so that a fast one cannot pass through.
-            bullet: bool = false,
+            /// How paths are tested against colliders. By default nothing passes through one. True also spends the rest of
+            /// each substep after a bounce, and false tests only where a substep ends, so that a fast particle can tunnel.
+            bullet: Option<bool> = None => offer("true"),
         });
 
         impl $name {
@@ -49,7 +50,7 @@ pub struct BodyKeys<'a> {
     pub velocity: Vector,
     pub friction: f64,
     pub collide: bool,
-    pub bullet: bool,
+    pub bullet: Option<bool>,
     pub pins: &'a [u32],
     pub pin_boxes: &'a [PinBox],
     pub pins_follow: Option<&'a str>,

@@ -73,8 +73,9 @@ pub struct ContactProperties {
     pub friction: f64,
     /// Whether the body collides with other bodies.
     pub collides: bool,
-    /// Whether each particle's whole path is tested against colliders (continuous collision detection).
-    pub bullet: bool,
+    /// Whether each particle's path is swept against colliders always, or never. By default it is swept where the
+    /// particle might otherwise pass through one.
+    pub bullet: Option<bool>,
 }
 
 /// Which of the scene's two integrators moves a body.

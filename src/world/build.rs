@@ -27,7 +27,7 @@ impl Model {
             find_body("lab.follow", end, &bodies)?;
         }
 
-        let (colliders, surfaces, fields) = collider::build_all(scene, alterations, &bodies, earlier, &mut warnings)?;
+        let (colliders, surfaces, meshes) = collider::build_all(scene, alterations, &bodies, earlier, &mut warnings)?;
         coupled.attached_pins =
             bodies.iter().flat_map(|body| attached_pins(alterations, body, &colliders, &surfaces)).collect();
         let air = Air::of(scene);
@@ -38,9 +38,9 @@ impl Model {
         let has_contact = scene.has_contact() || !alterations.reserves.is_empty();
         let contacts = has_contact.then(|| Contacts::build(scene, &bodies, &mut coupled, &mut warnings)).transpose()?;
 
-        let fields = fields.into();
+        let meshes = meshes.into();
         let mut model =
-            Self { bodies, coupled, contacts, colliders, surfaces, fields, air, attractors, substep_limits, warnings };
+            Self { bodies, coupled, contacts, colliders, surfaces, meshes, air, attractors, substep_limits, warnings };
         let start = StepState::start(Settings::of(scene)).fitted(&model)?;
         model.warnings.extend(model.warn_of_too_few_substeps(&start));
         model.warnings.extend(too_fine_a_substep(start.h(), &model.coupled));

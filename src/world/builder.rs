@@ -42,7 +42,7 @@ pub struct CoupledBuilder {
     particle_slots: u32,
 }
 
-const ANCHOR: Member = Member { mass: 1.0, inverse_mass: 0.0, radius: 0.0, bullet: false };
+const ANCHOR: Member = Member { mass: 1.0, inverse_mass: 0.0, radius: 0.0, bullet: false, may_tunnel: false };
 
 impl CoupledBuilder {
     fn len(&self) -> u32 {
@@ -60,7 +60,8 @@ impl CoupledBuilder {
         for index in 0..body.slots {
             let super::Weight { mass, inverse_mass } = body.weight(index as usize);
             self.positions.push(body.start(index).position.wide());
-            self.members.push(Member { mass, inverse_mass, radius: body.contact.radius, bullet: body.contact.bullet });
+            let [bullet, may_tunnel] = [true, false].map(|value| body.contact.bullet == Some(value));
+            self.members.push(Member { mass, inverse_mass, radius: body.contact.radius, bullet, may_tunnel });
         }
         self.bodies.push(Run { particles: first..self.len(), width: body.room() / body.slots });
         if body.family() == Family::Particles {

@@ -58,7 +58,10 @@ pub struct Member {
     pub mass: f64,
     pub inverse_mass: f64,
     pub radius: f64,
+    /// Whether its body has `bullet = true`.
     pub bullet: bool,
+    /// Whether its body has `bullet = false`.
+    pub may_tunnel: bool,
 }
 
 impl Member {

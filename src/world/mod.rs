@@ -25,8 +25,7 @@ use crate::error::{Diagnostic, Error, Result};
 use crate::physics::Particle;
 use crate::physics::air::Air;
 use crate::physics::collider::Collider;
-use crate::physics::collider::field::Field;
-use crate::physics::collider::kernel::Surface;
+use crate::physics::collider::kernel::{Meshes, Surface};
 use crate::physics::contact::Contacts;
 use crate::physics::force::kernel::Attractor;
 
@@ -42,7 +41,7 @@ pub struct Model {
     pub colliders: Vec<Collider>,
     /// The collision surfaces that particles are tested against.
     pub surfaces: Vec<Surface<f64>>,
-    pub fields: Arc<[Field]>,
+    pub meshes: Arc<Meshes>,
     pub air: Option<Air>,
     pub attractors: Vec<Attractor<f64>>,
     pub substep_limits: Limits,

@@ -119,8 +119,9 @@ fn a_bullet_spends_the_rest_of_its_substep_after_the_bounce_off_any_shape() {
 }
 
 #[test]
-fn a_plain_particle_tunnels_unless_its_speed_is_limited() {
-    let (wall, body) = ("shape = 'box'\nsize = [0.1, 4, 4]", "[[particles]]\npositions = [[-0.2, 0, 0]]");
+fn a_particle_that_is_never_swept_tunnels_unless_its_speed_is_limited() {
+    let (wall, body) =
+        ("shape = 'box'\nsize = [0.1, 4, 4]", "[[particles]]\npositions = [[-0.2, 0, 0]]\nbullet = false");
     on_each_backend(&shot(wall, body, "")).for_each(|mut run| assert!(run.steps(1).x()[0].x > 6.0));
     for mut run in on_each_backend(&shot(wall, body, "world.speed_limit = 2")) {
         assert_near(run.steps(1).x()[0].x, -0.2 + 2.0 / 60.0, 1e-5);

@@ -154,6 +154,16 @@ macro_rules! vector {
                 Self((mask.to_vector() & yes | !mask.to_vector() & no).bitcast())
             }
             #[inline(always)]
+            fn run<R>(work: impl FnOnce() -> R) -> R {
+                Self::token().vectorize(
+                    #[inline(always)]
+                    || {
+                        align_frame::<Self>();
+                        work()
+                    },
+                )
+            }
+            #[inline(always)]
             fn any(mask: Self::Mask) -> bool {
                 mask.any_true()
             }
@@ -175,16 +185,6 @@ macro_rules! vector {
             const WIDTH: usize = <$raw<$token>>::LEN;
             type Places = [Place; Self::WIDTH];
 
-            #[inline(always)]
-            fn run<R>(work: impl FnOnce() -> R) -> R {
-                Self::token().vectorize(
-                    #[inline(always)]
-                    || {
-                        align_frame::<Self>();
-                        work()
-                    },
-                )
-            }
             #[inline(always)]
             fn from_fn(lane: impl FnMut(usize) -> f32) -> Self {
                 Self($raw::from_fn(Self::token(), lane))

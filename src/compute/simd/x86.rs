@@ -127,6 +127,16 @@ impl Lane for Avx512 {
         Self(unsafe { _mm512_mask_blend_ps(mask, no.0, yes.0) })
     }
     #[inline(always)]
+    fn run<R>(work: impl FnOnce() -> R) -> R {
+        #[inline]
+        #[target_feature(enable = "avx512f,avx512bw,avx512dq,avx512vl,bmi1,bmi2,lzcnt,popcnt")]
+        fn with_avx512<R>(work: impl FnOnce() -> R) -> R {
+            align_frame::<Avx512>();
+            work()
+        }
+        unsafe { with_avx512(work) }
+    }
+    #[inline(always)]
     fn any(mask: Self::Mask) -> bool {
         mask != 0
     }
@@ -145,16 +155,6 @@ impl Vector for Avx512 {
     const WIDTH: usize = 16;
     type Places = [Place; Self::WIDTH];
 
-    #[inline(always)]
-    fn run<R>(work: impl FnOnce() -> R) -> R {
-        #[inline]
-        #[target_feature(enable = "avx512f,avx512bw,avx512dq,avx512vl,bmi1,bmi2,lzcnt,popcnt")]
-        fn with_avx512<R>(work: impl FnOnce() -> R) -> R {
-            align_frame::<Avx512>();
-            work()
-        }
-        unsafe { with_avx512(work) }
-    }
     #[inline(always)]
     fn from_fn(mut lane: impl FnMut(usize) -> f32) -> Self {
         let mut lanes = [0.0; Self::WIDTH];

@@ -64,7 +64,9 @@ impl Supply {
                 cohesion: Some(0.1),
                 ..usual
             },
-            Stuff::Shot => Particles { color: Some(Color::hex(0xff7a6b)), bullet: true, mass: mass(300.0), ..usual },
+            Stuff::Shot => {
+                Particles { color: Some(Color::hex(0xff7a6b)), bullet: Some(true), mass: mass(300.0), ..usual }
+            }
         }
     }
 }

@@ -1,6 +1,9 @@
 //! Collision of a particle with a collider: signed distance, depenetration, friction and restitution.
 
-use super::field::{Field, TRACE_STEPS, trace, way_out};
+use std::sync::Arc;
+
+use super::hierarchy::Hierarchy;
+use super::mesh::{Instance, mesh_gap};
 use crate::math::{Lane, Vec3};
 use crate::physics::integrate::kernel::correct;
 use crate::physics::{Motion, World};
@@ -17,6 +20,11 @@ pub const DRAG_INSIDE: f64 = 0.5;
 /// How much a long move out of a collider is tilted upwards. Without it, cloth through the very centre of a solid would
 /// never choose a side.
 pub const UPWARD_BIAS: f64 = 0.25;
+/// The most walls of one mesh that a particle is pushed out of at once, as in the corner of a room.
+pub const MOST_WALLS: u32 = 3;
+
+/// The hierarchies of a model's mesh colliders.
+pub type Meshes = [Arc<Hierarchy>];
 
 /// The kind of shape that a [`Surface`] has.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -27,8 +35,16 @@ pub enum Form {
     Solid,
     /// Everything outside a rounded box.
     Hollow,
-    /// A mesh, by the number of its distance field in the model.
-    Mesh(u32),
+    Mesh(Instance),
+}
+
+impl Form {
+    /// Whether it is an obstacle: a shape with a far side, or with parts that can come between a cloth's vertices. A plane
+    /// or a hollow leaves a convex space free, so whatever ends a substep in that space has passed through nothing.
+    #[inline(always)]
+    pub fn is_obstacle(self) -> bool {
+        matches!(self, Self::Solid | Self::Mesh(_))
+    }
 }
 
 /// A collider's shape, pose and material, as the kernels use them.
@@ -110,6 +126,21 @@ pub fn gap<L: Lane>(surface: &Surface<L>, position: Vec3<L>, displacement: Vec3<
     Gap { distance: (local.distance - surface.rounding) * side, normal: surface.world_from_local(local.normal) * side }
 }
 
+/// The gap to a mesh, and whether a second wall is within `radius`. See [`mesh_gap`] for `reach`.
+#[inline(always)]
+pub fn gap_to_mesh<L: Lane>(
+    surface: &Surface<L>,
+    meshes: &Meshes,
+    instance: Instance,
+    offset: Vec3<L>,
+    radius: L,
+    reach: L,
+) -> (Gap<L>, L::Mask) {
+    let mesh = &meshes[instance.number as usize];
+    let (local, is_in_crease) = mesh_gap(mesh, instance.sense(), surface.local_from_world(offset), radius, reach);
+    (Gap { normal: surface.world_from_local(local.normal), ..local }, is_in_crease)
+}
+
 #[inline(always)]
 fn box_gap<L: Lane>(point: Vec3<L>, half_size: Vec3<L>) -> Gap<L> {
     let zero = L::zero();
@@ -161,13 +192,23 @@ impl<L: Lane> Normal<L> for Vec3<L> {
 
 /// Moves a particle that starts a substep inside a collider to its surface. It gains no speed by this.
 #[inline(always)]
-pub fn extract<L: Lane>(surface: &Surface<L>, fields: &[Field], position: Vec3<L>, radius: L) -> Vec3<L> {
+pub fn extract<L: Lane>(surface: &Surface<L>, meshes: &Meshes, position: Vec3<L>, radius: L) -> Vec3<L> {
     if surface.is_floor {
         return position + Up.times((radius - (position.y - surface.centre.y)).max(L::zero()));
     }
-    if let Form::Mesh(field) = surface.form {
-        let local = surface.local_from_world(position - surface.centre);
-        return position + surface.world_from_local(way_out(&fields[field as usize], local, radius));
+    if let Form::Mesh(instance) = surface.form {
+        let mut position = position;
+        let mut goes_on = !L::zero().is_positive();
+        for _ in 0..MOST_WALLS {
+            let (gap, is_in_crease) = gap_to_mesh(surface, meshes, instance, position - surface.centre, radius, radius);
+            let moves = goes_on & gap.distance.less(radius);
+            position = Vec3::select(moves, position + gap.normal * (radius - gap.distance), position);
+            goes_on = moves & (is_in_crease | gap.distance.less(L::zero()));
+            if !L::any(goes_on) {
+                break;
+            }
+        }
+        return position;
     }
     let gap = gap(surface, position, Vec3::zero());
     let is_inside = gap.distance.less(radius);
@@ -205,7 +246,7 @@ pub struct Approach<L> {
 pub fn collide<L: Lane>(
     world: &World<L>,
     surface: &Surface<L>,
-    fields: &[Field],
+    meshes: &Meshes,
     approach: Approach<L>,
     motion: Motion<L>,
 ) -> Motion<L> {
@@ -215,20 +256,22 @@ pub fn collide<L: Lane>(
         return push_out(world, surface, Up, radius - distance, approach, motion, None);
     }
     let drift = surface.velocity_at(position);
-    let Gap { distance, normal } = if let Form::Mesh(field) = surface.form {
-        // The mesh is posed at the substep's end, so the start of the path is carried along with it.
-        let carried = drift.unwrap_or(Vec3::zero()) * world.h;
-        let start = surface.local_from_world(position - surface.centre + carried);
-        let path = surface.local_from_world(motion.displacement - carried);
-        let (share, found) = trace(&fields[field as usize], start, path, radius, TRACE_STEPS);
-        let at_the_end = found.distance + found.normal.dot(path) * (L::splat(1.0) - share);
-        Gap {
-            distance: L::select(L::splat(1.0).less(share), radius, at_the_end),
-            normal: surface.world_from_local(found.normal),
+    if let Form::Mesh(instance) = surface.form {
+        let mut motion = motion;
+        let mut goes_on = !L::zero().is_positive();
+        for _ in 0..MOST_WALLS {
+            let offset = position - surface.centre + motion.displacement;
+            let (gap, is_in_crease) = gap_to_mesh(surface, meshes, instance, offset, radius, radius);
+            let depth = L::select(goes_on, radius - gap.distance, L::zero());
+            motion = push_out(world, surface, gap.normal, depth, approach, motion, drift);
+            goes_on = goes_on & is_in_crease & gap.distance.is_positive();
+            if !L::any(goes_on) {
+                break;
+            }
         }
-    } else {
-        gap(surface, position, motion.displacement)
-    };
+        return motion;
+    }
+    let Gap { distance, normal } = gap(surface, position, motion.displacement);
     push_out(world, surface, normal, radius - distance, approach, motion, drift)
 }
 

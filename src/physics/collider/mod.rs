@@ -1,9 +1,11 @@
 //! Builds the `[[collider]]`s.
 
-mod distance;
-pub mod field;
+mod closest;
+mod fit;
 pub mod gpu;
+pub mod hierarchy;
 pub mod kernel;
+mod mesh;
 pub mod pins;
 mod poses;
 pub mod sweep;
@@ -13,22 +15,26 @@ mod track;
 
 use std::collections::HashSet;
 use std::ops::Range;
+use std::sync::Arc;
 
 use glam::{DMat3, DVec3};
 
-use self::field::Field;
+use self::hierarchy::Hierarchy;
 use self::kernel::{Form, Surface};
+use self::mesh::Instance;
 use self::track::Track;
 use crate::error::{Diagnostic, Error, Result};
 use crate::geometry::Mesh;
 use crate::memory;
-use crate::scene::{self, Color, Description, Shape};
+use crate::scene::{self, Color, Description, MeshSource, Shape};
 use crate::world::{Alterations, Body, BuildContext, Model, shape};
 
 /// As many surfaces as fit in the largest uniform buffer that every GPU supports.
 pub const MOST_SURFACES: usize = 700;
-/// The memory that a triangle needs while its mesh's field is baked.
-const BYTES_A_TRIANGLE: u64 = 200;
+/// The memory that a triangle needs while its mesh's hierarchy is built.
+const BYTES_A_TRIANGLE: u64 = 250;
+/// The most memory that a mesh's grid needs.
+const BYTES_A_GRID: u64 = 1 << 20;
 
 /// A `[[collider]]` of the scene: its shape, how it moves, and how it is drawn.
 #[derive(Debug)]
@@ -38,8 +44,8 @@ pub struct Collider {
     pub surface: Surface<f64>,
     pub color: Option<Color>,
     pub track: Track,
-    /// For a mesh collider, the mesh in the collider's own frame.
-    pub mesh: Option<Mesh>,
+    /// For a mesh collider, the mesh in the collider's own frame. Copies of a mesh share it.
+    pub mesh: Option<Arc<Mesh>>,
     pub is_container: bool,
     /// Its range of [`Model::surfaces`]: six for a hollow box, and otherwise one.
     pub surfaces: Range<usize>,
@@ -63,8 +69,8 @@ pub fn check(scene: &Description) -> Result<()> {
     Ok(())
 }
 
-/// The colliders, the surfaces that particles meet, and the distance fields of the meshes among those.
-pub type Colliders = (Vec<Collider>, Vec<Surface<f64>>, Vec<Field>);
+/// The colliders, the surfaces that particles meet, and the hierarchies of the meshes among those.
+pub type Colliders = (Vec<Collider>, Vec<Surface<f64>>, Vec<Arc<Hierarchy>>);
 
 pub fn build_all(
     scene: &Description,
@@ -73,50 +79,64 @@ pub fn build_all(
     earlier: Option<&Model>,
     warnings: &mut Vec<Diagnostic>,
 ) -> Result<Colliders> {
-    let largest_radius = |bodies: &[Body]| bodies.iter().map(|body| body.contact.radius).fold(0.0, f64::max);
-    let margin = largest_radius(bodies);
-    let earlier = earlier.filter(|earlier| largest_radius(&earlier.bodies) == margin);
-    let bake = |mesh: &Mesh, is_container| {
-        let baked = earlier.and_then(|earlier| earlier.field_of(mesh, is_container));
-        baked.cloned().unwrap_or_else(|| distance::bake(mesh, margin, is_container))
-    };
-    let (mut colliders, mut surfaces, mut fields) = Colliders::default();
+    let (mut colliders, mut surfaces, mut hierarchies) = Colliders::default();
+    // For each hierarchy, its mesh and the keys that made it.
+    let mut made: Vec<(Arc<Mesh>, &scene::Collider)> = Vec::new();
     for (number, keys) in scene.collider.iter().enumerate() {
         let mut context = BuildContext { scene, alterations, warnings, kind: "collider", number, earlier: bodies };
+        let mut instance = None;
+        if keys.shape == Some(Shape::Mesh) {
+            let nth = made.iter().position(|(_, other)| have_one_mesh(keys, other)).unwrap_or(made.len());
+            if nth == made.len() {
+                memory::require(nth as u64 + 1, BYTES_A_GRID, "mesh colliders")
+                    .map_err(|cause| context.error("", cause))?;
+                let mesh = mesh(&mut context, keys)?;
+                let known = earlier.and_then(|earlier| earlier.hierarchy_of(&mesh));
+                hierarchies.push(known.unwrap_or_else(|| Hierarchy::new(&mesh).into()));
+                made.push((mesh.into(), keys));
+            }
+            // An open mesh is two-sided already, so `inside` does not apply to it.
+            let is_container = keys.inside && hierarchies[nth].is_closed;
+            instance = Some((made[nth].0.clone(), Instance { number: nth as u32, is_container }));
+        }
         let offset = alterations.colliders.get(&number).copied();
-        colliders.push(build(&mut context, keys, offset, bake, &mut surfaces, &mut fields)?);
+        colliders.push(build(&mut context, keys, offset, instance, &mut surfaces)?);
     }
-    Ok((colliders, surfaces, fields))
+    Ok((colliders, surfaces, hierarchies))
 }
 
-/// Builds one collider and appends its surfaces. `bake` gives a mesh's field, given whether the mesh is a container.
+/// Whether two mesh colliders are copies: the same mesh, at the same size.
+fn have_one_mesh(one: &scene::Collider, other: &scene::Collider) -> bool {
+    let have_one_source = match (&one.mesh, &other.mesh) {
+        (Some(MeshSource::Arrays(one)), Some(MeshSource::Arrays(other))) if Arc::ptr_eq(one, other) => true,
+        (one, other) => one == other,
+    };
+    have_one_source && (&one.lathe, one.fit, one.scale) == (&other.lathe, other.fit, other.scale)
+}
+
+/// Builds one collider and appends its surfaces.
 fn build(
     context: &mut BuildContext,
     keys: &scene::Collider,
     offset: Option<DVec3>,
-    bake: impl Fn(&Mesh, bool) -> Field,
+    mesh: Option<(Arc<Mesh>, Instance)>,
     surfaces: &mut Vec<Surface<f64>>,
-    fields: &mut Vec<Field>,
 ) -> Result<Collider> {
     let shape = keys
         .shape
         .ok_or_else(|| context.error("", "[[collider]] needs a `shape`: plane, sphere, box, capsule or mesh"))?;
     let (half_size, rounding) = dimensions(shape, keys);
     let track = Track::new(context, keys, offset)?;
-    let mesh = (shape == Shape::Mesh).then(|| mesh(context, keys)).transpose()?;
+    let (mesh, instance) = mesh.unzip();
     let start = track.world_from_local(0.0);
-    let (form, turn) = match (shape, keys.inside) {
-        (Shape::Mesh, _) => (Form::Mesh(fields.len() as u32), start.matrix3),
-        (Shape::Plane, false) => (Form::Plane, start.matrix3),
-        (Shape::Plane, true) => (Form::Plane, start.matrix3 * DMat3::from_diagonal(DVec3::new(1.0, -1.0, -1.0))),
-        (_, false) => (Form::Solid, start.matrix3),
-        (_, true) => (Form::Hollow, start.matrix3),
+    let (form, turn) = match (instance, shape, keys.inside) {
+        (Some(instance), ..) => (Form::Mesh(instance), start.matrix3),
+        (_, Shape::Plane, false) => (Form::Plane, start.matrix3),
+        (_, Shape::Plane, true) => (Form::Plane, start.matrix3 * DMat3::from_diagonal(DVec3::new(1.0, -1.0, -1.0))),
+        (.., false) => (Form::Solid, start.matrix3),
+        (.., true) => (Form::Hollow, start.matrix3),
     };
-    memory::require(fields.len() as u64 + 1, distance::USUAL_BYTES, "mesh colliders")
-        .map_err(|cause| context.error("", cause))?;
-    // An open mesh is two-sided already, so `inside` does not apply to it.
-    let is_container = keys.inside && mesh.as_ref().is_none_or(distance::is_solid);
-    fields.extend(mesh.iter().map(|mesh| bake(mesh, is_container)));
+    let is_container = instance.map_or(keys.inside, |instance| instance.is_container);
     let surface = Surface {
         form,
         is_floor: false,
@@ -184,11 +204,17 @@ fn walls(room: Surface<f64>) -> impl Iterator<Item = Surface<f64>> {
 }
 
 impl Model {
-    /// The field already baked for exactly this mesh, if any. Reusing it saves most of the cost of a rebuild.
-    pub fn field_of(&self, mesh: &Mesh, is_container: bool) -> Option<&Field> {
-        let meshes = self.colliders.iter().filter(|collider| collider.mesh.is_some());
-        let mut each = meshes.zip(self.fields.iter());
-        each.find(|(own, _)| own.is_container == is_container && own.mesh.as_ref() == Some(mesh))
-            .map(|(_, field)| field)
+    /// The hierarchy of exactly this mesh, if there is one. Reusing it saves most of the cost of a rebuild.
+    fn hierarchy_of(&self, mesh: &Mesh) -> Option<Arc<Hierarchy>> {
+        self.colliders.iter().find_map(|collider| match collider.surface.form {
+            Form::Mesh(instance) if collider.mesh.as_deref() == Some(mesh) => {
+                Some(self.meshes[instance.number as usize].clone())
+            }
+            _ => None,
+        })
+    }
+
+    pub fn has_obstacles(&self) -> bool {
+        self.surfaces.iter().any(|surface| surface.form.is_obstacle())
     }
 }

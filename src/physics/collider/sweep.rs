@@ -1,12 +1,19 @@
-//! Continuous collision for bullets, which tests a whole path and not only its end. It branches, so it is scalar code.
+//! Continuous collision, which tests a whole path and not only its end.
+//!
+//! A sweep branches, so it is scalar code. Few paths need one, and [`may_skip`] finds those a vector at a time.
 
-use super::field::{BULLET_TRACE_STEPS, Field, trace};
-use super::kernel::{Form, Gap, Surface, gap, push_with_friction};
-use crate::math::{Scalar, Vec3};
+use super::closest::foot_on_triangle;
+use super::hierarchy::{Hierarchy, NO_TRIANGLE, slowness};
+use super::kernel::{Form, Gap, Meshes, Surface, gap, push_with_friction};
+use super::mesh::glance;
+use crate::math::{Lane, Scalar, Vec3};
 
-/// The most bounces in one substep. A bullet with more to make waits at the last for the next substep.
+/// The most bounces in one substep. A particle with more to make waits at the last for the next substep.
 pub const MOST_BOUNCES: u32 = 16;
 pub const NEWTON_ITERATIONS: u32 = 24;
+/// A particle that sinks into a collider by less than this share of its radius cannot have passed through any of it,
+/// so the test at the end of the substep is enough.
+pub const SAFE_SHARE: f64 = 0.3;
 
 /// Where a path first hits a surface.
 #[derive(Clone, Copy, Debug)]
@@ -16,52 +23,130 @@ pub struct Impact<S> {
     pub normal: Vec3<S>,
 }
 
-/// Where a particle at `position + done` first meets a surface on its way along `path`.
-///
-/// The gap along a line is convex outside a solid and concave within a hollow, so Newton's method never oversteps if it
-/// starts from the start of the path for a solid, and from its end for a hollow. A hit that would penetrate by less
-/// than `shallowest` is left to the ordinary collision test.
+/// Whether either of two displacements from `position` might pass through some of an [obstacle](Form::is_obstacle).
+#[inline(always)]
+pub fn may_skip<L: Lane>(
+    surface: &Surface<L>,
+    meshes: &Meshes,
+    h: L,
+    position: Vec3<L>,
+    displacements: [Vec3<L>; 2],
+    radius: L,
+) -> L::Mask {
+    let carried = surface.velocity_at(position).unwrap_or(Vec3::zero()) * h;
+    let (one, other) = (displacements[0] - carried, displacements[1] - carried);
+    let square = one.dot(one).max(other.dot(other));
+    let safe = radius * L::splat(SAFE_SHARE);
+    let is_fast = (safe * safe).less(square);
+    if !L::any(is_fast) {
+        return is_fast;
+    }
+    let least = if let Form::Mesh(instance) = surface.form {
+        let start = surface.local_from_world(position - surface.centre + carried);
+        glance(&meshes[instance.number as usize], start).clearance - square.sqrt()
+    } else {
+        // A solid is convex, so it lies wholly behind the tangent plane.
+        let Gap { distance, normal } = gap(surface, position, carried);
+        distance + normal.dot(one).min(normal.dot(other))
+    };
+    is_fast & least.less(radius - safe)
+}
+
+/// Where a particle at `position + done` first meets a surface on its way along `path`. A hit that would penetrate by
+/// less than `shallowest` is left to the ordinary collision test, and so is a particle that is inside an obstacle.
 pub fn find_impact<S: Scalar>(
     surface: &Surface<S>,
-    fields: &[Field],
+    meshes: &Meshes,
     position: Vec3<S>,
     done: Vec3<S>,
     path: Vec3<S>,
     radius: S,
     shallowest: S,
 ) -> Option<Impact<S>> {
-    let zero = S::zero();
     let one = S::splat(1.0);
-    let mut impact = Impact { share: if surface.form == Form::Hollow { one } else { zero }, normal: Vec3::zero() };
-    if let Form::Mesh(field) = surface.form {
-        let start = surface.local_from_world(position - surface.centre + done);
-        let (share, found) =
-            trace(&fields[field as usize], start, surface.local_from_world(path), radius, BULLET_TRACE_STEPS);
-        let normal = surface.world_from_local(found.normal);
-        if one.less(share) {
-            return None;
+    let gap_at = |share| gap(surface, position, done + path * share);
+    match surface.form {
+        Form::Plane | Form::Hollow => {
+            let from = if surface.form == Form::Hollow { one } else { S::zero() };
+            first_root(gap_at, path, radius, from)
+                .filter(|impact| shallowest.less(-impact.normal.dot(path) * (one - impact.share)))
         }
-        let share = (share + (found.distance - radius).div_or_zero(-normal.dot(path))).max(zero);
-        let depth = -normal.dot(path) * (one - share);
-        return (share.less(one) && shallowest.less(depth)).then_some(Impact { share, normal });
+        Form::Solid => {
+            let core = core_radius(gap_at(S::zero()).distance, radius, shallowest)?;
+            Some(backed_up(first_root(gap_at, path, core, S::zero())?, path, radius - core))
+        }
+        Form::Mesh(instance) => {
+            let mesh = &meshes[instance.number as usize];
+            let start = surface.local_from_world(position - surface.centre + done);
+            let impact = mesh_impact(mesh, start, surface.local_from_world(path), radius)?;
+            let is_inside = mesh.is_closed && (mesh.side(true, start) * instance.sense()).less(S::zero());
+            (!is_inside).then(|| Impact { normal: surface.world_from_local(impact.normal), ..impact })
+        }
     }
+}
+
+/// An obstacle is swept with a core that is smaller than the particle. The whole particle, sliding along a flat
+/// surface, would trip on the edge of each triangle or box that it came to. None if the particle is inside.
+fn core_radius<S: Scalar>(distance: S, radius: S, shallowest: S) -> Option<S> {
+    let free = radius.min(distance);
+    free.is_positive().then(|| free - shallowest.min(free * S::splat(SAFE_SHARE)))
+}
+
+/// The impact of a whole particle, from that of a core that is smaller by `skin`.
+fn backed_up<S: Scalar>(impact: Impact<S>, path: Vec3<S>, skin: S) -> Impact<S> {
+    Impact { share: (impact.share - skin.div_or_zero(-impact.normal.dot(path))).max(S::zero()), ..impact }
+}
+
+/// Where the gap along a path first falls to `radius`, by Newton's method.
+///
+/// The gap along a line is convex outside a solid and concave within a hollow, so the method never oversteps if it
+/// starts `from` the start of the path for a solid, and from its end for a hollow.
+fn first_root<S: Scalar>(gap_at: impl Fn(S) -> Gap<S>, path: Vec3<S>, radius: S, from: S) -> Option<Impact<S>> {
+    let mut impact = Impact { share: from, normal: Vec3::zero() };
     for _ in 0..NEWTON_ITERATIONS {
-        let Gap { distance, normal } = gap(surface, position, done + path * impact.share);
+        let Gap { distance, normal } = gap_at(impact.share);
         let clearance = distance - radius;
         let closing = -normal.dot(path);
-        if !closing.is_positive() || (closing * (one - impact.share)).less(clearance) {
+        if !closing.is_positive() || (closing * (S::splat(1.0) - impact.share)).less(clearance) {
             return None;
         }
-        impact = Impact { share: (impact.share + clearance / closing).max(zero), normal };
+        impact = Impact { share: (impact.share + clearance / closing).max(S::zero()), normal };
         if clearance.abs().less(radius * S::splat(1e-4)) {
             break;
         }
     }
-    shallowest.less(-impact.normal.dot(path) * (one - impact.share)).then_some(impact)
+    Some(impact)
 }
 
-/// A velocity, or what is left of a path, after a bounce.
-pub fn deflect<S: Scalar>(surface: &Surface<S>, normal: Vec3<S>, travel: Vec3<S>) -> Vec3<S> {
-    let push = (S::splat(1.0) + surface.restitution) * (-normal.dot(travel)).max(S::zero());
-    travel + push_with_friction(normal, push, travel, surface.friction)
+/// The first impact on any triangle, from either side.
+fn mesh_impact<S: Scalar>(mesh: &Hierarchy, start: Vec3<S>, path: Vec3<S>, radius: S) -> Option<Impact<S>> {
+    let slowness = slowness(path);
+    let mut earliest = S::splat(1.0);
+    let mut found = None;
+    mesh.walk(|node| {
+        let is_near = node.is_on_path(start, slowness, radius * S::splat(1.0 - SAFE_SHARE), [S::zero(), earliest]);
+        if is_near && node.triangle != NO_TRIANGLE {
+            let [a, b, c] = mesh.corners::<S>(node.triangle);
+            let gap_at = |share| {
+                let foot = foot_on_triangle((a - start) - path * share, b - a, c - a).point;
+                Gap { distance: foot.length(), normal: foot * S::splat(-1.0).div_or_zero(foot.length()) }
+            };
+            if let Some(core) = core_radius(gap_at(S::zero()).distance, radius, radius)
+                && let Some(impact) = first_root(gap_at, path, core, S::zero())
+                && impact.share.less(earliest)
+            {
+                earliest = impact.share;
+                found = Some(backed_up(impact, path, radius - core));
+            }
+        }
+        is_near
+    });
+    found
+}
+
+/// A velocity, or what is left of a path, after an impact. One that closes by no more than `resting` does not bounce.
+pub fn deflect<S: Scalar>(surface: &Surface<S>, normal: Vec3<S>, travel: Vec3<S>, resting: S) -> Vec3<S> {
+    let closing = (-normal.dot(travel)).max(S::zero());
+    let restitution = S::select(resting.less(closing), surface.restitution, S::zero());
+    travel + push_with_friction(normal, (S::splat(1.0) + restitution) * closing, travel, surface.friction)
 }

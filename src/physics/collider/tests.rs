@@ -1,11 +1,13 @@
 //! Checks the colliders' WGSL against their Rust.
 
-use super::field::{BRICK, BULLET_TRACE_STEPS, TRACE_STEPS, TWO_SIDED};
+use super::closest::{feet_on_segments, foot_on_triangle};
+use super::hierarchy::{CREASE_COSINE, NO_TRIANGLE};
 use super::kernel::{
-    Approach, DEPENETRATION_SPEED, DRAG_INSIDE, Form, PENETRATION_TOLERANCE, Surface, SurfaceVelocity, UPWARD_BIAS,
-    collide, extract, move_towards,
+    Approach, DEPENETRATION_SPEED, DRAG_INSIDE, Form, MOST_WALLS, PENETRATION_TOLERANCE, Surface, SurfaceVelocity,
+    UPWARD_BIAS, collide, extract, move_towards,
 };
-use super::sweep::{MOST_BOUNCES, NEWTON_ITERATIONS, deflect, find_impact};
+use super::mesh::DEEPEST_SEARCH;
+use super::sweep::{MOST_BOUNCES, NEWTON_ITERATIONS, SAFE_SHARE, deflect, find_impact};
 use super::{MOST_SURFACES, gpu};
 use crate::compute::device::table::TABLE_WIDTH;
 use crate::math::Vec3;
@@ -15,10 +17,11 @@ use crate::solver::gpu::testing::*;
 #[test]
 fn the_shaders_are_portable_and_have_the_layouts_and_constants_of_rust() {
     let constants = named![
-        BRICK,
-        TWO_SIDED,
-        TRACE_STEPS,
-        BULLET_TRACE_STEPS,
+        NO_TRIANGLE,
+        CREASE_COSINE,
+        DEEPEST_SEARCH,
+        MOST_WALLS,
+        SAFE_SHARE,
         TABLE_WIDTH,
         DEPENETRATION_SPEED,
         PENETRATION_TOLERANCE,
@@ -69,11 +72,24 @@ fn the_wgsl_collision_agrees_with_rust() {
 fn the_wgsl_sweep_agrees_with_rust() {
     let wgsl = "let start = extract(gap(surface, v(0u), vec3(0.0)), v(0u), 0.25);
         let impact = find_impact(surface, start, vec3(0.0), v(1u) * 4.0, 0.125, 0.01);
-        put(vec3(impact.share)); put(deflect(surface, surface.across, v(2u)));";
+        put(vec3(impact.share)); put(deflect(surface, surface.across, v(2u), 0.25));";
     assert_twins("", &[SURFACE, wgsl].concat(), |case| {
         let surface = surface(case);
         let start = extract(&surface, &[], case.v(0), 0.25);
         let impact = find_impact(&surface, &[], start, Vec3::zero(), case.v(1) * 4.0, 0.125, 0.01);
-        [all(impact.map_or(2.0, |impact| impact.share)), deflect(&surface, surface.axes[0], case.v(2))]
+        [all(impact.map_or(2.0, |impact| impact.share)), deflect(&surface, surface.axes[0], case.v(2), 0.25)]
+    });
+}
+
+#[test]
+fn the_wgsl_closest_points_agree_with_rust() {
+    let wgsl = "let foot = foot_on_triangle(v(0u), v(1u), v(2u));
+        let shares = feet_on_segments(v(0u), v(1u), v(2u));
+        put(foot.point); put(v(1u) * foot.weights.x + v(2u) * foot.weights.y); put(v(1u) * shares.x - v(2u) * shares.y);";
+    assert_twins("", wgsl, |case| {
+        let [a, b, c] = [0, 1, 2].map(|nth| case.v(nth));
+        let foot = foot_on_triangle(a, b, c);
+        let shares = feet_on_segments(a, b, c);
+        [foot.point, b * foot.weights[0] + c * foot.weights[1], b * shares[0] - c * shares[1]]
     });
 }

@@ -5,14 +5,16 @@ use std::ops::Range;
 
 use rayon::prelude::*;
 
+use super::kernel::commit;
 use super::surroundings::{FloorOnly, Mover};
 use crate::compute::lookahead::prefetch_all;
 use crate::compute::threads::share;
 use crate::compute::vector::Vector;
-use crate::physics::Particle;
 use crate::physics::particles::emitter::LiveSlots;
+use crate::physics::{Motion, Particle};
 use crate::scene::Integrator;
 use crate::solver::cpu::coupled::CoupledParticles;
+use crate::solver::cpu::lanes::Lanes;
 use crate::solver::cpu::{Context, lanes, run_under};
 use crate::world::Body;
 
@@ -81,7 +83,8 @@ impl<L: Vector> Advance<'_, L> {
     /// bullet, and if there is air all have the same mass.
     fn are_alike(&self, slots: &Range<usize>) -> bool {
         let weights = self.body.weights.get(slots.clone()).unwrap_or(&self.body.weights[..1]);
-        (self.slots.start <= slots.start && slots.end <= self.slots.end && !self.body.contact.bullet)
+        (self.slots.start <= slots.start && slots.end <= self.slots.end)
+            && self.body.contact.bullet != Some(true)
             && self.live_slots.all_born_earlier(slots.start as u32..slots.end as u32)
             && !weights
                 .iter()
@@ -115,13 +118,14 @@ impl<L: Vector> Advance<'_, L> {
                 |mover, particle, residual| rough.substep(mover, particle, residual),
             );
         } else {
+            let is_guarded = L::splat(if self.body.contact.bullet.is_none() { 1.0 } else { 0.0 });
             self.sweep(
                 integrator,
                 vectors,
                 #[inline(always)]
                 |mover, particle, residual| {
                     let start = around.extract(mover, particle);
-                    let end = around.collide_and_commit(mover, start, around.propose(mover, start), None, residual);
+                    let end = self.step.finish(mover, is_guarded, start, around.propose(mover, start), residual);
                     around.kick(integrator, end, None)
                 },
             );
@@ -183,6 +187,41 @@ impl<L: Vector> Advance<'_, L> {
             );
             lanes::set(vector, lane, particle);
         }
+    }
+}
+
+impl<L: Vector> Context<'_, L> {
+    /// [`Surroundings::finish`](super::surroundings::Surroundings::finish) for a vector with no bullets. Only the lanes
+    /// that might have passed through something are swept, and only where `is_guarded` is positive.
+    #[inline(always)]
+    pub fn finish(
+        &self,
+        mover: Mover<L>,
+        is_guarded: L,
+        particle: Particle<L>,
+        motion: Motion<L>,
+        residual: &mut Vec3<L>,
+    ) -> Particle<L> {
+        let mut stopped = self.around.collide(mover, particle, motion, None);
+        let is_swept = is_guarded.is_positive() & self.around.may_skip(mover, particle, motion, stopped);
+        if L::any(is_swept) {
+            stopped = self.sweep_lanes(L::select(is_swept, is_guarded, L::zero()), mover, particle, [motion, stopped]);
+        }
+        commit(&self.around.world, mover.integrator, particle, stopped, residual)
+    }
+
+    #[cold]
+    #[inline(never)]
+    fn sweep_lanes(&self, wanted: L, mover: Mover<L>, particle: Particle<L>, motions: [Motion<L>; 2]) -> Motion<L> {
+        let Mover { integrator, is_first_substep, substep, radius, is_coupled } = mover;
+        let [motion, mut stopped] = motions;
+        for lane in (0..L::WIDTH).filter(|&lane| wanted.lane(lane) > 0.0) {
+            let mover = Mover { integrator, is_first_substep, substep, radius: radius.lane(lane), is_coupled };
+            if let Some(swept) = self.scalar.around.sweep(mover, false, particle.lane(lane), motion.lane(lane)) {
+                stopped.set_lane(lane, swept);
+            }
+        }
+        stopped
     }
 }
 

@@ -36,7 +36,8 @@ impl Dispatcher<'_> {
             ("INTEGRATOR", self.settings.integrator(about.family()) as u32),
             ("EMITS", about.emitter().is_some().into()),
             ("HAS_PINS", about.weights.iter().any(|weight| weight.is_pinned()).into()),
-            ("BULLET", about.contact.bullet.into()),
+            ("BULLET", (about.contact.bullet == Some(true)).into()),
+            ("MAY_TUNNEL", (about.contact.bullet == Some(false)).into()),
             ("IS_COUPLED", (!about.is_free()).into()),
         ];
         let chunks = storage.bodies[body].spans_over(slots).map(|(span, slots)| {
@@ -64,7 +65,11 @@ impl Dispatcher<'_> {
     pub fn commit(&mut self, substep: Substep) -> Vec<Dispatch> {
         let coupled = &self.model.coupled;
         let has_bullets = coupled.members.iter().any(|member| member.bullet);
-        let constants = vec![("HAS_BULLETS", has_bullets.into()), ("KICKS", (!coupled.has_pair_forces()).into())];
+        let constants = vec![
+            ("HAS_BULLETS", has_bullets.into()),
+            ("SOME_MAY_TUNNEL", coupled.members.iter().any(|member| member.may_tunnel).into()),
+            ("KICKS", (!coupled.has_pair_forces()).into()),
+        ];
         let workgroups = coupled.body_slots.div_ceil(PARTICLE_GROUP);
         self.on_coupled(COMMIT, constants, Vec::new(), SubstepJob::from(substep), workgroups)
     }

@@ -1,5 +1,6 @@
 //! Time integration: the integrators, and a whole substep of a particle against gravity, colliders and the air.
 pub mod cpu;
+mod finish;
 pub mod gpu;
 pub mod kernel;
 mod reference;

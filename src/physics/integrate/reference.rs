@@ -56,7 +56,7 @@ impl<S: Scalar> Step<'_, S> {
                 let a = around.acceleration(born.position, born.carried, None);
                 let motion = around.within_limit(first_motion(&around.world, integrator, born.carried, a, share));
                 *particle =
-                    around.kick(integrator, around.finish(mover, body.contact.bullet, born, motion, residual), None);
+                    around.kick(integrator, around.finish_as(mover, body.contact.bullet, born, motion, residual), None);
             }
             (substeps.start, mover.is_first_substep) = (substeps.start.max(born_in + 1), false);
         }
@@ -67,7 +67,7 @@ impl<S: Scalar> Step<'_, S> {
                 *particle = around.blow(mover, *particle, None, aero.cast(), S::splat(w));
             }
             let start = around.extract(mover, *particle);
-            let end = around.finish(mover, body.contact.bullet, start, around.propose(mover, start), residual);
+            let end = around.finish_as(mover, body.contact.bullet, start, around.propose(mover, start), residual);
             (*particle, mover.is_first_substep) = (around.kick(integrator, end, None), false);
         }
     }
@@ -101,7 +101,9 @@ impl<S: Scalar> Step<'_, S> {
         residual: &mut Vec3<S>,
     ) -> Particle<S> {
         let motion = correct(&self.around.world, proposed, d - proposed.displacement);
-        let end = self.around.finish(mover, self.coupled.members[slot as usize].bullet, particle, motion, residual);
+        let member = &self.coupled.members[slot as usize];
+        let bullet = (member.bullet || member.may_tunnel).then_some(member.bullet);
+        let end = self.around.finish_as(mover, bullet, particle, motion, residual);
         if self.coupled.has_pair_forces() { end } else { self.around.kick(mover.integrator, end, None) }
     }
 }

@@ -8,13 +8,12 @@ use super::kernel::{
     Stages, add_velocity, carried_velocity, commit, first_evaluation_point, half_kick, limit_speed, relocate, stage,
 };
 use crate::error::Result;
-use crate::math::{Lane, Scalar, Vec3};
+use crate::math::{Lane, Vec3};
 use crate::physics::air::kernel::{Aerodynamics, Current, blow, drag, flow_at};
-use crate::physics::collider::field::{Field, field_gap};
 use crate::physics::collider::kernel::{
-    Approach, DEPENETRATION_SPEED, Form, Gap, Surface, collide, extract, gap, move_towards,
+    Approach, DEPENETRATION_SPEED, Form, Gap, Meshes, Surface, collide, extract, gap, gap_to_mesh, move_towards,
 };
-use crate::physics::collider::sweep::{MOST_BOUNCES, deflect, find_impact};
+use crate::physics::collider::sweep::may_skip;
 use crate::physics::force::kernel::{Attractor, Pull, ambient, attraction};
 use crate::physics::{Motion, Particle, World};
 use crate::scene::Integrator;
@@ -30,7 +29,8 @@ pub struct Surroundings<L> {
     surface_count: usize,
     /// The distance in `surfaces` from one pose to the next. Zero if no collider moves.
     stride: usize,
-    fields: Arc<[Field]>,
+    meshes: Arc<Meshes>,
+    has_obstacles: bool,
     currents: Vec<Current<L>>,
 }
 
@@ -121,7 +121,8 @@ impl<L: Lane> Surroundings<L> {
             surfaces: Vec::new(),
             surface_count: 0,
             stride: 0,
-            fields: model.fields.clone(),
+            meshes: model.meshes.clone(),
+            has_obstacles: model.has_obstacles(),
             currents: Vec::new(),
         }
     }
@@ -137,8 +138,17 @@ impl<L: Lane> Surroundings<L> {
     #[inline(always)]
     pub fn floor_only(&self, integrator: Integrator) -> Option<FloorOnly<L>> {
         // Every field is named, so that a new one must be ruled in or out here.
-        let Self { world, speed_limit, attractors, surfaces, surface_count: _, stride: _, fields: _, currents: _ } =
-            self;
+        let Self {
+            world,
+            speed_limit,
+            attractors,
+            surfaces,
+            surface_count: _,
+            stride: _,
+            meshes: _,
+            has_obstacles: _,
+            currents: _,
+        } = self;
         match (&surfaces[..], &attractors[..], speed_limit, integrator.force_evaluations()) {
             (&[floor], [], None, 1) if floor.is_floor => Some(FloorOnly { world: *world, floor }),
             _ => None,
@@ -202,7 +212,7 @@ impl<L: Lane> Surroundings<L> {
     #[inline(always)]
     fn depenetrate(&self, mover: Mover<L>, particle: Particle<L>, mut goal: Vec3<L>) -> Particle<L> {
         for surface in self.surfaces(mover.substep) {
-            goal = extract(surface, &self.fields, goal, mover.radius);
+            goal = extract(surface, &self.meshes, goal, mover.radius);
         }
         if mover.is_coupled {
             goal = move_towards(particle.position, goal, self.world.h * L::splat(DEPENETRATION_SPEED));
@@ -210,13 +220,18 @@ impl<L: Lane> Surroundings<L> {
         relocate(mover.integrator, particle, mover.is_first_substep, goal)
     }
 
-    /// The signed distance and normal at `position + displacement`, for any form of surface, meshes included.
     #[inline(always)]
-    pub fn gap_to(&self, surface: &Surface<L>, position: Vec3<L>, displacement: Vec3<L>) -> Gap<L> {
-        let Form::Mesh(field) = surface.form else { return gap(surface, position, displacement) };
-        let point = surface.local_from_world(position - surface.centre + displacement);
-        let local = field_gap(&self.fields[field as usize], point);
-        Gap { normal: surface.world_from_local(local.normal), ..local }
+    pub fn meshes(&self) -> &Meshes {
+        &self.meshes
+    }
+
+    /// The signed distance and normal at `position + displacement`, for any form of surface. A mesh that is farther
+    /// than `reach` gives that distance, and no normal.
+    #[inline(always)]
+    pub fn gap_to(&self, surface: &Surface<L>, position: Vec3<L>, displacement: Vec3<L>, reach: L) -> Gap<L> {
+        let Form::Mesh(instance) = surface.form else { return gap(surface, position, displacement) };
+        let offset = position - surface.centre + displacement;
+        gap_to_mesh(surface, &self.meshes, instance, offset, reach * L::splat(0.1), reach).0
     }
 
     /// Takes one stage. `pair_force` is the acceleration that other particles give this one at its evaluation point.
@@ -260,16 +275,16 @@ impl<L: Lane> Surroundings<L> {
         }
     }
 
-    /// Ends a substep. `incoming` is the velocity that a bounce reverses; by default, the one before the substep.
+    /// Stops a motion that would end inside a collider. `incoming` is the velocity that a bounce reverses; by default,
+    /// the one before the substep.
     #[inline(always)]
-    pub fn collide_and_commit(
+    pub fn collide(
         &self,
         mover: Mover<L>,
         particle: Particle<L>,
         mut motion: Motion<L>,
         incoming: Option<Vec3<L>>,
-        residual: &mut Vec3<L>,
-    ) -> Particle<L> {
+    ) -> Motion<L> {
         let incoming =
             incoming.unwrap_or(carried_velocity(&self.world, mover.integrator, particle, mover.is_first_substep));
         let approach = Approach {
@@ -279,9 +294,24 @@ impl<L: Lane> Surroundings<L> {
             may_be_inside: mover.is_coupled,
         };
         for surface in self.surfaces(mover.substep + 1) {
-            motion = collide(&self.world, surface, &self.fields, approach, motion);
+            motion = collide(&self.world, surface, &self.meshes, approach, motion);
         }
-        commit(&self.world, mover.integrator, particle, motion, residual)
+        motion
+    }
+
+    /// Whether a motion might pass through a collider, either as `proposed` or as [`Self::collide`] has `stopped` it.
+    #[inline(always)]
+    pub fn may_skip(&self, mover: Mover<L>, particle: Particle<L>, proposed: Motion<L>, stopped: Motion<L>) -> L::Mask {
+        let mut any = L::zero().is_positive();
+        if self.has_obstacles {
+            let both = [proposed.displacement, stopped.displacement];
+            for surface in self.surfaces(mover.substep + 1) {
+                if surface.form.is_obstacle() {
+                    any = any | may_skip(surface, &self.meshes, self.world.h, particle.position, both, mover.radius);
+                }
+            }
+        }
+        any
     }
 
     /// The carried velocity plus a half kick, which is the true velocity of a particle that carries a staggered one.
@@ -314,62 +344,5 @@ impl<L: Lane> Surroundings<L> {
             None => own,
         };
         sum * self.world.force_share
-    }
-}
-
-impl<S: Scalar> Surroundings<S> {
-    /// As [`Surroundings::collide_and_commit`], but a bullet first bounces off whatever lies on its path.
-    #[inline(always)]
-    pub fn finish(
-        &self,
-        mover: Mover<S>,
-        bullet: bool,
-        particle: Particle<S>,
-        motion: Motion<S>,
-        residual: &mut Vec3<S>,
-    ) -> Particle<S> {
-        match bullet.then(|| self.sweep(particle.position, motion, mover)).flatten() {
-            Some(bounced) => self.collide_and_commit(mover, particle, bounced, Some(bounced.velocity), residual),
-            None => self.collide_and_commit(mover, particle, motion, None, residual),
-        }
-    }
-
-    /// Continuous collision: the motion after bouncing at each earliest impact along the path. None if it hits nothing.
-    fn sweep(
-        &self,
-        position: Vec3<S>,
-        motion: Motion<S>,
-        Mover { substep, radius, .. }: Mover<S>,
-    ) -> Option<Motion<S>> {
-        let shallowest = radius * S::splat(0.01) + self.world.resting_speed * self.world.h;
-        let mut done = Vec3::zero();
-        let mut path = motion.displacement;
-        let mut velocity = motion.velocity;
-        let mut last = None;
-        let mut time_left = self.world.h;
-        for bounce in 0..=MOST_BOUNCES {
-            // Each surface is posed at the substep's end, so the path is taken relative to that surface's motion.
-            let impacts = self.surfaces(substep + 1).iter().filter_map(|surface| {
-                let drift = surface.velocity_at(position + done).unwrap_or(Vec3::zero());
-                let from = done + drift * time_left;
-                let along = path - drift * time_left;
-                Some((find_impact(surface, &self.fields, position, from, along, radius, shallowest)?, surface, drift))
-            });
-            let Some((impact, surface, drift)) =
-                impacts.reduce(|one, other| if other.0.share.less(one.0.share) { other } else { one })
-            else {
-                break;
-            };
-            if bounce == MOST_BOUNCES {
-                // Sliding inside a hollow takes endless bounces but cannot tunnel out, so that path is kept.
-                path = if last == Some(Form::Hollow) { path } else { Vec3::zero() };
-                break;
-            }
-            let rest = S::splat(1.0) - impact.share;
-            (done, time_left) = (done + path * impact.share, time_left * rest);
-            path = deflect(surface, impact.normal, path * rest - drift * time_left) + drift * time_left;
-            (velocity, last) = (deflect(surface, impact.normal, velocity - drift) + drift, Some(surface.form));
-        }
-        last.map(|_| Motion { displacement: done + path, velocity })
     }
 }

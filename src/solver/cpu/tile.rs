@@ -51,6 +51,8 @@ pub struct Tile<L> {
 pub struct Member<L> {
     pub inverse_mass: L,
     radius: L,
+    /// 1 where a particle must not pass through colliders, and 0 for a pin or one that may tunnel.
+    is_guarded: L,
 }
 
 #[derive(Clone, Copy)]
@@ -120,6 +122,7 @@ impl<L: Vector> Tile<L> {
         let members = coupled.members[own.clone()].chunks(L::WIDTH).map(|members| Member {
             inverse_mass: across(members, |member| member.inverse_mass),
             radius: across(members, |member| member.radius),
+            is_guarded: across(members, |member| (member.inverse_mass > 0.0 && !member.may_tunnel).into()),
         });
         let tethers = coupled.tethers.get(own).unwrap_or_default().chunks(L::WIDTH).map(|pairs| {
             [0, 1].map(|nth| Tether {
@@ -358,7 +361,8 @@ impl<L: Vector> Tile<L> {
                     for nth in 0..members.len() {
                         let motion = corrected(&around.world, proposals[nth], records, first + nth);
                         let mover = members[nth].mover(integrator, substep);
-                        let end = around.collide_and_commit(mover, particles[nth], motion, None, &mut residuals[nth]);
+                        let end =
+                            step.finish(mover, members[nth].is_guarded, particles[nth], motion, &mut residuals[nth]);
                         members[nth].set(&mut particles[nth], end);
                     }
                 },

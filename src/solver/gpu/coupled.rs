@@ -76,6 +76,7 @@ impl CoupledStorage {
             tethers: coupled.tethers.get(slot).map_or_else(Default::default, |tethers| tethers.map(Into::into)),
             radius: member.radius as f32,
             bullet: member.bullet.into(),
+            may_tunnel: member.may_tunnel.into(),
             inverse_mass: member.inverse_mass as f32,
         });
         let weights = Vec::from_iter(coupled.members.iter().map(|member| Weight::from(member.weight())));

@@ -24,7 +24,7 @@ shader_structs! {
     Weight from world::Weight { mass: f32, inverse_mass: f32 }
     Ring from LiveSlots { slots: u32, oldest_slot: u32, live: u32, born_earlier: u32 }
     Tether from world::Tether { pin: u32, length: f32 }
-    Member { tethers: [Tether; 2], radius: f32, bullet: u32, inverse_mass: f32 }
+    Member { tethers: [Tether; 2], radius: f32, bullet: u32, inverse_mass: f32, may_tunnel: u32 }
     Pull { acceleration: Vec3f, potential: f32 }
     Progress { displacement: Vec3f, inverse_mass: f32 }
 

@@ -16,12 +16,14 @@ pub const KERNELS: &str = wgsl![
     "math/random",
     "force/kernel",
     "integrate/kernel",
+    "collider/closest",
     "collider/kernel",
     "collider/sweep",
     "air/kernel"
 ];
 /// The bindings of the particles and their surroundings, which every program also includes.
-const SHARED: &str = wgsl!["solver/store", "collider/field", "integrate/surroundings"];
+const SHARED: &str =
+    wgsl!["solver/store", "collider/hierarchy", "collider/mesh", "integrate/surroundings", "integrate/finish"];
 
 /// An entry point, and the WGSL that it needs beyond what every program has.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]

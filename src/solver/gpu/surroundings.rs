@@ -9,7 +9,7 @@ use crate::compute::device::{Gpu, Uniform};
 use crate::error::Result;
 use crate::math::Vec3;
 use crate::physics::collider::MOST_SURFACES;
-use crate::physics::collider::gpu::Surface;
+use crate::physics::collider::gpu::{Surface, table};
 use crate::physics::collider::kernel::{Form, SurfaceVelocity};
 use crate::physics::force::MOST_FORCES;
 use crate::physics::force::gpu::Attractor;
@@ -20,7 +20,7 @@ use crate::world::{CoupledParticles, Model, StepState};
 pub struct Surroundings {
     world: Uniform<layouts::World>,
     scenery: Buffer,
-    fields: Table,
+    hierarchies: Table,
     step_table: Table,
     /// The step that the timetable is for.
     timed: Option<StepState>,
@@ -35,7 +35,8 @@ pub fn constants(model: &Model, settings: Option<&Settings>) -> Constants {
         ("ONLY_FLOORS", model.surfaces.iter().all(|surface| surface.is_floor).into()),
         ("HAS_FRICTION", model.surfaces.iter().any(|surface| surface.friction.is_some()).into()),
         ("SURFACES_MOVE", model.has_moving_colliders().into()),
-        ("HAS_MESHES", (!model.fields.is_empty()).into()),
+        ("HAS_MESHES", (!model.meshes.is_empty()).into()),
+        ("HAS_OBSTACLES", model.has_obstacles().into()),
         ("ATTRACTORS", model.attractors.len() as u32),
         ("CURRENTS", currents as u32),
         ("LIMITS_SPEED", settings.is_some_and(|settings| settings.speed_limit.is_some()).into()),
@@ -49,18 +50,9 @@ fn entry(vector: Vec3<f64>, last: f64) -> [u32; 4] {
 
 impl Surroundings {
     pub fn new(gpu: &Gpu, model: &Model) -> Result<Self> {
-        let mut entries = Vec::new();
-        let mut starts = Vec::new();
-        for field in model.fields.iter() {
-            let [x, y, z] = field.counts;
-            starts.push(entries.len() as u32);
-            entries
-                .extend([entry(field.origin, field.cell), [x, y, z, (entries.len() + 2 + field.bricks.len()) as u32]]);
-            entries.extend(field.bricks.iter().map(|[first]| [first.to_bits(); 4]));
-            entries.extend(field.planes.iter().map(|plane| plane.map(f32::to_bits)));
-        }
-        let fields = Table::new(gpu, "mesh colliders", entries.len())?;
-        fields.write(gpu, entries);
+        let (entries, starts) = table(&model.meshes);
+        let hierarchies = Table::new(gpu, "mesh colliders", entries.len())?;
+        hierarchies.write(gpu, entries);
 
         let mut surfaces: Vec<_> = model.surfaces.iter().map(|surface| Surface::new(surface, &starts)).collect();
         surfaces.resize(MOST_SURFACES, Default::default());
@@ -68,7 +60,13 @@ impl Surroundings {
         attractors.resize(MOST_FORCES, Default::default());
         let scenery = [bytemuck::cast_slice(&surfaces), bytemuck::cast_slice(&attractors)].concat();
         let scenery = gpu.buffer_with::<u8>("scenery", &scenery, BufferUsages::UNIFORM);
-        Ok(Self { world: Uniform::new(gpu), scenery, fields, step_table: Table::new(gpu, "poses", 0)?, timed: None })
+        Ok(Self {
+            world: Uniform::new(gpu),
+            scenery,
+            hierarchies,
+            step_table: Table::new(gpu, "poses", 0)?,
+            timed: None,
+        })
     }
 
     pub fn set_world(&mut self, gpu: &Gpu, model: &Model, step_state: &StepState) {
@@ -110,7 +108,7 @@ impl Surroundings {
     }
 
     pub fn resources(&self) -> Resources<'_> {
-        let tables = [("fields", &self.fields), ("step_table", &self.step_table)]
+        let tables = [("hierarchies", &self.hierarchies), ("step_table", &self.step_table)]
             .map(|(name, table)| (name, BindingResource::TextureView(&table.view)));
         [buffers([("world", &self.world.buffer), ("scenery", &self.scenery)]), tables.into()].concat()
     }

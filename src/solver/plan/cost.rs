@@ -2,12 +2,14 @@
 
 use super::{Pass, Start};
 use crate::physics::ConstraintKind;
-use crate::physics::collider::field::TRACE_STEPS;
+use crate::physics::collider::kernel::Form;
 use crate::physics::contact::SizeClass;
 use crate::world::{Model, StepState};
 
 /// The number of pairs under mutual gravity that cost about as much as one edge.
 pub const PAIRS_A_WORK: u64 = 4;
+/// The cost of a particle's walks through the hierarchy of a mesh collider.
+const MESH_WORK: usize = 16;
 
 impl Pass {
     /// The pass's approximate cost, in particles or edges visited once.
@@ -100,7 +102,7 @@ fn listed(model: &Model, each: impl Fn(&SizeClass) -> u32) -> u64 {
 pub fn particle_work(model: &Model) -> u64 {
     1 + (model.surfaces.len()
         + model.attractors.len()
-        + model.fields.len() * TRACE_STEPS as usize
+        + model.surfaces.iter().filter(|surface| matches!(surface.form, Form::Mesh(_))).count() * MESH_WORK
         + model.air.as_ref().map_or(0, |air| air.most_currents())) as u64
 }
 

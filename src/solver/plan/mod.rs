@@ -73,8 +73,9 @@ impl Planner<'_> {
     fn advance(&mut self, number: usize, body: &Body) {
         let substeps = self.step_state.of(body).substeps;
         let is_first_substep = self.step_state.is_first_step();
-        let turns = particle_work(self.model)
-            * if body.contact.bullet { u64::from(MOST_BOUNCES * NEWTON_ITERATIONS) } else { 5 };
+        let may_be_swept = body.contact.bullet.unwrap_or(self.model.has_obstacles());
+        let turns =
+            particle_work(self.model) * if may_be_swept { u64::from(MOST_BOUNCES * NEWTON_ITERATIONS) } else { 5 };
         let substeps_at_once = (MOST_TURNS / turns).clamp(1, substeps.into());
         for slots in pieces(body.slots, self.work_limit / (substeps_at_once * particle_work(self.model))) {
             self.passes.extend(pieces(substeps, substeps_at_once).map(|substeps| Pass::Advance {

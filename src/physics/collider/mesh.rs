@@ -1,0 +1,115 @@
+//! The signed distance from a point to a mesh collider, in the collider's own frame.
+
+use super::hierarchy::{Hierarchy, spread};
+use super::kernel::Gap;
+use crate::math::{Lane, Vec3};
+
+/// A point that is more than this many cells inside a mesh heads for the point that its cell holds. Near the middle of
+/// a round mesh, finding the very nearest would mean looking at every triangle.
+pub const DEEPEST_SEARCH: f64 = 4.0;
+
+/// The mesh of a surface. Copies of a mesh have the same `number`.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct Instance {
+    /// The number of its hierarchy in the model.
+    pub number: u32,
+    /// Whether the solid is outside the mesh.
+    pub is_container: bool,
+}
+
+impl Instance {
+    /// -1 for a container, and otherwise 1.
+    #[inline(always)]
+    pub fn sense<L: Lane>(self) -> L {
+        L::splat(if self.is_container { -1.0 } else { 1.0 })
+    }
+}
+
+/// What the grid knows of a point.
+#[derive(Clone, Copy)]
+pub struct Glance<L> {
+    /// A lower bound on the distance to the mesh. If it is positive, `side` is the point's own.
+    pub clearance: L,
+    /// Positive if the cell's centre is outside the mesh, negative if it is inside, and zero in doubt.
+    side: L,
+    centre: Vec3<L>,
+    /// A point of the mesh that is about the nearest.
+    foot: Vec3<L>,
+}
+
+#[inline(always)]
+pub fn glance<L: Lane>(mesh: &Hierarchy, point: Vec3<L>) -> Glance<L> {
+    let zero = L::zero();
+    let grid = &mesh.grid;
+    let size = L::splat(grid.cell.into());
+    let counts = spread::<L>([grid.counts[0] as f32, grid.counts[1] as f32, grid.counts[2] as f32]);
+    let held = mesh.nodes[0].clamp(point);
+    let at = ((held - spread(grid.origin)) * L::splat(1.0 / f64::from(grid.cell))).zip(
+        counts,
+        #[inline(always)]
+        |each, count| each.floor().min(count - L::splat(1.0)),
+    );
+    let [x, y, z, bound] = L::fetch(&grid.cells, at.x + counts.x * (at.y + counts.y * at.z));
+    let centre = spread(grid.origin) + (at + spread([0.5; 3])) * size;
+    let within = (bound.abs() - (held - centre).length()).max(zero);
+    let beyond = (point - held).dot(point - held);
+    Glance {
+        clearance: (beyond + within * within).sqrt(),
+        side: L::select(beyond.is_positive(), L::splat(1.0), bound),
+        centre,
+        foot: Vec3::new(x, y, z),
+    }
+}
+
+/// The gap at a point, and whether a second wall is within `radius` of it too. Where the mesh is farther than `reach`,
+/// and the point is not in the solid, the gap has that distance and no normal.
+///
+/// It is not inlined, since there is a copy of its callers for each integrator.
+#[inline(never)]
+pub fn mesh_gap<L: Lane>(mesh: &Hierarchy, sense: L, point: Vec3<L>, radius: L, reach: L) -> (Gap<L>, L::Mask) {
+    L::run(
+        #[inline(always)]
+        || signed_gap(mesh, sense, point, radius, reach),
+    )
+}
+
+#[inline(always)]
+fn signed_gap<L: Lane>(mesh: &Hierarchy, sense: L, point: Vec3<L>, radius: L, reach: L) -> (Gap<L>, L::Mask) {
+    let zero = L::zero();
+    let one = L::splat(1.0);
+    let Glance { clearance, side, centre, foot } = glance(mesh, point);
+    let mut side = if mesh.is_closed { side * sense } else { one };
+    let may_be_near = clearance.less(reach);
+    if !L::any(may_be_near | side.less(zero)) {
+        return (Gap { distance: reach, normal: Vec3::zero() }, may_be_near);
+    }
+    let farthest = (point - foot).length() + radius;
+    let mut nearest = mesh.nearest(point, L::select(may_be_near, reach.min(farthest), zero), radius);
+    let is_in_crease = nearest.is_in_crease;
+    if mesh.is_closed {
+        // The side is guessed from the nearest triangle, or else from the cell. Only a guess of solid is checked.
+        let is_unsure = !clearance.is_positive();
+        let [_, parity] = mesh.parities(is_unsure & !nearest.is_found, point, centre - point, zero);
+        side = L::select(is_unsure & nearest.is_found, nearest.away.dot(nearest.outward) * sense, side * parity);
+        let is_suspect = is_unsure & !side.is_positive();
+        if L::any(is_suspect) {
+            side = L::select(is_suspect, mesh.side(is_suspect, point) * sense, side);
+        }
+        let is_deep = side.less(zero) & !nearest.is_found;
+        if L::any(is_deep) {
+            let limit = farthest.min(L::splat(DEEPEST_SEARCH) * L::splat(mesh.grid.cell.into()));
+            let deeper = mesh.nearest(point, L::select(is_deep, limit, zero), zero);
+            let away = Vec3::select(deeper.is_found, deeper.away, point - foot);
+            nearest.away = Vec3::select(is_deep, away, nearest.away);
+            nearest.is_found = nearest.is_found | is_deep;
+        }
+    }
+    let sign = L::select(side.less(zero), -one, one);
+    let distance = nearest.away.length();
+    let direction = Vec3::select(distance.is_positive(), nearest.away * sign, nearest.outward * sense);
+    let gap = Gap {
+        distance: L::select(nearest.is_found, distance * sign, reach),
+        normal: Vec3::select(nearest.is_found, direction * one.div_or_zero(direction.length()), Vec3::zero()),
+    };
+    (gap, is_in_crease)
+}
