@@ -38,9 +38,21 @@ impl Model {
         let has_contact = scene.has_contact() || !alterations.reserves.is_empty();
         let contacts = has_contact.then(|| Contacts::build(scene, &bodies, &mut coupled, &mut warnings)).transpose()?;
 
+        let faces = collider::face::all(&bodies, &coupled, &surfaces);
         let meshes = meshes.into();
-        let mut model =
-            Self { bodies, coupled, contacts, colliders, surfaces, meshes, air, attractors, substep_limits, warnings };
+        let mut model = Self {
+            bodies,
+            coupled,
+            contacts,
+            colliders,
+            surfaces,
+            meshes,
+            faces,
+            air,
+            attractors,
+            substep_limits,
+            warnings,
+        };
         let start = StepState::start(Settings::of(scene)).fitted(&model)?;
         model.warnings.extend(model.warn_of_too_few_substeps(&start));
         model.warnings.extend(too_fine_a_substep(start.h(), &model.coupled));

@@ -141,8 +141,9 @@ pub fn gap_to_mesh<L: Lane>(
     (Gap { normal: surface.world_from_local(local.normal), ..local }, is_in_crease)
 }
 
+/// The gap to a box about the origin, in its own frame.
 #[inline(always)]
-fn box_gap<L: Lane>(point: Vec3<L>, half_size: Vec3<L>) -> Gap<L> {
+pub fn box_gap<L: Lane>(point: Vec3<L>, half_size: Vec3<L>) -> Gap<L> {
     let zero = L::zero();
     let one = L::splat(1.0);
     let beyond = point.map(L::abs) - half_size;

@@ -1,6 +1,7 @@
 //! Builds the `[[collider]]`s.
 
 mod closest;
+pub mod face;
 mod fit;
 pub mod gpu;
 pub mod hierarchy;

@@ -25,6 +25,7 @@ use crate::compute::threads;
 use crate::compute::vector::{Vector, WithVector};
 use crate::error::Result;
 use crate::physics::Particle;
+use crate::physics::collider::face::cpu::FaceCache;
 use crate::physics::contact::cache::ContactCache;
 use crate::physics::contact::cpu::ContactSolver;
 use crate::physics::force::kernel::Pull;
@@ -42,6 +43,7 @@ struct Cpu<L: Vector> {
     free: Vec<Vec<Particle<L>>>,
     coupled: CoupledParticles<L>,
     torn: Torn,
+    face_cache: FaceCache,
     contact_solver: Option<ContactSolver<L>>,
     control: StepControl,
     measurements: Vec<Measurement>,
@@ -85,6 +87,7 @@ pub fn create(model: Arc<Model>, instructions: InstructionSet) -> Result<Box<dyn
                 contact_solver: model.contacts.as_ref().map(|contacts| ContactSolver::new(&model, contacts, &coupled)),
                 coupled,
                 torn: Torn::new(&model, model.coupled.tearing.whole()),
+                face_cache: FaceCache::default(),
                 control: StepControl::default(),
                 measurements: Vec::new(),
                 model,
@@ -163,6 +166,7 @@ impl<L: Vector> Cpu<L> {
                 Pass::Project { phase: phase @ 1.., start } => coupled.project_later_phase(step, phase, start, work),
                 Pass::Inflate { substep } => step.scalar.inflate(coupled.gathered(), substep),
                 Pass::Sew { substep } => step.scalar.sew(coupled.gathered(), substep),
+                Pass::CollideFaces { substep } => self.face_cache.collide(&step.scalar, coupled.gathered(), substep),
                 Pass::ProposeSplits => coupled.strain(step, &torn.tears, work),
                 Pass::Split => return Ok(coupled.split(step, &torn.tears)),
                 Pass::Areas

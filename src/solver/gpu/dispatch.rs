@@ -82,6 +82,7 @@ impl Dispatcher<'_> {
                 self.over(balloon::gpu::INFLATE, substep, coupled.balloons.len() * PARTICLE_GROUP as usize)
             }
             Pass::Sew { substep } => self.over(seam::gpu::SEW, substep, coupled.stitches.len()),
+            Pass::CollideFaces { substep } => self.collide_faces(substep),
             Pass::ScaleMasses => self.scale_masses(),
             Pass::RestoreMasses => self.restore_masses(),
             Pass::Search { always } => self.search(always),

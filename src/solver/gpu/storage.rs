@@ -12,7 +12,7 @@ use crate::compute::device::{Buffers, Gpu, Pending, Uniform};
 use crate::error::{Error, Result};
 use crate::physics::contact::gpu::ContactStorage;
 use crate::physics::particles::gpu::{Births, Nozzle};
-use crate::physics::{Particle, attachment, wind_zone};
+use crate::physics::{Particle, attachment, collider, wind_zone};
 use crate::solver::plan::pieces;
 use crate::text::grouped;
 use crate::world::{Body, Home, Model};
@@ -50,7 +50,8 @@ pub struct Span {
 
 impl Storage {
     pub fn new(gpu: &Gpu, model: &Model, chunk: u32) -> Result<Self> {
-        let coupled = CoupledStorage::new(gpu, &model.coupled, chunk)?;
+        let mut coupled = CoupledStorage::new(gpu, &model.coupled, chunk)?;
+        coupled.buffers.extend(collider::face::gpu::buffers(gpu, model)?);
         let around = Surroundings::new(gpu, model)?;
         let bodies =
             model.bodies.iter().map(|body| BodyStorage::new(gpu, body, &coupled, chunk)).collect::<Result<_>>()?;

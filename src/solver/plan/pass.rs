@@ -23,6 +23,8 @@ pub enum Pass {
     Stage { number: u32, is_first_substep: bool },
     /// Solves the constraints in each patch of a phase. The first phase begins with the tethers.
     Project { phase: u32, start: Start },
+    /// Corrects the displacements, to keep triangles and links clear of the colliders' corners and edges.
+    CollideFaces { substep: Substep },
     /// Ends the coupled particles' substep: resolves colliders, and then writes the new positions and velocities.
     Commit { substep: Substep },
     /// Velocity Verlet's second kick. Without pair forces, it is part of the commit.
@@ -119,6 +121,7 @@ impl Pass {
                 format!("integrate and project phase {}", phase + 1)
             }
             Self::Project { phase, .. } => format!("project phase {}", phase + 1),
+            Self::CollideFaces { .. } => "faces against colliders".into(),
             Self::Commit { .. } => "collide and commit".into(),
             Self::Kick => "second kick".into(),
             Self::MoveAttachedPins { .. } => "carry pins".into(),

@@ -101,6 +101,7 @@ impl<S: Scalar> Reference<S> {
                 Pass::Project { phase, start } => step.project(coupled, scratch, phase, start),
                 Pass::Inflate { substep } => step.inflate(&mut (&coupled[..], &mut *scratch), substep),
                 Pass::Sew { substep } => step.sew(&mut (&coupled[..], &mut *scratch), substep),
+                Pass::CollideFaces { substep } => step.collide_faces(&mut (&coupled[..], &mut *scratch), substep),
                 Pass::ScaleMasses => step.scale_masses(scratch, near),
                 Pass::RestoreMasses => step.restore_masses(scratch, near),
                 Pass::Search { always } => step.search(coupled, scratch, near, always),

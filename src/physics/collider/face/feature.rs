@@ -1,0 +1,171 @@
+//! The corners and edges of an obstacle, which are its *features*. All is in the obstacle's own frame.
+//!
+//! A sphere is one corner, and a capsule is an edge with a corner at each end. Their `rounding` is added to every reach.
+
+use crate::math::{Scalar, Vec3};
+use crate::physics::collider::hierarchy::{Hierarchy, NO_TRIANGLE, spread};
+use crate::physics::collider::kernel::{Form, Gap, Meshes, Surface, box_gap};
+use crate::physics::collider::mesh::{glance, mesh_gap};
+
+/// The tolerance, as a cosine, in telling which way a feature faces.
+pub const CONE_TOLERANCE: f64 = 0.1;
+/// An edge of a mesh is no feature if its two triangles are flat to within this angle, in radians.
+pub const FLAT_ANGLE: f64 = 1e-4;
+/// The search for features goes this much farther than it is asked to, so that rounding loses none.
+pub const SEARCH_LEEWAY: f64 = 1.02;
+
+/// A solid or a mesh. A mesh's feature 6 t + k is the one of [bit k](crate::physics::collider::hierarchy::Triangle::owns)
+/// of its triangle t. A solid's is x + 3 y + 9 z, where each is 0 at the low side, 2 at the high, and 1 along an edge.
+#[derive(Clone, Copy)]
+pub struct Obstacle<'a, S> {
+    pub surface: &'a Surface<S>,
+    /// The hierarchy, and -1 for a container or else 1.
+    pub mesh: Option<(&'a Hierarchy, S)>,
+}
+
+/// A feature's place. `along` is zero for a corner.
+#[derive(Clone, Copy)]
+pub struct Segment<S> {
+    pub from: Vec3<S>,
+    pub along: Vec3<S>,
+    pub is_edge: bool,
+}
+
+/// How a direction from a feature lies to the surface round it.
+pub struct Facing {
+    /// None of the surface is in front.
+    pub is_outward: bool,
+    /// It points into the solid, and none of the surface is behind.
+    pub is_inward: bool,
+}
+
+fn sides<S: Scalar>(feature: u32) -> Vec3<S> {
+    spread([feature % 3, feature / 3 % 3, feature / 9].map(|digit| digit as f32 - 1.0))
+}
+
+impl<'a, S: Scalar> Obstacle<'a, S> {
+    #[inline(always)]
+    pub fn new(surface: &'a Surface<S>, meshes: &'a Meshes) -> Self {
+        let Form::Mesh(instance) = surface.form else { return Self { surface, mesh: None } };
+        Self { surface, mesh: Some((&meshes[instance.number as usize], instance.sense())) }
+    }
+
+    /// The gap at a point, which for a mesh is not looked for beyond `reach`.
+    pub fn gap(&self, point: Vec3<S>, reach: S) -> Gap<S> {
+        if let Some((mesh, sense)) = self.mesh {
+            return mesh_gap(mesh, sense, point, reach, reach).0;
+        }
+        let gap = box_gap(point, self.surface.half_size);
+        Gap { distance: gap.distance - self.surface.rounding, ..gap }
+    }
+
+    /// Visits, in a fixed order, each feature that may be within `range` of a triangle, until `visit` returns false.
+    #[inline(always)]
+    pub fn features(&self, [a, b, c]: [Vec3<S>; 3], range: S, mut visit: impl FnMut(u32, Segment<S>) -> bool) {
+        let half = S::splat(0.5);
+        let range = (range + self.surface.rounding) * S::splat(SEARCH_LEEWAY);
+        let low = a.zip(b, S::min).zip(c, S::min);
+        let high = a.zip(b, S::max).zip(c, S::max);
+        let (centre, size) = ((low + high) * half, (high - low) * half);
+        let clearance = match self.mesh {
+            Some((mesh, _)) => glance(mesh, centre).clearance,
+            None => box_gap(centre, self.surface.half_size).distance,
+        };
+        if !clearance.less(size.length() + range) {
+            return;
+        }
+        let normal = (b - a).cross(c - a);
+        let height = range * normal.length();
+        let is_near = |min: Vec3<S>, max: Vec3<S>| {
+            let (middle, extent) = ((min + max) * half, (max - min) * half);
+            let apart = ((middle - centre).map(S::abs) - extent - size).map(|each| each.max(S::zero()));
+            apart.dot(apart).less(range * range)
+                && !height.less(normal.dot(middle - a).abs() - normal.map(S::abs).dot(extent))
+        };
+        let mut offer = |feature| {
+            let segment @ Segment { from, along, .. } = self.segment(feature);
+            !is_near(from.zip(from + along, S::min), from.zip(from + along, S::max))
+                || self.is_flat(feature, segment)
+                || visit(feature, segment)
+        };
+        let Some((mesh, _)) = self.mesh else {
+            (0..27).filter(|&feature| self.solid_has(feature)).all(offer);
+            return;
+        };
+        let mut goes_on = true;
+        mesh.walk(|node| {
+            let enters = goes_on && is_near(spread(node.min), spread(node.max));
+            if enters && node.triangle != NO_TRIANGLE {
+                let owns = mesh.triangles[node.triangle as usize].owns;
+                goes_on = (0..6).all(|bit| owns >> bit & 1 == 0 || offer(6 * node.triangle + bit));
+            }
+            enters
+        });
+    }
+
+    /// Along an axis in which a solid has no size, its two sides are one.
+    fn solid_has(&self, feature: u32) -> bool {
+        let Vec3 { x, y, z } = self.surface.half_size;
+        let digits = [(feature % 3, x), (feature / 3 % 3, y), (feature / 9, z)];
+        digits.iter().filter(|&&(digit, _)| digit == 1).count() < 2
+            && digits.iter().all(|&(digit, size)| digit == 2 || size.is_positive())
+    }
+
+    #[inline(always)]
+    pub fn segment(&self, feature: u32) -> Segment<S> {
+        if let Some((mesh, _)) = self.mesh {
+            let corners = mesh.triangles[feature as usize / 6].corners;
+            let is_edge = feature % 6 >= 3;
+            let from = mesh.point(corners[feature as usize % 3]);
+            let to = mesh.point(corners[(feature as usize + usize::from(is_edge)) % 3]);
+            return Segment { from, along: to - from, is_edge };
+        }
+        let half_size = self.surface.half_size;
+        let middle = sides::<S>(feature).zip(half_size, |side, size| side * size);
+        let half = half_size - middle.map(S::abs);
+        Segment { from: middle - half, along: half + half, is_edge: half.dot(half).is_positive() }
+    }
+
+    /// For an edge of a mesh, the directions from its start to the far corners of the triangles at either side.
+    fn wings(mesh: &Hierarchy, feature: u32, from: Vec3<S>) -> [Vec3<S>; 2] {
+        let triangle = &mesh.triangles[feature as usize / 6];
+        let edge = feature as usize % 3;
+        [triangle.corners[(edge + 2) % 3], triangle.wings[edge]].map(|point| mesh.point(point) - from)
+    }
+
+    fn is_flat(&self, feature: u32, Segment { from, along, is_edge }: Segment<S>) -> bool {
+        let Some((mesh, _)) = self.mesh.filter(|_| is_edge) else { return false };
+        let [one, other] = Self::wings(mesh, feature, from).map(|wing| along.cross(wing));
+        one.cross(other).length().less(-one.dot(other) * S::splat(FLAT_ANGLE))
+    }
+
+    /// How a unit `direction` from a feature lies.
+    pub fn facing(&self, feature: u32, Segment { from, along, is_edge }: Segment<S>, direction: Vec3<S>) -> Facing {
+        let zero = S::zero();
+        let mut least = zero;
+        let mut most = zero;
+        let mut note = |wing: Vec3<S>| {
+            let across = wing - along * wing.dot(along).div_or_zero(along.dot(along));
+            let cosine = direction.dot(across).div_or_zero(across.length());
+            least = least.min(cosine);
+            most = most.max(cosine);
+        };
+        let outward = if let Some((mesh, sense)) = self.mesh {
+            let triangle = &mesh.triangles[feature as usize / 6];
+            if is_edge {
+                Self::wings(mesh, feature, from).into_iter().for_each(note);
+            } else {
+                let ring = mesh.rings[triangle.corners[feature as usize % 3] as usize];
+                ring.into_iter().for_each(|point| note(mesh.point(point) - from));
+            }
+            let [a, b, c] = mesh.corners(feature / 6);
+            (b - a).cross(c - a) * if mesh.is_closed { sense * S::splat(triangle.winding.into()) } else { zero }
+        } else {
+            let Vec3 { x, y, z } = sides::<S>(feature).zip(self.surface.half_size, |side, size| -side * size);
+            [Vec3::new(x, zero, zero), Vec3::new(zero, y, zero), Vec3::new(zero, zero, z)].into_iter().for_each(note);
+            if self.surface.rounding.is_positive() { Vec3::zero() } else { sides(feature) }
+        };
+        let is_inward = direction.dot(outward).less(zero) && S::splat(-CONE_TOLERANCE).less(least);
+        Facing { is_outward: !is_inward && most.less(S::splat(CONE_TOLERANCE)), is_inward }
+    }
+}

@@ -1,0 +1,309 @@
+//! One face against one obstacle, and the move that a vertex makes of its faces' pushes.
+//!
+//! A *pair* is a corner of the obstacle with the whole face, or an edge of the obstacle with one side of the face. It
+//! pushes only in a direction that its feature faces, so it cannot hold cloth that has started through the obstacle.
+
+use super::feature::{CONE_TOLERANCE, Obstacle, Segment};
+use crate::math::{Scalar, Vec3};
+use crate::physics::collider::closest::{feet_on_segments, foot_on_segment, foot_on_triangle};
+use crate::physics::collider::kernel::{PENETRATION_TOLERANCE, push_with_friction};
+use crate::physics::collider::sweep::SAFE_SHARE;
+
+/// The most steps of conservative advancement for a pair, and the most rounds over the pairs of a fast face.
+pub const ADVANCEMENT_STEPS: u32 = 16;
+pub const FACE_ROUNDS: u32 = 4;
+/// Advancement takes a pair as touching within this multiple of its reach.
+pub const TOUCHING_REACH: f64 = 1.05;
+/// The deepest that a face is drawn out from, as a share of its longest side. A mesh has less, since its features
+/// within that depth must all be looked at in each substep.
+pub const DEEPEST_IN_SOLID: f64 = 0.6;
+pub const DEEPEST_IN_MESH: f64 = 0.1;
+/// Beside a pin, a push moves the free vertices by at most the depth over the root of this.
+pub const LEAST_LEVERAGE: f64 = 0.04;
+
+/// A face in the middle of a substep, in world space.
+pub struct Moving<S> {
+    pub positions: [Vec3<S>; 3],
+    pub displacements: [Vec3<S>; 3],
+    pub w: [S; 3],
+    pub radius: S,
+    pub attached: u32,
+    pub is_link: bool,
+    pub bullet: bool,
+    pub may_tunnel: bool,
+}
+
+/// A pair's closest points.
+#[derive(Clone, Copy)]
+struct Closest<S> {
+    /// The barycentric weights of the face's point.
+    weights: [S; 3],
+    /// From the feature's point to the face's.
+    normal: Vec3<S>,
+    distance: S,
+    /// Whether the two cross if they go on: neither point is on a border.
+    can_cross: bool,
+    /// Whether the face's point is one of its vertices, which the commit sees to.
+    is_at_vertex: bool,
+    /// Whether the feature's point is an end of an edge, which is the pair of that corner's to see to.
+    is_at_end: bool,
+}
+
+/// A face's passage by an obstacle during one substep, in the obstacle's frame.
+pub struct Passage<'a, S> {
+    obstacle: Obstacle<'a, S>,
+    face: &'a Moving<S>,
+    /// Where each vertex would end without pushes, and how far it would have come.
+    ends: [Vec3<S>; 3],
+    travels: [Vec3<S>; 3],
+    pub pushes: [Vec3<S>; 3],
+    is_pushed: bool,
+    /// Whether it travels far enough to pass through something.
+    is_fast: bool,
+    deepest: S,
+    /// A pair that would end farther apart than this can do nothing.
+    pub range: S,
+    /// How far a pair that began too close comes apart in a substep. All at once, the depth would become a speed.
+    recovery: S,
+    /// The deepest push of this round.
+    largest: S,
+    /// The shallowest pair that looks as if it is inside the solid.
+    sunk: Option<Closest<S>>,
+}
+
+#[inline(always)]
+fn blend<S: Scalar>([a, b, c]: [Vec3<S>; 3], weights: [S; 3]) -> Vec3<S> {
+    a * weights[0] + b * weights[1] + c * weights[2]
+}
+
+#[inline(always)]
+fn plus<S: Scalar>(one: [Vec3<S>; 3], other: [Vec3<S>; 3], share: S) -> [Vec3<S>; 3] {
+    [one[0] + other[0] * share, one[1] + other[1] * share, one[2] + other[2] * share]
+}
+
+#[inline(always)]
+pub fn longest<S: Scalar>([a, b, c]: [Vec3<S>; 3]) -> S {
+    a.dot(a).max(b.dot(b)).max(c.dot(c)).sqrt()
+}
+
+impl<'a, S: Scalar> Passage<'a, S> {
+    /// `pushes` are those of the obstacles before this one, in world space.
+    #[inline(always)]
+    pub fn new(obstacle: Obstacle<'a, S>, face: &'a Moving<S>, pushes: Option<[Vec3<S>; 3]>, h: S) -> Self {
+        let surface = obstacle.surface;
+        let mut ends = [Vec3::zero(); 3];
+        let mut travels = [Vec3::zero(); 3];
+        for nth in 0..3 {
+            let (x, d) = (face.positions[nth], face.displacements[nth]);
+            ends[nth] = surface.local_from_world(x - surface.centre + d);
+            // An attached pin has been moved already, along with its collider.
+            if face.attached >> nth & 1 == 0 {
+                travels[nth] = surface.local_from_world(d - surface.velocity_at(x).unwrap_or(Vec3::zero()) * h);
+            }
+        }
+        let side = longest([ends[1] - ends[0], ends[2] - ends[1], ends[0] - ends[2]]);
+        let deepest = side * S::splat(if obstacle.mesh.is_some() { DEEPEST_IN_MESH } else { DEEPEST_IN_SOLID });
+        let travel = longest(travels);
+        let is_fast = !face.may_tunnel && ((face.radius + surface.rounding) * S::splat(SAFE_SHARE)).less(travel);
+        let range = if surface.rounding.is_positive() { face.radius } else { face.radius.max(deepest) };
+        Self {
+            obstacle,
+            face,
+            ends,
+            travels,
+            pushes: pushes.map_or([Vec3::zero(); 3], |all| all.map(|push| surface.local_from_world(push))),
+            is_pushed: pushes.is_some(),
+            is_fast,
+            deepest,
+            range: if is_fast { range + travel } else { range },
+            recovery: h * S::splat(PENETRATION_TOLERANCE),
+            largest: S::zero(),
+            sunk: None,
+        }
+    }
+
+    /// Visits each pair that may be within `range`, until `visit` returns false. A pair is 4 × its feature + its side.
+    #[inline(always)]
+    pub fn pairs(&self, range: S, mut visit: impl FnMut(u32) -> bool) {
+        self.obstacle.features(self.ends, range, |feature, segment| {
+            (0..if segment.is_edge && !self.face.is_link { 3 } else { 1 }).all(|side| visit(4 * feature + side))
+        });
+    }
+
+    /// How far apart a pair would end, with no pushes.
+    pub fn clearance(&self, pair: u32) -> S {
+        self.closest(self.obstacle.segment(pair / 4), pair, self.ends).distance - self.obstacle.surface.rounding
+    }
+
+    /// Pushes the face clear of these pairs, which must include all that are within [`Self::range`], in their order.
+    /// Returns the deepest push.
+    pub fn resolve(&mut self, pairs: &[u32]) -> S {
+        let is_inside =
+            |nth: usize| self.obstacle.gap(self.ends[nth] - self.travels[nth], S::zero()).distance.less(S::zero());
+        // A face that is still being moved out of a solid is left to follow its vertices.
+        if self.obstacle.mesh.is_none() && (0..3).any(is_inside) {
+            return S::zero();
+        }
+        let mut deepest_push = S::zero();
+        for _ in 0..FACE_ROUNDS {
+            self.largest = S::zero();
+            pairs.iter().for_each(|&pair| self.meet(pair));
+            deepest_push = deepest_push.max(self.largest);
+            if !(self.is_fast && (self.face.radius * S::splat(SAFE_SHARE)).less(self.largest)) {
+                break;
+            }
+        }
+        if let Some(sunk) = self.sunk {
+            // The far rim of a thin plate looks just the same, so the obstacle itself must agree.
+            let radius = self.face.radius;
+            let gap = self.obstacle.gap(blend(self.ends, sunk.weights), radius);
+            if gap.distance.less(radius * S::splat(SAFE_SHARE))
+                && gap.normal.dot(sunk.normal).less(S::splat(CONE_TOLERANCE))
+            {
+                self.push(sunk.weights, -sunk.normal, self.recovery + sunk.normal.dot(self.moved(sunk.weights)));
+            }
+        }
+        deepest_push.max(self.largest)
+    }
+
+    #[inline(always)]
+    fn closest(&self, Segment { from, along, is_edge }: Segment<S>, pair: u32, at: [Vec3<S>; 3]) -> Closest<S> {
+        let zero = S::zero();
+        let one = S::splat(1.0);
+        let is_within = |share: S| share.is_positive() && share.less(one);
+        let mut weights = [zero; 3];
+        let mut is_at_end = false;
+        let (offset, is_inner) = if is_edge {
+            let (first, second) = (pair as usize % 4, (pair as usize % 4 + 1) % 3);
+            let side = at[second] - at[first];
+            let [own, other] = feet_on_segments(at[first] - from, side, along);
+            (weights[first], weights[second]) = (one - own, own);
+            is_at_end = !is_within(other);
+            ((at[first] - from) + side * own - along * other, !is_at_end && is_within(own))
+        } else if self.face.is_link {
+            let own = foot_on_segment(at[0] - from, at[1] - at[0]);
+            weights = [one - own, own, zero];
+            ((at[0] - from) + (at[1] - at[0]) * own, false)
+        } else {
+            let foot = foot_on_triangle(at[0] - from, at[1] - at[0], at[2] - at[0]);
+            weights = [(one - foot.weights[0]) - foot.weights[1], foot.weights[0], foot.weights[1]];
+            (foot.point, foot.is_on_face)
+        };
+        let distance = offset.length();
+        let is_at_vertex = !weights[0].max(weights[1]).max(weights[2]).less(one);
+        Closest {
+            weights,
+            normal: offset * one.div_or_zero(distance),
+            distance,
+            can_cross: is_inner,
+            is_at_vertex,
+            is_at_end,
+        }
+    }
+
+    /// How far a point of the face has come in the substep, with the pushes so far.
+    #[inline(always)]
+    fn moved(&self, weights: [S; 3]) -> Vec3<S> {
+        blend(plus(self.travels, self.pushes, S::splat(1.0)), weights)
+    }
+
+    fn meet(&mut self, pair: u32) {
+        let zero = S::zero();
+        let rounding = self.obstacle.surface.rounding;
+        let reach = self.face.radius + rounding;
+        let segment = self.obstacle.segment(pair / 4);
+        let mut now = self.closest(segment, pair, self.ends);
+        if !(now.distance - rounding).less(self.range) {
+            return;
+        }
+        let touch = if self.is_fast { self.first_touch(segment, pair) } else { None };
+        if let Some((touch, time_left)) = touch {
+            let leaving = touch.normal.dot(self.moved(touch.weights));
+            self.push(touch.weights, touch.normal, touch.distance.min(reach) - (touch.distance + leaving * time_left));
+        }
+        if self.is_pushed {
+            now = self.closest(segment, pair, plus(self.ends, self.pushes, S::splat(1.0)));
+        }
+        if now.is_at_vertex || now.is_at_end {
+            return;
+        }
+        let leaving = now.normal.dot(self.moved(now.weights));
+        let has_crossed = now.can_cross
+            && match touch {
+                Some((touch, _)) => now.normal.dot(touch.normal).less(zero),
+                None => !self.is_fast && !self.face.may_tunnel && now.distance.less(leaving),
+            };
+        let side = S::splat(if has_crossed { -1.0 } else { 1.0 });
+        let (normal, distance) = (now.normal * side, now.distance * side);
+        let mut depth = (reach - distance).min(self.recovery - leaving * side);
+        if let Some((touch, _)) = touch {
+            depth = depth.max(touch.distance.min(reach) - distance);
+        }
+        let may_have_sunk = now.can_cross && !has_crossed && distance.less(self.deepest) && !rounding.is_positive();
+        if !(depth.is_positive() || may_have_sunk) || self.deepest.less(rounding - distance - leaving.abs()) {
+            return;
+        }
+        let facing = self.obstacle.facing(pair / 4, segment, normal);
+        if facing.is_outward || (has_crossed && touch.is_some()) {
+            self.push(now.weights, normal, depth);
+        } else if facing.is_inward && may_have_sunk && self.sunk.is_none_or(|sunk| distance.less(sunk.distance)) {
+            self.sunk = Some(now);
+        }
+    }
+
+    /// Conservative advancement (Mirtich 1996): where the pair first touches, and the share of the substep then left.
+    fn first_touch(&self, segment: Segment<S>, pair: u32) -> Option<(Closest<S>, S)> {
+        let reach = self.face.radius + self.obstacle.surface.rounding;
+        let ends = plus(self.ends, self.pushes, S::splat(1.0));
+        let paths = plus(self.travels, self.pushes, S::splat(1.0));
+        let mut time_left = S::splat(1.0);
+        for step in 1..=ADVANCEMENT_STEPS {
+            let now = self.closest(segment, pair, plus(ends, paths, -time_left));
+            let closing = |nth: u32| -now.normal.dot(paths[nth as usize % 3]);
+            let side = pair % 4;
+            let closing = closing(side).max(closing(side + 1)).max(closing(side + 2 * u32::from(!segment.is_edge)));
+            if !(now.distance - now.distance.min(reach) * S::splat(1.0 - SAFE_SHARE)).less(closing * time_left) {
+                return None;
+            }
+            let touches = now.distance.less(reach * S::splat(TOUCHING_REACH));
+            if (touches || step == ADVANCEMENT_STEPS) && !now.is_at_end {
+                let facing = self.obstacle.facing(pair / 4, segment, now.normal);
+                if if now.can_cross { !facing.is_inward } else { facing.is_outward } {
+                    // A bullet's vertex must reach the obstacle, to bounce off it.
+                    return (!(now.is_at_vertex && self.face.bullet)).then_some((now, time_left));
+                }
+            }
+            time_left = time_left - if touches { now.distance * S::splat(0.5) } else { now.distance - reach } / closing;
+            if !time_left.is_positive() {
+                break;
+            }
+        }
+        None
+    }
+
+    /// Moves a point of the face by `depth` along `normal`, with the least kinetic energy.
+    fn push(&mut self, weights: [S; 3], normal: Vec3<S>, depth: S) {
+        let w = self.face.w;
+        let shares = [w[0] * weights[0], w[1] * weights[1], w[2] * weights[2]];
+        let mobility = shares[0] * weights[0] + shares[1] * weights[1] + shares[2] * weights[2];
+        if depth.is_positive() && mobility.is_positive() {
+            let has_pin = !w[0].min(w[1]).min(w[2]).is_positive();
+            let least = if has_pin { w[0].max(w[1]).max(w[2]) * S::splat(LEAST_LEVERAGE) } else { S::zero() };
+            self.pushes = plus(self.pushes, shares.map(|share| normal * share), depth / mobility.max(least));
+            self.is_pushed = true;
+            self.largest = self.largest.max(depth);
+        }
+    }
+}
+
+/// Adds to a move what it lacks along `push`. A mean of a vertex's pushes would leave the deepest contact unresolved,
+/// and a sum would throw the vertex off.
+pub fn cover<S: Scalar>(so_far: Vec3<S>, push: Vec3<S>) -> Vec3<S> {
+    so_far + push * (push - so_far).dot(push).max(S::zero()).div_or_zero(push.dot(push))
+}
+
+/// Adds Coulomb friction to a vertex's move. It acts on the vertex's own `travel`, so that what sticks does not creep.
+pub fn with_friction<S: Scalar>(push: Vec3<S>, travel: Vec3<S>, friction: Option<S>) -> Vec3<S> {
+    let size = push.length();
+    push_with_friction(push * S::splat(1.0).div_or_zero(size), size, travel, friction)
+}

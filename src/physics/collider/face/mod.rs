@@ -1,0 +1,66 @@
+//! Contact of cloth's triangles and ropes' links with the corners and edges of colliders. Vertices are left to the commit.
+//!
+//! Each *face* works out the least push on its vertices that keeps it clear. Each vertex then takes a move that covers
+//! the pushes of all its faces, and friction in proportion.
+
+pub mod cpu;
+mod feature;
+pub mod gpu;
+mod kernel;
+mod reference;
+#[cfg(test)]
+mod tests;
+
+use super::kernel::Surface;
+use crate::world::{Body, CoupledParticles};
+
+/// The `first_corner` of a face that cannot tear.
+pub const CANNOT_TEAR: u32 = u32::MAX;
+
+/// A triangle of cloth, or a link of rope.
+#[derive(Clone, Copy, Debug)]
+pub struct Face {
+    /// Its vertices before any tear. A link repeats its second.
+    pub slots: [u32; 3],
+    /// Its place in the surface mesh, where tearing keeps its vertices up to date.
+    pub first_corner: u32,
+    /// A bit for each vertex that is an attached pin.
+    pub attached: u32,
+}
+
+impl Face {
+    pub fn is_link(&self) -> bool {
+        self.slots[1] == self.slots[2]
+    }
+
+    /// Its vertices as tearing has left them.
+    #[inline(always)]
+    pub fn live_slots(&self, coupled: &CoupledParticles) -> [u32; 3] {
+        if self.first_corner == CANNOT_TEAR {
+            return self.slots;
+        }
+        coupled.surface_mesh.corners.as_chunks().0[self.first_corner as usize / 3]
+    }
+}
+
+/// Every triangle and every uncut link. There are none if no collider could come between two vertices.
+pub fn all(bodies: &[Body], coupled: &CoupledParticles, surfaces: &[Surface<f64>]) -> Vec<Face> {
+    if !surfaces.iter().any(|surface| surface.form.is_obstacle()) {
+        return Vec::new();
+    }
+    let mut is_attached = vec![false; coupled.members.len()];
+    coupled.attached_pins.iter().for_each(|pin| is_attached[pin.slot as usize] = true);
+    let mut faces = Vec::new();
+    for body in bodies.iter().filter(|body| !body.is_free()) {
+        let links = body.links().map(|at| [at, at + 1, at + 1]);
+        for (nth, indices) in (0..).zip(body.mesh().triangles.iter().copied().chain(links)) {
+            let slots = indices.map(|index| body.coupled_slots().start + body.slot(index.into()));
+            faces.push(Face {
+                slots,
+                first_corner: if body.spares > 0 { body.mesh().first_corner + 3 * nth } else { CANNOT_TEAR },
+                attached: (0..3).map(|corner| u32::from(is_attached[slots[corner] as usize]) << corner).sum(),
+            });
+        }
+    }
+    faces
+}

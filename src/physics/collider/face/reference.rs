@@ -1,0 +1,130 @@
+//! The reference pass that keeps faces clear of obstacles. The CPU backend shares all but its search for pairs.
+
+use super::Face;
+use super::feature::Obstacle;
+use super::kernel::{Moving, Passage, cover, with_friction};
+use crate::math::{Scalar, Vec3};
+use crate::solver::plan::Substep;
+use crate::solver::reference::{Progress, Step};
+
+/// What one face asks of one of its vertices.
+#[derive(Clone, Copy)]
+pub struct Push<S> {
+    slot: u32,
+    /// The surface that pushed the face hardest, whose friction acts.
+    surface: u32,
+    by: Vec3<S>,
+}
+
+/// A face's pushes from the obstacles so far, in world space.
+pub struct Pushed<S> {
+    by: Option<[Vec3<S>; 3]>,
+    surface: u32,
+    deepest: S,
+}
+
+impl<S: Scalar> Pushed<S> {
+    pub fn none() -> Self {
+        Self { by: None, surface: 0, deepest: S::zero() }
+    }
+
+    pub fn list(self, slots: [u32; 3], pushes: &mut Vec<Push<S>>) {
+        let each = self.by.into_iter().flatten().zip(slots).filter(|(by, _)| by.dot(*by).is_positive());
+        pushes.extend(each.map(|(by, slot)| Push { slot, surface: self.surface, by }));
+    }
+}
+
+impl<S: Scalar> Step<'_, S> {
+    pub fn collide_faces(&self, coupled: &mut impl Progress<S>, substep: Substep) {
+        let mut pushes = Vec::new();
+        let mut pairs = Vec::new();
+        for face in &self.model.faces {
+            let moving = self.moving(face, coupled);
+            let mut pushed = Pushed::none();
+            for number in self.obstacles(substep) {
+                let passage = self.passage(&moving, number, &Pushed::none(), substep);
+                pairs.clear();
+                passage.pairs(passage.range, |pair| {
+                    pairs.push(pair);
+                    true
+                });
+                self.push_face(&moving, number, &pairs, &mut pushed, substep);
+            }
+            pushed.list(face.live_slots(self.coupled), &mut pushes);
+        }
+        self.apply_pushes(coupled, &mut pushes, substep);
+    }
+
+    /// The numbers of the surfaces that are obstacles.
+    pub(super) fn obstacles(&self, substep: Substep) -> impl Iterator<Item = u32> {
+        let surfaces = (0..).zip(self.around.surfaces(substep.number + 1));
+        surfaces.filter(|(_, surface)| surface.form.is_obstacle()).map(|(number, _)| number)
+    }
+
+    #[inline(always)]
+    pub(super) fn moving(&self, face: &Face, coupled: &impl Progress<S>) -> Moving<S> {
+        let slots = face.live_slots(self.coupled);
+        let member = &self.coupled.members[slots[0] as usize];
+        Moving {
+            positions: slots.map(|slot| coupled.position(slot)),
+            displacements: slots.map(|slot| coupled.displacement(slot)),
+            w: slots.map(|slot| self.w(slot)),
+            radius: S::splat(member.radius),
+            attached: face.attached,
+            is_link: face.is_link(),
+            bullet: member.bullet,
+            may_tunnel: member.may_tunnel,
+        }
+    }
+
+    #[inline(always)]
+    pub(super) fn passage<'a>(
+        &'a self,
+        moving: &'a Moving<S>,
+        surface: u32,
+        pushed: &Pushed<S>,
+        substep: Substep,
+    ) -> Passage<'a, S> {
+        let surface = &self.around.surfaces(substep.number + 1)[surface as usize];
+        Passage::new(Obstacle::new(surface, self.around.meshes()), moving, pushed.by, self.around.world.h)
+    }
+
+    /// Pushes a face clear of the surface of this number, given the pairs that may be in range.
+    pub(super) fn push_face(
+        &self,
+        moving: &Moving<S>,
+        number: u32,
+        pairs: &[u32],
+        pushed: &mut Pushed<S>,
+        substep: Substep,
+    ) {
+        if pairs.is_empty() {
+            return;
+        }
+        let mut passage = self.passage(moving, number, pushed, substep);
+        let depth = passage.resolve(pairs);
+        if depth.is_positive() {
+            let surface = &self.around.surfaces(substep.number + 1)[number as usize];
+            pushed.by = Some(passage.pushes.map(|push| surface.world_from_local(push)));
+        }
+        if pushed.deepest.less(depth) {
+            (pushed.surface, pushed.deepest) = (number, depth);
+        }
+    }
+
+    /// Moves each vertex to cover its pushes, which must be in the order of their faces.
+    pub(super) fn apply_pushes(&self, coupled: &mut impl Progress<S>, pushes: &mut [Push<S>], substep: Substep) {
+        pushes.sort_by_key(|push| push.slot);
+        for own in pushes.chunk_by(|one, next| one.slot == next.slot) {
+            let covering = |from| own.iter().fold(from, |so_far, push| cover(so_far, push.by));
+            let largest = own
+                .iter()
+                .fold(own[0], |most, &push| if most.by.dot(most.by).less(push.by.dot(push.by)) { push } else { most });
+            let surface = &self.around.surfaces(substep.number + 1)[largest.surface as usize];
+            let drift = surface.velocity_at(coupled.position(largest.slot)).unwrap_or(Vec3::zero());
+            let travel = coupled.displacement(largest.slot) - drift * self.around.world.h;
+            // Friction must not undo any push, so they are covered again after it.
+            coupled.displace(largest.slot, covering(with_friction(covering(largest.by), travel, surface.friction)));
+        }
+    }
+}

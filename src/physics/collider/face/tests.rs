@@ -1,0 +1,25 @@
+//! Checks the faces' WGSL against their Rust.
+
+use super::feature::{CONE_TOLERANCE, FLAT_ANGLE, SEARCH_LEEWAY};
+use super::kernel::{
+    ADVANCEMENT_STEPS, DEEPEST_IN_MESH, DEEPEST_IN_SOLID, FACE_ROUNDS, LEAST_LEVERAGE, TOUCHING_REACH,
+};
+use super::{CANNOT_TEAR, gpu};
+use crate::solver::gpu::testing::*;
+
+#[test]
+fn the_shaders_are_portable_and_have_the_layouts_and_constants_of_rust() {
+    let constants = named![
+        CANNOT_TEAR,
+        CONE_TOLERANCE,
+        FLAT_ANGLE,
+        SEARCH_LEEWAY,
+        ADVANCEMENT_STEPS,
+        FACE_ROUNDS,
+        TOUCHING_REACH,
+        DEEPEST_IN_SOLID,
+        DEEPEST_IN_MESH,
+        LEAST_LEVERAGE
+    ];
+    assert_matches_rust(&[gpu::PUSH_FACES], gpu::LAYOUTS, &constants);
+}
