@@ -21,7 +21,7 @@ fn find_impact(surface: Surface, position: vec3f, done: vec3f, path: vec3f, radi
             break;
         }
     }
-    let is_deep = select(shallowest < -dot(impact.normal, path) * (1.0 - impact.share), core > 0.0, is_solid);
+    let is_deep = select(-dot(impact.normal, path) * (1.0 - impact.share) > shallowest, core > 0.0, is_solid);
     if impact.share != MISS && is_deep {
         return backed_up(impact, path, radius - core);
     }

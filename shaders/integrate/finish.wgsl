@@ -49,6 +49,10 @@ fn finish(mover: Mover, bullet: bool, particle: Particle, proposed: Motion) -> P
 
 // `bullet` stands for the key `bullet = true`, and `may_tunnel` for `bullet = false`.
 fn finish_as(mover: Mover, bullet: bool, may_tunnel: bool, particle: Particle, proposed: Motion) -> Particle {
+    return commit(world, mover.integrator, particle, stop_motion(mover, bullet, may_tunnel, particle, proposed));
+}
+
+fn stop_motion(mover: Mover, bullet: bool, may_tunnel: bool, particle: Particle, proposed: Motion) -> Motion {
     var motion = proposed;
     var incoming = carried_velocity(world, mover.integrator, particle, mover.is_first_substep);
     var is_swept = bullet;
@@ -64,7 +68,7 @@ fn finish_as(mover: Mover, bullet: bool, may_tunnel: bool, particle: Particle, p
         }
         is_swept = true;
     }
-    return commit(world, mover.integrator, particle, stopped);
+    return stopped;
 }
 
 fn impact_on(surface: Surface, position: vec3f, done: vec3f, path: vec3f, radius: f32, shallowest: f32) -> Impact {

@@ -48,6 +48,23 @@ pub const JOINED: &str = "
     cloth = [{ name = 'net', grid = { vertices = [4, 4] }, pins = [0], model = 'springs', stretch = 20 }]
     rope = [{ name = 'rope', points = [[0, 1, 0], [1, 1, 0]], subdivide = 8, pins = [0] }]";
 
+/// A scene in which coarse cloth and rope, slow and fast, meet the corners and edges of every kind of obstacle.
+pub const SNAGGED: &str = "
+    time.substeps = 8
+    cloth = [
+        { grid = { vertices = [7, 6] }, position = [0, 0.23, 0], rotation = [3, 10, 2], collide = false, stretch = 30, tear_strain = 0.1 },
+        { grid = { vertices = [5, 6] }, position = [2, 0.6, 0], rotation = [5, 20, 0], collide = false, velocity = [0, -6, 0] },
+        { grid = { vertices = [6, 5] }, position = [4, 0.1, 0], rotation = [0, 30, 4], collide = false, velocity = [0, -1, 0] },
+    ]
+    rope = [{ points = [[3.6, 0.06, -0.5], [3.7, 0.06, 0.5]], subdivide = 5, collide = false }]
+    particles = [{ radius = 0.002, scatter = { min = [-0.3, 0.3, -0.3], max = [2.3, 2, 0.3], count = 90 }, velocity = [0, -20, 0] }]
+    collider = [
+        { shape = 'box', size = [0.4, 0.4, 0.3], rotation = [5, 25, 0], velocity = [0, 0.5, 0] },
+        { shape = 'mesh', lathe = { profile = [[0, 0], [0.2, 0.2], [0, 0.3]], spacing = 0.1 }, position = [2, 0, 0], spin = [0, 90, 20] },
+        { shape = 'capsule', radius = 0.004, length = 2, rotation = [0, 3, 90], position = [4, 0, 0] },
+        { shape = 'sphere', radius = 0.02, position = [4.1, -0.1, 0.3], velocity = [0, 1, 0] },
+    ]";
+
 /// A scene with every cloth feature. Within ten steps the sheet has torn, and the bag has hit the moving mesh.
 pub const TAILORED: &str = "
     time.substeps = 6

@@ -13,7 +13,7 @@ use crate::physics::Particle;
 use crate::physics::contact::cache::ContactCache;
 use crate::physics::tear::Tears;
 use crate::scene::settings::Settings;
-use crate::simulation::tests::{BUSY, CROWDED, JOINED, TAILORED};
+use crate::simulation::tests::{BUSY, CROWDED, JOINED, SNAGGED, TAILORED};
 use crate::solver::BackendKind::{Cpu, Gpu};
 use crate::solver::plan::{Pass, Start};
 use crate::solver::{Backend, Measurement, Scratch};
@@ -135,6 +135,11 @@ fn all_that_cloth_can_have_agrees_and_a_wrong_wind_is_named() {
     assert_named(Gpu, TAILORED, "air", |pass, settings| {
         settings.wind.x += f64::from(matches!(pass, Pass::Aerodynamics { .. }))
     });
+}
+
+#[test]
+fn faces_against_every_kind_of_obstacle_agree() {
+    assert_agrees(SNAGGED);
 }
 
 #[test]

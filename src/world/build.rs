@@ -38,7 +38,7 @@ impl Model {
         let has_contact = scene.has_contact() || !alterations.reserves.is_empty();
         let contacts = has_contact.then(|| Contacts::build(scene, &bodies, &mut coupled, &mut warnings)).transpose()?;
 
-        let faces = collider::face::all(&bodies, &coupled, &surfaces);
+        let faces = collider::face::Faces::new(&bodies, &coupled, &surfaces);
         let meshes = meshes.into();
         let mut model = Self {
             bodies,

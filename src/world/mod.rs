@@ -25,7 +25,7 @@ use crate::error::{Diagnostic, Error, Result};
 use crate::physics::Particle;
 use crate::physics::air::Air;
 use crate::physics::collider::Collider;
-use crate::physics::collider::face::Face;
+use crate::physics::collider::face::Faces;
 use crate::physics::collider::kernel::{Meshes, Surface};
 use crate::physics::contact::Contacts;
 use crate::physics::force::kernel::Attractor;
@@ -44,7 +44,7 @@ pub struct Model {
     pub surfaces: Vec<Surface<f64>>,
     pub meshes: Arc<Meshes>,
     /// The triangles and links that meet the colliders' corners and edges.
-    pub faces: Vec<Face>,
+    pub faces: Faces,
     pub air: Option<Air>,
     pub attractors: Vec<Attractor<f64>>,
     pub substep_limits: Limits,

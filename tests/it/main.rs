@@ -21,6 +21,7 @@ mod manual;
 mod memory;
 mod meshes;
 mod mistakes;
+mod obstacles;
 mod options;
 mod outputs;
 mod particles;

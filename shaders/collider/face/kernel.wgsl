@@ -6,6 +6,7 @@ const TOUCHING_REACH = 1.05f;
 const DEEPEST_IN_SOLID = 0.6f;
 const DEEPEST_IN_MESH = 0.1f;
 const LEAST_LEVERAGE = 0.04f;
+const WATCHED_SHARE = 0.75f;
 
 struct Moving {
     w: vec3f,
@@ -30,6 +31,7 @@ struct Passage {
     ends: mat3x3f,
     travels: mat3x3f,
     pushes: mat3x3f,
+    is_watched: bool,
     is_fast: bool,
     deepest: f32,
     range: f32,
@@ -58,7 +60,7 @@ fn start_passage(obstacle: Obstacle, face: Moving, ends: mat3x3f, travels: mat3x
     let travel = longest(travels);
     let is_fast = !face.may_tunnel && (face.radius + rounding) * SAFE_SHARE < travel;
     let range = select(max(face.radius, deepest), face.radius, rounding > 0.0) + select(0.0, travel, is_fast);
-    passage = Passage(obstacle, face, ends, travels, pushes, is_fast, deepest, range, 0.0, Closest());
+    passage = Passage(obstacle, face, ends, travels, pushes, false, is_fast, deepest, range, 0.0, Closest());
 }
 
 // Pushes the face clear of the obstacle, and returns the deepest push.
@@ -128,6 +130,11 @@ fn closest_of_pair(segment: Segment, side: u32, at: mat3x3f) -> Closest {
     return found;
 }
 
+fn closing_of(segment: Segment, side: u32, normal: vec3f, paths: mat3x3f) -> f32 {
+    let each = -normal * paths;
+    return max(max(each[side], each[(side + 1u) % 3u]), each[(side + 2u * u32(!segment.is_edge)) % 3u]);
+}
+
 fn moved_by(weights: vec3f) -> vec3f {
     return (passage.travels + passage.pushes) * weights;
 }
@@ -135,9 +142,12 @@ fn moved_by(weights: vec3f) -> vec3f {
 fn meet_pair(feature: u32, segment: Segment, side: u32) {
     let rounding = passage.obstacle.surface.rounding;
     let reach = passage.face.radius + rounding;
-    if !(closest_of_pair(segment, side, passage.ends).distance - rounding < passage.range) {
+    let clearance = closest_of_pair(segment, side, passage.ends).distance - rounding;
+    if !(clearance < passage.range) {
         return;
     }
+    let is_close = clearance < passage.face.radius * WATCHED_SHARE;
+    passage.is_watched = passage.is_watched || passage.is_fast || (is_close && !passage.face.may_tunnel);
     var touch = Touch();
     if passage.is_fast {
         touch = first_touch(feature, segment, side);
@@ -178,8 +188,7 @@ fn first_touch(feature: u32, segment: Segment, side: u32) -> Touch {
     var touch = Touch();
     for (var nth = 1u; nth <= ADVANCEMENT_STEPS && time_left > 0.0; nth++) {
         let now = closest_of_pair(segment, side, ends - paths * time_left);
-        let closings = -now.normal * paths;
-        let closing = max(max(closings[side], closings[(side + 1u) % 3u]), closings[(side + 2u * u32(!segment.is_edge)) % 3u]);
+        let closing = closing_of(segment, side, now.normal, paths);
         if !(now.distance - min(now.distance, reach) * (1.0 - SAFE_SHARE) < closing * time_left) {
             break;
         }
@@ -208,7 +217,7 @@ fn push_point(weights: vec3f, normal: vec3f, depth: f32) {
 }
 
 fn cover(so_far: vec3f, push: vec3f) -> vec3f {
-    return so_far + push * div_or_zero(max(dot(push - so_far, push), 0.0), dot(push, push));
+    return so_far + push * saturate(div_or_zero(dot(push - so_far, push), dot(push, push)));
 }
 
 fn with_friction(push: vec3f, travel: vec3f, friction: f32) -> vec3f {

@@ -7,6 +7,8 @@ pub mod gpu;
 pub mod hierarchy;
 pub mod kernel;
 mod mesh;
+#[cfg(test)]
+mod mesh_tests;
 pub mod pins;
 mod poses;
 pub mod sweep;

@@ -41,10 +41,15 @@ impl<S: Scalar> Surroundings<S> {
         motion: Motion<S>,
         residual: &mut Vec3<S>,
     ) -> Particle<S> {
+        commit(&self.world, mover.integrator, particle, self.stop(mover, bullet, particle, motion), residual)
+    }
+
+    /// The motion that [`Self::finish`] commits.
+    #[inline(always)]
+    pub fn stop(&self, mover: Mover<S>, bullet: bool, particle: Particle<S>, motion: Motion<S>) -> Motion<S> {
         let stopped = self.collide(mover, particle, motion, None);
         let is_swept = bullet || self.may_skip(mover, particle, motion, stopped);
-        let swept = is_swept.then(|| self.sweep(mover, bullet, particle, motion)).flatten();
-        commit(&self.world, mover.integrator, particle, swept.unwrap_or(stopped), residual)
+        is_swept.then(|| self.sweep(mover, bullet, particle, motion)).flatten().unwrap_or(stopped)
     }
 
     /// Continuous collision: the motion after bouncing at each earliest impact along the path, and then colliding where

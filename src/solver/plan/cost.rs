@@ -33,7 +33,7 @@ impl Pass {
             Self::MoveAttachedPins { .. } => coupled.attached_pins.len() as u64,
             Self::Attach { attachments, .. } => attachments.len() as u64,
             Self::WindZone { body, .. } => model.bodies[*body].room().into(),
-            Self::CollideFaces { .. } => model.faces.len() as u64 * particle_work(model),
+            Self::CollideFaces { .. } => model.faces.all.len() as u64 * particle_work(model),
             Self::Sew { .. } => 4 * coupled.stitches.len() as u64,
             Self::Inflate { .. } => {
                 coupled.balloons.iter().map(|balloon| balloon.slots.len() as u64).sum::<u64>()
@@ -80,7 +80,7 @@ impl Pass {
             Self::SetEvaluationPoints { .. } | Self::Kick | Self::Aerodynamics { .. } | Self::Search { .. } => {
                 coupled * 4 * VECTOR
             }
-            Self::CollideFaces { .. } => coupled * 3 * VECTOR + model.faces.len() as u64 * VECTOR,
+            Self::CollideFaces { .. } => coupled * 3 * VECTOR + model.faces.all.len() as u64 * VECTOR,
             Self::Stage { .. } | Self::Commit { .. } => coupled * 7 * VECTOR,
         }
     }

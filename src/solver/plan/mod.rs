@@ -143,7 +143,7 @@ impl Planner<'_> {
             self.passes.extend(contacts.has_pairs().then_some(Pass::Pairs { substep }));
             self.passes.extend(contacts.has_primitives().then_some(Pass::Primitives { substep }));
         }
-        self.passes.extend((!self.model.faces.is_empty()).then_some(Pass::CollideFaces { substep }));
+        self.passes.extend((!self.model.faces.all.is_empty()).then_some(Pass::CollideFaces { substep }));
         self.passes.push(Pass::Commit { substep });
         if coupled.has_pair_forces() && (of_particles.kicks_again() || of_cloth.kicks_again()) {
             self.pair_forces_as_they_stand(false);

@@ -3,6 +3,8 @@
 //! A face lists the pairs that are within a margin of mattering, and keeps the list until the margin is used up. A face
 //! with none is not looked at until the fastest vertex could have used it up. No result depends on the cache.
 
+use std::ops::Range;
+
 use rayon::prelude::*;
 
 use super::kernel::{Moving, longest};
@@ -23,6 +25,8 @@ const TASK: usize = 256;
 const LASTING: f32 = 32.0;
 /// In metres. It only keeps the margin of a far face finite.
 const WIDEST_MARGIN: f32 = 1e3;
+/// A vertex's move uses up this multiple of itself, since it also lengthens the face and so its range.
+const MOVE_WEIGHT: f32 = 2.25;
 /// The cost of a face with pairs, in edges.
 const WORK_A_FACE: u64 = 64;
 
@@ -41,6 +45,7 @@ struct Task {
     wakes: Vec<f64>,
     lists: Vec<List>,
     pushes: Vec<Push<f32>>,
+    watched: Vec<u32>,
     awake: u64,
 }
 
@@ -73,13 +78,25 @@ struct List {
     made_at: f64,
     margin: f32,
     pairs: Vec<u32>,
-    /// Each surface that has pairs, and where they end in `pairs`.
-    surfaces: Vec<(u32, usize)>,
+    /// Each surface that has pairs, and where they are in `pairs`.
+    surfaces: Vec<(u32, Range<usize>)>,
+}
+
+/// What a face's present motion takes from the margin of its list.
+struct Usage {
+    ends: [Vec3<f32>; 3],
+    /// The longest side.
+    side: f32,
+    /// What has gone since the list was made.
+    used: f32,
+    /// A bound on its travel in this substep relative to any obstacle, and the part of that which is the obstacle's.
+    travel: f32,
+    carried: f32,
 }
 
 impl FaceCache {
     pub fn collide<L: Vector>(&mut self, step: &Step<f32>, coupled: &mut CoupledParticles<L>, substep: Substep) {
-        let faces = &step.model.faces;
+        let faces = &step.model.faces.all;
         let is_fresh = substep.starts_step() || self.tasks.is_empty();
         self.tasks.resize_with(faces.len().div_ceil(TASK), Task::default);
         if is_fresh {
@@ -89,32 +106,48 @@ impl FaceCache {
         let clock = self.clock;
         let work = faces.len() as u64 / 8 + WORK_A_FACE * self.tasks.iter().map(|task| task.awake).sum::<u64>();
         let progress = &*coupled;
-        share((&mut self.tasks, faces.par_chunks(TASK)).into_par_iter(), work, |(task, faces)| {
-            task.wakes.resize(faces.len(), 0.0);
-            task.lists.resize(faces.len(), List::default());
-            task.awake = 0;
-            let now = clock.odometer + f64::from(clock.travel);
-            for (nth, wake) in task.wakes.iter_mut().enumerate() {
-                if now < *wake && !is_fresh {
-                    continue;
+        share(
+            (&mut self.tasks, faces.par_chunks(TASK)).into_par_iter().enumerate(),
+            work,
+            |(number, (task, faces))| {
+                task.wakes.resize(faces.len(), 0.0);
+                task.lists.resize(faces.len(), List::default());
+                task.awake = 0;
+                let now = clock.odometer + f64::from(clock.travel);
+                for (nth, wake) in task.wakes.iter_mut().enumerate() {
+                    if now < *wake && !is_fresh {
+                        continue;
+                    }
+                    let list = &mut task.lists[nth];
+                    let moving = step.moving(&faces[nth], progress);
+                    let left = list.renew(step, &moving, &clock, is_fresh, substep);
+                    *wake = if list.pairs.is_empty() { clock.odometer + f64::from(left) } else { 0.0 };
+                    let mut pushed = Pushed::none();
+                    for (surface, pairs) in list.by_surface() {
+                        step.push_face(&moving, surface, pairs, &mut pushed, substep);
+                    }
+                    task.watched.extend(pushed.is_watched.then_some((number * TASK + nth) as u32));
+                    pushed.list(faces[nth].live_slots(step.coupled), &mut task.pushes);
+                    task.awake += 1;
                 }
-                let list = &mut task.lists[nth];
-                let moving = step.moving(&faces[nth], progress);
-                let left = list.renew(step, &moving, &clock, is_fresh, substep);
-                *wake = if list.pairs.is_empty() { clock.odometer + f64::from(left) } else { 0.0 };
-                let mut pushed = Pushed::none();
-                let mut first = 0;
-                for &(surface, end) in &list.surfaces {
-                    step.push_face(&moving, surface, &list.pairs[first..end], &mut pushed, substep);
-                    first = end;
-                }
-                pushed.list(faces[nth].live_slots(step.coupled), &mut task.pushes);
-                task.awake += 1;
-            }
-        });
+            },
+        );
         self.pushes.clear();
         self.tasks.iter_mut().for_each(|task| self.pushes.append(&mut task.pushes));
         step.apply_pushes(coupled, &mut self.pushes, substep);
+
+        let watched = self.tasks.iter_mut().flat_map(|task| task.watched.drain(..)).collect();
+        let mut pairs = Vec::new();
+        step.guard_faces(coupled, watched, substep, |face, moving| {
+            let list = &self.tasks[face as usize / TASK].lists[face as usize % TASK];
+            let Usage { used, travel, .. } = list.usage(moving, &clock);
+            if used + travel < list.margin {
+                let passage = |surface| step.passage(moving, surface, &Pushed::none(), substep);
+                list.by_surface().find_map(|(surface, pairs)| passage(surface).barrier(surface, pairs))
+            } else {
+                step.barrier(moving, &mut pairs, substep)
+            }
+        });
     }
 
     fn advance_clock<L: Vector>(&mut self, step: &Step<f32>, coupled: &CoupledParticles<L>) {
@@ -136,9 +169,6 @@ impl FaceCache {
         self.clock.odometer += f64::from(MOVE_WEIGHT * pace.moved.sqrt() + self.clock.stride);
     }
 }
-
-/// A vertex's move uses up this multiple of itself, since it also lengthens the face and so its range.
-const MOVE_WEIGHT: f32 = 2.25;
 
 impl Pace {
     #[inline(always)]
@@ -170,6 +200,21 @@ impl Clock {
 }
 
 impl List {
+    fn by_surface(&self) -> impl Iterator<Item = (u32, &[u32])> {
+        self.surfaces.iter().map(|(surface, range)| (*surface, &self.pairs[range.clone()]))
+    }
+
+    #[inline(always)]
+    fn usage(&self, moving: &Moving<f32>, clock: &Clock) -> Usage {
+        let ends = [0, 1, 2].map(|nth| moving.positions[nth] + moving.displacements[nth]);
+        let side = longest([ends[1] - ends[0], ends[2] - ends[1], ends[0] - ends[2]]);
+        let carried = clock.stride + clock.turn * 2.0 * (side + moving.radius);
+        let travel = longest(moving.displacements) + carried;
+        let moved = longest([0, 1, 2].map(|nth| ends[nth] - self.ends[nth]));
+        let used = MOVE_WEIGHT * moved + (clock.of_obstacles - self.made_at) as f32;
+        Usage { ends, side, used, travel, carried }
+    }
+
     /// Makes the list again if its margin is used up. Returns what is left of the margin for the face's own motion.
     #[inline(always)]
     fn renew(
@@ -180,12 +225,7 @@ impl List {
         is_fresh: bool,
         substep: Substep,
     ) -> f32 {
-        let ends = [0, 1, 2].map(|nth| moving.positions[nth] + moving.displacements[nth]);
-        let side = longest([ends[1] - ends[0], ends[2] - ends[1], ends[0] - ends[2]]);
-        let carried = clock.stride + clock.turn * 2.0 * (side + moving.radius);
-        let travel = longest(moving.displacements) + carried;
-        let moved = longest([0, 1, 2].map(|nth| ends[nth] - self.ends[nth]));
-        let used = MOVE_WEIGHT * moved + (clock.of_obstacles - self.made_at) as f32;
+        let Usage { ends, side, used, travel, carried } = self.usage(moving, clock);
         if used + travel < self.margin && !is_fresh {
             return self.margin - used - carried;
         }
@@ -217,7 +257,7 @@ impl List {
                 !stops || self.pairs.is_empty()
             });
             if self.pairs.len() > first {
-                self.surfaces.push((surface, self.pairs.len()));
+                self.surfaces.push((surface, first..self.pairs.len()));
                 if stops {
                     break;
                 }

@@ -1,12 +1,12 @@
 //! The GPU programs and buffers for faces against obstacles.
 
+use super::Faces;
 use crate::compute::device::layout::shader_structs;
 use crate::compute::device::shader::{Dispatch, wgsl};
 use crate::compute::device::{Buffers, Gpu};
 use crate::error::Result;
-use crate::geometry::Adjacency;
-use crate::physics::tear::kernel::COPIES;
 use crate::solver::gpu::dispatch::Dispatcher;
+use crate::solver::gpu::layouts::Vec3f;
 use crate::solver::gpu::programs::Program;
 use crate::solver::plan::Substep;
 use crate::world::Model;
@@ -17,39 +17,41 @@ const SOURCE: &str = wgsl![
     "solver/surface_mesh",
     "collider/face/feature",
     "collider/face/kernel",
+    "collider/face/guard",
     "collider/face/pass"
 ];
-pub const PUSH_FACES: Program = Program::new("push_faces", SOURCE);
-pub const APPLY_PUSHES: Program = Program::new("apply_pushes", SOURCE);
+pub const PUSH_VERTICES: Program = Program::new("push_vertices", SOURCE);
+pub const CHECK_FACES: Program = Program::new("check_faces", SOURCE);
+pub const GUARD_FACES: Program = Program::new("guard_faces", SOURCE);
 
 shader_structs! {
-    Face { slots: [u32; 3], first_corner: u32, attached: u32 }
-    FacePushes { by: [f32; 9], surface: u32 }
+    Face { slots: [u32; 3], first_corner: u32, attached: u32, normal: [f32; 3], slack: f32, surface: u32, held: u32 }
+    Settled { pushed: Vec3f, padding: u32, stopped: Vec3f, padding_after: u32 }
 }
 
 pub fn buffers(gpu: &Gpu, model: &Model) -> Result<Buffers> {
-    let faces =
-        model.faces.iter().map(|&super::Face { slots, first_corner, attached }| Face { slots, first_corner, attached });
-    // A corner that can tear is listed at every slot that its vertex may come to have.
-    let corners = (0..).zip(&model.faces).flat_map(|(number, face)| {
-        let copies = if face.first_corner == super::CANNOT_TEAR { 1 } else { COPIES };
-        (0..3).flat_map(move |nth| (0..copies).map(move |copy| (face.slots[nth as usize] + copy, 3 * number + nth)))
+    let Faces { all, fans } = &model.faces;
+    let faces = all.iter().map(|&super::Face { slots, first_corner, attached }| Face {
+        slots,
+        first_corner,
+        attached,
+        ..Face::default()
     });
-    let slots = if model.faces.is_empty() { 0 } else { model.coupled.body_slots };
-    let fans: Adjacency<u32> = Adjacency::new(slots as usize, corners);
-    let fans = Vec::from_iter(fans.starts.iter().map(|start| start + slots + 1).chain(fans.items));
+    let starts = fans.starts.iter().map(|start| start + fans.starts.len() as u32);
+    let slots = fans.starts.len() - 1;
     let label = "triangles that meet colliders";
     Ok(Buffers::from([
-        ("face_pushes", gpu.storage::<FacePushes>(label, model.faces.len())?),
         ("faces", gpu.storage_with(label, &Vec::from_iter(faces))?),
-        ("face_fans", gpu.storage_with(label, &fans)?),
+        ("face_fans", gpu.storage_with(label, &Vec::from_iter(starts.chain(fans.items.iter().copied())))?),
+        ("settled", gpu.storage::<Settled>(label, slots)?),
+        ("worklist", gpu.storage::<u32>(label, 2 + 3 * all.len() + slots)?),
     ]))
 }
 
 impl Dispatcher<'_> {
     pub fn collide_faces(&mut self, substep: Substep) -> Vec<Dispatch> {
-        let mut dispatches = self.over(PUSH_FACES, substep, self.model.faces.len());
-        dispatches.extend(self.over(APPLY_PUSHES, substep, self.model.coupled.body_slots as usize));
-        dispatches
+        let slots = self.model.coupled.body_slots as usize;
+        let counts = [(PUSH_VERTICES, slots), (CHECK_FACES, slots.max(self.model.faces.all.len())), (GUARD_FACES, 1)];
+        counts.into_iter().flat_map(|(program, count)| self.over(program, substep, count)).collect()
     }
 }

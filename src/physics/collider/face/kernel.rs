@@ -20,6 +20,8 @@ pub const DEEPEST_IN_SOLID: f64 = 0.6;
 pub const DEEPEST_IN_MESH: f64 = 0.1;
 /// Beside a pin, a push moves the free vertices by at most the depth over the root of this.
 pub const LEAST_LEVERAGE: f64 = 0.04;
+/// A face is watched by the guard if it would end with less than this share of its radius clear.
+pub const WATCHED_SHARE: f64 = 0.75;
 
 /// A face in the middle of a substep, in world space.
 pub struct Moving<S> {
@@ -35,29 +37,31 @@ pub struct Moving<S> {
 
 /// A pair's closest points.
 #[derive(Clone, Copy)]
-struct Closest<S> {
+pub struct Closest<S> {
     /// The barycentric weights of the face's point.
     weights: [S; 3],
     /// From the feature's point to the face's.
-    normal: Vec3<S>,
-    distance: S,
+    pub normal: Vec3<S>,
+    pub distance: S,
     /// Whether the two cross if they go on: neither point is on a border.
     can_cross: bool,
     /// Whether the face's point is one of its vertices, which the commit sees to.
-    is_at_vertex: bool,
+    pub is_at_vertex: bool,
     /// Whether the feature's point is an end of an edge, which is the pair of that corner's to see to.
     is_at_end: bool,
 }
 
 /// A face's passage by an obstacle during one substep, in the obstacle's frame.
 pub struct Passage<'a, S> {
-    obstacle: Obstacle<'a, S>,
-    face: &'a Moving<S>,
+    pub obstacle: Obstacle<'a, S>,
+    pub face: &'a Moving<S>,
     /// Where each vertex would end without pushes, and how far it would have come.
-    ends: [Vec3<S>; 3],
-    travels: [Vec3<S>; 3],
+    pub ends: [Vec3<S>; 3],
+    pub travels: [Vec3<S>; 3],
     pub pushes: [Vec3<S>; 3],
     is_pushed: bool,
+    /// Whether the pushes might fail to keep it clear.
+    pub is_watched: bool,
     /// Whether it travels far enough to pass through something.
     is_fast: bool,
     deepest: S,
@@ -77,7 +81,7 @@ fn blend<S: Scalar>([a, b, c]: [Vec3<S>; 3], weights: [S; 3]) -> Vec3<S> {
 }
 
 #[inline(always)]
-fn plus<S: Scalar>(one: [Vec3<S>; 3], other: [Vec3<S>; 3], share: S) -> [Vec3<S>; 3] {
+pub fn plus<S: Scalar>(one: [Vec3<S>; 3], other: [Vec3<S>; 3], share: S) -> [Vec3<S>; 3] {
     [one[0] + other[0] * share, one[1] + other[1] * share, one[2] + other[2] * share]
 }
 
@@ -113,6 +117,7 @@ impl<'a, S: Scalar> Passage<'a, S> {
             travels,
             pushes: pushes.map_or([Vec3::zero(); 3], |all| all.map(|push| surface.local_from_world(push))),
             is_pushed: pushes.is_some(),
+            is_watched: false,
             is_fast,
             deepest,
             range: if is_fast { range + travel } else { range },
@@ -130,6 +135,15 @@ impl<'a, S: Scalar> Passage<'a, S> {
         });
     }
 
+    /// Replaces `pairs` by those that may be within `range`.
+    pub fn list_pairs(&self, range: S, pairs: &mut Vec<u32>) {
+        pairs.clear();
+        self.pairs(range, |pair| {
+            pairs.push(pair);
+            true
+        });
+    }
+
     /// How far apart a pair would end, with no pushes.
     pub fn clearance(&self, pair: u32) -> S {
         self.closest(self.obstacle.segment(pair / 4), pair, self.ends).distance - self.obstacle.surface.rounding
@@ -138,10 +152,7 @@ impl<'a, S: Scalar> Passage<'a, S> {
     /// Pushes the face clear of these pairs, which must include all that are within [`Self::range`], in their order.
     /// Returns the deepest push.
     pub fn resolve(&mut self, pairs: &[u32]) -> S {
-        let is_inside =
-            |nth: usize| self.obstacle.gap(self.ends[nth] - self.travels[nth], S::zero()).distance.less(S::zero());
-        // A face that is still being moved out of a solid is left to follow its vertices.
-        if self.obstacle.mesh.is_none() && (0..3).any(is_inside) {
+        if self.obstacle.mesh.is_none() && self.starts_inside() {
             return S::zero();
         }
         let mut deepest_push = S::zero();
@@ -166,8 +177,21 @@ impl<'a, S: Scalar> Passage<'a, S> {
         deepest_push.max(self.largest)
     }
 
+    /// Whether a vertex is still being moved out of the obstacle. The face is then left to follow it.
+    pub fn starts_inside(&self) -> bool {
+        let starts = plus(self.ends, self.travels, S::splat(-1.0));
+        starts.into_iter().any(|start| self.obstacle.gap(start, self.face.radius).distance.less(S::zero()))
+    }
+
+    /// How fast a pair can close along `normal`, if the face's vertices take these `paths`.
     #[inline(always)]
-    fn closest(&self, Segment { from, along, is_edge }: Segment<S>, pair: u32, at: [Vec3<S>; 3]) -> Closest<S> {
+    pub fn closing(segment: Segment<S>, pair: u32, normal: Vec3<S>, paths: [Vec3<S>; 3]) -> S {
+        let of = |nth: u32| -normal.dot(paths[(pair % 4 + nth) as usize % 3]);
+        of(0).max(of(1)).max(of(if segment.is_edge { 0 } else { 2 }))
+    }
+
+    #[inline(always)]
+    pub fn closest(&self, Segment { from, along, is_edge }: Segment<S>, pair: u32, at: [Vec3<S>; 3]) -> Closest<S> {
         let zero = S::zero();
         let one = S::splat(1.0);
         let is_within = |share: S| share.is_positive() && share.less(one);
@@ -216,6 +240,8 @@ impl<'a, S: Scalar> Passage<'a, S> {
         if !(now.distance - rounding).less(self.range) {
             return;
         }
+        let is_close = (now.distance - rounding).less(self.face.radius * S::splat(WATCHED_SHARE));
+        self.is_watched |= self.is_fast || (is_close && !self.face.may_tunnel);
         let touch = if self.is_fast { self.first_touch(segment, pair) } else { None };
         if let Some((touch, time_left)) = touch {
             let leaving = touch.normal.dot(self.moved(touch.weights));
@@ -259,9 +285,7 @@ impl<'a, S: Scalar> Passage<'a, S> {
         let mut time_left = S::splat(1.0);
         for step in 1..=ADVANCEMENT_STEPS {
             let now = self.closest(segment, pair, plus(ends, paths, -time_left));
-            let closing = |nth: u32| -now.normal.dot(paths[nth as usize % 3]);
-            let side = pair % 4;
-            let closing = closing(side).max(closing(side + 1)).max(closing(side + 2 * u32::from(!segment.is_edge)));
+            let closing = Self::closing(segment, pair, now.normal, paths);
             if !(now.distance - now.distance.min(reach) * S::splat(1.0 - SAFE_SHARE)).less(closing * time_left) {
                 return None;
             }
@@ -297,9 +321,9 @@ impl<'a, S: Scalar> Passage<'a, S> {
 }
 
 /// Adds to a move what it lacks along `push`. A mean of a vertex's pushes would leave the deepest contact unresolved,
-/// and a sum would throw the vertex off.
+/// and a sum would throw the vertex off. Only pushes that oppose each other are summed.
 pub fn cover<S: Scalar>(so_far: Vec3<S>, push: Vec3<S>) -> Vec3<S> {
-    so_far + push * (push - so_far).dot(push).max(S::zero()).div_or_zero(push.dot(push))
+    so_far + push * (push - so_far).dot(push).max(S::zero()).div_or_zero(push.dot(push)).min(S::splat(1.0))
 }
 
 /// Adds Coulomb friction to a vertex's move. It acts on the vertex's own `travel`, so that what sticks does not creep.

@@ -1,17 +1,20 @@
 //! Contact of cloth's triangles and ropes' links with the corners and edges of colliders. Vertices are left to the commit.
 //!
 //! Each *face* works out the least push on its vertices that keeps it clear. Each vertex then takes a move that covers
-//! the pushes of all its faces, and friction in proportion.
+//! the pushes of all its faces, and friction in proportion. Last, the *guard* stops whatever would still cross.
 
 pub mod cpu;
 mod feature;
 pub mod gpu;
+mod guard;
 mod kernel;
 mod reference;
 #[cfg(test)]
 mod tests;
 
 use super::kernel::Surface;
+use crate::geometry::Adjacency;
+use crate::physics::tear::kernel::COPIES;
 use crate::world::{Body, CoupledParticles};
 
 /// The `first_corner` of a face that cannot tear.
@@ -44,7 +47,26 @@ impl Face {
 }
 
 /// Every triangle and every uncut link. There are none if no collider could come between two vertices.
-pub fn all(bodies: &[Body], coupled: &CoupledParticles, surfaces: &[Surface<f64>]) -> Vec<Face> {
+#[derive(Debug)]
+pub struct Faces {
+    pub all: Vec<Face>,
+    /// For each slot, the corners that are at it or that a tear may bring to it. Corner 3 f + k is vertex k of face f.
+    pub fans: Adjacency<u32>,
+}
+
+impl Faces {
+    pub fn new(bodies: &[Body], coupled: &CoupledParticles, surfaces: &[Surface<f64>]) -> Self {
+        let all = list(bodies, coupled, surfaces);
+        let corners = (0..).zip(&all).flat_map(|(number, face)| {
+            let copies = if face.first_corner == CANNOT_TEAR { 1 } else { COPIES };
+            let own = (0..).zip(&face.slots[..if face.is_link() { 2 } else { 3 }]);
+            own.flat_map(move |(nth, slot)| (0..copies).map(move |copy| (slot + copy, 3 * number + nth)))
+        });
+        Self { fans: Adjacency::new(if all.is_empty() { 0 } else { coupled.body_slots as usize }, corners), all }
+    }
+}
+
+fn list(bodies: &[Body], coupled: &CoupledParticles, surfaces: &[Surface<f64>]) -> Vec<Face> {
     if !surfaces.iter().any(|surface| surface.form.is_obstacle()) {
         return Vec::new();
     }

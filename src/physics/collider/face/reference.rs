@@ -21,11 +21,12 @@ pub struct Pushed<S> {
     by: Option<[Vec3<S>; 3]>,
     surface: u32,
     deepest: S,
+    pub is_watched: bool,
 }
 
 impl<S: Scalar> Pushed<S> {
     pub fn none() -> Self {
-        Self { by: None, surface: 0, deepest: S::zero() }
+        Self { by: None, surface: 0, deepest: S::zero(), is_watched: false }
     }
 
     pub fn list(self, slots: [u32; 3], pushes: &mut Vec<Push<S>>) {
@@ -38,21 +39,20 @@ impl<S: Scalar> Step<'_, S> {
     pub fn collide_faces(&self, coupled: &mut impl Progress<S>, substep: Substep) {
         let mut pushes = Vec::new();
         let mut pairs = Vec::new();
-        for face in &self.model.faces {
+        let mut watched = Vec::new();
+        for (nth, face) in (0..).zip(&self.model.faces.all) {
             let moving = self.moving(face, coupled);
             let mut pushed = Pushed::none();
             for number in self.obstacles(substep) {
                 let passage = self.passage(&moving, number, &Pushed::none(), substep);
-                pairs.clear();
-                passage.pairs(passage.range, |pair| {
-                    pairs.push(pair);
-                    true
-                });
+                passage.list_pairs(passage.range, &mut pairs);
                 self.push_face(&moving, number, &pairs, &mut pushed, substep);
             }
+            watched.extend(pushed.is_watched.then_some(nth));
             pushed.list(face.live_slots(self.coupled), &mut pushes);
         }
         self.apply_pushes(coupled, &mut pushes, substep);
+        self.guard_faces(coupled, watched, substep, |_, moving| self.barrier(moving, &mut pairs, substep));
     }
 
     /// The numbers of the surfaces that are obstacles.
@@ -103,6 +103,7 @@ impl<S: Scalar> Step<'_, S> {
         }
         let mut passage = self.passage(moving, number, pushed, substep);
         let depth = passage.resolve(pairs);
+        pushed.is_watched |= passage.is_watched;
         if depth.is_positive() {
             let surface = &self.around.surfaces(substep.number + 1)[number as usize];
             pushed.by = Some(passage.pushes.map(|push| surface.world_from_local(push)));
@@ -116,15 +117,14 @@ impl<S: Scalar> Step<'_, S> {
     pub(super) fn apply_pushes(&self, coupled: &mut impl Progress<S>, pushes: &mut [Push<S>], substep: Substep) {
         pushes.sort_by_key(|push| push.slot);
         for own in pushes.chunk_by(|one, next| one.slot == next.slot) {
-            let covering = |from| own.iter().fold(from, |so_far, push| cover(so_far, push.by));
+            let covering = own.iter().fold(Vec3::zero(), |so_far, push| cover(so_far, push.by));
             let largest = own
                 .iter()
                 .fold(own[0], |most, &push| if most.by.dot(most.by).less(push.by.dot(push.by)) { push } else { most });
             let surface = &self.around.surfaces(substep.number + 1)[largest.surface as usize];
             let drift = surface.velocity_at(coupled.position(largest.slot)).unwrap_or(Vec3::zero());
             let travel = coupled.displacement(largest.slot) - drift * self.around.world.h;
-            // Friction must not undo any push, so they are covered again after it.
-            coupled.displace(largest.slot, covering(with_friction(covering(largest.by), travel, surface.friction)));
+            coupled.displace(largest.slot, with_friction(covering, travel, surface.friction));
         }
     }
 }

@@ -1,0 +1,168 @@
+//! Nothing passes through a collider, and no collider passes between the vertices of cloth or rope.
+
+use glam::DVec3;
+
+use crate::support::{Folder, G, Run, assert_near, mean, on_each_backend, on_fast_backends, triangles};
+
+const WEIGHTLESS: &str = "world.gravity = [0, 0, 0]";
+const RAIL: &str = "[[collider]]\nshape = 'capsule'\nradius = 0.002\nlength = 9\nrotation = [0, 0, 90]";
+
+/// The keys of a box about the origin: as a shape, and as a mesh in a file of the folder.
+fn boxes(folder: &Folder, size: [f64; 3]) -> [String; 2] {
+    let corner = |bits: usize| {
+        let [x, y, z] = [0, 1, 2].map(|axis| size[axis] * ((bits >> axis & 1) as f64 - 0.5));
+        format!("v {x} {y} {z}\n")
+    };
+    let faces = "f 1 3 4 2\nf 5 6 8 7\nf 1 2 6 5\nf 3 7 8 4\nf 1 5 7 3\nf 2 4 8 6";
+    std::fs::write(folder.path("box.obj"), String::from_iter((0..8).map(corner)) + faces).unwrap();
+    let path = toml::Value::from(folder.path("box.obj").to_str().unwrap());
+    [format!("[[collider]]\nshape = 'box'\nsize = {size:?}"), format!("[[collider]]\nshape = 'mesh'\nmesh = {path}")]
+}
+
+/// Whether a triangle meets a box about the origin, by the separating axis theorem.
+fn meets_box(corners @ [a, b, c]: [DVec3; 3], half: DVec3) -> bool {
+    let across = [b - a, c - b, a - c].into_iter().flat_map(|side| DVec3::AXES.map(|axis| axis.cross(side)));
+    DVec3::AXES.into_iter().chain([(b - a).cross(c - a)]).chain(across).all(|axis| {
+        let heights = DVec3::from(corners.map(|corner| corner.dot(axis)));
+        heights.min_element().max(-heights.max_element()) <= half.dot(axis.abs())
+    })
+}
+
+fn highest(run: &Run) -> f64 {
+    run.x().iter().map(|x| x.y).fold(f64::MIN, f64::max)
+}
+
+#[test]
+fn nothing_falls_through_a_thin_table_at_any_speed() {
+    let block = "block = { origin = [0, 0.3, 0], counts = [3, 3, 3], spacing = 0.03, jitter = 0.001 }";
+    let bodies = format!(
+        "time.substeps = 4\n[[particles]]\nradius = 0.001\n{block}\nvelocity = [1, -900, 0]\n\
+         [[particles]]\nkind = 'grain'\n{}\nvelocity = [0, -40, 0]\n[[particles]]\nkind = 'liquid'\n{}\nvelocity = [0, -40, 0]\n\
+         [[cloth]]\ngrid = {{ vertices = [5, 5] }}\nposition = [0, 0.5, 1]\nrotation = [10, 0, 5]\nvelocity = [0, -30, 0]\n\
+         [[rope]]\npoints = [[0, 0.4, -1], [1, 0.5, -1]]\nsubdivide = 5\nvelocity = [0, -30, 0]",
+        block.replace("[0, 0.3", "[1, 0.3"),
+        block.replace("[0, 0.3", "[-1, 0.3"),
+    );
+    let folder = Folder::with(&[]);
+    for table in boxes(&folder, [9.0, 0.002, 9.0]) {
+        for mut run in on_each_backend(&format!("{bodies}\n{table}")) {
+            assert!(run.steps(3).x().iter().all(|x| x.y > 0.001), "{table}");
+        }
+    }
+}
+
+#[test]
+fn a_fast_particle_slides_over_the_edges_of_a_flat_mesh_as_over_a_plane() {
+    let text = "[[particles]]\nradius = 0.001\npositions = [[-0.9, 0.001, 0.013]]\nvelocity = [10, 0, 0]\n\
+                [[collider]]\nshape = 'mesh'\nlathe = { profile = [[0, 0], [1, 0]], spacing = 0.05 }";
+    for mut run in on_each_backend(text) {
+        assert_near(run.steps(9).v()[0].x, 10.0 - 0.3 * G * 0.15, 1e-3);
+        assert_near(run.x()[0].y, 0.001, 1e-3);
+    }
+}
+
+#[test]
+fn no_corner_of_a_table_pokes_through_coarse_cloth_that_is_laid_or_thrown_on_it() {
+    let folder = Folder::with(&[]);
+    let size = [0.4, 0.01, 0.3];
+    for table in boxes(&folder, size) {
+        for (speed, steps) in [(0, 40), (30, 2)] {
+            let cloth = "[[cloth]]\ngrid = { vertices = [9, 9] }\nthickness = 0.001\nrotation = [3, 25, 0]\nposition = [0, 0.1, 0]";
+            let text = format!("{cloth}\nvelocity = [0, -{speed}, 0]\n{table}\nfriction = 0.8");
+            std::fs::write(folder.path("s.toml"), &text).unwrap();
+            for backend in ["cpu", "gpu"] {
+                let (x, faces) = triangles(&folder, &format!("--backend {backend} --steps {steps}"));
+                let pokes = |face: &[usize; 3]| meets_box(face.map(|corner| x[corner]), DVec3::from(size) / 2.0);
+                assert!(!faces.iter().any(pokes) && x.iter().any(|x| x.y > 0.005), "{backend}: {text}");
+            }
+        }
+    }
+}
+
+#[test]
+fn a_face_lies_half_its_thickness_from_the_rails_between_its_vertices() {
+    let rails = format!("{RAIL}\nposition = [0, 0, 0.3]\n{RAIL}\nposition = [0, 0, -0.3]");
+    for body in [
+        "[[cloth]]\ngrid = { vertices = [2, 2] }\nposition = [0, 0.01, 0]\nthickness = 0.006\nbend = 1",
+        "[[rope]]\npoints = [[0, 0.01, -0.5], [0, 0.01, 0.5]]\nsubdivide = 1\nradius = 0.003",
+    ] {
+        for mut run in on_each_backend(&format!("{body}\n{rails}")) {
+            assert_near(mean(&run.steps(30).x()).y, 0.005, 0.01);
+        }
+    }
+}
+
+#[test]
+fn a_link_slides_down_two_rails_as_coulombs_law_says() {
+    let (sin, cos) = 30_f64.to_radians().sin_cos();
+    for (friction, speed) in [(0.2, G * (sin - 0.2 * cos) * 0.5), (0.7, 0.0)] {
+        let rail = format!("{RAIL}\nfriction = {friction}");
+        let text = format!(
+            "world.gravity = [{}, {}, 0]\n[[rope]]\npoints = [[0, 0.007, -0.5], [0, 0.007, 0.5]]\nsubdivide = 1\nradius = 0.005\n\
+             {rail}\nposition = [0, 0, 0.3]\n{rail}\nposition = [0, 0, -0.3]",
+            G * sin,
+            -G * cos
+        );
+        for mut run in on_each_backend(&text) {
+            let found = mean(&run.steps(30).v()).x;
+            assert!((found - speed).abs() < 0.02 * speed + 1e-3, "{found} m/s, not {speed}");
+        }
+    }
+}
+
+#[test]
+fn cloth_and_rope_catch_on_a_thin_rail_at_speed_unless_they_may_tunnel() {
+    for body in [
+        "[[cloth]]\ngrid = { vertices = [8, 8] }\nposition = [0, 0.113, 0.01]\nthickness = 0.001",
+        "[[rope]]\npoints = [[0, 0.113, -0.5], [0.1, 0.113, 0.5]]\nsubdivide = 7\nradius = 0.001",
+    ] {
+        for (keys, is_caught) in [("", true), ("bullet = false", false)] {
+            let text = format!("time.substeps = 20\n{body}\nvelocity = [0, -30, 0]\n{keys}\n{RAIL}\nfriction = 0.8");
+            for mut run in on_fast_backends(&text) {
+                assert_eq!(highest(run.steps(2)) > -0.2, is_caught, "{text}");
+            }
+        }
+    }
+}
+
+#[test]
+fn a_small_ball_does_not_slip_through_a_large_triangle() {
+    let cloth = "[[cloth]]\ngrid = { vertices = [4, 4] }";
+    let facets = "shape = 'mesh'\nlathe = { profile = [[0, 0.01], [0.01, 0], [0, -0.01]], spacing = 0.005 }";
+    for ball in ["shape = 'sphere'\nradius = 0.01", facets] {
+        for (speed, steps) in [(1.0, 20), (30.0, 2)] {
+            let text = format!(
+                "{WEIGHTLESS}\n{cloth}\n[[collider]]\n{ball}\nposition = [0.05, -0.05, 0.02]\nvelocity = [0, {speed}, 0]\nfriction = 1"
+            );
+            for mut run in on_fast_backends(&text) {
+                assert!(mean(&run.steps(steps).v()).y > 0.5 * speed, "{text}");
+            }
+        }
+    }
+}
+
+#[test]
+fn a_face_that_starts_a_little_way_into_a_corner_comes_out_gently() {
+    let folder = Folder::with(&[]);
+    // The cube stands on a corner, and its top corner is 2 mm through a triangle.
+    let top = 0.1 * 3_f64.sqrt();
+    let cloth = format!("[[cloth]]\ngrid = {{ vertices = [2, 2] }}\nposition = [0.1, {}, 0.03]\nbend = 1", top - 0.002);
+    for cube in boxes(&folder, [0.2; 3]) {
+        for mut run in on_each_backend(&format!("{WEIGHTLESS}\n{cloth}\n{cube}\nrotation = [45, 0, 35.2644]")) {
+            let speed = mean(&run.steps(10).v()).y;
+            assert!((0.01..0.2).contains(&speed), "{speed} m/s: {cube}");
+        }
+    }
+}
+
+#[test]
+fn a_collider_goes_through_the_tear_that_it_makes() {
+    let text = format!(
+        "{WEIGHTLESS}\n[[cloth]]\ngrid = {{ vertices = [10, 10] }}\nstretch = 100\ntear_strain = 0.1\n\
+         pin_groups = ['first_row', 'last_row']\n{RAIL}\nposition = [0, -0.02, 0]\nvelocity = [0, 2, 0]"
+    );
+    for mut run in on_fast_backends(&text) {
+        assert!(highest(run.steps(4)) > 0.08, "the rail does not lift the cloth");
+        assert!(run.steps(56).x().len() > 100 && highest(&run) < 1.2, "the rail has kept hold of the cloth");
+    }
+}
