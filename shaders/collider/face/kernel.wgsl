@@ -3,8 +3,8 @@
 const ADVANCEMENT_STEPS = 16u;
 const FACE_ROUNDS = 4u;
 const TOUCHING_REACH = 1.05f;
-const DEEPEST_IN_SOLID = 0.6f;
-const DEEPEST_IN_MESH = 0.1f;
+const DEEPEST_IF_ROUND = 0.6f;
+const DEEPEST_IF_SHARP = 0.03f;
 const LEAST_LEVERAGE = 0.04f;
 const WATCHED_SHARE = 0.75f;
 
@@ -56,10 +56,10 @@ fn longest(vectors: mat3x3f) -> f32 {
 fn start_passage(obstacle: Obstacle, face: Moving, ends: mat3x3f, travels: mat3x3f, pushes: mat3x3f) {
     let rounding = obstacle.surface.rounding;
     let side = longest(mat3x3(ends[1], ends[2], ends[0]) - ends);
-    let deepest = side * select(DEEPEST_IN_SOLID, DEEPEST_IN_MESH, is_mesh(obstacle.surface));
+    let deepest = max(face.radius, side * select(DEEPEST_IF_SHARP, DEEPEST_IF_ROUND, rounding > 0.0));
     let travel = longest(travels);
     let is_fast = !face.may_tunnel && (face.radius + rounding) * SAFE_SHARE < travel;
-    let range = select(max(face.radius, deepest), face.radius, rounding > 0.0) + select(0.0, travel, is_fast);
+    let range = select(deepest, face.radius, rounding > 0.0) + select(0.0, travel, is_fast);
     passage = Passage(obstacle, face, ends, travels, pushes, false, is_fast, deepest, range, 0.0, Closest());
 }
 

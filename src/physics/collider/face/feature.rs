@@ -39,8 +39,10 @@ pub struct Facing {
     pub is_inward: bool,
 }
 
+#[inline(always)]
 fn sides<S: Scalar>(feature: u32) -> Vec3<S> {
-    spread([feature % 3, feature / 3 % 3, feature / 9].map(|digit| digit as f32 - 1.0))
+    let side = |digit: u32| S::splat([-1.0, 0.0, 1.0][digit as usize % 3]);
+    Vec3::new(side(feature), side(feature / 3), side(feature / 9))
 }
 
 impl<'a, S: Scalar> Obstacle<'a, S> {
@@ -130,12 +132,13 @@ impl<'a, S: Scalar> Obstacle<'a, S> {
     fn wings(mesh: &Hierarchy, feature: u32, from: Vec3<S>) -> [Vec3<S>; 2] {
         let triangle = &mesh.triangles[feature as usize / 6];
         let edge = feature as usize % 3;
-        [triangle.corners[(edge + 2) % 3], triangle.wings[edge]].map(|point| mesh.point(point) - from)
+        [mesh.point(triangle.corners[(edge + 2) % 3]) - from, mesh.point(triangle.wings[edge]) - from]
     }
 
     fn is_flat(&self, feature: u32, Segment { from, along, is_edge }: Segment<S>) -> bool {
         let Some((mesh, _)) = self.mesh.filter(|_| is_edge) else { return false };
-        let [one, other] = Self::wings(mesh, feature, from).map(|wing| along.cross(wing));
+        let [one, other] = Self::wings(mesh, feature, from);
+        let (one, other) = (along.cross(one), along.cross(other));
         one.cross(other).length().less(-one.dot(other) * S::splat(FLAT_ANGLE))
     }
 

@@ -14,10 +14,10 @@ pub const ADVANCEMENT_STEPS: u32 = 16;
 pub const FACE_ROUNDS: u32 = 4;
 /// Advancement takes a pair as touching within this multiple of its reach.
 pub const TOUCHING_REACH: f64 = 1.05;
-/// The deepest that a face is drawn out from, as a share of its longest side. A mesh has less, since its features
-/// within that depth must all be looked at in each substep.
-pub const DEEPEST_IN_SOLID: f64 = 0.6;
-pub const DEEPEST_IN_MESH: f64 = 0.1;
+/// The deepest that a face is drawn out from, as a share of its longest side: from a sphere or a capsule, and from a box
+/// or a mesh. The second is small, since every corner and edge within that distance is looked at in each substep.
+pub const DEEPEST_IF_ROUND: f64 = 0.6;
+pub const DEEPEST_IF_SHARP: f64 = 0.03;
 /// Beside a pin, a push moves the free vertices by at most the depth over the root of this.
 pub const LEAST_LEVERAGE: f64 = 0.04;
 /// A face is watched by the guard if it would end with less than this share of its radius clear.
@@ -75,6 +75,12 @@ pub struct Passage<'a, S> {
     sunk: Option<Closest<S>>,
 }
 
+/// An array's `map`, which the compiler does not always inline.
+#[inline(always)]
+pub fn each<T: Copy, U>([a, b, c]: [T; 3], change: impl Fn(T) -> U) -> [U; 3] {
+    [change(a), change(b), change(c)]
+}
+
 #[inline(always)]
 fn blend<S: Scalar>([a, b, c]: [Vec3<S>; 3], weights: [S; 3]) -> Vec3<S> {
     a * weights[0] + b * weights[1] + c * weights[2]
@@ -106,16 +112,17 @@ impl<'a, S: Scalar> Passage<'a, S> {
             }
         }
         let side = longest([ends[1] - ends[0], ends[2] - ends[1], ends[0] - ends[2]]);
-        let deepest = side * S::splat(if obstacle.mesh.is_some() { DEEPEST_IN_MESH } else { DEEPEST_IN_SOLID });
+        let is_round = surface.rounding.is_positive();
+        let deepest = face.radius.max(side * S::splat(if is_round { DEEPEST_IF_ROUND } else { DEEPEST_IF_SHARP }));
         let travel = longest(travels);
         let is_fast = !face.may_tunnel && ((face.radius + surface.rounding) * S::splat(SAFE_SHARE)).less(travel);
-        let range = if surface.rounding.is_positive() { face.radius } else { face.radius.max(deepest) };
+        let range = if is_round { face.radius } else { deepest };
         Self {
             obstacle,
             face,
             ends,
             travels,
-            pushes: pushes.map_or([Vec3::zero(); 3], |all| all.map(|push| surface.local_from_world(push))),
+            pushes: pushes.map_or([Vec3::zero(); 3], |all| each(all, |push| surface.local_from_world(push))),
             is_pushed: pushes.is_some(),
             is_watched: false,
             is_fast,
@@ -313,7 +320,7 @@ impl<'a, S: Scalar> Passage<'a, S> {
         if depth.is_positive() && mobility.is_positive() {
             let has_pin = !w[0].min(w[1]).min(w[2]).is_positive();
             let least = if has_pin { w[0].max(w[1]).max(w[2]) * S::splat(LEAST_LEVERAGE) } else { S::zero() };
-            self.pushes = plus(self.pushes, shares.map(|share| normal * share), depth / mobility.max(least));
+            self.pushes = plus(self.pushes, each(shares, |share| normal * share), depth / mobility.max(least));
             self.is_pushed = true;
             self.largest = self.largest.max(depth);
         }

@@ -2,7 +2,7 @@
 
 use super::Face;
 use super::feature::Obstacle;
-use super::kernel::{Moving, Passage, cover, with_friction};
+use super::kernel::{Moving, Passage, cover, each, with_friction};
 use crate::math::{Scalar, Vec3};
 use crate::solver::plan::Substep;
 use crate::solver::reference::{Progress, Step};
@@ -29,9 +29,29 @@ impl<S: Scalar> Pushed<S> {
         Self { by: None, surface: 0, deepest: S::zero(), is_watched: false }
     }
 
+    /// Adds the pushes of a passage by the surface of this number, given the pairs that may be in range.
+    #[inline(always)]
+    pub fn add(&mut self, passage: &mut Passage<S>, number: u32, pairs: &[u32]) {
+        if pairs.is_empty() {
+            return;
+        }
+        let depth = passage.resolve(pairs);
+        self.is_watched |= passage.is_watched;
+        if depth.is_positive() {
+            self.by = Some(each(passage.pushes, |push| passage.obstacle.surface.world_from_local(push)));
+        }
+        if self.deepest.less(depth) {
+            self.surface = number;
+            self.deepest = depth;
+        }
+    }
+
+    #[inline(always)]
     pub fn list(self, slots: [u32; 3], pushes: &mut Vec<Push<S>>) {
-        let each = self.by.into_iter().flatten().zip(slots).filter(|(by, _)| by.dot(*by).is_positive());
-        pushes.extend(each.map(|(by, slot)| Push { slot, surface: self.surface, by }));
+        let Some(all) = self.by else { return };
+        for nth in (0..3).filter(|&nth| all[nth].dot(all[nth]).is_positive()) {
+            pushes.push(Push { slot: slots[nth], surface: self.surface, by: all[nth] });
+        }
     }
 }
 
@@ -44,9 +64,9 @@ impl<S: Scalar> Step<'_, S> {
             let moving = self.moving(face, coupled);
             let mut pushed = Pushed::none();
             for number in self.obstacles(substep) {
-                let passage = self.passage(&moving, number, &Pushed::none(), substep);
+                let mut passage = self.passage(&moving, number, &pushed, substep);
                 passage.list_pairs(passage.range, &mut pairs);
-                self.push_face(&moving, number, &pairs, &mut pushed, substep);
+                pushed.add(&mut passage, number, &pairs);
             }
             watched.extend(pushed.is_watched.then_some(nth));
             pushed.list(face.live_slots(self.coupled), &mut pushes);
@@ -66,9 +86,9 @@ impl<S: Scalar> Step<'_, S> {
         let slots = face.live_slots(self.coupled);
         let member = &self.coupled.members[slots[0] as usize];
         Moving {
-            positions: slots.map(|slot| coupled.position(slot)),
-            displacements: slots.map(|slot| coupled.displacement(slot)),
-            w: slots.map(|slot| self.w(slot)),
+            positions: each(slots, |slot| coupled.position(slot)),
+            displacements: each(slots, |slot| coupled.displacement(slot)),
+            w: each(slots, |slot| self.w(slot)),
             radius: S::splat(member.radius),
             attached: face.attached,
             is_link: face.is_link(),
@@ -87,30 +107,6 @@ impl<S: Scalar> Step<'_, S> {
     ) -> Passage<'a, S> {
         let surface = &self.around.surfaces(substep.number + 1)[surface as usize];
         Passage::new(Obstacle::new(surface, self.around.meshes()), moving, pushed.by, self.around.world.h)
-    }
-
-    /// Pushes a face clear of the surface of this number, given the pairs that may be in range.
-    pub(super) fn push_face(
-        &self,
-        moving: &Moving<S>,
-        number: u32,
-        pairs: &[u32],
-        pushed: &mut Pushed<S>,
-        substep: Substep,
-    ) {
-        if pairs.is_empty() {
-            return;
-        }
-        let mut passage = self.passage(moving, number, pushed, substep);
-        let depth = passage.resolve(pairs);
-        pushed.is_watched |= passage.is_watched;
-        if depth.is_positive() {
-            let surface = &self.around.surfaces(substep.number + 1)[number as usize];
-            pushed.by = Some(passage.pushes.map(|push| surface.world_from_local(push)));
-        }
-        if pushed.deepest.less(depth) {
-            (pushed.surface, pushed.deepest) = (number, depth);
-        }
     }
 
     /// Moves each vertex to cover its pushes, which must be in the order of their faces.
