@@ -95,7 +95,7 @@ fn a_face_lies_half_its_thickness_from_the_rails_between_its_vertices() {
 #[test]
 fn a_link_slides_down_two_rails_as_coulombs_law_says() {
     let (sin, cos) = 30_f64.to_radians().sin_cos();
-    for (friction, speed) in [(0.2, G * (sin - 0.2 * cos) * 0.5), (0.7, 0.0)] {
+    for (friction, way) in [(0.2, G * (sin - 0.2 * cos) * 0.125), (0.7, 0.0)] {
         let rail = format!("{RAIL}\nfriction = {friction}");
         let text = format!(
             "world.gravity = [{}, {}, 0]\n[[rope]]\npoints = [[0, 0.007, -0.5], [0, 0.007, 0.5]]\nsubdivide = 1\nradius = 0.005\n\
@@ -104,8 +104,8 @@ fn a_link_slides_down_two_rails_as_coulombs_law_says() {
             -G * cos
         );
         for mut run in on_each_backend(&text) {
-            let found = mean(&run.steps(30).v()).x;
-            assert!((found - speed).abs() < 0.02 * speed + 1e-3, "{found} m/s, not {speed}");
+            let found = mean(&run.steps(30).x()).x;
+            assert!((found - way).abs() < 0.02 * way + 1e-5, "{found} m, not {way}");
         }
     }
 }
@@ -156,13 +156,15 @@ fn a_face_that_starts_a_little_way_into_a_corner_comes_out_gently() {
 }
 
 #[test]
-fn a_collider_goes_through_the_tear_that_it_makes() {
+fn a_rail_carries_off_the_piece_that_it_tears_out_and_leaves_the_rest() {
     let text = format!(
         "{WEIGHTLESS}\n[[cloth]]\ngrid = {{ vertices = [10, 10] }}\nstretch = 100\ntear_strain = 0.1\n\
          pin_groups = ['first_row', 'last_row']\n{RAIL}\nposition = [0, -0.02, 0]\nvelocity = [0, 2, 0]"
     );
     for mut run in on_fast_backends(&text) {
-        assert!(highest(run.steps(4)) > 0.08, "the rail does not lift the cloth");
-        assert!(run.steps(56).x().len() > 100 && highest(&run) < 1.2, "the rail has kept hold of the cloth");
+        let x = run.steps(60).x();
+        let left = x.iter().filter(|x| x.y.abs() < 0.3).count();
+        let carried = x.iter().filter(|x| x.y > 1.4).count();
+        assert!(left >= 20 && carried > 40 && left + carried == x.len(), "{left} left and {carried} carried");
     }
 }

@@ -173,6 +173,6 @@ fn facing_of(obstacle: Obstacle, feature: u32, segment: Segment, direction: vec3
         cosines = with_wing(cosines, direction, segment.along, vec3(0.0, 0.0, wings.z));
         outward = select(sides, vec3(0.0), obstacle.surface.rounding > 0.0);
     }
-    let is_inward = dot(direction, outward) < 0.0 && cosines.x > -CONE_TOLERANCE;
+    let is_inward = dot(direction, outward) < 0.0 && cosines.x + cosines.y > -CONE_TOLERANCE;
     return Facing(!is_inward && cosines.y < CONE_TOLERANCE, is_inward);
 }

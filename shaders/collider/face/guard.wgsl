@@ -21,7 +21,9 @@ fn barrier_of_passage() -> Barrier {
     let reach = radius + obstacle.surface.rounding;
     let travel = longest(passage.travels);
     let region = region_round(obstacle, passage.ends, radius + travel);
-    var starts = passage.ends - passage.travels;
+    let starts = passage.ends - passage.travels;
+    // The vertices, and then the unsafe pair's own point.
+    var points = mat4x3(starts[0], starts[1], starts[2], vec3(0.0));
     var barrier = Barrier();
     if !may_have_features(obstacle, region) {
         return barrier;
@@ -41,11 +43,12 @@ fn barrier_of_passage() -> Barrier {
                 && !facing_of(obstacle, feature, segment, start.normal).is_inward {
                 let vertices = select(7u, vec3(3u, 6u, 5u)[side], segment.is_edge || is_link);
                 barrier = Barrier(axes(obstacle.surface) * start.normal, max(start.distance - reach, 0.0), vertices);
+                points[3] = starts * start.weights;
             }
         }
     }
-    for (var nth = 0u; nth < 3u && barrier.vertices != 0u; nth++) {
-        if obstacle_gap(obstacle, starts[nth], radius).distance < 0.0 {
+    for (var nth = 0u; nth < 4u && barrier.vertices != 0u; nth++) {
+        if obstacle_gap(obstacle, points[nth], radius).distance < select(0.0, -obstacle.surface.rounding, nth == 3u) {
             barrier.vertices = 0u;
         }
     }

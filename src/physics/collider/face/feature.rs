@@ -35,7 +35,7 @@ pub struct Segment<S> {
 pub struct Facing {
     /// None of the surface is in front.
     pub is_outward: bool,
-    /// It points into the solid, and none of the surface is behind.
+    /// It points into the solid, and has no more of the surface behind it than in front.
     pub is_inward: bool,
 }
 
@@ -168,7 +168,7 @@ impl<'a, S: Scalar> Obstacle<'a, S> {
             [Vec3::new(x, zero, zero), Vec3::new(zero, y, zero), Vec3::new(zero, zero, z)].into_iter().for_each(note);
             if self.surface.rounding.is_positive() { Vec3::zero() } else { sides(feature) }
         };
-        let is_inward = direction.dot(outward).less(zero) && S::splat(-CONE_TOLERANCE).less(least);
+        let is_inward = direction.dot(outward).less(zero) && S::splat(-CONE_TOLERANCE).less(least + most);
         Facing { is_outward: !is_inward && most.less(S::splat(CONE_TOLERANCE)), is_inward }
     }
 }

@@ -6,7 +6,7 @@
 
 use std::collections::HashMap;
 
-use super::kernel::{Moving, Passage, longest, plus};
+use super::kernel::{Moving, Passage, blend, longest, plus};
 use super::reference::Pushed;
 use crate::math::{Scalar, Vec3};
 use crate::physics::{Motion, Particle};
@@ -44,21 +44,31 @@ impl<S: Scalar> Passage<'_, S> {
         let reach = self.face.radius + self.obstacle.surface.rounding;
         let range = reach + longest(self.travels);
         let starts = plus(self.ends, self.travels, S::splat(-1.0));
-        let barrier = pairs.iter().find_map(|&pair| {
+        let (pair, segment, start) = pairs.iter().find_map(|&pair| {
             let segment = self.obstacle.segment(pair / 4);
             let start = self.closest(segment, pair, starts);
             let is_unsafe = (self.face.radius * S::splat(LEAST_GUARDED)).less(start.distance)
                 && !self.is_safe(pair, start.normal, start.distance)
                 && self.closest(segment, pair, self.ends).distance.less(range)
                 && !self.obstacle.facing(pair / 4, segment, start.normal).is_inward;
-            is_unsafe.then(|| Barrier {
-                surface,
-                normal: self.obstacle.surface.world_from_local(start.normal),
-                slack: (start.distance - reach).max(S::zero()),
-                vertices: if segment.is_edge || self.face.is_link { [3, 6, 5][pair as usize % 4] } else { 7 },
-            })
-        });
-        barrier.filter(|_| !self.starts_inside())
+            is_unsafe.then_some((pair, segment, start))
+        })?;
+        // Cloth that is in the solid already must be free to come out.
+        if self.starts_inside()
+            || self
+                .obstacle
+                .gap(blend(starts, start.weights), self.face.radius)
+                .distance
+                .less(-self.obstacle.surface.rounding)
+        {
+            return None;
+        }
+        Some(Barrier {
+            surface,
+            normal: self.obstacle.surface.world_from_local(start.normal),
+            slack: (start.distance - reach).max(S::zero()),
+            vertices: if segment.is_edge || self.face.is_link { [3, 6, 5][pair as usize % 4] } else { 7 },
+        })
     }
 
     /// Whether a pair that begins this far apart along `normal` stays clear.

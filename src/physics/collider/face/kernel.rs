@@ -39,7 +39,7 @@ pub struct Moving<S> {
 #[derive(Clone, Copy)]
 pub struct Closest<S> {
     /// The barycentric weights of the face's point.
-    weights: [S; 3],
+    pub weights: [S; 3],
     /// From the feature's point to the face's.
     pub normal: Vec3<S>,
     pub distance: S,
@@ -82,7 +82,7 @@ pub fn each<T: Copy, U>([a, b, c]: [T; 3], change: impl Fn(T) -> U) -> [U; 3] {
 }
 
 #[inline(always)]
-fn blend<S: Scalar>([a, b, c]: [Vec3<S>; 3], weights: [S; 3]) -> Vec3<S> {
+pub fn blend<S: Scalar>([a, b, c]: [Vec3<S>; 3], weights: [S; 3]) -> Vec3<S> {
     a * weights[0] + b * weights[1] + c * weights[2]
 }
 
