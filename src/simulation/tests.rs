@@ -43,7 +43,10 @@ pub const JOINED: &str = "
     spring = [{ from = ['stars', 3], to = ['rope', 8], damping = 0.01, stiffness = 5 }, { from = ['stars', 1], anchor = [0, 2, 0] }]
     link = [{ from = ['stars', 0], to = ['net', 15] }, { from = ['stars', 2], anchor = [1, 2, 0], stiffness = 50 }]
     force = [{ type = 'mutual-gravity', constant = 0.01, softening = 0.1 }, { type = 'attractor', softening = 0.2 }]
-    collider = [{ shape = 'box', size = [3, 0.01, 3], position = [0, -0.1, 0], restitution = 0.5 }]
+    collider = [
+        { shape = 'box', size = [3, 0.01, 3], position = [0, -0.1, 0], restitution = 0.5 },
+        { shape = 'capsule', radius = 0.01, rotation = [90, 0, 0], position = [0, -0.013, 0] },
+    ]
     particles = [{ name = 'stars', scatter = { count = 300 }, mass = 0.1, velocity_spread = [1, 30, 1], bullet = true, pins = [9] }]
     cloth = [{ name = 'net', grid = { vertices = [4, 4] }, pins = [0], model = 'springs', stretch = 20 }]
     rope = [{ name = 'rope', points = [[0, 1, 0], [1, 1, 0]], subdivide = 8, pins = [0] }]";

@@ -159,7 +159,9 @@ fn a_held_sheet_held_dust_and_a_wind_zone_agree_on_every_backend() {
     for (actions, least_drift) in [(lift, 0.1), (vec![grab("dust", 3)], 0.05), (vec![blow], 0.05)] {
         for backend in [Gpu, Cpu] {
             let result = lockstep::run(Session::for_tests(BUSY, backend).doing(&actions), 12, &mut || Ok(())).unwrap();
-            assert!(result.passed() && result.idle_passes.is_empty() && result.drift > least_drift, "{result:?}");
+            // A sheet that is lifted or blown away never lands on the sphere.
+            let is_busy = result.idle_passes.iter().all(|pass| pass == "faces against colliders");
+            assert!(result.passed() && is_busy && result.drift > least_drift, "{result:?}");
         }
     }
 }

@@ -51,7 +51,7 @@ fn pass_by(face: u32, slots: vec3u, number: u32, d: mat3x3f, pushes: mat3x3f) ->
         obstacle.mesh = load_hierarchy(surface);
     }
     let x = mat3x3(heads[slots.x].xyz, heads[slots.y].xyz, heads[slots.z].xyz);
-    let w = vec3(members[slots.x].inverse_mass, members[slots.y].inverse_mass, members[slots.z].inverse_mass);
+    let w = vec3(progress[slots.x].inverse_mass, progress[slots.y].inverse_mass, progress[slots.z].inverse_mass);
     let member = members[slots.x];
     let moving = Moving(w, member.radius, slots.y == slots.z, member.bullet != 0u, member.may_tunnel != 0u);
     let are_loose = vec3f((vec3(faces[face].attached) & vec3(1u, 2u, 4u)) == vec3(0u));
@@ -120,7 +120,7 @@ fn push_vertices(@builtin(global_invocation_id) id: vec3u) {
         d += with_friction(covering, travel, load_surface(rubbed, job.number + 1u).friction);
     }
     settled[slot] = Settled(d, d);
-    if is_watched && members[slot].inverse_mass > 0.0 {
+    if is_watched && progress[slot].inverse_mass > 0.0 {
         settled[slot].stopped = as_committed(slot, d);
     }
 }
@@ -192,7 +192,7 @@ fn guard_faces(@builtin(local_invocation_index) lane: u32) {
         for (var nth = lane; nth < 3u * count; nth += PARTICLE_GROUP) {
             let face = atomicLoad(&worklist[list + nth / 3u]);
             let slot = live_slots(face)[nth % 3u];
-            if ((faces[face].held >> (nth % 3u)) & 1u) == 1u && members[slot].inverse_mass > 0.0
+            if ((faces[face].held >> (nth % 3u)) & 1u) == 1u && progress[slot].inverse_mass > 0.0
                 && atomicExchange(&worklist[slot_claims + slot], claim) != claim && hold_vertex(slot, turn < SLIDING_ROUNDS) {
                 for (var at = face_fans[slot]; at < face_fans[slot + 1u]; at++) {
                     let other = face_fans[at] / 3u;
