@@ -2,8 +2,6 @@
 
 const BLOCKED = 0.1f;
 
-override HAS_BULLETS: bool;
-
 // Which particles of a body are alive.
 struct BodyRing {
     first_slot: u32,
@@ -90,8 +88,7 @@ fn push_apart(@builtin(global_invocation_id) id: vec3u) {
         let start = Particle(tracks[slot].start, vec3(0.0));
         let displacement = displacement_of(slot) + pushed;
         let mover = Mover(SEMI_IMPLICIT, false, job.substep, members[slot].radius, true);
-        let end = finish(mover, HAS_BULLETS && members[slot].bullet != 0u, start, Motion(displacement, displacement * world.inverse_h));
-        stopped = (end.position - start.position + residual) - displacement;
+        stopped = stop_motion(mover, false, false, start, Motion(displacement, vec3(0.0))).displacement - displacement;
     }
     if dot(pushed, pushed) * 0.25 < dot(stopped, stopped) {
         tracks[slot].w = weights[slot].inverse_mass * BLOCKED;

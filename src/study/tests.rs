@@ -13,7 +13,7 @@ use crate::physics::Particle;
 use crate::physics::contact::cache::ContactCache;
 use crate::physics::tear::{TearRanges, Tears};
 use crate::scene::settings::Settings;
-use crate::simulation::tests::{BUSY, CROWDED, JOINED, TAILORED};
+use crate::simulation::tests::{BUSY, CROWDED, JOINED, SNAGGED, TAILORED};
 use crate::solver::BackendKind::{Cpu, Gpu};
 use crate::solver::plan::{Pass, Start};
 use crate::solver::{Backend, Measurement, Scratch};
@@ -135,6 +135,11 @@ fn all_that_cloth_can_have_agrees_and_a_wrong_wind_is_named() {
 }
 
 #[test]
+fn faces_against_every_kind_of_obstacle_agree() {
+    assert_agrees(SNAGGED);
+}
+
+#[test]
 fn every_kind_of_contact_agrees_and_a_wrong_viscosity_is_named() {
     assert_agrees(CROWDED);
     assert_named(Gpu, CROWDED, "particle contacts", |pass, settings| {
@@ -151,7 +156,9 @@ fn a_held_sheet_held_dust_and_a_wind_zone_agree_on_every_backend() {
     for (actions, least_drift) in [(lift, 0.1), (vec![grab("dust", 3)], 0.05), (vec![blow], 0.05)] {
         for backend in [Gpu, Cpu] {
             let result = lockstep::run(Session::for_tests(BUSY, backend).doing(&actions), 12, &mut || Ok(())).unwrap();
-            assert!(result.passed() && result.idle_passes.is_empty() && result.drift > least_drift, "{result:?}");
+            // A sheet that is lifted or blown away never lands on the sphere.
+            let is_busy = result.idle_passes.iter().all(|pass| pass == "faces against colliders");
+            assert!(result.passed() && is_busy && result.drift > least_drift, "{result:?}");
         }
     }
 }

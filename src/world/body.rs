@@ -74,8 +74,9 @@ pub struct ContactProperties {
     pub collides: bool,
     /// Whether the body is a cloth or a rope that collides with itself.
     pub self_collision: bool,
-    /// Whether each particle's whole path is tested against colliders (continuous collision detection).
-    pub bullet: bool,
+    /// Whether each particle's path is swept against colliders always, or never. By default it is swept where the
+    /// particle might otherwise pass through one.
+    pub bullet: Option<bool>,
 }
 
 /// Which of the scene's two integrators moves a body.

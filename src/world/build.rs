@@ -30,7 +30,7 @@ impl Model {
             names.find_body("lab.follow", end)?;
         }
 
-        let (colliders, surfaces, fields) = collider::build_all(scene, alterations, &bodies, earlier, &mut warnings)?;
+        let (colliders, surfaces, meshes) = collider::build_all(scene, alterations, &bodies, earlier, &mut warnings)?;
         coupled.attached_pins =
             bodies.iter().flat_map(|body| attached_pins(alterations, body, &colliders, &surfaces)).collect();
         let air = Air::of(scene);
@@ -42,7 +42,8 @@ impl Model {
         let contacts = has_contact.then(|| Contacts::build(scene, &bodies, &mut coupled)).transpose()?;
         let fabric_contact = FabricContact::build(scene, alterations, &bodies, &coupled)?;
 
-        let fields = fields.into();
+        let faces = collider::face::Faces::new(&bodies, &coupled, &surfaces);
+        let meshes = meshes.into();
         let mut model = Self {
             bodies,
             coupled,
@@ -50,7 +51,8 @@ impl Model {
             fabric_contact,
             colliders,
             surfaces,
-            fields,
+            meshes,
+            faces,
             air,
             attractors,
             substep_limits,

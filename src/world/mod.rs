@@ -29,8 +29,8 @@ use crate::error::{Diagnostic, Error, Result};
 use crate::physics::Particle;
 use crate::physics::air::Air;
 use crate::physics::collider::Collider;
-use crate::physics::collider::field::Field;
-use crate::physics::collider::kernel::Surface;
+use crate::physics::collider::face::Faces;
+use crate::physics::collider::kernel::{Meshes, Surface};
 use crate::physics::contact::Contacts;
 use crate::physics::fabric_contact::FabricContact;
 use crate::physics::force::kernel::Attractor;
@@ -49,7 +49,9 @@ pub struct Model {
     pub colliders: Vec<Collider>,
     /// The collision surfaces that particles are tested against.
     pub surfaces: Vec<Surface<f64>>,
-    pub fields: Arc<[Field]>,
+    pub meshes: Arc<Meshes>,
+    /// The triangles and links that meet the colliders' corners and edges.
+    pub faces: Faces,
     pub air: Option<Air>,
     pub attractors: Vec<Attractor<f64>>,
     pub substep_limits: Limits,

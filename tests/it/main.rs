@@ -24,6 +24,7 @@ mod manual;
 mod memory;
 mod meshes;
 mod mistakes;
+mod obstacles;
 mod options;
 mod outputs;
 mod particles;

@@ -17,7 +17,7 @@ macro_rules! embed {
 pub const THUMBNAILS: &[(&str, &[u8])] = embed![
     "cascade" "fountain" "sheet" "drape" "flag" "tablecloth" "swatches" "cusick" "bias" "skirt" "sewing" "tear"
     "balloon" "parachute" "whirlwind" "hammock" "hourglass" "dam" "downpour" "drops" "folding" "layers" "marbles"
-    "pendulums" "pulley" "cluster"
+    "ribbon" "towel" "knot" "scarf" "stack" "pendulums" "pulley" "cluster"
 ];
 const PICTURE: egui::Vec2 = vec2(176.0, 110.0);
 const CAPTION: f32 = 26.0;

@@ -224,9 +224,7 @@ impl<'a> Dispatcher<'a> {
         invocations: u32,
     ) -> Dispatch {
         let storage = self.fabric_storage();
-        let has_bullets = self.model.coupled.members.iter().any(|member| member.bullet);
-        let constants =
-            vec![("TASK", task), ("HAS_PARTICLES", (job.particles > 0).into()), ("HAS_BULLETS", has_bullets.into())];
+        let constants = vec![("TASK", task), ("HAS_PARTICLES", (job.particles > 0).into())];
         let mut own = resources_of(&storage.buffers);
         let workgroups = &storage.workgroups;
         own.extend(buffers([("workgroups", &workgroups[next as usize % 2]), ("odd_workgroups", &workgroups[1])]));

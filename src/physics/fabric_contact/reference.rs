@@ -15,7 +15,6 @@ use crate::math::{Lane, Scalar, Vec3};
 use crate::physics::integrate::kernel::{nudge, relocate};
 use crate::physics::integrate::surroundings::Mover;
 use crate::physics::{Motion, Particle};
-use crate::scene::Integrator;
 use crate::solver::plan::Substep;
 use crate::solver::reference::{BodyParticles, Step};
 
@@ -239,7 +238,7 @@ impl<S: Scalar> FabricSolver<S> {
                     (has_colliders && sums.load.is_positive()).then(|| step.mover(slot as u32, substep)).flatten()
                 {
                     let pushed = sums.correction;
-                    let stopped = stopped_by_colliders(step, mover, slot, path, pushed);
+                    let stopped = stopped_by_colliders(step, mover, path, pushed);
                     if (pushed.dot(pushed) * S::splat(0.25)).less(stopped.dot(stopped)) {
                         path.set_w(step.w(slot as u32) * S::splat(BLOCKED));
                     }
@@ -296,18 +295,9 @@ fn thickness<S: Scalar>(fabric: &FabricContact, slots: &[u32; 5]) -> S {
 }
 
 /// The correction that the colliders add, friction included, once the end of a path has been `pushed`.
-fn stopped_by_colliders<S: Scalar>(
-    step: &Step<S>,
-    mover: Mover<S>,
-    slot: usize,
-    path: &Path<S>,
-    pushed: Vec3<S>,
-) -> Vec3<S> {
+fn stopped_by_colliders<S: Scalar>(step: &Step<S>, mover: Mover<S>, path: &Path<S>, pushed: Vec3<S>) -> Vec3<S> {
     let displacement = path.displacement() + pushed;
-    let motion = Motion { displacement, velocity: displacement * step.around.world.inverse_h };
-    let mover = Mover { integrator: Integrator::SemiImplicit, ..mover };
     let start = Particle { position: path.start(), carried: Vec3::zero() };
-    let mut residual = Vec3::zero();
-    let end = step.around.finish(mover, step.coupled.members[slot].bullet, start, motion, &mut residual);
-    (end.position - start.position + residual) - displacement
+    let motion = Motion { displacement, velocity: Vec3::zero() };
+    step.around.stop(mover, false, start, motion).displacement - displacement
 }
