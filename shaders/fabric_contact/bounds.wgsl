@@ -6,7 +6,6 @@ const SMOOTH_TURN = 0.8f;
 const BLOWN_UP = 1000.0f;
 const FIRST_FORECAST = 4u;
 const LONGEST_FORECAST = 64u;
-const LEAST_MARGIN = 0.3f;
 const ROUNDING = 5e-7f;
 
 const NO_SIDES = Sides(vec3(EMPTY), vec3(EMPTY), vec3(EMPTY), vec3(EMPTY));
@@ -67,7 +66,7 @@ fn is_smooth_after(element: Element, substeps: f32, axis: vec3f) -> bool {
 fn forecast(slot: u32, substeps: f32) -> Sides {
     let start = tracks[slot].start;
     let end = start + displacement_of(slot) * substeps;
-    let margin = clamp(distance(start, end), LEAST_MARGIN * vertices[slot].margin, vertices[slot].margin) + ROUNDING * dot(abs(end), vec3(1.0));
+    let margin = vertices[slot].margin + ROUNDING * dot(abs(end), vec3(1.0));
     tracks[slot].forecast_start = start;
     tracks[slot].forecast_end = end;
     tracks[slot].margin = margin;
@@ -76,7 +75,7 @@ fn forecast(slot: u32, substeps: f32) -> Sides {
 
 fn refit_element(number: u32, substeps: f32) {
     let element = elements[number];
-    var node = Node(NO_SIDES, vec3(0.0), element.flags);
+    var node = Node(NO_SIDES, vec3(0.0), u32((element.flags & ON_BORDER) != 0u));
     if element.flags != 0u {
         let slots = element.slots;
         let sides = joined(joined(forecast(slots.x, substeps), forecast(slots.y, substeps)), forecast(slots.z, substeps));
@@ -93,7 +92,7 @@ fn parent_of(first: u32) -> Node {
     var parent = Node(NO_SIDES, vec3(0.0), 0u);
     for (var nth = 0u; nth < BRANCHES; nth++) {
         let child = nodes[first + nth];
-        parent = Node(joined(parent.sides, child.sides), parent.axis + child.axis, parent.flags | child.flags);
+        parent = Node(joined(parent.sides, child.sides), parent.axis + child.axis, parent.on_border | child.on_border << nth);
     }
     return parent;
 }
@@ -101,7 +100,7 @@ fn parent_of(first: u32) -> Node {
 fn refit_leaf(leaf: u32, substeps: f32) {
     var node = parent_of(leaf * BRANCHES);
     let axis = direction(node.axis);
-    var is_smooth = (node.flags & IS_TRIANGLE) != 0u;
+    var is_smooth = (elements[leaf * BRANCHES].flags & IS_TRIANGLE) != 0u;
     for (var nth = 0u; nth < BRANCHES && is_smooth; nth++) {
         let element = elements[leaf * BRANCHES + nth];
         is_smooth = is_smooth_after(element, 0.0, axis) && is_smooth_after(element, substeps, axis);

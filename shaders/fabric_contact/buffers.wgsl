@@ -45,6 +45,8 @@ struct Track {
     margin: f32,
     forecast_start: vec3f,
     forecast_end: vec3f,
+    // How far it has moved in the earlier substeps of this step.
+    earlier: vec3f,
 }
 
 // A box at the start of the forecast and at its end. Each `high` is negated, so the union of boxes is their minimum.
@@ -57,9 +59,9 @@ struct Sides {
 
 struct Node {
     sides: Sides,
-    // For a leaf: its mean normal, or zero if it is not smooth, and the union of its elements' flags.
+    // For a leaf: its mean normal, or zero if it is not smooth, and a bit for each of its elements that is on a border.
     axis: vec3f,
-    flags: u32,
+    on_border: u32,
 }
 
 struct FabricJob {

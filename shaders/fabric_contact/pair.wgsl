@@ -14,6 +14,13 @@ const FIND_UNSAFE_AGAIN = 4u;
 // Whether the invocation has found anything for the next dispatches to do.
 var<private> needs_more: bool;
 
+// A push on the five particles of a crossing, or on the four of a pair, which has no fifth lever.
+struct FabricContact {
+    slots: array<u32, 5>,
+    levers: array<f32, 5>,
+    push: Push,
+}
+
 fn arms_of(a: vec3f, b: vec3f, c: vec3f, d: vec3f) -> mat3x3f {
     return mat3x3(b - a, c - a, d - a);
 }
@@ -34,13 +41,13 @@ fn is_close(are_edges: bool, slots: vec4u, reach: f32) -> bool {
     return dot(near.normal, span(ends, near.levers)) < wanted || !(clearance(are_edges, starts_of(slots), ends, near.normal, reach) > 0.0);
 }
 
-// Does the task for one pair.
-fn act_on_pair(are_edges: bool, slots: vec4u, reach: f32, friction: f32) {
+// Merges an unsafe pair into a zone, or returns the push that a pair asks for, as the task is.
+fn test_pair(are_edges: bool, slots: vec4u, reach: f32) -> FabricContact {
     let w = vec4(tracks[slots.x].w, tracks[slots.y].w, tracks[slots.z].w, tracks[slots.w].w);
     let starts = starts_of(slots);
     let ends = ends_of(slots);
     if !any(w > vec4(0.0)) {
-        return;
+        return FabricContact();
     }
     var near = proximity(are_edges, ends);
     var is_unsafe = false;
@@ -56,16 +63,16 @@ fn act_on_pair(are_edges: bool, slots: vec4u, reach: f32, friction: f32) {
         if is_unsafe {
             merge(slots);
         }
-        return;
+        return FabricContact();
     }
-    let asked = push(Round(job.relaxation, PARTING_SPEED * world.h), starts, ends, near, reach, friction);
-    if asked.overlap > 0.0 {
-        share_out(array(slots.x, slots.y, slots.z, slots.w, 0u), array(near.levers.x, near.levers.y, near.levers.z, near.levers.w, 0.0), asked);
-    }
+    let friction = select(vertices[slots.x].friction_root * vertices[slots.w].friction_root, 0.0, slots.x < world.particle_slots);
+    let earlier = mat4x3(tracks[slots.x].earlier, tracks[slots.y].earlier, tracks[slots.z].earlier, tracks[slots.w].earlier);
+    let asked = push(Round(job.relaxation, PARTING_SPEED * world.h), starts, ends, near, earlier * near.levers, reach, friction);
+    return FabricContact(array(slots.x, slots.y, slots.z, slots.w, 0u), array(near.levers.x, near.levers.y, near.levers.z, near.levers.w, 0.0), asked);
 }
 
-// The same for edge `nth` of `own` and the triangle `face`.
-fn act_on_crossing(own: Element, nth: u32, face: vec3u) {
+// Marks edge `nth` of `own` and the triangle `face` as tangled if they cross, or returns the push that parts them.
+fn test_crossing(own: Element, nth: u32, face: vec3u) -> FabricContact {
     let edge = edge_of(own.slots, nth);
     let start = tracks[edge.x].start;
     let end = tracks[edge.y].start;
@@ -73,28 +80,29 @@ fn act_on_crossing(own: Element, nth: u32, face: vec3u) {
     let found = crossing_levers(start, end, corners, vertices[edge.x].radius + vertices[face.z].radius);
     var slots = array(edge.x, edge.y, face.x, face.y, face.z);
     if !found.crosses || TASK >= FIND_UNSAFE {
-        return;
+        return FabricContact();
     } else if TASK == FIND_TANGLES {
         for (var which = 0u; which < 5u; which++) {
             atomicStore(&sums[word_of(slots[which], IS_TANGLED)], 1u);
         }
-        return;
+        return FabricContact();
     }
     let way = shortening(start, end, corners, mat2x3(tracks[own.slots[(nth + 2u) % 3u]].start, tracks[own.wings[nth]].start));
     let shift = mat2x3(displacement_of(edge.x), displacement_of(edge.y)) * found.edge
         + mat3x3(displacement_of(face.x), displacement_of(face.y), displacement_of(face.z)) * found.face;
     let asked = untangling_push(way, shift, job.untangling_speed * world.h);
-    if asked.overlap > 0.0 {
-        share_out(slots, array(found.edge.x, found.edge.y, found.face.x, found.face.y, found.face.z), asked);
-    }
+    return FabricContact(slots, array(found.edge.x, found.edge.y, found.face.x, found.face.y, found.face.z), asked);
 }
 
 fn edge_of(slots: vec3u, nth: u32) -> vec2u {
     return vec2(slots[nth], slots[(nth + 1u) % 3u]);
 }
 
-// Adds a contact to its particles' loads, or, once those are whole, to their corrections. A pair has no fifth lever.
-fn share_out(slots: array<u32, 5>, levers: array<f32, 5>, asked: Push) {
+// Adds a contact to its particles' loads, or, once those are whole, to their corrections.
+fn share_out(contact: FabricContact) {
+    var slots = contact.slots;
+    var levers = contact.levers;
+    let asked = contact.push;
     var loaded = 0.0;
     var alone = 0.0;
     for (var nth = 0u; nth < 5u; nth++) {

@@ -21,13 +21,15 @@ fn begin_step(@builtin(global_invocation_id) id: vec3u) {
     if slot >= world.body_slots {
         return;
     }
-    var takes_part = false;
+    var is_present = false;
     if slot < job.particles && (vertices[slot].body & MEETS_OTHERS) != 0u {
         let body = rings[vertices[slot].body / 4u];
-        takes_part = rank_in(body.ring, slot - body.first_slot) < body.ring.born_earlier;
+        is_present = rank_in(body.ring, slot - body.first_slot) < body.ring.born_earlier;
     }
+    tracks[slot].start = heads[slot].xyz;
     tracks[slot].end = heads[slot].xyz;
-    tracks[slot].margin = f32(takes_part);
+    tracks[slot].earlier = vec3(0.0);
+    tracks[slot].margin = f32(is_present);
     atomicStore(&sums[word_of(slot, IS_TANGLED)], 0u);
 }
 
@@ -62,6 +64,7 @@ fn watch(slot: u32, number: u32) -> bool {
 fn extend_paths(@builtin(global_invocation_id) id: vec3u) {
     let slot = id.x;
     if slot < world.body_slots {
+        tracks[slot].earlier += displacement_of(slot);
         tracks[slot].start = tracks[slot].end;
         tracks[slot].end = heads[slot].xyz;
         tracks[slot].w = weights[slot].inverse_mass;

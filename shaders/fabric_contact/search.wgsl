@@ -66,18 +66,23 @@ fn least_on_each_side(are_edges: bool, values: vec4f) -> f32 {
 
 // A pair's reach, or zero if it cannot come within that while the forecast holds.
 fn sift(are_edges: bool, slots: vec4u) -> f32 {
+    if slots.x < world.particle_slots {
+        return (vertices[slots.x].radius + vertices[slots.w].radius) * PARTICLE_REACH;
+    }
     let a = tracks[slots.x];
     let b = tracks[slots.y];
     let c = tracks[slots.z];
     let d = tracks[slots.w];
-    let starts = arms_of(a.forecast_start, b.forecast_start, c.forecast_start, d.forecast_start);
-    let ends = arms_of(a.forecast_end, b.forecast_end, c.forecast_end, d.forecast_end);
-    let normal = proximity(are_edges, starts).normal;
-    let margins = -least_on_each_side(are_edges, -vec4(a.margin, b.margin, c.margin, d.margin));
-    var gap = min(separation(are_edges, starts, normal), separation(are_edges, ends, normal)) - margins;
+    var starts = arms_of(a.forecast_start, b.forecast_start, c.forecast_start, d.forecast_start);
+    var ends = arms_of(a.forecast_end, b.forecast_end, c.forecast_end, d.forecast_end);
+    var margins = -least_on_each_side(are_edges, -vec4(a.margin, b.margin, c.margin, d.margin));
     if TASK == FIND_UNSAFE_AGAIN {
-        gap = -FAR;
+        starts = starts_of(slots);
+        ends = ends_of(slots);
+        margins = 0.0;
     }
+    let normal = proximity(are_edges, starts).normal;
+    let gap = min(separation(are_edges, starts, normal), separation(are_edges, ends, normal)) - margins;
     if !(gap < padding_of(slots.x) + padding_of(slots.w)) {
         return 0.0;
     }
@@ -94,17 +99,39 @@ fn sift(are_edges: bool, slots: vec4u) -> f32 {
     return select(0.0, found, gap < found);
 }
 
+// The particles are numbered after the elements, and searched round in the same way.
+fn is_particle(own: u32) -> bool {
+    return own >= job.elements;
+}
+
+// A particle is an element that has one vertex and no face.
+fn element_of(own: u32) -> Element {
+    var element = elements[min(own, job.elements - 1u)];
+    if is_particle(own) {
+        element.slots = vec3(own - job.elements);
+        element.flags = OWNS_VERTEX | ON_BORDER;
+    }
+    return element;
+}
+
+fn sides_of(own: u32) -> Sides {
+    if is_particle(own) {
+        return around_path(own - job.elements, vertices[own - job.elements].radius * PARTICLE_REACH);
+    }
+    return nodes[own].sides;
+}
+
 // Lists the pairs of two elements whose boxes overlap.
 fn list_features(own: u32, other: u32) {
-    let order = vec2(min(own, other), max(own, other));
-    for (var left = features(elements[order.x], elements[order.y]); left != 0u; left &= left - 1u) {
+    let one = elements[min(own, other)];
+    let later = element_of(max(own, other));
+    for (var left = features(one, later); left != 0u; left &= left - 1u) {
         let feature = firstTrailingBit(left);
         if TASK == FIND_TANGLES {
-            act(order.x, order.y, feature, 0.0);
-        } else if feature >= FIRST_CROSSING {
-            append(own, other, feature, FAR);
+            act(min(own, other), max(own, other), feature, 0.0);
         } else {
-            append(own, other, feature, sift(feature >= FIRST_EDGES, slots_of(elements[order.x].slots, elements[order.y].slots, feature)));
+            let slots = slots_of(one.slots, later.slots, min(feature, FIRST_CROSSING - 1u));
+            append(own, other, feature, select(sift(feature >= FIRST_EDGES, slots), FAR, feature >= FIRST_CROSSING));
         }
     }
 }
@@ -119,38 +146,32 @@ fn are_smooth_neighbours(leaf: u32, other: u32) -> bool {
     return found;
 }
 
-// A bit for each of the BRANCHES nodes from `first` that overlaps `sides`.
-fn overlapping(first: u32, sides: Sides) -> u32 {
+// A bit for each of the `wanted` nodes from `first` that overlaps `sides`.
+fn overlapping(first: u32, wanted: u32, sides: Sides) -> u32 {
     var found = 0u;
-    for (var nth = 0u; nth < BRANCHES; nth += 2u) {
-        found |= (u32(overlaps(nodes[first + nth].sides, sides)) | u32(overlaps(nodes[first + nth + 1u].sides, sides)) << 1u) << nth;
+    for (var left = wanted; left != 0u; left &= left - 1u) {
+        found |= u32(overlaps(nodes[first + firstTrailingBit(left)].sides, sides)) << firstTrailingBit(left);
     }
     return found;
 }
 
-// A bit for each element of a leaf that `own` is to be tested against.
-fn partners(own: u32, leaf: u32, sides: Sides) -> u32 {
+// A bit for each element of a leaf that `own` may be tested against. `body` and `flags` are its own.
+fn partners(own: u32, body: u32, flags: u32, leaf: u32) -> u32 {
     let own_leaf = own / BRANCHES;
-    let element = elements[own];
-    if !meet(vertices[element.slots.x].body, vertices[elements[leaf * BRANCHES].slots.x].body) {
+    if !meet(body, vertices[elements[leaf * BRANCHES].slots.x].body) {
         return 0u;
-    } else if TASK == FIND_UNSAFE_AGAIN {
-        return overlapping(leaf * BRANCHES, sides);
+    } else if TASK == FIND_UNSAFE_AGAIN || is_particle(own) {
+        return 0xffffu;
     }
     // Of two leaves, the one that lists their pairs is chosen by parity, so that no layer of a heap has all the work.
     if leaf != own_leaf && (leaf < own_leaf) == ((leaf + own_leaf) % 2u == 0u) {
         return 0u;
     }
     var wanted = select(0xffffu, 0xfffeu << (own % BRANCHES), leaf == own_leaf);
-    if (element.flags & ON_BORDER) == 0u && are_smooth_neighbours(own_leaf, leaf) {
-        if (nodes[leaf_node(leaf)].flags & ON_BORDER) == 0u {
-            return 0u;
-        }
-        for (var nth = 0u; nth < BRANCHES; nth++) {
-            wanted &= ~(u32((nodes[leaf * BRANCHES + nth].flags & ON_BORDER) == 0u) << nth);
-        }
+    if (flags & ON_BORDER) == 0u && are_smooth_neighbours(own_leaf, leaf) {
+        wanted &= nodes[leaf_node(leaf)].on_border;
     }
-    return wanted & overlapping(leaf * BRANCHES, sides);
+    return wanted;
 }
 
 fn groups() -> u32 {
@@ -158,43 +179,17 @@ fn groups() -> u32 {
 }
 
 fn search_around_element(own: u32) {
-    let sides = nodes[own].sides;
+    let sides = sides_of(own);
+    let element = element_of(own);
+    let body = vertices[element.slots.x].body;
     for (var group = 0u; group < groups(); group++) {
         if !overlaps(nodes[group_node(group)].sides, sides) {
             continue;
         }
-        for (var leaves = overlapping(leaf_node(group * BRANCHES), sides); leaves != 0u; leaves &= leaves - 1u) {
+        for (var leaves = overlapping(leaf_node(group * BRANCHES), 0xffffu, sides); leaves != 0u; leaves &= leaves - 1u) {
             let leaf = group * BRANCHES + firstTrailingBit(leaves);
-            for (var others = partners(own, leaf, sides); others != 0u; others &= others - 1u) {
+            for (var others = overlapping(leaf * BRANCHES, partners(own, body, element.flags, leaf), sides); others != 0u; others &= others - 1u) {
                 list_features(own, leaf * BRANCHES + firstTrailingBit(others));
-            }
-        }
-    }
-}
-
-fn test_particle(slot: u32, other: u32) {
-    let element = elements[other];
-    let own = vertices[slot];
-    let corner = vertices[element.slots.x];
-    if (element.flags & IS_TRIANGLE) != 0u && meet(own.body, corner.body) && all(welds_of(element.slots) != vec3(own.weld)) {
-        act_on_pair(false, vec4(slot, element.slots), (own.radius + corner.radius) * PARTICLE_REACH, 0.0);
-    }
-}
-
-fn around_particle(slot: u32) -> Sides {
-    return around_path(slot, vertices[slot].radius * PARTICLE_REACH);
-}
-
-fn search_around_particle(slot: u32) {
-    let sides = around_particle(slot);
-    for (var group = 0u; group < groups(); group++) {
-        if !overlaps(nodes[group_node(group)].sides, sides) {
-            continue;
-        }
-        for (var leaves = overlapping(leaf_node(group * BRANCHES), sides); leaves != 0u; leaves &= leaves - 1u) {
-            let first = (group * BRANCHES + firstTrailingBit(leaves)) * BRANCHES;
-            for (var others = overlapping(first, sides); others != 0u; others &= others - 1u) {
-                test_particle(slot, first + firstTrailingBit(others));
             }
         }
     }

@@ -72,45 +72,38 @@ fn move_members(stage: u32, lane: u32) {
     }
 }
 
-// Lists the elements that have a corner in a zone, and fits their boxes to their paths. The leaves' boxes go stale.
+// Lists the elements that have a corner in a zone, and fits their boxes to their paths.
 fn list_moved_elements(lane: u32) {
     for (var number = lane; number < arrayLength(&elements); number += PARTICLE_GROUP) {
         let slots = elements[number].slots;
         if nodes[number].sides.early_low.x < EMPTY && (is_member(slots.x) || is_member(slots.y) || is_member(slots.z)) {
-            let padding = max(max(padding_of(slots.x), padding_of(slots.y)), padding_of(slots.z));
-            nodes[number].sides = joined(joined(around_path(slots.x, padding), around_path(slots.y, padding)), around_path(slots.z, padding));
+            var sides = NO_SIDES;
+            for (var nth = 0u; nth < 3u; nth++) {
+                sides = joined(sides, around_path(slots[nth], padding_of(slots[nth])));
+            }
+            nodes[number].sides = sides;
             atomicStore(&sums[moved_element_word(atomicAdd(&sums[MOVED_ELEMENTS], 1u))], number);
         }
     }
 }
 
-// The hierarchy still holds for all that zones have not moved. What they have moved is searched here.
-fn search_among_moved(own: u32) {
-    if TASK == FIND_UNSAFE_AGAIN {
-        for (var nth = 0u; nth < atomicLoad(&sums[MOVED_ELEMENTS]); nth++) {
-            let other = atomicLoad(&sums[moved_element_word(nth)]);
-            if own < other && overlaps(nodes[own].sides, nodes[other].sides) && meet(vertices[elements[own].slots.x].body, vertices[elements[other].slots.x].body) {
-                list_features(own, other);
-            }
-        }
+// Fits the moved elements' leaves again, or, at level 1, their groups. Invocations that share one write the same box.
+fn refit_moved(level: u32, lane: u32) {
+    for (var nth = lane; nth < atomicLoad(&sums[MOVED_ELEMENTS]); nth += PARTICLE_GROUP) {
+        let leaf = atomicLoad(&sums[moved_element_word(nth)]) / BRANCHES;
+        let group = leaf / BRANCHES;
+        let parent = parent_of(select(leaf * BRANCHES, leaf_node(group * BRANCHES), level == 1u));
+        nodes[select(leaf_node(leaf), group_node(group), level == 1u)].sides = parent.sides;
     }
 }
 
+// Tests the moved elements, and every particle, since any of them may be in a moved element's way.
 fn test_again(lane: u32) {
     let count = atomicLoad(&sums[MOVED_ELEMENTS]);
-    for (var nth = lane; nth < count; nth += PARTICLE_GROUP) {
-        test_element(atomicLoad(&sums[moved_element_word(nth)]), true);
-    }
-    for (var slot = lane; HAS_PARTICLES && slot < job.particles; slot += PARTICLE_GROUP) {
-        if is_member(slot) {
-            search_around_particle(slot);
-        }
-        let sides = around_particle(slot);
-        for (var nth = 0u; nth < count && tracks[slot].margin > 0.0; nth++) {
-            let other = atomicLoad(&sums[moved_element_word(nth)]);
-            if overlaps(sides, nodes[other].sides) {
-                test_particle(slot, other);
-            }
+    for (var nth = lane; nth < count + job.particles; nth += PARTICLE_GROUP) {
+        let own = select(job.elements + nth - count, atomicLoad(&sums[moved_element_word(select(0u, nth, nth < count))]), nth < count);
+        if takes_part(own) {
+            test_element(own, true);
         }
     }
 }
@@ -131,6 +124,10 @@ fn merge_zones(@builtin(local_invocation_index) lane: u32) {
         }
         list_moved_elements(lane);
         storageBarrier();
+        for (var level = 0u; level < 2u; level++) {
+            refit_moved(level, lane);
+            storageBarrier();
+        }
         test_again(lane);
         storageBarrier();
     }

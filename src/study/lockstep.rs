@@ -12,6 +12,7 @@ use super::difference::{Contents, Difference, differences};
 use crate::error::{Error, Result};
 use crate::math::Scalar;
 use crate::math::random::{branch, in_cube};
+use crate::physics::fabric_contact::ROUNDS;
 use crate::sandbox::Session;
 use crate::scene::settings::Settings;
 use crate::solver::plan::{Pass, WORK_LIMIT, pass_label};
@@ -250,9 +251,11 @@ impl<S: Scalar> Judge<S> {
     ) -> Result<Vec<f64>> {
         let model = self.reference.model().clone();
         let dt = step_state.settings.dt;
-        let nudge = tolerance / 8.0;
+        // Fabric contact rounds the positions in each of its rounds, and has far more thresholds than any other pass.
+        let rounds = if matches!(pass, Pass::FabricContact { .. }) { ROUNDS } else { 1 };
         let mut spread = vec![0.0_f64; input.state.bodies.iter().map(Vec::len).sum()];
-        for attempt in 0..NUDGES {
+        for attempt in 0..NUDGES * rounds {
+            let nudge = tolerance / 8.0 * f64::from(1 + attempt / NUDGES);
             if found.iter().zip(&spread).all(|(each, &spread)| each.error <= tolerance.max(2.0 * spread)) {
                 break;
             }

@@ -156,6 +156,17 @@ fn layers_that_touch_fall_freely_and_then_lie_the_mean_of_their_thicknesses_apar
 }
 
 #[test]
+fn layers_hold_on_a_slope_that_is_less_steep_than_their_friction() {
+    let bed = sheet(5, 1.0, "friction = 0.8\npin_boxes = [{ min = [-1, -1, -1], max = [1, 1, 1] }]");
+    let lower = sheet(6, 0.4, "friction = 0.8\nposition = [0, 0.004, 0]\nrotation = [0, 20, 0]");
+    let upper = sheet(4, 0.2, "name = 'upper'\nfriction = 0.8\nposition = [0, 0.008, 0]");
+    for mut run in on_each_backend(&format!("world.gravity = [4, -9, 0]\n{bed}{lower}{upper}")) {
+        let crept = mean(&run.steps(30).x_of("upper")).x;
+        assert!(crept.abs() < 0.0005, "{crept} m in half a second");
+    }
+}
+
+#[test]
 fn sheets_that_start_too_close_part_gently() {
     let upper = sheet(5, 0.2, "name = 'upper'\nthickness = 0.02\nposition = [0, 0.002, 0]");
     for mut run in on_each_backend(&format!("{WEIGHTLESS}\n{}{upper}", sheet(5, 0.2, "thickness = 0.02"))) {

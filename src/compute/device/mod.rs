@@ -5,6 +5,7 @@ mod buffer;
 mod guard;
 pub mod layout;
 pub mod pending;
+mod pipelines;
 pub mod shader;
 mod stopwatch;
 pub mod table;
@@ -33,6 +34,7 @@ pub struct Gpu {
     /// The first thing that went wrong. Later errors only follow from it.
     failure: Arc<OnceLock<String>>,
     staging: Arc<Mutex<upload::Staging>>,
+    pipelines: Arc<Mutex<pipelines::Pipelines>>,
     clock_has_failed: Arc<AtomicBool>,
 }
 
@@ -65,6 +67,7 @@ impl Gpu {
             has_own_memory: info.device_type == wgpu::DeviceType::DiscreteGpu,
             failure,
             staging: Arc::default(),
+            pipelines: Arc::default(),
             clock_has_failed: Arc::default(),
         })
     }

@@ -30,7 +30,7 @@ pub fn resources_of(buffers: &Buffers) -> Resources<'_> {
 }
 
 /// A compiled shader module, with the bindings that its entry points use.
-#[derive(Clone)]
+#[derive(Clone, Debug)]
 pub struct Shader {
     pub module: wgpu::ShaderModule,
     /// For each entry point, the number and the name of each binding that it uses.
@@ -38,7 +38,7 @@ pub struct Shader {
 }
 
 /// The name of each binding that is in use, by its number.
-#[derive(Clone)]
+#[derive(Clone, Debug)]
 pub struct Bindings(BTreeMap<u32, String>);
 
 pub fn analyse(source: &str) -> (naga::Module, naga::valid::ModuleInfo) {
@@ -98,7 +98,7 @@ impl Bindings {
 }
 
 /// A compute pipeline for one entry point.
-#[derive(Clone)]
+#[derive(Clone, Debug)]
 pub struct Compute {
     pipeline: wgpu::ComputePipeline,
     bindings: Bindings,

@@ -2,7 +2,7 @@
 
 use super::guard::{clearance, first_touch};
 use super::kernel::{FIRM_REACH, Push, Round, push};
-use super::path::{Path, arms};
+use super::path::{Path, arms, relative};
 use super::proximity::{Arms, Proximity, proximity, span};
 use super::search::Pair;
 use crate::math::{Lane, Scalar, Vec3};
@@ -85,7 +85,7 @@ impl<S: Scalar> Found<S> {
     /// Tests one pair. A safe pair is pushed apart where it ends, and an unsafe one where it first came too close.
     pub fn test(&mut self, round: &Round<S>, are_edges: bool, pair: &mut Pair, paths: &[Path<S>]) {
         let [a, b, c, d] = pair.slots;
-        let rows = [paths[a as usize].0, paths[b as usize].0, paths[c as usize].0, paths[d as usize].0];
+        let rows = [paths[a as usize].row, paths[b as usize].row, paths[c as usize].row, paths[d as usize].row];
         let [starts, ends] = [arms(&rows, 0), arms(&rows, 4)];
         let reach = S::splat(pair.reach.into());
         let mut near = proximity(are_edges, ends);
@@ -100,7 +100,8 @@ impl<S: Scalar> Found<S> {
             near = touch;
             self.unsafe_pairs.push(pair.slots);
         }
-        let push = push(round, starts, ends, near, reach, S::splat(pair.friction.into()));
+        let earlier = relative(&pair.slots.map(|slot| paths[slot as usize].earlier), near.levers);
+        let push = push(round, starts, ends, near, earlier, reach, S::splat(pair.friction.into()));
         if push.overlap.is_positive() {
             self.contacts.push(Contact { slots: pair.slots, levers: near.levers, push });
         }

@@ -6,7 +6,7 @@ use super::bounds::ones;
 use super::contacts::{Contact, Found, slack};
 use super::guard::clearance;
 use super::kernel::{Push, Round, push};
-use super::path::{Path, arms};
+use super::path::{Path, arms, relative};
 use super::proximity::proximity;
 use super::reference::Particles;
 use super::search::Pair;
@@ -31,7 +31,7 @@ impl<L: Vector> Particles<f32> for CoupledParticles<L> {
         let parts = self.tiles.iter().map_while(|tile| paths.split_off_mut(..tile.slots.len().min(paths.len())));
         share((Vec::from_iter(parts), &self.tiles).into_par_iter(), work, |(paths, tile)| {
             for (place, path) in paths.iter_mut().enumerate() {
-                *path = Path::new(path.end(), path.w(), lanes::get(&tile.particles, place).position);
+                *path = path.next(lanes::get(&tile.particles, place).position);
             }
         });
     }
@@ -68,14 +68,23 @@ fn test_vector<L: Vector>(
     for (nth, row) in rows.iter_mut().enumerate() {
         *row = by_column(
             #[inline(always)]
-            |lane| &paths[pair(lane).slots[nth] as usize].0,
+            |lane| &paths[pair(lane).slots[nth] as usize].row,
         );
     }
     let [starts, ends] = [arms(&rows, 0), arms(&rows, 4)];
     let reach = L::from_fn(|lane| pair(lane).reach);
     let near = proximity(are_edges, ends);
+    let mut earlier = [[L::zero(); 4]; 4];
+    for (nth, row) in earlier.iter_mut().enumerate() {
+        *row = by_column(
+            #[inline(always)]
+            |lane| &paths[pair(lane).slots[nth] as usize].earlier,
+        );
+    }
+    let earlier = relative(&earlier, near.levers);
     let wide = Round { relaxation: L::splat(round.relaxation.into()), parting: L::splat(round.parting.into()) };
-    let Push { overlap, correction } = push(&wide, starts, ends, near, reach, L::from_fn(|lane| pair(lane).friction));
+    let Push { overlap, correction } =
+        push(&wide, starts, ends, near, earlier, reach, L::from_fn(|lane| pair(lane).friction));
     let clearance = clearance(are_edges, starts, ends, near.normal, reach);
     let slacks = slack(ends, near, reach, clearance);
     pairs.iter_mut().zip(slacks.lanes()).for_each(|(pair, &slack)| pair.slack = slack);

@@ -64,8 +64,8 @@ shader_structs! {
         margin: f32, weld: u32, body: u32, padding: u32,
     }
     Element { slots: [u32; 3], flags: u32, wings: [u32; 3], triangle: u32, rest_area: f32, rest_size: f32, padding: [u32; 2] }
-    Track { start: Vec3f, w: f32, end: Vec3f, margin: f32, forecast_start: [f32; 4], forecast_end: [f32; 4] }
-    Node { sides: [f32; 16], axis: Vec3f, flags: u32 }
+    Track { start: Vec3f, w: f32, end: Vec3f, margin: f32, forecast_start: [f32; 4], forecast_end: [f32; 4], earlier: Vec3f, padding: u32 }
+    Node { sides: [f32; 16], axis: Vec3f, on_border: u32 }
     BodyRing { first_slot: u32, ring: Ring }
     FabricJob {
         number: u32, substep: u32, is_first_substep: u32, changes_velocities: u32,
@@ -144,10 +144,11 @@ impl FabricStorage {
         let tracks = gpu.read::<Track>(&self.buffers["tracks"], 0, slots);
         let words = gpu.read::<u32>(&self.buffers["sums"], STATUS_WORDS, slots * SLOT_WORDS);
         tracks.zip(words).map(|(tracks, words)| {
-            let each = tracks
-                .iter()
-                .zip(words.chunks(SLOT_WORDS))
-                .map(|(track, words)| Handover { start: widen(track.end), is_tangled: words[IS_TANGLED] != 0 });
+            let each = tracks.iter().zip(words.chunks(SLOT_WORDS)).map(|(track, words)| Handover {
+                start: widen(track.end),
+                earlier: widen(track.earlier) + (widen(track.end) - widen(track.start)),
+                is_tangled: words[IS_TANGLED] != 0,
+            });
             each.collect()
         })
     }
@@ -224,10 +225,16 @@ impl<'a> Dispatcher<'a> {
         invocations: u32,
     ) -> Dispatch {
         let storage = self.fabric_storage();
-        let constants = vec![("TASK", task), ("HAS_PARTICLES", (job.particles > 0).into())];
         let mut own = resources_of(&storage.buffers);
         let workgroups = &storage.workgroups;
         own.extend(buffers([("workgroups", &workgroups[next as usize % 2]), ("odd_workgroups", &workgroups[1])]));
-        self.on_coupled(program, constants, own, job, invocations.div_ceil(PARTICLE_GROUP)).remove(0)
+        let workgroups = invocations.div_ceil(PARTICLE_GROUP);
+        if program == PUSH_APART {
+            return self.on_coupled(program, Vec::new(), own, job, workgroups).remove(0);
+        }
+        // The rest meet no collider, so one pipeline of each serves every scene.
+        let job = self.gpu.uniform(job);
+        let resources = [self.storage.coupled_resources(), own, buffers([("job", &job)])].concat();
+        program.pipeline(self.gpu, vec![("TASK", task)]).dispatch(self.gpu, &resources, workgroups)
     }
 }

@@ -10,6 +10,9 @@ pub const RELAXATION: f64 = 0.65;
 pub const FIRM_REACH: f64 = 0.7;
 /// The greatest speed, in m/s, at which a pair that is too close is parted.
 pub const PARTING_SPEED: f64 = 4.0;
+/// Friction also takes back what a pair has slipped earlier in the step, or layers would creep down any slope. That
+/// fades out as the slip nears this fraction of [`Round::parting`], since such a pair is sliding, or has just met.
+pub const MOST_CREEP: f64 = 0.125;
 /// A pair's reach is at most this fraction of its distance at rest, so that thick cloth does not push on itself.
 pub const REACH_AT_REST: f64 = 0.5;
 /// However thin the cloth, neighbouring triangles keep this fraction of their width apart. In a sharper crease another
@@ -45,12 +48,15 @@ pub fn reach<L: Lane>(thickness: L, rest_distance: L, width: L, least: L) -> L {
 }
 
 /// The push on a pair that moved from `starts` to `ends` in this substep, with Coulomb friction against its slip.
+///
+/// `earlier` is how far its closest points had moved relative to each other before, since the step began.
 #[inline(always)]
 pub fn push<L: Lane>(
     round: &Round<L>,
     starts: Arms<L>,
     ends: Arms<L>,
     Proximity { levers, normal }: Proximity<L>,
+    earlier: Vec3<L>,
     reach: L,
     friction: L,
 ) -> Push<L> {
@@ -59,7 +65,9 @@ pub fn push<L: Lane>(
     let closing = -normal.dot(shift);
     let wanted = ((reach - gap) * round.relaxation).max(reach * L::splat(FIRM_REACH) - gap);
     let overlap = L::select(normal.dot(normal).is_positive(), wanted.min(closing + round.parting), L::zero());
-    let slip = shift + normal * closing;
+    let creep = earlier - normal * normal.dot(earlier);
+    let fade = (L::splat(1.0) - creep.length() / (round.parting * L::splat(MOST_CREEP))).max(L::zero());
+    let slip = shift + normal * closing + creep * fade;
     let held = (friction * overlap).div_or_zero(slip.length()).min(L::splat(1.0));
     Push { overlap, correction: normal * overlap - slip * held }
 }

@@ -26,6 +26,7 @@ pub const BLOCKED: f64 = 0.1;
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub struct Handover {
     pub start: Vec3<f64>,
+    pub earlier: Vec3<f64>,
     pub is_tangled: bool,
 }
 
@@ -41,7 +42,7 @@ pub trait Particles<S: Scalar>: BodyParticles<S> {
 
 impl<S: Scalar> Particles<S> for [Particle<S>] {
     fn extend_paths(&self, paths: &mut [Path<S>]) {
-        paths.iter_mut().zip(self).for_each(|(path, own)| *path = Path::new(path.end(), path.w(), own.position));
+        paths.iter_mut().zip(self).for_each(|(path, own)| *path = path.next(own.position));
     }
 }
 
@@ -76,7 +77,7 @@ impl<S: Scalar> FabricSolver<S> {
     pub fn new(fabric: Option<&FabricContact>) -> Self {
         let count = fabric.map_or(0, |fabric| fabric.vertices.len());
         Self {
-            paths: vec![Path([S::zero(); 8]); count],
+            paths: vec![Path::new(Vec3::zero(), S::zero(), Vec3::zero(), Vec3::zero()); count],
             tangled: vec![false; count],
             particles: Vec::new(),
             search: Search::default(),
@@ -89,13 +90,18 @@ impl<S: Scalar> FabricSolver<S> {
 
     pub fn handovers(&self) -> Vec<Handover> {
         let each = self.paths.iter().zip(&self.tangled);
-        each.map(|(path, &is_tangled)| Handover { start: path.end().cast(), is_tangled }).collect()
+        each.map(|(path, &is_tangled)| Handover {
+            start: path.end().cast(),
+            earlier: (path.earlier() + path.displacement()).cast(),
+            is_tangled,
+        })
+        .collect()
     }
 
     /// Takes over from another backend in the middle of a step.
     pub fn take_over(&mut self, step: &Step<S>, handovers: &[Handover]) {
         for ((path, tangled), handover) in self.paths.iter_mut().zip(&mut self.tangled).zip(handovers) {
-            *path = Path::new(handover.start.cast(), S::zero(), handover.start.cast());
+            *path = Path::new(handover.start.cast(), S::zero(), handover.start.cast(), handover.earlier.cast());
             *tangled = handover.is_tangled;
         }
         self.prepare(step);
@@ -104,6 +110,7 @@ impl<S: Scalar> FabricSolver<S> {
     /// Notes where the particles are before anything in the step moves them.
     pub fn begin_step<P: Particles<S> + ?Sized>(&mut self, step: &Step<S>, particles: &P) {
         particles.extend_paths(&mut self.paths);
+        self.paths.iter_mut().for_each(|path| *path = Path::new(path.end(), S::zero(), path.end(), Vec3::zero()));
         self.tangled.fill(false);
         self.prepare(step);
     }
@@ -277,7 +284,7 @@ impl<S: Scalar> FabricSolver<S> {
             return;
         }
         let integrator = step.step_state.settings.integrator(step.coupled.family(slot));
-        *path = Path::new(path.start(), path.w(), path.end() + by);
+        *path = Path::new(path.start(), path.w(), path.end() + by, path.earlier());
         solve.particles.update(slot, |particle| match changes_velocities {
             true => nudge(&step.around.world, integrator, particle, by),
             false => relocate(integrator, particle, substep.is_first_substep, path.end()),

@@ -23,9 +23,11 @@ use crate::world::CoupledParticles;
 pub const FIRST_FORECAST: u32 = 4;
 pub const LONGEST_FORECAST: u32 = 64;
 /// If nothing would move by its margin in this many substeps, the first forecast is as long as any.
-const CALM_SUBSTEPS: f32 = 4.0;
-/// A slow vertex strays slowly, so its margin shrinks to the length of its forecast, but only to this fraction.
-pub const LEAST_MARGIN: f32 = 0.3;
+const CALM_SUBSTEPS: f32 = 16.0;
+/// The factor on margins in such a calm, when few pairs need listing; and that for a vertex that has just strayed, and
+/// is likely to again.
+const CALM_MARGIN: f32 = 0.3;
+const STRAY_MARGIN: f32 = 1.5;
 /// The fraction of a coordinate by which margins grow, to cover the search's rounding.
 pub const ROUNDING: f32 = 5e-7;
 /// The reach between a particle and cloth, as a fraction of the distance at which they touch. It is small, so that it
@@ -152,15 +154,16 @@ impl Search {
         }
         let has_failed = self.strays > query.fabric.elements.len() / STRAYS_IN_ELEMENTS;
         let mut passed = 0.0;
+        let mut margin_factor = STRAY_MARGIN;
         if has_ended || has_failed {
+            let mut each = paths.iter().zip(&query.fabric.vertices);
+            let limit = |vertex: &Vertex| S::splat((vertex.margin / CALM_SUBSTEPS).powi(2).into());
+            let is_calm = self.substeps == 0
+                && each.all(|(path, vertex)| path.displacement().dot(path.displacement()).less(limit(vertex)));
+            margin_factor = if is_calm { CALM_MARGIN } else { 1.0 };
             // A forecast that held is followed by a longer one, and one that failed by one as long as it lasted.
-            let is_calm = || {
-                let mut each = paths.iter().zip(&query.fabric.vertices);
-                let limit = |vertex: &Vertex| S::splat((vertex.margin / CALM_SUBSTEPS).powi(2).into());
-                each.all(|(path, vertex)| path.displacement().dot(path.displacement()).less(limit(vertex)))
-            };
             let wanted = match self.substeps {
-                0 if is_calm() => LONGEST_FORECAST,
+                0 if is_calm => LONGEST_FORECAST,
                 0 => FIRST_FORECAST,
                 _ if has_failed => self.age.max(1),
                 substeps => (4 * substeps).min(LONGEST_FORECAST),
@@ -183,7 +186,7 @@ impl Search {
                 let start: Vec3<f32> = path.start().cast();
                 let end = start + path.displacement().cast() * substeps;
                 let rounding = ROUNDING * (end.x.abs() + end.y.abs() + end.z.abs());
-                let margin = (end - start).length().max(LEAST_MARGIN * vertex.margin).min(vertex.margin);
+                let margin = vertex.margin * margin_factor;
                 *forecast = [start.x, start.y, start.z, margin + rounding, end.x, end.y, end.z, vertex.padding()];
             } else {
                 (0..3).for_each(|axis| forecast[axis] += (forecast[4 + axis] - forecast[axis]) * passed);

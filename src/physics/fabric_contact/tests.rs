@@ -8,11 +8,13 @@ use super::gpu::{
     LIST_HEAD, SLOT_WORDS, STATUS_WORDS,
 };
 use super::guard::{FLAT, LEAST_GAP, MOST_ADVANCES, NO_SIDE, SAFE_GAP, clearance, first_touch};
-use super::kernel::{CREASE_REACH, CREASE_WIDTHS, FIRM_REACH, PARTING_SPEED, REACH_AT_REST, Round, push, reach};
+use super::kernel::{
+    CREASE_REACH, CREASE_WIDTHS, FIRM_REACH, MOST_CREEP, PARTING_SPEED, REACH_AT_REST, Round, push, reach,
+};
 use super::path::Path;
 use super::proximity::{Arms, PARALLEL, proximity, span};
 use super::reference::BLOCKED;
-use super::search::{FIRST_FORECAST, LEAST_MARGIN, LONGEST_FORECAST, PARTICLE_REACH, Query, ROUNDING, Search};
+use super::search::{FIRST_FORECAST, LONGEST_FORECAST, PARTICLE_REACH, Query, ROUNDING, Search};
 use super::untangle::{LEAST_DEPTH, crossing_levers, shortening, untangling_push};
 use super::vertices::{FAR, MEETS_ITSELF, MEETS_OTHERS};
 use super::zones::{MOST_MERGES, PIN_MASS};
@@ -120,8 +122,9 @@ fn the_lists_hold_every_pair_that_is_within_reach() {
     let mut search = Search::default();
     let mut within_reach = 0;
     for substep in 0..30 {
-        let paths =
-            Vec::from_iter((0..rest.len()).map(|slot| Path::new(at(slot, substep), 1.0, at(slot, substep + 1))));
+        let paths = Vec::from_iter(
+            (0..rest.len()).map(|slot| Path::new(at(slot, substep), 1.0, at(slot, substep + 1), Vec3::zero())),
+        );
         search.watch(0..paths.len(), &paths);
         search.relist(Query { fabric, tangled: &vec![false; paths.len()], particles: &[] }, &paths);
         for (kind, all) in all.iter().enumerate().filter(|_| substep % 3 == 2) {
@@ -146,6 +149,7 @@ fn the_lists_hold_every_pair_that_is_within_reach() {
 fn the_shaders_are_portable_and_have_the_layouts_and_constants_of_rust() {
     let kernels = named![
         PARALLEL,
+        MOST_CREEP,
         FIRM_REACH,
         PARTING_SPEED,
         CREASE_REACH,
@@ -172,7 +176,6 @@ fn the_shaders_are_portable_and_have_the_layouts_and_constants_of_rust() {
         FIRST_FORECAST,
         LONGEST_FORECAST,
         ROUNDING,
-        LEAST_MARGIN,
         PARTICLE_REACH
     ];
     let flags =
@@ -188,7 +191,7 @@ fn the_wgsl_push_and_guard_agree_with_rust() {
         let starts = mat3x3(v(0u), v(1u), v(2u));
         let ends = starts + mat3x3(v(3u), v(4u), v(5u)) * 0.25 + mat3x3(v(6u), v(6u), v(6u));
         let near = proximity(are_edges, starts);
-        let asked = push(Round(0.65, 0.25), ends, starts, near, 2.0, s(0u));
+        let asked = push(Round(0.65, 0.25), ends, starts, near, v(7u) * 0.02, 2.0, s(0u));
         put(near.levers.yzw);
         put(asked.correction * length(span(starts, near.levers)));
         put(vec3(clearance(are_edges, starts, starts, near.normal, 1.0) * length(span(starts, near.levers)),
@@ -198,7 +201,8 @@ fn the_wgsl_push_and_guard_agree_with_rust() {
         let starts = [0, 1, 2].map(|nth| case.v(nth));
         let ends = [0, 1, 2].map(|nth| case.v(nth) + case.v(3 + nth) * 0.25 + case.v(6));
         let near = proximity(are_edges, starts);
-        let asked = push(&Round { relaxation: 0.65, parting: 0.25 }, ends, starts, near, 2.0, case.s(0));
+        let asked =
+            push(&Round { relaxation: 0.65, parting: 0.25 }, ends, starts, near, case.v(7) * 0.02, 2.0, case.s(0));
         // A normal is only as exact as its span is long, so what depends on it is scaled by that.
         let gap = distance(are_edges, starts);
         let clearance = clearance(are_edges, starts, starts, near.normal, 1.0) * gap;
@@ -216,7 +220,7 @@ fn the_wgsl_untangling_agrees_with_rust() {
         let end = v(1u) + vec3(0.0, 2.0, 0.0);
         let found = crossing_levers(start, end, face, 0.1);
         let way = shortening(start, end, face, mat2x3(v(4u) + vec3(4.0, 0.0, 0.0), v(5u) + vec3(0.0, 0.0, 4.0)));
-        put(found.face); put(untangling_push(way, v(6u), 0.5).correction);";
+        put(found.face * f32(found.crosses)); put(untangling_push(way, v(6u), 0.5).correction);";
     assert_twins(KERNELS, wgsl, |case| {
         let corner = |nth, x| case.v(nth) * 0.25 + Vec3::new(x, 0.0, -1.0);
         let up = Vec3::new(0.0, 2.0, 0.0);

@@ -20,8 +20,9 @@ const LEAST_THICKNESS_IN_EDGES: f64 = 1e-3;
 /// one sliver does not have the lists rebuilt all the time.
 const MARGIN_IN_WIDTHS: f64 = 0.1;
 const LEAST_MARGIN_IN_EDGES: f64 = 0.02;
-/// [`Vertex::least_reach`], as a fraction of the thickness or of the narrowest element's width.
-const LEAST_REACH: f64 = 0.1;
+/// [`Vertex::least_reach`], as a fraction of the thickness or of the narrowest element's width. More would
+/// make a fresh cut spring open.
+const LEAST_REACH: f64 = 0.02;
 
 /// The constant data of one slot. Lengths are in metres.
 #[derive(Clone, Copy, Debug, Default, bytemuck::Pod, bytemuck::Zeroable)]

@@ -5,7 +5,7 @@ use std::ops::Range;
 use bytemuck::Pod;
 
 use super::layouts::{self, BodyJob};
-use super::programs::{PARTICLE_GROUP, Pipelines, Program};
+use super::programs::{PARTICLE_GROUP, Program};
 use super::storage::Storage;
 use crate::compute::device::Gpu;
 use crate::compute::device::shader::{Constants, Dispatch, Resources};
@@ -22,7 +22,6 @@ pub struct Dispatcher<'a> {
     pub settings: &'a Settings,
     pub substeps: u32,
     pub storage: &'a Storage,
-    pub pipelines: &'a mut Pipelines,
 }
 
 impl BodyJob {
@@ -139,6 +138,6 @@ impl Dispatcher<'_> {
         constants.extend(super::surroundings::constants(self.model, Some(self.settings)));
         let job = self.gpu.uniform(job);
         let resources = [resources, vec![("job", job.as_entire_binding())]].concat();
-        self.pipelines.get(self.gpu, program, constants).dispatch(self.gpu, &resources, workgroups)
+        program.pipeline(self.gpu, constants).dispatch(self.gpu, &resources, workgroups)
     }
 }

@@ -4,7 +4,7 @@ use std::collections::VecDeque;
 use std::ops::Range;
 
 use super::layouts;
-use super::programs::{MEASURE_GROUP, Pipelines, Program};
+use super::programs::{MEASURE_GROUP, Program};
 use super::storage::Storage;
 use crate::compute::device::shader::{Dispatch, buffers, wgsl};
 use crate::compute::device::{Gpu, Pending};
@@ -29,7 +29,7 @@ pub struct Meter {
 }
 
 impl Meter {
-    pub fn new(gpu: &Gpu, model: &Model, storage: &Storage, pipelines: &mut Pipelines) -> Result<Self> {
+    pub fn new(gpu: &Gpu, model: &Model, storage: &Storage) -> Result<Self> {
         let groups = |slots: &Range<u32>| (slots.len() as u32).div_ceil(PARTICLES_A_GROUP).min(MOST_GROUPS);
         let in_all: u32 = storage.bodies.iter().flat_map(|body| &body.spans).map(|span| groups(&span.slots)).sum();
         let summaries = gpu.storage::<layouts::Summary>("summaries", in_all as usize)?;
@@ -48,7 +48,7 @@ impl Meter {
                 let job = gpu.uniform(layouts::Measure { first: span.first, count, first_slot, first_summary });
                 let mut resources = storage.span_resources(body, span);
                 resources.extend(buffers([("job", &job), ("summaries", &summaries)]));
-                let pipeline = pipelines.get(gpu, MEASURE, constants.clone());
+                let pipeline = MEASURE.pipeline(gpu, constants.clone());
                 dispatches[usize::from(model.bodies[body].is_free())].push(pipeline.dispatch(
                     gpu,
                     &resources,

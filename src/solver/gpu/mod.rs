@@ -19,7 +19,6 @@ use std::ops::Range;
 use std::sync::Arc;
 
 use self::measure::Meter;
-use self::programs::Pipelines;
 use self::storage::Storage;
 use super::backend::time_on_host;
 use super::plan::{Pass, WORK_LIMIT};
@@ -50,7 +49,6 @@ pub struct GpuBackend {
     model: Arc<Model>,
     storage: Storage,
     meter: Meter,
-    pipelines: Pipelines,
     /// By pass and number of substeps.
     dispatches: HashMap<(Pass, u32), Vec<Dispatch>>,
     /// The settings under which `dispatches` were built.
@@ -62,16 +60,12 @@ pub struct GpuBackend {
 
 impl GpuBackend {
     pub fn new(gpu: Gpu, model: Arc<Model>, chunk: u32) -> Result<Self> {
-        Self::with(gpu, model, chunk, Pipelines::default())
-    }
-
-    fn with(gpu: Gpu, model: Arc<Model>, chunk: u32, mut pipelines: Pipelines) -> Result<Self> {
         model.require_memory(if gpu.has_own_memory { 0 } else { size_of::<Particle<f32>>() })?;
         let storage = Storage::new(&gpu, &model, chunk)?;
         storage.coupled.write(&gpu, &model.coupled, &model.coupled.tearing.whole());
-        let meter = Meter::new(&gpu, &model, &storage, &mut pipelines)?;
+        let meter = Meter::new(&gpu, &model, &storage)?;
         let (dispatches, queued) = Default::default();
-        Ok(Self { gpu, model, storage, meter, pipelines, dispatches, built_for: None, queued, dispatched: 0 })
+        Ok(Self { gpu, model, storage, meter, dispatches, built_for: None, queued, dispatched: 0 })
     }
 
     /// The positions of one chunk of a free body.
@@ -119,8 +113,8 @@ impl GpuBackend {
 
     fn record(&mut self, step_state: &StepState, passes: &[Pass], mut recording: wgpu::ComputePass) {
         let &StepState { ref settings, substeps, .. } = step_state;
-        let Self { gpu, model, storage, pipelines, .. } = self;
-        let mut dispatcher = dispatch::Dispatcher { gpu, model, settings, substeps, storage, pipelines };
+        let Self { gpu, model, storage, .. } = self;
+        let mut dispatcher = dispatch::Dispatcher { gpu, model, settings, substeps, storage };
         for pass in passes {
             for dispatch in
                 self.dispatches.entry((pass.clone(), substeps)).or_insert_with(|| dispatcher.dispatches(pass))
@@ -152,7 +146,7 @@ impl Backend for GpuBackend {
     }
 
     fn remade(&self, model: Arc<Model>) -> Result<Box<dyn Backend>> {
-        Ok(Box::new(Self::with(self.gpu.clone(), model, CHUNK, self.pipelines.inherited())?))
+        Ok(Box::new(Self::new(self.gpu.clone(), model, CHUNK)?))
     }
 
     fn write(&mut self, body: usize, first_slot: u32, particles: &[Particle<f64>]) -> Result<()> {
@@ -190,7 +184,7 @@ impl Backend for GpuBackend {
         // The device rounds torn vertices' masses in its own way, so recompute them there to get the same bits.
         let mut encoder = self.gpu.encoder();
         let workgroups = (tears.records.len() as u32).div_ceil(programs::PARTICLE_GROUP);
-        let reweigh = self.pipelines.get(&self.gpu, tear::gpu::REWEIGH, Vec::new());
+        let reweigh = tear::gpu::REWEIGH.pipeline(&self.gpu, Vec::new());
         let dispatch = reweigh.dispatch(&self.gpu, &self.storage.coupled_resources(), workgroups);
         dispatch.record(&mut encoder.begin_compute_pass(&Default::default()));
         self.submit(encoder)

@@ -1,13 +1,10 @@
-//! Assembles the compute shaders, and caches their pipelines.
-
-use std::collections::HashMap;
+//! Assembles the compute shaders.
 
 use crate::compute::device::Gpu;
-use crate::compute::device::shader::{Compute, Constants, Shader, wgsl};
+use crate::compute::device::shader::{Compute, Constants, wgsl};
 
 pub const PARTICLE_GROUP: u32 = 256;
 pub const MEASURE_GROUP: u32 = 64;
-const MOST_INHERITED: usize = 200;
 
 /// The WGSL kernels that every program includes. They bind nothing.
 pub const KERNELS: &str = wgsl![
@@ -40,26 +37,9 @@ impl Program {
     pub fn source(self) -> String {
         [KERNELS, SHARED, self.own_source].concat()
     }
-}
 
-/// A cache of compiled shaders, and of a pipeline for each program and set of constants.
-#[derive(Default)]
-pub struct Pipelines {
-    shaders: HashMap<&'static str, Shader>,
-    built: HashMap<(Program, Constants), Compute>,
-}
-
-impl Pipelines {
-    /// A copy for a similar model. A large cache keeps only its shaders, since most pipelines would go unused.
-    pub fn inherited(&self) -> Self {
-        let built = if self.built.len() < MOST_INHERITED { self.built.clone() } else { HashMap::new() };
-        Self { shaders: self.shaders.clone(), built }
-    }
-
-    pub fn get(&mut self, gpu: &Gpu, program: Program, constants: Constants) -> &Compute {
-        self.built.entry((program, constants)).or_insert_with_key(|(_, constants)| {
-            let shader = self.shaders.entry(program.own_source).or_insert_with(|| Shader::new(gpu, &program.source()));
-            shader.compute(gpu, program.entry_point, constants)
-        })
+    /// The program's pipeline for these constants, which is compiled only if the device has not had it before.
+    pub fn pipeline(self, gpu: &Gpu, constants: Constants) -> Compute {
+        gpu.pipeline(self.own_source, || self.source(), self.entry_point, constants)
     }
 }

@@ -156,7 +156,12 @@ fn the_lists_are_those_of_a_search_of_all_pairs_near_the_origin_and_far_from_it(
 fn cloth_takes_a_few_dispatches_a_substep_and_dust_one_a_step() {
     let dispatches = |text| simulation(text, Gpu::for_tests(), CHUNK).after(1).backend.on_device().unwrap().dispatched;
     assert_eq!(dispatches("[[particles]]\nscatter = { count = 100000 }"), 1);
-    assert!((2..=7).contains(&dispatches("time.substeps = 1\n[[cloth]]\ngrid = { vertices = [200, 150] }")));
+    assert!((2..=7).contains(&dispatches(
+        "time.substeps = 1\n[[cloth]]\ngrid = { vertices = [200, 150] }\nself_collision = false"
+    )));
+    let self_colliding = simulation("time.substeps = 20\n[[cloth]]\ngrid = {}", Gpu::for_tests(), CHUNK).after(1);
+    let first_step = self_colliding.backend.on_device().unwrap().dispatched;
+    assert!(self_colliding.after(1).backend.on_device().unwrap().dispatched - first_step <= 20 * 26);
 }
 
 #[test]
@@ -172,7 +177,9 @@ fn a_lost_device_is_an_error_and_no_panic() {
 const BINDING: u64 = 256 << 10;
 
 fn sheet(side: u32, keys: &str) -> String {
-    format!("time.substeps = 2\n[[cloth]]\ngrid = {{ vertices = [{side}, {side}] }}\npins = [0]\n{keys}")
+    format!(
+        "time.substeps = 2\n[[cloth]]\ngrid = {{ vertices = [{side}, {side}] }}\npins = [0]\nself_collision = false\n{keys}"
+    )
 }
 
 #[test]
@@ -197,4 +204,13 @@ fn cloth_of_any_size_either_runs_or_is_refused_with_what_to_do() {
         });
         assert!(runs[0] && !runs[5], "with `{keys}`: {runs:?}");
     }
+}
+
+#[test]
+fn lists_of_pairs_that_are_too_short_lose_nothing() {
+    let text = "cloth = [{ grid = { vertices = [6, 6] }, thickness = 0.05 },
+        { grid = { vertices = [7, 7] }, position = [0, 0.06, 0], rotation = [2, 20, 0], velocity = [0, -3, 0] }]";
+    let [short, long] = [64, CHUNK].map(|chunk| simulation(text, Gpu::for_tests(), chunk).after(2));
+    assert!(short.state().unwrap() == long.state().unwrap());
+    assert!(long.particles("cloth0").unwrap().iter().any(|particle| particle.velocity[1] < -1.0));
 }
