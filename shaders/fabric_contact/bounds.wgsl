@@ -92,7 +92,7 @@ fn parent_of(first: u32) -> Node {
     var parent = Node(NO_SIDES, vec3(0.0), 0u);
     for (var nth = 0u; nth < BRANCHES; nth++) {
         let child = nodes[first + nth];
-        parent = Node(joined(parent.sides, child.sides), parent.axis + child.axis, parent.on_border | child.on_border << nth);
+        parent = Node(joined(parent.sides, child.sides), parent.axis + child.axis, parent.on_border | (child.on_border << nth));
     }
     return parent;
 }

@@ -26,7 +26,7 @@ fn room_of(own: u32) -> u32 {
 // A pair with no reach is left out.
 fn append(own: u32, other: u32, feature: u32, reach: f32) {
     let nth = listed - first_listed;
-    let words = vec2(other << FEATURE_BITS | feature, bitcast<u32>(reach));
+    let words = vec2((other << FEATURE_BITS) | feature, bitcast<u32>(reach));
     if reach > 0.0 && nth < room_of(own) {
         if is_particle(own) {
             particle_list[nth] = words;

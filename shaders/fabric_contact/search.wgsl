@@ -14,7 +14,7 @@ fn bits_of(flags: vec3<bool>) -> u32 {
 
 // The edges that end at any of these corners.
 fn edges_at(corners: u32) -> u32 {
-    return (corners | corners >> 1u | corners << 2u) & 7u;
+    return (corners | (corners >> 1u) | (corners << 2u)) & 7u;
 }
 
 fn welds_of(slots: vec3u) -> vec3u {
@@ -26,13 +26,13 @@ fn tangled_corners(slots: vec3u) -> u32 {
         return 7u;
     }
     let words = STATUS_WORDS + slots * SLOT_WORDS + IS_TANGLED;
-    return atomicLoad(&sums[words.x]) | atomicLoad(&sums[words.y]) << 1u | atomicLoad(&sums[words.z]) << 2u;
+    return atomicLoad(&sums[words.x]) | (atomicLoad(&sums[words.y]) << 1u) | (atomicLoad(&sums[words.z]) << 2u);
 }
 
 // The features of one element against another's face: its vertices, and then its edges from FIRST_CROSSING.
 fn against_face(own: u32, face: u32, touching: u32, released: u32) -> u32 {
-    let crossings = select(0u, own / OWNS_EDGE & edges_at(released) & ~edges_at(touching), (own & IS_TRIANGLE) != 0u);
-    let all_features = (own / OWNS_VERTEX & 7u & ~touching & ~released) | crossings << FIRST_CROSSING;
+    let crossings = select(0u, (own / OWNS_EDGE) & edges_at(released) & ~edges_at(touching), (own & IS_TRIANGLE) != 0u);
+    let all_features = ((own / OWNS_VERTEX) & 7u & ~touching & ~released) | (crossings << FIRST_CROSSING);
     return select(0u, all_features, (face & IS_TRIANGLE) != 0u);
 }
 
@@ -43,11 +43,11 @@ fn features(one: Element, other: Element) -> u32 {
     let same = vec3(bits_of(welds == own_welds.xxx), bits_of(welds == own_welds.yyy), bits_of(welds == own_welds.zzz));
     let loose = vec2(tangled_corners(one.slots), tangled_corners(other.slots));
     var found = against_face(one.flags, other.flags, bits_of(same != vec3(0u)), select(loose.x, 0u, loose.y == 0u))
-        | against_face(other.flags, one.flags, same.x | same.y | same.z, select(loose.y, 0u, loose.x == 0u)) << 3u;
-    for (var edges = one.flags / OWNS_EDGE & 7u; edges != 0u && TASK != FIND_TANGLES; edges &= edges - 1u) {
+        | (against_face(other.flags, one.flags, same.x | same.y | same.z, select(loose.y, 0u, loose.x == 0u)) << 3u);
+    for (var edges = (one.flags / OWNS_EDGE) & 7u; edges != 0u && TASK != FIND_TANGLES; edges &= edges - 1u) {
         let nth = firstTrailingBit(edges);
-        let barred = same[nth] | same[(nth + 1u) % 3u] | select(0u, loose.y, (edges_at(loose.x) >> nth & 1u) != 0u);
-        found |= (other.flags / OWNS_EDGE & 7u & ~edges_at(barred)) << (FIRST_EDGES + 3u * nth);
+        let barred = same[nth] | same[(nth + 1u) % 3u] | select(0u, loose.y, ((edges_at(loose.x) >> nth) & 1u) != 0u);
+        found |= ((other.flags / OWNS_EDGE) & 7u & ~edges_at(barred)) << (FIRST_EDGES + 3u * nth);
     }
     return found;
 }
@@ -167,7 +167,7 @@ fn partners(own: u32, body: u32, flags: u32, leaf: u32) -> u32 {
     if leaf != own_leaf && (leaf < own_leaf) == ((leaf + own_leaf) % 2u == 0u) {
         return 0u;
     }
-    var wanted = select(0xffffu, 0xfffeu << (own % BRANCHES), leaf == own_leaf);
+    var wanted = select(0xffffu, (0xfffeu << (own % BRANCHES)) & 0xffffu, leaf == own_leaf);
     if (flags & ON_BORDER) == 0u && are_smooth_neighbours(own_leaf, leaf) {
         wanted &= nodes[leaf_node(leaf)].on_border;
     }

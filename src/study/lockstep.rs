@@ -224,7 +224,11 @@ impl<S: Scalar> Judge<S> {
                     return Ok(());
                 }
             }
-            coupled_substep += u32::from(matches!(pass, Pass::Commit { .. }));
+            coupled_substep += u32::from(match *pass {
+                Pass::Commit { .. } => model.fabric_contact.is_none(),
+                Pass::FabricContact { changes_velocities, .. } => changes_velocities,
+                _ => false,
+            });
             input = ours;
         }
         candidate.end_step();

@@ -43,7 +43,7 @@ fn a_hanging_strip_stretches_by_its_modulus_with_any_solver_settings() {
 #[test]
 fn springs_hold_what_constraints_do_but_only_under_a_stable_integrator() {
     let strip = format!(
-        "world.drag = 14\n{}rotation = [90, 0, 0]\nstretch = 20\nbend = 0\nmodel = 'springs'",
+        "world.drag = 14\n{}rotation = [90, 0, 0]\nstretch = 20\nbend = 0\nmodel = 'springs'\nself_collision = false",
         curtain([0.2, 1.0], [3, 11])
     );
     for mut run in on_each_backend(&strip) {
