@@ -34,7 +34,8 @@ fn nearer_foot(one: Foot, other: Foot) -> Foot {
 
 fn feet_on_segments(apart: vec3f, first: vec3f, second: vec3f) -> vec2f {
     let normal = cross(first, second);
-    let on_lines = div_or_zero(dot(cross(second, apart), normal), dot(normal, normal));
+    let are_skew = dot(first, first) * dot(second, second) * 1e-8 < dot(normal, normal);
+    let on_lines = select(0.0, div_or_zero(dot(cross(second, apart), normal), dot(normal, normal)), are_skew);
     let on_second = foot_on_segment(-(apart + first * saturate(on_lines)), second);
     return vec2(foot_on_segment(apart - second * on_second, first), on_second);
 }

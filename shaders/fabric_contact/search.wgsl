@@ -96,7 +96,8 @@ fn sift(are_edges: bool, slots: vec4u) -> f32 {
     let least = least_of(vec4(p.least_reach, q.least_reach, r.least_reach, s.least_reach));
     let width = least_of(vec4(p.width, q.width, r.width, s.width));
     let found = reach(p.radius + s.radius, min(direct, across_seams), width, least);
-    return select(0.0, found, gap < found);
+    // The zones need only the pairs that may be unsafe.
+    return select(0.0, found, gap < found * select(1.0, SAFE_GAP, TASK == FIND_UNSAFE_AGAIN));
 }
 
 // The particles are numbered after the elements, and searched round in the same way.

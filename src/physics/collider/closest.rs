@@ -58,7 +58,9 @@ fn either<L: Lane>(mask: L::Mask, yes: Foot<L>, no: Foot<L>) -> Foot<L> {
 #[inline(always)]
 pub fn feet_on_segments<L: Lane>(apart: Vec3<L>, first: Vec3<L>, second: Vec3<L>) -> [L; 2] {
     let normal = first.cross(second);
-    let on_lines = second.cross(apart).dot(normal).div_or_zero(normal.dot(normal));
+    // Parallel segments are equally close all along. Start from an end, or rounding would pick the point.
+    let are_skew = (first.dot(first) * second.dot(second) * L::splat(1e-8)).less(normal.dot(normal));
+    let on_lines = L::select(are_skew, second.cross(apart).dot(normal).div_or_zero(normal.dot(normal)), L::zero());
     let on_second = foot_on_segment(-(apart + first * on_lines.max(L::zero()).min(L::splat(1.0))), second);
     [foot_on_segment(apart - second * on_second, first), on_second]
 }

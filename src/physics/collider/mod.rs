@@ -7,11 +7,11 @@ pub mod gpu;
 pub mod hierarchy;
 pub mod kernel;
 mod mesh;
-#[cfg(test)]
-mod mesh_tests;
 pub mod pins;
 mod poses;
 pub mod sweep;
+#[cfg(test)]
+mod test_meshes;
 #[cfg(test)]
 mod tests;
 mod track;
