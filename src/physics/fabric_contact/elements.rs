@@ -28,6 +28,8 @@ const MOST_THICKNESS_IN_EDGES: f64 = 30.0;
 /// The most steps from a leaf to its farthest neighbour.
 const MOST_RINGS: usize = 4;
 
+type LeafPairs = Vec<(u32, u32)>;
+
 /// A triangle of cloth, or a particle of a rope with the link that follows it.
 ///
 /// Each vertex and each edge is *owned* by one element, which alone puts it into pairs (Curtis, Tamstorf and Manocha
@@ -85,7 +87,7 @@ pub fn arrange(scene: &Description, fabrics: &[&Body]) -> Result<(Vec<Element>, 
 }
 
 /// One body's elements, and each pair of its leaves that are neighbours.
-fn arrange_body(scene: &Description, body: &Body) -> Result<(Vec<Element>, Vec<(u32, u32)>)> {
+fn arrange_body(scene: &Description, body: &Body) -> Result<(Vec<Element>, LeafPairs)> {
     let points = Vec::from_iter((0..body.slots).map(|index| body.start(index).position.wide()));
     let mut elements = if body.is_rope() { links(body) } else { triangles(body) };
     for element in &mut elements {
@@ -138,7 +140,7 @@ fn triangles(cloth: &Body) -> Vec<Element> {
     let mut elements = Vec::from_iter((0..).zip(triangles).map(|(number, &slots)| {
         let triangle = if cloth.spares > 0 { cloth.mesh().first_corner / 3 + number } else { NEVER_TEARS };
         let mut element = Element { slots, flags: IS_TRIANGLE, wings: slots, triangle, ..Element::default() };
-        for nth in 0..3 {
+        for (nth, corner) in slots.into_iter().enumerate() {
             let ends = element.edge(nth);
             // Search the smaller fan, since the tip of a cone can have thousands of triangles.
             let fan = ends.map(|end| fans.of(end)).into_iter().min_by_key(|fan| fan.len()).unwrap_or_default();
@@ -151,7 +153,7 @@ fn triangles(cloth: &Body) -> Vec<Element> {
             let wing = across.and_then(|other| triangles[other as usize].into_iter().find(|own| !ends.contains(own)));
             element.wings[nth] = wing.unwrap_or(ends[0]);
             element.flags |= u32::from(across.is_none_or(|other| number < other)) * (OWNS_EDGE << nth);
-            element.flags |= u32::from(fans.of(slots[nth])[0] / 3 == number) * (OWNS_VERTEX << nth);
+            element.flags |= u32::from(fans.of(corner)[0] / 3 == number) * (OWNS_VERTEX << nth);
         }
         element
     }));
@@ -178,7 +180,7 @@ fn halve(placed: &mut [(DVec3, Element)]) {
 /// Each leaf with every leaf that is at most `rings` steps away, where a step is between leaves that share a vertex.
 ///
 /// A leaf that holds separate pieces of the cloth is nobody's neighbour, since those can meet however flat they are.
-fn neighbouring_leaves(elements: &[Element], vertices: usize, rings: usize) -> Vec<(u32, u32)> {
+fn neighbouring_leaves(elements: &[Element], vertices: usize, rings: usize) -> LeafPairs {
     let leaves = Vec::from_iter((0..).zip(elements.chunks(BRANCHES)).filter(|(_, leaf)| is_connected(leaf)));
     let corners = |(number, leaf): &(u32, &[Element])| {
         let mut own = Vec::from_iter(leaf.iter().flat_map(|element| element.slots).map(|index| (index, *number)));
