@@ -3,8 +3,7 @@
 override HAS_CONTACT_FRICTION: bool;
 override HAS_LIQUID: bool;
 
-// Many particles press on one vertex, so its sums are in fixed point, where the order of addition does not matter. Each
-// number is two words: whole units, and fine parts of one. A slot has a load, push, separation and added mass.
+// Many particles press on one vertex, so its sums are in fixed point. A slot has a load, push, separation and added mass.
 @group(0) @binding(9) var<storage, read_write> sums: array<atomic<i32>>;
 const SUM_WORDS = 16u;
 const LOAD = 0u;
@@ -12,7 +11,6 @@ const PUSH = 1u;
 const SEPARATION = 4u;
 const ADDED_MASS = 7u;
 const UNITS_A_MARGIN = 4096.0f;
-const PARTS_A_UNIT = 32768.0f;
 
 fn pair(slots: vec2u, own: Sphere, other: Sphere, reach: f32) -> Contact {
     let start = own.position - other.position;
@@ -93,8 +91,7 @@ fn respond(slot: u32, sum: Response) {
 }
 
 fn add_to(slot: u32, number: u32, value: f32) {
-    let units = value * (UNITS_A_MARGIN / job.margin);
-    let words = vec2i(vec2(round(units), round((units - round(units)) * PARTS_A_UNIT)));
+    let words = to_fixed_point(value * (UNITS_A_MARGIN / job.margin));
     if words.x != 0 {
         atomicAdd(&sums[slot * SUM_WORDS + 2u * number], words.x);
     }
@@ -112,7 +109,7 @@ fn add_response(slot: u32, response: Response, share: f32) {
 
 fn sum_of(slot: u32, number: u32) -> f32 {
     let word = slot * SUM_WORDS + 2u * number;
-    return (f32(atomicLoad(&sums[word])) + f32(atomicLoad(&sums[word + 1u])) / PARTS_A_UNIT) * (job.margin / UNITS_A_MARGIN);
+    return from_fixed_point(vec2(atomicLoad(&sums[word]), atomicLoad(&sums[word + 1u]))) * (job.margin / UNITS_A_MARGIN);
 }
 
 fn vector_sum_of(slot: u32, first: u32) -> vec3f {

@@ -1,4 +1,4 @@
-// Makes a new forecast, and fits the hierarchy's boxes to it. src/physics/fabric_contact/bounds.rs has the reasons.
+// Makes a new forecast, and fits the hierarchy's boxes to it. The reasons are in src/physics/fabric_contact/leaf.rs.
 
 const EMPTY = 1e30f;
 const SMOOTH_AREA = 0.75f;

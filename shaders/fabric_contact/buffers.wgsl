@@ -117,8 +117,7 @@ const MEMBERS = HAS_PAIRS + 2u;
 const MOVED_ELEMENTS = HAS_PAIRS + 3u;
 const STATUS_WORDS = 64u;
 
-// A slot's load and correction are in fixed point, where the order of addition does not matter. Each number is two
-// words: whole units, and fine parts of one.
+// A slot's load and correction are in fixed point.
 const LOAD = 0u;
 const CORRECTION = 2u;
 const SUM_WORDS = 8u;
@@ -128,7 +127,6 @@ const IS_MEMBER = 9u;
 const PARENT = 10u;
 const HEAVIEST = 11u;
 const SLOT_WORDS = 12u;
-const PARTS_A_UNIT = 32768.0f;
 
 fn status(number: u32, word: u32) -> u32 {
     return atomicLoad(&sums[number * ROUND_WORDS + word]);
@@ -151,8 +149,7 @@ fn word_of(slot: u32, word: u32) -> u32 {
 }
 
 fn add_to(slot: u32, word: u32, value: f32) {
-    let units = value / job.unit;
-    let words = bitcast<vec2u>(vec2i(vec2(round(units), round((units - round(units)) * PARTS_A_UNIT))));
+    let words = bitcast<vec2u>(to_fixed_point(value / job.unit));
     if words.x != 0u {
         atomicAdd(&sums[word_of(slot, word)], words.x);
     }
@@ -163,7 +160,7 @@ fn add_to(slot: u32, word: u32, value: f32) {
 
 fn sum_of(slot: u32, word: u32) -> f32 {
     let words = vec2(atomicLoad(&sums[word_of(slot, word)]), atomicLoad(&sums[word_of(slot, word + 1u)]));
-    return dot(vec2f(bitcast<vec2i>(words)), vec2(1.0, 1.0 / PARTS_A_UNIT)) * job.unit;
+    return from_fixed_point(bitcast<vec2i>(words)) * job.unit;
 }
 
 fn add_correction(slot: u32, correction: vec3f) {

@@ -122,10 +122,48 @@ fn sides_of(own: u32) -> Sides {
     return nodes[own].sides;
 }
 
+// An element's corners at the start of the time that the search covers and at its end, and how far its pairs can reach.
+struct Swept {
+    early: mat3x3f,
+    late: mat3x3f,
+    range: f32,
+}
+
+fn swept(slots: vec3u) -> Swept {
+    let a = tracks[slots.x];
+    let b = tracks[slots.y];
+    let c = tracks[slots.z];
+    let padding = max(padding_of(slots.x), max(padding_of(slots.y), padding_of(slots.z)));
+    if TASK == FIND_UNSAFE_AGAIN {
+        return Swept(mat3x3(a.start, b.start, c.start), mat3x3(a.end, b.end, c.end), padding * SAFE_GAP);
+    }
+    let early = mat3x3(a.forecast_start, b.forecast_start, c.forecast_start);
+    return Swept(early, mat3x3(a.forecast_end, b.forecast_end, c.forecast_end), padding + max(a.margin, max(b.margin, c.margin)));
+}
+
+// Whether one triangle's plane keeps two elements out of reach. The boxes of tilted triangles overlap across several
+// layers of a heap, and this rules most of those out.
+fn is_beside_plane(one: Swept, other: Swept) -> bool {
+    let normal = direction(shape(one.early).xyz);
+    let early = mat2x3(normal * one.early, normal * other.early);
+    let late = mat2x3(normal * one.late, normal * other.late);
+    let over = min(lowest(early[1]) + lowest(-early[0]), lowest(late[1]) + lowest(-late[0]));
+    let under = min(lowest(early[0]) + lowest(-early[1]), lowest(late[0]) + lowest(-late[1]));
+    return max(over, under) > one.range + other.range;
+}
+
+fn lowest(values: vec3f) -> f32 {
+    return min(values.x, min(values.y, values.z));
+}
+
 // Lists the pairs of two elements whose boxes overlap.
 fn list_features(own: u32, other: u32) {
     let one = elements[min(own, other)];
     let later = element_of(max(own, other));
+    if (TASK == FIND_UNSAFE_AGAIN && are_in_one_zone(one.slots, later.slots))
+        || (!is_particle(own) && is_beside_plane(swept(one.slots), swept(later.slots))) {
+        return;
+    }
     for (var left = features(one, later); left != 0u; left &= left - 1u) {
         let feature = firstTrailingBit(left);
         if TASK == FIND_TANGLES {

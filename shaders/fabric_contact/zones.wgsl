@@ -27,6 +27,19 @@ fn root(slot: u32) -> u32 {
     return at;
 }
 
+// The parent of each slot, or the slot itself if it is a root.
+fn parents_of(slots: vec3u) -> vec3u {
+    let words = STATUS_WORDS + slots * SLOT_WORDS + PARENT;
+    let up = vec3(atomicLoad(&sums[words.x]), atomicLoad(&sums[words.y]), atomicLoad(&sums[words.z]));
+    return select(~up, slots, up == vec3(0u));
+}
+
+// If this is true, no pair of the two elements has anything left to merge.
+fn are_in_one_zone(one: vec3u, other: vec3u) -> bool {
+    let parents = parents_of(one);
+    return all(parents == parents.xxx) && all(parents_of(other) == parents.xxx);
+}
+
 // Puts a pair's particles into one zone. Others do so at the same time, but every root ends as its zone's lowest slot.
 fn merge(slots: vec4u) {
     for (var nth = 0u; nth < 4u; nth++) {

@@ -3,7 +3,7 @@
 use super::Mesh;
 
 /// A list of items for each key from 0 up, stored in one array (compressed sparse rows).
-#[derive(Clone, Debug)]
+#[derive(Clone, Debug, Default)]
 pub struct Adjacency<T> {
     /// The index in `items` at which each key's list starts, followed by the total length.
     pub starts: Vec<u32>,

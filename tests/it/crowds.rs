@@ -16,16 +16,11 @@ fn crowd(kinds: [&str; 2]) -> String {
     WEIGHTLESS.to_owned() + &[(kinds[0], 0.012), (kinds[1], 0.004)].map(body).concat()
 }
 
-/// A grain that lands at 1 m/s on twelve pinned sheets, with more triangles near it than its list holds.
+/// A grain that lands at 1 m/s on twelve sheets, with more triangles near it than its list holds.
 fn grain_on_a_pile() -> String {
     let sheet = |nth: u32| {
         let keys = "grid = { size = [0.1, 0.1], vertices = [8, 8] }\ndensity = 0.2\nthickness = 0.001";
-        let pins = "pin_boxes = [{ min = [-1, -1, -1], max = [1, 1, 1] }]";
-        format!(
-            "[[cloth]]\n{keys}\n{pins}\nposition = [0, {}, 0]\nrotation = [0, {}, 0]\n",
-            -0.0011 * f64::from(nth),
-            7 * nth
-        )
+        format!("[[cloth]]\n{keys}\nposition = [0, {}, 0]\nrotation = [0, {}, 0]\n", -0.0011 * f64::from(nth), 7 * nth)
     };
     let grain = "[[particles]]\nkind = 'grain'\npositions = [[0.001, 0.011, 0.002]]\nvelocity = [0.1, -1, 0]\n";
     format!("{WEIGHTLESS}{grain}{}", String::from_iter((0..12).map(sheet)))

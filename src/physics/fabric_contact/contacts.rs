@@ -11,6 +11,9 @@ use crate::math::{Lane, Scalar, Vec3};
 /// triangle as a long lever, and fling its far corner.
 pub const LEAST_LEVER: f64 = 0.3;
 
+/// How many pairs are looked through at once for those that are due.
+pub const PAIRS_A_LOOK: usize = 1024;
+
 /// A push on the N particles of a pair or a crossing.
 #[derive(Clone, Copy)]
 pub struct Contact<S, const N: usize> {
@@ -68,6 +71,22 @@ pub fn slack<L: Lane>(ends: Arms<L>, near: Proximity<L>, reach: L, clearance: L)
     (near.normal.dot(span(ends, near.levers)) - reach * L::splat(FIRM_REACH)).min(clearance)
 }
 
+/// Finds the pairs that are due for a test, or will be within `early` times their reach, and returns their count. Each of
+/// them is left with its odometers' sum in [`Pair::due_at`].
+pub fn pick_due(pairs: &mut [Pair], odometers: &[f32], early: f32, due: &mut [u16; PAIRS_A_LOOK]) -> usize {
+    let sum = |&Pair { slots: [a, b, c, d], .. }: &Pair| {
+        (odometers[a as usize] + odometers[b as usize]) + (odometers[c as usize] + odometers[d as usize])
+    };
+    let mut count = 0;
+    for (nth, pair) in pairs.iter().enumerate() {
+        // No branch, since the processor could not predict it.
+        due[count % PAIRS_A_LOOK] = nth as u16;
+        count += usize::from(!(sum(pair) + early * pair.reach).less(pair.due_at));
+    }
+    due[..count].iter().for_each(|&nth| pairs[nth as usize].due_at = sum(&pairs[nth as usize]));
+    count
+}
+
 /// What the test of one batch's pairs has found.
 #[derive(Clone)]
 pub struct Found<S> {
@@ -78,21 +97,27 @@ pub struct Found<S> {
 impl<S: Scalar> Found<S> {
     pub const NOTHING: Self = Self { contacts: Vec::new(), unsafe_pairs: Vec::new() };
 
+    pub fn clear(&mut self) {
+        self.unsafe_pairs.clear();
+        self.contacts.clear();
+    }
+
     pub fn is_empty(&self) -> bool {
         self.contacts.is_empty() && self.unsafe_pairs.is_empty()
     }
 
-    /// Tests one pair. A safe pair is pushed apart where it ends, and an unsafe one where it first came too close.
-    pub fn test(&mut self, round: &Round<S>, are_edges: bool, pair: &mut Pair, paths: &[Path<S>]) {
+    /// Tests one pair, and returns its [`slack`]. A safe pair is pushed apart where it ends, and an unsafe one where it
+    /// first came too close.
+    pub fn test(&mut self, round: &Round<S>, are_edges: bool, pair: &Pair, paths: &[Path<S>]) -> f32 {
         let [a, b, c, d] = pair.slots;
         let rows = [paths[a as usize].row, paths[b as usize].row, paths[c as usize].row, paths[d as usize].row];
         let [starts, ends] = [arms(&rows, 0), arms(&rows, 4)];
         let reach = S::splat(pair.reach.into());
         let mut near = proximity(are_edges, ends);
         let clearance = clearance(are_edges, starts, ends, near.normal, reach);
-        pair.slack = slack(ends, near, reach, clearance).into() as f32;
+        let slack = slack(ends, near, reach, clearance).into() as f32;
         if !rows.iter().any(|row| row[3].is_positive()) {
-            return;
+            return slack;
         }
         if !clearance.is_positive()
             && let Some(touch) = first_touch(are_edges, starts, ends, reach)
@@ -105,5 +130,6 @@ impl<S: Scalar> Found<S> {
         if push.overlap.is_positive() {
             self.contacts.push(Contact { slots: pair.slots, levers: near.levers, push });
         }
+        slack
     }
 }

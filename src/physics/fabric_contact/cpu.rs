@@ -6,12 +6,13 @@ use super::bounds::ones;
 use super::contacts::{Contact, Found, slack};
 use super::guard::clearance;
 use super::kernel::{Push, Round, push};
-use super::path::{Path, arms, relative};
+use super::path::{Path, arms, gather, relative};
 use super::proximity::proximity;
 use super::reference::Particles;
 use super::search::Pair;
 use crate::compute::threads::share;
-use crate::compute::vector::{Vector, by_column};
+use crate::compute::vector::{Vector, WIDEST};
+use crate::math::Vec3;
 use crate::physics::Particle;
 use crate::solver::cpu::coupled::CoupledParticles;
 use crate::solver::cpu::lanes::{self, Lanes};
@@ -40,14 +41,15 @@ impl<L: Vector> Particles<f32> for CoupledParticles<L> {
         round: &Round<f32>,
         are_edges: bool,
         pairs: &mut [Pair],
+        due: &[u16],
         paths: &[Path<f32>],
         found: &mut Found<f32>,
     ) {
         L::run(
             #[inline(always)]
             || {
-                for pairs in pairs.chunks_mut(L::WIDTH) {
-                    test_vector::<L>(round, are_edges, pairs, paths, found);
+                for due in due.chunks(L::WIDTH) {
+                    test_vector::<L>(round, are_edges, pairs, due, paths, found);
                 }
             },
         );
@@ -60,48 +62,54 @@ fn test_vector<L: Vector>(
     round: &Round<f32>,
     are_edges: bool,
     pairs: &mut [Pair],
+    due: &[u16],
     paths: &[Path<f32>],
     found: &mut Found<f32>,
 ) {
-    let pair = |lane: usize| &pairs[lane.min(pairs.len() - 1)];
-    let mut rows = [[L::zero(); 8]; 4];
-    for (nth, row) in rows.iter_mut().enumerate() {
-        *row = by_column(
-            #[inline(always)]
-            |lane| &paths[pair(lane).slots[nth] as usize].row,
-        );
+    let mut slots = [[0; 4]; WIDEST];
+    let mut reach = L::zero();
+    let mut friction = L::zero();
+    for (lane, &nth) in due.iter().enumerate().take(L::WIDTH) {
+        let pair = &pairs[nth as usize];
+        slots[lane] = pair.slots;
+        reach.lanes_mut()[lane] = pair.reach;
+        friction.lanes_mut()[lane] = pair.friction;
     }
+    let rows = gather::<L, 8>(
+        &slots,
+        #[inline(always)]
+        |slot| &paths[slot].row,
+    );
     let [starts, ends] = [arms(&rows, 0), arms(&rows, 4)];
-    let reach = L::from_fn(|lane| pair(lane).reach);
+    let can_move = L::bits((rows[0][3] + rows[1][3] + rows[2][3] + rows[3][3]).is_positive());
     let near = proximity(are_edges, ends);
-    let mut earlier = [[L::zero(); 4]; 4];
-    for (nth, row) in earlier.iter_mut().enumerate() {
-        *row = by_column(
-            #[inline(always)]
-            |lane| &paths[pair(lane).slots[nth] as usize].earlier,
-        );
-    }
-    let earlier = relative(&earlier, near.levers);
-    let wide = Round { relaxation: L::splat(round.relaxation.into()), parting: L::splat(round.parting.into()) };
-    let Push { overlap, correction } =
-        push(&wide, starts, ends, near, earlier, reach, L::from_fn(|lane| pair(lane).friction));
     let clearance = clearance(are_edges, starts, ends, near.normal, reach);
     let slacks = slack(ends, near, reach, clearance);
-    pairs.iter_mut().zip(slacks.lanes()).for_each(|(pair, &slack)| pair.slack = slack);
+    due.iter().zip(slacks.lanes()).for_each(|(&nth, slack)| pairs[nth as usize].due_at += slack);
+
+    let wide = Round { relaxation: L::splat(round.relaxation.into()), parting: L::splat(round.parting.into()) };
     let is_safe = L::bits(clearance.is_positive());
-    let can_move = L::bits((rows[0][3] + rows[1][3] + rows[2][3] + rows[3][3]).is_positive());
-    for lane in ones((L::bits(overlap.is_positive()) | !is_safe) & can_move & !(u32::MAX << pairs.len())) {
+    // Friction has no part in the overlap, so the earlier motion is gathered only if some pair has one.
+    let overlaps = L::bits(push(&wide, starts, ends, near, Vec3::zero(), reach, friction).overlap.is_positive());
+    let active = (overlaps | !is_safe) & can_move & !(u32::MAX << due.len());
+    if active == 0 {
+        return;
+    }
+    let earlier = gather::<L, 4>(
+        &slots,
+        #[inline(always)]
+        |slot| &paths[slot].earlier,
+    );
+    let Push { overlap, correction } =
+        push(&wide, starts, ends, near, relative(&earlier, near.levers), reach, friction);
+    for lane in ones(active) {
         if is_safe >> lane & 1 == 0 {
-            found.test(round, are_edges, &mut pairs[lane], paths);
+            found.test(round, are_edges, &pairs[due[lane] as usize], paths);
         } else {
             let push = Push { overlap: overlap.lanes()[lane], correction: correction.lane(lane) };
-            let levers = [
-                near.levers[0].lane(lane),
-                near.levers[1].lane(lane),
-                near.levers[2].lane(lane),
-                near.levers[3].lane(lane),
-            ];
-            found.contacts.push(Contact { slots: pairs[lane].slots, levers, push });
+            let [a, b, c, d] = &near.levers;
+            let levers = [a.lanes()[lane], b.lanes()[lane], c.lanes()[lane], d.lanes()[lane]];
+            found.contacts.push(Contact { slots: slots[lane], levers, push });
         }
     }
 }

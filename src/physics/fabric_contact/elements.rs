@@ -34,7 +34,7 @@ type LeafPairs = Vec<(u32, u32)>;
 ///
 /// Each vertex and each edge is *owned* by one element, which alone puts it into pairs (Curtis, Tamstorf and Manocha
 /// 2008).
-#[derive(Clone, Copy, Debug, Default)]
+#[derive(Clone, Copy, Debug, Default, PartialEq)]
 pub struct Element {
     pub slots: [u32; 3],
     /// Zero for an element that is only padding.

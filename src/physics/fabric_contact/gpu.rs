@@ -16,6 +16,7 @@ use crate::solver::plan::Substep;
 use crate::world::{Family, Model, StepState};
 
 const SOURCE: &str = wgsl![
+    "math/fixed_point",
     "solver/coupled",
     "solver/surface_mesh",
     "contact/kernel",

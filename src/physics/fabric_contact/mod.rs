@@ -10,14 +10,17 @@ mod bounds;
 mod contacts;
 pub mod cpu;
 mod elements;
+mod forecast;
 pub mod gpu;
 mod guard;
 mod kernel;
+mod leaf;
 mod lister;
 mod path;
 mod proximity;
 pub mod reference;
 mod search;
+mod sieve;
 #[cfg(test)]
 mod tests;
 mod untangle;

@@ -1,6 +1,7 @@
 //! The path of a particle through a substep, as a row that SIMD lanes can gather.
 
 use super::proximity::Arms;
+use crate::compute::vector::{Vector, by_column};
 use crate::math::{Lane, Scalar, Vec3};
 
 /// A particle's straight path through a substep.
@@ -55,6 +56,21 @@ impl<S: Scalar> Path<S> {
     pub fn displacement(&self) -> Vec3<S> {
         self.end() - self.start()
     }
+}
+
+/// Gathers a row for each of the four particles of a vector of pairs.
+#[inline(always)]
+pub fn gather<'a, L: Vector, const N: usize>(slots: &[[u32; 4]], row: impl Fn(usize) -> &'a [f32; N]) -> [[L; N]; 4] {
+    let slots = &slots[..L::WIDTH];
+    macro_rules! particle {
+        ($nth:literal) => {
+            by_column(
+                #[inline(always)]
+                |lane| row(slots[lane][$nth] as usize),
+            )
+        };
+    }
+    [particle!(0), particle!(1), particle!(2), particle!(3)]
 }
 
 /// The arms of four rows that each hold a position at `column`.

@@ -2,8 +2,8 @@
 
 use rayon::prelude::*;
 
-use super::contacts::{Contact, Found, Sums};
-use super::kernel::{PARTING_SPEED, RELAXATION, Round};
+use super::contacts::{Contact, Found, PAIRS_A_LOOK, Sums, pick_due};
+use super::kernel::{FIRM_REACH, PARTING_SPEED, RELAXATION, Round};
 use super::path::Path;
 use super::search::{Pair, Query, Search};
 use super::untangle::{UNTANGLING_SPEED, crossing_levers, shortening, untangling_push};
@@ -11,7 +11,7 @@ use super::vertices::MEETS_OTHERS;
 use super::zones::{MOST_MERGES, Zones};
 use super::{FabricContact, ROUNDS};
 use crate::compute::threads::share;
-use crate::math::{Lane, Scalar, Vec3};
+use crate::math::{Scalar, Vec3};
 use crate::physics::integrate::kernel::{nudge, relocate};
 use crate::physics::integrate::surroundings::Mover;
 use crate::physics::{Motion, Particle};
@@ -35,8 +35,18 @@ pub trait Particles<S: Scalar>: BodyParticles<S> {
     /// Starts each path at its last end, and ends it at the particle's position.
     fn extend_paths(&self, paths: &mut [Path<S>]);
 
-    fn test_pairs(round: &Round<S>, are_edges: bool, pairs: &mut [Pair], paths: &[Path<S>], found: &mut Found<S>) {
-        pairs.iter_mut().for_each(|pair| found.test(round, are_edges, pair, paths));
+    /// Tests the pairs that are `due`, and adds each one's slack to its [`Pair::due_at`].
+    fn test_pairs(
+        round: &Round<S>,
+        are_edges: bool,
+        pairs: &mut [Pair],
+        due: &[u16],
+        paths: &[Path<S>],
+        found: &mut Found<S>,
+    ) {
+        for &nth in due {
+            pairs[nth as usize].due_at += found.test(round, are_edges, &pairs[nth as usize], paths);
+        }
     }
 }
 
@@ -54,14 +64,23 @@ pub struct FabricSolver<S> {
     /// The slots of the grains and the liquid that take part in this step.
     particles: Vec<u32>,
     search: Search,
-    /// For each batch of the search, what was found in it, and the pairs that a later round tested again.
-    found: Vec<(Found<S>, Vec<Pair>)>,
+    /// For each batch of the search, what was found in it.
+    found: Vec<Found<S>>,
     /// One for each slot. They are zero between rounds.
     sums: Vec<Sums<S>>,
-    /// The sum of the lengths of each slot's corrections in this substep.
-    travels: Vec<f32>,
-    /// The slots that have been corrected in this substep, once for each time.
-    corrected: Vec<u32>,
+    /// How far each slot has gone in this step, corrections included. It tells which pairs cannot have come close.
+    odometers: Vec<f32>,
+    /// The slots that this round pushes.
+    pushed: Vec<Pushed<S>>,
+    /// The slots that a collider has [`BLOCKED`] in this substep.
+    blocked: Vec<u32>,
+}
+
+#[derive(Clone, Copy)]
+struct Pushed<S> {
+    slot: u32,
+    by: Vec3<S>,
+    is_blocked: bool,
 }
 
 /// One pass of fabric contact, and the particles that it corrects.
@@ -83,8 +102,9 @@ impl<S: Scalar> FabricSolver<S> {
             search: Search::default(),
             found: Vec::new(),
             sums: vec![Sums::zero(); count],
-            travels: vec![0.0; count],
-            corrected: Vec::new(),
+            odometers: vec![0.0; count],
+            pushed: Vec::new(),
+            blocked: Vec::new(),
         }
     }
 
@@ -118,6 +138,9 @@ impl<S: Scalar> FabricSolver<S> {
     fn prepare(&mut self, step: &Step<S>) {
         let Some(fabric) = &step.model.fabric_contact else { return };
         (0..).zip(&mut self.paths).for_each(|(slot, path)| path.set_w(step.w(slot)));
+        self.odometers.fill(0.0);
+        // Otherwise each batch's lists would stay as large as they had ever been.
+        self.found.clear();
         self.search.reset(fabric, step.coupled, step.step_state.substeps);
         if fabric.has_particles {
             let present = step.contacts().present(&step.model.bodies, step.coupled, step.step_state);
@@ -136,7 +159,11 @@ impl<S: Scalar> FabricSolver<S> {
     ) {
         let fabric = step.model.fabric_contact.as_ref().expect("no plan has fabric contact where the model has none");
         particles.extend_paths(&mut self.paths);
-        self.search.watch(step.coupled.particle_slots as usize..self.paths.len(), &self.paths);
+        self.search.forecasts.watch_all(step.coupled.particle_slots as usize, &self.paths);
+        if self.search.pair_count() > 0 {
+            let each = self.odometers.iter_mut().zip(&self.paths);
+            each.for_each(|(odometer, path)| *odometer += path.displacement().length().into() as f32);
+        }
         if substep.starts_step() {
             self.find_tangles(fabric);
         }
@@ -148,7 +175,7 @@ impl<S: Scalar> FabricSolver<S> {
         for number in 0..ROUNDS {
             self.test::<P>(fabric, &round, number == 0);
             let crossings = if number == 0 { self.crossings(fabric, h) } else { Vec::new() };
-            is_settled = crossings.is_empty() && self.found.iter().all(|(found, _)| found.is_empty());
+            is_settled = crossings.is_empty() && self.found.iter().all(Found::is_empty);
             if is_settled {
                 break;
             }
@@ -159,11 +186,10 @@ impl<S: Scalar> FabricSolver<S> {
             self.merge_zones(solve, &round);
         }
 
-        for slot in self.corrected.drain(..) {
+        for slot in self.blocked.drain(..) {
             self.paths[slot as usize].set_w(step.w(slot));
-            self.travels[slot as usize] = 0.0;
         }
-        self.search.end_substep();
+        self.search.forecasts.end_substep();
     }
 
     /// Marks the particles of every crossing. Pairs between marked particles are left out for the rest of the step,
@@ -180,33 +206,29 @@ impl<S: Scalar> FabricSolver<S> {
             }
         }
         if has_found {
-            self.search.forget();
+            self.search.forecasts.forget();
         }
     }
 
-    /// Tests every pair that may touch. After the first round, that leaves out pairs that have slack left.
+    /// Tests every pair that may have come close enough to be pushed, or to be unsafe.
     fn test<P: Particles<S> + ?Sized>(&mut self, fabric: &FabricContact, round: &Round<S>, is_first: bool) {
         let query = Query { fabric, tangled: &self.tangled, particles: &self.particles };
         self.search.relist(query, &self.paths);
         if fabric.has_particles {
             self.search.list_particles(query, &self.paths);
         }
-        let batches = &mut self.search.batches;
-        self.found.resize(batches.len(), (Found::NOTHING, Vec::new()));
-        let work = batches.iter().map(|batch| batch.pairs[0].len() + batch.pairs[1].len()).sum::<usize>();
-        let is_out_of_slack = |&&Pair { slots: [a, b, c, d], slack, .. }: &&Pair| {
-            let travel = |slot: u32| self.travels[slot as usize];
-            slack <= Lane::max(travel(a), travel(b)) + Lane::max(travel(b), Lane::max(travel(c), travel(d)))
-        };
-        share((batches, &mut self.found).into_par_iter(), work as u64, |(batch, (found, again))| {
-            found.contacts.clear();
-            found.unsafe_pairs.clear();
+        let work = self.search.pair_count() as u64 / if is_first { 1 } else { 4 };
+        // The first round pushes a pair that is within its whole reach, and the later ones only within its firm reach.
+        let early = if is_first { 1.0 - FIRM_REACH as f32 } else { 0.0 };
+        self.found.resize(self.search.batches.len(), Found::NOTHING);
+        share((&mut self.search.batches, &mut self.found).into_par_iter(), work, |(batch, found)| {
+            found.clear();
             for (pairs, are_edges) in batch.pairs.iter_mut().zip([false, true]) {
-                again.clear();
-                if !is_first {
-                    again.extend(pairs.iter().filter(is_out_of_slack));
+                for pairs in pairs.chunks_mut(PAIRS_A_LOOK) {
+                    let mut due = [0; PAIRS_A_LOOK];
+                    let count = pick_due(pairs, &self.odometers, early, &mut due);
+                    P::test_pairs(round, are_edges, pairs, &due[..count], &self.paths, found);
                 }
-                P::test_pairs(round, are_edges, if is_first { pairs } else { again }, &self.paths, found);
             }
         });
     }
@@ -229,36 +251,33 @@ impl<S: Scalar> FabricSolver<S> {
     /// One Jacobi round: applies all contacts at once, and then the colliders to each particle that was pushed.
     fn push_apart<P: Particles<S> + ?Sized>(&mut self, solve: &mut Solve<S, P>, crossings: &[Contact<S, 5>]) {
         let Solve { step, substep, .. } = *solve;
-        let pairs = || self.found.iter().flat_map(|(found, _)| &found.contacts);
+        let pairs = || self.found.iter().flat_map(|found| &found.contacts);
         pairs().for_each(|contact| contact.add_loads(&mut self.sums));
         crossings.iter().for_each(|contact| contact.add_loads(&mut self.sums));
         pairs().for_each(|contact| contact.add_corrections(&self.paths, &mut self.sums));
         crossings.iter().for_each(|contact| contact.add_corrections(&self.paths, &mut self.sums));
 
-        let work = self.found.iter().map(|(found, _)| found.contacts.len() * step.model.surfaces.len()).sum::<usize>();
-        share(
-            (&mut self.paths, &mut self.sums).into_par_iter().enumerate(),
-            2 * work as u64,
-            |(slot, (path, sums))| {
-                let has_colliders = !step.model.surfaces.is_empty();
-                if let Some(mover) =
-                    (has_colliders && sums.load.is_positive()).then(|| step.mover(slot as u32, substep)).flatten()
-                {
-                    let pushed = sums.correction;
-                    let stopped = stopped_by_colliders(step, mover, path, pushed);
-                    if (pushed.dot(pushed) * S::splat(0.25)).less(stopped.dot(stopped)) {
-                        path.set_w(step.w(slot as u32) * S::splat(BLOCKED));
-                    }
-                    sums.correction += stopped;
-                }
-            },
-        );
-        for slot in 0..self.sums.len() {
-            if self.sums[slot].load.is_positive() {
-                let correction = std::mem::replace(&mut self.sums[slot], Sums::zero()).correction;
-                self.correct(solve, slot as u32, correction);
-            }
+        let mut pushed = std::mem::take(&mut self.pushed);
+        for (slot, sums) in (0..).zip(&mut self.sums).filter(|(_, sums)| sums.load.is_positive()) {
+            pushed.push(Pushed { slot, by: std::mem::replace(sums, Sums::zero()).correction, is_blocked: false });
         }
+        let work = (4 * pushed.len() * step.model.surfaces.len()) as u64;
+        if work > 0 {
+            share(pushed.par_iter_mut(), work, |Pushed { slot, by, is_blocked }| {
+                let Some(mover) = step.mover(*slot, substep) else { return };
+                let stopped = stopped_by_colliders(step, mover, &self.paths[*slot as usize], *by);
+                *is_blocked = (by.dot(*by) * S::splat(0.25)).less(stopped.dot(stopped));
+                *by += stopped;
+            });
+        }
+        for Pushed { slot, by, is_blocked } in pushed.drain(..) {
+            if is_blocked {
+                self.paths[slot as usize].set_w(step.w(slot) * S::splat(BLOCKED));
+                self.blocked.push(slot);
+            }
+            self.correct(solve, slot, by);
+        }
+        self.pushed = pushed;
     }
 
     fn merge_zones<P: Particles<S> + ?Sized>(&mut self, solve: &mut Solve<S, P>, round: &Round<S>) {
@@ -266,7 +285,7 @@ impl<S: Scalar> FabricSolver<S> {
         for _ in 0..MOST_MERGES {
             self.test::<P>(solve.fabric, round, false);
             let mut has_merged = false;
-            for &slots in self.found.iter().flat_map(|(found, _)| &found.unsafe_pairs) {
+            for &slots in self.found.iter().flat_map(|found| &found.unsafe_pairs) {
                 has_merged |= zones.get_or_insert_with(|| Zones::new(self.paths.len() as u32)).merge(slots);
             }
             let Some(zones) = zones.as_mut().filter(|_| has_merged) else { break };
@@ -289,10 +308,9 @@ impl<S: Scalar> FabricSolver<S> {
             true => nudge(&step.around.world, integrator, particle, by),
             false => relocate(integrator, particle, substep.is_first_substep, path.end()),
         });
-        self.travels[slot as usize] += by.length().into() as f32;
-        self.corrected.push(slot);
+        self.odometers[slot as usize] += by.length().into() as f32;
         if slot >= step.coupled.particle_slots {
-            self.search.watch(slot as usize..slot as usize + 1, &self.paths);
+            self.search.forecasts.watch(slot as usize, path);
         }
     }
 }

@@ -1,8 +1,9 @@
 //! Checks the kernels against sampling, the lists against brute force, and the WGSL against the Rust.
 
-use super::bounds::{BLOWN_UP, EMPTY, SMOOTH_AREA, SMOOTH_TURN};
+use super::bounds::EMPTY;
 use super::contacts::LEAST_LEVER;
 use super::elements::{IS_TRIANGLE, NEVER_TEARS, ON_BORDER, OWNS_EDGE, OWNS_VERTEX, TORN};
+use super::forecast::{FIRST_FORECAST, LONGEST_FORECAST, ROUNDING};
 use super::gpu::{
     self, ADD_CORRECTIONS, ADD_LOADS, DISPATCH_WORDS, FIND_TANGLES, FIND_UNSAFE, FIND_UNSAFE_AGAIN, IS_TANGLED,
     LIST_HEAD, SLOT_WORDS, STATUS_WORDS,
@@ -11,10 +12,11 @@ use super::guard::{FLAT, LEAST_GAP, MOST_ADVANCES, NO_SIDE, SAFE_GAP, clearance,
 use super::kernel::{
     CREASE_REACH, CREASE_WIDTHS, FIRM_REACH, MOST_CREEP, PARTING_SPEED, REACH_AT_REST, Round, push, reach,
 };
+use super::leaf::{BLOWN_UP, SMOOTH_AREA, SMOOTH_TURN};
 use super::path::Path;
 use super::proximity::{Arms, PARALLEL, proximity, span};
 use super::reference::BLOCKED;
-use super::search::{FIRST_FORECAST, LONGEST_FORECAST, PARTICLE_REACH, Query, ROUNDING, Search};
+use super::search::{PARTICLE_REACH, Query, Search};
 use super::untangle::{LEAST_DEPTH, crossing_levers, shortening, untangling_push};
 use super::vertices::{FAR, MEETS_ITSELF, MEETS_OTHERS};
 use super::zones::{MOST_MERGES, PIN_MASS};
@@ -120,12 +122,13 @@ fn the_lists_hold_every_pair_that_is_within_reach() {
     };
 
     let mut search = Search::default();
+    search.reset(fabric, &model.coupled, 30);
     let mut within_reach = 0;
     for substep in 0..30 {
         let paths = Vec::from_iter(
             (0..rest.len()).map(|slot| Path::new(at(slot, substep), 1.0, at(slot, substep + 1), Vec3::zero())),
         );
-        search.watch(0..paths.len(), &paths);
+        search.forecasts.watch_all(0, &paths);
         search.relist(Query { fabric, tangled: &vec![false; paths.len()], particles: &[] }, &paths);
         for (kind, all) in all.iter().enumerate().filter(|_| substep % 3 == 2) {
             let listed = search.batches.iter().flat_map(|batch| &batch.pairs[kind]).map(|pair| sorted(pair.slots));
@@ -140,7 +143,7 @@ fn the_lists_hold_every_pair_that_is_within_reach() {
                 }
             }
         }
-        search.end_substep();
+        search.forecasts.end_substep();
     }
     assert!(within_reach > 1000, "{within_reach}");
 }

@@ -21,7 +21,7 @@ shader_structs! {
     Pressure { normal: Vec3f, push: f32, walls: Vec3f, separation: f32 }
 }
 
-const SOURCE: &str = with_kernels!("contact/pass", "liquid/pass");
+const SOURCE: &str = with_kernels!("math/fixed_point", "contact/pass", "liquid/pass");
 
 const WEIGH_BALLS: Program = Program::new("weigh_balls", SOURCE);
 const WEIGH_SPILLED_BALLS: Program = Program::new("weigh_spilled_balls", SOURCE);

@@ -23,7 +23,7 @@ macro_rules! with_kernels {
 pub(crate) use with_kernels;
 
 pub const SEARCH: &str = with_kernels!("contact/search");
-const CONTACT: &str = with_kernels!("contact/pass");
+const CONTACT: &str = with_kernels!("math/fixed_point", "contact/pass");
 
 pub const WATCH: Program = Program::new("watch", SEARCH);
 pub const TALLY: Program = Program::new("tally", SEARCH);
