@@ -12,13 +12,13 @@ mod compute {
 mod math;
 #[path = "../src/physics"]
 mod physics {
+    pub mod closest;
     pub mod cloth {
         pub mod edge;
         pub mod hinge;
         pub mod tether;
     }
     pub mod collider {
-        pub mod closest;
         pub mod hierarchy;
         pub mod kernel;
         pub mod mesh;

@@ -10,29 +10,6 @@ struct PrimitiveContact {
     spot: vec2f,
 }
 
-fn closest(arms: mat3x3f) -> vec2f {
-    let bb = dot(arms[0], arms[0]);
-    let cc = dot(arms[1], arms[1]);
-    let bc = dot(arms[0], arms[1]);
-    let pb = dot(arms[2], arms[0]);
-    let pc = dot(arms[2], arms[1]);
-    let normal = cross(arms[0], arms[1]);
-    let area = dot(normal, normal);
-    let u = dot(cross(arms[2], arms[1]), normal);
-    let v = dot(cross(arms[0], arms[2]), normal);
-    let w = area - u - v;
-
-    if !(area > bb * cc * 1e-6) || (v <= 0.0 && max(bb - pb, w) > 0.0 && max(pb, u) > 0.0) {
-        return vec2(saturate(div_or_zero(pb, bb)), 0.0);
-    } else if u <= 0.0 && max(cc - pc, w) > 0.0 {
-        return vec2(0.0, saturate(div_or_zero(pc, cc)));
-    } else if w <= 0.0 {
-        let across = saturate(div_or_zero((pc - pb) + (bb - bc), (bb - bc) + (cc - bc)));
-        return vec2(1.0 - across, across);
-    }
-    return vec2(u, v) * div_or_zero(1.0, area);
-}
-
 fn from_spot(arms: mat3x3f, spot: vec2f) -> vec3f {
     return arms * vec3(-spot, 1.0);
 }

@@ -1,8 +1,6 @@
 // The twin of src/physics/fabric_contact/proximity.rs. It has the geometry of a vertex and a triangle, or of two edges.
 // The columns of `arms` run from the pair's first particle to the other three.
 
-const PARALLEL = 1e-9f;
-
 struct Proximity {
     levers: vec4f,
     normal: vec3f,
@@ -19,16 +17,8 @@ fn proximity(are_edges: bool, arms: mat3x3f) -> Proximity {
 }
 
 fn edge_levers(arms: mat3x3f) -> vec4f {
-    let first = arms[0];
-    let start = arms[1];
-    let second = arms[2] - start;
-    let along = dot(first, second);
-    let normal = cross(first, second);
-    let bias = dot(first, first) * dot(second, second) * PARALLEL;
-    let on_lines = div_or_zero(dot(cross(start, second), normal) + bias * 0.5, dot(normal, normal) + bias);
-    let t = saturate(div_or_zero(along * saturate(on_lines) - dot(second, start), dot(second, second)));
-    let s = saturate(div_or_zero(along * t + dot(first, start), dot(first, first)));
-    return vec4(1.0 - s, s, t - 1.0, -t);
+    let feet = centred_feet_on_segments(-arms[1], arms[0], arms[2] - arms[1]);
+    return vec4(1.0 - feet.x, feet.x, feet.y - 1.0, -feet.y);
 }
 
 fn span(arms: mat3x3f, levers: vec4f) -> vec3f {

@@ -43,10 +43,6 @@ fn may_skip(mover: Mover, position: vec3f, proposed: vec3f, stopped: vec3f) -> b
     return may;
 }
 
-fn finish(mover: Mover, bullet: bool, particle: Particle, proposed: Motion) -> Particle {
-    return finish_as(mover, bullet, false, particle, proposed);
-}
-
 // `bullet` stands for the key `bullet = true`, and `may_tunnel` for `bullet = false`.
 fn finish_as(mover: Mover, bullet: bool, may_tunnel: bool, particle: Particle, proposed: Motion) -> Particle {
     return commit(world, mover.integrator, particle, stop_motion(mover, bullet, may_tunnel, particle, proposed));

@@ -7,6 +7,7 @@
 pub mod air;
 pub mod attachment;
 pub mod balloon;
+pub mod closest;
 pub mod cloth;
 pub mod collider;
 pub mod constraint;

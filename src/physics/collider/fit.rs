@@ -3,10 +3,10 @@
 use glam::{DVec3, UVec3, Vec3A};
 use rayon::prelude::*;
 
-use super::closest::foot_on_triangle;
 use super::hierarchy::{Grid, Hierarchy, NO_TRIANGLE, Node, RING, Triangle, spread};
 use crate::geometry::{Mesh, MeshEdge};
 use crate::math::Vec3;
+use crate::physics::closest::foot_on_triangle;
 
 /// The grid has about this many cells for each triangle, within `CELLS`.
 const CELLS_A_TRIANGLE: usize = 16;

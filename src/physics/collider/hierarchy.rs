@@ -3,9 +3,9 @@
 //! The lanes of a vector walk together, into each box that any of them needs. A lane looks at a triangle only if it
 //! needs the triangle's own box, so its result does not depend on the other lanes.
 
-use super::closest::foot_on_triangle;
 use crate::math::lane::TINY;
 use crate::math::{Lane, Vec3};
+use crate::physics::closest::foot_on_triangle;
 
 /// The `triangle` of a node that is not a leaf.
 pub const NO_TRIANGLE: u32 = u32::MAX;

@@ -1,6 +1,5 @@
 //! Builds the `[[collider]]`s.
 
-mod closest;
 pub mod face;
 mod fit;
 pub mod gpu;

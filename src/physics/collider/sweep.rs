@@ -2,11 +2,11 @@
 //!
 //! A sweep branches, so it is scalar code. Few paths need one, and [`may_skip`] finds those a vector at a time.
 
-use super::closest::foot_on_triangle;
 use super::hierarchy::{Hierarchy, NO_TRIANGLE, slowness};
 use super::kernel::{Form, Gap, Meshes, Surface, gap, push_with_friction};
 use super::mesh::glance;
 use crate::math::{Lane, Scalar, Vec3};
+use crate::physics::closest::foot_on_triangle;
 
 /// The most bounces in one substep. A particle with more to make waits at the last for the next substep.
 pub const MOST_BOUNCES: u32 = 16;

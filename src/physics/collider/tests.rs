@@ -1,6 +1,5 @@
 //! Checks the colliders' WGSL against their Rust.
 
-use super::closest::{feet_on_segments, foot_on_triangle};
 use super::hierarchy::{CREASE_COSINE, NO_TRIANGLE};
 use super::kernel::{
     Approach, DEPENETRATION_SPEED, DRAG_INSIDE, Form, MOST_WALLS, PENETRATION_TOLERANCE, Surface, SurfaceVelocity,
@@ -12,11 +11,14 @@ use super::{MOST_SURFACES, gpu};
 use crate::compute::device::table::TABLE_WIDTH;
 use crate::math::Vec3;
 use crate::physics::Motion;
+use crate::physics::closest::{SKEW, SLIVER, feet_on_segments, foot_on_triangle};
 use crate::solver::gpu::testing::*;
 
 #[test]
 fn the_shaders_are_portable_and_have_the_layouts_and_constants_of_rust() {
     let constants = named![
+        SKEW,
+        SLIVER,
         NO_TRIANGLE,
         CREASE_COSINE,
         DEEPEST_SEARCH,

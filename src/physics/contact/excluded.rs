@@ -8,10 +8,11 @@ use glam::DVec3;
 use rayon::prelude::*;
 
 use super::Contacts;
-use super::primitive::{closest, from_spot};
+use super::primitive::from_spot;
 use crate::error::{Error, Result};
 use crate::geometry::Adjacency;
 use crate::memory;
+use crate::physics::closest::closest;
 use crate::physics::seam::Stitch;
 use crate::scene::Description;
 use crate::text::grouped;

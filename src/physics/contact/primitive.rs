@@ -5,6 +5,7 @@
 
 use super::kernel::Contact;
 use crate::math::{Lane, Vec3};
+use crate::physics::closest::closest;
 
 /// A particle nearer to a primitive than this fraction of their reach is on neither side, and is not corrected.
 pub const ON_NEITHER_SIDE: f64 = 1e-3;
@@ -19,41 +20,6 @@ pub const MASS_SHARE_RATE: f64 = 0.1;
 
 /// A point on a primitive, as the barycentric weights of its second and third corners.
 pub type Spot<L> = [L; 2];
-
-/// The point of the primitive that is closest to the particle.
-#[inline(always)]
-pub fn closest<L: Lane>([b, c, p]: [Vec3<L>; 3]) -> Spot<L> {
-    let zero = L::zero();
-    let one = L::splat(1.0);
-    let bb = b.dot(b);
-    let cc = c.dot(c);
-    let bc = b.dot(c);
-    let pb = p.dot(b);
-    let pc = p.dot(c);
-    // Use cross products, since differences of the dot products lose all their digits on a sliver.
-    let normal = b.cross(c);
-    let area = normal.dot(normal);
-    let u = p.cross(c).dot(normal);
-    let v = b.cross(p).dot(normal);
-    let w = area - u - v;
-    let per_area = one.div_or_zero(area);
-    let along_b = pb.div_or_zero(bb).max(zero).min(one);
-    let along_c = pc.div_or_zero(cc).max(zero).min(one);
-    let across = ((pc - pb) + (bb - bc)).div_or_zero((bb - bc) + (cc - bc)).max(zero).min(one);
-
-    // Outside two edges at once, the nearer is the one that the particle lies alongside. A point on an edge's line
-    // counts as outside.
-    let spot = either(w.is_positive(), [u * per_area, v * per_area], [one - across, across]);
-    let spot = either(u.is_positive(), spot, either((cc - pc).max(w).is_positive(), [zero, along_c], spot));
-    let is_alongside = (bb - pb).max(w).is_positive() & pb.max(u).is_positive();
-    let spot = either(v.is_positive(), spot, either(is_alongside, [along_b, zero], spot));
-    either((bb * cc * L::splat(1e-6)).less(area), spot, [along_b, zero])
-}
-
-#[inline(always)]
-fn either<L: Lane>(mask: L::Mask, yes: Spot<L>, no: Spot<L>) -> Spot<L> {
-    [L::select(mask, yes[0], no[0]), L::select(mask, yes[1], no[1])]
-}
 
 /// The vector from a point on the primitive to the particle.
 #[inline(always)]
@@ -120,28 +86,4 @@ pub fn mass_share<L: Lane>(
 #[inline(always)]
 pub fn unloaded<L: Lane>(mass_share: L, before: L, now: L) -> L {
     L::select(now.less(before), mass_share * now.div_or_zero(before), mass_share)
-}
-
-#[cfg(test)]
-mod tests {
-    use super::*;
-    use crate::math::random::in_cube;
-
-    #[test]
-    fn no_spot_of_a_triangle_a_link_or_a_ball_is_nearer_than_the_closest() {
-        for key in 0..3000 {
-            let [b, c, p] = [0, 3, 6].map(|draw| in_cube::<f64>(key, draw));
-            // On a lattice the particle often lies exactly on the line of an edge.
-            let on_a_lattice = [b, c, p * 2.0].map(|arm| (arm * 2.0).map(f64::round));
-            let is_whole = on_a_lattice[0].cross(on_a_lattice[1]).length() > 0.0;
-            let cases = [[b, c, p * 2.0], [b, Vec3::zero(), p], [Vec3::zero(), Vec3::zero(), p]];
-            for arms in cases.into_iter().chain(is_whole.then_some(on_a_lattice)) {
-                let found @ [u, v] = closest(arms);
-                assert!(u >= 0.0 && v >= 0.0 && u + v <= 1.0 + 1e-12);
-                let others = (0..=20).flat_map(|u| (0..=20 - u).map(move |v| [u, v].map(|nth| f64::from(nth) / 20.0)));
-                let nearest = others.map(|spot| from_spot(arms, spot).length()).fold(f64::MAX, f64::min);
-                assert!(from_spot(arms, found).length() <= nearest + 1e-12, "{arms:?}");
-            }
-        }
-    }
 }

@@ -7,8 +7,9 @@ use glam::DVec3;
 
 use super::SizeClass;
 use super::crowd::{band_of, crowd_of};
-use super::primitive::{closest, from_spot};
+use super::primitive::from_spot;
 use crate::math::{Bounds, Scalar, Vec3};
+use crate::physics::closest::closest;
 use crate::physics::liquid::solid::{ball_range, range};
 use crate::solver::Point;
 use crate::solver::reference::Step;

@@ -4,10 +4,8 @@
 //! other. `arms` are the vectors from the first particle to the other three.
 
 use crate::math::{Lane, Vec3};
-use crate::physics::contact::primitive::{closest, levers};
-
-/// Two edges count as parallel when the squared sine of their angle is well under this.
-pub const PARALLEL: f64 = 1e-9;
+use crate::physics::closest::{centred_feet_on_segments, closest};
+use crate::physics::contact::primitive::levers;
 
 pub type Arms<L> = [Vec3<L>; 3];
 
@@ -27,21 +25,11 @@ pub fn proximity<L: Lane>(are_edges: bool, arms: Arms<L>) -> Proximity<L> {
     Proximity { levers, normal: direction(span(arms, levers)) }
 }
 
-/// The levers of the closest points of two edges (after Ericson 2005, section 5.1.9).
+/// The levers of the closest points of two edges.
 #[inline(always)]
 fn edge_levers<L: Lane>([first, start, end]: Arms<L>) -> [L; 4] {
-    let zero = L::zero();
     let one = L::splat(1.0);
-    let second = end - start;
-    let first_squared = first.dot(first);
-    let second_squared = second.dot(second);
-    let along = first.dot(second);
-    let normal = first.cross(second);
-    // Parallel edges are equally close all along, so the bias picks the middle, where rounding would pick any point.
-    let bias = first_squared * second_squared * L::splat(PARALLEL);
-    let s = (start.cross(second).dot(normal) + bias * L::splat(0.5)).div_or_zero(normal.dot(normal) + bias);
-    let t = (along * s.max(zero).min(one) - second.dot(start)).div_or_zero(second_squared).max(zero).min(one);
-    let s = (along * t + first.dot(start)).div_or_zero(first_squared).max(zero).min(one);
+    let [s, t] = centred_feet_on_segments(-start, first, end - start);
     [one - s, s, t - one, -t]
 }
 

@@ -14,7 +14,7 @@ use super::kernel::{
 };
 use super::leaf::{BLOWN_UP, SMOOTH_AREA, SMOOTH_TURN};
 use super::path::Path;
-use super::proximity::{Arms, PARALLEL, proximity, span};
+use super::proximity::{Arms, proximity, span};
 use super::reference::BLOCKED;
 use super::search::{PARTICLE_REACH, Query, Search};
 use super::untangle::{LEAST_DEPTH, crossing_levers, shortening, untangling_push};
@@ -25,6 +25,7 @@ use crate::compute::device::shader::wgsl;
 use crate::io::scene::Scene;
 use crate::math::Vec3;
 use crate::math::random::in_cube;
+use crate::physics::closest::PARALLEL;
 use crate::solver::gpu::testing::*;
 use crate::world::Model;
 

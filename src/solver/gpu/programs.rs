@@ -13,7 +13,7 @@ pub const KERNELS: &str = wgsl![
     "math/random",
     "force/kernel",
     "integrate/kernel",
-    "collider/closest",
+    "closest",
     "collider/kernel",
     "collider/sweep",
     "air/kernel"

@@ -5,7 +5,7 @@
 
 use super::feature::{CONE_TOLERANCE, Obstacle, Segment};
 use crate::math::{Scalar, Vec3};
-use crate::physics::collider::closest::{feet_on_segments, foot_on_segment, foot_on_triangle};
+use crate::physics::closest::{feet_on_segments, foot_on_segment, foot_on_triangle};
 use crate::physics::collider::kernel::{PENETRATION_TOLERANCE, push_with_friction};
 use crate::physics::collider::sweep::SAFE_SHARE;
 
