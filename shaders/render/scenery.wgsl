@@ -7,13 +7,19 @@ struct SceneryVertex {
     normal: vec3f,
     v: f32,
     color: vec3f,
+    // Counted from the first collider of the draw call.
     collider: u32,
 }
 
-@group(0) @binding(9) var<storage> vertices: array<SceneryVertex>;
+// All that differs between copies of a mesh.
+struct Placement {
+    world_from_vertex: mat4x4f,
+    tint: vec3f,
+    first_collider: u32,
+}
 
-// Takes a collider from its pose at the start of the run to its current pose.
-@group(0) @binding(17) var<storage> world_from_start: mat4x4f;
+@group(0) @binding(9) var<storage> vertices: array<SceneryVertex>;
+@group(0) @binding(17) var<storage> placement: Placement;
 
 struct SceneryPoint {
     @builtin(position) clip: vec4f,
@@ -27,9 +33,10 @@ struct SceneryPoint {
 @vertex
 fn scenery_vertex(@builtin(vertex_index) nth: u32) -> SceneryPoint {
     let vertex = vertices[nth];
-    let position = (world_from_start * vec4(vertex.position, 1.0)).xyz;
-    let normal = (world_from_start * vec4(vertex.normal, 0.0)).xyz;
-    return SceneryPoint(to_clip(position), position, normal, vertex.color, vec2(vertex.u, vertex.v), vertex.collider);
+    let position = (placement.world_from_vertex * vec4(vertex.position, 1.0)).xyz;
+    let normal = (placement.world_from_vertex * vec4(vertex.normal, 0.0)).xyz;
+    let collider = placement.first_collider + vertex.collider;
+    return SceneryPoint(to_clip(position), position, normal, vertex.color * placement.tint, vec2(vertex.u, vertex.v), collider);
 }
 
 @fragment

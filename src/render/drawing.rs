@@ -66,6 +66,11 @@ impl Renderer {
 }
 
 impl Drawing {
+    #[cfg(test)]
+    pub(super) fn buffer(&self, name: &str) -> &wgpu::Buffer {
+        &self.buffers.iter().find(|(own, _)| *own == name).expect("the drawing binds it").1
+    }
+
     pub fn record(&self, pass: &mut wgpu::RenderPass) {
         self.color.iter().for_each(|color| self.record_with(pass, color));
     }

@@ -15,5 +15,6 @@ shader_structs! {
     Look { color: [f32; 3], radius: f32, offset: [f32; 3], blend: f32, first: u32, first_slot: u32, speckle: f32, segments: u32, stride: u32, first_corner: u32, stripes: [f32; 2], stripe_color: [f32; 3], painted_slots: u32, least_pixels: f32, figure: u32, body: u32, padding: u32 }
     RenderVertex { uv: [f32; 2], vertex: u32, corner: u32 }
     Strand { ends: [u32; 2], radius: f32, coil: f32 }
+    Placement { world_from_vertex: [f32; 16], tint: [f32; 3], first_collider: u32 }
     SceneryVertex { position: [f32; 3], u: f32, normal: [f32; 3], v: f32, color: [f32; 3], collider: u32 }
 }

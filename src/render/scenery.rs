@@ -1,9 +1,12 @@
 //! Turns colliders into triangles for drawing.
 
-use glam::{DMat3, DMat4, DVec3};
+use std::collections::hash_map::{Entry, HashMap};
+use std::sync::Arc;
+
+use glam::{DAffine3, DMat3, DMat4, DVec3};
 
 use super::drawing::Drawing;
-use super::layouts::SceneryVertex;
+use super::layouts::{Placement, SceneryVertex};
 use super::pipelines::Material;
 use super::{Renderer, linear};
 use crate::compute::device::Uniform;
@@ -23,6 +26,7 @@ const ARC_SEGMENTS: usize = 8;
 
 /// Two faces are shaded with a sharp edge if the cosine of the angle between their normals is below this.
 const CREASE: f64 = 0.7;
+const WHITE: [f32; 3] = [1.0; 3];
 
 /// The draw calls for a model's colliders.
 pub struct Scenery {
@@ -30,8 +34,25 @@ pub struct Scenery {
     pub focus: Bounds,
     pub(super) opaque: Vec<Drawing>,
     pub(super) planes: Vec<Drawing>,
-    /// The transform of each draw call, with the number of the first collider that the call draws.
-    transforms: Vec<(usize, Uniform<[f32; 16]>)>,
+    placed: Vec<Placed>,
+}
+
+/// Where one draw call puts its vertices.
+struct Placed {
+    first_collider: usize,
+    /// A mesh's vertices are in its own frame, so that copies can share them. Others are in their starting pose.
+    start_from_vertex: DAffine3,
+    tint: [f32; 3],
+    placement: Uniform<Placement>,
+}
+
+fn color(collider: &Collider) -> [f32; 3] {
+    let default = match collider.surface.form {
+        Form::Plane => 0x3f4452,
+        Form::Hollow => 0x565c6b,
+        Form::Solid | Form::Mesh(_) => 0x9aa0ad,
+    };
+    linear(collider.color.unwrap_or(Color::hex(default)))
 }
 
 fn material(collider: &Collider) -> Material {
@@ -46,36 +67,72 @@ fn material(collider: &Collider) -> Material {
 
 impl Scenery {
     pub fn new(renderer: &mut Renderer, model: &Model, focus: Bounds) -> Result<Self> {
-        let mut scenery = Self { focus, opaque: Vec::new(), planes: Vec::new(), transforms: Vec::new() };
-        let is_still = |collider: &Collider| !collider.track.moves();
+        let mut scenery = Self { focus, opaque: Vec::new(), planes: Vec::new(), placed: Vec::new() };
+        let mut meshes = HashMap::new();
+        let is_fixed_shape = |collider: &Collider| !collider.track.moves() && collider.mesh.is_none();
+        let share_a_call = |one, next| material(one) == material(next) && is_fixed_shape(one) && is_fixed_shape(next);
         let numbered = Vec::from_iter(model.colliders.iter().enumerate());
-        for together in
-            numbered.chunk_by(|(_, one), (_, next)| material(one) == material(next) && is_still(one) && is_still(next))
-        {
-            let mut shapes = Shapes::default();
+        for together in numbered.chunk_by(|(_, one), (_, next)| share_a_call(one, next)) {
             let gpu = &renderer.gpu;
-            let material = material(together[0].1);
-            together.iter().for_each(|&(number, collider)| shapes.add(number, collider, focus));
-            let vertices = gpu.storage_with("colliders", &shapes.vertices)?;
-            let world_from_start = Uniform::new(gpu);
-            let indices = gpu.buffer_with("colliders", &shapes.indices, wgpu::BufferUsages::INDEX);
-            let resources = buffers([("vertices", &vertices), ("world_from_start", &world_from_start.buffer)]);
-            let drawing = renderer.drawing(material, &resources, Some(indices), shapes.indices.len() as u32);
+            let (first_collider, first) = together[0];
+            let placement = Uniform::new(gpu);
+            let mut placed = Placed { first_collider, start_from_vertex: DAffine3::IDENTITY, tint: WHITE, placement };
+            let (vertices, indices, count) = if let Some(mesh) = &first.mesh {
+                placed.start_from_vertex = first.track.world_from_local(0.0);
+                placed.tint = color(first);
+                let vertices = match meshes.entry((Arc::as_ptr(mesh), first.is_container)) {
+                    Entry::Occupied(known) => known.into_mut(),
+                    Entry::Vacant(new) => {
+                        new.insert(gpu.storage_with("colliders", &mesh_vertices(mesh, first.is_container))?)
+                    }
+                };
+                (vertices.clone(), None, 3 * mesh.triangles.len())
+            } else {
+                let mut shapes = Shapes::default();
+                (0..).zip(together).for_each(|(nth, (_, collider))| shapes.add(nth, collider, focus));
+                let indices = gpu.buffer_with("colliders", &shapes.indices, wgpu::BufferUsages::INDEX);
+                (gpu.storage_with("colliders", &shapes.vertices)?, Some(indices), shapes.indices.len())
+            };
+            let material = material(first);
+            let resources = buffers([("vertices", &vertices), ("placement", &placed.placement.buffer)]);
+            let drawing = renderer.drawing(material, &resources, indices, count as u32);
             if material == Material::Plane { &mut scenery.planes } else { &mut scenery.opaque }.push(drawing);
-            scenery.transforms.push((together[0].0, world_from_start));
+            scenery.placed.push(placed);
         }
         Ok(scenery)
     }
 
     /// Poses the colliders at `seconds` into the step that starts at `step_state`. `model` is the one given to `new`.
     pub fn pose(&mut self, renderer: &Renderer, model: &Model, step_state: &StepState, seconds: f64) {
-        for (collider, world_from_start) in &mut self.transforms {
-            let transform = DMat4::from(model.world_from_start(*collider, step_state, seconds));
-            world_from_start.set(&renderer.gpu, transform.as_mat4().to_cols_array());
+        for placed in &mut self.placed {
+            let world_from_start = model.world_from_start(placed.first_collider, step_state, seconds);
+            let placement = Placement {
+                world_from_vertex: DMat4::from(world_from_start * placed.start_from_vertex).as_mat4().to_cols_array(),
+                tint: placed.tint,
+                first_collider: placed.first_collider as u32,
+            };
+            placed.placement.set(&renderer.gpu, placement);
         }
     }
 }
 
+/// Three vertices for each triangle, with smooth normals except across edges that are sharper than [`CREASE`].
+fn mesh_vertices(mesh: &Mesh, is_container: bool) -> Vec<SceneryVertex> {
+    let fans = mesh.fans();
+    let side = if is_container { -1.0 } else { 1.0 };
+    let mut vertices = Vec::with_capacity(3 * mesh.triangles.len());
+    for &triangle @ [a, b, c] in &mesh.triangles {
+        let own = mesh.area_vector(triangle).normalize();
+        for corner in if is_container { [a, c, b] } else { triangle } {
+            let around = fans.of(corner).iter().map(|&[next, last]| mesh.area_vector([corner, next, last]));
+            let normal = around.filter(|area| area.normalize().dot(own) > CREASE).sum::<DVec3>().normalize() * side;
+            vertices.push(vertex(mesh.points[corner as usize], normal, WHITE));
+        }
+    }
+    vertices
+}
+
+/// The triangles of colliders that are not meshes.
 #[derive(Default)]
 struct Shapes {
     vertices: Vec<SceneryVertex>,
@@ -83,33 +140,14 @@ struct Shapes {
 }
 
 impl Shapes {
-    fn add(&mut self, number: usize, collider: &Collider, focus: Bounds) {
+    fn add(&mut self, nth: u32, collider: &Collider, focus: Bounds) {
         let first = self.vertices.len();
-        let color = |default| linear(collider.color.unwrap_or(Color::hex(default)));
-        match collider.surface.form {
-            Form::Plane => self.add_plane(&collider.surface, focus, color(0x3f4452)),
-            Form::Solid => self.add_rounded_box(&collider.surface, 1.0, color(0x9aa0ad)),
-            Form::Hollow => self.add_rounded_box(&collider.surface, -1.0, color(0x565c6b)),
-            Form::Mesh(_) => collider.mesh.iter().for_each(|mesh| self.add_mesh(mesh, collider, color(0x9aa0ad))),
+        let surface = &collider.surface;
+        match surface.form {
+            Form::Plane => self.add_plane(surface, focus, color(collider)),
+            form => self.add_rounded_box(surface, if form == Form::Hollow { -1.0 } else { 1.0 }, color(collider)),
         }
-        self.vertices[first..].iter_mut().for_each(|vertex| vertex.collider = number as u32);
-    }
-
-    /// Adds a mesh with smooth normals, except across edges that are sharper than [`CREASE`].
-    fn add_mesh(&mut self, mesh: &Mesh, collider: &Collider, color: [f32; 3]) {
-        let fans = mesh.fans();
-        let world_from_local = collider.track.world_from_local(0.0);
-        let side = if collider.is_container { -1.0 } else { 1.0 };
-        for &triangle @ [a, b, c] in &mesh.triangles {
-            let own = mesh.area_vector(triangle).normalize();
-            for corner in if collider.is_container { [a, c, b] } else { triangle } {
-                let around = fans.of(corner).iter().map(|&[next, last]| mesh.area_vector([corner, next, last]));
-                let normal = around.filter(|area| area.normalize().dot(own) > CREASE).sum::<DVec3>().normalize() * side;
-                self.indices.push(self.vertices.len() as u32);
-                let position = world_from_local.transform_point3(mesh.points[corner as usize]);
-                self.vertices.push(vertex(position, world_from_local.transform_vector3(normal), color));
-            }
-        }
+        self.vertices[first..].iter_mut().for_each(|vertex| vertex.collider = nth);
     }
 
     fn add_plane(&mut self, plane: &Surface<f64>, focus: Bounds, color: [f32; 3]) {

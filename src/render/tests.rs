@@ -43,7 +43,8 @@ impl Bench {
         let focus = Bounds::around([DVec3::ZERO]).grown(1.0);
         let given =
             scene::Camera { position: [0.0, 0.0, 20.0], target: [0.0; 3], fov: 2.0 * 0.05_f64.atan().to_degrees() };
-        let scenery = Scenery::new(&mut self.renderer, self.simulation.model(), focus).unwrap();
+        let mut scenery = Scenery::new(&mut self.renderer, self.simulation.model(), focus).unwrap();
+        scenery.pose(&self.renderer, self.simulation.model(), &self.simulation.step_state, 0.0);
         self.figures.pose(&self.simulation, pose, Appearance::default());
         let camera = Camera::new(Some(&given), focus, 1.0);
         let picture = self.renderer.picture([200; 2], &camera, &scenery, &[&self.figures]).unwrap();
@@ -51,6 +52,20 @@ impl Bench {
         let xs: Vec<f64> = red.map(|(at, _)| ((at % 200) as f64 - 99.5) / 100.0).collect();
         (xs.iter().sum::<f64>() / xs.len() as f64, xs.len() as f64 / 1e4)
     }
+}
+
+#[test]
+fn copies_of_a_mesh_share_their_vertices_and_keep_their_own_places_and_colours() {
+    let drum = "[[collider]]\nshape = 'mesh'\nlathe = { profile = [[0.2, 0.1], [0.2, -0.1]], spacing = 0.02 }";
+    let blue = format!("{drum}\nposition = [-0.5, 0, 0]\ncolor = '#0000ff'");
+    let text = format!("[[particles]]\npositions = [[0, 9, 0]]\n{blue}\n{drum}\nposition = [0.4, 0, 0]");
+    let mut bench = Bench::new(&text, BackendKind::Cpu);
+    let (x, area) = bench.red(Pose::Blend(1.0));
+    assert!((x - 0.4).abs() < 0.01 && (area / 0.08 - 1.0).abs() < 0.1, "{x} {area}");
+
+    let focus = Bounds::around([DVec3::ZERO]).grown(1.0);
+    let scenery = Scenery::new(&mut bench.renderer, bench.simulation.model(), focus).unwrap();
+    assert_eq!(scenery.opaque[0].buffer("vertices"), scenery.opaque[1].buffer("vertices"));
 }
 
 #[test]
