@@ -38,12 +38,16 @@ impl Mesh {
 
     /// A surface of revolution about Y, from a smooth curve through `profile`'s points of radius and height. Each
     /// ring's vertices are about `spacing` apart, so no triangle is thin. The triangles face away from the axis.
-    pub fn lathe(profile: &[[f64; 2]], spacing: f64) -> Self {
+    ///
+    /// If it `joins_ends`, a profile that ends where it starts gives a closed ring, and not a tube with a slit.
+    pub fn lathe(profile: &[[f64; 2]], spacing: f64, joins_ends: bool) -> Self {
         let mut mesh = Self::default();
         let rings = evenly_along(profile, spacing * 0.75_f64.sqrt());
         // The previous ring: each vertex with its angle in turns, and the first repeated at the end.
         let mut last: Vec<(u32, f64)> = Vec::new();
-        for (nth, &DVec2 { x: radius, y }) in rings.iter().enumerate() {
+        let is_loop = joins_ends && profile.first() == profile.last() && rings.len() > 3 && rings[0].x > 0.0;
+        let mut first_ring = Vec::new();
+        for (nth, &DVec2 { x: radius, y }) in rings[..rings.len() - usize::from(is_loop)].iter().enumerate() {
             let count = if radius > 0.0 { ((TAU * radius / spacing).round() as u32).max(3) } else { 1 };
             let first = mesh.points.len() as u32;
             let stagger = (nth % 2) as f64 / 2.0;
@@ -53,10 +57,15 @@ impl Mesh {
             mesh.points.extend(angles.map(|angle| DVec3::new(radius * angle.cos(), y, -radius * angle.sin())));
             if nth > 0 {
                 mesh.stitch([&last, &ring], [nth - 1, nth].map(|nth| nth as f32 / (rings.len() - 1) as f32));
+            } else {
+                first_ring.clone_from(&ring);
             }
             mesh.groups
                 .insert(if nth == 0 { "first_ring" } else { "last_ring" }.into(), (first..first + count).collect());
             last = ring;
+        }
+        if is_loop {
+            mesh.stitch([&last, &first_ring], [1.0 - 1.0 / (rings.len() - 1) as f32, 1.0]);
         }
         let outwards = |&triangle: &[u32; 3]| mesh.area_vector(triangle).dot(mesh.corners(triangle)[0].with_y(0.0));
         let facing: f64 = mesh.triangles.iter().map(outwards).sum();
@@ -139,7 +148,7 @@ mod tests {
     fn a_half_circle_turns_into_a_closed_ball() {
         let angles = (0..=6).map(|nth| f64::from(nth) * TAU / 12.0);
         let profile: Vec<_> = angles.map(|angle| [(angle.sin() - 1e-9).max(0.0), angle.cos()]).collect();
-        let ball = Mesh::lathe(&profile, 0.08);
+        let ball = Mesh::lathe(&profile, 0.08, false);
         let volume: f64 = ball.triangles.iter().map(|&triangle| ball.volume_under(triangle)).sum();
         assert_eq!(ball.border_length(), 0.0);
         assert!((volume / (2.0 * TAU / 3.0) - 1.0).abs() < 0.01, "{volume}");

@@ -65,7 +65,7 @@ fn first_fault(mesh: &Mesh) -> Option<(String, &'static str)> {
 }
 
 /// Checks a lathe's profile, and revolves it about Y into a mesh.
-pub fn turn(context: &BuildContext, Lathe { profile, spacing, depth }: &Lathe) -> Result<Mesh> {
+pub fn turn(context: &BuildContext, Lathe { profile, spacing, depth }: &Lathe, joins_ends: bool) -> Result<Mesh> {
     let within = profile.get(1..profile.len().saturating_sub(1)).unwrap_or_default();
     let is_sound = profile.len() >= 2
         && profile.iter().all(|[radius, _]| *radius >= 0.0)
@@ -82,7 +82,7 @@ pub fn turn(context: &BuildContext, Lathe { profile, spacing, depth }: &Lathe) -
         return Err(context.error("lathe.spacing", cause));
     }
     memory::require(count as u64, BYTES_A_VERTEX, "vertices").map_err(|cause| context.error("lathe.spacing", cause))?;
-    let mut mesh = Mesh::lathe(profile, *spacing);
+    let mut mesh = Mesh::lathe(profile, *spacing, joins_ends);
     mesh.points.iter_mut().for_each(|point| point.z *= depth);
     Ok(mesh)
 }

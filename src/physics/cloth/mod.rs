@@ -149,7 +149,7 @@ fn sized_mesh(context: &mut BuildContext, keys: &Cloth, coupled: &CoupledBuilder
             Mesh::grid(grid.size, grid.vertices)
         }
         (None, Some(source), None) => shape::from_source(context, source, keys.fit.is_some() || keys.scale != 1.0)?,
-        (None, None, Some(lathe)) => shape::turn(context, lathe)?,
+        (None, None, Some(lathe)) => shape::turn(context, lathe, false)?,
         _ => return Err(context.error("", "[[cloth]] needs exactly one of `grid`, `mesh` and `lathe`")),
     };
     context.require_room(coupled, "mesh", mesh.points.len() as u64 * copies)?;

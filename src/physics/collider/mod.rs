@@ -179,7 +179,7 @@ fn dimensions(shape: Shape, keys: &scene::Collider) -> (DVec3, f64) {
 fn mesh(context: &mut BuildContext, keys: &scene::Collider) -> Result<Mesh> {
     let mut mesh = match (&keys.mesh, &keys.lathe) {
         (Some(source), None) => shape::from_source(context, source, keys.fit.or(keys.scale).is_some())?,
-        (None, Some(lathe)) => shape::turn(context, lathe)?,
+        (None, Some(lathe)) => shape::turn(context, lathe, true)?,
         _ => return Err(context.error("", "a mesh collider needs exactly one of `mesh` and `lathe`")),
     };
     memory::require(mesh.triangles.len() as u64, BYTES_A_TRIANGLE, "triangles")
