@@ -156,6 +156,30 @@ fn a_face_that_starts_a_little_way_into_a_corner_comes_out_gently() {
 }
 
 #[test]
+fn a_profile_that_ends_where_it_starts_makes_a_ring_with_an_inside() {
+    let ring = "lathe = { profile = [[0.6, 0], [0.5, -0.1], [0.4, 0], [0.5, 0.1], [0.6, 0]], spacing = 0.05 }";
+    let dust = "[[particles]]\nradius = 0.001\npositions = [[0.46, 0, 0], [0, 0.03, 0.5], [-0.55, 0.01, 0]]";
+    for mut run in on_each_backend(&format!("{WEIGHTLESS}\n{dust}\n[[collider]]\nshape = 'mesh'\n{ring}")) {
+        let x = run.steps(2).x();
+        assert!(x.iter().all(|x| (x.x.hypot(x.z) - 0.5).hypot(x.y) > 0.07), "{x:?}");
+    }
+}
+
+#[test]
+fn the_cpu_finds_every_pair_that_the_reference_does_among_colliders_that_move_and_spin() {
+    let text = format!(
+        "time.substeps = 8\n\
+         [[cloth]]\ngrid = {{ vertices = [13, 13] }}\nthickness = 0.002\nposition = [0, 0.15, 0]\nself_collision = false\n\
+         [[rope]]\npoints = [[-0.5, 0.2, 0], [0.5, 0.3, 0.1]]\nsubdivide = 9\ncollide = false\n\
+         [[collider]]\nshape = 'mesh'\nlathe = {{ profile = [[0, 0.1], [0.2, 0], [0, -0.1]], spacing = 0.04 }}\nspin = [0, 200, 20]\n\
+         [[collider]]\nshape = 'box'\nsize = [0.2, 0.1, 0.3]\nposition = [0.35, 0, 0]\n\
+         {RAIL}\nposition = [0, -0.1, -1.5]\nvelocity = [0, 0, 3]"
+    );
+    // The exit status is 1 if any bit differs.
+    Folder::with(&[("s.toml", &text)]).muslin("compare s.toml --steps 40 --backend cpu", 0);
+}
+
+#[test]
 fn a_rail_carries_off_the_piece_that_it_tears_out_and_leaves_the_rest() {
     let text = format!(
         "{WEIGHTLESS}\n[[cloth]]\ngrid = {{ vertices = [10, 10] }}\nstretch = 100\ntear_strain = 0.1\n\

@@ -1,99 +1,83 @@
-//! Faces against obstacles on the CPU: the reference's own pushes and guard, with a [cache](super::cache) for the search.
+//! Faces against obstacles on the CPU: the reference's own pushes and guard, with a quicker search for the same pairs.
 //!
-//! A face that is near nothing is not looked at until the fastest vertex could have used up its margin.
+//! A [`Group`] of faces sleeps until the fastest vertex could have brought it within range of an obstacle. One that is
+//! awake rules out most of its faces at once, and each of the rest tests [its own list](super::list) of features.
 
 use rayon::prelude::*;
 
-use super::cache::{MOVE_WEIGHT, Nearby, Stir};
-use super::kernel::longest;
-use super::reference::{Push, Pushed};
+use super::group::{Group, Moment, Stir};
+use super::kernel::InRange;
+use super::list::{least_lane, set_bits};
+use super::reference::Push;
 use crate::compute::threads::share;
-use crate::compute::vector::Vector;
-use crate::math::{Bounds, Vec3};
-use crate::physics::collider::kernel::Form;
+use crate::compute::vector::{Vector, by_column};
+use crate::math::Vec3;
+use crate::solver::cpu::Context;
 use crate::solver::cpu::coupled::CoupledParticles;
 use crate::solver::plan::Substep;
-use crate::solver::reference::Step;
 use crate::solver::schedule::PATCH_SIZE;
 
 /// The faces in one thread's task.
 const TASK: usize = 256;
-/// The cost of a face that is near an obstacle, in edges.
-const WORK_A_FACE: u64 = 64;
+/// The cost of a face that is in a group that is awake, and of one that tests its list, in edges.
+const WORK_AWAKE: u64 = 4;
+const WORK_LISTED: u64 = 64;
 
-#[derive(Default)]
-pub struct FaceCache {
-    tasks: Vec<Task>,
+pub struct FaceCache<L> {
+    tasks: Vec<Task<L>>,
     /// For each tile, where its particles would have ended the last substep, and their pace since.
-    tiles: Vec<(Vec<Vec3<f32>>, Pace)>,
+    tiles: Vec<(Vec<Vec3<L>>, Pace)>,
     stir: Stir,
-    /// A bound on how much of any face's margin has been used up in this step.
+    /// A bound on how much nearer to being in range any face has come in this step.
     odometer: f64,
     pushes: Vec<Push<f32>>,
 }
 
-#[derive(Default)]
-struct Task {
-    /// For each face, the reading of the odometer until which it can be passed over.
-    wakes: Vec<f64>,
-    nearby: Vec<Nearby>,
-    pairs: Vec<u32>,
+struct Task<L> {
+    groups: Vec<Group<L>>,
+    found: InRange<f32>,
     pushes: Vec<Push<f32>>,
     watched: Vec<u32>,
-    awake: u64,
+    /// The cost of its last substep.
+    work: u64,
 }
 
-/// The greatest squares of a vertex's move since the last substep, and of its displacement in this one.
+/// The longest move of a vertex since the last substep, and the longest displacement in this one.
 #[derive(Clone, Copy, Default)]
 struct Pace {
     moved: f32,
     travel: f32,
 }
 
-impl FaceCache {
-    pub fn collide<L: Vector>(&mut self, step: &Step<f32>, coupled: &mut CoupledParticles<L>, substep: Substep) {
-        let faces = &step.model.faces.all;
-        let is_fresh = substep.starts_step() || self.tasks.is_empty();
-        self.tasks.resize_with(faces.len().div_ceil(TASK), Task::default);
-        if is_fresh {
-            self.stir = stir(step);
-            self.odometer = 0.0;
-        }
-        let pace = self.pace(step, coupled);
-        self.stir.so_far += f64::from(self.stir.stride);
-        // The move into a step's first substep may be a jump to another state, and no list is older than that.
-        self.odometer += if is_fresh { 0.0 } else { f64::from(MOVE_WEIGHT * pace.moved.sqrt() + self.stir.stride) };
-        let Self { stir, odometer, .. } = *self;
-        let now = if is_fresh { f64::INFINITY } else { odometer + f64::from(pace.travel.sqrt()) };
+impl<L: Vector> FaceCache<L> {
+    pub fn new() -> Self {
+        Self { tasks: Vec::new(), tiles: Vec::new(), stir: Stir::default(), odometer: 0.0, pushes: Vec::new() }
+    }
 
-        let work = faces.len() as u64 / 8 + WORK_A_FACE * self.tasks.iter().map(|task| task.awake).sum::<u64>();
-        let progress = &*coupled;
-        let tasks = (&mut self.tasks, faces.par_chunks(TASK)).into_par_iter().enumerate();
-        share(tasks, work, |(number, (task, faces))| {
-            task.wakes.resize(faces.len(), 0.0);
-            task.nearby.resize(faces.len(), Nearby::default());
-            task.awake = 0;
-            for (nth, wake) in task.wakes.iter_mut().enumerate() {
-                if now < *wake {
-                    continue;
+    pub fn collide(&mut self, context: &Context<L>, coupled: &mut CoupledParticles<L>, substep: Substep) {
+        let step = &context.scalar;
+        let pace = self.pace(coupled, step.coupled.particle_slots as usize);
+        if substep.starts_step() || self.tasks.is_empty() {
+            self.start_step(context);
+        } else {
+            self.odometer += f64::from(self.stir.closing(pace.moved));
+        }
+        let moment = &Moment { context, substep, stir: self.stir, odometer: self.odometer, travel: pace.travel };
+
+        let work = self.tasks.iter().map(|task| task.work).sum();
+        let particles = &*coupled;
+        share(self.tasks.par_iter_mut(), work, |task| {
+            task.work = task.groups.len() as u64;
+            for group in task.groups.iter_mut().filter(|group| group.is_awake(moment)) {
+                let lanes = group.screen(moment, particles);
+                task.work += WORK_AWAKE * L::WIDTH as u64 + WORK_LISTED * u64::from(lanes.count_ones());
+                for lane in set_bits(lanes) {
+                    let number = group.first + lane;
+                    let face = &step.model.faces.all[number];
+                    let pushed = group.push(moment, lane, &step.moving(face, particles), &mut task.found);
+                    task.watched.extend(pushed.is_watched.then_some(number as u32));
+                    pushed.list(face.live_slots(step.coupled), &mut task.pushes);
                 }
-                task.awake += 1;
-                let nearby = &mut task.nearby[nth];
-                let moving = step.moving(&faces[nth], progress);
-                let mut left = nearby.left(&moving, &stir);
-                if is_fresh || left.is_nan() || left <= longest(moving.displacements) {
-                    nearby.renew(step, &moving, &stir, substep);
-                    left = nearby.left(&moving, &stir);
-                }
-                *wake = if nearby.obstacles.is_empty() { odometer + f64::from(left) } else { 0.0 };
-                let mut pushed = Pushed::none();
-                for list in &mut nearby.obstacles {
-                    let mut passage = step.passage(&moving, list.surface, &pushed, substep);
-                    list.within(&passage, passage.range, &stir, &mut task.pairs);
-                    pushed.add(&mut passage, list.surface, &task.pairs);
-                }
-                task.watched.extend(pushed.is_watched.then_some((number * TASK + nth) as u32));
-                pushed.list(faces[nth].live_slots(step.coupled), &mut task.pushes);
             }
         });
         self.pushes.clear();
@@ -102,62 +86,59 @@ impl FaceCache {
 
         let watched = self.tasks.iter_mut().flat_map(|task| task.watched.drain(..)).collect();
         step.guard_faces(coupled, watched, substep, |face, moving| {
-            let Task { nearby, pairs, .. } = &mut self.tasks[face as usize / TASK];
-            let nearby = &mut nearby[face as usize % TASK];
-            if longest(moving.displacements) < nearby.left(moving, &stir) {
-                return nearby.obstacles.iter_mut().find_map(|list| {
-                    let passage = step.passage(moving, list.surface, &Pushed::none(), substep);
-                    list.within(&passage, moving.radius + longest(passage.travels), &stir, pairs);
-                    passage.barrier(list.surface, pairs)
-                });
-            }
-            step.barrier(moving, pairs, substep)
+            let face = face as usize;
+            let Task { groups, found, .. } = &mut self.tasks[face / TASK];
+            groups[face % TASK / L::WIDTH].barrier(moment, face % L::WIDTH, moving, found)
         });
     }
 
-    fn pace<L: Vector>(&mut self, step: &Step<f32>, coupled: &CoupledParticles<L>) -> Pace {
+    /// Wakes every group, since the state and the obstacles may have jumped since the last step.
+    fn start_step(&mut self, Context { scalar: step, .. }: &Context<L>) {
+        let count = step.model.faces.all.len();
+        for first in (self.tasks.len() * TASK..count).step_by(TASK) {
+            let firsts = (first..count.min(first + TASK)).step_by(L::WIDTH);
+            let groups = firsts.map(|first| Group::new(step, first)).collect();
+            let found = InRange::default();
+            self.tasks.push(Task { groups, found, pushes: Vec::new(), watched: Vec::new(), work: 0 });
+        }
+        self.stir = Stir::of(step);
+        self.odometer = 0.0;
+        for task in &mut self.tasks {
+            task.groups.iter_mut().for_each(Group::wake);
+            task.work += WORK_AWAKE * TASK as u64;
+        }
+    }
+
+    /// The slots before `first_slot` are of particles that have no faces.
+    fn pace(&mut self, coupled: &CoupledParticles<L>, first_slot: usize) -> Pace {
         let count = coupled.tiles.len();
         self.tiles.resize_with(count, Default::default);
         let each = (&mut self.tiles, &coupled.tiles, &coupled.records[..count]).into_par_iter();
         share(each, (count * PATCH_SIZE) as u64, |((ends, pace), tile, records)| {
-            let has_faces = tile.slots.end > step.coupled.particle_slots;
-            ends.resize(if has_faces { tile.slots.len() } else { 0 }, Vec3::zero());
-            *pace = ends.iter_mut().zip(&records.0).fold(Pace::default(), |pace, (end, record)| {
-                let d = record.displacement();
-                let moved = std::mem::replace(end, record.position() + d) - *end;
-                pace.max(Pace { moved: moved.dot(moved), travel: d.dot(d) })
-            });
+            let places = if tile.slots.end as usize > first_slot { tile.slots.len() } else { 0 };
+            *pace = L::run(
+                #[inline(always)]
+                || {
+                    ends.resize(places.div_ceil(L::WIDTH), Vec3::zero());
+                    let mut moved = L::zero();
+                    let mut travel = L::zero();
+                    for (nth, end) in ends.iter_mut().enumerate() {
+                        let [x, y, z, _, dx, dy, dz, _] = by_column::<L, 8>(
+                            #[inline(always)]
+                            |lane| &records.0[(nth * L::WIDTH + lane).min(places - 1)].0,
+                        );
+                        let d = Vec3::new(dx, dy, dz);
+                        let change = std::mem::replace(end, Vec3::new(x, y, z) + d) - *end;
+                        moved = moved.max(change.dot(change));
+                        travel = travel.max(d.dot(d));
+                    }
+                    Pace { moved: -least_lane(-moved.sqrt()), travel: -least_lane(-travel.sqrt()) }
+                },
+            );
         });
-        self.tiles.iter().fold(Pace::default(), |most, &(_, pace)| most.max(pace))
+        self.tiles.iter().fold(Pace::default(), |most, (_, pace)| Pace {
+            moved: most.moved.max(pace.moved),
+            travel: most.travel.max(pace.travel),
+        })
     }
-}
-
-impl Pace {
-    /// It compares, since `f32::max` is slow for its care over NaN.
-    #[inline(always)]
-    fn max(self, other: Self) -> Self {
-        let max = |one: f32, other: f32| if one < other { other } else { one };
-        Self { moved: max(self.moved, other.moved), travel: max(self.travel, other.travel) }
-    }
-}
-
-fn stir(step: &Step<f32>) -> Stir {
-    let h = step.around.world.h;
-    let mut stir = Stir::default();
-    let poses = if step.model.has_moving_colliders() { step.step_state.substeps } else { 1 };
-    for surface in (1..=poses).flat_map(|pose| step.around.surfaces(pose)).filter(|each| each.form.is_obstacle()) {
-        let bounds = if let Form::Mesh(instance) = surface.form {
-            let root = step.model.meshes[instance.number as usize].nodes[0];
-            Bounds::around([root.min, root.max].map(|corner| corner.map(f64::from).into()))
-        } else {
-            Bounds::around([surface.half_size.wide(), -surface.half_size.wide()]).grown(surface.rounding.into())
-        };
-        for corner in bounds.corners() {
-            let corner = surface.centre + surface.world_from_local(corner.into());
-            stir.scale = stir.scale.max(corner.length()).max(surface.centre.length());
-            stir.stride = stir.stride.max(surface.velocity_at(corner).map_or(0.0, |velocity| velocity.length() * h));
-        }
-        stir.turn = stir.turn.max(surface.drift.map_or(0.0, |drift| drift.spin.length() * h));
-    }
-    stir
 }

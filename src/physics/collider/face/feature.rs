@@ -2,7 +2,8 @@
 //!
 //! A sphere is one corner, and a capsule is an edge with a corner at each end. Their `rounding` is added to every reach.
 
-use crate::math::{Scalar, Vec3};
+use crate::math::{Lane, Scalar, Vec3};
+use crate::physics::closest::{Foot, feet_on_segments, foot_on_triangle};
 use crate::physics::collider::hierarchy::{Hierarchy, NO_TRIANGLE, spread};
 use crate::physics::collider::kernel::{Form, Gap, Meshes, Surface, box_gap};
 use crate::physics::collider::mesh::{glance, mesh_gap};
@@ -31,6 +32,23 @@ pub struct Segment<S> {
     pub is_edge: bool,
 }
 
+impl<L: Lane> Segment<L> {
+    /// The shortest way from the feature to a face's side, and how far along the side and the feature its ends are.
+    #[inline(always)]
+    pub fn to_side(self, start: Vec3<L>, end: Vec3<L>) -> (Vec3<L>, [L; 2]) {
+        let apart = start - self.from;
+        let side = end - start;
+        let [own, other] = feet_on_segments(apart, side, self.along);
+        (apart + side * own - self.along * other, [own, other])
+    }
+
+    /// The point of a triangle that is closest to a corner, as seen from the corner.
+    #[inline(always)]
+    pub fn to_triangle(self, [a, b, c]: [Vec3<L>; 3]) -> Foot<L> {
+        foot_on_triangle(a - self.from, b - a, c - a)
+    }
+}
+
 /// How a direction from a feature lies to the surface round it.
 pub struct Facing {
     /// None of the surface is in front.
@@ -41,8 +59,17 @@ pub struct Facing {
 
 #[inline(always)]
 fn sides<S: Scalar>(feature: u32) -> Vec3<S> {
-    let side = |digit: u32| S::splat([-1.0, 0.0, 1.0][digit as usize % 3]);
-    Vec3::new(side(feature), side(feature / 3), side(feature / 9))
+    // A table, since the divisions would take a good part of a pair's time.
+    const SIDES: [[f32; 3]; 27] = {
+        let mut all = [[0.0; 3]; 27];
+        let mut nth = 0;
+        while nth < 27 {
+            all[nth] = [(nth % 3) as f32 - 1.0, (nth / 3 % 3) as f32 - 1.0, (nth / 9) as f32 - 1.0];
+            nth += 1;
+        }
+        all
+    };
+    spread(SIDES[feature as usize])
 }
 
 impl<'a, S: Scalar> Obstacle<'a, S> {
@@ -61,9 +88,18 @@ impl<'a, S: Scalar> Obstacle<'a, S> {
         Gap { distance: gap.distance - self.surface.rounding, ..gap }
     }
 
-    /// Visits, in a fixed order, each feature that may be within `range` of a triangle, until `visit` returns false.
+    /// Whether a point is in the solid. `reach` is as for [`Self::gap`].
     #[inline(always)]
-    pub fn features(&self, [a, b, c]: [Vec3<S>; 3], range: S, mut visit: impl FnMut(u32, Segment<S>) -> bool) {
+    pub fn contains(&self, point: Vec3<S>, reach: S) -> bool {
+        match self.mesh {
+            Some(_) => self.gap(point, reach).distance.less(S::zero()),
+            None => box_gap(point, self.surface.half_size).distance.less(self.surface.rounding),
+        }
+    }
+
+    /// Visits, in a fixed order, each feature that may be within `range` of a triangle.
+    #[inline(always)]
+    pub fn features(&self, [a, b, c]: [Vec3<S>; 3], range: S, mut visit: impl FnMut(u32, Segment<S>)) {
         let half = S::splat(0.5);
         let range = (range + self.surface.rounding) * S::splat(SEARCH_LEEWAY);
         let low = a.zip(b, S::min).zip(c, S::min);
@@ -86,20 +122,21 @@ impl<'a, S: Scalar> Obstacle<'a, S> {
         };
         let mut offer = |feature| {
             let segment @ Segment { from, along, .. } = self.segment(feature);
-            !is_near(from.zip(from + along, S::min), from.zip(from + along, S::max))
-                || self.is_flat(feature, segment)
-                || visit(feature, segment)
+            if is_near(from.zip(from + along, S::min), from.zip(from + along, S::max))
+                && !self.is_flat(feature, segment)
+            {
+                visit(feature, segment);
+            }
         };
         let Some((mesh, _)) = self.mesh else {
-            (0..27).filter(|&feature| self.solid_has(feature)).all(offer);
+            (0..27).filter(|&feature| self.solid_has(feature)).for_each(offer);
             return;
         };
-        let mut goes_on = true;
         mesh.walk(|node| {
-            let enters = goes_on && is_near(spread(node.min), spread(node.max));
+            let enters = is_near(spread(node.min), spread(node.max));
             if enters && node.triangle != NO_TRIANGLE {
                 let owns = mesh.triangles[node.triangle as usize].owns;
-                goes_on = (0..6).all(|bit| owns >> bit & 1 == 0 || offer(6 * node.triangle + bit));
+                (0..6).filter(|bit| owns >> bit & 1 == 1).for_each(|bit| offer(6 * node.triangle + bit));
             }
             enters
         });
@@ -153,22 +190,34 @@ impl<'a, S: Scalar> Obstacle<'a, S> {
             least = least.min(cosine);
             most = most.max(cosine);
         };
-        let outward = if let Some((mesh, sense)) = self.mesh {
-            let triangle = &mesh.triangles[feature as usize / 6];
+        if let Some((mesh, _)) = self.mesh {
             if is_edge {
                 Self::wings(mesh, feature, from).into_iter().for_each(note);
             } else {
-                let ring = mesh.rings[triangle.corners[feature as usize % 3] as usize];
-                ring.into_iter().for_each(|point| note(mesh.point(point) - from));
+                let corner = mesh.triangles[feature as usize / 6].corners[feature as usize % 3];
+                mesh.rings[corner as usize].into_iter().for_each(|point| note(mesh.point(point) - from));
             }
-            let [a, b, c] = mesh.corners(feature / 6);
-            (b - a).cross(c - a) * if mesh.is_closed { sense * S::splat(triangle.winding.into()) } else { zero }
         } else {
-            let Vec3 { x, y, z } = sides::<S>(feature).zip(self.surface.half_size, |side, size| -side * size);
-            [Vec3::new(x, zero, zero), Vec3::new(zero, y, zero), Vec3::new(zero, zero, z)].into_iter().for_each(note);
-            if self.surface.rounding.is_positive() { Vec3::zero() } else { sides(feature) }
-        };
-        let is_inward = direction.dot(outward).less(zero) && S::splat(-CONE_TOLERANCE).less(least + most);
+            // A solid's wings lie along its axes, at right angles to the feature.
+            let wings = sides::<S>(feature).zip(self.surface.half_size, |side, size| -side * size);
+            let Vec3 { x, y, z } = direction.zip(wings, |each, wing| (each * wing).div_or_zero(wing.abs()));
+            least = zero.min(x).min(y).min(z);
+            most = zero.max(x).max(y).max(z);
+        }
+        let is_inward = S::splat(-CONE_TOLERANCE).less(least + most) && direction.dot(self.outward(feature)).less(zero);
         Facing { is_outward: !is_inward && most.less(S::splat(CONE_TOLERANCE)), is_inward }
+    }
+
+    /// A direction out of the solid at a feature, of any length. It is zero if the obstacle is round or has no inside.
+    #[inline(always)]
+    pub fn outward(&self, feature: u32) -> Vec3<S> {
+        match self.mesh {
+            Some((mesh, sense)) if mesh.is_closed => {
+                let [a, b, c] = mesh.corners(feature / 6);
+                (b - a).cross(c - a) * (sense * S::splat(mesh.triangles[feature as usize / 6].winding.into()))
+            }
+            None if !self.surface.rounding.is_positive() => sides(feature),
+            _ => Vec3::zero(),
+        }
     }
 }

@@ -4,10 +4,7 @@
 //! a fast vertex aside. An unsafe pair gets a *barrier*: the plane that parted it at the start of the substep. If
 //! barriers do not settle the matter, its vertices move with the obstacle, and so stay as clear as they began.
 
-use std::collections::HashMap;
-
 use super::kernel::{Moving, Passage, blend, longest, plus};
-use super::reference::Pushed;
 use crate::math::{Scalar, Vec3};
 use crate::physics::{Motion, Particle};
 use crate::solver::plan::Substep;
@@ -39,17 +36,20 @@ pub struct Barrier<S> {
 }
 
 impl<S: Scalar> Passage<'_, S> {
-    /// The barrier of the first unsafe pair, if there is one. `pairs` must include all that the face might reach.
+    /// A pair that would end farther apart than this cannot have touched on the way.
+    pub fn guarded_range(&self) -> S {
+        self.face.radius + longest(self.travels)
+    }
+
+    /// The barrier of the first unsafe pair, if there is one. `pairs` are those within [`Self::guarded_range`].
     pub fn barrier(&self, surface: u32, pairs: &[u32]) -> Option<Barrier<S>> {
         let reach = self.face.radius + self.obstacle.surface.rounding;
-        let range = reach + longest(self.travels);
         let starts = plus(self.ends, self.travels, S::splat(-1.0));
         let (pair, segment, start) = pairs.iter().find_map(|&pair| {
             let segment = self.obstacle.segment(pair / 4);
             let start = self.closest(segment, pair, starts);
             let is_unsafe = (self.face.radius * S::splat(LEAST_GUARDED)).less(start.distance)
                 && !self.is_safe(pair, start.normal, start.distance)
-                && self.closest(segment, pair, self.ends).distance.less(range)
                 && !self.obstacle.facing(pair / 4, segment, start.normal).is_inward;
             is_unsafe.then_some((pair, segment, start))
         })?;
@@ -102,8 +102,8 @@ impl<S: Scalar> Passage<'_, S> {
 }
 
 impl<S: Scalar> Step<'_, S> {
-    /// Guards the `watched` faces, and their neighbours in turn. `barrier_of` is [`Self::barrier`] or the same thing
-    /// from a cache, and is given the face's number too.
+    /// Guards the `watched` faces, and their neighbours in turn. `barrier_of` is given a face's number and motion, and
+    /// finds its first [`Passage::barrier`] among the obstacles.
     pub(super) fn guard_faces(
         &self,
         coupled: &mut impl Progress<S>,
@@ -111,20 +111,24 @@ impl<S: Scalar> Step<'_, S> {
         substep: Substep,
         mut barrier_of: impl FnMut(u32, &Moving<S>) -> Option<Barrier<S>>,
     ) {
+        if watched.is_empty() {
+            return;
+        }
         let faces = &self.model.faces;
         let slots_of = |face: u32| faces.all[face as usize].live_slots(self.coupled);
         // The displacements as the commit will leave them. Its own result is kept, so that a vertex still bounces.
-        let mut stopped = HashMap::new();
+        let mut stopped = vec![None; self.coupled.body_slots as usize];
         for slot in watched.iter().flat_map(|&face| slots_of(face)) {
-            stopped.entry(slot).or_insert_with(|| self.stopped(coupled, slot, substep));
+            stopped[slot as usize].get_or_insert_with(|| self.stopped(coupled, slot, substep));
         }
         for round in 0..GUARD_ROUNDS {
             let mut barriers = Vec::new();
             for face in watched.drain(..) {
                 let mut moving = self.moving(&faces.all[face as usize], coupled);
                 let slots = slots_of(face);
-                (0..3)
-                    .for_each(|nth| stopped.get(&slots[nth]).into_iter().for_each(|&d| moving.displacements[nth] = d));
+                for (d, slot) in moving.displacements.iter_mut().zip(slots) {
+                    *d = stopped[slot as usize].unwrap_or(*d);
+                }
                 let Some(barrier) = barrier_of(face, &moving) else { continue };
                 let held = (0..3).filter(|&nth| barrier.vertices >> nth & 1 == 1 && moving.w[nth].is_positive());
                 barriers.extend(held.map(|nth| (slots[nth], moving.displacements[nth], barrier)));
@@ -140,7 +144,8 @@ impl<S: Scalar> Step<'_, S> {
                     if round < SLIDING_ROUNDS { d + barrier.normal * excess } else { carried }
                 });
                 coupled.displace(slot, d - coupled.displacement(slot));
-                stopped.insert(slot, if round < SLIDING_ROUNDS { self.stopped(coupled, slot, substep) } else { d });
+                stopped[slot as usize] =
+                    Some(if round < SLIDING_ROUNDS { self.stopped(coupled, slot, substep) } else { d });
                 if round < SLIDING_ROUNDS || (d - before).dot(d - before).is_positive() {
                     let around =
                         faces.fans.of(slot).iter().filter(|&&corner| slots_of(corner / 3)[corner as usize % 3] == slot);
@@ -160,14 +165,5 @@ impl<S: Scalar> Step<'_, S> {
         let particle = Particle { position: coupled.position(slot), carried: Vec3::zero() };
         let motion = Motion { displacement, velocity: Vec3::zero() };
         self.around.stop(mover, self.coupled.members[slot as usize].bullet, particle, motion).displacement
-    }
-
-    /// The barrier of a face's first unsafe pair, from a full search. `pairs` is only scratch space.
-    pub(super) fn barrier(&self, moving: &Moving<S>, pairs: &mut Vec<u32>, substep: Substep) -> Option<Barrier<S>> {
-        self.obstacles(substep).find_map(|number| {
-            let passage = self.passage(moving, number, &Pushed::none(), substep);
-            passage.list_pairs(moving.radius + longest(passage.travels), pairs);
-            passage.barrier(number, pairs)
-        })
     }
 }

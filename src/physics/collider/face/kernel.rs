@@ -4,8 +4,7 @@
 //! pushes only in a direction that its feature faces, so it cannot hold cloth that has started through the obstacle.
 
 use super::feature::{CONE_TOLERANCE, Obstacle, Segment};
-use crate::math::{Scalar, Vec3};
-use crate::physics::closest::{feet_on_segments, foot_on_segment, foot_on_triangle};
+use crate::math::{Lane, Scalar, Vec3};
 use crate::physics::collider::kernel::{PENETRATION_TOLERANCE, push_with_friction};
 use crate::physics::collider::sweep::SAFE_SHARE;
 
@@ -51,6 +50,20 @@ pub struct Closest<S> {
     is_at_end: bool,
 }
 
+/// The pairs of a face and an obstacle that would end within some range with no pushes.
+pub struct InRange<S> {
+    /// In the order of the search. A pair is 4 × its feature + its side.
+    pub pairs: Vec<u32>,
+    /// Their least clearance, if there are any.
+    pub least: S,
+}
+
+impl<S: Scalar> Default for InRange<S> {
+    fn default() -> Self {
+        Self { pairs: Vec::new(), least: S::zero() }
+    }
+}
+
 /// A face's passage by an obstacle during one substep, in the obstacle's frame.
 pub struct Passage<'a, S> {
     pub obstacle: Obstacle<'a, S>,
@@ -59,9 +72,6 @@ pub struct Passage<'a, S> {
     pub ends: [Vec3<S>; 3],
     pub travels: [Vec3<S>; 3],
     pub pushes: [Vec3<S>; 3],
-    is_pushed: bool,
-    /// Whether the pushes might fail to keep it clear.
-    pub is_watched: bool,
     /// Whether it travels far enough to pass through something.
     is_fast: bool,
     deepest: S,
@@ -87,12 +97,12 @@ pub fn blend<S: Scalar>([a, b, c]: [Vec3<S>; 3], weights: [S; 3]) -> Vec3<S> {
 }
 
 #[inline(always)]
-pub fn plus<S: Scalar>(one: [Vec3<S>; 3], other: [Vec3<S>; 3], share: S) -> [Vec3<S>; 3] {
+pub fn plus<S: Lane>(one: [Vec3<S>; 3], other: [Vec3<S>; 3], share: S) -> [Vec3<S>; 3] {
     [one[0] + other[0] * share, one[1] + other[1] * share, one[2] + other[2] * share]
 }
 
 #[inline(always)]
-pub fn longest<S: Scalar>([a, b, c]: [Vec3<S>; 3]) -> S {
+pub fn longest<S: Lane>([a, b, c]: [Vec3<S>; 3]) -> S {
     a.dot(a).max(b.dot(b)).max(c.dot(c)).sqrt()
 }
 
@@ -123,8 +133,6 @@ impl<'a, S: Scalar> Passage<'a, S> {
             ends,
             travels,
             pushes: pushes.map_or([Vec3::zero(); 3], |all| each(all, |push| surface.local_from_world(push))),
-            is_pushed: pushes.is_some(),
-            is_watched: false,
             is_fast,
             deepest,
             range: if is_fast { range + travel } else { range },
@@ -134,34 +142,26 @@ impl<'a, S: Scalar> Passage<'a, S> {
         }
     }
 
-    /// Visits each pair that may be within `range`, until `visit` returns false. A pair is 4 × its feature + its side.
-    #[inline(always)]
-    pub fn pairs(&self, range: S, mut visit: impl FnMut(u32) -> bool) {
+    /// Finds the pairs whose clearance is under `range`, by a full search.
+    pub fn find_pairs(&self, range: S, found: &mut InRange<S>) {
+        found.pairs.clear();
+        found.least = range;
         self.obstacle.features(self.ends, range, |feature, segment| {
-            (0..if segment.is_edge && !self.face.is_link { 3 } else { 1 }).all(|side| visit(4 * feature + side))
+            for pair in (4 * feature..).take(if segment.is_edge && !self.face.is_link { 3 } else { 1 }) {
+                let clearance = self.closest(segment, pair, self.ends).distance - self.obstacle.surface.rounding;
+                found.pairs.extend(clearance.less(range).then_some(pair));
+                found.least = found.least.min(clearance);
+            }
         });
     }
 
-    /// Replaces `pairs` by those that may be within `range`.
-    pub fn list_pairs(&self, range: S, pairs: &mut Vec<u32>) {
-        pairs.clear();
-        self.pairs(range, |pair| {
-            pairs.push(pair);
-            true
-        });
+    /// Whether the pushes might fail to keep the face clear, if it has pairs in range and this is their least clearance.
+    pub fn needs_guard(&self, least: S) -> bool {
+        self.is_fast || (least.less(self.face.radius * S::splat(WATCHED_SHARE)) && !self.face.may_tunnel)
     }
 
-    /// How far apart a pair would end, with no pushes.
-    pub fn clearance(&self, pair: u32) -> S {
-        self.closest(self.obstacle.segment(pair / 4), pair, self.ends).distance - self.obstacle.surface.rounding
-    }
-
-    /// Pushes the face clear of these pairs, which must include all that are within [`Self::range`], in their order.
-    /// Returns the deepest push.
+    /// Pushes the face clear of the pairs that are within [`Self::range`]. Returns the deepest push.
     pub fn resolve(&mut self, pairs: &[u32]) -> S {
-        if self.obstacle.mesh.is_none() && self.starts_inside() {
-            return S::zero();
-        }
         let mut deepest_push = S::zero();
         for _ in 0..FACE_ROUNDS {
             self.largest = S::zero();
@@ -187,7 +187,7 @@ impl<'a, S: Scalar> Passage<'a, S> {
     /// Whether a vertex is still being moved out of the obstacle. The face is then left to follow it.
     pub fn starts_inside(&self) -> bool {
         let starts = plus(self.ends, self.travels, S::splat(-1.0));
-        starts.into_iter().any(|start| self.obstacle.gap(start, self.face.radius).distance.less(S::zero()))
+        starts.into_iter().any(|start| self.obstacle.contains(start, self.face.radius))
     }
 
     /// How fast a pair can close along `normal`, if the face's vertices take these `paths`.
@@ -198,25 +198,20 @@ impl<'a, S: Scalar> Passage<'a, S> {
     }
 
     #[inline(always)]
-    pub fn closest(&self, Segment { from, along, is_edge }: Segment<S>, pair: u32, at: [Vec3<S>; 3]) -> Closest<S> {
+    pub fn closest(&self, segment: Segment<S>, pair: u32, at: [Vec3<S>; 3]) -> Closest<S> {
         let zero = S::zero();
         let one = S::splat(1.0);
         let is_within = |share: S| share.is_positive() && share.less(one);
         let mut weights = [zero; 3];
         let mut is_at_end = false;
-        let (offset, is_inner) = if is_edge {
+        let (offset, is_inner) = if segment.is_edge || self.face.is_link {
             let (first, second) = (pair as usize % 4, (pair as usize % 4 + 1) % 3);
-            let side = at[second] - at[first];
-            let [own, other] = feet_on_segments(at[first] - from, side, along);
+            let (offset, [own, other]) = segment.to_side(at[first], at[second]);
             (weights[first], weights[second]) = (one - own, own);
-            is_at_end = !is_within(other);
-            ((at[first] - from) + side * own - along * other, !is_at_end && is_within(own))
-        } else if self.face.is_link {
-            let own = foot_on_segment(at[0] - from, at[1] - at[0]);
-            weights = [one - own, own, zero];
-            ((at[0] - from) + (at[1] - at[0]) * own, false)
+            is_at_end = segment.is_edge && !is_within(other);
+            (offset, is_within(other) && is_within(own))
         } else {
-            let foot = foot_on_triangle(at[0] - from, at[1] - at[0], at[2] - at[0]);
+            let foot = segment.to_triangle(at);
             weights = [(one - foot.weights[0]) - foot.weights[1], foot.weights[0], foot.weights[1]];
             (foot.point, foot.is_on_face)
         };
@@ -243,20 +238,12 @@ impl<'a, S: Scalar> Passage<'a, S> {
         let rounding = self.obstacle.surface.rounding;
         let reach = self.face.radius + rounding;
         let segment = self.obstacle.segment(pair / 4);
-        let mut now = self.closest(segment, pair, self.ends);
-        if !(now.distance - rounding).less(self.range) {
-            return;
-        }
-        let is_close = (now.distance - rounding).less(self.face.radius * S::splat(WATCHED_SHARE));
-        self.is_watched |= self.is_fast || (is_close && !self.face.may_tunnel);
         let touch = if self.is_fast { self.first_touch(segment, pair) } else { None };
         if let Some((touch, time_left)) = touch {
             let leaving = touch.normal.dot(self.moved(touch.weights));
             self.push(touch.weights, touch.normal, touch.distance.min(reach) - (touch.distance + leaving * time_left));
         }
-        if self.is_pushed {
-            now = self.closest(segment, pair, plus(self.ends, self.pushes, S::splat(1.0)));
-        }
+        let now = self.closest(segment, pair, plus(self.ends, self.pushes, S::splat(1.0)));
         if now.is_at_vertex || now.is_at_end {
             return;
         }
@@ -272,7 +259,8 @@ impl<'a, S: Scalar> Passage<'a, S> {
         if let Some((touch, _)) = touch {
             depth = depth.max(touch.distance.min(reach) - distance);
         }
-        let may_have_sunk = now.can_cross && !has_crossed && distance.less(self.deepest) && !rounding.is_positive();
+        let is_shallow = now.can_cross && !has_crossed && distance.less(self.deepest) && !rounding.is_positive();
+        let may_have_sunk = is_shallow && normal.dot(self.obstacle.outward(pair / 4)).less(zero);
         if !(depth.is_positive() || may_have_sunk) || self.deepest.less(rounding - distance - leaving.abs()) {
             return;
         }
@@ -321,7 +309,6 @@ impl<'a, S: Scalar> Passage<'a, S> {
             let has_pin = !w[0].min(w[1]).min(w[2]).is_positive();
             let least = if has_pin { w[0].max(w[1]).max(w[2]) * S::splat(LEAST_LEVERAGE) } else { S::zero() };
             self.pushes = plus(self.pushes, each(shares, |share| normal * share), depth / mobility.max(least));
-            self.is_pushed = true;
             self.largest = self.largest.max(depth);
         }
     }

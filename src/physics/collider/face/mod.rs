@@ -3,12 +3,13 @@
 //! Each *face* works out the least push on its vertices that keeps it clear. Each vertex then takes a move that covers
 //! the pushes of all its faces, and friction in proportion. Last, the *guard* stops whatever would still cross.
 
-mod cache;
 pub mod cpu;
 mod feature;
 pub mod gpu;
+mod group;
 mod guard;
 mod kernel;
+mod list;
 mod reference;
 #[cfg(test)]
 mod tests;

@@ -2,7 +2,7 @@
 
 use super::Face;
 use super::feature::Obstacle;
-use super::kernel::{Moving, Passage, cover, each, with_friction};
+use super::kernel::{InRange, Moving, Passage, cover, each, with_friction};
 use crate::math::{Scalar, Vec3};
 use crate::solver::plan::Substep;
 use crate::solver::reference::{Progress, Step};
@@ -29,14 +29,14 @@ impl<S: Scalar> Pushed<S> {
         Self { by: None, surface: 0, deepest: S::zero(), is_watched: false }
     }
 
-    /// Adds the pushes of a passage by the surface of this number, given the pairs that may be in range.
+    /// Adds the pushes of a passage by the surface of this number, given the pairs that are in range.
     #[inline(always)]
-    pub fn add(&mut self, passage: &mut Passage<S>, number: u32, pairs: &[u32]) {
-        if pairs.is_empty() {
+    pub fn add(&mut self, passage: &mut Passage<S>, number: u32, found: &InRange<S>) {
+        if found.pairs.is_empty() || (passage.obstacle.mesh.is_none() && passage.starts_inside()) {
             return;
         }
-        let depth = passage.resolve(pairs);
-        self.is_watched |= passage.is_watched;
+        let depth = passage.resolve(&found.pairs);
+        self.is_watched |= passage.needs_guard(found.least);
         if depth.is_positive() {
             self.by = Some(each(passage.pushes, |push| passage.obstacle.surface.world_from_local(push)));
         }
@@ -58,21 +58,27 @@ impl<S: Scalar> Pushed<S> {
 impl<S: Scalar> Step<'_, S> {
     pub fn collide_faces(&self, coupled: &mut impl Progress<S>, substep: Substep) {
         let mut pushes = Vec::new();
-        let mut pairs = Vec::new();
+        let mut found = InRange::default();
         let mut watched = Vec::new();
         for (nth, face) in (0..).zip(&self.model.faces.all) {
             let moving = self.moving(face, coupled);
             let mut pushed = Pushed::none();
             for number in self.obstacles(substep) {
                 let mut passage = self.passage(&moving, number, &pushed, substep);
-                passage.list_pairs(passage.range, &mut pairs);
-                pushed.add(&mut passage, number, &pairs);
+                passage.find_pairs(passage.range, &mut found);
+                pushed.add(&mut passage, number, &found);
             }
             watched.extend(pushed.is_watched.then_some(nth));
             pushed.list(face.live_slots(self.coupled), &mut pushes);
         }
         self.apply_pushes(coupled, &mut pushes, substep);
-        self.guard_faces(coupled, watched, substep, |_, moving| self.barrier(moving, &mut pairs, substep));
+        self.guard_faces(coupled, watched, substep, |_, moving| {
+            self.obstacles(substep).find_map(|number| {
+                let passage = self.passage(moving, number, &Pushed::none(), substep);
+                passage.find_pairs(passage.guarded_range(), &mut found);
+                passage.barrier(number, &found.pairs)
+            })
+        });
     }
 
     /// The numbers of the surfaces that are obstacles.
