@@ -11,8 +11,8 @@ use super::{Color, PinBox, Vector};
 body!(
 /// A body of dust, grains or liquid.
 Particles {
-    /// The kind of particle. Dust collides only with colliders. Grains and liquid also collide with each other, and
-    /// with cloth and ropes.
+    /// The kind of particle. Dust is stopped by colliders and cloth, and pushes nothing. Grains and liquid collide with
+    /// each other too, and with ropes, and push what they touch.
     kind: Kind = Kind::Dust => main(),
     /// The radius of each particle.
     radius: f64 = 0.01 => positive(0.002..=0.5).unit("m").main(),

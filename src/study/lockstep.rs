@@ -255,8 +255,8 @@ impl<S: Scalar> Judge<S> {
     ) -> Result<Vec<f64>> {
         let model = self.reference.model().clone();
         let dt = step_state.settings.dt;
-        // Fabric contact rounds the positions in each of its rounds, and has far more thresholds than any other pass.
-        let rounds = if matches!(pass, Pass::FabricContact { .. }) { ROUNDS } else { 1 };
+        // These round the positions in each of their rounds, and have far more thresholds than any other pass.
+        let rounds = if matches!(pass, Pass::FabricContact { .. } | Pass::DustContact { .. }) { ROUNDS } else { 1 };
         let mut spread = vec![0.0_f64; input.state.bodies.iter().map(Vec::len).sum()];
         for attempt in 0..NUDGES * rounds {
             let nudge = tolerance / 8.0 * f64::from(1 + attempt / NUDGES);

@@ -7,6 +7,7 @@ use crate::error::{Diagnostic, Error, Result};
 use crate::physics::air::{self, Air};
 use crate::physics::collider::pins::attached_pins;
 use crate::physics::contact::Contacts;
+use crate::physics::dust_contact::DustContact;
 use crate::physics::fabric_contact::FabricContact;
 use crate::physics::{cloth, collider, force, particles, rope, seam, spring};
 use crate::scene::Description;
@@ -41,6 +42,7 @@ impl Model {
         let has_contact = bodies.iter().any(|body| body.substance == Substance::Grain || body.is_liquid());
         let contacts = has_contact.then(|| Contacts::build(scene, &bodies, &mut coupled)).transpose()?;
         let fabric_contact = FabricContact::build(scene, alterations, &bodies, &coupled)?;
+        let dust_contact = DustContact::build(&bodies, &coupled)?;
 
         let faces = collider::face::Faces::new(&bodies, &coupled, &surfaces);
         let meshes = meshes.into();
@@ -49,6 +51,7 @@ impl Model {
             coupled,
             contacts,
             fabric_contact,
+            dust_contact,
             colliders,
             surfaces,
             meshes,

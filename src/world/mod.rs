@@ -32,6 +32,7 @@ use crate::physics::collider::Collider;
 use crate::physics::collider::face::Faces;
 use crate::physics::collider::kernel::{Meshes, Surface};
 use crate::physics::contact::Contacts;
+use crate::physics::dust_contact::DustContact;
 use crate::physics::fabric_contact::FabricContact;
 use crate::physics::force::kernel::Attractor;
 
@@ -45,6 +46,8 @@ pub struct Model {
     pub contacts: Option<Contacts>,
     /// `None` if no cloth or rope can touch anything but colliders.
     pub fabric_contact: Option<FabricContact>,
+    /// `None` if no dust can touch any cloth.
+    pub dust_contact: Option<DustContact>,
     /// The colliders as the scene describes them, for drawing.
     pub colliders: Vec<Collider>,
     /// The collision surfaces that particles are tested against.
@@ -67,13 +70,15 @@ impl Model {
             || !self.coupled.stitches.is_empty()
     }
 
-    /// Checks that memory can hold every particle at `bytes_each`, and the contact lists too. The rest of the coupled
-    /// particles' data was checked while it was built.
+    /// Checks that memory can hold every particle at `bytes_each`, and what contact notes of them too. The rest of the
+    /// coupled particles' data was checked while it was built.
     pub fn require_memory(&self, bytes_each: usize) -> Result<()> {
         let count: u64 = self.bodies.iter().map(|body| u64::from(body.room())).sum();
         let lists =
             self.contacts.as_ref().map_or(0, Contacts::bytes) * (bytes_each / size_of::<Particle<f32>>()) as u64;
-        crate::memory::require(count, bytes_each as u64 + lists / count.max(1), "particles")
+        let dust = self.dust_contact.iter().flat_map(|contact| &contact.dust);
+        let starts = dust.map(|(_, slots)| (slots.len() * bytes_each / 2) as u64).sum::<u64>();
+        crate::memory::require(count, bytes_each as u64 + (lists + starts) / count.max(1), "particles")
             .map_err(|cause| Error::at("", cause))
     }
 

@@ -9,6 +9,7 @@ mod conservation;
 mod coupling;
 mod crossings;
 mod crowds;
+mod dust;
 mod fabrics;
 mod files;
 mod grains;

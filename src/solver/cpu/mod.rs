@@ -28,6 +28,7 @@ use crate::physics::Particle;
 use crate::physics::collider::face::cpu::FaceCache;
 use crate::physics::contact::cache::ContactCache;
 use crate::physics::contact::cpu::ContactSolver;
+use crate::physics::dust_contact::cpu::DustSolver;
 use crate::physics::fabric_contact::reference::FabricSolver;
 use crate::physics::force::kernel::Pull;
 use crate::physics::integrate::cpu::Advance;
@@ -47,6 +48,7 @@ struct Cpu<L: Vector> {
     face_cache: FaceCache<L>,
     contact_solver: Option<ContactSolver<L>>,
     fabric_solver: FabricSolver<f32>,
+    dust_solver: DustSolver<L>,
     control: StepControl,
     measurements: Vec<Measurement>,
 }
@@ -91,6 +93,7 @@ pub fn create(model: Arc<Model>, instructions: InstructionSet) -> Result<Box<dyn
                 coupled,
                 torn: Torn::new(&model, model.coupled.tearing.whole()),
                 face_cache: FaceCache::new(),
+                dust_solver: DustSolver::new(&model),
                 control: StepControl::default(),
                 measurements: Vec::new(),
                 model,
@@ -174,6 +177,13 @@ impl<L: Vector> Cpu<L> {
                 Pass::Inflate { substep } => step.scalar.inflate(coupled.gathered(), substep),
                 Pass::Sew { substep } => step.scalar.sew(coupled.gathered(), substep),
                 Pass::CollideFaces { substep } => self.face_cache.collide(step, coupled.gathered(), substep),
+                Pass::BeginDustContact => self.dust_solver.begin_step(&step.scalar, free, coupled),
+                Pass::RefitForDust => {
+                    self.dust_solver.cloth.refit(&step.scalar, |slot| coupled.particle(slot).position)
+                }
+                Pass::DustContact { body, ref slots } => {
+                    self.dust_solver.solve(&step.scalar, body, &mut free[body], coupled, slots, work)
+                }
                 Pass::ProposeSplits => coupled.strain(step, &torn.tears, work),
                 Pass::Split => return Ok(coupled.split(step, &torn.tears)),
                 Pass::Areas

@@ -90,6 +90,9 @@ impl Dispatcher<'_> {
             Pass::Primitives { substep } => self.solve_primitives(substep),
             Pass::BeginFabricContact => self.begin_fabric_contact(),
             Pass::FabricContact { substep, changes_velocities } => self.fabric_contact(substep, changes_velocities),
+            Pass::BeginDustContact => self.begin_dust_contact(),
+            Pass::RefitForDust => self.refit_for_dust(),
+            Pass::DustContact { body, ref slots } => self.dust_contact(body, slots),
             Pass::ProposeSplits => self.over(tear::gpu::STRAIN, Substep::default(), coupled.tearing.candidates.len()),
             Pass::Split => self.split(),
         }

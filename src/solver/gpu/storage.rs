@@ -11,6 +11,7 @@ use crate::compute::device::shader::{Resources, buffers, resources_of};
 use crate::compute::device::{Buffers, Gpu, Pending, Uniform};
 use crate::error::{Error, Result};
 use crate::physics::contact::gpu::ContactStorage;
+use crate::physics::dust_contact::gpu::DustStorage;
 use crate::physics::fabric_contact::gpu::FabricStorage;
 use crate::physics::particles::gpu::{Births, Nozzle};
 use crate::physics::{Particle, attachment, collider, wind_zone};
@@ -25,6 +26,7 @@ pub struct Storage {
     pub coupled: CoupledStorage,
     pub contact: Option<ContactStorage>,
     pub fabric: Option<FabricStorage>,
+    pub dust: Option<DustStorage>,
     /// The attachments and the wind zones.
     pub control: Buffers,
 }
@@ -63,7 +65,8 @@ impl Storage {
         ]);
         let contact = model.contacts.as_ref().map(|contacts| ContactStorage::new(gpu, contacts, chunk)).transpose()?;
         let fabric = model.fabric_contact.as_ref().map(|fabric| FabricStorage::new(gpu, model, fabric, chunk));
-        Ok(Self { around, bodies, coupled, contact, fabric: fabric.transpose()?, control })
+        let dust = model.dust_contact.as_ref().map(|dust| DustStorage::new(gpu, model, dust, chunk)).transpose()?;
+        Ok(Self { around, bodies, coupled, contact, fabric: fabric.transpose()?, dust, control })
     }
 
     pub fn span_resources<'a>(&'a self, body: usize, span: &'a Span) -> Resources<'a> {

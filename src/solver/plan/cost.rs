@@ -10,6 +10,8 @@ use crate::world::{Model, StepState};
 pub const PAIRS_A_WORK: u64 = 4;
 /// The cost of a particle's walks through the hierarchy of a mesh collider.
 const MESH_WORK: usize = 16;
+/// The cost of a speck of dust that is near cloth.
+pub const SPECK_WORK: u64 = 32;
 
 impl Pass {
     /// The pass's approximate cost, in particles or edges visited once.
@@ -32,6 +34,9 @@ impl Pass {
             Self::Primitives { .. } => listed(model, |size_class| size_class.most_primitives / 4),
             Self::BeginFabricContact => coupled.body_slots.into(),
             Self::FabricContact { .. } => 32 * u64::from(coupled.body_slots),
+            Self::BeginDustContact => dust_sizes(model).iter().sum(),
+            Self::RefitForDust => 2 * dust_sizes(model)[0],
+            Self::DustContact { slots, .. } => slots.len() as u64 * SPECK_WORK,
             Self::MoveAttachedPins { .. } => coupled.attached_pins.len() as u64,
             Self::Attach { attachments, .. } => attachments.len() as u64,
             Self::WindZone { body, .. } => model.bodies[*body].room().into(),
@@ -84,6 +89,8 @@ impl Pass {
             }
             Self::BeginFabricContact | Self::FabricContact { .. } => coupled * 3 * VECTOR,
             Self::CollideFaces { .. } => coupled * 3 * VECTOR + model.faces.all.len() as u64 * VECTOR,
+            Self::BeginDustContact | Self::RefitForDust => self.work(model) * 2 * VECTOR,
+            Self::DustContact { slots, .. } => slots.len() as u64 * 2 * VECTOR,
             Self::Stage { .. } | Self::Commit { .. } => coupled * 7 * VECTOR,
         }
     }
@@ -95,6 +102,12 @@ fn phase_sizes(model: &Model, phase: u32, cost: fn(u64) -> u64) -> (u64, u64) {
     let spans = ConstraintKind::ALL.into_iter().zip(model.coupled.schedule.spans(patches));
     let constraints = spans.map(|(kind, span)| span.len() as u64 * cost(kind.particles() as u64)).sum();
     ((patches[patches.len() - 1].members.end - patches[0].members.start).into(), constraints)
+}
+
+/// The numbers of triangles and of specks in dust contact.
+fn dust_sizes(model: &Model) -> [u64; 2] {
+    let Some(contact) = &model.dust_contact else { return [0; 2] };
+    [contact.triangles(), contact.dust.iter().map(|(_, slots)| slots.len()).sum()].map(|count| count as u64)
 }
 
 /// Sums a cost for each particle over all size classes.

@@ -6,7 +6,7 @@ mod pass;
 use std::ops::Range;
 
 pub use self::cost::fitting;
-use self::cost::{PAIRS_A_WORK, particle_work};
+use self::cost::{PAIRS_A_WORK, SPECK_WORK, particle_work};
 pub use self::pass::{Pass, Start, Substep, pass_label};
 use crate::physics::collider::sweep::{MOST_BOUNCES, NEWTON_ITERATIONS};
 use crate::world::{Body, Family, Model, StepControl, StepState};
@@ -23,6 +23,7 @@ const LEAST_GRAVITATING: u64 = 256;
 pub fn plan(model: &Model, step_state: &StepState, control: &StepControl, work_limit: u64) -> Vec<Pass> {
     let mut plan = Planner { model, step_state, control, work_limit, passes: Vec::new() };
     let is_first_substep = step_state.is_first_step();
+    plan.passes.extend(model.dust_contact.is_some().then_some(Pass::BeginDustContact));
     for zone in 0..control.wind_zones.len() as u32 {
         plan.passes.extend((0..model.bodies.len()).map(|body| Pass::WindZone { body, zone, is_first_substep }));
     }
@@ -47,6 +48,7 @@ pub fn plan(model: &Model, step_state: &StepState, control: &StepControl, work_l
     {
         plan.advance(number, body);
     }
+    plan.dust_contact();
     plan.passes.extend(
         [Pass::ProposeSplits, Pass::Split].into_iter().filter(|_| !model.coupled.tearing.candidates.is_empty()),
     );
@@ -91,6 +93,15 @@ impl Planner<'_> {
                 is_first_substep: is_first_substep && substeps.start == 0,
                 substeps,
             }));
+        }
+    }
+
+    fn dust_contact(&mut self) {
+        let Some(contact) = &self.model.dust_contact else { return };
+        self.passes.push(Pass::RefitForDust);
+        for &(body, Range { start, end }) in &contact.dust {
+            let each = pieces(end - start, self.work_limit / SPECK_WORK);
+            self.passes.extend(each.map(|own| Pass::DustContact { body, slots: start + own.start..start + own.end }));
         }
     }
 

@@ -60,6 +60,12 @@ pub enum Pass {
     /// Corrects the committed particles, so that cloth and rope keep apart and nothing passes through them. Before a
     /// body's first substep, it changes positions alone.
     FabricContact { substep: Substep, changes_velocities: bool },
+    /// Notes where dust and cloth start the step.
+    BeginDustContact,
+    /// Fits the hierarchy that dust is tested against to the cloth's motion over the step.
+    RefitForDust,
+    /// Puts some of a body's dust back on the side of the cloth where it started the step.
+    DustContact { body: usize, slots: Range<u32> },
     /// Proposes a split for each tear candidate.
     ProposeSplits,
     /// Makes the proposed splits that need not wait for a neighbour's, and points constraints at the new vertices.
@@ -107,9 +113,10 @@ impl Pass {
     /// Whether it acts on a free body, and so under [`StepState::of_free_bodies`](crate::world::StepState::of_free_bodies).
     pub fn is_free(&self, model: &Model) -> bool {
         match *self {
-            Self::Advance { body, .. } | Self::Attach { body, .. } | Self::WindZone { body, .. } => {
-                model.bodies[body].is_free()
-            }
+            Self::Advance { body, .. }
+            | Self::Attach { body, .. }
+            | Self::WindZone { body, .. }
+            | Self::DustContact { body, .. } => model.bodies[body].is_free(),
             _ => false,
         }
     }
@@ -143,6 +150,7 @@ impl Pass {
             Self::Pairs { .. } => "particle contacts".into(),
             Self::Primitives { .. } => "facet contacts".into(),
             Self::BeginFabricContact | Self::FabricContact { .. } => "cloth and rope contacts".into(),
+            Self::BeginDustContact | Self::RefitForDust | Self::DustContact { .. } => "dust against cloth".into(),
             Self::ProposeSplits => "strain".into(),
             Self::Split => "split".into(),
         }

@@ -15,6 +15,7 @@ use crate::math::{Scalar, Vec3};
 use crate::physics::Particle;
 use crate::physics::contact::cache::ContactCache;
 use crate::physics::contact::reference::Neighbours;
+use crate::physics::dust_contact::reference::DustSolver;
 use crate::physics::fabric_contact::reference::FabricSolver;
 use crate::physics::force::kernel::Pull;
 use crate::physics::tear::reference::Torn;
@@ -31,6 +32,7 @@ pub struct Reference<S> {
     torn: Torn,
     near: Neighbours<S>,
     fabric_solver: FabricSolver<S>,
+    dust_solver: DustSolver<S>,
     control: StepControl,
     measurements: Vec<Measurement>,
 }
@@ -48,6 +50,7 @@ impl<S: Scalar> Reference<S> {
             scratch: Scratch::new(&model),
             near: Neighbours::new(),
             fabric_solver: FabricSolver::new(model.fabric_contact.as_ref()),
+            dust_solver: DustSolver::new(model.bodies.len()),
             control: StepControl::default(),
             torn: Torn::new(&model, model.coupled.tearing.whole()),
             measurements: Vec::new(),
@@ -60,6 +63,7 @@ impl<S: Scalar> Reference<S> {
         self.scratch = scratch.cast();
         let step = Step::new(&self.model, self.torn.coupled(&self.model), step_state)?;
         self.fabric_solver.take_over(&step, &scratch.handovers);
+        self.dust_solver.take_over(&step, &self.coupled);
         Ok(())
     }
 
@@ -123,6 +127,12 @@ impl<S: Scalar> Reference<S> {
                 Pass::BeginFabricContact => fabric_solver.begin_step(&step, &coupled[..]),
                 Pass::FabricContact { substep, changes_velocities } => {
                     fabric_solver.solve(&step, &mut coupled[..], substep, changes_velocities)
+                }
+                Pass::BeginDustContact => self.dust_solver.begin_step(&step, &self.free, coupled),
+                Pass::RefitForDust => self.dust_solver.cloth.refit(&step, |slot| coupled[slot as usize].position),
+                Pass::DustContact { body, ref slots } => {
+                    let particles = own_slots(&self.model.bodies[body], &mut self.free[body], coupled);
+                    self.dust_solver.solve(&step, body, particles, slots.clone());
                 }
                 Pass::Kick => step.kick_coupled(coupled, scratch),
                 Pass::ProposeSplits => {
