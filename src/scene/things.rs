@@ -81,7 +81,7 @@ impl Description {
     pub(crate) fn has_contact(&self) -> bool {
         let colliding_cloths = self.cloth.iter().filter(|cloth| cloth.collide).count();
         let colliding_ropes = self.rope.iter().filter(|rope| rope.collide).count();
-        self.particles.iter().any(|body| body.kind != Kind::Dust)
+        self.particles.iter().any(|body| body.kind != Kind::Dust || (body.collide && colliding_cloths > 0))
             || self.cloth.iter().any(|cloth| cloth.self_collision)
             || self.rope.iter().any(|rope| rope.self_collision)
             || colliding_cloths + colliding_ropes > 1
