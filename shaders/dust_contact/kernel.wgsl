@@ -152,7 +152,10 @@ fn find_overlap(triangle: MovingTriangle, path: Path, share: f32) -> Touch {
     let reach = triangle.radius + path.radius;
     let penalties = select(vec3(0.0), vec3(EDGE_PENALTY), vec3(spot, 1.0 - spot.x - spot.y) < vec3(1e-6));
     let order = OVERLAPS + height / reach + (penalties.x + penalties.y + penalties.z);
-    return Touch(select(NO_TOUCH, order, height < reach * share), spot, unit_or_zero(span), height);
+    let front = cross(arms[0], arms[1]);
+    let facing = select(-front, front, dot(front, arms[2]) > 0.0);
+    let normal = unit_or_zero(select(span, facing, all(penalties == vec3(0.0))));
+    return Touch(select(NO_TOUCH, order, height < reach * share), spot, normal, height);
 }
 
 fn is_safe(triangle: MovingTriangle, touch: Touch) -> bool {

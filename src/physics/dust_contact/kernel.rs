@@ -187,7 +187,10 @@ pub fn find_overlap<S: Scalar>(triangle: &MovingTriangle<S>, path: &Path<S>, sha
         let weights = [spot[0], spot[1], S::splat(1.0) - spot[0] - spot[1]];
         let edges = weights.iter().filter(|weight| weight.less(S::splat(1e-6))).count();
         let order = S::splat(OVERLAPS) + height / reach + S::splat(EDGE_PENALTY * edges as f64);
-        Touch { order, spot, normal: unit_or_zero(span), height }
+        // Rounding tilts a short span, and not the face's own normal.
+        let front = arms[0].cross(arms[1]);
+        let facing = if front.dot(arms[2]).is_positive() { front } else { -front };
+        Touch { order, spot, normal: unit_or_zero(if edges == 0 { facing } else { span }), height }
     })
 }
 
