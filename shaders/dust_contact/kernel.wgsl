@@ -3,6 +3,7 @@
 const BISECTIONS = 24u;
 const NEAR_MISS = 0.25f;
 const LEAST_CLEARANCE = 0.5f;
+const NO_SIDE = 0.125f;
 const OVERLAPS = 2.0f;
 const EDGE_PENALTY = 1e-4f;
 const INSET = 0.05f;
@@ -85,6 +86,10 @@ fn arms_to(points: mat3x3f, point: vec3f) -> mat3x3f {
     return mat3x3(points[1] - points[0], points[2] - points[0], point - points[0]);
 }
 
+fn between(early: mat3x3f, late: mat3x3f, time: f32) -> mat3x3f {
+    return early + (late - early) * time;
+}
+
 fn unit_or_zero(vector: vec3f) -> vec3f {
     return vector * div_or_zero(1.0, length(vector));
 }
@@ -106,7 +111,7 @@ fn turning_points(cubic: vec4f) -> vec2f {
 }
 
 fn find_crossing(triangle: MovingTriangle, path: Path) -> Touch {
-    let starts = arms_to(triangle.starts + (triangle.ends - triangle.starts) * path.birth, path.start);
+    let starts = arms_to(between(triangle.starts, triangle.ends, path.birth), path.start);
     let ends = arms_to(triangle.ends, path.end);
     let early = cross(starts[0], starts[1]);
     let mixed = cross(starts[0], ends[1]) + cross(ends[0], starts[1]);
@@ -134,7 +139,7 @@ fn find_crossing(triangle: MovingTriangle, path: Path) -> Touch {
             before = select(before, middle, is_before);
             after = select(middle, after, is_before);
         }
-        let arms = starts + (ends - starts) * before;
+        let arms = between(starts, ends, before);
         let spot = closest(arms);
         if length(from_spot(arms, spot)) < triangle.skin * NEAR_MISS {
             let normal = unit_or_zero(select(-late, late, was_in_front));
@@ -144,7 +149,12 @@ fn find_crossing(triangle: MovingTriangle, path: Path) -> Touch {
     return no_touch();
 }
 
-fn find_overlap(triangle: MovingTriangle, path: Path, share: f32) -> Touch {
+fn start_distance(triangle: MovingTriangle, path: Path) -> f32 {
+    let arms = arms_to(between(triangle.starts, triangle.ends, path.birth), path.start);
+    return length(from_spot(arms, closest(arms)));
+}
+
+fn find_overlap(triangle: MovingTriangle, path: Path, least: f32) -> Touch {
     let arms = arms_to(triangle.ends, path.end);
     let spot = closest(arms);
     let span = from_spot(arms, spot);
@@ -155,11 +165,16 @@ fn find_overlap(triangle: MovingTriangle, path: Path, share: f32) -> Touch {
     let front = cross(arms[0], arms[1]);
     let facing = select(-front, front, dot(front, arms[2]) > 0.0);
     let normal = unit_or_zero(select(span, facing, all(penalties == vec3(0.0))));
-    return Touch(select(NO_TOUCH, order, height < reach * share), spot, normal, height);
+    return Touch(select(NO_TOUCH, order, height < least), spot, normal, height);
 }
 
 fn is_safe(triangle: MovingTriangle, touch: Touch) -> bool {
     return touch.order >= OVERLAPS && triangle.skin * LEAST_CLEARANCE < touch.height;
+}
+
+fn whole_clearance(triangle: MovingTriangle, path: Path, touch: Touch) -> f32 {
+    let start = start_distance(triangle, path);
+    return min(max(start + (start - touch.height), triangle.skin), triangle.radius + path.radius);
 }
 
 fn spot_travel(triangle: MovingTriangle, spot: vec2f) -> vec3f {

@@ -112,9 +112,13 @@ fn worst_touch(path: Path, share: f32) -> WorstTouch {
                 continue;
             }
             let triangle = triangles[node - job.first_leaf];
+            let start = start_distance(triangle, path);
+            if start < triangle.skin * NO_SIDE {
+                return WorstTouch(0u, no_touch());
+            }
             var touch = find_crossing(triangle, path);
             if touch.order == NO_TOUCH || job.may_tunnel != 0u {
-                touch = find_overlap(triangle, path, share);
+                touch = find_overlap(triangle, path, min(start, (triangle.radius + path.radius) * share));
             }
             if touch.order < worst.touch.order {
                 worst = WorstTouch(node - job.first_leaf, touch);
@@ -175,7 +179,7 @@ fn stop_specks(@builtin(global_invocation_id) id: vec3u) {
         if pushes == MOST_PUSHES {
             pushed = ride(triangle, path, touch, inverse_dt);
         } else {
-            let clearance = select(triangle.skin, triangle.radius + path.radius, is_whole);
+            let clearance = select(triangle.skin, whole_clearance(triangle, path, touch), is_whole);
             pushed = push_back(triangle, path, touch, clearance, triangle.friction_root * job.friction_root, velocity, inverse_dt);
         }
         let radius = select(min(path.radius, triangle.skin * LEAST_CLEARANCE), path.radius, is_whole);

@@ -138,6 +138,15 @@ fn a_bead_that_is_fastened_to_cloth_does_not_tow_it() {
 }
 
 #[test]
+fn a_speck_that_starts_in_a_falling_sheet_falls_freely() {
+    let text = format!("[[particles]]\npositions = [[0, 0, 0]]\n{}", sheet(4, ""));
+    for mut run in on_each_backend(&text) {
+        // Semi-implicit Euler gains half a substep.
+        assert_near(-run.steps(60).x()[0].y, G / 2.0 * (1.0 + 1.0 / 1200.0), 1e-4);
+    }
+}
+
+#[test]
 fn dust_falls_through_a_tear() {
     // The middle of the sheet is thrown down and out of it, before the dust comes.
     let [whole, torn] = ["", "tear_strain = 0.05"].map(|keys| {

@@ -12,6 +12,8 @@ pub const BISECTIONS: u32 = 24;
 pub const NEAR_MISS: f64 = 0.25;
 /// A speck that ends nearer to a triangle than this fraction of its skin is unsafe: rounding could lose its side.
 pub const LEAST_CLEARANCE: f64 = 0.5;
+/// A speck that starts nearer to a triangle than this fraction of its skin has no side to be kept on.
+pub const NO_SIDE: f64 = 0.125;
 /// The [`Touch::order`] of an overlap is this, plus the distance as a fraction of the reach.
 pub const OVERLAPS: f64 = 2.0;
 /// An edge comes this much later in the order than a face, and a corner twice as much. Beside an edge, the distances to
@@ -110,6 +112,10 @@ fn arms_to<S: Scalar>([a, b, c]: [Vec3<S>; 3], point: Vec3<S>) -> [Vec3<S>; 3] {
     [b - a, c - a, point - a]
 }
 
+fn between<S: Scalar>(from: [Vec3<S>; 3], to: [Vec3<S>; 3], time: S) -> [Vec3<S>; 3] {
+    [0, 1, 2].map(|nth| from[nth] + (to[nth] - from[nth]) * time)
+}
+
 pub fn unit_or_zero<S: Scalar>(vector: Vec3<S>) -> Vec3<S> {
     vector * S::splat(1.0).div_or_zero(vector.length())
 }
@@ -139,7 +145,6 @@ fn turning_points<S: Scalar>([a, b, c, d]: [S; 4]) -> [S; 2] {
 /// Conservative advancement would take hundreds of steps, since in a whole step a triangle turns by far more than its
 /// distance from a speck that lies on it.
 pub fn find_crossing<S: Scalar>(triangle: &MovingTriangle<S>, path: &Path<S>) -> Option<Touch<S>> {
-    let between = |from: [Vec3<S>; 3], to: [Vec3<S>; 3], time: S| [0, 1, 2].map(|n| from[n] + (to[n] - from[n]) * time);
     let starts = arms_to(between(triangle.starts, triangle.ends, path.birth), path.start);
     let ends = arms_to(triangle.ends, path.end);
     let early = starts[0].cross(starts[1]);
@@ -176,14 +181,20 @@ pub fn find_crossing<S: Scalar>(triangle: &MovingTriangle<S>, path: &Path<S>) ->
     None
 }
 
-/// Where the speck ends nearer to the triangle than this `share` of their reach.
-pub fn find_overlap<S: Scalar>(triangle: &MovingTriangle<S>, path: &Path<S>, share: S) -> Option<Touch<S>> {
+/// How far from the triangle the speck starts.
+pub fn start_distance<S: Scalar>(triangle: &MovingTriangle<S>, path: &Path<S>) -> S {
+    let arms = arms_to(between(triangle.starts, triangle.ends, path.birth), path.start);
+    from_spot(arms, closest(arms)).length()
+}
+
+/// Where the speck ends nearer to the triangle than `least`.
+pub fn find_overlap<S: Scalar>(triangle: &MovingTriangle<S>, path: &Path<S>, least: S) -> Option<Touch<S>> {
     let arms = arms_to(triangle.ends, path.end);
     let spot = closest(arms);
     let span = from_spot(arms, spot);
     let height = span.length();
     let reach = triangle.radius + path.radius;
-    height.less(reach * share).then(|| {
+    height.less(least).then(|| {
         let weights = [spot[0], spot[1], S::splat(1.0) - spot[0] - spot[1]];
         let edges = weights.iter().filter(|weight| weight.less(S::splat(1e-6))).count();
         let order = S::splat(OVERLAPS) + height / reach + S::splat(EDGE_PENALTY * edges as f64);
@@ -197,6 +208,13 @@ pub fn find_overlap<S: Scalar>(triangle: &MovingTriangle<S>, path: &Path<S>, sha
 /// Whether a path with no worse touch than this may be left as it is.
 pub fn is_safe<S: Scalar>(triangle: &MovingTriangle<S>, touch: &Touch<S>) -> bool {
     !touch.order.less(S::splat(OVERLAPS)) && (triangle.skin * S::splat(LEAST_CLEARANCE)).less(touch.height)
+}
+
+/// The distance that a whole speck is pushed to. One that began the step overlapping comes out only as fast as it
+/// presses in, so that it does not jump.
+pub fn whole_clearance<S: Scalar>(triangle: &MovingTriangle<S>, path: &Path<S>, touch: &Touch<S>) -> S {
+    let start = start_distance(triangle, path);
+    (start + (start - touch.height)).max(triangle.skin).min(triangle.radius + path.radius)
 }
 
 /// How far a point of the triangle moves in the step.

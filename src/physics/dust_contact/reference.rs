@@ -1,8 +1,9 @@
 //! The passes of dust contact on the host. The cpu backend runs them too, on the specks that come near the cloth.
 
 use super::kernel::{
-    LEAST_CLEARANCE, MovingBox, MovingTriangle, Path, Touch, blocked_velocity, box_around, box_union, enters_box,
-    find_crossing, find_overlap, is_safe, push_back, ride, spot_travel, unit_or_zero,
+    LEAST_CLEARANCE, MovingBox, MovingTriangle, NO_SIDE, Path, Touch, blocked_velocity, box_around, box_union,
+    enters_box, find_crossing, find_overlap, is_safe, push_back, ride, spot_travel, start_distance, unit_or_zero,
+    whole_clearance,
 };
 use super::{CHILDREN, DustContact, Facet, NEVER_TEARS};
 use crate::math::{Scalar, Vec3};
@@ -69,7 +70,8 @@ impl<S: Scalar> MovingCloth<S> {
         self.boxes[0]
     }
 
-    /// The path's first crossing, or if it has none, its deepest overlap within this `share` of the reach.
+    /// The path's first crossing, or if it has none, its deepest overlap within this `share` of the reach. An overlap
+    /// counts only if it has grown in the step. A speck that starts in the cloth itself touches nothing.
     fn worst_touch(&self, path: &Path<S>, may_tunnel: bool, share: S) -> Option<(&MovingTriangle<S>, Touch<S>)> {
         let first_leaf = self.boxes.len() - self.triangles.len();
         let children = CHILDREN as usize;
@@ -82,8 +84,13 @@ impl<S: Scalar> MovingCloth<S> {
                     continue;
                 }
                 let triangle = &self.triangles[node - first_leaf];
+                let start = start_distance(triangle, path);
+                if start.less(triangle.skin * S::splat(NO_SIDE)) {
+                    return None;
+                }
+                let least = start.min((triangle.radius + path.radius) * share);
                 let crossing = if may_tunnel { None } else { find_crossing(triangle, path) };
-                if let Some(touch) = crossing.or_else(|| find_overlap(triangle, path, share))
+                if let Some(touch) = crossing.or_else(|| find_overlap(triangle, path, least))
                     && worst.is_none_or(|(_, worst)| touch.order.less(worst.order))
                 {
                     worst = Some((triangle, touch));
@@ -154,7 +161,7 @@ impl<S: Scalar> MovingCloth<S> {
             let pushed = if pushes == MOST_PUSHES {
                 ride(triangle, &path, &touch, inverse_dt)
             } else {
-                let clearance = if is_whole { triangle.radius + path.radius } else { triangle.skin };
+                let clearance = if is_whole { whole_clearance(triangle, &path, &touch) } else { triangle.skin };
                 let friction = triangle.friction_root * S::splat(body.contact.friction.sqrt());
                 push_back(triangle, &path, &touch, clearance, friction, velocity, inverse_dt)
             };

@@ -10,7 +10,7 @@ use crate::solver::gpu::testing::*;
 
 #[test]
 fn the_shaders_are_portable_and_have_the_layouts_and_constants_of_rust() {
-    let of_kernel = named![BISECTIONS, NEAR_MISS, LEAST_CLEARANCE, OVERLAPS, EDGE_PENALTY, INSET];
+    let of_kernel = named![BISECTIONS, NEAR_MISS, LEAST_CLEARANCE, NO_SIDE, OVERLAPS, EDGE_PENALTY, INSET];
     let of_passes = named![CHILDREN, NEVER_TEARS, MOST_PUSHES, FULL_PUSHES, CLEAR_ENOUGH, NOWHERE, TICKS_A_STEP];
     assert_matches_rust(&[gpu::STOP_SPECKS], gpu::LAYOUTS, &[&of_kernel[..], &of_passes].concat());
 }
@@ -22,7 +22,7 @@ fn the_wgsl_kernels_agree_with_rust() {
         let starts = flat + mat3x3(v(0u), v(1u), v(2u)) * 0.25;
         let triangle = MovingTriangle(starts, flat + mat3x3(v(3u), v(4u), v(5u)) * 0.25, 0.25, 0.01, 1.0);
         let path = Path(v(6u) + vec3(0.0, 1.5, 0.0), v(7u), s(0u), 0.25);
-        put(vec3(f32(enters_box(box_around(triangle), path))));
+        put(vec3(f32(enters_box(box_around(triangle), path)), start_distance(triangle, path), 0.0));
         var touch = find_crossing(triangle, path);
         if touch.order == NO_TOUCH {
             touch = find_overlap(triangle, path, 100.0);
@@ -40,7 +40,7 @@ fn the_wgsl_kernels_agree_with_rust() {
         let pushed = push_back(&triangle, &path, &touch, 0.5, case.s(1), case.v(8), 2.0);
         let ridden = ride(&triangle, &path, &touch, 2.0);
         [
-            all(enters_box(&box_around(&triangle), &path).into()),
+            Vec3::new(enters_box(&box_around(&triangle), &path).into(), start_distance(&triangle, &path), 0.0),
             Vec3::new(touch.order, touch.height, is_safe(&triangle, &touch).into()),
             pushed.displacement,
             pushed.velocity,
