@@ -216,7 +216,7 @@ impl Batch {
     fn clear(&mut self) {
         self.crossings = Vec::new();
         for pairs in &mut self.pairs {
-            pairs.shrink_to(2 * pairs.len());
+            pairs.shrink_to(pairs.len() + pairs.len() / 4);
             pairs.clear();
         }
     }

@@ -105,6 +105,10 @@ impl<'a> Sieve<'a> {
                     let [a, b, c, d] = [rows[0][3], rows[1][3], rows[2][3], rows[3][3]];
                     let gap = gap - if are_edges { a.max(b) + c.max(d) } else { a + b.max(c).max(d) };
                     let real = !(u32::MAX << L::WIDTH.min(count - first));
+                    // The lists are most of contact's memory, so they grow by a quarter, and do not double.
+                    if self.pairs.spare_capacity_mut().len() < L::WIDTH {
+                        self.pairs.reserve_exact(self.pairs.len() / 4 + 4 * L::WIDTH);
+                    }
                     for lane in ones(L::bits(gap.less(rows[0][7] + rows[3][7])) & real) {
                         self.pairs.push(Pair {
                             slots: slots[lane],

@@ -7,7 +7,7 @@ use super::kernel::{DEEPEST_IF_SHARP, InRange, Moving, longest, plus};
 use super::list::{FeatureList, least_lane, leeway, longest_side};
 use super::reference::Pushed;
 use crate::compute::vector::{Vector, WIDEST, by_column};
-use crate::math::{Bounds, Lane, Vec3};
+use crate::math::{Bounds, Vec3};
 use crate::physics::collider::kernel::{Form, Meshes, Surface};
 use crate::physics::collider::mesh::glance;
 use crate::solver::cpu::Context;
