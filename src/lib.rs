@@ -84,6 +84,7 @@ pub use crate::world::WindZone;
 /// # Ok::<(), muslin::Error>(())
 /// ```
 pub mod description {
+    pub use crate::geometry::MeshFile;
     pub use crate::scene::body::PinBox;
     pub use crate::scene::cloth::{Cloth, ClothModel, Grid, Lathe, Pattern, Seam, Side, Vertices};
     pub use crate::scene::collider::{Collider, Keyframe, Shape};

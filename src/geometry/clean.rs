@@ -1,6 +1,7 @@
 //! Cleans an imported mesh so that it can be simulated, and notes each change.
 
 use std::collections::{HashMap, HashSet};
+use std::sync::Arc;
 
 use super::Mesh;
 use crate::text::counted;
@@ -14,6 +15,10 @@ pub fn clean(mut mesh: Mesh, weld: bool, notes: &mut Vec<String>) -> Mesh {
             notes.push(format!("dropped {}", counted(count, one, many)));
         }
     };
+    if let Some(file) = mesh.file.as_mut().map(Arc::make_mut) {
+        file.points.clone_from(&mesh.points);
+        file.vertices = (0..mesh.points.len() as u32).map(Some).collect();
+    }
     let welded = if weld { weld_coincident(&mut mesh) } else { 0 };
     note(drop_triangles(&mut mesh, is_sliver), "face with no area", "faces with no area");
     let mut seen = HashSet::new();
@@ -56,17 +61,36 @@ fn drop_triangles(mesh: &mut Mesh, mut unwanted: impl FnMut(&Mesh, [u32; 3]) -> 
     let kept: Vec<usize> =
         (0..mesh.triangles.len()).filter(|&number| !unwanted(mesh, mesh.triangles[number])).collect();
     mesh.uvs = kept.iter().filter_map(|&number| mesh.uvs.get(number).copied()).collect();
+    if let Some(file) = mesh.file.as_mut().map(Arc::make_mut) {
+        file.polygon_of_triangle = kept.iter().map(|&number| file.polygon_of_triangle[number]).collect();
+    }
     let triangles = kept.iter().map(|&number| mesh.triangles[number]).collect();
     std::mem::replace(&mut mesh.triangles, triangles).len() - kept.len()
 }
 
-/// Renumbers the vertices in triangles and groups. `new` may return None only for a vertex that is in no triangle.
+/// Renumbers the vertices in all but `points`. `new` may return None only for a vertex that is in no triangle.
 fn renumber(mesh: &mut Mesh, new: impl Fn(u32) -> Option<u32>) {
     mesh.triangles.iter_mut().flatten().for_each(|corner| *corner = new(*corner).expect("it is in a face"));
     for group in mesh.groups.values_mut() {
         let mut seen = HashSet::new();
         *group = group.iter().filter_map(|&old| new(old)).filter(|&vertex| seen.insert(vertex)).collect();
     }
+    mesh.attributes.values_mut().for_each(|values| *values = merged(values, &new));
+    if let Some(file) = mesh.file.as_mut().map(Arc::make_mut) {
+        file.vertices.iter_mut().for_each(|vertex| *vertex = vertex.and_then(&new));
+    }
+}
+
+/// An attribute's values under new vertex numbers. Vertices that become one take the mean of the values that they have.
+fn merged(values: &[f64], new: impl Fn(u32) -> Option<u32>) -> Vec<f64> {
+    let mut sums = vec![(0.0, 0.0); values.len()];
+    for (old, value) in (0..).zip(values).filter(|(_, value)| !value.is_nan()) {
+        if let Some((sum, count)) = new(old).map(|vertex| &mut sums[vertex as usize]) {
+            *sum += value;
+            *count += 1.0;
+        }
+    }
+    sums.into_iter().map(|(sum, count)| sum / count).collect()
 }
 
 fn drop_unused_points(mesh: &mut Mesh) -> usize {
@@ -79,6 +103,7 @@ fn drop_unused_points(mesh: &mut Mesh) -> usize {
         kept.extend(used.then_some(point));
     }
     renumber(mesh, |old| renumbered[old as usize]);
+    mesh.attributes.values_mut().for_each(|values| values.resize(kept.len(), f64::NAN));
     std::mem::replace(&mut mesh.points, kept).len() - mesh.points.len()
 }
 

@@ -33,7 +33,7 @@ impl Mesh {
         ];
         let groups =
             sides.map(|(name, first, step, count)| (name.into(), (0..count).map(|nth| first + nth * step).collect()));
-        Self { points: points.collect(), triangles, uvs, groups: groups.into() }
+        Self { points: points.collect(), triangles, uvs, groups: groups.into(), ..Self::default() }
     }
 
     /// A surface of revolution about Y, from a smooth curve through `profile`'s points of radius and height. Each

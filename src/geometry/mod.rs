@@ -3,16 +3,19 @@
 pub mod clean;
 mod crossings;
 mod cut;
+mod file;
 mod generate;
 pub mod geodesic;
 mod polyline;
 mod topology;
 
 use std::collections::BTreeMap;
+use std::sync::Arc;
 
 use glam::DVec3;
 
 pub use self::cut::{cut, origins};
+pub use self::file::{MaterialSlot, MeshFile, srgb_from_linear};
 pub use self::polyline::Polyline;
 pub use self::topology::{Adjacency, MeshEdge};
 use crate::math::Bounds;
@@ -29,6 +32,10 @@ pub struct Mesh {
     pub uvs: Vec<[Uv; 3]>,
     /// Named sets of vertices.
     pub groups: BTreeMap<String, Vec<u32>>,
+    /// Named values that are painted on the vertices, one for each. NaN marks a vertex that has none.
+    pub attributes: BTreeMap<String, Vec<f64>>,
+    /// The file that the mesh was read from, if any.
+    pub file: Option<Arc<MeshFile>>,
 }
 
 impl Mesh {

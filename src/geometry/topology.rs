@@ -3,7 +3,7 @@
 use super::Mesh;
 
 /// A list of items for each key from 0 up, stored in one array (compressed sparse rows).
-#[derive(Clone, Debug, Default)]
+#[derive(Clone, Debug, Default, PartialEq)]
 pub struct Adjacency<T> {
     /// The index in `items` at which each key's list starts, followed by the total length.
     pub starts: Vec<u32>,
@@ -23,6 +23,13 @@ impl<T: Copy + Default> Adjacency<T> {
             next[key as usize] += 1;
         });
         Self { starts, items }
+    }
+
+    /// Adds the list of the next key.
+    pub fn push(&mut self, items: &[T]) {
+        self.starts.resize(self.starts.len().max(1), 0);
+        self.items.extend(items);
+        self.starts.push(self.items.len() as u32);
     }
 
     pub fn of(&self, key: u32) -> &[T] {

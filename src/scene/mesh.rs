@@ -5,6 +5,8 @@ use std::sync::Arc;
 
 use serde::{Deserialize, Serialize};
 
+use crate::geometry::MeshFile;
+
 /// Where the mesh of a cloth or a collider comes from.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 #[serde(from = "String", into = "String")]
@@ -28,6 +30,10 @@ pub struct MeshArrays {
     pub uvs: Vec<[[f32; 2]; 3]>,
     /// Named sets of vertices, for `pin_groups` and seams.
     pub groups: BTreeMap<String, Vec<u32>>,
+    /// Named values that are painted on the vertices, one for each.
+    pub attributes: BTreeMap<String, Vec<f64>>,
+    /// The file that the mesh was read from, if any. It no longer applies once `triangles` has been changed.
+    pub file: Option<Arc<MeshFile>>,
 }
 
 impl MeshSource {

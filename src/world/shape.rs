@@ -21,8 +21,10 @@ pub fn from_source(context: &mut BuildContext, source: &MeshSource, is_sized: bo
     let MeshSource::Arrays(arrays) = source else {
         return Err(context.error("mesh", "this names a file; give the mesh's arrays, or load the scene as a `Scene`"));
     };
-    let MeshArrays { positions, triangles, uvs, groups } = MeshArrays::clone(arrays);
-    let mesh = Mesh { points: positions.into_iter().map(DVec3::from).collect(), triangles, uvs, groups };
+    let MeshArrays { positions, triangles, uvs, groups, attributes, file } = MeshArrays::clone(arrays);
+    let points = positions.into_iter().map(DVec3::from).collect();
+    let mut mesh = Mesh { points, triangles, uvs, groups, attributes, file: None };
+    mesh.file = file.filter(|file| file.fits(&mesh));
     if let Some((key, cause)) = first_fault(&mesh) {
         return Err(context.error(&format!("mesh.{key}"), cause));
     }

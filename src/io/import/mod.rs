@@ -5,6 +5,7 @@
 
 mod binary;
 mod gltf;
+mod mtl;
 mod obj;
 mod ply;
 mod polygon;
@@ -14,6 +15,7 @@ mod tests;
 mod version_1;
 
 use std::path::Path;
+use std::sync::Arc;
 
 use glam::DVec3;
 
@@ -24,6 +26,13 @@ use crate::memory;
 use crate::text::{self, Decoded, SAVE_AS_UTF_8, STRAY, counted, illegible};
 
 pub const FORMATS: &str = ".obj, .ply, .stl, .gltf or .glb";
+/// The names of the attributes that a vertex colour gives.
+const CHANNELS: [&str; 4] = ["red", "green", "blue", "alpha"];
+/// Each attribute takes room for every vertex of the file, however few have it.
+const MOST_ATTRIBUTES: usize = 64;
+/// The extensions of textures. A snapshot packs each file that is read, so a mesh must not name just any file.
+const IMAGE_FORMATS: [&str; 12] =
+    ["png", "jpg", "jpeg", "webp", "bmp", "tga", "tif", "tiff", "gif", "exr", "dds", "ktx2"];
 
 /// A parse error: what is wrong with a file, and on which line if it is text.
 #[derive(Debug)]
@@ -132,17 +141,51 @@ impl Import<'_> {
         self.notes.extend((count > 0).then(|| format!("ignored {}{rest}", counted(count, one, many))));
     }
 
-    /// The path of a material or texture file that the mesh file names, or None with a warning if it is missing.
-    fn look_for(&mut self, what: &str, name: &str) -> Option<std::path::PathBuf> {
-        let found = Some(self.files.path(&beside(self.name, name))).filter(|path| path.is_file());
-        let note = match name.contains(STRAY) {
-            true => format!("the shape does not need its {what}, but {}", illegible(name)),
-            false => format!("the {what} `{name}` is missing; the shape does not need it"),
-        };
-        if found.is_none() && !self.files.is_packed(self.name) && !self.notes.contains(&note) {
+    /// Adds a warning, unless it has been given already.
+    fn note_once(&mut self, note: String) {
+        if !self.notes.contains(&note) {
             self.notes.push(note);
         }
-        found
+    }
+
+    /// Sets an attribute's values for the vertices from `first` on. Earlier vertices that have no value get NaN.
+    fn paint(&mut self, name: &str, first: usize, values: &[f64]) {
+        if !self.mesh.attributes.contains_key(name) {
+            if self.mesh.attributes.len() == MOST_ATTRIBUTES {
+                return self.note_once(format!("ignored the vertex attributes after the first {MOST_ATTRIBUTES}"));
+            }
+            self.mesh.attributes.insert(name.into(), Vec::new());
+        }
+        let all = self.mesh.attributes.get_mut(name).expect("it was added above");
+        all.resize(first, f64::NAN);
+        all.extend(values);
+    }
+
+    fn texture(&mut self, name: &str) -> Option<Arc<[u8]>> {
+        self.companion("texture", name, &IMAGE_FORMATS)
+    }
+
+    /// Reads a material or texture file that the mesh file names. If it cannot, it gives None and a warning.
+    fn companion(&mut self, what: &str, name: &str, formats: &[&str]) -> Option<Arc<[u8]>> {
+        // The path may be one on the artist's machine, with the file itself now beside the mesh.
+        let places = [name, name.rsplit(['/', '\\']).next().unwrap_or(name)].map(|name| beside(self.name, name));
+        if self.files.is_packed(self.name) {
+            return self.files.read(places.iter().find(|place| self.files.is_packed(place))?).ok();
+        }
+        let is_there = |place: &&String| self.files.contents().contains_key(*place) || self.files.path(place).is_file();
+        let note = match places.iter().find(is_there) {
+            Some(_) if !formats.contains(&extension(Path::new(name)).as_str()) => {
+                format!("ignored the {what} `{name}`, which is not a .{} file", formats.join(", ."))
+            }
+            Some(place) => match self.files.read(place) {
+                Ok(bytes) => return Some(bytes),
+                Err(cause) => format!("ignored the {what} `{name}`: {cause}"),
+            },
+            None if name.contains(STRAY) => format!("the shape does not need its {what}, but {}", illegible(name)),
+            None => format!("the {what} `{name}` is missing; the shape does not need it"),
+        };
+        self.note_once(note);
+        None
     }
 }
 

@@ -1,20 +1,31 @@
 //! Reads Wavefront OBJ.
 
-use super::{Import, Mistake, number, point};
+use std::collections::HashMap;
+
+use glam::DVec3;
+
+use super::polygon::Polygon;
+use super::{CHANNELS, Import, Mistake, mtl, number, point};
 use crate::geometry::Uv;
-use crate::io::files::read_text;
 use crate::text::counted;
 
 struct Face {
     line: usize,
     corners: Vec<u32>,
     uvs: Vec<u32>,
+    normals: Vec<u32>,
+    material: Option<u32>,
     /// The index in `read`'s `names` of the face's object and group names.
     names: usize,
 }
 
 pub fn read(import: &mut Import) -> Result<(), Mistake> {
     let mut uvs = Vec::<Uv>::new();
+    let mut normals = Vec::<DVec3>::new();
+    let mut libraries = Vec::new();
+    let mut materials = Vec::new();
+    let mut material_numbers = HashMap::new();
+    let mut material = None;
     let mut faces = Vec::new();
     let mut faceless = 0;
     let mut object = Vec::new();
@@ -26,32 +37,52 @@ pub fn read(import: &mut Import) -> Result<(), Mistake> {
         // A record whose keyword has a stray byte, such as a no-break space, would be skipped as unknown.
         import.require_legible(if ["o", "g"].contains(&kind) { rest.trim() } else { kind }).map_err(&wrong)?;
         match kind {
-            "v" => import.mesh.points.push(point(words).map_err(wrong)?),
+            "v" => {
+                paint(import, words.clone().skip(3));
+                import.mesh.points.push(point(words).map_err(wrong)?);
+            }
             "vt" => uvs.push(uv(words).map_err(wrong)?),
+            // The shape does not need normals, so one that is unsound counts as none.
+            "vn" => normals.push(point(words).unwrap_or_default()),
             "f" => {
-                let (corners, uvs) = face(words, import.mesh.points.len(), uvs.len()).map_err(wrong)?;
-                faces.push(Face { line, corners, uvs, names: names.len() - 1 });
+                let so_far = [import.mesh.points.len(), uvs.len(), normals.len()];
+                let [corners, uvs, normals] = face(words, so_far).map_err(wrong)?;
+                faces.push(Face { line, corners, uvs, normals, material, names: names.len() - 1 });
+            }
+            // Blender writes `(null)` for faces with no material.
+            "usemtl" if ["", "(null)"].contains(&rest.trim()) => material = None,
+            "usemtl" => {
+                material = Some(*material_numbers.entry(rest.trim().to_owned()).or_insert_with(|| {
+                    materials.push(rest.trim().to_owned());
+                    materials.len() as u32 - 1
+                }));
             }
             "o" => {
                 object = vec![rest.trim().to_owned()];
                 names.push(object.clone());
             }
             "g" => names.push(words.map(String::from).chain(object.clone()).collect()),
-            "mtllib" => look_for_materials(import, rest.trim()),
+            "mtllib" => libraries.push(rest.trim().to_owned()),
             "l" | "p" | "curv" | "surf" => faceless += 1,
             _ => {}
         }
     }
 
+    let materials = mtl::materials(import, &libraries, &materials);
     let mesh = &mut import.mesh;
+    mesh.file_mut().materials = materials;
     for face in faces {
         if let Some(missing) = face.corners.iter().find(|&&corner| corner as usize >= mesh.points.len()) {
             let has = counted(mesh.points.len(), "vertex", "vertices");
             let cause = format!("the face names vertex {}, but the file has {has}; is it cut off?", missing + 1);
             return Err(Mistake::on(face.line)(cause));
         }
-        let own: Vec<Uv> = face.uvs.iter().filter_map(|&uv| uvs.get(uv as usize).copied()).collect();
-        mesh.add_polygon(&face.corners, &own);
+        mesh.add_polygon(Polygon {
+            corners: &face.corners,
+            uvs: &Vec::from_iter(face.uvs.iter().filter_map(|&nth| uvs.get(nth as usize).copied())),
+            normals: &Vec::from_iter(face.normals.iter().filter_map(|&nth| normals.get(nth as usize).copied())),
+            material: face.material,
+        });
         for name in names[face.names].iter().filter(|name| !name.is_empty()) {
             mesh.groups.entry(name.clone()).or_default().extend(&face.corners);
         }
@@ -60,13 +91,11 @@ pub fn read(import: &mut Import) -> Result<(), Mistake> {
     Ok(())
 }
 
-fn look_for_materials(import: &mut Import, name: &str) {
-    let library = import.look_for("material file", name).and_then(|path| read_text(&path).ok());
-    let library = library.map_or(String::new(), |decoded| decoded.text);
-    for texture in library.lines().filter_map(|line| line.trim().strip_prefix("map_")?.split_once(' ')) {
-        // If the line has options, only its last word is the file's name.
-        let name = texture.1.trim();
-        import.look_for("texture", if name.starts_with('-') { name.rsplit(' ').next().unwrap_or(name) } else { name });
+/// Paints the next vertex with the colour that follows its position. A single number there is a weight, for curves.
+fn paint<'a>(import: &mut Import, words: impl Iterator<Item = &'a str>) {
+    let levels = Vec::from_iter(words.map(|word| number(word).unwrap_or(f64::NAN)));
+    for (channel, &level) in CHANNELS.iter().zip(&levels).filter(|_| levels.len() >= 3) {
+        import.paint(channel, import.mesh.points.len(), &[level]);
     }
 }
 
@@ -98,8 +127,9 @@ fn uv<'a>(mut words: impl Iterator<Item = &'a str>) -> Result<Uv, String> {
     Ok([next()?, next()?])
 }
 
-/// Parses a face into zero-based indices: of its vertices, and of any UVs that it names.
-fn face<'a>(words: impl Iterator<Item = &'a str>, points: usize, uvs: usize) -> Result<(Vec<u32>, Vec<u32>), String> {
+/// Parses a face into zero-based indices: of its vertices, and of any UVs and normals that it names. The second
+/// argument says how many of each the file has had so far.
+fn face<'a>(words: impl Iterator<Item = &'a str>, [points, uvs, normals]: [usize; 3]) -> Result<[Vec<u32>; 3], String> {
     let index = |word: &str, so_far: usize| {
         let number: i64 =
             word.parse().map_err(|_| format!("`{word}` is not a vertex number; a face reads like `f 1 2 3`"))?;
@@ -108,13 +138,15 @@ fn face<'a>(words: impl Iterator<Item = &'a str>, points: usize, uvs: usize) -> 
             .ok_or_else(|| format!("there is no vertex {number}; they count up from 1, or back from -1"))
     };
     let mut corners = Vec::new();
-    let mut own = Vec::new();
+    let mut own_uvs = Vec::new();
+    let mut own_normals = Vec::new();
     for mut parts in words.map(|word| word.split('/')) {
         corners.push(index(parts.next().unwrap_or_default(), points)?);
-        own.extend(parts.next().and_then(|word| index(word, uvs).ok()));
+        own_uvs.extend(parts.next().and_then(|word| index(word, uvs).ok()));
+        own_normals.extend(parts.next().and_then(|word| index(word, normals).ok()));
     }
     if corners.len() < 3 {
         return Err("a face needs three corners or more, as in `f 1 2 3`; is the file cut off?".into());
     }
-    Ok((corners, own))
+    Ok([corners, own_uvs, own_normals])
 }

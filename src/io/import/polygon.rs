@@ -1,14 +1,48 @@
-//! Triangulates the polygons of mesh files.
+//! Triangulates the polygons of mesh files, and records them as the file had them.
 
-use glam::DVec3;
+use std::sync::Arc;
 
-use crate::geometry::{Mesh, Uv};
+use glam::{DVec3, Vec3};
+
+use crate::geometry::{Mesh, MeshFile, Uv};
+
+/// A face of a mesh file. `uvs` and `normals` each have one entry for each corner, or are ignored.
+#[derive(Clone, Copy, Default)]
+pub struct Polygon<'a> {
+    pub corners: &'a [u32],
+    pub uvs: &'a [Uv],
+    pub normals: &'a [DVec3],
+    pub material: Option<u32>,
+}
 
 impl Mesh {
-    /// Adds a polygon as triangles with its winding. `uvs` has one UV for each corner, or is empty.
+    /// The record of the file that this mesh is being read from.
+    pub(super) fn file_mut(&mut self) -> &mut MeshFile {
+        Arc::make_mut(self.file.get_or_insert_default())
+    }
+
+    pub(super) fn add_polygon(&mut self, polygon: Polygon) {
+        self.triangulate(polygon.corners, polygon.uvs);
+        self.record(polygon);
+    }
+
+    /// Records the polygon that the latest triangles were made from.
+    pub(super) fn record(&mut self, Polygon { corners, normals, material, .. }: Polygon) {
+        let triangles = self.triangles.len();
+        let file = self.file_mut();
+        file.polygon_of_triangle.resize(triangles, file.material_of_polygon.len() as u32);
+        file.material_of_polygon.push(material);
+        if normals.len() == corners.len() {
+            file.normals.resize(file.polygons.items.len(), Vec3::ZERO);
+            file.normals.extend(normals.iter().map(|normal| normal.normalize_or_zero().as_vec3()));
+        }
+        file.polygons.push(corners);
+    }
+
+    /// Adds a polygon as triangles with its winding.
     ///
     /// A convex polygon becomes a fan. A concave one is ear-clipped, since a fan would cover its notches.
-    pub(super) fn add_polygon(&mut self, corners: &[u32], uvs: &[Uv]) {
+    fn triangulate(&mut self, corners: &[u32], uvs: &[Uv]) {
         let mut add = |triangle: [usize; 3]| {
             if uvs.len() == corners.len() {
                 self.uvs.resize(self.triangles.len(), Default::default());

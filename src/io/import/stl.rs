@@ -2,6 +2,7 @@
 
 use glam::Vec3;
 
+use super::polygon::Polygon;
 use super::{Import, Mistake, finite, point};
 use crate::text::grouped;
 
@@ -28,7 +29,7 @@ pub fn read(import: &mut Import) -> Result<(), Mistake> {
                     mesh.points.push(point(words).map_err(Mistake::on(line))?);
                 }
                 "endloop" if corners.len() < 3 => return Err(Mistake::on(line)("a facet needs three vertices".into())),
-                "endloop" => mesh.add_polygon(&std::mem::take(&mut corners), &[]),
+                "endloop" => mesh.add_polygon(Polygon { corners: &std::mem::take(&mut corners), ..Polygon::default() }),
                 _ => {}
             }
             last = (line, word);
@@ -51,7 +52,9 @@ pub fn read(import: &mut Import) -> Result<(), Mistake> {
         for corner in corners {
             mesh.points.push(finite(Vec3::from(corner.map(u32::from_le).map(f32::from_bits)).as_dvec3())?);
         }
-        mesh.triangles.push([first, first + 1, first + 2]);
+        let corners = [first, first + 1, first + 2];
+        mesh.triangles.push(corners);
+        mesh.record(Polygon { corners: &corners, ..Polygon::default() });
     }
     Ok(())
 }

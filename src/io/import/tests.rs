@@ -132,7 +132,50 @@ fn a_concave_polygon_keeps_its_area_from_any_first_corner() {
     for first in 0..8 {
         let mut mesh =
             Mesh { points: outline.map(|(y, z)| DVec3::new(4.0, y.into(), z.into())).into(), ..Mesh::default() };
-        mesh.add_polygon(&[0, 1, 2, 3, 4, 5, 6, 7].map(|corner| (corner + first) % 8), &[]);
+        let corners = [0, 1, 2, 3, 4, 5, 6, 7].map(|corner| (corner + first) % 8);
+        mesh.add_polygon(polygon::Polygon { corners: &corners, ..Default::default() });
         assert_eq!(mesh.area(), 5.0);
     }
+}
+
+#[test]
+fn a_mesh_remembers_the_files_own_vertices_polygons_and_normals() {
+    let text = "v 9 9 9\nv 0 0 0\nv 1 0 0\nv 1 1 0\nv 0 1 0\nv 1 0 0\nv 2 0 0\nv 1 1 0\nvn 0 0 2\n\
+                f 2 3 6\nf 2//1 3//1 4//1 5//1\nf 6 7 8";
+    let mesh = parse("a.obj", text).unwrap().0;
+    let file = mesh.file.as_ref().unwrap();
+    assert_eq!(file.vertices, [None, Some(0), Some(1), Some(2), Some(3), Some(1), Some(4), Some(2)]);
+    assert_eq!((file.points[0], file.polygons.of(1)), (DVec3::splat(9.0), &[1, 2, 3, 4][..]));
+    assert_eq!(Vec::from_iter(file.triangle_runs()), [(1, 0..2), (2, 2..3)]);
+    assert_eq!(file.normals[2..4], [glam::Vec3::ZERO, glam::Vec3::Z]);
+    assert!(file.fits(&mesh) && !file.fits(&Mesh { triangles: vec![[0, 1, 4]; 3], ..mesh.clone() }));
+}
+
+#[test]
+fn an_obj_gets_its_materials_and_textures_from_its_library() {
+    let library =
+        "newmtl print\nKd 0 0 0\nmap_Kd -s 1 1 1 C:\\art\\my print.png\nnewmtl plain red\nKd 1 0 0\nmap_Kd gone.png";
+    let text = format!("mtllib a b.mtl\n{SQUARE}usemtl plain red\nf 1 2 3\nusemtl print\nf 1 3 4");
+    let files = Files::default();
+    for (name, text) in [("in/a.obj", text.as_str()), ("in/a b.mtl", library), ("in/my print.png", "pixels")] {
+        files.contents().insert(name.into(), text.as_bytes().into());
+    }
+    let mut warnings = Vec::new();
+    let file = Mesh::read(&files, "in/a.obj", true, &mut warnings).unwrap().file.unwrap();
+    let [plain, print] = [0, 1].map(|triangle| &file.materials[file.material_of(triangle).unwrap()]);
+    assert_eq!((plain.name.as_str(), plain.color, &plain.texture), ("plain red", Some([1.0, 0.0, 0.0]), &None));
+    assert_eq!((print.color, print.texture.as_deref()), (Some([1.0; 3]), Some(&b"pixels"[..])));
+    assert_eq!(warnings, ["in/a.obj: the texture `gone.png` is missing; the shape does not need it"]);
+}
+
+#[test]
+fn colours_and_properties_become_attributes_and_welded_vertices_take_their_mean() {
+    let text = "v 0 0 0 1 0 0\nv 1 0 0 0.5 0 0\nv 1 1 0 0 0 0\nv 1 0 0 1 0 0\nv 0 -1 0\nf 1 2 3\nf 1 5 4";
+    let red = &parse("a.obj", text).unwrap().0.attributes["red"];
+    assert!(red[..3] == [1.0, 0.75, 0.0] && red[3].is_nan(), "{red:?}");
+
+    let text = String::from_utf8(ply("ascii")).unwrap();
+    assert_eq!(parse("a.ply", &text).unwrap().0.attributes["heat"], [-1.0; 4]);
+    let coloured = text.replace("char heat", "uchar green").replace("-1", "51");
+    assert_eq!(parse("a.ply", coloured).unwrap().0.attributes["green"], [0.2; 4]);
 }

@@ -82,8 +82,9 @@ impl Scene {
             };
             self.locate(Error::at(key, format!("cannot read `{}`: {cause}{hint}", path.display())))
         })?;
-        let Mesh { points, triangles, uvs, groups } = Mesh::read(files, name, weld, warnings)?;
-        Ok(MeshArrays { positions: points.into_iter().map(Into::into).collect(), triangles, uvs, groups })
+        let Mesh { points, triangles, uvs, groups, attributes, file } = Mesh::read(files, name, weld, warnings)?;
+        let positions = points.into_iter().map(Into::into).collect();
+        Ok(MeshArrays { positions, triangles, uvs, groups, attributes, file })
     }
 }
 

@@ -11,13 +11,14 @@ pub mod triangle;
 mod warp;
 
 use std::collections::BTreeMap;
+use std::sync::Arc;
 
 use glam::DVec3;
 
 use self::fabric::FabricConstraints;
 pub use self::fabric::Frequencies;
 use crate::error::Result;
-use crate::geometry::{Mesh, Uv, geodesic};
+use crate::geometry::{Mesh, MeshFile, Uv, geodesic};
 use crate::physics::air;
 use crate::physics::air::kernel::Aerodynamics;
 use crate::physics::balloon::{Balloon, rest_volume};
@@ -38,6 +39,8 @@ pub struct ClothMesh {
     pub uvs: Vec<[Uv; 3]>,
     pub groups: BTreeMap<String, Vec<u32>>,
     pub pattern: Option<Pattern>,
+    /// The file that the mesh was read from, if any. Cuts and tears keep the order of the triangles that it refers to.
+    pub file: Option<Arc<MeshFile>>,
     /// The index of its first corner in the model's surface mesh, and of its first vertex among the tear candidates.
     pub first_corner: u32,
     pub first_candidate: u32,
@@ -131,6 +134,7 @@ pub fn build(context: &mut BuildContext, keys: &Cloth, coupled: &mut CoupledBuil
         uvs: mesh.uvs,
         groups: mesh.groups,
         pattern: keys.pattern.clone(),
+        file: mesh.file,
         first_corner,
         first_candidate: first_candidate.unwrap_or(0),
     };

@@ -2,8 +2,8 @@
 
 use crate::math::{Lane, Scalar, Vec3};
 use crate::physics::Motion;
-use crate::physics::collider::kernel::push_with_friction;
 use crate::physics::closest::closest;
+use crate::physics::collider::kernel::push_with_friction;
 use crate::physics::contact::primitive::{Spot, from_spot};
 
 /// Enough halvings to find a time to the last bit of an f32.

@@ -22,9 +22,9 @@ pub struct Document {
     pub accessors: Vec<Accessor>,
     pub buffer_views: Vec<BufferView>,
     pub buffers: Vec<Buffer>,
-    /// Only searched for the transform that undoes the quantisation of UVs.
+    /// These three are left as JSON, so that a fault in them cannot make a file fail.
     pub materials: Vec<Value>,
-    /// Only searched for missing texture files, to warn about them.
+    pub textures: Value,
     pub images: Vec<Value>,
 }
 

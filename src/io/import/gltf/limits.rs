@@ -16,6 +16,8 @@ const MOST_VALUES: u64 = 500_000_000;
 /// The memory needed to read and clean one vertex or triangle, and to list one vertex in a group.
 const BYTES_A_RECORD: u64 = 100;
 const BYTES_A_MEMBER: u64 = 8;
+/// The memory needed to keep a colour or a custom attribute of one vertex.
+const BYTES_A_VALUE: u64 = 32;
 
 /// The counts are floats, since those of a damaged file would overflow any integer.
 #[derive(Clone, Copy, Default)]
@@ -64,5 +66,6 @@ pub fn require_room(hierarchy: &Hierarchy, buffers: &Buffers) -> Result<(), Stri
         }
     }
     memory::require((all.vertices + all.triangles) as u64, BYTES_A_RECORD, "vertices and triangles")?;
+    memory::require(all.values as u64, BYTES_A_VALUE, "values in attributes and morph targets")?;
     memory::require(members as u64, BYTES_A_MEMBER, "vertices in groups")
 }

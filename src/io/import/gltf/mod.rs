@@ -8,7 +8,9 @@ mod document;
 mod draco;
 mod extensions;
 mod limits;
+mod materials;
 mod nodes;
+mod painted;
 mod primitive;
 mod skin;
 #[cfg(test)]
@@ -16,15 +18,17 @@ mod tests;
 
 use std::cell::OnceCell;
 
-use glam::{DMat4, DVec3};
+use glam::{DMat3, DMat4, DVec3};
 
-use self::buffers::{Buffers, file_name, remembered};
+use self::buffers::{Buffers, remembered};
 pub(super) use self::document::Document;
 use self::document::{Node, item};
 use self::nodes::Hierarchy;
+use self::painted::Painted;
 use self::primitive::{Reader, Size};
+use super::polygon::Polygon;
 use super::{Import, Mistake, finite, version_1};
-use crate::geometry::{Mesh, Uv};
+use crate::geometry::Uv;
 use crate::text::counted;
 
 pub fn read(import: &mut Import) -> Result<(), Mistake> {
@@ -63,17 +67,14 @@ pub fn read(import: &mut Import) -> Result<(), Mistake> {
     for &index in &hierarchy.shown {
         let Some(mesh) = document.nodes[index].mesh else { continue };
         let first = import.mesh.points.len() as u32;
-        assembly.add(index, mesh, &mut import.mesh).map_err(|cause| format!("mesh {mesh}: {cause}"))?;
+        assembly.add(index, mesh, import).map_err(|cause| format!("mesh {mesh}: {cause}"))?;
         for name in hierarchy.names(&document.nodes, index) {
             import.require_legible(name)?;
             import.mesh.groups.entry(name.into()).or_default().extend(first..import.mesh.points.len() as u32);
         }
     }
 
-    let images = document.images.iter().filter_map(|image| image["uri"].as_str());
-    for uri in images.filter(|uri| !uri.starts_with("data:")) {
-        import.look_for("texture", &file_name(uri));
-    }
+    import.mesh.file_mut().materials = materials::read(import, &buffers);
     import.note_ignored(assembly.faceless, "primitive", "primitives", " of points or lines: a mesh is made of faces");
     import.note_ignored(assembly.ragged, "triangle", "triangles", " with fewer than three corners");
     import.note_ignored(hierarchy.hidden_meshes, "mesh", "meshes", " that the file hides");
@@ -88,6 +89,12 @@ fn chunks(bytes: &[u8]) -> Result<(&[u8], &[u8]), String> {
     let text = chunk(12).ok_or_else(cut_off)?;
     let blob = if bytes.len() > 20 + text.len() { chunk(20 + text.len()).ok_or_else(cut_off)? } else { &[] };
     Ok((text, blob))
+}
+
+/// The matrix that transforms normals: the inverse transpose, up to a positive factor. It exists for any transform.
+fn normal_matrix(transform: DMat4) -> DMat3 {
+    let [x, y, z] = [transform.x_axis, transform.y_axis, transform.z_axis].map(|axis| axis.truncate());
+    DMat3::from_cols(y.cross(z), z.cross(x), x.cross(y)) * x.dot(y.cross(z)).signum()
 }
 
 /// Merges the nodes' meshes into one, in world space.
@@ -107,11 +114,14 @@ struct Part {
     points: Vec<DVec3>,
     triangles: Vec<[u32; 3]>,
     uvs: Vec<Uv>,
+    normals: Vec<DVec3>,
+    painted: Vec<Painted>,
+    material: Option<u32>,
     world_from_points: DMat4,
 }
 
 impl Assembly<'_> {
-    fn add(&mut self, index: usize, mesh: usize, whole: &mut Mesh) -> Result<(), String> {
+    fn add(&mut self, index: usize, mesh: usize, import: &mut Import) -> Result<(), String> {
         let document = self.buffers.document;
         let node = &document.nodes[index];
         let mesh = item(&document.meshes, mesh, "mesh")?;
@@ -124,12 +134,20 @@ impl Assembly<'_> {
             };
             let reader = Reader::new(primitive, size, self.buffers)?;
             self.ragged += usize::from(reader.has_spare_indices());
+            let mut faults = Vec::new();
             let mut part = Part {
                 points: reader.points(weights)?,
                 triangles: reader.triangles()?,
                 uvs: reader.uvs()?,
+                normals: reader.normals(weights).unwrap_or_else(|cause| {
+                    faults.push(format!("ignored the normals: {cause}"));
+                    Vec::new()
+                }),
+                painted: painted::read(&reader, &mut faults),
+                material: primitive.material.filter(|&slot| slot < document.materials.len()).map(|slot| slot as u32),
                 world_from_points: self.hierarchy.world_from_node[index],
             };
+            faults.into_iter().for_each(|fault| import.note_once(fault));
             self.apply_skin(node, &reader, &mut part)?;
             parts.push(part);
         }
@@ -137,16 +155,26 @@ impl Assembly<'_> {
         for node_from_instance in nodes::instances(node, self.buffers)? {
             for part in &parts {
                 let world_from_points = part.world_from_points * node_from_instance;
-                let first = whole.points.len() as u32;
+                let first = import.mesh.points.len() as u32;
+                part.painted.iter().for_each(|(name, values)| import.paint(name, first as usize, values));
+                let whole = &mut import.mesh;
                 for &point in &part.points {
                     whole.points.push(finite(world_from_points.transform_point3(point))?);
                 }
                 // A mirroring transform would turn the faces inside out, so their winding is reversed.
                 let is_mirrored = world_from_points.determinant() < 0.0 && !self.is_from_version_1;
+                let turn = normal_matrix(world_from_points);
                 for &[a, b, c] in &part.triangles {
                     let corners = if is_mirrored { [a, c, b] } else { [a, b, c] };
                     let uvs = (!part.uvs.is_empty()).then(|| corners.map(|corner| part.uvs[corner as usize]));
-                    whole.add_polygon(&corners.map(|corner| first + corner), uvs.as_ref().map_or(&[], |uvs| uvs));
+                    let normal = |corner: u32| turn * part.normals[corner as usize];
+                    let normals = (!part.normals.is_empty()).then(|| corners.map(normal));
+                    whole.add_polygon(Polygon {
+                        corners: &corners.map(|corner| first + corner),
+                        uvs: uvs.as_ref().map_or(&[], |uvs| uvs),
+                        normals: normals.as_ref().map_or(&[], |normals| normals),
+                        material: part.material,
+                    });
                 }
             }
         }
@@ -172,6 +200,9 @@ impl Assembly<'_> {
         for (vertex, point) in part.points.iter_mut().enumerate() {
             let world_from_mesh = skin::blend(&influences, vertex, joint_matrices)?;
             *point = world_from_mesh.transform_point3(*point);
+            if let Some(normal) = part.normals.get_mut(vertex) {
+                *normal = normal_matrix(world_from_mesh) * *normal;
+            }
             determinants.push(world_from_mesh.determinant());
         }
         // Joints may mirror one part of a mesh and not another.

@@ -62,16 +62,34 @@ impl<'a> Reader<'a> {
         }
     }
 
+    pub fn attribute_names(&self) -> impl Iterator<Item = &str> {
+        self.primitive.attributes.keys().map(String::as_str)
+    }
+
+    /// The type of one of the primitive's attributes, such as `VEC3`.
+    pub fn kind_of(&self, name: &str) -> Result<&str, String> {
+        Ok(&self.buffers.accessor(self.primitive.attributes[name])?.kind)
+    }
+
     /// The positions, with morph targets applied by `weights`. A target past the end of `weights` is not applied.
     pub fn points(&self, weights: &[f64]) -> Result<Vec<DVec3>, String> {
-        let mut points: Vec<DVec3> = self.attribute("POSITION")?.into_iter().flatten().map(DVec3::from).collect();
+        self.morphed("POSITION", weights)
+    }
+
+    /// The normals, morphed as the positions are. Empty if the primitive has none.
+    pub fn normals(&self, weights: &[f64]) -> Result<Vec<DVec3>, String> {
+        self.morphed("NORMAL", weights)
+    }
+
+    fn morphed(&self, name: &str, weights: &[f64]) -> Result<Vec<DVec3>, String> {
+        let mut vectors: Vec<DVec3> = self.attribute(name)?.into_iter().flatten().map(DVec3::from).collect();
         for (target, &weight) in self.primitive.targets.iter().zip(weights).filter(|(_, weight)| **weight != 0.0) {
-            let Some(&accessor) = target.get("POSITION") else { continue };
-            for (point, shift) in points.iter_mut().zip(self.buffers.read(accessor, self.size.vertices)?) {
-                *point += weight * DVec3::from(shift);
+            let Some(&accessor) = target.get(name) else { continue };
+            for (vector, shift) in vectors.iter_mut().zip(self.buffers.read(accessor, self.size.vertices)?) {
+                *vector += weight * DVec3::from(shift);
             }
         }
-        Ok(points)
+        Ok(vectors)
     }
 
     /// Whether a list of triangles ends with one that lacks a corner or two.

@@ -364,3 +364,35 @@ fn a_wrong_byte_anywhere_in_a_compressed_file_gives_a_mesh_or_an_error_that_name
         }
     }
 }
+
+#[test]
+fn a_primitive_keeps_its_material_its_normals_and_what_is_painted_on_it() {
+    let mut file = File::new();
+    let view = file.view(b"pixels");
+    let surface = json!({ "baseColorFactor": [1, 0.5, 0, 1], "baseColorTexture": { "index": 0 } });
+    file.0["materials"] = json!([{}, { "name": "print", "pbrMetallicRoughness": surface }]);
+    file.0["textures"] = json!([{ "source": 0 }]);
+    file.0["images"] = json!([{ "bufferView": view }]);
+    file.0["nodes"][0]["scale"] = json!([-2, 1, 1]);
+    file.primitive()["material"] = 1.into();
+    for (name, kind, numbers) in [
+        ("NORMAL", "VEC3", &[0.6, 0.0, 0.8].repeat(3)[..]),
+        ("COLOR_0", "VEC3", &[1.0, 0.214_041, 0.0].repeat(3)),
+        ("_PIN", "SCALAR", &[1.0, 0.5, 0.0]),
+    ] {
+        let accessor = file.floats(kind, 3, numbers);
+        file.set(name, accessor);
+    }
+    file.set("_BROKEN", 99);
+
+    let (mesh, said) = file.parse().unwrap();
+    let source = mesh.file.unwrap();
+    let print = &source.materials[source.material_of(0).unwrap()];
+    assert_eq!((print.name.as_str(), print.color), ("print", Some([1.0, 0.5, 0.0])));
+    assert_eq!(print.texture.as_deref(), Some(&b"pixels"[..]));
+    assert!(source.normals[0].distance(glam::Vec3::new(-0.3, 0.0, 0.8).normalize()) < 1e-6);
+    assert_eq!((&mesh.attributes["_PIN"][..], mesh.attributes["red"][0]), (&[1.0, 0.5, 0.0][..], 1.0));
+    // The sRGB standard has a level of one half give 21.4% of the light.
+    assert!((mesh.attributes["green"][0] - 0.5).abs() < 1e-5);
+    assert!(said.contains("ignored the attribute `_BROKEN`"), "{said}");
+}

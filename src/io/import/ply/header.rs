@@ -1,5 +1,6 @@
 //! Parses a PLY file's header, which declares the records that follow it.
 
+use crate::geometry::MaterialSlot;
 use crate::io::import::binary::Kind;
 use crate::io::import::{Import, Mistake};
 use crate::text::{counted, likely_meant};
@@ -49,7 +50,9 @@ impl Header {
                     header.is_big_endian = Some(order.contains("big"));
                 }
                 (["comment", "texturefile", _, ..], _) => {
-                    import.look_for("texture", &Vec::from_iter(text.split_whitespace().skip(2)).join(" "));
+                    let name = Vec::from_iter(text.split_whitespace().skip(2)).join(" ");
+                    let texture = import.texture(&name);
+                    import.mesh.file_mut().materials.push(MaterialSlot { name, color: None, texture });
                 }
                 (["comment" | "obj_info", ..], _) => {}
                 (["end_header"], _) => {

@@ -23,7 +23,10 @@ fn a_slip_gives_the_mesh_of_the_clean_file_and_a_warning() {
         ("3 0 2 3\n", "3 0 2 3\n3 1 2 3\n", "ignored 8 bytes after the last record"),
     ] {
         let (mesh, said) = parse("a.ply", clean().replacen(old, new, 1)).unwrap();
-        assert!(mesh == square && said.contains(warning), "{new}: {said}");
+        assert!(
+            (&mesh.points, &mesh.triangles) == (&square.points, &square.triangles) && said.contains(warning),
+            "{new}: {said}"
+        );
     }
 }
 
