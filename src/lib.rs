@@ -93,6 +93,7 @@ pub mod description {
     pub use crate::scene::fabric::{Directional, Material, WovenBend, WovenStretch};
     pub use crate::scene::force::{Force, ForceKind};
     pub use crate::scene::integrator::Integrator;
+    pub use crate::scene::maps::Maps;
     pub use crate::scene::mesh::{MeshArrays, MeshSource};
     pub use crate::scene::particles::{Block, Emitter, Kind, Mass, Particles, Scatter};
     pub use crate::scene::settings::Substeps;

@@ -36,6 +36,9 @@ impl Mesh {
     pub fn take_cuts(&mut self, triangles: &[[u32; 3]]) -> Option<Vec<u32>> {
         let origins = self::origins(&self.triangles, self.points.len(), triangles)?;
         origins.iter().for_each(|&origin| self.points.push(self.points[origin as usize]));
+        for values in self.attributes.values_mut() {
+            origins.iter().for_each(|&origin| values.push(values[origin as usize]));
+        }
         self.triangles = triangles.to_vec();
         Some(origins)
     }

@@ -41,6 +41,11 @@ impl MeshFile {
         self.material_of_polygon[self.polygon_of_triangle[triangle] as usize].map(|slot| slot as usize)
     }
 
+    /// The number of the first of the file's vertices that became this vertex of the mesh.
+    pub(crate) fn number_of(&self, vertex: u32) -> Option<usize> {
+        self.vertices.iter().position(|&became| became == Some(vertex))
+    }
+
     /// Whether this still describes `mesh`. A program may have changed the mesh since it was read.
     pub(crate) fn fits(&self, mesh: &Mesh) -> bool {
         let is_in = |(triangles, polygon): (&[[u32; 3]], u32)| {

@@ -7,7 +7,7 @@ use super::description::MOST_VERTICES;
 use super::fabric::{Directional, Material, WovenBend, WovenStretch};
 use super::keys::{Described, Form, table};
 use super::values::words;
-use super::{Color, MeshSource, PinBox, Vector};
+use super::{Color, Maps, MeshSource, PinBox, Vector};
 
 body!(
 /// A piece of cloth: a body that is a triangle mesh.
@@ -72,6 +72,10 @@ Cloth {
     pin_groups: Vec<String> = Vec::new(),
     /// The fraction of the cloth's height that is pinned, measured from its top.
     pin_top: f64 = 0.0 => fraction(),
+    /// The vertices to pin, by the mesh file's own numbers: counted from 0, before any welding.
+    pin_vertices: Vec<u32> = Vec::new(),
+    /// The vertex colours or named attributes that pin the cloth, or vary it from place to place.
+    maps: Option<Maps> = None => offer("{}"),
 });
 
 words!(

@@ -126,6 +126,15 @@ macro_rules! tables_with_ends {
                 empty()$(.chain(self.$table.iter().flat_map(|keys| [&keys.from, &keys.to])))*.flatten()
             }
 
+            /// The same, each with the dotted path of its key.
+            pub(crate) fn keyed_ends(&self) -> impl Iterator<Item = (String, &End)> {
+                let tables = empty()$(.chain((0..).zip(&self.$table).map(|(nth, keys)| (stringify!($table), nth, [&keys.from, &keys.to]))))*;
+                tables.flat_map(|(table, nth, ends): (&str, usize, _)| {
+                    let keyed = ["from", "to"].into_iter().zip(ends);
+                    keyed.filter_map(move |(key, end): (_, &Option<End>)| Some((format!("{table}.{nth}.{key}"), end.as_ref()?)))
+                })
+            }
+
             pub(crate) fn ends_mut(&mut self) -> impl Iterator<Item = &mut End> {
                 empty()$(.chain(self.$table.iter_mut().flat_map(|keys| [&mut keys.from, &mut keys.to])))*.flatten()
             }

@@ -30,7 +30,7 @@ pub struct MeshArrays {
     pub uvs: Vec<[[f32; 2]; 3]>,
     /// Named sets of vertices, for `pin_groups` and seams.
     pub groups: BTreeMap<String, Vec<u32>>,
-    /// Named values that are painted on the vertices, one for each.
+    /// Named values that are painted on the vertices, one for each, for a cloth's `maps`.
     pub attributes: BTreeMap<String, Vec<f64>>,
     /// The file that the mesh was read from, if any. It no longer applies once `triangles` has been changed.
     pub file: Option<Arc<MeshFile>>,

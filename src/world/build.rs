@@ -26,6 +26,7 @@ impl Model {
         let names = Names::of(&bodies);
         spring::add(scene, &names, &mut coupled)?;
         seam::add(scene, alterations, &names, &mut coupled)?;
+        warnings.extend(super::renumbered::warnings(scene, &names));
         let attractors = force::add(scene, &bodies, &mut coupled, &mut warnings)?;
         if let Some(end) = &scene.lab.follow {
             names.find_body("lab.follow", end)?;

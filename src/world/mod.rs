@@ -10,6 +10,7 @@ pub mod control;
 mod coupled;
 mod crossings;
 mod names;
+mod renumbered;
 pub mod shape;
 pub mod state;
 

@@ -62,6 +62,9 @@ fn first_fault(mesh: &Mesh) -> Option<(String, &'static str)> {
     if !mesh.uvs.is_empty() && mesh.uvs.len() != mesh.triangles.len() {
         return Some(("uvs".into(), "there must be one entry for each triangle, or none at all"));
     }
+    if let Some((name, _)) = mesh.attributes.iter().find(|(_, values)| values.len() != mesh.points.len()) {
+        return Some((format!("attributes.{name}"), "there must be one value for each of `positions`"));
+    }
     let (name, _) = mesh.groups.iter().find(|(_, indices)| indices.iter().any(is_missing))?;
     Some((format!("groups.{name}"), "this group names a vertex that `positions` does not have"))
 }

@@ -36,7 +36,10 @@ fn a_description_gives_the_hash_of_the_same_scene_as_a_file() {
     let obj = "v 0 0 0\nv 1 0 0\nv 1 0 1\nv 0 0 1\nf 1 3 2\nf 1 4 3";
     let folder = Folder::with(&[("m.obj", obj), ("s.toml", "[[cloth]]\nmesh = 'm.obj'\npins = [0]")]);
     let scene = Scene::load(folder.path("s.toml")).unwrap();
-    assert_eq!(scene.description().unwrap(), with_mesh(square()));
+    let mut read = scene.description().unwrap();
+    let Some(MeshSource::Arrays(mesh)) = &mut read.cloth[0].mesh else { panic!("the mesh was not read") };
+    assert!(std::sync::Arc::make_mut(mesh).file.take().is_some());
+    assert_eq!(read, with_mesh(square()));
     for backend in BACKENDS {
         let [from_file, from_code] =
             [Simulation::new(&scene, backend), Simulation::from_description(&with_mesh(square()), backend)];

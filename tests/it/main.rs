@@ -28,6 +28,7 @@ mod mistakes;
 mod obstacles;
 mod options;
 mod outputs;
+mod painted;
 mod particles;
 mod properties;
 mod seams;

@@ -157,6 +157,7 @@ fn scale_cloth(cloth: &mut Cloth, factor: f64) -> Option<()> {
         grid.vertices = old.map(|count| times(count, factor.sqrt(), 2));
         grid.vertices[0].checked_mul(grid.vertices[1]).filter(|&count| count <= MOST_VERTICES)?;
         cloth.pins = scale_pins(&cloth.pins, old, grid.vertices);
+        cloth.pin_vertices = scale_pins(&cloth.pin_vertices, old, grid.vertices);
         // Finer cells get thinner cloth, since self-collision costs more the more cells a thickness spans.
         if cloth.self_collision && grid.vertices[0] > old[0] {
             cloth.thickness *= f64::from(old[0] - 1) / f64::from(grid.vertices[0] - 1);

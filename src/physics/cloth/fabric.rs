@@ -6,6 +6,7 @@ use glam::{DMat2, DVec2, DVec3};
 
 use super::bending::{PlannedHinge, plan_hinges};
 use super::hinge::{HingeGeometry, dihedral_angle};
+use super::painted::Painted;
 use crate::geometry::{Mesh, MeshEdge};
 use crate::physics::ConstraintKind;
 use crate::physics::spring::kernel::Spring;
@@ -28,6 +29,8 @@ const LEAST_BUCKLED: f64 = 0.01;
 const PERCENTILES: [f64; 2] = [0.85, 0.98];
 /// A larger compliance acts no differently, and would overflow f32.
 const MOST_COMPLIANCE: f64 = 1e20;
+/// A hinge that is painted with no stiffness has this share of it, since its damping time is divided by its stiffness.
+const LEAST_BEND: f64 = 1e-9;
 
 /// What is needed to make one cloth's constraints.
 pub struct FabricConstraints<'a> {
@@ -36,6 +39,7 @@ pub struct FabricConstraints<'a> {
     pub warps: &'a [DVec3],
     pub weights: &'a [Weight],
     pub fabric: Fabric,
+    pub painted: &'a Painted,
     /// The coupled number of the cloth's first vertex and, if it can tear, of its first corner in the surface mesh.
     pub first: u32,
     pub first_corner: Option<u32>,
@@ -46,6 +50,24 @@ pub struct FabricConstraints<'a> {
 pub struct Frequencies {
     pub bending: [f64; 2],
     pub stretching: [f64; 2],
+}
+
+/// The square of one constraint's natural frequency, and the factor by which painted maps have raised that.
+struct Vibration {
+    squared: f64,
+    painted: f64,
+}
+
+/// The [`PERCENTILES`] of some frequencies. What is painted is meant, however small its part of the cloth, so they are
+/// taken as if all of the cloth were painted like its stiffest and lightest part.
+fn percentiles(vibrations: Vec<Vibration>) -> [f64; 2] {
+    let moving = vibrations.iter().filter(|each| each.squared > 0.0);
+    let most = moving.map(|each| each.painted).fold(0.0, f64::max);
+    let mut squares = Vec::from_iter(vibrations.iter().map(|each| each.squared / each.painted * most));
+    PERCENTILES.map(|share| {
+        let nth = (squares.len() as f64 * share) as usize;
+        if squares.is_empty() { 0.0 } else { squares.select_nth_unstable_by(nth, f64::total_cmp).1.sqrt() }
+    })
 }
 
 impl FabricConstraints<'_> {
@@ -83,13 +105,7 @@ impl FabricConstraints<'_> {
         if let (Some(moduli), ClothModel::Constraints) = (stretch, model) {
             stretching.extend((0..self.mesh.triangles.len()).map(|number| self.add_triangle(coupled, number, moduli)));
         }
-        let [bending, stretching] = [bending, stretching].map(|mut squares| {
-            PERCENTILES.map(|share| {
-                let nth = (squares.len() as f64 * share) as usize;
-                if squares.is_empty() { 0.0 } else { squares.select_nth_unstable_by(nth, f64::total_cmp).1.sqrt() }
-            })
-        });
-        Frequencies { bending, stretching }
+        Frequencies { bending: percentiles(bending), stretching: percentiles(stretching) }
     }
 
     /// Adds a constraint on the vertices at these corners. It breaks if tearing parts either pair of `twins`.
@@ -122,21 +138,24 @@ impl FabricConstraints<'_> {
         self.weights[self.mesh.vertex_at(corner) as usize].inverse_mass
     }
 
-    fn stretch_damping_time(&self, modulus: f64) -> f64 {
-        self.fabric.damping * self.fabric.density * (STRETCHING_WAVE / TAU).powi(2) / modulus
+    /// `heavier` is the painted factor on the density.
+    fn stretch_damping_time(&self, modulus: f64, heavier: f64) -> f64 {
+        self.fabric.damping * self.fabric.density * heavier * (STRETCHING_WAVE / TAU).powi(2) / modulus
     }
 
-    /// Returns the square of the hinge's natural frequency.
-    fn add_hinge(&self, coupled: &mut CoupledBuilder, hinge: &PlannedHinge, holds_length: bool) -> f64 {
+    fn add_hinge(&self, coupled: &mut CoupledBuilder, hinge: &PlannedHinge, holds_length: bool) -> Vibration {
         let Fabric { density, bend: [warp, weft], damping, .. } = self.fabric;
-        let rigidity = (warp * weft).sqrt();
+        let vertices = hinge.corners.map(|corner| self.mesh.vertex_at(corner));
+        let stiffer = self.painted.bend.over([vertices[0], vertices[1]]).max(LEAST_BEND);
+        let heavier = self.painted.density.over(vertices);
+        let rigidity = (warp * weft).sqrt() * stiffer;
         let [base, others @ ..] = hinge.corners.map(|corner| self.point(corner));
         let arms = others.map(|point| (point - base).into());
         let length = PackedParameters::undamped(if holds_length { base.distance(others[0]) } else { 0.0 }, 0.0);
         let angle = PackedParameters {
             rest: dihedral_angle(arms),
             compliance: (rigidity * hinge.stiffness).recip().min(MOST_COMPLIANCE),
-            damping_time: (damping * density * (RIPPLE / TAU).powi(4) / rigidity) as f32,
+            damping_time: (damping * density * heavier * (RIPPLE / TAU).powi(4) / rigidity) as f32,
         };
         // An angle is soft enough to be solved in any order. A length is not, so a hinge that holds one keeps the order
         // at its first two particles, the ends of the spine.
@@ -148,7 +167,8 @@ impl FabricConstraints<'_> {
             &[length, angle],
             if holds_length { 2 } else { 0 },
         );
-        HingeGeometry::of(arms).mobility(hinge.corners.map(|corner| self.inverse_mass(corner))) / angle.compliance
+        let mobility = HingeGeometry::of(arms).mobility(hinge.corners.map(|corner| self.inverse_mass(corner)));
+        Vibration { squared: mobility / angle.compliance, painted: stiffer / heavier }
     }
 
     /// In cloth that can tear, each triangle on an edge needs its own constraint.
@@ -165,13 +185,19 @@ impl FabricConstraints<'_> {
         let area: f64 =
             edge.facing.iter().map(|&corner| self.mesh.area_of(self.mesh.triangles[corner as usize / 3])).sum();
         let [a, b] = edge.ends.map(|end| self.mesh.points[end as usize]);
+        let modulus = modulus * self.painted.stretch.over(edge.ends);
+        let damping_time = self.stretch_damping_time(modulus, self.painted.density.over(edge.ends));
         let stiffness = modulus * area / a.distance_squared(b);
-        let spring = Spring { stiffness, rest: a.distance(b), damping: self.stretch_damping_time(modulus) * stiffness };
+        let spring = Spring { stiffness, rest: a.distance(b), damping: damping_time * stiffness };
         coupled.springs.push((edge.ends.map(|end| self.first + end), spring));
     }
 
-    /// Returns the square of the highest natural frequency among the triangle's warp, weft and shear.
-    fn add_triangle(&self, coupled: &mut CoupledBuilder, number: usize, moduli: [f64; 3]) -> f64 {
+    /// Returns the fastest vibration among the triangle's warp, weft and shear.
+    fn add_triangle(&self, coupled: &mut CoupledBuilder, number: usize, moduli: [f64; 3]) -> Vibration {
+        let vertices = self.mesh.triangles[number];
+        let stiffer = self.painted.stretch.over(vertices);
+        let heavier = self.painted.density.over(vertices);
+        let moduli = moduli.map(|modulus| modulus * stiffer);
         let corners = [0, 1, 2].map(|nth| 3 * number as u32 + nth);
         let area = self.mesh.area_vector(self.mesh.triangles[number]);
         let warp = self.warps[number];
@@ -179,20 +205,21 @@ impl FabricConstraints<'_> {
         let flat = |corner| self.point(corner) - self.point(corners[0]);
         let [second, third] = [corners[1], corners[2]].map(flat).map(|arm| DVec2::new(arm.dot(warp), arm.dot(weft)));
         let factors = DMat2::from_cols(second, third).inverse();
-        let rigidity = f64::max(self.fabric.bend[0], self.fabric.bend[1]);
+        let rigidity = f64::max(self.fabric.bend[0], self.fabric.bend[1]) * self.painted.bend.over(vertices);
         let buckled = (BUCKLING * rigidity / (2.0 * area.length())).max(LEAST_BUCKLED * moduli[2]);
         let rows: [_; 4] = std::array::from_fn(|row| {
             let modulus = moduli.get(row).copied().unwrap_or(buckled);
             PackedParameters {
                 rest: factors.to_cols_array()[row],
                 compliance: (modulus * area.length()).recip().min(MOST_COMPLIANCE),
-                damping_time: self.stretch_damping_time(modulus) as f32,
+                damping_time: self.stretch_damping_time(modulus, heavier) as f32,
             }
         });
         self.add(coupled, ConstraintKind::Triangle, corners, [[corners[0]; 2]; 2], &rows, 3);
 
         let w = DVec3::from(corners.map(|corner| self.inverse_mass(corner)));
         let [of_warp, of_weft] = factors.to_cols_array_2d().map(|[b, c]| w.dot(DVec3::new(b + c, b, c).powf(2.0)));
-        (DVec3::new(of_warp, of_weft, of_warp + of_weft) * DVec3::from(moduli)).max_element() * area.length()
+        let highest = (DVec3::new(of_warp, of_weft, of_warp + of_weft) * DVec3::from(moduli)).max_element();
+        Vibration { squared: highest * area.length(), painted: stiffer / heavier }
     }
 }

@@ -4,6 +4,7 @@ mod bending;
 pub mod edge;
 mod fabric;
 pub mod hinge;
+mod painted;
 #[cfg(test)]
 mod tests;
 pub mod tether;
@@ -17,6 +18,7 @@ use glam::DVec3;
 
 use self::fabric::FabricConstraints;
 pub use self::fabric::Frequencies;
+use self::painted::Painted;
 use crate::error::Result;
 use crate::geometry::{Mesh, MeshFile, Uv, geodesic};
 use crate::physics::air;
@@ -25,7 +27,7 @@ use crate::physics::balloon::{Balloon, rest_volume};
 use crate::physics::tear::kernel::COPIES;
 use crate::scene::body::BodyKeys;
 use crate::scene::{Cloth, ClothModel, Pattern};
-use crate::text::{find_name, suggest};
+use crate::text::{counted, find_name, suggest};
 use crate::world::shape::{self, rotation};
 use crate::world::{Body, BuildContext, CoupledBuilder, Placement, Substance, Tether};
 
@@ -70,9 +72,12 @@ pub fn build(context: &mut BuildContext, keys: &Cloth, coupled: &mut CoupledBuil
             Vec::from_iter((uncut..).zip(&origins).filter(|(_, origin)| pins.contains(origin)).map(|(copy, _)| copy));
         pins.extend(copies);
     }
+    let painted = Painted::read(context, keys.maps.as_ref(), &fabric, &mesh)?;
+    pins.extend(painted.pins());
+    let density = |triangle: [u32; 3]| fabric.density * painted.density.over(triangle);
     let mut masses = vec![0.0; mesh.points.len()];
     for &triangle in &mesh.triangles {
-        let share = fabric.density * mesh.area_of(triangle) / 3.0;
+        let share = density(triangle) * mesh.area_of(triangle) / 3.0;
         triangle.iter().for_each(|&corner| masses[corner as usize] += share);
     }
     let placement = Placement::Listed { positions: mesh.points.clone(), velocities: Vec::new() };
@@ -95,7 +100,7 @@ pub fn build(context: &mut BuildContext, keys: &Cloth, coupled: &mut CoupledBuil
         coupled.corners.extend(mesh.triangles.iter().flatten().map(|vertex| first + vertex));
     }
     let first_candidate =
-        keys.tear_strain.map(|limit| coupled.tearing.add(&mesh, &body, first, first_corner, fabric.density, limit));
+        keys.tear_strain.map(|limit| coupled.tearing.add(&mesh, &body, first, first_corner, density, limit));
     let inflate = keys.inflate.filter(|_| cut.is_empty());
     if let Some(share) = inflate {
         let rest = rest_volume(context, &mesh)?;
@@ -111,6 +116,7 @@ pub fn build(context: &mut BuildContext, keys: &Cloth, coupled: &mut CoupledBuil
         warps: &warps,
         weights: &body.weights,
         fabric,
+        painted: &painted,
         first,
         first_corner: first_candidate.map(|_| first_corner),
         holds_air: inflate.is_some(),
@@ -126,7 +132,7 @@ pub fn build(context: &mut BuildContext, keys: &Cloth, coupled: &mut CoupledBuil
     if is_tethered {
         add_tethers(&mesh, &body, first, coupled);
     }
-    coupled.substep_limits.add_cloth(context.earlier.len(), keys, frequencies, is_tethered);
+    coupled.substep_limits.add_cloth(context.earlier.len(), keys, frequencies, is_tethered, painted.density.contrast());
     let mesh = ClothMesh {
         area: mesh.area(),
         triangles: mesh.triangles,
@@ -161,9 +167,21 @@ fn sized_mesh(context: &mut BuildContext, keys: &Cloth, coupled: &CoupledBuilder
     Ok(mesh)
 }
 
-/// The pinned vertices: those of `pins`, then of `pin_groups`, and then of `pin_top`.
-fn pins(context: &BuildContext, keys: &Cloth, mesh: &Mesh) -> Result<Vec<u32>> {
+/// The pinned vertices: those of `pins`, then of `pin_vertices` and `pin_groups`, and then of `pin_top`.
+fn pins(context: &mut BuildContext, keys: &Cloth, mesh: &Mesh) -> Result<Vec<u32>> {
     let mut pins = keys.pins.clone();
+    let count = mesh.file.as_ref().map_or(mesh.points.len(), |file| file.vertices.len());
+    for (at, &number) in keys.pin_vertices.iter().enumerate() {
+        let key = format!("pin_vertices.{at}");
+        if number as usize >= count {
+            let has = counted(count, "vertex", "vertices");
+            return Err(context.error(&key, format!("cannot pin {number}: the mesh has {has}, counted from 0")));
+        }
+        match mesh.file.as_ref().map_or(Some(number), |file| file.vertices[number as usize]) {
+            Some(vertex) => pins.push(vertex),
+            None => context.warn(&key, format!("the file's vertex {number} is in no face, so pinning it does nothing")),
+        }
+    }
     for (at, name) in keys.pin_groups.iter().enumerate() {
         let names: Vec<&str> = mesh.groups.keys().map(String::as_str).collect();
         let unknown = || {

@@ -91,7 +91,15 @@ pub struct TearRecord {
 
 impl Tearing {
     /// Adds a cloth whose particles start at `first` and corners at `first_corner`. Returns its first candidate.
-    pub fn add(&mut self, mesh: &Mesh, body: &Body, first: u32, first_corner: u32, density: f64, limit: f64) -> u32 {
+    pub fn add(
+        &mut self,
+        mesh: &Mesh,
+        body: &Body,
+        first: u32,
+        first_corner: u32,
+        density: impl Fn([u32; 3]) -> f64,
+        limit: f64,
+    ) -> u32 {
         let first_candidate_of_body = self.candidates.len() as u32;
         let vertices = mesh.triangles.as_flattened();
         let fans: Adjacency<u32> = Adjacency::new(mesh.points.len(), vertices.iter().copied().zip(0..));
@@ -111,7 +119,8 @@ impl Tearing {
             };
             let ahead =
                 |edge: glam::DVec3| middles().map(|(bit, [a, b])| u32::from((a + b).dot(edge) > 0.0) << bit).sum();
-            let mass = density * mesh.area_of(mesh.triangles[corner as usize / 3]) / 3.0;
+            let triangle = mesh.triangles[corner as usize / 3];
+            let mass = density(triangle) * mesh.area_of(triangle) / 3.0;
             SplitPlanes {
                 candidate: first_candidate_of_body + vertex,
                 mass,

@@ -34,6 +34,8 @@ pub struct Sheet {
     pub tear_strain: Option<f64>,
     /// The substep at which it has its whole stiffness. Zero for rigid cloth.
     pub short_enough: f64,
+    /// Its mean density over its least. The lightest part gives way the most.
+    pub density_contrast: f64,
 }
 
 /// The grains and liquid that may come to lie on cloth or rope, in kilograms.
@@ -121,7 +123,7 @@ pub fn find(bodies: &[Body], sheets: &[Sheet], owners: &[usize], coupled: &Coupl
 
     let mut loads = Vec::new();
     for sheet in sheets.iter().filter(|sheet| moving_mass(&bodies[sheet.body]) > 0.0) {
-        let give = give_of_sheet(&bodies[sheet.body], ends[sheet.body], sheet.tear_strain);
+        let give = give_of_sheet(&bodies[sheet.body], ends[sheet.body], sheet.tear_strain) * sheet.density_contrast;
         loads.push(of_fabric(sheet.body, sheet.is_tethered, give, sheet.short_enough));
     }
     for (number, rope) in bodies.iter().enumerate().filter(|(_, body)| body.is_rope()) {

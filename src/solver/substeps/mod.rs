@@ -98,7 +98,14 @@ pub struct Limits {
 impl Limits {
     /// A `stretch` that the scene gives is always met. A preset's threads are so stiff that this would take hundreds of
     /// substeps for a difference that cannot be seen, so they get no more than rigid cloth would under the same load.
-    pub fn add_cloth(&mut self, body: usize, keys: &Cloth, frequencies: Frequencies, is_tethered: bool) {
+    pub fn add_cloth(
+        &mut self,
+        body: usize,
+        keys: &Cloth,
+        frequencies: Frequencies,
+        is_tethered: bool,
+        density_contrast: f64,
+    ) {
         let longest =
             |most: [f64; 2], frequencies: [f64; 2]| f64::min(most[0] / frequencies[0], most[1] / frequencies[1]);
         self.fixed.push(Limit { body, cause: Cause::Bending, longest: longest(MOST_FOR_BENDING, frequencies.bending) });
@@ -107,7 +114,13 @@ impl Limits {
             self.fixed.push(Limit { body, cause: Cause::Stretching, longest: exact });
         } else if keys.model == ClothModel::Constraints {
             let short_enough = if exact.is_finite() { exact } else { 0.0 };
-            self.sheets.push(Sheet { body, is_tethered, tear_strain: keys.tear_strain, short_enough });
+            self.sheets.push(Sheet {
+                body,
+                is_tethered,
+                tear_strain: keys.tear_strain,
+                short_enough,
+                density_contrast,
+            });
         }
     }
 
