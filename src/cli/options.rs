@@ -1,5 +1,6 @@
 //! Options that several commands share.
 
+use std::ops::RangeInclusive;
 use std::path::{Path, PathBuf};
 use std::sync::{Arc, OnceLock};
 
@@ -8,7 +9,7 @@ use clap::Args;
 use super::console;
 use crate::compute::device::Adapters;
 use crate::error::{Error, Result};
-use crate::io::export::{Output, require_format};
+use crate::io::export::{FRAME_RATES, Output, losses, require_format};
 use crate::io::files::{as_meant, extension, is_same_file};
 use crate::io::scene::{BuiltScene, Override, Scene};
 use crate::io::snapshot::Archive;
@@ -16,6 +17,7 @@ use crate::render::{LONGEST_SIDE, PictureSettings};
 use crate::scene::values::{Named, parse_count};
 use crate::solver::BackendKind;
 use crate::text::comma_hint;
+use crate::world::Model;
 
 #[derive(Args, Clone, Default)]
 #[command(next_help_heading = "Changing the scene")]
@@ -214,8 +216,18 @@ pub fn refuse_overwriting_recording(scene: &Path, output: &Path) -> Result<()> {
     Ok(())
 }
 
-/// A warning if one of the outputs is an `.obj`, which holds only cloth, and the scene has no cloth.
-pub fn idle_output(out: &[PathBuf], scene: &Scene) -> Option<String> {
-    (scene.description.cloth.is_empty() && out.iter().any(|path| extension(path) == "obj"))
-        .then(|| "an .obj holds cloth alone, and this scene has none; write particles to a .ply or a .csv".into())
+/// Warnings of what the outputs leave out, and of `--quads` if it has no effect.
+pub fn idle_output(out: &[PathBuf], quads: bool, model: &Model) -> Vec<String> {
+    let is_idle = quads && !out.iter().any(|path| extension(path) == "obj");
+    let idle = is_idle.then(|| "--quads has no effect, since no --out is an .obj".to_owned());
+    out.iter().flat_map(|path| losses(path, model)).chain(idle).collect()
+}
+
+pub fn within(text: &str, range: RangeInclusive<f64>) -> Result<f64, String> {
+    let wrong = format!("it must be a number from {} to {}{}", range.start(), range.end(), comma_hint(text));
+    text.parse().ok().filter(|number| range.contains(number)).ok_or(wrong)
+}
+
+pub fn frame_rate(text: &str) -> Result<f64, String> {
+    within(text, FRAME_RATES)
 }

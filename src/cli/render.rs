@@ -6,9 +6,9 @@ use clap::Args;
 use serde_json::json;
 
 use super::console::{self, Progress};
-use super::options::{Changes, Hardware, Length, Size, build, positive_count};
+use super::options::{Changes, Hardware, Length, Size, build, frame_rate, positive_count};
 use crate::error::Result;
-use crate::io::export::{Every, PICTURE_FORMATS, Recorder, require_format};
+use crate::io::export::{Choices, Every, PICTURE_FORMATS, Recorder, require_format};
 use crate::sandbox::Session;
 
 #[derive(Args)]
@@ -23,6 +23,9 @@ pub struct Render {
     /// Draw steps 0, K, 2K, … and the last: each as a frame of the .gif, or as a .png of its own [default: 30 frames a second]
     #[arg(long, value_name = "K", value_parser = positive_count)]
     every: Option<u64>,
+    /// Draw at so many frames a second, in place of --every
+    #[arg(long, value_name = "F", conflicts_with = "every", allow_negative_numbers = true, value_parser = frame_rate)]
+    fps: Option<f64>,
     #[command(flatten)]
     size: Size,
     /// Print one JSON object
@@ -41,7 +44,9 @@ impl Render {
         let path = self.out.display();
         let adapters = self.hardware.start()?;
         let out = std::slice::from_ref(&self.out);
-        let mut recorder = Recorder::create(out, self.every.map(Every::Steps), None, &|| self.size.lens(&adapters))?;
+        let every = self.every.map(Every::Steps).or(self.fps.map(Every::Second));
+        let mut recorder =
+            Recorder::create(out, Choices { every, ..Choices::default() }, None, &|| self.size.lens(&adapters))?;
         let mut simulation = Session::of(&build(&scene)?, self.hardware.choose(&adapters)?, &adapters)?;
         let idle = self.hardware.idle_options(&[simulation.backend.kind()], true);
         console::warn(&idle);
@@ -50,6 +55,7 @@ impl Render {
         let mut progress = Progress::new(scene.name(), count);
         let outcome = recorder.after_step(&mut simulation, count == 0).and_then(|()| {
             (1..=count).try_for_each(|taken| {
+                recorder.before_step(&simulation)?;
                 simulation.start_step()?;
                 recorder.after_step(&mut simulation, taken == count).and_then(|()| progress.tick())
             })

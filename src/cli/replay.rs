@@ -6,11 +6,11 @@ use clap::Args;
 
 use super::console::{self, Progress};
 use super::interrupt::check_interrupt;
-use super::options::{Hardware, Size, idle_output, positive_count};
+use super::options::{Hardware, Size, frame_rate, idle_output, positive_count};
 use super::report::report;
 use super::window::{self, NoDisplay};
 use crate::error::Result;
-use crate::io::export::{Every, PICTURE_FORMATS, Recorder};
+use crate::io::export::{Choices, Every, PICTURE_FORMATS, Recorder};
 use crate::io::files::extension;
 use crate::io::snapshot::{Action, Archive};
 use crate::sandbox::Timeline;
@@ -21,12 +21,18 @@ use crate::solver::BackendKind;
 pub struct Replay {
     /// A .muslin recording
     file: PathBuf,
-    /// Open no window, and write the last state to a .csv, .obj, .ply, .npy, .usda or .png, or all to a .gif; may be repeated
+    /// Open no window, and write the last state to a .csv, .obj, .ply, .npy, .usda or .png, or all to a .pc2, .glb or .gif; may be repeated
     #[arg(long, value_name = "FILE")]
     out: Vec<PathBuf>,
     /// Write steps 0, K, 2K, … too
     #[arg(long, value_name = "K", requires = "out", value_parser = positive_count)]
     every: Option<u64>,
+    /// Write at so many frames a second, in place of --every
+    #[arg(long, value_name = "F", requires = "out", conflicts_with = "every", allow_negative_numbers = true, value_parser = frame_rate)]
+    fps: Option<f64>,
+    /// Keep a mesh file's quads and other polygons in an .obj, which is otherwise in triangles
+    #[arg(long, requires = "out")]
+    quads: bool,
     /// Open no window, and write the energy at every step to a .csv
     #[arg(long, value_name = "FILE")]
     log: Option<PathBuf>,
@@ -54,8 +60,9 @@ impl Replay {
             console::say(format!("note: {why}, so it is played without one"));
         }
         let adapters = self.hardware.start()?;
-        let every = self.every.map(Every::Steps);
-        let mut recorder = Recorder::create(&self.out, every, self.log.as_deref(), &|| self.size.lens(&adapters))?;
+        let choices =
+            Choices { every: self.every.map(Every::Steps).or(self.fps.map(Every::Second)), quads: self.quads };
+        let mut recorder = Recorder::create(&self.out, choices, self.log.as_deref(), &|| self.size.lens(&adapters))?;
         let (mut timeline, mut simulation) = Timeline::replay(&archive, self.hardware.backend, &adapters, 0)?;
         let first_backend = simulation.backend.kind();
         let mut progress = Progress::new(&archive.name, timeline.end.0 - simulation.steps());
@@ -70,7 +77,7 @@ impl Replay {
             _ => None,
         });
         warnings.extend(self.hardware.idle_options(&Vec::from_iter(switches.chain([first_backend])), draws));
-        warnings.extend(idle_output(&self.out, simulation.scene()));
+        warnings.extend(idle_output(&self.out, self.quads, simulation.model()));
         console::warn(&warnings);
         warnings.extend(idle_size);
         report(&mut simulation, outcome, warnings, None, self.json)

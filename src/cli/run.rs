@@ -9,20 +9,21 @@ use clap::Args;
 use super::console::{self, Progress};
 use super::interrupt::check_interrupt;
 use super::options::{
-    Changes, Hardware, Length, Size, archive_output, build, idle_output, positive_count, refuse_overwriting_recording,
+    Changes, Hardware, Length, Size, archive_output, build, frame_rate, idle_output, positive_count,
+    refuse_overwriting_recording, within,
 };
 use super::report::report;
 use crate::error::{Error, Result};
-use crate::io::export::{DATA_FORMATS, Every, Recorder, refuse_overwriting_sources, require_format};
+use crate::io::export::{
+    Choices, DATA_FORMATS, Every, FRAME_RATES, Recorder, refuse_overwriting_sources, require_format,
+};
 use crate::io::scene::Scene;
 use crate::io::snapshot::{Archive, Snapshot, VariableStep};
 use crate::sandbox::Session;
 use crate::scene::lab::Timing;
 use crate::scene::settings::Settings;
 use crate::simulation::{Clock, Pace};
-use crate::text::comma_hint;
 
-const FPS: RangeInclusive<f64> = 1e-3..=1e6;
 const JITTER: RangeInclusive<f64> = 0.0..=1.0;
 
 #[derive(Args, Default)]
@@ -31,13 +32,16 @@ pub struct Run {
     pub scene: PathBuf,
     #[command(flatten)]
     pub length: Length,
-    /// Write the last state to a .csv, .obj, .ply, .npy or .usda; may be repeated
+    /// Write the last state to a .csv, .obj, .ply, .npy or .usda, or the animation to a .pc2 or .glb; may be repeated
     #[arg(long, value_name = "FILE")]
     pub out: Vec<PathBuf>,
-    /// Write steps 0, K, 2K, … too: all into a .csv or a .usda, and otherwise each into a file of its own. With --fps, `frame` writes what
+    /// Write steps 0, K, 2K, … too: all into a .csv, .usda, .pc2 or .glb, and otherwise each into a file of its own. With --fps, `frame` writes what
     /// each frame would draw
     #[arg(long, value_name = "K", requires = "out", value_parser = every)]
     pub every: Option<Every>,
+    /// Keep a mesh file's quads and other polygons in an .obj, which is otherwise in triangles
+    #[arg(long, requires = "out")]
+    pub quads: bool,
     /// Write the energy at every step to a .csv
     #[arg(long, value_name = "FILE")]
     pub log: Option<PathBuf>,
@@ -56,10 +60,10 @@ pub struct Run {
 }
 
 #[derive(Args, Clone, Copy, Default)]
-#[command(next_help_heading = "Simulating a display")]
+#[command(next_help_heading = "Frame rate")]
 pub struct Display {
-    /// Simulate a display of so many frames a second
-    #[arg(long, value_name = "F", allow_negative_numbers = true, value_parser = |text: &str| within(text, FPS))]
+    /// Write --out at so many frames a second. With --every, --jitter or --variable-step, only simulate a display of that rate
+    #[arg(long, value_name = "F", allow_negative_numbers = true, value_parser = frame_rate)]
     fps: Option<f64>,
     /// Make each frame longer or shorter by up to this share, from 0 to 1
     #[arg(long, value_name = "J", requires = "fps", allow_negative_numbers = true, value_parser = |text: &str| within(text, JITTER))]
@@ -74,11 +78,6 @@ impl Display {
     fn variable_step(&self) -> Option<VariableStep> {
         self.fps.filter(|_| self.variable_step).map(|fps| VariableStep { fps, jitter: self.jitter.unwrap_or(0.0) })
     }
-}
-
-fn within(text: &str, range: RangeInclusive<f64>) -> Result<f64, String> {
-    let wrong = format!("it must be a number from {} to {}{}", range.start(), range.end(), comma_hint(text));
-    text.parse().ok().filter(|number| range.contains(number)).ok_or(wrong)
 }
 
 fn every(text: &str) -> Result<Every, String> {
@@ -97,8 +96,10 @@ impl Run {
         self.out.iter().try_for_each(|path| require_format("--out", path, &DATA_FORMATS))?;
         let adapters = self.hardware.start()?;
         let save = archive_output("--save", self.save.as_deref())?;
+        let rate = self.display.fps.filter(|_| self.display.jitter.is_none() && !self.display.variable_step);
+        let choices = Choices { every: self.every.or(rate.map(Every::Second)), quads: self.quads };
         let mut recorder =
-            Recorder::create(&self.out, self.every, self.log.as_deref(), &|| Size::default().lens(&adapters))?;
+            Recorder::create(&self.out, choices, self.log.as_deref(), &|| Size::default().lens(&adapters))?;
 
         let model = build(&scene)?;
         let backend = self.hardware.without_drawing().choose(&adapters)?;
@@ -109,7 +110,7 @@ impl Run {
             simulation.require_room_for_snapshot()?;
         }
         let mut idle = self.hardware.idle_options(&[backend], false);
-        idle.extend(idle_output(&self.out, &scene));
+        idle.extend(idle_output(&self.out, self.quads, &model));
         if let Some(option) = self.changes.option_for("time.dt").filter(|_| self.display.variable_step) {
             idle.push(format!("{option} has no effect on the steps, since --variable-step sets their length"));
         }
@@ -133,7 +134,7 @@ impl Run {
         let saved = scene.snapshot.as_ref().and_then(|snapshot| snapshot.variable_step).filter(|_| !is_given);
         let Some(VariableStep { fps, jitter }) = saved else { return Ok(self.display) };
         let options = format!("--fps {fps} --jitter {jitter} --variable-step");
-        if !FPS.contains(&fps) || !JITTER.contains(&jitter) {
+        if !FRAME_RATES.contains(&fps) || !JITTER.contains(&jitter) {
             return Err(Error::Input(format!("{}: its {options} is out of range; give --fps or --dt", scene.name())));
         }
         console::say(format!("note: going on with the snapshot's {options}"));

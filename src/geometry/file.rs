@@ -72,3 +72,8 @@ impl MeshFile {
 pub fn srgb_from_linear(level: f64) -> f64 {
     if level <= 0.003_130_8 { 12.92 * level } else { 1.0 + 1.055 * (level.powf(1.0 / 2.4) - 1.0) }
 }
+
+/// The inverse of [`srgb_from_linear`].
+pub fn linear_from_srgb(level: f64) -> f64 {
+    if level <= 0.040_45 { level / 12.92 } else { ((level + 0.055) / 1.055).powf(2.4) }
+}

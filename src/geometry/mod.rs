@@ -15,7 +15,7 @@ use std::sync::Arc;
 use glam::DVec3;
 
 pub use self::cut::{cut, origins};
-pub use self::file::{MaterialSlot, MeshFile, srgb_from_linear};
+pub use self::file::{MaterialSlot, MeshFile, linear_from_srgb, srgb_from_linear};
 pub use self::polyline::Polyline;
 pub use self::topology::{Adjacency, MeshEdge};
 use crate::math::Bounds;

@@ -39,6 +39,8 @@ pub struct OffscreenRenderer {
     lens: PictureSettings,
     renderer: Renderer,
     set: Option<(Arc<Model>, Scenery)>,
+    /// The figures as they were before the last step, if a picture within that step is wanted.
+    remembered: Option<(Arc<Model>, Figures)>,
 }
 
 impl OffscreenRenderer {
@@ -47,11 +49,21 @@ impl OffscreenRenderer {
         let each = if lens.gpu.is_software { BYTES_A_SOFTWARE_PIXEL } else { BYTES_A_PIXEL };
         memory::require(u64::from(width) * u64::from(height), each, "pixels")
             .map_err(|cause| Error::Input(format!("a picture of {width}x{height}: {cause}")))?;
-        Ok(Self { renderer: Renderer::new(&lens.gpu, FORMAT, Quality::FULL), lens, set: None })
+        Ok(Self { renderer: Renderer::new(&lens.gpu, FORMAT, Quality::FULL), lens, set: None, remembered: None })
     }
 
-    /// Draws the simulation's current state. `bounds` is the box around its bodies now.
-    pub fn take(&mut self, simulation: &Session, bounds: Bounds) -> Result<Picture> {
+    /// Call before a step, to take pictures of instants within it.
+    pub fn remember(&mut self, simulation: &Session) -> Result<()> {
+        self.remembered = None;
+        let mut figures = Figures::new(&mut self.renderer, simulation)?;
+        figures.remember(simulation)?;
+        self.remembered = Some((simulation.model().clone(), figures));
+        Ok(())
+    }
+
+    /// Draws the simulation's current state, or with `blend`, that fraction of the way through the remembered step.
+    /// `bounds` is the box around its bodies now.
+    pub fn take(&mut self, simulation: &Session, bounds: Bounds, blend: Option<f64>) -> Result<Picture> {
         let (model, PictureSettings { size, camera, .. }) = (simulation.model(), &mut self.lens);
         let given = simulation.scene().description.camera.as_ref();
         let (_, scenery) = match self.set.take() {
@@ -63,11 +75,20 @@ impl OffscreenRenderer {
                 self.set.insert((model.clone(), Scenery::new(&mut self.renderer, model, focus)?))
             }
         };
-        scenery.pose(&self.renderer, model, &simulation.step_state, 0.0);
-        let mut figures = Figures::new(&mut self.renderer, simulation)?;
-        figures.pose(simulation, Pose::Blend(1.0), Appearance::default());
+        let mut fresh = None;
+        let figures = match &mut self.remembered {
+            Some((then, figures)) if blend.is_some() && Arc::ptr_eq(then, model) => {
+                figures.refresh(simulation)?;
+                figures
+            }
+            _ => fresh.insert(Figures::new(&mut self.renderer, simulation)?),
+        };
+        let pose = Pose::Blend(blend.unwrap_or(1.0));
+        let (step_state, seconds) = figures.instant(simulation, pose);
+        scenery.pose(&self.renderer, model, &step_state, seconds);
+        figures.pose(simulation, pose, Appearance::default());
         let camera = camera.get_or_insert_with(|| Camera::new(given, scenery.focus, size[0] as f32 / size[1] as f32));
-        self.renderer.picture(*size, camera, scenery, &[&figures])
+        self.renderer.picture(*size, camera, scenery, &[&*figures])
     }
 }
 

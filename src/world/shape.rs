@@ -1,14 +1,15 @@
 //! Makes, checks and transforms the mesh of a `[[cloth]]` or a `[[collider]]`.
 
-use glam::{DMat3, DVec3};
+use glam::{DAffine3, DMat3, DVec3};
 
 use super::BuildContext;
 use super::context::BYTES_A_VERTEX;
 use crate::error::Result;
-use crate::geometry::Mesh;
+use crate::geometry::{Mesh, MeshFile};
+use crate::math::Bounds;
 use crate::memory;
 use crate::scene::description::MOST_VERTICES;
-use crate::scene::{Lathe, MeshArrays, MeshSource};
+use crate::scene::{Cloth, Lathe, MeshArrays, MeshSource};
 use crate::text::{grouped, three_figures};
 
 /// A mesh wider than this many metres was probably made in centimetres; wider than the next constant, in millimetres.
@@ -94,9 +95,21 @@ pub fn turn(context: &BuildContext, Lathe { profile, spacing, depth }: &Lathe, j
 
 /// With `fit`, centres the mesh on the origin and scales its longest side to `fit`. Then multiplies by `scale`.
 pub fn resize(mesh: &mut Mesh, fit: Option<f64>, scale: f64) {
-    let bounds = mesh.bounds();
-    let (centre, fit) = fit.map_or((DVec3::ZERO, 1.0), |fit| (bounds.centre(), fit / bounds.size().max_element()));
+    let (centre, fit) = fitted(mesh.bounds(), fit);
     mesh.points.iter_mut().for_each(|point| *point = (*point - centre) * fit * scale);
+}
+
+/// The point that `fit` moves to the origin, and the factor that it scales by.
+fn fitted(bounds: Bounds, fit: Option<f64>) -> (DVec3, f64) {
+    fit.map_or((DVec3::ZERO, 1.0), |fit| (bounds.centre(), fit / bounds.size().max_element()))
+}
+
+/// What a cloth's `fit`, `scale`, `rotation` and `position` do to the points of its file.
+pub fn world_from_file(file: &MeshFile, keys: &Cloth) -> DAffine3 {
+    let used = file.points.iter().zip(&file.vertices).filter(|(_, vertex)| vertex.is_some());
+    let (centre, fit) = fitted(Bounds::around(used.map(|(&point, _)| point)), keys.fit);
+    DAffine3::from_mat3_translation(rotation(keys.rotation) * fit * keys.scale, keys.position.into())
+        * DAffine3::from_translation(-centre)
 }
 
 /// The rotation by these angles about the world's X axis, then Y, then Z.

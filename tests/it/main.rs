@@ -10,6 +10,7 @@ mod coupling;
 mod crossings;
 mod crowds;
 mod dust;
+mod exports;
 mod fabrics;
 mod files;
 mod grains;

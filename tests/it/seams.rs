@@ -58,7 +58,8 @@ fn groups_that_are_regions_are_laid_on_each_other() {
          [[cloth]]\nname = 'b'\nmesh = 'patch.obj'\nposition = [0, 0.3, 0]\nrotation = [0, 60, 0]"
     );
     let folder = Folder::with(&[("patch.obj", patch), ("s.toml", &scene)]);
-    let (points, _) = crate::support::triangles(&folder, "--steps 45 --backend cpu");
+    let scene = muslin::Scene::load(folder.path("s.toml")).unwrap();
+    let points = crate::support::Run(muslin::Simulation::new(&scene, muslin::BackendKind::Cpu).unwrap()).steps(45).x();
     assert!(farthest(&points[..5], &points[5..]) < 1e-4, "{points:?}");
 }
 

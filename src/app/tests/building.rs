@@ -98,6 +98,7 @@ fn the_timeline_is_exported_in_the_background() {
     click(&mut window, "Pause");
     keys(&mut window, Modifiers::COMMAND, Key::E);
     choose(&mut window, "format", "NPY, for NumPy");
+    choose(&mut window, "frames", "at steps");
     click(&mut window, "Choose a file…");
     window.run_steps(2);
     click(&mut window, "Export");

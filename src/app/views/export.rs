@@ -1,5 +1,7 @@
 //! The form that sets up an export, and the export's progress bar.
 
+use std::path::Path;
+
 use egui::{Button, DragValue, Modal, ProgressBar, Ui};
 
 use super::widgets::{choice, count, is_entered, row};
@@ -7,12 +9,14 @@ use crate::app::command::Command;
 use crate::app::files::{ExportOptions, FilePurpose};
 use crate::app::job::Status;
 use crate::app::state::AppState;
-use crate::io::export::{DATA_FORMATS, PICTURE_FORMATS};
+use crate::io::export::{DATA_FORMATS, FRAME_RATES, PICTURE_FORMATS, losses};
 use crate::render::LONGEST_SIDE;
+use crate::world::Model;
 
 pub fn show(ui: &Ui, state: &AppState, commands: &mut Vec<Command>) {
     let Some(mut options) = state.dialogs.export else { return };
-    let shown = Modal::new(egui::Id::unique("export")).show(ui.ctx(), |ui| form(&mut options, ui));
+    let shown = Modal::new(egui::Id::unique("export"))
+        .show(ui.ctx(), |ui| form(&mut options, state.player.runs[0].session.model(), ui));
     let [is_confirmed, is_cancelled] = shown.inner;
     let stays_open = !is_confirmed && !is_cancelled && !shown.should_close();
     commands.push(Command::SetExportForm(stays_open.then_some(options)));
@@ -20,11 +24,11 @@ pub fn show(ui: &Ui, state: &AppState, commands: &mut Vec<Command>) {
 }
 
 /// Shows the form, and returns whether it was confirmed and whether it was cancelled.
-fn form(options: &mut ExportOptions, ui: &mut Ui) -> [bool; 2] {
+fn form(options: &mut ExportOptions, model: &Model, ui: &mut Ui) -> [bool; 2] {
     ui.set_width(340.0);
     ui.heading("Export");
     let formats = [&DATA_FORMATS[..], &PICTURE_FORMATS].concat();
-    row(ui, "format", "USD, CSV and GIF hold every step in one file. The rest make a file for each.", |ui| {
+    row(ui, "format", "USD, PC2, GLB, CSV and GIF hold every step in one file. The rest make a file for each.", |ui| {
         choice(ui, "format", &mut options.format, &formats, describe)
     });
     options.is_whole |= options.format == "gif";
@@ -34,11 +38,27 @@ fn form(options: &mut ExportOptions, ui: &mut Ui) -> [bool; 2] {
         choice(ui, "span", &mut options.is_whole, spans, span)
     });
     if options.is_whole {
+        let timing = |has_rate| if has_rate { "at a frame rate" } else { "at steps" };
+        row(ui, "frames", "A frame that falls between two steps is interpolated.", |ui| {
+            choice(ui, "timing", &mut options.has_rate, &[true, false], timing)
+        });
+    }
+    if options.is_whole && options.has_rate {
+        let rate = DragValue::new(&mut options.fps).range(FRAME_RATES).max_decimals(3).suffix(" fps");
+        row(ui, "frame rate", "Give that of your project in Blender or another tool.", |ui| ui.add(rate));
+    } else if options.is_whole {
         row(ui, "every", "One step in so many is written.", |ui| count(ui, &mut options.every, 1..=60, u32::MAX));
+    }
+    if options.format == "obj" {
+        let help = "Keeps the polygons of the cloth's mesh file. Otherwise they are written as triangles.";
+        row(ui, "quads", help, |ui| ui.checkbox(&mut options.quads, ""));
     }
     if PICTURE_FORMATS.contains(&options.format) {
         let [width, height] = options.size.each_mut().map(|side| DragValue::new(side).range(1..=LONGEST_SIDE));
         row(ui, "size", "In pixels. The view is the one that you have now.", |ui| ui.add(width) | ui.add(height));
+    }
+    for loss in losses(Path::new(&format!("export.{}", options.format)), model) {
+        ui.colored_label(ui.visuals().warn_fg_color, loss);
     }
     ui.add_space(6.0);
     let confirm = Button::new("Choose a file…").selected(true);
@@ -48,6 +68,8 @@ fn form(options: &mut ExportOptions, ui: &mut Ui) -> [bool; 2] {
 fn describe(format: &'static str) -> &'static str {
     match format {
         "usda" => "USD, for Blender and the like",
+        "pc2" => "PC2, a cache for the mesh's own file",
+        "glb" => "GLB, for viewers and games",
         "obj" => "OBJ, of the cloth",
         "ply" => "PLY, of cloth and particles",
         "npy" => "NPY, for NumPy",

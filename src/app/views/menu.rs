@@ -22,8 +22,7 @@ fn file_items() -> [(&'static str, &'static str, Option<KeyboardShortcut>, Comma
     let dialog = Command::OpenFileDialog;
     let scene = "As it starts, in a .toml file";
     let everything = "The scene, its meshes, this moment and the timeline, in a .muslin file";
-    let export =
-        Command::SetExportForm(Some(ExportOptions { format: "usda", is_whole: true, every: 2, size: [960, 540] }));
+    let export = Command::SetExportForm(Some(ExportOptions::default()));
     [
         ("New", "An empty scene, with a floor", plain(Key::N), Command::RequestClose(CloseReason::New)),
         ("Open…", "Or drop a file on the window", plain(Key::O), dialog(FilePurpose::Open)),

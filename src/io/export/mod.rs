@@ -3,12 +3,18 @@
 mod csv;
 mod file;
 mod gif;
+mod glb;
+mod losses;
+mod materials;
 mod npy;
 mod obj;
+mod pc2;
 mod ply;
 mod png;
 mod recorder;
 mod sequence;
+mod spool;
+mod surface;
 pub mod svg;
 mod usd;
 mod view;
@@ -16,68 +22,120 @@ mod view;
 use std::path::{Path, PathBuf};
 
 pub use self::file::Output;
-pub use self::recorder::{Every, Recorder};
+pub use self::losses::losses;
+use self::materials::Companions;
+pub use self::recorder::{Choices, Every, FRAME_RATES, Recorder};
 use self::sequence::{IsOwn, Sequence};
 use self::view::View;
 use super::files::extension;
 use super::scene::Scene;
 use crate::error::{Error, Result};
 use crate::render::{OffscreenRenderer, PictureSettings};
+use crate::world::Model;
 
 /// The file extensions of the formats that hold numbers, and of those that hold pictures.
-pub const DATA_FORMATS: [&str; 5] = ["usda", "obj", "ply", "npy", "csv"];
+pub const DATA_FORMATS: [&str; 7] = ["usda", "pc2", "glb", "obj", "ply", "npy", "csv"];
 pub const PICTURE_FORMATS: [&str; 2] = ["png", "gif"];
 
 /// One `--out`: a single file for all steps, a file for the last step (`Last`), or a numbered file for each (`Each`).
 enum Export {
     Csv(Output),
-    Usd(Output, usd::Stage),
+    Usd(Output, Box<usd::Stage>, Companions),
+    Pc2(pc2::Caches),
+    Glb(Output, Box<glb::Animation>),
     Gif(gif::Animation, Box<OffscreenRenderer>),
     Last(Still, PathBuf),
     Each(Still, Sequence),
 }
 
-/// The writer of a format that holds one step.
-type Still = Box<dyn FnMut(&mut Output, &View) -> Result<()>>;
+/// A format that holds one step.
+enum Still {
+    Obj { keeps_polygons: bool, companions: Companions },
+    Ply(Companions),
+    Npy,
+    Png(Box<OffscreenRenderer>),
+}
+
+impl Still {
+    fn write(&mut self, out: &mut Output, view: &View) -> Result<()> {
+        match self {
+            Self::Obj { keeps_polygons, companions } => obj::write(out, view, *keeps_polygons, companions),
+            Self::Ply(companions) => ply::write(out, view, companions),
+            Self::Npy => npy::write(out, view),
+            Self::Png(renderer) => png::write(out, renderer, view),
+        }
+    }
+}
 
 impl Export {
-    /// Opens an export, so that a bad path fails before the run. `numbered` means that several steps will be written.
-    fn create(path: &Path, numbered: bool, lens: &dyn Fn() -> Result<PictureSettings>) -> Result<Self> {
+    /// Opens an export, so that a bad path fails before the run.
+    fn create(path: &Path, choices: Choices, lens: &dyn Fn() -> Result<PictureSettings>) -> Result<Self> {
         let mut output = Output::create(path)?;
         let renderer = || OffscreenRenderer::new(lens()?).map(Box::new);
+        let companions = Companions::of(path);
         let (still, is_own): (Still, IsOwn) = match extension(path).as_str() {
             "csv" => return csv::header(&mut output).map(|()| Self::Csv(output)),
-            "usda" => return Ok(Self::Usd(output, usd::Stage::default())),
+            "usda" => return Ok(Self::Usd(output, Box::default(), companions)),
+            "pc2" => return Ok(Self::Pc2(pc2::Caches::new(path))),
+            "glb" => return Ok(Self::Glb(output, Box::default())),
             "gif" => return Ok(Self::Gif(gif::Animation::new(output), renderer()?)),
-            "obj" => (Box::new(obj::write), obj::is_own),
-            "ply" => (Box::new(ply::write), ply::is_own),
-            "npy" => (Box::new(npy::write), npy::is_own),
-            _ => {
-                let mut renderer = renderer()?;
-                (Box::new(move |out, view| png::write(out, &mut renderer, view)), png::is_own)
-            }
+            "obj" => (Still::Obj { keeps_polygons: choices.quads, companions }, obj::is_own),
+            "ply" => (Still::Ply(companions), ply::is_own),
+            "npy" => (Still::Npy, npy::is_own),
+            _ => (Still::Png(renderer()?), png::is_own),
         };
-        Ok(if numbered { Self::Each(still, Sequence::new(path, is_own)?) } else { Self::Last(still, path.into()) })
+        let is_numbered = choices.every.is_some();
+        Ok(if is_numbered { Self::Each(still, Sequence::new(path, is_own)?) } else { Self::Last(still, path.into()) })
+    }
+
+    /// Checks that the format can hold this model, before the run. Returns any further files that will be written.
+    fn open(&mut self, model: &Model) -> Result<Vec<PathBuf>> {
+        match self {
+            Self::Pc2(caches) => caches.open(model),
+            Self::Glb(output, _) => {
+                glb::require_content(model).map(|()| Vec::new()).map_err(|error| output.blame(error))
+            }
+            _ => Ok(Vec::new()),
+        }
+    }
+
+    /// What takes the pictures, if this is a picture.
+    fn renderer(&mut self) -> Option<&mut OffscreenRenderer> {
+        match self {
+            Self::Gif(_, renderer) | Self::Last(Still::Png(renderer), _) | Self::Each(Still::Png(renderer), _) => {
+                Some(renderer)
+            }
+            _ => None,
+        }
     }
 
     fn write(&mut self, view: &View) -> Result<()> {
         match self {
             Self::Csv(output) => csv::rows(output, view),
-            Self::Usd(output, stage) => stage.add(view).map_err(|error| output.blame(error)),
+            Self::Usd(output, stage, _) => stage.add(view).map_err(|error| output.blame(error)),
+            Self::Pc2(caches) => caches.add(view),
+            Self::Glb(output, animation) => animation.add(view).map_err(|error| output.blame(error)),
             Self::Gif(animation, _) if !view.is_last && !animation.has_room_at(view.time()) => Ok(()),
-            Self::Gif(animation, renderer) => animation.add(&renderer.take(view.simulation, view.bounds)?, view.time()),
+            Self::Gif(animation, renderer) => {
+                let picture = renderer.take(view.simulation, view.bounds, view.blend.map(|(_, share)| share))?;
+                animation.add(&picture, view.time())
+            }
             Self::Last(still, path) => {
                 let mut output = Output::create(path)?;
-                still(&mut output, view).and_then(|()| output.finish())
+                still.write(&mut output, view).and_then(|()| output.finish())
             }
-            Self::Each(still, sequence) => sequence.add(view.number, |output| still(output, view)),
+            Self::Each(still, sequence) => sequence.add(view.number, |output| still.write(output, view)),
         }
     }
 
     fn finish(self) -> Result<()> {
         match self {
             Self::Csv(output) => output.finish(),
-            Self::Usd(mut output, stage) => stage.write(&mut output).and_then(|()| output.finish()),
+            Self::Usd(mut output, stage, mut companions) => {
+                stage.write(&mut output, &mut companions).and_then(|()| output.finish())
+            }
+            Self::Pc2(caches) => caches.finish(),
+            Self::Glb(output, animation) => animation.finish(output),
             Self::Gif(animation, _) => animation.finish(),
             Self::Last(..) => Ok(()),
             Self::Each(_, sequence) => sequence.finish(),

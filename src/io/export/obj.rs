@@ -1,38 +1,107 @@
-//! Writes cloth as Wavefront OBJ.
+//! Writes cloth as Wavefront OBJ, with an MTL file if its meshes came with materials.
 
 use std::collections::HashMap;
+use std::fmt::Write;
 
+use super::materials::{Companions, Materials};
+use super::surface::Surface;
 use super::{Output, View};
 use crate::error::Result;
 
-/// Writes one object for each cloth. Other bodies are left out.
-pub fn write(out: &mut Output, view: &View) -> Result<()> {
-    let bodies = &view.simulation.model().bodies;
+/// Writes one object for each cloth, or for cloths that are sewn together. Other bodies are left out.
+pub fn write(out: &mut Output, view: &View, keeps_polygons: bool, companions: &mut Companions) -> Result<()> {
+    let surfaces = Surface::of_cloth(view, keeps_polygons, &mut Default::default())?;
+    // A material stays in use from one object to the next, so if any has one, all must.
+    let has_materials = surfaces.iter().any(|surface| surface.has_materials);
+    let mut materials = Materials::default();
+    let mut numbered = |surface: &Surface| {
+        let used = surface.used_materials().filter(|_| has_materials);
+        HashMap::from_iter(used.map(|slot| (slot, materials.number(&surface.materials[slot], one_line))))
+    };
+    let material_numbers: Vec<HashMap<usize, usize>> = surfaces.iter().map(&mut numbered).collect();
+    let mut library = has_materials.then(|| write_library(&materials, companions)).transpose()?;
+
     let mut first = 1;
-    let mut uv_numbers = HashMap::new();
-    let tears = view.simulation.backend.read_tears().wait()?;
-    for (number, body) in bodies.iter().enumerate().filter(|(_, body)| !body.mesh().triangles.is_empty()) {
-        // A trailing backslash would continue the line, and make the first vertex part of the name.
-        writeln!(out, "o {}{}", body.name, if body.name.trim_end().ends_with('\\') { "_" } else { "" })?;
-        view.visit(number, |sample| writeln!(out, "v {}", view.exact(sample.position, ' ')))?;
-        let mut uvs = Vec::new();
-        for &uv @ [u, v] in body.mesh().uvs.as_flattened() {
-            let next = uv_numbers.len() + 1;
-            uvs.push(*uv_numbers.entry((number, uv.map(f32::to_bits))).or_insert(next));
-            if uv_numbers.len() == next {
-                writeln!(out, "vt {u} {v}")?;
+    let mut counts = [0; 2];
+    for (surface, material_numbers) in surfaces.iter().zip(material_numbers) {
+        writeln!(out, "o {}", unbroken(&surface.name))?;
+        surface
+            .vertices
+            .iter()
+            .try_for_each(|vertex| writeln!(out, "v {}", view.exact(vertex.position.into(), ' ')))?;
+        let uvs = surface.corners.iter().filter(|_| surface.has_uvs).map(|corner| corner.uv);
+        let uvs = write_distinct(out, "vt", uvs, &mut counts[0])?;
+        let normals = surface.corners.iter().filter(|_| surface.has_normals).map(|corner| corner.normal.to_array());
+        let normals = write_distinct(out, "vn", normals, &mut counts[1])?;
+        library.take().map_or(Ok(()), |name| writeln!(out, "mtllib {name}"))?;
+
+        let mut panels = surface.panels.iter().peekable();
+        let mut in_use = None;
+        for (nth, face) in surface.faces.iter().enumerate() {
+            while let Some((name, _)) = panels.next_if(|(_, first_face)| *first_face == nth) {
+                writeln!(out, "g {}", one_line(name).replace(' ', "_"))?;
             }
+            if has_materials && in_use.replace(face.material) != Some(face.material) {
+                writeln!(out, "usemtl {}", materials.all[material_numbers[&face.material]].1)?;
+            }
+            write!(out, "f")?;
+            for corner in face.corners.clone() {
+                let vertex = first + surface.corners[corner].vertex as usize;
+                match (uvs.get(corner), normals.get(corner)) {
+                    (Some(uv), Some(normal)) => write!(out, " {vertex}/{uv}/{normal}"),
+                    (Some(uv), None) => write!(out, " {vertex}/{uv}"),
+                    (None, Some(normal)) => write!(out, " {vertex}//{normal}"),
+                    (None, None) => write!(out, " {vertex}"),
+                }?;
+            }
+            writeln!(out)?;
         }
-        for (nth, triangle) in body.triangles_after(&tears).into_iter().enumerate() {
-            let [a, b, c] = triangle.map(|vertex| first + vertex);
-            match uvs.get(3 * nth..3 * nth + 3) {
-                Some([of_a, of_b, of_c]) => writeln!(out, "f {a}/{of_a} {b}/{of_b} {c}/{of_c}"),
-                _ => writeln!(out, "f {a} {b} {c}"),
-            }?;
-        }
-        first += body.slots + body.born(&tears).len() as u32;
+        first += surface.vertices.len();
     }
     Ok(())
+}
+
+/// Writes a record for each different value, and returns each value's number. `count` is that of such records so far.
+fn write_distinct<const N: usize>(
+    out: &mut Output,
+    keyword: &str,
+    values: impl Iterator<Item = [f32; N]>,
+    count: &mut usize,
+) -> Result<Vec<usize>> {
+    let mut known = HashMap::new();
+    let mut numbers = Vec::new();
+    for value in values {
+        if *numbers.push_mut(*known.entry(value.map(f32::to_bits)).or_insert(*count + 1)) > *count {
+            *count += 1;
+            write!(out, "{keyword}")?;
+            value.iter().try_for_each(|number| write!(out, " {number}"))?;
+            writeln!(out)?;
+        }
+    }
+    Ok(numbers)
+}
+
+/// Writes the MTL file and its textures, and returns its name.
+fn write_library(materials: &Materials, companions: &mut Companions) -> Result<String> {
+    let mut text = String::new();
+    for (material, name) in &materials.all {
+        let [red, green, blue] = material.color.unwrap_or([1.0; 3]);
+        let texture = material.texture.as_ref().map(|bytes| companions.texture(bytes)).transpose()?;
+        let texture = texture.map_or(String::new(), |file| format!("map_Kd ./{file}\n"));
+        write!(text, "newmtl {name}\nKd {red} {green} {blue}\n{texture}").expect("a string takes any text");
+    }
+    companions.file("", "mtl", &text.into_bytes().into())
+}
+
+/// A trailing backslash would continue the line, and make the next record part of the name.
+fn unbroken(name: &str) -> String {
+    format!("{name}{}", if name.trim_end().ends_with('\\') { "_" } else { "" })
+}
+
+/// A name from a mesh file may have anything in it, and must neither end its line nor start a comment.
+fn one_line(name: &str) -> String {
+    let name = name.trim().replace(|letter: char| letter.is_control() || letter == '#', "_");
+    if name.is_empty() { "_".into() } else { unbroken(&name) }
 }
 
 /// Whether a file starts as `write` starts one: empty, or with an object and then a vertex in its shortest digits.

@@ -6,7 +6,7 @@ use crate::render::OffscreenRenderer;
 
 /// Takes a picture and writes it, with text chunks that say that Muslin wrote it and which state it shows.
 pub fn write(out: &mut Output, renderer: &mut OffscreenRenderer, view: &View) -> Result<()> {
-    let picture = renderer.take(view.simulation, view.bounds)?;
+    let picture = renderer.take(view.simulation, view.bounds, view.blend.map(|(_, share)| share))?;
     let [min, max] = [view.bounds.min, view.bounds.max].map(|corner| corner.as_vec3());
     let mut bytes = Vec::new();
     let mut encoder = png::Encoder::new(&mut bytes, picture.size[0], picture.size[1]);

@@ -1,22 +1,23 @@
 //! The view of a simulation that every export format reads.
 
-use glam::DVec3;
+use glam::{DAffine3, DVec3};
 
 use crate::error::Result;
 use crate::math::Bounds;
 use crate::sandbox::Session;
 use crate::simulation::Sample;
 
-/// The instant to be written: the end of a step, or a display frame interpolated between the last two steps.
+/// The instant to be written: the end of a step, or a frame interpolated between the last two steps.
 pub struct View<'a> {
-    /// The number of the step, or of the display frame.
+    /// The number of the step, or of the frame.
     pub number: u64,
     /// Whether the run ends here.
     pub is_last: bool,
     pub simulation: &'a Session,
-    /// For a frame: each body's particles a step ago, and the fraction of the way from those to the latest.
+    /// For a frame: each body's particles a step ago, and the fraction of the way from those to the latest. Where only
+    /// pictures are taken there are no particles, since the renderer keeps its own.
     pub blend: Option<(&'a [Vec<Sample>], f64)>,
-    /// The box around all the bodies. It is empty for a display frame.
+    /// The box around all the bodies. It is empty for a frame of a simulated display.
     pub bounds: Bounds,
 }
 
@@ -30,11 +31,18 @@ impl View<'_> {
         self.simulation.time() - self.lag()
     }
 
+    /// The transform from a collider's own frame to the world.
+    pub fn world_from_collider(&self, number: usize) -> DAffine3 {
+        let model = self.simulation.model();
+        model.world_from_start(number, &self.simulation.step_state, -self.lag())
+            * model.colliders[number].track.world_from_local(0.0)
+    }
+
     pub fn visit(&self, body: usize, mut visit: impl FnMut(Sample) -> Result<()>) -> Result<()> {
         self.simulation.visit(body, |mut now| {
             // A particle that was emitted in the last step has no earlier sample, and is not interpolated.
             if let Some((bodies, share)) = self.blend
-                && let Some(first) = bodies[body].first()
+                && let Some(first) = bodies.get(body).and_then(|samples| samples.first())
                 && let Some(then) = bodies[body].get((now.index - first.index) as usize)
             {
                 now.position = DVec3::from(then.position).lerp(now.position.into(), share).into();

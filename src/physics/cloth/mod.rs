@@ -14,7 +14,7 @@ mod warp;
 use std::collections::BTreeMap;
 use std::sync::Arc;
 
-use glam::DVec3;
+use glam::{DAffine3, DVec3};
 
 use self::fabric::FabricConstraints;
 pub use self::fabric::Frequencies;
@@ -43,6 +43,8 @@ pub struct ClothMesh {
     pub pattern: Option<Pattern>,
     /// The file that the mesh was read from, if any. Cuts and tears keep the order of the triangles that it refers to.
     pub file: Option<Arc<MeshFile>>,
+    /// The transform that sized and placed the file's points.
+    pub world_from_file: DAffine3,
     /// The index of its first corner in the model's surface mesh, and of its first vertex among the tear candidates.
     pub first_corner: u32,
     pub first_candidate: u32,
@@ -140,6 +142,7 @@ pub fn build(context: &mut BuildContext, keys: &Cloth, coupled: &mut CoupledBuil
         uvs: mesh.uvs,
         groups: mesh.groups,
         pattern: keys.pattern.clone(),
+        world_from_file: mesh.file.as_ref().map_or(DAffine3::IDENTITY, |file| shape::world_from_file(file, keys)),
         file: mesh.file,
         first_corner,
         first_candidate: first_candidate.unwrap_or(0),

@@ -1,20 +1,23 @@
-//! Writes an animation as USD text (`.usda`). A time code is one step, or one nominal step if steps differ in length.
+//! Writes an animation as USD text (`.usda`). A time code is one frame at a given frame rate, and otherwise one step, or
+//! one nominal step if steps differ in length.
 
+mod mesh;
 mod prim;
 
 use glam::{DAffine3, DMat4, DVec3};
 
 use self::prim::{Prim, list, quoted, triple};
+use super::materials::{Companions, Materials};
+use super::surface::{ClosedStitches, GREY, Surface};
 use super::{Output, View};
 use crate::error::Result;
 use crate::physics::collider::Collider;
 use crate::physics::collider::kernel::Form;
-use crate::scene::Color;
 use crate::world::Body;
 
 /// How far from its centre a plane is drawn, in metres.
 const PLANE_REACH: f64 = 10.0;
-const GREY: Color = Color::hex(0x9aa0ad);
+const TRANSFORMED: &str = "uniform token[] xformOpOrder = [\"xformOp:transform\"]";
 
 /// A USD stage, which collects time samples of every body and collider until it is written.
 #[derive(Default)]
@@ -22,7 +25,11 @@ pub struct Stage {
     prims: Vec<Prim>,
     /// The seconds per time code. Unless it has been set, it is the step's length at the first sample.
     pub dt: Option<f64>,
+    /// Whether cloth may be cut later on. It is then in triangles, so that its number of faces stays the same.
+    pub expects_cuts: bool,
     codes: Vec<f64>,
+    closed: ClosedStitches,
+    materials: Materials,
 }
 
 impl Stage {
@@ -34,8 +41,7 @@ impl Stage {
         if self.codes.last() == Some(&code) {
             return Ok(());
         }
-        let tears = simulation.backend.read_tears().wait()?;
-        for (number, body) in model.bodies.iter().enumerate() {
+        for (number, body) in model.bodies.iter().enumerate().filter(|(_, body)| body.mesh().triangles.is_empty()) {
             let mut samples = Vec::new();
             view.visit(number, |sample| {
                 samples.push(sample);
@@ -49,20 +55,30 @@ impl Stage {
                 let ends = (1..body.slots).filter(|&end| body.is_severed(end - 1)).chain([body.slots]);
                 let counts = ends.scan(0, |start, end| Some(end - std::mem::replace(start, end)));
                 prim.sample("int[] curveVertexCounts", code, list(counts))?;
-            } else if body.mesh().triangles.is_empty() {
+            } else {
                 prim.sample("int64[] ids", code, list(samples.iter().map(|sample| sample.index)))?;
                 prim.sample("float[] widths", code, list(samples.iter().map(|_| 2.0 * body.contact.radius as f32)))?;
-            } else {
-                prim.sample("int[] faceVertexIndices", code, list(body.triangles_after(&tears).as_flattened()))?;
             }
         }
+        for surface in Surface::of_cloth(view, !self.expects_cuts, &mut self.closed)? {
+            let prim = mesh::prim(&surface, vec![painted(surface.color)], &mut self.materials);
+            let prim = self.prim(prim);
+            mesh::sample(prim, code, &surface)?;
+            let velocities = surface.vertices.iter().map(|vertex| triple(vertex.velocity));
+            prim.sample("vector3f[] velocities", code, list(velocities))?;
+        }
         for (number, collider) in model.colliders.iter().enumerate() {
-            let (prim, size) = of_collider(collider);
-            let pose = model.world_from_start(number, &simulation.step_state, -view.lag())
-                * collider.track.world_from_local(0.0);
-            let matrix = DMat4::from(pose * DAffine3::from_scale(size));
+            let lines = vec![painted(collider.color.unwrap_or(GREY).0), TRANSFORMED.into()];
+            let surface = Surface::of_collider(collider, true);
+            let (prim, size) = match &surface {
+                Some(surface) => (mesh::prim(surface, lines, &mut self.materials), DVec3::ONE),
+                None => of_shape(collider, lines),
+            };
+            let prim = self.prim(prim);
+            surface.map_or(Ok(()), |surface| mesh::sample(prim, code, &surface))?;
+            let matrix = DMat4::from(view.world_from_collider(number) * DAffine3::from_scale(size));
             let rows = matrix.to_cols_array_2d().map(|[x, y, z, w]| format!("({x}, {y}, {z}, {w})"));
-            self.prim(prim).sample("matrix4d xformOp:transform", code, format!("({})", rows.join(", ")))?;
+            prim.sample("matrix4d xformOp:transform", code, format!("({})", rows.join(", ")))?;
         }
         for prim in &mut self.prims {
             let is_there = std::mem::take(&mut prim.is_there);
@@ -85,7 +101,7 @@ impl Stage {
         &mut self.prims[nth]
     }
 
-    pub fn write(self, out: &mut Output) -> Result<()> {
+    pub fn write(self, out: &mut Output, companions: &mut Companions) -> Result<()> {
         let rate = (1e9 / self.dt.unwrap_or(1.0)).round() / 1e9;
         let [start, end] = [self.codes.first(), self.codes.last()].map(|code| code.copied().unwrap_or_default());
         writeln!(out, "#usda 1.0\n(\n    defaultPrim = \"Muslin\"\n    upAxis = \"Y\"\n    metersPerUnit = 1")?;
@@ -93,60 +109,48 @@ impl Stage {
         writeln!(out, "    startTimeCode = {start}\n    endTimeCode = {end}\n)")?;
         writeln!(out, "\ndef Xform \"Muslin\"\n{{")?;
         let mut taken = Vec::new();
+        if !self.materials.all.is_empty() {
+            mesh::write_materials(out, &self.materials, companions)?;
+            taken.push(mesh::SCOPE.into());
+        }
         self.prims.into_iter().try_for_each(|prim| prim.write(out, &mut taken))?;
         writeln!(out, "}}")
     }
 }
 
-fn painted(Color(levels): Color) -> String {
+fn painted(levels: [u8; 3]) -> String {
     let linear = levels.map(|level| (f64::from(level) / 255.0).powf(2.2));
     format!("color3f[] primvars:displayColor = [{}]", triple(linear.into()))
 }
 
-fn triangles(count: usize) -> [String; 3] {
-    let counts = format!("int[] faceVertexCounts = {}", list(std::iter::repeat_n(3, count)));
-    [counts, "uniform token subdivisionScheme = \"none\"".into(), "uniform bool doubleSided = 1".into()]
-}
-
+/// The prim for a rope, or for particles.
 fn of_body(body: &Body) -> Prim {
-    let mut lines = vec![painted(body.color)];
-    if body.is_rope() {
-        lines.push("uniform token type = \"linear\"".into());
-        lines.push(format!("float[] widths = [{}] (interpolation = \"constant\")", 2.0 * body.contact.radius as f32));
-        return Prim::new("BasisCurves", &body.name, lines);
-    }
-    if body.mesh().triangles.is_empty() {
+    let mut lines = vec![painted(body.color.0)];
+    if !body.is_rope() {
         return Prim::new("Points", &body.name, lines);
     }
-    lines.extend(triangles(body.mesh().triangles.len()));
-    if !body.mesh().uvs.is_empty() {
-        let uvs = list(body.mesh().uvs.as_flattened().iter().map(|[u, v]| format!("({u}, {v})")));
-        lines.push(format!("texCoord2f[] primvars:st = {uvs} (interpolation = \"faceVarying\")"));
-    }
-    Prim::new("Mesh", &body.name, lines)
+    lines.push("uniform token type = \"linear\"".into());
+    lines.push(format!("float[] widths = [{}] (interpolation = \"constant\")", 2.0 * body.contact.radius as f32));
+    Prim::new("BasisCurves", &body.name, lines)
 }
 
-/// The prim for a collider, and the scale that its transform must include.
-fn of_collider(collider: &Collider) -> (Prim, DVec3) {
+/// The prim for a collider that is not a mesh, and the scale that its transform must include. `lines` has some of its attributes.
+fn of_shape(collider: &Collider, mut lines: Vec<String>) -> (Prim, DVec3) {
     let half = collider.surface.half_size.wide();
     let radius = collider.surface.rounding;
-    let mesh = |points: &[DVec3], faces: &[[u32; 3]]| {
-        let points = format!("point3f[] points = {}", list(points.iter().copied().map(triple)));
-        [&triangles(faces.len())[..], &[points, format!("int[] faceVertexIndices = {}", list(faces.as_flattened()))]]
-            .concat()
-    };
     let round = format!("double radius = {radius}");
-    let (kind, mut lines) = match (&collider.mesh, collider.surface.form) {
-        (Some(own), _) => ("Mesh", mesh(&own.points, &own.triangles)),
-        (None, Form::Plane) => {
+    let (kind, own) = match collider.surface.form {
+        Form::Plane => {
             let corners = [(-1.0, -1.0), (-1.0, 1.0), (1.0, 1.0), (1.0, -1.0)];
-            ("Mesh", mesh(&corners.map(|(x, z)| DVec3::new(x, 0.0, z) * PLANE_REACH), &[[0, 1, 2], [0, 2, 3]]))
+            let points = list(corners.map(|(x, z)| triple(DVec3::new(x, 0.0, z) * PLANE_REACH)));
+            let faces = ["int[] faceVertexCounts = [3, 3]", "int[] faceVertexIndices = [0, 1, 2, 0, 2, 3]"];
+            let lines = faces.into_iter().chain(mesh::AS_IT_IS).map(String::from);
+            ("Mesh", lines.chain([format!("point3f[] points = {points}")]).collect())
         }
         _ if radius == 0.0 => ("Cube", vec!["double size = 2".into()]),
         _ if half == DVec3::ZERO => ("Sphere", vec![round]),
         _ => ("Capsule", vec![round, format!("double height = {}", 2.0 * half.y), "uniform token axis = \"Y\"".into()]),
     };
-    lines.push(painted(collider.color.unwrap_or(GREY)));
-    lines.push("uniform token[] xformOpOrder = [\"xformOp:transform\"]".into());
+    lines.extend(own);
     (Prim::new(kind, &collider.name, lines), if kind == "Cube" { half } else { DVec3::ONE })
 }

@@ -8,6 +8,7 @@ use tempfile::SpooledTempFile;
 
 use crate::error::{Error, Result};
 use crate::io::export::Output;
+use crate::io::export::materials::unique;
 use crate::text::cause;
 
 /// An attribute's samples stay in memory up to this many bytes, and then move to its file.
@@ -49,6 +50,15 @@ pub fn quoted(text: &str) -> String {
     format!("\"{}\"", text.replace('\\', "\\\\").replace('"', "\\\"").replace(char::is_control, " "))
 }
 
+/// The nearest thing to a name that USD takes for a prim.
+pub fn identifier(name: &str) -> String {
+    let mut name = name.replace(|letter: char| !letter.is_ascii_alphanumeric(), "_");
+    if !name.starts_with(|letter: char| letter.is_ascii_alphabetic()) {
+        name.insert(0, '_');
+    }
+    name
+}
+
 impl Prim {
     pub fn new(kind: &'static str, name: &str, lines: Vec<String>) -> Self {
         Self { kind, name: name.into(), lines, attributes: Vec::new(), is_there: false }
@@ -84,13 +94,7 @@ impl Prim {
 
     /// Writes the prim under a valid identifier that is not yet in `taken`. Its original name becomes the display name.
     pub fn write(self, out: &mut Output, taken: &mut Vec<String>) -> Result<()> {
-        let mut name = self.name.replace(|letter: char| !letter.is_ascii_alphanumeric(), "_");
-        if !name.starts_with(|letter: char| letter.is_ascii_alphabetic()) {
-            name.insert(0, '_');
-        }
-        let numbered = (2..).map(|nth| format!("{name}_{nth}"));
-        let name = std::iter::once(name.clone()).chain(numbered).find(|name| !taken.contains(name));
-        let name = name.expect("the names have no end");
+        let name = unique(identifier(&self.name), |name| taken.iter().any(|other| other == name));
         writeln!(out, "    def {} \"{name}\" (displayName = {})\n    {{", self.kind, quoted(&self.name))?;
         taken.push(name);
         self.lines.iter().try_for_each(|line| writeln!(out, "        {line}"))?;
