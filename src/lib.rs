@@ -86,7 +86,7 @@ pub use crate::world::WindZone;
 pub mod description {
     pub use crate::geometry::MeshFile;
     pub use crate::scene::body::PinBox;
-    pub use crate::scene::cloth::{Cloth, ClothModel, Grid, Lathe, Pattern, Seam, Side, Vertices};
+    pub use crate::scene::cloth::{Cloth, ClothModel, Garment, Grid, Lathe, Pattern, Seam, Side, Vertices};
     pub use crate::scene::collider::{Collider, Keyframe, Shape};
     pub use crate::scene::connection::{End, Link, Rope, Spring};
     pub use crate::scene::description::{Air, Camera, Description, Integrators, Time, Vector, World};
@@ -96,6 +96,7 @@ pub mod description {
     pub use crate::scene::maps::Maps;
     pub use crate::scene::mesh::{MeshArrays, MeshSource};
     pub use crate::scene::particles::{Block, Emitter, Kind, Mass, Particles, Scatter};
+    pub use crate::scene::pattern::{Dart, Edge, Outline, Panel, PatternSource, SewingPattern, Stitch};
     pub use crate::scene::settings::Substeps;
     pub use crate::scene::values::Color;
 }

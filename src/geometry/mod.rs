@@ -2,10 +2,12 @@
 
 pub mod clean;
 mod crossings;
+mod curve;
 mod cut;
 mod file;
 mod generate;
 pub mod geodesic;
+mod polygon;
 mod polyline;
 mod topology;
 
@@ -14,8 +16,10 @@ use std::sync::Arc;
 
 use glam::DVec3;
 
+pub use self::curve::Curve;
 pub use self::cut::{cut, origins};
 pub use self::file::{MaterialSlot, MeshFile, linear_from_srgb, srgb_from_linear};
+pub use self::polygon::Polygon;
 pub use self::polyline::Polyline;
 pub use self::topology::{Adjacency, MeshEdge};
 use crate::math::Bounds;

@@ -64,8 +64,7 @@ impl Session {
             // stops its state from being restored.
             snapshot.bodies.iter_mut().filter(|body| !is_kept(&body.name)).for_each(|body| body.name.clear());
 
-            let names = scene.description.things().map(|(_, name)| name);
-            let names = names.filter(|name| scene.description.body_named(name).is_some());
+            let names = scene.body_names()?.into_iter();
             let altered = |name: &String| match is_kept(name) {
                 true => old.alterations.bodies.get(name).cloned(),
                 false => Some(Altered { since: now, ..Altered::default() }),

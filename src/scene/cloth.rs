@@ -1,4 +1,4 @@
-//! The keys of `[[cloth]]` and `[[seam]]`.
+//! The keys of `[[cloth]]`, `[[garment]]` and `[[seam]]`.
 
 use serde::Deserialize;
 
@@ -6,18 +6,62 @@ use super::body::{BodyKeys, body};
 use super::description::MOST_VERTICES;
 use super::fabric::{Directional, Material, WovenBend, WovenStretch};
 use super::keys::{Described, Form, table};
+use super::pattern::{Outline, PatternSource};
 use super::values::words;
 use super::{Color, Maps, MeshSource, PinBox, Vector};
 
-body!(
+/// Declares `Cloth` and `Garment`, each with its own keys and then those of `both`.
+macro_rules! cloth_and_garment {
+    (
+        $(#[$about_cloth:meta])* Cloth { $($of_cloth:tt)* }
+        $(#[$about_garment:meta])* Garment { $($of_garment:tt)* }
+        both { $($shared:tt)* }
+    ) => {
+        body!($(#[$about_cloth])* Cloth { $($of_cloth)* $($shared)* });
+        body!($(#[$about_garment])* Garment { $($of_garment)* $($shared)* });
+        cloth_and_garment!(panel $($shared)*);
+    };
+    (panel $($(#[doc = $help:literal])+ $key:ident: $kind:ty = $default:expr $(=> $($call:ident $arguments:tt).+)?,)*) => {
+        impl Garment {
+            /// A cloth with the keys that the garment passes on to its panels.
+            pub(crate) fn panel(&self) -> Cloth {
+                let Self { $($key,)* velocity, friction, collide, bullet, .. } = self.clone();
+                Cloth { $($key,)* velocity, friction, collide, bullet, ..Cloth::default() }
+            }
+        }
+    };
+}
+
+cloth_and_garment!(
 /// A piece of cloth: a body that is a triangle mesh.
 Cloth {
-    /// Makes the cloth a flat, rectangular sheet. A cloth has exactly one of `grid`, `lathe` and `mesh`.
+    /// Makes the cloth a flat, rectangular sheet. A cloth has exactly one of `grid`, `lathe`, `outline` and `mesh`.
     grid: Option<Grid> = None,
     /// Makes the cloth a surface of revolution about the Y axis.
     lathe: Option<Lathe> = None,
+    /// Makes the cloth a flat panel with this border, in the XY plane.
+    outline: Option<Outline> = None,
     /// The cloth's triangle mesh. In a scene file, this is the path of an OBJ, PLY, STL, glTF or GLB file.
     mesh: Option<MeshSource> = None,
+    /// Inflates a closed mesh, so that it keeps this multiple of its rest volume.
+    inflate: Option<f64> = None => positive(0.2..=5.0).offer("1"),
+    /// Stripes or checks that are drawn along the cloth's texture coordinates.
+    pattern: Option<Pattern> = None => offer("{}"),
+    /// Centres the mesh on the origin, and scales the longest side of its bounding box to this length.
+    fit: Option<f64> = None => positive(0.1..=10.0).unit("m").offer("1"),
+    /// Whether vertices of a mesh file that share a position are merged into one.
+    weld: bool = true,
+}
+/// A garment: a cloth for each panel of a sewing pattern, and their seams.
+Garment {
+    /// The sewing pattern. In a scene file, this is the path of a JSON file in GarmentCode's format.
+    pattern: Option<PatternSource> = None => main(),
+    /// The distance between neighbouring vertices, after `scale`.
+    spacing: f64 = 0.015 => positive(0.005..=0.2).unit("m").main(),
+    /// The time that the seams take to close.
+    time: f64 = 1.0 => positive(0.1..=10.0).unit("s"),
+}
+both {
     /// The cloth's initial position, applied after `fit`, `scale` and `rotation`.
     position: Vector = [0.0; 3] => unit("m").main(),
     /// The cloth's initial rotation about the world's X axis, then Y, then Z.
@@ -43,16 +87,8 @@ Cloth {
     thickness: f64 = 0.004 => non_negative(0.0..=0.06).unit("m"),
     /// Whether the cloth collides with itself.
     self_collision: bool = true,
-    /// Inflates a closed mesh, so that it keeps this multiple of its rest volume.
-    inflate: Option<f64> = None => positive(0.2..=5.0).offer("1"),
-    /// Stripes or checks that are drawn along the cloth's texture coordinates.
-    pattern: Option<Pattern> = None => offer("{}"),
-    /// Centres the mesh on the origin, and scales the longest side of its bounding box to this length.
-    fit: Option<f64> = None => positive(0.1..=10.0).unit("m").offer("1"),
     /// The factor that the cloth's size is multiplied by, after `fit`.
     scale: f64 = 1.0 => positive(0.1..=10.0),
-    /// Whether vertices of a mesh file that share a position are merged into one.
-    weld: bool = true,
     /// Whether tethers keep each vertex within its rest distance, along the cloth, of its two nearest pins. By default
     /// they do, unless the cloth has `stretch` or can tear.
     tethers: Option<bool> = None => offer("true"),
@@ -120,6 +156,8 @@ Seam {
     to: Option<Side> = None => main(),
     /// The time that the seam takes to close.
     time: f64 = 1.0 => positive(0.1..=10.0).unit("s").main(),
+    /// Whether the second side runs the other way from the one that it would otherwise. It takes out a twist.
+    flip: bool = false,
 });
 
 /// One side of a seam: a cloth's name, and some of its vertices.

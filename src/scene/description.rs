@@ -5,7 +5,7 @@ use std::iter::empty;
 use super::keys::table;
 use super::lab::Lab;
 use super::values::{Named, words};
-use super::{Cloth, Collider, End, Force, Integrator, Link, Particles, Rope, Seam, Spring, Substeps};
+use super::{Cloth, Collider, End, Force, Garment, Integrator, Link, Particles, Rope, Seam, Spring, Substeps};
 
 pub const VERSION: i64 = 1;
 pub const MOST_SUBSTEPS: u32 = 10_000;
@@ -42,6 +42,8 @@ Description {
     particles: Vec<Particles> = Vec::new(),
     /// The pieces of cloth, each a triangle mesh.
     cloth: Vec<Cloth> = Vec::new(),
+    /// The garments, each a sewing pattern that gives a cloth for each panel, and their seams.
+    garment: Vec<Garment> = Vec::new(),
     /// The ropes, each a chain of particles.
     rope: Vec<Rope> = Vec::new(),
     /// The springs, each a force between a particle and another particle or a fixed point.

@@ -13,13 +13,14 @@ pub mod lab;
 pub mod maps;
 pub mod mesh;
 pub mod particles;
+pub mod pattern;
 pub mod rules;
 pub mod settings;
 pub mod things;
 pub mod values;
 
 pub use self::body::PinBox;
-pub use self::cloth::{Cloth, ClothModel, Lathe, Pattern, Seam, Side, Vertices};
+pub use self::cloth::{Cloth, ClothModel, Garment, Lathe, Pattern, Seam, Side, Vertices};
 pub use self::collider::{Collider, Shape};
 pub use self::connection::{End, Link, Rope, Spring};
 pub use self::description::{Air, Camera, Description, Vector};

@@ -3,8 +3,8 @@
 use super::keys::{Described, Key};
 use super::{Description, Kind};
 
-/// The lists of tables in a scene file. The order matters: the first three are bodies, and the first four have names.
-pub const LISTS: [&str; 8] = ["cloth", "particles", "rope", "collider", "force", "spring", "link", "seam"];
+/// The lists of tables in a scene file. The order matters: the first four are bodies, and the first five have names.
+pub const LISTS: [&str; 9] = ["cloth", "garment", "particles", "rope", "collider", "force", "spring", "link", "seam"];
 
 /// A reference to one table of a scene: the name of its list, and its index in that list.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
@@ -25,11 +25,11 @@ impl Thing {
     }
 
     pub fn is_body(self) -> bool {
-        LISTS[..3].contains(&self.kind)
+        LISTS[..4].contains(&self.kind)
     }
 
     pub fn has_name(self) -> bool {
-        LISTS[..4].contains(&self.kind)
+        LISTS[..5].contains(&self.kind)
     }
 }
 
@@ -37,6 +37,7 @@ impl Description {
     fn given_names(&self, kind: &str) -> Vec<Option<&str>> {
         match kind {
             "cloth" => self.cloth.iter().map(|keys| keys.name.as_deref()).collect(),
+            "garment" => self.garment.iter().map(|keys| keys.name.as_deref()).collect(),
             "particles" => self.particles.iter().map(|keys| keys.name.as_deref()).collect(),
             "rope" => self.rope.iter().map(|keys| keys.name.as_deref()).collect(),
             "collider" => self.collider.iter().map(|keys| keys.name.as_deref()).collect(),
@@ -61,8 +62,13 @@ impl Description {
         self.things().find(|(each, _)| *each == thing).map(|(_, name)| name)
     }
 
+    /// The table of the body with this name. That of a panel, such as `shirt.front`, is its garment.
     pub(crate) fn body_named(&self, name: &str) -> Option<Thing> {
-        self.things().find(|(thing, known)| thing.is_body() && known == name).map(|(thing, _)| thing)
+        let has_panel = |(thing, known): &(Thing, String)| {
+            thing.kind == "garment" && name.strip_prefix(known).is_some_and(|rest| rest.starts_with('.'))
+        };
+        let exact = self.things().find(|(thing, known)| thing.is_body() && known == name);
+        exact.or_else(|| self.things().filter(has_panel).max_by_key(|(_, known)| known.len())).map(|(thing, _)| thing)
     }
 
     /// A name that no thing has: `wanted`, with a number added if that is taken.
@@ -83,6 +89,7 @@ impl Description {
         let colliding_ropes = self.rope.iter().filter(|rope| rope.collide).count();
         self.particles.iter().any(|body| body.kind != Kind::Dust || (body.collide && colliding_cloths > 0))
             || self.cloth.iter().any(|cloth| cloth.self_collision)
+            || self.garment.iter().any(|garment| garment.collide || garment.self_collision)
             || self.rope.iter().any(|rope| rope.self_collision)
             || colliding_cloths + colliding_ropes > 1
     }

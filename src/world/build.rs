@@ -2,6 +2,7 @@
 
 use std::collections::HashSet;
 
+use super::pattern::{self, Origins};
 use super::{Alterations, Body, BuildContext, CoupledBuilder, CoupledParticles, Model, Names, StepState, Substance};
 use crate::error::{Diagnostic, Error, Result};
 use crate::physics::air::{self, Air};
@@ -17,6 +18,12 @@ use crate::solver::substeps::Limits;
 impl Model {
     /// Builds the model. Collider data from an `earlier` model is reused where it still applies, to save time.
     pub fn build(scene: &Description, alterations: &Alterations, earlier: Option<&Self>) -> Result<Self> {
+        let (scene, origins) = pattern::expand(scene)?;
+        let model = Self::build_expanded(&scene, alterations, earlier).map_err(|error| origins.error(error))?;
+        Ok(Self { warnings: origins.warnings(model.warnings), origins, ..model })
+    }
+
+    fn build_expanded(scene: &Description, alterations: &Alterations, earlier: Option<&Self>) -> Result<Self> {
         let mut warnings = Vec::new();
         let mut coupled = CoupledBuilder::default();
         collider::check(scene)?;
@@ -61,6 +68,7 @@ impl Model {
             attractors,
             substep_limits,
             warnings,
+            origins: Origins::default(),
         };
         let start = StepState::start(Settings::of(scene)).fitted(&model)?;
         model.warnings.extend(model.warn_of_too_few_substeps(&start));

@@ -22,8 +22,8 @@ pub const BYTES_A_VERTEX: u64 = 1200;
 /// The same peak in a scene that can tear, where the coupled particles are built again while the old ones still exist.
 const BYTES_WITH_TEARING: u64 = 2000;
 /// The limit on bodies. Each has buffers and dispatches of its own on the GPU.
-const MOST_BODIES: usize = 4096;
-const PALETTE: [u32; 6] = [0xe07a5f, 0x5fb0d9, 0xf2cc6f, 0x81b29a, 0xb08bd6, 0xf4f1de];
+pub const MOST_BODIES: usize = 4096;
+pub const PALETTE: [u32; 6] = [0xe07a5f, 0x5fb0d9, 0xf2cc6f, 0x81b29a, 0xb08bd6, 0xf4f1de];
 
 /// The context for building one table of the scene, such as one `[[cloth]]`.
 pub struct BuildContext<'a> {

@@ -11,6 +11,7 @@ mod coupled;
 mod crossings;
 mod names;
 mod renumbered;
+mod pattern;
 pub mod shape;
 pub mod state;
 
@@ -60,6 +61,7 @@ pub struct Model {
     pub attractors: Vec<Attractor<f64>>,
     pub substep_limits: Limits,
     pub warnings: Vec<Diagnostic>,
+    pub origins: pattern::Origins,
 }
 
 impl Model {

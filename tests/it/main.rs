@@ -31,6 +31,7 @@ mod options;
 mod outputs;
 mod painted;
 mod particles;
+mod patterns;
 mod properties;
 mod seams;
 mod sequences;

@@ -31,6 +31,8 @@ fn folder() -> Folder {
     let tutorial =
         include_str!("../../docs/tutorial.md").rsplit("```toml").next().unwrap().split("```").next().unwrap();
     let folder = Folder::with(&[("shirt.obj", mesh), ("figure.obj", mesh), ("shirt.toml", tutorial)]);
+    std::fs::write(folder.path("skirt_specification.json"), include_str!("../samples/skirt_specification.json"))
+        .unwrap();
     std::fs::write(folder.path("play.muslin"), include_bytes!("../samples/recording_v1.muslin")).unwrap();
     folder
 }

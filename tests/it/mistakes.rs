@@ -43,7 +43,7 @@ fn a_wrong_scene_is_refused_at_its_line() {
         ("[[cloth]]\ngrid = {}\ncolor = 'red'", "`color` must be written \"#rrggbb\""),
         ("[[cloth]]\ngrid = {}\nname = '=1+1'", "s.toml:3:1: a `name` is one line of text"),
         ("[[cloth]]\ngrid = {}\nname = 'cloth1'\n[[cloth]]\ngrid = {}", "s.toml:4:1: two bodies are named `cloth1`"),
-        ("[[cloth]]", "s.toml:1:1: [[cloth]] needs exactly one of `grid`, `mesh` and `lathe`"),
+        ("[[cloth]]", "s.toml:1:1: [[cloth]] needs exactly one of `grid`, `mesh`, `lathe` and `outline`"),
         ("[[cloth]]\ngrid = {}\nmaterial = 'denin'", "did you mean `denim`?"),
         ("[[cloth]]\ngrid = {}\ninflate = 1", "s.toml:3:1: the mesh is not closed"),
         ("[[cloth]]\ngrid = {}\npin_groups = ['frist_row']", "no group `frist_row`; did you mean `first_row`?"),

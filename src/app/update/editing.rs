@@ -74,7 +74,9 @@ pub fn pin(state: &mut AppState, spot: Spot, is_pinned: bool) {
     let player = &state.player;
     let body = state.player.built.bodies.iter().find(|body| body.name == spot.body && body.has_fixed_particles());
     let is_written = player.is_at_start() && player.settings.scale == Scale::AS_WRITTEN;
-    let Some((body, thing)) = body.zip(player.scene.description.body_named(&spot.body)).filter(|_| is_written) else {
+    // A garment's `pins` are not numbered as those of one panel are.
+    let thing = player.scene.description.body_named(&spot.body).filter(|thing| thing.kind != "garment");
+    let Some((body, thing)) = body.zip(thing).filter(|_| is_written) else {
         return changes::begin_action(state, Action::Pin { spot, is_pinned });
     };
     let pins = (0..body.slots).filter(|&index| {

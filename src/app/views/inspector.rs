@@ -36,7 +36,7 @@ pub fn show(ui: &Ui, viewport: Rect, state: &AppState, commands: &mut Vec<Comman
             ui.set_width(WIDTH - 10.0);
             let keys = thing.keys();
             // What a thing is made from, such as its grid, comes with the keys that matter most.
-            let sources = ["grid", "lathe", "mesh", "block", "scatter", "emitter", "positions"];
+            let sources = ["grid", "lathe", "outline", "mesh", "block", "scatter", "emitter", "positions"];
             let is_first = |key: &Key| key.is_main || (table.contains_key(key.name) && sources.contains(&key.name));
             let mut rows = |ui: &mut Ui, first: bool| {
                 let own = keys.iter().filter(|key| key.suits(&table, &keys) && is_first(key) == first);

@@ -4,6 +4,7 @@
 //! for glTF reads neither quantised nor compressed meshes.
 
 mod binary;
+pub mod garment_code;
 mod gltf;
 mod mtl;
 mod obj;

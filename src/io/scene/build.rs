@@ -59,6 +59,7 @@ impl Scene {
     /// The description with each mesh file replaced by its arrays. A file that several keys name is read once.
     fn read_meshes(&self, warnings: &mut Vec<String>) -> Result<Description> {
         let mut description = self.description.clone();
+        self.read_patterns(&mut description)?;
         let mut known = HashMap::<_, MeshSource>::new();
         for (key, weld, source) in mesh_keys(&mut description) {
             let Some(MeshSource::File(name)) = source.take() else { continue };
@@ -71,7 +72,8 @@ impl Scene {
         Ok(description)
     }
 
-    fn read_mesh(&self, key: &str, name: &str, weld: bool, warnings: &mut Vec<String>) -> Result<MeshArrays> {
+    /// Reads the file that `key` names. An error points at that key.
+    pub(super) fn read_file(&self, key: &str, name: &str) -> Result<Arc<[u8]>> {
         let files = self.files();
         files.read(name).map_err(|cause| {
             let path = files.path(name);
@@ -81,8 +83,12 @@ impl Scene {
                 false => "; paths start at the scene's folder",
             };
             self.locate(Error::at(key, format!("cannot read `{}`: {cause}{hint}", path.display())))
-        })?;
-        let Mesh { points, triangles, uvs, groups, attributes, file } = Mesh::read(files, name, weld, warnings)?;
+        })
+    }
+
+    fn read_mesh(&self, key: &str, name: &str, weld: bool, warnings: &mut Vec<String>) -> Result<MeshArrays> {
+        self.read_file(key, name)?;
+        let Mesh { points, triangles, uvs, groups, attributes, file } = Mesh::read(self.files(), name, weld, warnings)?;
         let positions = points.into_iter().map(Into::into).collect();
         Ok(MeshArrays { positions, triangles, uvs, groups, attributes, file })
     }

@@ -5,6 +5,7 @@ mod builtin;
 pub mod edit;
 mod explain;
 mod overrides;
+mod patterns;
 mod place;
 mod scale;
 pub mod schema;

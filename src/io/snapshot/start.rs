@@ -44,6 +44,9 @@ fn first_changed_key(saved: &Scene, changed: &Scene) -> Option<String> {
     for (number, (old, new)) in before.cloth.iter().zip(&after.cloth).enumerate() {
         bodies.push(("cloth", number, compared!(old, new, "": name, position, rotation, velocity).into()));
     }
+    for (number, (old, new)) in before.garment.iter().zip(&after.garment).enumerate() {
+        bodies.push(("garment", number, compared!(old, new, "": name, position, rotation, velocity).into()));
+    }
     for (number, (old, new)) in before.rope.iter().zip(&after.rope).enumerate() {
         bodies.push(("rope", number, compared!(old, new, "": name, points, velocity).into()));
     }

@@ -31,6 +31,8 @@ use crate::text::{counted, find_name, suggest};
 use crate::world::shape::{self, rotation};
 use crate::world::{Body, BuildContext, CoupledBuilder, Placement, Substance, Tether};
 
+pub const NEEDS_ONE_SHAPE: &str = "[[cloth]] needs exactly one of `grid`, `mesh`, `lathe` and `outline`";
+
 /// A cloth's triangles, with its texture coordinates, vertex groups and pattern.
 #[derive(Debug, Default, PartialEq)]
 pub struct ClothMesh {
@@ -152,6 +154,7 @@ pub fn build(context: &mut BuildContext, keys: &Cloth, coupled: &mut CoupledBuil
 
 fn sized_mesh(context: &mut BuildContext, keys: &Cloth, coupled: &CoupledBuilder) -> Result<Mesh> {
     let copies = u64::from(if keys.tear_strain.is_some() { COPIES } else { 1 });
+    // An outline has been given its `mesh` by now.
     let mut mesh = match (&keys.grid, &keys.mesh, &keys.lathe) {
         (Some(grid), None, None) => {
             context.require_room(
@@ -163,7 +166,7 @@ fn sized_mesh(context: &mut BuildContext, keys: &Cloth, coupled: &CoupledBuilder
         }
         (None, Some(source), None) => shape::from_source(context, source, keys.fit.is_some() || keys.scale != 1.0)?,
         (None, None, Some(lathe)) => shape::turn(context, lathe, false)?,
-        _ => return Err(context.error("", "[[cloth]] needs exactly one of `grid`, `mesh` and `lathe`")),
+        _ => return Err(context.error("", NEEDS_ONE_SHAPE)),
     };
     context.require_room(coupled, "mesh", mesh.points.len() as u64 * copies)?;
     shape::resize(&mut mesh, keys.fit, keys.scale);

@@ -36,10 +36,11 @@ pub fn add(scene: &Description, alterations: &Alterations, names: &Names, couple
             let cause = "[[seam]] needs `from` and `to`, as in from = [\"front\", \"first_column\"]";
             return Err(Error::at(&table, cause));
         };
-        let sides = [side(&format!("{table}.from"), from, names)?, side(&format!("{table}.to"), to, names)?];
+        let sides =
+            [side(&format!("{table}.from"), from, scene, names)?, side(&format!("{table}.to"), to, scene, names)?];
         let fewest = sides[0].vertices.len().min(sides[1].vertices.len());
         gathered.extend(sides.iter().filter(|side| side.vertices.len() > fewest).flat_map(|side| &side.vertices));
-        for [a, b] in pairing::pairs(sides, &coupled.positions) {
+        for [a, b] in pairing::pairs(sides, keys.flip, &coupled.positions).into_iter().filter(|[a, b]| a != b) {
             joined.entry(a).or_default().push((b, keys.time));
             joined.entry(b).or_default().push((a, keys.time));
         }
@@ -66,7 +67,7 @@ pub fn add(scene: &Description, alterations: &Alterations, names: &Names, couple
     Ok(())
 }
 
-fn side(key: &str, Side(name, vertices): &Side, names: &Names) -> Result<pairing::Side> {
+fn side(key: &str, Side(name, vertices): &Side, scene: &Description, names: &Names) -> Result<pairing::Side> {
     let is_cloth = |body: &&Body| !body.mesh().triangles.is_empty();
     let Some(body @ Body { home: Home::Coupled { first, .. }, .. }) = names.get(name).filter(is_cloth) else {
         let names: Vec<&str> = names.bodies.iter().filter(is_cloth).map(|body| body.name.as_str()).collect();
@@ -79,6 +80,9 @@ fn side(key: &str, Side(name, vertices): &Side, names: &Names) -> Result<pairing
             Error::at(key, format!("`{name}` has no group `{group}`; {}", suggest(group, &names)))
         })?,
     };
+    // An outline's groups are in order, and may skip a dart. A lone group is its whole border, which is a loop.
+    let has_outline = scene.body_named(name).is_some_and(|cloth| scene.cloth[cloth.number].outline.is_some());
+    let is_listed = matches!(vertices, Vertices::Listed(_));
     match indices.iter().max() {
         None => Err(Error::at(key, "this side of the seam has no vertex")),
         Some(&last) if last >= body.slots => {
@@ -87,7 +91,8 @@ fn side(key: &str, Side(name, vertices): &Side, names: &Names) -> Result<pairing
         }
         Some(_) => Ok(pairing::Side {
             vertices: indices.iter().map(|index| first + index).collect(),
-            is_listed: matches!(vertices, Vertices::Listed(_)),
+            is_listed,
+            is_in_order: !is_listed && has_outline && body.mesh().groups.len() > 1,
             triangles: triangles_at(body, indices).map(|triangle| triangle.map(|index| first + index)).collect(),
         }),
     }

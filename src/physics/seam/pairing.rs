@@ -23,21 +23,27 @@ pub struct Side {
     pub vertices: Vec<u32>,
     /// Whether the user gave them in this order.
     pub is_listed: bool,
+    /// Whether they are a group that is in order along an open line.
+    pub is_in_order: bool,
     /// The triangles that have any of the vertices, as they were before any cut.
     pub triangles: Vec<[u32; 3]>,
 }
 
-pub fn pairs(sides: [Side; 2], positions: &[DVec3]) -> Vec<[u32; 2]> {
+/// With `flip`, the second side runs the other way from the one that would be chosen.
+pub fn pairs(mut sides: [Side; 2], flip: bool, positions: &[DVec3]) -> Vec<[u32; 2]> {
     if sides.iter().all(|side| side.is_listed) {
+        if flip {
+            sides[1].vertices.reverse();
+        }
         return end_to_end(sides.map(|side| side.vertices));
     }
     let [Some(first), Some(mut second)] = sides.each_ref().map(Side::line) else {
         return by_nearness(sides.map(|side| side.vertices), positions);
     };
     if first.is_closed || second.is_closed {
-        return round_a_loop([first, second], positions);
+        return round_a_loop([first, second], flip, positions);
     }
-    if !run_the_same_way([&first, &second], &sides, positions) {
+    if run_the_same_way([&first, &second], &sides, positions) == flip {
         second.vertices.reverse();
     }
     end_to_end([first.vertices, second.vertices])
@@ -45,8 +51,12 @@ pub fn pairs(sides: [Side; 2], positions: &[DVec3]) -> Vec<[u32; 2]> {
 
 impl Side {
     fn line(&self) -> Option<Polyline> {
-        let as_listed = || self.is_listed.then(|| Polyline { vertices: self.vertices.clone(), is_closed: false });
-        Polyline::through(&BTreeSet::from_iter(self.vertices.iter().copied()), &self.triangles).or_else(as_listed)
+        let as_given = || Polyline { vertices: self.vertices.clone(), is_closed: false };
+        if self.is_in_order {
+            return Some(as_given());
+        }
+        let found = Polyline::through(&BTreeSet::from_iter(self.vertices.iter().copied()), &self.triangles);
+        found.or_else(|| self.is_listed.then(as_given))
     }
 
     fn normal(&self, positions: &[DVec3]) -> DVec3 {
@@ -88,7 +98,7 @@ fn run_the_same_way(lines: [&Polyline; 2], sides: &[Side; 2], positions: &[DVec3
 }
 
 /// Pairs two lines of which one or both are loops. A loop takes the start and direction that twist the seam least.
-fn round_a_loop(mut lines: [Polyline; 2], positions: &[DVec3]) -> Vec<[u32; 2]> {
+fn round_a_loop(mut lines: [Polyline; 2], flip: bool, positions: &[DVec3]) -> Vec<[u32; 2]> {
     lines.sort_by_key(|line| line.is_closed);
     // A line's first Fourier terms give its best-fit ellipse. The phase that best aligns two has a closed form.
     let [[cos_a, sin_a], [cos_b, sin_b]] = lines
@@ -96,7 +106,7 @@ fn round_a_loop(mut lines: [Polyline; 2], positions: &[DVec3]) -> Vec<[u32; 2]> 
         .map(|line| [f64::cos, f64::sin].map(|wave| moment(line, positions, |share| wave(TAU * share))));
     let forwards = DVec2::new(cos_a.dot(cos_b) + sin_a.dot(sin_b), cos_a.dot(sin_b) - sin_a.dot(cos_b));
     let backwards = DVec2::new(cos_a.dot(cos_b) - sin_a.dot(sin_b), cos_a.dot(sin_b) + sin_a.dot(cos_b));
-    let is_backwards = backwards.length() > forwards.length();
+    let is_backwards = (backwards.length() > forwards.length()) != flip;
     let phase = if is_backwards { backwards } else { forwards }.to_angle() / TAU;
 
     let [mut fixed, mut turned] = lines;

@@ -222,6 +222,6 @@ impl Model {
         };
         let own = list(&self.bodies[body]);
         let number = self.bodies[..body].iter().filter(|earlier| list(earlier) == own).count();
-        own.map_or_else(String::new, |own| format!("{own}.{number}"))
+        own.map_or_else(String::new, |own| self.origins.key(&format!("{own}.{number}")))
     }
 }

@@ -2,16 +2,21 @@
 
 use crate::io::scene::Scene;
 use crate::scene::body::BodyKeys;
-use crate::scene::{Cloth, Collider, Particles, Rope};
+use crate::scene::{Cloth, Collider, Garment, Particles, Rope};
 
 fn pins<'a>(keys: BodyKeys<'a>) -> impl PartialEq + use<'a> {
     (keys.pins, keys.pin_boxes, keys.pins_follow)
 }
 
 fn cloth(keys: &Cloth) -> impl PartialEq {
-    let shape = (&keys.grid, &keys.lathe, &keys.mesh, keys.weld, keys.fit, keys.scale);
+    let shape = (&keys.grid, &keys.lathe, &keys.outline, &keys.mesh, keys.weld, keys.fit, keys.scale);
     let start = (keys.rotation, keys.position, keys.velocity);
     (shape, start, pins(keys.shared()), &keys.pin_groups, keys.pin_top, keys.inflate.is_some())
+}
+
+fn garment(keys: &Garment) -> impl PartialEq {
+    let start = (keys.rotation, keys.position, keys.velocity);
+    (&keys.pattern, keys.spacing, keys.time, keys.scale, start, pins(keys.shared()), &keys.pin_groups, keys.pin_top)
 }
 
 /// The keys that decide how particles start. An emitter's position and velocity are left out: they can change in a run.
@@ -30,12 +35,26 @@ impl Scene {
     /// Whether both scenes have a body of this name, with the same initial particles. A seam can close gently only from
     /// where its panels start, so sewn cloths count as unchanged only if all of them and all seams are.
     pub(crate) fn starts_alike(&self, other: &Self, name: &str) -> bool {
-        if self.description.sewn().any(|sewn| sewn == name) {
+        let sewn = [self, other].map(Self::sewn_tables);
+        let table = self.description.body_named(name).and_then(|thing| self.description.name_of(thing));
+        if table.is_some_and(|table| sewn.iter().any(|names| names.contains(&table))) {
             self.description.seam == other.description.seam
-                && self.description.sewn().all(|sewn| self.is_made_alike(other, sewn))
+                && sewn.iter().flatten().all(|sewn| self.is_made_alike(other, sewn))
         } else {
             self.is_made_alike(other, name)
         }
+    }
+
+    /// The names of the garments, and of the cloths that have seams or darts.
+    fn sewn_tables(&self) -> Vec<String> {
+        let file = &self.description;
+        let has_darts =
+            |keys: &Cloth| keys.outline.iter().flat_map(|own| &own.edges).any(|edge| !edge.darts.is_empty());
+        let sewn = file.things().filter(|(thing, name)| match thing.kind {
+            "cloth" => has_darts(&file.cloth[thing.number]) || file.sewn().any(|sewn| sewn == name),
+            kind => kind == "garment",
+        });
+        sewn.map(|(_, name)| name).collect()
     }
 
     fn is_made_alike(&self, other: &Self, name: &str) -> bool {
@@ -44,6 +63,7 @@ impl Scene {
         ours.body_named(name).zip(theirs.body_named(name)).is_some_and(|(one, other)| match one.kind {
             kind if kind != other.kind => false,
             "cloth" => cloth(&ours.cloth[one.number]) == cloth(&theirs.cloth[other.number]),
+            "garment" => garment(&ours.garment[one.number]) == garment(&theirs.garment[other.number]),
             "rope" => rope(&ours.rope[one.number]) == rope(&theirs.rope[other.number]),
             _ => {
                 particles(&ours.particles[one.number], ours.world.seed)
@@ -57,6 +77,7 @@ impl Scene {
         let size = |scene: &Self| {
             scene.description.body_named(name).map(|body| match body.kind {
                 "cloth" => scene.description.cloth[body.number].thickness,
+                "garment" => scene.description.garment[body.number].thickness,
                 "rope" => scene.description.rope[body.number].radius,
                 _ => scene.description.particles[body.number].radius,
             })

@@ -95,8 +95,8 @@ impl Scene {
             format!("{}-files/{}", path.file_stem().unwrap_or_default().display(), Vec::from_iter(parts).join("/"))
         };
         let mut description = self.description.clone();
-        let moves = mesh_keys(&mut description).filter_map(|(key, _, name)| {
-            let name = name.as_ref()?.file()?;
+        let meshes = mesh_keys(&mut description).filter_map(|(key, _, name)| Some((key, name.as_ref()?.file()?)));
+        let moves = meshes.chain(self.pattern_files()).filter_map(|(key, name)| {
             let is_found =
                 !files.is_packed(name) && is_same_file(&files.path(name), &folder.join(name.replace('\\', "/")));
             let moved = if files.is_packed(name) { unpacked(name) } else { relative(&files.path(name), folder) };

@@ -85,3 +85,25 @@ fn overrides_are_saved_and_a_mesh_is_still_found_from_another_folder() {
     assert_eq!(text(&old), "[[cloth]]\r\nmesh = 'a.obj'\r\n\r\n[world]\r\ndrag = 2\r\n");
     assert!(text(&new).contains("mesh = \"../old/a.obj\""));
 }
+
+#[test]
+fn a_garment_takes_the_keys_that_name_its_panels_with_it() {
+    let text = "[[garment]]\nname = 'skirt'\n[[cloth]]\nname = 'skirt.belt'\n\
+                [[link]]\nfrom = ['skirt.front', 0]\n[[link]]\nfrom = ['skirt.belt', 0]";
+    let garment = Thing { kind: "garment", number: 0 };
+    let ends_after = |edit: Edit| {
+        let scene = Scene::from_toml(text).unwrap().edited(&[edit]).unwrap();
+        Vec::from_iter(scene.description.ends().map(|end| end.0.clone()))
+    };
+    assert_eq!(ends_after(Edit::Rename(garment, "kilt".into())), ["kilt.front", "skirt.belt"]);
+    assert_eq!(ends_after(Edit::Remove(garment)), ["skirt.belt"]);
+}
+
+#[test]
+fn a_garments_panels_keep_their_state_unless_it_is_cut_or_placed_anew() {
+    let scene = Scene::from_toml("[[garment]]\nname = 'skirt'").unwrap();
+    for (key, is_kept) in [("density", true), ("spacing", false), ("scale", false)] {
+        let edited = scene.edited(&[Edit::Set(format!("garment.0.{key}"), Some(0.5.into()))]).unwrap();
+        assert_eq!(edited.starts_alike(&scene, "skirt.front"), is_kept, "{key}");
+    }
+}

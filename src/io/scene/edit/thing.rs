@@ -17,6 +17,7 @@ impl Scene {
         let (file, nth, one) = (&self.description, thing.number, |key, point: Vector| (key, vec![point], false));
         match thing.kind {
             "cloth" => vec![one("position", file.cloth[nth].position)],
+            "garment" => vec![one("position", file.garment[nth].position)],
             "collider" => vec![one("position", file.collider[nth].position)],
             "rope" => vec![("points", file.rope[nth].points.clone(), true)],
             "force" => Vec::from_iter(file.force[nth].position.map(|point| one("position", point))),
@@ -39,6 +40,7 @@ impl Scene {
     fn body_keys(&self, Thing { kind, number }: Thing) -> Option<BodyKeys<'_>> {
         match kind {
             "cloth" => Some(self.description.cloth[number].shared()),
+            "garment" => Some(self.description.garment[number].shared()),
             "particles" => Some(self.description.particles[number].shared()),
             "rope" => Some(self.description.rope[number].shared()),
             _ => None,
@@ -77,17 +79,18 @@ impl Scene {
         edits
     }
 
-    /// Each key that refers to `thing`, with the spring, link or seam (if any) that must be removed along with `thing`.
-    fn mentions(&self, thing: Thing) -> Vec<(String, Option<Thing>)> {
+    /// Each key that refers to `thing`, with the spring, link or seam (if any) that must be removed along with `thing`,
+    /// and what follows the name in the key's value: for a garment, a dot and a panel.
+    fn mentions(&self, thing: Thing) -> Vec<(String, Option<Thing>, &str)> {
         let file = &self.description;
         let name = file.name_of(thing);
         let things = file.things().map(|(each, _)| each);
         if thing.kind == "collider" {
             let follows = |body: &Thing| self.body_keys(*body).is_some_and(|keys| keys.pins_follow == name.as_deref());
-            return things.filter(follows).map(|body| (body.key("pins_follow"), None)).collect();
+            return things.filter(follows).map(|body| (body.key("pins_follow"), None, "")).collect();
         }
         // The keys that can name a body and, in the same order, the names that they hold.
-        let connections = things.filter(|each| LISTS[5..].contains(&each.kind));
+        let connections = things.filter(|each| LISTS[6..].contains(&each.kind));
         let keys = connections.flat_map(|each| ["from.0", "to.0"].map(|key| (each.key(key), Some(each))));
         let ties = file.spring.iter().map(|keys| keys.ends()).chain(file.link.iter().map(|keys| keys.ends()));
         let ends = ties.flat_map(|ends| [ends.from, ends.to]).map(|end| end.map(|End(body, _)| body));
@@ -95,7 +98,11 @@ impl Scene {
         let names = ends.chain(sides.map(|side| side.map(|Side(body, _)| body)));
         let followed = file.lab.follow.as_ref().map(|End(body, _)| body);
         let all = keys.zip(names).chain([(("lab.follow.0".into(), None), followed)]);
-        all.filter(|(_, named)| thing.is_body() && *named == name.as_ref()).map(|(mention, _)| mention).collect()
+        let own = all.filter_map(|((key, connection), named)| {
+            let named = named.filter(|named| file.body_named(named) == Some(thing))?;
+            Some((key, connection, named.strip_prefix(name.as_deref()?)?))
+        });
+        own.collect()
     }
 
     pub(crate) fn add(&self, kind: &'static str, mut keys: toml_edit::Table, document: &mut DocumentMut) {
@@ -113,7 +120,7 @@ impl Scene {
         }
         let mut mentions = self.mentions(thing);
         mentions.dedup_by(|one, other| one.1.is_some() && one.1 == other.1);
-        for (key, connection) in mentions.into_iter().rev() {
+        for (key, connection, _) in mentions.into_iter().rev() {
             match connection {
                 Some(connection) => document::remove(document, connection),
                 None => document::set(document, key.trim_end_matches(".0"), None),
@@ -123,8 +130,8 @@ impl Scene {
     }
 
     pub(crate) fn rename(&self, thing: Thing, name: &str, document: &mut DocumentMut) {
-        let keys = self.mentions(thing).into_iter().map(|(key, _)| key).chain([thing.key("name")]);
-        keys.for_each(|key| document::set(document, &key, Some(&name.into())));
+        let keys = self.mentions(thing).into_iter().map(|(key, _, rest)| (key, rest)).chain([(thing.key("name"), "")]);
+        keys.for_each(|(key, rest)| document::set(document, &key, Some(&format!("{name}{rest}").into())));
     }
 
     /// After a change of `shape`, `kind` or `type`, removes the keys that do not apply to the new value.
