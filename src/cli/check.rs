@@ -73,7 +73,11 @@ impl Check {
             counted(model.coupled.springs.items.len() / 2, "spring", "springs"),
             counted(schedule.of(ConstraintKind::Edge).len() + spines, "edge", "edges"),
             counted(schedule.of(ConstraintKind::Triangle).len(), "triangle element", "triangle elements"),
-            counted(schedule.of(ConstraintKind::Hinge).len(), "hinge", "hinges"),
+            counted(
+                schedule.of(ConstraintKind::Hinge).len() + schedule.of(ConstraintKind::SeamHinge).len(),
+                "hinge",
+                "hinges",
+            ),
         ];
         let has: Vec<String> = has.into_iter().filter(|count| !count.starts_with("0 ")).collect();
         let has = if has.is_empty() { "nothing in it".into() } else { has.join(", ") };

@@ -31,6 +31,7 @@ use crate::solver::schedule::constraint_kinds;
 // Each line names a kind of constraint, its kernel and its WGSL file. A patch solves the kinds in this order.
 constraint_kinds! {
     Hinge: cloth::hinge::Hinge, "cloth/hinge";
+    SeamHinge: seam::hinge::SeamHinge, "seam/hinge";
     Triangle: cloth::triangle::Triangle, "cloth/triangle";
     Edge: cloth::edge::Edge, "cloth/edge";
 }

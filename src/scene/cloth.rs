@@ -158,6 +158,8 @@ Seam {
     time: f64 = 1.0 => positive(0.1..=10.0).unit("s").main(),
     /// Whether the second side runs the other way from the one that it would otherwise. It takes out a twist.
     flip: bool = false,
+    /// Whether the closed seam resists bending as the fabric does. Otherwise the cloth folds freely there.
+    stiff: bool = true,
 });
 
 /// One side of a seam: a cloth's name, and some of its vertices.

@@ -12,7 +12,7 @@ use crate::physics::air::kernel::Aerodynamics;
 use crate::physics::balloon::Balloon;
 use crate::physics::collider::pins::AttachedPin;
 use crate::physics::force::Gravitation;
-use crate::physics::seam::Stitch;
+use crate::physics::seam::{BorderTriangle, Stitch};
 use crate::physics::spring::kernel::Spring;
 use crate::physics::spring::{Connection, SpringEnd};
 use crate::physics::tear::Tearing;
@@ -33,6 +33,8 @@ pub struct CoupledBuilder {
     pub corners: Vec<u32>,
     pub balloons: Vec<Balloon>,
     pub stitches: Vec<Stitch>,
+    /// Empty unless the scene has seams.
+    pub border_triangles: Vec<BorderTriangle>,
     pub attached_pins: Vec<AttachedPin>,
     pub tearing: Tearing,
     pub substep_limits: Limits,

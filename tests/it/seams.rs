@@ -1,10 +1,11 @@
-//! Which vertices a seam joins.
+//! Which vertices a seam joins, and how the sewn cloth behaves.
 
 use std::f64::consts::TAU;
 
 use glam::DVec3;
+use muslin::{BackendKind, Scene, Simulation};
 
-use crate::support::{Folder, assert_near, farthest, on_each_backend, on_fast_backends};
+use crate::support::{BACKENDS, Folder, Run, assert_near, farthest, mean, on_each_backend, on_fast_backends};
 
 const AT_REST: &str = "world = { gravity = [0, 0, 0], drag = 3 }";
 
@@ -77,4 +78,89 @@ fn a_gathered_seam_comes_to_rest() {
             assert!(speed < 0.05, "{speed} m/s with {rows} vertices in {length} m");
         }
     }
+}
+
+fn on(backend: BackendKind, text: &str) -> Run {
+    Run(Simulation::new(&Scene::from_toml(text).unwrap(), backend).unwrap())
+}
+
+/// Two panels, `a` and `b`, that are sewn side by side at X = 0, and pinned at their far sides.
+fn bridge(seam: &str, [a, b]: [&str; 2]) -> String {
+    format!(
+        "seam = [{{ from = ['a', 'last_column'], to = ['b', 'first_column'], {seam} }}]\n\
+         [[cloth]]\nname = 'a'\nposition = [-0.05, 0, 0]\npin_groups = ['first_column']\n{a}\n\
+         [[cloth]]\nname = 'b'\nposition = [0.05, 0, 0]\npin_groups = ['last_column']\n{b}\n"
+    )
+}
+
+#[test]
+fn a_beam_with_a_seam_across_its_middle_sags_as_a_whole_one_does() {
+    let grid = "grid = { size = [0.1, 0.06], vertices = [6, 4] }";
+    let outline = "outline.edges = [{ to = [0.05, -0.03] }, { name = 'last_column', to = [0.05, 0.03] }, \
+                   { to = [-0.05, 0.03] }, { name = 'first_column', to = [-0.05, -0.03] }]\n\
+                   outline.spacing = 0.015\nrotation = [90, 0, 0]";
+    let turned_over = format!("{grid}\nrotation = [180, 0, 0]");
+    // The beam is simply supported, and soft enough along its length to carry no tension. It sags by 5 q L⁴ / 384 B.
+    let sag = |backend, seam: &str, shapes: [&str; 2], bends: [&str; 2]| {
+        let fabric = "stretch = 20\nself_collision = false\ncollide = false";
+        let [a, b] = [0, 1].map(|nth| format!("{}\n{fabric}\nbend = {}", shapes[nth], bends[nth]));
+        let mut run =
+            on(backend, &format!("world = {{ gravity = [0, -0.5, 0], drag = 45 }}\n{}", bridge(seam, [&a, &b])));
+        let middle = Vec::from_iter(run.steps(30).x().into_iter().filter(|x| x.x.abs() < 1e-3));
+        -mean(&middle).y / (5.0 * 0.1 * 0.2_f64.powi(4) / 384.0)
+    };
+    for backend in BACKENDS {
+        assert_near(sag(backend, "", [grid; 2], ["2e-3"; 2]), 1.0 / 2e-3, 0.03);
+    }
+    let cpu = BackendKind::Cpu;
+    assert_near(sag(cpu, "", [grid, &turned_over], ["2e-3"; 2]), 1.0 / 2e-3, 0.03);
+    assert_near(sag(cpu, "", [grid; 2], ["{ warp = 4e-3, weft = 2e-3 }"; 2]), 1.0 / 2e-3, 0.03);
+    assert_near(sag(cpu, "", [grid; 2], ["1.5e-3", "3e-3"]), 1.0 / 2e-3, 0.03);
+    assert_near(sag(cpu, "", [outline; 2], ["2e-3"; 2]), 1.0 / 2e-3, 0.12);
+    assert!(sag(cpu, "stiff = false", [grid; 2], ["2e-3"; 2]) > 5.0 / 2e-3);
+}
+
+#[test]
+fn an_open_seam_bends_nothing() {
+    let facing = |stiff: bool| {
+        let panel = "grid = { size = [0.1, 0.1], vertices = [5, 5] }\nbend = 1e-3";
+        format!(
+            "{AT_REST}\nseam = [{{ from = ['a', 'first_row'], to = ['b', 'first_row'], time = 10, stiff = {stiff} }}]\n\
+             [[cloth]]\nname = 'a'\n{panel}\n[[cloth]]\nname = 'b'\n{panel}\nposition = [0, 0.2, 0]"
+        )
+    };
+    for (mut stiff, mut limp) in on_each_backend(&facing(true)).zip(on_each_backend(&facing(false))) {
+        assert!(farthest(&stiff.steps(5).x(), &limp.steps(5).x()) < 1e-6);
+    }
+}
+
+#[test]
+fn nothing_leaks_through_a_closed_seam() {
+    let panel = "grid = { size = [0.1, 0.2], vertices = [4, 7] }\nthickness = 0.001";
+    let row = "block = { origin = [0, 0.02, -0.02], counts = [1, 3, 5], spacing = 0.01";
+    for thrown in [
+        format!("[[particles]]\n{row} }}\nradius = 1e-4\nvelocity = [0, -20, 0]"),
+        format!("[[particles]]\n{row}, jitter = 1e-4 }}\nradius = 1e-4\nvelocity = [0, -20, 0]"),
+        format!("[[particles]]\n{row} }}\nkind = 'grain'\nradius = 0.002\nvelocity = [0, -5, 0]"),
+        "[[cloth]]\ngrid = { size = [0.04, 0.05], vertices = [3, 3] }\nposition = [0, 0.04, 0]\nrotation = [0, 0, 90]\n\
+         thickness = 0.001\nvelocity = [0, -5, 0]"
+            .into(),
+    ] {
+        for mut run in on_fast_backends(&format!("{}{thrown}\nname = 'thrown'", bridge("", [panel; 2]))) {
+            for _ in 0..12 {
+                run.steps(1);
+                let lowest = |body: &str| run.x_of(body).iter().map(|x| x.y).fold(f64::MAX, f64::min);
+                assert!(lowest("thrown") > lowest("a") - 1e-3, "{thrown}");
+            }
+            assert!(run.x_of("thrown").iter().any(|x| x.y < 0.01), "{thrown} has not landed");
+            assert_eq!(run.0.crossings().unwrap(), []);
+        }
+    }
+}
+
+#[test]
+fn the_backends_agree_on_a_seams_hinges() {
+    let panel = "grid = { size = [0.07, 0.1], vertices = [4, 5] }\nmaterial = 'denim'";
+    let folder = Folder::with(&[("s.toml", &bridge("time = 0.1", [panel; 2]))]);
+    folder.muslin("compare s.toml --steps 8", 0);
 }

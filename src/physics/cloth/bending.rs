@@ -72,28 +72,8 @@ struct Planner<'a> {
 /// The hinges of a mesh. `anisotropy` is the rigidity of the warp over that of the weft, and the stiffnesses are
 /// relative to the geometric mean of the two. Unless `may_flip` is set, every spine is an edge of the mesh, as tearing needs.
 pub fn plan_hinges(mesh: &Mesh, warps: &[DVec3], anisotropy: f64, may_flip: bool) -> Vec<PlannedHinge> {
-    let scale = anisotropy.powf(0.125);
-    let flat = mesh.triangles.iter().zip(warps).flat_map(|(&triangle, &warp)| {
-        let weft = mesh.area_vector(triangle).normalize().cross(warp);
-        let corners = mesh.corners(triangle);
-        corners.map(|corner| corner - corners[0]).map(|arm| DVec2::new(arm.dot(warp) / scale, arm.dot(weft) * scale))
-    });
+    let mut planner = Planner::new(mesh, warps, anisotropy);
     let count = 3 * mesh.triangles.len() as u32;
-    let mut planner = Planner {
-        mesh,
-        sources: (0..count).collect(),
-        flat: flat.collect(),
-        opposite: vec![NO_CORNER; count as usize],
-        hinges: Vec::new(),
-    };
-    mesh.for_each_edge(|edge| match *edge.facing {
-        [one, other] if planner.vertex(next(one)) == planner.vertex(previous(other)) => {
-            (planner.opposite[one as usize], planner.opposite[other as usize]) = (other, one);
-        }
-        // Where three triangles meet, or two are wound against each other, no line leads across.
-        _ => edge.facing.windows(2).for_each(|pair| planner.add_plain(pair[0], pair[1])),
-    });
-
     for _ in (0..MOST_FLIP_ROUNDS).take_while(|_| may_flip) {
         if (0..count).filter(|&corner| planner.flip_if_obtuse(corner)).count() == 0 {
             break;
@@ -114,6 +94,17 @@ pub fn plan_hinges(mesh: &Mesh, warps: &[DVec3], anisotropy: f64, may_flip: bool
     planner.hinges
 }
 
+/// The hinges of a single fan, whose triangles are in order and have its hub as their first corner: those over its
+/// spokes, and those on lines through its hub.
+pub fn plan_hinges_at_hub(fan: &Mesh, warps: &[DVec3], anisotropy: f64) -> [Vec<PlannedHinge>; 2] {
+    let mut planner = Planner::new(fan, warps, anisotropy);
+    let count = 3 * fan.triangles.len();
+    (0..count as u32).for_each(|corner| planner.add_across_edge(corner));
+    let over_spokes = std::mem::take(&mut planner.hinges);
+    planner.add_through_vertex(0, &mut vec![false; count]);
+    [over_spokes, planner.hinges]
+}
+
 fn next(corner: u32) -> u32 {
     beside(corner)[0] as u32
 }
@@ -122,7 +113,34 @@ fn previous(corner: u32) -> u32 {
     beside(corner)[1] as u32
 }
 
-impl Planner<'_> {
+impl<'a> Planner<'a> {
+    fn new(mesh: &'a Mesh, warps: &[DVec3], anisotropy: f64) -> Self {
+        let scale = anisotropy.powf(0.125);
+        let flat = mesh.triangles.iter().zip(warps).flat_map(|(&triangle, &warp)| {
+            let weft = mesh.area_vector(triangle).normalize().cross(warp);
+            let corners = mesh.corners(triangle);
+            corners
+                .map(|corner| corner - corners[0])
+                .map(|arm| DVec2::new(arm.dot(warp) / scale, arm.dot(weft) * scale))
+        });
+        let count = 3 * mesh.triangles.len() as u32;
+        let mut planner = Self {
+            mesh,
+            sources: (0..count).collect(),
+            flat: flat.collect(),
+            opposite: vec![NO_CORNER; count as usize],
+            hinges: Vec::new(),
+        };
+        mesh.for_each_edge(|edge| match *edge.facing {
+            [one, other] if planner.vertex(next(one)) == planner.vertex(previous(other)) => {
+                (planner.opposite[one as usize], planner.opposite[other as usize]) = (other, one);
+            }
+            // Where three triangles meet, or two are wound against each other, no line leads across.
+            _ => edge.facing.windows(2).for_each(|pair| planner.add_plain(pair[0], pair[1])),
+        });
+        planner
+    }
+
     fn vertex(&self, corner: u32) -> u32 {
         self.mesh.vertex_at(self.sources[corner as usize])
     }

@@ -70,6 +70,17 @@ fn percentiles(vibrations: Vec<Vibration>) -> [f64; 2] {
     })
 }
 
+/// The row that holds a hinge of this fabric at the angle `rest`.
+pub fn angle_row(fabric: Fabric, hinge: &PlannedHinge, rest: f64) -> PackedParameters {
+    let Fabric { density, bend: [warp, weft], damping, .. } = fabric;
+    let rigidity = (warp * weft).sqrt();
+    PackedParameters {
+        rest,
+        compliance: (rigidity * hinge.stiffness).recip().min(MOST_COMPLIANCE),
+        damping_time: (damping * density * (RIPPLE / TAU).powi(4) / rigidity) as f32,
+    }
+}
+
 impl FabricConstraints<'_> {
     /// Adds hinges for bending. In its plane, cloth with `stretch` gets triangles or springs, and other cloth rigid edges.
     pub fn add_to(&self, coupled: &mut CoupledBuilder, model: ClothModel) -> Frequencies {
@@ -144,19 +155,15 @@ impl FabricConstraints<'_> {
     }
 
     fn add_hinge(&self, coupled: &mut CoupledBuilder, hinge: &PlannedHinge, holds_length: bool) -> Vibration {
-        let Fabric { density, bend: [warp, weft], damping, .. } = self.fabric;
         let vertices = hinge.corners.map(|corner| self.mesh.vertex_at(corner));
         let stiffer = self.painted.bend.over([vertices[0], vertices[1]]).max(LEAST_BEND);
         let heavier = self.painted.density.over(vertices);
-        let rigidity = (warp * weft).sqrt() * stiffer;
+        let bend = self.fabric.bend.map(|bend| bend * stiffer);
+        let fabric = Fabric { bend, density: self.fabric.density * heavier, ..self.fabric };
         let [base, others @ ..] = hinge.corners.map(|corner| self.point(corner));
         let arms = others.map(|point| (point - base).into());
         let length = PackedParameters::undamped(if holds_length { base.distance(others[0]) } else { 0.0 }, 0.0);
-        let angle = PackedParameters {
-            rest: dihedral_angle(arms),
-            compliance: (rigidity * hinge.stiffness).recip().min(MOST_COMPLIANCE),
-            damping_time: (damping * density * heavier * (RIPPLE / TAU).powi(4) / rigidity) as f32,
-        };
+        let angle = angle_row(fabric, hinge, dihedral_angle(arms));
         // An angle is soft enough to be solved in any order. A length is not, so a hinge that holds one keeps the order
         // at its first two particles, the ends of the spine.
         self.add(

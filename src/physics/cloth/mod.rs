@@ -1,6 +1,6 @@
 //! Builds a `[[cloth]]` body.
 
-mod bending;
+pub mod bending;
 pub mod edge;
 mod fabric;
 pub mod hinge;
@@ -17,13 +17,14 @@ use std::sync::Arc;
 use glam::{DAffine3, DVec3};
 
 use self::fabric::FabricConstraints;
-pub use self::fabric::Frequencies;
+pub use self::fabric::{Frequencies, angle_row};
 use self::painted::Painted;
 use crate::error::Result;
 use crate::geometry::{Mesh, MeshFile, Uv, geodesic};
 use crate::physics::air;
 use crate::physics::air::kernel::Aerodynamics;
 use crate::physics::balloon::{Balloon, rest_volume};
+use crate::physics::seam::border_triangles;
 use crate::physics::tear::kernel::COPIES;
 use crate::scene::body::BodyKeys;
 use crate::scene::{Cloth, ClothModel, Pattern};
@@ -126,6 +127,9 @@ pub fn build(context: &mut BuildContext, keys: &Cloth, coupled: &mut CoupledBuil
         holds_air: inflate.is_some(),
     };
     let frequencies = constraints.add_to(coupled, keys.model);
+    if !context.scene.seam.is_empty() {
+        coupled.border_triangles.extend(border_triangles(&mesh, &warps, fabric, first));
+    }
     if keys.damping.is_some_and(|damping| damping > 0.0) && fabric.bend[0] == 0.0 && fabric.stretch.is_none() {
         context.warn("damping", "`damping` does nothing, since the cloth has neither `bend` nor `stretch`");
     }

@@ -4,12 +4,17 @@ use super::hinge::{LEAST_AREA, LEAST_SPINE};
 use super::tether::project_tether;
 use super::triangle::{LEAST_LENGTH, LEAST_SINE_SQUARED};
 use crate::compute::device::shader::wgsl;
+use crate::physics::seam::hinge::{CLOSED, OPEN};
 use crate::solver::gpu::project;
 use crate::solver::gpu::testing::*;
 
 #[test]
 fn the_shaders_are_portable_and_have_the_layouts_and_constants_of_rust() {
-    assert_matches_rust(&[project::program()], &[], &named![LEAST_SPINE, LEAST_AREA, LEAST_LENGTH, LEAST_SINE_SQUARED]);
+    assert_matches_rust(
+        &[project::program()],
+        &[],
+        &named![LEAST_SPINE, LEAST_AREA, LEAST_LENGTH, LEAST_SINE_SQUARED, CLOSED, OPEN],
+    );
 }
 
 #[test]

@@ -1,7 +1,9 @@
 //! Builds the `[[seam]]`s.
 
+mod bending;
 mod gathering;
 pub mod gpu;
+pub mod hinge;
 mod kernel;
 mod pairing;
 mod reference;
@@ -10,6 +12,7 @@ mod tests;
 
 use std::collections::{BTreeMap, BTreeSet};
 
+pub use self::bending::{BorderTriangle, border_triangles};
 use crate::error::{Error, Result};
 use crate::scene::{Description, Side, Vertices};
 use crate::text::{counted, suggest};
@@ -30,6 +33,7 @@ pub struct Stitch {
 pub fn add(scene: &Description, alterations: &Alterations, names: &Names, coupled: &mut CoupledBuilder) -> Result<()> {
     let mut joined: BTreeMap<u32, Vec<(u32, f64)>> = BTreeMap::new();
     let mut gathered = BTreeSet::new();
+    let mut limp = BTreeSet::new();
     for (number, keys) in scene.seam.iter().enumerate() {
         let table = format!("seam.{number}");
         let (Some(from), Some(to)) = (&keys.from, &keys.to) else {
@@ -40,6 +44,7 @@ pub fn add(scene: &Description, alterations: &Alterations, names: &Names, couple
             [side(&format!("{table}.from"), from, scene, names)?, side(&format!("{table}.to"), to, scene, names)?];
         let fewest = sides[0].vertices.len().min(sides[1].vertices.len());
         gathered.extend(sides.iter().filter(|side| side.vertices.len() > fewest).flat_map(|side| &side.vertices));
+        limp.extend(sides.iter().filter(|_| !keys.stiff).flat_map(|side| &side.vertices));
         for [a, b] in pairing::pairs(sides, keys.flip, &coupled.positions).into_iter().filter(|[a, b]| a != b) {
             joined.entry(a).or_default().push((b, keys.time));
             joined.entry(b).or_default().push((a, keys.time));
@@ -63,6 +68,7 @@ pub fn add(scene: &Description, alterations: &Alterations, names: &Names, couple
     }
     if !coupled.stitches.is_empty() {
         gathering::release_conflicts(coupled, &gathered);
+        bending::add_hinges(coupled, &limp);
     }
     Ok(())
 }
