@@ -90,7 +90,7 @@ pub mod description {
     pub use crate::scene::collider::{Collider, Keyframe, Shape};
     pub use crate::scene::connection::{End, Link, Rope, Spring};
     pub use crate::scene::description::{Air, Camera, Description, Integrators, Time, Vector, World};
-    pub use crate::scene::fabric::{Directional, Material, WovenBend, WovenStretch};
+    pub use crate::scene::fabric::{Directional, Material, WovenBend, WovenShrink, WovenStretch};
     pub use crate::scene::force::{Force, ForceKind};
     pub use crate::scene::integrator::Integrator;
     pub use crate::scene::maps::Maps;

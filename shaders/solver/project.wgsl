@@ -14,14 +14,17 @@ override HAS_TETHERS: bool;
 override KEEPS_MULTIPLIERS: bool;
 override IS_DAMPED: bool;
 override HAS_LINEARISED: bool;
+override SHRINKS: bool;
 
 struct Project {
     first_patch: u32,
     substep: u32,
     is_first_substep: u32,
     later_iteration: u32,
+    shrinks_since: f32,
+    shrink_duration: f32,
     // For each kind, x is added, with wrapping, to a constraint's number times its count of entries, and gives its first
-    // entry. y is where the kind's damping times start in `table`.
+    // entry. y is where the kind's damping times start in `table`, and z where the excesses of its rest values do.
     offsets: array<vec4u, KINDS>,
 }
 
@@ -150,7 +153,13 @@ fn load_row(sizes: Sizes, number: u32, entry: u32, row: u32, linearised: f32) ->
     if IS_DAMPED {
         damping_time = bitcast<f32>(table[job.offsets[sizes.kind].y + number * sizes.rows + row]);
     }
-    return Parameters(packed.x, packed.y, damping_time, linearised);
+    var rest = packed.x;
+    if SHRINKS {
+        let time = world.time + world.h * f32(job.substep + 1u) - job.shrinks_since;
+        let excess = bitcast<f32>(table[job.offsets[sizes.kind].z + number * sizes.rows + row]);
+        rest += excess * (1.0 - ease(time, job.shrink_duration));
+    }
+    return Parameters(rest, packed.y, damping_time, linearised);
 }
 
 fn solve(sizes: Sizes, number: u32) {

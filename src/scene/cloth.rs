@@ -4,7 +4,7 @@ use serde::Deserialize;
 
 use super::body::{BodyKeys, body};
 use super::description::MOST_VERTICES;
-use super::fabric::{Directional, Material, WovenBend, WovenStretch};
+use super::fabric::{Directional, Material, WovenBend, WovenShrink, WovenStretch};
 use super::keys::{Described, Form, table};
 use super::pattern::{Outline, PatternSource};
 use super::values::words;
@@ -80,6 +80,11 @@ both {
     /// The angle of the warp, anticlockwise on the cloth's front. At 0 it runs along v of the texture coordinates; with
     /// none, along the mesh's own Y, or Z where it lies level.
     warp_angle: f64 = 0.0 => unit("°"),
+    /// The fraction of its length that the cloth loses in its first second, as elastic does: one number, or one for each
+    /// thread.
+    shrink: Option<Directional<WovenShrink>> = None => fraction().offer("0.2"),
+    /// The names of the vertex groups that `shrink` applies to, such as a waist. By default it applies to the whole cloth.
+    shrink_groups: Vec<String> = Vec::new(),
     /// The rate at which deformation is damped. It never slows a falling sheet. The default is the material's, or 0.
     damping: Option<f64> = None => non_negative(0.0..=60.0).unit("1/s").offer("10"),
     /// The cloth's thickness for contact. Vertices keep half of it from colliders and particles, and all of it from
@@ -90,7 +95,7 @@ both {
     /// The factor that the cloth's size is multiplied by, after `fit`.
     scale: f64 = 1.0 => positive(0.1..=10.0),
     /// Whether tethers keep each vertex within its rest distance, along the cloth, of its two nearest pins. By default
-    /// they do, unless the cloth has `stretch` or can tear.
+    /// they do, unless the cloth has `stretch`, shrinks or can tear.
     tethers: Option<bool> = None => offer("true"),
     /// Whether the edges are constraints or springs. Springs are forces, so their stability depends on the integrator,
     /// and they need `stretch`.

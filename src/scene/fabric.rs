@@ -10,7 +10,7 @@ use super::Cloth;
 use super::keys::{Described, Form, table};
 use super::values::words;
 
-/// A stiffness of cloth.
+/// A property of cloth that may differ between its threads, such as a stiffness.
 #[derive(Clone, Debug, PartialEq, Serialize)]
 #[serde(untagged)]
 pub enum Directional<T> {
@@ -39,6 +39,16 @@ table!(
         warp: Option<f64> = None => positive(1e-7..=1e-2).unit("N m"),
         /// The rigidity against curving the weft.
         weft: Option<f64> = None => positive(1e-7..=1e-2).unit("N m"),
+    }
+);
+
+table!(
+    /// The fractions of their lengths that the threads of woven cloth lose.
+    WovenShrink {
+        /// The fraction that the warp loses.
+        warp: f64 = 0.0 => fraction(),
+        /// The fraction that the weft loses.
+        weft: f64 = 0.0 => fraction(),
     }
 );
 

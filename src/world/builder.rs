@@ -10,6 +10,7 @@ use crate::physics::ConstraintKind;
 use crate::physics::air::Air;
 use crate::physics::air::kernel::Aerodynamics;
 use crate::physics::balloon::Balloon;
+use crate::physics::cloth::shrink::Shrinking;
 use crate::physics::collider::pins::AttachedPin;
 use crate::physics::force::Gravitation;
 use crate::physics::seam::{BorderTriangle, Stitch};
@@ -26,6 +27,7 @@ pub struct CoupledBuilder {
     pub constraints: [Vec<Constraint<u32>>; KINDS],
     /// The rows of every constraint. See [`Constraint::first_row`].
     pub rows: Vec<PackedParameters>,
+    pub shrinking: Shrinking,
     pub springs: Vec<([u32; 2], Spring<f64>)>,
     pub gravitation: Option<Gravitation>,
     pub connections: Vec<Connection>,
@@ -153,6 +155,7 @@ impl CoupledBuilder {
             tethers,
             schedule,
             rows: self.rows.into(),
+            shrinking: self.shrinking.into(),
             springs: Adjacency::new(count, spring_ends),
             gravitation: self.gravitation,
             connections: self.connections.iter().map(|tie| Connection { ends: tie.ends.map(slot), ..*tie }).collect(),

@@ -8,6 +8,7 @@ use super::{Body, Family, Weight};
 use crate::geometry::Adjacency;
 use crate::physics::air::kernel::Aerodynamics;
 use crate::physics::balloon::Balloon;
+use crate::physics::cloth::shrink::Shrinking;
 use crate::physics::collider::pins::AttachedPin;
 use crate::physics::force::Gravitation;
 use crate::physics::seam::Stitch;
@@ -33,6 +34,7 @@ pub struct CoupledParticles {
     pub schedule: Schedule,
     /// The rows of every constraint. See [`Constraint::first_row`].
     pub rows: Arc<Vec<PackedParameters>>,
+    pub shrinking: Arc<Shrinking>,
     /// The springs at each slot. A spring is listed at both ends, so that each particle sums its forces in a fixed
     /// order.
     pub springs: Adjacency<SpringEnd>,

@@ -69,6 +69,7 @@ impl Model {
     pub fn varies_in_time(&self) -> bool {
         self.has_moving_colliders()
             || self.air.is_some()
+            || self.coupled.shrinking.is_used()
             || !self.coupled.balloons.is_empty()
             || !self.coupled.stitches.is_empty()
     }

@@ -35,6 +35,7 @@ mod patterns;
 mod properties;
 mod seams;
 mod sequences;
+mod shrinking;
 mod starts;
 mod substeps;
 mod support;

@@ -237,6 +237,15 @@ fn a_garment_is_pinned_as_one_piece() {
 }
 
 #[test]
+fn a_garment_shrinks_in_the_panels_that_it_names() {
+    let apart = SKIRT.replace("stitches", "unused");
+    let mut run = garment(&apart, "shrink = 0.2\nshrink_groups = ['back']\nself_collision = false\ncollide = false");
+    let before = ["skirt.front", "skirt.back"].map(|panel| area_vector(&run, panel).z);
+    assert_near(area_vector(run.steps(65), "skirt.front").z, before[0], 1e-3);
+    assert_near(area_vector(&run, "skirt.back").z, before[1] * 0.64, 0.01);
+}
+
+#[test]
 fn a_snapshot_holds_a_garments_pattern_and_the_backends_agree_on_it() {
     let folder = Folder::with(&[("skirt.json", SKIRT), ("s.toml", GARMENT)]);
     folder.muslin("compare s.toml --steps 2", 0);

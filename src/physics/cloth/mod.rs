@@ -5,6 +5,7 @@ pub mod edge;
 mod fabric;
 pub mod hinge;
 mod painted;
+pub mod shrink;
 #[cfg(test)]
 mod tests;
 pub mod tether;
@@ -19,6 +20,7 @@ use glam::{DAffine3, DVec3};
 use self::fabric::FabricConstraints;
 pub use self::fabric::{Frequencies, angle_row};
 use self::painted::Painted;
+use self::shrink::Shrunk;
 use crate::error::Result;
 use crate::geometry::{Mesh, MeshFile, Uv, geodesic};
 use crate::physics::air;
@@ -40,7 +42,9 @@ pub struct ClothMesh {
     pub triangles: Vec<[u32; 3]>,
     /// For each vertex that a cut has made, the vertex that it copies. The copies are numbered after the rest.
     pub origins: Vec<u32>,
+    /// The area at rest, and the largest share of its starting length that any edge has lost by then.
     pub area: f64,
+    pub shrink: f64,
     pub uvs: Vec<[Uv; 3]>,
     pub groups: BTreeMap<String, Vec<u32>>,
     pub pattern: Option<Pattern>,
@@ -69,6 +73,8 @@ pub fn build(context: &mut BuildContext, keys: &Cloth, coupled: &mut CoupledBuil
     mesh.points.iter_mut().for_each(|point| *point = turn * *point + DVec3::from(keys.position));
     let cut = &context.altered(keys.name.as_deref()).triangles;
     let mut pins = pins(context, keys, &mesh)?;
+    let band = group_vertices(context, "shrink_groups", &keys.shrink_groups, &mesh)?;
+    let shrunk = Shrunk::new(context, keys, &mesh, &warps, &band)?;
     let uncut = mesh.points.len() as u32;
     let mut origins = Vec::new();
     if !cut.is_empty() {
@@ -81,8 +87,10 @@ pub fn build(context: &mut BuildContext, keys: &Cloth, coupled: &mut CoupledBuil
     pins.extend(painted.pins());
     let density = |triangle: [u32; 3]| fabric.density * painted.density.over(triangle);
     let mut masses = vec![0.0; mesh.points.len()];
-    for &triangle in &mesh.triangles {
-        let share = density(triangle) * mesh.area_of(triangle) / 3.0;
+    let rest_area = |nth: usize| shrunk.as_ref().map_or(mesh.area_of(mesh.triangles[nth]), |own| own.area_of(nth));
+    let area = (0..mesh.triangles.len()).map(rest_area).sum();
+    for (nth, &triangle) in mesh.triangles.iter().enumerate() {
+        let share = density(triangle) * rest_area(nth) / 3.0;
         triangle.iter().for_each(|&corner| masses[corner as usize] += share);
     }
     let placement = Placement::Listed { positions: mesh.points.clone(), velocities: Vec::new() };
@@ -126,23 +134,34 @@ pub fn build(context: &mut BuildContext, keys: &Cloth, coupled: &mut CoupledBuil
         first_corner: first_candidate.map(|_| first_corner),
         holds_air: inflate.is_some(),
     };
-    let frequencies = constraints.add_to(coupled, keys.model);
+    let earlier = coupled.constraints.each_ref().map(Vec::len);
+    let mut frequencies = constraints.add_to(coupled, keys.model);
+    if let Some(shrunk) = &shrunk {
+        shrunk.apply(&mesh, first, earlier, coupled);
+        if first_candidate.is_some() {
+            shrunk.apply_to_tearing(&mesh, first_corner, coupled);
+        }
+        shrink::begin(context, keys, &mut coupled.shrinking);
+        frequencies = shrunk.frequencies(frequencies);
+    }
     if !context.scene.seam.is_empty() {
         coupled.border_triangles.extend(border_triangles(&mesh, &warps, fabric, first));
     }
     if keys.damping.is_some_and(|damping| damping > 0.0) && fabric.bend[0] == 0.0 && fabric.stretch.is_none() {
         context.warn("damping", "`damping` does nothing, since the cloth has neither `bend` nor `stretch`");
     }
-    if keys.warp_angle != 0.0 && fabric.stretch.is_none() && fabric.bend[0] == fabric.bend[1] {
+    if keys.warp_angle != 0.0 && fabric.stretch.is_none() && fabric.bend[0] == fabric.bend[1] && shrunk.is_none() {
         context.warn("warp_angle", "`warp_angle` does nothing, since the cloth has no `stretch` or `material`");
     }
-    let is_tethered = keys.tethers.unwrap_or(fabric.stretch.is_none() && keys.tear_strain.is_none());
+    let is_tethered =
+        keys.tethers.unwrap_or(fabric.stretch.is_none() && keys.tear_strain.is_none() && shrunk.is_none());
     if is_tethered {
         add_tethers(&mesh, &body, first, coupled);
     }
     coupled.substep_limits.add_cloth(context.earlier.len(), keys, frequencies, is_tethered, painted.density.contrast());
     let mesh = ClothMesh {
-        area: mesh.area(),
+        area,
+        shrink: shrunk.map_or(0.0, |shrunk| shrunk.most),
         triangles: mesh.triangles,
         origins,
         uvs: mesh.uvs,
@@ -192,22 +211,26 @@ fn pins(context: &mut BuildContext, keys: &Cloth, mesh: &Mesh) -> Result<Vec<u32
             None => context.warn(&key, format!("the file's vertex {number} is in no face, so pinning it does nothing")),
         }
     }
-    for (at, name) in keys.pin_groups.iter().enumerate() {
-        let names: Vec<&str> = mesh.groups.keys().map(String::as_str).collect();
-        let unknown = || {
-            context.error(
-                &format!("pin_groups.{at}"),
-                format!("the mesh has no group `{name}`; {}", suggest(name, &names)),
-            )
-        };
-        pins.extend(&mesh.groups[names[find_name(name, &names).ok_or_else(unknown)?]]);
-    }
+    pins.extend(group_vertices(context, "pin_groups", &keys.pin_groups, mesh)?);
     if keys.pin_top > 0.0 {
         let bounds = mesh.bounds();
         let lowest = bounds.max.y - keys.pin_top * bounds.size().y - 1e-9;
         pins.extend((0..).zip(&mesh.points).filter(|(_, point)| point.y >= lowest).map(|(index, _)| index));
     }
     Ok(pins)
+}
+
+/// The vertices of the groups that `key` lists.
+fn group_vertices(context: &BuildContext, key: &str, groups: &[String], mesh: &Mesh) -> Result<Vec<u32>> {
+    let mut vertices = Vec::new();
+    for (at, name) in groups.iter().enumerate() {
+        let names: Vec<&str> = mesh.groups.keys().map(String::as_str).collect();
+        let unknown = || {
+            context.error(&format!("{key}.{at}"), format!("the mesh has no group `{name}`; {}", suggest(name, &names)))
+        };
+        vertices.extend(&mesh.groups[names[find_name(name, &names).ok_or_else(unknown)?]]);
+    }
+    Ok(vertices)
 }
 
 /// Tethers each vertex to its two nearest pins, since a single tether leaves a crease where the nearest pin changes.

@@ -88,7 +88,9 @@ pub fn arrange(scene: &Description, fabrics: &[&Body]) -> Result<(Vec<Element>, 
 
 /// One body's elements, and each pair of its leaves that are neighbours.
 fn arrange_body(scene: &Description, body: &Body) -> Result<(Vec<Element>, LeafPairs)> {
-    let points = Vec::from_iter((0..body.slots).map(|index| body.start(index).position.wide()));
+    // Cloth that shrinks is taken to be as small everywhere as it gets anywhere.
+    let scale = 1.0 - body.mesh().shrink;
+    let points = Vec::from_iter((0..body.slots).map(|index| body.start(index).position.wide() * scale));
     let mut elements = if body.is_rope() { links(body) } else { triangles(body) };
     for element in &mut elements {
         let [a, b, c] = element.slots.map(|index| points[index as usize]);

@@ -69,7 +69,11 @@ pub fn meet(one: u32, other: u32) -> bool {
 }
 
 pub fn describe(bodies: &[Body], coupled: &CoupledParticles, elements: &[Element]) -> Vec<Vertex> {
-    let starts = coupled.start_positions(bodies);
+    let mut starts = coupled.start_positions(bodies);
+    // Only distances within a body are used, so cloth that shrinks can be scaled about the origin.
+    for body in bodies {
+        body.coupled_slots().for_each(|slot| starts[slot as usize] *= 1.0 - body.mesh().shrink);
+    }
     let count = coupled.body_slots as usize;
     let edges = elements.iter().flat_map(|element| {
         let owned = (0..3).filter(|nth| element.flags & (OWNS_EDGE << nth) != 0).map(|nth| element.edge(nth));

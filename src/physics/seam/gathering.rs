@@ -5,6 +5,8 @@
 
 use std::collections::{BTreeMap, BTreeSet};
 
+use glam::{DMat2, DVec2};
+
 use crate::physics::ConstraintKind;
 use crate::solver::schedule::{Constraint, PackedParameters};
 use crate::world::CoupledBuilder;
@@ -62,9 +64,11 @@ struct Length {
 fn lengths(coupled: &CoupledBuilder, kind: ConstraintKind, &constraint: &Constraint<u32>) -> Vec<Length> {
     let length = |ends, rest| Length { ends, rest, kind, constraint };
     if let &[a, b, c] = constraint.particles() {
-        let side =
-            |[a, b]: [u32; 2]| length([a, b], coupled.positions[a as usize].distance(coupled.positions[b as usize]));
-        return [[a, b], [b, c], [c, a]].map(side).into();
+        // Its rows hold the inverse of its arms at rest.
+        let factors = std::array::from_fn(|nth| coupled.rows[constraint.first_row as usize + nth].rest);
+        let DMat2 { x_axis: to_b, y_axis: to_c } = DMat2::from_cols_array(&factors).inverse();
+        let side = |(ends, span): ([u32; 2], DVec2)| length(ends, span.length());
+        return [([a, b], to_b), ([b, c], to_c - to_b), ([c, a], to_c)].map(side).into();
     }
     let rest = coupled.rows[constraint.first_row as usize].rest;
     Vec::from_iter((rest > 0.0).then(|| length([0, 1].map(|nth| constraint.particles()[nth]), rest)))
@@ -85,6 +89,10 @@ fn release(coupled: &mut CoupledBuilder, conflicts: &[Length]) {
             let row =
                 PackedParameters { rest: side.rest, compliance: thread.compliance * side.rest * side.rest, ..thread };
             let corner_map = coupled.tearing.map_side(constraint.corner_map, nth);
+            if coupled.shrinking.is_used() {
+                let [from, to] = side.ends.map(|end| coupled.positions[end as usize]);
+                coupled.shrinking.set_excess(coupled.rows.len(), from.distance(to) - side.rest);
+            }
             let edge = coupled.add(ConstraintKind::Edge, side.ends, &[row]);
             edge.corner_map = corner_map;
             edge.is_linearised = constraint.is_linearised;

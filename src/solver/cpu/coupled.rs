@@ -230,21 +230,21 @@ impl<L: Vector> CoupledParticles<L> {
                         _ => unreachable!("{pass:?} does not stay in tiles"),
                     }
                 }
-                if let Some(&Pass::Project { start, .. }) = passes.last() {
-                    patch.solve(&sweep(step, start), records);
+                if let Some(&Pass::Project { start, substep_number, .. }) = passes.last() {
+                    patch.solve(&sweep(step, start, substep_number), records);
                 }
             }
         });
     }
 
-    pub fn project_later_phase(&mut self, step: &Context<L>, phase: u32, start: Start, work: u64) {
+    pub fn project_later_phase(&mut self, step: &Context<L>, phase: u32, start: Start, substep_number: u32, work: u64) {
         let patches = &step.scalar.coupled.schedule.phases[phase as usize];
         let patches = patches.start as usize..patches.end as usize;
         let (earlier, own) = self.records[..patches.end].split_at_mut(patches.start);
         let each = (own, &mut self.patches[patches.clone()], &self.fetches[patches]);
         share(each.into_par_iter(), work, |(records, patch, fetches)| {
             fetch::<L>(records, fetches, earlier, 0);
-            patch.solve(&sweep(step, start), records);
+            patch.solve(&sweep(step, start, substep_number), records);
         });
         self.latest_phase = phase;
     }
@@ -275,10 +275,11 @@ impl<L: Vector> CoupledParticles<L> {
     }
 }
 
-fn sweep<L: Vector>(step: &Context<L>, start: Start) -> Sweep {
+fn sweep<L: Vector>(step: &Context<L>, start: Start, substep_number: u32) -> Sweep {
     let settings = &step.scalar.step_state.settings;
     Sweep {
         world: step.scalar.around.world,
+        excess_left: step.scalar.excess_left(substep_number),
         reads_multipliers: start == Start::LaterIteration,
         writes_multipliers: settings.iterations > 1,
     }

@@ -173,7 +173,9 @@ impl<L: Vector> Cpu<L> {
                 }
                 Pass::Springs { is_first_substep } => coupled.pull_springs(step, is_first_substep, work),
                 Pass::Gravitate { ref slots, ref sources } => coupled.gravitate(step, slots, sources, work),
-                Pass::Project { phase: phase @ 1.., start } => coupled.project_later_phase(step, phase, start, work),
+                Pass::Project { phase: phase @ 1.., start, substep_number } => {
+                    coupled.project_later_phase(step, phase, start, substep_number, work)
+                }
                 Pass::Inflate { substep } => step.scalar.inflate(coupled.gathered(), substep),
                 Pass::Sew { substep } => step.scalar.sew(coupled.gathered(), substep),
                 Pass::CollideFaces { substep } => self.face_cache.collide(step, coupled.gathered(), substep),

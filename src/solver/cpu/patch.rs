@@ -40,6 +40,10 @@ struct Groups<L: Vector, K, const N: usize, const ROWS: usize> {
     damping_times: Vec<[L; ROWS]>,
     /// Empty in a scene where no constraint is [linearised](Parameters::linearised).
     linearised: Vec<L>,
+    /// Each row's last rest value and its excess at the start. Empty in a scene where no cloth shrinks.
+    shrinking: Vec<[[L; 2]; ROWS]>,
+    /// The share of the excess that the rest values in `vectors` have.
+    excess_left: f32,
     /// The first constraint's number among all of the schedule's, and the lane of each from there on.
     first: usize,
     lanes: Vec<u32>,
@@ -55,6 +59,8 @@ struct Constraints<L: Vector, const N: usize, const ROWS: usize> {
 /// The settings of one sweep over a patch's constraints.
 pub struct Sweep {
     pub world: World<f32>,
+    /// How much of its shrinking cloth has yet to do, from 1 to 0.
+    pub excess_left: f32,
     pub reads_multipliers: bool,
     pub writes_multipliers: bool,
 }
@@ -106,6 +112,9 @@ impl Patch {
 impl<L: Vector, K: ConstraintKernel<N, ROWS>, const N: usize, const ROWS: usize> AnyGroups for Groups<L, K, N, ROWS> {
     /// Only damped and linearised constraints need the displacements, so the others have a loop without them.
     fn solve(&mut self, sweep: &Sweep, ahead: &mut Ahead, records: &mut Records) {
+        if sweep.excess_left != self.excess_left {
+            self.set_rests(sweep.excess_left);
+        }
         if self.damping_times.is_empty() && self.linearised.is_empty() {
             self.sweep::<false>(sweep, ahead, records);
         } else {
@@ -142,6 +151,7 @@ impl<L: Vector, K: ConstraintKernel<N, ROWS>, const N: usize, const ROWS: usize>
         let mut vectors: Vec<Constraints<L, N, ROWS>> = vec![blank; count];
         let mut damping_times = vec![zeros; if coupled.is_damped { count } else { 0 }];
         let mut linearised = vec![L::zero(); if coupled.has_linearised { count } else { 0 }];
+        let mut shrinking = vec![[[L::zero(); 2]; ROWS]; if coupled.shrinking.is_used() { count } else { 0 }];
         for (constraint, &lane) in constraints.iter().zip(&lanes) {
             let nth = lane as usize / L::WIDTH;
             let lane = lane as usize % L::WIDTH;
@@ -154,6 +164,10 @@ impl<L: Vector, K: ConstraintKernel<N, ROWS>, const N: usize, const ROWS: usize>
             for (row, packed) in coupled.rows_of(constraint, ROWS).iter().enumerate() {
                 vectors[nth].rests[row].set_lane(lane, packed.rest as f32);
                 vectors[nth].compliances[row].set_lane(lane, packed.compliance as f32);
+                if let Some([rest, excess]) = shrinking.get_mut(nth).map(|rows| &mut rows[row]) {
+                    rest.set_lane(lane, packed.rest as f32);
+                    excess.set_lane(lane, coupled.shrinking.excess(constraint.first_row as usize + row));
+                }
                 damping_times
                     .get_mut(nth)
                     .into_iter()
@@ -167,9 +181,26 @@ impl<L: Vector, K: ConstraintKernel<N, ROWS>, const N: usize, const ROWS: usize>
             multipliers: vec![zeros; count],
             damping_times,
             linearised,
+            shrinking,
+            // No share equals this, so the first sweep sets the rest values.
+            excess_left: f32::NAN,
             first,
             lanes,
         }
+    }
+
+    fn set_rests(&mut self, excess_left: f32) {
+        self.excess_left = excess_left;
+        L::run(
+            #[inline(always)]
+            || {
+                for (vector, rows) in self.vectors.iter_mut().zip(&self.shrinking) {
+                    for (rest, &[last, excess]) in vector.rests.iter_mut().zip(rows) {
+                        *rest = last + excess * L::splat(excess_left.into());
+                    }
+                }
+            },
+        );
     }
 
     /// Runs each stage of the kernel over a whole group before the next stage. A processor overlaps the iterations of

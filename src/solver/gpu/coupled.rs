@@ -24,8 +24,8 @@ pub struct CoupledStorage {
     /// The particles' buffers and those of every feature, by their names in the shaders.
     pub buffers: Buffers,
     pub sections: Vec<Section>,
-    /// Where each kind's damping times start in the schedule's table.
-    pub damping_times_at: [u32; KINDS],
+    /// Where each kind's damping times start in the schedule's table, and where the excesses of its rest values do.
+    pub rows_at: [[u32; 2]; KINDS],
 }
 
 impl CoupledStorage {
@@ -40,7 +40,7 @@ impl CoupledStorage {
         let (heads, tails) = particle_buffers(gpu, count)?;
         let anchors: Vec<[f32; 4]> = coupled.anchors.iter().map(|anchor| anchor.as_vec3().extend(0.0).into()).collect();
         gpu.write(&heads, coupled.body_slots as usize, &anchors);
-        let (table, damping_times_at) = schedule_table(coupled);
+        let (table, rows_at) = schedule_table(coupled);
         // The table of fans starts with where each slot's corners are in it.
         let fans = &coupled.surface_mesh.fans;
         let slots = coupled.area_slots();
@@ -67,7 +67,7 @@ impl CoupledStorage {
         for feature in [balloon::gpu::buffers, seam::gpu::buffers, spring::gpu::buffers, tear::gpu::buffers] {
             buffers.extend(feature(gpu, coupled)?);
         }
-        Ok(Self { buffers, sections: Section::all(gpu, coupled, chunk as usize)?, damping_times_at })
+        Ok(Self { buffers, sections: Section::all(gpu, coupled, chunk as usize)?, rows_at })
     }
 
     /// Uploads all that tearing can change. `tears` must already have been applied to `coupled`.

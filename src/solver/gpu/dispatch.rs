@@ -61,7 +61,7 @@ impl Dispatcher<'_> {
                 self.pair_force(integrate::gpu::STAGE, PairForceJob { number, ..in_substep(is_first_substep) })
             }
             Pass::Kick => self.pair_force(integrate::gpu::KICK, all_coupled),
-            Pass::Project { phase, start } => self.project(phase, start),
+            Pass::Project { phase, start, substep_number } => self.project(phase, start, substep_number),
             Pass::Commit { substep } => self.commit(substep),
             Pass::MoveAttachedPins { substep } => {
                 self.over(collider::gpu::MOVE_ATTACHED_PINS, substep, coupled.attached_pins.len())

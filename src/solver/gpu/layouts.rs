@@ -32,7 +32,10 @@ shader_structs! {
 
     Substep { number: u32, is_first_substep: u32 }
     BodyJob { first: u32, first_slot: u32, slots: u32, first_item: u32, items: u32, substeps: u32, is_first_substep: u32 }
-    Project { first_patch: u32, substep: u32, is_first_substep: u32, later_iteration: u32, offsets: [[u32; 4]; KINDS] }
+    Project {
+        first_patch: u32, substep: u32, is_first_substep: u32, later_iteration: u32,
+        shrinks_since: f32, shrink_duration: f32, padding: [u32; 2], offsets: [[u32; 4]; KINDS],
+    }
     Measure { first: u32, count: u32, first_slot: u32, first_summary: u32 }
 }
 

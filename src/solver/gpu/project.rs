@@ -37,8 +37,8 @@ pub fn program() -> Program {
     Program::new("project", &SOURCE)
 }
 
-/// The schedule as `shaders/solver/project.wgsl` reads it, and where each kind's damping times start in it.
-pub fn schedule_table(coupled: &CoupledParticles) -> (Vec<u32>, [u32; KINDS]) {
+/// The schedule as `shaders/solver/project.wgsl` reads it, and where each kind's damping times and excesses start in it.
+pub fn schedule_table(coupled: &CoupledParticles) -> (Vec<u32>, [[u32; 2]; KINDS]) {
     let schedule = &coupled.schedule;
     let members_at = schedule.patches.len() as u32 * PATCH_WORDS;
     let mut table = Vec::new();
@@ -52,21 +52,29 @@ pub fn schedule_table(coupled: &CoupledParticles) -> (Vec<u32>, [u32; KINDS]) {
     }
     table.extend(&schedule.members);
     table.extend(schedule.kinds.iter().flat_map(|kind| &kind.starts));
-    let damping_times_at = ConstraintKind::ALL.map(|kind| {
+    let rows_at = ConstraintKind::ALL.map(|kind| {
         let start = table.len() as u32;
         let damped = schedule.of(kind).iter().take_while(|_| coupled.is_damped);
         table.extend(damped.flat_map(|each| coupled.rows_of(each, kind.rows())).map(|row| row.damping_time.to_bits()));
-        start
+        let excesses_at = table.len() as u32;
+        let shrinking = schedule.of(kind).iter().take_while(|_| coupled.shrinking.is_used());
+        let rows = shrinking.flat_map(|each| (each.first_row as usize..).take(kind.rows()));
+        table.extend(rows.map(|row| coupled.shrinking.excess(row).to_bits()));
+        [start, excesses_at]
     });
-    (table, damping_times_at)
+    (table, rows_at)
 }
 
 impl Dispatcher<'_> {
-    pub fn project(&mut self, phase: u32, start: Start) -> Vec<Dispatch> {
+    pub fn project(&mut self, phase: u32, start: Start, number: u32) -> Vec<Dispatch> {
         let storage = &self.storage.coupled;
         let coupled = &self.model.coupled;
         let in_phase = &coupled.schedule.phases[phase as usize];
-        let substep = if let Start::Integrate { substep } = start { substep } else { Substep::default() };
+        let substep = if let Start::Integrate { substep } = start {
+            substep
+        } else {
+            Substep { number, is_first_substep: false }
+        };
         let constants = vec![
             ("INTEGRATES", matches!(start, Start::Integrate { .. }).into()),
             (
@@ -80,6 +88,7 @@ impl Dispatcher<'_> {
             ("HAS_TETHERS", (!coupled.tethers.is_empty()).into()),
             ("KEEPS_MULTIPLIERS", (self.settings.iterations > 1).into()),
             ("IS_DAMPED", coupled.is_damped.into()),
+            ("SHRINKS", coupled.shrinking.is_used().into()),
             ("HAS_LINEARISED", coupled.has_linearised.into()),
         ];
         let mut all = Vec::new();
@@ -91,13 +100,17 @@ impl Dispatcher<'_> {
             let offsets = ConstraintKind::ALL.map(|kind| {
                 let skipped = section.spans[kind as usize].start * entries(kind);
                 let to_entries = section.first_of(kind as usize).wrapping_sub(skipped);
-                [to_entries as u32, storage.damping_times_at[kind as usize], 0, 0]
+                let [damping_times_at, excesses_at] = storage.rows_at[kind as usize];
+                [to_entries as u32, damping_times_at, excesses_at, 0]
             });
             let job = layouts::Project {
                 first_patch: patches.start,
                 substep: substep.number,
                 is_first_substep: substep.is_first_substep.into(),
                 later_iteration: (start == Start::LaterIteration).into(),
+                shrinks_since: coupled.shrinking.since as f32,
+                shrink_duration: coupled.shrinking.duration as f32,
+                padding: [0; 2],
                 offsets,
             };
             all.extend(self.on_coupled(program(), constants.clone(), section.resources(), job, patches.len() as u32));

@@ -68,7 +68,7 @@ impl Pass {
             }
             Self::Springs { .. } => coupled * 4 * VECTOR + model.coupled.springs.items.len() as u64 * SPRING_END,
             Self::Gravitate { slots, sources } => (slots.len() * 4 + sources.len() * 2) as u64 * VECTOR,
-            Self::Project { phase, start } => {
+            Self::Project { phase, start, .. } => {
                 let (particles, constraints) = phase_sizes(model, *phase, |count| 8 + 4 * count);
                 let vectors = if matches!(start, Start::Integrate { .. }) { 5 } else { 3 };
                 particles * vectors * VECTOR + constraints

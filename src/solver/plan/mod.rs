@@ -147,7 +147,11 @@ impl Planner<'_> {
                     (0, _) => Start::FirstIteration,
                     _ => Start::LaterIteration,
                 };
-                Pass::Project { phase, start }
+                Pass::Project {
+                    phase,
+                    start,
+                    substep_number: if coupled.shrinking.is_used() { substep.number } else { 0 },
+                }
             }));
         }
 

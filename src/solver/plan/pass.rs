@@ -21,8 +21,9 @@ pub enum Pass {
     Gravitate { slots: Range<u32>, sources: Range<u32> },
     /// Runs stage `number`, counted from 0, of each integrator that has such a stage.
     Stage { number: u32, is_first_substep: bool },
-    /// Solves the constraints in each patch of a phase. The first phase begins with the tethers.
-    Project { phase: u32, start: Start },
+    /// Solves the constraints in each patch of a phase. The first phase begins with the tethers. `substep_number`
+    /// is 0 unless cloth shrinks, since nothing else in the constraints varies in time.
+    Project { phase: u32, start: Start, substep_number: u32 },
     /// Corrects the displacements, to keep triangles and links clear of the colliders' corners and edges.
     CollideFaces { substep: Substep },
     /// Ends the coupled particles' substep: resolves colliders, and then writes the new positions and velocities.
@@ -129,7 +130,7 @@ impl Pass {
             Self::Springs { .. } => "springs".into(),
             Self::Gravitate { .. } => "mutual gravity".into(),
             Self::Stage { number, .. } => format!("stage {}", number + 1),
-            Self::Project { phase, start: Start::Integrate { .. } } => {
+            Self::Project { phase, start: Start::Integrate { .. }, .. } => {
                 format!("integrate and project phase {}", phase + 1)
             }
             Self::Project { phase, .. } => format!("project phase {}", phase + 1),

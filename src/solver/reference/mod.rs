@@ -113,7 +113,9 @@ impl<S: Scalar> Reference<S> {
                 Pass::Stage { number, is_first_substep } => {
                     step.stage_coupled(coupled, scratch, number, is_first_substep)
                 }
-                Pass::Project { phase, start } => step.project(coupled, scratch, phase, start),
+                Pass::Project { phase, start, substep_number } => {
+                    step.project(coupled, scratch, phase, start, substep_number)
+                }
                 Pass::Inflate { substep } => step.inflate(&mut (&coupled[..], &mut *scratch), substep),
                 Pass::Sew { substep } => step.sew(&mut (&coupled[..], &mut *scratch), substep),
                 Pass::CollideFaces { substep } => step.collide_faces(&mut (&coupled[..], &mut *scratch), substep),

@@ -16,7 +16,14 @@ use crate::world::CoupledParticles;
 
 impl<S: Scalar> Step<'_, S> {
     /// Solves one phase of the schedule.
-    pub fn project(&self, particles: &mut [Particle<S>], scratch: &mut Scratch<S>, phase: u32, start: Start) {
+    pub fn project(
+        &self,
+        particles: &mut [Particle<S>],
+        scratch: &mut Scratch<S>,
+        phase: u32,
+        start: Start,
+        substep_number: u32,
+    ) {
         if let Start::Integrate { substep } = start {
             for (slot, mover) in self.movers(substep) {
                 particles[slot] = self.around.extract(mover, particles[slot]);
@@ -35,11 +42,19 @@ impl<S: Scalar> Step<'_, S> {
                 }
             }
         }
+        let excess_left = self.excess_left(substep_number);
         for patch in self.coupled.schedule.phase(phase) {
             for kind in ConstraintKind::ALL {
-                kind.with(Sweep { step: self, patch, kind: kind as usize, particles, scratch, start });
+                kind.with(Sweep { step: self, patch, kind: kind as usize, particles, scratch, start, excess_left });
             }
         }
+    }
+
+    /// How much of its shrinking cloth has yet to do when a substep ends, from 1 to 0.
+    pub fn excess_left(&self, number: u32) -> S {
+        let shrinking = &self.coupled.shrinking;
+        let time = self.end_of(Substep { number, is_first_substep: false });
+        if shrinking.is_used() { shrinking.share_left(time) } else { S::zero() }
     }
 }
 
@@ -51,14 +66,15 @@ struct Sweep<'a, S> {
     particles: &'a [Particle<S>],
     scratch: &'a mut Scratch<S>,
     start: Start,
+    excess_left: S,
 }
 
 impl<S: Scalar> WithKernel for Sweep<'_, S> {
     type Output = ();
 
     fn with<K: ConstraintKernel<N, ROWS>, const N: usize, const ROWS: usize>(self) {
-        let Self { step, patch, kind, particles, scratch, start } = self;
-        let CoupledParticles { schedule, is_damped, has_linearised, .. } = step.coupled;
+        let Self { step, patch, kind, particles, scratch, start, excess_left } = self;
+        let CoupledParticles { schedule, is_damped, has_linearised, shrinking, .. } = step.coupled;
         let members = schedule.members_of(patch);
         let d = &mut scratch.displacements;
         let added_mass = |slot: usize| scratch.points.get(slot).map_or(S::zero(), |point| point.added_mass);
@@ -71,8 +87,13 @@ impl<S: Scalar> WithKernel for Sweep<'_, S> {
             let arms = from_fn(|nth| (particles[slots[nth]].position - particles[slots[0]].position) + shifts[nth]);
             let w = slots.map(|slot| step.w(slot as u32) / (S::splat(1.0) + added_mass(slot)));
             let packed = step.coupled.rows_of(constraint, ROWS);
+            let excess = |nth: usize| S::splat(shrinking.excess(constraint.first_row as usize + nth).into());
             let rows = from_fn(|nth| Parameters {
-                rest: S::splat(packed[nth].rest),
+                rest: if shrinking.is_used() {
+                    S::splat(packed[nth].rest) + excess(nth) * excess_left
+                } else {
+                    S::splat(packed[nth].rest)
+                },
                 compliance: S::splat(packed[nth].compliance),
                 damping_time: is_damped.then(|| S::splat(packed[nth].damping_time.into())),
                 linearised: has_linearised.then(|| S::splat(constraint.is_linearised.into())),

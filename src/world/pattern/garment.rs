@@ -117,6 +117,8 @@ pub fn assemble(
 
     let pins =
         pins(keys, pattern, &meshes).map_err(|(key, cause)| Error::at(&format!("garment.{number}.{key}"), cause))?;
+    share_out_shrinking(keys, pattern, &meshes, cloths)
+        .map_err(|(key, cause)| Error::at(&format!("garment.{number}.{key}"), cause))?;
     // With no pins at all, each panel keeps `pins_follow`, and warns that it does nothing.
     let has_pins = pins.iter().any(|own| !own.is_empty());
     for ((cloth, mesh), pins) in cloths.iter_mut().zip(meshes).zip(pins) {
@@ -125,6 +127,34 @@ pub fn assemble(
         cloth.mesh = Some(arrays(mesh).into());
     }
     Ok(seams)
+}
+
+/// Leaves `shrink` on the panels that `shrink_groups` names, whole or by their edges. The error is a key and the cause.
+fn share_out_shrinking(
+    keys: &Garment,
+    pattern: &SewingPattern,
+    meshes: &[Mesh],
+    cloths: &mut [Cloth],
+) -> Result<(), (String, String)> {
+    let mut known = Vec::new();
+    for ((panel, mesh), cloth) in pattern.panels.iter().zip(meshes).zip(cloths) {
+        let edges = Vec::from_iter(mesh.groups.keys().map(|edge| (format!("{}.{edge}", panel.name), edge)));
+        let is_whole = keys.shrink_groups.is_empty() || keys.shrink_groups.contains(&panel.name);
+        let named = edges.iter().filter(|(name, _)| !is_whole && keys.shrink_groups.contains(name));
+        cloth.shrink_groups = named.map(|(_, edge)| edge.to_string()).collect();
+        if !is_whole && cloth.shrink_groups.is_empty() {
+            cloth.shrink = None;
+        }
+        known.extend(edges.into_iter().map(|(name, _)| name).chain([panel.name.clone()]));
+    }
+    let Some((nth, name)) = keys.shrink_groups.iter().enumerate().find(|(_, name)| !known.contains(name)) else {
+        return Ok(());
+    };
+    let known = Vec::from_iter(known.iter().map(String::as_str));
+    Err((
+        format!("shrink_groups.{nth}"),
+        format!("the garment has no panel or group `{name}`; {}", suggest(name, &known)),
+    ))
 }
 
 /// The pinned vertices of each panel. The keys that choose them treat the garment as one piece. The error is a key and

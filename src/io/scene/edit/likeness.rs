@@ -10,12 +10,12 @@ fn pins<'a>(keys: BodyKeys<'a>) -> impl PartialEq + use<'a> {
 
 fn cloth(keys: &Cloth) -> impl PartialEq {
     let shape = (&keys.grid, &keys.lathe, &keys.outline, &keys.mesh, keys.weld, keys.fit, keys.scale);
-    let start = (keys.rotation, keys.position, keys.velocity);
+    let start = (keys.rotation, keys.position, keys.velocity, &keys.shrink, &keys.shrink_groups);
     (shape, start, pins(keys.shared()), &keys.pin_groups, keys.pin_top, keys.inflate.is_some())
 }
 
 fn garment(keys: &Garment) -> impl PartialEq {
-    let start = (keys.rotation, keys.position, keys.velocity);
+    let start = (keys.rotation, keys.position, keys.velocity, &keys.shrink, &keys.shrink_groups);
     (&keys.pattern, keys.spacing, keys.time, keys.scale, start, pins(keys.shared()), &keys.pin_groups, keys.pin_top)
 }
 
@@ -45,13 +45,17 @@ impl Scene {
         }
     }
 
-    /// The names of the garments, and of the cloths that have seams or darts.
+    /// The names of the garments, and of the cloths that have seams or darts or that shrink. They ease in together.
     fn sewn_tables(&self) -> Vec<String> {
         let file = &self.description;
         let has_darts =
             |keys: &Cloth| keys.outline.iter().flat_map(|own| &own.edges).any(|edge| !edge.darts.is_empty());
         let sewn = file.things().filter(|(thing, name)| match thing.kind {
-            "cloth" => has_darts(&file.cloth[thing.number]) || file.sewn().any(|sewn| sewn == name),
+            "cloth" => {
+                file.cloth[thing.number].shrink.is_some()
+                    || has_darts(&file.cloth[thing.number])
+                    || file.sewn().any(|sewn| sewn == name)
+            }
             kind => kind == "garment",
         });
         sewn.map(|(_, name)| name).collect()
