@@ -5,6 +5,7 @@ use std::path::PathBuf;
 use egui::Event;
 
 use super::files::{ExportOptions, FileDialog, FilePurpose};
+use super::gizmo::Mode;
 use super::history::Direction;
 use super::playback::RunSettings;
 use super::state::CloseReason;
@@ -49,6 +50,7 @@ pub enum Command {
     DuplicateSelection,
     DeleteSelection,
     SetTool(Tool),
+    SetGizmoMode(Mode),
     SetPoured(Stuff),
     Pointer(PointerInput),
 

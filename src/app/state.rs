@@ -4,10 +4,9 @@ use std::path::PathBuf;
 use std::sync::Arc;
 use std::time::{Duration, Instant};
 
-use glam::DVec3;
-
 use super::convergence::Convergence;
 use super::files::{Document, Export, ExportOptions, FileDialog, Unsaved};
+use super::gizmo::{self, Gizmo, Mode};
 use super::history::{Change, History};
 use super::job::Job;
 use super::playback::{Checkpoint, Player, RunFactory, sync};
@@ -131,10 +130,11 @@ impl AppState {
         self.named_selection().map(|(thing, _)| thing)
     }
 
-    /// The thing that the gizmo is on, with its centre. Only the grab tool shows the gizmo.
-    pub fn gizmo_target(&self) -> Option<(Thing, DVec3)> {
+    /// The gizmo on the selected thing, which only the grab tool shows. It moves a thing that its mode does not suit.
+    pub fn gizmo(&self) -> Option<Gizmo> {
         let thing = self.selected().filter(|_| self.tools.tool == Tool::Grab)?;
-        Some((thing, self.scene().middle_of(thing)?))
+        let mode = [self.tools.gizmo_mode, Mode::Move].into_iter().find(|mode| mode.suits(self.scene(), thing))?;
+        Some(Gizmo { thing, mode, pivot: gizmo::pivot(&self.player.built, thing)? })
     }
 
     /// The power of ten of metres that suits the scene, which the tools are sized by.

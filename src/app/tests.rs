@@ -1,6 +1,7 @@
 //! The real panel, driven as a person would.
 
 mod building;
+mod gizmo;
 mod history;
 mod saving;
 mod tools;

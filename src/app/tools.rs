@@ -3,7 +3,7 @@
 use egui::{Key, PointerButton, Pos2};
 use glam::DVec3;
 
-use super::gizmo::Handle;
+use super::gizmo::{Handle, Mode};
 use crate::io::snapshot::{Spot, Stuff};
 
 /// The radii of a grab and of a gust, in points of the screen.
@@ -45,6 +45,7 @@ impl Tool {
 
 pub struct Tools {
     pub tool: Tool,
+    pub gizmo_mode: Mode,
     pub stuff: Stuff,
     pub press: Option<Press>,
     /// The simulated time at which to release the tool, so that a click lasts long enough to have an effect.
@@ -53,7 +54,7 @@ pub struct Tools {
 
 impl Default for Tools {
     fn default() -> Self {
-        Self { tool: Tool::Grab, stuff: Stuff::Sand, press: None, release_at: None }
+        Self { tool: Tool::Grab, gizmo_mode: Mode::Move, stuff: Stuff::Sand, press: None, release_at: None }
     }
 }
 
@@ -81,7 +82,7 @@ pub struct Press {
 pub enum Gesture {
     Orbit,
     Pan,
-    Gizmo(Handle),
+    Gizmo(Box<Handle>),
     /// A press on a body or a collider, which is not yet a drag.
     Pressed(Aim, Part),
     Hold(Aim),

@@ -41,7 +41,7 @@ impl Pane {
     }
 
     /// The point under `at` in the plane through `other` that has this normal.
-    fn in_plane(&self, other: DVec3, normal: DVec3, at: Pos2) -> DVec3 {
+    pub fn in_plane(&self, other: DVec3, normal: DVec3, at: Pos2) -> DVec3 {
         self.eye() + self.ray(at) * ((other - self.eye()).dot(normal) / self.ray(at).dot(normal))
     }
 

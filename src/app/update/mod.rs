@@ -73,6 +73,7 @@ fn try_apply(state: &mut AppState, command: Command) -> Result<()> {
             // The inspector would be in the way of any tool but the grab.
             state.selection.take_if(|_| tool != Tool::Grab);
         }
+        Command::SetGizmoMode(mode) => state.tools.gizmo_mode = mode,
         Command::SetPoured(stuff) => state.tools.stuff = stuff,
         Command::Pointer(input) => pointer::follow(state, &input)?,
 

@@ -111,8 +111,8 @@ fn begin(state: &mut AppState, pane: &Pane, at: Pos2, button: PointerButton, key
         return Ok(Gesture::Pan);
     } else if keys.alt || button != PointerButton::Primary {
         return Ok(Gesture::Orbit);
-    } else if let Some(handle) = state.gizmo_target().and_then(|target| Handle::at(state.scene(), target, pane, at)) {
-        return Ok(Gesture::Gizmo(handle));
+    } else if let Some((gizmo, part)) = state.gizmo().and_then(|gizmo| Some((gizmo, gizmo.part_at(pane, at)?))) {
+        return Ok(Gesture::Gizmo(Handle::new(gizmo, part, state.scene(), &state.player.built).into()));
     }
     let tool = state.tools.tool;
     let picked = pick(state, pane, at)?;
@@ -168,14 +168,14 @@ fn drag(state: &mut AppState, panes: &[Pane], to: Pos2, now: f64) {
     }
     // What was picked may be a little aside from the pointer, and must not jump to it.
     let carried = |at: DVec3| at + pane.at_depth_of(at, to) - pane.at_depth_of(at, press.from);
-    match &press.gesture {
+    match &mut press.gesture {
         _ if to == press.to => {}
         Gesture::Orbit => state.player.camera(1.0).orbit(pane.heights(to - press.to)),
         Gesture::Pan => state.player.camera(1.0).pan(pane.heights(to - press.to)),
         Gesture::Gizmo(handle) => editing::set_edited_scene(state, handle.drag(state.unit(), pane, press.from, to)),
-        Gesture::Hold(Aim { at, offset }) => state.player.act(Action::Move(carried(*at) - offset)),
+        Gesture::Hold(Aim { at, offset }) => state.player.act(Action::Move(carried(*at) - *offset)),
         Gesture::Stream(Aim { at, offset }) => {
-            let moved = at + pane.in_upright_plane(*at, to) - pane.in_upright_plane(*at, press.from);
+            let moved = *at + pane.in_upright_plane(*at, to) - pane.in_upright_plane(*at, press.from);
             state.player.act(stream(state, pane, moved, *offset))
         }
         Gesture::Pressed(..) | Gesture::Cut | Gesture::Done => {}

@@ -3,8 +3,8 @@
 use egui::{Align2, Rect, RichText, Ui, vec2};
 use toml::{Table, Value};
 
-use super::field;
 use super::widgets::section;
+use super::{field, gizmo};
 use crate::app::command::Command;
 use crate::app::state::AppState;
 use crate::app::theme;
@@ -30,6 +30,7 @@ pub fn show(ui: &Ui, viewport: Rect, state: &AppState, commands: &mut Vec<Comman
         ui.set_width(WIDTH);
         ui.set_max_height((viewport.height() - 44.0).max(60.0));
         header(ui, &name, commands);
+        gizmo::modes(ui, state, commands);
         ui.separator();
         egui::ScrollArea::vertical().id_salt(thing).show(ui, |ui| {
             // The scroll bar floats over the last of the width.

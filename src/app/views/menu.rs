@@ -6,6 +6,7 @@ use super::widgets::is_entered;
 use super::{export, outline};
 use crate::app::command::Command;
 use crate::app::files::{ExportOptions, FilePurpose, Unsaved};
+use crate::app::gizmo::Mode;
 use crate::app::history::Direction;
 use crate::app::playback::ViewState;
 use crate::app::state::{AppState, CloseReason};
@@ -85,7 +86,11 @@ fn plain_key(event: &Event) -> Option<Command> {
         Key::F => Some(Command::ResetCamera),
         Key::Escape => Some(Command::Select(None)),
         Key::Delete | Key::Backspace if !repeat => Some(Command::DeleteSelection),
-        _ => Tool::ALL.into_iter().find(|(_, own)| *own == key).map(|(tool, _)| Command::SetTool(tool)),
+        _ => {
+            let tools = Tool::ALL.map(|(tool, key)| (key, Command::SetTool(tool)));
+            let modes = Mode::ALL.map(|(mode, key)| (key, Command::SetGizmoMode(mode)));
+            tools.into_iter().chain(modes).find(|(own, _)| *own == key).map(|(_, command)| command)
+        }
     }
 }
 

@@ -7,6 +7,7 @@ pub mod export;
 mod field;
 pub mod file_dialog;
 pub mod gallery;
+mod gizmo;
 pub mod inspector;
 pub mod menu;
 pub mod notice;

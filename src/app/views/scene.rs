@@ -2,12 +2,12 @@
 
 use egui::{Align2, Button, CursorIcon, Event, Pos2, Rect, Response, RichText, Stroke, Ui, vec2};
 
-use super::annotations;
+use super::{annotations, gizmo};
 use crate::app::command::{Command, PointerInput};
 use crate::app::state::AppState;
+use crate::app::theme;
 use crate::app::tools::{GRAB_RADIUS, GUST_RADIUS, Gesture, Press, Tool, Tools};
 use crate::app::viewport::Pane;
-use crate::app::{gizmo, theme};
 use crate::io::snapshot::Stuff;
 
 pub fn read_pointer(ui: &Ui, viewport: &Response, panes: Vec<Pane>, commands: &mut Vec<Command>) {
@@ -29,9 +29,7 @@ pub fn show(ui: &Ui, viewport: &Response, panes: &[Pane], state: &AppState) {
     let player = &state.player;
     for pane in panes {
         let painter = ui.painter_at(pane.rect);
-        if let Some((_, origin)) = state.gizmo_target() {
-            gizmo::show(&painter, pane, origin, viewport.hover_pos());
-        }
+        gizmo::show(&painter, pane, state, viewport.hover_pos());
         painter.vline(pane.rect.left(), pane.rect.y_range(), (2.0 * pane.number as f32, theme::PANEL));
         annotations::show(painter, *pane, player);
     }
@@ -57,7 +55,8 @@ pub fn show(ui: &Ui, viewport: &Response, panes: &[Pane], state: &AppState) {
     } else if *tool == Tool::Grab && player.leader().session.bodies().count() == 0 {
         hint("Choose something from Add, or pour some sand", theme::ACCENT);
     } else if panes.len() == 1 && player.scene.description.lab.plots.is_empty() && player.view.overlay.is_none() {
-        hint(&format!("{}  ·  Right-drag orbits  ·  Scroll zooms", tool.hint()), theme::FAINT);
+        let action = state.gizmo().map_or(tool.hint(), |gizmo| gizmo.mode.hint());
+        hint(&format!("{action}  ·  Right-drag orbits  ·  Scroll zooms"), theme::FAINT);
     }
 }
 

@@ -167,7 +167,7 @@ fn build(
 }
 
 /// A shape's half size and rounding radius, as a rounded box.
-fn dimensions(shape: Shape, keys: &scene::Collider) -> (DVec3, f64) {
+pub fn dimensions(shape: Shape, keys: &scene::Collider) -> (DVec3, f64) {
     match shape {
         Shape::Plane | Shape::Mesh => (DVec3::ZERO, 0.0),
         Shape::Sphere => (DVec3::ZERO, keys.radius.unwrap_or(0.5)),

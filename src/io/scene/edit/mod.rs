@@ -5,6 +5,7 @@ mod likeness;
 #[cfg(test)]
 mod tests;
 mod thing;
+mod transform;
 
 use std::path::{Path, PathBuf};
 use std::sync::Arc;

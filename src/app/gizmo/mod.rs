@@ -1,0 +1,137 @@
+//! The gizmo, which moves, turns or scales the selected thing as it starts.
+
+mod parts;
+mod shape;
+
+use egui::{Key, Pos2};
+use glam::{DAffine3, DMat3, DVec3};
+
+pub use self::parts::{Gizmo, Part};
+pub use self::shape::{Outline, pivot};
+use super::viewport::Pane;
+use crate::error::Result;
+use crate::io::scene::edit::Edit;
+use crate::io::scene::{BuiltScene, Scene};
+use crate::math::Bounds;
+use crate::scene::things::Thing;
+use crate::text::three_figures;
+
+/// A turn goes by whole degrees, and sticks to a multiple of this many when it is within the next constant of one.
+const ROUND_ANGLE: f64 = 45.0;
+const STICKS_WITHIN: f64 = 3.0;
+
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub enum Mode {
+    Move,
+    Turn,
+    Scale,
+}
+
+impl Mode {
+    /// Every mode, with the key that selects it.
+    pub const ALL: [(Self, Key); 3] = [(Self::Move, Key::M), (Self::Turn, Key::T), (Self::Scale, Key::S)];
+
+    pub fn hint(self) -> &'static str {
+        match self {
+            Self::Move => "Drag an arrow, or the square, to move it",
+            Self::Turn => "Drag a ring to turn it",
+            Self::Scale => "Drag the ring outwards or inwards to scale it",
+        }
+    }
+
+    pub fn suits(self, scene: &Scene, thing: Thing) -> bool {
+        match self {
+            Self::Move => scene.middle_of(thing).is_some(),
+            Self::Turn => scene.pose_of(thing).is_some(),
+            Self::Scale => !scene.sizes_of(thing).is_empty(),
+        }
+    }
+}
+
+/// What a drag has done so far.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub enum Change {
+    Move(DVec3),
+    Turn { axis: DVec3, degrees: f64 },
+    Scale(f64),
+}
+
+impl Change {
+    /// The change as a transform of the world.
+    pub fn about(self, pivot: DVec3) -> DAffine3 {
+        let linear = match self {
+            Self::Move(by) => return DAffine3::from_translation(by),
+            Self::Turn { axis, degrees } => DMat3::from_axis_angle(axis, degrees.to_radians()),
+            Self::Scale(factor) => DMat3::IDENTITY * factor,
+        };
+        DAffine3::from_mat3_translation(linear, pivot - linear * pivot)
+    }
+
+    pub fn label(self) -> String {
+        match self {
+            Self::Move(by) => format!("{} m", three_figures(by.length())),
+            Self::Turn { degrees, .. } => format!("{degrees}°"),
+            Self::Scale(factor) => format!("× {factor:.2}"),
+        }
+    }
+
+    fn is_nothing(self) -> bool {
+        matches!(self, Self::Move(DVec3::ZERO) | Self::Turn { degrees: 0.0, .. } | Self::Scale(1.0))
+    }
+}
+
+/// A drag of one part of the gizmo.
+pub struct Handle {
+    /// The gizmo and the scene as they were when the drag began.
+    pub gizmo: Gizmo,
+    scene: Scene,
+    pub part: Part,
+    /// It follows the pointer at once, where the scene itself may be too slow to.
+    pub outline: Outline,
+    pub change: Option<Change>,
+}
+
+impl Handle {
+    /// Takes hold of a part. `built` is the model of `scene`.
+    pub fn new(gizmo: Gizmo, part: Part, scene: &Scene, built: &BuiltScene) -> Self {
+        Self { gizmo, scene: scene.clone(), part, outline: Outline::of(built, gizmo.thing), change: None }
+    }
+
+    /// Follows the pointer, and returns the scene with the thing changed. A move snaps to hundredths of `unit`.
+    pub fn drag(&mut self, unit: f64, pane: &Pane, from: Pos2, to: Pos2) -> Result<Scene> {
+        let Gizmo { thing, pivot, .. } = self.gizmo;
+        let notch = 0.01 * unit;
+        let change = match self.gizmo.change(self.part, pane, from, to) {
+            Change::Move(by) => Change::Move((by / notch).round() * notch),
+            Change::Turn { axis, degrees } => {
+                let round = (degrees / ROUND_ANGLE).round() * ROUND_ANGLE;
+                let sticks = round != 0.0 && (degrees - round).abs() < STICKS_WITHIN;
+                // Adding zero makes 0 of -0, which the label would show.
+                Change::Turn { axis, degrees: if sticks { round } else { degrees.round() + 0.0 } }
+            }
+            Change::Scale(factor) => Change::Scale(((factor * 100.0).round() / 100.0).max(0.01)),
+        };
+        self.change = Some(change);
+        self.scene.edited(&match change {
+            _ if change.is_nothing() => Vec::new(),
+            Change::Move(by) => self.scene.moving(thing, by),
+            Change::Turn { .. } => {
+                [self.listing_pins(), self.scene.turning(thing, pivot, change.about(pivot).matrix3)].concat()
+            }
+            Change::Scale(factor) => self.scene.scaling(thing, pivot, factor),
+        })
+    }
+
+    /// The edits that replace a cloth's pin boxes, which cannot turn, with a list of the vertices that they pin.
+    fn listing_pins(&self) -> Vec<Edit> {
+        let thing = self.gizmo.thing;
+        let cloth = self.scene.description.cloth.get(thing.number).filter(|_| thing.kind == "cloth");
+        let Some(keys) = cloth.filter(|keys| !keys.pin_boxes.is_empty()) else { return Vec::new() };
+        let boxes = keys.pin_boxes.iter().map(|each| Bounds { min: each.min.into(), max: each.max.into() }.grown(1e-9));
+        let is_pinned = |(index, point): &(u32, &DVec3)| {
+            keys.pins.contains(index) || boxes.clone().any(|bounds| bounds.contains(**point))
+        };
+        let pins = Vec::from_iter((0..).zip(&self.outline.mesh.points).filter(is_pinned).map(|(index, _)| index));
+        vec![Edit::Set(thing.key("pins"), Some(pins.into())), Edit::Set(thing.key("pin_boxes"), None)]
+    }
+}
