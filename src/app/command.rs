@@ -4,7 +4,7 @@ use std::path::PathBuf;
 
 use egui::Event;
 
-use super::files::{ExportOptions, FileDialog, FilePurpose};
+use super::files::{ExportOptions, FileDialog, FilePurpose, Import};
 use super::gizmo::Mode;
 use super::history::Direction;
 use super::playback::RunSettings;
@@ -70,6 +70,10 @@ pub enum Command {
     OpenFileDialog(FilePurpose),
     SetFileDialog(FileDialog),
     UseFile(FilePurpose, PathBuf),
+    /// A file was dropped on the window.
+    Drop(PathBuf),
+    SetImportForm(Option<Box<Import>>),
+    Import(Box<Import>),
     SetExportForm(Option<ExportOptions>),
     /// Reports an export that has finished, or stops one that has not.
     EndExport,

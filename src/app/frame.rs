@@ -6,7 +6,7 @@ use super::command::Command;
 use super::state::AppState;
 use super::update::{self, editing};
 use super::viewport::panes;
-use super::views::{charts, export, file_dialog, gallery, inspector, menu, notice, panel, scene, timeline};
+use super::views::{charts, export, file_dialog, gallery, import, inspector, menu, notice, panel, scene, timeline};
 
 /// Returns the rectangles that the scene is to be drawn in.
 pub fn run(ui: &mut Ui, state: &mut AppState) -> Vec<Rect> {
@@ -26,10 +26,14 @@ pub fn run(ui: &mut Ui, state: &mut AppState) -> Vec<Rect> {
     for view in [scene::toolbar, inspector::show, notice::show] {
         show(state, |state, commands| view(ui, whole, state, commands));
     }
-    for modal in [gallery::show, export::show, file_dialog::show, menu::ask_about_work] {
+    update::import::ask_about_next(state);
+    for modal in [gallery::show, import::show, export::show, file_dialog::show, menu::ask_about_work] {
         show(state, |state, commands| modal(ui, state, commands));
     }
     editing::commit(state, ui.input(|input| input.pointer.any_down()));
+    if state.dialogs.import.is_none() && !state.dialogs.waiting_imports.is_empty() {
+        ui.request_repaint();
+    }
     // A modal may have opened another scene.
     panes(whole, &mut state.player).iter().map(|pane| pane.rect).collect()
 }

@@ -1,11 +1,12 @@
 //! All the state of the window. Views read it, and `update` changes it.
 
+use std::collections::VecDeque;
 use std::path::PathBuf;
 use std::sync::Arc;
 use std::time::{Duration, Instant};
 
 use super::convergence::Convergence;
-use super::files::{Document, Export, ExportOptions, FileDialog, Unsaved};
+use super::files::{Document, Export, ExportOptions, FileDialog, Import, Unsaved};
 use super::gizmo::{self, Gizmo, Mode};
 use super::history::{Change, History};
 use super::job::Job;
@@ -70,6 +71,9 @@ pub struct Dialogs {
     pub is_built_in_only: bool,
     pub shows_gallery: bool,
     pub export: Option<ExportOptions>,
+    pub import: Option<Import>,
+    /// The files that the import form is still to ask about.
+    pub waiting_imports: VecDeque<PathBuf>,
 }
 
 /// Why the open scene is being closed.
@@ -135,6 +139,13 @@ impl AppState {
         let thing = self.selected().filter(|_| self.tools.tool == Tool::Grab)?;
         let mode = [self.tools.gizmo_mode, Mode::Move].into_iter().find(|mode| mode.suits(self.scene(), thing))?;
         Some(Gizmo { thing, mode, pivot: gizmo::pivot(&self.player.built, thing)? })
+    }
+
+    pub fn set_tool(&mut self, tool: Tool) {
+        self.tools.tool = tool;
+        self.player.view.shows_pins = tool == Tool::Pin;
+        // The inspector would be in the way of any tool but the grab.
+        self.selection.take_if(|_| tool != Tool::Grab);
     }
 
     /// The power of ten of metres that suits the scene, which the tools are sized by.

@@ -3,6 +3,7 @@
 mod building;
 mod gizmo;
 mod history;
+mod import;
 mod saving;
 mod tools;
 

@@ -35,6 +35,10 @@ impl Files {
         Self { packed, from_version_1, contents: contents.into(), ..Self::default() }
     }
 
+    pub fn folder(&self) -> &Path {
+        &self.folder
+    }
+
     pub fn is_packed(&self, name: &str) -> bool {
         self.packed.iter().any(|packed| packed == name)
     }

@@ -35,14 +35,20 @@ impl Camera {
 
     /// A camera that just fits `bounds` in view, looking at the XY plane from a little above and to one side.
     fn framing(bounds: Bounds, aspect: f32) -> Self {
-        let camera =
-            Self { target: bounds.centre().as_vec3(), distance: 0.0, yaw: 0.45, pitch: 0.3, fov: 35_f32.to_radians() };
-        let slope = Vec2::new(aspect, 1.0) * camera.view_height() / 2.0 * 0.95;
+        let mut camera = Self { target: Vec3::ZERO, distance: 0.0, yaw: 0.45, pitch: 0.3, fov: 35_f32.to_radians() };
+        camera.frame(bounds, aspect);
+        camera
+    }
+
+    /// Moves so that `bounds` just fits in view, and keeps looking the same way.
+    pub fn frame(&mut self, bounds: Bounds, aspect: f32) {
+        self.target = bounds.centre().as_vec3();
+        let slope = Vec2::new(aspect, 1.0) * self.view_height() / 2.0 * 0.95;
         let needed = bounds.corners().map(|corner| {
-            let seen = camera.world_from_view().transpose() * (corner.as_vec3() - camera.target);
+            let seen = self.world_from_view().transpose() * (corner.as_vec3() - self.target);
             seen.z + (seen.truncate().abs() / slope).max_element()
         });
-        Self { distance: needed.into_iter().fold(0.0, f32::max), ..camera }
+        self.distance = needed.into_iter().fold(0.0, f32::max);
     }
 
     fn world_from_view(&self) -> Mat3 {

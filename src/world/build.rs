@@ -40,6 +40,7 @@ impl Model {
         }
 
         let (colliders, surfaces, meshes) = collider::build_all(scene, alterations, &bodies, earlier, &mut warnings)?;
+        warnings.extend(super::units::mismatches(scene, &bodies, &colliders));
         coupled.attached_pins =
             bodies.iter().flat_map(|body| attached_pins(alterations, body, &colliders, &surfaces)).collect();
         let air = Air::of(scene);

@@ -14,6 +14,7 @@ mod renumbered;
 mod pattern;
 pub mod shape;
 pub mod state;
+mod units;
 
 use crate::solver::substeps::Limits;
 use std::sync::Arc;

@@ -15,8 +15,7 @@ const MESHES: [&str; 5] = ["obj", "ply", "stl", "gltf", "glb"];
 pub enum FilePurpose {
     #[default]
     Open,
-    /// Adds the mesh as a thing of this kind.
-    AddMesh(&'static str),
+    Import,
     SaveScene,
     SaveEverything,
     Export(ExportOptions),
@@ -45,7 +44,7 @@ impl FilePurpose {
     pub fn wording(self) -> (&'static str, &'static str, Vec<&'static str>) {
         match self {
             Self::Open => ("Open a scene, a snapshot or a mesh", "Open", [&["toml", "muslin"][..], &MESHES].concat()),
-            Self::AddMesh(_) => ("Add a mesh", "Add", MESHES.into()),
+            Self::Import => ("Import a figure or a garment", "Import", MESHES.into()),
             Self::SaveScene => ("Save the scene", "Save", vec!["toml"]),
             Self::SaveEverything => ("Save everything", "Save", vec!["muslin"]),
             Self::Export(options) => ("Export", "Export", vec![options.format]),
@@ -53,7 +52,7 @@ impl FilePurpose {
     }
 
     pub fn writes(self) -> bool {
-        !matches!(self, Self::Open | Self::AddMesh(_))
+        !matches!(self, Self::Open | Self::Import)
     }
 
     /// Adds the format's extension to a path that is to be written and lacks it.

@@ -3,8 +3,10 @@
 mod dialog;
 mod document;
 mod export;
+mod import;
 mod watch;
 
 pub use dialog::{FileDialog, FilePurpose};
 pub use document::{Document, Unsaved};
 pub use export::{Export, ExportOptions};
+pub use import::{Import, Role, UNITS};

@@ -7,7 +7,7 @@ use egui::{Key, Pos2};
 use glam::{DAffine3, DMat3, DVec3};
 
 pub use self::parts::{Gizmo, Part};
-pub use self::shape::{Outline, pivot};
+pub use self::shape::{Outline, pivot, start_mesh};
 use super::viewport::Pane;
 use crate::error::Result;
 use crate::io::scene::edit::Edit;

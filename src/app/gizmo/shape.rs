@@ -44,6 +44,26 @@ pub fn pivot(built: &BuiltScene, thing: Thing) -> Option<DVec3> {
     Some(if has_origin { position } else { position + turn * own.centre() })
 }
 
+/// A thing's surface as it starts. A sphere, a box or a capsule gives only the eight corners of the box round it.
+pub fn start_mesh(built: &BuiltScene, thing: Thing) -> Mesh {
+    let mut mesh = Mesh::default();
+    for body in cloths(built, thing) {
+        let first = mesh.points.len() as u32;
+        mesh.points.extend((0..body.slots).map(|index| body.start(index).position.wide()));
+        mesh.triangles.extend(body.mesh().triangles.iter().map(|triangle| triangle.map(|corner| first + corner)));
+    }
+    if let Some(collider) = collider(built, thing) {
+        let half = collider.surface.half_size.wide() + collider.surface.rounding;
+        (mesh.points, mesh.triangles) = match &collider.mesh {
+            Some(own) => (own.points.clone(), own.triangles.clone()),
+            None => (Bounds { min: -half, max: half }.corners().into(), Vec::new()),
+        };
+        let world_from_local = collider.track.world_from_local(0.0);
+        mesh.points.iter_mut().for_each(|point| *point = world_from_local.transform_point3(*point));
+    }
+    mesh
+}
+
 /// A thing's starting shape, to be drawn as lines.
 pub struct Outline {
     pub mesh: Mesh,
@@ -52,26 +72,12 @@ pub struct Outline {
 }
 
 impl Outline {
-    /// A sphere, a box or a capsule has the outline of the box round it. Things with no surface have none.
     pub fn of(built: &BuiltScene, thing: Thing) -> Self {
-        let mut mesh = Mesh::default();
+        let mesh = start_mesh(built, thing);
         let mut edges = Vec::new();
-        for body in cloths(built, thing) {
-            let first = mesh.points.len() as u32;
-            mesh.points.extend((0..body.slots).map(|index| body.start(index).position.wide()));
-            mesh.triangles.extend(body.mesh().triangles.iter().map(|triangle| triangle.map(|corner| first + corner)));
-        }
-        if let Some(collider) = collider(built, thing) {
-            if let Some(own) = &collider.mesh {
-                (mesh.points, mesh.triangles) = (own.points.clone(), own.triangles.clone());
-            } else {
-                let half = collider.surface.half_size.wide() + collider.surface.rounding;
-                mesh.points = Bounds { min: -half, max: half }.corners().into();
-                let sides = (0..8).flat_map(|corner| [1, 2, 4].map(|axis| [corner, corner | axis]));
-                edges.extend(sides.filter(|[from, to]| from != to).map(|ends| (ends, None)));
-            }
-            let world_from_local = collider.track.world_from_local(0.0);
-            mesh.points.iter_mut().for_each(|point| *point = world_from_local.transform_point3(*point));
+        if mesh.triangles.is_empty() {
+            let sides = (0..mesh.points.len() as u32).flat_map(|corner| [1, 2, 4].map(|axis| [corner, corner | axis]));
+            edges.extend(sides.filter(|[from, to]| from != to).map(|ends| (ends, None)));
         }
         mesh.for_each_edge(|MeshEdge { ends, facing }| {
             let facing = <[u32; 2]>::try_from(facing).ok();

@@ -33,10 +33,14 @@ pub fn set_edited_scene(state: &mut AppState, scene: Result<Scene>) {
     state.edited_scene = state.player.report(scene).or(state.edited_scene.take());
 }
 
+/// The thing that one more of this kind will be.
+pub fn next_thing(state: &AppState, kind: &'static str) -> Thing {
+    Thing { kind, number: state.scene().description.things().filter(|(thing, _)| thing.kind == kind).count() }
+}
+
 /// Adds a thing, and selects it.
 pub fn add(state: &mut AppState, kind: &'static str, change: Edit) {
-    let number = state.scene().description.things().filter(|(thing, _)| thing.kind == kind).count();
-    state.selection = Some(Thing { kind, number });
+    state.selection = Some(next_thing(state, kind));
     edit(state, &[change]);
 }
 

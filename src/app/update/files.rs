@@ -2,7 +2,7 @@
 
 use std::path::{Path, PathBuf};
 
-use super::{changes, editing};
+use super::changes;
 use crate::app::files::{Document, FileDialog, FilePurpose};
 use crate::app::history::Change;
 use crate::app::playback::{checkpoint, sync};
@@ -10,7 +10,6 @@ use crate::app::state::{AppState, CloseReason, UndoStep};
 use crate::error::{Error, Result};
 use crate::io::export::Output;
 use crate::io::scene::Scene;
-use crate::io::scene::edit::Edit;
 use crate::solver::BackendKind;
 use crate::text::cause;
 
@@ -96,7 +95,7 @@ pub fn open_dialog(state: &mut AppState, purpose: FilePurpose) {
 pub fn use_file(state: &mut AppState, purpose: FilePurpose, path: &Path) {
     let outcome = match purpose {
         FilePurpose::Open => return request_close(state, CloseReason::Open(path.into())),
-        FilePurpose::AddMesh(kind) => return editing::add(state, kind, Edit::Add(kind, mesh_keys(kind, path))),
+        FilePurpose::Import => return state.dialogs.waiting_imports.push_back(path.into()),
         FilePurpose::SaveScene => save_scene(state, path),
         FilePurpose::SaveEverything => save_everything(state, path),
         FilePurpose::Export(options) => {
@@ -186,15 +185,4 @@ fn save_everything(state: &mut AppState, path: &Path) -> Result<()> {
     state.document.note_everything_saved(&state.player);
     state.notify(format!("Saved {}, with its timeline", path.display()));
     Ok(())
-}
-
-fn mesh_keys(kind: &str, path: &Path) -> String {
-    let [name, mesh] = [Path::new(path.file_stem().unwrap_or_default()), path]
-        .map(|path| toml::Value::from(path.display().to_string()));
-    let rest = if kind == "cloth" {
-        "fit = 1\nposition = [0, 0.8, 0]\npin_top = 0.02"
-    } else {
-        "shape = \"mesh\"\nfit = 0.6\nposition = [0, 0.3, 0]"
-    };
-    format!("name = {name}\nmesh = {mesh}\n{rest}\n")
 }

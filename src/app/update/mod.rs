@@ -3,13 +3,13 @@
 mod changes;
 pub mod editing;
 pub mod files;
+pub mod import;
 mod pointer;
 
 use super::command::Command;
 use super::files::Export;
 use super::job::{Job, Status};
 use super::state::AppState;
-use super::tools::Tool;
 use crate::error::Result;
 use crate::io::scene::edit::Edit;
 use crate::sandbox::Session;
@@ -67,12 +67,7 @@ fn try_apply(state: &mut AppState, command: Command) -> Result<()> {
                 editing::edit(state, &[Edit::Remove(thing)]);
             }
         }
-        Command::SetTool(tool) => {
-            state.tools.tool = tool;
-            player.view.shows_pins = tool == Tool::Pin;
-            // The inspector would be in the way of any tool but the grab.
-            state.selection.take_if(|_| tool != Tool::Grab);
-        }
+        Command::SetTool(tool) => state.set_tool(tool),
         Command::SetGizmoMode(mode) => state.tools.gizmo_mode = mode,
         Command::SetPoured(stuff) => state.tools.stuff = stuff,
         Command::Pointer(input) => pointer::follow(state, &input)?,
@@ -94,6 +89,9 @@ fn try_apply(state: &mut AppState, command: Command) -> Result<()> {
             state.dialogs.file = None;
             files::use_file(state, purpose, &path);
         }
+        Command::Drop(path) => import::receive(state, path),
+        Command::SetImportForm(form) => state.dialogs.import = form.map(|form| *form),
+        Command::Import(form) => import::add(state, &form),
         Command::SetExportForm(Some(_)) if state.export.is_some() => {
             player.error = Some("an export is under way; wait for it, or stop it".into())
         }

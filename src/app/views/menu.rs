@@ -17,7 +17,7 @@ use crate::render::Overlay;
 const SHIFTED: Modifiers = Modifiers::COMMAND.plus(Modifiers::SHIFT);
 
 /// The File menu's items: a label, a tooltip, a shortcut and a command.
-fn file_items() -> [(&'static str, &'static str, Option<KeyboardShortcut>, Command); 7] {
+fn file_items() -> [(&'static str, &'static str, Option<KeyboardShortcut>, Command); 8] {
     let plain = |key| Some(KeyboardShortcut::new(Modifiers::COMMAND, key));
     let shifted = |key| Some(KeyboardShortcut::new(SHIFTED, key));
     let dialog = Command::OpenFileDialog;
@@ -27,6 +27,7 @@ fn file_items() -> [(&'static str, &'static str, Option<KeyboardShortcut>, Comma
     [
         ("New", "An empty scene, with a floor", plain(Key::N), Command::RequestClose(CloseReason::New)),
         ("Open…", "Or drop a file on the window", plain(Key::O), dialog(FilePurpose::Open)),
+        ("Import…", "Adds a figure or a garment to this scene", plain(Key::I), dialog(FilePurpose::Import)),
         ("Save scene", scene, plain(Key::S), Command::Save),
         ("Save scene as…", scene, shifted(Key::S), dialog(FilePurpose::SaveScene)),
         ("Save everything…", everything, None, dialog(FilePurpose::SaveEverything)),
@@ -70,8 +71,7 @@ pub fn shortcuts(ui: &mut Ui, state: &AppState, commands: &mut Vec<Command>) {
             commands.extend(input.consume_key(Modifiers::COMMAND, Key::D).then_some(Command::DuplicateSelection));
             commands.extend(input.events.iter().filter_map(plain_key));
         }
-        let dropped = input.raw.dropped_files.first();
-        commands.extend(dropped.map(|file| Command::RequestClose(CloseReason::Open(file.path().to_owned()))));
+        commands.extend(input.raw.dropped_files.iter().map(|file| Command::Drop(file.path().to_owned())));
     });
 }
 

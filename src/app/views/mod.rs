@@ -8,6 +8,7 @@ mod field;
 pub mod file_dialog;
 pub mod gallery;
 mod gizmo;
+pub mod import;
 pub mod inspector;
 pub mod menu;
 pub mod notice;

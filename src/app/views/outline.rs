@@ -64,9 +64,8 @@ pub fn add_menu(ui: &mut Ui, commands: &mut Vec<Command>) {
         commands.extend(ui.button(label).clicked().then_some(Command::Add(kind, keys)));
     }
     ui.separator();
-    for (label, kind) in [("Cloth from a mesh…", "cloth"), ("Collider from a mesh…", "collider")] {
-        commands.extend(ui.button(label).clicked().then_some(Command::OpenFileDialog(FilePurpose::AddMesh(kind))));
-    }
+    let imports = ui.button("Figure or garment from a file…").clicked();
+    commands.extend(imports.then_some(Command::OpenFileDialog(FilePurpose::Import)));
 }
 
 pub fn show(ui: &mut Ui, state: &AppState, commands: &mut Vec<Command>) {

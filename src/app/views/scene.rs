@@ -53,7 +53,7 @@ pub fn show(ui: &Ui, viewport: &Response, panes: &[Pane], state: &AppState) {
     if is_holding && player.paused {
         hint("Nothing moves while it is paused. Space plays.", theme::ACCENT);
     } else if *tool == Tool::Grab && player.leader().session.bodies().count() == 0 {
-        hint("Choose something from Add, or pour some sand", theme::ACCENT);
+        hint("Drop a figure or a garment here, choose something from Add, or pour some sand", theme::ACCENT);
     } else if panes.len() == 1 && player.scene.description.lab.plots.is_empty() && player.view.overlay.is_none() {
         let action = state.gizmo().map_or(tool.hint(), |gizmo| gizmo.mode.hint());
         hint(&format!("{action}  ·  Right-drag orbits  ·  Scroll zooms"), theme::FAINT);

@@ -87,6 +87,12 @@ impl Scene {
         Ok(())
     }
 
+    /// The name for a new key to give a file. It is relative where it can be, so that a project's folder can be moved.
+    pub(crate) fn name_for(&self, file: &Path) -> String {
+        let name = relative(file, self.files().folder());
+        if self.files().is_packed(&name) { file.display().to_string() } else { name }
+    }
+
     /// The files to write to save this scene at `path`. Mesh paths are rewritten to be relative to its folder.
     pub(crate) fn bundle(&self, path: &Path) -> Result<Bundle> {
         let folder = path.parent().unwrap_or(path);

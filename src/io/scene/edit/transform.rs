@@ -8,8 +8,9 @@ use toml::Value;
 use super::Edit;
 use crate::io::scene::Scene;
 use crate::physics::collider::dimensions;
+use crate::scene::collider::Keyframe;
 use crate::scene::things::Thing;
-use crate::scene::{Keyframe, Shape, Vector};
+use crate::scene::{Shape, Vector};
 use crate::world::shape::rotation;
 
 /// Lengths are written to this many significant figures, and angles to this many decimals of a degree.
