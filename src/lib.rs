@@ -84,10 +84,10 @@ pub use crate::world::WindZone;
 /// # Ok::<(), muslin::Error>(())
 /// ```
 pub mod description {
-    pub use crate::geometry::MeshFile;
+    pub use crate::geometry::{MeshFile, Rig};
     pub use crate::scene::body::PinBox;
     pub use crate::scene::cloth::{Cloth, ClothModel, Garment, Grid, Lathe, Pattern, Seam, Side, Vertices};
-    pub use crate::scene::collider::{Collider, Keyframe, Shape};
+    pub use crate::scene::collider::{ClipName, Collider, Keyframe, Mannequin, Shape};
     pub use crate::scene::connection::{End, Link, Rope, Spring};
     pub use crate::scene::description::{Air, Camera, Description, Integrators, Time, Vector, World};
     pub use crate::scene::fabric::{Directional, Material, WovenBend, WovenShrink, WovenStretch};

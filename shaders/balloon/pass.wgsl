@@ -76,7 +76,7 @@ fn load_on_colliders(balloon: Balloon, lane: u32, push: f32) -> vec4f {
         for (var slot = balloon.slots.x + lane; slot < balloon.slots.y; slot += PARTICLE_GROUP) {
             let so_far = progress[slot];
             let pushed = so_far.displacement + areas[slot] * (so_far.inverse_mass * push);
-            let depth = members[slot].radius - gap_to(surface, heads[slot].xyz, pushed, members[slot].radius).distance;
+            let depth = members[slot].radius - gap_to(surface, heads[slot].xyz, pushed, members[slot].radius).found.distance;
             sum += vec4(spin_of(number, job.number + 1u), 1.0) * div_or_zero(max(depth, 0.0), so_far.inverse_mass);
         }
     }

@@ -9,7 +9,7 @@ fn table_place(entry: u32) -> vec2u {
     return vec2(entry % TABLE_WIDTH, entry / TABLE_WIDTH);
 }
 
-// `table` in src/physics/collider/gpu.rs gives the layout.
+// `Layout` in src/physics/collider/gpu.rs gives the layout.
 @group(0) @binding(5) var hierarchies: texture_2d<u32>;
 
 // Where the parts of one hierarchy start in the texture.
@@ -21,6 +21,11 @@ struct Hierarchy {
     points: u32,
     rings: u32,
     is_closed: bool,
+    // How far after a point's or a node's entry its change over the step is. Zero if the mesh keeps its shape.
+    changes: u32,
+    // How much of the step has passed.
+    share: f32,
+    inverse_dt: f32,
 }
 
 struct MeshNode {
@@ -34,6 +39,7 @@ struct NearestOnMesh {
     is_found: bool,
     away: vec3f,
     outward: vec3f,
+    velocity: vec3f,
     is_in_crease: bool,
 }
 
@@ -41,20 +47,65 @@ fn mesh_entry(entry: u32) -> vec4u {
     return textureLoad(hierarchies, table_place(entry), 0);
 }
 
+fn hierarchy_at(start: u32) -> Hierarchy {
+    let first = mesh_entry(start);
+    let second = mesh_entry(start + 1u);
+    return Hierarchy(start + 2u, first.x, first.y, first.z, first.w, second.x, second.y != 0u, second.z, 0.0, 0.0);
+}
+
 fn load_hierarchy(surface: Surface) -> Hierarchy {
-    let first = mesh_entry(surface.hierarchy);
-    let second = mesh_entry(surface.hierarchy + 1u);
-    return Hierarchy(surface.hierarchy + 2u, first.x, first.y, first.z, first.w, second.x, second.y != 0u);
+    var mesh = hierarchy_at(surface.hierarchy);
+    mesh.share = surface.half_size.x;
+    mesh.inverse_dt = surface.half_size.y;
+    return mesh;
+}
+
+fn deforms(mesh: Hierarchy) -> bool {
+    return MESHES_DEFORM && mesh.changes != 0u;
+}
+
+// How far a point or a box's corner moves in the step, and the longest move of the points that it stands for.
+fn change_of(mesh: Hierarchy, entry: u32) -> vec4f {
+    if MESHES_DEFORM {
+        return select(vec4(0.0), bitcast<vec4f>(mesh_entry(entry + mesh.changes)), mesh.changes != 0u);
+    }
+    return vec4(0.0);
+}
+
+fn place_of(mesh: Hierarchy, entry: u32, share: f32) -> vec3f {
+    let start = bitcast<vec3f>(mesh_entry(entry).xyz);
+    return select(start, start + change_of(mesh, entry).xyz * share, MESHES_DEFORM);
 }
 
 fn mesh_node(mesh: Hierarchy, number: u32) -> MeshNode {
-    let low = mesh_entry(mesh.nodes + 2u * number);
-    let high = mesh_entry(mesh.nodes + 2u * number + 1u);
-    return MeshNode(bitcast<vec3f>(low.xyz), low.w, bitcast<vec3f>(high.xyz), high.w);
+    let low = mesh.nodes + 2u * number;
+    return MeshNode(place_of(mesh, low, mesh.share), mesh_entry(low).w, place_of(mesh, low + 1u, mesh.share), mesh_entry(low + 1u).w);
+}
+
+// The corners of the box that holds the mesh throughout the step.
+fn mesh_root(mesh: Hierarchy) -> mat2x3f {
+    let low = min(place_of(mesh, mesh.nodes, 0.0), place_of(mesh, mesh.nodes, 1.0));
+    return mat2x3(low, max(place_of(mesh, mesh.nodes + 1u, 0.0), place_of(mesh, mesh.nodes + 1u, 1.0)));
+}
+
+fn mesh_speed(mesh: Hierarchy) -> f32 {
+    return change_of(mesh, mesh.nodes).w * mesh.inverse_dt;
 }
 
 fn mesh_point(mesh: Hierarchy, number: u32) -> vec3f {
-    return bitcast<vec3f>(mesh_entry(mesh.points + number).xyz);
+    return place_of(mesh, mesh.points + number, mesh.share);
+}
+
+fn corner_velocities(mesh: Hierarchy, triangle: u32) -> mat3x3f {
+    let entries = mesh.points + mesh_entry(mesh.triangles + 2u * triangle);
+    return mat3x3(change_of(mesh, entries.x).xyz, change_of(mesh, entries.y).xyz, change_of(mesh, entries.z).xyz) * mesh.inverse_dt;
+}
+
+fn velocity_on(mesh: Hierarchy, triangle: u32, weights: vec2f) -> vec3f {
+    if MESHES_DEFORM {
+        return corner_velocities(mesh, triangle) * vec3(1.0 - weights.x - weights.y, weights);
+    }
+    return vec3(0.0);
 }
 
 fn mesh_corners(mesh: Hierarchy, triangle: u32) -> mat3x3f {
@@ -91,13 +142,15 @@ fn nearest_on_mesh(mesh: Hierarchy, point: vec3f, limit: f32, radius: f32) -> Ne
             let at_corner = mesh_corners(mesh, node.triangle);
             let ab = at_corner[1] - at_corner[0];
             let ac = at_corner[2] - at_corner[0];
-            let away = -foot_on_triangle(at_corner[0] - point, ab, ac).point;
+            let foot = foot_on_triangle(at_corner[0] - point, ab, ac);
+            let away = -foot.point;
             let square = dot(away, away);
             let agreement = dot(away, nearest.away);
             let differs = agreement * abs(agreement) < square * least * (CREASE_COSINE * CREASE_COSINE);
             nearest.is_in_crease = nearest.is_in_crease || (nearest.is_found && max(square, least) < touching && differs);
             if square < least {
-                nearest = NearestOnMesh(true, away, cross(ab, ac) * mesh_winding(mesh, node.triangle), nearest.is_in_crease);
+                let outward = cross(ab, ac) * mesh_winding(mesh, node.triangle);
+                nearest = NearestOnMesh(true, away, outward, velocity_on(mesh, node.triangle, foot.weights), nearest.is_in_crease);
                 least = square;
             }
         }
@@ -132,11 +185,11 @@ fn mesh_parities(mesh: Hierarchy, point: vec3f, path: vec3f, first_share: f32) -
 }
 
 fn side_of_mesh(mesh: Hierarchy, point: vec3f) -> f32 {
-    let root = mesh_node(mesh, 0u);
+    let root = mesh_root(mesh);
     var lines = mat3x3(1.0, 0.137, 0.291, 0.219, 1.0, -0.173, -0.113, 0.257, 1.0);
     var votes = 0.0;
     for (var nth = 0u; nth < 3u && abs(votes) < 3.0; nth++) {
-        let parities = mesh_parities(mesh, point, lines[nth] * distance(root.min, root.max), -1.0);
+        let parities = mesh_parities(mesh, point, lines[nth] * distance(root[0], root[1]), -1.0);
         votes += parities.x + parities.y;
     }
     return votes;

@@ -1,9 +1,8 @@
 // Moves each attached pin to where its collider will be at the end of the substep.
 
 struct AttachedPin {
-    position: vec3f,
+    binding: Binding,
     slot: u32,
-    surface: u32,
 }
 
 @group(0) @binding(11) var<storage> attached_pins: array<AttachedPin>;
@@ -11,9 +10,12 @@ struct AttachedPin {
 @compute @workgroup_size(PARTICLE_GROUP)
 fn move_attached_pins(@builtin(global_invocation_id) id: vec3u) {
     if id.x < arrayLength(&attached_pins) {
-        let attached_pin = attached_pins[id.x];
-        let surface = load_surface(attached_pin.surface, job.number + 1u);
-        let position = surface.centre + axes(surface) * attached_pin.position;
-        store_particle(attached_pin.slot, Particle(position, velocity_at(attached_pin.surface, job.number + 1u, position)));
+        let binding = attached_pins[id.x].binding;
+        let position = bound_after(binding, job.number + 1u).position;
+        var velocity = velocity_at(binding.surface, job.number + 1u, position);
+        if MESHES_DEFORM && binding.triangle != NO_TRIANGLE {
+            velocity = (position - bound_after(binding, job.number).position) * world.inverse_h;
+        }
+        store_particle(attached_pins[id.x].slot, Particle(position, velocity));
     }
 }

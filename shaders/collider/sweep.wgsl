@@ -9,13 +9,14 @@ const MISS = 2.0;
 struct Impact {
     share: f32,
     normal: vec3f,
+    velocity: vec3f,
 }
 
 // For any form but a mesh.
 fn find_impact(surface: Surface, position: vec3f, done: vec3f, path: vec3f, radius: f32, shallowest: f32) -> Impact {
     let is_solid = surface.form == SOLID;
     let core = select(radius, core_radius(gap(surface, position, done).distance, radius, shallowest), is_solid);
-    var impact = Impact(select(0.0, 1.0, surface.form == HOLLOW), vec3(0.0));
+    var impact = Impact(select(0.0, 1.0, surface.form == HOLLOW), vec3(0.0), vec3(0.0));
     for (var turn = 0u; turn < NEWTON_ITERATIONS; turn++) {
         if newton_step(&impact, gap(surface, position, done + path * impact.share), path, core) {
             break;
@@ -25,7 +26,7 @@ fn find_impact(surface: Surface, position: vec3f, done: vec3f, path: vec3f, radi
     if impact.share != MISS && is_deep {
         return backed_up(impact, path, radius - core);
     }
-    return Impact(MISS, vec3(0.0));
+    return Impact(MISS, vec3(0.0), vec3(0.0));
 }
 
 // Not positive if the particle is inside.
@@ -35,7 +36,7 @@ fn core_radius(apart: f32, radius: f32, shallowest: f32) -> f32 {
 }
 
 fn backed_up(impact: Impact, path: vec3f, skin: f32) -> Impact {
-    return Impact(max(impact.share - div_or_zero(skin, -dot(impact.normal, path)), 0.0), impact.normal);
+    return Impact(max(impact.share - div_or_zero(skin, -dot(impact.normal, path)), 0.0), impact.normal, impact.velocity);
 }
 
 // One turn of Rust's `first_root`, given the gap at the impact so far. Returns whether it is the last.
@@ -46,7 +47,7 @@ fn newton_step(impact: ptr<function, Impact>, found: Gap, path: vec3f, radius: f
         (*impact).share = MISS;
         return true;
     }
-    *impact = Impact(max((*impact).share + clearance / closing, 0.0), found.normal);
+    *impact = Impact(max((*impact).share + clearance / closing, 0.0), found.normal, (*impact).velocity);
     return abs(clearance) < radius * 1e-4;
 }
 

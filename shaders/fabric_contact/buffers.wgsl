@@ -15,6 +15,7 @@ struct Vertex {
     margin: f32,
     weld: u32,
     body: u32,
+    layer: f32,
 }
 
 struct Element {

@@ -87,7 +87,9 @@ fn test_crossing(own: Element, nth: u32, face: vec3u) -> FabricContact {
         }
         return FabricContact();
     }
-    let way = shortening(start, end, corners, mat2x3(tracks[own.slots[(nth + 2u) % 3u]].start, tracks[own.wings[nth]].start));
+    let layers = vec2(vertices[edge.x].layer, vertices[face.x].layer);
+    let wings = mat2x3(tracks[own.slots[(nth + 2u) % 3u]].start, tracks[own.wings[nth]].start);
+    let way = select(sorting(corners, layers), shortening(start, end, corners, wings), abs(layers.x) == abs(layers.y));
     let shift = mat2x3(displacement_of(edge.x), displacement_of(edge.y)) * found.edge
         + mat3x3(displacement_of(face.x), displacement_of(face.y), displacement_of(face.z)) * found.face;
     let asked = untangling_push(way, shift, job.untangling_speed * world.h);

@@ -35,6 +35,11 @@ fn shortening(start: vec3f, end: vec3f, face: mat3x3f, wings: mat2x3f) -> vec3f 
     return sum / sqrt(dot(sum, sum) + 0.25);
 }
 
+// Zero if the two are in one layer.
+fn sorting(face: mat3x3f, layers: vec2f) -> vec3f {
+    return direction(cross(face[1] - face[0], face[2] - face[0]) * ((abs(layers.x) - abs(layers.y)) * layers.y));
+}
+
 fn untangling_push(way: vec3f, shift: vec3f, parting: f32) -> Push {
     let normal = direction(way);
     let overlap = (parting - dot(normal, shift)) * length(way);

@@ -10,7 +10,7 @@ fn collide_with_all(mover: Mover, position: vec3f, proposed: Motion, incoming: v
         if is_mesh(surface) {
             for (var wall = 0u; wall < MOST_WALLS; wall++) {
                 let near = gap_to_mesh(surface, position - surface.centre + motion.displacement, mover.radius, mover.radius);
-                motion = push_out(world, surface, near.found, approach, motion, surface_velocity);
+                motion = push_out(world, surface, near.found, approach, motion, surface_velocity + near.velocity);
                 if !(near.is_in_crease && near.found.distance > 0.0) {
                     break;
                 }
@@ -31,11 +31,14 @@ fn may_skip(mover: Mover, position: vec3f, proposed: vec3f, stopped: vec3f) -> b
         let one = proposed - carried;
         let other = stopped - carried;
         let square = max(dot(one, one), dot(other, other));
-        if safe * safe < square && is_obstacle(surface) {
+        let start = (position - surface.centre + carried) * axes(surface);
+        if MESHES_DEFORM && is_mesh(surface) && deforms(load_hierarchy(surface)) {
+            may = may || may_skip_deforming(load_hierarchy(surface), world.h, start, one * axes(surface), other * axes(surface), mover.radius);
+        } else if safe * safe < square && is_obstacle(surface) {
             let found = gap(surface, position, carried);
             var least = found.distance + min(dot(found.normal, one), dot(found.normal, other));
             if is_mesh(surface) {
-                least = glance_at(load_hierarchy(surface), (position - surface.centre + carried) * axes(surface)).clearance - sqrt(square);
+                least = glance_at(load_hierarchy(surface), start).clearance - sqrt(square);
             }
             may = may || least < mover.radius - safe;
         }
@@ -67,12 +70,12 @@ fn stop_motion(mover: Mover, bullet: bool, may_tunnel: bool, particle: Particle,
     return stopped;
 }
 
-fn impact_on(surface: Surface, position: vec3f, done: vec3f, path: vec3f, radius: f32, shallowest: f32) -> Impact {
+fn impact_on(surface: Surface, position: vec3f, done: vec3f, path: vec3f, duration: f32, radius: f32, shallowest: f32) -> Impact {
     if !is_mesh(surface) {
         return find_impact(surface, position, done, path, radius, shallowest);
     }
-    let impact = mesh_impact(surface, (position - surface.centre + done) * axes(surface), path * axes(surface), radius);
-    return Impact(impact.share, axes(surface) * impact.normal);
+    let impact = mesh_impact(surface, (position - surface.centre + done) * axes(surface), path * axes(surface), duration, radius);
+    return Impact(impact.share, axes(surface) * impact.normal, axes(surface) * impact.velocity);
 }
 
 // Continuous collision: bounces `motion` off whatever lies on its path. Returns whether it hit anything.
@@ -85,11 +88,11 @@ fn sweep_path(position: vec3f, motion: ptr<function, Motion>, mover: Mover, bull
     var in_hollow = false;
     var bounce = 0u;
     for (; bounce <= MOST_BOUNCES; bounce++) {
-        var earliest = Impact(MISS, vec3(0.0));
+        var earliest = Impact(MISS, vec3(0.0), vec3(0.0));
         var hit = 0u;
         for (var number = 0u; number < SURFACES; number++) {
             let ahead = velocity_at(number, pose, position + done) * time_left;
-            let impact = impact_on(load_surface(number, pose), position, done + ahead, path - ahead, mover.radius, shallowest);
+            let impact = impact_on(load_surface(number, pose), position, done + ahead, path - ahead, time_left, mover.radius, shallowest);
             if impact.share < earliest.share {
                 earliest = impact;
                 hit = number;
@@ -99,7 +102,7 @@ fn sweep_path(position: vec3f, motion: ptr<function, Motion>, mover: Mover, bull
             break;
         }
         let surface = load_surface(hit, pose);
-        let surface_velocity = velocity_at(hit, pose, position + done);
+        let surface_velocity = velocity_at(hit, pose, position + done) + earliest.velocity;
         if bounce == MOST_BOUNCES {
             path = select(surface_velocity * time_left, path, in_hollow && surface.form == HOLLOW);
             break;

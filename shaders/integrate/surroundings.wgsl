@@ -11,6 +11,7 @@ override ATTRACTORS: u32;
 override LIMITS_SPEED: bool;
 override SURFACES_MOVE: bool;
 override HAS_MESHES: bool;
+override MESHES_DEFORM: bool;
 override HAS_OBSTACLES: bool;
 override CURRENTS: u32;
 
@@ -60,6 +61,9 @@ fn load_surface(number: u32, substeps: u32) -> Surface {
         surface.across = timed(entry + 1u).xyz;
         surface.up = timed(entry + 2u).xyz;
         surface.along = timed(entry + 3u).xyz;
+        if MESHES_DEFORM {
+            surface.half_size = select(surface.half_size, vec3(timed(entry).w, timed(entry + 1u).w, 0.0), is_mesh(surface));
+        }
     }
     return surface;
 }
@@ -148,14 +152,15 @@ fn depenetrate(mover: Mover, particle: Particle, wanted: vec3f) -> Particle {
 
 fn gap_to_mesh(surface: Surface, offset: vec3f, radius: f32, reach: f32) -> MeshGap {
     let near = mesh_gap(surface, offset * axes(surface), radius, reach);
-    return MeshGap(Gap(near.found.distance, axes(surface) * near.found.normal), near.is_in_crease);
+    return MeshGap(Gap(near.found.distance, axes(surface) * near.found.normal), axes(surface) * near.velocity, near.is_in_crease);
 }
 
-fn gap_to(surface: Surface, position: vec3f, displacement: vec3f, reach: f32) -> Gap {
+// The velocity leaves out that of the collider's own frame.
+fn gap_to(surface: Surface, position: vec3f, displacement: vec3f, reach: f32) -> MeshGap {
     if is_mesh(surface) {
-        return gap_to_mesh(surface, position - surface.centre + displacement, reach * 0.1, reach).found;
+        return gap_to_mesh(surface, position - surface.centre + displacement, reach * 0.1, reach);
     }
-    return gap(surface, position, displacement);
+    return MeshGap(gap(surface, position, displacement), vec3(0.0), false);
 }
 
 fn take_stage(mover: Mover, number: u32, particle: Particle, so_far: Stages, pair_force: vec3f) -> Stages {

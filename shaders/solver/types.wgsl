@@ -55,6 +55,7 @@ struct Surface {
     friction: f32,
     along: vec3f,
     restitution: f32,
+    // A mesh has none. If it deforms, this holds how much of the step has passed in this pose, and then 1 / dt.
     half_size: vec3f,
     // For a mesh, the entry of the `hierarchies` texture at which its own starts.
     hierarchy: u32,

@@ -46,6 +46,15 @@ impl MeshFile {
         self.vertices.iter().position(|&became| became == Some(vertex))
     }
 
+    /// For each of the mesh's `count` vertices, the first of the file's that became it.
+    pub(crate) fn firsts(&self, count: usize) -> Vec<u32> {
+        let mut firsts = vec![0; count];
+        for (number, vertex) in self.vertices.iter().enumerate().rev() {
+            vertex.iter().for_each(|&vertex| firsts[vertex as usize] = number as u32);
+        }
+        firsts
+    }
+
     /// Whether this still describes `mesh`. A program may have changed the mesh since it was read.
     pub(crate) fn fits(&self, mesh: &Mesh) -> bool {
         let is_in = |(triangles, polygon): (&[[u32; 3]], u32)| {

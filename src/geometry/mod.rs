@@ -1,6 +1,7 @@
 //! Triangle meshes: generating, cleaning, cutting and measuring them.
 
 pub mod clean;
+pub mod clip;
 mod crossings;
 mod curve;
 mod cut;
@@ -8,7 +9,9 @@ mod file;
 mod generate;
 pub mod geodesic;
 mod polygon;
+pub mod mannequin;
 mod polyline;
+pub mod rig;
 mod topology;
 
 use std::collections::BTreeMap;
@@ -21,6 +24,7 @@ pub use self::cut::{cut, origins};
 pub use self::file::{MaterialSlot, MeshFile, linear_from_srgb, srgb_from_linear};
 pub use self::polygon::Polygon;
 pub use self::polyline::Polyline;
+pub use self::rig::{Rig, Skinning};
 pub use self::topology::{Adjacency, MeshEdge};
 use crate::math::Bounds;
 

@@ -14,6 +14,7 @@ pub mod constraint;
 pub mod contact;
 pub mod dust_contact;
 pub mod fabric_contact;
+pub mod follow;
 pub mod force;
 pub mod integrate;
 pub mod liquid;

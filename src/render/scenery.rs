@@ -44,6 +44,8 @@ struct Placed {
     start_from_vertex: DAffine3,
     tint: [f32; 3],
     placement: Uniform<Placement>,
+    /// For a mesh that deforms: its vertices, and the time that they are for.
+    deformed: Option<(wgpu::Buffer, f64)>,
 }
 
 fn color(collider: &Collider) -> [f32; 3] {
@@ -76,7 +78,13 @@ impl Scenery {
             let gpu = &renderer.gpu;
             let (first_collider, first) = together[0];
             let placement = Uniform::new(gpu);
-            let mut placed = Placed { first_collider, start_from_vertex: DAffine3::IDENTITY, tint: WHITE, placement };
+            let mut placed = Placed {
+                first_collider,
+                start_from_vertex: DAffine3::IDENTITY,
+                tint: WHITE,
+                placement,
+                deformed: None,
+            };
             let (vertices, indices, count) = if let Some(mesh) = &first.mesh {
                 placed.start_from_vertex = first.track.world_from_local(0.0);
                 placed.tint = color(first);
@@ -86,6 +94,7 @@ impl Scenery {
                         new.insert(gpu.storage_with("colliders", &mesh_vertices(mesh, first.is_container))?)
                     }
                 };
+                placed.deformed = first.deforms().then(|| (vertices.clone(), f64::NAN));
                 (vertices.clone(), None, 3 * mesh.triangles.len())
             } else {
                 let mut shapes = Shapes::default();
@@ -112,6 +121,15 @@ impl Scenery {
                 first_collider: placed.first_collider as u32,
             };
             placed.placement.set(&renderer.gpu, placement);
+            let collider = &model.colliders[placed.first_collider];
+            let time = (step_state.time() + seconds).max(0.0);
+            if let Some((vertices, drawn_at)) = &mut placed.deformed
+                && std::mem::replace(drawn_at, time) != time
+                && let Some((mesh, points)) = collider.mesh.as_deref().zip(collider.points_at(time))
+            {
+                let mesh = Mesh { points, ..mesh.clone() };
+                renderer.gpu.write(vertices, 0, &mesh_vertices(&mesh, collider.is_container));
+            }
         }
     }
 }
@@ -122,10 +140,11 @@ fn mesh_vertices(mesh: &Mesh, is_container: bool) -> Vec<SceneryVertex> {
     let side = if is_container { -1.0 } else { 1.0 };
     let mut vertices = Vec::with_capacity(3 * mesh.triangles.len());
     for &triangle @ [a, b, c] in &mesh.triangles {
-        let own = mesh.area_vector(triangle).normalize();
+        let own = mesh.area_vector(triangle).normalize_or_zero();
         for corner in if is_container { [a, c, b] } else { triangle } {
             let around = fans.of(corner).iter().map(|&[next, last]| mesh.area_vector([corner, next, last]));
-            let normal = around.filter(|area| area.normalize().dot(own) > CREASE).sum::<DVec3>().normalize() * side;
+            let normal =
+                around.filter(|area| area.normalize().dot(own) > CREASE).sum::<DVec3>().normalize_or_zero() * side;
             vertices.push(vertex(mesh.points[corner as usize], normal, WHITE));
         }
     }

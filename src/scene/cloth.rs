@@ -100,6 +100,17 @@ both {
     /// Whether the edges are constraints or springs. Springs are forces, so their stability depends on the integrator,
     /// and they need `stretch`.
     model: ClothModel = ClothModel::Constraints,
+    /// The name of a collider that carries each vertex's target, from which `max_distance` and `backstop` count. Pins ride
+    /// on it too.
+    follows: Option<String> = None,
+    /// The farthest that a vertex may stray from its target, which is where it starts unless it `follows` a collider.
+    max_distance: Option<f64> = None => non_negative(0.0..=0.5).unit("m").offer("0.05"),
+    /// The farthest that a vertex may go behind its target, towards the collider that it `follows`.
+    backstop: Option<f64> = None => non_negative(0.0..=0.1).unit("m").offer("0"),
+    /// Makes each pin a spring of this stiffness. By default pins are rigid.
+    pin_stiffness: Option<f64> = None => positive(0.1..=1000.0).unit("N/m").offer("10"),
+    /// Of two cloths that cross, the one in the higher layer is drawn outside: farther from the colliders.
+    layer: u32 = 0 => count(0..=5, 1000),
     /// The aerodynamic drag coefficient, for air that flows against the cloth's face. The default is 1.
     drag_coefficient: Option<f64> = None => non_negative(0.0..=3.0).offer("1"),
     /// The aerodynamic lift coefficient, for air that meets the cloth at a slant. The default is 0.

@@ -1,13 +1,16 @@
 //! The keys of `[[collider]]`.
 
-use super::keys::table;
+use super::keys::{Described, Form, table};
 use super::values::words;
 use super::{Color, Lathe, MeshSource, Vector};
+
+/// The rate of a point cache that is given none.
+pub const FRAMES_A_SECOND: f64 = 24.0;
 
 table!(
 /// A solid obstacle that bodies collide with and cannot move.
 Collider {
-    /// The name by which `pins_follow` and exports refer to the collider.
+    /// The name by which `pins_follow`, `follows` and exports refer to the collider.
     name: Option<String> = None => main(),
     /// The collider's colour. The default is grey.
     color: Option<Color> = None => main(),
@@ -23,6 +26,16 @@ Collider {
     mesh: Option<MeshSource> = None => only("shape", &["mesh"]),
     /// Makes the collider's mesh a surface of revolution about the Y axis.
     lathe: Option<Lathe> = None => only("shape", &["mesh"]),
+    /// Makes the collider's mesh a figure that Muslin generates, 1.7 m tall, with the clip "walk".
+    mannequin: Option<Mannequin> = None => only("shape", &["mesh"]),
+    /// The clip that deforms the mesh, by its name or its number from 0. Without it, a figure stands in its default pose.
+    animation: Option<ClipName> = None => only("shape", &["mesh"]).offer("0").main(),
+    /// The path of a point cache that deforms the mesh: a PC2 file, or the first OBJ file of a numbered sequence.
+    cache: Option<String> = None => only("shape", &["mesh"]),
+    /// The number of the cache's frames in a second. The default is 24.
+    fps: Option<f64> = None => positive(1.0..=120.0).only("shape", &["mesh"]).offer("24"),
+    /// The rate at which the clip or the cache plays. The default is 1.
+    speed: Option<f64> = None => non_negative(0.0..=3.0).only("shape", &["mesh"]).offer("1"),
     /// Centres the mesh on the origin, and scales the longest side of its bounding box to this length.
     fit: Option<f64> = None => positive(0.1..=10.0).unit("m").only("shape", &["mesh"]).offer("1").main(),
     /// The factor that the mesh's size is multiplied by, after `fit`.
@@ -43,7 +56,7 @@ Collider {
     spin: Vector = [0.0; 3] => unit("°/s"),
     /// The poses that the collider moves through, as in `[{ time = 1, position = [0, 1, 0] }]`.
     keyframes: Vec<Keyframe> = Vec::new(),
-    /// Whether the keyframes repeat. If they do, they must end in the pose that they start in.
+    /// Whether the keyframes, the clip or the cache repeat. Keyframes must then end in the pose that they start in.
     r#loop: bool = true,
     /// Whether the collider slows to a stop at each keyframe.
     ease: bool = true,
@@ -63,3 +76,26 @@ Keyframe {
     /// The collider's rotation at this keyframe. By default it keeps its previous rotation.
     rotation: Option<Vector> = None => unit("°"),
 });
+
+table!(
+/// A generated figure.
+Mannequin {
+    /// The distance between neighbouring vertices, from 0.005 to 0.04.
+    spacing: f64 = 0.025 => positive(0.01..=0.04).unit("m"),
+});
+
+/// One of a mesh's animation clips.
+#[derive(Clone, Debug, PartialEq, serde::Serialize, serde::Deserialize)]
+#[serde(untagged, expecting = "must be a clip's name, or its number from 0")]
+pub enum ClipName {
+    /// The clip of this name.
+    Name(String),
+    /// The clip of this number, counted from 0.
+    Number(u32),
+}
+
+impl Described for ClipName {
+    fn form() -> Form {
+        Form::Either(vec![Form::Text, Form::Whole])
+    }
+}

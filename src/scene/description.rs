@@ -11,6 +11,8 @@ pub const VERSION: i64 = 1;
 pub const MOST_SUBSTEPS: u32 = 10_000;
 pub const MOST_ITERATIONS: u32 = 100;
 pub const MOST_STEPS_A_FRAME: u32 = 10_000;
+/// The limit on the pre-roll, in seconds.
+pub const LONGEST_PRE_ROLL: f64 = 60.0;
 /// The limit on the number of particles in one body.
 pub const MOST_PARTICLES: u32 = 1_000_000_000;
 /// The limit on a scene's coupled particles: those of all cloth and ropes, and any others that interact.
@@ -71,7 +73,22 @@ Time {
     iterations: u32 = 1 => count(1..=20, MOST_ITERATIONS),
     /// The most steps that one frame may take. Any time that is still due after them is dropped.
     max_steps: u32 = 5 => count(1..=50, MOST_STEPS_A_FRAME),
+    /// The weightless time before step 0, in which seams close, layers sort themselves and figures ease into their clips.
+    pre_roll: f64 = 0.0 => non_negative(0.0..=5.0).unit("s"),
 });
+
+impl Time {
+    /// The last part of the pre-roll, in which figures leave their default pose. Garments are made for that pose, so
+    /// they are put on before.
+    pub(crate) fn figure_lead_in(&self) -> f64 {
+        self.pre_roll / 2.0
+    }
+
+    /// When a body began to move, given when an edit last put it back at its start, or else zero.
+    pub(crate) fn began(&self, since: f64) -> f64 {
+        if since > 0.0 { since } else { -self.pre_roll }
+    }
+}
 
 table!(
 /// The integrator of each family of bodies.

@@ -5,7 +5,7 @@ use std::sync::Arc;
 
 use serde::{Deserialize, Serialize};
 
-use crate::geometry::MeshFile;
+use crate::geometry::{MeshFile, Rig};
 
 /// Where the mesh of a cloth or a collider comes from.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
@@ -34,6 +34,10 @@ pub struct MeshArrays {
     pub attributes: BTreeMap<String, Vec<f64>>,
     /// The file that the mesh was read from, if any. It no longer applies once `triangles` has been changed.
     pub file: Option<Arc<MeshFile>>,
+    /// For a collider that deforms, every position in each frame. The collider's `fps` is their rate.
+    pub frames: Vec<Vec<[f32; 3]>>,
+    /// The skeleton and clips of a glTF file. It is read only for a collider that has an `animation`.
+    pub rig: Option<Arc<Rig>>,
 }
 
 impl MeshSource {

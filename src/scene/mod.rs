@@ -21,7 +21,7 @@ pub mod values;
 
 pub use self::body::PinBox;
 pub use self::cloth::{Cloth, ClothModel, Garment, Lathe, Pattern, Seam, Side, Vertices};
-pub use self::collider::{Collider, Shape};
+pub use self::collider::{ClipName, Collider, Shape};
 pub use self::connection::{End, Link, Rope, Spring};
 pub use self::description::{Air, Camera, Description, Vector};
 pub use self::force::{Force, ForceKind};

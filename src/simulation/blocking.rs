@@ -149,6 +149,7 @@ impl Simulation {
     pub(crate) fn move_to(&mut self, mut backend: Box<dyn Backend>) -> Result<()> {
         backend.load_state(&self.state()?)?;
         self.backend = backend;
+        self.dressed = None;
         self.send_control();
         self.refresh()
     }

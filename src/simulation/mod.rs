@@ -8,6 +8,7 @@ mod clock;
 mod control;
 mod numbering;
 mod pace;
+mod pre_roll;
 mod profile;
 pub mod read;
 #[cfg(test)]
@@ -39,6 +40,8 @@ pub struct Simulation {
     pub(crate) backend: Box<dyn Backend>,
     pub(crate) step_state: StepState,
     controls: Controls,
+    /// What the pre-roll left, so that a restart need not run it again.
+    dressed: Option<pre_roll::Dressed>,
     pub(crate) warnings: Vec<String>,
 }
 
@@ -95,14 +98,16 @@ impl Simulation {
 impl Simulation {
     /// Wraps a backend that holds no particles yet. Call `restart` or load a state before stepping.
     pub(crate) fn empty(backend: Box<dyn Backend>, settings: Settings) -> Self {
-        Self { backend, step_state: StepState::start(settings), controls: Controls::default(), warnings: Vec::new() }
+        let step_state = StepState::start(settings);
+        Self { backend, step_state, controls: Controls::default(), dressed: None, warnings: Vec::new() }
     }
 
-    /// Returns to the model's initial state under these settings, with no attachments or wind zones.
+    /// Returns to the model's initial state under these settings, with no attachments or wind zones. If the model has
+    /// a pre-roll, the first call waits for it.
     pub(crate) fn restart(&mut self, settings: Settings) -> Result<()> {
         self.step_state = StepState::start(settings).fitted(self.model())?;
         self.clear_control();
-        self.backend.seed(&self.step_state)?;
+        if self.model().pre_roll > 0.0 { self.dress() } else { self.backend.seed(&self.step_state) }?;
         self.refresh()
     }
 

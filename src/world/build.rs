@@ -10,8 +10,10 @@ use crate::physics::collider::pins::attached_pins;
 use crate::physics::contact::Contacts;
 use crate::physics::dust_contact::DustContact;
 use crate::physics::fabric_contact::FabricContact;
+use crate::physics::follow::followers;
 use crate::physics::{cloth, collider, force, particles, rope, seam, spring};
 use crate::scene::Description;
+use crate::scene::description::LONGEST_PRE_ROLL;
 use crate::scene::settings::Settings;
 use crate::solver::substeps::Limits;
 
@@ -26,6 +28,12 @@ impl Model {
     fn build_expanded(scene: &Description, alterations: &Alterations, earlier: Option<&Self>) -> Result<Self> {
         let mut warnings = Vec::new();
         let mut coupled = CoupledBuilder::default();
+        if scene.time.pre_roll > LONGEST_PRE_ROLL {
+            return Err(Error::at(
+                "time.pre_roll",
+                format!("`pre_roll` is in seconds, and can be {LONGEST_PRE_ROLL} at most"),
+            ));
+        }
         collider::check(scene)?;
         let mut bodies = build_bodies(scene, alterations, &mut coupled, &mut warnings)?;
 
@@ -42,7 +50,7 @@ impl Model {
         let (colliders, surfaces, meshes) = collider::build_all(scene, alterations, &bodies, earlier, &mut warnings)?;
         warnings.extend(super::units::mismatches(scene, &bodies, &colliders));
         coupled.attached_pins =
-            bodies.iter().flat_map(|body| attached_pins(alterations, body, &colliders, &surfaces)).collect();
+            bodies.iter().flat_map(|body| attached_pins(alterations, body, &colliders, &surfaces, &meshes)).collect();
         let air = Air::of(scene);
         warnings.extend(air::idle_keys(scene));
 
@@ -50,10 +58,11 @@ impl Model {
         let mut coupled = coupled.finish(&mut bodies, air.as_ref());
         let has_contact = bodies.iter().any(|body| body.substance == Substance::Grain || body.is_liquid());
         let contacts = has_contact.then(|| Contacts::build(scene, &bodies, &mut coupled)).transpose()?;
-        let fabric_contact = FabricContact::build(scene, alterations, &bodies, &coupled)?;
+        let fabric_contact = FabricContact::build(scene, alterations, &bodies, &coupled, &surfaces, &meshes)?;
         let dust_contact = DustContact::build(&bodies, &coupled)?;
 
         let faces = collider::face::Faces::new(&bodies, &coupled, &surfaces);
+        let followers = bodies.iter().flat_map(|body| followers(body, &colliders, &surfaces, &meshes)).collect();
         let meshes = meshes.into();
         let mut model = Self {
             bodies,
@@ -65,13 +74,17 @@ impl Model {
             surfaces,
             meshes,
             faces,
+            followers,
             air,
             attractors,
             substep_limits,
+            start: StepState::start(Settings::of(scene)),
+            pre_roll: scene.time.pre_roll,
             warnings,
             origins: Origins::default(),
         };
-        let start = StepState::start(Settings::of(scene)).fitted(&model)?;
+        let start = model.start.fitted(&model)?;
+        model.start = start;
         model.warnings.extend(model.warn_of_too_few_substeps(&start));
         model.warnings.extend(too_fine_a_substep(start.h(), &model.coupled));
         model.require_poses(start.substeps).map(|()| model)

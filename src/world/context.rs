@@ -111,7 +111,7 @@ impl<'a> BuildContext<'a> {
             },
             contact: ContactProperties { radius: 0.0, friction, collides: collide, self_collision: false, bullet },
             aerodynamics: Aerodynamics::default(),
-            pins_follow: keys.pins_follow.map(|name| self.collider(name)).transpose()?,
+            pins_follow: keys.pins_follow.map(|name| self.collider("pins_follow", name)).transpose()?,
         };
         let altered = &self.altered(keys.name).pins;
         if !(keys.pins.is_empty() && keys.pin_boxes.is_empty() && altered.is_empty()) {
@@ -131,13 +131,14 @@ impl<'a> BuildContext<'a> {
         Ok(body)
     }
 
-    fn collider(&self, name: &str) -> Result<usize> {
+    /// The number of the collider that `key` names.
+    pub fn collider(&self, key: &str, name: &str) -> Result<usize> {
         let named =
             |(number, keys): (usize, &Collider)| keys.name.clone().unwrap_or_else(|| format!("collider{number}"));
         let names = Vec::from_iter(self.scene.collider.iter().enumerate().map(named));
         names.iter().position(|known| known == name).ok_or_else(|| {
             let names: Vec<&str> = names.iter().map(String::as_str).collect();
-            self.error("pins_follow", format!("no collider is named `{name}`; {}", suggest(name, &names)))
+            self.error(key, format!("no collider is named `{name}`; {}", suggest(name, &names)))
         })
     }
 

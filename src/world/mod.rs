@@ -37,6 +37,7 @@ use crate::physics::collider::kernel::{Meshes, Surface};
 use crate::physics::contact::Contacts;
 use crate::physics::dust_contact::DustContact;
 use crate::physics::fabric_contact::FabricContact;
+use crate::physics::follow::Follower;
 use crate::physics::force::kernel::Attractor;
 
 /// The data that is built from a scene and does not change while the simulation runs.
@@ -58,9 +59,13 @@ pub struct Model {
     pub meshes: Arc<Meshes>,
     /// The triangles and links that meet the colliders' corners and edges.
     pub faces: Faces,
+    pub followers: Vec<Follower>,
     pub air: Option<Air>,
     pub attractors: Vec<Attractor<f64>>,
     pub substep_limits: Limits,
+    /// Step 0 under the scene's own settings, and the seconds of pre-roll before it.
+    pub start: StepState,
+    pub pre_roll: f64,
     pub warnings: Vec<Diagnostic>,
     pub origins: pattern::Origins,
 }

@@ -22,7 +22,7 @@ pub fn from_source(context: &mut BuildContext, source: &MeshSource, is_sized: bo
     let MeshSource::Arrays(arrays) = source else {
         return Err(context.error("mesh", "this names a file; give the mesh's arrays, or load the scene as a `Scene`"));
     };
-    let MeshArrays { positions, triangles, uvs, groups, attributes, file } = MeshArrays::clone(arrays);
+    let MeshArrays { positions, triangles, uvs, groups, attributes, file, .. } = MeshArrays::clone(arrays);
     let points = positions.into_iter().map(DVec3::from).collect();
     let mut mesh = Mesh { points, triangles, uvs, groups, attributes, file: None };
     mesh.file = file.filter(|file| file.fits(&mesh));
@@ -99,6 +99,12 @@ pub fn resize(mesh: &mut Mesh, fit: Option<f64>, scale: f64) {
     mesh.points.iter_mut().for_each(|point| *point = (*point - centre) * fit * scale);
 }
 
+/// The transform that [`resize`] applies to a mesh with these bounds.
+pub fn resizing(bounds: Bounds, fit: Option<f64>, scale: f64) -> DAffine3 {
+    let (centre, fit) = fitted(bounds, fit);
+    DAffine3::from_scale(DVec3::splat(fit * scale)) * DAffine3::from_translation(-centre)
+}
+
 /// The point that `fit` moves to the origin, and the factor that it scales by.
 fn fitted(bounds: Bounds, fit: Option<f64>) -> (DVec3, f64) {
     fit.map_or((DVec3::ZERO, 1.0), |fit| (bounds.centre(), fit / bounds.size().max_element()))
@@ -107,9 +113,8 @@ fn fitted(bounds: Bounds, fit: Option<f64>) -> (DVec3, f64) {
 /// What a cloth's `fit`, `scale`, `rotation` and `position` do to the points of its file.
 pub fn world_from_file(file: &MeshFile, keys: &Cloth) -> DAffine3 {
     let used = file.points.iter().zip(&file.vertices).filter(|(_, vertex)| vertex.is_some());
-    let (centre, fit) = fitted(Bounds::around(used.map(|(&point, _)| point)), keys.fit);
-    DAffine3::from_mat3_translation(rotation(keys.rotation) * fit * keys.scale, keys.position.into())
-        * DAffine3::from_translation(-centre)
+    let bounds = Bounds::around(used.map(|(&point, _)| point));
+    DAffine3::from_mat3_translation(rotation(keys.rotation), keys.position.into()) * resizing(bounds, keys.fit, keys.scale)
 }
 
 /// The rotation by these angles about the world's X axis, then Y, then Z.

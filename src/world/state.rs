@@ -112,6 +112,11 @@ impl StepState {
         Self { settings, since: (self.step, self.time()), ..*self }
     }
 
+    /// Whether it is a step of the pre-roll, which comes before step 0.
+    pub fn is_pre_roll(&self) -> bool {
+        self.since.1 < 0.0
+    }
+
     /// Whether no step has yet been taken under these settings. If so, every particle carries its true velocity.
     pub fn is_first_step(&self) -> bool {
         self.step == self.since.0

@@ -113,12 +113,16 @@ fn next_feature(obstacle: Obstacle, region: Region, search: ptr<function, Featur
     return found;
 }
 
+fn ends_of(mesh: Hierarchy, feature: u32) -> vec2u {
+    let numbers = mesh_entry(mesh.triangles + 2u * (feature / 6u));
+    return vec2(numbers[feature % 3u], numbers[(feature + u32(feature % 6u >= 3u)) % 3u]);
+}
+
 fn segment_of(obstacle: Obstacle, feature: u32) -> Segment {
     if is_mesh(obstacle.surface) {
-        let numbers = mesh_entry(obstacle.mesh.triangles + 2u * (feature / 6u));
-        let is_edge = feature % 6u >= 3u;
-        let start = mesh_point(obstacle.mesh, numbers[feature % 3u]);
-        return Segment(start, mesh_point(obstacle.mesh, numbers[(feature + u32(is_edge)) % 3u]) - start, is_edge);
+        let ends = ends_of(obstacle.mesh, feature);
+        let start = mesh_point(obstacle.mesh, ends.x);
+        return Segment(start, mesh_point(obstacle.mesh, ends.y) - start, feature % 6u >= 3u);
     }
     let middle = (vec3f(digits_of(feature)) - 1.0) * obstacle.surface.half_size;
     let half = obstacle.surface.half_size - abs(middle);
@@ -132,7 +136,7 @@ fn wings_of(mesh: Hierarchy, feature: u32, start: vec3f) -> mat2x3f {
 }
 
 fn is_flat_edge(obstacle: Obstacle, feature: u32, segment: Segment) -> bool {
-    if !(is_mesh(obstacle.surface) && segment.is_edge) {
+    if !(is_mesh(obstacle.surface) && segment.is_edge) || deforms(obstacle.mesh) {
         return false;
     }
     let wings = wings_of(obstacle.mesh, feature, segment.start);

@@ -11,6 +11,7 @@ const GUARD_TOLERANCE = 1e-3f;
 // There is none if `vertices` is zero.
 struct Barrier {
     normal: vec3f,
+    carried: vec3f,
     slack: f32,
     vertices: u32,
 }
@@ -19,11 +20,10 @@ fn barrier_of_passage() -> Barrier {
     let obstacle = passage.obstacle;
     let radius = passage.face.radius;
     let reach = radius + obstacle.surface.rounding;
-    let travel = longest(passage.travels);
+    let travel = passage.longest_travel;
     let region = region_round(obstacle, passage.ends, radius + travel);
-    let starts = passage.ends - passage.travels;
     // The vertices, and then the unsafe pair's own point.
-    var points = mat4x3(starts[0], starts[1], starts[2], vec3(0.0));
+    var points = mat4x3f();
     var barrier = Barrier();
     if !may_have_features(obstacle, region) {
         return barrier;
@@ -37,13 +37,16 @@ fn barrier_of_passage() -> Barrier {
         let segment = segment_of(obstacle, feature);
         let is_link = passage.face.is_link;
         for (var side = 0u; side < select(1u, 3u, segment.is_edge && !is_link) && barrier.vertices == 0u; side++) {
-            let start = closest_of_pair(segment, side, starts);
             let end = closest_of_pair(segment, side, passage.ends);
+            turn_to(feature, end.along);
+            let starts = passage.ends - passage.travels;
+            let start = closest_of_pair(segment, side, starts);
             if radius * LEAST_GUARDED < start.distance && end.distance < reach + travel && !is_safe(segment, side, start, end)
                 && !facing_of(obstacle, feature, segment, start.normal).is_inward {
                 let vertices = select(7u, vec3(3u, 6u, 5u)[side], segment.is_edge || is_link);
-                barrier = Barrier(axes(obstacle.surface) * start.normal, max(start.distance - reach, 0.0), vertices);
-                points[3] = starts * start.weights;
+                let world_from_local = axes(obstacle.surface);
+                barrier = Barrier(world_from_local * start.normal, world_from_local * passage.carried, max(start.distance - reach, 0.0), vertices);
+                points = mat4x3(starts[0], starts[1], starts[2], starts * start.weights);
             }
         }
     }

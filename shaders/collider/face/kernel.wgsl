@@ -10,6 +10,8 @@ const WATCHED_SHARE = 0.75f;
 
 struct Moving {
     w: vec3f,
+    // 0 for a pin that is attached to a collider, and otherwise 1.
+    are_loose: vec3f,
     radius: f32,
     is_link: bool,
     bullet: bool,
@@ -18,6 +20,7 @@ struct Moving {
 
 struct Closest {
     weights: vec3f,
+    along: f32,
     normal: vec3f,
     distance: f32,
     can_cross: bool,
@@ -29,10 +32,15 @@ struct Passage {
     obstacle: Obstacle,
     face: Moving,
     ends: mat3x3f,
+    own_travels: mat3x3f,
+    carried: vec3f,
     travels: mat3x3f,
+    longest_travel: f32,
     pushes: mat3x3f,
+    rubbed: vec3f,
     is_watched: bool,
     is_fast: bool,
+    was_fast: bool,
     deepest: f32,
     range: f32,
     largest: f32,
@@ -57,10 +65,25 @@ fn start_passage(obstacle: Obstacle, face: Moving, ends: mat3x3f, travels: mat3x
     let rounding = obstacle.surface.rounding;
     let side = longest(mat3x3(ends[1], ends[2], ends[0]) - ends);
     let deepest = max(face.radius, side * select(DEEPEST_IF_SHARP, DEEPEST_IF_ROUND, rounding > 0.0));
-    let travel = longest(travels);
+    let travel = longest(travels) + world.h * mesh_speed(obstacle.mesh);
     let is_fast = !face.may_tunnel && (face.radius + rounding) * SAFE_SHARE < travel;
     let range = select(deepest, face.radius, rounding > 0.0) + select(0.0, travel, is_fast);
-    passage = Passage(obstacle, face, ends, travels, pushes, false, is_fast, deepest, range, 0.0, Closest());
+    let none = vec3(0.0);
+    passage = Passage(obstacle, face, ends, travels, none, travels, travel, pushes, none, false, is_fast, false, deepest, range, 0.0, Closest());
+}
+
+// Makes this the pair at hand. `along` says where on the feature its closest point is.
+fn turn_to(feature: u32, along: f32) {
+    let mesh = passage.obstacle.mesh;
+    if deforms(mesh) {
+        let ends = mesh.points + ends_of(mesh, feature);
+        let carried = mix(change_of(mesh, ends.x).xyz, change_of(mesh, ends.y).xyz, along) * (mesh.inverse_dt * world.h);
+        let are_loose = passage.face.are_loose;
+        passage.carried = carried;
+        passage.travels = passage.own_travels - mat3x3(carried * are_loose.x, carried * are_loose.y, carried * are_loose.z);
+        passage.is_fast = !passage.face.may_tunnel && passage.face.radius * SAFE_SHARE < longest(passage.travels);
+    }
+    passage.was_fast = passage.was_fast || passage.is_fast;
 }
 
 // Pushes the face clear of the obstacle, and returns the deepest push.
@@ -90,7 +113,7 @@ fn resolve_passage() -> f32 {
             }
         }
         deepest_push = max(deepest_push, passage.largest);
-        if !(passage.is_fast && radius * SAFE_SHARE < passage.largest) {
+        if !(passage.was_fast && radius * SAFE_SHARE < passage.largest) {
             break;
         }
     }
@@ -116,6 +139,7 @@ fn closest_of_pair(segment: Segment, side: u32, at: mat3x3f) -> Closest {
         let are_within = (shares > vec2(0.0)) & (shares < vec2(1.0));
         offset = apart + along * shares.x - segment.along * shares.y;
         found.weights = first * (1.0 - shares.x) + second * shares.x;
+        found.along = shares.y;
         found.is_at_end = segment.is_edge && !are_within.y;
         found.can_cross = all(are_within);
     } else {
@@ -142,10 +166,12 @@ fn moved_by(weights: vec3f) -> vec3f {
 fn meet_pair(feature: u32, segment: Segment, side: u32) {
     let rounding = passage.obstacle.surface.rounding;
     let reach = passage.face.radius + rounding;
-    let clearance = closest_of_pair(segment, side, passage.ends).distance - rounding;
+    let unpushed = closest_of_pair(segment, side, passage.ends);
+    let clearance = unpushed.distance - rounding;
     if !(clearance < passage.range) {
         return;
     }
+    turn_to(feature, unpushed.along);
     let is_close = clearance < passage.face.radius * WATCHED_SHARE;
     passage.is_watched = passage.is_watched || passage.is_fast || (is_close && !passage.face.may_tunnel);
     var touch = Touch();
@@ -212,6 +238,7 @@ fn push_point(weights: vec3f, normal: vec3f, depth: f32) {
         let least = select(0.0, max(max(w.x, w.y), w.z) * LEAST_LEVERAGE, any(w <= vec3(0.0)));
         let shares = w * weights * (depth / max(mobility, least));
         passage.pushes += mat3x3(normal * shares.x, normal * shares.y, normal * shares.z);
+        passage.rubbed = select(passage.rubbed, passage.carried, passage.largest < depth);
         passage.largest = max(passage.largest, depth);
     }
 }

@@ -11,6 +11,7 @@ struct Face {
     attached: u32,
     // Its barrier, which holds the vertices whose bits are in `held`.
     normal: array<f32, 3>,
+    carried: array<f32, 3>,
     slack: f32,
     surface: u32,
     held: u32,
@@ -53,8 +54,8 @@ fn pass_by(face: u32, slots: vec3u, number: u32, d: mat3x3f, pushes: mat3x3f) ->
     let x = mat3x3(heads[slots.x].xyz, heads[slots.y].xyz, heads[slots.z].xyz);
     let w = vec3(progress[slots.x].inverse_mass, progress[slots.y].inverse_mass, progress[slots.z].inverse_mass);
     let member = members[slots.x];
-    let moving = Moving(w, member.radius, slots.y == slots.z, member.bullet != 0u, member.may_tunnel != 0u);
     let are_loose = vec3f((vec3(faces[face].attached) & vec3(1u, 2u, 4u)) == vec3(0u));
+    let moving = Moving(w, are_loose, member.radius, slots.y == slots.z, member.bullet != 0u, member.may_tunnel != 0u);
     let travels = mat3x3(
         (d[0] - velocity_at(number, pose, x[0]) * world.h) * are_loose.x,
         (d[1] - velocity_at(number, pose, x[1]) * world.h) * are_loose.y,
@@ -81,6 +82,7 @@ fn push_vertices(@builtin(global_invocation_id) id: vec3u) {
     var covering = vec3(0.0);
     var largest = 0.0;
     var rubbed = 0u;
+    var carried = vec3(0.0);
     var is_watched = false;
     for (var nth = face_fans[slot]; nth < face_fans[slot + 1u]; nth++) {
         let face = face_fans[nth] / 3u;
@@ -92,6 +94,7 @@ fn push_vertices(@builtin(global_invocation_id) id: vec3u) {
         let d = mat3x3(progress[slots.x].displacement, progress[slots.y].displacement, progress[slots.z].displacement);
         var pushes = mat3x3f();
         var hardest = 0u;
+        var hardest_carried = vec3(0.0);
         var deepest = 0.0;
         var held = 0u;
         for (var number = 0u; number < SURFACES; number++) {
@@ -101,6 +104,7 @@ fn push_vertices(@builtin(global_invocation_id) id: vec3u) {
                     pushes = axes(passage.obstacle.surface) * passage.pushes;
                 }
                 hardest = select(hardest, number, deepest < depth);
+                hardest_carried = select(hardest_carried, axes(passage.obstacle.surface) * passage.rubbed, deepest < depth);
                 deepest = max(deepest, depth);
                 held |= select(0u, WATCHED, passage.is_watched);
             }
@@ -111,12 +115,13 @@ fn push_vertices(@builtin(global_invocation_id) id: vec3u) {
         let push = pushes[own];
         covering = cover(covering, push);
         rubbed = select(rubbed, hardest, largest < dot(push, push));
+        carried = select(carried, hardest_carried, largest < dot(push, push));
         largest = max(largest, dot(push, push));
         is_watched = is_watched || held != 0u;
     }
     var d = progress[slot].displacement;
     if largest > 0.0 {
-        let travel = d - velocity_at(rubbed, job.number + 1u, heads[slot].xyz) * world.h;
+        let travel = d - velocity_at(rubbed, job.number + 1u, heads[slot].xyz) * world.h - carried;
         d += with_friction(covering, travel, load_surface(rubbed, job.number + 1u).friction);
     }
     settled[slot] = Settled(d, d);
@@ -137,6 +142,7 @@ fn check_face(face: u32) -> bool {
         }
     }
     faces[face].normal = array(barrier.normal.x, barrier.normal.y, barrier.normal.z);
+    faces[face].carried = array(barrier.carried.x, barrier.carried.y, barrier.carried.z);
     faces[face].slack = barrier.slack;
     faces[face].held = barrier.vertices;
     return barrier.vertices != 0u;
@@ -161,7 +167,8 @@ fn hold_vertex(slot: u32, may_slide: bool) -> bool {
         let own = face_fans[nth] % 3u;
         if ((face.held >> own) & 1u) == 1u && live_slots(face_fans[nth] / 3u)[own] == slot {
             let normal = vec3(face.normal[0], face.normal[1], face.normal[2]);
-            let carried = velocity_at(face.surface, job.number + 1u, heads[slot].xyz) * world.h;
+            let deformed = vec3(face.carried[0], face.carried[1], face.carried[2]);
+            let carried = velocity_at(face.surface, job.number + 1u, heads[slot].xyz) * world.h + deformed;
             d = select(carried, d + normal * max(-dot(normal, d - carried) - face.slack, 0.0), may_slide);
         }
     }

@@ -36,6 +36,18 @@ impl Table {
         self.texture.width() as usize * self.texture.height() as usize
     }
 
+    /// Replaces the first entries with those of a buffer that holds whole rows.
+    pub fn copy_rows(&self, encoder: &mut wgpu::CommandEncoder, buffer: &wgpu::Buffer) {
+        let row = 16 * self.texture.width();
+        let layout = wgpu::TexelCopyBufferLayout { offset: 0, bytes_per_row: Some(row), rows_per_image: None };
+        let size = wgpu::Extent3d { height: (buffer.size() / u64::from(row)) as u32, ..self.texture.size() };
+        encoder.copy_buffer_to_texture(
+            wgpu::TexelCopyBufferInfo { buffer, layout },
+            self.texture.as_image_copy(),
+            size,
+        );
+    }
+
     pub fn write(&self, gpu: &Gpu, mut entries: Vec<[u32; 4]>) {
         entries.resize(self.capacity(), [0; 4]);
         gpu.write_texture(&self.texture, &entries);

@@ -5,6 +5,7 @@
 
 mod binary;
 pub mod garment_code;
+mod cache;
 mod gltf;
 mod mtl;
 mod obj;
@@ -20,9 +21,10 @@ use std::sync::Arc;
 
 use glam::DVec3;
 
+pub use self::cache::Cache;
 use super::files::{Files, beside, extension};
 use crate::error::{Error, Result};
-use crate::geometry::{Mesh, clean};
+use crate::geometry::{Mesh, Rig, clean};
 use crate::memory;
 use crate::text::{self, Decoded, SAVE_AS_UTF_8, STRAY, counted, illegible};
 
@@ -64,6 +66,9 @@ pub struct Import<'a> {
     /// Whether its text has bytes that could not be decoded.
     has_strays: bool,
     mesh: Mesh,
+    /// Whether to read the rig in place of the mesh, and the rig if the format has one.
+    wants_rig: bool,
+    rig: Option<Rig>,
     /// Warnings about what was missing, left out or changed.
     notes: Vec<String>,
 }
@@ -89,34 +94,52 @@ impl Mesh {
 
     /// Reads and cleans a mesh file. Anything that was left out or changed is reported in `warnings`.
     pub fn read(files: &Files, file: &str, weld: bool, warnings: &mut Vec<String>) -> Result<Self> {
+        let (mesh, _, mut notes) = parse(files, file, false)?;
+        let mesh = clean::clean(mesh, weld, &mut notes);
         let path = files.path(file);
-        let name = path.display();
-        let refuse = |cause| Error::input(&name, cause);
-        let unknown = || refuse(format!("a mesh is an {FORMATS} file; export it as one"));
-        let (read, swelling) = reader(&path).ok_or_else(unknown)?;
-        let bytes = files.read(file).map_err(refuse)?;
-        memory::require(bytes.len() as u64, swelling, "bytes of mesh").map_err(refuse)?;
-        let mut import = Import {
-            bytes: &bytes,
-            name: file,
-            files,
-            is_from_version_1: files.from_version_1.contains(file),
-            has_strays: false,
-            mesh: Self::default(),
-            notes: Vec::new(),
-        };
-        read(&mut import).map_err(|Mistake { line, cause }| {
-            let line = line.map_or(String::new(), |line| format!(":{line}"));
-            let needs_hint = import.is_illegible(&cause) && !cause.ends_with(SAVE_AS_UTF_8);
-            Error::Input(format!("{name}{line}: {cause}{}", if needs_hint { SAVE_AS_UTF_8 } else { "" }))
-        })?;
-        let mesh = clean::clean(import.mesh, weld, &mut import.notes);
         if mesh.triangles.is_empty() {
-            return Err(refuse("there is no face with any area; export the mesh with its faces".into()));
+            return Err(Error::input(path.display(), "there is no face with any area; export the mesh with its faces"));
         }
-        warnings.extend(import.notes.iter().map(|note| format!("{name}: {note}")));
+        warnings.extend(notes.iter().map(|note| format!("{}: {note}", path.display())));
         Ok(mesh)
     }
+}
+
+impl Rig {
+    /// Reads the rig of a mesh file's own vertices. None if its format has no animation.
+    pub(crate) fn read(files: &Files, file: &str, warnings: &mut Vec<String>) -> Result<Option<Self>> {
+        let (_, Some(rig), notes) = parse(files, file, true)? else { return Ok(None) };
+        warnings.extend(notes.iter().map(|note| format!("{}: {note}", files.path(file).display())));
+        Ok(Some(rig))
+    }
+}
+
+/// A file's mesh as it is written, or else its rig, and the warnings.
+fn parse(files: &Files, file: &str, wants_rig: bool) -> Result<(Mesh, Option<Rig>, Vec<String>)> {
+    let path = files.path(file);
+    let name = path.display();
+    let refuse = |cause| Error::input(&name, cause);
+    let unknown = || refuse(format!("a mesh is an {FORMATS} file; export it as one"));
+    let (read, swelling) = reader(&path).ok_or_else(unknown)?;
+    let bytes = files.read(file).map_err(refuse)?;
+    memory::require(bytes.len() as u64, swelling, "bytes of mesh").map_err(refuse)?;
+    let mut import = Import {
+        bytes: &bytes,
+        name: file,
+        files,
+        is_from_version_1: files.from_version_1.contains(file),
+        has_strays: false,
+        mesh: Mesh::default(),
+        wants_rig,
+        rig: None,
+        notes: Vec::new(),
+    };
+    read(&mut import).map_err(|Mistake { line, cause }| {
+        let line = line.map_or(String::new(), |line| format!(":{line}"));
+        let needs_hint = import.is_illegible(&cause) && !cause.ends_with(SAVE_AS_UTF_8);
+        Error::Input(format!("{name}{line}: {cause}{}", if needs_hint { SAVE_AS_UTF_8 } else { "" }))
+    })?;
+    Ok((import.mesh, import.rig, import.notes))
 }
 
 impl Import<'_> {

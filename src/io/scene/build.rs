@@ -69,7 +69,7 @@ impl Scene {
             };
             known.insert((name, weld), source.insert(mesh).clone());
         }
-        Ok(description)
+        self.read_animations(&mut description, warnings).map(|()| description)
     }
 
     /// Reads the file that `key` names. An error points at that key.
@@ -90,7 +90,7 @@ impl Scene {
         self.read_file(key, name)?;
         let Mesh { points, triangles, uvs, groups, attributes, file } = Mesh::read(self.files(), name, weld, warnings)?;
         let positions = points.into_iter().map(Into::into).collect();
-        Ok(MeshArrays { positions, triangles, uvs, groups, attributes, file })
+        Ok(MeshArrays { positions, triangles, uvs, groups, attributes, file, ..MeshArrays::default() })
     }
 }
 

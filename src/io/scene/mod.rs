@@ -1,5 +1,6 @@
 //! Scene files: reading one, overriding and editing its keys, and finding where a key is written.
 
+mod animation;
 mod build;
 mod builtin;
 pub mod edit;

@@ -57,5 +57,6 @@ fn first_changed_key(saved: &Scene, changed: &Scene) -> Option<String> {
     let stays_random = after.particles.iter().any(|body| body.emitter.is_some())
         || after.air.as_ref().is_some_and(|air| air.turbulence > 0.0)
         || after.force.iter().any(|force| force.r#type == Some(ForceKind::Noise));
+    let of_a_body = of_a_body.or((before.time.pre_roll != after.time.pre_roll).then(|| "time.pre_roll".into()));
     of_a_body.or((before.world.seed != after.world.seed && !stays_random).then(|| "world.seed".into()))
 }

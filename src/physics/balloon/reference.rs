@@ -58,7 +58,7 @@ impl<S: Scalar> Step<'_, S> {
             for slot in balloon.slots.clone() {
                 let d = coupled.displacement(slot) + coupled.area(slot) * (self.w(slot) * push);
                 let radius = S::splat(self.coupled.members[slot as usize].radius);
-                let depth = radius - self.around.gap_to(surface, coupled.position(slot), d, radius).distance;
+                let depth = radius - self.around.gap_to(surface, coupled.position(slot), d, radius).0.distance;
                 let own: f64 = depth.max(S::zero()).div_or_zero(self.w(slot)).into();
                 load += own;
                 spin += surface.drift.map_or(Vec3::zero(), |drift| drift.spin.cast()) * own;

@@ -26,6 +26,7 @@ use crate::geometry::{Mesh, MeshFile, Uv, geodesic};
 use crate::physics::air;
 use crate::physics::air::kernel::Aerodynamics;
 use crate::physics::balloon::{Balloon, rest_volume};
+use crate::physics::follow::Following;
 use crate::physics::seam::border_triangles;
 use crate::physics::tear::kernel::COPIES;
 use crate::scene::body::BodyKeys;
@@ -52,6 +53,8 @@ pub struct ClothMesh {
     pub file: Option<Arc<MeshFile>>,
     /// The transform that sized and placed the file's points.
     pub world_from_file: DAffine3,
+    pub layer: u32,
+    pub following: Following,
     /// The index of its first corner in the model's surface mesh, and of its first vertex among the tear candidates.
     pub first_corner: u32,
     pub first_candidate: u32,
@@ -95,6 +98,7 @@ pub fn build(context: &mut BuildContext, keys: &Cloth, coupled: &mut CoupledBuil
     }
     let placement = Placement::Listed { positions: mesh.points.clone(), velocities: Vec::new() };
     let mut body = context.body(&BodyKeys { pins: &pins, ..keys.shared() }, placement, masses.len() as u32, &masses)?;
+    let following = Following::new(context, keys, &mut body, &painted.pin, &painted.max_distance)?;
     body.substance = Substance::Cloth { mesh: Box::default() };
     body.contact.radius = keys.thickness / 2.0;
     body.contact.self_collision = keys.self_collision;
@@ -120,7 +124,7 @@ pub fn build(context: &mut BuildContext, keys: &Cloth, coupled: &mut CoupledBuil
         coupled.balloons.push(Balloon {
             slots: coupled.slots() - body.room()..coupled.slots(),
             volumes: [rest, rest * share],
-            since: context.altered(keys.name.as_deref()).since,
+            since: context.scene.time.began(context.altered(keys.name.as_deref()).since),
             candidate: first_candidate,
         });
     }
@@ -169,6 +173,8 @@ pub fn build(context: &mut BuildContext, keys: &Cloth, coupled: &mut CoupledBuil
         pattern: keys.pattern.clone(),
         world_from_file: mesh.file.as_ref().map_or(DAffine3::IDENTITY, |file| shape::world_from_file(file, keys)),
         file: mesh.file,
+        layer: keys.layer,
+        following,
         first_corner,
         first_candidate: first_candidate.unwrap_or(0),
     };

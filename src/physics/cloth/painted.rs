@@ -21,8 +21,8 @@ const AS_PAINTED: [f64; 2] = [0.0, 1.0];
 pub struct Painted {
     /// From 0 to 1. It is exactly 1 at a pin, and empty if there is no such map.
     pub pin: Vec<f64>,
-    #[expect(dead_code, reason = "nothing limits a cloth's distance yet")]
-    pub max_distance: Factors,
+    /// The factors on `max_distance`. It is empty if there is no such map.
+    pub max_distance: Vec<f64>,
     pub stretch: Factors,
     pub bend: Factors,
     pub density: Factors,
@@ -60,14 +60,14 @@ impl Painted {
         let mut read = |key, name, range, allowed| values(context, mesh, key, name, range, allowed).map(Factors);
         let mut painted = Self {
             pin: read("pin", &maps.pin, None, 0.0..=1.0 + ROUNDING)?.0,
-            max_distance: read("max_distance", &maps.max_distance, None, 0.0..=MOST_FACTOR)?,
+            max_distance: read("max_distance", &maps.max_distance, None, 0.0..=MOST_FACTOR)?.0,
             stretch: read("stretch", &maps.stretch, Some(maps.stretch_range), LEAST_FACTOR..=MOST_FACTOR)?,
             bend: read("bend", &maps.bend, Some(maps.bend_range), 0.0..=MOST_FACTOR)?,
             density: read("density", &maps.density, Some(maps.density_range), LEAST_FACTOR..=MOST_FACTOR)?,
         };
         painted.pin.iter_mut().filter(|value| **value >= 1.0 - ROUNDING).for_each(|value| *value = 1.0);
-        if maps.pin.is_some() && painted.pins().next().is_none() {
-            context.warn("maps.pin", "this pins no vertex fast, since none has a value of 1");
+        if maps.pin.is_some() && painted.pin.iter().all(|&value| value == 0.0) {
+            context.warn("maps.pin", "this pins no vertex, since it is 0 everywhere");
         }
         Ok(painted)
     }

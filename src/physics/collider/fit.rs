@@ -1,4 +1,4 @@
-//! Builds a mesh's [`Hierarchy`], and refits it to new positions of the points.
+//! Builds a mesh's [`Hierarchy`], and fits its boxes to any positions of the points.
 
 use glam::{DVec3, UVec3, Vec3A};
 use rayon::prelude::*;
@@ -33,14 +33,15 @@ impl Hierarchy {
         split(&mut nodes, &mut items, [0, 0], 0);
         let (triangles, rings) = connect(mesh);
         let mut hierarchy = Self {
-            points: Vec::new(),
+            points: mesh.points.iter().map(|point| point.as_vec3().into()).collect(),
             rings,
             triangles: items.iter().map(|&(number, _)| triangles[number as usize]).collect(),
             nodes,
             grid: Grid::default(),
             is_closed: mesh.border_length().powi(2) <= 0.25 * mesh.area(),
         };
-        hierarchy.refit(&mesh.points);
+        hierarchy.nodes = hierarchy.fitted_to(&hierarchy.points);
+        hierarchy.grid = hierarchy.survey();
         if hierarchy.is_closed {
             let count = hierarchy.triangles.len() as u32;
             let windings: Vec<f32> = (0..count).into_par_iter().map(|number| hierarchy.winding(number)).collect();
@@ -49,22 +50,22 @@ impl Hierarchy {
         hierarchy
     }
 
-    /// Moves the mesh's points, and fits the boxes and the grid to them. The tree keeps its shape.
-    pub fn refit(&mut self, points: &[DVec3]) {
-        self.points = points.iter().map(|point| point.as_vec3().into()).collect();
-        for at in (0..self.nodes.len()).rev() {
-            let (min, max) = if self.nodes[at].triangle == NO_TRIANGLE {
-                let first = self.nodes[at + 1];
-                let second = self.nodes[first.end as usize];
+    /// The nodes, with boxes that fit these positions of the points. The tree keeps its shape.
+    pub fn fitted_to(&self, points: &[[f32; 3]]) -> Vec<Node> {
+        let mut nodes = self.nodes.clone();
+        for at in (0..nodes.len()).rev() {
+            let (min, max) = if nodes[at].triangle == NO_TRIANGLE {
+                let first = nodes[at + 1];
+                let second = nodes[first.end as usize];
                 (Vec3A::from(first.min).min(second.min.into()), Vec3A::from(first.max).max(second.max.into()))
             } else {
-                let corners = self.triangles[self.nodes[at].triangle as usize].corners;
-                let [a, b, c] = corners.map(|corner| Vec3A::from(self.points[corner as usize]));
+                let corners = self.triangles[nodes[at].triangle as usize].corners;
+                let [a, b, c] = corners.map(|corner| Vec3A::from(points[corner as usize]));
                 (a.min(b).min(c), a.max(b).max(c))
             };
-            (self.nodes[at].min, self.nodes[at].max) = (min.into(), max.into());
+            (nodes[at].min, nodes[at].max) = (min.into(), max.into());
         }
-        self.grid = self.survey();
+        nodes
     }
 
     fn survey(&self) -> Grid {
@@ -81,9 +82,9 @@ impl Hierarchy {
         let cells = (0..counts.element_product()).into_par_iter().map(|nth| {
             let at = UVec3::new(nth % counts.x, nth / counts.x % counts.y, nth / counts.x / counts.y);
             let centre = spread::<f32>((origin + (at.as_vec3() + 0.5) * cell).into());
-            let mut best = (f32::INFINITY, self.point(0));
+            let mut best = (f32::INFINITY, self.at_rest().point(0));
             self.approach(0, centre, &mut best);
-            let side = if self.is_closed { self.side(true, centre).clamp(-1.0, 1.0) } else { 1.0 };
+            let side = if self.is_closed { self.at_rest().side(true, centre).clamp(-1.0, 1.0) } else { 1.0 };
             [best.1.x, best.1.y, best.1.z, best.0 * SEARCH_SHARE * side]
         });
         Grid { origin: origin.into(), cell, counts: counts.into(), cells: cells.collect() }
@@ -93,7 +94,7 @@ impl Hierarchy {
     fn approach(&self, at: usize, point: Vec3<f32>, best: &mut (f32, Vec3<f32>)) {
         let triangle = self.nodes[at].triangle;
         if triangle != NO_TRIANGLE {
-            let [a, b, c] = self.corners(triangle);
+            let [a, b, c] = self.at_rest().corners(triangle);
             let foot = foot_on_triangle(a - point, b - a, c - a).point;
             if foot.length() < best.0 {
                 *best = (foot.length(), point + foot);
@@ -114,7 +115,7 @@ impl Hierarchy {
 
     /// Which side of a triangle is outside. Files do not wind their triangles reliably, and never those of a cavity.
     fn winding(&self, triangle: u32) -> f32 {
-        let [a, b, c] = self.corners::<f32>(triangle);
+        let [a, b, c] = self.at_rest().corners::<f32>(triangle);
         let normal = (b - a).cross(c - a);
         let size = normal.length().sqrt();
         let centre = (a + b + c) * (1.0 / 3.0);
@@ -122,7 +123,7 @@ impl Hierarchy {
         // Another part of the mesh may stand on the middle of a large triangle.
         let samples = [centre, (centre + a) * 0.5, (centre + b) * 0.5, (centre + c) * 0.5];
         let count = if size > self.grid.cell { samples.len() } else { 1 };
-        let votes: f32 = samples[..count].iter().map(|&sample| self.side(true, sample + lift)).sum();
+        let votes: f32 = samples[..count].iter().map(|&sample| self.at_rest().side(true, sample + lift)).sum();
         if votes < 0.0 { -1.0 } else { 1.0 }
     }
 }

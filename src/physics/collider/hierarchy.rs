@@ -3,6 +3,7 @@
 //! The lanes of a vector walk together, into each box that any of them needs. A lane looks at a triangle only if it
 //! needs the triangle's own box, so its result does not depend on the other lanes.
 
+use super::deformation::Deformation;
 use crate::math::lane::TINY;
 use crate::math::{Lane, Vec3};
 use crate::physics::closest::foot_on_triangle;
@@ -14,8 +15,8 @@ pub const CREASE_COSINE: f64 = 0.9;
 /// The most neighbours that are kept for a point.
 pub const RING: usize = 8;
 
-/// A binary tree of boxes, with one triangle in each leaf. If the mesh deforms, only `points`, the boxes and `grid`
-/// change.
+/// A binary tree of boxes, with one triangle in each leaf. If the mesh deforms, the points and the boxes here are those
+/// of its start.
 #[derive(Clone, Debug)]
 pub struct Hierarchy {
     pub points: Vec<[f32; 3]>,
@@ -62,6 +63,15 @@ pub struct Grid {
     pub cells: Vec<[f32; 4]>,
 }
 
+/// A mesh as it is at one moment of a step.
+#[derive(Clone, Copy)]
+pub struct Posed<'a> {
+    pub hierarchy: &'a Hierarchy,
+    pub deformation: Option<&'a Deformation>,
+    /// How much of the step has passed.
+    pub share: f32,
+}
+
 /// The nearest point of a mesh.
 #[derive(Clone, Copy)]
 pub struct Nearest<L: Lane> {
@@ -70,6 +80,8 @@ pub struct Nearest<L: Lane> {
     pub away: Vec3<L>,
     /// The outward normal of the triangle, of any length.
     pub outward: Vec3<L>,
+    /// The velocity with which the mesh deforms there.
+    pub velocity: Vec3<L>,
     /// Whether a second wall is within the radius too.
     pub is_in_crease: L::Mask,
 }
@@ -113,18 +125,84 @@ impl Node {
 }
 
 impl Hierarchy {
+    pub fn at_rest(&self) -> Posed<'_> {
+        Posed { hierarchy: self, deformation: None, share: 0.0 }
+    }
+}
+
+impl std::ops::Deref for Posed<'_> {
+    type Target = Hierarchy;
+
+    #[inline(always)]
+    fn deref(&self) -> &Hierarchy {
+        self.hierarchy
+    }
+}
+
+impl Posed<'_> {
+    /// A node, with a box that holds its triangles from now `until` a share of the step.
+    #[inline(always)]
+    fn node(&self, at: usize, until: Option<f32>) -> Node {
+        let Some(deformation) = self.deformation else { return self.nodes[at] };
+        let [low, high] = deformation.boxes[at];
+        let (mut min, mut max) = (low.at(self.share), high.at(self.share));
+        if let Some(until) = until {
+            (min, max) = (min.min(low.at(until)), max.max(high.at(until)));
+        }
+        Node { min: min.into(), max: max.into(), ..self.nodes[at] }
+    }
+
+    /// The box that holds the mesh throughout the step.
+    #[inline(always)]
+    pub fn root(&self) -> Node {
+        Self { share: 0.0, ..*self }.node(0, Some(1.0))
+    }
+
     /// Visits the nodes in order, and passes over all that is below one for which `enters` returns false.
     #[inline(always)]
-    pub fn walk(&self, mut enters: impl FnMut(&Node) -> bool) {
+    pub fn walk(&self, enters: impl FnMut(&Node) -> bool) {
+        self.walk_until(None, enters);
+    }
+
+    /// As [`Self::walk`], with boxes that hold their triangles from now `until` a share of the step.
+    #[inline(always)]
+    pub fn walk_until(&self, until: Option<f32>, mut enters: impl FnMut(&Node) -> bool) {
         let mut at = 0;
-        while let Some(node) = self.nodes.get(at) {
-            at = if enters(node) { at + 1 } else { node.end as usize };
+        while at < self.nodes.len() {
+            let node = self.node(at, until);
+            at = if enters(&node) { at + 1 } else { node.end as usize };
         }
     }
 
     #[inline(always)]
     pub fn point<L: Lane>(&self, number: u32) -> Vec3<L> {
-        spread(self.points[number as usize])
+        spread(match self.deformation {
+            Some(deformation) => deformation.points[number as usize].at(self.share).into(),
+            None => self.points[number as usize],
+        })
+    }
+
+    /// The greatest speed with which any point deforms.
+    #[inline(always)]
+    pub fn speed(&self) -> f32 {
+        self.deformation.map_or(0.0, |deformation| deformation.speed)
+    }
+
+    #[inline(always)]
+    pub fn point_velocity<L: Lane>(&self, number: u32) -> Vec3<L> {
+        let Some(deformation) = self.deformation else { return Vec3::zero() };
+        spread((deformation.points[number as usize].change * deformation.inverse_dt).into())
+    }
+
+    /// The velocity of the point of a triangle that has these weights for the second and the third corner.
+    #[inline(always)]
+    pub fn velocity_on<L: Lane>(&self, triangle: u32, [u, v]: [L; 2]) -> Vec3<L> {
+        if self.deformation.is_none() {
+            return Vec3::zero();
+        }
+        let [a, b, c] = self.triangles[triangle as usize].corners;
+        let first = self.point_velocity(a);
+        first + (self.point_velocity(b) - first) * u + (self.point_velocity(c) - first) * v
     }
 
     #[inline(always)]
@@ -137,7 +215,8 @@ impl Hierarchy {
     #[inline(always)]
     pub fn nearest<L: Lane>(&self, point: Vec3<L>, limit: L, radius: L) -> Nearest<L> {
         let never = L::zero().is_positive();
-        let mut nearest = Nearest { is_found: never, away: Vec3::zero(), outward: Vec3::zero(), is_in_crease: never };
+        let none = Vec3::zero();
+        let mut nearest = Nearest { is_found: never, away: none, outward: none, velocity: none, is_in_crease: never };
         let mut least = limit * limit;
         let touching = (radius * radius).min(least);
         self.walk(
@@ -149,7 +228,8 @@ impl Hierarchy {
                     return L::any(is_near);
                 }
                 let [a, b, c] = self.corners::<L>(node.triangle);
-                let away = -foot_on_triangle(a - point, b - a, c - a).point;
+                let foot = foot_on_triangle(a - point, b - a, c - a);
+                let away = -foot.point;
                 let square = away.dot(away);
                 let agreement = away.dot(nearest.away);
                 let differs = (agreement * agreement.abs()).less(square * least * L::splat(CREASE_COSINE.powi(2)));
@@ -160,6 +240,7 @@ impl Hierarchy {
                     is_found: nearest.is_found | is_nearer,
                     away: Vec3::select(is_nearer, away, nearest.away),
                     outward: Vec3::select(is_nearer, (b - a).cross(c - a) * winding, nearest.outward),
+                    velocity: Vec3::select(is_nearer, self.velocity_on(node.triangle, foot.weights), nearest.velocity),
                     is_in_crease: nearest.is_in_crease | (both_touch & differs),
                 };
                 least = L::select(is_nearer, square, least);
@@ -209,7 +290,8 @@ impl Hierarchy {
     pub fn side<L: Lane>(&self, mut is_wanted: L::Mask, point: Vec3<L>) -> L {
         // They are skew, so that none runs along an edge of a regular mesh.
         const LINES: [[f32; 3]; 3] = [[1.0, 0.137, 0.291], [0.219, 1.0, -0.173], [-0.113, 0.257, 1.0]];
-        let length = (spread::<L>(self.nodes[0].max) - spread(self.nodes[0].min)).length() + L::splat(TINY);
+        let root = self.root();
+        let length = (spread::<L>(root.max) - spread(root.min)).length() + L::splat(TINY);
         let mut votes = L::zero();
         for line in LINES {
             let [behind, ahead] = self.parities(is_wanted, point, spread(line) * length, L::splat(-1.0));

@@ -1,9 +1,8 @@
 //! Collision of a particle with a collider: signed distance, depenetration, friction and restitution.
 
-use std::sync::Arc;
-
-use super::hierarchy::Hierarchy;
-use super::mesh::{Instance, mesh_gap};
+use super::deformation::ColliderMesh;
+use super::hierarchy::Posed;
+use super::mesh::{Instance, MeshGap, mesh_gap};
 use crate::math::{Lane, Vec3};
 use crate::physics::integrate::kernel::correct;
 use crate::physics::{Motion, World};
@@ -23,8 +22,8 @@ pub const UPWARD_BIAS: f64 = 0.25;
 /// The most walls of one mesh that a particle is pushed out of at once, as in the corner of a room.
 pub const MOST_WALLS: u32 = 3;
 
-/// The hierarchies of a model's mesh colliders.
-pub type Meshes = [Arc<Hierarchy>];
+/// The meshes of a model's colliders.
+pub type Meshes = [ColliderMesh];
 
 /// The kind of shape that a [`Surface`] has.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -62,6 +61,8 @@ pub struct Surface<L> {
     pub restitution: L,
     /// Its motion over the substep that ends in this pose. None if it never moves.
     pub drift: Option<SurfaceVelocity<L>>,
+    /// How much of the step has passed in this pose, for a mesh that deforms.
+    pub share: f32,
 }
 
 /// The linear and angular velocity of a moving surface.
@@ -84,6 +85,13 @@ impl<L: Lane> Surface<L> {
     }
 
     #[inline(always)]
+    pub fn posed<'a>(&self, meshes: &'a Meshes, instance: Instance) -> Posed<'a> {
+        let ColliderMesh { hierarchy, deformation, .. } = &meshes[instance.number as usize];
+        Posed { hierarchy, deformation: deformation.as_deref(), share: self.share }
+    }
+
+    /// The velocity of the collider's own frame. A mesh may deform too.
+    #[inline(always)]
     pub fn velocity_at(&self, position: Vec3<L>) -> Option<Vec3<L>> {
         let drift = self.drift?;
         Some(drift.velocity + drift.spin.cross(position - self.centre))
@@ -102,6 +110,7 @@ impl Surface<f64> {
             friction: self.friction.map(L::splat),
             restitution: L::splat(self.restitution),
             drift: self.drift.map(|drift| SurfaceVelocity { velocity: drift.velocity.cast(), spin: drift.spin.cast() }),
+            share: self.share,
         }
     }
 }
@@ -126,7 +135,7 @@ pub fn gap<L: Lane>(surface: &Surface<L>, position: Vec3<L>, displacement: Vec3<
     Gap { distance: (local.distance - surface.rounding) * side, normal: surface.world_from_local(local.normal) * side }
 }
 
-/// The gap to a mesh, and whether a second wall is within `radius`. See [`mesh_gap`] for `reach`.
+/// The gap to a mesh, in world space. See [`mesh_gap`] for `reach`.
 #[inline(always)]
 pub fn gap_to_mesh<L: Lane>(
     surface: &Surface<L>,
@@ -135,10 +144,11 @@ pub fn gap_to_mesh<L: Lane>(
     offset: Vec3<L>,
     radius: L,
     reach: L,
-) -> (Gap<L>, L::Mask) {
-    let mesh = &meshes[instance.number as usize];
-    let (local, is_in_crease) = mesh_gap(mesh, instance.sense(), surface.local_from_world(offset), radius, reach);
-    (Gap { normal: surface.world_from_local(local.normal), ..local }, is_in_crease)
+) -> MeshGap<L> {
+    let mesh = surface.posed(meshes, instance);
+    let local = mesh_gap(mesh, instance.sense(), surface.local_from_world(offset), radius, reach);
+    let gap = Gap { normal: surface.world_from_local(local.gap.normal), ..local.gap };
+    MeshGap { gap, velocity: surface.world_from_local(local.velocity), ..local }
 }
 
 /// The gap to a box about the origin, in its own frame.
@@ -201,7 +211,8 @@ pub fn extract<L: Lane>(surface: &Surface<L>, meshes: &Meshes, position: Vec3<L>
         let mut position = position;
         let mut goes_on = !L::zero().is_positive();
         for _ in 0..MOST_WALLS {
-            let (gap, is_in_crease) = gap_to_mesh(surface, meshes, instance, position - surface.centre, radius, radius);
+            let MeshGap { gap, is_in_crease, .. } =
+                gap_to_mesh(surface, meshes, instance, position - surface.centre, radius, radius);
             let moves = goes_on & gap.distance.less(radius);
             position = Vec3::select(moves, position + gap.normal * (radius - gap.distance), position);
             goes_on = moves & (is_in_crease | gap.distance.less(L::zero()));
@@ -262,9 +273,11 @@ pub fn collide<L: Lane>(
         let mut goes_on = !L::zero().is_positive();
         for _ in 0..MOST_WALLS {
             let offset = position - surface.centre + motion.displacement;
-            let (gap, is_in_crease) = gap_to_mesh(surface, meshes, instance, offset, radius, radius);
+            let MeshGap { gap, velocity, is_in_crease } =
+                gap_to_mesh(surface, meshes, instance, offset, radius, radius);
             let depth = L::select(goes_on, radius - gap.distance, L::zero());
-            motion = push_out(world, surface, gap.normal, depth, approach, motion, drift);
+            let drift = drift.unwrap_or(Vec3::zero()) + velocity;
+            motion = push_out(world, surface, gap.normal, depth, approach, motion, Some(drift));
             goes_on = goes_on & is_in_crease & gap.distance.is_positive();
             if !L::any(goes_on) {
                 break;

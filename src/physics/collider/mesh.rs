@@ -1,7 +1,7 @@
 //! The signed distance from a point to a mesh collider, in the collider's own frame.
 
-use super::hierarchy::{Hierarchy, spread};
-use super::kernel::Gap;
+use super::hierarchy::{Posed, spread};
+use super::kernel::{Gap, box_gap};
 use crate::math::{Lane, Vec3};
 
 /// A point that is more than this many cells inside a mesh heads for the point that its cell holds. Near the middle of
@@ -35,10 +35,38 @@ pub struct Glance<L> {
     centre: Vec3<L>,
     /// A point of the mesh that is about the nearest.
     foot: Vec3<L>,
+    /// How far a search from inside the mesh may go.
+    deepest: L,
+}
+
+/// A point's gap to a mesh.
+#[derive(Clone, Copy)]
+pub struct MeshGap<L: Lane> {
+    pub gap: Gap<L>,
+    /// The velocity with which the mesh deforms at the nearest point.
+    pub velocity: Vec3<L>,
+    /// Whether a second wall is within the radius too.
+    pub is_in_crease: L::Mask,
+}
+
+/// A mesh that deforms has no grid, which would have to be made again in each step. In place of a cell's centre, it
+/// has a point beyond the nearest face of its box.
+#[inline(always)]
+fn glance_at_box<L: Lane>(mesh: Posed, point: Vec3<L>) -> Glance<L> {
+    let root = mesh.root();
+    let (min, max) = (spread::<L>(root.min), spread::<L>(root.max));
+    let Gap { distance, normal } = box_gap(point - (min + max) * L::splat(0.5), (max - min) * L::splat(0.5));
+    // The way there is skew, so that it does not run along an edge of a regular mesh.
+    let centre = point + (normal + spread([0.113, 0.137, 0.173])) * (max - min).length();
+    let deepest = L::splat(f32::MAX.into());
+    Glance { clearance: distance.max(L::zero()), side: L::splat(1.0), centre, foot: mesh.point(0), deepest }
 }
 
 #[inline(always)]
-pub fn glance<L: Lane>(mesh: &Hierarchy, point: Vec3<L>) -> Glance<L> {
+pub fn glance<L: Lane>(mesh: Posed, point: Vec3<L>) -> Glance<L> {
+    if mesh.deformation.is_some() {
+        return glance_at_box(mesh, point);
+    }
     let zero = L::zero();
     let grid = &mesh.grid;
     let size = L::splat(grid.cell.into());
@@ -58,15 +86,15 @@ pub fn glance<L: Lane>(mesh: &Hierarchy, point: Vec3<L>) -> Glance<L> {
         side: L::select(beyond.is_positive(), L::splat(1.0), bound),
         centre,
         foot: Vec3::new(x, y, z),
+        deepest: L::splat(DEEPEST_SEARCH) * size,
     }
 }
 
-/// The gap at a point, and whether a second wall is within `radius` of it too. Where the mesh is farther than `reach`,
-/// and the point is not in the solid, the gap has that distance and no normal.
+/// Where the mesh is farther than `reach`, and the point is not in the solid, the gap has that distance and no normal.
 ///
 /// It is not inlined, since there is a copy of its callers for each integrator.
 #[inline(never)]
-pub fn mesh_gap<L: Lane>(mesh: &Hierarchy, sense: L, point: Vec3<L>, radius: L, reach: L) -> (Gap<L>, L::Mask) {
+pub fn mesh_gap<L: Lane>(mesh: Posed, sense: L, point: Vec3<L>, radius: L, reach: L) -> MeshGap<L> {
     L::run(
         #[inline(always)]
         || signed_gap(mesh, sense, point, radius, reach),
@@ -74,14 +102,15 @@ pub fn mesh_gap<L: Lane>(mesh: &Hierarchy, sense: L, point: Vec3<L>, radius: L, 
 }
 
 #[inline(always)]
-fn signed_gap<L: Lane>(mesh: &Hierarchy, sense: L, point: Vec3<L>, radius: L, reach: L) -> (Gap<L>, L::Mask) {
+fn signed_gap<L: Lane>(mesh: Posed, sense: L, point: Vec3<L>, radius: L, reach: L) -> MeshGap<L> {
     let zero = L::zero();
     let one = L::splat(1.0);
-    let Glance { clearance, side, centre, foot } = glance(mesh, point);
+    let Glance { clearance, side, centre, foot, deepest } = glance(mesh, point);
     let mut side = if mesh.is_closed { side * sense } else { one };
     let may_be_near = clearance.less(reach);
     if !L::any(may_be_near | side.less(zero)) {
-        return (Gap { distance: reach, normal: Vec3::zero() }, may_be_near);
+        let gap = Gap { distance: reach, normal: Vec3::zero() };
+        return MeshGap { gap, velocity: Vec3::zero(), is_in_crease: may_be_near };
     }
     let farthest = (point - foot).length() + radius;
     let mut nearest = mesh.nearest(point, L::select(may_be_near, reach.min(farthest), zero), radius);
@@ -97,10 +126,10 @@ fn signed_gap<L: Lane>(mesh: &Hierarchy, sense: L, point: Vec3<L>, radius: L, re
         }
         let is_deep = side.less(zero) & !nearest.is_found;
         if L::any(is_deep) {
-            let limit = farthest.min(L::splat(DEEPEST_SEARCH) * L::splat(mesh.grid.cell.into()));
-            let deeper = mesh.nearest(point, L::select(is_deep, limit, zero), zero);
+            let deeper = mesh.nearest(point, L::select(is_deep, farthest.min(deepest), zero), zero);
             let away = Vec3::select(deeper.is_found, deeper.away, point - foot);
             nearest.away = Vec3::select(is_deep, away, nearest.away);
+            nearest.velocity = Vec3::select(is_deep, deeper.velocity, nearest.velocity);
             nearest.is_found = nearest.is_found | is_deep;
         }
     }
@@ -111,5 +140,5 @@ fn signed_gap<L: Lane>(mesh: &Hierarchy, sense: L, point: Vec3<L>, radius: L, re
         distance: L::select(nearest.is_found, distance * sign, reach),
         normal: Vec3::select(nearest.is_found, direction * one.div_or_zero(direction.length()), Vec3::zero()),
     };
-    (gap, is_in_crease)
+    MeshGap { gap, velocity: nearest.velocity, is_in_crease }
 }

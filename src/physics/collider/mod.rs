@@ -1,5 +1,7 @@
 //! Builds the `[[collider]]`s.
 
+pub mod binding;
+pub mod deformation;
 pub mod face;
 mod fit;
 pub mod gpu;
@@ -7,7 +9,9 @@ pub mod hierarchy;
 pub mod kernel;
 mod mesh;
 pub mod pins;
+mod playback;
 mod poses;
+pub mod skin;
 pub mod sweep;
 #[cfg(test)]
 mod test_meshes;
@@ -21,12 +25,14 @@ use std::sync::Arc;
 
 use glam::{DMat3, DVec3};
 
+use self::deformation::{ColliderMesh, Deformer};
 use self::hierarchy::Hierarchy;
 use self::kernel::{Form, Surface};
 use self::mesh::Instance;
+use self::playback::Playback;
 use self::track::Track;
 use crate::error::{Diagnostic, Error, Result};
-use crate::geometry::Mesh;
+use crate::geometry::{Mesh, mannequin};
 use crate::memory;
 use crate::scene::{self, Color, Description, MeshSource, Shape};
 use crate::world::{Alterations, Body, BuildContext, Model, shape};
@@ -46,11 +52,28 @@ pub struct Collider {
     pub surface: Surface<f64>,
     pub color: Option<Color>,
     pub track: Track,
-    /// For a mesh collider, the mesh in the collider's own frame. Copies of a mesh share it.
+    /// For a mesh collider, the mesh in the collider's own frame, as the scene starts. Copies of a mesh share it.
     pub mesh: Option<Arc<Mesh>>,
+    deformer: Option<Arc<Deformer>>,
     pub is_container: bool,
     /// Its range of [`Model::surfaces`]: six for a hollow box, and otherwise one.
     pub surfaces: Range<usize>,
+}
+
+impl Collider {
+    /// Whether it changes its pose or its shape.
+    pub fn moves(&self) -> bool {
+        self.track.moves() || self.deforms()
+    }
+
+    pub fn deforms(&self) -> bool {
+        self.deformer.is_some()
+    }
+
+    /// The vertices of its mesh at a time, in its own frame. None if it does not deform.
+    pub fn points_at(&self, time: f64) -> Option<Vec<DVec3>> {
+        self.deformer.as_ref().map(|deformer| deformer.playback.points_at(time))
+    }
 }
 
 /// Checks, before any collider is built, that there are not too many and that no two share a name.
@@ -71,8 +94,8 @@ pub fn check(scene: &Description) -> Result<()> {
     Ok(())
 }
 
-/// The colliders, the surfaces that particles meet, and the hierarchies of the meshes among those.
-pub type Colliders = (Vec<Collider>, Vec<Surface<f64>>, Vec<Arc<Hierarchy>>);
+/// The colliders, the surfaces that particles meet, and the meshes among those.
+pub type Colliders = (Vec<Collider>, Vec<Surface<f64>>, Vec<ColliderMesh>);
 
 pub fn build_all(
     scene: &Description,
@@ -81,8 +104,8 @@ pub fn build_all(
     earlier: Option<&Model>,
     warnings: &mut Vec<Diagnostic>,
 ) -> Result<Colliders> {
-    let (mut colliders, mut surfaces, mut hierarchies) = Colliders::default();
-    // For each hierarchy, its mesh and the keys that made it.
+    let (mut colliders, mut surfaces, mut meshes) = Colliders::default();
+    // For each of `meshes`, its triangles and the keys that made it.
     let mut made: Vec<(Arc<Mesh>, &scene::Collider)> = Vec::new();
     for (number, keys) in scene.collider.iter().enumerate() {
         let mut context = BuildContext { scene, alterations, warnings, kind: "collider", number, earlier: bodies };
@@ -92,28 +115,35 @@ pub fn build_all(
             if nth == made.len() {
                 memory::require(nth as u64 + 1, BYTES_A_GRID, "mesh colliders")
                     .map_err(|cause| context.error("", cause))?;
-                let mesh = mesh(&mut context, keys)?;
+                let (mesh, playback) = mesh(&mut context, keys)?;
                 let known = earlier.and_then(|earlier| earlier.hierarchy_of(&mesh));
-                hierarchies.push(known.unwrap_or_else(|| Hierarchy::new(&mesh).into()));
+                let hierarchy = known.unwrap_or_else(|| Hierarchy::new(&mesh).into());
+                let deformer = playback.map(|playback| Deformer::new(playback).into());
+                meshes.push(ColliderMesh { hierarchy, deformer, deformation: None });
                 made.push((mesh.into(), keys));
             }
             // An open mesh is two-sided already, so `inside` does not apply to it.
-            let is_container = keys.inside && hierarchies[nth].is_closed;
+            let is_container = keys.inside && meshes[nth].hierarchy.is_closed;
             instance = Some((made[nth].0.clone(), Instance { number: nth as u32, is_container }));
         }
         let offset = alterations.colliders.get(&number).copied();
-        colliders.push(build(&mut context, keys, offset, instance, &mut surfaces)?);
+        let deformer = instance.as_ref().and_then(|(_, instance)| meshes[instance.number as usize].deformer.clone());
+        colliders.push(Collider { deformer, ..build(&mut context, keys, offset, instance, &mut surfaces)? });
     }
-    Ok((colliders, surfaces, hierarchies))
+    Ok((colliders, surfaces, meshes))
 }
 
-/// Whether two mesh colliders are copies: the same mesh, at the same size.
+/// Whether two mesh colliders are copies: the same mesh, at the same size, with the same animation.
 fn have_one_mesh(one: &scene::Collider, other: &scene::Collider) -> bool {
     let have_one_source = match (&one.mesh, &other.mesh) {
         (Some(MeshSource::Arrays(one)), Some(MeshSource::Arrays(other))) if Arc::ptr_eq(one, other) => true,
         (one, other) => one == other,
     };
-    have_one_source && (&one.lathe, one.fit, one.scale) == (&other.lathe, other.fit, other.scale)
+    fn shape(keys: &scene::Collider) -> impl PartialEq {
+        let loops = (keys.animation.is_some() || keys.cache.is_some()) && keys.r#loop;
+        (&keys.lathe, &keys.mannequin, keys.fit, keys.scale, &keys.animation, &keys.cache, keys.fps, keys.speed, loops)
+    }
+    have_one_source && shape(one) == shape(other)
 }
 
 /// Builds one collider and appends its surfaces.
@@ -149,6 +179,7 @@ fn build(
         friction: (keys.friction > 0.0).then_some(keys.friction),
         restitution: keys.restitution,
         drift: None,
+        share: 0.0,
     };
 
     let own: Vec<_> =
@@ -161,6 +192,7 @@ fn build(
         color: keys.color,
         track,
         mesh,
+        deformer: None,
         is_container,
         surfaces: surfaces.len() - own.len()..surfaces.len(),
     })
@@ -176,21 +208,34 @@ pub fn dimensions(shape: Shape, keys: &scene::Collider) -> (DVec3, f64) {
     }
 }
 
-fn mesh(context: &mut BuildContext, keys: &scene::Collider) -> Result<Mesh> {
-    let mut mesh = match (&keys.mesh, &keys.lathe) {
-        (Some(source), None) => shape::from_source(context, source, keys.fit.or(keys.scale).is_some())?,
-        (None, Some(lathe)) => shape::turn(context, lathe, true)?,
-        _ => return Err(context.error("", "a mesh collider needs exactly one of `mesh` and `lathe`")),
+/// A collider's mesh as the scene starts, and what deforms it.
+fn mesh(context: &mut BuildContext, keys: &scene::Collider) -> Result<(Mesh, Option<Playback>)> {
+    let (mut mesh, rig) = match (&keys.mesh, &keys.lathe, &keys.mannequin) {
+        (Some(source), None, None) => (shape::from_source(context, source, keys.fit.or(keys.scale).is_some())?, None),
+        (None, Some(lathe), None) => (shape::turn(context, lathe, true)?, None),
+        (None, None, Some(mannequin)) if !(0.005..=0.04).contains(&mannequin.spacing) => {
+            return Err(context.error("mannequin.spacing", "a mannequin's `spacing` must be from 0.005 to 0.04"));
+        }
+        (None, None, Some(keys)) => {
+            let (mesh, rig) = mannequin::build(keys.spacing);
+            (mesh, Some(rig))
+        }
+        _ => return Err(context.error("", "a mesh collider needs exactly one of `mesh`, `lathe` and `mannequin`")),
     };
     memory::require(mesh.triangles.len() as u64, BYTES_A_TRIANGLE, "triangles")
         .map_err(|cause| context.error("mesh", cause))?;
-    shape::resize(&mut mesh, keys.fit, keys.scale.unwrap_or(1.0));
+    let scale = keys.scale.unwrap_or(1.0);
+    let playback = Playback::new(context, keys, &mesh, rig, shape::resizing(mesh.bounds(), keys.fit, scale))?;
+    match &playback {
+        Some(playback) => mesh.points = playback.points_at(-context.scene.time.pre_roll),
+        None => shape::resize(&mut mesh, keys.fit, scale),
+    }
     let area = mesh.area();
     if !(1e-12..1e24).contains(&area) {
         let cause = format!("the mesh's area comes to {area:e} m², outside 1e-12 to 1e24; give its size in `fit`");
         return Err(context.error("", cause));
     }
-    Ok(mesh)
+    Ok((mesh, playback))
 }
 
 /// A hollow box as six planes, so that a particle in a corner meets each wall with that wall's own normal.
@@ -210,7 +255,7 @@ impl Model {
     fn hierarchy_of(&self, mesh: &Mesh) -> Option<Arc<Hierarchy>> {
         self.colliders.iter().find_map(|collider| match collider.surface.form {
             Form::Mesh(instance) if collider.mesh.as_deref() == Some(mesh) => {
-                Some(self.meshes[instance.number as usize].clone())
+                Some(self.meshes[instance.number as usize].hierarchy.clone())
             }
             _ => None,
         })

@@ -1,7 +1,9 @@
 //! Pins that are attached to a moving collider.
 
 use super::Collider;
-use super::kernel::Surface;
+use super::binding::Binding;
+use super::hierarchy::NO_TRIANGLE;
+use super::kernel::{Meshes, Surface};
 use crate::math::{Scalar, Vec3};
 use crate::physics::Particle;
 use crate::solver::plan::Substep;
@@ -12,9 +14,7 @@ use crate::world::{Alterations, Body, Home};
 #[derive(Clone, Copy, Debug)]
 pub struct AttachedPin {
     pub slot: u32,
-    pub surface: u32,
-    /// The pin's position in that surface's frame.
-    pub position: Vec3<f64>,
+    pub binding: Binding,
 }
 
 /// The pins of a body that follow its collider. A pin that was added during the run stays where it was put.
@@ -23,22 +23,26 @@ pub fn attached_pins(
     body: &Body,
     colliders: &[Collider],
     surfaces: &[Surface<f64>],
+    meshes: &Meshes,
 ) -> Vec<AttachedPin> {
-    let carrier = body.pins_follow.map(|number| &colliders[number]).filter(|carrier| carrier.track.moves());
+    let carrier = body.pins_follow.map(|number| &colliders[number]).filter(|carrier| carrier.moves());
     let (Some(carrier), &Home::Coupled { first, .. }) = (carrier, &body.home) else { return Vec::new() };
-    let surface = carrier.surfaces.start as u32;
-    let frame = &surfaces[carrier.surfaces.start];
-    let local = |index| frame.local_from_world(body.start(index).position - frame.centre);
+    let bind = |index| Binding::new(surfaces, meshes, carrier.surfaces.start, body.start(index).position.wide());
     let is_altered = |index: &u32| alterations.bodies.get(&body.name).is_some_and(|own| own.pins.contains_key(index));
     let pins = (0..body.slots).filter(|index| body.weight(*index as usize).is_pinned() && !is_altered(index));
-    pins.map(|index| AttachedPin { slot: first + index, surface, position: local(index) }).collect()
+    pins.map(|index| AttachedPin { slot: first + index, binding: bind(index) }).collect()
 }
 
 impl<S: Scalar> Step<'_, S> {
     /// The position and velocity of an attached pin at the end of a substep.
-    pub fn attached_pin_state(&self, attached_pin: &AttachedPin, substep: Substep) -> Particle<S> {
-        let surface = &self.around.surfaces(substep.number + 1)[attached_pin.surface as usize];
-        let position = surface.centre + surface.world_from_local(attached_pin.position.cast());
-        Particle { position, carried: surface.velocity_at(position).unwrap_or(Vec3::zero()) }
+    pub fn attached_pin_state(&self, AttachedPin { binding, .. }: &AttachedPin, substep: Substep) -> Particle<S> {
+        let around = &self.around;
+        let position = binding.bound(around, substep.number + 1).position;
+        let carried = if binding.triangle == NO_TRIANGLE {
+            around.surfaces(substep.number + 1)[binding.surface as usize].velocity_at(position).unwrap_or(Vec3::zero())
+        } else {
+            (position - binding.bound(around, substep.number).position) * around.world.inverse_h
+        };
+        Particle { position, carried }
     }
 }

@@ -2,6 +2,7 @@
 
 use glam::{DAffine3, DQuat};
 
+use super::Collider;
 use super::kernel::{Surface, SurfaceVelocity};
 use crate::error::{Error, Result};
 use crate::text::grouped;
@@ -12,7 +13,7 @@ const MOST_POSES: usize = 100_000;
 
 impl Model {
     pub fn has_moving_colliders(&self) -> bool {
-        self.colliders.iter().any(|collider| collider.track.moves())
+        self.colliders.iter().any(Collider::moves)
     }
 
     /// The transform from a collider's starting pose to its pose `seconds` into the step that starts at `step_state`.
@@ -44,6 +45,9 @@ impl Model {
         let count = self.surfaces.len();
         self.require_poses(step_state.substeps)?;
         let mut poses = self.surfaces.repeat(substeps + 1);
+        for (nth, surface) in poses.iter_mut().enumerate() {
+            surface.share = (nth / count) as f32 / substeps as f32;
+        }
         for (number, collider) in self.colliders.iter().enumerate().filter(|(_, collider)| collider.track.moves()) {
             let mut last = self.world_from_start(number, step_state, 0.0);
             for (nth, row) in poses.chunks_mut(count).enumerate() {

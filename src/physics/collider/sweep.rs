@@ -2,7 +2,7 @@
 //!
 //! A sweep branches, so it is scalar code. Few paths need one, and [`may_skip`] finds those a vector at a time.
 
-use super::hierarchy::{Hierarchy, NO_TRIANGLE, slowness};
+use super::hierarchy::{NO_TRIANGLE, Posed, slowness};
 use super::kernel::{Form, Gap, Meshes, Surface, gap, push_with_friction};
 use super::mesh::glance;
 use crate::math::{Lane, Scalar, Vec3};
@@ -21,6 +21,19 @@ pub struct Impact<S> {
     /// How far along the path the hit is, from 0 to 1.
     pub share: S,
     pub normal: Vec3<S>,
+    /// The velocity with which a mesh deforms there.
+    pub velocity: Vec3<S>,
+}
+
+/// What is left of a particle's substep, relative to the frame of a surface.
+#[derive(Clone, Copy)]
+pub struct Path<S> {
+    /// It starts at `position + done`.
+    pub position: Vec3<S>,
+    pub done: Vec3<S>,
+    pub along: Vec3<S>,
+    /// In seconds.
+    pub duration: S,
 }
 
 /// Whether either of two displacements from `position` might pass through some of an [obstacle](Form::is_obstacle).
@@ -35,6 +48,13 @@ pub fn may_skip<L: Lane>(
 ) -> L::Mask {
     let carried = surface.velocity_at(position).unwrap_or(Vec3::zero()) * h;
     let (one, other) = (displacements[0] - carried, displacements[1] - carried);
+    if let Form::Mesh(instance) = surface.form
+        && let mesh @ Posed { deformation: Some(_), .. } = surface.posed(meshes, instance)
+    {
+        let start = surface.local_from_world(position - surface.centre + carried);
+        let paths = [surface.local_from_world(one), surface.local_from_world(other)];
+        return may_skip_deforming(mesh, h, start, paths, radius);
+    }
     let square = one.dot(one).max(other.dot(other));
     let safe = radius * L::splat(SAFE_SHARE);
     let is_fast = (safe * safe).less(square);
@@ -43,7 +63,7 @@ pub fn may_skip<L: Lane>(
     }
     let least = if let Form::Mesh(instance) = surface.form {
         let start = surface.local_from_world(position - surface.centre + carried);
-        glance(&meshes[instance.number as usize], start).clearance - square.sqrt()
+        glance(surface.posed(meshes, instance), start).clearance - square.sqrt()
     } else {
         // A solid is convex, so it lies wholly behind the tangent plane.
         let Gap { distance, normal } = gap(surface, position, carried);
@@ -52,14 +72,42 @@ pub fn may_skip<L: Lane>(
     is_fast & least.less(radius - safe)
 }
 
-/// Where a particle at `position + done` first meets a surface on its way along `path`. A hit that would penetrate by
-/// less than `shallowest` is left to the ordinary collision test, and so is a particle that is inside an obstacle.
+/// Whether either path is fast relative to a triangle that it may come near.
+#[inline(never)]
+fn may_skip_deforming<L: Lane>(mesh: Posed, h: L, start: Vec3<L>, [one, other]: [Vec3<L>; 2], radius: L) -> L::Mask {
+    L::run(
+        #[inline(always)]
+        || {
+            let safe = radius * L::splat(SAFE_SHARE);
+            let longest = one.dot(one).max(other.dot(other)).sqrt() + h * L::splat(mesh.speed().into());
+            let reach = L::select(safe.less(longest), longest + (radius - safe), L::zero());
+            let mut may = L::zero().is_positive();
+            mesh.walk(
+                #[inline(always)]
+                |node| {
+                    let outside = start - node.clamp(start);
+                    let is_near = outside.dot(outside).less(reach * reach) & !may;
+                    if node.triangle != NO_TRIANGLE && L::any(is_near) {
+                        for corner in mesh.triangles[node.triangle as usize].corners {
+                            let carried = mesh.point_velocity(corner) * h;
+                            let (one, other) = (one - carried, other - carried);
+                            may = may | (is_near & (safe * safe).less(one.dot(one).max(other.dot(other))));
+                        }
+                    }
+                    L::any(is_near)
+                },
+            );
+            may
+        },
+    )
+}
+
+/// Where a particle first meets a surface on its path. A hit that would penetrate by less than `shallowest` is left to
+/// the ordinary collision test, and so is a particle that is inside an obstacle.
 pub fn find_impact<S: Scalar>(
     surface: &Surface<S>,
     meshes: &Meshes,
-    position: Vec3<S>,
-    done: Vec3<S>,
-    path: Vec3<S>,
+    Path { position, done, along: path, duration }: Path<S>,
     radius: S,
     shallowest: S,
 ) -> Option<Impact<S>> {
@@ -76,11 +124,13 @@ pub fn find_impact<S: Scalar>(
             Some(backed_up(first_root(gap_at, path, core, S::zero())?, path, radius - core))
         }
         Form::Mesh(instance) => {
-            let mesh = &meshes[instance.number as usize];
+            let mesh = surface.posed(meshes, instance);
             let start = surface.local_from_world(position - surface.centre + done);
-            let impact = mesh_impact(mesh, start, surface.local_from_world(path), radius)?;
+            let impact = mesh_impact(mesh, start, surface.local_from_world(path), duration, radius)?;
+            let start = start + impact.velocity * duration;
             let is_inside = mesh.is_closed && (mesh.side(true, start) * instance.sense()).less(S::zero());
-            (!is_inside).then(|| Impact { normal: surface.world_from_local(impact.normal), ..impact })
+            let [normal, velocity] = [impact.normal, impact.velocity].map(|local| surface.world_from_local(local));
+            (!is_inside).then_some(Impact { normal, velocity, ..impact })
         }
     }
 }
@@ -102,7 +152,7 @@ fn backed_up<S: Scalar>(impact: Impact<S>, path: Vec3<S>, skin: S) -> Impact<S> 
 /// The gap along a line is convex outside a solid and concave within a hollow, so the method never oversteps if it
 /// starts `from` the start of the path for a solid, and from its end for a hollow.
 fn first_root<S: Scalar>(gap_at: impl Fn(S) -> Gap<S>, path: Vec3<S>, radius: S, from: S) -> Option<Impact<S>> {
-    let mut impact = Impact { share: from, normal: Vec3::zero() };
+    let mut impact = Impact { share: from, normal: Vec3::zero(), velocity: Vec3::zero() };
     for _ in 0..NEWTON_ITERATIONS {
         let Gap { distance, normal } = gap_at(impact.share);
         let clearance = distance - radius;
@@ -110,7 +160,7 @@ fn first_root<S: Scalar>(gap_at: impl Fn(S) -> Gap<S>, path: Vec3<S>, radius: S,
         if !closing.is_positive() || (closing * (S::splat(1.0) - impact.share)).less(clearance) {
             return None;
         }
-        impact = Impact { share: (impact.share + clearance / closing).max(S::zero()), normal };
+        impact = Impact { share: (impact.share + clearance / closing).max(S::zero()), normal, ..impact };
         if clearance.abs().less(radius * S::splat(1e-4)) {
             break;
         }
@@ -118,15 +168,20 @@ fn first_root<S: Scalar>(gap_at: impl Fn(S) -> Gap<S>, path: Vec3<S>, radius: S,
     Some(impact)
 }
 
-/// The first impact on any triangle, from either side.
-fn mesh_impact<S: Scalar>(mesh: &Hierarchy, start: Vec3<S>, path: Vec3<S>, radius: S) -> Option<Impact<S>> {
+/// The first impact on any triangle, from either side. In so short a time, a triangle that deforms is taken to move as
+/// a whole, with its point that is nearest to the particle.
+fn mesh_impact<S: Scalar>(mesh: Posed, start: Vec3<S>, path: Vec3<S>, duration: S, radius: S) -> Option<Impact<S>> {
     let slowness = slowness(path);
+    let reach = radius * S::splat(1.0 - SAFE_SHARE) + duration * S::splat(mesh.speed().into());
     let mut earliest = S::splat(1.0);
     let mut found = None;
     mesh.walk(|node| {
-        let is_near = node.is_on_path(start, slowness, radius * S::splat(1.0 - SAFE_SHARE), [S::zero(), earliest]);
+        let is_near = node.is_on_path(start, slowness, reach, [S::zero(), earliest]);
         if is_near && node.triangle != NO_TRIANGLE {
             let [a, b, c] = mesh.corners::<S>(node.triangle);
+            let nearest = |_| mesh.velocity_on(node.triangle, foot_on_triangle(a - start, b - a, c - a).weights);
+            let velocity = mesh.deformation.map_or(Vec3::zero(), nearest);
+            let (start, path) = (start + velocity * duration, path - velocity * duration);
             let gap_at = |share| {
                 let foot = foot_on_triangle((a - start) - path * share, b - a, c - a).point;
                 Gap { distance: foot.length(), normal: foot * S::splat(-1.0).div_or_zero(foot.length()) }
@@ -136,7 +191,7 @@ fn mesh_impact<S: Scalar>(mesh: &Hierarchy, start: Vec3<S>, path: Vec3<S>, radiu
                 && impact.share.less(earliest)
             {
                 earliest = impact.share;
-                found = Some(backed_up(impact, path, radius - core));
+                found = Some(Impact { velocity, ..backed_up(impact, path, radius - core) });
             }
         }
         is_near

@@ -4,7 +4,8 @@ use std::sync::Arc;
 
 use glam::{DQuat, DVec3};
 
-use super::hierarchy::Hierarchy;
+use super::deformation::Deformation;
+use super::hierarchy::{Hierarchy, Posed};
 use super::mesh::mesh_gap;
 use crate::geometry::Mesh;
 use crate::io::scene::Scene;
@@ -45,10 +46,10 @@ fn box_distance(point: DVec3, half: DVec3) -> f64 {
 }
 
 /// Requires the `exact` signed distance at points of a box, as far as `reach` outside and inside, and the sign beyond.
-fn assert_exact(mesh: &Hierarchy, sense: f64, [centre, half]: [DVec3; 2], reach: f64, exact: impl Fn(DVec3) -> f64) {
+fn assert_exact(mesh: Posed, sense: f64, [centre, half]: [DVec3; 2], reach: f64, exact: impl Fn(DVec3) -> f64) {
     for key in 0..4000 {
         let point = centre + in_cube::<f64>(key, 0).wide() * half;
-        let found = mesh_gap(mesh, sense, point.into(), reach / 4.0, reach).0.distance;
+        let found = mesh_gap(mesh, sense, point.into(), reach / 4.0, reach).gap.distance;
         let exact = exact(point).min(reach);
         let is_right = if exact < -reach { found <= exact + 1e-6 } else { (found - exact).abs() < 1e-6 };
         assert!(is_right, "{found} at {point}, not {exact}");
@@ -60,26 +61,34 @@ fn a_small_table_in_a_large_room_has_its_exact_signed_distance() {
     let (room, table) = (DVec3::splat(50.0), DVec3::new(0.3, 0.001, 0.2));
     let mesh = Hierarchy::new(&joined(cuboid(DVec3::ZERO, room, 1), &cuboid(DVec3::ZERO, table, 4)));
     let exact = |point| box_distance(point, table).min(-box_distance(point, room));
-    assert_exact(&mesh, -1.0, [DVec3::ZERO, table + 0.004], 0.002, exact);
-    assert_exact(&mesh, -1.0, [room, DVec3::splat(0.5)], 0.1, exact);
+    assert_exact(mesh.at_rest(), -1.0, [DVec3::ZERO, table + 0.004], 0.002, exact);
+    assert_exact(mesh.at_rest(), -1.0, [room, DVec3::splat(0.5)], 0.1, exact);
 }
 
 #[test]
-fn a_refitted_hierarchy_has_the_distances_of_the_moved_mesh() {
+fn a_deforming_mesh_has_the_distances_of_its_shape_at_each_moment_of_a_step() {
     let cube = cuboid(DVec3::ZERO, DVec3::ONE, 8);
-    let mut mesh = Hierarchy::new(&cube);
+    let hierarchy = &Hierarchy::new(&cube);
     let half = DVec3::new(0.2, 2.0, 0.5);
     let turn = DQuat::from_scaled_axis(DVec3::new(0.3, 0.5, 0.7));
-    mesh.refit(&Vec::from_iter(cube.points.iter().map(|&point| turn * (point * half) + DVec3::X)));
-    let exact = |point: DVec3| box_distance(turn.inverse() * (point - DVec3::X), half);
-    assert_exact(&mesh, 1.0, [DVec3::X, DVec3::splat(1.5)], 0.1, exact);
+    let points = |half: DVec3, x: f64| {
+        Vec::from_iter(cube.points.iter().map(|&point| (turn * (point * half) + DVec3::X * x).as_vec3().to_array()))
+    };
+    let deformation = Deformation::new(hierarchy, [points(half, 1.0), points(DVec3::ONE, 2.0)], 1.0);
+    for share in [0.0, 0.25, 1.0] {
+        let centre = DVec3::X * (1.0 + share);
+        let exact = |point: DVec3| box_distance(turn.inverse() * (point - centre), half.lerp(DVec3::ONE, share));
+        let mesh = Posed { hierarchy, deformation: Some(&deformation), share: share as f32 };
+        assert_exact(mesh, 1.0, [centre, DVec3::splat(1.5)], 0.1, exact);
+    }
 }
 
 #[test]
 fn a_small_hole_leaves_a_mesh_its_inside_and_an_open_mesh_has_none() {
     let mut cube = cuboid(DVec3::ZERO, DVec3::ONE, 8);
     cube.triangles.remove(70);
-    let distance = |mesh: &Hierarchy, key| mesh_gap(mesh, 1.0, in_cube::<f64>(key, 0) * 0.9, 0.01, 0.01).0.distance;
+    let distance =
+        |mesh: &Hierarchy, key| mesh_gap(mesh.at_rest(), 1.0, in_cube::<f64>(key, 0) * 0.9, 0.01, 0.01).gap.distance;
     let holed = Hierarchy::new(&cube);
     assert!((0..2000).all(|key| distance(&holed, key) < 0.0));
     cube.triangles.drain(..127);

@@ -6,8 +6,8 @@ use super::kernel::{
     UPWARD_BIAS, collide, extract, move_towards,
 };
 use super::mesh::DEEPEST_SEARCH;
-use super::sweep::{MOST_BOUNCES, NEWTON_ITERATIONS, SAFE_SHARE, deflect, find_impact};
-use super::{MOST_SURFACES, gpu};
+use super::sweep::{MOST_BOUNCES, NEWTON_ITERATIONS, Path, SAFE_SHARE, deflect, find_impact};
+use super::{MOST_SURFACES, gpu, skin};
 use crate::compute::device::table::TABLE_WIDTH;
 use crate::math::Vec3;
 use crate::physics::Motion;
@@ -34,6 +34,7 @@ fn the_shaders_are_portable_and_have_the_layouts_and_constants_of_rust() {
         MOST_SURFACES
     ];
     assert_matches_rust(&[gpu::MOVE_ATTACHED_PINS], gpu::LAYOUTS, &constants);
+    assert_matches_rust(&[skin::SKIN_POINTS], skin::LAYOUTS, &[]);
 }
 
 fn surface(case: &Case) -> Surface<f64> {
@@ -47,6 +48,7 @@ fn surface(case: &Case) -> Surface<f64> {
         friction: Some(case.s(1)),
         restitution: case.s(2),
         drift: Some(SurfaceVelocity { velocity: case.v(6), spin: Vec3::zero() }),
+        share: 0.0,
     }
 }
 
@@ -78,7 +80,8 @@ fn the_wgsl_sweep_agrees_with_rust() {
     assert_twins("", &[SURFACE, wgsl].concat(), |case| {
         let surface = surface(case);
         let start = extract(&surface, &[], case.v(0), 0.25);
-        let impact = find_impact(&surface, &[], start, Vec3::zero(), case.v(1) * 4.0, 0.125, 0.01);
+        let path = Path { position: start, done: Vec3::zero(), along: case.v(1) * 4.0, duration: 0.25 };
+        let impact = find_impact(&surface, &[], path, 0.125, 0.01);
         [all(impact.map_or(2.0, |impact| impact.share)), deflect(&surface, surface.axes[0], case.v(2), 0.25)]
     });
 }

@@ -59,7 +59,9 @@ impl Track {
         self.keys.iter().map(|key| key.0)
     }
 
+    /// It holds still before time 0, in the pre-roll.
     pub fn world_from_local(&self, time: f64) -> DAffine3 {
+        let time = time.max(0.0);
         let end = self.keys[self.keys.len() - 1].0;
         let now = if self.loops && end > 0.0 { time % end } else { time };
         let next = self.keys.partition_point(|key| key.0 <= now);

@@ -62,7 +62,7 @@ shader_structs! {
     Vertex {
         rest: Vec3f, seam_distance: f32,
         radius: f32, least_reach: f32, friction_root: f32, width: f32,
-        margin: f32, weld: u32, body: u32, padding: u32,
+        margin: f32, weld: u32, body: u32, layer: f32,
     }
     Element { slots: [u32; 3], flags: u32, wings: [u32; 3], triangle: u32, rest_area: f32, rest_size: f32, padding: [u32; 2] }
     Track { start: Vec3f, w: f32, end: Vec3f, margin: f32, forecast_start: [f32; 4], forecast_end: [f32; 4], earlier: Vec3f, padding: u32 }

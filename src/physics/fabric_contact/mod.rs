@@ -14,6 +14,7 @@ mod forecast;
 pub mod gpu;
 mod guard;
 mod kernel;
+mod layers;
 mod leaf;
 mod lister;
 mod path;
@@ -32,6 +33,7 @@ use self::vertices::Vertex;
 use crate::error::{Error, Result};
 use crate::geometry::Adjacency;
 use crate::memory;
+use crate::physics::collider::kernel::{Meshes, Surface};
 use crate::scene::Description;
 use crate::world::{Alterations, Body, CoupledParticles, Family, StepState, Substance};
 
@@ -56,7 +58,7 @@ pub struct FabricContact {
     pub neighbours: Adjacency<u32>,
     /// Whether any grain or liquid can meet the cloth.
     pub has_particles: bool,
-    /// The times at which a body starts from its place in the scene: zero, and whenever an edit has put one back.
+    /// The times at which a body starts from its place in the scene: the start, and whenever an edit has put one back.
     start_times: Vec<f64>,
 }
 
@@ -67,6 +69,8 @@ impl FabricContact {
         alterations: &Alterations,
         bodies: &[Body],
         coupled: &CoupledParticles,
+        surfaces: &[Surface<f64>],
+        meshes: &Meshes,
     ) -> Result<Option<Self>> {
         let is_fabric = |body: &&Body| body.family() == Family::Cloth;
         let colliding = || bodies.iter().filter(|body| body.contact.collides && body.substance != Substance::Dust);
@@ -80,8 +84,10 @@ impl FabricContact {
         let count = fabrics.iter().map(|body| body.mesh().triangles.len().max(body.slots as usize) as u64).sum();
         memory::require(count, BYTES_AN_ELEMENT, "triangles that collide").map_err(|cause| Error::at("", cause))?;
         let (elements, neighbours) = elements::arrange(scene, &fabrics)?;
-        let vertices = vertices::describe(bodies, coupled, &elements);
-        let start_times = alterations.bodies.values().map(|altered| altered.since).chain([0.0]).collect();
+        let mut vertices = vertices::describe(bodies, coupled, &elements);
+        layers::assign(&mut vertices, bodies, surfaces, meshes);
+        let start_times = alterations.bodies.values().map(|altered| altered.since).chain([0.0]);
+        let start_times = start_times.map(|since| scene.time.began(since)).collect();
         Ok(Some(Self { vertices, elements, neighbours, has_particles, start_times }))
     }
 

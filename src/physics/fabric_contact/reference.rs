@@ -6,7 +6,7 @@ use super::contacts::{Contact, Found, PAIRS_A_LOOK, Sums, pick_due};
 use super::kernel::{FIRM_REACH, PARTING_SPEED, RELAXATION, Round};
 use super::path::Path;
 use super::search::{Pair, Query, Search};
-use super::untangle::{UNTANGLING_SPEED, crossing_levers, shortening, untangling_push};
+use super::untangle::{UNTANGLING_SPEED, crossing_levers, shortening, sorting, untangling_push};
 use super::vertices::MEETS_OTHERS;
 use super::zones::{MOST_MERGES, Zones};
 use super::{FabricContact, ROUNDS};
@@ -240,7 +240,9 @@ impl<S: Scalar> FabricSolver<S> {
             let paths = crossing.slots.map(|slot| self.paths[slot as usize]);
             let starts = paths.map(|path| path.start());
             let levers = crossing_levers(starts, thickness(fabric, &crossing.slots))?;
-            let way = shortening(starts, crossing.wings.map(|slot| self.paths[slot as usize].start()));
+            let layers = [0, 2].map(|nth| fabric.vertices[crossing.slots[nth] as usize].layer);
+            let wings = crossing.wings.map(|slot| self.paths[slot as usize].start());
+            let way = sorting(starts, layers).unwrap_or_else(|| shortening(starts, wings));
             let shift = (0..5).fold(Vec3::zero(), |sum, nth| sum + paths[nth].displacement() * levers[nth]);
             let push = untangling_push(way, shift, h * S::splat(UNTANGLING_SPEED));
             push.overlap.is_positive().then_some(Contact { slots: crossing.slots, levers, push })

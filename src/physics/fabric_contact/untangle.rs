@@ -44,6 +44,13 @@ pub fn shortening<S: Scalar>([from, to, a, b, c]: [Vec3<S>; 5], wings: [Vec3<S>;
     sum * (S::splat(1.0) / (sum.dot(sum) + S::splat(0.25)).sqrt())
 }
 
+/// The direction in which the edge belongs, if it and the triangle are in different `layers`: outside or inside.
+/// Drawing it that way moves the contour over the part that is on the wrong side, until none of that is left.
+pub fn sorting<S: Scalar>([_, _, a, b, c]: [Vec3<S>; 5], [of_edge, of_face]: [f32; 2]) -> Option<Vec3<S>> {
+    let side = (of_edge.abs() - of_face.abs()) * of_face;
+    (side != 0.0).then(|| direction((b - a).cross(c - a) * S::splat(side.into())))
+}
+
 /// The push that makes a crossing part by `parting` metres along `way`, given that it has moved by `shift`.
 pub fn untangling_push<S: Scalar>(way: Vec3<S>, shift: Vec3<S>, parting: S) -> Push<S> {
     let normal = direction(way);

@@ -45,7 +45,8 @@ pub struct Vertex {
     pub weld: u32,
     /// Four times its body's number, plus [`MEETS_OTHERS`] and [`MEETS_ITSELF`].
     pub body: u32,
-    unused: u32,
+    /// One more than its cloth's `layer`, and negative if the cloth's back faces out. Zero if there is only one layer.
+    pub layer: f32,
 }
 
 impl Vertex {
@@ -112,7 +113,7 @@ pub fn describe(bodies: &[Body], coupled: &CoupledParticles, elements: &[Element
                 margin: (MARGIN_IN_WIDTHS * width).max(LEAST_MARGIN_IN_EDGES * edge) as f32,
                 weld: welds[slot(index) as usize],
                 body: 4 * number + u32::from(meets_others) * MEETS_OTHERS + u32::from(meets_itself) * MEETS_ITSELF,
-                unused: 0,
+                layer: 0.0,
             };
         }
     }

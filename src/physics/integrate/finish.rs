@@ -4,7 +4,7 @@ use super::kernel::commit;
 use super::surroundings::{Mover, Surroundings};
 use crate::math::{Scalar, Vec3};
 use crate::physics::collider::kernel::Form;
-use crate::physics::collider::sweep::{MOST_BOUNCES, SAFE_SHARE, deflect, find_impact};
+use crate::physics::collider::sweep::{MOST_BOUNCES, Path, SAFE_SHARE, deflect, find_impact};
 use crate::physics::{Motion, Particle};
 
 impl<S: Scalar> Surroundings<S> {
@@ -69,9 +69,10 @@ impl<S: Scalar> Surroundings<S> {
             // Each surface is posed at the substep's end, so the path is taken relative to that surface's motion.
             let impacts = self.surfaces(substep + 1).iter().filter_map(|surface| {
                 let drift = surface.velocity_at(position + done).unwrap_or(Vec3::zero());
-                let from = done + drift * time_left;
-                let along = path - drift * time_left;
-                Some((find_impact(surface, self.meshes(), position, from, along, radius, shallowest)?, surface, drift))
+                let carried = drift * time_left;
+                let relative = Path { position, done: done + carried, along: path - carried, duration: time_left };
+                let impact = find_impact(surface, self.meshes(), relative, radius, shallowest)?;
+                Some((impact, surface, drift + impact.velocity))
             });
             let Some((impact, surface, drift)) =
                 impacts.reduce(|one, other| if other.0.share.less(one.0.share) { other } else { one })

@@ -102,6 +102,7 @@ impl<L: Lane> Surroundings<L> {
             surfaces: poses.iter().map(Surface::cast).collect(),
             surface_count,
             stride: if moves { surface_count } else { 0 },
+            meshes: model.meshes_over(step_state),
             currents: currents.map(|current| current.at(step_state.time())).collect(),
             ..Self::forces_alone(model, step_state)
         })
@@ -226,12 +227,20 @@ impl<L: Lane> Surroundings<L> {
     }
 
     /// The signed distance and normal at `position + displacement`, for any form of surface. A mesh that is farther
-    /// than `reach` gives that distance, and no normal.
+    /// than `reach` gives that distance, and no normal. With them comes the surface's velocity there.
     #[inline(always)]
-    pub fn gap_to(&self, surface: &Surface<L>, position: Vec3<L>, displacement: Vec3<L>, reach: L) -> Gap<L> {
-        let Form::Mesh(instance) = surface.form else { return gap(surface, position, displacement) };
+    pub fn gap_to(
+        &self,
+        surface: &Surface<L>,
+        position: Vec3<L>,
+        displacement: Vec3<L>,
+        reach: L,
+    ) -> (Gap<L>, Vec3<L>) {
+        let drift = surface.velocity_at(position).unwrap_or(Vec3::zero());
+        let Form::Mesh(instance) = surface.form else { return (gap(surface, position, displacement), drift) };
         let offset = position - surface.centre + displacement;
-        gap_to_mesh(surface, &self.meshes, instance, offset, reach * L::splat(0.1), reach).0
+        let near = gap_to_mesh(surface, &self.meshes, instance, offset, reach * L::splat(0.1), reach);
+        (near.gap, drift + near.velocity)
     }
 
     /// Takes one stage. `pair_force` is the acceleration that other particles give this one at its evaluation point.

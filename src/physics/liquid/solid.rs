@@ -231,8 +231,7 @@ pub fn weigh_walls<L: Lane>(
 ) -> Density<L> {
     let mut walls = Density::none();
     for surface in around.surfaces(substep + 1) {
-        let gap = around.gap_to(surface, position, displacement, radius * L::splat(2.0 * SUPPORT));
-        let drift = surface.velocity_at(position).unwrap_or(Vec3::zero());
+        let (gap, drift) = around.gap_to(surface, position, displacement, radius * L::splat(2.0 * SUPPORT));
         walls = with_wall(walls, gap, displacement - drift * around.world.h, radius);
     }
     walls

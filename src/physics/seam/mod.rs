@@ -52,11 +52,13 @@ pub fn add(scene: &Description, alterations: &Alterations, names: &Names, couple
     }
     // An edit restarts either all sewn cloth or none of it, so one start time serves every stitch.
     let started = |name| alterations.bodies.get(name).map(|altered| altered.since);
-    let since = scene.sewn().filter_map(started).fold(0.0, f64::max);
+    let since = scene.time.began(scene.sewn().filter_map(started).fold(0.0, f64::max));
+    // In a pre-roll, seams close before figures begin to move.
+    let longest = if since < 0.0 { scene.time.pre_roll - scene.time.figure_lead_in() } else { f64::INFINITY };
     while let Some((first, mut waiting)) = joined.pop_first() {
         let mut stitch = Stitch { slots: vec![first], open: 0.0, duration: 0.0, since };
         while let Some((next, duration)) = waiting.pop() {
-            stitch.duration = stitch.duration.max(duration);
+            stitch.duration = stitch.duration.max(duration).min(longest);
             if let Some(more) = joined.remove(&next) {
                 stitch.open =
                     stitch.open.max(coupled.positions[first as usize].distance(coupled.positions[next as usize]));

@@ -177,6 +177,7 @@ impl<L: Vector> Cpu<L> {
                     coupled.project_later_phase(step, phase, start, substep_number, work)
                 }
                 Pass::Inflate { substep } => step.scalar.inflate(coupled.gathered(), substep),
+                Pass::Follow { substep } => step.scalar.follow(coupled.gathered(), substep),
                 Pass::Sew { substep } => step.scalar.sew(coupled.gathered(), substep),
                 Pass::CollideFaces { substep } => self.face_cache.collide(step, coupled.gathered(), substep),
                 Pass::BeginDustContact => self.dust_solver.begin_step(&step.scalar, free, coupled),

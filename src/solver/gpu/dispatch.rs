@@ -10,7 +10,7 @@ use super::storage::Storage;
 use crate::compute::device::Gpu;
 use crate::compute::device::shader::{Constants, Dispatch, Resources};
 use crate::physics::integrate::gpu::PairForceJob;
-use crate::physics::{air, attachment, balloon, collider, integrate, seam, spring, tear, wind_zone};
+use crate::physics::{air, attachment, balloon, collider, follow, integrate, seam, spring, tear, wind_zone};
 use crate::scene::settings::Settings;
 use crate::solver::plan::{Pass, Substep};
 use crate::world::Model;
@@ -80,6 +80,7 @@ impl Dispatcher<'_> {
             Pass::Inflate { substep } => {
                 self.over(balloon::gpu::INFLATE, substep, coupled.balloons.len() * PARTICLE_GROUP as usize)
             }
+            Pass::Follow { substep } => self.over(follow::gpu::FOLLOW, substep, self.model.followers.len()),
             Pass::Sew { substep } => self.over(seam::gpu::SEW, substep, coupled.stitches.len()),
             Pass::CollideFaces { substep } => self.collide_faces(substep),
             Pass::ScaleMasses => self.scale_masses(),

@@ -13,6 +13,7 @@ use crate::error::{Error, Result};
 use crate::physics::contact::gpu::ContactStorage;
 use crate::physics::dust_contact::gpu::DustStorage;
 use crate::physics::fabric_contact::gpu::FabricStorage;
+use crate::physics::follow::gpu::Follower;
 use crate::physics::particles::gpu::{Births, Nozzle};
 use crate::physics::{Particle, attachment, collider, wind_zone};
 use crate::solver::plan::pieces;
@@ -56,6 +57,7 @@ impl Storage {
     pub fn new(gpu: &Gpu, model: &Model, chunk: u32) -> Result<Self> {
         let mut coupled = CoupledStorage::new(gpu, &model.coupled, chunk)?;
         coupled.buffers.extend(collider::face::gpu::buffers(gpu, model)?);
+        coupled.buffers.insert("followers", gpu.storage_as::<Follower>("vertices that follow", &model.followers)?);
         let around = Surroundings::new(gpu, model)?;
         let bodies =
             model.bodies.iter().map(|body| BodyStorage::new(gpu, body, &coupled, chunk)).collect::<Result<_>>()?;

@@ -9,8 +9,9 @@ use crate::compute::device::{Gpu, Uniform};
 use crate::error::Result;
 use crate::math::Vec3;
 use crate::physics::collider::MOST_SURFACES;
-use crate::physics::collider::gpu::{Surface, table};
+use crate::physics::collider::gpu::{Layout, Surface};
 use crate::physics::collider::kernel::{Form, SurfaceVelocity};
+use crate::physics::collider::skin::Skins;
 use crate::physics::force::MOST_FORCES;
 use crate::physics::force::gpu::Attractor;
 use crate::scene::settings::Settings;
@@ -21,6 +22,7 @@ pub struct Surroundings {
     world: Uniform<layouts::World>,
     scenery: Buffer,
     hierarchies: Table,
+    skins: Skins,
     step_table: Table,
     /// The step that the timetable is for.
     timed: Option<StepState>,
@@ -36,6 +38,7 @@ pub fn constants(model: &Model, settings: Option<&Settings>) -> Constants {
         ("HAS_FRICTION", model.surfaces.iter().any(|surface| surface.friction.is_some()).into()),
         ("SURFACES_MOVE", model.has_moving_colliders().into()),
         ("HAS_MESHES", (!model.meshes.is_empty()).into()),
+        ("MESHES_DEFORM", model.has_deforming_colliders().into()),
         ("HAS_OBSTACLES", model.has_obstacles().into()),
         ("ATTRACTORS", model.attractors.len() as u32),
         ("CURRENTS", currents as u32),
@@ -50,9 +53,11 @@ fn entry(vector: Vec3<f64>, last: f64) -> [u32; 4] {
 
 impl Surroundings {
     pub fn new(gpu: &Gpu, model: &Model) -> Result<Self> {
-        let (entries, starts) = table(&model.meshes);
-        let hierarchies = Table::new(gpu, "mesh colliders", entries.len())?;
-        hierarchies.write(gpu, entries);
+        let layout = Layout::of(&model.meshes);
+        let hierarchies = Table::new(gpu, "mesh colliders", layout.texels.len())?;
+        let skins = Skins::new(gpu, &model.meshes, &layout, &hierarchies)?;
+        let Layout { texels, starts, .. } = layout;
+        hierarchies.write(gpu, texels);
 
         let mut surfaces: Vec<_> = model.surfaces.iter().map(|surface| Surface::new(surface, &starts)).collect();
         surfaces.resize(MOST_SURFACES, Default::default());
@@ -64,6 +69,7 @@ impl Surroundings {
             world: Uniform::new(gpu),
             scenery,
             hierarchies,
+            skins,
             step_table: Table::new(gpu, "poses", 0)?,
             timed: None,
         })
@@ -81,7 +87,7 @@ impl Surroundings {
         self.world.set(gpu, layouts::World { particle_slots, body_slots, ..(&step_state).into() });
     }
 
-    /// Uploads the step's air currents and collider poses. Returns whether the table grew, so that bindings are stale.
+    /// Uploads the step's air currents and colliders. Returns whether the table grew, so that bindings are stale.
     pub fn set_step_table(&mut self, gpu: &Gpu, model: &Model, step_state: &StepState) -> Result<bool> {
         if !(model.air.is_some() || model.has_moving_colliders()) || self.timed == Some(*step_state) {
             return Ok(false);
@@ -96,8 +102,10 @@ impl Surroundings {
             let [across, up, along] = surface.axes;
             let still = SurfaceVelocity { velocity: Vec3::zero(), spin: Vec3::zero() };
             let SurfaceVelocity { velocity, spin } = surface.drift.unwrap_or(still);
-            entries.extend([surface.centre, across, up, along, velocity, spin].map(|vector| entry(vector, 0.0)));
+            entries.extend([entry(surface.centre, surface.share.into()), entry(across, 1.0 / step_state.settings.dt)]);
+            entries.extend([up, along, velocity, spin].map(|vector| entry(vector, 0.0)));
         }
+        self.skins.deform(gpu, &self.hierarchies, step_state);
         let grows = entries.len() > self.step_table.capacity();
         if grows {
             self.step_table = Table::new(gpu, "poses", entries.len())?;

@@ -41,6 +41,7 @@ impl Pass {
             Self::Attach { attachments, .. } => attachments.len() as u64,
             Self::WindZone { body, .. } => model.bodies[*body].room().into(),
             Self::CollideFaces { .. } => model.faces.all.len() as u64 * particle_work(model),
+            Self::Follow { .. } => 4 * model.followers.len() as u64,
             Self::Sew { .. } => 4 * coupled.stitches.len() as u64,
             Self::Inflate { .. } => {
                 coupled.balloons.iter().map(|balloon| balloon.slots.len() as u64).sum::<u64>()
@@ -76,6 +77,7 @@ impl Pass {
             Self::MoveAttachedPins { .. }
             | Self::Attach { .. }
             | Self::WindZone { .. }
+            | Self::Follow { .. }
             | Self::Sew { .. }
             | Self::Inflate { .. } => self.work(model) * 2 * VECTOR,
             Self::Areas | Self::ProposeSplits | Self::Split => coupled * 2 * VECTOR + self.work(model) * 8,

@@ -23,6 +23,12 @@ const LEAST_GRAVITATING: u64 = 256;
 pub fn plan(model: &Model, step_state: &StepState, control: &StepControl, work_limit: u64) -> Vec<Pass> {
     let mut plan = Planner { model, step_state, control, work_limit, passes: Vec::new() };
     let is_first_substep = step_state.is_first_step();
+    if step_state.is_pre_roll() {
+        // Nothing is born or torn yet, and dust waits.
+        plan.coupled_substeps();
+        plan.pair_forces_as_they_stand(false);
+        return plan.passes;
+    }
     plan.passes.extend(model.dust_contact.is_some().then_some(Pass::BeginDustContact));
     for zone in 0..control.wind_zones.len() as u32 {
         plan.passes.extend((0..model.bodies.len()).map(|body| Pass::WindZone { body, zone, is_first_substep }));
@@ -32,17 +38,7 @@ pub fn plan(model: &Model, step_state: &StepState, control: &StepControl, work_l
     for (number, body) in model.bodies.iter().enumerate().filter(|(_, body)| body.is_free()) {
         plan.advance(number, body);
     }
-    if let Some(fabric) = &model.fabric_contact {
-        let substep = Substep { number: 0, is_first_substep };
-        for _ in 0..fabric.depenetrations(step_state) {
-            plan.passes.extend([Pass::BeginFabricContact, Pass::FabricContact { substep, changes_velocities: false }]);
-        }
-        plan.passes.push(Pass::BeginFabricContact);
-    }
-    for substep in (0..step_state.substeps).filter(|_| model.coupled.body_slots > 0) {
-        let number = if model.varies_in_time() { substep } else { substep.min(1) };
-        plan.coupled_substep(Substep { number, is_first_substep: is_first_substep && substep == 0 });
-    }
+    plan.coupled_substeps();
     for (number, body) in
         model.bodies.iter().enumerate().filter(|(_, body)| body.emitter().is_some() && !body.is_free())
     {
@@ -117,6 +113,23 @@ impl Planner<'_> {
         }
     }
 
+    fn coupled_substeps(&mut self) {
+        let Self { model, step_state, .. } = *self;
+        let is_first_substep = step_state.is_first_step();
+        if let Some(fabric) = &model.fabric_contact {
+            let substep = Substep { number: 0, is_first_substep };
+            for _ in 0..fabric.depenetrations(step_state) {
+                self.passes
+                    .extend([Pass::BeginFabricContact, Pass::FabricContact { substep, changes_velocities: false }]);
+            }
+            self.passes.push(Pass::BeginFabricContact);
+        }
+        for substep in (0..step_state.substeps).filter(|_| model.coupled.body_slots > 0) {
+            let number = if model.varies_in_time() { substep } else { substep.min(1) };
+            self.coupled_substep(Substep { number, is_first_substep: is_first_substep && substep == 0 });
+        }
+    }
+
     fn coupled_substep(&mut self, substep: Substep) {
         let coupled = &self.model.coupled;
         let settings = &self.step_state.settings;
@@ -157,6 +170,7 @@ impl Planner<'_> {
 
         self.passes.extend(scales_mass.then_some(Pass::RestoreMasses));
         self.passes.extend(has_balloons.then_some(Pass::Inflate { substep }));
+        self.passes.extend((!self.model.followers.is_empty()).then_some(Pass::Follow { substep }));
         self.passes.extend((!coupled.stitches.is_empty()).then_some(Pass::Sew { substep }));
         if let Some(contacts) = &self.model.contacts {
             // Every step starts with new lists, so that they depend on the state alone.

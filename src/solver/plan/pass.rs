@@ -42,6 +42,8 @@ pub enum Pass {
     WindZone { body: usize, zone: u32, is_first_substep: bool },
     /// Corrects the displacements, to keep each balloon's volume.
     Inflate { substep: Substep },
+    /// Corrects the displacements, to hold soft pins and the vertices that have a `max_distance` near their targets.
+    Follow { substep: Substep },
     /// Corrects the displacements, to close the seams.
     Sew { substep: Substep },
     /// Mass scaling: adds part of each particle's mass to the fabric that it presses on, before the constraints.
@@ -143,6 +145,7 @@ impl Pass {
             Self::Attach { .. } => "hold".into(),
             Self::WindZone { .. } => "wind zone".into(),
             Self::Inflate { .. } => "inflate".into(),
+            Self::Follow { .. } => "follow".into(),
             Self::Sew { .. } => "sew".into(),
             Self::ScaleMasses => "lend mass".into(),
             Self::RestoreMasses => "repay mass".into(),

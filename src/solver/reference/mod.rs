@@ -117,6 +117,7 @@ impl<S: Scalar> Reference<S> {
                     step.project(coupled, scratch, phase, start, substep_number)
                 }
                 Pass::Inflate { substep } => step.inflate(&mut (&coupled[..], &mut *scratch), substep),
+                Pass::Follow { substep } => step.follow(&mut (&coupled[..], &mut *scratch), substep),
                 Pass::Sew { substep } => step.sew(&mut (&coupled[..], &mut *scratch), substep),
                 Pass::CollideFaces { substep } => step.collide_faces(&mut (&coupled[..], &mut *scratch), substep),
                 Pass::ScaleMasses => step.scale_masses(scratch, near),

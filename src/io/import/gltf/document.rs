@@ -19,6 +19,8 @@ pub struct Document {
     pub nodes: Vec<Node>,
     pub meshes: Vec<Mesh>,
     pub skins: Vec<Skin>,
+    /// Only parsed for a collider that plays one.
+    pub animations: Value,
     pub accessors: Vec<Accessor>,
     pub buffer_views: Vec<BufferView>,
     pub buffers: Vec<Buffer>,

@@ -12,6 +12,7 @@ mod materials;
 mod nodes;
 mod painted;
 mod primitive;
+mod rig;
 mod skin;
 #[cfg(test)]
 mod tests;
@@ -55,6 +56,12 @@ pub fn read(import: &mut Import) -> Result<(), Mistake> {
     if hierarchy.shown.iter().all(|&node| document.nodes[node].mesh.is_none()) {
         let has = counted(document.meshes.len(), "mesh", "meshes");
         return Err(format!("there is no mesh in its default scene, though the file has {has}; export it again").into());
+    }
+    if import.wants_rig {
+        let (rig, ignored) = rig::read(&hierarchy, &buffers)?;
+        import.rig = Some(rig);
+        import.note_ignored(ignored, "animation channel", "animation channels", " of something other than a node");
+        return Ok(());
     }
     let mut assembly = Assembly {
         buffers: &buffers,

@@ -14,6 +14,8 @@ pub struct Hierarchy {
     pub hidden_meshes: usize,
     /// The transform of every node in the file, since a joint may be outside the scene.
     pub world_from_node: Vec<DMat4>,
+    /// Each node with its parent, which comes before it.
+    pub descent: Vec<(usize, Option<usize>)>,
     /// For each node, its nearest ancestor that has a name.
     named_above: Vec<Option<usize>>,
     /// For each node, how many of it and its ancestors have names. Each name becomes a vertex group.
@@ -39,6 +41,7 @@ impl Hierarchy {
             shown: Vec::new(),
             hidden_meshes: 0,
             world_from_node: vec![DMat4::IDENTITY; nodes.len()],
+            descent: Vec::new(),
             named_above: vec![None; nodes.len()],
             names_over: vec![0; nodes.len()],
         };
@@ -70,6 +73,7 @@ impl Hierarchy {
 
     /// Computes a node's transform and names from its parent's, which must have been placed already.
     fn place(&mut self, nodes: &[Node], index: usize, parent: Option<usize>) {
+        self.descent.push((index, parent));
         self.world_from_node[index] = parent_from_local(&nodes[index]);
         self.names_over[index] = nodes[index].name.is_some().into();
         if let Some(parent) = parent {

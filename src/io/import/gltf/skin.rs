@@ -11,12 +11,16 @@ use super::primitive::Reader;
 ///
 /// `world_from_node` is the pose, with a matrix for each node of the file.
 pub fn joint_matrices(skin: &Skin, world_from_node: &[DMat4], buffers: &Buffers) -> Result<Vec<DMat4>, String> {
-    let joint_from_mesh = match skin.inverse_bind_matrices {
+    let world_from_mesh = |(&joint, inverse_bind)| Ok(*item(world_from_node, joint, "node")? * inverse_bind);
+    skin.joints.iter().zip(inverse_bind_matrices(skin, buffers)?).map(world_from_mesh).collect()
+}
+
+/// For each joint, the matrix from the mesh's bind pose to the joint's own frame.
+pub fn inverse_bind_matrices(skin: &Skin, buffers: &Buffers) -> Result<Vec<DMat4>, String> {
+    Ok(match skin.inverse_bind_matrices {
         Some(accessor) => buffers.read(accessor, skin.joints.len())?.iter().map(DMat4::from_cols_array).collect(),
         None => vec![DMat4::IDENTITY; skin.joints.len()],
-    };
-    let world_from_mesh = |(&joint, inverse_bind)| Ok(*item(world_from_node, joint, "node")? * inverse_bind);
-    skin.joints.iter().zip(joint_from_mesh).map(world_from_mesh).collect()
+    })
 }
 
 /// A `JOINTS_n` attribute with its `WEIGHTS_n`: four joints that move each vertex, and by how much.
@@ -36,20 +40,21 @@ pub fn influences(reader: &Reader) -> Result<Vec<Influences>, String> {
     Ok(sets)
 }
 
+/// The joints that move one vertex, of the skin's `count`, with weights that sum to 1.
+pub fn weighted_joints(sets: &[Influences], vertex: usize, count: usize) -> Result<Vec<(usize, f64)>, String> {
+    let all = || sets.iter().flat_map(|set| set.joints[vertex].into_iter().zip(set.weights[vertex]));
+    // Rounded weights do not sum to one. A vertex with no weight at all follows its first joint, as in viewers.
+    let total: f64 = all().map(|(_, weight)| weight).sum();
+    if total == 0.0 {
+        return Ok(vec![(as_index(sets[0].joints[vertex][0], count, "joint")?, 1.0)]);
+    }
+    // A joint with zero weight is skipped, since exporters leave any index there.
+    let weighted = all().filter(|&(_, weight)| weight != 0.0);
+    weighted.map(|(joint, weight)| Ok((as_index(joint, count, "joint")?, weight / total))).collect()
+}
+
 /// The matrix that takes one vertex to the world.
 pub fn blend(sets: &[Influences], vertex: usize, joint_matrices: &[DMat4]) -> Result<DMat4, String> {
-    let matrix = |joint| as_index(joint, joint_matrices.len(), "joint").map(|joint| joint_matrices[joint]);
-    let mut sum = DMat4::ZERO;
-    let mut total = 0.0;
-    for set in sets {
-        // A joint with zero weight is skipped, since exporters leave any index there.
-        for (joint, weight) in set.joints[vertex].into_iter().zip(set.weights[vertex]) {
-            if weight != 0.0 {
-                sum += matrix(joint)? * weight;
-                total += weight;
-            }
-        }
-    }
-    // Rounded weights do not sum to one. A vertex with no weight at all follows its first joint, as in viewers.
-    if total == 0.0 { matrix(sets[0].joints[vertex][0]) } else { Ok(sum / total) }
+    let joints = weighted_joints(sets, vertex, joint_matrices.len())?;
+    Ok(joints.into_iter().map(|(joint, weight)| joint_matrices[joint] * weight).sum())
 }

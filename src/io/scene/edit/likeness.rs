@@ -11,7 +11,8 @@ fn pins<'a>(keys: BodyKeys<'a>) -> impl PartialEq + use<'a> {
 fn cloth(keys: &Cloth) -> impl PartialEq {
     let shape = (&keys.grid, &keys.lathe, &keys.outline, &keys.mesh, keys.weld, keys.fit, keys.scale);
     let start = (keys.rotation, keys.position, keys.velocity, &keys.shrink, &keys.shrink_groups);
-    (shape, start, pins(keys.shared()), &keys.pin_groups, keys.pin_top, keys.inflate.is_some())
+    let held = (&keys.follows, keys.pin_stiffness.is_some());
+    (shape, start, held, pins(keys.shared()), &keys.pin_groups, keys.pin_top, keys.inflate.is_some())
 }
 
 fn garment(keys: &Garment) -> impl PartialEq {
@@ -37,7 +38,9 @@ impl Scene {
     pub(crate) fn starts_alike(&self, other: &Self, name: &str) -> bool {
         let sewn = [self, other].map(Self::sewn_tables);
         let table = self.description.body_named(name).and_then(|thing| self.description.name_of(thing));
-        if table.is_some_and(|table| sewn.iter().any(|names| names.contains(&table))) {
+        if self.description.time.pre_roll != other.description.time.pre_roll {
+            false
+        } else if table.is_some_and(|table| sewn.iter().any(|names| names.contains(&table))) {
             self.description.seam == other.description.seam
                 && sewn.iter().flatten().all(|sewn| self.is_made_alike(other, sewn))
         } else {

@@ -103,7 +103,10 @@ impl Scene {
         };
         let mut description = self.description.clone();
         let meshes = mesh_keys(&mut description).filter_map(|(key, _, name)| Some((key, name.as_ref()?.file()?)));
-        let moves = meshes.chain(self.pattern_files()).filter_map(|(key, name)| {
+        let colliders = self.description.collider.iter().enumerate();
+        let caches =
+            colliders.filter_map(|(nth, keys)| Some((format!("collider.{nth}.cache"), keys.cache.as_deref()?)));
+        let moves = meshes.chain(self.pattern_files()).chain(caches).filter_map(|(key, name)| {
             let is_found =
                 !files.is_packed(name) && is_same_file(&files.path(name), &folder.join(name.replace('\\', "/")));
             let moved = if files.is_packed(name) { unpacked(name) } else { relative(&files.path(name), folder) };

@@ -87,7 +87,10 @@ impl Scene {
         let things = file.things().map(|(each, _)| each);
         if thing.kind == "collider" {
             let follows = |body: &Thing| self.body_keys(*body).is_some_and(|keys| keys.pins_follow == name.as_deref());
-            return things.filter(follows).map(|body| (body.key("pins_follow"), None, "")).collect();
+            let cloths = file.cloth.iter().enumerate().filter(|(_, keys)| keys.follows == name);
+            let of_cloths = cloths.map(|(number, _)| format!("cloth.{number}.follows"));
+            let keys = things.filter(follows).map(|body| body.key("pins_follow")).chain(of_cloths);
+            return keys.map(|key| (key, None, "")).collect();
         }
         // The keys that can name a body and, in the same order, the names that they hold.
         let connections = things.filter(|each| LISTS[6..].contains(&each.kind));

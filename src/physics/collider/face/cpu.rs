@@ -7,7 +7,7 @@ use rayon::prelude::*;
 
 use super::group::{Group, Moment, Stir};
 use super::kernel::InRange;
-use super::list::{least_lane, set_bits};
+use super::list::{Interval, least_lane, set_bits};
 use super::reference::Push;
 use crate::compute::threads::share;
 use crate::compute::vector::{Vector, by_column};
@@ -22,12 +22,15 @@ const TASK: usize = 256;
 /// The cost of a face that is in a group that is awake, and of one that tests its list, in edges.
 const WORK_AWAKE: u64 = 4;
 const WORK_LISTED: u64 = 64;
+/// The number of [`Interval`]s in a step.
+const INTERVALS: u32 = 2;
 
 pub struct FaceCache<L> {
     tasks: Vec<Task<L>>,
     /// For each tile, where its particles would have ended the last substep, and their pace since.
     tiles: Vec<(Vec<Vec3<L>>, Pace)>,
     stir: Stir,
+    steps: u64,
     /// A bound on how much nearer to being in range any face has come in this step.
     odometer: f64,
     pushes: Vec<Push<f32>>,
@@ -51,7 +54,14 @@ struct Pace {
 
 impl<L: Vector> FaceCache<L> {
     pub fn new() -> Self {
-        Self { tasks: Vec::new(), tiles: Vec::new(), stir: Stir::default(), odometer: 0.0, pushes: Vec::new() }
+        Self {
+            tasks: Vec::new(),
+            tiles: Vec::new(),
+            stir: Stir::default(),
+            steps: 0,
+            odometer: 0.0,
+            pushes: Vec::new(),
+        }
     }
 
     pub fn collide(&mut self, context: &Context<L>, coupled: &mut CoupledParticles<L>, substep: Substep) {
@@ -62,7 +72,11 @@ impl<L: Vector> FaceCache<L> {
         } else {
             self.odometer += f64::from(self.stir.closing(pace.moved));
         }
-        let moment = &Moment { context, substep, stir: self.stir, odometer: self.odometer, travel: pace.travel };
+        let substeps = step.step_state.substeps;
+        let until = (substep.number + 1).next_multiple_of(substeps.div_ceil(INTERVALS)).min(substeps);
+        let interval = Interval { step: self.steps, until: until as f32 / substeps as f32 };
+        let moment =
+            &Moment { context, substep, stir: self.stir, interval, odometer: self.odometer, travel: pace.travel };
 
         let work = self.tasks.iter().map(|task| task.work).sum();
         let particles = &*coupled;
@@ -102,6 +116,7 @@ impl<L: Vector> FaceCache<L> {
             self.tasks.push(Task { groups, found, pushes: Vec::new(), watched: Vec::new(), work: 0 });
         }
         self.stir = Stir::of(step);
+        self.steps += 1;
         self.odometer = 0.0;
         for task in &mut self.tasks {
             task.groups.iter_mut().for_each(Group::wake);

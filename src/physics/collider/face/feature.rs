@@ -4,13 +4,13 @@
 
 use crate::math::{Lane, Scalar, Vec3};
 use crate::physics::closest::{Foot, feet_on_segments, foot_on_triangle};
-use crate::physics::collider::hierarchy::{Hierarchy, NO_TRIANGLE, spread};
+use crate::physics::collider::hierarchy::{NO_TRIANGLE, Posed, spread};
 use crate::physics::collider::kernel::{Form, Gap, Meshes, Surface, box_gap};
 use crate::physics::collider::mesh::{glance, mesh_gap};
 
 /// The tolerance, as a cosine, in telling which way a feature faces.
 pub const CONE_TOLERANCE: f64 = 0.1;
-/// An edge of a mesh is no feature if its two triangles are flat to within this angle, in radians.
+/// An edge of a rigid mesh is no feature if its two triangles are flat to within this angle, in radians.
 pub const FLAT_ANGLE: f64 = 1e-4;
 /// The search for features goes this much farther than it is asked to, so that rounding loses none.
 pub const SEARCH_LEEWAY: f64 = 1.02;
@@ -20,8 +20,8 @@ pub const SEARCH_LEEWAY: f64 = 1.02;
 #[derive(Clone, Copy)]
 pub struct Obstacle<'a, S> {
     pub surface: &'a Surface<S>,
-    /// The hierarchy, and -1 for a container or else 1.
-    pub mesh: Option<(&'a Hierarchy, S)>,
+    /// The mesh, and -1 for a container or else 1.
+    pub mesh: Option<(Posed<'a>, S)>,
 }
 
 /// A feature's place. `along` is zero for a corner.
@@ -72,17 +72,30 @@ fn sides<S: Scalar>(feature: u32) -> Vec3<S> {
     spread(SIDES[feature as usize])
 }
 
+/// The points at the ends of a mesh's feature. A corner's are the same.
+#[inline(always)]
+pub fn ends_of(mesh: Posed, feature: u32) -> [u32; 2] {
+    let corners = mesh.triangles[feature as usize / 6].corners;
+    [corners[feature as usize % 3], corners[(feature + u32::from(feature % 6 >= 3)) as usize % 3]]
+}
+
 impl<'a, S: Scalar> Obstacle<'a, S> {
     #[inline(always)]
     pub fn new(surface: &'a Surface<S>, meshes: &'a Meshes) -> Self {
         let Form::Mesh(instance) = surface.form else { return Self { surface, mesh: None } };
-        Self { surface, mesh: Some((&meshes[instance.number as usize], instance.sense())) }
+        Self { surface, mesh: Some((surface.posed(meshes, instance), instance.sense())) }
+    }
+
+    /// Its mesh, if that deforms.
+    #[inline(always)]
+    pub fn deforming(&self) -> Option<Posed<'a>> {
+        self.mesh.map(|(mesh, _)| mesh).filter(|mesh| mesh.deformation.is_some())
     }
 
     /// The gap at a point, which for a mesh is not looked for beyond `reach`.
     pub fn gap(&self, point: Vec3<S>, reach: S) -> Gap<S> {
         if let Some((mesh, sense)) = self.mesh {
-            return mesh_gap(mesh, sense, point, reach, reach).0;
+            return mesh_gap(mesh, sense, point, reach, reach).gap;
         }
         let gap = box_gap(point, self.surface.half_size);
         Gap { distance: gap.distance - self.surface.rounding, ..gap }
@@ -97,9 +110,16 @@ impl<'a, S: Scalar> Obstacle<'a, S> {
         }
     }
 
-    /// Visits, in a fixed order, each feature that may be within `range` of a triangle.
+    /// Visits, in a fixed order, each feature that may be within `range` of a triangle: now, or if a mesh deforms, at
+    /// any time from now `until` a share of the step.
     #[inline(always)]
-    pub fn features(&self, [a, b, c]: [Vec3<S>; 3], range: S, mut visit: impl FnMut(u32, Segment<S>)) {
+    pub fn features(
+        &self,
+        [a, b, c]: [Vec3<S>; 3],
+        range: S,
+        until: Option<f32>,
+        mut visit: impl FnMut(u32, Segment<S>),
+    ) {
         let half = S::splat(0.5);
         let range = (range + self.surface.rounding) * S::splat(SEARCH_LEEWAY);
         let low = a.zip(b, S::min).zip(c, S::min);
@@ -122,9 +142,13 @@ impl<'a, S: Scalar> Obstacle<'a, S> {
         };
         let mut offer = |feature| {
             let segment @ Segment { from, along, .. } = self.segment(feature);
-            if is_near(from.zip(from + along, S::min), from.zip(from + along, S::max))
-                && !self.is_flat(feature, segment)
-            {
+            let (mut min, mut max) = (from.zip(from + along, S::min), from.zip(from + along, S::max));
+            if let Some((mesh, share)) = self.deforming().zip(until) {
+                for end in ends_of(mesh, feature).map(|point| Posed { share, ..mesh }.point(point)) {
+                    (min, max) = (min.zip(end, S::min), max.zip(end, S::max));
+                }
+            }
+            if is_near(min, max) && !self.is_flat(feature, segment) {
                 visit(feature, segment);
             }
         };
@@ -132,7 +156,7 @@ impl<'a, S: Scalar> Obstacle<'a, S> {
             (0..27).filter(|&feature| self.solid_has(feature)).for_each(offer);
             return;
         };
-        mesh.walk(|node| {
+        mesh.walk_until(until, |node| {
             let enters = is_near(spread(node.min), spread(node.max));
             if enters && node.triangle != NO_TRIANGLE {
                 let owns = mesh.triangles[node.triangle as usize].owns;
@@ -153,11 +177,9 @@ impl<'a, S: Scalar> Obstacle<'a, S> {
     #[inline(always)]
     pub fn segment(&self, feature: u32) -> Segment<S> {
         if let Some((mesh, _)) = self.mesh {
-            let corners = mesh.triangles[feature as usize / 6].corners;
-            let is_edge = feature % 6 >= 3;
-            let from = mesh.point(corners[feature as usize % 3]);
-            let to = mesh.point(corners[(feature as usize + usize::from(is_edge)) % 3]);
-            return Segment { from, along: to - from, is_edge };
+            let [from, to] = ends_of(mesh, feature);
+            let from = mesh.point(from);
+            return Segment { from, along: mesh.point(to) - from, is_edge: feature % 6 >= 3 };
         }
         let half_size = self.surface.half_size;
         let middle = sides::<S>(feature).zip(half_size, |side, size| side * size);
@@ -166,14 +188,14 @@ impl<'a, S: Scalar> Obstacle<'a, S> {
     }
 
     /// For an edge of a mesh, the directions from its start to the far corners of the triangles at either side.
-    fn wings(mesh: &Hierarchy, feature: u32, from: Vec3<S>) -> [Vec3<S>; 2] {
+    fn wings(mesh: Posed, feature: u32, from: Vec3<S>) -> [Vec3<S>; 2] {
         let triangle = &mesh.triangles[feature as usize / 6];
         let edge = feature as usize % 3;
         [mesh.point(triangle.corners[(edge + 2) % 3]) - from, mesh.point(triangle.wings[edge]) - from]
     }
 
     fn is_flat(&self, feature: u32, Segment { from, along, is_edge }: Segment<S>) -> bool {
-        let Some((mesh, _)) = self.mesh.filter(|_| is_edge) else { return false };
+        let Some((mesh, _)) = self.mesh.filter(|(mesh, _)| is_edge && mesh.deformation.is_none()) else { return false };
         let [one, other] = Self::wings(mesh, feature, from);
         let (one, other) = (along.cross(one), along.cross(other));
         one.cross(other).length().less(-one.dot(other) * S::splat(FLAT_ANGLE))

@@ -25,7 +25,7 @@ pub const CHECK_FACES: Program = Program::new("check_faces", SOURCE);
 pub const GUARD_FACES: Program = Program::new("guard_faces", SOURCE);
 
 shader_structs! {
-    Face { slots: [u32; 3], first_corner: u32, attached: u32, normal: [f32; 3], slack: f32, surface: u32, held: u32 }
+    Face { slots: [u32; 3], first_corner: u32, attached: u32, normal: [f32; 3], carried: [f32; 3], slack: f32, surface: u32, held: u32 }
     Settled { pushed: Vec3f, padding: u32, stopped: Vec3f, padding_after: u32 }
 }
 

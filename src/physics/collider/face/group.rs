@@ -4,7 +4,7 @@
 
 use super::guard::Barrier;
 use super::kernel::{DEEPEST_IF_SHARP, InRange, Moving, longest, plus};
-use super::list::{FeatureList, least_lane, leeway, longest_side};
+use super::list::{FeatureList, Interval, least_lane, leeway, longest_side};
 use super::reference::Pushed;
 use crate::compute::vector::{Vector, WIDEST, by_column};
 use crate::math::{Bounds, Vec3};
@@ -33,6 +33,7 @@ pub struct Moment<'a, L> {
     pub context: &'a Context<'a, L>,
     pub substep: Substep,
     pub stir: Stir,
+    pub interval: Interval,
     /// The sum of [`Stir::closing`] over the step so far.
     pub odometer: f64,
     /// The longest displacement of any vertex.
@@ -57,6 +58,8 @@ struct Near<L> {
     /// Where each face once ended a substep, and a lower bound on its clearance there.
     ends: [Vec3<L>; 3],
     clearances: L,
+    /// If the obstacle deforms, those hold only within this interval.
+    interval: Interval,
     /// A bit for each face that may be in range in this substep.
     lanes: u32,
     lists: [FeatureList<L>; WIDEST],
@@ -77,8 +80,11 @@ impl Stir {
         let mut stir = Self::default();
         let poses = if step.model.has_moving_colliders() { step.step_state.substeps } else { 1 };
         for surface in (1..=poses).flat_map(|pose| step.around.surfaces(pose)).filter(|each| each.form.is_obstacle()) {
+            let mut deforming = 0.0;
             let bounds = if let Form::Mesh(instance) = surface.form {
-                let root = step.model.meshes[instance.number as usize].nodes[0];
+                let mesh = surface.posed(step.around.meshes(), instance);
+                let root = mesh.root();
+                deforming = mesh.speed();
                 Bounds::around([root.min, root.max].map(|corner| corner.map(f64::from).into()))
             } else {
                 Bounds::around([surface.half_size.wide(), -surface.half_size.wide()]).grown(surface.rounding.into())
@@ -86,7 +92,7 @@ impl Stir {
             for corner in bounds.corners() {
                 let corner = surface.centre + surface.world_from_local(corner.into());
                 stir.scale = stir.scale.max(corner.length()).max(surface.centre.length());
-                stir.stride = stir.stride.max(surface.velocity_at(corner).map_or(0.0, |drift| drift.length() * h));
+                stir.stride = stir.stride.max((surface.velocity_at(corner).map_or(0.0, Vec3::length) + deforming) * h);
             }
             stir.turn = stir.turn.max(surface.drift.map_or(0.0, |drift| drift.spin.length() * h));
         }
@@ -132,7 +138,7 @@ impl<L: Vector> Sweep<L> {
     fn rough_clearances(&self, surface: &Surface<L>, meshes: &Meshes, ends: [Vec3<L>; 3], scale: f32) -> L {
         let centre = (ends[0] + ends[1] + ends[2]) * L::splat(1.0 / 3.0);
         let distance = if let Form::Mesh(instance) = surface.form {
-            glance(&meshes[instance.number as usize], centre).clearance
+            glance(surface.posed(meshes, instance), centre).clearance
         } else {
             // The distance to the nearest edge of a box.
             let Vec3 { x, y, z } = Vec3::new(centre.x.abs(), centre.y.abs(), centre.z.abs()) - surface.half_size;
@@ -178,7 +184,15 @@ impl<L: Vector> Group<L> {
                 for near in &mut self.near {
                     let surface = &around.surfaces(moment.substep.number + 1)[near.surface as usize];
                     let ends = sweep.ends_by(surface);
-                    let range = sweep.range + sweep.travel_by(surface, around.world.h);
+                    let mut range = sweep.range + sweep.travel_by(surface, around.world.h);
+                    if let Form::Mesh(instance) = surface.form
+                        && let Some(deformation) = &around.meshes()[instance.number as usize].deformation
+                    {
+                        range = range + around.world.h * L::splat(deformation.speed.into());
+                        if std::mem::replace(&mut near.interval, moment.interval) != moment.interval {
+                            near.clearances = L::zero();
+                        }
+                    }
                     let mut left = near.clearances - longest(plus(ends, near.ends, L::splat(-1.0)));
                     let has_run_out = !range.less(left);
                     if L::any(has_run_out) {
@@ -225,7 +239,7 @@ impl<L: Vector> Group<L> {
     /// Sorts all obstacles into those that are near and those that can be left until the next survey.
     #[inline(always)]
     fn survey(&mut self, moment: &Moment<L>, sweep: &Sweep<L>) {
-        let Moment { context, substep, stir, .. } = *moment;
+        let Moment { context, substep, stir, interval, .. } = *moment;
         let travel = -least_lane(-L::zero().max(longest(sweep.displacements)));
         let margin = NEAR_SUBSTEPS * stir.closing(travel);
         let mut least = f32::MAX;
@@ -240,7 +254,7 @@ impl<L: Vector> Group<L> {
                 Err(place) if slack <= margin => {
                     let lists = [FeatureList::NONE; WIDEST];
                     self.near.reserve_exact(1);
-                    self.near.insert(place, Near { surface: number, ends, clearances, lanes: 0, lists });
+                    self.near.insert(place, Near { surface: number, ends, clearances, interval, lanes: 0, lists });
                     continue;
                 }
                 Err(_) => {}
@@ -262,7 +276,7 @@ impl<L: Vector> Group<L> {
         for near in self.near.iter_mut().filter(|near| near.lanes >> lane & 1 == 1) {
             let mut passage = moment.context.scalar.passage(moving, near.surface, &pushed, moment.substep);
             near.clearances.lanes_mut()[lane] =
-                near.lists[lane].find_pairs(&passage, passage.range, moment.stir.scale, found);
+                near.lists[lane].find_pairs(&passage, passage.range, moment.stir.scale, moment.interval, found);
             pushed.add(&mut passage, near.surface, found);
         }
         pushed
@@ -278,9 +292,11 @@ impl<L: Vector> Group<L> {
     ) -> Option<Barrier<f32>> {
         let step = &moment.context.scalar;
         let mut barrier_at = |surface, list: Option<&mut FeatureList<L>>| {
-            let passage = step.passage(moving, surface, &Pushed::none(), moment.substep);
+            let mut passage = step.passage(moving, surface, &Pushed::none(), moment.substep);
             match list {
-                Some(list) => _ = list.find_pairs(&passage, passage.guarded_range(), moment.stir.scale, found),
+                Some(list) => {
+                    _ = list.find_pairs(&passage, passage.guarded_range(), moment.stir.scale, moment.interval, found)
+                }
                 None => passage.find_pairs(passage.guarded_range(), found),
             }
             passage.barrier(surface, &found.pairs)

@@ -4,7 +4,7 @@
 //! a fast vertex aside. An unsafe pair gets a *barrier*: the plane that parted it at the start of the substep. If
 //! barriers do not settle the matter, its vertices move with the obstacle, and so stay as clear as they began.
 
-use super::kernel::{Moving, Passage, blend, longest, plus};
+use super::kernel::{Moving, Passage, blend, plus};
 use crate::math::{Scalar, Vec3};
 use crate::physics::{Motion, Particle};
 use crate::solver::plan::Substep;
@@ -30,6 +30,8 @@ pub struct Barrier<S> {
     surface: u32,
     /// In world space.
     normal: Vec3<S>,
+    /// How far the surface deforms there in the substep, in world space.
+    carried: Vec3<S>,
     slack: S,
     /// A bit for each vertex that it holds.
     vertices: u32,
@@ -38,20 +40,21 @@ pub struct Barrier<S> {
 impl<S: Scalar> Passage<'_, S> {
     /// A pair that would end farther apart than this cannot have touched on the way.
     pub fn guarded_range(&self) -> S {
-        self.face.radius + longest(self.travels)
+        self.face.radius + self.longest_travel
     }
 
     /// The barrier of the first unsafe pair, if there is one. `pairs` are those within [`Self::guarded_range`].
-    pub fn barrier(&self, surface: u32, pairs: &[u32]) -> Option<Barrier<S>> {
+    pub fn barrier(&mut self, surface: u32, pairs: &[u32]) -> Option<Barrier<S>> {
         let reach = self.face.radius + self.obstacle.surface.rounding;
-        let starts = plus(self.ends, self.travels, S::splat(-1.0));
-        let (pair, segment, start) = pairs.iter().find_map(|&pair| {
+        let (pair, segment, starts, start) = pairs.iter().find_map(|&pair| {
             let segment = self.obstacle.segment(pair / 4);
+            self.turn_to(segment, pair);
+            let starts = plus(self.ends, self.travels, S::splat(-1.0));
             let start = self.closest(segment, pair, starts);
             let is_unsafe = (self.face.radius * S::splat(LEAST_GUARDED)).less(start.distance)
                 && !self.is_safe(pair, start.normal, start.distance)
                 && !self.obstacle.facing(pair / 4, segment, start.normal).is_inward;
-            is_unsafe.then_some((pair, segment, start))
+            is_unsafe.then_some((pair, segment, starts, start))
         })?;
         // Cloth that is in the solid already must be free to come out.
         if self.starts_inside()
@@ -66,6 +69,7 @@ impl<S: Scalar> Passage<'_, S> {
         Some(Barrier {
             surface,
             normal: self.obstacle.surface.world_from_local(start.normal),
+            carried: self.obstacle.surface.world_from_local(self.carried),
             slack: (start.distance - reach).max(S::zero()),
             vertices: if segment.is_edge || self.face.is_link { [3, 6, 5][pair as usize % 4] } else { 7 },
         })
@@ -138,8 +142,8 @@ impl<S: Scalar> Step<'_, S> {
                 let (slot, before, _) = own[0];
                 let d = own.iter().fold(before, |d, (.., barrier)| {
                     let surface = &self.around.surfaces(substep.number + 1)[barrier.surface as usize];
-                    let carried =
-                        surface.velocity_at(coupled.position(slot)).unwrap_or(Vec3::zero()) * self.around.world.h;
+                    let drift = surface.velocity_at(coupled.position(slot)).unwrap_or(Vec3::zero());
+                    let carried = drift * self.around.world.h + barrier.carried;
                     let excess = (-barrier.normal.dot(d - carried) - barrier.slack).max(S::zero());
                     if round < SLIDING_ROUNDS { d + barrier.normal * excess } else { carried }
                 });

@@ -2,8 +2,10 @@
 //!
 //! A *pair* is a corner of the obstacle with the whole face, or an edge of the obstacle with one side of the face. It
 //! pushes only in a direction that its feature faces, so it cannot hold cloth that has started through the obstacle.
+//!
+//! Where a mesh deforms, each pair takes its feature to move as a whole for the substep, with its closest point.
 
-use super::feature::{CONE_TOLERANCE, Obstacle, Segment};
+use super::feature::{CONE_TOLERANCE, Obstacle, Segment, ends_of};
 use crate::math::{Lane, Scalar, Vec3};
 use crate::physics::collider::kernel::{PENETRATION_TOLERANCE, push_with_friction};
 use crate::physics::collider::sweep::SAFE_SHARE;
@@ -39,6 +41,8 @@ pub struct Moving<S> {
 pub struct Closest<S> {
     /// The barycentric weights of the face's point.
     pub weights: [S; 3],
+    /// How far along the feature its own point is.
+    along: S,
     /// From the feature's point to the face's.
     pub normal: Vec3<S>,
     pub distance: S,
@@ -70,10 +74,19 @@ pub struct Passage<'a, S> {
     pub face: &'a Moving<S>,
     /// Where each vertex would end without pushes, and how far it would have come.
     pub ends: [Vec3<S>; 3],
+    pub own_travels: [Vec3<S>; 3],
+    /// How far the feature of the pair at hand moves, and the travels relative to that.
+    pub carried: Vec3<S>,
     pub travels: [Vec3<S>; 3],
+    /// A bound on those travels, for any pair.
+    pub longest_travel: S,
     pub pushes: [Vec3<S>; 3],
-    /// Whether it travels far enough to pass through something.
+    /// How far the feature moves that pushed deepest.
+    pub rubbed: Vec3<S>,
+    /// Whether it travels far enough to pass through something, for the pair at hand and for any so far.
     is_fast: bool,
+    was_fast: bool,
+    h: S,
     deepest: S,
     /// A pair that would end farther apart than this can do nothing.
     pub range: S,
@@ -106,6 +119,13 @@ pub fn longest<S: Lane>([a, b, c]: [Vec3<S>; 3]) -> S {
     a.dot(a).max(b.dot(b)).max(c.dot(c)).sqrt()
 }
 
+impl<S: Scalar> Moving<S> {
+    #[inline(always)]
+    fn is_fast(&self, rounding: S, travel: S) -> bool {
+        !self.may_tunnel && ((self.radius + rounding) * S::splat(SAFE_SHARE)).less(travel)
+    }
+}
+
 impl<'a, S: Scalar> Passage<'a, S> {
     /// `pushes` are those of the obstacles before this one, in world space.
     #[inline(always)]
@@ -124,16 +144,22 @@ impl<'a, S: Scalar> Passage<'a, S> {
         let side = longest([ends[1] - ends[0], ends[2] - ends[1], ends[0] - ends[2]]);
         let is_round = surface.rounding.is_positive();
         let deepest = face.radius.max(side * S::splat(if is_round { DEEPEST_IF_ROUND } else { DEEPEST_IF_SHARP }));
-        let travel = longest(travels);
-        let is_fast = !face.may_tunnel && ((face.radius + surface.rounding) * S::splat(SAFE_SHARE)).less(travel);
+        let travel = longest(travels) + obstacle.mesh.map_or(S::zero(), |(mesh, _)| h * S::splat(mesh.speed().into()));
+        let is_fast = face.is_fast(surface.rounding, travel);
         let range = if is_round { face.radius } else { deepest };
         Self {
             obstacle,
             face,
             ends,
+            own_travels: travels,
+            carried: Vec3::zero(),
             travels,
+            longest_travel: travel,
             pushes: pushes.map_or([Vec3::zero(); 3], |all| each(all, |push| surface.local_from_world(push))),
+            rubbed: Vec3::zero(),
             is_fast,
+            was_fast: false,
+            h,
             deepest,
             range: if is_fast { range + travel } else { range },
             recovery: h * S::splat(PENETRATION_TOLERANCE),
@@ -146,7 +172,7 @@ impl<'a, S: Scalar> Passage<'a, S> {
     pub fn find_pairs(&self, range: S, found: &mut InRange<S>) {
         found.pairs.clear();
         found.least = range;
-        self.obstacle.features(self.ends, range, |feature, segment| {
+        self.obstacle.features(self.ends, range, None, |feature, segment| {
             for pair in (4 * feature..).take(if segment.is_edge && !self.face.is_link { 3 } else { 1 }) {
                 let clearance = self.closest(segment, pair, self.ends).distance - self.obstacle.surface.rounding;
                 found.pairs.extend(clearance.less(range).then_some(pair));
@@ -155,9 +181,24 @@ impl<'a, S: Scalar> Passage<'a, S> {
         });
     }
 
+    /// Makes this the pair at hand.
+    #[inline(always)]
+    pub fn turn_to(&mut self, segment: Segment<S>, pair: u32) {
+        if let Some(mesh) = self.obstacle.deforming() {
+            let [from, to] = ends_of(mesh, pair / 4).map(|point| mesh.point_velocity(point));
+            let along = if segment.is_edge { self.closest(segment, pair, self.ends).along } else { S::zero() };
+            self.carried = (from + (to - from) * along) * self.h;
+            for nth in (0..3).filter(|nth| self.face.attached >> nth & 1 == 0) {
+                self.travels[nth] = self.own_travels[nth] - self.carried;
+            }
+            self.is_fast = self.face.is_fast(S::zero(), longest(self.travels));
+        }
+        self.was_fast |= self.is_fast;
+    }
+
     /// Whether the pushes might fail to keep the face clear, if it has pairs in range and this is their least clearance.
     pub fn needs_guard(&self, least: S) -> bool {
-        self.is_fast || (least.less(self.face.radius * S::splat(WATCHED_SHARE)) && !self.face.may_tunnel)
+        self.was_fast || (least.less(self.face.radius * S::splat(WATCHED_SHARE)) && !self.face.may_tunnel)
     }
 
     /// Pushes the face clear of the pairs that are within [`Self::range`]. Returns the deepest push.
@@ -167,7 +208,7 @@ impl<'a, S: Scalar> Passage<'a, S> {
             self.largest = S::zero();
             pairs.iter().for_each(|&pair| self.meet(pair));
             deepest_push = deepest_push.max(self.largest);
-            if !(self.is_fast && (self.face.radius * S::splat(SAFE_SHARE)).less(self.largest)) {
+            if !(self.was_fast && (self.face.radius * S::splat(SAFE_SHARE)).less(self.largest)) {
                 break;
             }
         }
@@ -204,11 +245,13 @@ impl<'a, S: Scalar> Passage<'a, S> {
         let is_within = |share: S| share.is_positive() && share.less(one);
         let mut weights = [zero; 3];
         let mut is_at_end = false;
+        let mut along = zero;
         let (offset, is_inner) = if segment.is_edge || self.face.is_link {
             let (first, second) = (pair as usize % 4, (pair as usize % 4 + 1) % 3);
             let (offset, [own, other]) = segment.to_side(at[first], at[second]);
             (weights[first], weights[second]) = (one - own, own);
             is_at_end = segment.is_edge && !is_within(other);
+            along = other;
             (offset, is_within(other) && is_within(own))
         } else {
             let foot = segment.to_triangle(at);
@@ -219,6 +262,7 @@ impl<'a, S: Scalar> Passage<'a, S> {
         let is_at_vertex = !weights[0].max(weights[1]).max(weights[2]).less(one);
         Closest {
             weights,
+            along,
             normal: offset * one.div_or_zero(distance),
             distance,
             can_cross: is_inner,
@@ -238,6 +282,7 @@ impl<'a, S: Scalar> Passage<'a, S> {
         let rounding = self.obstacle.surface.rounding;
         let reach = self.face.radius + rounding;
         let segment = self.obstacle.segment(pair / 4);
+        self.turn_to(segment, pair);
         let touch = if self.is_fast { self.first_touch(segment, pair) } else { None };
         if let Some((touch, time_left)) = touch {
             let leaving = touch.normal.dot(self.moved(touch.weights));
@@ -309,6 +354,7 @@ impl<'a, S: Scalar> Passage<'a, S> {
             let has_pin = !w[0].min(w[1]).min(w[2]).is_positive();
             let least = if has_pin { w[0].max(w[1]).max(w[2]) * S::splat(LEAST_LEVERAGE) } else { S::zero() };
             self.pushes = plus(self.pushes, each(shares, |share| normal * share), depth / mobility.max(least));
+            self.rubbed = Vec3::select(self.largest.less(depth), self.carried, self.rubbed);
             self.largest = self.largest.max(depth);
         }
     }

@@ -1,12 +1,14 @@
 //! The features of an obstacle that are near one face, which the CPU tests a vector at a time.
 //!
 //! A list is kept in the obstacle's frame, with the place where it was made. So it lasts while the face rides on the
-//! obstacle, from step to step, and no jump of the state can make it wrong.
+//! obstacle, from step to step, and no jump of the state can make it wrong. For a mesh that deforms, it lasts for one
+//! [`Interval`] at most.
 
-use super::feature::Segment;
+use super::feature::{Segment, ends_of};
 use super::kernel::{InRange, Passage, longest, plus};
 use crate::compute::vector::{Vector, WIDEST};
 use crate::math::{Lane, Vec3};
+use crate::physics::collider::hierarchy::spread;
 
 /// A list is made to last for this many substeps at the face's present speed,
 const LASTING: f32 = 64.0;
@@ -15,12 +17,29 @@ const MARGINS: [f32; 2] = [0.02, 0.25];
 /// A list that reaches this many times as far as a new one would is made again.
 const TOO_WIDE: f32 = 4.0;
 
+/// A part of a step. A list of a deforming mesh's features holds all that come near in the course of one.
+#[derive(Clone, Copy, PartialEq)]
+pub struct Interval {
+    /// No two steps of a run have the same number.
+    pub step: u64,
+    /// The share of the step at which it ends.
+    pub until: f32,
+}
+
 pub struct FeatureList<L> {
     /// Where the face would have ended the substep in which the list was made.
     ends: [Vec3<f32>; 3],
     /// The list has each feature whose clearance was then under this.
     range: f32,
     blocks: Vec<Block<L>>,
+    deforming: Option<Box<Deforming<L>>>,
+}
+
+/// What a list needs besides, if its mesh deforms.
+struct Deforming<L> {
+    interval: Interval,
+    /// For each block and each end of its features, the place at the start of the step, and the change over the step.
+    paths: Vec<[[Vec3<L>; 2]; 2]>,
 }
 
 /// A feature in each lane, in the order of the search.
@@ -65,19 +84,30 @@ pub fn set_bits(mut bits: u32) -> impl Iterator<Item = usize> {
 }
 
 impl<L: Vector> FeatureList<L> {
-    pub const NONE: Self = Self { ends: [Vec3 { x: 0.0, y: 0.0, z: 0.0 }; 3], range: 0.0, blocks: Vec::new() };
+    pub const NONE: Self =
+        Self { ends: [Vec3 { x: 0.0, y: 0.0, z: 0.0 }; 3], range: 0.0, blocks: Vec::new(), deforming: None };
 
-    /// Finds the pairs that [`Passage::find_pairs`] would, and returns a lower bound on the clearance of every pair.
-    pub fn find_pairs(&mut self, passage: &Passage<f32>, range: f32, scale: f32, found: &mut InRange<f32>) -> f32 {
+    /// Finds the pairs that [`Passage::find_pairs`] would. Returns a lower bound on the clearance of every pair, which
+    /// holds for the rest of the interval if the face keeps still.
+    pub fn find_pairs(
+        &mut self,
+        passage: &Passage<f32>,
+        range: f32,
+        scale: f32,
+        interval: Interval,
+        found: &mut InRange<f32>,
+    ) -> f32 {
+        let mesh = passage.obstacle.deforming();
         let side = longest_side(passage.ends);
         let leeway = leeway(side, passage.ends[0], scale);
-        let travel = longest(passage.travels);
+        let travel = passage.longest_travel;
         let margin = Lane::max(Lane::min(LASTING * travel, MARGINS[1] * side + travel), MARGINS[0] * side);
         let fresh_range = range + margin + 2.0 * leeway;
         let mut covered = self.range - longest(plus(passage.ends, self.ends, -1.0)) - leeway;
         let is_too_wide = self.blocks.len() > 1 && self.range > TOO_WIDE * fresh_range;
-        if !range.less(covered) || is_too_wide {
-            self.renew(passage, fresh_range);
+        let has_expired = self.deforming.as_ref().is_some_and(|deforming| deforming.interval != interval);
+        if !range.less(covered) || is_too_wide || has_expired {
+            self.renew(passage, fresh_range, interval);
             covered = fresh_range - leeway;
         }
         found.pairs.clear();
@@ -86,21 +116,29 @@ impl<L: Vector> FeatureList<L> {
             L::run(
                 #[inline(always)]
                 || {
+                    if let Some((mesh, deforming)) = mesh.zip(self.deforming.as_ref()) {
+                        let share = L::splat(mesh.share.into());
+                        for (block, [from, to]) in self.blocks.iter_mut().zip(&deforming.paths) {
+                            block.from = from[0] + from[1] * share;
+                            block.along = (to[0] + to[1] * share) - block.from;
+                        }
+                    }
                     for block in &self.blocks {
                         block.find_pairs(passage, range, found);
                     }
                 },
             );
         }
-        found.least - leeway
+        if mesh.is_some() && !self.blocks.is_empty() { 0.0 } else { found.least - leeway }
     }
 
-    fn renew(&mut self, passage: &Passage<f32>, range: f32) {
+    fn renew(&mut self, passage: &Passage<f32>, range: f32, interval: Interval) {
         self.ends = passage.ends;
         self.range = range;
         self.blocks.clear();
         let mut lane = 0;
-        passage.obstacle.features(passage.ends, range, |number, segment| {
+        let mesh = passage.obstacle.deforming();
+        passage.obstacle.features(passage.ends, range, mesh.map(|_| interval.until), |number, segment| {
             if lane == 0 {
                 let none = Vec3::zero();
                 self.blocks.reserve_exact(usize::from(self.blocks.is_empty()));
@@ -109,16 +147,33 @@ impl<L: Vector> FeatureList<L> {
             self.blocks.last_mut().expect("the first lane makes a block").set(lane, number, segment);
             lane = (lane + 1) % L::WIDTH;
         });
+        let Some((mesh, deformation)) = mesh.and_then(|mesh| Some((mesh, mesh.deformation?))) else { return };
+        let deforming = self.deforming.get_or_insert_with(|| Box::new(Deforming { interval, paths: Vec::new() }));
+        deforming.interval = interval;
+        deforming.paths.clear();
+        for block in &self.blocks {
+            let paths = deforming.paths.push_mut([[Vec3::zero(); 2]; 2]);
+            for lane in 0..L::WIDTH {
+                for ([start, change], point) in paths.iter_mut().zip(ends_of(mesh, block.numbers[lane])) {
+                    let point = deformation.points[point as usize];
+                    set_lane(start, lane, spread(point.start.into()));
+                    set_lane(change, lane, spread(point.change.into()));
+                }
+            }
+        }
     }
+}
+
+fn set_lane<L: Vector>(vector: &mut Vec3<L>, lane: usize, value: Vec3<f32>) {
+    vector.x.lanes_mut()[lane] = value.x;
+    vector.y.lanes_mut()[lane] = value.y;
+    vector.z.lanes_mut()[lane] = value.z;
 }
 
 impl<L: Vector> Block<L> {
     fn set(&mut self, lane: usize, number: u32, Segment { from, along, is_edge }: Segment<f32>) {
-        for (vector, value) in [(&mut self.from, from), (&mut self.along, along)] {
-            vector.x.lanes_mut()[lane] = value.x;
-            vector.y.lanes_mut()[lane] = value.y;
-            vector.z.lanes_mut()[lane] = value.z;
-        }
+        set_lane(&mut self.from, lane, from);
+        set_lane(&mut self.along, lane, along);
         self.numbers[lane] = number;
         self.kinds.lanes_mut()[lane] = if is_edge { 1.0 } else { -1.0 };
     }

@@ -13,6 +13,8 @@ pub struct Push<S> {
     slot: u32,
     /// The surface that pushed the face hardest, whose friction acts.
     surface: u32,
+    /// How far that surface deforms there in the substep.
+    carried: Vec3<S>,
     by: Vec3<S>,
 }
 
@@ -20,13 +22,14 @@ pub struct Push<S> {
 pub struct Pushed<S> {
     by: Option<[Vec3<S>; 3]>,
     surface: u32,
+    carried: Vec3<S>,
     deepest: S,
     pub is_watched: bool,
 }
 
 impl<S: Scalar> Pushed<S> {
     pub fn none() -> Self {
-        Self { by: None, surface: 0, deepest: S::zero(), is_watched: false }
+        Self { by: None, surface: 0, carried: Vec3::zero(), deepest: S::zero(), is_watched: false }
     }
 
     /// Adds the pushes of a passage by the surface of this number, given the pairs that are in range.
@@ -42,6 +45,7 @@ impl<S: Scalar> Pushed<S> {
         }
         if self.deepest.less(depth) {
             self.surface = number;
+            self.carried = passage.obstacle.surface.world_from_local(passage.rubbed);
             self.deepest = depth;
         }
     }
@@ -50,7 +54,7 @@ impl<S: Scalar> Pushed<S> {
     pub fn list(self, slots: [u32; 3], pushes: &mut Vec<Push<S>>) {
         let Some(all) = self.by else { return };
         for nth in (0..3).filter(|&nth| all[nth].dot(all[nth]).is_positive()) {
-            pushes.push(Push { slot: slots[nth], surface: self.surface, by: all[nth] });
+            pushes.push(Push { slot: slots[nth], surface: self.surface, carried: self.carried, by: all[nth] });
         }
     }
 }
@@ -74,7 +78,7 @@ impl<S: Scalar> Step<'_, S> {
         self.apply_pushes(coupled, &mut pushes, substep);
         self.guard_faces(coupled, watched, substep, |_, moving| {
             self.obstacles(substep).find_map(|number| {
-                let passage = self.passage(moving, number, &Pushed::none(), substep);
+                let mut passage = self.passage(moving, number, &Pushed::none(), substep);
                 passage.find_pairs(passage.guarded_range(), &mut found);
                 passage.barrier(number, &found.pairs)
             })
@@ -125,7 +129,7 @@ impl<S: Scalar> Step<'_, S> {
                 .fold(own[0], |most, &push| if most.by.dot(most.by).less(push.by.dot(push.by)) { push } else { most });
             let surface = &self.around.surfaces(substep.number + 1)[largest.surface as usize];
             let drift = surface.velocity_at(coupled.position(largest.slot)).unwrap_or(Vec3::zero());
-            let travel = coupled.displacement(largest.slot) - drift * self.around.world.h;
+            let travel = coupled.displacement(largest.slot) - drift * self.around.world.h - largest.carried;
             coupled.displace(largest.slot, with_friction(covering, travel, surface.friction));
         }
     }
