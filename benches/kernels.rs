@@ -19,6 +19,13 @@ mod physics {
         pub mod tether;
     }
     pub mod collider {
+        pub mod deformation;
+        /// The real one needs most of the library, and no kernel calls it.
+        pub mod deformer {
+            #[derive(Debug)]
+            pub struct Deformer;
+        }
+        pub mod fit;
         pub mod hierarchy;
         pub mod kernel;
         pub mod mesh;
@@ -130,6 +137,7 @@ fn run<L: Lane>(kernel: Kernel, cases: &[[Vec3<L>; 3]]) {
         friction: Some(half),
         restitution: half,
         drift: None,
+        share: 0.0,
     };
     let (solid, parameters) =
         (black_box(solid), Parameters { rest: half, compliance: half, damping_time: None, linearised: None });

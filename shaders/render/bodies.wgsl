@@ -118,7 +118,7 @@ fn cloth_fragment(in: ClothPoint, @builtin(front_facing) front: bool) -> @locati
     let facing = dot(normal, frame.to_light);
     let sun = sunlight(in.position, select(-normal, normal, facing > 0.0));
     // Thin cloth glows where the light is behind it, and its fibres catch the light at the edges of folds.
-    let color = dye(in.color, in.uv);
+    let color = dye(in.color * select(texel_at(in.uv), vec3(1.0), look.painted_slots > 0u), in.uv);
     let glow = color * sqrt(color) * SUN * (0.2 * max(-facing, 0.0) * sun);
     let sheen = mix(color, vec3(1.0), 0.35) * (0.3 * grazing(normal, to_eye));
     let light = matte(color * 0.58, normal, sun) + glow + sheen + highlight(normal, to_eye, sun, 14.0) * 0.035;

@@ -2,7 +2,7 @@
 
 struct SceneryVertex {
     position: vec3f,
-    // u and v are coordinates on a plane collider, in cells of its grid.
+    // u and v are a mesh's texture coordinates, or a place on a plane in cells of its grid.
     u: f32,
     normal: vec3f,
     v: f32,
@@ -45,7 +45,7 @@ fn solid_fragment(in: SceneryPoint, @builtin(front_facing) front: bool) -> @loca
     let to_eye = normalize(frame.eye - in.position);
     let sun = sunlight(in.position, normal);
     let gloss = highlight(normal, to_eye, sun, 50.0) * 0.12 + SKY * (0.15 * grazing(normal, to_eye));
-    return vec4(to_display(matte(in.color, normal, sun) + gloss), 1.0);
+    return vec4(to_display(matte(in.color * texel_at(in.uv), normal, sun) + gloss), 1.0);
 }
 
 // A plane is infinite, so it fades out with distance from `frame.focus`.

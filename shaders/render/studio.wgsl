@@ -23,6 +23,8 @@ struct Frame {
 @group(0) @binding(0) var<uniform> frame: Frame;
 @group(0) @binding(1) var shadow_map: texture_depth_2d;
 @group(0) @binding(2) var shadow_sampler: sampler_comparison;
+@group(0) @binding(18) var base_color: texture_2d<f32>;
+@group(0) @binding(19) var base_color_sampler: sampler;
 
 const SUN = vec3(1.55, 1.45, 1.3);
 const SKY = vec3(0.4, 0.45, 0.56);
@@ -48,6 +50,11 @@ fn sunlight(position: vec3f, normal: vec3f) -> f32 {
         offset = GOLDEN_TURN * offset;
     }
     return mix(lit / f32(SHADOW_TAPS), 1.0, smoothstep(0.9, 1.0, max(abs(seen.x), abs(seen.y))));
+}
+
+// An image's top row is at v = 1.
+fn texel_at(uv: vec2f) -> vec3f {
+    return textureSample(base_color, base_color_sampler, vec2(uv.x, 1.0 - uv.y)).rgb;
 }
 
 fn matte(albedo: vec3f, normal: vec3f, sun: f32) -> vec3f {

@@ -72,6 +72,8 @@ pub enum Command {
     UseFile(FilePurpose, PathBuf),
     /// A file was dropped on the window.
     Drop(PathBuf),
+    /// Sets a collider's `animation` or its `cache`, and removes the other.
+    Animate(Thing, &'static str, Option<toml::Value>),
     SetImportForm(Option<Box<Import>>),
     Import(Box<Import>),
     SetExportForm(Option<ExportOptions>),

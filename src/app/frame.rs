@@ -26,7 +26,7 @@ pub fn run(ui: &mut Ui, state: &mut AppState) -> Vec<Rect> {
     for view in [scene::toolbar, inspector::show, notice::show] {
         show(state, |state, commands| view(ui, whole, state, commands));
     }
-    update::import::ask_about_next(state);
+    update::import::take_next(state);
     for modal in [gallery::show, import::show, export::show, file_dialog::show, menu::ask_about_work] {
         show(state, |state, commands| modal(ui, state, commands));
     }

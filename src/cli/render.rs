@@ -61,6 +61,8 @@ impl Render {
             })
         });
         drop(progress);
+        let undrawn = recorder.picture_warnings();
+        console::warn(&undrawn);
         recorder.finish(outcome)??;
         let steps = simulation.steps();
         let run_warnings = simulation.run_warnings().inspect(|run_warnings| console::warn(run_warnings))?;
@@ -74,7 +76,7 @@ impl Render {
             "steps": steps,
             "out": path.to_string(),
             "size": self.size.pixels(),
-            "warnings": ([simulation.built.warnings.clone(), idle, run_warnings].concat()),
+            "warnings": ([simulation.built.warnings.clone(), idle, undrawn, run_warnings].concat()),
         }))
     }
 }

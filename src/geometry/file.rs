@@ -23,6 +23,8 @@ pub struct MeshFile {
     /// For each polygon, its index in `materials`.
     pub(crate) material_of_polygon: Vec<Option<u32>>,
     pub(crate) materials: Vec<MaterialSlot>,
+    /// The name of each of its animation clips. It is empty for a clip that has none.
+    pub(crate) clips: Vec<String>,
 }
 
 /// A material that some of a file's polygons are drawn with.

@@ -25,6 +25,7 @@ impl Renderer {
         &mut self,
         material: Material,
         resources: &Resources,
+        texture: Option<&wgpu::TextureView>,
         indices: Option<wgpu::Buffer>,
         count: u32,
     ) -> Drawing {
@@ -32,7 +33,8 @@ impl Renderer {
             BindingResource::Buffer(binding) => Some((*name, binding.buffer.clone())),
             _ => None,
         });
-        let [color, shadow] = [Purpose::Color, Purpose::Shadow].map(|purpose| self.bind(material, purpose, resources));
+        let [color, shadow] =
+            [Purpose::Color, Purpose::Shadow].map(|purpose| self.bind(material, purpose, resources, texture));
         Drawing { material, color, shadow, indices, count, buffers: buffers.collect() }
     }
 
@@ -46,13 +48,19 @@ impl Renderer {
         let resources: Option<Resources> = resources
             .map(|(name, buffer)| (buffer.size() <= most).then(|| (name, buffer.as_entire_binding())))
             .collect();
-        let color = Some(self.bind(material, purpose, &resources?)?);
+        let color = Some(self.bind(material, purpose, &resources?, None)?);
         let indices = drawing.indices.clone().filter(|_| !matches!(material, Material::Cloth | Material::TornCloth));
         let times = if material == Material::Point { 3 } else { 1 + u32::from(purpose == Purpose::Wireframe) };
         Some(Drawing { material, color, shadow: None, indices, count: drawing.count * times, buffers: Vec::new() })
     }
 
-    fn bind(&mut self, material: Material, purpose: Purpose, resources: &Resources) -> Option<Bound> {
+    fn bind(
+        &mut self,
+        material: Material,
+        purpose: Purpose,
+        resources: &Resources,
+        texture: Option<&wgpu::TextureView>,
+    ) -> Option<Bound> {
         let pipeline = self.pipelines.get(&self.gpu, material, purpose)?;
         let frame = if purpose == Purpose::Shadow { &self.from_light } else { &self.from_eye };
         let shared = [
@@ -61,7 +69,8 @@ impl Renderer {
             ("shadow_sampler", BindingResource::Sampler(&self.shadow_sampler)),
         ];
         let layout = pipeline.raw.get_bind_group_layout(0);
-        Some((pipeline.raw.clone(), pipeline.bindings.group(&self.gpu, &layout, &[resources, &shared[..]].concat())))
+        let resources = [resources, &shared[..], &self.textures.resources(texture)].concat();
+        Some((pipeline.raw.clone(), pipeline.bindings.group(&self.gpu, &layout, &resources)))
     }
 }
 

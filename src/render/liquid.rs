@@ -29,7 +29,7 @@ impl Surface {
         let mut over_screen = |material, from: usize| {
             let resources = [("fronts", &fronts[from]), ("bulk", &bulk)]
                 .map(|(name, view)| (name, BindingResource::TextureView(view)));
-            renderer.drawing(material, &resources.into(), None, 3)
+            renderer.drawing(material, &resources.into(), None, None, 3)
         };
         Self {
             smoothing: [over_screen(Material::SmoothAcross, 0), over_screen(Material::SmoothDown, 1)],

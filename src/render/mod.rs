@@ -14,6 +14,7 @@ mod pipelines;
 mod scenery;
 #[cfg(test)]
 mod tests;
+mod textures;
 
 use glam::camera::rh::proj::directx;
 use glam::camera::rh::view::look_at_mat4;
@@ -29,6 +30,7 @@ pub use self::pick::{Hit, PickTarget};
 pub use self::picture::{LONGEST_SIDE, OffscreenRenderer, Picture, PictureSettings};
 use self::pipelines::{Material, Pipelines, Purpose};
 pub use self::scenery::Scenery;
+use self::textures::Textures;
 use crate::compute::device::{Gpu, Uniform};
 use crate::math::Bounds;
 use crate::scene::Color;
@@ -104,6 +106,7 @@ pub struct Renderer {
     from_light: Uniform<layouts::Frame>,
     shadow_map: TextureView,
     shadow_sampler: wgpu::Sampler,
+    textures: Textures,
     attachments: Option<Attachments>,
 }
 
@@ -131,8 +134,19 @@ impl Renderer {
                 compare: Some(wgpu::CompareFunction::GreaterEqual),
                 ..Default::default()
             }),
+            textures: Textures::new(gpu),
             attachments: None,
         }
+    }
+
+    /// A message for each texture that could not be drawn, since the last call to `forget_warnings`.
+    pub fn warnings(&self) -> &[String] {
+        &self.textures.warnings
+    }
+
+    #[cfg(feature = "window")]
+    pub fn forget_warnings(&mut self) {
+        self.textures.warnings.clear();
     }
 
     pub fn draw(&mut self, target: &Target, camera: &Camera, scenery: &Scenery, figures: &[&Figures]) {

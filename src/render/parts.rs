@@ -1,11 +1,12 @@
 //! Builds the draw calls for each kind of body, and for springs and links.
 
-use wgpu::{Buffer, BufferUsages};
+use wgpu::{Buffer, BufferUsages, TextureView};
 
 use super::drawing::Drawing;
 use super::figures::{Run, Store};
 use super::layouts::{Look, RenderVertex, Strand};
 use super::pipelines::Material;
+use super::textures::Batch;
 use super::{Appearance, Renderer, linear};
 use crate::compute::device::shader::buffers;
 use crate::compute::device::{Gpu, Uniform};
@@ -43,6 +44,7 @@ struct Shape {
     material: Material,
     look: Look,
     buffers: Vec<(&'static str, Buffer)>,
+    texture: Option<TextureView>,
     indices: Option<Buffer>,
     count: u32,
 }
@@ -50,7 +52,7 @@ struct Shape {
 impl Shape {
     /// A shape of `count` vertices, which needs no buffers of its own.
     fn new(material: Material, look: Look, count: u32) -> Self {
-        Self { material, look, buffers: Vec::new(), indices: None, count }
+        Self { material, look, buffers: Vec::new(), texture: None, indices: None, count }
     }
 
     fn beads(look: Look, count: usize) -> Self {
@@ -76,7 +78,7 @@ impl Part {
             ("paints", &store.paints),
         ]);
         resources.extend(shape.buffers.iter().map(|(name, buffer)| (*name, buffer.as_entire_binding())));
-        let drawing = renderer.drawing(shape.material, &resources, shape.indices, shape.count);
+        let drawing = renderer.drawing(shape.material, &resources, shape.texture.as_ref(), shape.indices, shape.count);
         Self { body, drawing, marks_pins: false, takes_tint: body.is_some(), plain: shape.look, look, ring }
     }
 
@@ -101,6 +103,12 @@ impl Part {
 /// The parts for one run of a body, with markers on its pins. `corners` is for cloth that can tear.
 pub fn of_body(renderer: &mut Renderer, body: &Body, store: &Store, run: &Run, corners: &Buffer) -> Result<Vec<Part>> {
     let gpu = &renderer.gpu.clone();
+    let mesh = body.mesh();
+    let batches = renderer.textures.batches(
+        mesh.file.as_deref().filter(|_| !mesh.has_own_color),
+        mesh.triangles.len(),
+        !mesh.uvs.is_empty(),
+    );
     let mut part = |shape| Part::new(renderer, store, Some(run.body), shape);
     let radius = body.contact.radius as f32;
     let look = Look {
@@ -126,7 +134,7 @@ pub fn of_body(renderer: &mut Renderer, body: &Body, store: &Store, run: &Run, c
         let beads = part(Shape::beads(Look { speckle, ..look }, run.slots.len()));
         vec![Part { takes_tint: !body.weights.iter().all(|weight| weight.is_pinned()), ..beads }]
     } else {
-        vec![part(cloth(gpu, body, look, corners)?)]
+        cloth(gpu, body, look, corners, batches)?.into_iter().map(&mut part).collect()
     };
     parts.extend(pins(gpu, body, run, look).map(|pins| Part { marks_pins: true, takes_tint: false, ..part(pins) }));
     Ok(parts)
@@ -143,10 +151,11 @@ fn pins(gpu: &Gpu, body: &Body, run: &Run, look: Look) -> Option<Shape> {
     Some(Shape { indices: Some(buffer), ..Shape::beads(look, indices.len() / 3) })
 }
 
-fn cloth(gpu: &Gpu, body: &Body, mut look: Look, corners: &Buffer) -> Result<Shape> {
+fn cloth(gpu: &Gpu, body: &Body, mut look: Look, corners: &Buffer, batches: Vec<Batch>) -> Result<Vec<Shape>> {
     let can_tear = body.spares > 0;
     let slots = body.mesh().triangles.iter().flatten().map(|&index| body.slot(index.into())).collect::<Vec<_>>();
-    let uvs = body.mesh().pattern.as_ref().map_or(&[][..], |_| body.mesh().uvs.as_flattened());
+    let needs_uvs = body.mesh().pattern.is_some() || batches.iter().any(|batch| batch.texture.is_some());
+    let uvs = if needs_uvs { body.mesh().uvs.as_flattened() } else { &[] };
     if let Some(pattern) = &body.mesh().pattern {
         (look.stripes, look.stripe_color) = (pattern.stripes.map(|count| count as f32), linear(pattern.color));
     }
@@ -167,18 +176,24 @@ fn cloth(gpu: &Gpu, body: &Body, mut look: Look, corners: &Buffer) -> Result<Sha
     let indices: Vec<u32> = indices.collect();
     let entry = |corner: u32| if can_tear { [corner; 2] } else { beside(corner).map(|other| slots[other]) };
     let fans = Adjacency::new(body.room() as usize, slots.iter().copied().zip((0..).map(entry)));
-    Ok(Shape {
-        material: if can_tear { Material::TornCloth } else { Material::Cloth },
-        look: Look { first_corner: body.mesh().first_corner, ..look },
-        buffers: vec![
-            ("fan_starts", gpu.storage_with("normals", &fans.starts)?),
-            ("fans", gpu.storage_with("normals", &fans.items)?),
-            ("wedges", gpu.storage_with("vertices", &wedges)?),
-            ("corners", corners.clone()),
-        ],
-        indices: Some(gpu.buffer_with("triangles", &indices, BufferUsages::INDEX | BufferUsages::STORAGE)),
-        count: indices.len() as u32,
-    })
+    let buffers = vec![
+        ("fan_starts", gpu.storage_with("normals", &fans.starts)?),
+        ("fans", gpu.storage_with("normals", &fans.items)?),
+        ("wedges", gpu.storage_with("vertices", &wedges)?),
+        ("corners", corners.clone()),
+    ];
+    let shape = |batch: Batch| {
+        let own = Vec::from_iter(batch.corners.iter().map(|&corner| indices[corner as usize]));
+        Shape {
+            material: if can_tear { Material::TornCloth } else { Material::Cloth },
+            look: Look { color: batch.color.unwrap_or(look.color), first_corner: body.mesh().first_corner, ..look },
+            buffers: buffers.clone(),
+            texture: batch.texture,
+            indices: Some(gpu.buffer_with("triangles", &own, BufferUsages::INDEX | BufferUsages::STORAGE)),
+            count: own.len() as u32,
+        }
+    };
+    Ok(batches.into_iter().map(shape).collect())
 }
 
 /// The parts for springs, links and their anchors, sized in proportion to the particles at their ends.

@@ -52,6 +52,10 @@ impl OffscreenRenderer {
         Ok(Self { renderer: Renderer::new(&lens.gpu, FORMAT, Quality::FULL), lens, set: None, remembered: None })
     }
 
+    pub fn warnings(&self) -> &[String] {
+        self.renderer.warnings()
+    }
+
     /// Call before a step, to take pictures of instants within it.
     pub fn remember(&mut self, simulation: &Session) -> Result<()> {
         self.remembered = None;

@@ -35,17 +35,30 @@ pub struct Scenery {
     pub(super) opaque: Vec<Drawing>,
     pub(super) planes: Vec<Drawing>,
     placed: Vec<Placed>,
+    deformed: Vec<Deformed>,
 }
 
 /// Where one draw call puts its vertices.
 struct Placed {
     first_collider: usize,
-    /// A mesh's vertices are in its own frame, so that copies can share them. Others are in their starting pose.
-    start_from_vertex: DAffine3,
     tint: [f32; 3],
     placement: Uniform<Placement>,
-    /// For a mesh that deforms: its vertices, and the time that they are for.
-    deformed: Option<(wgpu::Buffer, f64)>,
+}
+
+/// What one draw call draws.
+struct Call<'a> {
+    vertices: &'a wgpu::Buffer,
+    indices: Option<wgpu::Buffer>,
+    count: usize,
+    tint: [f32; 3],
+    texture: Option<&'a wgpu::TextureView>,
+}
+
+/// The vertices of a mesh that deforms, and the time that they are for.
+struct Deformed {
+    collider: usize,
+    vertices: wgpu::Buffer,
+    time: f64,
 }
 
 fn color(collider: &Collider) -> [f32; 3] {
@@ -69,44 +82,52 @@ fn material(collider: &Collider) -> Material {
 
 impl Scenery {
     pub fn new(renderer: &mut Renderer, model: &Model, focus: Bounds) -> Result<Self> {
-        let mut scenery = Self { focus, opaque: Vec::new(), planes: Vec::new(), placed: Vec::new() };
+        let mut scenery =
+            Self { focus, opaque: Vec::new(), planes: Vec::new(), placed: Vec::new(), deformed: Vec::new() };
         let mut meshes = HashMap::new();
         let is_fixed_shape = |collider: &Collider| !collider.track.moves() && collider.mesh.is_none();
         let share_a_call = |one, next| material(one) == material(next) && is_fixed_shape(one) && is_fixed_shape(next);
         let numbered = Vec::from_iter(model.colliders.iter().enumerate());
         for together in numbered.chunk_by(|(_, one), (_, next)| share_a_call(one, next)) {
-            let gpu = &renderer.gpu;
+            let gpu = &renderer.gpu.clone();
             let (first_collider, first) = together[0];
-            let placement = Uniform::new(gpu);
-            let mut placed = Placed {
-                first_collider,
-                start_from_vertex: DAffine3::IDENTITY,
-                tint: WHITE,
-                placement,
-                deformed: None,
+            let mut add = |renderer: &mut Renderer, call: Call| {
+                let placement = Uniform::new(gpu);
+                let resources = buffers([("vertices", call.vertices), ("placement", &placement.buffer)]);
+                let material = material(first);
+                let drawing = renderer.drawing(material, &resources, call.texture, call.indices, call.count as u32);
+                if material == Material::Plane { &mut scenery.planes } else { &mut scenery.opaque }.push(drawing);
+                scenery.placed.push(Placed { first_collider, tint: call.tint, placement });
             };
-            let (vertices, indices, count) = if let Some(mesh) = &first.mesh {
-                placed.start_from_vertex = first.track.world_from_local(0.0);
-                placed.tint = color(first);
-                let vertices = match meshes.entry((Arc::as_ptr(mesh), first.is_container)) {
-                    Entry::Occupied(known) => known.into_mut(),
-                    Entry::Vacant(new) => {
-                        new.insert(gpu.storage_with("colliders", &mesh_vertices(mesh, first.is_container))?)
-                    }
-                };
-                placed.deformed = first.deforms().then(|| (vertices.clone(), f64::NAN));
-                (vertices.clone(), None, 3 * mesh.triangles.len())
-            } else {
+            let index_buffer = |indices: &[u32]| gpu.buffer_with("colliders", indices, wgpu::BufferUsages::INDEX);
+            let Some(mesh) = &first.mesh else {
                 let mut shapes = Shapes::default();
                 (0..).zip(together).for_each(|(nth, (_, collider))| shapes.add(nth, collider, focus));
-                let indices = gpu.buffer_with("colliders", &shapes.indices, wgpu::BufferUsages::INDEX);
-                (gpu.storage_with("colliders", &shapes.vertices)?, Some(indices), shapes.indices.len())
+                let vertices = &gpu.storage_with("colliders", &shapes.vertices)?;
+                let indices = Some(index_buffer(&shapes.indices));
+                add(renderer, Call { vertices, indices, count: shapes.indices.len(), tint: WHITE, texture: None });
+                continue;
             };
-            let material = material(first);
-            let resources = buffers([("vertices", &vertices), ("placement", &placed.placement.buffer)]);
-            let drawing = renderer.drawing(material, &resources, indices, count as u32);
-            if material == Material::Plane { &mut scenery.planes } else { &mut scenery.opaque }.push(drawing);
-            scenery.placed.push(placed);
+            let vertices = match meshes.entry((Arc::as_ptr(mesh), first.is_container)) {
+                Entry::Occupied(known) => known.into_mut(),
+                Entry::Vacant(new) => {
+                    let vertices =
+                        gpu.storage_with("colliders", &mesh_vertices(mesh, &mesh.points, first.is_container))?;
+                    let deformed = || Deformed { collider: first_collider, vertices: vertices.clone(), time: f64::NAN };
+                    scenery.deformed.extend(first.deforms().then(deformed));
+                    new.insert(vertices)
+                }
+            };
+            let file = mesh.file.as_deref().filter(|_| first.color.is_none());
+            let batches = renderer.textures.batches(file, mesh.triangles.len(), !mesh.uvs.is_empty());
+            for batch in &batches {
+                let indices = (batches.len() > 1).then(|| index_buffer(&batch.corners));
+                let tint = batch.color.unwrap_or(color(first));
+                add(
+                    renderer,
+                    Call { vertices, indices, count: batch.corners.len(), tint, texture: batch.texture.as_ref() },
+                );
+            }
         }
         Ok(scenery)
     }
@@ -114,38 +135,47 @@ impl Scenery {
     /// Poses the colliders at `seconds` into the step that starts at `step_state`. `model` is the one given to `new`.
     pub fn pose(&mut self, renderer: &Renderer, model: &Model, step_state: &StepState, seconds: f64) {
         for placed in &mut self.placed {
+            let collider = &model.colliders[placed.first_collider];
+            // A mesh's vertices are in its own frame, so that copies can share them. Others are in their starting pose.
+            let start_from_vertex =
+                if collider.mesh.is_some() { collider.track.world_from_local(0.0) } else { DAffine3::IDENTITY };
             let world_from_start = model.world_from_start(placed.first_collider, step_state, seconds);
             let placement = Placement {
-                world_from_vertex: DMat4::from(world_from_start * placed.start_from_vertex).as_mat4().to_cols_array(),
+                world_from_vertex: DMat4::from(world_from_start * start_from_vertex).as_mat4().to_cols_array(),
                 tint: placed.tint,
                 first_collider: placed.first_collider as u32,
             };
             placed.placement.set(&renderer.gpu, placement);
-            let collider = &model.colliders[placed.first_collider];
-            let time = (step_state.time() + seconds).max(0.0);
-            if let Some((vertices, drawn_at)) = &mut placed.deformed
-                && std::mem::replace(drawn_at, time) != time
-                && let Some((mesh, points)) = collider.mesh.as_deref().zip(collider.points_at(time))
-            {
-                let mesh = Mesh { points, ..mesh.clone() };
-                renderer.gpu.write(vertices, 0, &mesh_vertices(&mesh, collider.is_container));
+        }
+        let now = step_state.time() + seconds;
+        for Deformed { collider, vertices, time } in self.deformed.iter_mut().filter(|each| each.time != now) {
+            let collider = &model.colliders[*collider];
+            if let Some((mesh, points)) = collider.mesh.as_deref().zip(collider.points_at(now)) {
+                renderer.gpu.write(vertices, 0, &mesh_vertices(mesh, &points, collider.is_container));
             }
+            *time = now;
         }
     }
 }
 
 /// Three vertices for each triangle, with smooth normals except across edges that are sharper than [`CREASE`].
-fn mesh_vertices(mesh: &Mesh, is_container: bool) -> Vec<SceneryVertex> {
+fn mesh_vertices(mesh: &Mesh, points: &[DVec3], is_container: bool) -> Vec<SceneryVertex> {
     let fans = mesh.fans();
     let side = if is_container { -1.0 } else { 1.0 };
+    let area_vector = |triangle: [u32; 3]| {
+        let [a, b, c] = triangle.map(|corner| points[corner as usize]);
+        (b - a).cross(c - a)
+    };
     let mut vertices = Vec::with_capacity(3 * mesh.triangles.len());
-    for &triangle @ [a, b, c] in &mesh.triangles {
-        let own = mesh.area_vector(triangle).normalize_or_zero();
-        for corner in if is_container { [a, c, b] } else { triangle } {
-            let around = fans.of(corner).iter().map(|&[next, last]| mesh.area_vector([corner, next, last]));
+    for (nth, &triangle) in mesh.triangles.iter().enumerate() {
+        let own = area_vector(triangle).normalize_or_zero();
+        for turn in if is_container { [0, 2, 1] } else { [0, 1, 2] } {
+            let corner = triangle[turn];
+            let around = fans.of(corner).iter().map(|&[next, last]| area_vector([corner, next, last]));
             let normal =
                 around.filter(|area| area.normalize().dot(own) > CREASE).sum::<DVec3>().normalize_or_zero() * side;
-            vertices.push(vertex(mesh.points[corner as usize], normal, WHITE));
+            let [u, v] = mesh.uvs.get(nth).map_or([0.0; 2], |uvs| uvs[turn]);
+            vertices.push(SceneryVertex { u, v, ..vertex(points[corner as usize], normal, WHITE) });
         }
     }
     vertices

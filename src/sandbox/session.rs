@@ -59,7 +59,28 @@ impl Session {
         snapshot: Option<&Snapshot>,
         settings: Settings,
     ) -> Result<Self> {
-        let simulation = Simulation::empty(backend, settings);
+        Self::around(built, Simulation::empty(backend, settings), snapshot, settings)
+    }
+
+    /// Starts at the scene's start, with this in place of the result of its pre-roll.
+    #[cfg(feature = "window")]
+    pub fn wearing(
+        built: &Arc<BuiltScene>,
+        backend: Box<dyn Backend>,
+        settings: Settings,
+        dressed: crate::simulation::pre_roll::Dressed,
+    ) -> Result<Self> {
+        let mut simulation = Simulation::empty(backend, settings);
+        simulation.dressed = Some(dressed);
+        Self::around(built, simulation, None, settings)
+    }
+
+    fn around(
+        built: &Arc<BuiltScene>,
+        simulation: Simulation,
+        snapshot: Option<&Snapshot>,
+        settings: Settings,
+    ) -> Result<Self> {
         let mut session = Self {
             simulation,
             built: built.clone(),

@@ -290,7 +290,9 @@ impl Timeline {
     pub fn copy_at(&self, simulation: &Session) -> Result<Self> {
         let mut copy = self.clone();
         let latest = &self.checkpoints[self.count_until(simulation.steps()) - 1];
-        if latest.when().0 != simulation.steps() || latest.applied != self.applied {
+        // Without a snapshot, going back to the start would take a whole pre-roll.
+        let spares_pre_roll = latest.snapshot.is_none() && simulation.model().pre_roll > 0.0;
+        if spares_pre_roll || latest.when().0 != simulation.steps() || latest.applied != self.applied {
             copy.add_checkpoint(simulation)?;
         }
         Ok(copy)

@@ -3,6 +3,7 @@
 use super::keys::{Described, Form, table};
 use super::values::words;
 use super::{Color, Lathe, MeshSource, Vector};
+use crate::text::find_name;
 
 /// The rate of a point cache that is given none.
 pub const FRAMES_A_SECOND: f64 = 24.0;
@@ -92,6 +93,17 @@ pub enum ClipName {
     Name(String),
     /// The clip of this number, counted from 0.
     Number(u32),
+}
+
+impl ClipName {
+    /// The number of the clip that this means, among clips with these names.
+    pub(crate) fn find(&self, names: &[&str]) -> Option<usize> {
+        let found = match self {
+            Self::Name(name) => find_name(name, names).or_else(|| name.parse().ok()),
+            Self::Number(number) => Some(*number as usize),
+        };
+        found.filter(|&clip| clip < names.len())
+    }
 }
 
 impl Described for ClipName {

@@ -8,7 +8,7 @@ mod clock;
 mod control;
 mod numbering;
 mod pace;
-mod pre_roll;
+pub mod pre_roll;
 mod profile;
 pub mod read;
 #[cfg(test)]
@@ -41,7 +41,7 @@ pub struct Simulation {
     pub(crate) step_state: StepState,
     controls: Controls,
     /// What the pre-roll left, so that a restart need not run it again.
-    dressed: Option<pre_roll::Dressed>,
+    pub(crate) dressed: Option<pre_roll::Dressed>,
     pub(crate) warnings: Vec<String>,
 }
 

@@ -114,7 +114,8 @@ fn fitted(bounds: Bounds, fit: Option<f64>) -> (DVec3, f64) {
 pub fn world_from_file(file: &MeshFile, keys: &Cloth) -> DAffine3 {
     let used = file.points.iter().zip(&file.vertices).filter(|(_, vertex)| vertex.is_some());
     let bounds = Bounds::around(used.map(|(&point, _)| point));
-    DAffine3::from_mat3_translation(rotation(keys.rotation), keys.position.into()) * resizing(bounds, keys.fit, keys.scale)
+    DAffine3::from_mat3_translation(rotation(keys.rotation), keys.position.into())
+        * resizing(bounds, keys.fit, keys.scale)
 }
 
 /// The rotation by these angles about the world's X axis, then Y, then Z.

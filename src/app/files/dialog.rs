@@ -44,7 +44,9 @@ impl FilePurpose {
     pub fn wording(self) -> (&'static str, &'static str, Vec<&'static str>) {
         match self {
             Self::Open => ("Open a scene, a snapshot or a mesh", "Open", [&["toml", "muslin"][..], &MESHES].concat()),
-            Self::Import => ("Import a figure or a garment", "Import", MESHES.into()),
+            Self::Import => {
+                ("Import a figure, a garment or a cache", "Import", [&MESHES[..], &["json", "pc2"]].concat())
+            }
             Self::SaveScene => ("Save the scene", "Save", vec!["toml"]),
             Self::SaveEverything => ("Save everything", "Save", vec!["muslin"]),
             Self::Export(options) => ("Export", "Export", vec![options.format]),

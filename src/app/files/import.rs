@@ -123,15 +123,13 @@ pub struct Import {
 
 impl Import {
     pub fn read(path: &Path, built: &BuiltScene, selected: Option<Thing>) -> Result<Self> {
-        // The scene's own paths start at its folder.
-        let path = std::path::absolute(path).unwrap_or(path.into());
         let mesh = Mesh::read(&Files::default(), &path.display().to_string(), true, &mut Vec::new())?;
         let own_bounds = mesh.bounds();
         let size = own_bounds.size();
-        let is_gltf = matches!(extension(&path).as_str(), "gltf" | "glb");
+        let is_gltf = matches!(extension(path).as_str(), "gltf" | "glb");
         let is_body = mesh.border_length() < LEAST_HEM * mesh.area().sqrt();
         let mut import = Self {
-            path,
+            path: path.into(),
             triangles: mesh.triangles.len(),
             own_bounds,
             figure: Partner::find(built, Role::Figure, selected),
@@ -191,10 +189,7 @@ impl Import {
 
     /// The edits that add the mesh as `thing`.
     pub fn edits(&self, scene: &Scene, thing: Thing) -> Vec<Edit> {
-        let stem = self.path.file_stem().unwrap_or_default().to_string_lossy().replace(char::is_control, " ");
-        // A name may not start as a spreadsheet's formula does.
-        let name = Some(stem.trim_start_matches(['=', '+', '-', '@', ' '])).filter(|name| !name.is_empty());
-        let name = Value::from(name.unwrap_or(thing.kind));
+        let name = name_from(&self.path, thing);
         let mesh = Value::from(scene.name_for(&self.path));
         let shape = if self.role == Role::Figure { "shape = \"mesh\"\n" } else { "" };
         let mut edits = vec![Edit::Add(thing.kind, format!("name = {name}\n{shape}mesh = {mesh}\n"))];
@@ -211,6 +206,16 @@ impl Import {
         }
         edits
     }
+}
+
+/// A name for the thing that is made from a file.
+pub fn name_from(path: &Path, thing: Thing) -> Value {
+    let stem = path.file_stem().unwrap_or_default().to_string_lossy().replace(char::is_control, " ");
+    // GarmentCode ends each file's name so.
+    let stem = stem.trim_end_matches("_specification");
+    // A name may not start as a spreadsheet's formula does.
+    let name = Some(stem.trim_start_matches(['=', '+', '-', '@', ' '])).filter(|name| !name.is_empty());
+    name.unwrap_or(thing.kind).into()
 }
 
 /// Whether a garment in this box could be on a figure in that one: about its size, and on it above the ankles.

@@ -9,4 +9,4 @@ mod watch;
 pub use dialog::{FileDialog, FilePurpose};
 pub use document::{Document, Unsaved};
 pub use export::{Export, ExportOptions};
-pub use import::{Import, Role, UNITS};
+pub use import::{Import, Role, UNITS, name_from};

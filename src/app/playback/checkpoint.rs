@@ -102,7 +102,8 @@ pub fn take(player: &mut Player) -> Checkpoint {
         let worked = run.work(deadline, &mut player.factory.renderer);
         let is_between_steps = worked.inspect_err(|error| player.error = Some(error.to_string())).unwrap_or(false);
         // Without a snapshot the checkpoint is still exact, but takes longer to restore.
-        let with_snapshot = is_between_steps.then(|| run.timeline.copy_at(&run.session).ok()).flatten();
+        let can_snapshot = is_between_steps && run.dressing.is_none();
+        let with_snapshot = can_snapshot.then(|| run.timeline.copy_at(&run.session).ok()).flatten();
         runs.push(SavedRun::of(run, with_snapshot.unwrap_or_else(|| run.timeline.clone())));
     }
     Checkpoint::of(player, runs)

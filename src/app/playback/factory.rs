@@ -4,6 +4,7 @@ use std::sync::Arc;
 
 use glam::DVec3;
 
+use super::dressing::Dressing;
 use super::run::Run;
 use super::settings::{RunSettings, Twin};
 use crate::app::theme;
@@ -18,6 +19,7 @@ use crate::scene::Color;
 use crate::scene::lab::{PanelControl, Variant};
 use crate::scene::settings::Settings;
 use crate::scene::values::Named;
+use crate::simulation::pre_roll::undressed;
 use crate::solver::BackendKind;
 use crate::world::Model;
 
@@ -54,7 +56,10 @@ pub struct RunFactory {
 
 impl RunFactory {
     /// Makes a run for each of the lab's variants. A twin replaces the variants, and a snapshot has none.
-    pub fn make_runs(&mut self, Setup { scene, built, settings: panel, twin }: &Setup) -> Result<Vec<Run>> {
+    /// A pre-roll that one of the `earlier` runs has been through is not run again.
+    pub fn make_runs(&mut self, setup: &Setup, earlier: &[Run]) -> Result<Vec<Run>> {
+        let Setup { scene, built, settings: panel, twin } = setup;
+        self.renderer.forget_warnings();
         let lab = &scene.description.lab;
         let plain = [Variant::default(), Variant::default()];
         let has_variants = !lab.variant.is_empty() && twin.is_none() && built.scene.snapshot.is_none();
@@ -75,9 +80,10 @@ impl RunFactory {
                 settings.copy(&twin.settings, twin.control);
             }
 
-            let session = Session::on(&built, built.backend(settings.backend, &self.adapters)?, settings.solver)?;
+            let (session, dressing) = self.make_session(&built, &settings, earlier)?;
             let timeline = Timeline::new(&session, &self.adapters, TIMELINE_BUDGET / variants.len())?;
             let mut run = self.make_run(session, timeline, settings)?;
+            run.dressing = dressing;
             run.fixed = fixed;
             if has_variants {
                 run.variant = Some((number, variant.clone()));
@@ -92,6 +98,30 @@ impl RunFactory {
             runs.push(run);
         }
         Ok(runs)
+    }
+
+    /// A session at its start, and its pre-roll if that is still to be run.
+    fn make_session(
+        &self,
+        built: &Arc<BuiltScene>,
+        settings: &RunSettings,
+        earlier: &[Run],
+    ) -> Result<(Session, Option<Dressing>)> {
+        let backend = built.backend(settings.backend, &self.adapters)?;
+        if built.pre_roll == 0.0 || built.scene.snapshot.is_some() {
+            return Ok((Session::on(built, backend, settings.solver)?, None));
+        }
+        let is_alike = |run: &&Run| {
+            run.dressing.is_none()
+                && Arc::ptr_eq(run.session.model(), &built.model)
+                && run.session.backend.kind() == backend.kind()
+        };
+        if let Some(dressed) = earlier.iter().filter(is_alike).find_map(|run| run.session.dressed.clone()) {
+            return Ok((Session::wearing(built, backend, settings.solver, dressed)?, None));
+        }
+        let session = Session::wearing(built, backend, settings.solver, undressed(built))?;
+        let dressing = Dressing::begin(&session)?;
+        Ok((session, Some(dressing)))
     }
 
     pub fn make_run(&mut self, mut session: Session, mut timeline: Timeline, settings: RunSettings) -> Result<Run> {

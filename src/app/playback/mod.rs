@@ -3,6 +3,7 @@
 pub mod checkpoint;
 mod crossings;
 pub mod drawing;
+mod dressing;
 mod exact;
 mod factory;
 mod player;

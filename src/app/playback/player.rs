@@ -99,7 +99,7 @@ pub fn wants_exact(lab: &Lab) -> bool {
 impl Player {
     pub fn new(built: Arc<BuiltScene>, backend: BackendKind, mut factory: RunFactory) -> Result<Self> {
         let setup = Setup::as_written(built, backend.resolve(&factory.adapters)?)?;
-        let runs = factory.make_runs(&setup)?;
+        let runs = factory.make_runs(&setup, &[])?;
         let Setup { scene, built, settings, twin } = setup;
         Ok(Self {
             runs,
@@ -135,7 +135,7 @@ impl Player {
     }
 
     pub fn start(&mut self, mut setup: Setup) -> Result<()> {
-        let runs = self.factory.make_runs(&setup)?;
+        let runs = self.factory.make_runs(&setup, &self.runs)?;
         setup.twin.iter_mut().for_each(|twin| twin.distances.clear());
         self.replace_runs(setup, runs);
         Ok(())
@@ -208,7 +208,9 @@ impl Player {
     /// Archives the first run with its timeline, after finishing the current step and the requests that wait for it.
     pub fn archive(&mut self) -> Result<Archive> {
         let run = &mut self.runs[0];
-        if !run.work(Instant::now() + Duration::from_secs(3), &mut self.factory.renderer)? {
+        if run.dressing.is_some() {
+            return Err(Error::Input("the pre-roll is under way; try again once it has ended".into()));
+        } else if !run.work(Instant::now() + Duration::from_secs(3), &mut self.factory.renderer)? {
             return Err(Error::Input("a long step is under way; pause, and try again once it has ended".into()));
         }
         run.finish_frames();
@@ -267,7 +269,12 @@ impl Player {
             run.has_queued_frames() || is_behind || run.target_time.is_some() || !run.requests.is_empty()
         };
 
-        !self.paused || self.runs.iter().any(unsettled) || self.is_overlay_stale()
+        !self.paused || self.runs.iter().any(unsettled) || self.is_overlay_stale() || self.pre_roll_progress().is_some()
+    }
+
+    /// The share of the pre-roll that is done, while it is under way.
+    pub fn pre_roll_progress(&self) -> Option<f64> {
+        self.runs.iter().filter_map(|run| Some(run.dressing.as_ref()?.progress())).reduce(f64::min)
     }
 
     pub fn paint_key(&self) -> Option<PaintKey> {

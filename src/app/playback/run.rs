@@ -7,6 +7,7 @@ use std::time::Instant;
 use glam::DVec3;
 
 use super::crossings::Crossings;
+use super::dressing::Dressing;
 use super::settings::{RunSettings, recorded_controls};
 use super::trail::{HISTORY, Trail};
 use crate::error::{Error, Result};
@@ -36,6 +37,8 @@ pub struct Run {
     pub variant: Option<(usize, Variant)>,
     pub session: Session,
     pub timeline: Timeline,
+    /// The pre-roll, while it is under way. Steps and requests wait for it.
+    pub dressing: Option<Dressing>,
     /// The requests to serve at the next boundary between steps.
     pub requests: VecDeque<Request>,
     /// A time to step to, however long that takes.
@@ -99,6 +102,7 @@ impl Run {
             changes: 0,
             session,
             timeline,
+            dressing: None,
             requests: VecDeque::new(),
             target_time: None,
             clock: Clock::default(),
@@ -314,6 +318,20 @@ impl Run {
         Ok(())
     }
 
+    /// Works on the pre-roll until the deadline.
+    pub fn dress(&mut self, deadline: Instant) -> Result<()> {
+        let Some(dressing) = &mut self.dressing else { return Ok(()) };
+        if dressing.work(&mut self.session, deadline)? {
+            self.figures.forget(&self.session)?;
+            self.changes += 1;
+        }
+        if self.dressing.take_if(|dressing| dressing.is_done()).is_some() {
+            self.session.backend.take_measurements(true)?;
+            self.session.request_measurement()?;
+        }
+        Ok(())
+    }
+
     /// Begins the next step, if one is queued.
     pub fn begin_step(&mut self, renderer: &mut Renderer) -> Result<()> {
         if self.has_queued_frames() {
@@ -365,6 +383,9 @@ impl Run {
     pub fn pose(&mut self) -> (StepState, f64) {
         let pose = if self.step.is_under_way() { Pose::MidStep } else { Pose::Blend(self.blend) };
         self.figures.pose(&self.session, pose, self.appearance);
-        self.figures.instant(&self.session, pose)
+        match &self.dressing {
+            Some(dressing) => (dressing.step_state(), 0.0),
+            None => self.figures.instant(&self.session, pose),
+        }
     }
 }

@@ -18,8 +18,14 @@ const END_HOLD: f64 = 4.0;
 
 /// Does the stepping for a frame that comes this many seconds after the last.
 pub fn advance(player: &mut Player, seconds: f64) -> Result<()> {
-    let played = play(player, seconds);
+    let played = if player.pre_roll_progress().is_some() { dress(player) } else { play(player, seconds) };
     player.pause_on_input_error(played)
+}
+
+fn dress(player: &mut Player) -> Result<()> {
+    let deadline = Instant::now() + STEPPING_BUDGET;
+    player.was_paused = true;
+    player.runs.iter_mut().try_for_each(|run| run.dress(deadline))
 }
 
 fn play(player: &mut Player, seconds: f64) -> Result<()> {

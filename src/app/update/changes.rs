@@ -59,6 +59,7 @@ pub fn branch(state: &mut AppState) {
 }
 
 /// Plays on in an edited scene, under the panel's settings. Bodies that start as they did keep their state.
+/// An edit that changes what a pre-roll does starts the scene again.
 pub fn replace_scene(state: &mut AppState, mut scene: Scene) -> Result<()> {
     let player = &state.player;
     scene.description.lab = Lab { follow: scene.description.lab.follow.take(), ..player.scene.description.lab.clone() };
@@ -67,7 +68,7 @@ pub fn replace_scene(state: &mut AppState, mut scene: Scene) -> Result<()> {
     let script = |run: &Run| Ok(run.own_scene(&scene)?.scaled(scale)?.script());
     let scripts = player.runs.iter().map(script).collect::<Result<Vec<_>>>()?;
     undoable(state, Change::Edit, |player| {
-        if player.is_at_start() {
+        if player.is_at_start() || !scene.is_dressed_alike(&player.scene) {
             return player.start(Setup { scene, built, ..player.setup() });
         }
         for (run, script) in player.runs.iter_mut().zip(scripts) {

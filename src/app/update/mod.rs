@@ -90,8 +90,9 @@ fn try_apply(state: &mut AppState, command: Command) -> Result<()> {
             files::use_file(state, purpose, &path);
         }
         Command::Drop(path) => import::receive(state, path),
+        Command::Animate(figure, key, value) => import::animate(state, figure, key, value),
         Command::SetImportForm(form) => state.dialogs.import = form.map(|form| *form),
-        Command::Import(form) => import::add(state, &form),
+        Command::Import(form) => import::add_mesh(state, &form),
         Command::SetExportForm(Some(_)) if state.export.is_some() => {
             player.error = Some("an export is under way; wait for it, or stop it".into())
         }

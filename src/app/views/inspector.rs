@@ -4,7 +4,7 @@ use egui::{Align2, Rect, RichText, Ui, vec2};
 use toml::{Table, Value};
 
 use super::widgets::section;
-use super::{field, gizmo};
+use super::{clips, field, gizmo};
 use crate::app::command::Command;
 use crate::app::state::AppState;
 use crate::app::theme;
@@ -31,6 +31,7 @@ pub fn show(ui: &Ui, viewport: Rect, state: &AppState, commands: &mut Vec<Comman
         ui.set_max_height((viewport.height() - 44.0).max(60.0));
         header(ui, &name, commands);
         gizmo::modes(ui, state, commands);
+        clips::show(ui, state, thing, commands);
         ui.separator();
         egui::ScrollArea::vertical().id_salt(thing).show(ui, |ui| {
             // The scroll bar floats over the last of the width.
@@ -41,6 +42,7 @@ pub fn show(ui: &Ui, viewport: Rect, state: &AppState, commands: &mut Vec<Comman
             let is_first = |key: &Key| key.is_main || (table.contains_key(key.name) && sources.contains(&key.name));
             let mut rows = |ui: &mut Ui, first: bool| {
                 let own = keys.iter().filter(|key| key.suits(&table, &keys) && is_first(key) == first);
+                let own = own.filter(|key| key.name != "animation");
                 own.for_each(|key| row(ui, &thing.key(key.name), key, table.get(key.name), &mut edits));
             };
             rows(ui, true);

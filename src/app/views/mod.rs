@@ -2,6 +2,7 @@
 
 mod annotations;
 pub mod charts;
+mod clips;
 mod controls;
 pub mod export;
 mod field;

@@ -104,7 +104,8 @@ fn heading(ui: &mut Ui, player: &Player) {
         ui.weak(&player.scene.description.about);
     }
     let leader = player.leader();
-    for warning in player.built.warnings.iter().chain(&leader.warnings).chain(&leader.timeline.divergence) {
+    let of_scene = player.built.warnings.iter().chain(player.factory.renderer.warnings());
+    for warning in of_scene.chain(&leader.warnings).chain(&leader.timeline.divergence) {
         ui.label(RichText::new(warning).small().color(theme::ACCENT));
     }
 }

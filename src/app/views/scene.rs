@@ -50,7 +50,9 @@ pub fn show(ui: &Ui, viewport: &Response, panes: &[Pane], state: &AppState) {
         painter.line_segment([*from, *to], Stroke::new(2.0, theme::ERROR));
     }
     let hint = |text: &str, color| panes[0].chip(&painter, Align2::CENTER_BOTTOM, text, color);
-    if is_holding && player.paused {
+    if let Some(share) = player.pre_roll_progress() {
+        hint(&format!("Pre-roll: sewing and dressing, {:.0}%", 100.0 * share), theme::ACCENT);
+    } else if is_holding && player.paused {
         hint("Nothing moves while it is paused. Space plays.", theme::ACCENT);
     } else if *tool == Tool::Grab && player.leader().session.bodies().count() == 0 {
         hint("Drop a figure or a garment here, choose something from Add, or pour some sand", theme::ACCENT);

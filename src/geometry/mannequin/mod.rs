@@ -9,6 +9,9 @@ use super::rig::{Joint, RigNode};
 use super::{Adjacency, Mesh, Rig};
 use crate::math::Bounds;
 
+/// The name of the mannequin's one clip.
+pub const WALK: &str = "walk";
+
 /// In metres, as are all lengths here.
 pub const HEIGHT: f64 = 1.7;
 /// The distance over which one part of the body flows into another.

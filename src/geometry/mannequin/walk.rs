@@ -37,7 +37,7 @@ pub fn add_to(rig: &mut Rig) {
             turning(on_side(FOREARM, side), &|key| [-20.0 + 9.0 * wave(own(key)), 0.0, -4.0 * side]),
         ]);
     }
-    rig.clips.push(Clip { name: Some("walk".into()), channels, ..Clip::default() });
+    rig.clips.push(Clip { name: Some(super::WALK.into()), channels, ..Clip::default() });
 
     // The hips sway over the leg that bears the weight, and sink until the lower foot is on the floor.
     let place = |key: usize| {

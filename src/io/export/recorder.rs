@@ -190,6 +190,11 @@ impl Recorder {
         self.exports.iter_mut().filter(|_| self.every == Some(Every::Frame)).try_for_each(|export| export.write(&view))
     }
 
+    /// A message for each texture that the pictures so far have left out.
+    pub fn picture_warnings(&mut self) -> Vec<String> {
+        self.exports.iter_mut().filter_map(Export::renderer).flat_map(|renderer| renderer.warnings()).cloned().collect()
+    }
+
     /// Plays a simulation to the end of its timeline, writing as it goes. An error from `progress` stops it.
     pub fn play(
         &mut self,

@@ -4,8 +4,8 @@
 //! for glTF reads neither quantised nor compressed meshes.
 
 mod binary;
-pub mod garment_code;
 mod cache;
+pub mod garment_code;
 mod gltf;
 mod mtl;
 mod obj;

@@ -11,7 +11,7 @@ use crate::scene::description::MOST_SUBSTEPS;
 use crate::scene::settings::Settings;
 use crate::simulation::Simulation;
 use crate::text::grouped;
-use crate::world::{Body, Family, Placement, Shift, StepState};
+use crate::world::{Body, Placement, Shift, StepState};
 use crate::{geometry, memory};
 
 impl Simulation {
@@ -93,15 +93,7 @@ impl Simulation {
     /// Restores a snapshot; or with none, returns to the model's start under `settings`.
     pub(crate) fn start_from(&mut self, snapshot: Option<&Snapshot>, settings: Settings) -> Result<()> {
         self.backend.take_measurements(true)?;
-        // An edit at step 0 that puts a cloth back at its start leaves it to be dressed again.
-        let lacks_cloth = |snapshot: &Snapshot| {
-            let is_saved = |body: &Body| snapshot.bodies.iter().any(|saved| saved.name == body.name);
-            self.model().bodies.iter().any(|body| body.family() == Family::Cloth && !is_saved(body))
-        };
         match snapshot {
-            Some(snapshot) if snapshot.step == 0 && self.model().pre_roll > 0.0 && lacks_cloth(snapshot) => {
-                self.restart(snapshot.settings)
-            }
             Some(snapshot) => self.restore(snapshot),
             None => self.restart(settings),
         }

@@ -49,6 +49,8 @@ pub struct ClothMesh {
     pub uvs: Vec<[Uv; 3]>,
     pub groups: BTreeMap<String, Vec<u32>>,
     pub pattern: Option<Pattern>,
+    /// Whether the scene gives it a `color`, which is then drawn in place of its file's materials.
+    pub has_own_color: bool,
     /// The file that the mesh was read from, if any. Cuts and tears keep the order of the triangles that it refers to.
     pub file: Option<Arc<MeshFile>>,
     /// The transform that sized and placed the file's points.
@@ -171,6 +173,7 @@ pub fn build(context: &mut BuildContext, keys: &Cloth, coupled: &mut CoupledBuil
         uvs: mesh.uvs,
         groups: mesh.groups,
         pattern: keys.pattern.clone(),
+        has_own_color: keys.color.is_some(),
         world_from_file: mesh.file.as_ref().map_or(DAffine3::IDENTITY, |file| shape::world_from_file(file, keys)),
         file: mesh.file,
         layer: keys.layer,

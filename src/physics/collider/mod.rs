@@ -2,6 +2,7 @@
 
 pub mod binding;
 pub mod deformation;
+mod deformer;
 pub mod face;
 mod fit;
 pub mod gpu;
@@ -25,7 +26,8 @@ use std::sync::Arc;
 
 use glam::{DMat3, DVec3};
 
-use self::deformation::{ColliderMesh, Deformer};
+use self::deformation::ColliderMesh;
+use self::deformer::Deformer;
 use self::hierarchy::Hierarchy;
 use self::kernel::{Form, Surface};
 use self::mesh::Instance;
@@ -55,6 +57,8 @@ pub struct Collider {
     /// For a mesh collider, the mesh in the collider's own frame, as the scene starts. Copies of a mesh share it.
     pub mesh: Option<Arc<Mesh>>,
     deformer: Option<Arc<Deformer>>,
+    /// The names of the clips that its mesh could play.
+    pub clips: Vec<String>,
     pub is_container: bool,
     /// Its range of [`Model::surfaces`]: six for a hollow box, and otherwise one.
     pub surfaces: Range<usize>,
@@ -191,6 +195,10 @@ fn build(
         surface,
         color: keys.color,
         track,
+        clips: match keys.mannequin {
+            Some(_) => vec![mannequin::WALK.into()],
+            None => mesh.as_ref().and_then(|mesh| mesh.file.as_ref()).map_or(Vec::new(), |file| file.clips.clone()),
+        },
         mesh,
         deformer: None,
         is_container,

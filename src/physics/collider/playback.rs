@@ -9,7 +9,7 @@ use crate::geometry::{Mesh, Rig, Skinning};
 use crate::physics::ease;
 use crate::scene::collider::FRAMES_A_SECOND;
 use crate::scene::{self, ClipName, MeshSource};
-use crate::text::{counted, find_name, grouped};
+use crate::text::{counted, grouped};
 use crate::world::BuildContext;
 
 /// A clip travels, and so goes on from where it ends, if its last pose is its first moved by this many times the
@@ -137,15 +137,16 @@ impl Repeat {
 
 fn find_clip(rig: &Rig, wanted: &ClipName) -> Result<usize, String> {
     let names = Vec::from_iter(rig.clips.iter().map(|clip| clip.name.as_deref().unwrap_or_default()));
-    let (found, wanted) = match wanted {
-        ClipName::Name(name) => (find_name(name, &names).or_else(|| name.parse().ok()), format!("`{name}`")),
-        ClipName::Number(number) => (Some(*number as usize), number.to_string()),
+    let found = wanted.find(&names);
+    let wanted = match wanted {
+        ClipName::Name(name) => format!("`{name}`"),
+        ClipName::Number(number) => number.to_string(),
     };
     let listed = |(number, name): (usize, &&str)| match *name {
         "" => format!("{number} (with no name)"),
         name => format!("{number} `{name}`"),
     };
-    found.filter(|&clip| clip < names.len()).ok_or_else(|| match names.len() {
+    found.ok_or_else(|| match names.len() {
         0 => format!("there is no clip {wanted}: this mesh has none; export a glTF file with its animation"),
         _ => format!(
             "there is no clip {wanted}; the mesh has {}",

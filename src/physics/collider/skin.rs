@@ -9,7 +9,7 @@ use std::sync::Arc;
 use glam::{DAffine3, Vec3};
 use wgpu::{BindingResource, Buffer};
 
-use super::deformation::Deformer;
+use super::deformer::Deformer;
 use super::gpu::Layout;
 use super::hierarchy::{Hierarchy, NO_TRIANGLE};
 use super::kernel::Meshes;

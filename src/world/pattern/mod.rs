@@ -146,7 +146,13 @@ fn seam(sides: [(&str, Vec<u32>); 2], time: f64) -> Seam {
 }
 
 fn arrays(Mesh { points, triangles, uvs, groups, .. }: Mesh) -> MeshArrays {
-    MeshArrays { positions: points.into_iter().map(Into::into).collect(), triangles, uvs, groups }
+    MeshArrays {
+        positions: points.into_iter().map(Into::into).collect(),
+        triangles,
+        uvs,
+        groups,
+        ..MeshArrays::default()
+    }
 }
 
 impl Origins {

@@ -73,7 +73,7 @@ impl Animation {
             (surface, DAffine3::IDENTITY, can_tear || self.expects_cuts)
         });
         let colliders = model.colliders.iter().enumerate().filter_map(|(number, collider)| {
-            Some((Surface::of_collider(collider, false)?, view.world_from_collider(number), false))
+            Some((Surface::of_collider(collider, view.time(), false)?, view.world_from_collider(number), false))
         });
         let surfaces = Vec::from_iter(cloths.chain(colliders));
         if self.times.is_empty() {

@@ -87,10 +87,16 @@ impl Surface {
         Ok(surfaces)
     }
 
-    /// A mesh collider, in its own frame. None for any other shape.
-    pub fn of_collider(collider: &Collider, keeps_polygons: bool) -> Option<Self> {
+    /// A mesh collider at a time, in its own frame. None for any other shape.
+    pub fn of_collider(collider: &Collider, time: f64, keeps_polygons: bool) -> Option<Self> {
         let mesh = collider.mesh.as_deref()?;
-        let vertices = mesh.points.iter().map(|&position| Vertex { position, ..Vertex::default() }).collect();
+        let deformed = collider.points_at(time);
+        let vertices = deformed
+            .as_ref()
+            .unwrap_or(&mesh.points)
+            .iter()
+            .map(|&position| Vertex { position, ..Vertex::default() })
+            .collect();
         let triangles = &mesh.triangles;
         let triangulated = Triangulated { triangles, whole: triangles, uvs: &mesh.uvs, file: mesh.file.as_deref() };
         let mut surface =

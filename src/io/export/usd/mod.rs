@@ -69,7 +69,7 @@ impl Stage {
         }
         for (number, collider) in model.colliders.iter().enumerate() {
             let lines = vec![painted(collider.color.unwrap_or(GREY).0), TRANSFORMED.into()];
-            let surface = Surface::of_collider(collider, true);
+            let surface = Surface::of_collider(collider, view.time(), true);
             let (prim, size) = match &surface {
                 Some(surface) => (mesh::prim(surface, lines, &mut self.materials), DVec3::ONE),
                 None => of_shape(collider, lines),

@@ -82,6 +82,8 @@ pub fn read(import: &mut Import) -> Result<(), Mistake> {
     }
 
     import.mesh.file_mut().materials = materials::read(import, &buffers);
+    let clips = document.animations.as_array().into_iter().flatten();
+    import.mesh.file_mut().clips = clips.map(|clip| clip["name"].as_str().unwrap_or_default().into()).collect();
     import.note_ignored(assembly.faceless, "primitive", "primitives", " of points or lines: a mesh is made of faces");
     import.note_ignored(assembly.ragged, "triangle", "triangles", " with fewer than three corners");
     import.note_ignored(hierarchy.hidden_meshes, "mesh", "meshes", " that the file hides");

@@ -11,7 +11,8 @@ fn pins<'a>(keys: BodyKeys<'a>) -> impl PartialEq + use<'a> {
 fn cloth(keys: &Cloth) -> impl PartialEq {
     let shape = (&keys.grid, &keys.lathe, &keys.outline, &keys.mesh, keys.weld, keys.fit, keys.scale);
     let start = (keys.rotation, keys.position, keys.velocity, &keys.shrink, &keys.shrink_groups);
-    let held = (&keys.follows, keys.pin_stiffness.is_some());
+    let held =
+        (&keys.follows, keys.pin_stiffness.is_some(), &keys.pin_vertices, keys.maps.as_ref().map(|maps| &maps.pin));
     (shape, start, held, pins(keys.shared()), &keys.pin_groups, keys.pin_top, keys.inflate.is_some())
 }
 
@@ -38,14 +39,34 @@ impl Scene {
     pub(crate) fn starts_alike(&self, other: &Self, name: &str) -> bool {
         let sewn = [self, other].map(Self::sewn_tables);
         let table = self.description.body_named(name).and_then(|thing| self.description.name_of(thing));
-        if self.description.time.pre_roll != other.description.time.pre_roll {
-            false
-        } else if table.is_some_and(|table| sewn.iter().any(|names| names.contains(&table))) {
+        if table.is_some_and(|table| sewn.iter().any(|names| names.contains(&table))) {
             self.description.seam == other.description.seam
                 && sewn.iter().flatten().all(|sewn| self.is_made_alike(other, sewn))
         } else {
             self.is_made_alike(other, name)
         }
+    }
+
+    /// Whether this scene has no pre-roll, or one that dresses the same cloth on the same figures as `other` does.
+    #[cfg(feature = "window")]
+    pub(crate) fn is_dressed_alike(&self, other: &Self) -> bool {
+        fn figures(scene: &Scene) -> Vec<impl PartialEq> {
+            let meshes = scene.description.collider.iter().filter(|keys| keys.shape == Some(crate::scene::Shape::Mesh));
+            meshes
+                .map(|keys| Collider { name: None, color: None, friction: 0.0, restitution: 0.0, ..keys.clone() })
+                .collect()
+        }
+        let layers = |scene: &Self| {
+            let file = &scene.description;
+            Vec::from_iter(file.cloth.iter().map(|keys| keys.layer).chain(file.garment.iter().map(|keys| keys.layer)))
+        };
+        let pre_roll = self.description.time.pre_roll;
+        let mut worn = self.description.things().filter(|(thing, _)| matches!(thing.kind, "cloth" | "garment"));
+        pre_roll == 0.0
+            || (pre_roll == other.description.time.pre_roll
+                && figures(self) == figures(other)
+                && layers(self) == layers(other)
+                && worn.all(|(_, name)| self.starts_alike(other, &name)))
     }
 
     /// The names of the garments, and of the cloths that have seams or darts or that shrink. They ease in together.
