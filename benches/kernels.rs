@@ -25,7 +25,6 @@ mod physics {
             #[derive(Debug)]
             pub struct Deformer;
         }
-        pub mod fit;
         pub mod hierarchy;
         pub mod kernel;
         pub mod mesh;

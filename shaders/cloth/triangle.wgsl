@@ -22,12 +22,14 @@ fn thread_of(input: ConstraintInput, second: f32, third: f32) -> Thread {
     return Thread(factors, moves, dot(moves, factors), length(span), per_length, span * per_length, shift);
 }
 
-fn solve_thread(world: World, own: Thread, row: Parameters, buckled: f32, added: f32, multiplier: f32) -> f32 {
+fn solve_thread(world: World, own: Thread, row: Parameters, buckled: Parameters, added: f32, multiplier: f32) -> f32 {
     let curving = dot(own.shift, own.shift) * own.per_length * (row.linearised - 0.5);
     let growth = dot(own.direction, own.shift) + curving + added;
     let error = own.length - 1.0 + seen_by_gradient(row, added);
     var felt = row;
-    felt.compliance = select(max(row.compliance, buckled), row.compliance, error + growth * row.linearised > 0.0);
+    let is_taut = error + growth * row.linearised > 0.0;
+    felt.compliance = select(max(row.compliance, buckled.compliance), row.compliance, is_taut);
+    felt.damping_time = select(max(row.damping_time, buckled.damping_time), row.damping_time, is_taut);
     return sheet_multiplier_change(world, felt, error, growth, own.mobility, multiplier);
 }
 
@@ -37,8 +39,8 @@ fn solve_triangle(world: World, input: ConstraintInput) -> ConstraintOutput {
     let v = thread_of(input, rows[2].rest, rows[3].rest);
     let in_common = dot(u.moves, v.factors);
     let cosine = dot(u.direction, v.direction);
-    let for_warp = solve_thread(world, u, rows[0], rows[3].compliance, 0.0, input.multipliers.x);
-    let for_weft = solve_thread(world, v, rows[1], rows[3].compliance, in_common * cosine * for_warp, input.multipliers.y);
+    let for_warp = solve_thread(world, u, rows[0], rows[3], 0.0, input.multipliers.x);
+    let for_weft = solve_thread(world, v, rows[1], rows[3], in_common * cosine * for_warp, input.multipliers.y);
 
     let per_sine = 1.0 / sqrt(max(1.0 - cosine * cosine, LEAST_SINE_SQUARED));
     let steepness = per_sine * per_sine * per_sine;

@@ -26,7 +26,7 @@ impl Mesh {
     /// have the same entry in `joined` count as one. An edge that only touches, with an end or along its length, does
     /// not pass through, and nor does one with an end that is not finite.
     pub fn crossings(&self, joined: &[u32]) -> Vec<Piercing> {
-        let (tree, edges) = rayon::join(|| Tree::over(self), || self.finite_edges());
+        let (tree, edges) = rayon::join(|| TriangleTree::over(self), || self.finite_edges());
         let edges = edges.par_iter().with_min_len(TASK);
         edges.filter_map(|&edge| self.first_piercing(&tree, joined, edge)).collect()
     }
@@ -41,7 +41,7 @@ impl Mesh {
         vertices.iter().all(|&vertex| self.points[vertex as usize].is_finite())
     }
 
-    fn first_piercing(&self, tree: &Tree, joined: &[u32], edge: [u32; 2]) -> Option<Piercing> {
+    fn first_piercing(&self, tree: &TriangleTree, joined: &[u32], edge: [u32; 2]) -> Option<Piercing> {
         let ends = edge.map(|end| self.points[end as usize]);
         let [from, to] = edge.map(|end| joined[end as usize]);
         let mut grazed = None;
@@ -90,8 +90,15 @@ fn meeting([from, to]: [DVec3; 2], corners @ [a, b, c]: [DVec3; 3]) -> Option<(D
     is_inside.then(|| (position, insets.map(|inset| inset <= touching)))
 }
 
+/// Whether a side of either triangle passes through the other.
+pub fn triangles_cross(one: [DVec3; 3], other: [DVec3; 3]) -> bool {
+    let pierces =
+        |[a, b, c]: [DVec3; 3], face| [[a, b], [b, c], [c, a]].into_iter().any(|side| meeting(side, face).is_some());
+    pierces(one, other) || pierces(other, one)
+}
+
 /// A bounding volume hierarchy. Each node halves its run of the triangles, and its first child comes right after it.
-struct Tree {
+pub struct TriangleTree {
     triangles: Vec<Centred>,
     boxes: Vec<Bounds>,
 }
@@ -99,8 +106,8 @@ struct Tree {
 /// A triangle, with three times its centre.
 type Centred = ([u32; 3], [f32; 3]);
 
-impl Tree {
-    fn over(mesh: &Mesh) -> Self {
+impl TriangleTree {
+    pub fn over(mesh: &Mesh) -> Self {
         let finite = mesh.triangles.iter().filter(|triangle| mesh.are_finite(&triangle[..]));
         let centred = |&triangle: &[u32; 3]| (triangle, mesh.corners(triangle).iter().sum::<DVec3>().as_vec3().into());
         let mut triangles: Vec<Centred> = finite.map(centred).collect();
@@ -132,6 +139,16 @@ impl Tree {
             Self::fill(mesh, high, right);
         }
         *own = left[0].union(right[0]);
+    }
+
+    /// The points at which a segment passes through the mesh that this was made over.
+    pub fn meetings(&self, mesh: &Mesh, ends: [DVec3; 2]) -> Vec<DVec3> {
+        let mut points = Vec::new();
+        self.find_along::<()>(ends, |triangle| {
+            points.extend(meeting(ends, mesh.corners(triangle)).map(|(point, _)| point));
+            None
+        });
+        points
     }
 
     /// The first thing that `test` finds among the triangles that may meet a segment.

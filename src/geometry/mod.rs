@@ -19,6 +19,7 @@ use std::sync::Arc;
 
 use glam::DVec3;
 
+pub use self::crossings::{TriangleTree, triangles_cross};
 pub use self::curve::Curve;
 pub use self::cut::{cut, origins};
 pub use self::file::{MaterialSlot, MeshFile, linear_from_srgb, srgb_from_linear};

@@ -12,6 +12,7 @@ pub mod cloth;
 pub mod collider;
 pub mod constraint;
 pub mod contact;
+pub mod dressing;
 pub mod dust_contact;
 pub mod fabric_contact;
 pub mod follow;

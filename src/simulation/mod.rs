@@ -107,7 +107,7 @@ impl Simulation {
     pub(crate) fn restart(&mut self, settings: Settings) -> Result<()> {
         self.step_state = StepState::start(settings).fitted(self.model())?;
         self.clear_control();
-        if self.model().pre_roll > 0.0 { self.dress() } else { self.backend.seed(&self.step_state) }?;
+        self.dress()?;
         self.refresh()
     }
 

@@ -2,10 +2,11 @@
 
 use std::sync::Arc;
 
+use glam::DVec3;
+
 use super::Simulation;
 use crate::error::Result;
-use crate::math::Vec3;
-use crate::physics::Particle;
+use crate::physics::{Particle, dressing};
 use crate::scene::description::MOST_SUBSTEPS;
 use crate::scene::settings::Settings;
 use crate::scene::{Integrator, Substeps};
@@ -15,8 +16,8 @@ const STEPS_A_SECOND: f64 = 60.0;
 /// In 1/s. It takes out the energy that sewing and untangling put in, so that the cloth is at rest by step 0.
 const DRAG: f64 = 12.0;
 
-/// For each body that is a cloth or a rope, its positions at step 0.
-pub type Dressed = Arc<[Vec<Vec3<f64>>]>;
+/// The number and the positions of each cloth or rope that does not start where the model has it.
+pub type Dressed = Arc<[(usize, Vec<DVec3>)]>;
 
 /// The first step of the pre-roll, and their number. They depend on the model alone, so all runs of it start alike.
 fn schedule(model: &Model) -> (StepState, u64) {
@@ -37,20 +38,23 @@ fn schedule(model: &Model) -> (StepState, u64) {
 }
 
 impl Simulation {
-    /// Starts with cloth and ropes where the pre-roll leaves them. All else is as the model starts it.
+    /// Fills the backend as at step 0. Cloth and ropes are where the pre-roll leaves them, if there is one.
     pub(super) fn dress(&mut self) -> Result<()> {
         let start = self.step_state;
         let dressed = match self.dressed.clone() {
             Some(dressed) => dressed,
-            None => self.pre_roll()?,
+            None if self.model().pre_roll > 0.0 => self.pre_roll()?,
+            None => undressed(self.model()),
         };
         self.step_state = start;
         self.backend.seed(&start)?;
         let model = self.model().clone();
-        for (number, body) in model.bodies.iter().enumerate().filter(|(_, body)| body.family() == Family::Cloth) {
-            let particle =
-                |index: u64| Particle { position: dressed[number][index as usize], ..body.start(index as u32) };
-            self.backend.fill(number, &start, particle)?;
+        for (number, positions) in dressed.iter() {
+            let body = &model.bodies[*number];
+            // A spare is at the vertex that it is a copy of.
+            let position = |index: u64| positions[index as usize % positions.len()].into();
+            self.backend
+                .fill(*number, &start, |index| Particle { position: position(index), ..body.start(index as u32) })?;
         }
         self.dressed = Some(dressed);
         Ok(())
@@ -70,21 +74,25 @@ impl Simulation {
         let (first, steps) = schedule(&model);
         self.step_state = first;
         self.backend.seed(&first)?;
+        let moved = undressed(&model);
         for (number, body) in model.bodies.iter().enumerate().filter(|(_, body)| !body.is_free()) {
-            let at_rest = |index| Particle { position: body.start(index as u32).position, ..Particle::default() };
-            self.backend.fill(number, &first, at_rest)?;
+            let moved = moved.iter().find(|(other, _)| *other == number).map(|(_, positions)| positions);
+            let position = |index: u64| match moved {
+                Some(positions) => positions[index as usize % positions.len()].into(),
+                None => body.start(index as u32).position,
+            };
+            self.backend.fill(number, &first, |index| Particle { position: position(index), ..Particle::default() })?;
         }
         self.refresh().map(|()| steps)
     }
 
     pub(crate) fn cloth_positions(&self) -> Result<Dressed> {
-        let read = |(number, body): (usize, &Body)| match body.family() {
-            Family::Cloth => {
-                Ok(self.backend.read_body(number, &self.step_state)?.iter().map(|at| at.position).collect())
-            }
-            Family::Particles => Ok(Vec::new()),
+        let cloths = self.model().bodies.iter().enumerate().filter(|(_, body)| body.family() == Family::Cloth);
+        let read = |(number, body): (usize, &Body)| {
+            let particles = self.backend.read_body(number, &self.step_state)?;
+            Ok((number, particles[..body.slots as usize].iter().map(|particle| particle.position.wide()).collect()))
         };
-        self.model().bodies.iter().enumerate().map(read).collect()
+        cloths.map(read).collect()
     }
 
     /// Starts again with a pre-roll that was run elsewhere.
@@ -95,12 +103,7 @@ impl Simulation {
     }
 }
 
-/// The model's cloth as it is before the pre-roll.
-#[cfg(feature = "window")]
+/// The cloth as it is before any pre-roll.
 pub fn undressed(model: &Model) -> Dressed {
-    let positions = |body: &Body| match body.family() {
-        Family::Cloth => (0..body.room()).map(|index| body.start(index).position).collect(),
-        Family::Particles => Vec::new(),
-    };
-    model.bodies.iter().map(positions).collect()
+    dressing::moved_cloths(model).into()
 }

@@ -76,7 +76,7 @@ fn of_two_crossed_cloths_the_higher_layer_ends_outside_even_if_it_is_the_smaller
 }
 
 #[test]
-fn a_pre_roll_sorts_layers_that_start_wholly_the_wrong_way_round() {
+fn layers_that_start_wholly_the_wrong_way_round_are_sorted() {
     for run in on_fast_backends(&tubes(1, 2, 0.0, 1.0)) {
         assert!(run.0.crossings().unwrap().is_empty() && coat_outside(&run) < -0.002, "{}", coat_outside(&run));
     }

@@ -213,7 +213,8 @@ impl FabricConstraints<'_> {
         let [second, third] = [corners[1], corners[2]].map(flat).map(|arm| DVec2::new(arm.dot(warp), arm.dot(weft)));
         let factors = DMat2::from_cols(second, third).inverse();
         let rigidity = f64::max(self.fabric.bend[0], self.fabric.bend[1]) * self.painted.bend.over(vertices);
-        let buckled = (BUCKLING * rigidity / (2.0 * area.length())).max(LEAST_BUCKLED * moduli[2]);
+        let buckled = (std::env::var("BK").map_or(BUCKLING, |x| x.parse().unwrap()) * rigidity / (2.0 * area.length()))
+            .max(LEAST_BUCKLED * moduli[2]);
         let rows: [_; 4] = std::array::from_fn(|row| {
             let modulus = moduli.get(row).copied().unwrap_or(buckled);
             PackedParameters {

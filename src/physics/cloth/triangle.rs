@@ -13,8 +13,8 @@ pub const LEAST_SINE_SQUARED: f64 = 1e-2;
 /// them. The cotangent is the usual shear strain at first, and grows without bound as the threads close up.
 ///
 /// The rest values of its four rows are the inverse of the triangle's rest matrix: two factors that make a metre of
-/// warp from the arms, and two for the weft. The fourth row has no function: its compliance is that of a thread in
-/// compression.
+/// warp from the arms, and two for the weft. The fourth row has no function: its compliance and damping are those of a
+/// thread in compression.
 pub struct Triangle;
 
 impl ConstraintKernel<3, 4> for Triangle {
@@ -41,8 +41,8 @@ impl ConstraintKernel<3, 4> for Triangle {
         let v = Thread::of(arms, shifts, w, [rows[2].rest, rows[3].rest]);
         let shared = u.moves[0] * v.factors[0] + u.moves[1] * v.factors[1] + u.moves[2] * v.factors[2];
         let cosine = u.direction.dot(v.direction);
-        let for_warp = u.solve(world, rows[0], rows[3].compliance, L::zero(), multipliers[0]);
-        let for_weft = v.solve(world, rows[1], rows[3].compliance, shared * cosine * for_warp, multipliers[1]);
+        let for_warp = u.solve(world, rows[0], rows[3], L::zero(), multipliers[0]);
+        let for_weft = v.solve(world, rows[1], rows[3], shared * cosine * for_warp, multipliers[1]);
 
         let per_sine = L::splat(1.0) / (L::splat(1.0) - cosine * cosine).max(L::splat(LEAST_SINE_SQUARED)).sqrt();
         let steepness = per_sine * per_sine * per_sine;
@@ -104,15 +104,27 @@ impl<L: Lane> Thread<L> {
 
     /// The change of the thread's multiplier. `added` is the strain that the triangle's earlier rows have added.
     #[inline(always)]
-    fn solve(&self, world: &World<L>, row: Parameters<L>, buckled: L, added: L, multiplier: L) -> L {
+    fn solve(&self, world: &World<L>, row: Parameters<L>, buckled: Parameters<L>, added: L, multiplier: L) -> L {
         let linearised = row.linearised.unwrap_or(L::zero());
         let curving = self.shift.dot(self.shift) * self.per_length * (linearised - L::splat(0.5));
         let growth = self.direction.dot(self.shift) + curving + added;
         let error = self.length - L::splat(1.0) + seen_by_gradient(row, added);
 
-        let compliance =
-            L::select((error + growth * linearised).is_positive(), row.compliance, row.compliance.max(buckled));
-        sheet_multiplier_change(world, Parameters { compliance, ..row }, error, growth, self.mobility, multiplier)
+        let is_taut = (error + growth * linearised).is_positive();
+        let compliance = L::select(is_taut, row.compliance, row.compliance.max(buckled.compliance));
+        // The viscosity is the same either way, so a softer thread takes longer to relax.
+        let damping_time = match (row.damping_time, buckled.damping_time) {
+            (Some(taut), Some(slack)) => Some(L::select(is_taut, taut, taut.max(slack))),
+            _ => None,
+        };
+        sheet_multiplier_change(
+            world,
+            Parameters { compliance, damping_time, ..row },
+            error,
+            growth,
+            self.mobility,
+            multiplier,
+        )
     }
 }
 

@@ -1,4 +1,4 @@
-//! Builds a mesh's [`Hierarchy`], and fits its boxes to any positions of the points.
+//! Builds a mesh's [`Hierarchy`].
 
 use glam::{DVec3, UVec3, Vec3A};
 use rayon::prelude::*;
@@ -48,24 +48,6 @@ impl Hierarchy {
             hierarchy.triangles.iter_mut().zip(windings).for_each(|(triangle, winding)| triangle.winding = winding);
         }
         hierarchy
-    }
-
-    /// The nodes, with boxes that fit these positions of the points. The tree keeps its shape.
-    pub fn fitted_to(&self, points: &[[f32; 3]]) -> Vec<Node> {
-        let mut nodes = self.nodes.clone();
-        for at in (0..nodes.len()).rev() {
-            let (min, max) = if nodes[at].triangle == NO_TRIANGLE {
-                let first = nodes[at + 1];
-                let second = nodes[first.end as usize];
-                (Vec3A::from(first.min).min(second.min.into()), Vec3A::from(first.max).max(second.max.into()))
-            } else {
-                let corners = self.triangles[nodes[at].triangle as usize].corners;
-                let [a, b, c] = corners.map(|corner| Vec3A::from(points[corner as usize]));
-                (a.min(b).min(c), a.max(b).max(c))
-            };
-            (nodes[at].min, nodes[at].max) = (min.into(), max.into());
-        }
-        nodes
     }
 
     fn survey(&self) -> Grid {

@@ -3,6 +3,8 @@
 //! The lanes of a vector walk together, into each box that any of them needs. A lane looks at a triangle only if it
 //! needs the triangle's own box, so its result does not depend on the other lanes.
 
+use glam::Vec3A;
+
 use super::deformation::Deformation;
 use crate::math::lane::TINY;
 use crate::math::{Lane, Vec3};
@@ -127,6 +129,24 @@ impl Node {
 impl Hierarchy {
     pub fn at_rest(&self) -> Posed<'_> {
         Posed { hierarchy: self, deformation: None, share: 0.0 }
+    }
+
+    /// The nodes, with boxes that fit these positions of the points. The tree keeps its shape.
+    pub fn fitted_to(&self, points: &[[f32; 3]]) -> Vec<Node> {
+        let mut nodes = self.nodes.clone();
+        for at in (0..nodes.len()).rev() {
+            let (min, max) = if nodes[at].triangle == NO_TRIANGLE {
+                let first = nodes[at + 1];
+                let second = nodes[first.end as usize];
+                (Vec3A::from(first.min).min(second.min.into()), Vec3A::from(first.max).max(second.max.into()))
+            } else {
+                let corners = self.triangles[nodes[at].triangle as usize].corners;
+                let [a, b, c] = corners.map(|corner| Vec3A::from(points[corner as usize]));
+                (a.min(b).min(c), a.max(b).max(c))
+            };
+            (nodes[at].min, nodes[at].max) = (min.into(), max.into());
+        }
+        nodes
     }
 }
 

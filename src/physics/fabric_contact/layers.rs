@@ -5,7 +5,7 @@ use glam::DVec3;
 use super::vertices::Vertex;
 use crate::geometry::Adjacency;
 use crate::physics::collider::binding::gap_at_start;
-use crate::physics::collider::kernel::{Meshes, Surface};
+use crate::physics::collider::kernel::{Gap, Meshes, Surface};
 use crate::world::Body;
 
 /// About this many triangles of a piece of cloth are asked which way they face.
@@ -30,7 +30,7 @@ pub fn assign(vertices: &mut [Vertex], bodies: &[Body], surfaces: &[Surface<f64>
 }
 
 /// The triangles of each connected piece of a cloth.
-fn pieces(body: &Body) -> Vec<Vec<[u32; 3]>> {
+pub fn pieces(body: &Body) -> Vec<Vec<[u32; 3]>> {
     let triangles = &body.mesh().triangles;
     let fans: Adjacency<u32> = Adjacency::new(body.slots as usize, triangles.as_flattened().iter().copied().zip(0..));
     let mut is_reached = vec![false; triangles.len()];
@@ -49,16 +49,20 @@ fn pieces(body: &Body) -> Vec<Vec<[u32; 3]>> {
     pieces
 }
 
-/// Whether most of a piece faces away from the nearest obstacle. With no obstacle, any collider serves, and with none at
-/// all, the front is outside.
-fn faces_outward(body: &Body, piece: &[[u32; 3]], surfaces: &[Surface<f64>], meshes: &Meshes) -> bool {
+/// The gap from a point to the nearest obstacle as the scene starts. With no obstacle, any collider serves.
+pub fn gap_beneath(surfaces: &[Surface<f64>], meshes: &Meshes, point: DVec3) -> Option<Gap<f64>> {
     let has_obstacles = surfaces.iter().any(|surface| surface.form.is_obstacle());
+    let beneath = surfaces.iter().filter(|surface| surface.form.is_obstacle() == has_obstacles);
+    beneath
+        .map(|surface| gap_at_start(surface, meshes, point))
+        .min_by(|one, other| one.distance.total_cmp(&other.distance))
+}
+
+/// Whether most of a piece faces away from what is beneath it. With no collider at all, the front is outside.
+pub fn faces_outward(body: &Body, piece: &[[u32; 3]], surfaces: &[Surface<f64>], meshes: &Meshes) -> bool {
     let votes = piece.iter().step_by(piece.len().div_ceil(VOTERS)).filter_map(|triangle| {
         let [a, b, c]: [DVec3; 3] = triangle.map(|index| body.start(index).position.wide());
-        let beneath = surfaces.iter().filter(|surface| surface.form.is_obstacle() == has_obstacles);
-        let gaps = beneath.map(|surface| gap_at_start(surface, meshes, (a + b + c) / 3.0));
-        let nearest = gaps.min_by(|one, other| one.distance.total_cmp(&other.distance))?;
-        Some((b - a).cross(c - a).dot(nearest.normal.wide()))
+        Some((b - a).cross(c - a).dot(gap_beneath(surfaces, meshes, (a + b + c) / 3.0)?.normal.wide()))
     });
     votes.sum::<f64>() >= 0.0
 }

@@ -14,7 +14,7 @@ mod forecast;
 pub mod gpu;
 mod guard;
 mod kernel;
-mod layers;
+pub mod layers;
 mod leaf;
 mod lister;
 mod path;
