@@ -28,3 +28,8 @@ fn dust(bencher: Bencher, backend: BackendKind) {
 fn cloth(bencher: Bencher, backend: BackendKind) {
     time_steps(bencher, include_str!("../assets/bench/cloth.toml"), backend);
 }
+
+#[divan::bench(args = BACKENDS, sample_count = 30)]
+fn skirt(bencher: Bencher, backend: BackendKind) {
+    time_steps(bencher, include_str!("../assets/bench/skirt.toml"), backend);
+}

@@ -72,20 +72,20 @@ fn change_of(mesh: Hierarchy, entry: u32) -> vec4f {
     return vec4(0.0);
 }
 
-fn place_of(mesh: Hierarchy, entry: u32, share: f32) -> vec3f {
+fn entry_at(mesh: Hierarchy, entry: u32, share: f32) -> vec3f {
     let start = bitcast<vec3f>(mesh_entry(entry).xyz);
     return select(start, start + change_of(mesh, entry).xyz * share, MESHES_DEFORM);
 }
 
 fn mesh_node(mesh: Hierarchy, number: u32) -> MeshNode {
     let low = mesh.nodes + 2u * number;
-    return MeshNode(place_of(mesh, low, mesh.share), mesh_entry(low).w, place_of(mesh, low + 1u, mesh.share), mesh_entry(low + 1u).w);
+    return MeshNode(entry_at(mesh, low, mesh.share), mesh_entry(low).w, entry_at(mesh, low + 1u, mesh.share), mesh_entry(low + 1u).w);
 }
 
 // The corners of the box that holds the mesh throughout the step.
 fn mesh_root(mesh: Hierarchy) -> mat2x3f {
-    let low = min(place_of(mesh, mesh.nodes, 0.0), place_of(mesh, mesh.nodes, 1.0));
-    return mat2x3(low, max(place_of(mesh, mesh.nodes + 1u, 0.0), place_of(mesh, mesh.nodes + 1u, 1.0)));
+    let low = min(entry_at(mesh, mesh.nodes, 0.0), entry_at(mesh, mesh.nodes, 1.0));
+    return mat2x3(low, max(entry_at(mesh, mesh.nodes + 1u, 0.0), entry_at(mesh, mesh.nodes + 1u, 1.0)));
 }
 
 fn mesh_speed(mesh: Hierarchy) -> f32 {
@@ -93,7 +93,7 @@ fn mesh_speed(mesh: Hierarchy) -> f32 {
 }
 
 fn mesh_point(mesh: Hierarchy, number: u32) -> vec3f {
-    return place_of(mesh, mesh.points + number, mesh.share);
+    return entry_at(mesh, mesh.points + number, mesh.share);
 }
 
 fn corner_velocities(mesh: Hierarchy, triangle: u32) -> mat3x3f {

@@ -5,6 +5,7 @@ const NEVER_TEARS = 0xffffffffu;
 const MOST_PUSHES = 12u;
 const FULL_PUSHES = 2u;
 const CLEAR_ENOUGH = 0.999f;
+const LEAST_BLOCKED = 0.01f;
 const NOWHERE = 1e30f;
 const TICKS_A_STEP = 2147483648.0f;
 
@@ -187,7 +188,7 @@ fn stop_specks(@builtin(global_invocation_id) id: vec3u) {
         let fastest = max(length(velocity), length(spot_travel(triangle, touch.spot)) * inverse_dt);
         let blocked = shift - pushed.displacement;
         velocity = pushed.velocity;
-        if dot(blocked, blocked) > 0.0 {
+        if triangle.skin * LEAST_BLOCKED < length(blocked) {
             velocity = blocked_velocity(velocity, unit_or_zero(blocked), fastest);
         }
         path.end += shift;

@@ -11,7 +11,6 @@ use super::options::{Changes, Hardware, Length, build};
 use super::table::Table;
 use crate::error::{Error, Result};
 use crate::io::scene::{BUILT_IN, Scene};
-use crate::sandbox::Session;
 use crate::solver::BackendKind;
 use crate::solver::plan::pass_label;
 use crate::study::Comparison;
@@ -67,7 +66,7 @@ impl Compare {
             let steps = self.length.some_steps(scene)?;
             let model = build(scene)?;
             for &backend in &backends {
-                let candidate = Session::of(&model, backend, &adapters)?;
+                let candidate = lockstep::candidate(&model, backend, &adapters)?;
                 let adapter = candidate.adapter_name().map(String::from);
                 let mut progress = Progress::new(scene.name(), steps);
                 let comparison = lockstep::run(candidate, steps, &mut || progress.tick())?;

@@ -150,3 +150,30 @@ fn the_framing_camera_sees_every_corner_in_any_shape_of_view() {
         assert!((0.9..1.0).contains(&reach.into_iter().fold(0.0, f32::max)));
     }
 }
+
+#[test]
+fn a_texture_is_drawn_the_right_way_up_on_cloth_and_on_a_collider_unless_they_are_given_a_colour() {
+    let folder = tempfile::tempdir().unwrap();
+    let path = |name: &str| folder.path().join(name);
+    let top_red = |_, y| image::Rgb(if y < 32 { [255_u8, 0, 0] } else { [0, 0, 255] });
+    image::RgbImage::from_fn(64, 64, top_red).save(path("good.png")).unwrap();
+    std::fs::write(path("bad.png"), b"\x89PNG\r\n\x1a\n").unwrap();
+    // V runs along X, so the top of the image is on the right.
+    let square = "mtllib a.mtl\nusemtl skin\nv -0.5 0 0\nv 0.5 0 0\nv 0.5 0.5 0\nv -0.5 0.5 0\n\
+                  vt 0 0\nvt 0 1\nvt 1 1\nvt 1 0\nf 1/1 2/2 3/3 4/4";
+    std::fs::write(path("a.obj"), square).unwrap();
+    let mesh = toml::Value::from(path("a.obj").to_str().unwrap());
+    for table in ["[[cloth]]", "[[collider]]\nshape = 'mesh'"] {
+        let drawn = |image: &str, rest: &str| {
+            std::fs::write(path("a.mtl"), format!("newmtl skin\nmap_Kd {image}")).unwrap();
+            let mut bench = Bench::new(&format!("{table}\nmesh = {mesh}\n{rest}"), BackendKind::Cpu);
+            (bench.red(Pose::Blend(1.0)), bench.renderer.warnings().concat())
+        };
+        // The bench colours the last table.
+        let other = "[[particles]]\npositions = [[0, 9, 0]]";
+        let ((x, area), warning) = drawn("good.png", other);
+        assert!((x - 0.25).abs() < 0.02 && (area - 0.25).abs() < 0.02 && warning.is_empty(), "{table}: {x} {area}");
+        assert!((drawn("good.png", "").0.1 - 0.5).abs() < 0.02);
+        assert!(drawn("bad.png", other).1.contains("the texture of `skin` is not drawn"));
+    }
+}

@@ -9,6 +9,7 @@ use crate::io::scene::{BuiltScene, Scene};
 use crate::io::snapshot::{Archive, Hand, Recording, Snapshot};
 use crate::scene::settings::Settings;
 use crate::simulation::Simulation;
+use crate::simulation::pre_roll::Dressed;
 use crate::solver::{Backend, BackendKind};
 
 /// A [`Simulation`] that a user interacts with. It dereferences to the simulation, but has its own methods to step and
@@ -63,12 +64,11 @@ impl Session {
     }
 
     /// Starts at the scene's start, with this in place of the result of its pre-roll.
-    #[cfg(feature = "window")]
     pub fn wearing(
         built: &Arc<BuiltScene>,
         backend: Box<dyn Backend>,
         settings: Settings,
-        dressed: crate::simulation::pre_roll::Dressed,
+        dressed: Dressed,
     ) -> Result<Self> {
         let mut simulation = Simulation::empty(backend, settings);
         simulation.dressed = Some(dressed);

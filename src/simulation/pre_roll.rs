@@ -96,7 +96,6 @@ impl Simulation {
     }
 
     /// Starts again with a pre-roll that was run elsewhere.
-    #[cfg(feature = "window")]
     pub(crate) fn wear(&mut self, dressed: Dressed) -> Result<()> {
         self.dressed = Some(dressed);
         self.restart(self.step_state.settings)

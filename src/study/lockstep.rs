@@ -9,20 +9,19 @@ use std::sync::Arc;
 
 use super::Progress;
 use super::difference::{Contents, Difference, differences};
+use super::ties::{Trial, take_pass};
+use crate::compute::device::Adapters;
 use crate::error::{Error, Result};
+use crate::io::scene::BuiltScene;
 use crate::math::Scalar;
-use crate::math::random::{branch, in_cube};
-use crate::physics::fabric_contact::ROUNDS;
 use crate::sandbox::Session;
 use crate::scene::settings::Settings;
 use crate::solver::plan::{Pass, WORK_LIMIT, pass_label};
 use crate::solver::reference::Reference;
 use crate::solver::{Backend, BackendKind};
-use crate::world::{State, StepState};
+use crate::world::State;
 
 const STEPS_CHECKED: u64 = 8;
-/// How many times the reference repeats a pass from perturbed input, to find the particles that rounding decides.
-const NUDGES: u32 = 24;
 
 /// The result of checking a backend against the reference. It displays as one line, which names the first difference.
 #[derive(Clone, Debug, Default)]
@@ -39,6 +38,7 @@ pub struct Comparison {
     /// Passes that changed nothing in any step checked, and so were not tested.
     pub(crate) idle_passes: Vec<String>,
     pub(crate) failure: Option<Failure>,
+    failed_in_pre_roll: bool,
 }
 
 #[derive(Clone, Debug)]
@@ -74,7 +74,8 @@ impl fmt::Display for Comparison {
             Some(Failure::Mismatch { step, substep, pass, body, difference, tolerance }) => {
                 let Difference { index, quantity, values: [ours, exact], error, .. } = difference;
                 let pass = pass_label(pass);
-                write!(out, "step {step}, substep {substep}, pass `{pass}`: particle {index} of `{body}` has ")?;
+                let stage = if self.failed_in_pre_roll { "pre-roll " } else { "" };
+                write!(out, "{stage}step {step}, substep {substep}, pass `{pass}`: particle {index} of `{body}` has ")?;
                 write!(out, "{quantity} {ours:.9}, and in the reference {exact:.9}; ")?;
                 write!(out, "{error:.1e} is over {tolerance:.1e}")
             }
@@ -96,6 +97,14 @@ fn roundings(settings: &Settings, substeps: u32) -> u32 {
     if squared { substeps * substeps } else { substeps }
 }
 
+/// A session for [`run`]. Any pre-roll is left for that to take, and to check.
+pub fn candidate(built: &Arc<BuiltScene>, backend: BackendKind, adapters: &Adapters) -> Result<Session> {
+    if !built.starts_with_pre_roll() {
+        return Session::of(built, backend, adapters);
+    }
+    Session::wearing(built, built.backend(backend, adapters)?, Settings::of(&built.scene.description), Arc::default())
+}
+
 pub fn run(candidate: Session, steps: u64, progress: Progress) -> Result<Comparison> {
     match candidate.backend.kind() {
         BackendKind::Cpu => against::<f32>(candidate, |_| 0.0, steps, progress),
@@ -112,15 +121,19 @@ fn against<S: Scalar>(
     let model = candidate.model().clone();
     let settings = candidate.step_state.settings;
     let first = candidate.steps();
-    let mut unchecked = Session::on(&candidate.built, Box::new(Reference::<S>::new(model.clone())?), settings)?;
     let allowed = tolerance(roundings(&settings, candidate.step_state.substeps).max(10));
     let result = Comparison { tolerance: allowed, ..Comparison::default() };
-    let mut judge = Judge { reference: Reference::<S>::new(model)?, tolerance, changed: BTreeMap::new(), result };
+    let mut judge =
+        Judge { reference: Reference::<S>::new(model.clone())?, tolerance, changed: BTreeMap::new(), result };
 
-    let last = steps.saturating_sub(1);
-    let checked: Vec<u64> = (0..STEPS_CHECKED)
-        .map(|nth| first + (u128::from(nth) * u128::from(last) / u128::from(STEPS_CHECKED - 1)) as u64)
-        .collect();
+    let reference = Box::new(Reference::<S>::new(model)?);
+    let mut unchecked = if candidate.built.starts_with_pre_roll() {
+        judge.check_pre_roll(&mut candidate)?;
+        Session::wearing(&candidate.built, reference, settings, candidate.cloth_positions()?)?
+    } else {
+        Session::on(&candidate.built, reference, settings)?
+    };
+    let checked = spread_over(first, steps, STEPS_CHECKED);
     while candidate.steps() - first < steps && judge.result.passed() {
         if checked.contains(&candidate.steps()) {
             judge.check_step(&mut candidate)?;
@@ -143,6 +156,12 @@ fn against<S: Scalar>(
     Ok(judge.result)
 }
 
+/// The numbers of `count` steps, evenly spread from the first to the last.
+fn spread_over(first: u64, steps: u64, count: u64) -> Vec<u64> {
+    let last = u128::from(steps.saturating_sub(1));
+    (0..count).map(|nth| first + (u128::from(nth) * last / u128::from(count - 1)) as u64).collect()
+}
+
 struct Judge<S> {
     reference: Reference<S>,
     /// The error allowed for a given number of [`roundings`].
@@ -153,6 +172,20 @@ struct Judge<S> {
 }
 
 impl<S: Scalar> Judge<S> {
+    /// Takes the candidate through its pre-roll, to step 0.
+    fn check_pre_roll(&mut self, candidate: &mut Session) -> Result<()> {
+        let start = candidate.step_state;
+        let steps = candidate.begin_pre_roll()?;
+        let checked = spread_over(0, steps, STEPS_CHECKED / 2);
+        while candidate.steps() < steps && self.result.passed() {
+            if checked.contains(&candidate.steps()) { self.check_step(candidate) } else { candidate.start_step() }?;
+        }
+        self.result.failed_in_pre_roll = !self.result.passed();
+        let dressed = candidate.cloth_positions()?;
+        candidate.step_state = start;
+        candidate.wear(dressed)
+    }
+
     fn check_step(&mut self, candidate: &mut Session) -> Result<()> {
         candidate.use_hand()?;
         let model = candidate.model().clone();
@@ -200,7 +233,7 @@ impl<S: Scalar> Judge<S> {
         for pass in passes {
             candidate.backend.submit(&step_state, std::slice::from_ref(pass))?;
             let ours = Contents::of(&*candidate.backend, step_state.next())?;
-            let exact = self.take_pass(&input, &step_state, pass)?;
+            let exact = take_pass(&mut self.reference, &input, &step_state, pass)?;
             let (substep, tolerance) = match pass {
                 Pass::Advance { substeps, .. } => {
                     (substeps.start, (self.tolerance)(roundings(&step_state.settings, substeps.len() as u32)))
@@ -208,7 +241,19 @@ impl<S: Scalar> Judge<S> {
                 _ => (coupled_substep.min(step_state.substeps - 1), (self.tolerance)(1)),
             };
             let found = differences(&model, [&ours, &exact], true);
-            let spread = self.spread(&input, &exact, &step_state, pass, &found, tolerance)?;
+            let spread = vec![0.0; found.len()];
+            let mut trial =
+                Trial { input: &input, exact: &exact, step_state: &step_state, pass, found: &found, tolerance, spread };
+            trial.perturb(&mut self.reference)?;
+            // Cloth that lies on a floor is exactly flat in f32, and only nearly so in f64. Some ties show only there.
+            if !trial.is_explained() && tolerance > 0.0 {
+                let mut single = Reference::<f32>::new(model.clone())?;
+                single.write_control(candidate.step_control());
+                (&mut single as &mut dyn Backend).load_state(before)?;
+                (&mut single as &mut dyn Backend).submit(&step_state, passes)?;
+                trial.perturb(&mut single)?;
+            }
+            let spread = trial.spread;
 
             for (nth, difference) in found.into_iter().enumerate() {
                 if difference.error <= tolerance {
@@ -233,52 +278,5 @@ impl<S: Scalar> Judge<S> {
         }
         candidate.end_step();
         Ok(())
-    }
-
-    fn take_pass(&mut self, input: &Contents, step_state: &StepState, pass: &Pass) -> Result<Contents> {
-        (&mut self.reference as &mut dyn Backend).load_state(&input.state)?;
-        self.reference.write_scratch(step_state, &input.scratch)?;
-        (&mut self.reference as &mut dyn Backend).submit(step_state, std::slice::from_ref(pass))?;
-        Contents::of(&self.reference, input.state.step_state)
-    }
-
-    /// How far the reference's own result for each particle moves when its input is perturbed by about a rounding. This
-    /// finds every threshold, such as touch or miss and bounce or rest, without any kernel having to declare one.
-    fn spread(
-        &mut self,
-        input: &Contents,
-        exact: &Contents,
-        step_state: &StepState,
-        pass: &Pass,
-        found: &[Difference],
-        tolerance: f64,
-    ) -> Result<Vec<f64>> {
-        let model = self.reference.model().clone();
-        let dt = step_state.settings.dt;
-        // These round the positions in each of their rounds, and have far more thresholds than any other pass.
-        let rounds = if matches!(pass, Pass::FabricContact { .. } | Pass::DustContact { .. }) { ROUNDS } else { 1 };
-        let mut spread = vec![0.0_f64; input.state.bodies.iter().map(Vec::len).sum()];
-        for attempt in 0..NUDGES * rounds {
-            let nudge = tolerance / 8.0 * f64::from(1 + attempt / NUDGES);
-            if found.iter().zip(&spread).all(|(each, &spread)| each.error <= tolerance.max(2.0 * spread)) {
-                break;
-            }
-            let mut nudged = input.clone();
-            let mut step_state = *step_state;
-            for (number, particle) in (0..).zip(nudged.state.bodies.iter_mut().flatten()) {
-                let key = branch(attempt, number);
-                let size = nudge * particle.position.length().max(1.0);
-                particle.position += in_cube(key, 0) * size;
-                particle.carried += in_cube(key, 3) * (size / dt);
-            }
-            for (number, handover) in (0..).zip(&mut nudged.scratch.handovers) {
-                handover.start += in_cube(branch(attempt, number), 6) * (nudge * handover.start.length().max(1.0));
-            }
-            // A particle emitted during the pass has no input to perturb, so gravity is perturbed too.
-            step_state.settings.gravity += in_cube::<f64>(attempt, 0).wide() * (nudge / (dt * dt));
-            let moved = differences(&model, [&self.take_pass(&nudged, &step_state, pass)?, exact], true);
-            spread.iter_mut().zip(moved).for_each(|(widest, moved)| *widest = widest.max(moved.error));
-        }
-        Ok(spread)
     }
 }

@@ -10,12 +10,12 @@ mod difference;
 pub mod lockstep;
 #[cfg(test)]
 mod tests;
+mod ties;
 
 pub use self::lockstep::Comparison;
 use crate::compute::device::Adapters;
 use crate::error::{Error, Result};
 use crate::io::scene::Scene;
-use crate::sandbox::Session;
 use crate::solver::BackendKind;
 
 /// Called after each step of long work. An error from it ends the work.
@@ -26,5 +26,5 @@ pub type Progress<'a> = &'a mut dyn FnMut() -> Result<()>;
 /// # Errors
 /// As [`Simulation::new`](crate::simulation::Simulation::new). A disagreement is no error: see [`Comparison::passed`].
 pub fn compare(scene: &Scene, backend: BackendKind, steps: u64) -> Result<Comparison, Error> {
-    lockstep::run(Session::of(&scene.build()?, backend, &Adapters::new(None))?, steps, &mut || Ok(()))
+    lockstep::run(lockstep::candidate(&scene.build()?, backend, &Adapters::new(None))?, steps, &mut || Ok(()))
 }

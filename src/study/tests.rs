@@ -12,6 +12,7 @@ use crate::io::snapshot::{Action, Gust, Spot};
 use crate::physics::Particle;
 use crate::physics::contact::cache::ContactCache;
 use crate::physics::tear::{TearRanges, Tears};
+use crate::sandbox::Session;
 use crate::scene::settings::Settings;
 use crate::simulation::tests::{BUSY, CROWDED, JOINED, SNAGGED, TAILORED};
 use crate::solver::BackendKind::{Cpu, Gpu};

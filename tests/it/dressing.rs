@@ -1,6 +1,7 @@
 //! The pre-roll, layers, and garments on the mannequin.
 
 use glam::DVec3;
+use muslin::{BackendKind, Scene, Simulation};
 
 use crate::support::{Folder, G, Run, assert_near, farthest, mean, on_each_backend, on_fast_backends};
 
@@ -80,6 +81,40 @@ fn layers_that_start_wholly_the_wrong_way_round_are_sorted() {
     for run in on_fast_backends(&tubes(1, 2, 0.0, 1.0)) {
         assert!(run.0.crossings().unwrap().is_empty() && coat_outside(&run) < -0.002, "{}", coat_outside(&run));
     }
+}
+
+#[test]
+fn cloth_that_starts_on_the_tip_of_a_thin_spike_is_lifted_off_it_and_does_not_hang_there() {
+    // The spike points down, and its tip is 1 cm through the middle of a triangle.
+    let spike = "lathe = { profile = [[0, 0.5], [0.004, 0.4], [0.004, 0], [0, -0.01]], spacing = 0.003 }";
+    let text = format!(
+        "[[cloth]]\ngrid = {{ size = [0.6, 0.6], vertices = [7, 7] }}\n\
+         [[collider]]\nshape = 'mesh'\n{spike}\nposition = [0.07, 0, 0.02]"
+    );
+    for mut run in on_each_backend(&text) {
+        let heights = Vec::from_iter(run.x().iter().map(|point| point.y));
+        assert!((-0.02..-0.01).contains(&heights[24]) && heights[0] == 0.0, "{heights:?}");
+        let start = mean(&run.x()).y;
+        assert_near(mean(&run.steps(15).x()).y - start, -G / 32.0, 0.01);
+    }
+}
+
+#[test]
+fn compare_checks_the_pre_roll_too() {
+    let report = Folder::with(&[("s.toml", PANELS)]).json("compare s.toml --steps 2");
+    let results = report["results"].as_array().unwrap();
+    assert!(report["pass"] == true && results.iter().all(|each| each["steps_checked"] == 6), "{report}");
+}
+
+#[test]
+fn a_sewn_shirt_stays_over_the_skirt_of_a_walking_figure() {
+    let mut run = Run(Simulation::new(&Scene::load("shirt").unwrap(), BackendKind::Cpu).unwrap());
+    run.steps(40);
+    let height = |name| mean(&run.x_of(name)).y;
+    assert!(run.0.crossings().unwrap().is_empty() && height("front") > 1.1 && height("back") > 1.1);
+    let front =
+        |name| run.x_of(name).iter().filter(|at| (0.98..1.02).contains(&at.y)).map(|at| at.z).fold(0.0, f64::max);
+    assert!(front("front") > front("skirt") && front("skirt") > 0.05, "{} {}", front("front"), front("skirt"));
 }
 
 #[test]

@@ -108,7 +108,7 @@ impl RunFactory {
         earlier: &[Run],
     ) -> Result<(Session, Option<Dressing>)> {
         let backend = built.backend(settings.backend, &self.adapters)?;
-        if built.pre_roll == 0.0 || built.scene.snapshot.is_some() {
+        if !built.starts_with_pre_roll() {
             return Ok((Session::on(built, backend, settings.solver)?, None));
         }
         let is_alike = |run: &&Run| {

@@ -15,9 +15,9 @@ macro_rules! embed {
 
 /// Each scene's picture. Lessons have none, since what they show is in their plots.
 pub const THUMBNAILS: &[(&str, &[u8])] = embed![
-    "cascade" "fountain" "sheet" "drape" "flag" "tablecloth" "swatches" "cusick" "bias" "skirt" "sewing" "tear"
-    "balloon" "parachute" "whirlwind" "hammock" "hourglass" "dam" "downpour" "drops" "folding" "layers" "ribbon"
-    "towel" "knot" "scarf" "stack" "marbles" "pendulums" "pulley" "cluster"
+    "cascade" "fountain" "sheet" "drape" "flag" "tablecloth" "swatches" "cusick" "bias" "skirt" "sewing" "walk"
+    "cape" "shirt" "tear" "balloon" "parachute" "whirlwind" "hammock" "hourglass" "dam" "downpour" "drops" "folding"
+    "layers" "ribbon" "towel" "knot" "scarf" "stack" "marbles" "pendulums" "pulley" "cluster"
 ];
 const PICTURE: egui::Vec2 = vec2(176.0, 110.0);
 const CAPTION: f32 = 26.0;

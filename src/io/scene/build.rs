@@ -102,6 +102,11 @@ pub(super) fn mesh_keys(file: &mut Description) -> impl Iterator<Item = (String,
 }
 
 impl BuiltScene {
+    /// A snapshot has been through its scene's pre-roll already.
+    pub fn starts_with_pre_roll(&self) -> bool {
+        self.pre_roll > 0.0 && self.scene.snapshot.is_none()
+    }
+
     /// Creates a backend with storage for the model, but no particles in it yet.
     pub fn backend(&self, kind: BackendKind, adapters: &Adapters) -> Result<Box<dyn Backend>> {
         kind.create(&self.model, adapters).map_err(|error| self.scene.locate(error))

@@ -21,8 +21,8 @@ const STRETCHING_WAVE: f64 = 1.0;
 const RIPPLE: f64 = 0.1;
 /// A compressed thread buckles, in folds that may be finer than the mesh; if it could not, triangles would lock and the
 /// cloth would drape like card. Its modulus is then this times `bend` over the area of a cell, so that it reaches Euler's
-/// load for one cell at a strain of a tenth. With little or no `bend`, it is this share of the shear modulus.
-const BUCKLING: f64 = 100.0;
+/// load for one cell at a strain of 4%. With little or no `bend`, it is this share of the shear modulus.
+const BUCKLING: f64 = 250.0;
 const LEAST_BUCKLED: f64 = 0.01;
 /// The percentiles of a cloth's constraints whose frequencies set its substep. The very stiffest are on slivers, where a
 /// little softness does not show, and would cost the whole scene dearly.
@@ -213,8 +213,7 @@ impl FabricConstraints<'_> {
         let [second, third] = [corners[1], corners[2]].map(flat).map(|arm| DVec2::new(arm.dot(warp), arm.dot(weft)));
         let factors = DMat2::from_cols(second, third).inverse();
         let rigidity = f64::max(self.fabric.bend[0], self.fabric.bend[1]) * self.painted.bend.over(vertices);
-        let buckled = (std::env::var("BK").map_or(BUCKLING, |x| x.parse().unwrap()) * rigidity / (2.0 * area.length()))
-            .max(LEAST_BUCKLED * moduli[2]);
+        let buckled = (BUCKLING * rigidity / (2.0 * area.length())).max(LEAST_BUCKLED * moduli[2]);
         let rows: [_; 4] = std::array::from_fn(|row| {
             let modulus = moduli.get(row).copied().unwrap_or(buckled);
             PackedParameters {

@@ -21,6 +21,8 @@ pub const MOST_PUSHES: u32 = 12;
 pub const FULL_PUSHES: u32 = 2;
 /// After the first push, a speck that is this fraction of its reach from a triangle is clear of it.
 pub const CLEAR_ENOUGH: f64 = 0.999;
+/// A collider that takes less than this fraction of the skin off a push has not blocked it: so little has no direction.
+pub const LEAST_BLOCKED: f64 = 0.01;
 /// Every side of a box that holds nothing.
 pub const NOWHERE: f64 = 1e30;
 /// The ticks of an emitter's [clock](crate::physics::particles::kernel::Births) in a step.
@@ -171,7 +173,7 @@ impl<S: Scalar> MovingCloth<S> {
             let fastest = velocity.length().max(spot_travel(triangle, touch.spot).length() * inverse_dt);
             let blocked = shift - pushed.displacement;
             velocity = pushed.velocity;
-            if blocked.dot(blocked).is_positive() {
+            if (triangle.skin * S::splat(LEAST_BLOCKED)).less(blocked.length()) {
                 velocity = blocked_velocity(velocity, unit_or_zero(blocked), fastest);
             }
             path.end += shift;

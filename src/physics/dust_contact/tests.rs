@@ -1,7 +1,7 @@
 //! Checks dust contact's WGSL against its Rust, and its search for crossings against small steps.
 
 use super::kernel::*;
-use super::reference::{CLEAR_ENOUGH, FULL_PUSHES, MOST_PUSHES, NOWHERE, TICKS_A_STEP};
+use super::reference::{CLEAR_ENOUGH, FULL_PUSHES, LEAST_BLOCKED, MOST_PUSHES, NOWHERE, TICKS_A_STEP};
 use super::{CHILDREN, NEVER_TEARS, gpu};
 use crate::compute::device::shader::wgsl;
 use crate::math::Vec3;
@@ -11,7 +11,8 @@ use crate::solver::gpu::testing::*;
 #[test]
 fn the_shaders_are_portable_and_have_the_layouts_and_constants_of_rust() {
     let of_kernel = named![BISECTIONS, NEAR_MISS, LEAST_CLEARANCE, NO_SIDE, OVERLAPS, EDGE_PENALTY, INSET];
-    let of_passes = named![CHILDREN, NEVER_TEARS, MOST_PUSHES, FULL_PUSHES, CLEAR_ENOUGH, NOWHERE, TICKS_A_STEP];
+    let of_passes =
+        named![CHILDREN, NEVER_TEARS, MOST_PUSHES, FULL_PUSHES, CLEAR_ENOUGH, LEAST_BLOCKED, NOWHERE, TICKS_A_STEP];
     assert_matches_rust(&[gpu::STOP_SPECKS], gpu::LAYOUTS, &[&of_kernel[..], &of_passes].concat());
 }
 
