@@ -42,7 +42,7 @@ fn damping_takes_a_waves_energy_at_the_stated_rate_on_any_mesh_and_spares_a_spin
 
 #[test]
 fn a_sheet_a_ball_and_a_rope_fall_at_their_terminal_speeds() {
-    let text = "[air]\n[[particles]]\npositions = [[0, 0, 0]]\nmass = 2e-5\n[[cloth]]\ngrid = { vertices = [3, 3] }\ndensity = 0.1\n\
+    let text = "[air]\n[[particles]]\npositions = [[0, 0, 9]]\nmass = 2e-5\n[[cloth]]\ngrid = { vertices = [3, 3] }\ndensity = 0.1\n\
                 [[rope]]\npoints = [[0, 0, 0], [1, 0, 0]]\nsubdivide = 3\ndensity = 0.001";
     for mut run in on_each_backend(text) {
         let v = run.steps(60).v();
