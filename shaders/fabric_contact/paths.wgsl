@@ -68,6 +68,13 @@ fn extend_paths(@builtin(global_invocation_id) id: vec3u) {
         tracks[slot].start = tracks[slot].end;
         tracks[slot].end = heads[slot].xyz;
         tracks[slot].w = weights[slot].inverse_mass;
+        // The last substep's zones are cleared here, since a driver may have cut the loops of their own pass short.
+        if atomicLoad(&sums[word_of(slot, IS_MEMBER)]) != 0u {
+            clear_sums(slot);
+            for (var word = IS_MEMBER; word < SLOT_WORDS; word++) {
+                atomicStore(&sums[word_of(slot, word)], 0u);
+            }
+        }
         if watch(slot, 0u) || (slot == 0u && (job.particles | status(0u, IS_STALE)) != 0u) {
             ask_for_round(0u);
         }

@@ -74,7 +74,7 @@ fn move_members(stage: u32, lane: u32) {
             add_to(zone, LOAD, weight * UNITS_A_WEIGHT * job.unit);
             add_correction(zone, (displacement_of(slot) - displacement_of(zone)) * weight);
         } else if (stage == 3u) == (slot == zone) {
-            let mean = correction_of(zone) * (UNITS_A_WEIGHT * job.unit / sum_of(zone, LOAD));
+            let mean = correction_of(zone) * div_or_zero(UNITS_A_WEIGHT * job.unit, sum_of(zone, LOAD));
             if tracks[slot].w > 0.0 {
                 correct_slot(slot, mean - (displacement_of(slot) - displacement_of(zone)));
             }
@@ -143,12 +143,5 @@ fn merge_zones(@builtin(local_invocation_index) lane: u32) {
         }
         test_again(lane);
         storageBarrier();
-    }
-    let members = atomicLoad(&sums[MEMBERS]);
-    for (var nth = lane; nth < members; nth += PARTICLE_GROUP) {
-        let slot = atomicLoad(&sums[member_word(nth)]);
-        for (var word = IS_MEMBER; word < SLOT_WORDS; word++) {
-            atomicStore(&sums[word_of(slot, word)], 0u);
-        }
     }
 }

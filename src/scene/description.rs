@@ -84,6 +84,11 @@ impl Time {
         self.pre_roll / 2.0
     }
 
+    /// The longest that seams and elastic may take, if they begin at `since`. In a pre-roll they end before figures move.
+    pub(crate) fn longest_sewing(&self, since: f64) -> f64 {
+        if since < 0.0 { self.pre_roll - self.figure_lead_in() } else { f64::INFINITY }
+    }
+
     /// When a body began to move, given when an edit last put it back at its start, or else zero.
     pub(crate) fn began(&self, since: f64) -> f64 {
         if since > 0.0 { since } else { -self.pre_roll }

@@ -85,7 +85,8 @@ fn rope() -> impl Strategy<Value = Body> {
 
 fn particles() -> impl Strategy<Value = Body> {
     // Cloth stops dust without feeling it, which keeps neither momentum nor energy.
-    let kind = word(&["kind = 'dust'\ncollide = false", "kind = 'grain'", "kind = 'grain'\nfriction = 0", "kind = 'liquid'"]);
+    let kind =
+        word(&["kind = 'dust'\ncollide = false", "kind = 'grain'", "kind = 'grain'\nfriction = 0", "kind = 'liquid'"]);
     (kind, 0.012..0.05, 100.0..1500.0).prop_map(|(keys, radius, density): (_, f64, f64)| Body::Particles {
         keys: keys.into(),
         radius,

@@ -16,14 +16,15 @@ fn crowd(kinds: [&str; 2]) -> String {
     WEIGHTLESS.to_owned() + &[(kinds[0], 0.012), (kinds[1], 0.004)].map(body).concat()
 }
 
-/// A grain that lands at 1 m/s on twelve sheets, with more triangles near it than its list holds.
+/// A grain that lands at 1 m/s on eight sheets, with more triangles near it than its list holds. Twelve would take the
+/// impact zones past the limit that Mesa's software driver puts on loops.
 fn grain_on_a_pile() -> String {
     let sheet = |nth: u32| {
         let keys = "grid = { size = [0.1, 0.1], vertices = [8, 8] }\ndensity = 0.2\nthickness = 0.001";
         format!("[[cloth]]\n{keys}\nposition = [0, {}, 0]\nrotation = [0, {}, 0]\n", -0.0011 * f64::from(nth), 7 * nth)
     };
     let grain = "[[particles]]\nkind = 'grain'\npositions = [[0.001, 0.011, 0.002]]\nvelocity = [0.1, -1, 0]\n";
-    format!("{WEIGHTLESS}{grain}{}", String::from_iter((0..12).map(sheet)))
+    format!("{WEIGHTLESS}{grain}{}", String::from_iter((0..8).map(sheet)))
 }
 
 /// Fine liquid among a crowd of larger grains, which it meets as balls.

@@ -182,13 +182,13 @@ fn a_bad_clip_or_cache_is_refused_by_name() {
     write("cm.pc2", &pc2(&[SQUARE.map(|at| at.map(|each| 100.0 * each)).to_vec()], 1.0));
     let cached = |name: &str| CACHED.replace("square.pc2", name);
     for (text, status, message) in [
-        (format!("{ANIMATED}animation = 'run'"), 2, "s.toml:5:1: there is no clip `run`; the mesh has 0 `Wave`"),
+        (format!("{ANIMATED}animation = 'run'"), 2, "s.toml:9:1: there is no clip `run`; the mesh has 0 `Wave`"),
         (format!("{ANIMATED}animation = 1"), 2, "there is no clip 1"),
         (ANIMATED.replace("gltf", "obj") + "animation = 0", 2, "this mesh has none"),
         (cached("three.pc2"), 2, "three.pc2: it has 3 points, and `square.obj` has 4 vertices"),
         (cached("cut.pc2"), 2, "its header gives 2 samples, and its length is that of 1.75; is it cut off?"),
         (cached("nan.pc2"), 2, "nan.pc2: sample 1 has a number that is not finite"),
-        (cached("none.pc2"), 2, "s.toml:5:1: cannot read"),
+        (cached("none.pc2"), 2, "s.toml:9:1: cannot read"),
         (cached("f1.obj"), 2, "the sequence has a gap: `f3.obj` is missing"),
         (cached("g1.obj"), 2, "g2.obj: it has 5 points"),
         (cached("z_up.pc2"), 0, "the cache seems to have Z up"),

@@ -56,7 +56,7 @@ fn a_wrong_scene_is_refused_at_its_line() {
             "s.toml:5:1: `cloth0` has no vertex 1024",
         ),
         ("[[force]]\ntype = 'vortex'\naxis = [0, 0, 0]", "`axis` has no direction"),
-        ("[[collider]]\nshape = 'mesh'", "exactly one of `mesh` and `lathe`"),
+        ("[[collider]]\nshape = 'mesh'", "exactly one of `mesh`, `lathe` and `mannequin`"),
         ("[[collider]]\nshape = 'box'\nkeyframes = [{ time = 1, position = [1, 0, 0] }]", "or write `loop = false`"),
         ("[[collider]]\nshape = 'box'\nkeyframes = [{ time = 1 }, { time = 1 }]", "must be after the last one's"),
         ("[[cloth]]\nmesh = 'absent.obj'", "s.toml:2:1: cannot read `absent.obj`"),

@@ -138,7 +138,7 @@ fn a_longer_edge_gets_a_vertex_for_each_of_its_partners_and_is_gathered() {
         assert!(frill.iter().all(|own| band.iter().any(|other| own.distance(*other) < 1e-4)));
         assert_near(length_of(&frill), 0.2, 0.02);
         assert_near(length_of(&hem), length, 0.02);
-        assert!(run.v().iter().all(|v| v.length() < 0.05));
+        assert!(run.steps(210).v().iter().all(|v| v.length() < 0.05));
     }
 }
 
@@ -251,7 +251,7 @@ fn a_snapshot_holds_a_garments_pattern_and_the_backends_agree_on_it() {
     folder.muslin("compare s.toml --steps 2", 0);
     let set = "--backend cpu --set garment.skirt.material=silk";
     let whole = folder.json(&format!("run s.toml --steps 4 {set}"));
-    folder.muslin(&format!("run s.toml --steps 2 --out half.muslin {set}"), 0);
+    folder.muslin(&format!("run s.toml --steps 2 --save half.muslin {set}"), 0);
     std::fs::remove_file(folder.path("skirt.json")).unwrap();
     assert_eq!(folder.json("run half.muslin --steps 2 --backend cpu")["hash"], whole["hash"]);
 }

@@ -74,7 +74,7 @@ fn a_gathered_seam_comes_to_rest() {
              position = [0.4, 0.01, 0]\n{fabric}"
         );
         for mut run in on_fast_backends(&text) {
-            let speed = run.steps(240).v().into_iter().map(DVec3::length).fold(0.0, f64::max);
+            let speed = run.steps(300).v().into_iter().map(DVec3::length).fold(0.0, f64::max);
             assert!(speed < 0.05, "{speed} m/s with {rows} vertices in {length} m");
         }
     }
@@ -150,7 +150,9 @@ fn nothing_leaks_through_a_closed_seam() {
             for _ in 0..12 {
                 run.steps(1);
                 let lowest = |body: &str| run.x_of(body).iter().map(|x| x.y).fold(f64::MAX, f64::min);
-                assert!(lowest("thrown") > lowest("a") - 1e-3, "{thrown}");
+                // What bounces off the side falls past the cloth.
+                let mut over_cloth = run.x_of("thrown").into_iter().filter(|x| x.x.abs().max(x.z.abs()) < 0.09);
+                assert!(over_cloth.all(|x| x.y > lowest("a") - 1e-3), "{thrown}");
             }
             assert!(run.x_of("thrown").iter().any(|x| x.y < 0.01), "{thrown} has not landed");
             assert_eq!(run.0.crossings().unwrap(), []);

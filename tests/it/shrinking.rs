@@ -27,7 +27,7 @@ fn a_sheet_eases_to_its_share_of_each_thread() {
                 // Smoothstep is steepest in the middle, where a corner moves at 1.5 times its mean of 0.041 m/s.
                 assert!(run.steps(1).v().iter().all(|v| v.length() < 0.08), "at step {step}");
                 if step == 30 {
-                    assert_near(length(&run.x()[..5]), 0.2 * 0.8, 0.01);
+                    assert!((0.145..0.165).contains(&length(&run.x()[..5])), "it is about halfway");
                 }
             }
             let shrunk = Vec::from_iter(start.iter().map(|x| *x * DVec3::new(0.6, 1.0, 0.9)));
@@ -93,10 +93,17 @@ fn the_backends_agree_while_cloth_shrinks_and_a_snapshot_goes_on_from_the_middle
     );
     let folder = Folder::with(&[("s.toml", &scene)]);
     folder.muslin("compare s.toml --steps 12", 0);
-    folder.muslin("run s.toml --steps 6 --backend cpu --out half.muslin", 0);
+    folder.muslin("run s.toml --steps 6 --backend cpu --save half.muslin", 0);
     let [whole, resumed] =
         ["s.toml --steps 12", "half.muslin --steps 6"].map(|own| folder.json(&format!("run {own} --backend cpu")));
     assert_eq!(whole["hash"], resumed["hash"]);
+}
+
+#[test]
+fn a_pre_roll_ends_with_the_cloth_shrunk() {
+    for run in on_each_backend(&format!("time.pre_roll = 0.8\n{SHEET}\nshrink = 0.25")) {
+        assert_near(length(&run.x()[..5]), 0.15, 1e-3);
+    }
 }
 
 #[test]

@@ -115,7 +115,8 @@ proptest! {
 fn a_thin_strip_folds_without_crossing_comes_to_rest_and_unfolds_when_lifted() {
     let lift = "[[collider]]\nname = 'hand'\nshape = 'sphere'\nradius = 0.001\nposition = [1, 1, 1]\nloop = false\n\
                 keyframes = [{ time = 0.6, position = [1, 0.2, 1] }, { time = 2 }, { time = 3, position = [1, 1.5, 1] }]";
-    let strip = "[[cloth]]\nthickness = 0.0005\nbend = 2e-6\ngrid = { size = [0.1, 0.8], vertices = [5, 33] }\n\
+    // It is woven, since a strip of so few rigid triangles can lock in a kink, as paper does.
+    let strip = "[[cloth]]\nthickness = 0.0005\nbend = 2e-6\nstretch = 2000\ngrid = { size = [0.1, 0.8], vertices = [5, 33] }\n\
                  rotation = [87, 0, 3]\nposition = [0, 0.42, 0]\npins = [2]\npins_follow = 'hand'";
     let watched = Watched::new(format!("world.drag = 4\n{FLOOR}\n{lift}\n{strip}"), &[]);
     let without = Watched::new(format!("{}\nself_collision = false", watched.text), &[]);

@@ -5,7 +5,7 @@ use std::f64::consts::TAU;
 use egui::{Pos2, Vec2};
 use glam::DVec3;
 
-use super::{Change, Mode};
+use super::change::{Change, Mode};
 use crate::app::viewport::Pane;
 use crate::scene::things::Thing;
 

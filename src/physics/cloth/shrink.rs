@@ -182,8 +182,8 @@ impl Shrunk {
 
 /// Sets when the model's cloth shrinks. An edit restarts all of it or none, so one time serves.
 pub fn begin(context: &BuildContext, keys: &Cloth, shrinking: &mut Shrinking) {
-    shrinking.since = context.altered(keys.name.as_deref()).since;
-    shrinking.duration = DURATION;
+    shrinking.since = context.scene.time.began(context.altered(keys.name.as_deref()).since);
+    shrinking.duration = DURATION.min(context.scene.time.longest_sewing(shrinking.since));
 }
 
 fn check(keys: &Cloth, most: f64) -> Result<(), String> {

@@ -12,7 +12,6 @@ mod mesh;
 pub mod pins;
 mod playback;
 mod poses;
-pub mod skin;
 pub mod sweep;
 #[cfg(test)]
 mod test_meshes;

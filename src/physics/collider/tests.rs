@@ -34,7 +34,7 @@ fn the_shaders_are_portable_and_have_the_layouts_and_constants_of_rust() {
         MOST_SURFACES
     ];
     assert_matches_rust(&[gpu::MOVE_ATTACHED_PINS], gpu::LAYOUTS, &constants);
-    assert_matches_rust(&[skin::SKIN_POINTS], skin::LAYOUTS, &[]);
+    assert_matches_rust(&[gpu::skin::SKIN_POINTS], gpu::skin::LAYOUTS, &[]);
 }
 
 fn surface(case: &Case) -> Surface<f64> {

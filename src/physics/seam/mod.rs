@@ -53,8 +53,7 @@ pub fn add(scene: &Description, alterations: &Alterations, names: &Names, couple
     // An edit restarts either all sewn cloth or none of it, so one start time serves every stitch.
     let started = |name| alterations.bodies.get(name).map(|altered| altered.since);
     let since = scene.time.began(scene.sewn().filter_map(started).fold(0.0, f64::max));
-    // In a pre-roll, seams close before figures begin to move.
-    let longest = if since < 0.0 { scene.time.pre_roll - scene.time.figure_lead_in() } else { f64::INFINITY };
+    let longest = scene.time.longest_sewing(since);
     while let Some((first, mut waiting)) = joined.pop_first() {
         let mut stitch = Stitch { slots: vec![first], open: 0.0, duration: 0.0, since };
         while let Some((next, duration)) = waiting.pop() {

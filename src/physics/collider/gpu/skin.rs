@@ -9,16 +9,16 @@ use std::sync::Arc;
 use glam::{DAffine3, Vec3};
 use wgpu::{BindingResource, Buffer};
 
-use super::deformer::Deformer;
-use super::gpu::Layout;
-use super::hierarchy::{Hierarchy, NO_TRIANGLE};
-use super::kernel::Meshes;
+use super::Layout;
 use crate::compute::device::Gpu;
 use crate::compute::device::layout::shader_structs;
 use crate::compute::device::shader::{Dispatch, buffers, wgsl};
 use crate::compute::device::table::Table;
 use crate::error::Result;
 use crate::geometry::Adjacency;
+use crate::physics::collider::deformer::Deformer;
+use crate::physics::collider::hierarchy::{Hierarchy, NO_TRIANGLE};
+use crate::physics::collider::kernel::Meshes;
 use crate::solver::gpu::programs::{PARTICLE_GROUP, Program};
 use crate::world::StepState;
 

@@ -1,5 +1,7 @@
 //! The GPU layouts of colliders, and of the pins attached to them.
 
+pub mod skin;
+
 use std::ops::Range;
 
 use super::hierarchy::{Hierarchy, Node, Triangle};
