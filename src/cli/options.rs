@@ -218,8 +218,8 @@ pub fn refuse_overwriting_recording(scene: &Path, output: &Path) -> Result<()> {
 
 /// Warnings of what the outputs leave out, and of `--quads` if it has no effect.
 pub fn idle_output(out: &[PathBuf], quads: bool, model: &Model) -> Vec<String> {
-    let is_idle = quads && !out.iter().any(|path| extension(path) == "obj");
-    let idle = is_idle.then(|| "--quads has no effect, since no --out is an .obj".to_owned());
+    let is_idle = quads && !out.iter().any(|path| matches!(extension(path).as_str(), "obj" | "ply"));
+    let idle = is_idle.then(|| "--quads has no effect, since no --out is an .obj or a .ply".to_owned());
     out.iter().flat_map(|path| losses(path, model)).chain(idle).collect()
 }
 

@@ -30,7 +30,7 @@ pub struct Replay {
     /// Write at so many frames a second, in place of --every
     #[arg(long, value_name = "F", requires = "out", conflicts_with = "every", allow_negative_numbers = true, value_parser = frame_rate)]
     fps: Option<f64>,
-    /// Keep a mesh file's quads and other polygons in an .obj, which is otherwise in triangles
+    /// Keep a mesh file's quads and other polygons in an .obj or a .ply, which is otherwise in triangles
     #[arg(long, requires = "out")]
     quads: bool,
     /// Open no window, and write the energy at every step to a .csv

@@ -39,7 +39,7 @@ pub struct Run {
     /// each frame would draw
     #[arg(long, value_name = "K", requires = "out", value_parser = every)]
     pub every: Option<Every>,
-    /// Keep a mesh file's quads and other polygons in an .obj, which is otherwise in triangles
+    /// Keep a mesh file's quads and other polygons in an .obj or a .ply, which is otherwise in triangles
     #[arg(long, requires = "out")]
     pub quads: bool,
     /// Write the energy at every step to a .csv

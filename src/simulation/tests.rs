@@ -139,7 +139,7 @@ pub const CROWDED: &str = "
     name = 'ball'
     kind = 'grain'
     radius = 0.1
-    mass = 0.2
+    mass = 0.05
     positions = [[0, 0.1, 0.13]]
     [[cloth]]
     name = 'sheet'

@@ -190,7 +190,7 @@ fn usd_and_ply_keep_quads_normals_and_materials_even_from_a_snapshot_alone() {
     let folder = folder("");
     folder.muslin("run s.toml --backend cpu --steps 0 --save a.muslin", 0);
     ["banner.obj", "banner.mtl", "print.png"].iter().for_each(|name| std::fs::remove_file(folder.path(name)).unwrap());
-    folder.muslin("run a.muslin --backend cpu --seconds 0.25 --fps 24 --out a.usda --out a.ply", 0);
+    folder.muslin("run a.muslin --backend cpu --seconds 0.25 --fps 24 --quads --out a.usda --out a.ply", 0);
     let usd = folder.read("a.usda");
     for part in [
         "timeCodesPerSecond = 24\n",

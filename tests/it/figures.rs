@@ -40,7 +40,7 @@ fn runs(folder: &Folder, text: &str) -> impl Iterator<Item = Run> + use<> {
 
 /// The square in centimetres, skinned to a joint under a node that scales it. It has a morph target that lifts it 1 m.
 /// Its one clip has one channel, with keyframes at 0 and at 1 s.
-fn with_clip(node: u32, path: &str, interpolation: &str, values: &[f32]) -> Folder {
+pub fn with_clip(node: u32, path: &str, interpolation: &str, values: &[f32]) -> Folder {
     let (mut accessors, mut views, mut bytes) = (Vec::<Value>::new(), Vec::<Value>::new(), Vec::<u8>::new());
     let mut store = |kind: &str, width: usize, numbers: &[f32]| {
         views.push(json!({ "buffer": 0, "byteOffset": bytes.len(), "byteLength": 4 * numbers.len() }));

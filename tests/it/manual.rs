@@ -33,6 +33,12 @@ fn folder() -> Folder {
     let folder = Folder::with(&[("shirt.obj", mesh), ("figure.obj", mesh), ("shirt.toml", tutorial)]);
     std::fs::write(folder.path("skirt_specification.json"), include_str!("../samples/skirt_specification.json"))
         .unwrap();
+    let walk = include_str!("../../docs/blender.md").split("```toml").nth(1).unwrap().split("```").next().unwrap();
+    std::fs::write(folder.path("walk.toml"), walk).unwrap();
+    std::fs::write(folder.path("skirt.obj"), "v 0 0.3 0 1 0 0\nv 0.1 0.3 0 1 0 0\nv 0 0.2 0 0 0 0\nf 1 2 3").unwrap();
+    // A glTF file is known by its contents, whichever of its two extensions it has.
+    let figure = crate::figures::with_clip(1, "scale", "LINEAR", &[1.0; 6]);
+    std::fs::copy(figure.path("square.gltf"), folder.path("figure.glb")).unwrap();
     std::fs::write(folder.path("play.muslin"), include_bytes!("../samples/recording_v1.muslin")).unwrap();
     folder
 }

@@ -15,7 +15,6 @@ use crate::error::Result;
 use crate::io::scene::edit::Edit;
 use crate::io::scene::{BuiltScene, Scene};
 use crate::math::Bounds;
-use crate::scene::things::Thing;
 
 /// A turn goes by whole degrees, and sticks to a multiple of this many when it is within the next constant of one.
 const ROUND_ANGLE: f64 = 45.0;

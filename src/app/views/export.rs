@@ -49,7 +49,7 @@ fn form(options: &mut ExportOptions, model: &Model, ui: &mut Ui) -> [bool; 2] {
     } else if options.is_whole {
         row(ui, "every", "One step in so many is written.", |ui| count(ui, &mut options.every, 1..=60, u32::MAX));
     }
-    if options.format == "obj" {
+    if matches!(options.format, "obj" | "ply") {
         let help = "Keeps the polygons of the cloth's mesh file. Otherwise they are written as triangles.";
         row(ui, "quads", help, |ui| ui.checkbox(&mut options.quads, ""));
     }

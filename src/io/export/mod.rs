@@ -51,7 +51,7 @@ enum Export {
 /// A format that holds one step.
 enum Still {
     Obj { keeps_polygons: bool, companions: Companions },
-    Ply(Companions),
+    Ply { keeps_polygons: bool, companions: Companions },
     Npy,
     Png(Box<OffscreenRenderer>),
 }
@@ -60,7 +60,7 @@ impl Still {
     fn write(&mut self, out: &mut Output, view: &View) -> Result<()> {
         match self {
             Self::Obj { keeps_polygons, companions } => obj::write(out, view, *keeps_polygons, companions),
-            Self::Ply(companions) => ply::write(out, view, companions),
+            Self::Ply { keeps_polygons, companions } => ply::write(out, view, *keeps_polygons, companions),
             Self::Npy => npy::write(out, view),
             Self::Png(renderer) => png::write(out, renderer, view),
         }
@@ -80,7 +80,7 @@ impl Export {
             "glb" => return Ok(Self::Glb(output, Box::default())),
             "gif" => return Ok(Self::Gif(gif::Animation::new(output), renderer()?)),
             "obj" => (Still::Obj { keeps_polygons: choices.quads, companions }, obj::is_own),
-            "ply" => (Still::Ply(companions), ply::is_own),
+            "ply" => (Still::Ply { keeps_polygons: choices.quads, companions }, ply::is_own),
             "npy" => (Still::Npy, npy::is_own),
             _ => (Still::Png(renderer()?), png::is_own),
         };

@@ -16,11 +16,11 @@ const MOST_CORNERS: usize = 127;
 /// share one of its vertices.
 ///
 /// Blender reads only per-vertex UVs, and MeshLab reads per-corner ones. Those are added if any cloth has a UV seam.
-pub fn write(out: &mut Output, view: &View, companions: &mut Companions) -> Result<()> {
+pub fn write(out: &mut Output, view: &View, keeps_polygons: bool, companions: &mut Companions) -> Result<()> {
     let bodies = &view.simulation.model().bodies;
     let counts = view.simulation.counts()?;
     let firsts = Vec::from_iter(counts.iter().scan(0, |next, count| Some(std::mem::replace(next, *next + count))));
-    let mut surfaces = Surface::of_cloth(view, true, &mut Default::default())?;
+    let mut surfaces = Surface::of_cloth(view, keeps_polygons, &mut Default::default())?;
     if surfaces.iter().flat_map(|surface| &surface.faces).any(|face| face.corners.len() > MOST_CORNERS) {
         surfaces = Surface::of_cloth(view, false, &mut Default::default())?;
     }

@@ -34,7 +34,7 @@ pub enum Every {
 #[derive(Clone, Copy, Default)]
 pub struct Choices {
     pub every: Option<Every>,
-    /// Whether an OBJ keeps its mesh file's polygons. Programs that read one often take only triangles.
+    /// Whether an OBJ or a PLY keeps its mesh file's polygons. Programs that read one often take only triangles.
     pub quads: bool,
 }
 

@@ -7,7 +7,7 @@ use super::kernel::{
 };
 use super::mesh::DEEPEST_SEARCH;
 use super::sweep::{MOST_BOUNCES, NEWTON_ITERATIONS, Path, SAFE_SHARE, deflect, find_impact};
-use super::{MOST_SURFACES, gpu, skin};
+use super::{MOST_SURFACES, gpu};
 use crate::compute::device::table::TABLE_WIDTH;
 use crate::math::Vec3;
 use crate::physics::Motion;
