@@ -65,8 +65,9 @@ impl Handle {
     /// The edits that replace a cloth's pin boxes, which cannot turn, with a list of the vertices that they pin.
     fn listing_pins(&self) -> Vec<Edit> {
         let thing = self.gizmo.thing;
-        let cloth = self.scene.description.cloth.get(thing.number).filter(|_| thing.kind == "cloth");
-        let Some(keys) = cloth.filter(|keys| !keys.pin_boxes.is_empty()) else { return Vec::new() };
+        let Some(keys) = self.scene.body_keys(thing).filter(|keys| !keys.pin_boxes.is_empty()) else {
+            return Vec::new();
+        };
         let boxes = keys.pin_boxes.iter().map(|each| Bounds { min: each.min.into(), max: each.max.into() }.grown(1e-9));
         let is_pinned = |(index, point): &(u32, &DVec3)| {
             keys.pins.contains(index) || boxes.clone().any(|bounds| bounds.contains(**point))

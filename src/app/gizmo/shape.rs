@@ -18,8 +18,12 @@ const MOST_EDGES: usize = 10_000;
 const NEAR: f64 = 0.05;
 
 fn cloths(built: &BuiltScene, thing: Thing) -> impl Iterator<Item = &Body> {
-    let name = built.scene.description.name_of(thing).filter(|_| thing.kind == "cloth");
-    built.bodies.iter().filter(move |body| Some(&body.name) == name.as_ref())
+    let name = built.scene.description.name_of(thing).unwrap_or_default();
+    built.bodies.iter().filter(move |body| match thing.kind {
+        "cloth" => body.name == name,
+        "garment" => body.name.strip_prefix(&name).is_some_and(|panel| panel.starts_with('.')),
+        _ => false,
+    })
 }
 
 fn collider(built: &BuiltScene, thing: Thing) -> Option<&Collider> {

@@ -63,4 +63,9 @@ fn a_dropped_pattern_becomes_a_garment_and_a_dropped_cache_goes_to_the_figure() 
     let player = &window.state().player;
     assert!(player.error.is_none() && player.paused && player.pre_roll_progress().is_some(), "{:?}", player.error);
     assert!(session(&window).bodies().all(|name| name.starts_with("skirt.")) && session(&window).bodies().count() > 1);
+    let pivot = window.state().gizmo().unwrap().pivot;
+    assert!(
+        pivot.y > 0.3 && window.state().scene().sizes_of(Thing { kind: "garment", number: 0 }).len() == 1,
+        "{pivot}"
+    );
 }

@@ -3,7 +3,8 @@
 use egui::{ComboBox, Ui};
 use toml::Value;
 
-use super::widgets::row;
+use super::field::FIELD_WIDTH;
+use super::widgets::row_of_width;
 use crate::app::command::Command;
 use crate::app::state::AppState;
 use crate::scene::things::Thing;
@@ -37,7 +38,9 @@ pub fn show(ui: &mut Ui, state: &AppState, thing: Thing, commands: &mut Vec<Comm
             }
         }
     };
-    row(ui, "animation", "The clip that the figure plays. Without one it stands in its default pose.", |ui| {
+    let help = "The clip that the figure plays. Without one it stands in its default pose.";
+    // The fields below leave room for a scroll bar.
+    row_of_width(ui, "animation", help, ui.available_width() - FIELD_WIDTH - 10.0, |ui| {
         ComboBox::from_id_salt("clip").selected_text(label(chosen)).truncate().show_ui(ui, list).response
     });
 }

@@ -9,7 +9,7 @@ use crate::scene::Color;
 use crate::scene::keys::{Form, Key, Rule, number};
 use crate::text::three_figures;
 
-const FIELD_WIDTH: f32 = 192.0;
+pub const FIELD_WIDTH: f32 = 192.0;
 const CLEAR_WIDTH: f32 = 16.0;
 /// A longer list cannot be edited in the inspector.
 const MOST_TYPED: usize = 64;

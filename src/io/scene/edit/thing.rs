@@ -37,7 +37,7 @@ impl Scene {
     }
 
     /// The keys that every body has. `None` for a thing that is not a body.
-    fn body_keys(&self, Thing { kind, number }: Thing) -> Option<BodyKeys<'_>> {
+    pub(crate) fn body_keys(&self, Thing { kind, number }: Thing) -> Option<BodyKeys<'_>> {
         match kind {
             "cloth" => Some(self.description.cloth[number].shared()),
             "garment" => Some(self.description.garment[number].shared()),
