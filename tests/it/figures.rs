@@ -191,6 +191,7 @@ fn a_bad_clip_or_cache_is_refused_by_name() {
         (cached("none.pc2"), 2, "s.toml:9:1: cannot read"),
         (cached("f1.obj"), 2, "the sequence has a gap: `f3.obj` is missing"),
         (cached("g1.obj"), 2, "g2.obj: it has 5 points"),
+        (cached("cm.pc2").replace("mesh = 'square.obj'", "mannequin = {}"), 2, "the vertices of a `mesh` file"),
         (cached("z_up.pc2"), 0, "the cache seems to have Z up"),
         (cached("cm.pc2"), 0, "export both in the same units"),
     ] {

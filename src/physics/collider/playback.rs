@@ -56,6 +56,11 @@ impl Playback {
             context.warn("fps", "`fps` does nothing, since the collider has no `cache`");
         }
         let (rig, clip) = match (&keys.animation, frames) {
+            _ if keys.cache.is_some() && keys.mesh.is_none() => {
+                return Err(
+                    context.error("cache", "a `cache` moves the vertices of a `mesh` file, and this collider has none")
+                );
+            }
             (Some(_), [_, ..]) => return Err(context.error("cache", "give `animation` or `cache`, but not both")),
             (Some(name), []) => {
                 let rig = generated.map(Arc::new).or_else(|| arrays?.rig.clone()).unwrap_or_default();
