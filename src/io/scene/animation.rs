@@ -1,6 +1,6 @@
 //! Reads what deforms a scene's mesh colliders, into their meshes' arrays.
 
-use std::collections::HashMap;
+use std::collections::hash_map::{Entry, HashMap};
 use std::sync::Arc;
 
 use super::Scene;
@@ -22,21 +22,22 @@ impl Scene {
             if keys.animation.is_none() && keys.cache.is_none() {
                 continue;
             }
-            let names = (name, &written.cache);
-            if !known.contains_key(&names) {
-                let mut animated = MeshArrays::clone(arrays);
-                let frames_a_sample = match &written.cache {
-                    Some(cache) => {
-                        self.read_cache(&format!("collider.{nth}.cache"), cache, name, &mut animated, warnings)?
-                    }
-                    None => self.read_rig(name, &mut animated, warnings).map(|()| 1.0)?,
-                };
-                known.insert(names, (animated.into(), frames_a_sample));
-            }
-            let (animated, frames_a_sample) = &known[&names];
+            let (animated, frames_a_sample) = match known.entry((name, &written.cache)) {
+                Entry::Occupied(entry) => entry.into_mut(),
+                Entry::Vacant(entry) => {
+                    let mut animated = MeshArrays::clone(arrays);
+                    let frames_a_sample = match &written.cache {
+                        Some(cache) => {
+                            self.read_cache(&format!("collider.{nth}.cache"), cache, name, &mut animated, warnings)?
+                        }
+                        None => self.read_rig(name, &mut animated, warnings).map(|()| 1.0)?,
+                    };
+                    entry.insert((animated.into(), frames_a_sample))
+                }
+            };
             arrays.clone_from(animated);
             if keys.cache.take().is_some() {
-                keys.fps = Some(keys.fps.unwrap_or(FRAMES_A_SECOND) / frames_a_sample);
+                keys.fps = Some(keys.fps.unwrap_or(FRAMES_A_SECOND) / *frames_a_sample);
             }
         }
         Ok(())

@@ -69,14 +69,10 @@ impl<'a> Sieve<'a> {
                     let mut slots = [[0; 4]; WIDEST];
                     slots.iter_mut().zip(&self.pairs[first..first + count]).for_each(|(own, pair)| *own = pair.slots);
                     let [reach, friction] = reach_and_friction::<L>(self.are_edges, &slots, self.vertices);
-                    for lane in 0..count {
+                    for (lane, &slots) in slots[..count].iter().enumerate() {
                         let is_kept = self.pairs[first + lane].reach < reach.lanes()[lane];
-                        self.pairs[kept] = Pair {
-                            slots: slots[lane],
-                            reach: reach.lanes()[lane],
-                            friction: friction.lanes()[lane],
-                            due_at: 0.0,
-                        };
+                        self.pairs[kept] =
+                            Pair { slots, reach: reach.lanes()[lane], friction: friction.lanes()[lane], due_at: 0.0 };
                         kept += usize::from(is_kept);
                     }
                 }

@@ -18,6 +18,8 @@ const TIP_RISE: f64 = 0.01;
 
 /// What is wrong with an outline: a key inside it, such as `edges.2.to`, and the cause.
 pub type Fault = (String, String);
+/// The vertices along each side of a dart, from its mouth to its tip.
+pub type Legs = [Vec<u32>; 2];
 
 /// The border of a panel, in the units of its outline.
 pub struct Border {
@@ -171,9 +173,9 @@ impl Border {
         }
     }
 
-    /// The mesh, and the vertices of each dart's legs from its mouth to its tip. The mesh has a group for each run, in
+    /// The mesh, and the legs of each dart. The mesh has a group for each run, in
     /// order along it, and its UVs are its positions in metres.
-    pub fn mesh(&self) -> Result<(Mesh, Vec<[Vec<u32>; 2]>), Fault> {
+    pub fn mesh(&self) -> Result<(Mesh, Vec<Legs>), Fault> {
         let corners = |Piece { curve, segments, .. }: &Piece| {
             Vec::from_iter((0..*segments).map(|nth| curve.at(curve.length() * nth as f64 / *segments as f64)))
         };
