@@ -165,7 +165,9 @@ fn a_count_that_memory_cannot_hold_is_refused_with_one_that_it_can() {
 #[test]
 fn every_built_in_scene_is_listed_and_printed_and_agrees_with_the_reference() {
     let folder = folder();
-    let (listed, compared) = (folder.json("scenes"), folder.json("compare --steps 4 --backend gpu"));
+    let listed = folder.json("scenes");
+    // Whole pre-rolls would take minutes on a software GPU. `compare_checks_the_pre_roll_too` has a short one.
+    let compared = folder.json("compare --steps 4 --backend gpu --set time.pre_roll=0");
     assert_eq!(folder.json("compare --steps 2 --backend cpu")["pass"], true);
     assert_eq!(column(&listed["scenes"], "name"), column(&compared["results"], "scene"));
     assert!(compared["pass"] == true && listed["scenes"].as_array().unwrap().len() >= 4);
