@@ -16,6 +16,7 @@ use crate::io::scene::BuiltScene;
 use crate::math::Scalar;
 use crate::sandbox::Session;
 use crate::scene::settings::Settings;
+use crate::simulation::Simulation;
 use crate::solver::plan::{Pass, WORK_LIMIT, pass_label};
 use crate::solver::reference::Reference;
 use crate::solver::{Backend, BackendKind};
@@ -172,18 +173,24 @@ struct Judge<S> {
 }
 
 impl<S: Scalar> Judge<S> {
-    /// Takes the candidate through its pre-roll, to step 0.
+    /// Checks some steps of the pre-roll, and leaves the candidate at step 0. The cpu backend takes the steps between,
+    /// or a comparison of a few steps would take as long as a whole pre-roll on the slowest backend.
     fn check_pre_roll(&mut self, candidate: &mut Session) -> Result<()> {
         let start = candidate.step_state;
-        let steps = candidate.begin_pre_roll()?;
+        let backend = candidate.built.backend(BackendKind::Cpu, &Adapters::new(None))?;
+        let mut leader = Simulation::empty(backend, start.settings);
+        let steps = leader.begin_pre_roll()?;
         let checked = spread_over(0, steps, STEPS_CHECKED / 2);
-        while candidate.steps() < steps && self.result.passed() {
-            if checked.contains(&candidate.steps()) { self.check_step(candidate) } else { candidate.start_step() }?;
+        while leader.steps() < steps && self.result.passed() {
+            if checked.contains(&leader.steps()) {
+                candidate.load(&leader.state()?)?;
+                self.check_step(candidate)?;
+            }
+            leader.submit_step()?;
         }
         self.result.failed_in_pre_roll = !self.result.passed();
-        let dressed = candidate.cloth_positions()?;
         candidate.step_state = start;
-        candidate.wear(dressed)
+        candidate.wear(leader.cloth_positions()?)
     }
 
     fn check_step(&mut self, candidate: &mut Session) -> Result<()> {
