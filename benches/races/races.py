@@ -1,5 +1,6 @@
 """The races: the work in each, its rivals, and the ratio of times that Muslin aims for."""
 
+import shutil
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -49,9 +50,10 @@ def sheet(side: int) -> tuple[str, ...]:
 
 
 def blender() -> Rival:
+    # A distribution's Blender takes its modules from the first Python on the PATH, which has to be the system's.
+    program = ["env", "PATH=/usr/bin:/bin", shutil.which("blender") or "blender"]
     # It exits with 0 after an error in a script, unless it is told not to.
-    script = HERE / "blender_rival.py"
-    return Rival("Blender", "blender", ["blender", "--background", "--python-exit-code", "1", "--python", script, "--"])
+    return Rival("Blender", "blender", [*program, "-b", "--python-exit-code", "1", "--python", HERE / "blender_rival.py", "--"])
 
 
 CHEAP_BENDING = [jolt("distance"), taichi("cpu", "cloth")]
