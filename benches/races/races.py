@@ -53,7 +53,8 @@ def blender() -> Rival:
     # A distribution's Blender takes its modules from the first Python on the PATH, which has to be the system's.
     program = ["env", "PATH=/usr/bin:/bin", shutil.which("blender") or "blender"]
     # It exits with 0 after an error in a script, unless it is told not to.
-    return Rival("Blender", "blender", [*program, "-b", "--python-exit-code", "1", "--python", HERE / "blender_rival.py", "--"])
+    options = ["--background", "--python-exit-code", "1"]
+    return Rival("Blender", "blender", [*program, *options, "--python", HERE / "blender_rival.py", "--"])
 
 
 CHEAP_BENDING = [jolt("distance"), taichi("cpu", "cloth")]
