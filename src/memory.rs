@@ -5,7 +5,7 @@ use sysinfo::{MemoryRefreshKind, RefreshKind, System};
 use crate::text::{bytes, grouped};
 
 /// The bytes left free for the program itself, its drivers and its threads. A smaller request is not checked.
-const RESERVE: u64 = 256 << 20;
+pub const RESERVE: u64 = 256 << 20;
 
 /// Fails unless `count` items of `each` bytes fit in memory. The message calls them `things`, and says how many fit.
 pub fn require(count: u64, each: u64, things: &str) -> Result<(), String> {
@@ -21,6 +21,11 @@ fn require_within(available: u64, count: u64, each: u64, things: &str) -> Result
     let free = bytes(available as f64);
     let [count, fitting] = [count, fitting].map(grouped);
     Err(format!("{count} {things} need {needed} of memory, and {free} is free; at most {fitting} would fit"))
+}
+
+/// The bytes that are free for a scene.
+pub fn free() -> u64 {
+    available().saturating_sub(RESERVE)
 }
 
 fn available() -> u64 {

@@ -1,7 +1,13 @@
-// The structs and bindings that all contact passes share. Lists are cut into blocks of slots that each fit one binding.
+// The structs and bindings that all contact passes share. Lists are cut into blocks of slots that one dispatch can bind.
+//
+// What pairs read of each other is kept in the order by cell, in which a particle's index is its *place*. So neighbours
+// in space are neighbours in memory, however the particles have mixed.
 
 const ABSENT = 0xffffffffu;
 const UNSORTED = 0xfffffffeu;
+
+override HAS_CONTACT_FRICTION: bool;
+override HAS_LIQUID: bool;
 
 // The contact data of one body.
 struct Kind {
@@ -19,17 +25,31 @@ struct Kind {
 struct Point {
     listed_at: vec3f,
     body: u32,
-    // The number of pair contacts that it remembers from the last substep.
-    contacts: f32,
     // ABSENT if the slot takes no part in contact, and UNSORTED if it does so only as a corner of primitives.
     bucket: u32,
-    // Zero unless the slot has more neighbours than its list of pairs holds.
-    crowd: f32,
-    // The slot that is at this place when all are sorted by bucket and then by slot. Valid only if a list is too short.
+    // ABSENT if the slot is in no size class.
+    place: u32,
+    // Holds the sphere's `split` while a sort moves it.
+    split: f32,
+    // The slot at the place that has this slot's number, for passes that have no binding left for `sorted`.
     placed: u32,
 }
 
-// A copy of a slot, made by `watch`. The pair pass reads these, so it can correct its own slots in place.
+// The particle at one place.
+struct Placed {
+    listed_at: vec3f,
+    slot: u32,
+    body: u32,
+    // Zero unless it has more neighbours than its list of pairs holds.
+    crowd: f32,
+    // The number of pair contacts that it remembers from the last substep.
+    contacts: f32,
+    // The place that would be here if each bucket were sorted by slot.
+    in_order: u32,
+}
+
+// A copy of the particle at one place, made by `watch`. The pair pass reads these, so it can correct the particles
+// themselves as it goes.
 struct Sphere {
     position: vec3f,
     w: f32,
@@ -46,9 +66,8 @@ struct Block {
     margin: f32,
     // The capacity of each list.
     room: u32,
-    // Memories for each entry: 0 without grains, 1 for a pair, and 2 for a primitive. A primitive's second memory holds
-    // the spot in `anchor.xy`, the mass share in `anchor.z`, and the overlap in `compression`.
-    depth: u32,
+    // For pairs: whether they have memories.
+    remembers: u32,
     substep: u32,
     is_first_substep: u32,
     always: u32,
@@ -59,14 +78,19 @@ struct Block {
     helpers: u32,
     // The total number of buckets.
     buckets: u32,
+    // For pairs: the place of the first invocation, or ABSENT if they take the block's slots in order.
+    first_place: u32,
 }
 
 @group(0) @binding(8) var<uniform> job: Block;
 @group(0) @binding(30) var<storage> kinds: array<Kind>;
 @group(0) @binding(31) var<storage, read_write> points: array<Point>;
 @group(0) @binding(32) var<storage, read_write> spheres: array<Sphere>;
-// A mark is a list entry: a slot or a primitive, bits flipped. So 0 ends a list, and the lowest has the greatest mark.
+@group(0) @binding(36) var<storage, read_write> sorted: array<Placed>;
+// The lists of primitives. A mark is a list entry: a slot or a primitive, bits flipped. So 0 ends a list, and the lowest has the greatest mark.
 @group(0) @binding(33) var<storage, read_write> marks: array<u32>;
+// Two for each mark. The second holds the spot in `anchor.xy`, the mass share in `anchor.z`, and the overlap in
+// `compression`.
 @group(0) @binding(34) var<storage, read_write> memories: array<Memory>;
 
 // The lists are interleaved, so that neighbouring invocations read neighbouring words.
@@ -76,6 +100,10 @@ fn entry_of(slot: u32, nth: u32) -> u32 {
 
 fn material_of(slot: u32) -> ContactMaterial {
     return kinds[points[slot].body].material;
+}
+
+fn material_at(place: u32) -> ContactMaterial {
+    return kinds[sorted[place].body].material;
 }
 
 // 1 if `slot` is liquid and `corner` is a grain, which that liquid meets as a ball. Otherwise 0.

@@ -1,7 +1,4 @@
-// The twin of src/physics/contact/reference.rs. It solves pairs, primitives and mass scaling.
-
-override HAS_CONTACT_FRICTION: bool;
-override HAS_LIQUID: bool;
+// The twin of src/physics/contact/reference.rs. It solves primitives and mass scaling, and applies responses.
 
 // Many particles press on one vertex, so its sums are in fixed point. A slot has a load, push, separation and added mass.
 @group(0) @binding(9) var<storage, read_write> sums: array<atomic<i32>>;
@@ -17,74 +14,11 @@ fn pair(slots: vec2u, own: Sphere, other: Sphere, reach: f32) -> Contact {
     return sphere_contact(start, start + (own.displacement - other.displacement), reach, slots);
 }
 
-// Two particles of one size class. Liquid does not collide with liquid, so those never overlap.
-struct Meeting {
-    contact: Contact,
-    friction: f32,
-    tolerance: f32,
-}
-
-fn meeting(slots: vec2u, own: Sphere, other: Sphere, material: ContactMaterial, theirs: ContactMaterial) -> Meeting {
-    let reach = select(material.radius + theirs.radius, pair_reach(material, theirs), HAS_LIQUID);
-    var contact = pair(slots, own, other, reach);
-    contact.overlap = select(contact.overlap, 0.0, HAS_LIQUID && material.wetness * theirs.wetness > 0.0);
-    let friction = material.friction_root * theirs.friction_root * (1.0 - material.wetness - theirs.wetness);
-    return Meeting(contact, friction, reach * OVERLAP_TOLERANCE);
-}
-
-@compute @workgroup_size(PARTICLE_GROUP)
-fn solve_pairs(@builtin(global_invocation_id) id: vec3u) {
-    if id.x >= job.count {
-        return;
-    }
-    let slot = job.first + id.x;
-    let own = spheres[slot];
-    let material = material_of(slot);
-    let crowd = points[slot].crowd;
-    var sum = Response();
-    var contacts = 0.0;
-    for (var nth = 0u; nth < job.room && crowd == 0.0; nth++) {
-        let entry = entry_of(slot, nth);
-        let other = ~marks[entry];
-        if other == ABSENT {
-            break;
-        }
-        let sphere = spheres[other];
-        let met = meeting(vec2(slot, other), own, sphere, material, material_of(other));
-        if met.contact.overlap > 0.0 {
-            let others_crowd = points[other].crowd;
-            let is_remembered = others_crowd == 0.0;
-            var memory = memories[entry];
-            memory.compression = select(APART, memory.compression, is_remembered);
-            let resolved = resolve_overlap(met.contact, HAS_CONTACT_FRICTION, met.friction, met.tolerance, memory);
-            let share = div_or_zero(own.w, own.w * own.split + sphere.w * sphere.split);
-            sum = with_response(sum, hastened(resolved.response, others_crowd), select(share_in_crowd(own.w, sphere.w, others_crowd), share, is_remembered));
-            memories[entry] = Memory(resolved.memory.anchor, select(APART, resolved.memory.compression, is_remembered));
-            contacts += f32(is_remembered);
-        } else {
-            memories[entry].compression = APART;
-        }
-    }
-    while crowd > 0.0 {
-        let other = next_in_crowd(slot);
-        if other == ABSENT {
-            break;
-        }
-        let met = meeting(vec2(slot, other), own, spheres[other], material, material_of(other));
-        if other != slot && met.contact.overlap > 0.0 {
-            let resolved = resolve_overlap(met.contact, HAS_CONTACT_FRICTION, met.friction, met.tolerance, Memory(vec3(0.0), APART));
-            sum = with_response(sum, hastened(resolved.response, crowd), share_in_crowd(own.w, spheres[other].w, max(crowd, points[other].crowd)));
-        }
-    }
-    points[slot].contacts = contacts;
-    respond(slot, sum);
-}
-
-fn respond(slot: u32, sum: Response) {
+fn respond(slot: u32, radius: f32, sum: Response) {
     if progress[slot].inverse_mass > 0.0 {
         progress[slot].displacement += sum.push;
         if dot(sum.separation, sum.separation) > 0.0 {
-            let mover = Mover(integrator_of(slot), job.is_first_substep != 0u, job.substep, material_of(slot).radius, true);
+            let mover = Mover(integrator_of(slot), job.is_first_substep != 0u, job.substep, radius, true);
             store_particle(slot, separate(mover, load_particle(slot), sum.separation));
         }
     }
@@ -246,7 +180,7 @@ fn apply_corrections(@builtin(global_invocation_id) id: vec3u) {
     let slot = id.x;
     if slot < world.body_slots && sum_of(slot, LOAD) > 0.0 {
         progress[slot].inverse_mass = weights[slot].inverse_mass;
-        respond(slot, Response(vector_sum_of(slot, PUSH), vector_sum_of(slot, SEPARATION)));
+        respond(slot, material_of(slot).radius, Response(vector_sum_of(slot, PUSH), vector_sum_of(slot, SEPARATION)));
         clear_sums(slot);
     }
 }

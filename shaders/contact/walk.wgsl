@@ -1,19 +1,14 @@
-// Visits the particles that are near a particle or a primitive, from the lists and the grid of the last search.
+// Visits the particles that are in a box or near a primitive, from the grid of the last search.
 
 const SCAN_RUN = 16u;
 const SCAN_BLOCK = PARTICLE_GROUP * SCAN_RUN;
 
-// Where each bucket starts within its block of the scan, and then where each block does. After those come a flag that
-// says whether any primitive is spilled, where each slot's excluded neighbours start, and the excluded neighbours.
-// They share a buffer since a pass may bind only eight.
+// The place at which each bucket starts. After those come a flag that says whether any primitive is spilled, where each
+// slot's excluded neighbours start, and the excluded neighbours. They share a buffer since a pass may bind only eight.
 @group(0) @binding(35) var<storage, read_write> starts: array<u32>;
 
-fn start_of(bucket: u32) -> u32 {
-    return starts[bucket] + starts[job.buckets + bucket / SCAN_BLOCK];
-}
-
 fn spill_flag() -> u32 {
-    return job.buckets + job.buckets / SCAN_BLOCK;
+    return job.buckets;
 }
 
 // A row of cells: `count` places in the order by bucket, from `first`. Where it wraps round the table, the places from
@@ -31,14 +26,14 @@ fn cell_of_row(rows: Rows, nth: u32) -> vec3i {
 
 fn row_of(kind: Kind, rows: Rows, nth: u32) -> Row {
     let first = bucket_of(kind.grid, cell_of_row(rows, nth));
-    let start = start_of(kind.first_bucket + first);
+    let start = starts[kind.first_bucket + first];
     let last = first + rows.counts.x;
     if last <= kind.grid.buckets {
-        return Row(start, start_of(kind.first_bucket + last) - start, ABSENT, 0u);
+        return Row(start, starts[kind.first_bucket + last] - start, ABSENT, 0u);
     }
-    let end = start_of(kind.first_bucket + kind.grid.buckets);
-    let back = end - start_of(kind.first_bucket);
-    return Row(start, start_of(kind.first_bucket + last - kind.grid.buckets) + back - start, end, back);
+    let end = starts[kind.first_bucket + kind.grid.buckets];
+    let back = end - starts[kind.first_bucket];
+    return Row(start, starts[kind.first_bucket + last - kind.grid.buckets] + back - start, end, back);
 }
 
 fn place_in(row: Row, nth: u32) -> u32 {
@@ -47,47 +42,6 @@ fn place_in(row: Row, nth: u32) -> u32 {
 
 fn rows_around(kind: Kind, low: vec3f, high: vec3f) -> Rows {
     return rows_over(kind.grid, cell_of(kind.grid, low - job.reach * LEEWAY), cell_of(kind.grid, high + job.reach * LEEWAY));
-}
-
-fn is_pair_near(own: ContactMaterial, other: u32, square: f32) -> bool {
-    let reach = range(own, material_of(other)) + job.margin;
-    return square < reach * reach;
-}
-
-// An invocation's progress through a crowded particle's neighbours. Its list holds runs of places instead of slots:
-// the first of each run, and then its end.
-struct Walk {
-    // The number of entries that have been read.
-    read: u32,
-    place: u32,
-    end: u32,
-}
-
-var<private> walk: Walk;
-
-// A crowded particle's next neighbour, or ABSENT after the last. It gives `slot` itself for each that is not near.
-fn next_in_crowd(slot: u32) -> u32 {
-    if walk.place == walk.end {
-        walk = Walk(walk.read + 2u, ~marks[entry_of(slot, walk.read)], ~marks[entry_of(slot, walk.read + 1u)]);
-        if walk.place == ABSENT {
-            return ABSENT;
-        }
-    }
-    let other = points[walk.place].placed;
-    let span = points[slot].listed_at - points[other].listed_at;
-    walk.place++;
-    return select(slot, other, is_pair_near(material_of(slot), other, dot(span, span)));
-}
-
-// A slot's `nth` neighbour, from its list or else from `next_in_crowd`. Call it with each `nth` in turn.
-fn next_neighbour(slot: u32, crowd: f32, nth: u32) -> u32 {
-    if crowd > 0.0 {
-        return next_in_crowd(slot);
-    }
-    if nth == job.room {
-        return ABSENT;
-    }
-    return ~marks[entry_of(slot, nth)];
 }
 
 // An invocation's progress through the cells round one primitive.

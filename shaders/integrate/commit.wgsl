@@ -5,20 +5,15 @@ override SOME_MAY_TUNNEL: bool;
 // Whether velocity Verlet's second kick is done here. With pair forces, it has a pass of its own.
 override KICKS: bool;
 
-@group(0) @binding(9) var<storage, read_write> residuals: array<vec3f>;
+@group(0) @binding(12) var<storage, read_write> residuals: array<vec3f>;
 
-@compute @workgroup_size(PARTICLE_GROUP)
-fn commit_coupled(@builtin(global_invocation_id) id: vec3u) {
-    let slot = id.x;
-    if slot >= world.body_slots {
-        return;
-    }
+fn commit_slot(slot: u32, substep: Substep) {
     let so_far = progress[slot];
     if so_far.inverse_mass > 0.0 {
         let proposed = proposals[slot];
         let motion = correct(world, proposed, so_far.displacement - proposed.displacement);
-        let mover = mover_of(slot, job);
-        residual = select(residuals[slot], vec3(0.0), job.number == 0u);
+        let mover = mover_of(slot, substep);
+        residual = select(residuals[slot], vec3(0.0), substep.number == 0u);
         let may_tunnel = SOME_MAY_TUNNEL && members[slot].may_tunnel != 0u;
         var particle = finish_as(mover, HAS_BULLETS && members[slot].bullet != 0u, may_tunnel, load_particle(slot), motion);
         if KICKS {

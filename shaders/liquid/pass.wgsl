@@ -1,27 +1,21 @@
-// The twin of src/physics/liquid/reference.rs. It finds the liquid's pressure, and applies it to liquid and balls.
+// The twin of src/physics/liquid/reference.rs. It has the liquid's buffers, and its passes against larger balls.
 
-// Each of these has an entry for every slot.
+// `pressures` is by place, and the other two are by slot.
 @group(0) @binding(10) var<storage, read_write> compressions: array<f32>;
 @group(0) @binding(11) var<storage, read_write> pressures: array<Pressure>;
 // What the balls in a slot's list of primitives add to its density.
 @group(0) @binding(12) var<storage, read_write> from_balls: array<Density>;
 
+fn sphere_of(slot: u32) -> Sphere {
+    return spheres[points[slot].place];
+}
+
 fn party_of(slot: u32, pressure: Pressure) -> Party {
-    return Party(material_of(slot), spheres[slot].w, pressure);
+    return Party(material_of(slot), sphere_of(slot).w, pressure);
 }
 
 fn meet(slot: u32, other: u32) -> Contact {
-    return pair(vec2(slot, other), spheres[slot], spheres[other], pair_reach(material_of(slot), material_of(other)));
-}
-
-fn weigh_walls(substep: u32, position: vec3f, displacement: vec3f, radius: f32) -> Density {
-    var walls = Density();
-    for (var number = 0u; number < SURFACES; number++) {
-        let near = gap_to(load_surface(number, substep + 1u), position, displacement, radius * (2.0 * SUPPORT));
-        let drift = velocity_at(number, substep + 1u, position) + near.velocity;
-        walls = with_wall(walls, near.found, displacement - drift * world.h, radius);
-    }
-    return walls;
+    return pair(vec2(slot, other), sphere_of(slot), sphere_of(other), pair_reach(material_of(slot), material_of(other)));
 }
 
 fn with_ball(density: Density, slot: u32, ball: u32) -> Density {
@@ -76,69 +70,14 @@ fn weigh_balls(@builtin(global_invocation_id) id: vec3u) {
     from_balls[slot] = density;
 }
 
-@compute @workgroup_size(PARTICLE_GROUP)
-fn find_pressures(@builtin(global_invocation_id) id: vec3u) {
-    let slot = job.first + id.x;
-    if id.x >= job.count || material_of(slot).wetness == 0.0 {
-        return;
-    }
-    let sphere = spheres[slot];
-    let own = party_of(slot, Pressure());
-    var density = from_balls[slot];
-    let crowd = points[slot].crowd;
-    for (var nth = 0u;; nth++) {
-        let other = next_neighbour(slot, crowd, nth);
-        if other == ABSENT {
-            break;
-        }
-        if other == slot {
-            continue;
-        }
-        let theirs = party_of(other, Pressure());
-        let contact = pair(vec2(slot, other), sphere, spheres[other], pair_reach(own.material, theirs.material));
-        density = with_term(density, contact, pair_term(contact, own, theirs));
-    }
-    let walls = weigh_walls(job.substep, sphere.position, sphere.displacement, own.material.radius);
-    let pressed = pressure_of(world, density, walls, own.material.radius, compressions[slot]);
-    pressures[slot] = pressed.pressure;
-    compressions[slot] = select(0.0, pressed.compression, points[slot].bucket != ABSENT);
-}
-
-@compute @workgroup_size(PARTICLE_GROUP)
-fn flow_in_pairs(@builtin(global_invocation_id) id: vec3u) {
-    if id.x >= job.count {
-        return;
-    }
-    let slot = job.first + id.x;
-    let sphere = spheres[slot];
-    let own = party_of(slot, pressures[slot]);
-    var sum = off_walls(own.pressure);
-    let crowd = points[slot].crowd;
-    for (var nth = 0u;; nth++) {
-        let other = next_neighbour(slot, crowd, nth);
-        if other == ABSENT {
-            break;
-        }
-        if other == slot {
-            continue;
-        }
-        let theirs = party_of(other, pressures[other]);
-        let contact = pair(vec2(slot, other), sphere, spheres[other], pair_reach(own.material, theirs.material));
-        let response = pair_flow(world, contact, sphere.displacement - spheres[other].displacement, own, theirs);
-        sum.push += response.push * weight_in_crowd(max(crowd, points[other].crowd));
-        sum.separation += response.separation;
-    }
-    respond(slot, sum);
-}
-
 // Adds to the fixed-point sums, with a load so that `apply_corrections`, which follows, visits both parties.
 fn push_ball(slot: u32, ball: u32) {
     if wetness_at(slot, ball) > 0.0 {
-        let liquid = party_of(slot, pressures[slot]);
-        let shift = spheres[slot].displacement - spheres[ball].displacement;
+        let liquid = party_of(slot, pressures[points[slot].place]);
+        let shift = sphere_of(slot).displacement - sphere_of(ball).displacement;
         let both = exchange(world, meet(slot, ball), shift, liquid, party_of(ball, Pressure()));
         add_response(slot, both.response, 1.0);
-        add_response(ball, Response(both.lift - both.response.push, -both.response.separation), div_or_zero(spheres[ball].w, liquid.w));
+        add_response(ball, Response(both.lift - both.response.push, -both.response.separation), div_or_zero(sphere_of(ball).w, liquid.w));
         add_to(slot, LOAD, job.margin / UNITS_A_MARGIN);
         add_to(ball, LOAD, job.margin / UNITS_A_MARGIN);
     }

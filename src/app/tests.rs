@@ -6,6 +6,7 @@ mod gizmo;
 mod history;
 mod import;
 mod saving;
+mod steady;
 mod tools;
 
 use std::path::PathBuf;

@@ -122,7 +122,7 @@ fn execute(arguments: Arguments) -> Result<ExitCode> {
         None => return arguments.window.execute(),
         Some(Command::Run(run)) => run.execute(),
         Some(Command::Compare(compare)) => return compare.execute(),
-        Some(Command::Bench(bench)) => bench.execute(),
+        Some(Command::Bench(bench)) => return bench.execute(),
         Some(Command::Converge(converge)) => converge.execute(),
         Some(Command::Render(render)) => render.execute(),
         Some(Command::Replay(replay)) => replay.execute(),

@@ -147,6 +147,10 @@ impl Length {
         self.steps.or(self.seconds.map(|seconds| (seconds / dt).round() as u64)).unwrap_or(120)
     }
 
+    pub fn is_given(&self) -> bool {
+        self.steps.is_some() || self.seconds.is_some()
+    }
+
     /// As [`Length::steps`], but zero steps is an error.
     pub fn some_steps(&self, scene: &Scene) -> Result<u64> {
         let none = || Error::Input("--steps or --seconds comes to no step at all; ask for one at least".into());

@@ -12,6 +12,7 @@ pub mod mannequin;
 mod polygon;
 mod polyline;
 pub mod rig;
+mod sets;
 mod topology;
 
 use std::collections::BTreeMap;
@@ -26,6 +27,7 @@ pub use self::file::{MaterialSlot, MeshFile, linear_from_srgb, srgb_from_linear}
 pub use self::polygon::Polygon;
 pub use self::polyline::Polyline;
 pub use self::rig::{Rig, Skinning};
+pub use self::sets::DisjointSets;
 pub use self::topology::{Adjacency, MeshEdge};
 use crate::math::Bounds;
 

@@ -1,5 +1,7 @@
 //! Draw calls, with their pipelines and bind groups made in advance.
 
+use std::sync::OnceLock;
+
 use wgpu::BindingResource;
 
 use super::Renderer;
@@ -16,7 +18,9 @@ pub struct Drawing {
     indices: Option<wgpu::Buffer>,
     count: u32,
     /// Kept so that [`Renderer::redrawn`] can bind them again, for picking or a wireframe.
-    buffers: Vec<(&'static str, wgpu::Buffer)>,
+    buffers: Vec<(String, wgpu::Buffer)>,
+    /// It is made when it is first shown.
+    wireframe: OnceLock<Option<Box<Drawing>>>,
 }
 
 impl Renderer {
@@ -30,12 +34,16 @@ impl Renderer {
         count: u32,
     ) -> Drawing {
         let buffers = resources.iter().filter_map(|(name, resource)| match resource {
-            BindingResource::Buffer(binding) => Some((*name, binding.buffer.clone())),
+            BindingResource::Buffer(binding) => Some((name.to_string(), binding.buffer.clone())),
             _ => None,
         });
         let [color, shadow] =
             [Purpose::Color, Purpose::Shadow].map(|purpose| self.bind(material, purpose, resources, texture));
-        Drawing { material, color, shadow, indices, count, buffers: buffers.collect() }
+        Drawing { material, color, shadow, indices, count, buffers: buffers.collect(), wireframe: OnceLock::new() }
+    }
+
+    pub(super) fn wireframe<'a>(&mut self, drawing: &'a Drawing) -> Option<&'a Drawing> {
+        drawing.wireframe.get_or_init(|| self.redrawn(drawing, Purpose::Wireframe).map(Box::new)).as_deref()
     }
 
     /// Binds a drawing again for picking or as a wireframe. Cloth is then drawn without an index buffer. None if the
@@ -43,7 +51,7 @@ impl Renderer {
     pub(super) fn redrawn(&mut self, drawing: &Drawing, purpose: Purpose) -> Option<Drawing> {
         let material = drawing.material;
         let most = self.gpu.device.limits().max_storage_buffer_binding_size;
-        let named = drawing.buffers.iter().map(|(name, buffer)| (*name, buffer));
+        let named = drawing.buffers.iter().map(|(name, buffer)| (name.as_str(), buffer));
         let resources = named.chain(drawing.indices.iter().map(|indices| ("triangles", indices)));
         let resources: Option<Resources> = resources
             .map(|(name, buffer)| (buffer.size() <= most).then(|| (name, buffer.as_entire_binding())))
@@ -51,7 +59,15 @@ impl Renderer {
         let color = Some(self.bind(material, purpose, &resources?, None)?);
         let indices = drawing.indices.clone().filter(|_| !matches!(material, Material::Cloth | Material::TornCloth));
         let times = if material == Material::Point { 3 } else { 1 + u32::from(purpose == Purpose::Wireframe) };
-        Some(Drawing { material, color, shadow: None, indices, count: drawing.count * times, buffers: Vec::new() })
+        Some(Drawing {
+            material,
+            color,
+            shadow: None,
+            indices,
+            count: drawing.count * times,
+            buffers: Vec::new(),
+            wireframe: OnceLock::new(),
+        })
     }
 
     fn bind(
@@ -77,7 +93,7 @@ impl Renderer {
 impl Drawing {
     #[cfg(test)]
     pub(super) fn buffer(&self, name: &str) -> &wgpu::Buffer {
-        &self.buffers.iter().find(|(own, _)| *own == name).expect("the drawing binds it").1
+        &self.buffers.iter().find(|(own, _)| own == name).expect("the drawing binds it").1
     }
 
     pub fn record(&self, pass: &mut wgpu::RenderPass) {

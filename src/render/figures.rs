@@ -9,8 +9,8 @@ use super::drawing::Drawing;
 use super::parts::{self, Part};
 use super::pipelines::THIN;
 use super::{Painting, Quality, Renderer};
-use crate::compute::device::Gpu;
-use crate::compute::device::shader::{Dispatch, Shader, buffers};
+use crate::compute::device::shader::buffers;
+use crate::compute::device::{Dispatch, Gpu};
 use crate::error::Result;
 use crate::scene::Color;
 use crate::simulation::Simulation;
@@ -128,7 +128,7 @@ impl Figures {
             let stride = runs.first().and_then(|run| run.points).unwrap_or(1);
             let current = on_device.filter(|_| stride == 1).cloned().map_or_else(positions, Ok)?;
             let thinning = on_device.filter(|_| stride > 1).map(|whole| {
-                let thin = Shader::new(gpu, THIN).compute(gpu, "thin", &vec![("STRIDE", stride)]);
+                let thin = gpu.pipeline((THIN, String::new()), || THIN.into(), "thin", vec![("STRIDE", stride)]);
                 thin.dispatch(gpu, &buffers([("whole", whole), ("picked", &current)]), count.div_ceil(256) as u32)
             });
             Ok(Store { previous, current, paints: gpu.storage::<u32>("colours", count)?, runs, thinning })
@@ -170,7 +170,7 @@ impl Figures {
         if let Some(device) = simulation.backend.on_device().filter(|_| !coupled.tearing.split_planes.is_empty()) {
             let mut encoder = self.gpu.encoder();
             encoder.copy_buffer_to_buffer(device.corners(), 0, &self.corners, 0, self.corners.size());
-            self.gpu.queue.submit([encoder.finish()]);
+            self.gpu.submit(encoder);
         } else if !coupled.tearing.split_planes.is_empty() {
             let copies = simulation.backend.read_tears().wait()?.copies;
             let slots: Vec<u32> =
@@ -200,7 +200,7 @@ impl Figures {
     pub fn remember(&mut self, simulation: &Simulation) -> Result<()> {
         let mut encoder = self.gpu.encoder();
         self.stores.iter().for_each(|store| encoder.copy_buffer_to_buffer(&store.current, 0, &store.previous, 0, None));
-        self.gpu.queue.submit([encoder.finish()]);
+        self.gpu.submit(encoder);
         self.remembered = Some(simulation.step_state);
         self.copy_corners(simulation)
     }
@@ -210,7 +210,7 @@ impl Figures {
         for thinning in self.stores.iter().flat_map(|store| &store.thinning) {
             let mut encoder = self.gpu.encoder();
             thinning.record(&mut encoder.begin_compute_pass(&Default::default()));
-            self.gpu.queue.submit([encoder.finish()]);
+            self.gpu.submit(encoder);
         }
         for (store, run) in runs(&self.stores).filter(|_| simulation.backend.on_device().is_none()) {
             let stride = run.points.unwrap_or(1);

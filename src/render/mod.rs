@@ -156,14 +156,14 @@ impl Renderer {
         self.aim(camera.eye(), clip_from_world, camera.view_height() / height, scenery.focus, drop_radius as f32);
         let wired =
             figures.iter().filter(|figures| figures.appearance.has_wireframe).flat_map(|figures| figures.bodies());
-        let wires = Vec::from_iter(wired.filter_map(|drawing| self.redrawn(drawing, Purpose::Wireframe)));
+        let wires = Vec::from_iter(wired.filter_map(|drawing| self.wireframe(drawing)));
         let kept = self.attachments.take().filter(|old| old.size == target.size);
         let mut attachments = kept.unwrap_or_else(|| self.attachments(target.size));
         // Planes are blended as they fade out, so they are drawn after what lies behind them.
         let drawings: Vec<&Drawing> = (scenery.opaque.iter())
             .chain(figures.iter().flat_map(|figures| figures.drawings()))
             .chain(&scenery.planes)
-            .chain(&wires)
+            .chain(wires)
             .collect();
 
         let mut encoder = self.gpu.encoder();
@@ -188,7 +188,7 @@ impl Renderer {
             attachments.liquid = Some(surface);
         }
         self.attachments = Some(attachments);
-        self.gpu.queue.submit([encoder.finish()]);
+        self.gpu.submit(encoder);
     }
 
     fn aim(&mut self, eye: Vec3, clip_from_world: Mat4, pixel_angle: f32, focus: Bounds, drop_radius: f32) {
@@ -258,7 +258,7 @@ fn begin<'a>(
 }
 
 fn texture(gpu: &Gpu, size: [u32; 2], format: TextureFormat, samples: u32, usage: TextureUsages) -> TextureView {
-    let texture = gpu.device.create_texture(&wgpu::TextureDescriptor {
+    let texture = gpu.texture(&wgpu::TextureDescriptor {
         label: None,
         size: wgpu::Extent3d { width: size[0], height: size[1], depth_or_array_layers: 1 },
         mip_level_count: 1,

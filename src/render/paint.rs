@@ -1,11 +1,15 @@
 //! Colouring each particle by a quantity.
 
+use std::sync::Arc;
+
 use glam::DVec3;
 
+use crate::compute::device::Pending;
 use crate::error::Result;
+use crate::physics::contact::cache::ContactCache;
 use crate::scene::Color;
-use crate::simulation::{Sample, Simulation};
-use crate::world::Body;
+use crate::simulation::{Numbering, Sample, Simulation};
+use crate::world::{Body, Model};
 
 /// The colour ramp, from the lowest value up. Each colour is lighter than the last, so it reads in grey too.
 const RAMP: [u32; 5] = [0x3b4aa8, 0x9a4fc0, 0xee5f7c, 0xffa04a, 0xfff3a8];
@@ -39,39 +43,27 @@ pub fn ramp(share: f32) -> Color {
 }
 
 impl Painting {
-    pub fn of(simulation: &Simulation, overlay: Overlay) -> Result<Self> {
-        let model = simulation.model();
-        let coupled = &model.coupled;
-        let mut values = Vec::new();
-        let mut in_coupled = vec![0.0; coupled.members.len()];
-        if overlay == Overlay::Contacts {
-            let touches = simulation.backend.read_contact_cache().wait()?;
-            for touch in &touches.primitives {
-                let corners = &coupled.surface_mesh.corners[3 * touch.other as usize..][..3];
-                corners.iter().for_each(|&slot| in_coupled[slot as usize] += 1.0 / 3.0);
+    pub fn request(simulation: &Simulation, overlay: Overlay) -> Pending<Self> {
+        let model = simulation.model().clone();
+        let bodies = 0..model.bodies.len();
+        let scaled = |least| move |values| Self::scaled(values, least);
+        match overlay {
+            Overlay::Speed => {
+                let speed = |sample: Sample| DVec3::from(sample.velocity).length();
+                Pending::concat(bodies.map(|body| by_slot(simulation, body, speed).map(|own| vec![own])))
+                    .map(scaled(0.1))
             }
-            touches.pairs.iter().chain(&touches.primitives).for_each(|touch| in_coupled[touch.slot as usize] += 1.0);
-        } else if !coupled.schedule.phases.is_empty() {
-            for (nth, patch) in coupled.schedule.phase(0).iter().enumerate() {
-                coupled.schedule.members_of(patch).iter().for_each(|&slot| in_coupled[slot as usize] = nth as f32);
+            Overlay::Strain => {
+                Pending::concat(bodies.map(|body| strains(simulation, body).map(|own| vec![own]))).map(scaled(0.01))
             }
+            Overlay::Contacts => simulation
+                .backend
+                .read_contact_cache()
+                .map(move |touches| contact_counts(&model, &touches))
+                .map(scaled(2.0)),
+            Overlay::Patches => Pending::ready(Self { values: patch_numbers(&model), top: None }),
+            Overlay::Crossings => Pending::ready(Self { values: vec![Vec::new(); bodies.len()], top: None }),
         }
-        for (number, body) in model.bodies.iter().enumerate() {
-            let slots = body.coupled_slots();
-            values.push(match overlay {
-                Overlay::Speed => by_slot(simulation, number, |sample| DVec3::from(sample.velocity).length())?,
-                Overlay::Strain => strains(simulation, number, body)?,
-                Overlay::Contacts | Overlay::Patches => in_coupled[slots.start as usize..slots.end as usize].to_vec(),
-                Overlay::Crossings => Vec::new(),
-            });
-        }
-        let least = match overlay {
-            Overlay::Strain => 0.01,
-            Overlay::Speed => 0.1,
-            Overlay::Contacts => 2.0,
-            Overlay::Patches | Overlay::Crossings => return Ok(Self { values, top: None }),
-        };
-        Ok(Self::scaled(values, least))
     }
 
     /// Each particle's distance from the same particle in `twin`, extrapolated to the same time at its own velocity.
@@ -80,12 +72,14 @@ impl Painting {
         let mut values = Vec::new();
         for (number, name) in simulation.bodies().enumerate() {
             let theirs = if twin.bodies().any(|theirs| theirs == name) { twin.particles(name)? } else { Vec::new() };
-            values.push(by_slot(simulation, number, |own| {
+            let theirs = Arc::new(theirs);
+            let distances = by_slot(simulation, number, move |own| {
                 let other = theirs.first().and_then(|first| theirs.get(own.index.checked_sub(first.index)? as usize));
                 other.map_or(f64::NAN, |other| {
                     (DVec3::from(other.position) + DVec3::from(other.velocity) * lag).distance(own.position.into())
                 })
-            })?);
+            });
+            values.push(distances.wait()?);
         }
         Ok(Self::scaled(values, 1e-7))
     }
@@ -121,34 +115,77 @@ fn finite(values: &[Vec<f32>]) -> impl Iterator<Item = f64> {
     values.iter().flatten().filter(|value| value.is_finite()).map(|&value| value.into())
 }
 
-fn by_slot(simulation: &Simulation, body: usize, value: impl Fn(Sample) -> f64) -> Result<Vec<f32>> {
-    let about = &simulation.model().bodies[body];
-    let numbering = simulation.numbering(about, u64::MAX)?;
-    let mut values = vec![f32::NAN; about.room() as usize];
-    simulation.visit(body, |sample| {
-        numbering.slot(sample.index).into_iter().for_each(|slot| values[slot as usize] = value(sample) as f32);
-        Ok(())
-    })?;
-    Ok(values)
+/// Each body's part of the values of all coupled slots.
+fn by_body(model: &Model, in_coupled: &[f32]) -> Vec<Vec<f32>> {
+    let own = |body: &Body| body.coupled_slots().map(|slot| in_coupled[slot as usize]).collect();
+    model.bodies.iter().map(own).collect()
+}
+
+fn contact_counts(model: &Model, touches: &ContactCache) -> Vec<Vec<f32>> {
+    let mut counts = vec![0.0; model.coupled.members.len()];
+    for touch in &touches.primitives {
+        let corners = &model.coupled.surface_mesh.corners[3 * touch.other as usize..][..3];
+        corners.iter().for_each(|&slot| counts[slot as usize] += 1.0 / 3.0);
+    }
+    touches.pairs.iter().chain(&touches.primitives).for_each(|touch| counts[touch.slot as usize] += 1.0);
+    by_body(model, &counts)
+}
+
+fn patch_numbers(model: &Model) -> Vec<Vec<f32>> {
+    let schedule = &model.coupled.schedule;
+    let first_phase = if schedule.phases.is_empty() { &[] } else { schedule.phase(0) };
+    let each = first_phase.iter().enumerate().flat_map(|(nth, patch)| patch.members.clone().map(move |_| nth as f32));
+    by_body(model, &Vec::from_iter(each))
+}
+
+fn by_slot(
+    simulation: &Simulation,
+    body: usize,
+    value: impl Fn(Sample) -> f64 + Clone + Send + 'static,
+) -> Pending<Vec<f32>> {
+    let batches = simulation.request_in_batches(body).map(|batch| {
+        let value = value.clone();
+        batch.map_each(move |sample| value(sample) as f32).eagerly()
+    });
+    in_slot_order(simulation, body, Pending::concat(batches))
+}
+
+/// Puts values that are in the order of a body's indices into that of its slots.
+fn in_slot_order(simulation: &Simulation, body: usize, by_index: Pending<Vec<f32>>) -> Pending<Vec<f32>> {
+    let model = simulation.model().clone();
+    let step_state = simulation.step_state;
+    by_index.zip(simulation.backend.read_tears()).map(move |(by_index, tears)| {
+        let about = &model.bodies[body];
+        let numbering = Numbering::new(about, &step_state, &tears);
+        let mut values = vec![f32::NAN; about.room() as usize];
+        for (index, value) in (numbering.live.start..).zip(by_index) {
+            numbering.slot(index).into_iter().for_each(|slot| values[slot as usize] = value);
+        }
+        values
+    })
 }
 
 /// For each particle of a cloth or a rope, the largest tensile strain among its edges, against their starting lengths.
-fn strains(simulation: &Simulation, number: usize, body: &Body) -> Result<Vec<f32>> {
-    if !body.is_rope() && body.mesh().triangles.is_empty() {
-        return Ok(Vec::new());
+fn strains(simulation: &Simulation, number: usize) -> Pending<Vec<f32>> {
+    let model = simulation.model().clone();
+    if !model.bodies[number].is_rope() && model.bodies[number].mesh().triangles.is_empty() {
+        return Pending::ready(Vec::new());
     }
-    let samples = simulation.particles(&body.name)?;
-    let parted = body.triangles_after(&simulation.backend.read_tears().wait()?);
-    let edges = |triangles: &[[u32; 3]]| {
-        let sides = triangles.iter().flat_map(|&[a, b, c]| [[a, b], [b, c], [c, a]]);
-        Vec::from_iter(sides.chain(body.links().map(|first| [first, first + 1])))
-    };
-    let mut worst = vec![0.0; samples.len()];
-    for (now, whole) in edges(&parted).into_iter().zip(edges(&body.mesh().triangles)) {
-        let [a, b] = now.map(|end| DVec3::from(samples[end as usize].position));
-        let [from, to] = whole.map(|end| body.start(end).position.wide());
-        let strain = a.distance(b) / from.distance(to) - 1.0;
-        now.into_iter().for_each(|end| worst[end as usize] = strain.max(worst[end as usize]));
-    }
-    by_slot(simulation, number, |sample| worst[sample.index as usize])
+    let reads = Pending::concat(simulation.request_in_batches(number)).zip(simulation.backend.read_tears());
+    let by_index = reads.map(move |(samples, tears)| {
+        let body = &model.bodies[number];
+        let edges = |triangles: &[[u32; 3]]| {
+            let sides = triangles.iter().flat_map(|&[a, b, c]| [[a, b], [b, c], [c, a]]);
+            Vec::from_iter(sides.chain(body.links().map(|first| [first, first + 1])))
+        };
+        let mut worst = vec![0.0; samples.len()];
+        for (now, whole) in edges(&body.triangles_after(&tears)).into_iter().zip(edges(&body.mesh().triangles)) {
+            let [a, b] = now.map(|end| DVec3::from(samples[end as usize].position));
+            let [from, to] = whole.map(|end| body.start(end).position.wide());
+            let strain = (a.distance(b) / from.distance(to) - 1.0) as f32;
+            now.into_iter().for_each(|end| worst[end as usize] = strain.max(worst[end as usize]));
+        }
+        worst
+    });
+    in_slot_order(simulation, number, by_index)
 }

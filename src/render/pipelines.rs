@@ -7,8 +7,8 @@ use wgpu::CompareFunction::{Always, Greater};
 use super::liquid::BULK_FORMAT;
 use super::pick::PICK_FORMAT;
 use super::{DEPTH_FORMAT, Quality};
-use crate::compute::device::Gpu;
 use crate::compute::device::shader::{Bindings, Shader, wgsl};
+use crate::compute::device::{Gpu, Stall};
 
 pub const SOURCE: &str = wgsl![
     "solver/types",
@@ -143,6 +143,7 @@ impl Pipelines {
             _ => Default::default(),
         };
         let count = if depth_alone || purpose == Purpose::Pick { 1 } else { self.quality.samples };
+        gpu.stalls.note(Stall::Compilation);
         let raw = gpu.device.create_render_pipeline(&wgpu::RenderPipelineDescriptor {
             label: Some(entry_points[0]),
             layout: None,

@@ -3,7 +3,7 @@
 use std::ops::{Deref, DerefMut};
 use std::sync::Arc;
 
-use crate::compute::device::Adapters;
+use crate::compute::device::{Adapters, Pending};
 use crate::error::Result;
 use crate::io::scene::{BuiltScene, Scene};
 use crate::io::snapshot::{Archive, Hand, Recording, Snapshot};
@@ -151,6 +151,11 @@ impl Session {
 
     pub fn snapshot(&self) -> Result<Snapshot> {
         Ok(Snapshot { hand: self.hand.clone(), ..self.simulation.snapshot()? })
+    }
+
+    pub fn request_snapshot(&self) -> Result<Pending<Snapshot>> {
+        let hand = self.hand.clone();
+        Ok(self.simulation.request_snapshot()?.map(|snapshot| Snapshot { hand, ..snapshot }))
     }
 
     pub fn archive(&self, recording: Option<Recording>) -> Result<Archive> {

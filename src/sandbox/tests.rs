@@ -228,6 +228,7 @@ fn played(backend: BackendKind, budget: usize) -> (Session, Timeline, Vec<u64>) 
         }
         hashes.push(simulation.hash().unwrap());
     }
+    timeline.settle();
     (simulation, timeline, hashes)
 }
 
@@ -248,6 +249,7 @@ fn rewinding_and_running_forward_gives_the_hashes_of_the_unbroken_run() {
             let hash = go_to(step, &mut simulation, &mut timeline);
             assert_eq!(hash, hashes[step as usize], "step {step} on {backend:?}");
         }
+        timeline.settle();
         assert_eq!(timeline.divergence, None);
     }
 }

@@ -2,12 +2,12 @@
 //!
 //! Any step is reached by restoring the last snapshot before it, and stepping forward with the same inputs.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, VecDeque};
 use std::sync::Arc;
 use std::time::{Duration, Instant};
 
 use super::Session;
-use crate::compute::device::Adapters;
+use crate::compute::device::{Adapters, Shared};
 use crate::error::{Error, Result};
 use crate::io::scene::{BuiltScene, Scene};
 use crate::io::snapshot::{Action, Archive, Hand, Provenance, Recording, Snapshot};
@@ -19,6 +19,8 @@ use crate::solver::BackendKind;
 const FIRST_INTERVAL: u64 = 30;
 /// The next snapshot waits for this multiple of the time that the last one took, less 100 ms.
 const PATIENCE: u32 = 20;
+/// The most particles, over all hashes, that may be on their way from the device before the oldest is waited for.
+const MOST_ARRIVING: u64 = 1 << 23;
 
 /// The recorded inputs, state hashes and checkpoints of one session.
 #[derive(Clone)]
@@ -30,10 +32,14 @@ pub struct Timeline {
     /// The number of `inputs` that have been applied to the simulation so far.
     applied: usize,
     hashes: BTreeMap<u64, u64>,
+    /// The hashes and the snapshot that are still on their way from the device, so that recording never waits for it.
+    arriving_hashes: VecDeque<ArrivingHash>,
+    arriving_checkpoint: Option<(Checkpoint, Shared<Arc<Snapshot>>)>,
     /// The furthest step that has been reached, and its time in seconds.
     pub end: (u64, f64),
     /// The memory limit for snapshots, inputs and hashes together, in bytes.
     pub budget: usize,
+    may_be_too_large: bool,
     interval: u64,
     not_before: Instant,
     /// Whether every step is hashed. Otherwise only the steps that get a snapshot are.
@@ -57,6 +63,13 @@ struct Checkpoint {
     applied: usize,
 }
 
+#[derive(Clone)]
+struct ArrivingHash {
+    step: u64,
+    hash: Shared<u64>,
+    maker: Provenance,
+}
+
 impl Checkpoint {
     fn when(&self) -> (u64, f64) {
         self.snapshot.as_ref().map_or((0, 0.0), |snapshot| (snapshot.step, snapshot.time()))
@@ -78,7 +91,10 @@ impl Timeline {
             inputs: Vec::new(),
             applied: 0,
             hashes: BTreeMap::new(),
+            arriving_hashes: VecDeque::new(),
+            arriving_checkpoint: None,
             budget,
+            may_be_too_large: false,
             interval: FIRST_INTERVAL,
             not_before: Instant::now(),
             hashes_every_step: false,
@@ -134,6 +150,12 @@ impl Timeline {
     /// Makes an archive with the recording. Its snapshot is of `simulation`, which must be between steps; or with none,
     /// it is the latest checkpoint's, which needs no device.
     pub fn archive(&self, simulation: Option<&Session>) -> Result<Archive> {
+        let mut settled = self.clone();
+        settled.settle();
+        settled.archive_as_it_is(simulation)
+    }
+
+    fn archive_as_it_is(&self, simulation: Option<&Session>) -> Result<Archive> {
         let first = &self.checkpoints[0];
         let mut recording = Recording {
             script: first.scene.script(),
@@ -197,6 +219,7 @@ impl Timeline {
         if !self.has_future(simulation) {
             return Ok(());
         }
+        self.settle();
         self.end = (simulation.steps(), simulation.time());
         self.inputs.truncate(self.applied);
         self.checkpoints.retain(|each| each.when().0 <= self.end.0);
@@ -221,32 +244,76 @@ impl Timeline {
         Ok(())
     }
 
-    /// Call after each step. It checks or records the hash, takes a snapshot if one is due, and replays the step's
-    /// inputs.
+    /// Call after each step. It asks for a hash to check or to record, and for a snapshot if one is due. Then it replays
+    /// the step's inputs.
     pub fn arrive(&mut self, simulation: &mut Session) -> Result<()> {
         let step = simulation.steps();
-        if let Some(&recorded) = self.hashes.get(&step).filter(|_| self.divergence.is_none())
-            && recorded != simulation.hash()?
-        {
-            let then = &self.maker;
-            let now = simulation.maker();
-            self.divergence = Some(format!(
-                "the replay first differs from its recording at step {step}: that was made by {then}, and this is {now}"
-            ));
-        }
         let is_kept = self.keep(simulation)?;
-        if step > self.end.0 {
-            self.end = (step, simulation.time());
-            if self.hashes_every_step || is_kept {
-                self.hashes.insert(step, simulation.hash()?);
-            }
+        let is_new = step > self.end.0;
+        let is_checked = self.divergence.is_none() && self.hashes.contains_key(&step);
+        if is_checked || (is_new && (self.hashes_every_step || is_kept)) {
+            let hash = Shared::new(simulation.request_hash()?);
+            self.arriving_hashes.push_back(ArrivingHash { step, hash, maker: simulation.maker() });
         }
+        if is_new {
+            self.end = (step, simulation.time());
+        }
+        let most = MOST_ARRIVING / simulation.model().live_count(&simulation.step_state).max(1);
+        self.collect_hashes((most as usize).max(2));
+        self.collect();
         self.take_inputs(simulation)?;
-        // Measuring the timeline's size visits every input, so it is not done at every step.
-        if is_kept || step.is_multiple_of(FIRST_INTERVAL) {
+        // Measuring the timeline's size visits every input, so it is not done at every step. Thinning renumbers the
+        // inputs, which a checkpoint that is on its way would not follow.
+        self.may_be_too_large |= is_kept || step.is_multiple_of(FIRST_INTERVAL);
+        if self.arriving_checkpoint.is_none() && std::mem::take(&mut self.may_be_too_large) {
             self.thin_out(step);
         }
         Ok(())
+    }
+
+    /// Takes in the hashes and the snapshot that have arrived. It never waits.
+    pub fn collect(&mut self) {
+        self.collect_hashes(usize::MAX);
+        if self.arriving_checkpoint.as_ref().is_some_and(|(_, snapshot)| snapshot.is_ready()) {
+            self.collect_checkpoint();
+        }
+    }
+
+    /// Waits for all that is on its way. What a lost device held is left out, and the next step reports the loss.
+    pub fn settle(&mut self) {
+        self.collect_hashes(0);
+        self.collect_checkpoint();
+    }
+
+    /// Records or checks the hashes that have arrived, and waits for older ones until at most `most_left` have not.
+    fn collect_hashes(&mut self, most_left: usize) {
+        loop {
+            let must_wait = self.arriving_hashes.len() > most_left;
+            let Some(arrived) = self.arriving_hashes.pop_front_if(|each| must_wait || each.hash.is_ready()) else {
+                return;
+            };
+            let ArrivingHash { step, hash, maker: now } = arrived;
+            let then = &self.maker;
+            if hash.wait().is_ok_and(|hash| *self.hashes.entry(step).or_insert(hash) != hash) {
+                self.divergence.get_or_insert(format!(
+                    "the replay first differs from its recording at step {step}: that was made by {then}, and this is {now}"
+                ));
+            }
+        }
+    }
+
+    fn collect_checkpoint(&mut self) {
+        let start = Instant::now();
+        let Some((checkpoint, snapshot)) = self.arriving_checkpoint.take() else { return };
+        let Ok(snapshot) = snapshot.wait() else { return };
+        self.checkpoints.insert(self.count_until(snapshot.step), Checkpoint { snapshot: Some(snapshot), ..checkpoint });
+        self.back_off(start);
+    }
+
+    /// Puts off the next snapshot in proportion to the time that work on this one has taken since `start`.
+    fn back_off(&mut self, start: Instant) {
+        let pause = (start.elapsed() * PATIENCE).saturating_sub(Duration::from_millis(100));
+        self.not_before = self.not_before.max(Instant::now() + pause);
     }
 
     fn take_inputs(&mut self, simulation: &mut Session) -> Result<()> {
@@ -259,14 +326,14 @@ impl Timeline {
         Ok(())
     }
 
-    /// Takes a snapshot if one is due and fits in the budget, and returns whether it did.
+    /// Asks for a snapshot if one is due and fits in the budget, and returns whether it did.
     fn keep(&mut self, simulation: &Session) -> Result<bool> {
         let start = Instant::now();
         let latest = &self.checkpoints[self.count_until(simulation.steps()) - 1];
         let is_due = simulation.steps() - latest.when().0 >= self.interval && start >= self.not_before;
-        let is_kept = is_due && self.add_checkpoint(simulation)?;
+        let is_kept = is_due && self.arriving_checkpoint.is_none() && self.request_checkpoint(simulation)?;
         if is_kept {
-            self.not_before = Instant::now() + (start.elapsed() * PATIENCE).saturating_sub(Duration::from_millis(100));
+            self.back_off(start);
         }
         Ok(is_kept)
     }
@@ -276,12 +343,12 @@ impl Timeline {
         self.checkpoints.partition_point(|each| each.when().0 <= step)
     }
 
-    /// Takes a snapshot if it fits in the budget, and returns whether it did.
-    fn add_checkpoint(&mut self, simulation: &Session) -> Result<bool> {
+    /// Asks for a snapshot if it fits in the budget, and returns whether it did.
+    fn request_checkpoint(&mut self, simulation: &Session) -> Result<bool> {
         let fits = simulation.model().live_count(&simulation.step_state) as usize * 24 < self.budget / 2;
         if fits {
-            let new = checkpoint(simulation, Some(Arc::new(simulation.snapshot()?)), self.applied);
-            self.checkpoints.insert(self.count_until(simulation.steps()), new);
+            let snapshot = Shared::new(simulation.request_snapshot()?.map(Arc::new));
+            self.arriving_checkpoint = Some((checkpoint(simulation, None, self.applied), snapshot));
         }
         Ok(fits)
     }
@@ -289,11 +356,13 @@ impl Timeline {
     /// A copy of the timeline that also has a snapshot of the current state, if one fits. Call it between steps.
     pub fn copy_at(&self, simulation: &Session) -> Result<Self> {
         let mut copy = self.clone();
-        let latest = &self.checkpoints[self.count_until(simulation.steps()) - 1];
+        copy.settle();
+        let latest = &copy.checkpoints[copy.count_until(simulation.steps()) - 1];
         // Without a snapshot, going back to the start would take a whole pre-roll.
         let spares_pre_roll = latest.snapshot.is_none() && simulation.model().pre_roll > 0.0;
         if spares_pre_roll || latest.when().0 != simulation.steps() || latest.applied != self.applied {
-            copy.add_checkpoint(simulation)?;
+            copy.request_checkpoint(simulation)?;
+            copy.settle();
         }
         Ok(copy)
     }
@@ -319,6 +388,7 @@ impl Timeline {
     /// Restores the last snapshot at or before `time`, unless the simulation is already between that and `time`. The
     /// caller steps the rest of the way.
     pub fn seek(&mut self, simulation: &mut Session, time: f64) -> Result<()> {
+        self.settle();
         let latest = time + simulation.step_state.settings.dt / 2.0;
         let nearest = self.nearest(latest).clone();
         if (nearest.when().1..=latest).contains(&simulation.time()) {
@@ -343,6 +413,7 @@ impl Timeline {
         adapters: &Adapters,
         present: Option<&Session>,
     ) -> Result<Session> {
+        self.settle();
         let nearest = self.nearest(time).clone();
         let kind = if self.follows_backend { nearest.backend } else { backend };
         let built = match present {

@@ -1,14 +1,11 @@
 //! The methods of [`Simulation`] that wait for the backend to finish.
 
-use xxhash_rust::xxh3::Xxh3Default;
-
+use super::read::hash_of;
 use super::{Numbering, Sample, Simulation};
 use crate::error::{Error, Result};
 use crate::physics::tear::Tears;
-use crate::physics::tear::kernel::COPIES;
 use crate::scene::settings::Settings;
 use crate::solver::{Backend, Measurement, Observer};
-use crate::text::counted;
 use crate::world::{Body, Crossing, State, StepState};
 
 impl Simulation {
@@ -42,15 +39,7 @@ impl Simulation {
     /// # Errors
     /// [`Error::Device`] if the device fails.
     pub fn hash(&self) -> Result<u64, Error> {
-        let mut hasher = Xxh3Default::new();
-        for body in 0..self.model().bodies.len() {
-            self.visit(body, |sample| {
-                let bytes = [sample.position, sample.velocity].map(|each| each.map(f64::to_le_bytes));
-                hasher.update(bytemuck::bytes_of(&bytes));
-                Ok(())
-            })?;
-        }
-        Ok(hasher.digest())
+        hash_of(self.request_all_in_batches())
     }
 
     /// A body's live particles, in the order of their indices.
@@ -66,17 +55,18 @@ impl Simulation {
         self.request_in_batches(body).try_for_each(|batch| batch.wait()?.into_iter().try_for_each(&mut visit))
     }
 
-    /// Reads one particle without reading the rest of its body.
-    pub(crate) fn sample(&self, body: usize, index: u64) -> Result<Sample> {
-        let slot = self.model().bodies[body].slot(index);
-        Ok(self.request_samples(body, index..index + 1, slot..slot + 1, false).wait()?[0])
-    }
-
-    /// A body's numbering, valid up to the index `last`. It waits only if `last` could be a vertex made by tearing.
+    /// A body's numbering, valid up to the index `last`. It waits only if `last` could be a vertex made by tearing, and
+    /// has not been looked up before.
     pub(crate) fn numbering<'a>(&self, body: &'a Body, last: u64) -> Result<Numbering<'a>> {
-        let needs_tears = body.spares > 0 && last >= body.slots.into();
-        let tears = if needs_tears { self.backend.read_tears().wait()? } else { Tears::default() };
-        Ok(Numbering::new(body, &self.step_state, &tears))
+        if body.spares == 0 || last < body.slots.into() {
+            return Ok(Numbering::new(body, &self.step_state, &Tears::default()));
+        }
+        let mut known = self.known_tears.borrow_mut();
+        let numbering = |tears: &Tears| Numbering::new(body, &self.step_state, tears);
+        match known.as_ref().map(numbering).filter(|numbering| numbering.slot(last).is_some()) {
+            Some(numbering) => Ok(numbering),
+            None => Ok(numbering(known.insert(self.backend.read_tears().wait()?))),
+        }
     }
 
     pub(crate) fn measure(&mut self) -> Result<Measurement> {
@@ -91,19 +81,8 @@ impl Simulation {
         Ok(bodies.map(|body| body.live(&self.step_state).count() as u64 + body.born(&tears).len() as u64).collect())
     }
 
-    /// Warnings about the run so far: vertices that could tear no further.
     pub(crate) fn run_warnings(&self) -> Result<Vec<String>> {
-        let tears = self.backend.read_tears().wait()?;
-        let each = self.model().bodies.iter().filter(|body| body.spares > 0).filter_map(|body| {
-            let records = &tears.records[body.mesh().first_candidate as usize..][..body.slots as usize];
-            let spent = records.iter().filter(|record| record.is_out_of_spares).count();
-            let name = &body.name;
-            let at = counted(spent, "vertex", "vertices");
-            (spent > 0).then(|| {
-                format!("tearing has stopped at {at} of `{name}`: there is room for each to split in {COPIES} at most")
-            })
-        });
-        Ok(each.collect())
+        self.request_tear_report().wait().map(|report| report.warnings)
     }
 
     pub(crate) fn state(&self) -> Result<State> {

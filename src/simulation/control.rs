@@ -35,8 +35,8 @@ impl Simulation {
         }
     }
 
-    /// Sets the external inputs from the next step on. It waits for the device only to look up a vertex made by
-    /// tearing, or where a new gravity changes the number of automatic substeps.
+    /// Sets the external inputs from the next step on. It waits for the device only to look up a vertex newly made
+    /// by tearing, or where a new gravity changes the number of automatic substeps.
     ///
     /// # Errors
     /// [`Error::Key`], with a path such as `attachments.0.targets.3`, if a value is invalid. The control is then
@@ -71,9 +71,10 @@ impl Simulation {
         &self.controls.for_step
     }
 
-    /// Removes the attachments and the wind zones.
+    /// Removes the attachments and the wind zones, and forgets which vertices there are to attach.
     pub(crate) fn clear_control(&mut self) {
         self.controls = Controls::default();
+        self.known_tears.take();
     }
 
     /// Builds the next step's [`StepControl`], and writes it to the backend.

@@ -1,7 +1,7 @@
 //! The engine's public interface: stepping, controlling and reading a simulation.
 //!
 //! Stepping submits work, and reading is a request that completes later. The calls that wait for a result are in
-//! [`blocking`]; [`pace`] and [`profile`] also wait, to time the work.
+//! [`blocking`]; [`profile`] also waits, and so does [`pace`] until it knows how fast the backend is.
 
 mod blocking;
 mod clock;
@@ -14,6 +14,7 @@ pub mod read;
 #[cfg(test)]
 pub mod tests;
 
+use std::cell::RefCell;
 use std::sync::Arc;
 
 use glam::DVec3;
@@ -22,12 +23,13 @@ pub use self::clock::{Clock, Frame, Pace};
 use self::control::Controls;
 pub(crate) use self::numbering::Numbering;
 pub use self::pace::PacedStep;
-pub use self::profile::Profile;
+pub use self::profile::{PassCost, Profile};
 pub use self::read::Sample;
 use crate::compute::device::Adapters;
 use crate::error::{Error, Result};
 use crate::physics::Particle;
 use crate::physics::integrate::kernel::add_velocity;
+use crate::physics::tear::Tears;
 use crate::scene::Description;
 use crate::scene::settings::Settings;
 use crate::solver::plan::{self, Pass, WORK_LIMIT};
@@ -43,6 +45,8 @@ pub struct Simulation {
     /// What the pre-roll left, so that a restart need not run it again.
     pub(crate) dressed: Option<pre_roll::Dressed>,
     pub(crate) warnings: Vec<String>,
+    /// The tears as last read. A vertex keeps its index and its slot, so they stay true of all that are in them.
+    known_tears: RefCell<Option<Tears>>,
 }
 
 impl Simulation {
@@ -99,7 +103,14 @@ impl Simulation {
     /// Wraps a backend that holds no particles yet. Call `restart` or load a state before stepping.
     pub(crate) fn empty(backend: Box<dyn Backend>, settings: Settings) -> Self {
         let step_state = StepState::start(settings);
-        Self { backend, step_state, controls: Controls::default(), dressed: None, warnings: Vec::new() }
+        Self {
+            backend,
+            step_state,
+            controls: Controls::default(),
+            dressed: None,
+            warnings: Vec::new(),
+            known_tears: RefCell::default(),
+        }
     }
 
     /// Returns to the model's initial state under these settings, with no attachments or wind zones. If the model has
@@ -164,6 +175,7 @@ impl Simulation {
 
     pub(crate) fn load(&mut self, state: &State) -> Result<()> {
         self.step_state = state.step_state;
+        self.known_tears.take();
         self.backend.load_state(state)?;
         self.send_control();
         self.refresh()
@@ -171,6 +183,7 @@ impl Simulation {
 
     /// Evaluates the pair forces at the current positions. Call it after writing particles from outside a step.
     pub(crate) fn refresh(&mut self) -> Result<()> {
+        self.backend.prepare(&self.step_state);
         self.backend.submit(&self.step_state, &plan::refresh(self.model(), &self.step_state))
     }
 }

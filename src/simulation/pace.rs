@@ -1,19 +1,19 @@
 //! Runs a step a few passes at a time, so that a frame can end on time however slow the step is.
 
+use std::collections::VecDeque;
 use std::time::{Duration, Instant};
 
 use super::{Profile, Simulation};
+use crate::compute::device::Pending;
 use crate::error::Result;
+use crate::solver::backend::by_substeps;
 use crate::solver::plan::{Pass, WORK_LIMIT, fitting};
 
 /// The first estimate of seconds per unit of work. It is slower than any backend, so that the first slice is short.
 const FIRST_GUESS: f64 = 100e-9;
 /// The target for the longest pass over a free body, in seconds.
 const LONGEST_PASS: f64 = 0.02;
-/// Up to this many seconds of work a frame are queued on a device without waiting. Further work is waited for and
-/// timed.
-const MOST_UNTIMED: f64 = 0.008;
-/// How often even quick work is timed, to keep the estimate accurate. A profile is renewed at the same interval.
+/// How often a profile is renewed, and how often a device with no clock is waited for, to time it.
 const RETIME: Duration = Duration::from_millis(500);
 
 /// A step that can be spread over several frames, with a running estimate of the backend's speed.
@@ -23,10 +23,12 @@ pub struct PacedStep {
     passes: Option<Vec<Pass>>,
     /// When work was last timed, and the seconds that one unit of [`Pass::work`] took then.
     timed: Option<(Instant, f64)>,
-    /// The deadline of the latest frame, and the seconds of work queued in it untimed.
-    untimed: Option<(Instant, f64)>,
+    /// Whether the last timing that arrived had no time in it.
+    lacks_clock: bool,
+    /// The work of each slice that the backend has not been seen to finish, with its timing.
+    queued: VecDeque<(f64, Pending<Option<f64>>)>,
     seconds_so_far: f64,
-    /// The time that the last complete step took, in seconds. Untimed passes count at their estimate.
+    /// The time that the last complete step took, in seconds. Passes that are still queued count at their estimate.
     pub seconds: Option<f64>,
     /// Whether to time a step pass by pass now and then.
     pub wants_profile: bool,
@@ -58,18 +60,23 @@ impl PacedStep {
         self.profiling = (self.wants_profile && is_stale).then(Profile::default);
     }
 
-    /// Runs passes until the step is done or the deadline has passed, and returns whether the step is done.
+    /// Runs passes until the step is done, or until there is work for all the time to the deadline. Returns whether the
+    /// step is done. A device may still be at work on it.
     pub fn work(&mut self, simulation: &mut Simulation, deadline: Instant) -> Result<bool> {
+        self.collect_timings()?;
         let Some(mut passes) = self.passes.take() else { return Ok(true) };
+        // An idle backend is always given something, so that there is progress.
+        let mut is_idle = self.queued.is_empty();
         while !passes.is_empty() {
             let time_left = deadline.saturating_duration_since(Instant::now()).as_secs_f64();
-            let count = fitting(simulation.model(), &passes, (time_left / self.seconds_a_work()) as u64);
-            self.run(simulation, &passes[..count], deadline)?;
-            passes.drain(..count);
-            if !passes.is_empty() && Instant::now() >= deadline {
+            let room = time_left / self.seconds_a_work() - self.queued.iter().map(|(work, _)| work).sum::<f64>();
+            if !std::mem::take(&mut is_idle) && room <= 0.0 {
                 self.passes = Some(passes);
                 return Ok(false);
             }
+            let count = fitting(simulation.model(), &passes, room as u64);
+            self.run(simulation, &passes[..count])?;
+            passes.drain(..count);
         }
         simulation.end_step();
         self.seconds = Some(self.seconds_so_far);
@@ -77,19 +84,23 @@ impl PacedStep {
         Ok(true)
     }
 
-    fn run(&mut self, simulation: &mut Simulation, passes: &[Pass], deadline: Instant) -> Result<()> {
-        let work = passes.iter().map(|pass| pass.work(simulation.model())).sum::<u64>() as f64;
-        let expected = work * self.seconds_a_work();
-        let queued =
-            expected + self.untimed.filter(|&(frame, _)| frame == deadline).map_or(0.0, |(_, seconds)| seconds);
-        let is_fresh = self.timed.is_some_and(|(then, _)| then.elapsed() < RETIME);
-        if simulation.backend.on_device().is_some() && is_fresh && self.profiling.is_none() && queued < MOST_UNTIMED {
-            self.untimed = Some((deadline, queued));
-            self.seconds_so_far += expected;
-            return simulation.backend.submit(&simulation.step_state, passes);
+    fn run(&mut self, simulation: &mut Simulation, passes: &[Pass]) -> Result<()> {
+        let model = simulation.model().clone();
+        let work_of = |passes: &[Pass]| passes.iter().map(|pass| pass.work(&model)).sum::<u64>() as f64;
+        let is_known = self.timed.is_some_and(|(then, _)| !self.lacks_clock || then.elapsed() < RETIME);
+        if is_known && self.profiling.is_none() {
+            let mut timings = Vec::new();
+            for (step_state, own) in by_substeps(&model, &simulation.step_state, passes) {
+                timings.push(simulation.backend.run_clocked(&step_state, own)?.map(|seconds| vec![seconds]));
+            }
+            self.queued.push_back((work_of(passes), Pending::concat(timings).map(|each| each.into_iter().sum())));
+            self.collect_timings()?;
+            self.seconds_so_far += work_of(passes) * self.seconds_a_work();
+            return Ok(());
         }
 
         simulation.backend.wait()?;
+        self.collect_timings()?;
         let start = Instant::now();
         match &mut self.profiling {
             Some(profile) => {
@@ -102,7 +113,20 @@ impl PacedStep {
         simulation.backend.wait()?;
         let seconds = start.elapsed().as_secs_f64();
         self.seconds_so_far += seconds;
-        self.timed = Some((Instant::now(), (seconds / work).max(1e-13)));
+        self.note(work_of(passes), seconds);
         Ok(())
+    }
+
+    fn collect_timings(&mut self) -> Result<()> {
+        while let Some((work, timing)) = self.queued.pop_front_if(|(_, timing)| timing.is_ready()) {
+            let seconds = timing.wait()?;
+            self.lacks_clock = seconds.is_none();
+            seconds.into_iter().for_each(|seconds| self.note(work, seconds));
+        }
+        Ok(())
+    }
+
+    fn note(&mut self, work: f64, seconds: f64) {
+        self.timed = Some((Instant::now(), (seconds / work.max(1.0)).max(1e-13)));
     }
 }

@@ -2,11 +2,15 @@
 
 use std::ops::Range;
 
+use xxhash_rust::xxh3::Xxh3Default;
+
 use super::Simulation;
 use crate::compute::device::Pending;
 use crate::error::{Error, Result};
 use crate::math::Vec3;
+use crate::physics::tear::kernel::COPIES;
 use crate::solver::{Observer, batches};
+use crate::text::counted;
 use crate::world::Crossing;
 
 /// The position and velocity of one particle at one instant.
@@ -19,6 +23,26 @@ pub struct Sample {
     pub position: [f64; 3],
     /// The velocity, in m/s.
     pub velocity: [f64; 3],
+}
+
+/// What tearing has done so far.
+#[derive(Default)]
+pub(crate) struct TearReport {
+    #[cfg_attr(not(feature = "window"), expect(dead_code, reason = "only the panel shows it"))]
+    pub new_vertices: u64,
+    /// One for each cloth that has vertices that could tear no further.
+    pub warnings: Vec<String>,
+}
+
+pub(super) fn hash_of(batches: impl IntoIterator<Item = Pending<Vec<Sample>>>) -> Result<u64> {
+    let mut hasher = Xxh3Default::new();
+    for batch in batches {
+        for sample in batch.wait()? {
+            let bytes = [sample.position, sample.velocity].map(|each| each.map(f64::to_le_bytes));
+            hasher.update(bytemuck::bytes_of(&bytes));
+        }
+    }
+    Ok(hasher.digest())
 }
 
 impl Simulation {
@@ -55,8 +79,47 @@ impl Simulation {
         self.backend.request_measurement(&self.step_state)
     }
 
+    /// Requests what [`Simulation::hash`] gives.
+    pub(crate) fn request_hash(&self) -> Result<Pending<u64>> {
+        match self.backend.on_device() {
+            Some(_) => Ok(Pending::all(self.request_all_in_batches()).try_map(hash_of)),
+            // There is nothing to wait for, and a batch at a time takes less memory.
+            None => self.hash().map(Pending::ready),
+        }
+    }
+
+    /// Requests one particle, without the rest of its body.
+    pub(crate) fn request_sample(&self, body: usize, index: u64) -> Pending<Sample> {
+        let slot = self.model().bodies[body].slot(index);
+        self.request_samples(body, index..index + 1, slot..slot + 1, false).map(|samples| samples[0])
+    }
+
+    pub(crate) fn request_tear_report(&self) -> Pending<TearReport> {
+        let model = self.model().clone();
+        self.backend.read_tears().map(move |tears| {
+            let tearable = || model.bodies.iter().filter(|body| body.spares > 0);
+            let warnings = tearable().filter_map(|body| {
+                let records = &tears.records[body.mesh().first_candidate as usize..][..body.slots as usize];
+                let spent = records.iter().filter(|record| record.is_out_of_spares).count();
+                let name = &body.name;
+                let at = counted(spent, "vertex", "vertices");
+                (spent > 0).then(|| {
+                    format!(
+                        "tearing has stopped at {at} of `{name}`: there is room for each to split in {COPIES} at most"
+                    )
+                })
+            });
+            let new_vertices = tearable().map(|body| body.born(&tears).len() as u64).sum();
+            TearReport { new_vertices, warnings: warnings.collect() }
+        })
+    }
+
+    pub(super) fn request_all_in_batches(&self) -> impl Iterator<Item = Pending<Vec<Sample>>> {
+        (0..self.model().bodies.len()).flat_map(|body| self.request_in_batches(body))
+    }
+
     /// Requests a body's particles in batches. Each batch is requested only when the iterator reaches it.
-    pub(super) fn request_in_batches(&self, body: usize) -> impl Iterator<Item = Pending<Vec<Sample>>> {
+    pub(crate) fn request_in_batches(&self, body: usize) -> impl Iterator<Item = Pending<Vec<Sample>>> {
         let about = &self.model().bodies[body];
         batches(about, about.live(&self.step_state))
             .map(move |(indices, slots)| self.request_samples(body, indices, slots, true))

@@ -6,7 +6,7 @@ use std::time::Instant;
 
 use super::plan::Pass;
 use super::{Measurement, Scratch, cpu, gpu, reference};
-use crate::compute::device::{Adapters, Pending};
+use crate::compute::device::{Adapters, Launches, Pending};
 use crate::compute::simd::InstructionSet;
 use crate::error::Result;
 use crate::physics::Particle;
@@ -65,6 +65,13 @@ impl BackendKind {
     }
 }
 
+/// What it took to run one pass.
+#[derive(Clone, Copy)]
+pub struct Lap {
+    pub seconds: f64,
+    pub launches: Launches,
+}
+
 /// Holds a model's particles, and runs passes on them. It knows particles by body and slot, never by index.
 ///
 /// Running submits work, and reading asks for a copy. Only `wait`, `throttle`, `run_timed` and
@@ -99,6 +106,8 @@ pub(crate) trait Backend: Send {
     /// Sets the attachments and wind zones that [`Pass::Attach`] and [`Pass::WindZone`] refer to.
     fn write_control(&mut self, control: &StepControl);
 
+    /// Compiles all that steps under these settings can need, so that none has to.
+    fn prepare(&mut self, _step_state: &StepState) {}
     /// Starts some of the passes of the step that begins at `step_state`, which must have the number of substeps of the
     /// bodies that they act on. It may return before they are done.
     fn run(&mut self, step_state: &StepState, passes: &[Pass]) -> Result<()>;
@@ -110,9 +119,14 @@ pub(crate) trait Backend: Send {
     fn throttle(&mut self) -> Result<()> {
         Ok(())
     }
+    /// As [`Backend::run`], and asks how many seconds the passes took in all. A device with no working clock cannot say.
+    fn run_clocked(&mut self, step_state: &StepState, passes: &[Pass]) -> Result<Pending<Option<f64>>> {
+        let start = Instant::now();
+        self.run(step_state, passes).map(|()| Pending::ready(Some(start.elapsed().as_secs_f64())))
+    }
     /// As [`Backend::run`], but waits, and gives the seconds that each pass took. If the device's clock fails,
     /// the passes are run all the same and there are no times. Later calls then use the host's clock.
-    fn run_timed(&mut self, step_state: &StepState, passes: &[Pass]) -> Result<Option<Vec<f64>>> {
+    fn run_timed(&mut self, step_state: &StepState, passes: &[Pass]) -> Result<Option<Vec<Lap>>> {
         time_on_host(self, step_state, passes)
     }
 
@@ -120,6 +134,11 @@ pub(crate) trait Backend: Send {
     fn request_measurement(&mut self, step_state: &StepState) -> Result<()>;
     /// The measurements that have arrived, oldest first. With `wait`, all that were asked for.
     fn take_measurements(&mut self, wait: bool) -> Result<Vec<Measurement>>;
+
+    /// All that passes have handed to a device so far.
+    fn launched(&self) -> Launches {
+        self.on_device().map_or_else(Launches::default, |backend| backend.launched)
+    }
 
     /// The GPU backend, if this is one, for callers that need its device or its buffers.
     fn on_device(&self) -> Option<&gpu::GpuBackend> {
@@ -150,12 +169,14 @@ pub fn time_on_host(
     backend: &mut (impl Backend + ?Sized),
     step_state: &StepState,
     passes: &[Pass],
-) -> Result<Option<Vec<f64>>> {
+) -> Result<Option<Vec<Lap>>> {
     backend.wait()?;
     let time = |pass| {
+        let before = backend.launched();
         let start = Instant::now();
         backend.run(step_state, std::slice::from_ref(pass))?;
-        backend.wait().map(|()| start.elapsed().as_secs_f64())
+        backend.wait()?;
+        Ok(Lap { seconds: start.elapsed().as_secs_f64(), launches: backend.launched() - before })
     };
     passes.iter().map(time).collect::<Result<_>>().map(Some)
 }

@@ -1,10 +1,9 @@
 //! Copies particles into and out of any backend in index order, in batches, so that a huge body is never held twice.
-//!
-//! The reads here wait for the device.
 
 use std::ops::Range;
 
 use super::Backend;
+use crate::compute::device::Pending;
 use crate::error::Result;
 use crate::physics::Particle;
 use crate::physics::contact::cache::ContactCache;
@@ -31,19 +30,20 @@ pub fn batches(body: &Body, indices: Range<u64>) -> impl Iterator<Item = (Range<
 }
 
 impl dyn Backend + '_ {
-    /// Visits each particle of a body that is alive at `step_state`, with its index.
-    pub fn visit(
+    /// Requests the particles of a body that are alive at `step_state`, in the order of their indices. Each batch is
+    /// requested only when the iterator reaches it.
+    pub fn request_body(
         &self,
         body: usize,
         step_state: &StepState,
-        mut visit: impl FnMut(u64, Particle<f64>) -> Result<()>,
-    ) -> Result<()> {
+    ) -> impl Iterator<Item = Pending<Vec<Particle<f64>>>> {
         let about = &self.model().bodies[body];
-        for (mut indices, slots) in batches(about, about.stored(step_state)) {
-            let particles = self.read(body, slots.clone()).wait()?;
-            indices.try_for_each(|index| visit(index, particles[(about.slot(index) - slots.start) as usize]))?;
-        }
-        Ok(())
+        batches(about, about.stored(step_state)).map(move |(indices, slots)| {
+            let model = self.model().clone();
+            self.read(body, slots.clone()).map(move |particles| {
+                indices.map(|index| particles[(model.bodies[body].slot(index) - slots.start) as usize]).collect()
+            })
+        })
     }
 
     /// Sets each particle of a body that is alive at `step_state`, from its index.
@@ -69,10 +69,7 @@ impl dyn Backend + '_ {
 
     pub fn read_body(&self, body: usize, step_state: &StepState) -> Result<Vec<Particle<f64>>> {
         let mut particles = Vec::new();
-        self.visit(body, step_state, |_, particle| {
-            particles.push(particle);
-            Ok(())
-        })?;
+        self.request_body(body, step_state).try_for_each(|batch| batch.wait().map(|own| particles.extend(own)))?;
         Ok(particles)
     }
 

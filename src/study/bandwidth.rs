@@ -22,7 +22,7 @@ pub fn of_a_copy(backend: BackendKind, adapters: &Adapters) -> Result<f64> {
         return best(|| {
             let mut encoder = gpu.encoder();
             (0..COPIES_A_ROUND).for_each(|_| encoder.copy_buffer_to_buffer(&from, 0, &to, 0, None));
-            gpu.queue.submit([encoder.finish()]);
+            gpu.submit(encoder);
             gpu.wait()
         });
     }

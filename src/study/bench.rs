@@ -15,7 +15,7 @@ const WARM_UP: Duration = Duration::from_millis(200);
 const STEPS_PROFILED: u64 = 5;
 
 /// The results of timing one scene on one backend.
-#[derive(Clone, Debug)]
+#[derive(Clone, Debug, Default)]
 pub struct Timing {
     /// The time of each step in seconds, with a wait after each, sorted from the fastest to the slowest.
     sorted: Vec<f64>,
@@ -30,9 +30,17 @@ pub struct Timing {
     pub profile: Profile,
     pub dispatches_a_step: Option<f64>,
     pub hash: u64,
+    pub substeps: u32,
+    /// The seconds that timing took in all, less the warm-up, in which shaders are compiled.
+    pub repeating_seconds: f64,
 }
 
 impl Timing {
+    #[cfg(test)]
+    pub fn of_one_step(particles: u64, seconds: f64) -> Self {
+        Self { sorted: vec![seconds], particles, ..Self::default() }
+    }
+
     /// The step time at quantile `share`, in seconds: 0.5 gives the median.
     pub fn quantile(&self, share: f64) -> f64 {
         let at = share * (self.sorted.len() - 1) as f64;
@@ -51,6 +59,7 @@ pub fn time(simulation: &mut Session, steps: u64, progress: Progress) -> Result<
         simulation.backend.wait()?;
     }
 
+    let warm = Instant::now();
     simulation.reset()?;
     let mut sorted = Vec::new();
     let mut updates = 0;
@@ -74,7 +83,7 @@ pub fn time(simulation: &mut Session, steps: u64, progress: Progress) -> Result<
     }
 
     simulation.reset()?;
-    let dispatched = |simulation: &Session| simulation.backend.on_device().map(|backend| backend.dispatched);
+    let dispatched = |simulation: &Session| simulation.backend.on_device().map(|backend| backend.launched.dispatches);
     let before = dispatched(simulation);
     let start = Instant::now();
     (0..steps).try_for_each(|_| simulation.start_step().and_then(|()| progress()))?;
@@ -91,7 +100,9 @@ pub fn time(simulation: &mut Session, steps: u64, progress: Progress) -> Result<
         dispatches_a_step: dispatches.map(|count| count as f64 / steps as f64),
         bytes_a_second: bytes as f64 * precision / seconds,
         hash: simulation.hash()?,
+        substeps: simulation.substeps(),
         profile: profile(simulation, steps.min(STEPS_PROFILED))?,
+        repeating_seconds: warm.elapsed().as_secs_f64(),
     })
 }
 
@@ -104,6 +115,6 @@ fn profile(simulation: &mut Session, steps: u64) -> Result<Profile> {
         timed += u64::from(profile.run(simulation, &passes)?);
         simulation.end_step();
     }
-    profile.0.iter_mut().for_each(|(_, seconds)| *seconds /= steps as f64);
+    profile.average_over(steps);
     Ok(profile)
 }

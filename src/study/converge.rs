@@ -184,7 +184,7 @@ fn measured_stability_limit(integrator: Integrator) -> Result<Option<f64>> {
         simulation.step_state.settings.dt = dt;
         simulation.reset()?;
         simulation.start_step()?;
-        let after = simulation.sample(0, 0)?;
+        let after = simulation.request_sample(0, 0).wait()?;
         let ([a, b, _], [c, d, _]) = (after.position, after.velocity);
         let determinant = a * d - b * c;
         // Stable if both eigenvalues are within the unit circle.

@@ -7,6 +7,7 @@ use crate::math::Vec3;
 use crate::physics::contact::Contacts;
 use crate::physics::contact::cache::{CachedContact, contacts_of};
 use crate::physics::contact::kernel::WHOLE_OVERLAP;
+use crate::solver::plan::Pass;
 use crate::solver::{Backend, Scratch};
 use crate::world::{Home, Model, State, StepState};
 
@@ -36,8 +37,9 @@ pub struct Difference {
     pub error: f64,
 }
 
-/// The difference for each stored particle. With `mid_step`, the scratch data between passes is compared too.
-pub fn differences(model: &Model, sides: [&Contents; 2], mid_step: bool) -> Vec<Difference> {
+/// The difference for each stored particle. `after` a pass, the scratch data between passes is compared too.
+pub fn differences(model: &Model, sides: [&Contents; 2], after: Option<&Pass>) -> Vec<Difference> {
+    let mid_step = after.is_some();
     let step_state = sides[0].state.step_state;
     let h = step_state.h();
     let mut all = Vec::new();
@@ -85,9 +87,12 @@ pub fn differences(model: &Model, sides: [&Contents; 2], mid_step: bool) -> Vec<
                     let points = sides.map(|side| side.scratch.points[slot]);
                     let listed_at = points.map(|point| point.listed_at.map_or(DVec3::ZERO, Vec3::wide));
                     consider(difference("its neighbours listed at", listed_at, 1.0));
-                    consider(difference("split", points.map(|point| DVec3::X * point.split), 1.0));
+                    // Splits and pressures mean nothing before the passes that find them.
+                    if matches!(after, Some(Pass::Search { .. })) {
+                        consider(difference("split", points.map(|point| DVec3::X * point.split), 1.0));
+                    }
                     let touches = sides.map(|side| &side.state.touches);
-                    if about.is_liquid() {
+                    if about.is_liquid() && matches!(after, Some(Pass::Pressure { .. })) {
                         let radius = about.contact.radius;
                         let pressures = points.map(|point| point.pressure);
                         let factors = pressures.map(|each| DVec3::new(each.push, each.separation, 0.0));

@@ -216,7 +216,7 @@ impl<S: Scalar> Judge<S> {
         }
 
         let sides = [&Contents::of(&*candidate.backend, end)?, &Contents::of(&self.reference, end)?];
-        let error = differences(&model, sides, false).iter().map(|each| each.error).fold(0.0, f64::max);
+        let error = differences(&model, sides, None).iter().map(|each| each.error).fold(0.0, f64::max);
         self.result.steps_checked += 1;
         let is_within = error <= self.result.tolerance;
         if !is_within {
@@ -247,7 +247,7 @@ impl<S: Scalar> Judge<S> {
                 }
                 _ => (coupled_substep.min(step_state.substeps - 1), (self.tolerance)(1)),
             };
-            let found = differences(&model, [&ours, &exact], true);
+            let found = differences(&model, [&ours, &exact], Some(pass));
             let spread = vec![0.0; found.len()];
             let mut trial =
                 Trial { input: &input, exact: &exact, step_state: &step_state, pass, found: &found, tolerance, spread };

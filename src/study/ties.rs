@@ -71,7 +71,7 @@ impl Trial<'_> {
             }
             // A particle emitted during the pass has no input to perturb, so gravity is perturbed too.
             step_state.settings.gravity += in_cube::<f64>(attempt, 0).wide() * (nudge / (dt * dt));
-            let moved = differences(&model, [&take_pass(reference, &nudged, &step_state, pass)?, exact], true);
+            let moved = differences(&model, [&take_pass(reference, &nudged, &step_state, pass)?, exact], Some(pass));
             self.spread.iter_mut().zip(moved).for_each(|(widest, moved)| *widest = widest.max(moved.error));
         }
         Ok(())

@@ -95,4 +95,9 @@ impl Model {
     pub fn live_count(&self, step_state: &StepState) -> u64 {
         self.bodies.iter().map(|body| body.live(step_state)).map(|live| live.end - live.start).sum()
     }
+
+    /// Whether no balloon, soft pin or seam corrects the displacements after the constraints.
+    pub fn only_constraints_correct(&self) -> bool {
+        self.coupled.balloons.is_empty() && self.followers.is_empty() && self.coupled.stitches.is_empty()
+    }
 }

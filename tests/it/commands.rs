@@ -135,6 +135,37 @@ fn bench_times_every_pass_plots_both_backends_and_compares_with_a_baseline() {
     assert!(folder.muslin("bench --baseline plot.svg", 2).1.contains("line 1"));
 }
 
+#[test]
+fn bench_gives_the_bytes_and_the_invocations_of_each_pass() {
+    let passes = folder().json("bench --steps 2 --count 1024 --backend gpu")["results"][0]["passes"].take();
+    // Dust reads and writes a position and a velocity, with an invocation for each speck.
+    assert_eq!([&passes[0]["bytes_per_step"], &passes[0]["invocations_per_step"]], [48 * 1024, 1024]);
+}
+
+#[test]
+fn a_report_keeps_the_rows_before_a_limit_and_says_why_it_stopped() {
+    let folder = folder();
+    folder.muslin("bench --report report.md --backend cpu --steps 2 --count 64,2000M", 0);
+    let page = folder.read("report.md");
+    for ladder in ["dust", "cloth", "crumple", "pile", "dam"] {
+        assert!(page.contains(&format!("](report-{ladder}.svg)")), "{page}");
+        assert!(folder.read(&format!("report-{ladder}.svg")).contains(&format!("{ladder} on cpu")));
+    }
+    assert_eq!(page.matches("stopped short of 2,000,000,000").count(), 5, "{page}");
+    assert!(folder.muslin("bench --report report.txt", 2).1.contains(".md"));
+}
+
+#[cfg(target_os = "linux")]
+#[test]
+fn a_report_checks_the_gpu_and_goes_on_after_it_is_lost() {
+    let folder = folder();
+    let mut command = folder.command("bench --report report.md --backend gpu --steps 1 --substeps 2 --count 64");
+    expect_status(command.envs(folder.failing_driver()).env("LOSE_DEVICE_AT", "20"), 3);
+    let page = folder.read("report.md");
+    assert!(page.contains("- Driver: ") && page.contains("| Dust | not checked: "), "{page}");
+    assert!(page.contains("| Grains | agrees with the reference") && page.contains("particles on `gpu`"), "{page}");
+}
+
 #[cfg(target_os = "linux")]
 #[test]
 fn bench_times_passes_on_the_host_where_the_device_gives_timestamps_of_zero() {

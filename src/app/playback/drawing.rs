@@ -1,16 +1,18 @@
 //! Draws the player's runs, picks what is under the pointer, and colours bodies by an overlay.
 
 use std::sync::Arc;
-use std::time::Instant;
+use std::time::{Duration, Instant};
 
 use glam::Vec2;
 
 use super::crossings::Crossings;
-use super::player::Player;
+use super::player::{PaintKey, Player};
 use super::run::Run;
 use super::trail::HISTORY;
+use crate::compute::device::Pending;
 use crate::error::Result;
 use crate::render::{Figures, Hit, Painting, Renderer, Scenery, Target};
+use crate::world::Model;
 
 /// Painting reads every particle, so the next one waits this many times as long as the last one took.
 const PAINTING_BACKOFF: u32 = 3;
@@ -75,34 +77,61 @@ pub fn find_crossings(player: &mut Player) -> Result<()> {
     Ok(())
 }
 
-/// Brings the overlay, and the distance between twins, up to date.
+/// An overlay's paintings that have been asked for.
+pub struct NextPaintings {
+    key: PaintKey,
+    /// The model of each run, which its figures must still be of.
+    models: Vec<Arc<Model>>,
+    paintings: Pending<Vec<Painting>>,
+    /// The host's time that asking took.
+    cost: Duration,
+}
+
+/// Brings the overlay, and the distance between twins, up to date. Only the latter waits for the device.
 pub fn paint(player: &mut Player) -> Result<()> {
-    let (Some(paint_key), start) = (player.paint_key(), Instant::now()) else {
+    let (Some(key), start) = (player.paint_key(), Instant::now()) else {
         player.view.painted = None;
+        player.view.next_paintings = None;
         return Ok(());
     };
-    let can_wait = player.view.painted.is_some_and(|(old, until)| old == paint_key || start < until);
-    if can_wait || !player.is_twin_in_sync() || player.runs.iter().any(|run| run.step.is_under_way()) {
-        return Ok(());
+    let is_fresh = player.view.painted.is_some_and(|(old, until)| old == key || start < until);
+    let can_wait = is_fresh || player.view.next_paintings.is_some();
+    if !can_wait && player.is_twin_in_sync() && !player.runs.iter().any(|run| run.step.is_under_way()) {
+        paint_twin(player)?;
+        let requests = player.view.colouring().into_iter().flat_map(|overlay| {
+            player.runs.iter().map(move |run| Painting::request(&run.session, overlay).map(|one| vec![one]))
+        });
+        let paintings = Pending::concat(requests);
+        let models = player.runs.iter().map(|run| run.session.model().clone()).collect();
+        player.view.next_paintings = Some(NextPaintings { key, models, paintings, cost: start.elapsed() });
     }
-    if let ([leader, follower], Some(twin)) = (&player.runs[..], &mut player.twin) {
-        let painting = Painting::of_difference(&follower.session, &leader.session)?;
-        let time = leader.session.time();
-        twin.distances.retain(|(then, _)| *then < time);
-        twin.distances.push_back((time, painting.extent()));
-        twin.distances.drain(..twin.distances.len().saturating_sub(HISTORY));
-        follower.figures.paint(&painting);
-        player.view.ramp_top = painting.top;
-    }
-    if let Some(overlay) = player.view.colouring() {
-        let paint = |run: &Run| Painting::of(&run.session, overlay);
-        let paintings = player.runs.iter().map(paint).collect::<Result<Vec<_>>>()?;
+
+    let start = Instant::now();
+    let Some(next) = player.view.next_paintings.take_if(|next| next.paintings.is_ready()) else { return Ok(()) };
+    let paintings = next.paintings.wait()?;
+    if !paintings.is_empty() {
         player.view.ramp_top = paintings.iter().filter_map(|painting| painting.top).reduce(f64::max);
-        for (run, mut painting) in player.runs.iter().zip(paintings) {
-            painting.top = player.view.ramp_top;
+    }
+    for ((run, model), mut painting) in player.runs.iter().zip(&next.models).zip(paintings) {
+        painting.top = player.view.ramp_top;
+        if Arc::ptr_eq(model, run.session.model()) {
             run.figures.paint(&painting);
         }
     }
-    player.view.painted = Some((paint_key, Instant::now() + start.elapsed() * PAINTING_BACKOFF));
+    player.view.painted = Some((next.key, Instant::now() + (next.cost + start.elapsed()) * PAINTING_BACKOFF));
+    Ok(())
+}
+
+fn paint_twin(player: &mut Player) -> Result<()> {
+    let ([leader, follower], Some(twin)) = (&player.runs[..], &mut player.twin) else { return Ok(()) };
+    let painting = Painting::of_difference(&follower.session, &leader.session)?;
+    let time = leader.session.time();
+    twin.distances.retain(|(then, _)| *then < time);
+    twin.distances.push_back((time, painting.extent()));
+    twin.distances.drain(..twin.distances.len().saturating_sub(HISTORY));
+    if player.view.colouring().is_none() {
+        follower.figures.paint(&painting);
+        player.view.ramp_top = painting.top;
+    }
     Ok(())
 }

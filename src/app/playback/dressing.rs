@@ -43,9 +43,10 @@ impl Dressing {
             if !self.step.is_under_way() {
                 self.step.begin(&self.simulation);
             }
-            if self.step.work(&mut self.simulation, deadline)? {
-                session.wear(self.simulation.cloth_positions()?)?;
+            if !self.step.work(&mut self.simulation, deadline)? {
+                break;
             }
+            session.wear(self.simulation.cloth_positions()?)?;
         }
         Ok(self.simulation.steps() > before)
     }

@@ -3,6 +3,7 @@
 use std::sync::Arc;
 use std::time::{Duration, Instant};
 
+use super::drawing::NextPaintings;
 use super::exact::Exact;
 use super::factory::{RunFactory, Setup};
 use super::run::{Request, Run};
@@ -59,6 +60,8 @@ pub struct ViewState {
     pub scenery: Option<(Arc<Model>, Scenery)>,
     /// What was last painted, and the earliest time to paint again.
     pub painted: Option<(PaintKey, Instant)>,
+    /// The overlay's next painting for each run, while it is on its way from the device.
+    pub next_paintings: Option<NextPaintings>,
 }
 
 impl ViewState {
@@ -152,6 +155,7 @@ impl Player {
         self.has_user_input = false;
         self.view.scenery = None;
         self.view.painted = None;
+        self.view.next_paintings = None;
     }
 
     pub fn title(&self) -> &str {
@@ -266,7 +270,11 @@ impl Player {
         let unsettled = |run: &Run| {
             let measured = run.measurements.back().map(|last| last.step_state.step);
             let is_behind = measured != Some(run.session.steps()) && run.blow_up.is_none();
-            run.has_queued_frames() || is_behind || run.target_time.is_some() || !run.requests.is_empty()
+            run.has_queued_frames()
+                || is_behind
+                || run.awaits_reads()
+                || run.target_time.is_some()
+                || !run.requests.is_empty()
         };
 
         !self.paused || self.runs.iter().any(unsettled) || self.is_overlay_stale() || self.pre_roll_progress().is_some()

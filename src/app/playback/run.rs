@@ -10,6 +10,7 @@ use super::crossings::Crossings;
 use super::dressing::Dressing;
 use super::settings::{RunSettings, recorded_controls};
 use super::trail::{HISTORY, Trail};
+use crate::compute::device::Pending;
 use crate::error::{Error, Result};
 use crate::io::scene::Scene;
 use crate::io::snapshot::{Action, Stuff};
@@ -20,11 +21,12 @@ use crate::scene::Integrator;
 use crate::scene::lab::{PanelControl, Variant};
 use crate::scene::settings::Settings;
 use crate::scene::values::Named;
+use crate::simulation::read::TearReport;
 use crate::simulation::{Clock, Frame, Pace, PacedStep};
 use crate::solver::{BackendKind, Measurement};
 use crate::world::{Family, Model, StepState};
 
-/// Counting torn vertices waits for the device, so it is done only this often.
+/// Counting torn vertices reads them all, so it is done only this often.
 const STEPS_BETWEEN_COUNTS: u64 = 30;
 
 pub struct Run {
@@ -48,16 +50,16 @@ pub struct Run {
     pub figures: Figures,
     pub measurements: VecDeque<Measurement>,
     pub frames: VecDeque<FrameRecord>,
-    /// The trail is None unless something shows it, since recording it waits for the device every step.
+    /// The trail is None unless something shows it.
     pub trail: Option<Trail>,
     /// They are searched for only while their overlay is shown.
     pub crossings: Crossings,
     pub blow_up: Option<Error>,
     pub fastest_spring: Option<f64>,
     pub blend: f64,
-    /// The vertices that tears have added, and the solver's warnings, as of the last count.
-    pub torn_vertices: u64,
-    pub warnings: Vec<String>,
+    /// What had torn at the last count, and the count that is on its way.
+    pub tears: TearReport,
+    next_tears: Option<Pending<TearReport>>,
     /// The frames still to be simulated, and the steps already taken for the first.
     queued: VecDeque<Frame>,
     taken: u32,
@@ -84,8 +86,8 @@ pub struct FrameRecord {
     pub time: f64,
     pub steps: u32,
     pub dropped: f64,
-    /// Where the followed particle was drawn.
-    pub drawn: Option<DVec3>,
+    /// The simulated time at the end of its last step, and how far through that step it was drawn.
+    pub shown: (f64, f64),
 }
 
 impl Run {
@@ -113,8 +115,8 @@ impl Run {
             crossings: Crossings::default(),
             blow_up: None,
             blend: 1.0,
-            torn_vertices: 0,
-            warnings: Vec::new(),
+            tears: TearReport::default(),
+            next_tears: None,
             queued: VecDeque::new(),
             taken: 0,
         })
@@ -230,8 +232,8 @@ impl Run {
         while let Some(frame) = self.queued.pop_front_if(|frame| frame.steps == self.taken) {
             (self.taken, self.blend) = (0, frame.blend);
             let time = self.frames.back().map_or(0.0, |last| last.time) + frame.seconds;
-            let drawn = self.trail.as_ref().and_then(|trail| trail.drawn(0, frame.blend));
-            self.frames.push_back(FrameRecord { time, steps: frame.steps, dropped: self.clock.dropped, drawn });
+            let shown = (self.session.time(), frame.blend);
+            self.frames.push_back(FrameRecord { time, steps: frame.steps, dropped: self.clock.dropped, shown });
             self.frames.drain(..self.frames.len().saturating_sub(HISTORY));
         }
         let dt = self.session.step_state.settings.dt;
@@ -306,12 +308,12 @@ impl Run {
         }
         if has_jumped {
             self.measurements.retain(|measurement| measurement.step_state.time() < now);
-            self.trail.iter_mut().for_each(|trail| trail.points.retain(|(time, _)| *time <= now));
+            self.trail.iter_mut().for_each(|trail| trail.forget_after(now));
             self.figures.forget(session)?;
         }
         if has_jumped || self.drawn.1 != session.generation {
             (self.step, self.drawn) = (PacedStep::new(), (session.model().clone(), session.generation));
-            (self.torn_vertices, self.warnings) = Default::default();
+            (self.tears, self.next_tears) = Default::default();
             session.request_measurement()?;
         }
         self.changes += 1;
@@ -360,17 +362,31 @@ impl Run {
             }
             self.refresh_drawing(renderer, false)?;
             self.figures.refresh(&self.session)?;
-            if self.session.steps().is_multiple_of(STEPS_BETWEEN_COUNTS) {
-                let count = self.session.counts()?;
-                let whole = self.session.model().live_count(&self.session.step_state);
-                (self.torn_vertices, self.warnings) = (count.iter().sum::<u64>() - whole, self.session.run_warnings()?);
+            if self.session.steps().is_multiple_of(STEPS_BETWEEN_COUNTS) && self.next_tears.is_none() {
+                self.next_tears = Some(self.session.request_tear_report());
             }
             self.trail.iter_mut().try_for_each(|trail| trail.record(&self.session))?;
         }
         Ok(!self.step.is_under_way())
     }
 
-    pub fn collect_measurements(&mut self) -> Result<()> {
+    /// Where the followed particle was drawn in a frame.
+    pub fn drawn_in(&self, frame: &FrameRecord) -> Option<DVec3> {
+        self.trail.as_ref()?.drawn(0, frame.shown.0, frame.shown.1)
+    }
+
+    /// Whether something that the panel shows is still on its way from the device.
+    pub fn awaits_reads(&self) -> bool {
+        self.next_tears.is_some() || self.trail.as_ref().is_some_and(Trail::is_behind)
+    }
+
+    /// Takes in all that has arrived from the device. It never waits.
+    pub fn collect_reads(&mut self) -> Result<()> {
+        self.timeline.collect();
+        self.trail.iter_mut().try_for_each(Trail::collect)?;
+        if let Some(report) = self.next_tears.take_if(|report| report.is_ready()) {
+            self.tears = report.wait()?;
+        }
         for measurement in self.session.backend.take_measurements(false)? {
             self.blow_up = self.blow_up.take().or_else(|| measurement.require_finite(self.session.model()).err());
             self.measurements.extend(self.blow_up.is_none().then_some(measurement));

@@ -38,7 +38,7 @@ fn play(player: &mut Player, seconds: f64) -> Result<()> {
     player.leading().for_each(|run| run.queue_frames(playing));
 
     step_until(player, Instant::now() + STEPPING_BUDGET)?;
-    player.runs.iter_mut().try_for_each(Run::collect_measurements)?;
+    player.runs.iter_mut().try_for_each(Run::collect_reads)?;
     sync::follow_timeline(player)?;
     drawing::paint(player)?;
     drawing::find_crossings(player)?;

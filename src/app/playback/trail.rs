@@ -4,6 +4,7 @@ use std::collections::VecDeque;
 
 use glam::DVec3;
 
+use crate::compute::device::{Pending, Shared};
 use crate::error::Result;
 use crate::sandbox::Session;
 use crate::scene::End;
@@ -26,6 +27,8 @@ pub struct Trail {
     particles: Vec<(usize, u64)>,
     /// Times, each with a waypoint for every particle.
     pub points: VecDeque<(f64, Vec<Waypoint>)>,
+    /// Later points, which are still on their way from the device.
+    arriving: VecDeque<(f64, Shared<Vec<Waypoint>>)>,
     pub longest: usize,
 }
 
@@ -45,25 +48,43 @@ impl Trail {
             let others: Vec<_> = moving().filter(|particle| !particles.contains(particle)).collect();
             particles.extend(others);
         }
-        Self { particles, points: VecDeque::new(), longest: HISTORY }
+        Self { particles, points: VecDeque::new(), arriving: VecDeque::new(), longest: HISTORY }
     }
 
     pub fn bodies(&self) -> impl Iterator<Item = usize> {
         self.particles.iter().map(|&(body, _)| body)
     }
 
+    /// Asks for a point, which is added when it arrives.
     pub fn record(&mut self, session: &Session) -> Result<()> {
         let waypoint = |&(body, index): &(usize, u64)| {
-            let sample = session.sample(body, index)?;
-            Ok(Waypoint { position: sample.position.into(), velocity: sample.velocity.into() })
+            let sample = session.request_sample(body, index);
+            sample.map(|sample| vec![Waypoint { position: sample.position.into(), velocity: sample.velocity.into() }])
         };
-        let waypoints: Vec<Waypoint> = self.particles.iter().map(waypoint).collect::<Result<_>>()?;
-        if !waypoints.is_empty() && waypoints.iter().all(|each| each.position.is_finite() && each.velocity.is_finite())
-        {
-            self.points.push_back((session.time(), waypoints));
-            self.points.drain(..self.points.len().saturating_sub(self.longest));
+        self.arriving.push_back((session.time(), Shared::new(Pending::concat(self.particles.iter().map(waypoint)))));
+        self.collect()
+    }
+
+    /// Adds the points that have arrived.
+    pub fn collect(&mut self) -> Result<()> {
+        while let Some((time, waypoints)) = self.arriving.pop_front_if(|(_, waypoints)| waypoints.is_ready()) {
+            let waypoints = waypoints.wait()?;
+            let is_finite = |each: &Waypoint| each.position.is_finite() && each.velocity.is_finite();
+            if !waypoints.is_empty() && waypoints.iter().all(is_finite) {
+                self.points.push_back((time, waypoints));
+            }
         }
+        self.points.drain(..self.points.len().saturating_sub(self.longest));
         Ok(())
+    }
+
+    pub fn is_behind(&self) -> bool {
+        !self.arriving.is_empty()
+    }
+
+    pub fn forget_after(&mut self, time: f64) {
+        self.points.retain(|(then, _)| *then <= time);
+        self.arriving.retain(|(then, _)| *then <= time);
     }
 
     /// The followed particle at each time.
@@ -71,11 +92,11 @@ impl Trail {
         self.points.iter().map(|(time, waypoints)| (*time, waypoints[0]))
     }
 
-    /// Where a particle is drawn, at this blend of the last two steps.
-    pub fn drawn(&self, nth: usize, blend: f64) -> Option<DVec3> {
-        let mut latest = self.points.iter().rev().map(|(_, waypoints)| waypoints[nth].position);
-        let last = latest.next()?;
-        Some(latest.next().unwrap_or(last).lerp(last, blend))
+    /// Where a particle is drawn, at this blend of the step that ends at `time`. None until that step's point arrives.
+    pub fn drawn(&self, nth: usize, time: f64, blend: f64) -> Option<DVec3> {
+        let last = self.points.binary_search_by(|(then, _)| then.total_cmp(&time)).ok()?;
+        let [from, to] = [last.saturating_sub(1), last].map(|at| self.points[at].1[nth].position);
+        Some(from.lerp(to, blend))
     }
 
     /// A particle's position at any time that the trail covers, by Hermite's cubic.

@@ -72,9 +72,10 @@ fn trails(canvas: &Canvas, run: &Run, seconds: f64, marks: Marks) {
         let color = theme::paint(run.appearance.tint.unwrap_or(run.session.model().bodies[body].color));
         let mut points = recent(trail, nth, seconds, offset);
         // The last step is ahead of the picture.
-        points.pop();
+        let head = trail.drawn(nth, run.session.time(), run.blend);
+        points.pop_if(|_| head.is_some());
         let corners = points.len();
-        points.extend(trail.drawn(nth, run.blend).map(|point| point + offset));
+        points.extend(head.map(|point| point + offset));
         for fade in 0..FADES {
             let [start, end] = [fade, fade + 1].map(|fade| points.len().saturating_sub(1) * fade / FADES);
             let color = color.gamma_multiply(0.35 + 0.65 * (fade + 1) as f32 / FADES as f32);
@@ -87,7 +88,7 @@ fn trails(canvas: &Canvas, run: &Run, seconds: f64, marks: Marks) {
     // The marks are faint, so that two frames in one place show as one brighter mark.
     let frames = run.frames.iter().rev().take(if marks == Marks::Frames { MOST_MARKS } else { 0 });
     frames
-        .filter_map(|frame| frame.drawn)
+        .filter_map(|frame| run.drawn_in(frame))
         .for_each(|point| canvas.dot(point + offset, theme::of_run(run).gamma_multiply(0.75)));
 }
 

@@ -191,7 +191,8 @@ fn leapfrog(ui: &mut Ui, player: &Player) {
 fn motion(ui: &mut Ui, player: &Player) {
     let series = each_run(player, |run| {
         let frames = Vec::from_iter(run.frames.iter().skip(run.frames.len().saturating_sub(RECENT_FRAMES)));
-        let moved = |pair: &[&FrameRecord]| Some([pair[1].time, pair[0].drawn?.distance(pair[1].drawn?)]);
+        let moved =
+            |pair: &[&FrameRecord]| Some([pair[1].time, run.drawn_in(pair[0])?.distance(run.drawn_in(pair[1])?)]);
         Vec::from_iter(frames.windows(2).filter_map(moved))
     });
     figure(ui, "Movement a frame", "metres, against the display's seconds", FROM_ZERO, series)

@@ -10,6 +10,7 @@ use crate::app::playback::{Player, SOLVER};
 use crate::app::state::AppState;
 use crate::app::theme;
 use crate::scene::lab::PanelControl;
+use crate::simulation::PassCost;
 use crate::solver::BackendKind;
 use crate::solver::plan::pass_label;
 use crate::study::Comparison;
@@ -93,7 +94,7 @@ fn passes(ui: &mut Ui, player: &Player, commands: &mut Vec<Command>) {
     commands.push(Command::SetProfiling(true));
     let Some((_, profile)) = &player.leader().step.profile else { return drop(ui.weak("Timed at the next step.")) };
     ui.spacing_mut().item_spacing.y = 2.0;
-    for (name, seconds) in &profile.0 {
+    for PassCost { name, seconds, .. } in &profile.0 {
         bar(ui, pass_label(name), seconds / profile.total(), &duration(*seconds));
     }
 }
@@ -105,7 +106,7 @@ fn heading(ui: &mut Ui, player: &Player) {
     }
     let leader = player.leader();
     let of_scene = player.built.warnings.iter().chain(player.factory.renderer.warnings());
-    for warning in of_scene.chain(&leader.warnings).chain(&leader.timeline.divergence) {
+    for warning in of_scene.chain(&leader.tears.warnings).chain(&leader.timeline.divergence) {
         ui.label(RichText::new(warning).small().color(theme::ACCENT));
     }
 }
@@ -123,7 +124,7 @@ fn statistics(ui: &mut Ui, player: &Player) {
     };
     ui.spacing_mut().item_spacing.y = 3.0;
     readout(ui, "time", format!("{:.2} s, step {}", session.time(), grouped(session.steps())));
-    let count = session.model().live_count(&session.step_state) + player.leader().torn_vertices;
+    let count = session.model().live_count(&session.step_state) + player.leader().tears.new_vertices;
     readout(ui, "count", counted(count as usize, "particle", "particles"));
     if let stride @ 2.. = player.leader().figures.stride {
         readout(ui, "drawn", format!("one in {}", grouped(stride.into())));

@@ -1,90 +1,192 @@
-//! The default benchmark: two scenes, each timed at a ladder of rising particle counts until memory or time runs out.
+//! Ladders: a scene is timed at rising particle counts, until memory or time runs out.
+
+use std::time::{Duration, Instant};
 
 use super::report::{RealTime, Report, Row};
-use crate::cli::console;
 use crate::error::{Error, Result};
 use crate::io::scene::{Override, Scene};
-use crate::text::grouped;
+use crate::solver::BackendKind;
 
-const DUST_COUNTS: &[u64] = &[1_000, 10_000, 100_000, 1_000_000, 4_000_000, 20_000_000, 80_000_000];
-const CLOTH_COUNTS: &[u64] = &[1 << 10, 1 << 12, 1 << 14, 1 << 16, 1 << 18, 1 << 20];
-const LADDERS: [(&str, &str, &[u64]); 2] = [
-    ("dust", include_str!("../../../assets/bench/dust.toml"), DUST_COUNTS),
-    ("cloth", include_str!("../../../assets/bench/cloth.toml"), CLOTH_COUNTS),
+/// A scene, and the counts to scale it to.
+pub struct Ladder {
+    pub name: &'static str,
+    /// What it is called in a sentence.
+    pub subject: &'static str,
+    text: &'static str,
+    pub counts: &'static [u64],
+}
+
+pub const LADDERS: [Ladder; 5] = [
+    Ladder {
+        name: "dust",
+        subject: "dust",
+        text: include_str!("../../../assets/bench/dust.toml"),
+        counts: &[1_000, 10_000, 100_000, 1_000_000, 4_000_000, 20_000_000, 80_000_000],
+    },
+    Ladder {
+        name: "cloth",
+        subject: "cloth",
+        text: include_str!("../../../assets/bench/cloth.toml"),
+        counts: &[1 << 10, 1 << 12, 1 << 14, 1 << 16, 1 << 18, 1 << 20],
+    },
+    Ladder {
+        name: "crumple",
+        subject: "self-colliding cloth",
+        text: include_str!("../../../assets/bench/crumple.toml"),
+        counts: &[1 << 6, 1 << 8, 1 << 10, 1 << 12, 1 << 14, 1 << 16, 250_000],
+    },
+    Ladder {
+        name: "pile",
+        subject: "grains",
+        text: include_str!("../../../assets/bench/pile.toml"),
+        counts: &[250, 1_000, 4_000, 16_000, 64_000, 250_000, 1_000_000, 4_000_000],
+    },
+    Ladder {
+        name: "dam",
+        subject: "liquid",
+        text: include_str!("../../../assets/bench/dam.toml"),
+        counts: &[250, 1_000, 4_000, 16_000, 64_000, 250_000, 1_000_000],
+    },
 ];
-/// A ladder stops before a count that is expected to take more seconds than this.
-const PATIENCE: f64 = 60.0;
 const REAL_TIME: f64 = 1.0 / 60.0;
 /// How many extra counts are timed, to narrow down the largest that runs in real time.
 const REFINEMENTS: u32 = 3;
 
-/// Times both ladders. Any `counts` replace the default ones, and are run however long they take.
-pub fn climb(
-    counts: &[u64],
-    overrides: &[Override],
-    time: impl Fn(&Scene) -> Result<Row>,
-    report: &mut Report,
-) -> Result<()> {
-    for (name, text, rungs) in LADDERS {
-        let scene = Scene::named(name, text, overrides)?;
-        let mut rows = Vec::<Row>::new();
-        let time = |count| scene.with_count(count).and_then(|scene| time(&scene));
-        for &count in if counts.is_empty() { rungs } else { counts } {
-            let expected = rows
-                .last()
-                .map_or(0.0, |row| 2.0 * (row.steps * count) as f64 * row.timing.queued / row.timing.particles as f64);
-            let outcome = if counts.is_empty() && expected > PATIENCE {
-                Err(Error::Input("it would take over a minute here; --count asks for it all the same".into()))
-            } else {
-                time(count)
-            };
-            match (outcome, rows.last()) {
-                (Ok(row), _) => rows.push(row),
-                (Err(Error::Input(why)), Some(last)) => {
-                    let backend = last.backend.name();
-                    console::say(format!("note: {name} on {backend} stops short of {}: {why}", grouped(count)));
-                    break;
-                }
-                (Err(error), _) => return Err(error),
-            }
-        }
-        if counts.is_empty() {
-            let point = |row: &Row| (row.timing.particles, row.timing.quantile(0.5));
-            let particles = largest_in_real_time(rows.iter().map(point).collect(), |count| Ok(point(&time(count)?)))?;
-            report.real_time.push(RealTime { scene: name, backend: rows[0].backend, particles });
-        }
-        report.rows.extend(rows);
-    }
-    Ok(())
+/// Why a ladder did not reach its top.
+pub struct Stop {
+    /// The first count that it did not time.
+    pub count: u64,
+    pub cause: Error,
 }
 
-/// The largest count measured to reach 60 steps a second. Each measurement is a count and the seconds per step.
-fn largest_in_real_time(
-    mut measured: Vec<(u64, f64)>,
-    time: impl Fn(u64) -> Result<(u64, f64)>,
-) -> Result<Option<u64>> {
-    let quick =
-        |measured: &[(u64, f64)]| measured.iter().copied().filter(|each| each.1 <= REAL_TIME).max_by_key(|each| each.0);
-    for _ in 0..REFINEMENTS {
-        let above = measured.iter().copied().filter(|each| Some(each.0) > quick(&measured).map(|quick| quick.0));
-        let (Some(low), Some(high)) = (quick(&measured), above.min_by_key(|each| each.0)) else { break };
-        // Interpolate to 97% of the time allowed, so that the count is likely to pass.
-        let share = ((0.97 * REAL_TIME - low.1) / (high.1 - low.1)).max(0.0);
-        measured.push(time(low.0 + (share * (high.0 - low.0) as f64) as u64)?);
+/// How long a ladder may take.
+#[derive(Clone, Copy)]
+pub enum Patience {
+    Unlimited,
+    /// It stops before a count that is expected to take longer than this.
+    EachCount(Duration),
+    Until(Instant),
+}
+
+/// What a ladder measured.
+#[derive(Default)]
+pub struct Climb {
+    pub rows: Vec<Row>,
+    /// The largest count that reached 60 steps a second.
+    pub real_time: Option<u64>,
+    pub stop: Option<Stop>,
+}
+
+impl Patience {
+    /// Fails if work that is expected to take so long should not begin.
+    pub fn allow(self, expected: Duration) -> Result<()> {
+        let why = match self {
+            Self::EachCount(most) if expected > most => {
+                "it would take over a minute here; --count asks for it all the same"
+            }
+            Self::Until(deadline) if Instant::now() + expected > deadline => "there was no time left for it",
+            _ => return Ok(()),
+        };
+        Err(Error::Input(why.into()))
     }
-    Ok(quick(&measured).map(|(count, _)| count))
+}
+
+impl Ladder {
+    pub fn scene(&self, overrides: &[Override]) -> Result<Scene> {
+        Scene::named(self.name, self.text, overrides)
+    }
+}
+
+impl Climb {
+    /// Times each count in turn, and stops at the first that fails. Unless patience is unlimited, it also looks for the
+    /// largest count that runs in real time, as soon as one has not.
+    pub fn new(counts: &[u64], patience: Patience, time: impl Fn(u64) -> Result<Row>) -> Self {
+        let mut climb = Self::default();
+        // The seconds that the last count took for each particle. Compiling is left out, since it is done only once.
+        let mut pace = 0.0;
+        let mut attempt = |count: u64| {
+            let row = patience.allow(Duration::from_secs_f64(pace * count as f64)).and_then(|()| time(count));
+            let row = row.map_err(|cause| Stop { count, cause })?;
+            pace = row.timing.repeating_seconds / count as f64;
+            Ok(row)
+        };
+        let mut points = Vec::new();
+        let mut refinements = if matches!(patience, Patience::Unlimited) { 0 } else { REFINEMENTS };
+        let outcome = counts.iter().try_for_each(|&count| {
+            let row = attempt(count)?;
+            points.push(point(&row));
+            climb.rows.push(row);
+            while let Some(count) = next_to_try(&points).filter(|_| refinements > 0) {
+                points.push(point(&attempt(count)?));
+                refinements -= 1;
+            }
+            Ok(())
+        });
+        climb.stop = outcome.err();
+        climb.real_time = largest_in_real_time(&points).map(|(count, _)| count);
+        climb
+    }
+
+    pub fn add_to(self, report: &mut Report, ladder: &Ladder, backend: BackendKind) {
+        report.real_time.push(RealTime { scene: ladder.name, backend, particles: self.real_time });
+        report.rows.extend(self.rows);
+    }
+}
+
+/// A count, and the seconds that a step of it takes.
+type Point = (u64, f64);
+
+fn point(row: &Row) -> Point {
+    (row.timing.particles, row.timing.quantile(0.5))
+}
+
+fn largest_in_real_time(points: &[Point]) -> Option<Point> {
+    points.iter().copied().filter(|each| each.1 <= REAL_TIME).max_by_key(|each| each.0)
+}
+
+/// A count between the largest that ran in real time and the next. None unless there are both.
+fn next_to_try(points: &[Point]) -> Option<u64> {
+    let low = largest_in_real_time(points)?;
+    let high = points.iter().filter(|each| each.0 > low.0).min_by_key(|each| each.0)?;
+    // Interpolate to 97% of the time allowed, so that the count is likely to pass.
+    let share = ((0.97 * REAL_TIME - low.1) / (high.1 - low.1)).max(0.0);
+    Some(low.0 + (share * (high.0 - low.0) as f64) as u64)
 }
 
 #[cfg(test)]
 mod tests {
     use super::*;
+    use crate::study::bench::Timing;
+
+    /// Real time ends at 3 million particles.
+    fn row(count: u64) -> Row {
+        let timing = Timing::of_one_step(count, (count as f64 / 3e6).powf(1.2) / 60.0);
+        let [scene, hardware] = Default::default();
+        let backend = BackendKind::Cpu;
+        Row { scene, backend, adapter: None, hardware, steps: 1, timing, copy_bytes_a_second: 1.0, baseline: None }
+    }
+
+    const PATIENT: Patience = Patience::EachCount(Duration::MAX);
 
     #[test]
     fn the_count_for_real_time_is_just_under_where_the_cost_reaches_a_sixtieth() {
-        let cost = |count: u64| Ok((count, (count as f64 / 3e6).powf(1.2) / 60.0));
-        let rungs = |counts: &[u64]| counts.iter().map(|&count| cost(count).unwrap()).collect();
-        let found = largest_in_real_time(rungs(&[1_000, 1_000_000, 4_000_000]), cost).unwrap().unwrap();
+        let real_time = |counts: &[u64]| Climb::new(counts, PATIENT, |count| Ok(row(count))).real_time;
+        let found = real_time(&[1_000, 1_000_000, 4_000_000]).unwrap();
         assert!((2_850_000..=3_000_000).contains(&found), "{found}");
-        assert_eq!(largest_in_real_time(rungs(&[5_000_000]), cost).unwrap(), None);
+        assert_eq!(real_time(&[5_000_000]), None);
+    }
+
+    #[test]
+    fn a_ladder_that_fails_keeps_its_rows_and_the_cause() {
+        let time = |count| if count < 100 { Ok(row(count)) } else { Err(Error::Device("lost".into())) };
+        let Climb { rows, real_time, stop } = Climb::new(&[1, 10, 100, 1000], PATIENT, time);
+        assert_eq!((rows.len(), real_time), (2, Some(10)));
+        assert!(matches!(stop, Some(Stop { count: 100, cause: Error::Device(_) })));
+    }
+
+    #[test]
+    fn no_count_begins_after_the_deadline() {
+        let climb = Climb::new(&[1], Patience::Until(Instant::now() - Duration::from_secs(1)), |_| unreachable!());
+        assert!(climb.stop.unwrap().cause.to_string().contains("no time left"));
     }
 }

@@ -7,6 +7,7 @@ use serde_json::json;
 
 use crate::cli::table::Table;
 use crate::io::export::svg::Line;
+use crate::simulation::PassCost;
 use crate::solver::BackendKind;
 use crate::solver::plan::pass_label;
 use crate::study::bench::Timing;
@@ -52,12 +53,28 @@ pub struct RealTime {
     pub particles: Option<u64>,
 }
 
-fn ms(seconds: f64) -> String {
+pub fn ms(seconds: f64) -> String {
     three_figures(seconds * 1e3)
 }
 
-fn percent(part: f64, whole: f64) -> String {
-    format!("{:.0}%", 100.0 * part / whole)
+pub fn percent(part: f64, whole: f64) -> String {
+    Some(100.0 * part / whole).filter(|share| share.is_finite()).map_or("-".into(), |share| format!("{share:.0}%"))
+}
+
+pub fn invocations(pass: &PassCost) -> String {
+    match pass.invocations.map(|range| range.map(|count| grouped(count.round() as u64))) {
+        None => "-".into(),
+        Some([least, most]) if least == most => least,
+        Some([least, most]) => format!("{least} to {most}"),
+    }
+}
+
+/// The rows of one scene on one backend, for a plot.
+pub fn line_of(rows: &[Row]) -> Line {
+    Line {
+        name: format!("{} on {}", rows[0].scene, rows[0].backend.name()),
+        points: rows.iter().map(|row| (row.timing.particles.max(1) as f64, row.timing.quantile(0.5))).collect(),
+    }
 }
 
 impl Row {
@@ -67,8 +84,18 @@ impl Row {
 
     fn json(&self) -> serde_json::Value {
         let timing = &self.timing;
-        let passes =
-            timing.profile.0.iter().map(|(name, seconds)| json!({ "name": name, "ms_per_step": seconds * 1e3 }));
+        let passes = timing.profile.0.iter().map(|pass| {
+            let mut json = json!({
+                "name": pass.name,
+                "ms_per_step": pass.seconds * 1e3,
+                "bytes_per_step": pass.bytes.round() as u64,
+            });
+            if let Some([least, most]) = pass.invocations {
+                json["invocations_per_step"] = json!(least.round() as u64);
+                json["most_invocations_per_step"] = json!(most.round() as u64);
+            }
+            json
+        });
         let mut json = json!({
             "scene": self.scene,
             "backend": self.backend.name(),
@@ -111,11 +138,7 @@ impl Report {
     }
 
     pub fn lines(&self) -> Vec<Line> {
-        let line = |rows: &[Row]| Line {
-            name: format!("{} on {}", rows[0].scene, rows[0].backend.name()),
-            points: rows.iter().map(|row| (row.timing.particles.max(1) as f64, row.timing.quantile(0.5))).collect(),
-        };
-        self.series().map(line).collect()
+        self.series().map(line_of).collect()
     }
 
     pub fn json(&self) -> serde_json::Value {
@@ -162,12 +185,21 @@ impl Report {
         let mut lines = Vec::new();
         for row in self.series().filter_map(|rows| rows.iter().max_by_key(|row| row.timing.particles)) {
             let mut title = format!("{}, {} on {}", row.scene, grouped(row.timing.particles), row.backend.name());
-            for (name, seconds) in &row.timing.profile.0 {
-                let share = percent(*seconds, row.timing.profile.total());
-                lines.push([std::mem::take(&mut title), pass_label(name).into(), ms(*seconds), share]);
+            for pass in &row.timing.profile.0 {
+                lines.push([
+                    std::mem::take(&mut title),
+                    pass_label(&pass.name).into(),
+                    ms(pass.seconds),
+                    percent(pass.seconds, row.timing.profile.total()),
+                    bytes(pass.bytes),
+                    percent(pass.bytes / pass.seconds, row.copy_bytes_a_second),
+                    invocations(pass),
+                ]);
             }
         }
-        let headings = ["time by pass", "", ">ms a step", ">share"].into_iter().enumerate();
+        let headings = ["time by pass", "", ">ms a step", ">share", ">moves", ">of a copy", ">invocations"]
+            .into_iter()
+            .enumerate();
         headings.fold(Table::of(&lines), |table, (nth, heading)| table.column(heading, |line| &line[nth])).to_string()
     }
 }

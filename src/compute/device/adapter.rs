@@ -72,7 +72,7 @@ impl Adapters {
             return Ok(gpu.clone());
         }
         let adapter = self.choose(suits)?;
-        let gpu = pollster::block_on(Gpu::open(adapter.limits(), adapter))?;
+        let gpu = pollster::block_on(Gpu::open(adapter.limits(), adapter.features(), adapter))?;
         Ok(self.opened.get_or_init(|| gpu).clone())
     }
 

@@ -1,15 +1,13 @@
-//! Creating device buffers, and reading them back.
+//! Creating buffers and textures.
 
 use std::collections::BTreeMap;
-use std::ops::Range;
 use std::pin::pin;
-use std::sync::{Arc, OnceLock};
 use std::task::{Context, Poll, Waker};
 
 use bytemuck::Pod;
 use wgpu::{Buffer, BufferUsages};
 
-use super::{Gpu, Pending};
+use super::{Gpu, Stall};
 use crate::error::{Error, Result};
 use crate::text::grouped;
 
@@ -17,8 +15,20 @@ impl Gpu {
     /// A zeroed buffer. It is not mapped at creation, because that panics once the device is lost.
     pub fn buffer(&self, label: &str, size: u64, usage: BufferUsages) -> Buffer {
         let usage = usage | BufferUsages::COPY_DST;
+        let size = self.size_to_allocate(size);
         let descriptor = wgpu::BufferDescriptor { label: Some(label), size, usage, mapped_at_creation: false };
+        self.stalls.note(Stall::Allocation);
         self.device.create_buffer(&descriptor)
+    }
+
+    pub fn texture(&self, descriptor: &wgpu::TextureDescriptor) -> wgpu::Texture {
+        self.stalls.note(Stall::Allocation);
+        self.device.create_texture(descriptor)
+    }
+
+    /// How many storage buffers one shader can bind. It is 8 at the least.
+    pub fn most_bindings(&self) -> usize {
+        self.device.limits().max_storage_buffers_per_shader_stage as usize
     }
 
     /// How many values one storage buffer can hold, if a shader is to bind all of it.
@@ -64,59 +74,6 @@ impl Gpu {
     pub fn uniform<T: Pod>(&self, value: T) -> Buffer {
         self.buffer_with(std::any::type_name::<T>(), &[value], BufferUsages::UNIFORM | BufferUsages::STORAGE)
     }
-
-    /// Submits the encoder's work, waits for it, and reads a texture by rows from the top.
-    pub fn read_texture<T: Pod + Send>(
-        &self,
-        mut encoder: wgpu::CommandEncoder,
-        texture: &wgpu::Texture,
-    ) -> Result<Vec<T>> {
-        let row = (size_of::<T>() as u32 * texture.width()).next_multiple_of(wgpu::COPY_BYTES_PER_ROW_ALIGNMENT);
-        let buffer = self.buffer("picture", u64::from(row) * u64::from(texture.height()), BufferUsages::COPY_SRC);
-        let layout = wgpu::TexelCopyBufferLayout { offset: 0, bytes_per_row: Some(row), rows_per_image: None };
-        let target = wgpu::TexelCopyBufferInfo { buffer: &buffer, layout };
-        encoder.copy_texture_to_buffer(texture.as_image_copy(), target, texture.size());
-        let padded: Vec<T> = self.read_after(encoder, &buffer, 0..buffer.size() as usize / size_of::<T>()).wait()?;
-        let rows = padded.chunks(row as usize / size_of::<T>());
-        Ok(rows.flat_map(|row| &row[..texture.width() as usize]).copied().collect())
-    }
-
-    /// Asks for `count` values, as they are after all work submitted so far.
-    pub fn read<T: Pod + Send>(&self, buffer: &Buffer, first: usize, count: usize) -> Pending<Vec<T>> {
-        if count == 0 {
-            return Pending::ready(Vec::new());
-        }
-        self.read_after(self.encoder(), buffer, first..first + count)
-    }
-
-    /// Submits the encoder's work, and asks for a range of values as they are after it.
-    pub fn read_after<T: Pod + Send>(
-        &self,
-        mut encoder: wgpu::CommandEncoder,
-        buffer: &Buffer,
-        values: Range<usize>,
-    ) -> Pending<Vec<T>> {
-        let [offset, size] = [values.start, values.len()].map(|count| (count * size_of::<T>()) as u64);
-        let staging = self.buffer("readback", size, BufferUsages::MAP_READ);
-        encoder.copy_buffer_to_buffer(buffer, offset, &staging, 0, size);
-        self.queue.submit([encoder.finish()]);
-
-        let arrival = Arrival::default();
-        let signal = arrival.clone();
-        staging.map_async(wgpu::MapMode::Read, .., move |outcome| _ = signal.set(outcome));
-        let gpu = self.clone();
-        Pending::after(self.clone(), arrival.clone(), move || {
-            if arrival.get().is_none() {
-                gpu.wait()?;
-            }
-            // Another thread's poll may not have run the callback yet, so wait for it.
-            let mapped = arrival.wait().clone();
-            gpu.check()?;
-            mapped.map_err(|error| gpu.failed(error))?;
-            let bytes = staging.get_mapped_range(..).map_err(|error| gpu.failed(error))?;
-            Ok(bytemuck::pod_collect_to_vec(&bytes))
-        })
-    }
 }
 
 /// A uniform buffer that is written only when its value changes.
@@ -137,9 +94,6 @@ impl<T: Pod> Uniform<T> {
         }
     }
 }
-
-/// Set when a copy has reached the host.
-pub type Arrival = Arc<OnceLock<Result<(), wgpu::BufferAsyncError>>>;
 
 /// Buffers by their names in the shaders.
 pub type Buffers = BTreeMap<&'static str, Buffer>;

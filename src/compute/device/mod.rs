@@ -2,24 +2,35 @@
 
 mod adapter;
 mod buffer;
+mod dispatch;
 mod guard;
 pub mod layout;
+pub mod long_array;
 pub mod pending;
 mod pipelines;
+mod readback;
+mod room;
 pub mod shader;
+mod stalls;
 mod stopwatch;
 pub mod table;
 mod upload;
 
-use std::sync::atomic::AtomicBool;
+use std::sync::atomic::{AtomicBool, AtomicU64};
 use std::sync::{Arc, Mutex, OnceLock};
 
 pub use self::adapter::{Adapters, describe_kind};
 pub use self::buffer::{Buffers, Uniform};
+pub use self::dispatch::{Dispatch, Launches};
 pub use self::guard::hush_guarded_panics;
-pub use self::pending::Pending;
+pub use self::pending::{Pending, Shared};
+pub use self::pipelines::{Compute, compile};
+pub use self::stalls::Stall;
 pub use self::stopwatch::Stopwatch;
 use crate::error::{Error, Result};
+
+/// The most storage buffers that any shader has a use for.
+const MOST_BINDINGS: u32 = 32;
 
 /// An open device. Clones share it.
 #[derive(Clone, Debug)]
@@ -31,24 +42,32 @@ pub struct Gpu {
     pub is_software: bool,
     /// Whether it is a discrete GPU. Any other shares the host's memory.
     pub has_own_memory: bool,
+    pub stalls: Arc<stalls::Stalls>,
     /// The first thing that went wrong. Later errors only follow from it.
     failure: Arc<OnceLock<String>>,
+    /// In a [dry run](Gpu::bytes_needed), the bytes that have been asked for.
+    dry_run: Option<Arc<AtomicU64>>,
     staging: Arc<Mutex<upload::Staging>>,
+    idle_readbacks: Arc<Mutex<Vec<wgpu::Buffer>>>,
     pipelines: Arc<Mutex<pipelines::Pipelines>>,
     clock_has_failed: Arc<AtomicBool>,
 }
 
 impl Gpu {
-    /// `offered` are the adapter's limits, or lower ones.
-    async fn open(offered: wgpu::Limits, adapter: wgpu::Adapter) -> Result<Self> {
+    /// `offered` and `features` are what the adapter has, or less.
+    async fn open(offered: wgpu::Limits, features: wgpu::Features, adapter: wgpu::Adapter) -> Result<Self> {
         let info = adapter.get_info();
-        // The default limits, which every GPU meets, but with room for larger cloth and pictures where there is any.
+        // The default limits, which every GPU meets, but with more room wherever the adapter has some that is of use.
         let required_limits = wgpu::Limits {
             max_buffer_size: offered.max_buffer_size,
             max_storage_buffer_binding_size: offered.max_storage_buffer_binding_size,
+            max_storage_buffers_per_shader_stage: offered.max_storage_buffers_per_shader_stage.min(MOST_BINDINGS),
+            max_compute_workgroup_storage_size: offered.max_compute_workgroup_storage_size,
+            max_compute_invocations_per_workgroup: offered.max_compute_invocations_per_workgroup,
+            max_compute_workgroup_size_x: offered.max_compute_workgroup_size_x,
             ..wgpu::Limits::default().using_resolution(offered)
         };
-        let required_features = adapter.features() & wgpu::Features::TIMESTAMP_QUERY;
+        let required_features = features & (wgpu::Features::TIMESTAMP_QUERY | wgpu::Features::SUBGROUP);
         let descriptor = wgpu::DeviceDescriptor { required_limits, required_features, ..Default::default() };
         let opened = adapter.request_device(&descriptor).await;
         let (device, queue) = opened.map_err(|error| Error::Device(format!("cannot open {}: {error}", info.name)))?;
@@ -65,7 +84,10 @@ impl Gpu {
             name: info.name,
             is_software: info.device_type == wgpu::DeviceType::Cpu,
             has_own_memory: info.device_type == wgpu::DeviceType::DiscreteGpu,
+            stalls: Arc::default(),
             failure,
+            idle_readbacks: Arc::default(),
+            dry_run: None,
             staging: Arc::default(),
             pipelines: Arc::default(),
             clock_has_failed: Arc::default(),
@@ -89,8 +111,15 @@ impl Gpu {
 
     pub fn poll(&self, how: wgpu::PollType) -> Result<()> {
         self.check()?;
+        if matches!(how, wgpu::PollType::Wait { .. }) {
+            self.stalls.note(Stall::Wait);
+        }
         self.guarded(|| self.device.poll(how))?.map_err(|error| self.failed(error))?;
         self.check()
+    }
+
+    pub fn has_subgroups(&self) -> bool {
+        self.device.features().contains(wgpu::Features::SUBGROUP)
     }
 
     pub fn encoder(&self) -> wgpu::CommandEncoder {
@@ -108,8 +137,19 @@ impl Gpu {
 
     /// A device that binds only so many bytes, so that a small scene meets the limit.
     pub fn with_binding_limit(bytes: u64) -> Self {
+        Self::limited(|limits, _| limits.max_storage_buffer_binding_size = bytes)
+    }
+
+    /// A device with no more than every GPU has.
+    pub fn least() -> Self {
+        Self::limited(|limits, features| (*limits, *features) = Default::default())
+    }
+
+    pub fn limited(lower: impl FnOnce(&mut wgpu::Limits, &mut wgpu::Features)) -> Self {
         let adapter = Adapters::new(None).list().unwrap().remove(0);
-        let limits = wgpu::Limits { max_storage_buffer_binding_size: bytes, ..adapter.limits() };
-        pollster::block_on(Self::open(limits, adapter)).unwrap()
+        let mut limits = adapter.limits();
+        let mut features = adapter.features();
+        lower(&mut limits, &mut features);
+        pollster::block_on(Self::open(limits, features, adapter)).unwrap()
     }
 }

@@ -1,7 +1,9 @@
 //! Reads that complete later.
 
+use std::sync::{Arc, Mutex, OnceLock, PoisonError};
+
 use super::Gpu;
-use super::buffer::Arrival;
+use super::readback::Arrival;
 use crate::error::{Error, Result};
 
 /// A value that has been asked for, and may still be on its way from the GPU.
@@ -18,7 +20,8 @@ impl<T> Pending<T> {
     /// Whether [`Pending::wait`] would return at once. This never waits.
     pub fn is_ready(&self) -> bool {
         // A device that has failed will deliver nothing more, and `wait` reports that.
-        self.copies.iter().all(|(gpu, arrival)| arrival.get().is_some() || gpu.poll(wgpu::PollType::Poll).is_err())
+        let has_failed = |gpu: &Gpu| gpu.poll(wgpu::PollType::Poll).is_err();
+        self.copies.iter().all(|(gpu, arrival)| arrival.get().is_some() || has_failed(gpu) || arrival.get().is_some())
     }
 
     /// Waits for the value, unless it [is ready](Pending::is_ready).
@@ -43,6 +46,19 @@ impl<T: Send + 'static> Pending<T> {
         Pending { copies: self.copies, finish: Box::new(|| (self.finish)().map(change)) }
     }
 
+    /// Works the value out now if it needs nothing from a device, so that what it is made from is freed.
+    pub(crate) fn eagerly(self) -> Self {
+        if !self.copies.is_empty() {
+            return self;
+        }
+        let value = self.wait();
+        Self { copies: Vec::new(), finish: Box::new(|| value) }
+    }
+
+    pub(crate) fn try_map<U>(self, change: impl FnOnce(T) -> Result<U> + Send + 'static) -> Pending<U> {
+        Pending { copies: self.copies, finish: Box::new(|| (self.finish)().and_then(change)) }
+    }
+
     /// The same value, with the field that `field` picks set from another read.
     pub(crate) fn with<U: 'static + Send>(self, field: fn(&mut T) -> &mut U, read: Pending<U>) -> Self {
         self.zip(read).map(move |(mut whole, part)| {
@@ -54,6 +70,14 @@ impl<T: Send + 'static> Pending<T> {
     pub(crate) fn zip<U: 'static>(self, other: Pending<U>) -> Pending<(T, U)> {
         let copies = [self.copies, other.copies].concat();
         Pending { copies, finish: Box::new(|| Ok(((self.finish)()?, (other.finish)()?))) }
+    }
+}
+
+impl<T: Send + 'static> Pending<Vec<Pending<T>>> {
+    /// Is ready when all are. Each is still converted only when it is waited for, so they are never all held twice.
+    pub(crate) fn all(each: impl IntoIterator<Item = Pending<T>>) -> Self {
+        let each = Vec::from_iter(each);
+        Self { copies: each.iter().flat_map(|one| one.copies.clone()).collect(), finish: Box::new(|| Ok(each)) }
     }
 }
 
@@ -76,5 +100,27 @@ impl<T: Send + 'static> Pending<Vec<T>> {
 impl<T> std::fmt::Debug for Pending<T> {
     fn fmt(&self, out: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
         out.debug_struct("Pending").finish_non_exhaustive()
+    }
+}
+
+/// A [`Pending`] value that can be cloned. The first clone to wait for it keeps it for the others.
+#[derive(Clone)]
+pub struct Shared<T> {
+    pending: Arc<Mutex<Option<Pending<T>>>>,
+    value: Arc<OnceLock<Result<T>>>,
+}
+
+impl<T: Clone> Shared<T> {
+    pub fn new(pending: Pending<T>) -> Self {
+        Self { pending: Arc::new(Mutex::new(Some(pending))), value: Arc::default() }
+    }
+
+    pub fn is_ready(&self) -> bool {
+        self.pending.lock().unwrap_or_else(PoisonError::into_inner).as_ref().is_none_or(Pending::is_ready)
+    }
+
+    pub fn wait(&self) -> Result<T> {
+        let take = || self.pending.lock().unwrap_or_else(PoisonError::into_inner).take();
+        self.value.get_or_init(|| take().expect("only this takes it, and only once").wait()).clone()
     }
 }

@@ -2,12 +2,14 @@
 
 use std::sync::atomic::Ordering;
 
-use super::Gpu;
+use super::{Gpu, Pending, Stall};
 use crate::error::Result;
 
 /// Times a series of compute passes, called laps, with timestamp queries.
 pub struct Stopwatch {
-    stamps: wgpu::QuerySet,
+    /// None if the device has no clock.
+    stamps: Option<wgpu::QuerySet>,
+    resolved: wgpu::Buffer,
     count: u32,
 }
 
@@ -20,31 +22,34 @@ impl Gpu {
 }
 
 impl Stopwatch {
-    /// The device must [have timestamps](Gpu::has_timestamps).
     pub fn new(gpu: &Gpu, laps: usize) -> Self {
         let count = 2 * laps as u32;
         let descriptor = wgpu::QuerySetDescriptor { label: None, ty: wgpu::QueryType::Timestamp, count };
-        Self { stamps: gpu.device.create_query_set(&descriptor), count }
+        let usage = wgpu::BufferUsages::QUERY_RESOLVE | wgpu::BufferUsages::COPY_SRC;
+        let resolved = gpu.buffer("timestamps", u64::from(count * wgpu::QUERY_SIZE), usage);
+        gpu.stalls.note(Stall::Allocation);
+        Self { stamps: gpu.has_timestamps().then(|| gpu.device.create_query_set(&descriptor)), resolved, count }
     }
 
     pub fn lap<'a>(&self, encoder: &'a mut wgpu::CommandEncoder, lap: usize) -> wgpu::ComputePass<'a> {
-        let stamps = wgpu::ComputePassTimestampWrites {
-            query_set: &self.stamps,
+        let timestamp_writes = self.stamps.as_ref().map(|query_set| wgpu::ComputePassTimestampWrites {
+            query_set,
             beginning_of_pass_write_index: Some(2 * lap as u32),
             end_of_pass_write_index: Some(2 * lap as u32 + 1),
-        };
-        encoder.begin_compute_pass(&wgpu::ComputePassDescriptor { label: None, timestamp_writes: Some(stamps) })
+        });
+        encoder.begin_compute_pass(&wgpu::ComputePassDescriptor { label: None, timestamp_writes })
     }
 
-    /// Submits the work, waits for it, and gives each lap's seconds. If any timestamp is wrong it gives none, and the
-    /// device's clock is not used again.
-    pub fn finish(self, gpu: &Gpu, mut encoder: wgpu::CommandEncoder) -> Result<Option<Vec<f64>>> {
-        let usage = wgpu::BufferUsages::QUERY_RESOLVE | wgpu::BufferUsages::COPY_SRC;
-        let resolved = gpu.buffer("timestamps", u64::from(self.count * wgpu::QUERY_SIZE), usage);
-        encoder.resolve_query_set(&self.stamps, 0..self.count, &resolved, 0);
-        let laps: Vec<[u64; 2]> = gpu.read_after(encoder, &resolved, 0..self.count as usize / 2).wait()?;
+    /// Submits the work, and asks for each lap's seconds. There are none if any timestamp is wrong or missing.
+    pub fn request(&self, gpu: &Gpu, mut encoder: wgpu::CommandEncoder) -> Pending<Option<Vec<f64>>> {
+        self.stamps.iter().for_each(|stamps| encoder.resolve_query_set(stamps, 0..self.count, &self.resolved, 0));
         let tick = f64::from(gpu.queue.get_timestamp_period()) * 1e-9;
-        let times = lap_seconds(&laps, tick);
+        gpu.read_after(encoder, &self.resolved, 0..self.count as usize / 2).map(move |laps| lap_seconds(&laps, tick))
+    }
+
+    /// As [`Stopwatch::request`], but waits. If that gives no times, the device's clock is not used again.
+    pub fn finish(self, gpu: &Gpu, encoder: wgpu::CommandEncoder) -> Result<Option<Vec<f64>>> {
+        let times = self.request(gpu, encoder).wait()?;
         gpu.clock_has_failed.fetch_or(times.is_none(), Ordering::Relaxed);
         Ok(times)
     }

@@ -19,7 +19,8 @@ impl Table {
             let cause = format!("{} cannot hold the scene's {label}; use fewer, or the cpu backend", gpu.name);
             return Err(Error::Input(cause));
         }
-        let texture = gpu.device.create_texture(&wgpu::TextureDescriptor {
+        let rows = gpu.size_to_allocate(16 * u64::from(width) * rows as u64).div_ceil(16 * u64::from(width));
+        let texture = gpu.texture(&wgpu::TextureDescriptor {
             label: Some(label),
             size: wgpu::Extent3d { width, height: rows as u32, depth_or_array_layers: 1 },
             mip_level_count: 1,

@@ -22,6 +22,9 @@ pub(super) struct Staging {
 impl Gpu {
     /// Writes values from the index `first` on. It takes effect before the work of the next submission.
     pub fn write<T: Pod>(&self, buffer: &wgpu::Buffer, first: usize, values: &[T]) {
+        if self.dry_run.is_some() {
+            return;
+        }
         let offsets = (first * size_of::<T>()..).step_by(PIECE);
         for (offset, piece) in offsets.zip(bytemuck::cast_slice::<T, u8>(values).chunks(PIECE)) {
             self.reserve_staging(piece.len());
@@ -47,6 +50,13 @@ impl Gpu {
             self.reserve_staging(piece.len());
             self.queue.write_texture(place, piece, layout, size);
         }
+    }
+
+    /// Submits the encoder's work, after all writes so far.
+    pub fn submit(&self, encoder: wgpu::CommandEncoder) -> wgpu::SubmissionIndex {
+        // The small writes of a step would otherwise add up to a piece, and be waited for.
+        *self.staging.lock().unwrap_or_else(PoisonError::into_inner) = Staging::default();
+        self.queue.submit([encoder.finish()])
     }
 
     /// Submits the piece if `bytes` more would overfill it. It waits only for the one before, so the device stays busy.

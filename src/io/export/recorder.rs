@@ -216,6 +216,7 @@ impl Recorder {
             let is_last = !timeline.has_future(simulation);
             self.after_step(simulation, is_last)?;
             if is_last {
+                timeline.settle();
                 return Ok(());
             }
             self.before_step(simulation)?;

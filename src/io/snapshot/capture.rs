@@ -1,39 +1,58 @@
-//! Takes a snapshot of a simulation, and restores one. A snapshot refers to particles by index, never by slot.
+//! Takes a snapshot of a simulation. A snapshot refers to particles by index, never by slot.
 
-use super::contacts::{compressions, contacts, touches};
+use std::sync::Arc;
+
+use super::contacts::{compressions, contacts};
 use super::state::{BodyState, Particles};
 use super::{Hand, Provenance, Snapshot};
+use crate::compute::device::Pending;
 use crate::error::{Error, Result};
-use crate::math::Vec3;
+use crate::memory;
 use crate::physics::Particle;
+use crate::physics::contact::cache::ContactCache;
 use crate::physics::tear::Tears;
-use crate::scene::description::MOST_SUBSTEPS;
-use crate::scene::settings::Settings;
 use crate::simulation::Simulation;
-use crate::text::grouped;
-use crate::world::{Body, Placement, Shift, StepState};
-use crate::{geometry, memory};
+use crate::world::{Body, Model, StepState};
+
+/// All of a simulation's state but its particles.
+struct Capture {
+    model: Arc<Model>,
+    step_state: StepState,
+    is_single_precision: bool,
+    tears: Tears,
+    touches: ContactCache,
+}
+
+/// Where one body's particles go.
+struct Stored<'a> {
+    particles: &'a mut Particles,
+    live: usize,
+    /// Where the backend keeps each vertex that tearing has made.
+    born: &'a [u64],
+}
 
 impl Simulation {
     pub(crate) fn snapshot(&self) -> Result<Snapshot> {
-        self.snapshot_with(|body, born, particles| {
-            let mut spares = Vec::new();
-            let end = self.model().bodies[body].live(&self.step_state).end;
-            self.backend.visit(body, &self.step_state, |index, particle| {
-                match index < end {
-                    true => particles.push(particle),
-                    false => spares.push(particle),
-                }
-                Ok(())
-            })?;
-            born.iter().for_each(|stored| particles.push(spares[(stored - end) as usize]));
-            Ok(())
-        })
+        let batches = |body| self.backend.request_body(body, &self.step_state);
+        self.request_capture()?.wait()?.snapshot(|body, stored| stored.extend(batches(body)))
+    }
+
+    pub(crate) fn request_snapshot(&self) -> Result<Pending<Snapshot>> {
+        if self.backend.on_device().is_none() {
+            // There is nothing to wait for, and a batch at a time takes less memory.
+            return self.snapshot().map(Pending::ready);
+        }
+        let capture = self.request_capture()?;
+        let batches = |body| Pending::all(self.backend.request_body(body, &self.step_state));
+        Ok(capture.zip(Pending::all((0..self.model().bodies.len()).map(batches))).try_map(|(capture, bodies)| {
+            let mut bodies = bodies.into_iter();
+            capture.snapshot(|_, stored| stored.extend(bodies.next().expect("each body was asked for").wait()?))
+        }))
     }
 
     /// A snapshot as if the settings took effect now, so that every particle carries its true velocity.
     pub(crate) fn restart_snapshot(&self) -> Result<Snapshot> {
-        let snapshot = self.snapshot_with(|body, _, particles| {
+        let snapshot = self.request_capture()?.wait()?.snapshot(|body, Stored { particles, .. }| {
             self.visit(body, |sample| {
                 let [position, carried] = [sample.position, sample.velocity].map(|each| glam::DVec3::from(each).into());
                 particles.push(Particle { position, carried });
@@ -53,108 +72,13 @@ impl Simulation {
         memory::require(particles, each, "particles in a snapshot").map_err(Error::Input)
     }
 
-    /// `read` adds the particles of one body, given its number and the slots of the vertices that tearing has made.
-    fn snapshot_with(&self, read: impl Fn(usize, &[u64], &mut Particles) -> Result<()>) -> Result<Snapshot> {
-        let model = self.model();
-        let step_state = &self.step_state;
-        let tears = self.backend.read_tears().wait()?;
-        self.require_room_to_copy(model.live_count(step_state))?;
-        let touches = self.backend.read_contact_cache().wait()?;
-        let state = |(number, body): (usize, &Body)| {
-            let born = body.born(&tears);
-            let slots = u64::from(body.slots);
-            let mut particles =
-                Particles::with_room(body.live(step_state).count() + born.len(), self.is_single_precision());
-            read(number, &born, &mut particles)?;
-            let record = |vertex: u64| tears.records[(u64::from(body.mesh().first_candidate) + vertex) as usize];
-            let tearable = if body.spares > 0 { body.slots } else { 0 };
-            Ok(BodyState {
-                name: body.name.clone(),
-                particles,
-                compressions: compressions(body, step_state, &touches),
-                triangles: if born.is_empty() { Vec::new() } else { body.triangles_after(&tears) },
-                spent: (0..tearable).filter(|&vertex| record(vertex.into()).is_out_of_spares).collect(),
-                born: born.iter().map(|stored| record(stored % slots).born[(stored / slots) as usize - 1]).collect(),
-            })
-        };
-        Ok(Snapshot {
-            step: step_state.step,
-            settings: step_state.settings,
-            substeps: Some(step_state.substeps),
-            since: step_state.since,
-            bodies: model.bodies.iter().enumerate().map(state).collect::<Result<_>>()?,
-            contacts: contacts(model, step_state, &tears, &touches),
-            hand: Hand::Idle,
-            shift: step_state.shift.map(|shift| (shift.collider, shift.to)),
-            variable_step: None,
-        })
-    }
-
-    /// Restores a snapshot; or with none, returns to the model's start under `settings`.
-    pub(crate) fn start_from(&mut self, snapshot: Option<&Snapshot>, settings: Settings) -> Result<()> {
-        self.backend.take_measurements(true)?;
-        match snapshot {
-            Some(snapshot) => self.restore(snapshot),
-            None => self.restart(settings),
-        }
-    }
-
-    fn restore(&mut self, snapshot: &Snapshot) -> Result<()> {
+    fn request_capture(&self) -> Result<Pending<Capture>> {
         let model = self.model().clone();
-        let misfit = |name: &str, cause: String| {
-            Error::at("", format!("the snapshot's `{name}` {cause}; change only what leaves the bodies as they were"))
-        };
-        let saved = |body: &Body| snapshot.bodies.iter().find(|saved| saved.name == body.name);
-        let shift = snapshot
-            .shift
-            .filter(|&(number, _)| model.colliders.get(number).is_some_and(|each| each.track.offset.is_some()));
-        let mut step_state = StepState {
-            step: snapshot.step,
-            since: (snapshot.since.0.min(snapshot.step), snapshot.since.1),
-            shift: shift.map(|(collider, to)| Shift { collider, from: to, to }),
-            ..StepState::start(snapshot.settings)
-        };
-        let mut tears = model.coupled.tearing.whole();
-        for (body, saved) in model.bodies.iter().filter_map(|body| Some((body, saved(body)?))) {
-            if let Placement::Reserve(nth, _) = body.initial.placement {
-                step_state.added[nth] = saved.particles.len().min(body.slots as usize) as u32;
-            }
-            tear(body, saved, &mut tears)
-                .ok_or_else(|| misfit(&body.name, "has tears that do not fit the scene".into()))?;
-            let has = saved.particles.len() as u64;
-            let takes = (body.live(&step_state).count() + saved.born.len()) as u64;
-            if has != takes {
-                let cause = format!("has {} particles, and the scene makes {}", grouped(has), grouped(takes));
-                return Err(misfit(&body.name, cause));
-            }
-        }
-
-        // Carried velocities belong to the substep that they were saved under, except before the first.
-        step_state.substeps = match snapshot.substeps.filter(|_| !step_state.is_first_step()) {
-            Some(count) if (1..=MOST_SUBSTEPS).contains(&count) => count,
-            Some(count) => return Err(Error::at("", format!("the snapshot is damaged: no step has {count} substeps"))),
-            None => step_state.fitted(&model)?.substeps,
-        };
-        self.backend.write_tears(&tears)?;
-        self.backend.write_contact_cache(&touches(&model, &step_state, &tears, snapshot))?;
-        for (number, body) in model.bodies.iter().enumerate() {
-            let live = body.live(&step_state);
-            let saved = saved(body);
-            let born: std::collections::BTreeMap<u64, u64> = body.born(&tears).into_iter().zip(live.end..).collect();
-            self.backend.fill(number, &step_state, |stored| {
-                let index = if stored < live.end { Some(stored) } else { born.get(&stored).copied() };
-                let Some((saved, index)) = saved.zip(index) else { return body.start(stored as u32) };
-                let mut particle = saved.particles.get((index - live.start) as usize);
-                // A particle may have been moving when it was pinned.
-                if body.weight(stored as usize % body.slots as usize).is_pinned() && body.pins_follow.is_none() {
-                    particle.carried = Vec3::zero();
-                }
-                particle
-            })?;
-        }
-        self.step_state = step_state;
-        self.clear_control();
-        self.refresh()
+        let step_state = self.step_state;
+        let is_single_precision = self.is_single_precision();
+        self.require_room_to_copy(model.live_count(&step_state))?;
+        let reads = self.backend.read_tears().zip(self.backend.read_contact_cache());
+        Ok(reads.map(move |(tears, touches)| Capture { model, step_state, is_single_precision, tears, touches }))
     }
 
     pub(crate) fn maker(&self) -> Provenance {
@@ -166,27 +90,54 @@ impl Simulation {
     }
 }
 
-/// Adds one body's saved tears to `tears`. Returns `None` if they do not fit the body's mesh.
-fn tear(body: &Body, saved: &BodyState, tears: &mut Tears) -> Option<()> {
-    if saved.born.is_empty() {
-        return Some(());
+impl Stored<'_> {
+    /// Adds the live particles, and then the vertices that tearing has made, from a backend's batches.
+    fn extend(self, batches: impl IntoIterator<Item = Pending<Vec<Particle<f64>>>>) -> Result<()> {
+        let mut spares = Vec::new();
+        for batch in batches {
+            for particle in batch.wait()? {
+                match self.particles.len() < self.live {
+                    true => self.particles.push(particle),
+                    false => spares.push(particle),
+                }
+            }
+        }
+        self.born.iter().for_each(|&stored| self.particles.push(spares[stored as usize - self.live]));
+        Ok(())
     }
-    let origins = geometry::origins(&body.mesh().triangles, body.slots as usize, &saved.triangles)
-        .filter(|origins| body.spares > 0 && origins.len() == saved.born.len() && !saved.born.contains(&0))?;
-    let records = &mut tears.records[body.mesh().first_candidate as usize..][..body.slots as usize];
-    let mut copies = Vec::new();
-    for (origin, &step) in origins.into_iter().zip(&saved.born) {
-        let born = &mut records[origin as usize].born;
-        let spare = born.iter().position(|&step| step == 0)?;
-        born[spare] = step;
-        copies.push(spare as u8 + 1);
+}
+
+impl Capture {
+    /// `read` adds the particles of each body in turn, given its number.
+    fn snapshot(&self, mut read: impl FnMut(usize, Stored) -> Result<()>) -> Result<Snapshot> {
+        let Self { model, step_state, is_single_precision, tears, touches } = self;
+        let state = |(number, body): (usize, &Body)| {
+            let born = body.born(tears);
+            let slots = u64::from(body.slots);
+            let live = body.live(step_state).count();
+            let mut particles = Particles::with_room(live + born.len(), *is_single_precision);
+            read(number, Stored { particles: &mut particles, live, born: &born })?;
+            let record = |vertex: u64| tears.records[(u64::from(body.mesh().first_candidate) + vertex) as usize];
+            let tearable = if body.spares > 0 { body.slots } else { 0 };
+            Ok(BodyState {
+                name: body.name.clone(),
+                particles,
+                compressions: compressions(body, step_state, touches),
+                triangles: if born.is_empty() { Vec::new() } else { body.triangles_after(tears) },
+                spent: (0..tearable).filter(|&vertex| record(vertex.into()).is_out_of_spares).collect(),
+                born: born.iter().map(|stored| record(stored % slots).born[(stored / slots) as usize - 1]).collect(),
+            })
+        };
+        Ok(Snapshot {
+            step: step_state.step,
+            settings: step_state.settings,
+            substeps: Some(step_state.substeps),
+            since: step_state.since,
+            bodies: model.bodies.iter().enumerate().map(state).collect::<Result<_>>()?,
+            contacts: contacts(model, step_state, tears, touches),
+            hand: Hand::Idle,
+            shift: step_state.shift.map(|shift| (shift.collider, shift.to)),
+            variable_step: None,
+        })
     }
-    let corners = &mut tears.copies[body.mesh().first_corner as usize..];
-    for (copy, vertex) in corners.iter_mut().zip(saved.triangles.as_flattened()) {
-        *copy = vertex.checked_sub(body.slots).map_or(0, |nth| copies[nth as usize]);
-    }
-    for &vertex in &saved.spent {
-        records.get_mut(vertex as usize)?.is_out_of_spares = true;
-    }
-    Some(())
 }

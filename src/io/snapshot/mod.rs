@@ -9,6 +9,7 @@ mod archive;
 mod capture;
 mod contacts;
 mod origin;
+mod restore;
 mod start;
 mod state;
 

@@ -5,7 +5,7 @@ use crate::compute::device::layout::shader_structs;
 use crate::compute::device::shader::wgsl;
 use crate::solver::gpu::programs::Program;
 
-const SOURCE: &str = wgsl!["solver/coupled", "solver/substep", "solver/surface_mesh", "air/pass"];
+const SOURCE: &str = wgsl!["solver/coupled", "solver/substep", "solver/surface_mesh", "air/vertex", "air/pass"];
 pub const SUM_AREAS: Program = Program::new("sum_areas", SOURCE);
 pub const APPLY_AIR: Program = Program::new("apply_air", SOURCE);
 

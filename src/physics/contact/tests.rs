@@ -2,6 +2,7 @@
 
 use super::crowd::{BANDS, CROWD_SEPARATION, CROWD_WEIGHT, band_of, crowd_of, share_in_crowd, weight_in_crowd};
 use super::gpu::layouts::LAYOUTS;
+use super::gpu::pairs::sample_wgsl;
 use super::gpu::{ABSENT, PARTS_A_UNIT, SCAN_BLOCK, SUM_WORDS, UNITS_A_MARGIN, programs};
 use super::grid::{FARTHEST_CELL, LEEWAY, STRIDE_Y, STRIDE_Z};
 use super::kernel::{
@@ -40,7 +41,9 @@ fn the_shaders_are_portable_and_have_the_layouts_and_constants_of_rust() {
         UNITS_A_MARGIN,
         PARTS_A_UNIT
     ];
-    assert_matches_rust(&[programs::WATCH, programs::SOLVE_PENETRATION], LAYOUTS, &constants);
+    let [listing, solving] = [programs::LIST_PAIRS, programs::SOLVE_PAIRS].map(|each| each.with(&sample_wgsl()));
+    let [plain, with_subgroups] = [false, true].map(|has_subgroups| programs::sort("watch", has_subgroups));
+    assert_matches_rust(&[plain, with_subgroups, listing, solving, programs::ADOPT], LAYOUTS, &constants);
 }
 
 #[test]

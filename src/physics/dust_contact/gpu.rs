@@ -5,8 +5,8 @@ use std::ops::Range;
 
 use super::DustContact;
 use crate::compute::device::layout::shader_structs;
-use crate::compute::device::shader::{Dispatch, buffers, resources_of, wgsl};
-use crate::compute::device::{Buffers, Gpu};
+use crate::compute::device::shader::{buffers, resources_of, wgsl};
+use crate::compute::device::{Buffers, Dispatch, Gpu};
 use crate::error::Result;
 use crate::solver::gpu::dispatch::Dispatcher;
 use crate::solver::gpu::programs::{PARTICLE_GROUP, Program};
@@ -124,7 +124,7 @@ impl<'a> Dispatcher<'a> {
             let starts = buffers([("speck_starts", &dust.starts[&(body, span.slots.start)])]);
             let resources = [storage.span_resources(body, span), resources_of(&dust.buffers), starts].concat();
             let constants = vec![("INTEGRATOR", self.settings.particle_integrator as u32)];
-            self.dispatch(program, constants, resources, job, job.count.div_ceil(PARTICLE_GROUP))
+            self.dispatch(program.clone(), constants, resources, job, job.count.div_ceil(PARTICLE_GROUP))
         });
         each.collect()
     }

@@ -6,8 +6,8 @@ use super::untangle::UNTANGLING_SPEED;
 use super::vertices::FAR;
 use super::{BRANCHES, FabricContact, ROUNDS, elements, vertices};
 use crate::compute::device::layout::shader_structs;
-use crate::compute::device::shader::{Dispatch, buffers, resources_of, wgsl};
-use crate::compute::device::{Buffers, Gpu, Pending};
+use crate::compute::device::shader::{buffers, resources_of, wgsl};
+use crate::compute::device::{Buffers, Dispatch, Gpu, Pending};
 use crate::error::Result;
 use crate::solver::gpu::dispatch::Dispatcher;
 use crate::solver::gpu::layouts::{Ring, Vec3f, widen};
@@ -213,7 +213,13 @@ impl<'a> Dispatcher<'a> {
     fn if_needed(&mut self, number: u32, program: Program, task: u32, job: FabricJob, over: Over) -> Dispatch {
         let word = number as usize * DISPATCH_WORDS + 3 * over as usize;
         let arguments = &self.fabric_storage().workgroups[number as usize % 2];
-        self.fabric_dispatch(program, task, job, number + 1, 0).indirect(arguments, word)
+        let most = match over {
+            Over::ElementsAndParticles => job.elements + job.particles,
+            Over::Elements => job.elements,
+            Over::Slots => self.model.coupled.body_slots,
+            Over::OneWorkgroup => 1,
+        };
+        self.fabric_dispatch(program, task, job, number + 1, most).indirect(arguments, word)
     }
 
     /// `next` is the round that the dispatch may ask for.

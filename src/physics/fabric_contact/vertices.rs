@@ -140,7 +140,7 @@ fn welds(coupled: &CoupledParticles) -> Vec<u32> {
         let reach: f64 = tie.ends.iter().map(|&end| coupled.members[end as usize].radius).sum();
         tie.ends.iter().all(|&end| end < coupled.body_slots) && tie.rest <= reach
     });
-    let mut sets = super::zones::DisjointSets::new(coupled.body_slots);
+    let mut sets = crate::geometry::DisjointSets::new(coupled.body_slots);
     sewn.chain(tied.map(|tie| tie.ends)).for_each(|[one, other]| _ = sets.join(one, other));
     (0..coupled.body_slots).map(|slot| sets.root(slot)).collect()
 }

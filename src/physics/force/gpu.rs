@@ -3,8 +3,9 @@
 use std::ops::Range;
 
 use super::kernel;
+use crate::compute::device::Dispatch;
 use crate::compute::device::layout::shader_structs;
-use crate::compute::device::shader::{Dispatch, wgsl};
+use crate::compute::device::shader::wgsl;
 use crate::physics::integrate::gpu::PairForceJob;
 use crate::solver::gpu::dispatch::Dispatcher;
 use crate::solver::gpu::layouts::Vec3f;

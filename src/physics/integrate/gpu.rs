@@ -2,8 +2,9 @@
 
 use std::ops::Range;
 
+use crate::compute::device::Dispatch;
 use crate::compute::device::layout::shader_structs;
-use crate::compute::device::shader::{Dispatch, wgsl};
+use crate::compute::device::shader::{Constants, wgsl};
 use crate::solver::gpu::dispatch::Dispatcher;
 use crate::solver::gpu::layouts::Substep as SubstepJob;
 use crate::solver::gpu::programs::{PARTICLE_GROUP, Program};
@@ -14,8 +15,10 @@ pub const ADVANCE: Program = Program::new("advance", wgsl!["particles/kernel", "
 pub const SET_EVALUATION_POINTS: Program = Program::new("set_evaluation_points", STAGES);
 pub const STAGE: Program = Program::new("stage_coupled", STAGES);
 pub const KICK: Program = Program::new("kick_coupled", STAGES);
-pub const COMMIT: Program =
-    Program::new("commit_coupled", wgsl!["solver/coupled", "solver/substep", "integrate/commit"]);
+pub const COMMIT: Program = Program::new(
+    "commit_coupled",
+    wgsl!["solver/coupled", "solver/substep", "integrate/commit", "integrate/commit_pass"],
+);
 
 shader_structs! {
     Advance { first: u32, count: u32, first_slot: u32, start_substep: u32, end_substep: u32, is_first_substep: u32, radius: f32, body_drag: f32 }
@@ -63,14 +66,17 @@ impl Dispatcher<'_> {
     }
 
     pub fn commit(&mut self, substep: Substep) -> Vec<Dispatch> {
+        let workgroups = self.model.coupled.body_slots.div_ceil(PARTICLE_GROUP);
+        self.on_coupled(COMMIT, self.commit_constants(), Vec::new(), SubstepJob::from(substep), workgroups)
+    }
+
+    /// The `override`s of `shaders/integrate/commit.wgsl`.
+    pub fn commit_constants(&self) -> Constants {
         let coupled = &self.model.coupled;
-        let has_bullets = coupled.members.iter().any(|member| member.bullet);
-        let constants = vec![
-            ("HAS_BULLETS", has_bullets.into()),
+        vec![
+            ("HAS_BULLETS", coupled.members.iter().any(|member| member.bullet).into()),
             ("SOME_MAY_TUNNEL", coupled.members.iter().any(|member| member.may_tunnel).into()),
             ("KICKS", (!coupled.has_pair_forces()).into()),
-        ];
-        let workgroups = coupled.body_slots.div_ceil(PARTICLE_GROUP);
-        self.on_coupled(COMMIT, constants, Vec::new(), SubstepJob::from(substep), workgroups)
+        ]
     }
 }

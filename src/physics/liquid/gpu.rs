@@ -4,12 +4,13 @@ use wgpu::Buffer;
 
 use super::kernel;
 use crate::compute::device::layout::shader_structs;
-use crate::compute::device::shader::{Dispatch, Resources, buffers};
-use crate::compute::device::{Gpu, Pending};
+use crate::compute::device::shader::{Resources, buffers};
+use crate::compute::device::{Dispatch, Gpu, Pending};
 use crate::error::Result;
 use crate::physics::contact::Contacts;
 use crate::physics::contact::cache::ContactCache;
-use crate::physics::contact::gpu::lists::Block;
+use crate::physics::contact::gpu::pairs::PairLists;
+use crate::physics::contact::gpu::primitives::PrimitiveLists;
 use crate::physics::contact::gpu::programs::with_kernels;
 use crate::solver::gpu::dispatch::Dispatcher;
 use crate::solver::gpu::layouts::{Vec3f, widen};
@@ -22,11 +23,12 @@ shader_structs! {
 }
 
 const SOURCE: &str = with_kernels!("math/fixed_point", "contact/pass", "liquid/pass");
+const PAIRS: &str = with_kernels!("math/fixed_point", "contact/pass", "contact/pairs", "liquid/pass", "liquid/pairs");
 
 const WEIGH_BALLS: Program = Program::new("weigh_balls", SOURCE);
 const WEIGH_SPILLED_BALLS: Program = Program::new("weigh_spilled_balls", SOURCE);
-pub const FIND_PRESSURES: Program = Program::new("find_pressures", SOURCE);
-const FLOW: Program = Program::new("flow_in_pairs", SOURCE);
+pub const FIND_PRESSURES: Program = Program::new("find_pressures", PAIRS);
+const FLOW: Program = Program::new("flow_in_pairs", PAIRS);
 const PUSH_BALLS: Program = Program::new("push_balls", SOURCE);
 const PUSH_SPILLED_BALLS: Program = Program::new("push_spilled_balls", SOURCE);
 
@@ -79,31 +81,33 @@ impl LiquidStorage {
 
 impl<'a> Dispatcher<'a> {
     pub fn find_pressures(&mut self, substep: Substep) -> Vec<Dispatch> {
-        let with_balls = self.wet_blocks(true).map(|block| &block.primitives);
-        let mut all = self.over_queries(WEIGH_SPILLED_BALLS, self.wet_blocks(true), |kind| kind.is_grain);
-        all.extend(self.over_lists(WEIGH_BALLS, substep, with_balls));
-        all.extend(self.over_lists(FIND_PRESSURES, substep, self.wet_blocks(false).map(|block| &block.pairs)));
+        let mut all = self.over_queries(WEIGH_SPILLED_BALLS, self.among_balls(), |kind| kind.is_grain);
+        all.extend(self.over_lists(WEIGH_BALLS, substep, self.among_balls()));
+        all.extend(self.over_pairs(FIND_PRESSURES, substep, self.wet_pairs()));
         all
     }
 
     /// Applies the corrections from liquid within each size class, and then those between liquid and larger balls.
     pub fn flow(&mut self, substep: Substep) -> Vec<Dispatch> {
-        let mut all = self.over_lists(FLOW, substep, self.wet_blocks(false).map(|block| &block.pairs));
-        let pushes = self.over_lists(PUSH_BALLS, substep, self.wet_blocks(true).map(|block| &block.primitives));
+        let mut all = self.over_pairs(FLOW, substep, self.wet_pairs());
+        let pushes = self.over_lists(PUSH_BALLS, substep, self.among_balls());
         if !pushes.is_empty() {
             all.extend(pushes);
-            all.extend(self.over_queries(PUSH_SPILLED_BALLS, self.wet_blocks(true), |kind| kind.is_grain));
+            all.extend(self.over_queries(PUSH_SPILLED_BALLS, self.among_balls(), |kind| kind.is_grain));
             all.push(self.apply_sums(substep));
         }
         all
     }
 
-    /// The lists of the size classes that have liquid. `with_balls` keeps only those that meet larger balls.
-    fn wet_blocks(&self, with_balls: bool) -> impl Iterator<Item = &'a Block> + use<'a> {
+    /// The lists of the size classes that have liquid.
+    fn wet_pairs(&self) -> impl Iterator<Item = &'a PairLists> + use<'a> {
         let (contacts, storage) = self.contact();
-        storage.blocks.iter().filter(move |block| {
-            let size_class = &contacts.size_classes[block.size_class];
-            size_class.has_liquid && (size_class.meets_balls || !with_balls)
-        })
+        storage.pairs.iter().filter(|lists| contacts.size_classes[lists.size_class].has_liquid)
+    }
+
+    /// The lists of the size classes whose liquid meets larger balls.
+    fn among_balls(&self) -> impl Iterator<Item = &'a PrimitiveLists> + use<'a> {
+        let (contacts, storage) = self.contact();
+        storage.primitives.iter().filter(|lists| contacts.size_classes[lists.size_class].meets_balls)
     }
 }

@@ -8,6 +8,7 @@ use super::solid::*;
 use crate::compute::device::shader::wgsl;
 use crate::math::Vec3;
 use crate::physics::collider::kernel::Gap;
+use crate::physics::contact::gpu::pairs::sample_wgsl;
 use crate::physics::contact::kernel::{ContactMaterial, parting, sphere_contact};
 use crate::solver::gpu::testing::*;
 
@@ -43,7 +44,7 @@ fn the_shaders_are_portable_and_have_the_layouts_and_constants_of_rust() {
     let liquid = named![SUPPORT, REST_DENSITY, REST_SLOPES, REST_SPREAD, RELAXATION, MOST_COMPRESSION, WALL_SLOPE];
     let forces = named![MOST_DIFFUSION, IMPACT, IMPACT_DAMPING, COHESION, ROUNDING, MOST_PULL, CUSP];
     let solids = named![KERNEL_VOLUME, WALL_SETBACK, CORE, WALL_LIFT, FLOOR_PULL, NEAREST];
-    assert_matches_rust(&[FIND_PRESSURES], LAYOUTS, &[&liquid[..], &forces, &solids].concat());
+    assert_matches_rust(&[FIND_PRESSURES.with(&sample_wgsl())], LAYOUTS, &[&liquid[..], &forces, &solids].concat());
 }
 
 #[test]

@@ -4,8 +4,8 @@ use std::sync::Arc;
 
 use super::{TearRanges, TearRecord, Tears, kernel};
 use crate::compute::device::layout::shader_structs;
-use crate::compute::device::shader::{Dispatch, wgsl};
-use crate::compute::device::{Buffers, Gpu, Pending};
+use crate::compute::device::shader::wgsl;
+use crate::compute::device::{Buffers, Dispatch, Gpu, Pending};
 use crate::error::Result;
 use crate::solver::gpu::dispatch::Dispatcher;
 use crate::solver::gpu::layouts::{Vec3f, widen};

@@ -15,7 +15,7 @@ use std::ops::Range;
 use std::sync::Arc;
 
 use self::coupled::{CoupledParticles, can_fuse};
-use super::backend::time_on_host;
+use super::backend::{Lap, time_on_host};
 use super::plan::Pass;
 use super::reference::{BodyParticles, Step};
 use super::{Backend, BackendKind, Measurement, Scratch};
@@ -302,7 +302,7 @@ impl<L: Vector> Backend for Cpu<L> {
         })
     }
 
-    fn run_timed(&mut self, step_state: &StepState, passes: &[Pass]) -> Result<Option<Vec<f64>>> {
+    fn run_timed(&mut self, step_state: &StepState, passes: &[Pass]) -> Result<Option<Vec<Lap>>> {
         let work = passes.iter().map(|pass| pass.work(&self.model)).sum();
         threads::enter(work, || time_on_host(self, step_state, passes))
     }

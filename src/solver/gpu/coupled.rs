@@ -1,10 +1,10 @@
 //! The coupled particles on the device.
 
-use crate::solver::schedule::KINDS;
 use std::ops::Range;
 
+use super::islands::Islands;
 use super::layouts::{self, Weight, widen};
-use super::project::schedule_table;
+use super::project::{Teams, schedule_table};
 use super::section::Section;
 use super::storage::particle_buffers;
 use crate::compute::device::{Buffers, Gpu, Pending};
@@ -16,8 +16,9 @@ use crate::physics::force::kernel::Pull;
 use crate::physics::tear::{self, Tears};
 use crate::physics::{balloon, seam, spring};
 use crate::solver::Scratch;
+use crate::solver::schedule::KINDS;
 use crate::text::grouped;
-use crate::world::CoupledParticles;
+use crate::world::{CoupledParticles, Model};
 
 /// The buffers of the coupled particles and their constraints.
 pub struct CoupledStorage {
@@ -26,10 +27,14 @@ pub struct CoupledStorage {
     pub sections: Vec<Section>,
     /// Where each kind's damping times start in the schedule's table, and where the excesses of its rest values do.
     pub rows_at: [[u32; 2]; KINDS],
+    /// The workgroup of a phase, which has one team.
+    pub teams: Teams,
+    pub islands: Option<Islands>,
 }
 
 impl CoupledStorage {
-    pub fn new(gpu: &Gpu, coupled: &CoupledParticles, chunk: u32) -> Result<Self> {
+    pub fn new(gpu: &Gpu, model: &Model, chunk: u32) -> Result<Self> {
+        let coupled = &model.coupled;
         let count = coupled.members.len();
         let most = gpu.most_in_a_binding::<layouts::Motion>();
         if count > most {
@@ -40,7 +45,9 @@ impl CoupledStorage {
         let (heads, tails) = particle_buffers(gpu, count)?;
         let anchors: Vec<[f32; 4]> = coupled.anchors.iter().map(|anchor| anchor.as_vec3().extend(0.0).into()).collect();
         gpu.write(&heads, coupled.body_slots as usize, &anchors);
-        let (table, rows_at) = schedule_table(coupled);
+        let sections = Section::all(gpu, coupled, chunk as usize)?;
+        let (mut table, rows_at) = schedule_table(coupled);
+        let islands = if sections.len() == 1 { Islands::new(gpu, model, &mut table) } else { None };
         // The table of fans starts with where each slot's corners are in it.
         let fans = &coupled.surface_mesh.fans;
         let slots = coupled.area_slots();
@@ -67,7 +74,8 @@ impl CoupledStorage {
         for feature in [balloon::gpu::buffers, seam::gpu::buffers, spring::gpu::buffers, tear::gpu::buffers] {
             buffers.extend(feature(gpu, coupled)?);
         }
-        Ok(Self { buffers, sections: Section::all(gpu, coupled, chunk as usize)?, rows_at })
+        let teams = Teams::new(gpu, &coupled.schedule, 1);
+        Ok(Self { buffers, sections, rows_at, teams, islands })
     }
 
     /// Uploads all that tearing can change. `tears` must already have been applied to `coupled`.

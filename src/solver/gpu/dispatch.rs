@@ -7,15 +7,15 @@ use bytemuck::Pod;
 use super::layouts::{self, BodyJob};
 use super::programs::{PARTICLE_GROUP, Program};
 use super::storage::Storage;
-use crate::compute::device::Gpu;
-use crate::compute::device::shader::{Constants, Dispatch, Resources};
+use crate::compute::device::shader::{Constants, Resources};
+use crate::compute::device::{Dispatch, Gpu};
 use crate::physics::integrate::gpu::PairForceJob;
 use crate::physics::{air, attachment, balloon, collider, follow, integrate, seam, spring, tear, wind_zone};
 use crate::scene::settings::Settings;
-use crate::solver::plan::{Pass, Substep};
+use crate::solver::plan::{Pass, Start, Substep};
 use crate::world::Model;
 
-/// Turns a [`Pass`] into dispatches, compiling pipelines as they are needed.
+/// Turns a [`Pass`] into dispatches.
 pub struct Dispatcher<'a> {
     pub gpu: &'a Gpu,
     pub model: &'a Model,
@@ -43,7 +43,15 @@ pub fn same_dispatches(one: &Settings, other: &Settings) -> bool {
 }
 
 impl Dispatcher<'_> {
-    pub fn dispatches(&mut self, pass: &Pass) -> Vec<Dispatch> {
+    /// The dispatches of one of the [runs](Storage::runs) that passes are cut into.
+    pub fn dispatches(&mut self, run: &[Pass]) -> Vec<Dispatch> {
+        match &self.storage.coupled.islands {
+            Some(islands) if islands.run_length(self.model, run) > 0 => self.step_islands(islands, run),
+            _ => self.of_pass(&run[0]),
+        }
+    }
+
+    fn of_pass(&mut self, pass: &Pass) -> Vec<Dispatch> {
         let coupled = &self.model.coupled;
         let all_coupled = PairForceJob { end: coupled.body_slots, ..PairForceJob::default() };
         let in_substep = |is_first: bool| PairForceJob { is_first_substep: is_first.into(), ..all_coupled };
@@ -61,6 +69,9 @@ impl Dispatcher<'_> {
                 self.pair_force(integrate::gpu::STAGE, PairForceJob { number, ..in_substep(is_first_substep) })
             }
             Pass::Kick => self.pair_force(integrate::gpu::KICK, all_coupled),
+            Pass::Project { start: Start::Integrate { substep }, .. } if self.watches_as_it_integrates() => {
+                self.integrate_and_watch(substep)
+            }
             Pass::Project { phase, start, substep_number } => self.project(phase, start, substep_number),
             Pass::Commit { substep } => self.commit(substep),
             Pass::MoveAttachedPins { substep } => {
@@ -107,7 +118,7 @@ impl Dispatcher<'_> {
             let job =
                 BodyJob { first: span.first, first_slot: span.slots.start, slots: span.slots.len() as u32, ..job };
             let workgroups = count(job).div_ceil(PARTICLE_GROUP);
-            self.dispatch(program, constants.clone(), storage.span_resources(body, span), job, workgroups)
+            self.dispatch(program.clone(), constants.clone(), storage.span_resources(body, span), job, workgroups)
         });
         each.collect()
     }

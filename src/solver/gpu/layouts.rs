@@ -1,5 +1,6 @@
 //! The structs that the compute shaders read and write, and conversions to and from the model's types.
 
+use super::islands::MOST_SUBSTEPS;
 use crate::compute::device::layout::{Narrow, shader_structs};
 use crate::math::{Bounds, Vec3};
 use crate::physics::particles::emitter::LiveSlots;
@@ -32,10 +33,10 @@ shader_structs! {
 
     Substep { number: u32, is_first_substep: u32 }
     BodyJob { first: u32, first_slot: u32, slots: u32, first_item: u32, items: u32, substeps: u32, is_first_substep: u32 }
-    Project {
-        first_patch: u32, substep: u32, is_first_substep: u32, later_iteration: u32,
-        shrinks_since: f32, shrink_duration: f32, padding: [u32; 2], offsets: [[u32; 4]; KINDS],
-    }
+    ConstraintTables { offsets: [[u32; 4]; KINDS], shrinks_since: f32, shrink_duration: f32, padding: [u32; 2] }
+    Project { constraints: ConstraintTables, first_patch: u32, substep: u32, is_first_substep: u32, later_iteration: u32 }
+    SubstepStages { substep: Substep, flags: u32, first_sweep: u32, end_sweep: u32 }
+    IslandJob { constraints: ConstraintTables, islands: u32, count: u32, substeps: [SubstepStages; MOST_SUBSTEPS], padding: [u32; 2] }
     Measure { first: u32, count: u32, first_slot: u32, first_summary: u32 }
 }
 

@@ -6,8 +6,8 @@ use std::ops::Range;
 use super::layouts;
 use super::programs::{MEASURE_GROUP, Program};
 use super::storage::Storage;
-use crate::compute::device::shader::{Dispatch, buffers, wgsl};
-use crate::compute::device::{Gpu, Pending};
+use crate::compute::device::shader::{buffers, wgsl};
+use crate::compute::device::{Dispatch, Gpu, Pending};
 use crate::error::Result;
 use crate::solver::{Measurement, Summary};
 use crate::world::{Model, StepState};
@@ -61,18 +61,22 @@ impl Meter {
         Ok(Self { dispatches, summaries, parts, under_way: VecDeque::new() })
     }
 
+    pub fn dispatches(&self) -> impl Iterator<Item = &Dispatch> {
+        self.dispatches.iter().flatten()
+    }
+
     /// `set_world` uploads the constants of a substep, which can differ between free and coupled bodies.
     pub fn request(&mut self, gpu: &Gpu, step_state: StepState, mut set_world: impl FnMut(&StepState)) {
         let [coupled, free] = &self.dispatches;
         let record = |dispatches: &[Dispatch], encoder: &mut wgpu::CommandEncoder| {
             let mut pass = encoder.begin_compute_pass(&Default::default());
-            dispatches.iter().for_each(|dispatch| dispatch.record(&mut pass));
+            dispatches.iter().for_each(|dispatch| _ = dispatch.record(&mut pass));
         };
         let mut encoder = gpu.encoder();
         record(free, &mut encoder);
         if !free.is_empty() && step_state.of_free_bodies() != step_state {
             set_world(&step_state.of_free_bodies());
-            gpu.queue.submit([std::mem::replace(&mut encoder, gpu.encoder()).finish()]);
+            gpu.submit(std::mem::replace(&mut encoder, gpu.encoder()));
         }
         set_world(&step_state);
         record(coupled, &mut encoder);

@@ -2,6 +2,7 @@
 
 mod coupled;
 pub mod dispatch;
+mod islands;
 pub mod layouts;
 mod measure;
 pub mod programs;
@@ -18,13 +19,13 @@ use std::collections::{HashMap, VecDeque};
 use std::ops::Range;
 use std::sync::Arc;
 
+use self::dispatch::Dispatcher;
 use self::measure::Meter;
 use self::storage::Storage;
-use super::backend::time_on_host;
-use super::plan::{Pass, WORK_LIMIT};
+use super::backend::{Lap, time_on_host};
+use super::plan::{self, Pass, WORK_LIMIT};
 use super::{Backend, BackendKind, Measurement, Scratch};
-use crate::compute::device::shader::Dispatch;
-use crate::compute::device::{Gpu, Pending, Stopwatch};
+use crate::compute::device::{Dispatch, Gpu, Launches, Pending, Stopwatch, compile};
 use crate::error::Result;
 use crate::physics::contact::Contacts;
 use crate::physics::contact::cache::ContactCache;
@@ -36,10 +37,13 @@ use crate::scene::Integrator;
 use crate::scene::settings::Settings;
 use crate::world::{Model, StepControl, StepState};
 
-/// The most free particles, constraints or contacts in one buffer. At 16 bytes each they fill the 128 MiB that every
+/// The most free particles or constraints in one buffer. At 16 bytes each they fill the 128 MiB that every
 /// GPU binds, and need half of the workgroups that it dispatches. Constraints are larger, so a section may hold fewer.
 pub const CHUNK: u32 = 1 << 23;
 const MOST_PASSES_A_SUBMISSION: usize = 1024;
+/// Past this many runs of passes, the cache of their dispatches starts again. Only steps that are cut at ever new places
+/// come to so many.
+const MOST_RUNS_CACHED: usize = 1 << 17;
 /// The most submissions that [`Backend::throttle`] leaves in flight. More would only hold memory.
 const MOST_SUBMISSIONS_QUEUED: usize = 32;
 
@@ -49,23 +53,38 @@ pub struct GpuBackend {
     model: Arc<Model>,
     storage: Storage,
     meter: Meter,
-    /// By pass and number of substeps.
-    dispatches: HashMap<(Pass, u32), Vec<Dispatch>>,
+    /// Times one submission at a time.
+    stopwatch: Stopwatch,
+    /// By number of substeps, and then by run of passes.
+    dispatches: HashMap<u32, HashMap<Vec<Pass>, Vec<Dispatch>>>,
     /// The settings under which `dispatches` were built.
     built_for: Option<Settings>,
     queued: VecDeque<wgpu::SubmissionIndex>,
-    /// The number of dispatches recorded for passes so far.
-    pub dispatched: u64,
+    /// The settings under which the pipelines were last compiled ahead.
+    prepared_for: Option<Settings>,
+    /// All that has been recorded for passes so far.
+    pub launched: Launches,
 }
 
 impl GpuBackend {
     pub fn new(gpu: Gpu, model: Arc<Model>, chunk: u32) -> Result<Self> {
-        model.require_memory(if gpu.has_own_memory { 0 } else { size_of::<Particle<f32>>() })?;
         let storage = Storage::new(&gpu, &model, chunk)?;
         storage.coupled.write(&gpu, &model.coupled, &model.coupled.tearing.whole());
         let meter = Meter::new(&gpu, &model, &storage)?;
         let (dispatches, queued) = Default::default();
-        Ok(Self { gpu, model, storage, meter, dispatches, built_for: None, queued, dispatched: 0 })
+        let stopwatch = Stopwatch::new(&gpu, 1);
+        Ok(Self {
+            gpu,
+            model,
+            storage,
+            meter,
+            stopwatch,
+            dispatches,
+            built_for: None,
+            queued,
+            prepared_for: None,
+            launched: Launches::default(),
+        })
     }
 
     /// The positions of one chunk of a free body.
@@ -91,7 +110,8 @@ impl GpuBackend {
         let settings = step_state.settings;
         let has_new_table = self.storage.around.set_step_table(&self.gpu, &self.model, step_state)?;
         let are_valid = self.built_for.replace(settings).is_some_and(|old| dispatch::same_dispatches(&old, &settings));
-        if has_new_table || !are_valid {
+        let is_full = self.dispatches.values().map(HashMap::len).sum::<usize>() > MOST_RUNS_CACHED;
+        if has_new_table || !are_valid || is_full {
             self.dispatches.clear();
         }
         self.storage.around.set_world(&self.gpu, &self.model, step_state);
@@ -105,28 +125,35 @@ impl GpuBackend {
             .for_each(|(storage, contacts)| storage.set_kinds(&self.gpu, &self.model, contacts, step_state));
         self.storage.fabric.iter().for_each(|fabric| fabric.set_rings(&self.gpu, &self.model, step_state));
         let next = || {
-            let count = crate::solver::plan::fitting(&self.model, passes, WORK_LIMIT).min(MOST_PASSES_A_SUBMISSION);
+            let count = plan::fitting(&self.model, passes, WORK_LIMIT).min(MOST_PASSES_A_SUBMISSION);
             passes.split_off(..count).filter(|submission| !submission.is_empty())
         };
         Ok(std::iter::from_fn(next).collect())
     }
 
-    fn record(&mut self, step_state: &StepState, passes: &[Pass], mut recording: wgpu::ComputePass) {
+    fn record(&mut self, step_state: &StepState, passes: &[Pass], mut recording: wgpu::ComputePass) -> Launches {
         let &StepState { ref settings, substeps, .. } = step_state;
         let Self { gpu, model, storage, .. } = self;
-        let mut dispatcher = dispatch::Dispatcher { gpu, model, settings, substeps, storage };
-        for pass in passes {
-            for dispatch in
-                self.dispatches.entry((pass.clone(), substeps)).or_insert_with(|| dispatcher.dispatches(pass))
-            {
-                dispatch.record(&mut recording);
-                self.dispatched += 1;
+        let mut dispatcher = Dispatcher { gpu, model, settings, substeps, storage };
+        let cached = self.dispatches.entry(substeps).or_default();
+        let runs = storage.runs(model, passes);
+        let mut new = Vec::new();
+        for &run in &runs {
+            if !cached.contains_key(run) {
+                cached.insert(run.to_vec(), dispatcher.dispatches(run));
+                new.push(run);
             }
         }
+        compile(new.into_iter().flat_map(|run| &cached[run]));
+        let before = self.launched;
+        for dispatch in runs.into_iter().flat_map(|run| &cached[run]) {
+            self.launched += dispatch.record(&mut recording);
+        }
+        self.launched - before
     }
 
     fn submit(&mut self, encoder: wgpu::CommandEncoder) -> Result<()> {
-        self.queued.push_back(self.gpu.queue.submit([encoder.finish()]));
+        self.queued.push_back(self.gpu.submit(encoder));
         self.queued.drain(..self.queued.len().saturating_sub(MOST_SUBMISSIONS_QUEUED + 1));
         self.gpu.check()
     }
@@ -207,6 +234,18 @@ impl Backend for GpuBackend {
         self.gpu.write_as::<wind_zone::gpu::Zone>(&self.storage.control["zones"], &control.wind_zones);
     }
 
+    fn prepare(&mut self, step_state: &StepState) {
+        let settings = step_state.settings;
+        if self.prepared_for.replace(settings).is_some_and(|old| dispatch::same_dispatches(&old, &settings)) {
+            return;
+        }
+        let Self { gpu, model, storage, .. } = self;
+        let mut dispatcher = Dispatcher { gpu, model, settings: &settings, substeps: step_state.substeps, storage };
+        let passes = plan::samples(model, step_state);
+        let all = Vec::from_iter(passes.chunks(1).flat_map(|pass| dispatcher.dispatches(pass)));
+        compile(all.iter().chain(self.meter.dispatches()));
+    }
+
     fn run(&mut self, step_state: &StepState, passes: &[Pass]) -> Result<()> {
         self.begin(step_state, passes)?.into_iter().try_for_each(|submission| {
             let mut encoder = self.gpu.encoder();
@@ -215,7 +254,17 @@ impl Backend for GpuBackend {
         })
     }
 
-    fn run_timed(&mut self, step_state: &StepState, passes: &[Pass]) -> Result<Option<Vec<f64>>> {
+    fn run_clocked(&mut self, step_state: &StepState, passes: &[Pass]) -> Result<Pending<Option<f64>>> {
+        let mut laps = Vec::new();
+        for submission in self.begin(step_state, passes)? {
+            let mut encoder = self.gpu.encoder();
+            self.record(step_state, submission, self.stopwatch.lap(&mut encoder, 0));
+            laps.push(self.stopwatch.request(&self.gpu, encoder).map(|lap| vec![lap.map(|seconds| seconds[0])]));
+        }
+        self.gpu.check().map(|()| Pending::concat(laps).map(|laps| laps.into_iter().sum()))
+    }
+
+    fn run_timed(&mut self, step_state: &StepState, passes: &[Pass]) -> Result<Option<Vec<Lap>>> {
         if !self.gpu.has_timestamps() {
             return time_on_host(self, step_state, passes);
         }
@@ -223,10 +272,11 @@ impl Backend for GpuBackend {
         for submission in self.begin(step_state, passes)? {
             let stopwatch = Stopwatch::new(&self.gpu, submission.len());
             let mut encoder = self.gpu.encoder();
-            for (lap, pass) in submission.chunks(1).enumerate() {
-                self.record(step_state, pass, stopwatch.lap(&mut encoder, lap));
-            }
-            each_submission.push(stopwatch.finish(&self.gpu, encoder)?);
+            let record = |(lap, pass)| self.record(step_state, pass, stopwatch.lap(&mut encoder, lap));
+            let launches = Vec::from_iter(submission.chunks(1).enumerate().map(record));
+            let laps =
+                |times: Vec<f64>| times.into_iter().zip(launches).map(|(seconds, launches)| Lap { seconds, launches });
+            each_submission.push(stopwatch.finish(&self.gpu, encoder)?.map(laps).map(Vec::from_iter));
         }
         Ok(each_submission.into_iter().collect::<Option<Vec<_>>>().map(|laps| laps.concat()))
     }

@@ -1,7 +1,7 @@
 //! Assembles the compute shaders.
 
-use crate::compute::device::Gpu;
-use crate::compute::device::shader::{Compute, Constants, wgsl};
+use crate::compute::device::shader::{Constants, wgsl};
+use crate::compute::device::{Compute, Gpu};
 
 pub const PARTICLE_GROUP: u32 = 256;
 pub const MEASURE_GROUP: u32 = 64;
@@ -23,23 +23,30 @@ const SHARED: &str =
     wgsl!["solver/store", "collider/hierarchy", "collider/mesh", "integrate/surroundings", "integrate/finish"];
 
 /// An entry point, and the WGSL that it needs beyond what every program has.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+#[derive(Clone, Debug, PartialEq, Eq, Hash)]
 pub struct Program {
     entry_point: &'static str,
     pub own_source: &'static str,
+    /// WGSL that depends on the device or on the scene.
+    generated: String,
 }
 
 impl Program {
     pub const fn new(entry_point: &'static str, own_source: &'static str) -> Self {
-        Self { entry_point, own_source }
+        Self { entry_point, own_source, generated: String::new() }
     }
 
-    pub fn source(self) -> String {
-        [KERNELS, SHARED, self.own_source].concat()
+    /// The same program, with more WGSL.
+    pub fn with(&self, wgsl: &str) -> Self {
+        Self { generated: self.generated.clone() + wgsl, ..*self }
     }
 
-    /// The program's pipeline for these constants, which is compiled only if the device has not had it before.
-    pub fn pipeline(self, gpu: &Gpu, constants: Constants) -> Compute {
-        gpu.pipeline(self.own_source, || self.source(), self.entry_point, constants)
+    pub fn source(&self) -> String {
+        [KERNELS, SHARED, self.own_source, &self.generated].concat()
+    }
+
+    /// The program's pipeline for these constants. A device compiles each only once.
+    pub fn pipeline(&self, gpu: &Gpu, constants: Constants) -> Compute {
+        gpu.pipeline((self.own_source, self.generated.clone()), || self.source(), self.entry_point, constants)
     }
 }

@@ -10,14 +10,15 @@ use super::surroundings::Surroundings;
 use crate::compute::device::shader::{Resources, buffers, resources_of};
 use crate::compute::device::{Buffers, Gpu, Pending, Uniform};
 use crate::error::{Error, Result};
+use crate::memory;
 use crate::physics::contact::gpu::ContactStorage;
 use crate::physics::dust_contact::gpu::DustStorage;
 use crate::physics::fabric_contact::gpu::FabricStorage;
 use crate::physics::follow::gpu::Follower;
 use crate::physics::particles::gpu::{Births, Nozzle};
 use crate::physics::{Particle, attachment, collider, wind_zone};
-use crate::solver::plan::pieces;
-use crate::text::grouped;
+use crate::solver::plan::{Pass, pieces};
+use crate::text::{bytes, grouped};
 use crate::world::{Body, Home, Model};
 
 /// Every buffer that the passes of one model bind.
@@ -54,8 +55,26 @@ pub struct Span {
 }
 
 impl Storage {
+    /// A model that is past the device's limits or its memory is refused before any of it is allocated.
     pub fn new(gpu: &Gpu, model: &Model, chunk: u32) -> Result<Self> {
-        let mut coupled = CoupledStorage::new(gpu, &model.coupled, chunk)?;
+        let needed = gpu.bytes_needed(|gpu| Self::allocate(gpu, model, chunk))?;
+        let room = match gpu.has_own_memory {
+            _ if needed < memory::RESERVE => None,
+            true => gpu.local_memory(),
+            false => Some(memory::free()),
+        };
+        if let Some(room) = room.filter(|&room| room < needed) {
+            let count: u64 = model.bodies.iter().map(|body| u64::from(body.room())).sum();
+            let fitting = grouped((count as f64 * room as f64 / needed as f64) as u64);
+            let [needed, room] = [needed, room].map(|size| bytes(size as f64));
+            let cause = format!("{} particles need {needed} of memory, and {} has {room}", grouped(count), gpu.name);
+            return Err(Error::at("", format!("{cause}; at most {fitting} would fit")));
+        }
+        Self::allocate(gpu, model, chunk)
+    }
+
+    fn allocate(gpu: &Gpu, model: &Model, chunk: u32) -> Result<Self> {
+        let mut coupled = CoupledStorage::new(gpu, model, chunk)?;
         coupled.buffers.extend(collider::face::gpu::buffers(gpu, model)?);
         coupled.buffers.insert("followers", gpu.storage_as::<Follower>("vertices that follow", &model.followers)?);
         let around = Surroundings::new(gpu, model)?;
@@ -65,10 +84,19 @@ impl Storage {
             ("attachments", gpu.storage::<attachment::gpu::Attachment>("attachments", attachment::MOST_ATTACHED)?),
             ("zones", gpu.storage::<wind_zone::gpu::Zone>("wind zones", wind_zone::MOST_WIND_ZONES)?),
         ]);
-        let contact = model.contacts.as_ref().map(|contacts| ContactStorage::new(gpu, contacts, chunk)).transpose()?;
+        let contact = model.contacts.as_ref().map(|contacts| ContactStorage::new(gpu, contacts)).transpose()?;
         let fabric = model.fabric_contact.as_ref().map(|fabric| FabricStorage::new(gpu, model, fabric, chunk));
         let dust = model.dust_contact.as_ref().map(|dust| DustStorage::new(gpu, model, dust, chunk)).transpose()?;
         Ok(Self { around, bodies, coupled, contact, fabric: fabric.transpose()?, dust, control })
+    }
+
+    /// Cuts passes into the runs that share their dispatches. Only those of [islands](super::islands) are longer than one.
+    pub fn runs<'a>(&self, model: &Model, mut passes: &'a [Pass]) -> Vec<&'a [Pass]> {
+        let next = || {
+            let length = self.coupled.islands.as_ref().map_or(0, |islands| islands.run_length(model, passes));
+            passes.split_off(..length.max(1))
+        };
+        std::iter::from_fn(next).collect()
     }
 
     pub fn span_resources<'a>(&'a self, body: usize, span: &'a Span) -> Resources<'a> {
@@ -98,14 +126,7 @@ pub fn particle_buffers(gpu: &Gpu, count: usize) -> Result<(Buffer, Buffer)> {
 impl BodyStorage {
     fn new(gpu: &Gpu, body: &Body, coupled: &CoupledStorage, chunk: u32) -> Result<Self> {
         let chunk_of = |slots: Range<u32>| {
-            // No graphics API says beforehand how much memory a card will give, so report how many particles did fit.
-            // Nothing has been written yet.
-            let (heads, tails) = particle_buffers(gpu, slots.len()).map_err(|error| match error {
-                Error::Input(cause) => {
-                    Error::Input(format!("{cause}; {} of `{}` would fit", grouped(slots.start.into()), body.name))
-                }
-                other => other,
-            })?;
+            let (heads, tails) = particle_buffers(gpu, slots.len())?;
             let own = body.weights.get(slots.start as usize..slots.end as usize).unwrap_or(&body.weights);
             Ok(Span { slots, first: 0, heads, tails, weights: gpu.storage_as::<layouts::Weight>("masses", own)? })
         };

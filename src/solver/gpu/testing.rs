@@ -1,9 +1,9 @@
 //! Test helpers that check a feature's WGSL against its Rust.
 
 use super::programs::{KERNELS, Program};
-use crate::compute::device::Gpu;
 use crate::compute::device::layout::{Layout, constant};
 use crate::compute::device::shader::{Shader, assert_portable, buffers};
+use crate::compute::device::{Compute, Gpu};
 use crate::math::Vec3;
 use crate::math::random::in_cube;
 use crate::physics::{Motion, Particle, World};
@@ -89,7 +89,7 @@ pub fn assert_twins<const N: usize>(kernels: &str, wgsl: &str, rust: impl Fn(&Ca
     let results = gpu.storage::<[f32; 4]>("results", count).unwrap();
     let shader = Shader::new(&gpu, &[KERNELS, kernels, HARNESS, wgsl, "}"].concat());
     let dispatch =
-        shader.compute(&gpu, "twin", &Vec::new()).dispatch(&gpu, &buffers([("results", &results)]), CASES / 64);
+        Compute::new(&gpu, &shader, "twin", Vec::new()).dispatch(&gpu, &buffers([("results", &results)]), CASES / 64);
     let mut encoder = gpu.encoder();
     dispatch.record(&mut encoder.begin_compute_pass(&Default::default()));
     let found = gpu.read_after::<[f32; 4]>(encoder, &results, 0..count).wait().unwrap();

@@ -2,6 +2,7 @@
 
 use std::array::from_fn;
 
+use super::islands::{BLOWS, ENDS_SUBSTEP, MOST_SUBSTEPS, SUMS_AREAS};
 use super::layouts::{self, LINEARISED};
 use super::measure::MEASURE;
 use super::programs::{MEASURE_GROUP, PARTICLE_GROUP};
@@ -21,12 +22,17 @@ use crate::physics::integrate::gpu::ADVANCE;
 use crate::sandbox::Session;
 use crate::simulation::tests::CROWDED;
 use crate::solver::reference::Step;
-use crate::solver::schedule::{PATCH_SIZE, WithKernel};
+use crate::solver::schedule::WithKernel;
 
 #[test]
 fn the_shaders_are_portable_and_have_the_layouts_and_constants_of_rust() {
-    let constants = named![DASHPOT_SOFTNESS, LINEARISED, TINY, PATCH_SIZE, PARTICLE_GROUP, MEASURE_GROUP, PATCH_WORDS];
-    assert_matches_rust(&[project::program(), MEASURE, ADVANCE, ATTACH], layouts::LAYOUTS, &constants);
+    let constants = named![DASHPOT_SOFTNESS, LINEARISED, TINY, PARTICLE_GROUP, MEASURE_GROUP, PATCH_WORDS];
+    let constants = [&constants[..], &named![MOST_SUBSTEPS, SUMS_AREAS, BLOWS, ENDS_SUBSTEP]].concat();
+    assert_matches_rust(
+        &[project::program(), islands::program(false), islands::program(true), MEASURE, ADVANCE, ATTACH],
+        layouts::LAYOUTS,
+        &constants,
+    );
 }
 
 /// Any kind that is added to the list is tested here too.
@@ -111,10 +117,50 @@ fn cutting_bodies_and_constraints_into_chunks_changes_no_bit() {
 }
 
 #[test]
-fn nor_does_cutting_lists_into_blocks() {
-    let [whole, cut] =
-        [CHUNK, 20_000].map(|chunk| simulation(CROWDED, Gpu::for_tests(), chunk).after(8).state().unwrap());
-    assert!(whole == cut && !whole.touches.primitives.is_empty());
+fn nor_does_spreading_lists_over_buffers_or_cutting_them_into_blocks() {
+    let state = |gpu| simulation(CROWDED, gpu, CHUNK).after(8).state().unwrap();
+    let whole = state(Gpu::for_tests());
+    assert!(!whole.touches.pairs.is_empty() && !whole.touches.primitives.is_empty());
+    for bindings in [32, 8] {
+        let gpu = Gpu::limited(|limits, _| {
+            limits.max_storage_buffer_binding_size = BINDING;
+            limits.max_storage_buffers_per_shader_stage = bindings;
+        });
+        assert!(state(gpu) == whole, "with {bindings} bindings");
+    }
+}
+
+const GRAINS: &str = "time.substeps = 4
+    particles = [{ kind = 'grain', block = { counts = [12, 20, 12], spacing = 0.0199, jitter = 0.001 } }]";
+
+#[test]
+fn a_device_with_no_subgroups_and_the_least_limits_gives_the_same_bits() {
+    assert!(Gpu::for_tests().has_subgroups() && !Gpu::least().has_subgroups());
+    let flag = sheet(40, "velocity = [0, 1, 0]\ndamping = 1\n[air]\nwind = [3, 0, 1]")
+        .replace("= 2", "= 40\ntime.iterations = 2");
+    for text in [GRAINS, &flag] {
+        let [best, least] = [Gpu::for_tests(), Gpu::least()].map(|gpu| simulation(text, gpu, CHUNK).after(3));
+        let dispatches = |simulation: &Session| simulation.backend.launched().dispatches;
+        assert!(dispatches(&best) < dispatches(&least));
+        assert!(best.state().unwrap() == least.state().unwrap());
+    }
+}
+
+#[test]
+fn grains_take_seven_dispatches_a_substep_even_where_their_lists_fill_many_bindings() {
+    for gpu in [Gpu::for_tests(), Gpu::with_binding_limit(BINDING)] {
+        assert_eq!(simulation(GRAINS, gpu, CHUNK).after(1).backend.launched().dispatches, 4 * 7);
+    }
+}
+
+#[test]
+fn small_cloths_take_many_substeps_in_a_dispatch_however_many_they_are() {
+    let one = sheet(32, "").replace("= 2", "= 200");
+    let scrap = "[[cloth]]\ngrid = { vertices = [20, 20] }\nself_collision = false\ncollide = false\n";
+    for text in [one.clone(), one + "collide = false\n" + &scrap.repeat(9)] {
+        let dispatches = simulation(&text, Gpu::for_tests(), CHUNK).after(1).backend.launched().dispatches;
+        assert!(dispatches <= 20, "{dispatches}");
+    }
 }
 
 #[test]
@@ -154,14 +200,14 @@ fn the_lists_are_those_of_a_search_of_all_pairs_near_the_origin_and_far_from_it(
 
 #[test]
 fn cloth_takes_a_few_dispatches_a_substep_and_dust_one_a_step() {
-    let dispatches = |text| simulation(text, Gpu::for_tests(), CHUNK).after(1).backend.on_device().unwrap().dispatched;
+    let dispatches = |text| simulation(text, Gpu::for_tests(), CHUNK).after(1).backend.launched().dispatches;
     assert_eq!(dispatches("[[particles]]\nscatter = { count = 100000 }"), 1);
     assert!((2..=7).contains(&dispatches(
         "time.substeps = 1\n[[cloth]]\ngrid = { vertices = [200, 150] }\nself_collision = false"
     )));
     let self_colliding = simulation("time.substeps = 20\n[[cloth]]\ngrid = {}", Gpu::for_tests(), CHUNK).after(1);
-    let first_step = self_colliding.backend.on_device().unwrap().dispatched;
-    assert!(self_colliding.after(1).backend.on_device().unwrap().dispatched - first_step <= 20 * 26);
+    let first_step = self_colliding.backend.launched().dispatches;
+    assert!(self_colliding.after(1).backend.launched().dispatches - first_step <= 20 * 26);
 }
 
 #[test]
@@ -204,6 +250,20 @@ fn cloth_of_any_size_either_runs_or_is_refused_with_what_to_do() {
         });
         assert!(runs[0] && !runs[5], "with `{keys}`: {runs:?}");
     }
+}
+
+#[test]
+fn a_dry_run_finds_the_memory_that_a_model_needs_without_taking_it() {
+    let gpu = Gpu::for_tests();
+    let terabyte = |gpu: &Gpu| (0..1 << 13).try_for_each(|_| gpu.storage::<u8>("test", 128 << 20).map(drop));
+    assert_eq!(gpu.bytes_needed(terabyte).unwrap(), 1 << 40);
+
+    // A card of its own would have as much memory as this driver claims, which is less than 24 bytes for each of these.
+    let mut card = gpu;
+    card.has_own_memory = true;
+    let text = format!("[[particles]]\nscatter = {{ count = {} }}", card.local_memory().unwrap() / 20);
+    let refusal = try_simulation(&text, card, CHUNK).err().unwrap().to_string();
+    assert!(refusal.contains("of memory") && refusal.contains("would fit"), "{refusal}");
 }
 
 #[test]

@@ -3,6 +3,7 @@
 use super::{Pass, Start};
 use crate::physics::ConstraintKind;
 use crate::physics::collider::kernel::Form;
+use crate::physics::collider::sweep::{MOST_BOUNCES, NEWTON_ITERATIONS};
 use crate::physics::contact::SizeClass;
 use crate::world::{Model, StepState};
 
@@ -124,6 +125,16 @@ pub fn particle_work(model: &Model) -> u64 {
         + model.attractors.len()
         + model.surfaces.iter().filter(|surface| matches!(surface.form, Form::Mesh(_))).count() * MESH_WORK
         + model.air.as_ref().map_or(0, |air| air.most_currents())) as u64
+}
+
+/// A bound on the loop iterations that a shader takes to move one particle through a substep.
+pub fn substep_turns(model: &Model, may_be_swept: bool) -> u64 {
+    particle_work(model) * if may_be_swept { u64::from(MOST_BOUNCES * NEWTON_ITERATIONS) } else { 5 }
+}
+
+/// The same for any coupled particle.
+pub fn commit_turns(model: &Model) -> u64 {
+    substep_turns(model, model.has_obstacles() || model.coupled.members.iter().any(|member| member.bullet))
 }
 
 /// How many of the leading passes fit within `work`. It is at least one, if there are any, so that there is progress.

@@ -3,19 +3,19 @@
 mod cost;
 mod pass;
 
+use std::collections::HashSet;
 use std::ops::Range;
 
-pub use self::cost::fitting;
-use self::cost::{PAIRS_A_WORK, SPECK_WORK, particle_work};
+use self::cost::{PAIRS_A_WORK, SPECK_WORK, particle_work, substep_turns};
+pub use self::cost::{commit_turns, fitting};
 pub use self::pass::{Pass, Start, Substep, pass_label};
-use crate::physics::collider::sweep::{MOST_BOUNCES, NEWTON_ITERATIONS};
 use crate::world::{Body, Family, Model, StepControl, StepState};
 
 /// The most work in one GPU submission, counted in particles or constraints visited once. This much takes a slow GPU a
 /// fraction of a second, which is well short of any watchdog.
 pub const WORK_LIMIT: u64 = 1 << 28;
 /// The most loop iterations to ask of one invocation. Some drivers end a shader's loops after 65,535 in all.
-const MOST_TURNS: u64 = 1 << 15;
+pub const MOST_TURNS: u64 = 1 << 15;
 /// The fewest slots in a gravity pass under any work limit, or a large cluster would take millions of passes.
 const LEAST_GRAVITATING: u64 = 256;
 /// The passes of the step that starts at `step_state`. Passes that can be divided are cut to about `work_limit` at
@@ -61,6 +61,20 @@ pub fn refresh(model: &Model, step_state: &StepState) -> Vec<Pass> {
     plan.passes
 }
 
+/// One of each sort of pass that a step can have under these settings, whatever the control. They are not for running.
+pub fn samples(model: &Model, step_state: &StepState) -> Vec<Pass> {
+    let mut passes = plan(model, &StepState { substeps: 1, ..*step_state }, &StepControl::default(), WORK_LIMIT);
+    for family in [Family::Particles, Family::Cloth] {
+        if let Some(body) = model.bodies.iter().position(|body| body.family() == family) {
+            passes.push(Pass::Attach { body, attachments: 0..1, is_first_substep: false });
+            passes.push(Pass::WindZone { body, zone: 0, is_first_substep: false });
+        }
+    }
+    let mut seen = HashSet::new();
+    passes.retain(|pass| seen.insert(pass.clone()));
+    passes
+}
+
 /// The work of one step.
 pub fn work(model: &Model, step_state: &StepState) -> u64 {
     plan(model, step_state, &StepControl::default(), WORK_LIMIT).iter().map(|pass| pass.work(model)).sum()
@@ -79,8 +93,7 @@ impl Planner<'_> {
         let substeps = self.step_state.of(body).substeps;
         let is_first_substep = self.step_state.is_first_step();
         let may_be_swept = body.contact.bullet.unwrap_or(self.model.has_obstacles());
-        let turns =
-            particle_work(self.model) * if may_be_swept { u64::from(MOST_BOUNCES * NEWTON_ITERATIONS) } else { 5 };
+        let turns = substep_turns(self.model, may_be_swept);
         let substeps_at_once = (MOST_TURNS / turns).clamp(1, substeps.into());
         for slots in pieces(body.slots, self.work_limit / (substeps_at_once * particle_work(self.model))) {
             self.passes.extend(pieces(substeps, substeps_at_once).map(|substeps| Pass::Advance {

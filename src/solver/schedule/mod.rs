@@ -7,6 +7,7 @@
 
 pub mod colour;
 mod constraint;
+mod islands;
 pub mod kind;
 mod partition;
 #[cfg(test)]
@@ -17,6 +18,7 @@ use std::ops::Range;
 use glam::DVec3;
 
 pub use self::constraint::{Constraint, MOST_ROWS, NO_CORNER_MAP, PackedParameters};
+pub use self::islands::islands;
 pub(crate) use self::kind::constraint_kinds;
 pub use self::kind::{KINDS, WithKernel};
 use crate::physics::ConstraintKind;
@@ -24,7 +26,7 @@ use crate::physics::ConstraintKind;
 /// The most slots in a patch. Two vec4s for each fill the 16 KiB of workgroup memory that every GPU has.
 pub const PATCH_SIZE: usize = 512;
 /// The most constraints in a colour. The rest spill into later colours, so that a workgroup is seldom part idle.
-const COLOUR_SIZE: usize = 128;
+pub const COLOUR_SIZE: usize = 128;
 const NO_PATCH: u32 = u32::MAX;
 
 /// Every constraint, sorted by phase, patch and colour.

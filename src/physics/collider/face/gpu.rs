@@ -2,8 +2,8 @@
 
 use super::Faces;
 use crate::compute::device::layout::shader_structs;
-use crate::compute::device::shader::{Dispatch, wgsl};
-use crate::compute::device::{Buffers, Gpu};
+use crate::compute::device::shader::wgsl;
+use crate::compute::device::{Buffers, Dispatch, Gpu};
 use crate::error::Result;
 use crate::solver::gpu::dispatch::Dispatcher;
 use crate::solver::gpu::layouts::Vec3f;

@@ -10,10 +10,10 @@ use glam::{DAffine3, Vec3};
 use wgpu::{BindingResource, Buffer};
 
 use super::Layout;
-use crate::compute::device::Gpu;
 use crate::compute::device::layout::shader_structs;
-use crate::compute::device::shader::{Dispatch, buffers, wgsl};
+use crate::compute::device::shader::{buffers, wgsl};
 use crate::compute::device::table::Table;
+use crate::compute::device::{Dispatch, Gpu};
 use crate::error::Result;
 use crate::geometry::Adjacency;
 use crate::physics::collider::deformer::Deformer;
@@ -96,11 +96,11 @@ impl Skins {
         for skin in &mut self.meshes {
             skin.upload(gpu, 0, time);
             skin.upload(gpu, 1, time + dt);
-            skin.dispatches.iter().for_each(|dispatch| dispatch.record(&mut pass));
+            skin.dispatches.iter().for_each(|dispatch| _ = dispatch.record(&mut pass));
         }
         drop(pass);
         hierarchies.copy_rows(&mut encoder, &self.deformed);
-        gpu.queue.submit([encoder.finish()]);
+        gpu.submit(encoder);
     }
 }
 

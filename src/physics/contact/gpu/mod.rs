@@ -1,17 +1,19 @@
 //! Contact on the GPU: the buffers that its passes read and write.
 
 pub mod layouts;
-pub mod lists;
+pub mod pairs;
 mod passes;
+pub mod primitives;
 pub mod programs;
 
 use std::iter::repeat_n;
 
 use wgpu::Buffer;
 
-use self::lists::{Block, Lists};
-use super::Contacts;
+use self::pairs::PairLists;
+use self::primitives::PrimitiveLists;
 use super::cache::{ContactCache, contacts_of};
+use super::{Contacts, SizeClass};
 use crate::compute::device::shader::{Resources, buffers};
 use crate::compute::device::{Gpu, Pending};
 use crate::error::Result;
@@ -19,7 +21,6 @@ use crate::physics::liquid::gpu::LiquidStorage;
 use crate::physics::liquid::kernel::Pressure;
 use crate::solver::Point;
 use crate::solver::gpu::layouts::{Ring, widen};
-use crate::solver::plan::pieces;
 use crate::world::{Model, StepState};
 
 /// The number of buckets that one workgroup scans in the prefix sum.
@@ -35,47 +36,43 @@ pub struct ContactStorage {
     kinds: Buffer,
     points: Buffer,
     spheres: Buffer,
-    search_flags: Buffer,
     tallies: Buffer,
     starts: Buffer,
     sorted: Buffer,
     fresh: Buffer,
     sums: Buffer,
     liquid: LiquidStorage,
-    /// The neighbour lists, in slot order.
-    pub blocks: Vec<Block>,
+    /// The neighbour lists, each in slot order.
+    pub pairs: Vec<PairLists>,
+    pub primitives: Vec<PrimitiveLists>,
     /// The number of buckets in all size classes, plus one, rounded up to a multiple of [`SCAN_BLOCK`].
     buckets: u32,
 }
 
+/// Each class has one more than its grid, for the particles that take no part.
+fn buckets_in(size_classes: &[SizeClass]) -> u32 {
+    size_classes.iter().map(|size_class| size_class.grid.buckets + 1).sum()
+}
+
 impl ContactStorage {
-    /// Lists are cut into blocks, so that no buffer holds more than `chunk` contact memories.
-    pub fn new(gpu: &Gpu, contacts: &Contacts, chunk: u32) -> Result<Self> {
-        let mut blocks = Vec::new();
+    pub fn new(gpu: &Gpu, contacts: &Contacts) -> Result<Self> {
+        let mut pairs = Vec::new();
+        let mut primitives = Vec::new();
+        let mut first_place = 0;
         for (number, size_class) in contacts.size_classes.iter().enumerate() {
-            let each = u64::from(chunk / (size_class.most_pairs.max(2 * size_class.most_primitives) + 1));
-            for (run, piece) in
-                size_class.runs.iter().flat_map(|run| pieces(run.len() as u32, each).map(move |piece| (run, piece)))
-            {
-                let slots = run.start + piece.start..run.start + piece.end;
-                let pairs = Lists::new(gpu, slots.clone(), size_class.most_pairs, size_class.has_grains.into())?;
-                blocks.push(Block {
-                    size_class: number,
-                    pairs,
-                    primitives: Lists::new(gpu, slots, size_class.most_primitives, 2)?,
-                });
-            }
+            pairs.extend(PairLists::all(gpu, number, size_class, first_place)?);
+            primitives.extend(PrimitiveLists::all(gpu, number, size_class)?);
+            first_place += size_class.count();
         }
-        blocks.sort_by_key(|block| block.pairs.slots.start);
-        let lists = blocks.iter().flat_map(|block| [&block.pairs, &block.primitives]);
-        let fresh = lists.map(|lists| lists.slots.len() * (lists.room as usize + 1)).max().unwrap_or(0);
+        pairs.sort_by_key(|lists| lists.slots.start);
+        primitives.sort_by_key(|lists| lists.slots.start);
+        let fresh = primitives.iter().map(|lists| lists.slots.len() * (lists.room as usize + 1)).max().unwrap_or(0);
 
         let count = contacts.body_of.len();
-        let buckets = (contacts.size_classes.iter().map(|size_class| size_class.grid.buckets).sum::<u32>() + 1)
-            .next_multiple_of(SCAN_BLOCK);
-        // The excluded neighbours follow the buckets' starts, their blocks' starts and the flag for spills.
+        let buckets = (buckets_in(&contacts.size_classes) + 1).next_multiple_of(SCAN_BLOCK);
+        // The excluded neighbours follow the buckets' starts and the flag for spills.
         let excluded = &contacts.excluded;
-        let scanned = (buckets + buckets / SCAN_BLOCK + 1) as usize;
+        let scanned = buckets as usize + 1;
         let first_excluded = (scanned + excluded.starts.len()) as u32;
         let lists = excluded.starts.iter().map(|start| first_excluded + start).chain(excluded.items.iter().copied());
         let starts = Vec::from_iter(repeat_n(0, scanned).chain(lists));
@@ -84,16 +81,16 @@ impl ContactStorage {
             kinds: gpu.storage::<layouts::Kind>("bodies", contacts.kinds.len())?,
             points: gpu.storage::<layouts::Point>("particles that touch", count)?,
             spheres: gpu.storage::<layouts::Sphere>("particles that touch", count)?,
-            search_flags: gpu.storage::<u32>("search_flags", 2)?,
-            tallies: gpu.storage::<u32>("buckets", buckets as usize)?,
+            tallies: gpu.storage::<u32>("buckets", (buckets + buckets / SCAN_BLOCK + 1) as usize)?,
             starts: gpu.storage_with("buckets", &starts)?,
-            sorted: gpu.storage::<[u32; 4]>("particles that touch", count)?,
+            sorted: gpu.storage::<layouts::Placed>("particles that touch", count)?,
             fresh: gpu.storage::<u32>("neighbours", fresh)?,
             sums: gpu.storage::<[i32; SUM_WORDS as usize]>(
                 "contacts with triangles",
                 if contacts.has_primitives() { count } else { 0 },
             )?,
-            blocks,
+            pairs,
+            primitives,
             buckets,
         })
     }
@@ -103,8 +100,6 @@ impl ContactStorage {
             ("kinds", &self.kinds),
             ("points", &self.points),
             ("spheres", &self.spheres),
-            ("search_flags", &self.search_flags),
-            ("status", &self.search_flags),
             ("tallies", &self.tallies),
             ("starts", &self.starts),
             ("sorted", &self.sorted),
@@ -140,18 +135,15 @@ impl ContactStorage {
                     per_cell: grid.per_cell,
                     buckets: grid.buckets,
                 }),
-                first_bucket: contacts.size_classes[..kind.size_class.unwrap_or(0)]
-                    .iter()
-                    .map(|size_class| size_class.grid.buckets)
-                    .sum(),
+                first_bucket: buckets_in(&contacts.size_classes[..kind.size_class.unwrap_or(0)]),
             }
         });
         gpu.write(&self.kinds, 0, &kinds.collect::<Vec<_>>());
     }
 
     pub fn read_contact_cache(&self, gpu: &Gpu) -> Pending<ContactCache> {
-        let pairs = Pending::concat(self.blocks.iter().map(|block| block.pairs.read(gpu)));
-        let primitives = Pending::concat(self.blocks.iter().map(|block| block.primitives.read(gpu)));
+        let pairs = Pending::concat(self.pairs.iter().map(|lists| lists.read(gpu)));
+        let primitives = Pending::concat(self.primitives.iter().map(|lists| lists.read(gpu)));
         let liquid = self.liquid.read_compressions(gpu);
         pairs.zip(primitives).zip(liquid).map(|((pairs, primitives), liquid)| ContactCache {
             pairs,
@@ -161,19 +153,21 @@ impl ContactStorage {
     }
 
     pub fn write_contact_cache(&self, gpu: &Gpu, contacts: &Contacts, touches: &ContactCache) {
-        let points = (0..).zip(&contacts.body_of).map(|(slot, &body)| layouts::Point {
-            body,
-            contacts: contacts_of(&touches.pairs, slot..slot + 1).len() as f32,
-            bucket: ABSENT,
-            ..Default::default()
+        // Until the first sort, each particle's place is its slot.
+        let each = || (0..).zip(contacts.body_of.iter().copied());
+        let points = each().map(|(slot, body)| {
+            let place = if contacts.kind(slot).size_class.is_some() { slot } else { ABSENT };
+            layouts::Point { body, bucket: ABSENT, place, ..Default::default() }
         });
-        gpu.write(&self.points, 0, &points.collect::<Vec<_>>());
-        gpu.write(&self.search_flags, 0, &[0_u32; 2]);
+        let sorted = each().map(|(slot, body)| {
+            let contacts = contacts_of(&touches.pairs, slot..slot + 1).len() as f32;
+            layouts::Placed { slot, body, contacts, ..Default::default() }
+        });
+        gpu.write(&self.points, 0, &Vec::from_iter(points));
+        gpu.write(&self.sorted, 0, &Vec::from_iter(sorted));
         self.liquid.write_compressions(gpu, touches);
-        for block in &self.blocks {
-            block.pairs.write(gpu, &touches.pairs);
-            block.primitives.write(gpu, &touches.primitives);
-        }
+        self.pairs.iter().for_each(|lists| lists.write(gpu, &touches.pairs));
+        self.primitives.iter().for_each(|lists| lists.write(gpu, &touches.primitives));
     }
 
     pub fn read_points(&self, gpu: &Gpu, contacts: &Contacts) -> Pending<Vec<Point<f64>>> {
@@ -186,11 +180,11 @@ impl ContactStorage {
         };
         points.zip(spheres).zip(sums).zip(self.liquid.read_pressures(gpu)).map(
             move |(((points, spheres), sums), pressures)| {
-                let each = points.into_iter().zip(spheres).enumerate().map(|(slot, (point, sphere))| Point {
+                let each = points.into_iter().enumerate().map(|(slot, point)| Point {
                     added_mass: sums.get(slot).map_or(0.0, added_mass),
                     listed_at: (point.bucket != ABSENT).then(|| widen(point.listed_at)),
-                    split: sphere.split.into(),
-                    pressure: pressures.get(slot).copied().unwrap_or(Pressure::none()),
+                    split: spheres.get(point.place as usize).map_or(1.0, |sphere| sphere.split.into()),
+                    pressure: pressures.get(point.place as usize).copied().unwrap_or(Pressure::none()),
                 });
                 each.collect()
             },
@@ -202,17 +196,19 @@ impl ContactStorage {
 impl ContactStorage {
     /// Each slot's list of pairs, and each slot's list of primitives.
     pub fn read_lists(&self, gpu: &Gpu, slots: usize) -> [Vec<Vec<u32>>; 2] {
-        [0, 1].map(|which| {
-            let mut all = vec![Vec::new(); slots];
-            for lists in self.blocks.iter().map(|block| [&block.pairs, &block.primitives][which]) {
-                let marks: Vec<u32> =
-                    gpu.read(&lists.marks, 0, lists.slots.len() * lists.room as usize).wait().unwrap();
-                for (nth, slot) in lists.slots.clone().enumerate() {
-                    let own = marks.iter().skip(nth).step_by(lists.slots.len());
-                    all[slot as usize] = own.take_while(|&&mark| mark != 0).map(|mark| !mark).collect();
-                }
+        let sorted: Vec<layouts::Placed> = gpu.read(&self.sorted, 0, slots).wait().unwrap();
+        let slot_at = |place: u32| sorted[place as usize].slot;
+        let [mut pairs, mut primitives] = [(); 2].map(|()| vec![Vec::new(); slots]);
+        for (place, others) in self.pairs.iter().flat_map(|lists| lists.read_places(gpu)) {
+            pairs[slot_at(place) as usize] = others.into_iter().map(slot_at).collect();
+        }
+        for lists in &self.primitives {
+            let marks: Vec<u32> = gpu.read(&lists.marks, 0, lists.slots.len() * lists.room as usize).wait().unwrap();
+            for (nth, slot) in lists.slots.clone().enumerate() {
+                let own = marks.iter().skip(nth).step_by(lists.slots.len());
+                primitives[slot as usize] = own.take_while(|&&mark| mark != 0).map(|mark| !mark).collect();
             }
-            all
-        })
+        }
+        [pairs, primitives]
     }
 }

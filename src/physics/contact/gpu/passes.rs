@@ -2,10 +2,12 @@
 
 use std::iter::once;
 
-use super::lists::{Block, Lists};
+use super::pairs::PairLists;
+use super::primitives::PrimitiveLists;
 use super::{ContactStorage, SCAN_BLOCK, layouts, programs};
-use crate::compute::device::shader::Dispatch;
-use crate::physics::contact::{Contacts, Kind, SizeClass};
+use crate::compute::device::Dispatch;
+use crate::compute::device::shader::{Resources, buffers};
+use crate::physics::contact::{Contacts, Horizon, Kind, SizeClass};
 use crate::solver::gpu::dispatch::Dispatcher;
 use crate::solver::gpu::programs::{PARTICLE_GROUP, Program};
 use crate::solver::plan::Substep;
@@ -14,52 +16,76 @@ use crate::solver::plan::Substep;
 const CELLS_A_HELPER: f64 = 64.0;
 const MOST_INVOCATIONS: u32 = u16::MAX as u32 * PARTICLE_GROUP;
 
+/// The storage buffers that `integrate_and_watch` binds.
+const BINDINGS_TO_WATCH_EARLY: usize = 9;
+
 impl<'a> Dispatcher<'a> {
+    /// Whether nothing changes the displacements between integration and the search, so that one dispatch can begin both.
+    pub fn watches_as_it_integrates(&self) -> bool {
+        let coupled = &self.model.coupled;
+        self.model.contacts.is_some()
+            && coupled.schedule.constraint_count() == 0
+            && coupled.tethers.is_empty()
+            && !coupled.has_pair_forces()
+            && self.model.only_constraints_correct()
+            && self.gpu.most_bindings() >= BINDINGS_TO_WATCH_EARLY
+    }
+
+    pub fn integrate_and_watch(&mut self, substep: Substep) -> Vec<Dispatch> {
+        vec![self.sort("integrate_and_watch", Vec::new(), in_substep(substep), self.model.coupled.body_slots)]
+    }
+
     pub fn search(&mut self, always: bool) -> Vec<Dispatch> {
-        let ((contacts, storage), slots) = (self.contact(), self.model.coupled.body_slots);
-        let horizon = contacts.horizon.centre.wide().extend(contacts.horizon.radius.powi(2)).as_vec4().into();
-        let job = layouts::Block { horizon, always: always.into(), ..Default::default() };
-        let scanners = storage.buckets / SCAN_BLOCK * PARTICLE_GROUP;
-        let sort = [
-            (programs::WATCH, slots),
-            (programs::TALLY, slots),
-            (programs::SCAN_BUCKETS, scanners),
-            (programs::SCAN_BLOCKS, 1),
-            (programs::PLACE, slots),
+        let (contacts, storage) = self.contact();
+        let slots = self.model.coupled.body_slots;
+        let job = layouts::Block { always: always.into(), ..Default::default() };
+        let blocks = storage.buckets / SCAN_BLOCK;
+        let mut if_stale = vec![
+            self.sort("scan_buckets", Vec::new(), job, blocks * PARTICLE_GROUP),
+            self.sort("place", Vec::new(), job, slots.max(blocks + 1)),
         ];
-        let mut all: Vec<_> =
-            sort.into_iter().map(|(program, count)| self.contact_dispatch(program, None, job, count)).collect();
-        for block @ Block { size_class, pairs, primitives } in &storage.blocks {
-            let size_class = &contacts.size_classes[*size_class];
-            let count = pairs.slots.len() as u32;
-            if pairs.room > 0 {
-                all.push(self.contact_dispatch(
-                    programs::FIND_PAIRS,
-                    Some(pairs),
-                    layouts::Block { reach: size_class.reach as f32, ..job },
-                    count,
-                ));
-                all.push(self.contact_dispatch(programs::ADOPT, Some(pairs), job, count));
-            }
-            all.extend(self.over_queries(programs::FIND_PRIMITIVES, once(block), |_| true));
-            all.extend(
-                (primitives.room > 0).then(|| self.contact_dispatch(programs::ADOPT, Some(primitives), job, count)),
-            );
+        for lists in &storage.pairs {
+            let job = layouts::Block { reach: contacts.size_classes[lists.size_class].reach as f32, ..job };
+            if_stale.push(self.on_pairs(&programs::LIST_PAIRS, lists, job));
         }
-        all.push(self.contact_dispatch(programs::END_SEARCH, None, job, slots));
+        for lists in &storage.primitives {
+            if_stale.extend(self.over_queries(programs::FIND_PRIMITIVES, once(lists), |_| true));
+            if_stale.extend(self.over_lists(programs::ADOPT, Substep::default(), once(lists)));
+        }
+
+        let arguments = Vec::from_iter(if_stale.iter().map(|dispatch| [0, 1, 1, dispatch.workgroups]));
+        let usage = wgpu::BufferUsages::STORAGE | wgpu::BufferUsages::INDIRECT;
+        let workgroups = self.gpu.buffer_with("workgroups", &arguments, usage);
+        let mut all = Vec::new();
+        if !self.watches_as_it_integrates() {
+            all.push(self.sort("watch", Vec::new(), job, slots));
+        }
+        all.push(self.sort("tally", buffers([("workgroups", &workgroups)]), job, slots.max(arguments.len() as u32)));
+        all.extend(if_stale.into_iter().enumerate().map(|(nth, dispatch)| dispatch.indirect(&workgroups, 4 * nth)));
         all
     }
 
+    fn sort(&mut self, entry_point: &'static str, own: Resources, job: layouts::Block, invocations: u32) -> Dispatch {
+        let Horizon { centre, radius } = self.contact().0.horizon;
+        let job = layouts::Block { horizon: centre.wide().extend(radius * radius).as_vec4().into(), ..job };
+        self.contact_dispatch(programs::sort(entry_point, self.gpu.has_subgroups()), own, job, invocations)
+    }
+
     pub fn solve_pairs(&mut self, substep: Substep) -> Vec<Dispatch> {
-        let with_grains = self.contact().1.blocks.iter().map(|block| &block.pairs).filter(|lists| lists.depth > 0);
+        let with_grains = self.contact().1.pairs.iter().filter(|lists| lists.remembers);
         let mut all = self.flow(substep);
-        all.extend(self.over_lists(programs::SOLVE_PAIRS, substep, with_grains));
+        all.extend(self.over_pairs(programs::SOLVE_PAIRS, substep, with_grains));
         all
     }
 
     /// Applies and clears the fixed-point sums of each slot that has a load.
     pub fn apply_sums(&mut self, substep: Substep) -> Dispatch {
-        self.contact_dispatch(programs::APPLY_CORRECTIONS, None, in_substep(substep), self.model.coupled.body_slots)
+        self.contact_dispatch(
+            programs::APPLY_CORRECTIONS,
+            Vec::new(),
+            in_substep(substep),
+            self.model.coupled.body_slots,
+        )
     }
 
     pub fn scale_masses(&mut self) -> Vec<Dispatch> {
@@ -71,13 +97,13 @@ impl<'a> Dispatcher<'a> {
     }
 
     pub fn solve_primitives(&mut self, substep: Substep) -> Vec<Dispatch> {
-        let blocks = &self.contact().1.blocks;
+        let blocks = &self.contact().1.primitives;
         let mut all = Vec::new();
         for (listed, spilled) in [
             (programs::SUM_OVERLAPS, programs::SUM_SPILLED_OVERLAPS),
             (programs::SOLVE_PENETRATION, programs::SOLVE_SPILLED),
         ] {
-            all.extend(self.over_lists(listed, substep, blocks.iter().map(|block| &block.primitives)));
+            all.extend(self.over_lists(listed, substep, blocks.iter()));
             all.extend(self.over_queries(spilled, blocks.iter(), |_| true));
         }
         all.push(self.apply_sums(substep));
@@ -86,9 +112,9 @@ impl<'a> Dispatcher<'a> {
 
     /// Runs `first` over every list of primitives, and then `last` over every slot.
     fn over_primitives(&mut self, first: Program, last: Program) -> Vec<Dispatch> {
-        let lists = self.contact().1.blocks.iter().map(|block| &block.primitives);
+        let lists = self.contact().1.primitives.iter();
         let mut all = self.over_lists(first, Substep::default(), lists);
-        all.push(self.contact_dispatch(last, None, layouts::Block::default(), self.model.coupled.body_slots));
+        all.push(self.contact_dispatch(last, Vec::new(), layouts::Block::default(), self.model.coupled.body_slots));
         all
     }
 
@@ -96,14 +122,14 @@ impl<'a> Dispatcher<'a> {
     pub fn over_queries(
         &mut self,
         program: Program,
-        blocks: impl Iterator<Item = &'a Block>,
+        blocks: impl Iterator<Item = &'a PrimitiveLists>,
         wanted: fn(&Kind) -> bool,
     ) -> Vec<Dispatch> {
         let contacts = self.contact().0;
         let mut all = Vec::new();
         for block in blocks {
             for job in queries(contacts, &contacts.size_classes[block.size_class], wanted) {
-                all.push(self.contact_dispatch(program, Some(&block.primitives), job, job.primitives * job.helpers));
+                all.push(self.on_primitives(&program, block, job, job.primitives * job.helpers));
             }
         }
         all
@@ -121,33 +147,50 @@ impl<'a> Dispatcher<'a> {
         &mut self,
         program: Program,
         substep: Substep,
-        all: impl Iterator<Item = &'a Lists>,
+        all: impl Iterator<Item = &'a PrimitiveLists>,
     ) -> Vec<Dispatch> {
-        let each =
-            |lists: &Lists| self.contact_dispatch(program, Some(lists), in_substep(substep), lists.slots.len() as u32);
-        all.filter(|lists| lists.room > 0).map(each).collect()
+        all.map(|lists| self.on_primitives(&program, lists, in_substep(substep), lists.slots.len() as u32)).collect()
+    }
+
+    pub fn over_pairs(
+        &mut self,
+        program: Program,
+        substep: Substep,
+        all: impl Iterator<Item = &'a PairLists>,
+    ) -> Vec<Dispatch> {
+        all.map(|lists| self.on_pairs(&program, lists, in_substep(substep))).collect()
+    }
+
+    fn on_pairs(&mut self, program: &Program, lists: &PairLists, job: layouts::Block) -> Dispatch {
+        let PairLists { ref slots, room, first_place, remembers, .. } = *lists;
+        let count = slots.len() as u32;
+        let job = layouts::Block { first: slots.start, count, room, first_place, remembers: remembers.into(), ..job };
+        self.contact_dispatch(program.with(&lists.wgsl()), lists.resources(), job, count)
+    }
+
+    fn on_primitives(
+        &mut self,
+        program: &Program,
+        lists: &PrimitiveLists,
+        job: layouts::Block,
+        count: u32,
+    ) -> Dispatch {
+        let job = layouts::Block { first: lists.slots.start, count: lists.slots.len() as u32, room: lists.room, ..job };
+        self.contact_dispatch(program.clone(), lists.resources(), job, count)
     }
 
     fn contact_dispatch(
         &mut self,
         program: Program,
-        lists: Option<&Lists>,
-        mut job: layouts::Block,
+        own: Resources,
+        job: layouts::Block,
         invocations: u32,
     ) -> Dispatch {
         let (contacts, storage) = self.contact();
-        let mut resources = storage.resources();
-        if let Some(lists @ Lists { slots, room, depth, .. }) = lists {
-            job = layouts::Block { first: slots.start, count: slots.len() as u32, room: *room, depth: *depth, ..job };
-            resources.extend(lists.resources());
-        }
-        let constants = if program.own_source == programs::SEARCH {
-            Vec::new()
-        } else {
-            vec![("HAS_CONTACT_FRICTION", contacts.has_friction.into()), ("HAS_LIQUID", contacts.has_liquid().into())]
-        };
-        job.margin = contacts.margin as f32;
-        job.buckets = storage.buckets;
+        let constants =
+            vec![("HAS_CONTACT_FRICTION", contacts.has_friction.into()), ("HAS_LIQUID", contacts.has_liquid().into())];
+        let job = layouts::Block { margin: contacts.margin as f32, buckets: storage.buckets, ..job };
+        let resources = [storage.resources(), own].concat();
         self.on_coupled(program, constants, resources, job, invocations.div_ceil(PARTICLE_GROUP)).remove(0)
     }
 }

@@ -1,5 +1,6 @@
 //! The entry points of the contact shaders, each with the WGSL files that it needs.
 
+use crate::compute::device::shader::wgsl;
 use crate::solver::gpu::programs::Program;
 
 /// The WGSL of these passes, after all that a pass over neighbour lists needs.
@@ -22,19 +23,21 @@ macro_rules! with_kernels {
 }
 pub(crate) use with_kernels;
 
-pub const SEARCH: &str = with_kernels!("contact/search");
+const SORT: &str = with_kernels!("integrate/begin", "contact/sort");
+const LIST_PAIRS_SOURCE: &str = with_kernels!("contact/pairs", "contact/list_pairs");
+const LIST_PRIMITIVES: &str = with_kernels!("contact/list_primitives");
 const CONTACT: &str = with_kernels!("math/fixed_point", "contact/pass");
+const PAIRS: &str = with_kernels!("math/fixed_point", "contact/pass", "contact/pairs", "contact/solve_pairs");
 
-pub const WATCH: Program = Program::new("watch", SEARCH);
-pub const TALLY: Program = Program::new("tally", SEARCH);
-pub const SCAN_BUCKETS: Program = Program::new("scan_buckets", SEARCH);
-pub const SCAN_BLOCKS: Program = Program::new("scan_blocks", SEARCH);
-pub const PLACE: Program = Program::new("place", SEARCH);
-pub const FIND_PAIRS: Program = Program::new("find_pairs", SEARCH);
-pub const FIND_PRIMITIVES: Program = Program::new("find_primitives", SEARCH);
-pub const ADOPT: Program = Program::new("adopt", SEARCH);
-pub const END_SEARCH: Program = Program::new("end_search", SEARCH);
-pub const SOLVE_PAIRS: Program = Program::new("solve_pairs", CONTACT);
+/// A program of the sort, with subgroup operations or without.
+pub fn sort(entry_point: &'static str, has_subgroups: bool) -> Program {
+    Program::new(entry_point, SORT).with(if has_subgroups { wgsl!["math/scan_subgroups"] } else { wgsl!["math/scan"] })
+}
+
+pub const LIST_PAIRS: Program = Program::new("list_pairs", LIST_PAIRS_SOURCE);
+pub const FIND_PRIMITIVES: Program = Program::new("find_primitives", LIST_PRIMITIVES);
+pub const ADOPT: Program = Program::new("adopt", LIST_PRIMITIVES);
+pub const SOLVE_PAIRS: Program = Program::new("solve_pairs", PAIRS);
 pub const SUM_OVERLAPS: Program = Program::new("sum_overlaps", CONTACT);
 pub const SOLVE_PENETRATION: Program = Program::new("solve_penetration", CONTACT);
 pub const SUM_SPILLED_OVERLAPS: Program = Program::new("sum_spilled_overlaps", CONTACT);

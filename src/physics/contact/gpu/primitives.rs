@@ -1,4 +1,4 @@
-//! Neighbour lists on the device, laid out as `shaders/contact/lists.wgsl` describes.
+//! The lists of primitives on the device, laid out as `shaders/contact/lists.wgsl` describes.
 
 use std::ops::Range;
 
@@ -8,32 +8,38 @@ use super::layouts;
 use crate::compute::device::shader::{Resources, buffers};
 use crate::compute::device::{Gpu, Pending};
 use crate::error::Result;
+use crate::physics::contact::SizeClass;
 use crate::physics::contact::cache::{CachedContact, contacts_of};
 use crate::physics::contact::kernel::Memory;
 use crate::solver::gpu::layouts::{narrow, widen};
+use crate::solver::plan::pieces;
 
 /// The lists of a run of one size class's slots. The run is short enough for each buffer to fit one binding.
-pub struct Block {
+pub struct PrimitiveLists {
     pub size_class: usize,
-    pub pairs: Lists,
-    pub primitives: Lists,
-}
-
-/// A list of pairs, or of primitives, for each of `slots`. Each list has `room` entries.
-pub struct Lists {
     pub slots: Range<u32>,
+    /// The entries in each list.
     pub room: u32,
-    /// The number of memories for each entry: 0 without grains, 1 for a pair, and 2 for a primitive.
-    pub depth: u32,
     pub marks: Buffer,
+    /// Two for each entry.
     memories: Buffer,
 }
 
-impl Lists {
-    pub fn new(gpu: &Gpu, slots: Range<u32>, room: u32, depth: u32) -> Result<Self> {
-        let entries = slots.len() * room as usize;
-        let memories = gpu.storage::<layouts::Memory>("contacts", entries * depth as usize)?;
-        Ok(Self { slots, room, depth, marks: gpu.storage::<u32>("neighbours", entries)?, memories })
+impl PrimitiveLists {
+    /// The lists of size class `number`, in as few blocks as the device allows.
+    pub fn all(gpu: &Gpu, number: usize, size_class: &SizeClass) -> Result<Vec<Self>> {
+        let room = size_class.most_primitives;
+        let most_slots = gpu.most_in_a_binding::<layouts::Memory>() as u64 / u64::from(2 * room + 1);
+        let blocks = size_class.runs.iter().flat_map(|run| {
+            pieces(run.len() as u32, most_slots).map(|piece| run.start + piece.start..run.start + piece.end)
+        });
+        let block = |slots: Range<u32>| {
+            let entries = slots.len() * room as usize;
+            let marks = gpu.storage::<u32>("neighbours", entries)?;
+            let memories = gpu.storage::<layouts::Memory>("contacts", 2 * entries)?;
+            Ok(Self { size_class: number, slots, room, marks, memories })
+        };
+        blocks.filter(|_| room > 0).map(block).collect()
     }
 
     pub fn resources(&self) -> Resources<'_> {
@@ -42,17 +48,16 @@ impl Lists {
 
     pub fn read(&self, gpu: &Gpu) -> Pending<Vec<CachedContact>> {
         let slots = self.slots.clone();
-        let depth = self.depth;
-        let room = self.room * depth.min(1);
+        let room = self.room;
         let marks = gpu.read::<u32>(&self.marks, 0, slots.len() * room as usize);
-        let memories = gpu.read::<layouts::Memory>(&self.memories, 0, slots.len() * (room * depth) as usize);
+        let memories = gpu.read::<layouts::Memory>(&self.memories, 0, 2 * slots.len() * room as usize);
         marks.zip(memories).map(move |(marks, memories)| {
             let mut touches = Vec::new();
             for slot in slots.clone() {
                 let listed = (0..room).take_while(|&nth| marks[entry(&slots, slot, nth)] != 0).map(|nth| {
-                    let layouts::Memory { anchor, compression } = memories[entry(&slots, slot, nth * depth)];
+                    let layouts::Memory { anchor, compression } = memories[entry(&slots, slot, 2 * nth)];
                     let layouts::Memory { anchor: [u, v, mass_share], compression: overlap } =
-                        if depth > 1 { memories[entry(&slots, slot, 2 * nth + 1)] } else { Default::default() };
+                        memories[entry(&slots, slot, 2 * nth + 1)];
                     let memory = Memory { anchor: widen(anchor), compression: compression.into() };
                     CachedContact {
                         slot,
@@ -74,17 +79,15 @@ impl Lists {
         let lists = || contacts_of(touches, self.slots.clone()).chunk_by(|a, b| a.slot == b.slot);
         let longest = lists().map(<[CachedContact]>::len).max().unwrap_or(0);
         let mut marks = vec![0; self.slots.len() * (longest + 1).min(self.room as usize)];
-        let mut memories = vec![layouts::Memory::default(); self.slots.len() * longest * self.depth as usize];
+        let mut memories = vec![layouts::Memory::default(); 2 * self.slots.len() * longest];
         for (nth, &CachedContact { slot, other, memory, spot: [u, v], mass_share, overlap }) in
             lists().flat_map(|list| (0..).zip(list))
         {
             marks[entry(&self.slots, slot, nth)] = !other;
-            memories[entry(&self.slots, slot, nth * self.depth)] =
+            memories[entry(&self.slots, slot, 2 * nth)] =
                 layouts::Memory { anchor: narrow(memory.anchor), compression: memory.compression as f32 };
-            if self.depth > 1 {
-                memories[entry(&self.slots, slot, 2 * nth + 1)] =
-                    layouts::Memory { anchor: [u, v, mass_share].map(|each| each as f32), compression: overlap as f32 };
-            }
+            memories[entry(&self.slots, slot, 2 * nth + 1)] =
+                layouts::Memory { anchor: [u, v, mass_share].map(|each| each as f32), compression: overlap as f32 };
         }
         gpu.write(&self.marks, 0, &marks);
         gpu.write(&self.memories, 0, &memories);
