@@ -1,5 +1,6 @@
 //! Turns pairs into contacts on the host, and shares each particle's mass among its contacts.
 
+use super::bounds::ones;
 use super::guard::{clearance, first_touch};
 use super::kernel::{FIRM_REACH, Push, Round, push};
 use super::path::{Path, arms, relative};
@@ -78,10 +79,14 @@ pub fn pick_due(pairs: &mut [Pair], odometers: &[f32], early: f32, due: &mut [u1
         (odometers[a as usize] + odometers[b as usize]) + (odometers[c as usize] + odometers[d as usize])
     };
     let mut count = 0;
-    for (nth, pair) in pairs.iter().enumerate() {
-        // No branch, since the processor could not predict it.
-        due[count % PAIRS_A_LOOK] = nth as u16;
-        count += usize::from(!(sum(pair) + early * pair.reach).less(pair.due_at));
+    for (first, run) in (0..).step_by(64).zip(pairs.chunks(64)) {
+        // A branch would be mispredicted. A store at a place that depends on the test would hold up every later load,
+        // on a processor that does not speculate past stores.
+        let is_due = |pair: &Pair| !(sum(pair) + early * pair.reach).less(pair.due_at);
+        for nth in ones(run.iter().rfold(0, |bits, pair| 2 * bits + u64::from(is_due(pair)))) {
+            due[count % PAIRS_A_LOOK] = first + nth as u16;
+            count += 1;
+        }
     }
     due[..count].iter().for_each(|&nth| pairs[nth as usize].due_at = sum(&pairs[nth as usize]));
     count

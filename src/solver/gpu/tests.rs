@@ -147,6 +147,18 @@ fn a_device_with_no_subgroups_and_the_least_limits_gives_the_same_bits() {
 }
 
 #[test]
+fn nor_do_the_wider_workgroups_of_hardware_change_a_bit() {
+    let mut hardware = Gpu::for_tests();
+    hardware.is_software = false;
+    // The first is one island, and the second is too large for that.
+    for text in [sheet(32, ""), sheet(60, "")] {
+        let [wide, narrow] = [hardware.clone(), Gpu::for_tests()].map(|gpu| simulation(&text, gpu, CHUNK).after(3));
+        assert!(wide.backend.launched().invocations > narrow.backend.launched().invocations);
+        assert!(wide.state().unwrap() == narrow.state().unwrap());
+    }
+}
+
+#[test]
 fn grains_take_seven_dispatches_a_substep_even_where_their_lists_fill_many_bindings() {
     for gpu in [Gpu::for_tests(), Gpu::with_binding_limit(BINDING)] {
         assert_eq!(simulation(GRAINS, gpu, CHUNK).after(1).backend.launched().dispatches, 4 * 7);

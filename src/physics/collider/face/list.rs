@@ -40,6 +40,8 @@ struct Deforming<L> {
     interval: Interval,
     /// For each block and each end of its features, the place at the start of the step, and the change over the step.
     paths: Vec<[[Vec3<L>; 2]; 2]>,
+    /// The longest of those changes.
+    stride: f32,
 }
 
 /// A feature in each lane, in the order of the search.
@@ -111,7 +113,7 @@ impl<L: Vector> FeatureList<L> {
             covered = fresh_range - leeway;
         }
         found.pairs.clear();
-        found.least = covered;
+        found.least = f32::INFINITY;
         if !self.blocks.is_empty() {
             L::run(
                 #[inline(always)]
@@ -129,7 +131,11 @@ impl<L: Vector> FeatureList<L> {
                 },
             );
         }
-        if mesh.is_some() && !self.blocks.is_empty() { 0.0 } else { found.least - leeway }
+        let left =
+            mesh.zip(self.deforming.as_ref()).map_or(0.0, |(mesh, own)| own.stride * (interval.until - mesh.share));
+        let lasting = Lane::min(found.least - left, covered);
+        found.least = Lane::min(found.least, covered);
+        lasting - leeway
     }
 
     fn renew(&mut self, passage: &Passage<f32>, range: f32, interval: Interval) {
@@ -148,14 +154,17 @@ impl<L: Vector> FeatureList<L> {
             lane = (lane + 1) % L::WIDTH;
         });
         let Some((mesh, deformation)) = mesh.and_then(|mesh| Some((mesh, mesh.deformation?))) else { return };
-        let deforming = self.deforming.get_or_insert_with(|| Box::new(Deforming { interval, paths: Vec::new() }));
+        let deforming =
+            self.deforming.get_or_insert_with(|| Box::new(Deforming { interval, paths: Vec::new(), stride: 0.0 }));
         deforming.interval = interval;
         deforming.paths.clear();
+        deforming.stride = 0.0;
         for block in &self.blocks {
             let paths = deforming.paths.push_mut([[Vec3::zero(); 2]; 2]);
-            for lane in 0..L::WIDTH {
+            for lane in (0..L::WIDTH).filter(|&lane| block.kinds.lanes()[lane] != 0.0) {
                 for ([start, change], point) in paths.iter_mut().zip(ends_of(mesh, block.numbers[lane])) {
                     let point = deformation.points[point as usize];
+                    deforming.stride = Lane::max(deforming.stride, point.change.length());
                     set_lane(start, lane, spread(point.start.into()));
                     set_lane(change, lane, spread(point.change.into()));
                 }
