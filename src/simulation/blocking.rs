@@ -1,7 +1,9 @@
 //! The methods of [`Simulation`] that wait for the backend to finish.
 
-use super::read::hash_of;
+use xxhash_rust::xxh3::Xxh3Default;
+
 use super::{Numbering, Sample, Simulation};
+use crate::compute::device::Pending;
 use crate::error::{Error, Result};
 use crate::physics::tear::Tears;
 use crate::scene::settings::Settings;
@@ -40,6 +42,15 @@ impl Simulation {
     /// [`Error::Device`] if the device fails.
     pub fn hash(&self) -> Result<u64, Error> {
         hash_of(self.request_all_in_batches())
+    }
+
+    /// Requests what [`Simulation::hash`] gives.
+    pub(crate) fn request_hash(&self) -> Result<Pending<u64>> {
+        match self.backend.on_device() {
+            Some(_) => Ok(Pending::all(self.request_all_in_batches()).try_map(hash_of)),
+            // There is nothing to wait for, and a batch at a time takes less memory.
+            None => self.hash().map(Pending::ready),
+        }
     }
 
     /// A body's live particles, in the order of their indices.
@@ -132,4 +143,15 @@ impl Simulation {
         self.send_control();
         self.refresh()
     }
+}
+
+fn hash_of(batches: impl IntoIterator<Item = Pending<Vec<Sample>>>) -> Result<u64> {
+    let mut hasher = Xxh3Default::new();
+    for batch in batches {
+        for sample in batch.wait()? {
+            let bytes = [sample.position, sample.velocity].map(|each| each.map(f64::to_le_bytes));
+            hasher.update(bytemuck::bytes_of(&bytes));
+        }
+    }
+    Ok(hasher.digest())
 }

@@ -2,8 +2,6 @@
 
 use std::ops::Range;
 
-use xxhash_rust::xxh3::Xxh3Default;
-
 use super::Simulation;
 use crate::compute::device::Pending;
 use crate::error::{Error, Result};
@@ -32,17 +30,6 @@ pub(crate) struct TearReport {
     pub new_vertices: u64,
     /// One for each cloth that has vertices that could tear no further.
     pub warnings: Vec<String>,
-}
-
-pub(super) fn hash_of(batches: impl IntoIterator<Item = Pending<Vec<Sample>>>) -> Result<u64> {
-    let mut hasher = Xxh3Default::new();
-    for batch in batches {
-        for sample in batch.wait()? {
-            let bytes = [sample.position, sample.velocity].map(|each| each.map(f64::to_le_bytes));
-            hasher.update(bytemuck::bytes_of(&bytes));
-        }
-    }
-    Ok(hasher.digest())
 }
 
 impl Simulation {
@@ -77,15 +64,6 @@ impl Simulation {
     /// [`Backend::take_measurements`](crate::solver::Backend::take_measurements).
     pub(crate) fn request_measurement(&mut self) -> Result<()> {
         self.backend.request_measurement(&self.step_state)
-    }
-
-    /// Requests what [`Simulation::hash`] gives.
-    pub(crate) fn request_hash(&self) -> Result<Pending<u64>> {
-        match self.backend.on_device() {
-            Some(_) => Ok(Pending::all(self.request_all_in_batches()).try_map(hash_of)),
-            // There is nothing to wait for, and a batch at a time takes less memory.
-            None => self.hash().map(Pending::ready),
-        }
     }
 
     /// Requests one particle, without the rest of its body.

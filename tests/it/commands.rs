@@ -160,7 +160,8 @@ fn a_report_keeps_the_rows_before_a_limit_and_says_why_it_stopped() {
 fn a_report_checks_the_gpu_and_goes_on_after_it_is_lost() {
     let folder = folder();
     let mut command = folder.command("bench --report report.md --backend gpu --steps 1 --substeps 2 --count 64");
-    expect_status(command.envs(folder.failing_driver()).env("LOSE_DEVICE_AT", "20"), 3);
+    std::fs::write(folder.path("lose-device"), "").unwrap();
+    expect_status(command.envs(folder.failing_driver()), 3);
     let page = folder.read("report.md");
     assert!(page.contains("- Driver: ") && page.contains("| Dust | not checked: "), "{page}");
     assert!(page.contains("| Grains | agrees with the reference") && page.contains("particles on `gpu`"), "{page}");

@@ -79,7 +79,8 @@ fn only_the_window_knows_winit_and_egui_and_only_the_gpu_code_knows_wgpu() {
 fn the_engine_names_no_option_and_only_its_blocking_calls_wait() {
     let may_wait = [
         "compute::device::adapter",
-        "compute::device::buffer",
+        "compute::device::pending",
+        "compute::device::readback",
         "compute::device::stopwatch",
         "compute::device",
         "simulation::blocking",

@@ -1,18 +1,17 @@
 //! Draws the player's runs, picks what is under the pointer, and colours bodies by an overlay.
 
 use std::sync::Arc;
-use std::time::{Duration, Instant};
+use std::time::Instant;
 
 use glam::Vec2;
 
 use super::crossings::Crossings;
-use super::player::{PaintKey, Player};
+use super::player::{NextPaintings, Player};
 use super::run::Run;
 use super::trail::HISTORY;
 use crate::compute::device::Pending;
 use crate::error::Result;
 use crate::render::{Figures, Hit, Painting, Renderer, Scenery, Target};
-use crate::world::Model;
 
 /// Painting reads every particle, so the next one waits this many times as long as the last one took.
 const PAINTING_BACKOFF: u32 = 3;
@@ -75,16 +74,6 @@ pub fn find_crossings(player: &mut Player) -> Result<()> {
         run.crossings.collect()?;
     }
     Ok(())
-}
-
-/// An overlay's paintings that have been asked for.
-pub struct NextPaintings {
-    key: PaintKey,
-    /// The model of each run, which its figures must still be of.
-    models: Vec<Arc<Model>>,
-    paintings: Pending<Vec<Painting>>,
-    /// The host's time that asking took.
-    cost: Duration,
 }
 
 /// Brings the overlay, and the distance between twins, up to date. Only the latter waits for the device.

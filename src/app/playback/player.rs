@@ -3,17 +3,17 @@
 use std::sync::Arc;
 use std::time::{Duration, Instant};
 
-use super::drawing::NextPaintings;
 use super::exact::Exact;
 use super::factory::{RunFactory, Setup};
 use super::run::{Request, Run};
 use super::settings::{RunSettings, Twin};
 use super::trail::Trail;
+use crate::compute::device::Pending;
 use crate::error::{Error, Result};
 use crate::io::scene::{BuiltScene, Scene};
 use crate::io::snapshot::{Action, Archive};
 use crate::math::Bounds;
-use crate::render::{Camera, Overlay, Scenery, expected_bounds};
+use crate::render::{Camera, Overlay, Painting, Scenery, expected_bounds};
 use crate::scene::lab::{Chart, Lab};
 use crate::scene::settings::Settings;
 use crate::solver::BackendKind;
@@ -45,6 +45,16 @@ pub struct Player {
     pub has_user_input: bool,
     /// The panel's settings as the runs last received them.
     pub sent_settings: Vec<(BackendKind, Settings)>,
+}
+
+/// An overlay's paintings that have been asked for.
+pub struct NextPaintings {
+    pub key: PaintKey,
+    /// The model of each run, which its figures must still be of.
+    pub models: Vec<Arc<Model>>,
+    pub paintings: Pending<Vec<Painting>>,
+    /// The host's time that asking took.
+    pub cost: Duration,
 }
 
 #[derive(Default)]

@@ -117,8 +117,12 @@ impl Climb {
             points.push(point(&row));
             climb.rows.push(row);
             while let Some(count) = next_to_try(&points).filter(|_| refinements > 0) {
-                points.push(point(&attempt(count)?));
                 refinements -= 1;
+                match attempt(count) {
+                    // A larger count has been timed, so a limit here does not cut the ladder short.
+                    Err(Stop { cause: Error::Input(_), .. }) => refinements = 0,
+                    other => points.push(point(&other?)),
+                }
             }
             Ok(())
         });

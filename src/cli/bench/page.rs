@@ -74,7 +74,8 @@ fn climbs_of<'a>(survey: &'a Survey, ladder: &Ladder) -> impl Iterator<Item = (B
 fn machine(survey: &Survey) -> String {
     let mut facts = Vec::new();
     match &survey.adapter {
-        Some(Ok(info)) => {
+        Some(Ok(gpu)) => {
+            let info = gpu.adapter.get_info();
             facts.push(format!(
                 "Adapter: {} ({}, {})",
                 text(&info.name),

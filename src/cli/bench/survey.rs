@@ -6,7 +6,7 @@ use super::ladder::{Climb, LADDERS, Ladder, Patience};
 use super::{time_scene, with_copy_speed};
 use crate::cli::console::Progress;
 use crate::cli::options::build;
-use crate::compute::device::Adapters;
+use crate::compute::device::{Adapters, Gpu};
 use crate::error::{Error, Result};
 use crate::io::scene::{Override, Scene};
 use crate::solver::BackendKind;
@@ -25,7 +25,7 @@ pub const CHECKED_STEPS: u64 = 24;
 /// All that one report has found.
 pub struct Survey {
     /// The GPU, or why there is none. None if only other backends were asked for.
-    pub adapter: Option<Result<wgpu::AdapterInfo>>,
+    pub adapter: Option<Result<Gpu>>,
     pub checks: Vec<(&'static Ladder, Result<Comparison>)>,
     pub climbs: Vec<(&'static Ladder, BackendKind, Climb)>,
     pub took: Duration,
@@ -41,14 +41,19 @@ pub struct Brief<'a> {
 }
 
 impl Survey {
-    /// Only a wrong option is an error. Whatever else goes wrong ends one check or one ladder, and is kept with it.
+    /// Only a wrong option is an error, or having nothing to run on. Whatever else goes wrong ends one check or one ladder, and is kept with it.
     pub fn run(brief: &Brief, mut adapters: Adapters) -> Result<Self> {
         let start = Instant::now();
         let scenes = LADDERS.iter().map(|ladder| ladder.scene(brief.overrides)).collect::<Result<Vec<_>>>()?;
         let has_gpu = brief.backends.contains(&BackendKind::Gpu);
-        let adapter = has_gpu.then(|| adapters.open().map(|gpu| gpu.adapter.get_info()));
+        let adapter = has_gpu.then(|| adapters.open());
         let works = |backend: &BackendKind| *backend != BackendKind::Gpu || matches!(adapter, Some(Ok(_)));
         let backends = Vec::from_iter(brief.backends.iter().copied().filter(works));
+        if let Some(Err(error)) = &adapter
+            && (backends.is_empty() || matches!(error, Error::Input(_)))
+        {
+            return Err(error.clone());
+        }
         let mut survey = Self { adapter, checks: Vec::new(), climbs: Vec::new(), took: Duration::ZERO };
 
         for (ladder, scene) in LADDERS.iter().zip(&scenes).filter(|_| backends.contains(&BackendKind::Gpu)) {

@@ -120,9 +120,11 @@ impl PairLists {
             self.memories.write(gpu, batch.start as usize * room, &memories);
         }
     }
+}
 
+#[cfg(test)]
+impl PairLists {
     /// The place of each particle, and those of its neighbours.
-    #[cfg(test)]
     pub fn read_places(&self, gpu: &Gpu) -> Vec<(u32, Vec<u32>)> {
         let count = self.slots.len();
         let words = self.neighbours.read(gpu, 0..count * (self.room as usize + 2)).wait().unwrap();
