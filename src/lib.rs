@@ -48,6 +48,7 @@ pub use crate::error::Diagnostic;
 pub use crate::error::Error;
 pub use crate::io::scene::Scene;
 pub use crate::simulation::Simulation;
+pub use crate::simulation::exported::*;
 pub use crate::simulation::read::Sample;
 pub use crate::solver::backend::BackendKind;
 pub use crate::study::compare;

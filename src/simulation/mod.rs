@@ -6,6 +6,7 @@
 mod blocking;
 mod clock;
 mod control;
+pub mod exported;
 mod numbering;
 mod pace;
 pub mod pre_roll;

@@ -1,7 +1,9 @@
 //! Runs a step a few passes at a time, so that a frame can end on time however slow the step is.
 
 use std::collections::VecDeque;
-use std::time::{Duration, Instant};
+use std::time::Duration;
+
+use web_time::Instant;
 
 use super::{Profile, Simulation};
 use crate::compute::device::Pending;

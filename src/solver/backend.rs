@@ -2,7 +2,8 @@
 
 use std::ops::Range;
 use std::sync::Arc;
-use std::time::Instant;
+
+use web_time::Instant;
 
 use super::plan::Pass;
 use super::{Measurement, Scratch, cpu, gpu, reference};

@@ -24,10 +24,14 @@ impl Adapters {
         Self { wanted, instance: OnceCell::new(), opened: OnceCell::new() }
     }
 
-    /// Adapters whose device is the test thread's, already open.
+    /// Adapters whose device is this one, already open.
+    pub fn of(gpu: Gpu) -> Self {
+        Self { opened: gpu.into(), ..Self::new(None) }
+    }
+
     #[cfg(test)]
     pub fn for_tests() -> Self {
-        Self { opened: Gpu::for_tests().into(), ..Self::new(None) }
+        Self::of(Gpu::for_tests())
     }
 
     /// A copy with the same choice and nothing open, for use after the device has been lost.

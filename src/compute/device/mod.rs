@@ -2,6 +2,7 @@
 
 mod adapter;
 mod buffer;
+mod deferred;
 mod dispatch;
 mod guard;
 pub mod layout;
@@ -21,6 +22,7 @@ use std::sync::{Arc, Mutex, OnceLock};
 
 pub use self::adapter::{Adapters, describe_kind};
 pub use self::buffer::{Buffers, Uniform};
+pub use self::deferred::Uploader;
 pub use self::dispatch::{Dispatch, Launches};
 pub use self::guard::hush_guarded_panics;
 pub use self::pending::{Pending, Shared};
@@ -47,6 +49,8 @@ pub struct Gpu {
     failure: Arc<OnceLock<String>>,
     /// In a [dry run](Gpu::bytes_needed), the bytes that have been asked for.
     dry_run: Option<Arc<AtomicU64>>,
+    /// While an [`Uploader`] is at work, the writes that it is to record.
+    deferred: Option<Arc<Mutex<Vec<deferred::Write>>>>,
     staging: Arc<Mutex<upload::Staging>>,
     idle_readbacks: Arc<Mutex<Vec<wgpu::Buffer>>>,
     pipelines: Arc<Mutex<pipelines::Pipelines>>,
@@ -54,9 +58,8 @@ pub struct Gpu {
 }
 
 impl Gpu {
-    /// `offered` and `features` are what the adapter has, or less.
-    async fn open(offered: wgpu::Limits, features: wgpu::Features, adapter: wgpu::Adapter) -> Result<Self> {
-        let info = adapter.get_info();
+    /// The device that Muslin would ask for. `offered` and `features` are what the adapter has, or less.
+    pub fn descriptor(offered: wgpu::Limits, features: wgpu::Features) -> wgpu::DeviceDescriptor<'static> {
         // The default limits, which every GPU meets, but with more room wherever the adapter has some that is of use.
         let required_limits = wgpu::Limits {
             max_buffer_size: offered.max_buffer_size,
@@ -68,16 +71,26 @@ impl Gpu {
             ..wgpu::Limits::default().using_resolution(offered)
         };
         let required_features = features & (wgpu::Features::TIMESTAMP_QUERY | wgpu::Features::SUBGROUP);
-        let descriptor = wgpu::DeviceDescriptor { required_limits, required_features, ..Default::default() };
-        let opened = adapter.request_device(&descriptor).await;
-        let (device, queue) = opened.map_err(|error| Error::Device(format!("cannot open {}: {error}", info.name)))?;
+        wgpu::DeviceDescriptor { required_limits, required_features, ..Default::default() }
+    }
 
-        let failure = Arc::new(OnceLock::new());
-        let on_error = failure.clone();
-        let on_loss = failure.clone();
-        device.on_uncaptured_error(Arc::new(move |error: wgpu::Error| _ = on_error.set(error.to_string())));
-        device.set_device_lost_callback(move |_, why| _ = on_loss.set(format!("the device was lost: {why}")));
-        Ok(Self {
+    async fn open(offered: wgpu::Limits, features: wgpu::Features, adapter: wgpu::Adapter) -> Result<Self> {
+        let opened = adapter.request_device(&Self::descriptor(offered, features)).await;
+        let (device, queue) =
+            opened.map_err(|error| Error::Device(format!("cannot open {}: {error}", adapter.get_info().name)))?;
+
+        let gpu = Self::around(adapter, device, queue);
+        let on_error = gpu.failure.clone();
+        let on_loss = gpu.failure.clone();
+        gpu.device.on_uncaptured_error(Arc::new(move |error: wgpu::Error| _ = on_error.set(error.to_string())));
+        gpu.device.set_device_lost_callback(move |_, why| _ = on_loss.set(format!("the device was lost: {why}")));
+        Ok(gpu)
+    }
+
+    /// Wraps an open device. Its handlers for errors and for its loss are left as they are.
+    pub fn around(adapter: wgpu::Adapter, device: wgpu::Device, queue: wgpu::Queue) -> Self {
+        let info = adapter.get_info();
+        Self {
             adapter,
             device,
             queue,
@@ -85,13 +98,14 @@ impl Gpu {
             is_software: info.device_type == wgpu::DeviceType::Cpu,
             has_own_memory: info.device_type == wgpu::DeviceType::DiscreteGpu,
             stalls: Arc::default(),
-            failure,
+            failure: Arc::default(),
             idle_readbacks: Arc::default(),
             dry_run: None,
+            deferred: None,
             staging: Arc::default(),
             pipelines: Arc::default(),
             clock_has_failed: Arc::default(),
-        })
+        }
     }
 
     /// Returns an error if any call to the device has failed so far.

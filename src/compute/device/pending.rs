@@ -21,6 +21,7 @@ impl<T> Pending<T> {
     pub fn is_ready(&self) -> bool {
         // A device that has failed will deliver nothing more, and `wait` reports that.
         let has_failed = |gpu: &Gpu| gpu.poll(wgpu::PollType::Poll).is_err();
+        // The poll may deliver the copy, so look again after it.
         self.copies.iter().all(|(gpu, arrival)| arrival.get().is_some() || has_failed(gpu) || arrival.get().is_some())
     }
 

@@ -8,6 +8,7 @@ use std::sync::PoisonError;
 use bytemuck::Pod;
 
 use super::Gpu;
+use super::deferred::Target;
 
 /// The most bytes that are staged between two submissions.
 pub(super) const PIECE: usize = 16 << 20;
@@ -22,7 +23,8 @@ pub(super) struct Staging {
 impl Gpu {
     /// Writes values from the index `first` on. It takes effect before the work of the next submission.
     pub fn write<T: Pod>(&self, buffer: &wgpu::Buffer, first: usize, values: &[T]) {
-        if self.dry_run.is_some() {
+        let target = || Target::Buffer(buffer.clone(), (first * size_of::<T>()) as u64);
+        if self.dry_run.is_some() || self.defer(target, bytemuck::cast_slice(values)) {
             return;
         }
         let offsets = (first * size_of::<T>()..).step_by(PIECE);
@@ -39,6 +41,9 @@ impl Gpu {
 
     /// Fills a whole texture, by rows from the top.
     pub fn write_texture<T: Pod>(&self, texture: &wgpu::Texture, texels: &[T]) {
+        if self.defer(|| Target::Texture(texture.clone()), bytemuck::cast_slice(texels)) {
+            return;
+        }
         let row_bytes = texture.width() as usize * size_of::<T>();
         let rows_a_piece = PIECE / row_bytes;
         let layout = wgpu::TexelCopyBufferLayout { bytes_per_row: Some(row_bytes as u32), ..Default::default() };
