@@ -13,6 +13,8 @@ pub struct Rig {
     /// Each comes after its parent.
     pub(crate) nodes: Vec<RigNode>,
     pub(crate) joints: Vec<Joint>,
+    /// The joints that a program can set, in its order. Any others carry the parts of a file that have no skin.
+    pub(crate) skin_joints: Vec<usize>,
     /// The mesh's vertices in the bind pose.
     pub(crate) points: Vec<Vec3>,
     /// For each vertex, its joints and their weights, which sum to 1.
@@ -74,16 +76,28 @@ impl RigNode {
 }
 
 impl Rig {
-    /// The rig of a point cache: one joint that holds still, and one clip.
-    pub(crate) fn of_frames(points: &[DVec3], frames: Vec<Vec<Vec3>>, frames_a_second: f64) -> Self {
+    /// A rig with no clip, whose joints leave the points where they are. Each influence is a vertex, a joint and a weight.
+    pub(crate) fn of_skin(points: &[DVec3], influences: &[(u32, (u32, f32))]) -> Self {
+        let joints = influences.iter().map(|(_, (joint, _))| *joint as usize + 1).max().unwrap_or(0);
         Self {
             nodes: vec![RigNode::at(None, DVec3::ZERO)],
-            joints: vec![Joint { node: 0, node_from_bind: DAffine3::IDENTITY }],
+            joints: vec![Joint { node: 0, node_from_bind: DAffine3::IDENTITY }; joints],
+            skin_joints: (0..joints).collect(),
             points: points.iter().map(|point| point.as_vec3()).collect(),
-            influences: Adjacency::new(points.len(), (0..points.len() as u32).map(|vertex| (vertex, (0, 1.0)))),
-            targets: Vec::new(),
-            clips: vec![Clip { frames, frames_a_second, ..Clip::default() }],
+            influences: Adjacency::new(points.len(), influences.iter().copied()),
+            ..Self::default()
         }
+    }
+
+    /// The rig of a mesh with no skin: one joint that holds still, and that no program sets.
+    pub(crate) fn unskinned(points: &[DVec3]) -> Self {
+        let influences = Vec::from_iter((0..points.len() as u32).map(|vertex| (vertex, (0, 1.0))));
+        Self { skin_joints: Vec::new(), ..Self::of_skin(points, &influences) }
+    }
+
+    /// The rig of a point cache, which is its one clip.
+    pub(crate) fn of_frames(points: &[DVec3], frames: Vec<Vec<Vec3>>, frames_a_second: f64) -> Self {
+        Self { clips: vec![Clip { frames, frames_a_second, ..Clip::default() }], ..Self::unskinned(points) }
     }
 
     /// The default pose, in which no clip plays.

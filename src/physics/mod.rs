@@ -20,6 +20,7 @@ pub mod force;
 pub mod integrate;
 pub mod liquid;
 pub mod particles;
+pub mod pin_target;
 pub mod rope;
 pub mod seam;
 pub mod spring;

@@ -5,9 +5,8 @@ use glam::DVec3;
 use super::Session;
 use crate::error::Result;
 use crate::io::scene::Scene;
-use crate::io::snapshot::{Hand, Script, Snapshot, Stuff, Supply};
+use crate::io::snapshot::{Hand, SavedAlterations, Script, Snapshot, Stuff, Supply};
 use crate::scene::settings::Settings;
-use crate::world::Altered;
 
 /// The initial capacities, in particles, of a supply of sand or water and of shot. A full supply doubles its capacity.
 const FIRST_ROOM: u32 = 1024;
@@ -19,14 +18,7 @@ impl Session {
     pub fn rebuild(&mut self, change: impl FnOnce(&mut Scene, &mut Snapshot) -> Result<()>) -> Result<()> {
         let mut scene = Scene::clone(self.scene());
         let mut snapshot = Snapshot { hand: self.hand.clone(), ..self.restart_snapshot()? };
-        for torn in snapshot.bodies.iter_mut().filter(|body| !body.born.is_empty()) {
-            scene.alterations.bodies.entry(torn.name.clone()).or_default().triangles =
-                std::mem::take(&mut torn.triangles);
-            (torn.born, torn.spent) = Default::default();
-        }
-        if let Some((collider, shift)) = snapshot.shift.take() {
-            *scene.alterations.colliders.entry(collider).or_default() += shift;
-        }
+        snapshot.settle_into((&mut scene.alterations.bodies, &mut scene.alterations.colliders));
         if matches!(snapshot.hand, Hand::Carrying { .. }) {
             snapshot.hand = Hand::Idle;
         }
@@ -47,33 +39,14 @@ impl Session {
     pub fn edit(&mut self, script: &Script) -> Result<()> {
         self.rebuild(|scene, snapshot| {
             let old = std::mem::replace(scene, scene.rescripted(script)?);
-            let now = snapshot.time();
-            let supplies =
-                old.alterations.supplies.iter().filter(|supply| scene.description.body_named(&supply.name).is_none());
-            scene.alterations.supplies = supplies.cloned().collect();
+            scene.alterations = old.alterations;
+            let names = scene.body_names()?;
+            let Scene { description, alterations: SavedAlterations { bodies, supplies, colliders }, .. } = scene;
+            supplies.retain(|supply| description.body_named(&supply.name).is_none());
             let is_kept = |name: &str| {
-                scene.alterations.supplies.iter().any(|supply| supply.name == name) || scene.starts_alike(&old, name)
+                supplies.iter().any(|supply| supply.name == name) || description.starts_alike(&old.description, name)
             };
-            // Overlap caused by a new radius or thickness is not compression, so those bodies' contacts are dropped.
-            let is_same_size =
-                Vec::from_iter(snapshot.bodies.iter().map(|body| scene.is_as_thick_as(&old, &body.name)));
-            snapshot
-                .contacts
-                .retain(|contact| is_same_size[contact.particle.0 as usize] && is_same_size[contact.other.0 as usize]);
-            // A body that restarts keeps its entry, since contacts refer to entries by position. Clearing the name
-            // stops its state from being restored.
-            snapshot.bodies.iter_mut().filter(|body| !is_kept(&body.name)).for_each(|body| body.name.clear());
-
-            let names = scene.body_names()?.into_iter();
-            let altered = |name: &String| match is_kept(name) {
-                true => old.alterations.bodies.get(name).cloned(),
-                false => Some(Altered { since: now, ..Altered::default() }),
-            };
-            scene.alterations.bodies = names.filter_map(|name| Some((name.clone(), altered(&name)?))).collect();
-            let moved = old.alterations.colliders.iter();
-            scene.alterations.colliders = moved
-                .filter_map(|(&was, &by)| Some((scene.collider_like(old.description.collider.get(was)?)?, by)))
-                .collect();
+            snapshot.carry_over([&old.description, description], names, is_kept, (bodies, colliders));
             Ok(())
         })
     }

@@ -150,7 +150,7 @@ impl Session {
     }
 
     pub fn snapshot(&self) -> Result<Snapshot> {
-        Ok(Snapshot { hand: self.hand.clone(), ..self.simulation.snapshot()? })
+        Ok(Snapshot { hand: self.hand.clone(), ..self.simulation.stored_snapshot()? })
     }
 
     pub fn request_snapshot(&self) -> Result<Pending<Snapshot>> {

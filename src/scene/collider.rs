@@ -61,6 +61,10 @@ Collider {
     r#loop: bool = true,
     /// Whether the collider slows to a stop at each keyframe.
     ease: bool = true,
+    /// Whether a program that uses the library may set the collider's pose between steps.
+    kinematic: bool = false,
+    /// Whether a program that uses the library may set the mesh's vertices or joints between steps.
+    deformable: bool = false,
 });
 
 words!(

@@ -36,7 +36,11 @@ pub struct MeshArrays {
     pub file: Option<Arc<MeshFile>>,
     /// For a collider that deforms, every position in each frame. The collider's `fps` is their rate.
     pub frames: Vec<Vec<[f32; 3]>>,
-    /// The skeleton and clips of a glTF file. It is read only for a collider that has an `animation`.
+    /// For a `deformable` collider, the four joints that move each vertex. It may be empty.
+    pub joints: Vec<[u32; 4]>,
+    /// The weight of each of `joints`. Those of a vertex must sum to 1.
+    pub weights: Vec<[f32; 4]>,
+    /// The skeleton and clips of a glTF file. It is read only for a collider that has an `animation`, or is `deformable`.
     pub rig: Option<Arc<Rig>>,
 }
 

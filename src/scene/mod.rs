@@ -10,6 +10,7 @@ pub mod force;
 pub mod integrator;
 pub mod keys;
 pub mod lab;
+mod likeness;
 pub mod maps;
 pub mod mesh;
 pub mod particles;

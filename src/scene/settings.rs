@@ -37,6 +37,14 @@ impl Settings {
             speed_limit: file.world.speed_limit,
         }
     }
+
+    /// The settings after an edit of the scene from `old` to `new`. Gravity and wind, which a program may have set
+    /// since, stay as they are unless the edit changes them.
+    pub fn edited(self, old: Self, new: Self) -> Self {
+        let gravity = if new.gravity == old.gravity { self.gravity } else { new.gravity };
+        let wind = if new.wind == old.wind { self.wind } else { new.wind };
+        Self { gravity, wind, ..new }
+    }
 }
 
 /// How many substeps a step has.

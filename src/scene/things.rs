@@ -1,6 +1,7 @@
 //! Refers to the tables that a description lists (bodies, colliders, forces and connections) by number and by name.
 
 use super::keys::{Described, Key};
+use super::pattern::PatternSource;
 use super::{Description, Kind};
 
 /// The lists of tables in a scene file. The order matters: the first four are bodies, and the first five have names.
@@ -34,6 +35,19 @@ impl Thing {
 }
 
 impl Description {
+    /// Adds another description's bodies, colliders, forces and connections after this one's. Its settings are not used.
+    pub fn append(&mut self, other: Self) {
+        self.cloth.extend(other.cloth);
+        self.garment.extend(other.garment);
+        self.particles.extend(other.particles);
+        self.rope.extend(other.rope);
+        self.collider.extend(other.collider);
+        self.force.extend(other.force);
+        self.spring.extend(other.spring);
+        self.link.extend(other.link);
+        self.seam.extend(other.seam);
+    }
+
     fn given_names(&self, kind: &str) -> Vec<Option<&str>> {
         match kind {
             "cloth" => self.cloth.iter().map(|keys| keys.name.as_deref()).collect(),
@@ -69,6 +83,35 @@ impl Description {
         };
         let exact = self.things().find(|(thing, known)| thing.is_body() && known == name);
         exact.or_else(|| self.things().filter(has_panel).max_by_key(|(_, known)| known.len())).map(|(thing, _)| thing)
+    }
+
+    /// The names of the bodies, with a garment's panels in its place. A pattern that is still a file gives none.
+    pub(crate) fn body_names(&self) -> Vec<String> {
+        let names = |(thing, name): (Thing, String)| match thing.kind {
+            "garment" => match &self.garment[thing.number].pattern {
+                Some(PatternSource::Panels(own)) => {
+                    own.panels.iter().map(|each| format!("{name}.{}", each.name)).collect()
+                }
+                _ => Vec::new(),
+            },
+            _ => vec![name],
+        };
+        self.things().filter(|(thing, _)| thing.is_body()).flat_map(names).collect()
+    }
+
+    /// Removes a body or a collider. Those after it are given their default names, which would otherwise change.
+    pub(crate) fn remove_named(&mut self, Thing { kind, number }: Thing) {
+        macro_rules! remove_from {
+            ($($list:ident),*) => {$(
+                if kind == stringify!($list) {
+                    for (nth, keys) in self.$list.iter_mut().enumerate().skip(number) {
+                        keys.name.get_or_insert_with(|| format!("{kind}{nth}"));
+                    }
+                    self.$list.remove(number);
+                }
+            )*};
+        }
+        remove_from!(cloth, garment, particles, rope, collider);
     }
 
     /// A name that no thing has: `wanted`, with a number added if that is taken.

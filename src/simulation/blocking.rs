@@ -2,6 +2,7 @@
 
 use xxhash_rust::xxh3::Xxh3Default;
 
+use super::mesh::BodyMesh;
 use super::{Numbering, Sample, Simulation};
 use crate::compute::device::Pending;
 use crate::error::{Error, Result};
@@ -16,6 +17,7 @@ impl Simulation {
     /// # Errors
     /// [`Error::BlowUp`] if it leaves a value that is not finite, and [`Error::Device`] if the device fails.
     pub fn step(&mut self) -> Result<(), Error> {
+        self.require_submitted()?;
         self.submit_step()?;
         self.measure()?.require_finite(self.model())
     }
@@ -25,6 +27,7 @@ impl Simulation {
     /// # Errors
     /// As [`Simulation::particles`].
     pub fn triangles(&self, body: &str) -> Result<Vec<[u32; 3]>, Error> {
+        self.require_submitted()?;
         self.request_triangles(body)?.wait()
     }
 
@@ -33,6 +36,7 @@ impl Simulation {
     /// # Errors
     /// [`Error::Device`] if the device fails.
     pub fn crossings(&self) -> Result<Vec<Crossing>, Error> {
+        self.require_submitted()?;
         self.request_crossings().wait()
     }
 
@@ -41,6 +45,7 @@ impl Simulation {
     /// # Errors
     /// [`Error::Device`] if the device fails.
     pub fn hash(&self) -> Result<u64, Error> {
+        self.require_submitted()?;
         hash_of(self.request_all_in_batches())
     }
 
@@ -58,7 +63,17 @@ impl Simulation {
     /// # Errors
     /// [`Error::Input`] if no body has this name, and [`Error::Device`] if the device fails.
     pub fn particles(&self, body: &str) -> Result<Vec<Sample>, Error> {
+        self.require_submitted()?;
         self.request_particles(body)?.wait()
+    }
+
+    /// A body's positions, normals and triangles, as arrays for a renderer.
+    ///
+    /// # Errors
+    /// As [`Simulation::particles`].
+    pub fn mesh(&self, body: &str) -> Result<BodyMesh, Error> {
+        self.require_submitted()?;
+        self.request_mesh(body)?.wait()
     }
 
     /// Visits a body's particles a batch at a time, so that a huge one is never held twice.
@@ -76,7 +91,10 @@ impl Simulation {
         let numbering = |tears: &Tears| Numbering::new(body, &self.step_state, tears);
         match known.as_ref().map(numbering).filter(|numbering| numbering.slot(last).is_some()) {
             Some(numbering) => Ok(numbering),
-            None => Ok(numbering(known.insert(self.backend.read_tears().wait()?))),
+            None => {
+                self.require_submitted()?;
+                Ok(numbering(known.insert(self.backend.read_tears().wait()?)))
+            }
         }
     }
 
@@ -120,6 +138,7 @@ impl Simulation {
 
     /// Gives every particle its true velocity, as the first step under `next` expects.
     fn restart_under(&mut self, next: StepState) -> Result<()> {
+        self.require_submitted()?;
         let model = self.model().clone();
         let old = self.step_state;
         let is_staggered = |body: &Body| old.staggered_by(body.family()).is_some();

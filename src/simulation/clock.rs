@@ -1,5 +1,7 @@
 //! The fixed-timestep accumulator, which turns frames of any length into steps of one length.
 
+use super::Simulation;
+use crate::error::Error;
 use crate::math::random::signed_unit;
 use crate::scene::lab::Timing;
 
@@ -10,14 +12,30 @@ const USUAL_RATE: f64 = 60.0;
 /// The most simulated frames in one real frame. Any further time is dropped.
 const MOST_FRAMES: usize = 1000;
 
-/// Accumulates frame time, and says how many steps each frame takes.
+/// The fixed-step clock. It adds up the time of frames, and says how many steps each takes and what instant to draw.
+///
+/// ```
+/// use muslin::{BackendKind, Clock, Scene, Simulation};
+///
+/// let scene = Scene::from_toml("time.dt = 0.02\n[[particles]]\npositions = [[0, 0, 0]]")?;
+/// let mut simulation = Simulation::new(&scene, BackendKind::Cpu)?;
+/// let mut clock = Clock::default();
+///
+/// let frame = clock.advance(0.05, &simulation)?;
+/// for _ in 0..frame.steps {
+///     simulation.step()?;
+/// }
+/// assert_eq!((frame.steps, frame.blend), (2, 0.5));
+/// # Ok::<(), muslin::Error>(())
+/// ```
 #[derive(Clone, Debug, Default)]
 pub struct Clock {
     /// The total time that was due but never simulated, in seconds.
     pub dropped: f64,
+    /// The number of frames so far.
     pub frames: u64,
     /// The random seed of the jitter.
-    pub seed: u32,
+    pub(crate) seed: u32,
     /// The time not yet simulated. It is counted in steps, so that changing dt does not change the interpolation.
     owed: f64,
     /// The number of steps that the last frame took. Their `step_cost` lengthens the next frame.
@@ -37,8 +55,11 @@ pub struct Pace<'a> {
 
 /// The length of one frame, and the steps that it has to take.
 #[derive(Clone, Copy, Debug, PartialEq)]
+#[non_exhaustive]
 pub struct Frame {
+    /// The length of the frame, in seconds.
     pub seconds: f64,
+    /// The number of steps to take before drawing.
     pub steps: u32,
     /// The length of each step, in seconds.
     pub dt: f64,
@@ -47,8 +68,21 @@ pub struct Frame {
 }
 
 impl Clock {
+    /// Adds a frame of this many seconds, for a simulation with its scene's `dt` and `max_steps`. Time that is still due
+    /// after `max_steps` is dropped, so that one slow frame does not make the next one slower.
+    ///
+    /// # Errors
+    /// [`Error::Key`] if `seconds` is negative or not finite.
+    pub fn advance(&mut self, seconds: f64, simulation: &Simulation) -> Result<Frame, Error> {
+        if !(0.0..f64::MAX).contains(&seconds) {
+            return Err(Error::at("seconds", format!("it must be finite, and 0 or more, not {seconds}")));
+        }
+        let time = &simulation.description().time;
+        Ok(self.tick(seconds, Pace { dt: time.dt, max_steps: time.max_steps, timing: &Timing::default() }))
+    }
+
     /// Advances by `real_seconds`, and returns the frames in that time: one, unless a display is being simulated.
-    pub fn pass(&mut self, real_seconds: f64, pace: Pace) -> Vec<Frame> {
+    pub(crate) fn pass(&mut self, real_seconds: f64, pace: Pace) -> Vec<Frame> {
         let timing = pace.timing;
         let seconds = real_seconds / pace.timing.slow_motion;
         if timing.display_rate.is_none() && timing.jitter == 0.0 && timing.step_cost == 0.0 {
@@ -67,7 +101,7 @@ impl Clock {
     }
 
     /// The next frame of a simulated display.
-    pub fn simulated_frame(&mut self, pace: Pace) -> Frame {
+    pub(crate) fn simulated_frame(&mut self, pace: Pace) -> Frame {
         self.tick(self.next_length(pace.timing), pace)
     }
 
@@ -91,7 +125,7 @@ impl Clock {
     }
 
     /// Records that the last step has been drawn without interpolation, so that no later frame draws an earlier time.
-    pub fn catch_up(&mut self) {
+    pub(crate) fn catch_up(&mut self) {
         self.owed = 1.0;
     }
 }

@@ -1,6 +1,6 @@
 //! Validates a [`Control`], and converts it to the [`StepControl`] that each step's passes use.
 
-use std::collections::HashSet;
+use std::collections::{BTreeMap, HashSet};
 
 use glam::DVec3;
 
@@ -8,19 +8,22 @@ use super::Simulation;
 use crate::error::{Error, Result};
 use crate::math::random::branch;
 use crate::physics::attachment::{MOST_ATTACHED, SlotAttachment};
+use crate::physics::pin_target::PinTarget;
 use crate::physics::wind_zone::{MOST_WIND_ZONES, Zone};
 use crate::text::grouped;
 use crate::world::{Attachment, Control, Shift, StepControl, WindZone};
 
-/// The attachments and wind zones that are in effect.
-#[derive(Default)]
+/// All that the caller has set, but for gravity and wind.
+#[derive(Clone, Default)]
 pub(super) struct Controls {
     /// The attachments as the caller gave them.
     attachments: Vec<Attachment>,
     wind_zones: Vec<WindZone>,
     /// Each attached particle with its index, sorted by body. Some may not be alive in a given step.
     attached: Vec<(u64, SlotAttachment)>,
-    for_step: StepControl,
+    /// By the name of the body and the index of the pin.
+    pub pins: BTreeMap<(String, u64), PinTarget>,
+    pub for_step: StepControl,
 }
 
 impl Simulation {
@@ -71,10 +74,41 @@ impl Simulation {
         &self.controls.for_step
     }
 
-    /// Removes the attachments and the wind zones, and forgets which vertices there are to attach.
+    /// Removes all that the caller has set, and forgets which vertices there are to attach.
     pub(crate) fn clear_control(&mut self) {
         self.controls = Controls::default();
         self.known_tears.take();
+        self.send_control();
+    }
+
+    /// Sets all that was set in `old`, as far as it concerns the `kept` bodies, and colliders of the same name and shape.
+    pub(crate) fn take_over_control(&mut self, old: &Self, kept: &[&str]) -> Result<()> {
+        let mut attachments = old.controls.attachments.clone();
+        attachments.retain(|attachment| kept.contains(&attachment.body.as_str()));
+        self.set_control(Control { attachments, wind_zones: old.controls.wind_zones.clone(), ..self.control() })?;
+        let model = self.model().clone();
+        for ((name, index), pin) in old.controls.pins.iter().filter(|((name, _), _)| kept.contains(&name.as_str())) {
+            let body = &model.bodies[self.number_of(name)?];
+            let slot = body.coupled_slots().start + body.slot(*index);
+            self.controls.pins.extend((!body.is_free()).then(|| ((name.clone(), *index), PinTarget { slot, ..*pin })));
+        }
+        let before = &old.step_control().driven;
+        let after = &mut self.controls.for_step.driven;
+        for (number, (collider, keys)) in model.colliders.iter().zip(&self.definition.description.collider).enumerate()
+        {
+            let Ok(was) = old.collider_named(&collider.name) else { continue };
+            let earlier = &old.model().colliders[was];
+            after.poses.extend(before.poses.get(&was).filter(|_| keys.kinematic).map(|poses| (number, *poses)));
+            let is_same_mesh = keys.deformable
+                && collider
+                    .playback()
+                    .zip(earlier.playback())
+                    .is_some_and(|(new, old)| new.rig == old.rig && new.local_from_rig == old.local_from_rig);
+            let skin = earlier.mesh_number().and_then(|mesh| before.skins.get(&mesh)).filter(|_| is_same_mesh);
+            after.skins.extend(collider.mesh_number().zip(skin.cloned()));
+        }
+        self.send_control();
+        Ok(())
     }
 
     /// Builds the next step's [`StepControl`], and writes it to the backend.
@@ -92,7 +126,9 @@ impl Simulation {
             key: branch(self.step_state.step as u32, nth),
         });
         let attachments = self.controls.attached.iter().filter(is_alive).map(|&(_, attachment)| attachment);
-        self.controls.for_step = StepControl { attachments: attachments.collect(), wind_zones: zones.collect() };
+        self.controls.for_step.attachments = attachments.collect();
+        self.controls.for_step.wind_zones = zones.collect();
+        self.controls.for_step.pin_targets = self.controls.pins.values().copied().collect();
         self.backend.write_control(&self.controls.for_step);
     }
 
@@ -138,7 +174,7 @@ fn check_wind_zones(zones: &[WindZone]) -> Result<()> {
     })
 }
 
-fn require_finite(key: &str, numbers: &[f64]) -> Result<()> {
+pub(super) fn require_finite(key: &str, numbers: &[f64]) -> Result<()> {
     match numbers.iter().find(|&&number| !(number as f32).is_finite()) {
         Some(wrong) => Err(Error::at(key, format!("it must be finite and under 3.4e38, not {wrong:e}"))),
         None => Ok(()),

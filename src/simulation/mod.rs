@@ -6,12 +6,16 @@
 mod blocking;
 mod clock;
 mod control;
+mod drive;
 pub mod exported;
+pub mod gpu;
+mod mesh;
 mod numbering;
 mod pace;
 pub mod pre_roll;
 mod profile;
 pub mod read;
+mod snapshot;
 #[cfg(test)]
 pub mod tests;
 
@@ -22,11 +26,11 @@ use glam::DVec3;
 
 pub use self::clock::{Clock, Frame, Pace};
 use self::control::Controls;
+use self::gpu::Target;
 pub(crate) use self::numbering::Numbering;
 pub use self::pace::PacedStep;
 pub use self::profile::{PassCost, Profile};
 pub use self::read::Sample;
-use crate::compute::device::Adapters;
 use crate::error::{Error, Result};
 use crate::physics::Particle;
 use crate::physics::integrate::kernel::add_velocity;
@@ -38,8 +42,21 @@ use crate::solver::{Backend, BackendKind};
 use crate::text::suggest;
 use crate::world::{Alterations, Model, Placement, State, StepState};
 
+/// What a model was built from.
+#[derive(Default)]
+pub(crate) struct Definition {
+    pub description: Description,
+    pub alterations: Alterations,
+}
+
 /// A running scene, on one backend.
+///
+/// Make one with [`Simulation::new`] or [`Simulation::from_description`]. Then [step](Simulation::step) it, act on it
+/// between steps, and read its [particles](Simulation::particles) or its [meshes](Simulation::mesh).
 pub struct Simulation {
+    /// It is empty in the sandbox, which keeps a scene's text instead.
+    pub(crate) definition: Arc<Definition>,
+    pub(crate) is_on_callers_device: bool,
     pub(crate) backend: Box<dyn Backend>,
     pub(crate) step_state: StepState,
     controls: Controls,
@@ -51,17 +68,17 @@ pub struct Simulation {
 }
 
 impl Simulation {
-    /// Builds a scene that a program has filled in, and puts it on a backend.
+    /// Builds a scene that a program has filled in, and puts it on a backend or on your [`Device`](crate::Device).
     ///
     /// # Errors
     /// [`Error::Key`] if a key is wrong, and [`Error::Device`] if the backend has no adapter.
-    pub fn from_description(description: &Description, backend: BackendKind) -> Result<Self, Error> {
+    pub fn from_description(description: &Description, target: impl Into<Target>) -> Result<Self, Error> {
         description.check()?;
-        let model = Arc::new(Model::build(description, &Alterations::default(), None)?);
-        let settings = Settings::of(description);
-        let mut simulation = Self::empty(backend.create(&model, &Adapters::new(None))?, settings);
+        let definition = Definition { description: description.clone(), alterations: Alterations::default() };
+        let model = Arc::new(Model::build(description, &definition.alterations, None)?);
+        let mut simulation = Self::on_target(definition, &model, target.into())?;
         simulation.warnings = model.warnings.iter().map(ToString::to_string).collect();
-        simulation.restart(settings).map(|()| simulation)
+        simulation.restart(Settings::of(description)).map(|()| simulation)
     }
 
     /// Submits one step. On a GPU it returns without waiting, and so cannot report that the step blew up.
@@ -69,9 +86,20 @@ impl Simulation {
     /// # Errors
     /// [`Error::Device`] if the device has failed.
     pub fn submit_step(&mut self) -> Result<(), Error> {
+        self.backend.on_device_mut().into_iter().for_each(|backend| backend.keep_meshes(&self.step_state));
         self.backend.submit(&self.step_state, &self.plan(WORK_LIMIT))?;
         self.end_step();
         Ok(())
+    }
+
+    /// The scene that is being simulated, with its meshes as arrays. [`Simulation::edit`] changes it.
+    pub fn description(&self) -> &Description {
+        &self.definition.description
+    }
+
+    /// The backend that it runs on. This is never [`BackendKind::Auto`].
+    pub fn backend(&self) -> BackendKind {
+        self.backend.kind()
     }
 
     /// The number of steps taken so far.
@@ -101,10 +129,18 @@ impl Simulation {
 }
 
 impl Simulation {
+    /// A simulation with room for the model, and no particles yet.
+    pub(crate) fn on_target(definition: Definition, model: &Arc<Model>, target: Target) -> Result<Self> {
+        let empty = Self::empty(target.backend.create(model, &target.adapters)?, Settings::of(&definition.description));
+        Ok(Self { definition: definition.into(), is_on_callers_device: target.is_callers_device, ..empty })
+    }
+
     /// Wraps a backend that holds no particles yet. Call `restart` or load a state before stepping.
     pub(crate) fn empty(backend: Box<dyn Backend>, settings: Settings) -> Self {
         let step_state = StepState::start(settings);
         Self {
+            definition: Arc::default(),
+            is_on_callers_device: false,
             backend,
             step_state,
             controls: Controls::default(),
@@ -167,6 +203,7 @@ impl Simulation {
     /// Advances the step state, once all of the step's passes have been submitted.
     pub(crate) fn end_step(&mut self) {
         self.step_state = self.step_state.next();
+        self.controls.for_step.driven.end_step();
         self.send_control();
     }
 

@@ -26,7 +26,6 @@ pub struct Sample {
 /// What tearing has done so far.
 #[derive(Default)]
 pub(crate) struct TearReport {
-    #[cfg_attr(not(feature = "window"), expect(dead_code, reason = "only the panel shows it"))]
     pub new_vertices: u64,
     /// One for each cloth that has vertices that could tear no further.
     pub warnings: Vec<String>,

@@ -5,6 +5,7 @@ use std::time::Instant;
 use glam::DVec3;
 
 use super::*;
+use crate::compute::device::Adapters;
 use crate::io::scene::Scene;
 use crate::sandbox::Session;
 use crate::scene::Integrator;
@@ -323,5 +324,35 @@ fn measurements_are_the_sums_over_the_particles() {
             assert!((summary.potential / sum(|at| 9.81 * at.position[1]) - 1.0).abs() < 1e-5);
             assert_eq!(summary.bounds, crate::math::Bounds::around(samples.iter().map(|at| at.position.into())));
         }
+    }
+}
+
+#[test]
+fn all_that_a_program_drives_agrees_with_the_reference_pass_by_pass() {
+    let text = "
+        [[cloth]]
+        name = 'sheet'
+        grid = { size = [0.3, 0.3], vertices = [8, 8] }
+        position = [0, 0.101, 0]
+        pins = [0]
+        [[collider]]
+        name = 'ball'
+        shape = 'mesh'
+        lathe = { profile = [[0, 0.1], [0.1, 0.09], [0, -0.1]], spacing = 0.05 }
+        kinematic = true
+        deformable = true";
+    for backend in [BackendKind::Cpu, BackendKind::Gpu] {
+        let mut session = crate::sandbox::Session::for_tests(text, backend);
+        let description = session.scene().description().unwrap();
+        session.definition = Arc::new(Definition { description, ..Default::default() });
+        let mesh = session.model().colliders[0].mesh.clone().unwrap();
+        let swollen = Vec::from_iter(mesh.points.iter().map(|point| (point * 1.05).as_vec3().to_array()));
+        let rotation = glam::DQuat::from_rotation_y(0.05).into();
+        session.set_vertices("ball", &swollen).unwrap();
+        session.set_pose("ball", drive::Pose { position: [0.0, 0.005, 0.0], rotation }).unwrap();
+        session.set_pin_targets("sheet", &[(0, [-0.14, 0.11, -0.15])]).unwrap();
+        let result = crate::study::lockstep::run(session, 1, &mut || Ok(())).unwrap();
+        assert!(result.passed() && !result.idle_passes.contains(&"move pins".into()), "{result:?}");
+        assert!(result.drift > 0.005, "the colliders and the pin moved nothing: {result:?}");
     }
 }

@@ -104,7 +104,7 @@ pub(crate) trait Backend: Send {
     fn read_contact_cache(&self) -> Pending<ContactCache>;
     fn write_contact_cache(&mut self, touches: &ContactCache) -> Result<()>;
 
-    /// Sets the attachments and wind zones that [`Pass::Attach`] and [`Pass::WindZone`] refer to.
+    /// Sets the attachments, wind zones and pin targets that passes refer to, and the poses of driven colliders.
     fn write_control(&mut self, control: &StepControl);
 
     /// Compiles all that steps under these settings can need, so that none has to.
@@ -143,6 +143,9 @@ pub(crate) trait Backend: Send {
 
     /// The GPU backend, if this is one, for callers that need its device or its buffers.
     fn on_device(&self) -> Option<&gpu::GpuBackend> {
+        None
+    }
+    fn on_device_mut(&mut self) -> Option<&mut gpu::GpuBackend> {
         None
     }
 }

@@ -11,7 +11,7 @@ use crate::scene::Particles;
 pub const MOST_RESERVES: usize = 3;
 
 /// Everything by which a model's structure differs from its description.
-#[derive(Debug, Default)]
+#[derive(Clone, Debug, Default, PartialEq)]
 pub struct Alterations {
     /// The changes to each body, by the body's name.
     pub bodies: BTreeMap<String, Altered>,
@@ -35,7 +35,7 @@ pub struct Altered {
 }
 
 /// A body of grains or liquid that starts empty, and to which the caller adds particles.
-#[derive(Debug)]
+#[derive(Clone, Debug, PartialEq)]
 pub struct Reserve {
     pub keys: Particles,
     /// The largest number of particles that the reserve can hold.

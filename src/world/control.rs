@@ -5,12 +5,15 @@ use std::ops::Range;
 use glam::DVec3;
 
 use crate::physics::attachment::SlotAttachment;
+use crate::physics::collider::driven::Driven;
+use crate::physics::pin_target::PinTarget;
 use crate::physics::wind_zone::Zone;
 
 /// The external inputs to a simulation. Each stays in effect until it is set again.
 ///
 /// Get it from [`Simulation::control`](crate::simulation::Simulation::control), change it, and give it to
-/// [`Simulation::set_control`](crate::simulation::Simulation::set_control).
+/// [`Simulation::set_control`](crate::simulation::Simulation::set_control). Colliders and pins have calls of their own, such
+/// as [`Simulation::set_pose`](crate::simulation::Simulation::set_pose).
 #[derive(Clone, Debug, Default, PartialEq)]
 #[non_exhaustive]
 pub struct Control {
@@ -60,6 +63,8 @@ pub struct StepControl {
     /// Sorted by body.
     pub attachments: Vec<SlotAttachment>,
     pub wind_zones: Vec<Zone>,
+    pub pin_targets: Vec<PinTarget>,
+    pub driven: Driven,
 }
 
 impl StepControl {

@@ -118,6 +118,7 @@ pub fn build(spacing: f64) -> (Mesh, Rig) {
         rig.joints.push(Joint { node: rig.nodes.len(), node_from_bind: DAffine3::from_translation(-pivot(bone)) });
         rig.nodes.push(RigNode::at(parent.map(|parent| on_side(parent, side)), from_parent));
     }
+    rig.skin_joints = (0..rig.joints.len()).collect();
     walk::add_to(&mut rig);
     (mesh, rig)
 }

@@ -19,7 +19,7 @@ impl Scene {
             else {
                 continue;
             };
-            if keys.animation.is_none() && keys.cache.is_none() {
+            if keys.animation.is_none() && keys.cache.is_none() && !keys.deformable {
                 continue;
             }
             let (animated, frames_a_sample) = match known.entry((name, &written.cache)) {

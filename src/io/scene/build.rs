@@ -11,7 +11,8 @@ use crate::error::{Error, Result};
 use crate::geometry::Mesh;
 use crate::scene::settings::Settings;
 use crate::scene::{Description, MeshArrays, MeshSource};
-use crate::simulation::Simulation;
+use crate::simulation::gpu::Target;
+use crate::simulation::{Definition, Simulation};
 use crate::solver::{Backend, BackendKind};
 use crate::world::Model;
 
@@ -49,9 +50,22 @@ impl Scene {
     /// Like `build`, but reuses what still applies from an `earlier` model.
     pub(crate) fn build_after(&self, earlier: Option<&Model>) -> Result<Arc<BuiltScene>> {
         let mut warnings = Vec::new();
-        let description = self.read_meshes(&mut warnings)?;
-        let alterations = self.alterations.for_model();
-        let model = Model::build(&description, &alterations, earlier).map_err(|error| self.locate(error))?;
+        let definition = self.definition(&mut warnings)?;
+        self.build_from(&definition, warnings, earlier)
+    }
+
+    fn definition(&self, warnings: &mut Vec<String>) -> Result<Definition> {
+        Ok(Definition { description: self.read_meshes(warnings)?, alterations: self.alterations.for_model() })
+    }
+
+    fn build_from(
+        &self,
+        definition: &Definition,
+        mut warnings: Vec<String>,
+        earlier: Option<&Model>,
+    ) -> Result<Arc<BuiltScene>> {
+        let Definition { description, alterations } = definition;
+        let model = Model::build(description, alterations, earlier).map_err(|error| self.locate(error))?;
         warnings.extend(model.warnings.iter().map(|each| format!("{}: {}", self.place(&each.key), each.cause)));
         Ok(Arc::new(BuiltScene { scene: Arc::new(self.clone()), model: Arc::new(model), warnings }))
     }
@@ -114,14 +128,17 @@ impl BuiltScene {
 }
 
 impl Simulation {
-    /// Builds a scene, and puts it on a backend: at step 0, or where its snapshot left off.
+    /// Builds a scene, and puts it on a backend or on your [`Device`](crate::Device): at step 0, or where its snapshot left off.
     ///
     /// # Errors
     /// [`Error::Input`] if a body, a mesh or a collider is wrong, and [`Error::Device`] if the backend has no adapter.
-    pub fn new(scene: &Scene, backend: BackendKind) -> Result<Self, Error> {
-        let built = scene.build()?;
+    pub fn new(scene: &Scene, target: impl Into<Target>) -> Result<Self, Error> {
+        let mut warnings = Vec::new();
+        let definition = scene.definition(&mut warnings)?;
+        let built = scene.build_from(&definition, warnings, None)?;
         let settings = Settings::of(&scene.description);
-        let mut simulation = Self::empty(built.backend(backend, &Adapters::new(None))?, settings);
+        let mut simulation =
+            Self::on_target(definition, &built.model, target.into()).map_err(|error| scene.locate(error))?;
         simulation.warnings.clone_from(&built.warnings);
         simulation.start_from(scene.snapshot.as_deref(), settings).map_err(|error| scene.locate(error))?;
         simulation.apply(settings).map(|()| simulation)

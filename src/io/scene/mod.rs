@@ -28,7 +28,8 @@ use super::snapshot::{Archive, SavedAlterations, Snapshot};
 use crate::error::{Error, Result};
 use crate::geometry::Mesh;
 use crate::scene::Description;
-use crate::text::Decoded;
+use crate::scene::things::LISTS;
+use crate::text::{Decoded, suggest};
 
 /// A mesh counts as flat if the shortest side of its bounding box is under this fraction of the longest.
 const FLAT: f64 = 0.05;
@@ -60,6 +61,46 @@ impl Scene {
     /// [`Error::Input`], with the line and the cause.
     pub fn from_toml(text: &str) -> Result<Self, Error> {
         Self::named("scene", text, &[])
+    }
+
+    /// The scene with one key changed, as `--set` would change it. The value is written in TOML.
+    ///
+    /// ```
+    /// let scene = muslin::Scene::load("flag")?.with("air.wind", "[2, 0, 0]")?;
+    /// assert_eq!(scene.description()?.air.map(|air| air.wind), Some([2.0, 0.0, 0.0]));
+    /// # Ok::<(), muslin::Error>(())
+    /// ```
+    ///
+    /// # Errors
+    /// [`Error::Input`], with the key and the cause.
+    pub fn with(&self, key: &str, value: &str) -> Result<Self, Error> {
+        self.changed(Override::new(key.into(), key, value))
+    }
+
+    /// The scene with one more table in a list such as `cloth` or `collider`. The table is written in TOML, in braces.
+    ///
+    /// # Errors
+    /// [`Error::Input`], with the table's place and the cause.
+    pub fn with_table(&self, list: &str, table: &str) -> Result<Self, Error> {
+        if !LISTS.contains(&list) {
+            return Err(Error::Input(format!("a scene has no list `{list}`; {}", suggest(list, &LISTS))));
+        }
+        let number = self.count(list);
+        let key = format!("{list}.{number}");
+        match number {
+            0 => self.changed(Override::new(key, list, &format!("[{table}]"))),
+            _ => self.with(&key, table),
+        }
+    }
+
+    /// The number of tables in a list such as `cloth` or `collider`.
+    pub fn count(&self, list: &str) -> usize {
+        self.description.things().filter(|(thing, _)| thing.kind == list).count()
+    }
+
+    /// Whether it was loaded from a `.muslin` file, and so goes on from the state that was saved.
+    pub fn has_snapshot(&self) -> bool {
+        self.snapshot.is_some()
     }
 
     pub(crate) fn named(name: &str, text: &str, overrides: &[Override]) -> Result<Self> {
@@ -132,6 +173,11 @@ impl Scene {
         };
         scene.description.check_camera().map_err(|error| scene.locate(error))?;
         Ok(scene)
+    }
+
+    #[cfg(feature = "window")]
+    pub(crate) fn is_dressed_alike(&self, other: &Self) -> bool {
+        self.description.is_dressed_alike(&other.description)
     }
 
     /// The built-in name, or the path as it was given.

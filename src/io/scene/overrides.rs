@@ -59,6 +59,11 @@ impl Override {
                     (table.entry(segment).or_insert_with(|| Table::new().into()), segment.into())
                 }
                 Value::Array(items) => {
+                    // A whole table, one past the end of a list, is added to it.
+                    let is_whole = segments.peek().is_none() && self.value.as_ref().is_some_and(Value::is_table);
+                    if is_whole && segment.parse() == Ok(items.len()) {
+                        items.push(Table::new().into());
+                    }
                     let index = find(items, parent, segment).map_err(refuse)?;
                     (&mut items[index], index.to_string())
                 }

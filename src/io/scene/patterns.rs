@@ -26,16 +26,8 @@ impl Scene {
 
     /// The name of each body that the scene's tables give, with a garment's panels in place of the garment.
     pub(crate) fn body_names(&self) -> Result<Vec<String>> {
-        let mut names = Vec::new();
-        for (thing, name) in self.description.things().filter(|(thing, _)| thing.is_body()) {
-            if thing.kind == "garment" {
-                let panels = self.read_pattern(thing.number)?.unwrap_or_default().panels;
-                names.extend(panels.iter().map(|panel| format!("{name}.{}", panel.name)));
-            } else {
-                names.push(name);
-            }
-        }
-        Ok(names)
+        let mut description = self.description.clone();
+        self.read_patterns(&mut description).map(|()| description.body_names())
     }
 
     /// The dotted key and the path of each pattern file.

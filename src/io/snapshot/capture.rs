@@ -32,7 +32,7 @@ struct Stored<'a> {
 }
 
 impl Simulation {
-    pub(crate) fn snapshot(&self) -> Result<Snapshot> {
+    pub(crate) fn stored_snapshot(&self) -> Result<Snapshot> {
         let batches = |body| self.backend.request_body(body, &self.step_state);
         self.request_capture()?.wait()?.snapshot(|body, stored| stored.extend(batches(body)))
     }
@@ -40,7 +40,7 @@ impl Simulation {
     pub(crate) fn request_snapshot(&self) -> Result<Pending<Snapshot>> {
         if self.backend.on_device().is_none() {
             // There is nothing to wait for, and a batch at a time takes less memory.
-            return self.snapshot().map(Pending::ready);
+            return self.stored_snapshot().map(Pending::ready);
         }
         let capture = self.request_capture()?;
         let batches = |body| Pending::all(self.backend.request_body(body, &self.step_state));

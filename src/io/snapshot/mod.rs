@@ -8,6 +8,8 @@ mod alterations;
 mod archive;
 mod capture;
 mod contacts;
+mod edit;
+mod library;
 mod origin;
 mod restore;
 mod start;
@@ -61,6 +63,17 @@ impl Scene {
     pub(crate) fn script(&self) -> Script {
         let Source { name, text, overrides, .. } = self.source.clone();
         Script { name, text, overrides, scale: self.scale, alterations: self.alterations.clone() }
+    }
+
+    /// The scene with one more override. It goes on from the same snapshot, if it has one.
+    pub(crate) fn changed(&self, change: Override) -> Result<Self> {
+        let mut script = self.script();
+        script.overrides.push(change);
+        let changed = self.rescripted(&script)?;
+        if self.snapshot.is_some() {
+            start::require_same_start(self, &changed)?;
+        }
+        Ok(Self { snapshot: self.snapshot.clone(), ..changed })
     }
 
     /// Reads the scene that `script` describes, using this scene's files.

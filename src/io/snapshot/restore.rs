@@ -18,12 +18,12 @@ impl Simulation {
     pub(crate) fn start_from(&mut self, snapshot: Option<&Snapshot>, settings: Settings) -> Result<()> {
         self.backend.take_measurements(true)?;
         match snapshot {
-            Some(snapshot) => self.restore(snapshot),
+            Some(snapshot) => self.restore_stored(snapshot),
             None => self.restart(settings),
         }
     }
 
-    fn restore(&mut self, snapshot: &Snapshot) -> Result<()> {
+    fn restore_stored(&mut self, snapshot: &Snapshot) -> Result<()> {
         let model = self.model().clone();
         let misfit = |name: &str, cause: String| {
             Error::at("", format!("the snapshot's `{name}` {cause}; change only what leaves the bodies as they were"))

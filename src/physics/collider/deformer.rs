@@ -3,6 +3,7 @@
 use std::sync::{Arc, Mutex, PoisonError};
 
 use super::deformation::{ColliderMesh, Deformation};
+use super::driven::{Driven, SkinPose};
 use super::hierarchy::Hierarchy;
 use super::kernel::Meshes;
 use super::playback::Playback;
@@ -12,8 +13,16 @@ use crate::world::{Model, StepState};
 #[derive(Debug)]
 pub struct Deformer {
     pub playback: Playback,
-    /// The last one made, with its step's start and length. A backend asks for it many times.
-    last: Mutex<Option<([f64; 2], Arc<Deformation>)>>,
+    /// A backend asks for the same one many times.
+    last: Mutex<Option<Made>>,
+}
+
+/// A deformation, with the start and the length of its step, and the poses that the caller had set.
+#[derive(Debug)]
+struct Made {
+    step: [f64; 2],
+    set: Option<[Arc<SkinPose>; 2]>,
+    deformation: Arc<Deformation>,
 }
 
 impl Deformer {
@@ -21,14 +30,24 @@ impl Deformer {
         Self { playback, last: Mutex::default() }
     }
 
-    fn over(&self, hierarchy: &Hierarchy, time: f64, dt: f64) -> Arc<Deformation> {
+    fn over(
+        &self,
+        hierarchy: &Hierarchy,
+        step_state: &StepState,
+        set: Option<&[Arc<SkinPose>; 2]>,
+    ) -> Arc<Deformation> {
+        let step @ [_, dt] = [step_state.time(), step_state.settings.dt];
+        let addresses = |poses: &[Arc<SkinPose>; 2]| poses.each_ref().map(Arc::as_ptr);
         let mut last = self.last.lock().unwrap_or_else(PoisonError::into_inner);
-        last.take_if(|(step, _)| *step != [time, dt]);
+        last.take_if(|made| made.step != step || made.set.as_ref().map(addresses) != set.map(addresses));
         let make = || {
-            let points_at = |time| Vec::from_iter(self.playback.points_at(time).iter().map(|at| at.as_vec3().into()));
-            ([time, dt], Arc::new(Deformation::new(hierarchy, [time, time + dt].map(points_at), dt)))
+            let points = self
+                .playback
+                .skinnings(step_state, set)
+                .map(|skinning| Vec::from_iter(self.playback.rig.skin(&skinning).iter().map(|at| at.as_vec3().into())));
+            Made { step, set: set.cloned(), deformation: Deformation::new(hierarchy, points, dt).into() }
         };
-        last.get_or_insert_with(make).1.clone()
+        last.get_or_insert_with(make).deformation.clone()
     }
 }
 
@@ -38,14 +57,14 @@ impl Model {
     }
 
     /// The meshes as they move in the step that starts at `step_state`.
-    pub fn meshes_over(&self, step_state: &StepState) -> Arc<Meshes> {
+    pub fn meshes_over(&self, step_state: &StepState, driven: &Driven) -> Arc<Meshes> {
         if !self.has_deforming_colliders() {
             return self.meshes.clone();
         }
-        let moving = |mesh: &ColliderMesh| {
-            let over = |deformer: &Deformer| deformer.over(&mesh.hierarchy, step_state.time(), step_state.settings.dt);
+        let moving = |(number, mesh): (usize, &ColliderMesh)| {
+            let over = |deformer: &Deformer| deformer.over(&mesh.hierarchy, step_state, driven.skins.get(&number));
             ColliderMesh { deformation: mesh.deformer.as_deref().map(over), ..mesh.clone() }
         };
-        self.meshes.iter().map(moving).collect()
+        self.meshes.iter().enumerate().map(moving).collect()
     }
 }

@@ -3,6 +3,7 @@
 pub mod binding;
 pub mod deformation;
 mod deformer;
+pub mod driven;
 pub mod face;
 mod fit;
 pub mod gpu;
@@ -10,7 +11,7 @@ pub mod hierarchy;
 pub mod kernel;
 mod mesh;
 pub mod pins;
-mod playback;
+pub mod playback;
 mod poses;
 pub mod sweep;
 #[cfg(test)]
@@ -73,9 +74,18 @@ impl Collider {
         self.deformer.is_some()
     }
 
+    /// The number of its mesh among the model's.
+    pub fn mesh_number(&self) -> Option<usize> {
+        if let Form::Mesh(instance) = self.surface.form { Some(instance.number as usize) } else { None }
+    }
+
+    pub fn playback(&self) -> Option<&Playback> {
+        self.deformer.as_ref().map(|deformer| &deformer.playback)
+    }
+
     /// The vertices of its mesh at a time, in its own frame. None if it does not deform.
     pub fn points_at(&self, time: f64) -> Option<Vec<DVec3>> {
-        self.deformer.as_ref().map(|deformer| deformer.playback.points_at(time))
+        self.playback().map(|playback| playback.points_at(time))
     }
 }
 
@@ -146,7 +156,7 @@ fn have_one_mesh(one: &scene::Collider, other: &scene::Collider) -> bool {
         let loops = (keys.animation.is_some() || keys.cache.is_some()) && keys.r#loop;
         (&keys.lathe, &keys.mannequin, keys.fit, keys.scale, &keys.animation, &keys.cache, keys.fps, keys.speed, loops)
     }
-    have_one_source && shape(one) == shape(other)
+    have_one_source && !one.deformable && !other.deformable && shape(one) == shape(other)
 }
 
 /// Builds one collider and appends its surfaces.
@@ -160,6 +170,9 @@ fn build(
     let shape = keys
         .shape
         .ok_or_else(|| context.error("", "[[collider]] needs a `shape`: plane, sphere, box, capsule or mesh"))?;
+    if keys.deformable && shape != Shape::Mesh {
+        return Err(context.error("deformable", "only a mesh can be deformed; for a pose, use `kinematic`"));
+    }
     let (half_size, rounding) = dimensions(shape, keys);
     let track = Track::new(context, keys, offset)?;
     let (mesh, instance) = mesh.unzip();

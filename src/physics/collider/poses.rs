@@ -3,6 +3,7 @@
 use glam::{DAffine3, DQuat};
 
 use super::Collider;
+use super::driven::Driven;
 use super::kernel::{Surface, SurfaceVelocity};
 use crate::error::{Error, Result};
 use crate::text::grouped;
@@ -25,6 +26,20 @@ impl Model {
         world_from_start
     }
 
+    /// The same, for a collider that the caller may have given a pose.
+    pub fn driven_from_start(
+        &self,
+        collider: usize,
+        step_state: &StepState,
+        driven: &Driven,
+        seconds: f64,
+    ) -> DAffine3 {
+        match driven.world_from_local(collider, seconds / step_state.settings.dt) {
+            Some(pose) => pose * self.colliders[collider].track.world_from_local(0.0).inverse(),
+            None => self.world_from_start(collider, step_state, seconds),
+        }
+    }
+
     pub fn require_poses(&self, substeps: u32) -> Result<()> {
         let count = self.surfaces.len();
         if substeps as usize * count <= MOST_POSES || !self.has_moving_colliders() {
@@ -39,7 +54,7 @@ impl Model {
     }
 
     /// Every surface at the start of a step, and again at the end of each of its substeps.
-    pub fn poses(&self, step_state: &StepState) -> Result<Vec<Surface<f64>>> {
+    pub fn poses(&self, step_state: &StepState, driven: &Driven) -> Result<Vec<Surface<f64>>> {
         let substeps = step_state.substeps as usize;
         let h = step_state.h();
         let count = self.surfaces.len();
@@ -49,9 +64,9 @@ impl Model {
             surface.share = (nth / count) as f32 / substeps as f32;
         }
         for (number, collider) in self.colliders.iter().enumerate().filter(|(_, collider)| collider.track.moves()) {
-            let mut last = self.world_from_start(number, step_state, 0.0);
+            let mut last = self.driven_from_start(number, step_state, driven, 0.0);
             for (nth, row) in poses.chunks_mut(count).enumerate() {
-                let now = self.world_from_start(number, step_state, nth as f64 * h);
+                let now = self.driven_from_start(number, step_state, driven, nth as f64 * h);
                 let turn = DQuat::from_mat3(&(now.matrix3 * last.matrix3.transpose()));
                 let spin = (turn * turn.w.signum()).to_scaled_axis() / h;
                 for surface in &mut row[collider.surfaces.clone()] {

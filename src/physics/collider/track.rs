@@ -17,6 +17,7 @@ pub struct Track {
     eases: bool,
     velocity: DVec3,
     spin: DVec3,
+    is_kinematic: bool,
     /// How far the caller has moved the collider. None if the caller may not move it.
     pub offset: Option<DVec3>,
 }
@@ -26,6 +27,7 @@ impl Track {
         let mut track = Self {
             keys: vec![(0.0, keys.position.into(), keys.rotation.into())],
             offset,
+            is_kinematic: keys.kinematic,
             loops: keys.r#loop,
             eases: keys.ease,
             velocity: keys.velocity.into(),
@@ -51,7 +53,11 @@ impl Track {
     }
 
     pub fn moves(&self) -> bool {
-        self.offset.is_some() || self.keys.len() > 1 || self.velocity != DVec3::ZERO || self.spin != DVec3::ZERO
+        self.is_kinematic
+            || self.offset.is_some()
+            || self.keys.len() > 1
+            || self.velocity != DVec3::ZERO
+            || self.spin != DVec3::ZERO
     }
 
     /// The times of the keyframes, in seconds. Sampling the pose at these shows where the collider goes.

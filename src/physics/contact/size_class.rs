@@ -6,6 +6,7 @@ use std::ops::Range;
 use super::grid::{Grid, LEAST_BUCKETS, LEEWAY};
 use super::{Contacts, Kind, unlike};
 use crate::physics::liquid::solid::range;
+use crate::solver::plan::pieces;
 use crate::world::{Body, Family, Substance};
 
 /// The greatest ratio of the largest radius in a size class to the smallest.
@@ -141,6 +142,13 @@ impl SizeClass {
 
     pub fn slots(&self) -> impl Iterator<Item = u32> + Clone {
         self.runs.iter().flat_map(Range::clone)
+    }
+
+    /// The class's slots, in ranges of at most this length.
+    pub fn blocks(&self, most_slots: u64) -> impl Iterator<Item = Range<u32>> {
+        self.runs.iter().flat_map(move |run| {
+            pieces(run.len() as u32, most_slots).map(|piece| run.start + piece.start..run.start + piece.end)
+        })
     }
 
     pub fn count(&self) -> u32 {

@@ -10,6 +10,7 @@ use super::kernel::{
 use crate::error::Result;
 use crate::math::{Lane, Vec3};
 use crate::physics::air::kernel::{Aerodynamics, Current, blow, drag, flow_at};
+use crate::physics::collider::driven::Driven;
 use crate::physics::collider::kernel::{
     Approach, DEPENETRATION_SPEED, Form, Gap, Meshes, Surface, collide, extract, gap, gap_to_mesh, move_towards,
 };
@@ -93,16 +94,16 @@ impl<L: Lane> FloorOnly<L> {
 
 impl<L: Lane> Surroundings<L> {
     /// The surroundings during the step that starts at `step_state`.
-    pub fn over(model: &Model, step_state: &StepState) -> Result<Self> {
+    pub fn over(model: &Model, step_state: &StepState, driven: &Driven) -> Result<Self> {
         let surface_count = model.surfaces.len();
         let moves = model.has_moving_colliders();
-        let poses = if moves { &model.poses(step_state)? } else { &model.surfaces };
+        let poses = if moves { &model.poses(step_state, driven)? } else { &model.surfaces };
         let currents = model.air.iter().flat_map(|air| air.currents(&step_state.settings));
         Ok(Self {
             surfaces: poses.iter().map(Surface::cast).collect(),
             surface_count,
             stride: if moves { surface_count } else { 0 },
-            meshes: model.meshes_over(step_state),
+            meshes: model.meshes_over(step_state, driven),
             currents: currents.map(|current| current.at(step_state.time())).collect(),
             ..Self::forces_alone(model, step_state)
         })

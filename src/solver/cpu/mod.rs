@@ -119,8 +119,8 @@ impl<L: Vector> Cpu<L> {
     fn run_until_split(&mut self, step_state: &StepState, passes: &[Pass]) -> Result<Option<Tears>> {
         let Self { model, free, coupled, torn, contact_solver, fabric_solver, control, .. } = self;
         let step = &Context {
-            around: Surroundings::over(model, step_state)?,
-            scalar: Step::new(model, torn.coupled(model), step_state)?,
+            around: Surroundings::over(model, step_state, &control.driven)?,
+            scalar: Step::new(model, torn.coupled(model), step_state, &control.driven)?,
         };
         for together in passes.chunk_by(can_fuse) {
             let work = together.iter().map(|pass| pass.work(model)).sum();
@@ -161,6 +161,10 @@ impl<L: Vector> Cpu<L> {
                         coupled.set_particle(attached_pin.slot, step.scalar.attached_pin_state(attached_pin, substep))
                     })
                 }
+                Pass::MovePins { substeps_left, .. } => control.pin_targets.iter().for_each(|pin| {
+                    let position = coupled.particle(pin.slot).position;
+                    coupled.set_particle(pin.slot, step.scalar.moved_pin(pin, position, substeps_left))
+                }),
                 Pass::Attach { body, ref attachments, is_first_substep } => {
                     let mut particles = OwnSlots { body: &model.bodies[body], free: &mut free[body], coupled };
                     let attachments = control.some_attachments(attachments);

@@ -77,6 +77,7 @@ impl Dispatcher<'_> {
             Pass::MoveAttachedPins { substep } => {
                 self.over(collider::gpu::MOVE_ATTACHED_PINS, substep, coupled.attached_pins.len())
             }
+            Pass::MovePins { count, substeps_left } => self.move_pins(count, substeps_left),
             Pass::Attach { body, ref attachments, is_first_substep } => {
                 let substeps = if self.model.bodies[body].is_free() { self.substeps } else { 1 };
                 let job = BodyJob::new(attachments.clone(), substeps, is_first_substep);

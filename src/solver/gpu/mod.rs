@@ -5,8 +5,10 @@ pub mod dispatch;
 mod islands;
 pub mod layouts;
 mod measure;
+pub mod mesh;
 pub mod programs;
 pub mod project;
+mod recording;
 mod section;
 mod storage;
 mod surroundings;
@@ -15,12 +17,15 @@ pub mod testing;
 #[cfg(test)]
 mod tests;
 
-use std::collections::{HashMap, VecDeque};
+use std::cell::RefCell;
+use std::collections::{BTreeMap, HashMap, VecDeque};
 use std::ops::Range;
 use std::sync::Arc;
 
 use self::dispatch::Dispatcher;
 use self::measure::Meter;
+use self::mesh::DeviceMesh;
+use self::recording::Recording;
 use self::storage::Storage;
 use super::backend::{Lap, time_on_host};
 use super::plan::{self, Pass, WORK_LIMIT};
@@ -32,7 +37,7 @@ use crate::physics::contact::cache::ContactCache;
 use crate::physics::contact::gpu::ContactStorage;
 use crate::physics::force::kernel::Pull;
 use crate::physics::tear::{self, TearRanges, Tears};
-use crate::physics::{Particle, attachment, wind_zone};
+use crate::physics::{Particle, attachment, pin_target, wind_zone};
 use crate::scene::Integrator;
 use crate::scene::settings::Settings;
 use crate::world::{Model, StepControl, StepState};
@@ -64,6 +69,12 @@ pub struct GpuBackend {
     prepared_for: Option<Settings>,
     /// All that has been recorded for passes so far.
     pub launched: Launches,
+    control: StepControl,
+    /// Whether the device has `control`. It is uploaded with the step, since an earlier one may be waiting in an encoder.
+    has_control: bool,
+    /// The bodies that the caller draws, by number.
+    meshes: BTreeMap<usize, DeviceMesh>,
+    recording: RefCell<Option<Recording>>,
 }
 
 impl GpuBackend {
@@ -84,6 +95,10 @@ impl GpuBackend {
             queued,
             prepared_for: None,
             launched: Launches::default(),
+            control: StepControl::default(),
+            has_control: true,
+            meshes: BTreeMap::new(),
+            recording: RefCell::default(),
         })
     }
 
@@ -105,25 +120,43 @@ impl GpuBackend {
         self.storage.contact.as_ref().zip(self.model.contacts.as_ref())
     }
 
+    fn begin<'a>(&mut self, step_state: &StepState, passes: &'a [Pass]) -> Result<Vec<&'a [Pass]>> {
+        self.upload(&self.gpu.clone(), step_state, passes)
+    }
+
+    /// An encoder for passes of the step that has been begun.
+    fn encoder(&mut self) -> wgpu::CommandEncoder {
+        let mut encoder = self.gpu.encoder();
+        self.storage.around.record_deformation(&mut encoder);
+        encoder
+    }
+
     /// Uploads the step's uniforms, and cuts its passes into submissions too short to trip the driver's watchdog.
-    fn begin<'a>(&mut self, step_state: &StepState, mut passes: &'a [Pass]) -> Result<Vec<&'a [Pass]>> {
+    fn upload<'a>(&mut self, gpu: &Gpu, step_state: &StepState, mut passes: &'a [Pass]) -> Result<Vec<&'a [Pass]>> {
+        if !std::mem::replace(&mut self.has_control, true) {
+            let StepControl { attachments, wind_zones, pin_targets, .. } = &self.control;
+            gpu.write_as::<attachment::gpu::Attachment>(&self.storage.control["attachments"], attachments);
+            gpu.write_as::<wind_zone::gpu::Zone>(&self.storage.control["zones"], wind_zones);
+            gpu.write_as::<pin_target::gpu::PinTarget>(&self.storage.control["pin_targets"], pin_targets);
+            self.storage.around.forget_step_table();
+        }
         let settings = step_state.settings;
-        let has_new_table = self.storage.around.set_step_table(&self.gpu, &self.model, step_state)?;
+        let has_new_table = self.storage.around.set_step_table(gpu, &self.model, step_state, &self.control.driven)?;
         let are_valid = self.built_for.replace(settings).is_some_and(|old| dispatch::same_dispatches(&old, &settings));
         let is_full = self.dispatches.values().map(HashMap::len).sum::<usize>() > MOST_RUNS_CACHED;
         if has_new_table || !are_valid || is_full {
             self.dispatches.clear();
         }
-        self.storage.around.set_world(&self.gpu, &self.model, step_state);
+        self.storage.around.set_world(gpu, &self.model, step_state);
         for (body, stored) in self.model.bodies.iter().zip(&mut self.storage.bodies) {
             let live_slots = body.live_slots(step_state);
-            stored.ring.set(&self.gpu, live_slots.into());
-            stored.births.set(&self.gpu, live_slots.into());
+            stored.ring.set(gpu, live_slots.into());
+            stored.births.set(gpu, live_slots.into());
         }
         self.contact()
             .into_iter()
-            .for_each(|(storage, contacts)| storage.set_kinds(&self.gpu, &self.model, contacts, step_state));
-        self.storage.fabric.iter().for_each(|fabric| fabric.set_rings(&self.gpu, &self.model, step_state));
+            .for_each(|(storage, contacts)| storage.set_kinds(gpu, &self.model, contacts, step_state));
+        self.storage.fabric.iter().for_each(|fabric| fabric.set_rings(gpu, &self.model, step_state));
         let next = || {
             let count = plan::fitting(&self.model, passes, WORK_LIMIT).min(MOST_PASSES_A_SUBMISSION);
             passes.split_off(..count).filter(|submission| !submission.is_empty())
@@ -177,6 +210,7 @@ impl Backend for GpuBackend {
     }
 
     fn write(&mut self, body: usize, first_slot: u32, particles: &[Particle<f64>]) -> Result<()> {
+        self.meshes.get_mut(&body).into_iter().for_each(DeviceMesh::forget);
         self.storage.bodies[body].write(&self.gpu, first_slot, particles);
         self.gpu.check()
     }
@@ -230,8 +264,8 @@ impl Backend for GpuBackend {
     }
 
     fn write_control(&mut self, control: &StepControl) {
-        self.gpu.write_as::<attachment::gpu::Attachment>(&self.storage.control["attachments"], &control.attachments);
-        self.gpu.write_as::<wind_zone::gpu::Zone>(&self.storage.control["zones"], &control.wind_zones);
+        self.control.clone_from(control);
+        self.has_control = false;
     }
 
     fn prepare(&mut self, step_state: &StepState) {
@@ -248,7 +282,7 @@ impl Backend for GpuBackend {
 
     fn run(&mut self, step_state: &StepState, passes: &[Pass]) -> Result<()> {
         self.begin(step_state, passes)?.into_iter().try_for_each(|submission| {
-            let mut encoder = self.gpu.encoder();
+            let mut encoder = self.encoder();
             self.record(step_state, submission, encoder.begin_compute_pass(&Default::default()));
             self.submit(encoder)
         })
@@ -257,7 +291,7 @@ impl Backend for GpuBackend {
     fn run_clocked(&mut self, step_state: &StepState, passes: &[Pass]) -> Result<Pending<Option<f64>>> {
         let mut laps = Vec::new();
         for submission in self.begin(step_state, passes)? {
-            let mut encoder = self.gpu.encoder();
+            let mut encoder = self.encoder();
             self.record(step_state, submission, self.stopwatch.lap(&mut encoder, 0));
             laps.push(self.stopwatch.request(&self.gpu, encoder).map(|lap| vec![lap.map(|seconds| seconds[0])]));
         }
@@ -271,7 +305,7 @@ impl Backend for GpuBackend {
         let mut each_submission = Vec::new();
         for submission in self.begin(step_state, passes)? {
             let stopwatch = Stopwatch::new(&self.gpu, submission.len());
-            let mut encoder = self.gpu.encoder();
+            let mut encoder = self.encoder();
             let record = |(lap, pass)| self.record(step_state, pass, stopwatch.lap(&mut encoder, lap));
             let launches = Vec::from_iter(submission.chunks(1).enumerate().map(record));
             let laps =
@@ -309,6 +343,10 @@ impl Backend for GpuBackend {
     }
 
     fn on_device(&self) -> Option<&GpuBackend> {
+        Some(self)
+    }
+
+    fn on_device_mut(&mut self) -> Option<&mut GpuBackend> {
         Some(self)
     }
 }

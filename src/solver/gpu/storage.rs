@@ -16,7 +16,7 @@ use crate::physics::dust_contact::gpu::DustStorage;
 use crate::physics::fabric_contact::gpu::FabricStorage;
 use crate::physics::follow::gpu::Follower;
 use crate::physics::particles::gpu::{Births, Nozzle};
-use crate::physics::{Particle, attachment, collider, wind_zone};
+use crate::physics::{Particle, attachment, collider, pin_target, wind_zone};
 use crate::solver::plan::{Pass, pieces};
 use crate::text::{bytes, grouped};
 use crate::world::{Body, Home, Model};
@@ -29,7 +29,7 @@ pub struct Storage {
     pub contact: Option<ContactStorage>,
     pub fabric: Option<FabricStorage>,
     pub dust: Option<DustStorage>,
-    /// The attachments and the wind zones.
+    /// The attachments, the pins' targets and the wind zones.
     pub control: Buffers,
 }
 
@@ -82,6 +82,7 @@ impl Storage {
             model.bodies.iter().map(|body| BodyStorage::new(gpu, body, &coupled, chunk)).collect::<Result<_>>()?;
         let control = Buffers::from([
             ("attachments", gpu.storage::<attachment::gpu::Attachment>("attachments", attachment::MOST_ATTACHED)?),
+            ("pin_targets", gpu.storage::<pin_target::gpu::PinTarget>("pins", model.coupled_pins())?),
             ("zones", gpu.storage::<wind_zone::gpu::Zone>("wind zones", wind_zone::MOST_WIND_ZONES)?),
         ]);
         let contact = model.contacts.as_ref().map(|contacts| ContactStorage::new(gpu, contacts)).transpose()?;

@@ -9,6 +9,7 @@ use crate::compute::device::{Gpu, Uniform};
 use crate::error::Result;
 use crate::math::Vec3;
 use crate::physics::collider::MOST_SURFACES;
+use crate::physics::collider::driven::Driven;
 use crate::physics::collider::gpu::skin::Skins;
 use crate::physics::collider::gpu::{Layout, Surface};
 use crate::physics::collider::kernel::{Form, SurfaceVelocity};
@@ -88,7 +89,13 @@ impl Surroundings {
     }
 
     /// Uploads the step's air currents and colliders. Returns whether the table grew, so that bindings are stale.
-    pub fn set_step_table(&mut self, gpu: &Gpu, model: &Model, step_state: &StepState) -> Result<bool> {
+    pub fn set_step_table(
+        &mut self,
+        gpu: &Gpu,
+        model: &Model,
+        step_state: &StepState,
+        driven: &Driven,
+    ) -> Result<bool> {
         if !(model.air.is_some() || model.has_moving_colliders()) || self.timed == Some(*step_state) {
             return Ok(false);
         }
@@ -98,14 +105,14 @@ impl Surroundings {
             let wave = Vec3::new(current.phase, current.frequency, 0.0);
             [entry(current.place, (current.flow as u32).into()), entry(current.vector, current.reach), entry(wave, 0.0)]
         }));
-        for surface in if model.has_moving_colliders() { model.poses(step_state)? } else { Vec::new() } {
+        for surface in if model.has_moving_colliders() { model.poses(step_state, driven)? } else { Vec::new() } {
             let [across, up, along] = surface.axes;
             let still = SurfaceVelocity { velocity: Vec3::zero(), spin: Vec3::zero() };
             let SurfaceVelocity { velocity, spin } = surface.drift.unwrap_or(still);
             entries.extend([entry(surface.centre, surface.share.into()), entry(across, 1.0 / step_state.settings.dt)]);
             entries.extend([up, along, velocity, spin].map(|vector| entry(vector, 0.0)));
         }
-        self.skins.deform(gpu, &self.hierarchies, step_state);
+        self.skins.upload(gpu, step_state, driven);
         let grows = entries.len() > self.step_table.capacity();
         if grows {
             self.step_table = Table::new(gpu, "poses", entries.len())?;
@@ -113,6 +120,16 @@ impl Surroundings {
         self.step_table.write(gpu, entries);
         self.timed = Some(*step_state);
         Ok(grows)
+    }
+
+    /// Makes the next [`Self::set_step_table`] upload the table, even for the same step.
+    pub fn forget_step_table(&mut self) {
+        self.timed = None;
+    }
+
+    /// Records the skinning of the poses that [`Self::set_step_table`] uploaded, if that has yet to be done.
+    pub fn record_deformation(&mut self, encoder: &mut wgpu::CommandEncoder) {
+        self.skins.record(encoder, &self.hierarchies);
     }
 
     pub fn resources(&self) -> Resources<'_> {

@@ -188,7 +188,7 @@ fn the_lists_are_those_of_a_search_of_all_pairs_near_the_origin_and_far_from_it(
     let model = simulation.model().clone();
     let step_state = simulation.step_state;
     simulation.backend.run(&step_state, &[Pass::Search { always: true }]).unwrap();
-    let step = Step::<f64>::new(&model, &model.coupled, &step_state).unwrap();
+    let step = Step::<f64>::new(&model, &model.coupled, &step_state, &Default::default()).unwrap();
     let points = simulation.backend.read_scratch().wait().unwrap().points;
 
     let contacts = step.contacts();
@@ -285,4 +285,9 @@ fn lists_of_pairs_that_are_too_short_lose_nothing() {
     let [short, long] = [64, CHUNK].map(|chunk| simulation(text, Gpu::for_tests(), chunk).after(2));
     assert!(short.state().unwrap() == long.state().unwrap());
     assert!(long.particles("cloth0").unwrap().iter().any(|particle| particle.velocity[1] < -1.0));
+}
+
+#[test]
+fn the_shader_that_fills_a_programs_buffers_is_portable_and_has_the_layouts_of_rust() {
+    super::testing::assert_matches_rust(&[super::mesh::WRITE_INDICES], super::mesh::LAYOUTS, &[]);
 }

@@ -39,6 +39,7 @@ impl Pass {
             Self::RefitForDust => 2 * dust_sizes(model)[0],
             Self::DustContact { slots, .. } => slots.len() as u64 * SPECK_WORK,
             Self::MoveAttachedPins { .. } => coupled.attached_pins.len() as u64,
+            Self::MovePins { count, .. } => (*count).into(),
             Self::Attach { attachments, .. } => attachments.len() as u64,
             Self::WindZone { body, .. } => model.bodies[*body].room().into(),
             Self::CollideFaces { .. } => model.faces.all.len() as u64 * particle_work(model),
@@ -76,6 +77,7 @@ impl Pass {
                 particles * vectors * VECTOR + constraints
             }
             Self::MoveAttachedPins { .. }
+            | Self::MovePins { .. }
             | Self::Attach { .. }
             | Self::WindZone { .. }
             | Self::Follow { .. }

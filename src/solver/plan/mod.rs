@@ -70,6 +70,7 @@ pub fn samples(model: &Model, step_state: &StepState) -> Vec<Pass> {
             passes.push(Pass::WindZone { body, zone: 0, is_first_substep: false });
         }
     }
+    passes.extend((model.coupled_pins() > 0).then_some(Pass::MovePins { count: 1, substeps_left: 1 }));
     let mut seen = HashSet::new();
     passes.retain(|pass| seen.insert(pass.clone()));
     passes
@@ -138,6 +139,9 @@ impl Planner<'_> {
             self.passes.push(Pass::BeginFabricContact);
         }
         for substep in (0..step_state.substeps).filter(|_| model.coupled.body_slots > 0) {
+            let count = self.control.pin_targets.len() as u32;
+            self.passes
+                .extend((count > 0).then_some(Pass::MovePins { count, substeps_left: step_state.substeps - substep }));
             let number = if model.varies_in_time() { substep } else { substep.min(1) };
             self.coupled_substep(Substep { number, is_first_substep: is_first_substep && substep == 0 });
         }

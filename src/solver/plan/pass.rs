@@ -32,6 +32,8 @@ pub enum Pass {
     Kick,
     /// Moves the attached pins to where their colliders will be at the end of the substep.
     MoveAttachedPins { substep: Substep },
+    /// Moves the control's `count` pins a substep towards their targets. `substeps_left` counts this substep too.
+    MovePins { count: u32, substeps_left: u32 },
     /// Sums the area of each vertex's triangles, along their normals.
     Areas,
     /// Applies one substep of aerodynamic forces to the coupled particles.
@@ -140,6 +142,7 @@ impl Pass {
             Self::Commit { .. } => "collide and commit".into(),
             Self::Kick => "second kick".into(),
             Self::MoveAttachedPins { .. } => "carry pins".into(),
+            Self::MovePins { .. } => "move pins".into(),
             Self::Areas => "areas".into(),
             Self::Aerodynamics { .. } => "air".into(),
             Self::Attach { .. } => "hold".into(),

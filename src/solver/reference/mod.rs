@@ -61,7 +61,7 @@ impl<S: Scalar> Reference<S> {
     /// Takes over another backend's scratch, in the middle of the step that starts at `step_state`.
     pub fn write_scratch(&mut self, step_state: &StepState, scratch: &Scratch) -> Result<()> {
         self.scratch = scratch.cast();
-        let step = Step::new(&self.model, self.torn.coupled(&self.model), step_state)?;
+        let step = Step::new(&self.model, self.torn.coupled(&self.model), step_state, &self.control.driven)?;
         self.fabric_solver.take_over(&step, &scratch.handovers);
         self.dust_solver.take_over(&step, &self.coupled);
         Ok(())
@@ -76,7 +76,7 @@ impl<S: Scalar> Reference<S> {
 
     /// Runs passes up to the first [`Pass::Split`], and returns the new tears if that pass changed them.
     fn run_until_split(&mut self, step_state: &StepState, passes: &[Pass]) -> Result<Option<Tears>> {
-        let step = Step::new(&self.model, self.torn.coupled(&self.model), step_state)?;
+        let step = Step::new(&self.model, self.torn.coupled(&self.model), step_state, &self.control.driven)?;
         let tears = &self.torn.tears;
         let Self { coupled, scratch, near, fabric_solver, .. } = self;
         for pass in passes {
@@ -92,6 +92,9 @@ impl<S: Scalar> Reference<S> {
                 }
                 Pass::MoveAttachedPins { substep } => step.coupled.attached_pins.iter().for_each(|attached_pin| {
                     coupled[attached_pin.slot as usize] = step.attached_pin_state(attached_pin, substep)
+                }),
+                Pass::MovePins { substeps_left, .. } => self.control.pin_targets.iter().for_each(|pin| {
+                    coupled[pin.slot as usize] = step.moved_pin(pin, coupled[pin.slot as usize].position, substeps_left)
                 }),
                 Pass::Attach { body, ref attachments, is_first_substep } => {
                     let about = &self.model.bodies[body];

@@ -3,6 +3,7 @@
 use crate::error::Result;
 use crate::math::{Scalar, Vec3};
 use crate::physics::Particle;
+use crate::physics::collider::driven::Driven;
 use crate::physics::integrate::surroundings::{Mover, Surroundings};
 use crate::solver::Scratch;
 use crate::solver::plan::Substep;
@@ -52,8 +53,13 @@ pub struct Step<'a, S> {
 }
 
 impl<'a, S: Scalar> Step<'a, S> {
-    pub fn new(model: &'a Model, coupled: &'a CoupledParticles, step_state: &'a StepState) -> Result<Self> {
-        Ok(Self { step_state, coupled, model, around: Surroundings::over(model, step_state)? })
+    pub fn new(
+        model: &'a Model,
+        coupled: &'a CoupledParticles,
+        step_state: &'a StepState,
+        driven: &Driven,
+    ) -> Result<Self> {
+        Ok(Self { step_state, coupled, model, around: Surroundings::over(model, step_state, driven)? })
     }
 
     pub fn w(&self, slot: u32) -> S {

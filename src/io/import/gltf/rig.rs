@@ -113,6 +113,7 @@ impl Rigging<'_> {
             for (&node, matrix) in skin.joints.iter().zip(skin::inverse_bind_matrices(skin, self.buffers)?) {
                 self.add_joint(node, matrix)?;
             }
+            self.rig.skin_joints.extend(first..self.rig.joints.len());
             self.skins.insert(index, first..self.rig.joints.len());
         }
         Ok(self.skins[&index].clone())

@@ -1,7 +1,6 @@
 //! Edits a scene's text, keeping its comments and its layout.
 
 mod document;
-mod likeness;
 #[cfg(test)]
 mod tests;
 mod thing;

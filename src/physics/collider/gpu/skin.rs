@@ -15,8 +15,9 @@ use crate::compute::device::shader::{buffers, wgsl};
 use crate::compute::device::table::Table;
 use crate::compute::device::{Dispatch, Gpu};
 use crate::error::Result;
-use crate::geometry::Adjacency;
+use crate::geometry::{Adjacency, Skinning};
 use crate::physics::collider::deformer::Deformer;
+use crate::physics::collider::driven::Driven;
 use crate::physics::collider::hierarchy::{Hierarchy, NO_TRIANGLE};
 use crate::physics::collider::kernel::Meshes;
 use crate::solver::gpu::programs::{PARTICLE_GROUP, Program};
@@ -34,11 +35,13 @@ pub struct Skins {
     /// The texels that change.
     deformed: Buffer,
     meshes: Vec<Skin>,
-    /// The start and the length of the step that the texture is for.
-    step: Option<[f64; 2]>,
+    /// Whether poses have been uploaded that the texture does not show yet.
+    is_due: bool,
 }
 
 struct Skin {
+    /// The number of the mesh.
+    number: usize,
     deformer: Arc<Deformer>,
     /// Each holds the step's start, and then its end.
     bind_points: Buffer,
@@ -53,7 +56,7 @@ impl Skins {
         let label = "colliders that deform";
         let deformed = gpu.storage_with(label, &layout.texels[..layout.deformed])?;
         let mut skins = Vec::new();
-        for (mesh, &hierarchy) in meshes.iter().zip(&layout.starts) {
+        for (number, (mesh, &hierarchy)) in meshes.iter().zip(&layout.starts).enumerate() {
             let Some(deformer) = mesh.deformer.clone() else { continue };
             let rig = &deformer.playback.rig;
             let Adjacency { starts, items } = &rig.influences;
@@ -80,33 +83,34 @@ impl Skins {
             };
             let mut dispatches = vec![dispatch(SKIN_POINTS, 0, rig.points.len() as u32)];
             dispatches.extend(levels.starts.windows(2).map(|ends| dispatch(REFIT_NODES, ends[0], ends[1] - ends[0])));
-            skins.push(Skin { deformer, bind_points, joints, holds_own_points: [false; 2], dispatches });
+            skins.push(Skin { number, deformer, bind_points, joints, holds_own_points: [false; 2], dispatches });
         }
-        Ok(Self { deformed, meshes: skins, step: None })
+        Ok(Self { deformed, meshes: skins, is_due: false })
     }
 
-    /// Gives the `hierarchies` the shapes that they take in the step that starts at `step_state`.
-    pub fn deform(&mut self, gpu: &Gpu, hierarchies: &Table, step_state: &StepState) {
-        let step @ [time, dt] = [step_state.time(), step_state.settings.dt];
-        if self.meshes.is_empty() || self.step.replace(step) == Some(step) {
-            return;
-        }
-        let mut encoder = gpu.encoder();
-        let mut pass = encoder.begin_compute_pass(&Default::default());
+    /// Uploads the poses of the step that starts at `step_state`.
+    pub fn upload(&mut self, gpu: &Gpu, step_state: &StepState, driven: &Driven) {
         for skin in &mut self.meshes {
-            skin.upload(gpu, 0, time);
-            skin.upload(gpu, 1, time + dt);
-            skin.dispatches.iter().for_each(|dispatch| _ = dispatch.record(&mut pass));
+            let deformer = skin.deformer.clone();
+            let skinnings = deformer.playback.skinnings(step_state, driven.skins.get(&skin.number));
+            skinnings.iter().enumerate().for_each(|(half, skinning)| skin.upload(gpu, half, skinning));
+            self.is_due = true;
         }
-        drop(pass);
-        hierarchies.copy_rows(&mut encoder, &self.deformed);
-        gpu.submit(encoder);
+    }
+
+    /// Gives the `hierarchies` the shapes that were last uploaded, unless they have them.
+    pub fn record(&mut self, encoder: &mut wgpu::CommandEncoder, hierarchies: &Table) {
+        if std::mem::take(&mut self.is_due) {
+            let mut pass = encoder.begin_compute_pass(&Default::default());
+            self.meshes.iter().flat_map(|skin| &skin.dispatches).for_each(|dispatch| _ = dispatch.record(&mut pass));
+            drop(pass);
+            hierarchies.copy_rows(encoder, &self.deformed);
+        }
     }
 }
 
 impl Skin {
-    fn upload(&mut self, gpu: &Gpu, half: usize, time: f64) {
-        let skinning = self.deformer.playback.skinning(time);
+    fn upload(&mut self, gpu: &Gpu, half: usize, skinning: &Skinning) {
         let padded = |vector: Vec3| vector.extend(0.0).to_array();
         let columns =
             |joint: &DAffine3| joint.to_cols_array_2d().map(|column| padded(glam::DVec3::from(column).as_vec3()));

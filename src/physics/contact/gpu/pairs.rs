@@ -53,9 +53,6 @@ impl PairLists {
         let in_a_dispatch = gpu.device.limits().max_compute_workgroups_per_dimension * PARTICLE_GROUP;
         let most_slots = ((parts * entry).min(u32::MAX as usize) / column).min(in_a_dispatch as usize);
 
-        let blocks = size_class.runs.iter().flat_map(|run| {
-            pieces(run.len() as u32, most_slots as u64).map(|piece| run.start + piece.start..run.start + piece.end)
-        });
         let block = |slots: Range<u32>| {
             let remembered = if remembers { slots.len() * room as usize } else { 0 };
             Ok(Self {
@@ -69,7 +66,7 @@ impl PairLists {
                 slots,
             })
         };
-        blocks.filter(|_| room > 0).map(block).collect()
+        size_class.blocks(most_slots as u64).filter(|_| room > 0).map(block).collect()
     }
 
     pub fn wgsl(&self) -> String {

@@ -12,7 +12,6 @@ use crate::physics::contact::SizeClass;
 use crate::physics::contact::cache::{CachedContact, contacts_of};
 use crate::physics::contact::kernel::Memory;
 use crate::solver::gpu::layouts::{narrow, widen};
-use crate::solver::plan::pieces;
 
 /// The lists of a run of one size class's slots. The run is short enough for each buffer to fit one binding.
 pub struct PrimitiveLists {
@@ -30,16 +29,13 @@ impl PrimitiveLists {
     pub fn all(gpu: &Gpu, number: usize, size_class: &SizeClass) -> Result<Vec<Self>> {
         let room = size_class.most_primitives;
         let most_slots = gpu.most_in_a_binding::<layouts::Memory>() as u64 / u64::from(2 * room + 1);
-        let blocks = size_class.runs.iter().flat_map(|run| {
-            pieces(run.len() as u32, most_slots).map(|piece| run.start + piece.start..run.start + piece.end)
-        });
         let block = |slots: Range<u32>| {
             let entries = slots.len() * room as usize;
             let marks = gpu.storage::<u32>("neighbours", entries)?;
             let memories = gpu.storage::<layouts::Memory>("contacts", 2 * entries)?;
             Ok(Self { size_class: number, slots, room, marks, memories })
         };
-        blocks.filter(|_| room > 0).map(block).collect()
+        size_class.blocks(most_slots).filter(|_| room > 0).map(block).collect()
     }
 
     pub fn resources(&self) -> Resources<'_> {

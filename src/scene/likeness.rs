@@ -1,8 +1,7 @@
 //! Compares a scene before and after an edit, to decide which bodies and colliders can keep their state.
 
-use crate::io::scene::Scene;
-use crate::scene::body::BodyKeys;
-use crate::scene::{Cloth, Collider, Garment, Particles, Rope};
+use super::body::BodyKeys;
+use super::{Cloth, Collider, Description, Garment, Particles, Rope};
 
 fn pins<'a>(keys: BodyKeys<'a>) -> impl PartialEq + use<'a> {
     (keys.pins, keys.pin_boxes, keys.pins_follow)
@@ -33,15 +32,14 @@ fn rope(keys: &Rope) -> impl PartialEq {
     (&keys.points, keys.subdivide, keys.velocity, pins(keys.shared()))
 }
 
-impl Scene {
+impl Description {
     /// Whether both scenes have a body of this name, with the same initial particles. A seam can close gently only from
     /// where its panels start, so sewn cloths count as unchanged only if all of them and all seams are.
     pub(crate) fn starts_alike(&self, other: &Self, name: &str) -> bool {
         let sewn = [self, other].map(Self::sewn_tables);
-        let table = self.description.body_named(name).and_then(|thing| self.description.name_of(thing));
+        let table = self.body_named(name).and_then(|thing| self.name_of(thing));
         if table.is_some_and(|table| sewn.iter().any(|names| names.contains(&table))) {
-            self.description.seam == other.description.seam
-                && sewn.iter().flatten().all(|sewn| self.is_made_alike(other, sewn))
+            self.seam == other.seam && sewn.iter().flatten().all(|sewn| self.is_made_alike(other, sewn))
         } else {
             self.is_made_alike(other, name)
         }
@@ -50,20 +48,19 @@ impl Scene {
     /// Whether this scene has no pre-roll, or one that dresses the same cloth on the same figures as `other` does.
     #[cfg(feature = "window")]
     pub(crate) fn is_dressed_alike(&self, other: &Self) -> bool {
-        fn figures(scene: &Scene) -> Vec<impl PartialEq> {
-            let meshes = scene.description.collider.iter().filter(|keys| keys.shape == Some(crate::scene::Shape::Mesh));
+        fn figures(scene: &Description) -> Vec<impl PartialEq> {
+            let meshes = scene.collider.iter().filter(|keys| keys.shape == Some(super::Shape::Mesh));
             meshes
                 .map(|keys| Collider { name: None, color: None, friction: 0.0, restitution: 0.0, ..keys.clone() })
                 .collect()
         }
         let layers = |scene: &Self| {
-            let file = &scene.description;
-            Vec::from_iter(file.cloth.iter().map(|keys| keys.layer).chain(file.garment.iter().map(|keys| keys.layer)))
+            Vec::from_iter(scene.cloth.iter().map(|keys| keys.layer).chain(scene.garment.iter().map(|keys| keys.layer)))
         };
-        let pre_roll = self.description.time.pre_roll;
-        let mut worn = self.description.things().filter(|(thing, _)| matches!(thing.kind, "cloth" | "garment"));
+        let pre_roll = self.time.pre_roll;
+        let mut worn = self.things().filter(|(thing, _)| matches!(thing.kind, "cloth" | "garment"));
         pre_roll == 0.0
-            || (pre_roll == other.description.time.pre_roll
+            || (pre_roll == other.time.pre_roll
                 && figures(self) == figures(other)
                 && layers(self) == layers(other)
                 && worn.all(|(_, name)| self.starts_alike(other, &name)))
@@ -71,30 +68,27 @@ impl Scene {
 
     /// The names of the garments, and of the cloths that have seams or darts or that shrink. They ease in together.
     fn sewn_tables(&self) -> Vec<String> {
-        let file = &self.description;
         let has_darts =
             |keys: &Cloth| keys.outline.iter().flat_map(|own| &own.edges).any(|edge| !edge.darts.is_empty());
-        let sewn = file.things().filter(|(thing, name)| match thing.kind {
+        let sewn = self.things().filter(|(thing, name)| match thing.kind {
             "cloth" => {
-                file.cloth[thing.number].shrink.is_some()
-                    || has_darts(&file.cloth[thing.number])
-                    || file.sewn().any(|sewn| sewn == name)
+                self.cloth[thing.number].shrink.is_some()
+                    || has_darts(&self.cloth[thing.number])
+                    || self.sewn().any(|sewn| sewn == name)
             }
             kind => kind == "garment",
         });
         sewn.map(|(_, name)| name).collect()
     }
 
-    fn is_made_alike(&self, other: &Self, name: &str) -> bool {
-        let ours = &self.description;
-        let theirs = &other.description;
-        ours.body_named(name).zip(theirs.body_named(name)).is_some_and(|(one, other)| match one.kind {
+    fn is_made_alike(&self, theirs: &Self, name: &str) -> bool {
+        self.body_named(name).zip(theirs.body_named(name)).is_some_and(|(one, other)| match one.kind {
             kind if kind != other.kind => false,
-            "cloth" => cloth(&ours.cloth[one.number]) == cloth(&theirs.cloth[other.number]),
-            "garment" => garment(&ours.garment[one.number]) == garment(&theirs.garment[other.number]),
-            "rope" => rope(&ours.rope[one.number]) == rope(&theirs.rope[other.number]),
+            "cloth" => cloth(&self.cloth[one.number]) == cloth(&theirs.cloth[other.number]),
+            "garment" => garment(&self.garment[one.number]) == garment(&theirs.garment[other.number]),
+            "rope" => rope(&self.rope[one.number]) == rope(&theirs.rope[other.number]),
             _ => {
-                particles(&ours.particles[one.number], ours.world.seed)
+                particles(&self.particles[one.number], self.world.seed)
                     == particles(&theirs.particles[other.number], theirs.world.seed)
             }
         })
@@ -103,11 +97,11 @@ impl Scene {
     /// Whether the body of this name has the same thickness or radius in both scenes.
     pub(crate) fn is_as_thick_as(&self, other: &Self, name: &str) -> bool {
         let size = |scene: &Self| {
-            scene.description.body_named(name).map(|body| match body.kind {
-                "cloth" => scene.description.cloth[body.number].thickness,
-                "garment" => scene.description.garment[body.number].thickness,
-                "rope" => scene.description.rope[body.number].radius,
-                _ => scene.description.particles[body.number].radius,
+            scene.body_named(name).map(|body| match body.kind {
+                "cloth" => scene.cloth[body.number].thickness,
+                "garment" => scene.garment[body.number].thickness,
+                "rope" => scene.rope[body.number].radius,
+                _ => scene.particles[body.number].radius,
             })
         };
         size(self) == size(other)
@@ -116,6 +110,6 @@ impl Scene {
     /// The number of the first collider with the same shape and initial pose as `other`.
     pub(crate) fn collider_like(&self, other: &Collider) -> Option<usize> {
         let pose = |keys: &Collider| (keys.shape, keys.position, keys.rotation);
-        self.description.collider.iter().position(|keys| pose(keys) == pose(other))
+        self.collider.iter().position(|keys| pose(keys) == pose(other))
     }
 }
