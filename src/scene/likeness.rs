@@ -46,7 +46,6 @@ impl Description {
     }
 
     /// Whether this scene has no pre-roll, or one that dresses the same cloth on the same figures as `other` does.
-    #[cfg(feature = "window")]
     pub(crate) fn is_dressed_alike(&self, other: &Self) -> bool {
         fn figures(scene: &Description) -> Vec<impl PartialEq> {
             let meshes = scene.collider.iter().filter(|keys| keys.shape == Some(super::Shape::Mesh));

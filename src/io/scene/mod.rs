@@ -175,7 +175,6 @@ impl Scene {
         Ok(scene)
     }
 
-    #[cfg(feature = "window")]
     pub(crate) fn is_dressed_alike(&self, other: &Self) -> bool {
         self.description.is_dressed_alike(&other.description)
     }
