@@ -19,7 +19,7 @@
 #![cfg_attr(not(feature = "window"), allow(dead_code, unused_imports))]
 
 // `docs/architecture.md` says which of these may import from which, and a test holds them to that.
-#[cfg(feature = "window")]
+#[cfg(feature = "ui")]
 mod app;
 #[cfg(feature = "cli")]
 mod cli;
@@ -30,7 +30,8 @@ mod io;
 mod math;
 mod memory;
 mod physics;
-#[cfg(feature = "cli")]
+mod platform;
+#[cfg(feature = "render")]
 mod render;
 mod sandbox;
 mod scene;

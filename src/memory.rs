@@ -2,6 +2,7 @@
 
 use sysinfo::{MemoryRefreshKind, RefreshKind, System};
 
+use crate::platform::IS_BROWSER;
 use crate::text::{bytes, grouped};
 
 /// The bytes left free for the program itself, its drivers and its threads. A smaller request is not checked.
@@ -29,6 +30,10 @@ pub fn free() -> u64 {
 }
 
 fn available() -> u64 {
+    // A browser does not say what is free. This is half of what WebAssembly can address.
+    if IS_BROWSER {
+        return 2 << 30;
+    }
     let system =
         System::new_with_specifics(RefreshKind::nothing().with_memory(MemoryRefreshKind::nothing().with_ram())).ok();
     // A container's file cache counts as used, but can be reclaimed, so only resident memory is subtracted.

@@ -51,7 +51,8 @@ fn step_island(@builtin(workgroup_id) group: vec3u, @builtin(local_invocation_in
             let turns = range_at(island + 2u * phase);
             for (var turn = turns.x; turn < turns.y; turn += turn_words) {
                 let header = table[turn + PATCH_WORDS + team];
-                solve_patch(Visit(header, turn, lane, team * PATCH_ROOM, stages.substep, sweep == 0u, phase == 0u, sweep >= PHASES));
+                let visit = Visit(turn, stages.substep, sweep == 0u, phase == 0u, sweep >= PHASES);
+                solve_patch(visit, Assignment(header, lane, team * PATCH_ROOM));
                 storageBarrier();
                 workgroupBarrier();
                 if turn + turn_words >= turns.y { break; }

@@ -27,13 +27,20 @@ struct ConstraintTables {
 }
 
 // One invocation's part in solving a patch.
-struct Visit {
-    // Where the patch is in `table`, and a patch with as many colours as any in the workgroup, for the barriers to follow.
+struct Assignment {
+    // Where the patch is in `table`.
     header: u32,
-    longest: u32,
     // The invocation's number in its team, and where the team's part of workgroup memory starts.
     lane: u32,
     base: u32,
+}
+
+var<private> assignment: Assignment;
+
+// What is the same for the whole workgroup. Barriers depend on it, and WGSL counts a struct as uniform only if all of it is.
+struct Visit {
+    // Where in `table` a patch is that has as many colours as any in the workgroup, for the barriers to follow.
+    longest: u32,
     substep: Substep,
     integrates: bool,
     is_first_phase: bool,
@@ -53,20 +60,21 @@ var<workgroup> starts: array<vec4f, GROUP_ROOM>;
 var<workgroup> shifts: array<vec3f, GROUP_ROOM>;
 
 // Loops here test at the end as well as the top: a software driver runs a body once more after a test at the top fails.
-fn solve_patch(visit: Visit) {
-    let slots = range_at(visit.header);
+fn solve_patch(visit: Visit, own: Assignment) {
+    assignment = own;
+    let slots = range_at(assignment.header);
     // In the first phase a patch's slots are consecutive, so only the first is read.
     let first_slot = table[slots.x];
     let size = slots.y - slots.x;
 
-    for (var place = visit.lane; place < size; place += TEAM_SIZE) {
-        load(visit, visit.base + place, slot_at(visit, slots.x, first_slot, place));
+    for (var place = assignment.lane; place < size; place += TEAM_SIZE) {
+        load(visit, assignment.base + place, slot_at(visit, slots.x, first_slot, place));
         if place + TEAM_SIZE >= size { break; }
     }
     workgroupBarrier();
     sweep_kinds(visit);
-    for (var place = visit.lane; place < size; place += TEAM_SIZE) {
-        progress[slot_at(visit, slots.x, first_slot, place)].displacement = shifts[visit.base + place];
+    for (var place = assignment.lane; place < size; place += TEAM_SIZE) {
+        progress[slot_at(visit, slots.x, first_slot, place)].displacement = shifts[assignment.base + place];
         if place + TEAM_SIZE >= size { break; }
     }
 }
@@ -93,13 +101,13 @@ fn sweep(visit: Visit, sizes: Sizes) {
     if (KINDS_PRESENT & (1u << sizes.kind)) == 0u {
         return;
     }
-    let colours = range_at(visit.header + 2u + 2u * sizes.kind);
+    let colours = range_at(assignment.header + 2u + 2u * sizes.kind);
     let longest = range_at(visit.longest + 2u + 2u * sizes.kind);
     let count = longest.y - longest.x;
     var start = table[colours.x];
     for (var nth = 1u; nth <= count; nth++) {
         let end = table[min(colours.x + nth, colours.y)];
-        for (var number = start + visit.lane; number < end; number += TEAM_SIZE) {
+        for (var number = start + assignment.lane; number < end; number += TEAM_SIZE) {
             solve(visit, sizes, number);
             if number + TEAM_SIZE >= end { break; }
         }
@@ -166,13 +174,13 @@ fn solve(visit: Visit, sizes: Sizes, number: u32) {
     let entry = number * (1u + sizes.rows) + job.constraints.offsets[sizes.kind].x;
     let places = constraints[entry];
     let linearised = f32(HAS_LINEARISED && (places.x & LINEARISED) != 0u);
-    let a = local(visit.base + (places.x & (LINEARISED - 1u)));
+    let a = local(assignment.base + (places.x & (LINEARISED - 1u)));
     var b = a;
     var c = a;
     var d = a;
-    if sizes.particles > 1u { b = local(visit.base + (places.x >> 16u)); }
-    if sizes.particles > 2u { c = local(visit.base + (places.y & 0xffffu)); }
-    if sizes.particles > 3u { d = local(visit.base + (places.y >> 16u)); }
+    if sizes.particles > 1u { b = local(assignment.base + (places.x >> 16u)); }
+    if sizes.particles > 2u { c = local(assignment.base + (places.y & 0xffffu)); }
+    if sizes.particles > 3u { d = local(assignment.base + (places.y >> 16u)); }
     let solved = solve_kind(sizes.kind, ConstraintInput(
         array(vec3f(), arm(a, b), arm(a, c), arm(a, d)),
         array(vec3f(), b.shift - a.shift, c.shift - a.shift, d.shift - a.shift),

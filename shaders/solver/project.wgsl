@@ -17,5 +17,5 @@ struct Project {
 fn project(@builtin(workgroup_id) group: vec3u, @builtin(local_invocation_index) lane: u32) {
     let header = (job.first_patch + group.x) * PATCH_WORDS;
     let substep = Substep(job.substep, job.is_first_substep);
-    solve_patch(Visit(header, header, lane, 0u, substep, INTEGRATES, FIRST_PHASE, job.later_iteration != 0u));
+    solve_patch(Visit(header, substep, INTEGRATES, FIRST_PHASE, job.later_iteration != 0u), Assignment(header, lane, 0u));
 }

@@ -42,6 +42,9 @@ pub enum Command {
     SetProfiling(bool),
     StartLockstep(BackendKind),
     StopLockstep,
+    ChooseLadder(usize),
+    StartBenchmark,
+    StopBenchmark,
 
     Select(Option<Thing>),
     /// Adds a thing of this kind, with these keys in TOML.
@@ -52,7 +55,7 @@ pub enum Command {
     SetTool(Tool),
     SetGizmoMode(Mode),
     SetPoured(Stuff),
-    Pointer(PointerInput),
+    Pointer(Box<PointerInput>),
 
     Zoom(f32),
     ResetCamera,
@@ -60,6 +63,7 @@ pub enum Command {
     ToggleWireframe,
     DismissError,
     ShowGallery(bool),
+    ShowPanel(bool),
 
     /// Closes the scene, after asking about any unsaved work.
     RequestClose(CloseReason),
@@ -67,6 +71,7 @@ pub enum Command {
     /// Shuts the file dialog and the question about unsaved work, and does nothing more.
     CancelDialog,
     Save,
+    CopyLink,
     OpenFileDialog(FilePurpose),
     SetFileDialog(FileDialog),
     UseFile(FilePurpose, PathBuf),
@@ -94,6 +99,8 @@ pub struct PointerInput {
     /// The frame's events, without any press that landed on a widget.
     pub events: Vec<Event>,
     pub state: egui::PointerState,
+    /// What two or more fingers did, if they came down on the viewport.
+    pub fingers: Option<egui::MultiTouchInfo>,
     /// The real time, in seconds.
     pub time: f64,
     pub panes: Vec<Pane>,

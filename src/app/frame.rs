@@ -6,12 +6,14 @@ use super::command::Command;
 use super::state::AppState;
 use super::update::{self, editing};
 use super::viewport::panes;
-use super::views::{charts, export, file_dialog, gallery, import, inspector, menu, notice, panel, scene, timeline};
+use super::views::{
+    charts, export, file_dialog, gallery, import, inspector, menu, notice, panel, scene, timeline, toolbar,
+};
 
 /// Returns the rectangles that the scene is to be drawn in.
 pub fn run(ui: &mut Ui, state: &mut AppState) -> Vec<Rect> {
     editing::find_selection_again(state);
-    for view in [menu::shortcuts, menu::bar, timeline::show, panel::show] {
+    for view in [menu::shortcuts, menu::bar, timeline::show, panel::show, toolbar::docked] {
         show(state, |state, commands| view(ui, state, commands));
     }
     state.convergence.follow(&state.player);
@@ -23,7 +25,7 @@ pub fn run(ui: &mut Ui, state: &mut AppState) -> Vec<Rect> {
     show(state, |_, commands| scene::read_pointer(ui, &response, before_input, commands));
     let after_input = panes(whole, &mut state.player);
     scene::show(ui, &response, &after_input, state);
-    for view in [scene::toolbar, inspector::show, notice::show] {
+    for view in [toolbar::floating, inspector::show, notice::show] {
         show(state, |state, commands| view(ui, whole, state, commands));
     }
     update::import::take_next(state);

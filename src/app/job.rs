@@ -1,10 +1,13 @@
-//! Long work on a thread of its own. Dropping the job cancels the work.
+//! Long work in the background. Dropping the job cancels the work.
 
 use std::sync::atomic::{AtomicU64, Ordering};
 use std::sync::{Arc, OnceLock};
-use std::time::{Duration, Instant};
+use std::time::Duration;
+
+use web_time::Instant;
 
 use crate::error::{Error, Result};
+use crate::platform;
 use crate::study::Progress;
 
 pub struct Job<T> {
@@ -27,9 +30,10 @@ impl<T: Send + Sync + 'static> Job<T> {
     pub fn start(steps: u64, work: impl FnOnce(Progress) -> Result<T> + Send + 'static) -> Self {
         let job = Self { shared: Arc::new(Shared { steps_done: AtomicU64::new(0), outcome: OnceLock::new() }), steps };
         let shared = job.shared.clone();
-        std::thread::spawn(move || {
+        platform::spawn(move || {
             let outcome = work(&mut || {
                 shared.steps_done.fetch_add(1, Ordering::Relaxed);
+                platform::yield_now();
                 if Arc::strong_count(&shared) > 1 { Ok(()) } else { Err(Error::Interrupted) }
             });
             shared.outcome.get_or_init(|| outcome);

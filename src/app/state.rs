@@ -3,8 +3,11 @@
 use std::collections::VecDeque;
 use std::path::PathBuf;
 use std::sync::Arc;
-use std::time::{Duration, Instant};
+use std::time::Duration;
 
+use web_time::Instant;
+
+use super::benchmark::Benchmark;
 use super::convergence::Convergence;
 use super::files::{Document, Export, ExportOptions, FileDialog, Import, Unsaved};
 use super::gizmo::{self, Gizmo, Mode};
@@ -54,11 +57,22 @@ pub struct AppState {
     /// The last check against the reference, with the backend that it checks.
     pub lockstep: Option<(BackendKind, Job<Comparison>)>,
     pub convergence: Convergence,
+    pub benchmark: Benchmark,
+    /// Whether the user wants the panel. Until they say, the size of the screen decides.
+    pub shows_panel: Option<bool>,
+    pub page_request: Option<PageRequest>,
     /// The power of ten of the step in the plot of a finite difference.
     pub log_h: f64,
     /// A message of success, and when it was posted.
     pub toast: Option<(String, Instant)>,
     pub has_quit: bool,
+}
+
+/// What only a browser's page can do. It does so at the end of the frame.
+pub enum PageRequest {
+    Open,
+    Import,
+    CopyLink,
 }
 
 /// The modal dialogs that are open.
@@ -114,6 +128,9 @@ impl AppState {
             record_path: record,
             lockstep: None,
             convergence: Convergence::default(),
+            benchmark: Benchmark::default(),
+            shows_panel: None,
+            page_request: None,
             log_h: -2.0,
             toast: None,
             has_quit: false,

@@ -1,25 +1,25 @@
-//! The window's surface, with egui's input and renderer.
+//! The surface of a window or a canvas, with egui's renderer.
 
-use std::sync::Arc;
+use std::rc::Rc;
 
 use wgpu::CurrentSurfaceTexture;
-use winit::window::Window;
 
 use super::playback::{Player, drawing};
-use super::theme;
 use crate::compute::device::{Adapters, Gpu};
 use crate::error::{Error, Result};
 use crate::render::{Quality, Renderer, Target};
+
+/// Gives the window or the canvas, each time that a surface is made for it.
+pub type SurfaceSource = Rc<dyn Fn() -> wgpu::SurfaceTarget<'static>>;
 
 /// Everything that must be made again when the device is lost.
 pub struct Surface {
     pub gpu: Gpu,
     instance: wgpu::Instance,
-    window: Arc<Window>,
+    source: SurfaceSource,
     raw: wgpu::Surface<'static>,
     config: wgpu::SurfaceConfiguration,
     is_configured: bool,
-    pub input: egui_winit::State,
     painter: egui_wgpu::Renderer,
 }
 
@@ -28,34 +28,30 @@ pub fn no_window(error: impl std::fmt::Display) -> Error {
 }
 
 impl Surface {
-    pub fn new(window: &Arc<Window>, adapters: &Adapters) -> Result<(Self, Renderer)> {
+    pub fn new(source: SurfaceSource, adapters: &Adapters) -> Result<(Self, Renderer)> {
         let instance = adapters.instance().clone();
-        let raw = instance.create_surface(window.clone()).map_err(no_window)?;
+        let raw = instance.create_surface(source()).map_err(no_window)?;
         let gpu = adapters.open_where(|adapter| adapter.is_surface_supported(&raw))?;
 
         let mut config = raw.get_default_config(&gpu.adapter, 1, 1).ok_or_else(|| no_window("it offers no format"))?;
         let plain = [wgpu::TextureFormat::Bgra8Unorm, wgpu::TextureFormat::Rgba8Unorm];
+        // The first is the one that the display prefers.
         let offered = raw.get_capabilities(&gpu.adapter).formats;
-        config.format = plain.into_iter().find(|format| offered.contains(format)).unwrap_or(config.format);
+        config.format = offered.into_iter().find(|format| plain.contains(format)).unwrap_or(config.format);
         let format = config.format.remove_srgb_suffix();
         config.view_formats = vec![format];
         config.present_mode = wgpu::PresentMode::AutoVsync;
 
-        let context = egui::Context::default();
-        theme::apply(&context);
-        let largest_texture = Some(gpu.device.limits().max_texture_dimension_2d as usize);
-        let scale = Some(window.scale_factor() as f32);
         let renderer = Renderer::new(&gpu, format, Quality::for_window(&gpu));
-        let input = egui_winit::State::new(context, egui::ViewportId::ROOT, window, scale, None, largest_texture);
         let painter = egui_wgpu::Renderer::new(&gpu.device, format, Default::default());
-        let window = window.clone();
-        Ok((Self { gpu, instance, window, raw, config, is_configured: false, input, painter }, renderer))
+        Ok((Self { gpu, instance, source, raw, config, is_configured: false, painter }, renderer))
     }
 
     pub fn paint(
         &mut self,
         canvas: &wgpu::Texture,
         player: &mut Player,
+        context: &egui::Context,
         mut output: egui::FullOutput,
         panes: &[egui::Rect],
     ) -> Result<()> {
@@ -85,7 +81,7 @@ impl Surface {
         for (id, changes) in changed {
             changes.iter().for_each(|change| self.painter.update_texture(&gpu.device, &gpu.queue, id, change));
         }
-        let shapes = self.input.egui_ctx().tessellate(output.shapes, output.pixels_per_point);
+        let shapes = context.tessellate(output.shapes, output.pixels_per_point);
         let screen = egui_wgpu::ScreenDescriptor { size_in_pixels: size, pixels_per_point: output.pixels_per_point };
         let uploads =
             gpu.guarded(|| self.painter.update_buffers(&gpu.device, &gpu.queue, &mut encoder, &shapes, &screen))?;
@@ -121,7 +117,7 @@ impl Surface {
             CurrentSurfaceTexture::Outdated | CurrentSurfaceTexture::Validation => (None, false),
             CurrentSurfaceTexture::Lost => {
                 // A lost surface stays lost however it is configured. The device is sound, so the simulation goes on.
-                let fresh = self.instance.create_surface(self.window.clone()).map_err(no_window)?;
+                let fresh = self.instance.create_surface((self.source)()).map_err(no_window)?;
                 self.gpu.guarded(|| self.raw = fresh)?;
                 (None, false)
             }

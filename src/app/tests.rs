@@ -1,16 +1,19 @@
 //! The real panel, driven as a person would.
 
+mod benchmark;
 mod building;
 mod dressing;
 mod gizmo;
 mod history;
 mod import;
 mod saving;
+mod small;
 mod steady;
 mod tools;
 
 use std::path::PathBuf;
 use std::sync::Arc;
+use std::time::Duration;
 
 use egui::accesskit::Role;
 use egui::{Key, Modifiers, PointerButton, Pos2, pos2};
@@ -23,6 +26,7 @@ use super::state::{AppState, CloseReason};
 use super::update::files::save_on_exit;
 use super::*;
 use crate::compute::device::{Adapters, Gpu};
+use crate::error::Error;
 use crate::io::scene::Scene;
 use crate::render::{Camera, Quality, Renderer};
 use crate::sandbox::Session;

@@ -8,6 +8,7 @@ use crate::scene::{Color, Integrator};
 /// The colour of the exact solution.
 pub const GHOST: Color32 = Color32::from_rgba_premultiplied(46, 46, 46, 46);
 pub const ACCENT: Color32 = Color32::from_rgb(0xf2, 0xa6, 0x5a);
+pub const BLUE: Color32 = Color32::from_rgb(0x6f, 0xb8, 0xe8);
 pub const ERROR: Color32 = Color32::from_rgb(0xff, 0x8a, 0x80);
 pub const SUCCESS: Color32 = Color32::from_rgb(0x7f, 0xdc, 0x9a);
 pub const PANEL: Color32 = Color32::from_rgb(0x16, 0x18, 0x1f);
@@ -44,6 +45,23 @@ pub fn panel(x: i8, y: i8) -> egui::Frame {
     egui::Frame::new().fill(PANEL).inner_margin(egui::Margin::symmetric(x, y))
 }
 
+/// The height of a control, for a mouse and for a finger.
+const MOUSE_HEIGHT: f32 = 21.0;
+const TOUCH_HEIGHT: f32 = 32.0;
+
+/// Sizes the controls for a finger, or for a mouse.
+#[cfg(any(test, all(feature = "web", target_arch = "wasm32")))]
+pub fn set_touch(context: &egui::Context, is_touch: bool) {
+    let height = if is_touch { TOUCH_HEIGHT } else { MOUSE_HEIGHT };
+    if context.global_style().spacing.interact_size.y != height {
+        context.global_style_mut(|style| style.spacing.interact_size.y = height);
+    }
+}
+
+pub fn is_touch(context: &egui::Context) -> bool {
+    context.global_style().spacing.interact_size.y == TOUCH_HEIGHT
+}
+
 pub fn apply(context: &egui::Context) {
     context.set_theme(egui::Theme::Dark);
     context.global_style_mut(|style| {
@@ -55,7 +73,7 @@ pub fn apply(context: &egui::Context) {
         style.interaction.selectable_labels = false;
         style.spacing.item_spacing = vec2(8.0, 5.0);
         style.spacing.button_padding = vec2(8.0, 3.0);
-        style.spacing.interact_size = vec2(56.0, 21.0);
+        style.spacing.interact_size = vec2(56.0, MOUSE_HEIGHT);
         style.spacing.slider_rail_height = 4.0;
         style.spacing.menu_margin = egui::Margin::same(8);
         style.spacing.combo_height = 700.0;

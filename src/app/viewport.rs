@@ -7,6 +7,10 @@ use super::playback::Player;
 use super::theme;
 use crate::render::Camera;
 
+/// The narrowest viewports that the scenes' own cameras suit. Plots take a third of a viewport's height.
+const USUAL_ASPECT: f32 = 1.15;
+const USUAL_ASPECT_OVER_PLOTS: f32 = 1.7;
+
 /// The whole viewport, or a twin's half of it.
 #[derive(Clone, Copy)]
 pub struct Pane {
@@ -18,7 +22,14 @@ pub struct Pane {
 pub fn panes(viewport: Rect, player: &mut Player) -> Vec<Pane> {
     let (left, right) = viewport.split_left_right_at_fraction(0.5);
     let rects = if player.twin.is_some() { vec![left, right] } else { vec![viewport] };
-    let camera = *player.camera((rects[0].width() / rects[0].height()).clamp(1e-3, 1e3));
+    let aspect = (rects[0].width().max(1.0) / rects[0].height().max(1.0)).clamp(1e-3, 1e3);
+    // The field of view is vertical, so a pane that grows narrow would lose the sides of the scene.
+    let usual = if player.scene.description.lab.plots.is_empty() { USUAL_ASPECT } else { USUAL_ASPECT_OVER_PLOTS };
+    let narrowness = (aspect * rects.len() as f32 / usual).min(1.0);
+    if let Some((before, camera)) = player.view.narrowness.replace(narrowness).zip(player.view.camera.as_mut()) {
+        camera.zoom(narrowness / before);
+    }
+    let camera = *player.camera(aspect);
     rects.into_iter().enumerate().map(|(number, rect)| Pane { number, rect, camera }).collect()
 }
 
@@ -69,9 +80,12 @@ impl Pane {
 
     /// Draws a line of text at one side of the pane.
     pub fn chip(&self, painter: &Painter, side: Align2, text: &str, color: Color32) {
-        let text = painter.layout(text.into(), egui::FontId::proportional(12.5), color, self.rect.width() - 60.0);
+        let font = egui::FontId::proportional(12.5);
+        let mut job = egui::text::LayoutJob::simple(text.into(), font, color, self.rect.width() - 60.0);
+        job.halign = side.x();
+        let text = painter.layout_job(job);
         let place = side.anchor_size(side.pos_in_rect(&self.rect.shrink2(vec2(24.0, 17.0))), text.size());
         painter.rect_filled(place.expand2(vec2(12.0, 5.0)), 12, theme::PANEL.gamma_multiply(0.85));
-        painter.galley(place.min, text, color);
+        painter.galley(place.min - text.rect.min.to_vec2(), text, color);
     }
 }

@@ -5,7 +5,9 @@ use std::io::Read;
 use std::path::{Path, PathBuf};
 use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 
+use super::transfers::find_upload;
 use crate::memory;
+use crate::platform::IS_BROWSER;
 use crate::text::{self, Decoded, cause, grouped};
 
 const LARGEST_FILE: u64 = 8_000_000_000;
@@ -85,7 +87,20 @@ pub fn read_text(path: &Path) -> Result<Decoded, String> {
     text::from_bytes(&read_bytes(path)?)
 }
 
+pub fn is_file(path: &Path) -> bool {
+    if IS_BROWSER { find_upload(path).is_some() } else { path.is_file() }
+}
+
 pub fn read_bytes(path: &Path) -> Result<Vec<u8>, String> {
+    let missing = "the page has not been given this file; drop or choose it together with the file that names it";
+    let bytes = if IS_BROWSER { find_upload(path).ok_or(missing)?.to_vec() } else { read_from_disk(path)? };
+    if bytes.starts_with(b"version https://git-lfs") {
+        return Err("this is a Git LFS pointer, not the file itself; fetch it with `git lfs pull`".into());
+    }
+    Ok(bytes)
+}
+
+fn read_from_disk(path: &Path) -> Result<Vec<u8>, String> {
     let about = path.metadata().map_err(|error| cause(&error))?;
     if about.len() > LARGEST_FILE {
         return Err(format!("the file has {} bytes, and the most is {}", grouped(about.len()), grouped(LARGEST_FILE)));
@@ -100,9 +115,6 @@ pub fn read_bytes(path: &Path) -> Result<Vec<u8>, String> {
         .map_err(|error| cause(&error))?;
     if bytes.len() as u64 > most {
         return Err(format!("it goes on past {}; write it to a file first", text::bytes(most as f64)));
-    }
-    if bytes.starts_with(b"version https://git-lfs") {
-        return Err("this is a Git LFS pointer, not the file itself; fetch it with `git lfs pull`".into());
     }
     Ok(bytes)
 }

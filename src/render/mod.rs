@@ -144,7 +144,7 @@ impl Renderer {
         &self.textures.warnings
     }
 
-    #[cfg(feature = "window")]
+    #[cfg(feature = "ui")]
     pub fn forget_warnings(&mut self) {
         self.textures.warnings.clear();
     }

@@ -1,6 +1,8 @@
 //! Times a simulation's steps, for `muslin bench`.
 
-use std::time::{Duration, Instant};
+use std::time::Duration;
+
+use web_time::Instant;
 
 use super::Progress;
 use crate::error::Result;

@@ -2,11 +2,13 @@
 
 #[cfg(feature = "cli")]
 pub mod bandwidth;
-#[cfg(feature = "cli")]
+#[cfg(feature = "render")]
 pub mod bench;
-#[cfg(feature = "cli")]
+#[cfg(feature = "render")]
 pub mod converge;
 mod difference;
+#[cfg(feature = "render")]
+pub mod ladder;
 pub mod lockstep;
 #[cfg(test)]
 mod tests;

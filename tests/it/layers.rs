@@ -4,8 +4,9 @@ use std::collections::{BTreeMap, BTreeSet};
 use std::path::{Path, PathBuf};
 
 /// Each imports only from its own layer and those before it.
-const LAYERS: [&[&str]; 15] = [
+const LAYERS: [&[&str]; 16] = [
     &["error", "text"],
+    &["platform"],
     &["memory"],
     &["math"],
     &["geometry"],
@@ -78,6 +79,9 @@ fn only_the_window_knows_winit_and_egui_and_only_the_gpu_code_knows_wgpu() {
 #[test]
 fn the_engine_names_no_option_and_only_its_blocking_calls_wait() {
     let may_wait = [
+        "platform",
+        "platform::browser",
+        "platform::native",
         "compute::device::adapter",
         "compute::device::pending",
         "compute::device::readback",
@@ -95,7 +99,7 @@ fn the_engine_names_no_option_and_only_its_blocking_calls_wait() {
     for (name, code) in modules().into_iter().filter(|(name, _)| layer(name) <= layer("simulation")) {
         assert!(!code.contains(" --") && !code.contains("`--"), "{name} names an option");
         assert!(
-            may_wait.contains(&name.as_str()) || !(code.contains(".wait()") || code.contains("pollster")),
+            may_wait.contains(&name.as_str()) || !(code.contains(".wait()") || code.contains("block_on")),
             "{name} waits"
         );
     }

@@ -3,7 +3,9 @@
 use std::path::{Path, PathBuf};
 use std::pin::Pin;
 use std::sync::Arc;
-use std::time::{Duration, Instant};
+use std::time::Duration;
+
+use web_time::Instant;
 
 use super::export::ExportOptions;
 use crate::app::job::Job;
@@ -57,6 +59,10 @@ impl FilePurpose {
         !matches!(self, Self::Open | Self::Import)
     }
 
+    pub fn suggested_name(self, stem: &str) -> String {
+        if self.writes() { format!("{stem}.{}", self.wording().2[0]) } else { String::new() }
+    }
+
     /// Adds the format's extension to a path that is to be written and lacks it.
     pub fn complete(self, path: PathBuf) -> PathBuf {
         let format = self.wording().2[0];
@@ -66,26 +72,32 @@ impl FilePurpose {
 
 impl FileDialog {
     pub fn open(purpose: FilePurpose, folder: &Path, stem: &str, asks_system: bool) -> Self {
-        let (title, _, formats) = purpose.wording();
-        let name = if purpose.writes() { format!("{stem}.{}", formats[0]) } else { String::new() };
-        let mut dialog = Self { purpose, name, wants_focus: true, ..Self::default() };
+        let mut dialog = Self { purpose, name: purpose.suggested_name(stem), wants_focus: true, ..Self::default() };
         dialog.enter(folder);
-        if asks_system {
-            let asking = rfd::AsyncFileDialog::new()
-                .set_title(title)
-                .add_filter(formats.join(", "), &formats)
-                .set_directory(&dialog.folder);
-            // macOS requires the dialog to be opened from the main thread.
-            let answer: Pin<Box<dyn Future<Output = _> + Send>> = if purpose.writes() {
-                Box::pin(asking.set_file_name(&dialog.name).save_file())
-            } else {
-                Box::pin(asking.pick_file())
-            };
-            let start = Instant::now();
-            let job = Job::start(1, move |_| Ok((pollster::block_on(answer).map(PathBuf::from), start.elapsed())));
-            dialog.system = Some(job.into());
-        }
+        dialog.system = asks_system.then(|| dialog.ask_system()).flatten();
         dialog
+    }
+
+    #[cfg(feature = "window")]
+    fn ask_system(&self) -> Option<Arc<SystemDialog>> {
+        let (title, _, formats) = self.purpose.wording();
+        let asking = rfd::AsyncFileDialog::new()
+            .set_title(title)
+            .add_filter(formats.join(", "), &formats)
+            .set_directory(&self.folder);
+        // macOS requires the dialog to be opened from the main thread.
+        let answer: Pin<Box<dyn Future<Output = _> + Send>> = if self.purpose.writes() {
+            Box::pin(asking.set_file_name(&self.name).save_file())
+        } else {
+            Box::pin(asking.pick_file())
+        };
+        let start = Instant::now();
+        Some(Job::start(1, move |_| Ok((pollster::block_on(answer).map(PathBuf::from), start.elapsed()))).into())
+    }
+
+    #[cfg(not(feature = "window"))]
+    fn ask_system(&self) -> Option<Arc<SystemDialog>> {
+        None
     }
 
     pub fn enter(&mut self, folder: &Path) {

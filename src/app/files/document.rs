@@ -16,7 +16,8 @@ pub struct Document {
     /// Whether the file is newer than the scene, because it failed to reload.
     pub is_outdated: bool,
     pub watch: Watch,
-    saved_script: Script,
+    /// None if no file holds any version of the scene that is open.
+    saved_script: Option<Script>,
     /// The uses of tools that a `.muslin` file holds, each with its step.
     saved_uses: Vec<(u64, Action)>,
 }
@@ -62,7 +63,7 @@ impl Document {
             overrides: player.scene.overrides().to_vec(),
             is_outdated: false,
             watch: Watch::of(path, &player.scene),
-            saved_script: player.scene.script(),
+            saved_script: Some(player.scene.script()),
             saved_uses: Vec::new(),
         };
         document.note_everything_saved(player);
@@ -75,12 +76,19 @@ impl Document {
         self.overrides.clear();
         self.is_outdated = false;
         self.watch = Watch::of(path, &player.scene);
-        self.saved_script = player.scene.script();
+        self.saved_script = Some(player.scene.script());
     }
 
     pub fn note_everything_saved(&mut self, player: &Player) {
-        self.saved_script = sync::final_script(player);
+        self.saved_script = Some(sync::final_script(player));
         self.saved_uses = tool_uses(player).map(|(step, action)| (step, action.clone())).collect();
+    }
+
+    /// Call when the scene came from a copy of unsaved work, which is no file of the user's.
+    #[cfg(all(feature = "web", target_arch = "wasm32"))]
+    pub fn note_unsaved(&mut self, has_edits: bool) {
+        self.saved_script.take_if(|_| has_edits);
+        self.saved_uses.clear();
     }
 
     /// Call when the scene may name more files than it did.
@@ -95,7 +103,7 @@ impl Document {
 
     pub fn unsaved(&self, player: &Player) -> Unsaved {
         let last = sync::final_script(player);
-        let has_edits = !last.is_written_like(&self.saved_script);
+        let has_edits = self.saved_script.as_ref().is_none_or(|saved| !last.is_written_like(saved));
         let has_later_edits = has_edits && !last.is_written_like(&player.scene.script());
         let mut unsaved = Unsaved { has_edits, has_later_edits, tools: Vec::new(), is_altered: false };
 

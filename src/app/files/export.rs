@@ -10,6 +10,9 @@ use crate::render::PictureSettings;
 use crate::sandbox::{Session, Timeline};
 use crate::solver::BackendKind;
 
+/// In a browser, the folder in which an export's files wait to be downloaded together.
+pub const EXPORT_FOLDER: &str = "export";
+
 #[derive(Clone, Copy)]
 pub struct ExportOptions {
     pub format: &'static str,

@@ -8,5 +8,5 @@ mod watch;
 
 pub use dialog::{FileDialog, FilePurpose};
 pub use document::{Document, Unsaved};
-pub use export::{Export, ExportOptions};
+pub use export::{EXPORT_FOLDER, Export, ExportOptions};
 pub use import::{Import, Role, UNITS, name_from};

@@ -2,7 +2,9 @@
 
 use std::collections::VecDeque;
 use std::sync::Arc;
-use std::time::{Duration, Instant};
+use std::time::Duration;
+
+use web_time::Instant;
 
 use super::{Player, Request, Run, RunSettings, Setup, Trail, Twin, sync};
 use crate::app::history::{MemoryUse, tool_noun};

@@ -4,6 +4,7 @@ use std::sync::mpsc::{Receiver, TryRecvError, channel};
 
 use crate::compute::device::Pending;
 use crate::error::{Error, Result};
+use crate::platform::{self, IS_BROWSER};
 use crate::simulation::Simulation;
 use crate::world::Crossing;
 
@@ -59,10 +60,15 @@ impl Crossings {
 
 /// Counts in a pool of one thread. In the common pool, the count would hold up the steps of the `cpu` backend.
 fn count_apart(pending: Pending<Vec<Crossing>>) -> Result<Receiver<Result<Vec<Crossing>>>> {
-    let pool = rayon::ThreadPoolBuilder::new().num_threads(1).build();
-    let pool = pool.map_err(|cause| Error::Input(format!("cannot start a thread to count crossings: {cause}")))?;
     let (sender, receiver) = channel();
     // Nothing receives the result if the overlay has been turned off meanwhile.
-    pool.spawn(move || drop(sender.send(pending.wait())));
+    let count = move || drop(sender.send(pending.wait()));
+    if IS_BROWSER {
+        platform::spawn(count);
+        return Ok(receiver);
+    }
+    let pool = rayon::ThreadPoolBuilder::new().num_threads(1).build();
+    let pool = pool.map_err(|cause| Error::Input(format!("cannot start a thread to count crossings: {cause}")))?;
+    pool.spawn(count);
     Ok(receiver)
 }

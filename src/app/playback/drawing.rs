@@ -1,9 +1,9 @@
 //! Draws the player's runs, picks what is under the pointer, and colours bodies by an overlay.
 
 use std::sync::Arc;
-use std::time::Instant;
 
 use glam::Vec2;
+use web_time::Instant;
 
 use super::crossings::Crossings;
 use super::player::{NextPaintings, Player};

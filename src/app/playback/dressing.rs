@@ -1,6 +1,6 @@
 //! A pre-roll that is spread over frames, so that the window answers, and shows the garments as they are sewn.
 
-use std::time::Instant;
+use web_time::Instant;
 
 use crate::error::Result;
 use crate::sandbox::Session;

@@ -1,7 +1,9 @@
 //! The player: the runs of the open scene, on one device and one real clock.
 
 use std::sync::Arc;
-use std::time::{Duration, Instant};
+use std::time::Duration;
+
+use web_time::Instant;
 
 use super::exact::Exact;
 use super::factory::{RunFactory, Setup};
@@ -61,6 +63,8 @@ pub struct NextPaintings {
 pub struct ViewState {
     /// The camera is None until the next frame, whose aspect ratio decides the framing.
     pub camera: Option<Camera>,
+    /// The viewport's aspect ratio in the last frame, as a share of the usual one. It is 1 for any wider viewport.
+    pub narrowness: Option<f32>,
     pub overlay: Option<Overlay>,
     pub has_wireframe: bool,
     pub shows_pins: bool,
@@ -331,8 +335,10 @@ impl Player {
     pub fn camera(&mut self, aspect: f32) -> &mut Camera {
         let camera = self.view.camera.unwrap_or_else(|| {
             let mut camera = Camera::new(self.scene.description.camera.as_ref(), self.focus(), aspect);
-            // A scene's own camera is meant for the whole viewport, and a twin has half.
-            camera.zoom(if self.twin.is_some() && self.scene.description.camera.is_some() { 0.8 } else { 1.0 });
+            // A scene's own camera is meant for a wide viewport. A twin has half of one, and a phone a narrow one.
+            if self.scene.description.camera.is_some() {
+                camera.zoom(self.view.narrowness.unwrap_or(1.0) * if self.twin.is_some() { 0.8 } else { 1.0 });
+            }
             camera
         });
         self.view.camera.insert(camera)

@@ -2,9 +2,9 @@
 
 use std::collections::VecDeque;
 use std::sync::Arc;
-use std::time::Instant;
 
 use glam::DVec3;
+use web_time::Instant;
 
 use super::crossings::Crossings;
 use super::dressing::Dressing;

@@ -1,6 +1,8 @@
 //! Steps the player's runs by the time that a frame has taken.
 
-use std::time::{Duration, Instant};
+use std::time::Duration;
+
+use web_time::Instant;
 
 use super::exact::Exact;
 use super::player::{Player, Rates, wants_exact};

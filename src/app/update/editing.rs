@@ -1,6 +1,8 @@
 //! Edits the scene, and undoes and redoes changes. Every edit is a change to the scene's text.
 
-use std::time::{Duration, Instant};
+use std::time::Duration;
+
+use web_time::Instant;
 
 use super::changes;
 use crate::app::history::{Change, Direction};

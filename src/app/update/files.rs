@@ -3,13 +3,15 @@
 use std::path::{Path, PathBuf};
 
 use super::changes;
-use crate::app::files::{Document, FileDialog, FilePurpose};
+use crate::app::files::{Document, EXPORT_FOLDER, FileDialog, FilePurpose};
 use crate::app::history::Change;
 use crate::app::playback::{checkpoint, sync};
-use crate::app::state::{AppState, CloseReason, UndoStep};
+use crate::app::state::{AppState, CloseReason, PageRequest, UndoStep};
 use crate::error::{Error, Result};
 use crate::io::export::Output;
+use crate::io::files::is_file;
 use crate::io::scene::Scene;
+use crate::platform::IS_BROWSER;
 use crate::solver::BackendKind;
 use crate::text::cause;
 
@@ -80,7 +82,7 @@ pub fn save(state: &mut AppState) {
 
 /// The folder and the file stem to suggest for saving.
 fn default_location(state: &AppState) -> (PathBuf, String) {
-    let source = Some(&*state.document.path).filter(|path| path.is_file());
+    let source = Some(&*state.document.path).filter(|path| is_file(path));
     let stem = source.unwrap_or(Path::new(state.player.scene.name())).file_stem().unwrap_or_default().to_string_lossy();
     let folder = Path::new(".").join(source.and_then(Path::parent).unwrap_or(Path::new("")));
     (folder, stem.into())
@@ -88,7 +90,18 @@ fn default_location(state: &AppState) -> (PathBuf, String) {
 
 pub fn open_dialog(state: &mut AppState, purpose: FilePurpose) {
     let (folder, stem) = default_location(state);
-    state.dialogs.file = Some(FileDialog::open(purpose, &folder, &stem, !state.dialogs.is_built_in_only));
+    if !IS_BROWSER {
+        state.dialogs.file = Some(FileDialog::open(purpose, &folder, &stem, !state.dialogs.is_built_in_only));
+        return;
+    }
+    // The browser has its own picker, and decides where a download goes.
+    let name = purpose.suggested_name(&stem);
+    match purpose {
+        FilePurpose::Open => state.page_request = Some(PageRequest::Open),
+        FilePurpose::Import => state.page_request = Some(PageRequest::Import),
+        FilePurpose::Export(_) => use_file(state, purpose, &Path::new(EXPORT_FOLDER).join(name)),
+        FilePurpose::SaveScene | FilePurpose::SaveEverything => use_file(state, purpose, Path::new(&name)),
+    }
 }
 
 /// Uses the file that a dialog chose. A close that was waiting goes ahead once all that it would lose is saved.
@@ -160,7 +173,9 @@ fn save_scene(state: &mut AppState, path: &Path) -> Result<()> {
         scene.with_keys(&state.player.settings.solver.overrides(&scene.description, "the panel"))?.bundle(path)?;
     for (mesh, bytes) in &bundle[1..] {
         let failed = |error| Error::Output(format!("cannot write {}: {}", mesh.display(), cause(&error)));
-        std::fs::create_dir_all(mesh.parent().unwrap_or(mesh)).map_err(failed)?;
+        if !IS_BROWSER {
+            std::fs::create_dir_all(mesh.parent().unwrap_or(mesh)).map_err(failed)?;
+        }
         Output::whole(mesh, bytes)?;
     }
     Output::whole(path, &bundle[0].1)?;

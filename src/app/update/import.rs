@@ -101,7 +101,8 @@ fn add(state: &mut AppState, thing: Thing, edits: &[Edit], is_garment: bool) {
     let bounds = shown.map(|other| start_mesh(built, other).bounds()).fold(Bounds::EMPTY, Bounds::union);
     state.selection = Some(thing);
     state.set_tool(Tool::Grab);
-    state.player.camera(1.0).frame(bounds.grown(0.08 * bounds.size().length()), 1.0);
+    let aspect = state.player.view.narrowness.unwrap_or(1.0);
+    state.player.camera(aspect).frame(bounds.grown(0.08 * bounds.size().length()), aspect);
     if is_garment {
         state.player.paused = true;
         state.notify("Place the garment with the gizmo, and then press Play");

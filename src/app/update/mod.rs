@@ -6,10 +6,11 @@ pub mod files;
 pub mod import;
 mod pointer;
 
+use super::benchmark;
 use super::command::Command;
 use super::files::Export;
 use super::job::{Job, Status};
-use super::state::AppState;
+use super::state::{AppState, PageRequest};
 use crate::error::Result;
 use crate::io::scene::edit::Edit;
 use crate::sandbox::Session;
@@ -56,6 +57,13 @@ fn try_apply(state: &mut AppState, command: Command) -> Result<()> {
             state.lockstep = Some((backend, job));
         }
         Command::StopLockstep => state.lockstep = None,
+        Command::ChooseLadder(ladder) => state.benchmark.choose(ladder),
+        Command::StartBenchmark => {
+            // The scene's own steps would be timed with the benchmark's.
+            player.paused = true;
+            state.benchmark.start(player.factory.adapters.clone(), benchmark::TIME_EACH);
+        }
+        Command::StopBenchmark => state.benchmark.stop(),
 
         Command::Select(thing) => state.selection = thing,
         Command::Add(kind, keys) => editing::add(state, kind, Edit::Add(kind, keys.into())),
@@ -78,11 +86,13 @@ fn try_apply(state: &mut AppState, command: Command) -> Result<()> {
         Command::ToggleWireframe => player.view.has_wireframe ^= true,
         Command::DismissError => player.error = None,
         Command::ShowGallery(is_shown) => state.dialogs.shows_gallery = is_shown,
+        Command::ShowPanel(is_shown) => state.shows_panel = Some(is_shown),
 
         Command::RequestClose(reason) => files::request_close(state, reason),
         Command::DiscardAndClose(reason) => files::close_document(state, reason),
         Command::CancelDialog => (state.dialogs.file, state.dialogs.closing) = (None, None),
         Command::Save => files::save(state),
+        Command::CopyLink => state.page_request = Some(PageRequest::CopyLink),
         Command::OpenFileDialog(purpose) => files::open_dialog(state, purpose),
         Command::SetFileDialog(dialog) => state.dialogs.file = Some(dialog),
         Command::UseFile(purpose, path) => {

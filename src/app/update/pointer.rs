@@ -28,6 +28,9 @@ const PICK_RADIUS: f32 = 7.5;
 pub fn follow(state: &mut AppState, input: &PointerInput) -> Result<()> {
     let panes = &input.panes;
     let now = input.time;
+    if let Some(fingers) = input.fingers {
+        return move_camera(state, panes, fingers);
+    }
     let mut latest = None;
     for event in &input.events {
         match (event, &state.tools.press) {
@@ -75,6 +78,22 @@ pub fn follow(state: &mut AppState, input: &PointerInput) -> Result<()> {
         state.tools.release_at = None;
     }
     release_tool_if_due(state, if state.player.paused { f64::MAX } else { run.session.time() });
+    Ok(())
+}
+
+/// Two fingers orbit and three pan. They end what the first finger began, but make no cut and no selection.
+fn move_camera(state: &mut AppState, panes: &[Pane], fingers: egui::MultiTouchInfo) -> Result<()> {
+    state.tools.press.take_if(|press| !matches!(press.gesture, Gesture::Hold(_) | Gesture::Stream(_)));
+    release(state, panes)?;
+    release_tool_if_due(state, f64::MAX);
+    let camera = state.player.camera(1.0);
+    let drag = panes[0].heights(fingers.translation_delta);
+    if fingers.num_touches == 2 {
+        camera.orbit(drag)
+    } else {
+        camera.pan(drag)
+    }
+    camera.zoom(fingers.zoom_delta);
     Ok(())
 }
 

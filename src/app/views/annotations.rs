@@ -115,17 +115,20 @@ fn crossings<'a>(Canvas { painter, pane }: &Canvas, runs: impl Iterator<Item = &
 
 fn key(canvas: &Canvas, player: &Player) {
     let painter = &canvas.painter;
+    // In a narrow pane, notes would cover the scene.
+    let has_notes = canvas.pane.rect.width() > 600.0;
     let describe = |run: &Run| match (&run.blow_up, run.integrators().as_slice()) {
         (Some(Error::BlowUp { step, .. }), _) => (format!("blew up at step {step}"), theme::ERROR),
         _ if player.hides(run) => ("is blowing up, and hidden".into(), theme::ERROR),
-        (_, [integrator]) if run.name == integrator.name() => (order_and_cost(*integrator), theme::FAINT),
+        (_, [integrator]) if has_notes && run.name == integrator.name() => (order_and_cost(*integrator), theme::FAINT),
         _ => (String::new(), theme::FAINT),
     };
     let text = |text: &str, size: f32, color| painter.layout_no_wrap(text.into(), FontId::proportional(size), color);
     let row = |color, name: &str, (note, tone): (String, _)| (color, text(name, 13.5, color), text(&note, 12.0, tone));
     let mut rows = Vec::from_iter(player.runs.iter().map(|run| row(theme::of_run(run), &run.name, describe(run))));
     if player.exact.is_some() {
-        rows.push(row(Color32::from_gray(150), "exact", ("RK4 in f64, with far shorter steps".into(), theme::FAINT)));
+        let note = if has_notes { "RK4 in f64, with far shorter steps" } else { "" };
+        rows.push(row(Color32::from_gray(150), "exact", (note.into(), theme::FAINT)));
     }
     let name_width = rows.iter().map(|row| row.1.size().x).fold(0.0, f32::max);
     let note_width = rows.iter().map(|row| row.2.size().x).fold(0.0, f32::max);

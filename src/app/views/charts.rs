@@ -35,7 +35,7 @@ type Energy = (&'static str, Color32, fn(&Summary) -> f64);
 
 const ENERGIES: [Energy; 3] = [
     ("kinetic", theme::ACCENT, |energy| energy.kinetic),
-    ("potential", Color32::from_rgb(0x6f, 0xb8, 0xe8), |energy| energy.potential),
+    ("potential", theme::BLUE, |energy| energy.potential),
     ("total", theme::TEXT, Summary::total),
 ];
 

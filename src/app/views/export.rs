@@ -8,8 +8,10 @@ use super::widgets::{choice, count, is_entered, row};
 use crate::app::command::Command;
 use crate::app::files::{ExportOptions, FilePurpose};
 use crate::app::job::Status;
+use crate::app::layout;
 use crate::app::state::AppState;
 use crate::io::export::{DATA_FORMATS, FRAME_RATES, PICTURE_FORMATS, losses};
+use crate::platform::IS_BROWSER;
 use crate::render::LONGEST_SIDE;
 use crate::world::Model;
 
@@ -25,7 +27,7 @@ pub fn show(ui: &Ui, state: &AppState, commands: &mut Vec<Command>) {
 
 /// Shows the form, and returns whether it was confirmed and whether it was cancelled.
 fn form(options: &mut ExportOptions, model: &Model, ui: &mut Ui) -> [bool; 2] {
-    ui.set_width(340.0);
+    ui.set_width(layout::fitting(ui.ctx(), 340.0));
     ui.heading("Export");
     let formats = [&DATA_FORMATS[..], &PICTURE_FORMATS].concat();
     row(ui, "format", "USD, PC2, GLB, CSV and GIF hold every step in one file. The rest make a file for each.", |ui| {
@@ -61,7 +63,7 @@ fn form(options: &mut ExportOptions, model: &Model, ui: &mut Ui) -> [bool; 2] {
         ui.colored_label(ui.visuals().warn_fg_color, loss);
     }
     ui.add_space(6.0);
-    let confirm = Button::new("Choose a file…").selected(true);
+    let confirm = Button::new(if IS_BROWSER { "Export" } else { "Choose a file…" }).selected(true);
     ui.horizontal(|ui| [ui.add(confirm).clicked() || is_entered(ui), ui.button("Cancel").clicked()]).inner
 }
 
@@ -84,6 +86,6 @@ pub fn progress(ui: &mut Ui, state: &AppState, commands: &mut Vec<Command>) {
     let Some(export) = &state.export else { return };
     let Status::Working(share) = export.job.status() else { return commands.push(Command::EndExport) };
     ui.request_repaint_after_secs(0.1);
-    ui.add(ProgressBar::new(share).desired_width(160.0).text("Exporting"));
+    ui.add(ProgressBar::new(share).desired_width(160_f32.min(ui.available_width() - 60.0)).text("Exporting"));
     commands.extend(ui.button("Stop").clicked().then_some(Command::EndExport));
 }

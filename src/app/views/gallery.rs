@@ -3,13 +3,14 @@
 use egui::{Align2, Color32, ColorImage, FontId, Modal, Rect, Response, Sense, TextureHandle, Ui, vec2};
 
 use crate::app::command::Command;
+use crate::app::layout::Layout;
 use crate::app::state::{AppState, CloseReason};
 use crate::app::theme;
 use crate::io::scene::{BUILT_IN, Scene};
 
 macro_rules! embed {
     ($($name:literal)*) => {
-        &[$(($name, include_bytes!(concat!("../../../assets/thumbnails/", $name, ".png")))),*]
+        &[$(($name, include_bytes!(concat!("../../../assets/thumbnails/", $name, ".webp")))),*]
     };
 }
 
@@ -31,10 +32,8 @@ struct Card {
 }
 
 fn decode(bytes: &[u8]) -> Option<ColorImage> {
-    let mut reader = png::Decoder::new(std::io::Cursor::new(bytes)).read_info().ok()?;
-    let mut pixels = vec![0; reader.output_buffer_size()?];
-    let frame = reader.next_frame(&mut pixels).ok()?;
-    Some(ColorImage::from_rgb([frame.width, frame.height].map(|side| side as usize), &pixels))
+    let picture = image::load_from_memory(bytes).ok()?.into_rgb8();
+    Some(ColorImage::from_rgb([picture.width(), picture.height()].map(|side| side as usize), &picture))
 }
 
 fn cards(ui: &Ui) -> Vec<Card> {
@@ -51,15 +50,15 @@ fn cards(ui: &Ui) -> Vec<Card> {
     })
 }
 
-fn card(ui: &mut Ui, Card { name, title, about, picture }: &Card) -> Response {
-    let height = picture.as_ref().map_or(8.0, |_| PICTURE.y);
-    let (rect, response) = ui.allocate_exact_size(vec2(PICTURE.x, height + CAPTION), Sense::CLICK);
+fn card(ui: &mut Ui, size: egui::Vec2, Card { name, title, about, picture }: &Card) -> Response {
+    let height = picture.as_ref().map_or(8.0, |_| size.y);
+    let (rect, response) = ui.allocate_exact_size(vec2(size.x, height + CAPTION), Sense::CLICK);
     response.widget_info(|| egui::WidgetInfo::labeled(egui::Role::Button, true, name));
     let painter = ui.painter_at(rect);
     painter.rect_filled(rect, 6, ui.style().interact(&response).bg_fill);
     if let Some(picture) = picture {
         let corners = egui::CornerRadius { nw: 6, ne: 6, sw: 0, se: 0 };
-        egui::Image::new(picture).corner_radius(corners).paint_at(ui, Rect::from_min_size(rect.min, PICTURE));
+        egui::Image::new(picture).corner_radius(corners).paint_at(ui, Rect::from_min_size(rect.min, size));
     }
     let middle = if picture.is_some() { rect.left_bottom() - vec2(0.0, CAPTION / 2.0) } else { rect.left_center() };
     let color = if response.hovered() { Color32::WHITE } else { theme::TEXT };
@@ -72,11 +71,14 @@ pub fn show(ui: &Ui, state: &AppState, commands: &mut Vec<Command>) {
         return;
     }
     let cards = cards(ui);
-    let room = (ui.content_rect().size() - vec2(90.0, 130.0)).max(vec2(0.0, 0.0));
+    let margins = if Layout::of(ui.ctx()).is_narrow { vec2(44.0, 110.0) } else { vec2(90.0, 130.0) };
+    let room = (ui.content_rect().size() - margins).max(vec2(100.0, 0.0));
+    let columns = (room.x / (PICTURE.x + 8.0)).floor().clamp(2.0, 6.0);
+    let size = PICTURE * ((room.x / columns - 8.0) / PICTURE.x).min(1.0);
     let mut chosen = None;
     let shown = Modal::new(egui::Id::unique("gallery")).show(ui.ctx(), |ui| {
         ui.spacing_mut().item_spacing = vec2(8.0, 8.0);
-        ui.set_width((room.x / (PICTURE.x + 8.0)).floor().clamp(1.0, 6.0) * (PICTURE.x + 8.0) + 4.0);
+        ui.set_width(columns * (size.x + 8.0) + 4.0);
         let heading = |ui: &mut Ui| ui.heading("Scenes");
         let is_closed = egui::Sides::new().show(ui, heading, |ui| ui.button("Close").clicked()).1;
         egui::ScrollArea::vertical().max_height(room.y).min_scrolled_height(room.y).show(ui, |ui| {
@@ -86,7 +88,7 @@ pub fn show(ui: &Ui, state: &AppState, commands: &mut Vec<Command>) {
                 }
                 ui.horizontal_wrapped(|ui| {
                     for each in cards.iter().filter(|each| each.picture.is_none() == are_lessons) {
-                        chosen = card(ui, each).clicked().then_some(each.name).or(chosen);
+                        chosen = card(ui, size, each).clicked().then_some(each.name).or(chosen);
                     }
                 });
             }

@@ -5,6 +5,7 @@ use egui::{Button, Modal, RichText, Ui, vec2};
 use super::widgets::{choice, is_entered, readout, row};
 use crate::app::command::Command;
 use crate::app::files::{Import, Role, UNITS};
+use crate::app::layout;
 use crate::app::state::{AppState, CloseReason};
 use crate::text::{counted, three_figures};
 
@@ -34,7 +35,7 @@ pub fn show(ui: &Ui, state: &AppState, commands: &mut Vec<Command>) {
 }
 
 fn form(import: &mut Import, ui: &mut Ui) {
-    ui.set_width(340.0);
+    ui.set_width(layout::fitting(ui.ctx(), 340.0));
     let name = import.path.file_name().unwrap_or_default().display().to_string();
     ui.add(egui::Label::new(RichText::new(name).heading()).truncate());
     ui.add_space(4.0);

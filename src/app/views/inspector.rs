@@ -1,4 +1,4 @@
-//! The inspector: the keys of the selected thing, in a card over the viewport.
+//! The inspector: the keys of the selected thing, in a card over the viewport or in the panel's place.
 
 use egui::{Align2, Rect, RichText, Ui, vec2};
 use toml::{Table, Value};
@@ -6,6 +6,7 @@ use toml::{Table, Value};
 use super::widgets::section;
 use super::{clips, field, gizmo};
 use crate::app::command::Command;
+use crate::app::layout::Layout;
 use crate::app::state::AppState;
 use crate::app::theme;
 use crate::io::scene::edit::Edit;
@@ -16,6 +17,20 @@ use crate::scene::things::Thing;
 const WIDTH: f32 = 310.0;
 
 pub fn show(ui: &Ui, viewport: Rect, state: &AppState, commands: &mut Vec<Command>) {
+    if state.selected().is_none() || Layout::of(ui.ctx()).docks_cards {
+        return;
+    }
+    let area = egui::Area::new(egui::Id::unique("inspector"))
+        .pivot(Align2::RIGHT_TOP)
+        .fixed_pos(viewport.right_top() + vec2(-10.0, 10.0));
+    let card = |ui: &mut Ui| {
+        ui.set_max_height((viewport.height() - 44.0).max(60.0));
+        contents(ui, WIDTH, state, commands);
+    };
+    area.show(ui.ctx(), |ui| theme::card().inner_margin(12).show(ui, card));
+}
+
+pub fn contents(ui: &mut Ui, width: f32, state: &AppState, commands: &mut Vec<Command>) {
     let Some((thing, name)) = state.named_selection() else { return };
     let mut table = table_of(ui, state, thing);
     let mut edits = Vec::new();
@@ -23,35 +38,28 @@ pub fn show(ui: &Ui, viewport: Rect, state: &AppState, commands: &mut Vec<Comman
     if let Some(body) = state.player.built.bodies.iter().find(|body| scene.body_named(&body.name) == Some(thing)) {
         table.entry("color").or_insert(String::from(body.color).into());
     }
-    let area = egui::Area::new(egui::Id::unique("inspector"))
-        .pivot(Align2::RIGHT_TOP)
-        .fixed_pos(viewport.right_top() + vec2(-10.0, 10.0));
-    let contents = |ui: &mut Ui| {
-        ui.set_width(WIDTH);
-        ui.set_max_height((viewport.height() - 44.0).max(60.0));
-        header(ui, &name, commands);
-        gizmo::modes(ui, state, commands);
-        clips::show(ui, state, thing, commands);
-        ui.separator();
-        egui::ScrollArea::vertical().id_salt(thing).show(ui, |ui| {
-            // The scroll bar floats over the last of the width.
-            ui.set_width(WIDTH - 10.0);
-            let keys = thing.keys();
-            // What a thing is made from, such as its grid, comes with the keys that matter most.
-            let sources = ["grid", "lathe", "outline", "mesh", "block", "scatter", "emitter", "positions"];
-            let is_first = |key: &Key| key.is_main || (table.contains_key(key.name) && sources.contains(&key.name));
-            let mut rows = |ui: &mut Ui, first: bool| {
-                let own = keys.iter().filter(|key| key.suits(&table, &keys) && is_first(key) == first);
-                let own = own.filter(|key| key.name != "animation");
-                own.for_each(|key| row(ui, &thing.key(key.name), key, table.get(key.name), &mut edits));
-            };
-            rows(ui, true);
-            if !keys.iter().all(is_first) {
-                section(ui, "More", thing.kind, false, |ui| rows(ui, false));
-            }
-        });
-    };
-    area.show(ui.ctx(), |ui| theme::card().inner_margin(12).show(ui, contents));
+    ui.set_width(width);
+    header(ui, &name, commands);
+    gizmo::modes(ui, state, commands);
+    clips::show(ui, state, thing, commands);
+    ui.separator();
+    egui::ScrollArea::vertical().id_salt(thing).show(ui, |ui| {
+        // The scroll bar floats over the last of the width.
+        ui.set_width(width - 10.0);
+        let keys = thing.keys();
+        // What a thing is made from, such as its grid, comes with the keys that matter most.
+        let sources = ["grid", "lathe", "outline", "mesh", "block", "scatter", "emitter", "positions"];
+        let is_first = |key: &Key| key.is_main || (table.contains_key(key.name) && sources.contains(&key.name));
+        let mut rows = |ui: &mut Ui, first: bool| {
+            let own = keys.iter().filter(|key| key.suits(&table, &keys) && is_first(key) == first);
+            let own = own.filter(|key| key.name != "animation");
+            own.for_each(|key| row(ui, &thing.key(key.name), key, table.get(key.name), &mut edits));
+        };
+        rows(ui, true);
+        if !keys.iter().all(is_first) {
+            section(ui, "More", thing.kind, false, |ui| rows(ui, false));
+        }
+    });
 
     let edits = edits.into_iter().map(|edit| match edit {
         Edit::Set(key, Some(Value::String(name))) if key == thing.key("name") => Edit::Rename(thing, name),

@@ -8,32 +8,47 @@ use crate::app::command::Command;
 use crate::app::files::{ExportOptions, FilePurpose, Unsaved};
 use crate::app::gizmo::Mode;
 use crate::app::history::Direction;
+use crate::app::layout::{self, Layout};
 use crate::app::playback::ViewState;
 use crate::app::state::{AppState, CloseReason};
 use crate::app::theme;
 use crate::app::tools::Tool;
+use crate::platform::IS_BROWSER;
 use crate::render::Overlay;
 
+/// A browser downloads the file with no dialog.
+const SAVE_EVERYTHING: &str = if IS_BROWSER { "Save everything" } else { "Save everything…" };
 const SHIFTED: Modifiers = Modifiers::COMMAND.plus(Modifiers::SHIFT);
 
 /// The File menu's items: a label, a tooltip, a shortcut and a command.
-fn file_items() -> [(&'static str, &'static str, Option<KeyboardShortcut>, Command); 8] {
+fn file_items() -> Vec<(&'static str, &'static str, Option<KeyboardShortcut>, Command)> {
     let plain = |key| Some(KeyboardShortcut::new(Modifiers::COMMAND, key));
     let shifted = |key| Some(KeyboardShortcut::new(SHIFTED, key));
     let dialog = Command::OpenFileDialog;
     let scene = "As it starts, in a .toml file";
     let everything = "The scene, its meshes, this moment and the timeline, in a .muslin file";
     let export = Command::SetExportForm(Some(ExportOptions::default()));
-    [
-        ("New", "An empty scene, with a floor", plain(Key::N), Command::RequestClose(CloseReason::New)),
+    let mut items = vec![
+        // A browser keeps this key for a new window of its own.
+        (
+            "New",
+            "An empty scene, with a floor",
+            plain(Key::N).filter(|_| !IS_BROWSER),
+            Command::RequestClose(CloseReason::New),
+        ),
         ("Open…", "Or drop a file on the window", plain(Key::O), dialog(FilePurpose::Open)),
         ("Import…", "Adds a figure or a garment to this scene", plain(Key::I), dialog(FilePurpose::Import)),
         ("Save scene", scene, plain(Key::S), Command::Save),
-        ("Save scene as…", scene, shifted(Key::S), dialog(FilePurpose::SaveScene)),
-        ("Save everything…", everything, None, dialog(FilePurpose::SaveEverything)),
+        (SAVE_EVERYTHING, everything, None, dialog(FilePurpose::SaveEverything)),
         ("Export…", "USD, OBJ, PLY, NPY, CSV, PNG or GIF", plain(Key::E), export),
-        ("Quit", "Closes the window", plain(Key::Q), Command::RequestClose(CloseReason::Quit)),
-    ]
+    ];
+    if IS_BROWSER {
+        items.push(("Copy link", "To this scene, with your edits and settings", None, Command::CopyLink));
+    } else {
+        items.insert(4, ("Save scene as…", scene, shifted(Key::S), dialog(FilePurpose::SaveScene)));
+        items.push(("Quit", "Closes the window", plain(Key::Q), Command::RequestClose(CloseReason::Quit)));
+    }
+    items
 }
 
 /// Redo comes first, since Undo's keys would match its keys too.
@@ -95,12 +110,16 @@ fn plain_key(event: &Event) -> Option<Command> {
 }
 
 pub fn bar(ui: &mut Ui, state: &AppState, commands: &mut Vec<Command>) {
-    let contents = |ui: &mut Ui| {
-        ui.spacing_mut().button_padding.x = 8.0;
+    let layout = Layout::of(ui.ctx());
+    let contents = |ui: &mut Ui, commands: &mut Vec<Command>| {
+        ui.spacing_mut().button_padding.x = if layout.is_narrow { 6.0 } else { 8.0 };
+        if layout.is_narrow {
+            ui.spacing_mut().item_spacing.x = 1.0;
+        }
         ui.spacing_mut().interact_size.x = 0.0;
         let scenes = ui.button("Scenes").on_hover_text("The built-in scenes and lessons");
         commands.extend(scenes.clicked().then_some(Command::ShowGallery(true)));
-        ui.menu_button("File", |ui| {
+        menu(ui, "File", |ui| {
             for (label, help, keys, command) in file_items() {
                 let keys = keys.map_or(String::new(), |keys| ui.format_shortcut(&keys));
                 if ui.add(Button::new(label).shortcut_text(keys)).on_hover_text(help).clicked() {
@@ -108,8 +127,8 @@ pub fn bar(ui: &mut Ui, state: &AppState, commands: &mut Vec<Command>) {
                 }
             }
         });
-        ui.menu_button("Add", |ui| outline::add_menu(ui, commands));
-        ui.menu_button("View", |ui| view(ui, &state.player.view, commands));
+        menu(ui, "Add", |ui| outline::add_menu(ui, commands));
+        menu(ui, "View", |ui| view(ui, &state.player.view, commands));
         ui.separator();
         for (direction, keys) in UNDO_KEYS.into_iter().rev() {
             let label = format!("{direction:?}");
@@ -119,9 +138,35 @@ pub fn bar(ui: &mut Ui, state: &AppState, commands: &mut Vec<Command>) {
                 commands.push(Command::UndoOrRedo(direction));
             }
         }
-        export::progress(ui, state, commands);
+        if !layout.is_narrow {
+            export::progress(ui, state, commands);
+        }
+        ui.with_layout(egui::Layout::right_to_left(egui::Align::Center), |ui| panel_switch(ui, state, commands));
     };
-    egui::Panel::top("menu").frame(theme::panel(8, 4)).show(ui, |ui| egui::MenuBar::new().ui(ui, contents));
+    egui::Panel::top("menu").frame(theme::panel(8, 4)).show(ui, |ui| {
+        egui::MenuBar::new().ui(ui, |ui| contents(ui, commands));
+        if layout.is_narrow && state.export.is_some() {
+            ui.horizontal(|ui| export::progress(ui, state, commands));
+        }
+    });
+}
+
+fn panel_switch(ui: &mut Ui, state: &AppState, commands: &mut Vec<Command>) {
+    let layout = Layout::of(ui.ctx());
+    let is_shown = layout.shows_panel(state);
+    let label = egui::RichText::new("Panel").color(if is_shown { theme::ACCENT } else { theme::TEXT });
+    if ui.button(label).on_hover_text("Shows or hides the settings").clicked() {
+        commands.extend(layout.shows_docked_inspector(state).then_some(Command::Select(None)));
+        commands.push(Command::ShowPanel(!is_shown));
+    }
+}
+
+/// A menu that scrolls if the screen is too short for it.
+fn menu(ui: &mut Ui, title: &str, contents: impl FnOnce(&mut Ui)) {
+    let room = ui.content_rect().height() - 70.0;
+    ui.menu_button(title, |ui| {
+        egui::ScrollArea::vertical().max_height(room).min_scrolled_height(room).show(ui, contents)
+    });
 }
 
 fn view(ui: &mut Ui, view: &ViewState, commands: &mut Vec<Command>) {
@@ -150,7 +195,7 @@ pub fn ask_about_work(ui: &Ui, state: &AppState, commands: &mut Vec<Command>) {
     let unsaved = state.work_at_risk(&closing);
     let has_work = unsaved.is_any();
     let shown = Modal::new(egui::Id::unique("unsaved")).show(ui.ctx(), |ui| {
-        ui.set_width(340.0);
+        ui.set_width(layout::fitting(ui.ctx(), 340.0));
         ui.heading(if has_work { "Save your work?" } else { "Quit now?" });
         if has_work {
             ui.label(format!("Your {} in “{}” are not saved.", listed(&unsaved), state.player.title()));
@@ -163,7 +208,7 @@ pub fn ask_about_work(ui: &Ui, state: &AppState, commands: &mut Vec<Command>) {
         }
         ui.add_space(6.0);
         let buttons = |ui: &mut Ui| {
-            let save = if unsaved.needs_timeline() { "Save everything…" } else { "Save" };
+            let save = if unsaved.needs_timeline() { SAVE_EVERYTHING } else { "Save" };
             let saves = has_work && (ui.add(Button::new(save).selected(true)).clicked() || is_entered(ui));
             [saves, ui.button(if has_work { "Discard" } else { "Quit" }).clicked(), ui.button("Cancel").clicked()]
         };

@@ -1,6 +1,7 @@
 //! The views. Each reads the state and pushes commands, and none changes the state itself.
 
 mod annotations;
+mod benchmark;
 pub mod charts;
 mod clips;
 mod controls;
@@ -18,4 +19,5 @@ pub mod panel;
 mod plot;
 pub mod scene;
 pub mod timeline;
+pub mod toolbar;
 mod widgets;

@@ -5,6 +5,7 @@ use std::time::Duration;
 use egui::{Align2, Color32, Rect, RichText, Ui, vec2};
 
 use crate::app::command::Command;
+use crate::app::layout::Layout;
 use crate::app::state::AppState;
 use crate::app::theme;
 
@@ -17,26 +18,28 @@ pub fn show(ui: &Ui, viewport: Rect, state: &AppState, commands: &mut Vec<Comman
     if blow_up.is_none() && player.error.is_none() && toast.is_none() {
         return;
     }
+    let top = if Layout::of(ui.ctx()).docks_cards { 10.0 } else { 62.0 };
+    let width = (viewport.width() - 50.0).clamp(100.0, 420.0);
     let area =
-        egui::Area::new(egui::Id::unique("notice")).pivot(Align2::LEFT_TOP).fixed_pos(viewport.min + vec2(12.0, 58.0));
+        egui::Area::new(egui::Id::unique("notice")).pivot(Align2::LEFT_TOP).fixed_pos(viewport.min + vec2(12.0, top));
     area.order(egui::Order::Foreground).show(ui.ctx(), |ui| {
-        if blow_up.is_some_and(|message| card(ui, &message, theme::ERROR, Some("Start again"))) {
+        if blow_up.is_some_and(|message| card(ui, width, &message, theme::ERROR, Some("Start again"))) {
             commands.push(Command::Reset);
         }
-        if player.error.as_ref().is_some_and(|message| card(ui, message, theme::ERROR, Some("Dismiss"))) {
+        if player.error.as_ref().is_some_and(|message| card(ui, width, message, theme::ERROR, Some("Dismiss"))) {
             commands.push(Command::DismissError);
         }
         if let Some((news, _)) = toast {
-            card(ui, news, theme::SUCCESS, None);
+            card(ui, width, news, theme::SUCCESS, None);
             ui.request_repaint_after_secs(0.5);
         }
     });
 }
 
 /// Shows a card, and returns whether its button was clicked.
-fn card(ui: &mut Ui, message: &str, color: Color32, button: Option<&str>) -> bool {
+fn card(ui: &mut Ui, width: f32, message: &str, color: Color32, button: Option<&str>) -> bool {
     let contents = |ui: &mut Ui| {
-        ui.set_max_width(420.0);
+        ui.set_max_width(width);
         ui.label(RichText::new(sentence(message)).color(color));
         button.is_some_and(|label| ui.button(label).clicked())
     };

@@ -3,9 +3,10 @@
 use egui::{ProgressBar, RichText, Ui};
 
 use super::widgets::{bar, readout, section};
-use super::{charts, controls, outline};
+use super::{benchmark, charts, controls, inspector, outline};
 use crate::app::command::Command;
 use crate::app::job::Status;
+use crate::app::layout::Layout;
 use crate::app::playback::{Player, SOLVER};
 use crate::app::state::AppState;
 use crate::app::theme;
@@ -40,13 +41,28 @@ const CLOCK: &[PanelControl] = &[
 const LAB: &[PanelControl] =
     &[PanelControl::Integrators, PanelControl::Exact, PanelControl::Trail, PanelControl::SpeedLimit];
 
+/// Shows the panel, or on a small screen the inspector in its place.
 pub fn show(ui: &mut Ui, state: &AppState, commands: &mut Vec<Command>) {
+    let layout = Layout::of(ui.ctx());
+    let is_inspector = layout.shows_docked_inspector(state);
+    if !is_inspector && !layout.shows_panel(state) {
+        return;
+    }
+    let room = ui.available_size();
     // In a narrow window the panel shrinks, so that it never covers the middle.
-    let width = PANEL_WIDTH.min(ui.available_width() * 0.375);
+    let width = if layout.is_narrow { room.x } else { PANEL_WIDTH.min(room.x * 0.42) };
+    let panel = match layout.is_narrow {
+        true => egui::Panel::bottom("sheet").exact_size(room.y * 0.42),
+        false => egui::Panel::left("panel").exact_size(width),
+    };
     let frame = theme::panel(14, 12);
-    egui::Panel::left("panel").frame(frame).resizable(false).exact_size(width).show(ui, |ui| {
+    let width = width.max(NARROWEST_PANEL) - frame.total_margin().sum().x - 2.0;
+    panel.frame(frame).resizable(false).show(ui, |ui| {
+        if is_inspector {
+            return inspector::contents(ui, width, state, commands);
+        }
         egui::ScrollArea::both().auto_shrink(false).show(ui, |ui| {
-            ui.set_width(width.max(NARROWEST_PANEL) - frame.total_margin().sum().x - 2.0);
+            ui.set_width(width);
             sections(ui, state, commands);
         });
     });
@@ -79,6 +95,7 @@ fn sections(ui: &mut Ui, state: &AppState, commands: &mut Vec<Command>) {
         ui.add_space(3.0);
         lockstep(ui, state, commands);
     });
+    section(ui, "Benchmark", id, false, |ui| benchmark::show(ui, &state.benchmark, commands));
     section(ui, "Clock", id, false, |ui| rest(ui, CLOCK, commands));
     section(ui, "Lab", id, false, |ui| {
         rest(ui, LAB, commands);

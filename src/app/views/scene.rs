@@ -1,6 +1,6 @@
-//! The viewport's own interface: pointer input, the toolbar, and what is drawn over the scene.
+//! The viewport's own interface: pointer input, and what is drawn over the scene.
 
-use egui::{Align2, Button, CursorIcon, Event, Pos2, Rect, Response, RichText, Stroke, Ui, vec2};
+use egui::{Align2, CursorIcon, Event, Pos2, Response, Stroke, Ui};
 
 use super::{annotations, gizmo};
 use crate::app::command::{Command, PointerInput};
@@ -8,20 +8,22 @@ use crate::app::state::AppState;
 use crate::app::theme;
 use crate::app::tools::{GRAB_RADIUS, GUST_RADIUS, Gesture, Press, Tool, Tools};
 use crate::app::viewport::Pane;
-use crate::io::snapshot::Stuff;
 
 pub fn read_pointer(ui: &Ui, viewport: &Response, panes: Vec<Pane>, commands: &mut Vec<Command>) {
+    let is_covered = |at: Pos2| ui.layer_id_at(at).is_some_and(|layer| layer != ui.layer_id());
+    let is_on_viewport = |at: Pos2| viewport.rect.contains(at) && !is_covered(at);
+    let fingers = ui.multi_touch().filter(|fingers| is_on_viewport(fingers.start_pos));
     let mut input = ui.input(|input| PointerInput {
         events: input.events.clone(),
         state: input.pointer.clone(),
+        fingers,
         time: input.time,
         panes,
     });
-    let is_covered = |at: Pos2| ui.layer_id_at(at).is_some_and(|layer| layer != ui.layer_id());
     input.events.retain(|event| !matches!(event, Event::PointerButton { pos, pressed: true, .. } if is_covered(*pos)));
-    commands.push(Command::Pointer(input));
+    commands.push(Command::Pointer(input.into()));
     let zoom = ui.input(|input| input.zoom_delta() * (input.smooth_scroll_delta.y / 300.0).exp());
-    commands.extend(viewport.hovered().then_some(Command::Zoom(zoom)));
+    commands.extend((viewport.hovered() && fingers.is_none()).then_some(Command::Zoom(zoom)));
 }
 
 /// Draws the gizmo and the annotations, and then the tool's cursor, gesture and hint.
@@ -58,30 +60,12 @@ pub fn show(ui: &Ui, viewport: &Response, panes: &[Pane], state: &AppState) {
         hint("Drop a figure or a garment here, choose something from Add, or pour some sand", theme::ACCENT);
     } else if panes.len() == 1 && player.scene.description.lab.plots.is_empty() && player.view.overlay.is_none() {
         let action = state.gizmo().map_or(tool.hint(), |gizmo| gizmo.mode.hint());
-        hint(&format!("{action}  ·  Right-drag orbits  ·  Scroll zooms"), theme::FAINT);
+        let text = if theme::is_touch(ui.ctx()) {
+            let action = action.replace("Click", "Tap").replace("click", "tap").replace("the button", "a finger");
+            format!("{action}\nTwo fingers orbit and zoom")
+        } else {
+            format!("{action}  ·  Right-drag orbits  ·  Scroll zooms")
+        };
+        hint(&text, theme::FAINT);
     }
-}
-
-pub fn toolbar(ui: &Ui, viewport: Rect, state: &AppState, commands: &mut Vec<Command>) {
-    let area =
-        egui::Area::new(egui::Id::unique("toolbar")).pivot(Align2::LEFT_TOP).fixed_pos(viewport.min + vec2(12.0, 10.0));
-    let buttons = |ui: &mut Ui| {
-        ui.spacing_mut().item_spacing.x = 3.0;
-        for (tool, key) in Tool::ALL {
-            let button = Button::selectable(state.tools.tool == tool, format!("{tool:?}"))
-                .right_text(RichText::new(key.name()).size(10.5).weak())
-                .min_size(vec2(0.0, 28.0));
-            if ui.add(button).on_hover_text(format!("{} ({})", tool.hint(), key.name())).clicked() {
-                commands.push(Command::SetTool(tool));
-            }
-        }
-        if state.tools.tool == Tool::Pour {
-            ui.separator();
-            for (stuff, label) in [(Stuff::Sand, "Sand"), (Stuff::Water, "Water")] {
-                let is_clicked = ui.selectable_label(state.tools.stuff == stuff, label).clicked();
-                commands.extend(is_clicked.then_some(Command::SetPoured(stuff)));
-            }
-        }
-    };
-    area.show(ui.ctx(), |ui| theme::card().inner_margin(5).show(ui, |ui| ui.horizontal(buttons)));
 }

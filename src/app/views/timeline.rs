@@ -3,6 +3,7 @@
 use egui::{Button, Color32, Rect, RichText, Sense, Ui, pos2, vec2};
 
 use crate::app::command::Command;
+use crate::app::layout::Layout;
 use crate::app::playback::Player;
 use crate::app::state::AppState;
 use crate::app::theme;
@@ -11,17 +12,30 @@ use crate::text::{bytes, grouped};
 
 /// A timeline shows at least so many seconds, so that its start does not rush by.
 const LEAST_SPAN: f64 = 10.0;
+const TRACK_HEIGHT: f32 = 26.0;
 
 pub fn show(ui: &mut Ui, state: &AppState, commands: &mut Vec<Command>) {
-    let panel = egui::Panel::bottom("timeline").frame(theme::panel(10, 6)).resizable(false).exact_size(40.0);
-    panel.show(ui, |ui| ui.horizontal_centered(|ui| bar(ui, &state.player, commands)));
+    let player = &state.player;
+    let is_narrow = Layout::of(ui.ctx()).is_narrow;
+    let row = ui.spacing().interact_size.y.max(28.0);
+    let height = 12.0 + row + if is_narrow { TRACK_HEIGHT + ui.spacing().item_spacing.y } else { 0.0 };
+    let panel = egui::Panel::bottom("timeline").frame(theme::panel(10, 6)).resizable(false).exact_size(height);
+    panel.show(ui, |ui| {
+        if is_narrow {
+            track(ui, player, commands);
+        }
+        ui.horizontal_centered(|ui| bar(ui, player, is_narrow, commands));
+    });
 }
 
-fn bar(ui: &mut Ui, player: &Player, commands: &mut Vec<Command>) {
+/// The buttons and the status. On a narrow screen the track has a row of its own, and otherwise lies between them.
+fn bar(ui: &mut Ui, player: &Player, is_narrow: bool, commands: &mut Vec<Command>) {
     let can_run = !player.has_blown_up();
     ui.spacing_mut().item_spacing.x = 4.0;
     let mut button = |text: &str, enabled: bool, help: &str, command: Command| {
-        let button = Button::new(text).selected(text == "Play" && enabled).min_size(vec2(58.0, 26.0));
+        let button = Button::new(text)
+            .selected(text == "Play" && enabled)
+            .min_size(vec2(if is_narrow { 52.0 } else { 58.0 }, 26.0));
         commands.extend(ui.add_enabled(enabled, button).on_hover_text(help).clicked().then_some(command));
     };
     button(if player.paused { "Play" } else { "Pause" }, can_run, "Space", Command::TogglePause);
@@ -29,14 +43,16 @@ fn bar(ui: &mut Ui, player: &Player, commands: &mut Vec<Command>) {
     let help = "Start again with an empty timeline, keeping these settings (R). Undo brings it back.";
     button("Reset", true, help, Command::Reset);
     ui.with_layout(egui::Layout::right_to_left(egui::Align::Center), |ui| {
-        ui.spacing_mut().item_spacing.x = 10.0;
-        status(ui, player, commands);
-        track(ui, player, commands);
+        ui.spacing_mut().item_spacing.x = if is_narrow { 0.0 } else { 10.0 };
+        status(ui, player, is_narrow, commands);
+        if !is_narrow {
+            track(ui, player, commands);
+        }
     });
 }
 
 /// Shows the time and the speed at a fixed width, so that the track does not change size while it is dragged.
-fn status(ui: &mut Ui, player: &Player, commands: &mut Vec<Command>) {
+fn status(ui: &mut Ui, player: &Player, is_narrow: bool, commands: &mut Vec<Command>) {
     let run = player.leader();
     let rates = &player.rates;
     let time = run.session.time();
@@ -51,16 +67,18 @@ fn status(ui: &mut Ui, player: &Player, commands: &mut Vec<Command>) {
     };
     let help = "Play repeats what you did after this moment. This button discards that, as does a tool or an edit.";
     if !is_rewound {
-        ui.add_sized([136.0, 26.0], egui::Label::new(speed).truncate());
+        ui.add_sized([if is_narrow { 108.0 } else { 136.0 }, 26.0], egui::Label::new(speed).truncate());
     } else if ui.add_sized([136.0, 26.0], Button::new("Continue from here")).on_hover_text(help).clicked() {
         commands.push(Command::Branch);
     }
-    ui.add_sized([58.0, 26.0], egui::Label::new(format!("{time:.2} s")).truncate());
+    if ui.available_width() > 40.0 {
+        ui.add_sized([ui.available_width().min(58.0), 26.0], egui::Label::new(format!("{time:.2} s")).truncate());
+    }
 }
 
 fn track(ui: &mut Ui, player: &Player, commands: &mut Vec<Command>) {
     let (whole, response) =
-        ui.allocate_exact_size(vec2(ui.available_width().max(30.0), 26.0), Sense::CLICK | Sense::DRAG);
+        ui.allocate_exact_size(vec2(ui.available_width().max(30.0), TRACK_HEIGHT), Sense::CLICK | Sense::DRAG);
     response.widget_info(|| egui::WidgetInfo::labeled(egui::Role::Slider, true, "timeline"));
     let run = player.leader();
     let rail = whole.shrink2(vec2(14.0, 10.0));

@@ -58,7 +58,11 @@ pub fn choice<T: Copy + PartialEq>(
     name: fn(T) -> &'static str,
 ) -> Response {
     let combo = egui::ComboBox::from_id_salt(id).selected_text(name(*value));
-    let list = |ui: &mut Ui| choices.iter().for_each(|&choice| drop(ui.selectable_value(value, choice, name(choice))));
+    let list = |ui: &mut Ui| {
+        // A tap that begins and ends in one frame would leave the list behind the dialog that it belongs to.
+        ui.move_to_top(ui.layer_id());
+        choices.iter().for_each(|&choice| drop(ui.selectable_value(value, choice, name(choice))))
+    };
     combo.show_ui(ui, list).response
 }
 

@@ -1,7 +1,6 @@
 //! `muslin bench`: times the steps of scenes on one or two backends.
 
 mod baseline;
-mod ladder;
 mod page;
 mod report;
 mod survey;
@@ -13,7 +12,6 @@ use std::time::Duration;
 use clap::Args;
 
 use self::baseline::Baseline;
-use self::ladder::{Climb, LADDERS, Patience, Stop};
 use self::page::Page;
 use self::report::{Report, Row};
 use self::survey::{Brief, Survey};
@@ -27,6 +25,7 @@ use crate::io::files::extension;
 use crate::io::scene::Scene;
 use crate::sandbox::Session;
 use crate::solver::BackendKind;
+use crate::study::ladder::{self, Climb, LADDERS, Patience, Stop};
 use crate::study::{bandwidth, bench};
 use crate::text::grouped;
 
@@ -136,7 +135,7 @@ impl Bench {
                 Some(Stop { cause, .. }) => return Err(cause),
                 None => {}
             }
-            if self.count.is_empty() { climb.add_to(report, ladder, backend) } else { report.rows.extend(climb.rows) }
+            if self.count.is_empty() { report.add(ladder, backend, climb) } else { report.rows.extend(climb.rows) }
         }
         with_copy_speed(report.rows.iter_mut().filter(|row| row.backend == backend), backend, adapters)
     }
@@ -150,7 +149,7 @@ impl Bench {
         report: &mut Report,
     ) -> Result<Result<ExitCode>> {
         let steps =
-            |scene: &Scene| if self.length.is_given() { self.length.some_steps(scene) } else { Ok(survey::STEPS) };
+            |scene: &Scene| if self.length.is_given() { self.length.some_steps(scene) } else { Ok(ladder::STEPS) };
         let brief = Brief { backends, overrides: &self.changes.overrides()?, counts: &self.count, steps: &steps };
         let survey = Survey::run(&brief, adapters)?;
         page.write(&survey)?;
@@ -162,7 +161,7 @@ impl Bench {
             }
             None => Ok(ExitCode::SUCCESS),
         };
-        survey.climbs.into_iter().for_each(|(ladder, backend, climb)| climb.add_to(report, ladder, backend));
+        survey.climbs.into_iter().for_each(|(ladder, backend, climb)| report.add(ladder, backend, climb));
         Ok(outcome)
     }
 }

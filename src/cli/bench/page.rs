@@ -4,7 +4,6 @@ use std::path::{Path, PathBuf};
 
 use percent_encoding::{AsciiSet, NON_ALPHANUMERIC, utf8_percent_encode};
 
-use super::ladder::{Climb, LADDERS, Ladder, Stop};
 use super::report::{Row, invocations, line_of, ms, percent};
 use super::survey::{CHECKED_STEPS, Survey};
 use crate::compute::device::describe_kind;
@@ -12,6 +11,7 @@ use crate::error::Result;
 use crate::io::export::{Output, svg};
 use crate::solver::BackendKind;
 use crate::solver::plan::pass_label;
+use crate::study::ladder::{Climb, LADDERS, Ladder, Stop};
 use crate::text::{bytes, grouped, three_figures};
 
 const IN_A_LINK: &AsciiSet = &NON_ALPHANUMERIC.remove(b'-').remove(b'_').remove(b'.');
@@ -67,7 +67,7 @@ Every figure was measured by `muslin bench --report`. A step is 1/60 s. Its time
 that a pass must read and write, so a pass that is near the speed of a plain copy is limited by memory. Invocations are a range
 where the GPU decides for itself whether a dispatch is needed.";
 
-fn climbs_of<'a>(survey: &'a Survey, ladder: &Ladder) -> impl Iterator<Item = (BackendKind, &'a Climb)> {
+fn climbs_of<'a>(survey: &'a Survey, ladder: &Ladder) -> impl Iterator<Item = (BackendKind, &'a Climb<Row>)> {
     survey.climbs.iter().filter(|(own, ..)| own.name == ladder.name).map(|(_, backend, climb)| (*backend, climb))
 }
 
@@ -103,7 +103,7 @@ fn machine(survey: &Survey) -> String {
 fn real_time(survey: &Survey) -> String {
     let mut backends = Vec::from_iter(survey.climbs.iter().map(|(_, backend, _)| format!(">{}", backend.name())));
     backends.dedup();
-    let largest = |(_, climb): (BackendKind, &Climb)| match climb.real_time {
+    let largest = |(_, climb): (BackendKind, &Climb<Row>)| match climb.real_time {
         None if climb.rows.is_empty() => "not measured".into(),
         None => format!("under {}", grouped(climb.rows[0].timing.particles)),
         Some(count) if climb.rows.iter().all(|row| row.timing.particles <= count) => {

@@ -1,5 +1,6 @@
 //! Formats a benchmark's results as tables, JSON and plot lines.
 
+use std::borrow::Borrow;
 use std::fmt;
 
 use serde::Serialize;
@@ -11,6 +12,7 @@ use crate::simulation::PassCost;
 use crate::solver::BackendKind;
 use crate::solver::plan::pass_label;
 use crate::study::bench::Timing;
+use crate::study::ladder::{Climb, Ladder};
 use crate::text::{bytes, grouped, three_figures};
 
 /// The version of the JSON format, which users keep as baselines.
@@ -123,7 +125,18 @@ impl Row {
     }
 }
 
+impl Borrow<Timing> for Row {
+    fn borrow(&self) -> &Timing {
+        &self.timing
+    }
+}
+
 impl Report {
+    pub fn add(&mut self, ladder: &Ladder, backend: BackendKind, climb: Climb<Row>) {
+        self.real_time.push(RealTime { scene: ladder.name, backend, particles: climb.real_time });
+        self.rows.extend(climb.rows);
+    }
+
     /// A line that names each backend and the hardware that it ran on.
     pub fn hardware(&self) -> String {
         let mut each: Vec<_> =

@@ -2,7 +2,7 @@
 
 use std::time::{Duration, Instant};
 
-use super::ladder::{Climb, LADDERS, Ladder, Patience};
+use super::report::Row;
 use super::{time_scene, with_copy_speed};
 use crate::cli::console::Progress;
 use crate::cli::options::build;
@@ -10,14 +10,13 @@ use crate::compute::device::{Adapters, Gpu};
 use crate::error::{Error, Result};
 use crate::io::scene::{Override, Scene};
 use crate::solver::BackendKind;
+use crate::study::ladder::{Climb, LADDERS, Ladder, Patience};
 use crate::study::{Comparison, lockstep};
 
 /// The time to plan for. The rest of the five minutes is for work that cannot be cut short, such as one slow step.
 const BUDGET: Duration = Duration::from_secs(255);
 /// The most of it that the checks may take.
 const FOR_CHECKS: Duration = Duration::from_secs(90);
-/// The steps that are timed at each count, unless an option gives others. One second brings each scene into contact.
-pub const STEPS: u64 = 60;
 /// The particles and the steps of each check.
 const CHECKED_COUNT: u64 = 256;
 pub const CHECKED_STEPS: u64 = 24;
@@ -27,7 +26,7 @@ pub struct Survey {
     /// The GPU, or why there is none. None if only other backends were asked for.
     pub adapter: Option<Result<Gpu>>,
     pub checks: Vec<(&'static Ladder, Result<Comparison>)>,
-    pub climbs: Vec<(&'static Ladder, BackendKind, Climb)>,
+    pub climbs: Vec<(&'static Ladder, BackendKind, Climb<Row>)>,
     pub took: Duration,
 }
 

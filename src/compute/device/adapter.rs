@@ -6,9 +6,14 @@ use wgpu::DeviceType::{self, Cpu, DiscreteGpu, IntegratedGpu, Other, VirtualGpu}
 
 use super::Gpu;
 use crate::error::{Error, Result};
+use crate::platform::{IS_BROWSER, block_on};
 
-const NO_ADAPTER: &str = "no GPU adapter was found. Install your GPU's driver, or a software one (on Debian and Ubuntu: \
-    `apt install mesa-vulkan-drivers libvulkan1`)";
+const NO_ADAPTER: &str = if IS_BROWSER {
+    "the browser offers no GPU. Check that its graphics acceleration is on, and start it again"
+} else {
+    "no GPU adapter was found. Install your GPU's driver, or a software one (on Debian and Ubuntu: \
+    `apt install mesa-vulkan-drivers libvulkan1`)"
+};
 
 /// The machine's adapters and the user's choice among them. No driver is loaded until one is asked for.
 #[derive(Clone, Debug)]
@@ -51,7 +56,14 @@ impl Adapters {
 
     /// Every adapter, with discrete GPUs first and software ones last.
     pub fn list(&self) -> Result<Vec<wgpu::Adapter>> {
-        let mut adapters = pollster::block_on(self.instance().enumerate_adapters(wgpu::Backends::all()));
+        let mut adapters = if IS_BROWSER {
+            // A browser offers one adapter, and unless asked for a fast one, the one that saves power.
+            let power_preference = wgpu::PowerPreference::HighPerformance;
+            let options = wgpu::RequestAdapterOptions { power_preference, ..Default::default() };
+            Vec::from_iter(block_on(self.instance().request_adapter(&options)))
+        } else {
+            block_on(self.instance().enumerate_adapters(wgpu::Backends::all()))
+        };
         let order = [DiscreteGpu, IntegratedGpu, VirtualGpu, Other, Cpu];
         adapters.sort_by_key(|adapter| order.iter().position(|&kind| kind == adapter.get_info().device_type));
         if adapters.is_empty() { Err(Error::Device(NO_ADAPTER.into())) } else { Ok(adapters) }
@@ -76,7 +88,7 @@ impl Adapters {
             return Ok(gpu.clone());
         }
         let adapter = self.choose(suits)?;
-        let gpu = pollster::block_on(Gpu::open(adapter.limits(), adapter.features(), adapter))?;
+        let gpu = block_on(Gpu::open(adapter.limits(), adapter.features(), adapter))?;
         Ok(self.opened.get_or_init(|| gpu).clone())
     }
 

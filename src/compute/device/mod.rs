@@ -19,6 +19,7 @@ mod upload;
 
 use std::sync::atomic::{AtomicBool, AtomicU64};
 use std::sync::{Arc, Mutex, OnceLock};
+use std::task::Poll;
 
 pub use self::adapter::{Adapters, describe_kind};
 pub use self::buffer::{Buffers, Uniform};
@@ -30,6 +31,7 @@ pub use self::pipelines::{Compute, compile};
 pub use self::stalls::Stall;
 pub use self::stopwatch::Stopwatch;
 use crate::error::{Error, Result};
+use crate::platform::{IS_BROWSER, block_on};
 
 /// The most storage buffers that any shader has a use for.
 const MOST_BINDINGS: u32 = 32;
@@ -94,7 +96,8 @@ impl Gpu {
             adapter,
             device,
             queue,
-            name: info.name,
+            // A browser may keep the name to itself.
+            name: if info.name.is_empty() { "WebGPU".into() } else { info.name },
             is_software: info.device_type == wgpu::DeviceType::Cpu,
             has_own_memory: info.device_type == wgpu::DeviceType::DiscreteGpu,
             stalls: Arc::default(),
@@ -127,9 +130,25 @@ impl Gpu {
         self.check()?;
         if matches!(how, wgpu::PollType::Wait { .. }) {
             self.stalls.note(Stall::Wait);
+            if IS_BROWSER {
+                self.wait_for_queue();
+            }
         }
         self.guarded(|| self.device.poll(how))?.map_err(|error| self.failed(error))?;
         self.check()
+    }
+
+    /// In a browser a poll does nothing. The one way to wait is for all submitted work, through a callback.
+    fn wait_for_queue(&self) {
+        let mut has_asked = false;
+        block_on(std::future::poll_fn(|context| {
+            if std::mem::replace(&mut has_asked, true) {
+                return Poll::Ready(());
+            }
+            let waker = context.waker().clone();
+            self.queue.on_submitted_work_done(|| waker.wake());
+            Poll::Pending
+        }));
     }
 
     pub fn has_subgroups(&self) -> bool {

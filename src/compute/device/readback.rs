@@ -8,6 +8,7 @@ use wgpu::{Buffer, BufferUsages};
 
 use super::{Gpu, Pending};
 use crate::error::Result;
+use crate::platform::IS_BROWSER;
 
 /// The most bytes of idle staging buffers to keep.
 const MOST_KEPT: u64 = 256 << 20;
@@ -65,6 +66,10 @@ impl Gpu {
         let gpu = self.clone();
         Pending::after(self.clone(), arrival.clone(), move || {
             if arrival.get().is_none() {
+                gpu.wait()?;
+            }
+            // A browser runs the callback only while this task is suspended.
+            while IS_BROWSER && arrival.get().is_none() {
                 gpu.wait()?;
             }
             // Another thread's poll may not have run the callback yet, so wait for it.

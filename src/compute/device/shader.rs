@@ -75,7 +75,11 @@ impl Shader {
             (entry.name.clone(), EntryPoint { bindings, workgroup_size: entry.workgroup_size[0], size_constant })
         });
         let entry_points = entry_points.collect();
-        let source = wgpu::ShaderSource::Naga(Cow::Owned(parsed));
+        // For a browser wgpu would write the module as WGSL again, and the largest f32 as a number that is out of range.
+        let source = match cfg!(target_arch = "wasm32") {
+            true => wgpu::ShaderSource::Wgsl(source.into()),
+            false => wgpu::ShaderSource::Naga(Cow::Owned(parsed)),
+        };
         Self {
             module: gpu.device.create_shader_module(wgpu::ShaderModuleDescriptor { label: None, source }),
             entry_points,
@@ -115,11 +119,15 @@ impl Bindings {
 /// Translates every entry point for Metal, DirectX and Vulkan, with all `override`s at 0 and then at 1.
 ///
 /// Those that have a default are sizes, and keep it. With `MUSLIN_HLSL_FOLDER` set, it writes the HLSL there, for
-/// `.ci/check-hlsl`.
+/// `.ci/check-hlsl`. `MUSLIN_WGSL_FOLDER` does the same with the WGSL, for `.ci/check-wasm`.
 #[cfg(test)]
 pub fn assert_portable(source: &str) -> naga::Module {
     use naga::back::{PipelineConstants, hlsl, msl, pipeline_constants, spv};
 
+    if let Some(folder) = std::env::var_os("MUSLIN_WGSL_FOLDER") {
+        let file = format!("{:x}.wgsl", xxhash_rust::xxh3::xxh3_64(source.as_bytes()));
+        std::fs::write(std::path::Path::new(&folder).join(file), source).unwrap();
+    }
     let (whole, info) = analyse(source);
     // Mesa 22's software driver writes past an array when a shader branches on a fourth uniform buffer.
     let uniforms = whole.global_variables.iter().filter(|(_, global)| global.space == naga::AddressSpace::Uniform);

@@ -9,6 +9,7 @@ use bytemuck::Pod;
 
 use super::Gpu;
 use super::deferred::Target;
+use crate::platform::IS_BROWSER;
 
 /// The most bytes that are staged between two submissions.
 pub(super) const PIECE: usize = 16 << 20;
@@ -66,6 +67,10 @@ impl Gpu {
 
     /// Submits the piece if `bytes` more would overfill it. It waits only for the one before, so the device stays busy.
     fn reserve_staging(&self, bytes: usize) {
+        // A browser stages writes itself. A wait there would end the frame, and with it the life of the canvas's texture.
+        if IS_BROWSER {
+            return;
+        }
         let mut staging = self.staging.lock().unwrap_or_else(PoisonError::into_inner);
         if staging.filled + bytes > PIECE {
             staging.filled = 0;

@@ -234,7 +234,11 @@ mod x86;
 vector!(Baseline, "SSE2", f32x4<fearless_simd::Sse2>, unsafe { fearless_simd::Sse2::assume_supported() }, |v| [v]);
 #[cfg(target_arch = "aarch64")]
 vector!(Baseline, "NEON", f32x4<fearless_simd::Neon>, unsafe { fearless_simd::Neon::assume_supported() }, |v| [v]);
-#[cfg(not(any(target_arch = "x86_64", target_arch = "aarch64")))]
+#[cfg(target_feature = "simd128")]
+vector!(Baseline, "SIMD128", f32x4<fearless_simd::WasmSimd128>, fearless_simd::WasmSimd128::assume_supported(), |v| [
+    v
+]);
+#[cfg(not(any(target_arch = "x86_64", target_arch = "aarch64", target_feature = "simd128")))]
 vector!(Baseline, "no SIMD", f32x4<fearless_simd::Fallback>, fearless_simd::Fallback::new(), |v| [v]);
 
 impl Shuffles for Baseline {

@@ -10,22 +10,52 @@ use tempfile::TempPath;
 
 use crate::error::{Error, Result};
 use crate::io::files::{destination, folder_of};
+use crate::io::transfers::Download;
+use crate::platform::IS_BROWSER;
 use crate::text::cause;
 
 /// A file being written, which appears whole or not at all. Any older file is untouched until this one is finished.
 pub struct Output {
-    writer: BufWriter<File>,
-    draft: Draft,
+    path: PathBuf,
+    writer: BufWriter<Sink>,
 }
 
-/// An output's temporary file, until it is renamed into place. Dropping it deletes the file.
+enum Sink {
+    Disk(File, Temporary),
+    Browser(Download),
+}
+
+/// A complete output that has yet to be put in place. Dropping it deletes it.
 pub(super) struct Draft {
     path: PathBuf,
-    /// `path` with symbolic links followed, so that writing to a link does not replace the link.
+    contents: Contents,
+}
+
+enum Contents {
+    Disk(Temporary),
+    Browser(Download),
+}
+
+/// An output's temporary file, until it is renamed into place.
+struct Temporary {
+    /// The output's path with symbolic links followed, so that writing to a link does not replace the link.
     target: PathBuf,
-    /// The temporary path at which the draft can be read until it is published.
-    pub location: TempPath,
+    location: TempPath,
     _listed: Listed,
+}
+
+impl Write for Sink {
+    fn write(&mut self, bytes: &[u8]) -> std::io::Result<usize> {
+        match self {
+            Self::Disk(file, _) => file.write(bytes),
+            Self::Browser(download) => download.write(bytes),
+        }
+    }
+
+    /// Neither has a buffer of its own.
+    fn flush(&mut self) -> std::io::Result<()> {
+        Ok(())
+    }
 }
 
 /// Held while several files change together.
@@ -47,6 +77,9 @@ impl Drop for Listed {
 
 impl Output {
     pub fn create(path: &Path) -> Result<Self> {
+        if IS_BROWSER {
+            return Ok(Self { path: path.into(), writer: BufWriter::new(Sink::Browser(Download::new())) });
+        }
         let older = replaceable(path)?;
         let target = destination(path);
         let mut drafts = unfinished();
@@ -57,8 +90,8 @@ impl Output {
         // A failure is ignored, since some file systems have no permissions.
         older.map(|older| file.set_permissions(older.permissions()));
         drafts.insert(location.to_path_buf());
-        let draft = Draft { path: path.into(), target, _listed: Listed(location.to_path_buf()), location };
-        Ok(Self { writer: BufWriter::new(file), draft })
+        let temporary = Temporary { target, _listed: Listed(location.to_path_buf()), location };
+        Ok(Self { path: path.into(), writer: BufWriter::new(Sink::Disk(file, temporary)) })
     }
 
     /// Deletes every draft and calls `end`, for a process that must exit at once. No draft can be created in between.
@@ -77,22 +110,22 @@ impl Output {
 
     /// Lets `write!` and `writeln!` write to an output, with errors that name its path.
     pub fn write_fmt(&mut self, text: std::fmt::Arguments) -> Result<()> {
-        self.writer.write_fmt(text).map_err(|error| failed(&self.draft.path, &error))
+        self.writer.write_fmt(text).map_err(|error| failed(&self.path, &error))
     }
 
     pub fn write_all(&mut self, bytes: &[u8]) -> Result<()> {
-        self.writer.write_all(bytes).map_err(|error| failed(&self.draft.path, &error))
+        self.writer.write_all(bytes).map_err(|error| failed(&self.path, &error))
     }
 
     /// Calls `write` for the rest of the contents, and then finishes the file.
     pub fn finish_with(mut self, write: impl FnOnce(&mut dyn Write) -> std::io::Result<()>) -> Result<()> {
-        write(&mut self.writer).map_err(|error| failed(&self.draft.path, &error))?;
+        write(&mut self.writer).map_err(|error| failed(&self.path, &error))?;
         self.finish()
     }
 
     /// Adds this file's path to an output error that arose while its contents were being prepared.
     pub(super) fn blame(&self, error: Error) -> Error {
-        if let Error::Output(cause) = error { refusal(&self.draft.path, &cause) } else { error }
+        if let Error::Output(cause) = error { refusal(&self.path, &cause) } else { error }
     }
 
     /// Writes a complete file in one call.
@@ -105,17 +138,36 @@ impl Output {
     }
 
     pub(super) fn close(self) -> Result<Draft> {
-        let file = self.writer.into_inner().map_err(|error| failed(&self.draft.path, error.error()))?;
-        // Some file systems report a full disk only when the file is synced.
-        file.sync_data().map_err(|error| failed(&self.draft.path, &error))?;
-        Ok(self.draft)
+        let contents = match self.writer.into_inner().map_err(|error| failed(&self.path, error.error()))? {
+            Sink::Disk(file, temporary) => {
+                // Some file systems report a full disk only when the file is synced.
+                file.sync_data().map_err(|error| failed(&self.path, &error))?;
+                Contents::Disk(temporary)
+            }
+            Sink::Browser(download) => Contents::Browser(download),
+        };
+        Ok(Draft { path: self.path, contents })
     }
 }
 
 impl Draft {
+    /// The path at which a draft on disk can be read until it is published.
+    pub fn location(&self) -> &Path {
+        match &self.contents {
+            Contents::Disk(temporary) => &temporary.location,
+            Contents::Browser(_) => &self.path,
+        }
+    }
+
     /// Renames the draft to its final path, replacing any older file.
     pub fn publish(self) -> Result<()> {
-        self.location.persist(&self.target).map_err(|error| failed(&self.path, &error.error))
+        match self.contents {
+            Contents::Disk(Temporary { target, location, _listed }) => {
+                location.persist(target).map_err(|error| failed(&self.path, &error.error))?
+            }
+            Contents::Browser(download) => download.publish(self.path),
+        }
+        Ok(())
     }
 }
 

@@ -76,7 +76,8 @@ impl Companions {
             return Ok(name.clone());
         }
         let path = |stem: &str| self.export.with_file_name(format!("{stem}.{extension}"));
-        let is_there = |stem: &str| path(stem).symlink_metadata().is_ok();
+        let is_own = |stem: &str| self.written.iter().any(|(_, name)| *name == format!("{stem}.{extension}"));
+        let is_there = |stem: &str| is_own(stem) || path(stem).symlink_metadata().is_ok();
         let is_same = |stem: &str| {
             path(stem).metadata().is_ok_and(|about| about.is_file() && about.len() == bytes.len() as u64)
                 && std::fs::read(path(stem)).is_ok_and(|found| found == bytes[..])

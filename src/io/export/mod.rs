@@ -15,6 +15,7 @@ mod recorder;
 mod sequence;
 mod spool;
 mod surface;
+#[cfg(feature = "cli")]
 pub mod svg;
 mod usd;
 mod view;

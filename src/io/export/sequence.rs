@@ -12,6 +12,7 @@ use super::file::{Draft, failed, refusal, replaceable};
 use super::{Output, png};
 use crate::error::Result;
 use crate::io::files::{extension, folder_of};
+use crate::platform::IS_BROWSER;
 
 /// A file whose number is farther than this from the frame before it is more likely named for a date than for a step.
 const LONGEST_GAP: u64 = 100_000;
@@ -40,9 +41,13 @@ impl Sequence {
             let number = found.file_stem()?.to_string_lossy().rsplit('_').next()?.parse().ok()?;
             (frame_path(path, number).file_name() == found.file_name()).then_some(number)
         };
-        let entries = folder_of(path).read_dir().map_err(|error| failed(path, &error))?;
-        let older: BTreeSet<u64> = entries.flatten().filter_map(|entry| number_of(entry.path())).collect();
-        older.iter().chain([&0]).try_for_each(|&number| replaceable(&frame_path(path, number)).map(drop))?;
+        let mut older = BTreeSet::new();
+        // A download replaces nothing.
+        if !IS_BROWSER {
+            let entries = folder_of(path).read_dir().map_err(|error| failed(path, &error))?;
+            older.extend(entries.flatten().filter_map(|entry| number_of(entry.path())));
+            older.iter().chain([&0]).try_for_each(|&number| replaceable(&frame_path(path, number)).map(drop))?;
+        }
         Ok(Self { path: path.into(), is_own, older, has_begun: false, outdated: BTreeSet::new(), waiting: Vec::new() })
     }
 
@@ -96,7 +101,7 @@ impl Sequence {
         // A run's last step is always written, so the run that saved the snapshot wrote this same frame.
         let shared_frame = frame_path(&self.path, first);
         if outdated.remove(&first)
-            && holds_same_state(&shared_frame, &draft.location).map_err(|error| failed(&shared_frame, &error))?
+            && holds_same_state(&shared_frame, draft.location()).map_err(|error| failed(&shared_frame, &error))?
         {
             return Ok(outdated);
         }

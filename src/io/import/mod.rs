@@ -22,7 +22,7 @@ use std::sync::Arc;
 use glam::DVec3;
 
 pub use self::cache::Cache;
-use super::files::{Files, beside, extension};
+use super::files::{Files, beside, extension, is_file};
 use crate::error::{Error, Result};
 use crate::geometry::{Mesh, Rig, clean};
 use crate::memory;
@@ -196,7 +196,7 @@ impl Import<'_> {
         if self.files.is_packed(self.name) {
             return self.files.read(places.iter().find(|place| self.files.is_packed(place))?).ok();
         }
-        let is_there = |place: &&String| self.files.contents().contains_key(*place) || self.files.path(place).is_file();
+        let is_there = |place: &&String| self.files.contents().contains_key(*place) || is_file(&self.files.path(place));
         let note = match places.iter().find(is_there) {
             Some(_) if !formats.contains(&extension(Path::new(name)).as_str()) => {
                 format!("ignored the {what} `{name}`, which is not a .{} file", formats.join(", ."))

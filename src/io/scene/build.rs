@@ -9,6 +9,7 @@ use super::explain::MIND_THE_BACKSLASH;
 use crate::compute::device::Adapters;
 use crate::error::{Error, Result};
 use crate::geometry::Mesh;
+use crate::platform::IS_BROWSER;
 use crate::scene::settings::Settings;
 use crate::scene::{Description, MeshArrays, MeshSource};
 use crate::simulation::gpu::Target;
@@ -91,7 +92,7 @@ impl Scene {
         let files = self.files();
         files.read(name).map_err(|cause| {
             let path = files.path(name);
-            let hint = match path.exists() {
+            let hint = match IS_BROWSER || path.exists() {
                 true => "",
                 false if name.contains(char::is_control) => MIND_THE_BACKSLASH,
                 false => "; paths start at the scene's folder",

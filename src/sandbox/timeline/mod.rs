@@ -6,7 +6,8 @@ mod reads;
 
 use std::collections::{BTreeMap, VecDeque};
 use std::sync::Arc;
-use std::time::Instant;
+
+use web_time::Instant;
 
 use self::reads::ArrivingHash;
 use super::Session;

@@ -1,7 +1,9 @@
 //! Asks for a timeline's hashes and snapshots, and takes them in when they arrive from the device.
 
 use std::sync::Arc;
-use std::time::{Duration, Instant};
+use std::time::Duration;
+
+use web_time::Instant;
 
 use super::{Checkpoint, Timeline, checkpoint};
 use crate::compute::device::Shared;

@@ -6,13 +6,10 @@ use std::io::{BufRead, BufReader, Seek, Write};
 use glam::DVec3;
 use tempfile::SpooledTempFile;
 
-use crate::error::{Error, Result};
+use crate::error::Result;
 use crate::io::export::Output;
 use crate::io::export::materials::unique;
-use crate::text::cause;
-
-/// An attribute's samples stay in memory up to this many bytes, and then move to its file.
-const IN_MEMORY: usize = 1 << 22;
+use crate::io::export::spool::{IN_MEMORY, failed};
 
 /// One object of a USD stage: a body or a collider.
 pub struct Prim {
@@ -31,10 +28,6 @@ struct Attribute {
     /// The latest value, and the last time code at which it was repeated without being written.
     latest: (String, Option<f64>),
     has_changed: bool,
-}
-
-fn failed(error: std::io::Error) -> Error {
-    Error::Output(cause(&error))
 }
 
 pub fn list(items: impl IntoIterator<Item = impl Display>) -> String {
