@@ -36,7 +36,7 @@ fn ground(@builtin(vertex_index) corner: u32) -> Point {
 @vertex
 fn capsule(@builtin(vertex_index) corner: u32, @builtin(instance_index) part: u32) -> Point {
     let ends = uniforms.capsules[part];
-    let cell = vec2(corner / 6u % 24u, corner / 6u / 24u) + QUAD[corner % 6u];
+    let cell = vec2(corner / 6u % 24u, corner / 6u / 24u) + QUAD[corner % 6u].yx;
     let half = u32(cell.y > 12u);
     let angles = radians(vec2f(vec2(cell.x, cell.y - half)) * vec2(15.0, 7.5));
     let axis = normalize(ends[1].xyz - ends[0].xyz);

@@ -6,16 +6,15 @@
 mod blocking;
 mod clock;
 mod control;
-mod drive;
-pub mod exported;
+pub mod drive;
 pub mod gpu;
-mod mesh;
+pub mod mesh;
 mod numbering;
 mod pace;
 pub mod pre_roll;
 mod profile;
 pub mod read;
-mod snapshot;
+pub mod snapshot;
 #[cfg(test)]
 pub mod tests;
 
