@@ -192,3 +192,26 @@ fn a_rail_carries_off_the_piece_that_it_tears_out_and_leaves_the_rest() {
         assert!(left >= 20 && carried > 40 && left + carried == x.len(), "{left} left and {carried} carried");
     }
 }
+
+/// Atwood's machine. The pulley must favour neither end of the rope, so each end has a turn at being the heavy one.
+#[test]
+fn a_rope_over_a_smooth_pulley_speeds_up_as_atwood_says() {
+    let arc = (0..=10).map(|nth| (f64::from(nth) * std::f64::consts::PI / 10.0).sin_cos());
+    let arc = arc.map(|(sin, cos)| [-0.107 * cos, 0.107 * sin, 0.0]);
+    let side = |x: f64| (1..=10).map(move |nth| [x, -0.035 * f64::from(nth), 0.0]);
+    let points = Vec::from_iter(side(-0.107).rev().chain(arc).chain(side(0.107)));
+    for (masses, heavy) in [([0.6, 0.4], 0), ([0.4, 0.6], 1)] {
+        let text = format!(
+            "[[particles]]\nname = 'weights'\npositions = [{:?}, {:?}]\nmass = {masses:?}
+            [[rope]]\nname = 'rope'\npoints = {points:?}\nradius = 0.006\ndensity = 0.05\ncollide = false
+            [[link]]\nfrom = ['rope', 0]\nto = ['weights', 0]\n[[link]]\nfrom = ['rope', 30]\nto = ['weights', 1]
+            [[collider]]\nshape = 'capsule'\nradius = 0.1\nrotation = [90, 0, 0]\nfriction = 0",
+            points[0], points[30]
+        );
+        for mut run in on_each_backend(&text) {
+            let x = run.steps(15).x_of("weights");
+            // The rope is 1.035 m long, and the weights part by twice as much as either moves.
+            assert_near(x[1 - heavy].y - x[heavy].y, G * 0.2 / (1.0 + 0.05 * 1.035) * 0.25 * 0.25, 0.05);
+        }
+    }
+}

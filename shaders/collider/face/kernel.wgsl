@@ -243,8 +243,10 @@ fn push_point(weights: vec3f, normal: vec3f, depth: f32) {
     }
 }
 
-fn cover(so_far: vec3f, push: vec3f) -> vec3f {
-    return so_far + push * saturate(div_or_zero(dot(push - so_far, push), dot(push, push)));
+fn cover(sum: vec3f, squares: f32, largest: vec3f) -> vec3f {
+    let share = div_or_zero(squares, max(dot(sum, sum), squares));
+    let lack = div_or_zero(dot(largest - sum * share, largest), dot(largest, largest));
+    return sum * share + largest * min(max(lack, 0.0), 1.0 - share);
 }
 
 fn with_friction(push: vec3f, travel: vec3f, friction: f32) -> vec3f {

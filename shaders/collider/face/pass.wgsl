@@ -79,8 +79,9 @@ fn push_vertices(@builtin(global_invocation_id) id: vec3u) {
     if slot >= world.body_slots {
         return;
     }
-    var covering = vec3(0.0);
-    var largest = 0.0;
+    var sum = vec3(0.0);
+    var squares = 0.0;
+    var largest = vec3(0.0);
     var rubbed = 0u;
     var carried = vec3(0.0);
     var is_watched = false;
@@ -113,16 +114,19 @@ fn push_vertices(@builtin(global_invocation_id) id: vec3u) {
             faces[face].held = held;
         }
         let push = pushes[own];
-        covering = cover(covering, push);
-        rubbed = select(rubbed, hardest, largest < dot(push, push));
-        carried = select(carried, hardest_carried, largest < dot(push, push));
-        largest = max(largest, dot(push, push));
+        sum += push;
+        squares += dot(push, push);
+        if dot(largest, largest) < dot(push, push) {
+            rubbed = hardest;
+            carried = hardest_carried;
+            largest = push;
+        }
         is_watched = is_watched || held != 0u;
     }
     var d = progress[slot].displacement;
-    if largest > 0.0 {
+    if squares > 0.0 {
         let travel = d - velocity_at(rubbed, job.number + 1u, heads[slot].xyz) * world.h - carried;
-        d += with_friction(covering, travel, load_surface(rubbed, job.number + 1u).friction);
+        d += with_friction(cover(sum, squares, largest), travel, load_surface(rubbed, job.number + 1u).friction);
     }
     settled[slot] = Settled(d, d);
     if is_watched && progress[slot].inverse_mass > 0.0 {

@@ -360,10 +360,15 @@ impl<'a, S: Scalar> Passage<'a, S> {
     }
 }
 
-/// Adds to a move what it lacks along `push`. A mean of a vertex's pushes would leave the deepest contact unresolved,
-/// and a sum would throw the vertex off. Only pushes that oppose each other are summed.
-pub fn cover<S: Scalar>(so_far: Vec3<S>, push: Vec3<S>) -> Vec3<S> {
-    so_far + push * (push - so_far).dot(push).max(S::zero()).div_or_zero(push.dot(push)).min(S::splat(1.0))
+/// One move for all of a vertex's pushes, from their sum, the sum of their squares, and the largest.
+///
+/// A mean would leave the deepest contact unresolved, and a sum would throw the vertex off. So the sum is scaled to meet
+/// the pushes on average (Pierra 1984), and then gains what it lacks along the largest. The order of the faces must not
+/// count: favouring one side of each vertex drives a rope round a pulley.
+pub fn cover<S: Scalar>(sum: Vec3<S>, squares: S, largest: Vec3<S>) -> Vec3<S> {
+    let share = squares.div_or_zero(sum.dot(sum).max(squares));
+    let lack = (largest - sum * share).dot(largest).div_or_zero(largest.dot(largest));
+    sum * share + largest * lack.max(S::zero()).min(S::splat(1.0) - share)
 }
 
 /// Adds Coulomb friction to a vertex's move. It acts on the vertex's own `travel`, so that what sticks does not creep.

@@ -123,14 +123,15 @@ impl<S: Scalar> Step<'_, S> {
     pub(super) fn apply_pushes(&self, coupled: &mut impl Progress<S>, pushes: &mut [Push<S>], substep: Substep) {
         pushes.sort_by_key(|push| push.slot);
         for own in pushes.chunk_by(|one, next| one.slot == next.slot) {
-            let covering = own.iter().fold(Vec3::zero(), |so_far, push| cover(so_far, push.by));
+            let sum = own.iter().fold(Vec3::zero(), |sum, push| sum + push.by);
+            let squares = own.iter().fold(S::zero(), |squares, push| squares + push.by.dot(push.by));
             let largest = own
                 .iter()
                 .fold(own[0], |most, &push| if most.by.dot(most.by).less(push.by.dot(push.by)) { push } else { most });
             let surface = &self.around.surfaces(substep.number + 1)[largest.surface as usize];
             let drift = surface.velocity_at(coupled.position(largest.slot)).unwrap_or(Vec3::zero());
             let travel = coupled.displacement(largest.slot) - drift * self.around.world.h - largest.carried;
-            coupled.displace(largest.slot, with_friction(covering, travel, surface.friction));
+            coupled.displace(largest.slot, with_friction(cover(sum, squares, largest.by), travel, surface.friction));
         }
     }
 }
