@@ -95,7 +95,7 @@ pub mod description {
     pub use crate::scene::cloth::{Cloth, ClothModel, Garment, Grid, Lathe, Pattern, Seam, Side, Vertices};
     pub use crate::scene::collider::{ClipName, Collider, Keyframe, Mannequin, Shape};
     pub use crate::scene::connection::{End, Link, Rope, Spring};
-    pub use crate::scene::description::{Air, Camera, Description, Integrators, Time, Vector, World};
+    pub use crate::scene::description::{Air, Camera, Description, Integrators, Studio, Time, Vector, World};
     pub use crate::scene::fabric::{Directional, Material, WovenBend, WovenShrink, WovenStretch};
     pub use crate::scene::force::{Force, ForceKind};
     pub use crate::scene::integrator::Integrator;

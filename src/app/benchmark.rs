@@ -96,7 +96,9 @@ fn climb(
         let mut session = Session::of(&scene.with_count(count)?.build()?, backend, adapters)?;
         let timing =
             bench::time(&mut session, STEPS, &mut || progress().and_then(|()| patience.allow(Duration::ZERO)))?;
-        curve.points.push(point(&timing));
+        // A browser's clock is too coarse for a very short step, but not for many in a row.
+        let (count, median) = point(&timing);
+        curve.points.push((count, if median > 0.0 { median } else { timing.queued }));
         curve.points.sort_by_key(|(count, _)| *count);
         publish(&curve);
         Ok(timing)

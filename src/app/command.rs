@@ -9,7 +9,7 @@ use super::gizmo::Mode;
 use super::history::Direction;
 use super::playback::RunSettings;
 use super::state::CloseReason;
-use super::tools::Tool;
+use super::tools::{Tool, ToolSettings};
 use super::viewport::Pane;
 use crate::io::scene::Scale;
 use crate::io::scene::edit::Edit;
@@ -54,7 +54,9 @@ pub enum Command {
     DeleteSelection,
     SetTool(Tool),
     SetGizmoMode(Mode),
-    SetPoured(Stuff),
+    SetToolSettings(ToolSettings),
+    /// Takes away all of this that has been poured or shot.
+    Remove(Stuff),
     Pointer(Box<PointerInput>),
 
     Zoom(f32),
@@ -64,6 +66,7 @@ pub enum Command {
     DismissError,
     ShowGallery(bool),
     ShowPanel(bool),
+    ShowHelp(bool),
 
     /// Closes the scene, after asking about any unsaved work.
     RequestClose(CloseReason),

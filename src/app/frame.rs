@@ -6,9 +6,7 @@ use super::command::Command;
 use super::state::AppState;
 use super::update::{self, editing};
 use super::viewport::panes;
-use super::views::{
-    charts, export, file_dialog, gallery, import, inspector, menu, notice, panel, scene, timeline, toolbar,
-};
+use super::views::{charts, export, file_dialog, gallery, help, import, menu, notice, panel, scene, timeline, toolbar};
 
 /// Returns the rectangles that the scene is to be drawn in.
 pub fn run(ui: &mut Ui, state: &mut AppState) -> Vec<Rect> {
@@ -25,11 +23,11 @@ pub fn run(ui: &mut Ui, state: &mut AppState) -> Vec<Rect> {
     show(state, |_, commands| scene::read_pointer(ui, &response, before_input, commands));
     let after_input = panes(whole, &mut state.player);
     scene::show(ui, &response, &after_input, state);
-    for view in [toolbar::floating, inspector::show, notice::show] {
+    for view in [toolbar::floating, notice::show] {
         show(state, |state, commands| view(ui, whole, state, commands));
     }
     update::import::take_next(state);
-    for modal in [gallery::show, import::show, export::show, file_dialog::show, menu::ask_about_work] {
+    for modal in [gallery::show, help::show, import::show, export::show, file_dialog::show, menu::ask_about_work] {
         show(state, |state, commands| modal(ui, state, commands));
     }
     editing::commit(state, ui.input(|input| input.pointer.any_down()));

@@ -48,9 +48,10 @@ pub fn tool_noun(action: &Action) -> Option<&'static str> {
         Action::Lift { .. } => Some("collider move"),
         Action::Blow(_) => Some("gust"),
         Action::Pour(_) => Some("pour"),
-        Action::Pin { .. } => Some("pin"),
+        Action::Pin { .. } | Action::PinAll { .. } => Some("pin"),
         Action::Cut(_) => Some("cut"),
         Action::Shoot { .. } => Some("shot"),
+        Action::Remove(_) => Some("removal"),
         Action::Move(_) | Action::Release | Action::Set(_) | Action::Edit(_) | Action::Switch(_) => None,
     }
 }

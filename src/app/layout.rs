@@ -23,7 +23,7 @@ impl Layout {
     }
 
     pub fn shows_docked_inspector(self, state: &AppState) -> bool {
-        self.docks_cards && state.selected().is_some()
+        (self.docks_cards || state.shows_panel == Some(false)) && state.selected().is_some()
     }
 
     /// A scene with controls of its own, as a lesson has, starts with the panel shown on any screen.

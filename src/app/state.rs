@@ -14,11 +14,12 @@ use super::gizmo::{self, Gizmo, Mode};
 use super::history::{Change, History};
 use super::job::Job;
 use super::playback::{Checkpoint, Player, RunFactory, sync};
-use super::tools::{Tool, Tools};
+use super::tools::{Paint, Tool, Tools};
 use crate::compute::device::Adapters;
 use crate::error::Result;
 use crate::io::scene::{BuiltScene, Scene};
-use crate::render::{Camera, Renderer};
+use crate::io::snapshot::Stuff;
+use crate::render::{Camera, Overlay, Renderer};
 use crate::scene::things::Thing;
 use crate::solver::BackendKind;
 use crate::study::Comparison;
@@ -84,6 +85,7 @@ pub struct Dialogs {
     /// Whether to skip the system's file dialog. Tests have no desktop to show it.
     pub is_built_in_only: bool,
     pub shows_gallery: bool,
+    pub shows_help: bool,
     pub export: Option<ExportOptions>,
     pub import: Option<Import>,
     /// The files that the import form is still to ask about.
@@ -160,14 +162,28 @@ impl AppState {
 
     pub fn set_tool(&mut self, tool: Tool) {
         self.tools.tool = tool;
-        self.player.view.shows_pins = tool == Tool::Pin;
-        // The inspector would be in the way of any tool but the grab.
+        let view = &mut self.player.view;
+        let paint = (tool == Tool::Paint).then_some(self.tools.settings.paint);
+        view.shows_pins = tool == Tool::Pin || paint == Some(Paint::Pins);
+        view.overlay.take_if(|overlay| matches!(overlay, Overlay::Map(_)));
+        if let Some(Paint::Map(map)) = paint {
+            view.overlay = Some(Overlay::Map(map));
+        }
+        // Only the grab tool has a gizmo to show what is selected.
         self.selection.take_if(|_| tool != Tool::Grab);
     }
 
     /// The power of ten of metres that suits the scene, which the tools are sized by.
     pub fn unit(&self) -> f64 {
         10_f64.powf((self.player.focus().size().length() / 3.0).log10().round())
+    }
+
+    pub fn shot_radius(&self) -> f64 {
+        0.04 * self.unit()
+    }
+
+    pub fn shot_mass(&self) -> f64 {
+        self.tools.settings.shot_mass.unwrap_or(Stuff::usual_shot_mass(self.shot_radius()))
     }
 
     pub fn unsaved(&self) -> Unsaved {

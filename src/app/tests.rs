@@ -2,6 +2,7 @@
 
 mod benchmark;
 mod building;
+mod controls;
 mod dressing;
 mod gizmo;
 mod history;
@@ -253,9 +254,9 @@ fn settings_and_the_backend_change_with_no_jolt() {
     frames(&mut window, 8);
     click(&mut window, "Pause");
     let before = session(&window).samples();
-    choose(&mut window, "backend", "gpu");
-    choose(&mut window, "cloth", "euler");
-    for (row, typed) in [("dt", "20 ms"), ("substeps", "300"), ("iterations", "0")] {
+    choose(&mut window, "Runs on", "gpu");
+    choose(&mut window, "Cloth integrator", "euler");
+    for (row, typed) in [("Timestep", "20 ms"), ("Substeps", "300"), ("Iterations", "0")] {
         type_in(&mut window, row, typed);
     }
     let session = session(&window);
@@ -269,8 +270,8 @@ fn settings_and_the_backend_change_with_no_jolt() {
 fn the_count_and_the_resolution_start_the_scene_again_at_that_size() {
     let mut window = window("[[particles]]\nscatter = {}\n[[cloth]]\ngrid = { vertices = [10, 5] }");
     unfold(&mut window, "SIZE, GRAVITY AND WIND");
-    type_in(&mut window, "count", "2.5k");
-    type_in(&mut window, "resolution", "20");
+    type_in(&mut window, "Particle count", "2.5k");
+    type_in(&mut window, "Cloth detail", "20");
     let slots: Vec<u32> = window.state().player.leader().session.model().bodies.iter().map(|body| body.slots).collect();
     assert_eq!(slots, [2500, 200]);
 }
@@ -301,15 +302,14 @@ fn a_blow_up_pauses_and_says_so_and_reset_recovers() {
 }
 
 #[test]
-fn the_gallery_opens_a_scene_and_has_a_picture_of_each_that_is_no_lesson() {
+fn the_gallery_opens_a_scene_and_has_a_picture_of_each() {
     let mut window = window(BUSY);
     click(&mut window, "Scenes");
     window.run_steps(3);
     click(&mut window, "fountain");
     assert_eq!((window.state().player.title(), window.state().player.settings.solver.substeps), ("Fountain", 4.into()));
-    let before_the_lessons =
-        crate::io::scene::BUILT_IN.iter().map(|(name, _)| name).take_while(|name| **name != "spring");
-    assert!(before_the_lessons.eq(views::gallery::THUMBNAILS.iter().map(|(name, _)| name)));
+    let names = crate::io::scene::BUILT_IN.iter().map(|(name, _)| name);
+    assert!(names.eq(views::gallery::THUMBNAILS.iter().map(|(name, _)| name)));
 }
 
 #[test]

@@ -6,10 +6,12 @@ use super::playback::Run;
 use crate::scene::{Color, Integrator};
 
 /// The colour of the exact solution.
-pub const GHOST: Color32 = Color32::from_rgba_premultiplied(46, 46, 46, 46);
+pub const GHOST: Color32 = Color32::from_rgba_premultiplied(48, 48, 48, 90);
 pub const ACCENT: Color32 = Color32::from_rgb(0xf2, 0xa6, 0x5a);
 pub const BLUE: Color32 = Color32::from_rgb(0x6f, 0xb8, 0xe8);
 pub const ERROR: Color32 = Color32::from_rgb(0xff, 0x8a, 0x80);
+/// What is drawn over the stage, which may be light or dark.
+pub const MARK: Color32 = Color32::from_rgb(0xe0, 0x10, 0x40);
 pub const SUCCESS: Color32 = Color32::from_rgb(0x7f, 0xdc, 0x9a);
 pub const PANEL: Color32 = Color32::from_rgb(0x16, 0x18, 0x1f);
 pub const TEXT: Color32 = Color32::from_rgb(0xe4, 0xe6, 0xec);

@@ -186,8 +186,9 @@ impl Size {
 
     /// The warning to give if `--size` was set and the command writes no picture.
     pub fn idle_option(&self) -> Option<String> {
-        self.size
-            .map(|[width, height]| format!("--size {width}x{height} has no effect, since no --out is a .png or a .gif"))
+        self.size.map(|[width, height]| {
+            format!("--size {width}x{height} has no effect, since no --out is a .png, a .gif or an .mp4")
+        })
     }
 
     pub fn lens(&self, adapters: &Adapters) -> Result<PictureSettings> {
@@ -195,7 +196,7 @@ impl Size {
     }
 }
 
-fn size(text: &str) -> Result<[u32; 2], String> {
+pub fn size(text: &str) -> Result<[u32; 2], String> {
     let side = |text: &str| text.trim().parse().ok().filter(|side| (1..=LONGEST_SIDE).contains(side));
     (text.split_once(['x', 'X', '×']).and_then(|(width, height)| Some([side(width)?, side(height)?])))
         .ok_or(format!("a size is written like 1280x720, with each side from 1 to {LONGEST_SIDE}"))

@@ -17,10 +17,10 @@ pub struct Render {
     scene: PathBuf,
     #[command(flatten)]
     length: Length,
-    /// A .png of the last step, or a .gif of them all
+    /// A .png of the last step, or a .gif or an .mp4 of them all
     #[arg(long, value_name = "FILE")]
     out: PathBuf,
-    /// Draw steps 0, K, 2K, … and the last: each as a frame of the .gif, or as a .png of its own [default: 30 frames a second]
+    /// Draw steps 0, K, 2K, … and the last: each as a frame of the .gif or the .mp4, or as a .png of its own [default: 30 frames a second]
     #[arg(long, value_name = "K", value_parser = positive_count)]
     every: Option<u64>,
     /// Draw at so many frames a second, in place of --every

@@ -13,6 +13,7 @@ mod polygon;
 mod polyline;
 pub mod rig;
 mod sets;
+pub mod snap;
 mod topology;
 
 use std::collections::BTreeMap;

@@ -15,6 +15,7 @@ use crate::error::Result;
 use crate::scene::Color;
 use crate::simulation::Simulation;
 use crate::solver::gpu::CHUNK;
+use crate::solver::gpu::layouts::heads_and_tails;
 use crate::solver::plan::pieces;
 use crate::world::{Home, Model, StepState};
 
@@ -68,6 +69,9 @@ pub(super) struct Store {
     pub current: Buffer,
     /// A colour for each position.
     pub paints: Buffer,
+    /// For liquid, the y and z of each velocity. The x follows the position.
+    pub tails: Buffer,
+    pub corners: Buffer,
     runs: Vec<Run>,
     /// Fills `current` with a subset of the GPU backend's positions, for a body too large to draw in full.
     thinning: Option<Dispatch>,
@@ -131,7 +135,13 @@ impl Figures {
                 let thin = gpu.pipeline((THIN, String::new()), || THIN.into(), "thin", vec![("STRIDE", stride)]);
                 thin.dispatch(gpu, &buffers([("whole", whole), ("picked", &current)]), count.div_ceil(256) as u32)
             });
-            Ok(Store { previous, current, paints: gpu.storage::<u32>("colours", count)?, runs, thinning })
+            let is_wet = runs.iter().any(|run| model.bodies[run.body].is_liquid());
+            let tails = match device.filter(|_| is_wet) {
+                Some(device) => device.coupled_tails().clone(),
+                None => gpu.storage::<[f32; 2]>("velocities", if is_wet { count } else { 0 })?,
+            };
+            let paints = gpu.storage::<u32>("colours", count)?;
+            Ok(Store { previous, current, paints, tails, corners: self.corners.clone(), runs, thinning })
         };
 
         let mut coupled_runs = Vec::new();
@@ -157,7 +167,7 @@ impl Figures {
         self.parts = parts::of_ties(renderer, &model.coupled, &coupled)?;
         self.stores.push(coupled);
         for (store, run) in runs(&self.stores) {
-            self.parts.extend(parts::of_body(renderer, &model.bodies[run.body], store, run, &self.corners)?);
+            self.parts.extend(parts::of_body(renderer, &model.bodies[run.body], store, run)?);
         }
         if self.remembered.is_none() {
             self.copy_corners(simulation)?;
@@ -217,8 +227,19 @@ impl Figures {
             for batch in pieces(run.drawn(), UPLOAD_BATCH) {
                 let slots =
                     run.slots.start + batch.start * stride..run.slots.end.min(run.slots.start + batch.end * stride);
-                let positions = simulation.backend.read_positions(run.body, slots, stride).wait()?;
-                self.gpu.write(&store.current, (run.first + batch.start) as usize, &positions);
+                let first = (run.first + batch.start) as usize;
+                if simulation.model().bodies[run.body].is_liquid() {
+                    let particles = simulation.backend.read(run.body, slots).wait()?;
+                    let (heads, tails): (Vec<_>, Vec<_>) = particles.iter().map(heads_and_tails).unzip();
+                    self.gpu.write(&store.current, first, &heads);
+                    self.gpu.write(&store.tails, first, &tails);
+                } else {
+                    self.gpu.write(
+                        &store.current,
+                        first,
+                        &simulation.backend.read_positions(run.body, slots, stride).wait()?,
+                    );
+                }
             }
         }
         Ok(())
@@ -226,6 +247,7 @@ impl Figures {
 
     pub fn pose(&mut self, simulation: &Simulation, pose: Pose, appearance: Appearance) {
         self.appearance = appearance;
+        let has_velocities = !simulation.step_state.settings.particle_integrator.carries_position(false);
         for part in &mut self.parts {
             let body = part.body.map(|body| &simulation.model().bodies[body]);
             let (live_slots, blend) = match (self.remembered, pose) {
@@ -233,7 +255,7 @@ impl Figures {
                 (Some(start), Pose::MidStep) => (body.map(|body| body.live_slots_at(&start)), 0.0),
                 (Some(start), Pose::Blend(blend)) => (body.map(|body| body.live_slots(&start)), blend),
             };
-            part.pose(&self.gpu, live_slots, blend, appearance);
+            part.pose(&self.gpu, live_slots, blend, appearance, has_velocities);
         }
     }
 

@@ -3,6 +3,7 @@
 mod camera;
 mod drawing;
 mod figures;
+mod finish;
 mod framing;
 mod layouts;
 mod liquid;
@@ -12,6 +13,7 @@ mod pick;
 mod picture;
 mod pipelines;
 mod scenery;
+mod screen;
 #[cfg(test)]
 mod tests;
 mod textures;
@@ -19,7 +21,7 @@ mod textures;
 use glam::camera::rh::proj::directx;
 use glam::camera::rh::view::look_at_mat4;
 use glam::{DMat4, Mat4, Vec3};
-use wgpu::{LoadOp, Operations, TextureFormat, TextureUsages, TextureView};
+use wgpu::{TextureFormat, TextureUsages, TextureView};
 
 pub use self::camera::Camera;
 use self::drawing::Drawing;
@@ -28,14 +30,13 @@ pub use self::framing::expected_bounds;
 pub use self::paint::{Overlay, Painting, ramp};
 pub use self::pick::{Hit, PickTarget};
 pub use self::picture::{LONGEST_SIDE, OffscreenRenderer, Picture, PictureSettings};
-use self::pipelines::{Material, Pipelines, Purpose};
+use self::pipelines::{Material, Pipelines};
 pub use self::scenery::Scenery;
+use self::screen::{DEPTH_FORMAT, FAR, Screen, begin, texture};
 use self::textures::Textures;
 use crate::compute::device::{Gpu, Uniform};
-use crate::math::Bounds;
 use crate::scene::Color;
 
-const DEPTH_FORMAT: TextureFormat = TextureFormat::Depth32Float;
 /// The direction to the light: high and to the left of the default view, so that folds and shadows show.
 const TO_LIGHT: Vec3 = Vec3::new(-0.52, 0.72, 0.46);
 
@@ -45,8 +46,11 @@ pub struct Quality {
     samples: u32,
     shadow_size: u32,
     shadow_taps: u32,
-    /// How many times a liquid's depth is blurred.
-    smoothing_rounds: u32,
+    /// With none, there is no ambient occlusion.
+    occlusion_taps: u32,
+    /// How many times a liquid's depth is blurred, and the steps of a ray that it reflects.
+    smoothing_rounds: usize,
+    reflection_steps: u32,
     /// Above `most_beads` free particles, they are drawn as points. Above `most_points`, only a subset is drawn.
     most_beads: u64,
     most_points: u64,
@@ -56,8 +60,10 @@ impl Quality {
     pub const FULL: Self = Self {
         samples: 4,
         shadow_size: 2048,
-        shadow_taps: 16,
-        smoothing_rounds: 3,
+        shadow_taps: 32,
+        occlusion_taps: 24,
+        smoothing_rounds: 4,
+        reflection_steps: 24,
         most_beads: 1_000_000,
         most_points: 12_000_000,
     };
@@ -65,7 +71,9 @@ impl Quality {
         samples: 1,
         shadow_size: 1024,
         shadow_taps: 1,
-        smoothing_rounds: 1,
+        occlusion_taps: 0,
+        smoothing_rounds: 2,
+        reflection_steps: 0,
         most_beads: 40_000,
         most_points: 120_000,
     };
@@ -74,7 +82,14 @@ impl Quality {
         match (gpu.is_software, gpu.has_own_memory) {
             (true, _) => Self::QUICK,
             (_, true) => Self::FULL,
-            _ => Self { most_beads: 250_000, most_points: 2_000_000, ..Self::FULL },
+            _ => Self {
+                shadow_taps: 12,
+                occlusion_taps: 10,
+                reflection_steps: 0,
+                most_beads: 250_000,
+                most_points: 2_000_000,
+                ..Self::FULL
+            },
         }
     }
 }
@@ -89,13 +104,6 @@ pub struct Target<'a> {
     pub keeps: bool,
 }
 
-impl Target<'_> {
-    fn confine(&self, pass: &mut wgpu::RenderPass) {
-        let [left, top, width, height] = self.viewport.map(|pixels| pixels as f32);
-        pass.set_viewport(left, top, width, height, 0.0, 1.0);
-    }
-}
-
 /// The pipelines, shadow map and attachments with which frames are drawn.
 pub struct Renderer {
     gpu: Gpu,
@@ -107,15 +115,8 @@ pub struct Renderer {
     shadow_map: TextureView,
     shadow_sampler: wgpu::Sampler,
     textures: Textures,
-    attachments: Option<Attachments>,
-}
-
-struct Attachments {
-    size: [u32; 2],
-    depth: TextureView,
-    multisampled: Option<TextureView>,
-    /// Created when a liquid is first drawn.
-    liquid: Option<liquid::Surface>,
+    /// The liquid's textures are made when one is first drawn.
+    screen: Option<(Screen, Option<liquid::Surface>)>,
 }
 
 impl Renderer {
@@ -135,7 +136,7 @@ impl Renderer {
                 ..Default::default()
             }),
             textures: Textures::new(gpu),
-            attachments: None,
+            screen: None,
         }
     }
 
@@ -153,45 +154,45 @@ impl Renderer {
         let drop_radius = figures.iter().map(|figures| figures.drop_radius).fold(0.0, f64::max);
         let [_, _, width, height] = target.viewport.map(|pixels| pixels as f32);
         let clip_from_world = camera.clip_from_world(width / height);
-        self.aim(camera.eye(), clip_from_world, camera.view_height() / height, scenery.focus, drop_radius as f32);
+        let pixel_angle = camera.view_height() / height;
+        self.aim(camera.eye(), clip_from_world, pixel_angle, target.viewport, scenery, drop_radius as f32);
         let wired =
             figures.iter().filter(|figures| figures.appearance.has_wireframe).flat_map(|figures| figures.bodies());
         let wires = Vec::from_iter(wired.filter_map(|drawing| self.wireframe(drawing)));
-        let kept = self.attachments.take().filter(|old| old.size == target.size);
-        let mut attachments = kept.unwrap_or_else(|| self.attachments(target.size));
+        let kept = self.screen.take().filter(|(old, _)| old.size == target.size);
+        let (screen, mut surface) = kept.unwrap_or_else(|| (Screen::new(self, target.size), None));
         // Planes are blended as they fade out, so they are drawn after what lies behind them.
         let drawings: Vec<&Drawing> = (scenery.opaque.iter())
             .chain(figures.iter().flat_map(|figures| figures.drawings()))
             .chain(&scenery.planes)
             .chain(wires)
             .collect();
+        let solids = Vec::from_iter(drawings.iter().copied().filter(|each| !Material::SPLATS.contains(&each.material)));
 
         let mut encoder = self.gpu.encoder();
-        let mut pass = begin(&mut encoder, None, &self.shadow_map, LoadOp::Clear(0.0));
+        let mut pass = begin(&mut encoder, &[], Some((&self.shadow_map, FAR)));
         drawings.iter().for_each(|drawing| drawing.record_shadow(&mut pass));
         drop(pass);
-
-        let load = if target.keeps { LoadOp::Load } else { LoadOp::default() };
-        let picture = colour(target.view, attachments.multisampled.as_ref(), load);
-        let mut pass = begin(&mut encoder, Some(picture), &attachments.depth, LoadOp::Clear(0.0));
-        target.confine(&mut pass);
-        if let Some(backdrop) = self.pipelines.get(&self.gpu, Material::Backdrop, Purpose::Color) {
-            pass.set_pipeline(&backdrop.raw);
-            pass.draw(0..3, 0..1);
-        }
-        let is_solid = |drawing: &&&Drawing| !matches!(drawing.material, Material::Front | Material::Bulk);
-        drawings.iter().filter(is_solid).for_each(|drawing| drawing.record(&mut pass));
-        drop(pass);
+        screen.draw_solids(&mut encoder, target, &solids);
+        screen.finish(&mut encoder, target);
         if drop_radius > 0.0 {
-            let surface = attachments.liquid.take().unwrap_or_else(|| liquid::Surface::new(self, target.size));
-            surface.draw(&mut encoder, target, &attachments, &drawings);
-            attachments.liquid = Some(surface);
+            let surface = surface.get_or_insert_with(|| liquid::Surface::new(self, &screen));
+            surface.draw(&mut encoder, target, &screen, &drawings);
         }
-        self.attachments = Some(attachments);
+        self.screen = Some((screen, surface));
         self.gpu.submit(encoder);
     }
 
-    fn aim(&mut self, eye: Vec3, clip_from_world: Mat4, pixel_angle: f32, focus: Bounds, drop_radius: f32) {
+    fn aim(
+        &mut self,
+        eye: Vec3,
+        clip_from_world: Mat4,
+        pixel_angle: f32,
+        viewport: [u32; 4],
+        scenery: &Scenery,
+        drop_radius: f32,
+    ) {
+        let Scenery { focus, backdrop, .. } = *scenery;
         let centre = focus.centre().as_vec3();
         let reach = focus.size().length() as f32 / 2.0;
         let to_light = TO_LIGHT.normalize();
@@ -207,6 +208,7 @@ impl Renderer {
                 .as_mat4()
                 .to_cols_array(),
             shadow_from_world: shadow_from_world.to_cols_array(),
+            viewport: viewport.map(|pixels| pixels as f32),
             eye: eye.into(),
             pixel_angle,
             to_light: to_light.into(),
@@ -214,61 +216,11 @@ impl Renderer {
             focus: centre.into(),
             reach,
             drop_radius,
-            padding: [0; 3],
+            backdrop,
         };
         self.from_eye.set(&self.gpu, frame(clip_from_world, eye, pixel_angle));
         self.from_light.set(&self.gpu, frame(shadow_from_world, centre + to_light * 1e3 * reach, 0.0));
     }
-
-    fn attachments(&self, size: [u32; 2]) -> Attachments {
-        let samples = self.quality.samples;
-        let view = |format| texture(&self.gpu, size, format, samples, TextureUsages::empty());
-        let multisampled = (samples > 1).then(|| view(self.format));
-        Attachments { size, depth: view(DEPTH_FORMAT), multisampled, liquid: None }
-    }
-}
-
-fn colour<'a>(
-    view: &'a TextureView,
-    multisampled: Option<&'a TextureView>,
-    load: LoadOp<wgpu::Color>,
-) -> wgpu::RenderPassColorAttachment<'a> {
-    wgpu::RenderPassColorAttachment {
-        view: multisampled.unwrap_or(view),
-        depth_slice: None,
-        resolve_target: multisampled.map(|_| view),
-        ops: Operations { load, ..Default::default() },
-    }
-}
-
-/// Begins a render pass. Depth is reversed, from 1 at the near plane to 0 at infinity, for even float precision.
-fn begin<'a>(
-    encoder: &'a mut wgpu::CommandEncoder,
-    colour: Option<wgpu::RenderPassColorAttachment>,
-    depth: &TextureView,
-    load: LoadOp<f32>,
-) -> wgpu::RenderPass<'a> {
-    let depth_ops = Some(Operations { load, ..Default::default() });
-    let depth = wgpu::RenderPassDepthStencilAttachment { view: depth, depth_ops, stencil_ops: None };
-    encoder.begin_render_pass(&wgpu::RenderPassDescriptor {
-        color_attachments: &Vec::from_iter(colour.map(Some)),
-        depth_stencil_attachment: Some(depth),
-        ..Default::default()
-    })
-}
-
-fn texture(gpu: &Gpu, size: [u32; 2], format: TextureFormat, samples: u32, usage: TextureUsages) -> TextureView {
-    let texture = gpu.texture(&wgpu::TextureDescriptor {
-        label: None,
-        size: wgpu::Extent3d { width: size[0], height: size[1], depth_or_array_layers: 1 },
-        mip_level_count: 1,
-        sample_count: samples,
-        dimension: wgpu::TextureDimension::D2,
-        format,
-        usage: usage | TextureUsages::RENDER_ATTACHMENT,
-        view_formats: &[],
-    });
-    texture.create_view(&Default::default())
 }
 
 fn linear(color: Color) -> [f32; 3] {

@@ -8,6 +8,7 @@ use crate::compute::device::Pending;
 use crate::error::Result;
 use crate::physics::contact::cache::ContactCache;
 use crate::scene::Color;
+use crate::scene::maps::Map;
 use crate::simulation::{Numbering, Sample, Simulation};
 use crate::world::{Body, Model};
 
@@ -24,6 +25,8 @@ pub enum Overlay {
     Speed,
     Contacts,
     Patches,
+    /// What has been painted for one of a cloth's maps.
+    Map(Map),
     /// This one colours nothing. The window marks each crossing instead.
     Crossings,
 }
@@ -62,6 +65,16 @@ impl Painting {
                 .map(move |touches| contact_counts(&model, &touches))
                 .map(scaled(2.0)),
             Overlay::Patches => Pending::ready(Self { values: patch_numbers(&model), top: None }),
+            Overlay::Map(map) => {
+                let painted = |body: &Body| {
+                    let own = &body.mesh().maps[map as usize];
+                    let value =
+                        |stored: u32| own.get((stored % body.slots) as usize).map_or(0.0, |&value| value as f32);
+                    let count = if body.mesh().triangles.is_empty() { 0 } else { body.room() };
+                    body.in_slot_order(&Vec::from_iter((0..count).map(value)))
+                };
+                Pending::ready(Self { values: model.bodies.iter().map(painted).collect(), top: Some(1.0) })
+            }
             Overlay::Crossings => Pending::ready(Self { values: vec![Vec::new(); bodies.len()], top: None }),
         }
     }

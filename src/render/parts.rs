@@ -4,6 +4,7 @@ use wgpu::{Buffer, BufferUsages, TextureView};
 
 use super::drawing::Drawing;
 use super::figures::{Run, Store};
+use super::finish;
 use super::layouts::{Look, RenderVertex, Strand};
 use super::pipelines::Material;
 use super::textures::Batch;
@@ -15,16 +16,21 @@ use crate::geometry::Adjacency;
 use crate::physics::particles::emitter::LiveSlots;
 use crate::scene::Color;
 use crate::solver::gpu::layouts::Ring;
-use crate::world::{Body, CoupledParticles, beside};
+use crate::world::{Body, CoupledParticles, Substance, beside};
 
-const STEEL: Color = Color::hex(0xaab0bd);
+const STEEL: Color = Color::hex(0x6b7280);
 const PIN: Color = Color::hex(0xff4f6d);
 const PIN_PIXELS: f32 = 5.5;
+const LEAST_PIXELS: f32 = 0.8;
 const COIL_SEGMENTS: u32 = 192;
 /// In a scene with more springs than this, they are drawn straight, without coils.
 const MOST_COILS: usize = 300;
 /// A body with fewer particles than this is drawn in one shade, without speckle.
 const CROWD: u32 = 30;
+/// The relative speed at which liquid foams is that of a fall through about one particle's radius, under this gravity.
+const FOAM_GRAVITY: f32 = 9.81;
+/// The most that a cloth's edge is drawn out from its surface, as a share of the length of that edge.
+const THICKEST_EDGE: f64 = 0.1;
 
 /// One draw call of a simulation, with its uniforms.
 pub struct Part {
@@ -76,13 +82,22 @@ impl Part {
             ("previous", &store.previous),
             ("current", &store.current),
             ("paints", &store.paints),
+            ("tails", &store.tails),
+            ("corners", &store.corners),
         ]);
         resources.extend(shape.buffers.iter().map(|(name, buffer)| (*name, buffer.as_entire_binding())));
         let drawing = renderer.drawing(shape.material, &resources, shape.texture.as_ref(), shape.indices, shape.count);
         Self { body, drawing, marks_pins: false, takes_tint: body.is_some(), plain: shape.look, look, ring }
     }
 
-    pub fn pose(&mut self, gpu: &Gpu, live_slots: Option<LiveSlots>, blend: f64, appearance: Appearance) {
+    pub fn pose(
+        &mut self,
+        gpu: &Gpu,
+        live_slots: Option<LiveSlots>,
+        blend: f64,
+        appearance: Appearance,
+        has_velocities: bool,
+    ) {
         live_slots.into_iter().for_each(|live_slots| self.ring.set(gpu, live_slots.into()));
         let is_painted = appearance.is_painted && self.takes_tint;
         let look = Look {
@@ -91,7 +106,7 @@ impl Part {
             blend: blend as f32,
             painted_slots: if is_painted { u32::MAX } else { 0 },
             stripes: if is_painted { [0.0; 2] } else { self.plain.stripes },
-            least_pixels: if self.marks_pins { PIN_PIXELS } else { 0.8 },
+            foam_per_speed: if has_velocities && !is_painted { self.plain.foam_per_speed } else { 0.0 },
             figure: appearance.number as u32,
             body: self.body.unwrap_or(0) as u32,
             ..self.plain
@@ -100,8 +115,8 @@ impl Part {
     }
 }
 
-/// The parts for one run of a body, with markers on its pins. `corners` is for cloth that can tear.
-pub fn of_body(renderer: &mut Renderer, body: &Body, store: &Store, run: &Run, corners: &Buffer) -> Result<Vec<Part>> {
+/// The parts for one run of a body, with markers on its pins.
+pub fn of_body(renderer: &mut Renderer, body: &Body, store: &Store, run: &Run) -> Result<Vec<Part>> {
     let gpu = &renderer.gpu.clone();
     let mesh = body.mesh();
     let batches = renderer.textures.batches(
@@ -117,6 +132,7 @@ pub fn of_body(renderer: &mut Renderer, body: &Body, store: &Store, run: &Run, c
         first: run.first,
         first_slot: run.slots.start,
         segments: 1,
+        least_pixels: LEAST_PIXELS,
         stride: run.points.unwrap_or(1),
         ..Look::default()
     };
@@ -128,13 +144,16 @@ pub fn of_body(renderer: &mut Renderer, body: &Body, store: &Store, run: &Run, c
     } else if run.points.is_some() {
         vec![part(Shape::new(Material::Point, Look { speckle: 0.75, ..look }, run.drawn()))]
     } else if body.is_liquid() {
-        [Material::Front, Material::Bulk].map(|material| part(Shape::new(material, look, 3 * run.drawn()))).into()
+        let look = Look { foam_per_speed: (FOAM_GRAVITY * radius).sqrt().recip(), ..look };
+        Material::SPLATS.map(|material| part(Shape::new(material, look, 3 * run.drawn()))).into()
     } else if body.mesh().triangles.is_empty() {
         let speckle = if body.slots < CROWD { 0.0 } else { 0.28 };
-        let beads = part(Shape::beads(Look { speckle, ..look }, run.slots.len()));
+        let is_sand = body.substance == Substance::Grain && body.slots >= CROWD && body.contact.bullet != Some(true);
+        let material = if is_sand { Material::Grain } else { Material::SphereImpostor };
+        let beads = part(Shape { material, ..Shape::beads(Look { speckle, ..look }, run.slots.len()) });
         vec![Part { takes_tint: !body.weights.iter().all(|weight| weight.is_pinned()), ..beads }]
     } else {
-        cloth(gpu, body, look, corners, batches)?.into_iter().map(&mut part).collect()
+        cloth(gpu, body, look, batches)?.into_iter().map(&mut part).collect()
     };
     parts.extend(pins(gpu, body, run, look).map(|pins| Part { marks_pins: true, takes_tint: false, ..part(pins) }));
     Ok(parts)
@@ -147,15 +166,15 @@ fn pins(gpu: &Gpu, body: &Body, run: &Run, look: Look) -> Option<Shape> {
         pinned.filter(|slot| run.slots.contains(slot) && run.points.is_none()).map(|slot| slot - run.slots.start);
     let indices = Vec::from_iter(drawn.flat_map(|nth| 3 * nth..3 * nth + 3));
     let buffer = (!indices.is_empty()).then(|| gpu.buffer_with("pins", &indices, BufferUsages::INDEX))?;
-    let look = Look { color: linear(PIN), radius: 1.1 * look.radius, ..look };
+    let look = Look { color: linear(PIN), radius: 1.1 * look.radius, least_pixels: PIN_PIXELS, ..look };
     Some(Shape { indices: Some(buffer), ..Shape::beads(look, indices.len() / 3) })
 }
 
-fn cloth(gpu: &Gpu, body: &Body, mut look: Look, corners: &Buffer, batches: Vec<Batch>) -> Result<Vec<Shape>> {
+fn cloth(gpu: &Gpu, body: &Body, mut look: Look, batches: Vec<Batch>) -> Result<Vec<Shape>> {
     let can_tear = body.spares > 0;
     let slots = body.mesh().triangles.iter().flatten().map(|&index| body.slot(index.into())).collect::<Vec<_>>();
-    let needs_uvs = body.mesh().pattern.is_some() || batches.iter().any(|batch| batch.texture.is_some());
-    let uvs = if needs_uvs { body.mesh().uvs.as_flattened() } else { &[] };
+    let (finish, uvs) = finish::of_cloth(body);
+    (look.finish, look.first_corner) = (finish, body.mesh().first_corner);
     if let Some(pattern) = &body.mesh().pattern {
         (look.stripes, look.stripe_color) = (pattern.stripes.map(|count| count as f32), linear(pattern.color));
     }
@@ -165,7 +184,7 @@ fn cloth(gpu: &Gpu, body: &Body, mut look: Look, corners: &Buffer, batches: Vec<
     let mut latest = vec![None; body.room() as usize];
     let mut earlier = Vec::new();
     let indices = (0..).zip(&slots).map(|(corner, &vertex)| {
-        let uv = uvs.get(corner as usize).copied().unwrap_or_default();
+        let uv = uvs[corner as usize];
         let mut chain = std::iter::successors(latest[vertex as usize], |&wedge: &u32| earlier[wedge as usize]);
         chain.find(|&wedge| !can_tear && wedges[wedge as usize].uv == uv).unwrap_or_else(|| {
             earlier.push(latest[vertex as usize].replace(wedges.len() as u32));
@@ -180,27 +199,53 @@ fn cloth(gpu: &Gpu, body: &Body, mut look: Look, corners: &Buffer, batches: Vec<
         ("fan_starts", gpu.storage_with("normals", &fans.starts)?),
         ("fans", gpu.storage_with("normals", &fans.items)?),
         ("wedges", gpu.storage_with("vertices", &wedges)?),
-        ("corners", corners.clone()),
     ];
     let shape = |batch: Batch| {
         let own = Vec::from_iter(batch.corners.iter().map(|&corner| indices[corner as usize]));
         Shape {
             material: if can_tear { Material::TornCloth } else { Material::Cloth },
-            look: Look { color: batch.color.unwrap_or(look.color), first_corner: body.mesh().first_corner, ..look },
+            look: Look { color: batch.color.unwrap_or(look.color), ..look },
             buffers: buffers.clone(),
             texture: batch.texture,
             indices: Some(gpu.buffer_with("triangles", &own, BufferUsages::INDEX | BufferUsages::STORAGE)),
             count: own.len() as u32,
         }
     };
-    Ok(batches.into_iter().map(shape).collect())
+    // An edge has one colour, which a texture or several materials would not match.
+    let edges = match &batches[..] {
+        [Batch { texture: None, color, .. }] => {
+            Some(edges(gpu, body, Look { color: color.unwrap_or(look.color), ..look })?)
+        }
+        _ => None,
+    };
+    Ok(batches.into_iter().map(shape).chain(edges).collect())
+}
+
+/// A strand along each edge of a cloth's border, which shows its thickness. If it can tear, any edge may become one.
+fn edges(gpu: &Gpu, body: &Body, look: Look) -> Result<Shape> {
+    let can_tear = body.spares > 0;
+    let vertices = body.mesh().triangles.as_flattened();
+    let ends = |corner: u32| [vertices[corner as usize], vertices[beside(corner)[0]]];
+    let at_vertex = Adjacency::new(body.slots as usize, vertices.iter().copied().zip(0..));
+    let strand = |corner: u32| {
+        let [from, to] = ends(corner);
+        let beyond = at_vertex.of(to).iter().copied().find(|&other| ends(other)[1] == from);
+        let length = (body.start(from).position - body.start(to).position).length();
+        let ends =
+            if can_tear { [corner, beyond.unwrap_or(corner)] } else { [from, to].map(|end| body.slot(end.into())) };
+        let radius = body.contact.radius.min(THICKEST_EDGE * length) as f32;
+        (can_tear || beyond.is_none()).then_some(Strand { ends, radius, coil: 0.0 })
+    };
+    let strands = Vec::from_iter((0..vertices.len() as u32).filter_map(strand));
+    let shape = Shape::strands(gpu, Look { least_pixels: 0.6, ..look }, &strands)?;
+    Ok(Shape { material: if can_tear { Material::TornEdge } else { Material::Strand }, ..shape })
 }
 
 /// The parts for springs, links and their anchors, sized in proportion to the particles at their ends.
 pub fn of_ties(renderer: &mut Renderer, coupled: &CoupledParticles, store: &Store) -> Result<Vec<Part>> {
     let size =
         |ends: [u32; 2]| ends.map(|end| coupled.members[end as usize].radius as f32).into_iter().fold(0.0, f32::max);
-    let look = Look { color: linear(STEEL), ..Look::default() };
+    let look = Look { color: linear(STEEL), least_pixels: LEAST_PIXELS, ..Look::default() };
     let mut shapes = Vec::new();
     let can_coil = coupled.connections.iter().filter(|tie| tie.is_spring).count() <= MOST_COILS;
     for (coiled, segments, thickness, coil) in [(true, COIL_SEGMENTS, 0.07, 0.5), (false, 1, 0.15, 0.0)] {

@@ -4,7 +4,8 @@ use glam::{DVec3, Mat4, Vec2, Vec3};
 use wgpu::{LoadOp, TextureUsages};
 
 use super::pipelines::Purpose;
-use super::{Camera, DEPTH_FORMAT, Figures, Renderer, Scenery, begin, colour, texture};
+use super::screen::{DEPTH_FORMAT, FAR, begin, colour, texture};
+use super::{Camera, Figures, Renderer, Scenery};
 use crate::error::Result;
 
 pub const PICK_FORMAT: wgpu::TextureFormat = wgpu::TextureFormat::Rgba32Uint;
@@ -48,7 +49,14 @@ impl Renderer {
         let pitch = 2.0 * slack / SAMPLES as f32;
         let zoom = Mat4::from_scale(Vec3::new(0.5 / slack, 0.5 / slack, 1.0))
             * Mat4::from_translation(Vec3::new(-pointer.x, pointer.y, 0.0) * 2.0);
-        self.aim(camera.eye(), zoom * camera.clip_from_world(1.0), camera.view_height() * pitch, scenery.focus, 0.0);
+        self.aim(
+            camera.eye(),
+            zoom * camera.clip_from_world(1.0),
+            camera.view_height() * pitch,
+            [0, 0, SAMPLES, SAMPLES],
+            scenery,
+            0.0,
+        );
 
         let all =
             scenery.opaque.iter().chain(&scenery.planes).chain(figures.iter().flat_map(|figures| figures.bodies()));
@@ -56,8 +64,8 @@ impl Renderer {
         let canvas = texture(&gpu, size, PICK_FORMAT, 1, TextureUsages::COPY_SRC);
         let mut encoder = gpu.encoder();
         let depth = texture(&gpu, size, DEPTH_FORMAT, 1, TextureUsages::empty());
-        let ids = colour(&canvas, None, LoadOp::Clear(wgpu::Color::TRANSPARENT));
-        let mut pass = begin(&mut encoder, Some(ids), &depth, LoadOp::Clear(0.0));
+        let ids = colour(&canvas, LoadOp::Clear(wgpu::Color::TRANSPARENT));
+        let mut pass = begin(&mut encoder, &[ids], Some((&depth, FAR)));
         drawings.iter().for_each(|drawing| drawing.record(&mut pass));
         drop(pass);
 

@@ -16,7 +16,7 @@ pub(super) const FORMAT: wgpu::TextureFormat = wgpu::TextureFormat::Rgba8Unorm;
 pub const LONGEST_SIDE: u32 = 8192;
 /// The host memory needed to read a picture back and encode it. A software adapter keeps its targets there too.
 const BYTES_A_PIXEL: u64 = 20;
-const BYTES_A_SOFTWARE_PIXEL: u64 = 100;
+const BYTES_A_SOFTWARE_PIXEL: u64 = 130;
 
 /// A picture that has been read back from the GPU.
 pub struct Picture {
@@ -45,11 +45,15 @@ pub struct OffscreenRenderer {
 
 impl OffscreenRenderer {
     pub fn new(lens: PictureSettings) -> Result<Self> {
+        Self::with_quality(lens, Quality::FULL)
+    }
+
+    pub fn with_quality(lens: PictureSettings, quality: Quality) -> Result<Self> {
         let [width, height] = lens.size;
         let each = if lens.gpu.is_software { BYTES_A_SOFTWARE_PIXEL } else { BYTES_A_PIXEL };
         memory::require(u64::from(width) * u64::from(height), each, "pixels")
             .map_err(|cause| Error::Input(format!("a picture of {width}x{height}: {cause}")))?;
-        Ok(Self { renderer: Renderer::new(&lens.gpu, FORMAT, Quality::FULL), lens, set: None, remembered: None })
+        Ok(Self { renderer: Renderer::new(&lens.gpu, FORMAT, quality), lens, set: None, remembered: None })
     }
 
     pub fn warnings(&self) -> &[String] {
@@ -68,6 +72,21 @@ impl OffscreenRenderer {
     /// Draws the simulation's current state, or with `blend`, that fraction of the way through the remembered step.
     /// `bounds` is the box around its bodies now.
     pub fn take(&mut self, simulation: &Session, bounds: Bounds, blend: Option<f64>) -> Result<Picture> {
+        let view = self.with_frame(simulation, bounds, blend, |draw| {
+            draw();
+            Ok(())
+        })?;
+        Picture::read(&self.lens.gpu, &view)
+    }
+
+    /// Gets that picture ready, and gives `work` a function that draws it. Returns the texture that it is drawn in.
+    pub fn with_frame(
+        &mut self,
+        simulation: &Session,
+        bounds: Bounds,
+        blend: Option<f64>,
+        work: impl FnOnce(&mut dyn FnMut()) -> Result<()>,
+    ) -> Result<wgpu::TextureView> {
         let (model, PictureSettings { size, camera, .. }) = (simulation.model(), &mut self.lens);
         let given = simulation.scene().description.camera.as_ref();
         let (_, scenery) = match self.set.take() {
@@ -92,21 +111,22 @@ impl OffscreenRenderer {
         scenery.pose(&self.renderer, model, &step_state, seconds);
         figures.pose(simulation, pose, Appearance::default());
         let camera = camera.get_or_insert_with(|| Camera::new(given, scenery.focus, size[0] as f32 / size[1] as f32));
-        self.renderer.picture(*size, camera, scenery, &[&*figures])
+        let view = texture(&self.renderer.gpu, *size, FORMAT, 1, wgpu::TextureUsages::COPY_SRC);
+        work(&mut || self.renderer.draw(&Target::whole(&view), camera, scenery, &[&*figures])).map(|()| view)
     }
 }
 
-impl Renderer {
-    pub(super) fn picture(
-        &mut self,
-        size: [u32; 2],
-        camera: &Camera,
-        scenery: &Scenery,
-        figures: &[&Figures],
-    ) -> Result<Picture> {
-        let view = &texture(&self.gpu, size, FORMAT, 1, wgpu::TextureUsages::COPY_SRC);
-        self.draw(&Target { view, size, viewport: [0, 0, size[0], size[1]], keeps: false }, camera, scenery, figures);
-        let pixels = self.gpu.read_texture(self.gpu.encoder(), view.texture())?;
-        Ok(Picture { size, pixels: pixels.into_iter().map(|[r, g, b, _]: [u8; 4]| [r, g, b]).collect() })
+impl<'a> Target<'a> {
+    pub(super) fn whole(view: &'a wgpu::TextureView) -> Self {
+        let size @ [width, height] = [view.texture().width(), view.texture().height()];
+        Self { view, size, viewport: [0, 0, width, height], keeps: false }
+    }
+}
+
+impl Picture {
+    pub(super) fn read(gpu: &Gpu, view: &wgpu::TextureView) -> Result<Self> {
+        let pixels = gpu.read_texture(gpu.encoder(), view.texture())?;
+        let pixels = pixels.into_iter().map(|[r, g, b, _]: [u8; 4]| [r, g, b]).collect();
+        Ok(Self { size: Target::whole(view).size, pixels })
     }
 }

@@ -17,6 +17,7 @@ use crate::math::Bounds;
 use crate::physics::collider::Collider;
 use crate::physics::collider::kernel::{Form, Surface};
 use crate::scene::Color;
+use crate::scene::description::Studio;
 use crate::world::{Model, StepState};
 
 /// How far a plane is drawn, in radii of [`Scenery::focus`].
@@ -26,12 +27,15 @@ const ARC_SEGMENTS: usize = 8;
 
 /// Two faces are shaded with a sharp edge if the cosine of the angle between their normals is below this.
 const CREASE: f64 = 0.7;
+/// How many tiles go along the longest side of a container.
+const TILES: f64 = 16.0;
 const WHITE: [f32; 3] = [1.0; 3];
 
 /// The draw calls for a model's colliders.
 pub struct Scenery {
     /// The region where the bodies are expected. The shadow map covers it, and planes fade out around it.
     pub focus: Bounds,
+    pub(super) backdrop: [f32; 3],
     pub(super) opaque: Vec<Drawing>,
     pub(super) planes: Vec<Drawing>,
     placed: Vec<Placed>,
@@ -61,11 +65,13 @@ struct Deformed {
     time: f64,
 }
 
-fn color(collider: &Collider) -> [f32; 3] {
-    let default = match collider.surface.form {
-        Form::Plane => 0x3f4452,
-        Form::Hollow => 0x565c6b,
-        Form::Solid | Form::Mesh(_) => 0x9aa0ad,
+fn color(collider: &Collider, studio: Studio) -> [f32; 3] {
+    let default = match (collider.surface.form, studio) {
+        (Form::Plane, Studio::Light) => 0xcbccce,
+        (Form::Plane, Studio::Dark) => 0x3f4452,
+        (Form::Hollow, Studio::Light) => 0xf2f4f6,
+        (Form::Hollow, Studio::Dark) => 0x565c6b,
+        (Form::Solid | Form::Mesh(_), _) => 0xb4b7bd,
     };
     linear(collider.color.unwrap_or(Color::hex(default)))
 }
@@ -74,7 +80,7 @@ fn material(collider: &Collider) -> Material {
     match collider.surface.form {
         Form::Plane => Material::Plane,
         Form::Solid => Material::Solid,
-        Form::Hollow => Material::Hollow,
+        Form::Hollow => Material::Tiled,
         Form::Mesh(_) if collider.is_container => Material::Hollow,
         Form::Mesh(_) => Material::Shell,
     }
@@ -82,8 +88,9 @@ fn material(collider: &Collider) -> Material {
 
 impl Scenery {
     pub fn new(renderer: &mut Renderer, model: &Model, focus: Bounds) -> Result<Self> {
+        let backdrop = linear(Color::hex(if model.studio == Studio::Dark { 0x282c3a } else { 0xd3d6dc }));
         let mut scenery =
-            Self { focus, opaque: Vec::new(), planes: Vec::new(), placed: Vec::new(), deformed: Vec::new() };
+            Self { focus, backdrop, opaque: Vec::new(), planes: Vec::new(), placed: Vec::new(), deformed: Vec::new() };
         let mut meshes = HashMap::new();
         let is_fixed_shape = |collider: &Collider| !collider.track.moves() && collider.mesh.is_none();
         let share_a_call = |one, next| material(one) == material(next) && is_fixed_shape(one) && is_fixed_shape(next);
@@ -102,7 +109,9 @@ impl Scenery {
             let index_buffer = |indices: &[u32]| gpu.buffer_with("colliders", indices, wgpu::BufferUsages::INDEX);
             let Some(mesh) = &first.mesh else {
                 let mut shapes = Shapes::default();
-                (0..).zip(together).for_each(|(nth, (_, collider))| shapes.add(nth, collider, focus));
+                (0..)
+                    .zip(together)
+                    .for_each(|(nth, (_, collider))| shapes.add(nth, collider, color(collider, model.studio), focus));
                 let vertices = &gpu.storage_with("colliders", &shapes.vertices)?;
                 let indices = Some(index_buffer(&shapes.indices));
                 add(renderer, Call { vertices, indices, count: shapes.indices.len(), tint: WHITE, texture: None });
@@ -122,7 +131,7 @@ impl Scenery {
             let batches = renderer.textures.batches(file, mesh.triangles.len(), !mesh.uvs.is_empty());
             for batch in &batches {
                 let indices = (batches.len() > 1).then(|| index_buffer(&batch.corners));
-                let tint = batch.color.unwrap_or(color(first));
+                let tint = batch.color.unwrap_or(color(first, model.studio));
                 add(
                     renderer,
                     Call { vertices, indices, count: batch.corners.len(), tint, texture: batch.texture.as_ref() },
@@ -189,12 +198,12 @@ struct Shapes {
 }
 
 impl Shapes {
-    fn add(&mut self, nth: u32, collider: &Collider, focus: Bounds) {
+    fn add(&mut self, nth: u32, collider: &Collider, color: [f32; 3], focus: Bounds) {
         let first = self.vertices.len();
         let surface = &collider.surface;
         match surface.form {
-            Form::Plane => self.add_plane(surface, focus, color(collider)),
-            form => self.add_rounded_box(surface, if form == Form::Hollow { -1.0 } else { 1.0 }, color(collider)),
+            Form::Plane => self.add_plane(surface, focus, color),
+            form => self.add_rounded_box(surface, if form == Form::Hollow { -1.0 } else { 1.0 }, color),
         }
         self.vertices[first..].iter_mut().for_each(|vertex| vertex.collider = nth);
     }
@@ -222,6 +231,7 @@ impl Shapes {
         let bevel = (surface.half_size.wide().min_element() * 0.1).min(surface.half_size.wide().max_element() * 0.015);
         let half_size = surface.half_size.wide() - bevel;
         let radius = surface.rounding + bevel;
+        let tile = 2.0 * (half_size.max_element() + radius) / TILES;
         let station = |at: usize| {
             let (sign, segments) =
                 if at <= ARC_SEGMENTS { (-1.0, ARC_SEGMENTS - at) } else { (1.0, at - ARC_SEGMENTS - 1) };
@@ -235,7 +245,9 @@ impl Shapes {
                 let ((u_side, u_slope), (v_side, v_slope)) = (station(column), station(row));
                 let normal = (out + u * u_slope + v * v_slope).normalize();
                 let local = (out + u * u_side + v * v_side) * half_size + normal * radius;
-                vertex(surface.centre.wide() + world_from_local * local, world_from_local * normal * side, color)
+                let [u, v] = [u, v].map(|axis| (local.dot(axis.abs()) / tile) as f32);
+                let position = surface.centre.wide() + world_from_local * local;
+                SceneryVertex { u, v, ..vertex(position, world_from_local * normal * side, color) }
             });
         }
     }

@@ -1,10 +1,13 @@
 //! Tests that draw small scenes and measure the pixels.
 
+mod pictures;
+
 use glam::DVec3;
 
 use super::*;
 use crate::compute::device::layout::constant;
 use crate::compute::device::shader::assert_portable;
+use crate::math::Bounds;
 use crate::sandbox::Session;
 use crate::scene;
 use crate::solver::BackendKind;
@@ -47,7 +50,9 @@ impl Bench {
         scenery.pose(&self.renderer, self.simulation.model(), &self.simulation.step_state, 0.0);
         self.figures.pose(&self.simulation, pose, Appearance::default());
         let camera = Camera::new(Some(&given), focus, 1.0);
-        let picture = self.renderer.picture([200; 2], &camera, &scenery, &[&self.figures]).unwrap();
+        let view = texture(&self.renderer.gpu, [200; 2], picture::FORMAT, 1, TextureUsages::COPY_SRC);
+        self.renderer.draw(&Target::whole(&view), &camera, &scenery, &[&self.figures]);
+        let picture = Picture::read(&self.renderer.gpu, &view).unwrap();
         let red = picture.pixels.iter().enumerate().filter(|(_, [red, _, blue])| red > blue);
         let xs: Vec<f64> = red.map(|(at, _)| ((at % 200) as f64 - 99.5) / 100.0).collect();
         (xs.iter().sum::<f64>() / xs.len() as f64, xs.len() as f64 / 1e4)

@@ -37,7 +37,12 @@ impl Session {
             Action::Release => self.hand = Hand::Idle,
             Action::Pin { spot, is_pinned } => self.pin(spot, *is_pinned)?,
             Action::Cut(blade) => self.cut(blade)?,
-            &Action::Shoot { from, velocity, radius } => self.give(Stuff::Shot, radius, &[[from, velocity]])?,
+            Action::PinAll { body, indices, is_pinned } => self.pin_all(body, indices, *is_pinned)?,
+            &Action::Shoot { from, velocity, radius, mass } => {
+                mass.into_iter().try_for_each(|mass| self.weigh_next_shot(radius, from, mass))?;
+                self.give(Stuff::Shot, radius, &[[from, velocity]])?
+            }
+            &Action::Remove(stuff) => self.remove_supply(stuff)?,
             Action::Set(settings) => self.apply(*settings)?,
             Action::Edit(script) => self.edit(script)?,
             Action::Switch(backend) => self.switch(BackendKind::from_word(backend).map_err(Error::Input)?, adapters)?,
@@ -109,12 +114,18 @@ impl Session {
     }
 
     fn pin(&mut self, spot: &Spot, is_pinned: bool) -> Result<()> {
-        let Some((body, index, _)) = self.find(spot)? else { return Ok(()) };
+        self.find(spot)?.map_or(Ok(()), |(_, index, _)| self.pin_all(&spot.body, &[index as u32], is_pinned))
+    }
+
+    fn pin_all(&mut self, name: &str, indices: &[u32], is_pinned: bool) -> Result<()> {
+        let Ok(body) = self.number_of(name) else { return Ok(()) };
         if !self.model().bodies[body].has_fixed_particles() {
-            return Err(Error::Input(format!("`{}` cannot be pinned, since its particles come and go", spot.body)));
+            return Err(Error::Input(format!("`{name}` cannot be pinned, since its particles come and go")));
         }
-        self.rebuild(|scene, _| {
-            scene.alterations.bodies.entry(spot.body.clone()).or_default().pins.insert(index as u32, is_pinned);
+        self.rebuild(|scene, snapshot| {
+            let present = indices.iter().filter(|&&index| (index as usize) < snapshot.bodies[body].particles.len());
+            let pins = &mut scene.alterations.bodies.entry(name.into()).or_default().pins;
+            pins.extend(present.map(|&index| (index, is_pinned)));
             Ok(())
         })
     }

@@ -56,13 +56,13 @@ impl Session {
 
     /// Pours layers of seven particles, at times that do not depend on the step's length. A particle that is due later
     /// in this step starts higher up and slower, so that it passes the spout on time.
-    fn pour(&mut self, &Spout { stuff, at, radius }: &Spout) -> Result<()> {
+    fn pour(&mut self, &Spout { stuff, at, radius, rate }: &Spout) -> Result<()> {
         let body = self.supply(stuff, radius, at, 0)?;
         let radius = self.model().bodies[body].contact.radius;
         let settings = self.step_state.settings;
         let now = self.time();
         let down = settings.gravity.normalize_or(DVec3::NEG_Y);
-        let speed = 10.0 * radius.sqrt();
+        let speed = 10.0 * rate * radius.sqrt();
         let spacing = POUR_SPACING * radius;
         let [first, end] = [now, self.step_state.next().time()].map(|time| (time * speed / spacing).ceil() as u64);
         let world_from_local = DQuat::from_rotation_arc(DVec3::NEG_Y, down);

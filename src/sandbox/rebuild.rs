@@ -3,7 +3,7 @@
 use glam::DVec3;
 
 use super::Session;
-use crate::error::Result;
+use crate::error::{Error, Result};
 use crate::io::scene::Scene;
 use crate::io::snapshot::{Hand, SavedAlterations, Script, Snapshot, Stuff, Supply};
 use crate::scene::settings::Settings;
@@ -51,6 +51,35 @@ impl Session {
         })
     }
 
+    /// Makes the next shot, and those after it, this heavy.
+    pub fn weigh_next_shot(&mut self, radius: f64, at: DVec3, mass: f64) -> Result<()> {
+        if !((mass as f32).is_normal() && mass > 0.0) {
+            return Err(Error::Input(format!("a shot's mass must be more than 0, not {mass}")));
+        }
+        let body = self.supply(Stuff::Shot, radius, at, 1)?;
+        let weights = &self.model().bodies[body];
+        let fired = weights.live(&self.step_state).end as usize;
+        let masses = Vec::from_iter((0..fired).map(|nth| weights.weight(nth).mass).chain([mass]));
+        if weights.weight(fired).mass == mass {
+            return Ok(());
+        }
+        self.rebuild(|scene, _| {
+            let mut shots = scene.alterations.supplies.iter_mut().filter(|supply| supply.stuff == Stuff::Shot);
+            shots.next().expect("it was just made").masses = masses;
+            Ok(())
+        })
+    }
+
+    pub fn remove_supply(&mut self, stuff: Stuff) -> Result<()> {
+        self.rebuild(|scene, snapshot| {
+            for supply in scene.alterations.supplies.extract_if(.., |supply| supply.stuff == stuff) {
+                snapshot.bodies.iter_mut().filter(|body| body.name == supply.name).for_each(|body| body.name.clear());
+            }
+            snapshot.hand = Hand::Idle;
+            Ok(())
+        })
+    }
+
     /// The number of the body that holds `stuff`. The body is created or enlarged to fit `more` further particles.
     pub fn supply(&mut self, stuff: Stuff, radius: f64, at: DVec3, more: u32) -> Result<usize> {
         let scene = self.scene();
@@ -71,7 +100,14 @@ impl Session {
             let supplies = &mut scene.alterations.supplies;
             match known {
                 Some(nth) => supplies[nth].room = room,
-                None => supplies.push(Supply { stuff, name: scene.description.free_name(name), radius, room, at }),
+                None => supplies.push(Supply {
+                    stuff,
+                    name: scene.description.free_name(name),
+                    radius,
+                    room,
+                    at,
+                    masses: Vec::new(),
+                }),
             }
             Ok(())
         })?;

@@ -3,6 +3,7 @@
 use glam::DVec3;
 
 use super::{Session, Timeline};
+use crate::Sample;
 use crate::compute::device::Adapters;
 use crate::io::scene::edit::Edit;
 use crate::io::snapshot::{Action, Blade, Gust, Hand, Spot, Spout, Stuff};
@@ -110,13 +111,28 @@ fn what_is_cut_off_falls_freely_and_no_cloth_is_lost() {
 }
 
 #[test]
-fn cloth_that_has_torn_can_be_cut_and_keeps_every_vertex_as_it_was() {
+fn a_cut_through_curved_layers_makes_no_crossing() {
+    let tube =
+        |radius| format!("[[cloth]]\nlathe = {{ profile = [[{radius}, -0.3], [{radius}, 0.3]], spacing = 0.08 }}\n");
+    let simulation = Session::for_tests(&format!("{WEIGHTLESS}{}{}", tube(0.2), tube(0.203)), BackendKind::Cpu);
+    assert_eq!(simulation.crossings().unwrap(), []);
+    let edges = [-0.5, 0.5].map(|x| DVec3::new(x, 0.7 * x, -2.0));
+    let simulation = simulation.doing(&[Action::Cut(Blade { from: DVec3::Z * 2.0, edges })]);
+    assert!(simulation.scene().alterations.bodies.values().any(|altered| !altered.slid.is_empty()));
+    assert_eq!(simulation.crossings().unwrap(), []);
+}
+
+#[test]
+fn cloth_that_has_torn_can_be_cut_and_keeps_every_vertex_off_the_cut_as_it_was() {
     for simulation in on_each(TAILORED) {
         let simulation = simulation.after(10);
         let before = simulation.particles("sheet").unwrap();
         let after = simulation.doing(&[blade(0.6, 1.0)]).particles("sheet").unwrap();
         assert!(17 * 13 < before.len() && before.len() < after.len());
-        assert_same_motion(&before, &after[..before.len()], 0.0);
+        let is_off = |(before, _): &(Sample, Sample)| (before.position[1] - 0.6).abs() > 0.15;
+        let (before, after): (Vec<_>, Vec<_>) = before.into_iter().zip(after).filter(is_off).unzip();
+        assert!(before.len() > 20);
+        assert_same_motion(&before, &after, 0.0);
     }
 }
 
@@ -137,7 +153,7 @@ fn a_spout_pours_as_much_at_any_step_and_its_supply_grows() {
         [(BackendKind::Cpu, "1/60", 210), (BackendKind::Cpu, "1/20", 70), (BackendKind::Gpu, "1/10", 35)]
     {
         let simulation = Session::for_tests(&format!("time = {{ dt = '{dt}', substeps = 4 }}"), backend);
-        let spout = Action::Pour(Spout { stuff: Stuff::Sand, at: DVec3::ZERO, radius: 0.01 });
+        let spout = Action::Pour(Spout { stuff: Stuff::Sand, at: DVec3::ZERO, radius: 0.01, rate: 1.0 });
         let sand = simulation.doing(&[spout]).after(steps).positions("poured sand");
         // Layers of seven, 22 mm apart, leave at 1 m/s.
         assert_eq!(sand.len(), 7 * (3.5_f64 / 0.022).ceil() as usize);
@@ -148,7 +164,7 @@ fn a_spout_pours_as_much_at_any_step_and_its_supply_grows() {
 #[test]
 fn a_shot_gives_cloth_its_momentum() {
     for simulation in on_each(&format!("{WEIGHTLESS}[[cloth]]\ngrid = {{ size = [0.3, 0.3], vertices = [7, 7] }}")) {
-        let shot = Action::Shoot { from: DVec3::Y * 0.2, velocity: DVec3::NEG_Y * 2.0, radius: 0.04 };
+        let shot = Action::Shoot { from: DVec3::Y * 0.2, velocity: DVec3::NEG_Y * 2.0, radius: 0.04, mass: None };
         let simulation = simulation.doing(&[shot]).after(15);
         let [ball, cloth] = [0, 1].map(|nth| {
             let body = &simulation.model().bodies[nth];
@@ -208,7 +224,7 @@ fn played(backend: BackendKind, budget: usize) -> (Session, Timeline, Vec<u64>) 
     let script = [
         (2, Action::Grab { spot: spot("curtain", 60, [0.0; 3]), radius: 0.15 }),
         (3, Action::Move(DVec3::Z * 0.3)),
-        (10, Action::Pour(Spout { stuff: Stuff::Sand, at: DVec3::new(0.0, -0.6, 0.0), radius: 0.01 })),
+        (10, Action::Pour(Spout { stuff: Stuff::Sand, at: DVec3::new(0.0, -0.6, 0.0), radius: 0.01, rate: 1.0 })),
         (20, Action::Set(Settings { substeps: 4.into(), ..simulation.step_state.settings })),
         (25, Action::Lift { collider: 0, at: DVec3::ZERO }),
         (26, Action::Move(DVec3::Y * 0.1)),

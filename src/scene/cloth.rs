@@ -6,6 +6,7 @@ use super::body::{BodyKeys, body};
 use super::description::MOST_VERTICES;
 use super::fabric::{Directional, Material, WovenBend, WovenShrink, WovenStretch};
 use super::keys::{Described, Form, table};
+use super::maps::Attributes;
 use super::pattern::{Outline, PatternSource};
 use super::values::words;
 use super::{Color, Maps, MeshSource, PinBox, Vector};
@@ -128,6 +129,8 @@ both {
     pin_vertices: Vec<u32> = Vec::new(),
     /// The vertex colours or named attributes that pin the cloth, or vary it from place to place.
     maps: Option<Maps> = None => offer("{}"),
+    /// Named lists with a value for each vertex, which `maps` can use as it does a mesh file's. The window's brush writes them.
+    attributes: Option<Attributes> = None,
 });
 
 words!(

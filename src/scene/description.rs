@@ -38,6 +38,8 @@ Description {
     world: World = World::default(),
     /// The initial camera. By default the view frames the whole scene.
     camera: Option<Camera> = None,
+    /// The backdrop that the scene is drawn against.
+    studio: Studio = Studio::Light,
     /// The air and its wind. Without this or a wind, vortex or noise force, the scene is in a vacuum.
     air: Option<Air> = None => offer("{}"),
     /// The bodies of dust, grains or liquid.
@@ -129,6 +131,10 @@ Air {
     /// The size of the largest gusts.
     gust_size: f64 = 3.0 => positive(0.1..=30.0).unit("m"),
 });
+
+words!(
+/// The backdrop that a scene is drawn against. A dark one suits stars, and trails of many colours.
+Studio { Light = "light", Dark = "dark" });
 
 table!(
 /// The camera that the scene is first seen from.

@@ -1,6 +1,8 @@
 //! The keys of a cloth's `maps`.
 
-use super::keys::table;
+use std::collections::BTreeMap;
+
+use super::keys::{Described, Form, table};
 
 table!(
 /// The vertex attributes that vary a cloth from place to place. Each is named as the mesh names it, such as `red`.
@@ -22,3 +24,33 @@ Maps {
     /// The factors on `density` where its attribute is 0, and where it is 1.
     density_range: [f64; 2] = [0.0, 1.0] => non_negative(0.0..=10.0),
 });
+
+pub type Attributes = BTreeMap<String, Vec<f64>>;
+
+impl Described for Attributes {
+    fn form() -> Form {
+        Form::Anything
+    }
+}
+
+/// A map that multiplies one of the fabric's properties.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub enum Map {
+    Bend,
+    Stretch,
+    Density,
+}
+
+impl Map {
+    pub const ALL: [Self; 3] = [Self::Bend, Self::Stretch, Self::Density];
+
+    pub fn key(self) -> &'static str {
+        ["bend", "stretch", "density"][self as usize]
+    }
+
+    /// The attribute that these maps name for it.
+    pub fn attribute(self, maps: Option<&Maps>) -> Option<&str> {
+        let maps = maps?;
+        [&maps.bend, &maps.stretch, &maps.density][self as usize].as_deref()
+    }
+}

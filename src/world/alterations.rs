@@ -28,6 +28,9 @@ pub struct Altered {
     /// The triangles of a cloth that has been cut, or else empty. A new vertex is a copy of the vertex that was at the
     /// same triangle corner.
     pub triangles: Vec<[u32; 3]>,
+    /// The place at rest of each triangle corner that a cut has slid onto its line, by the corner's number.
+    #[serde(default, skip_serializing_if = "BTreeMap::is_empty")]
+    pub slid: BTreeMap<u32, DVec3>,
     /// The links of a rope that have been cut, each given by the index of its first particle.
     pub severed: BTreeSet<u32>,
     /// The simulated time at which an emitter was added, in seconds.

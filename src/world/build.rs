@@ -80,6 +80,7 @@ impl Model {
             substep_limits,
             start: StepState::start(Settings::of(scene)),
             pre_roll: scene.time.pre_roll,
+            studio: scene.studio,
             warnings,
             origins: Origins::default(),
         };

@@ -66,6 +66,7 @@ pub struct Model {
     /// Step 0 under the scene's own settings, and the seconds of pre-roll before it.
     pub start: StepState,
     pub pre_roll: f64,
+    pub studio: crate::scene::description::Studio,
     pub warnings: Vec<Diagnostic>,
     pub origins: pattern::Origins,
 }

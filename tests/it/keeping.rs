@@ -107,6 +107,19 @@ fn a_recording_of_version_1_opens_whole_and_replays() {
     assert_eq!((&replayed[0], &replayed[1]), (&saved[0], &saved[1]));
 }
 
+/// Pins were painted on a curtain, which was cut at a slant and shot. Then sand was poured, and removed.
+#[test]
+fn a_recording_of_version_4_opens_whole_and_replays() {
+    let folder = Folder::with(&[]);
+    std::fs::write(folder.path("r.muslin"), include_bytes!("../samples/tools_v4.muslin")).unwrap();
+    for line in ["run r.muslin --steps 0 --backend cpu", "replay r.muslin --backend cpu"] {
+        let report = folder.json(line);
+        let [shot, curtain] = &report["bodies"].as_array().unwrap()[..] else { panic!("{report}") };
+        assert_eq!(json!([report["steps"], shot["particles"], curtain["particles"]]), json!([211, 1, 90]));
+        assert!((curtain["min"][1].as_f64().unwrap() + 13.87).abs() < 0.1, "the piece that was cut off has fallen");
+    }
+}
+
 #[test]
 fn npy_ply_and_obj_hold_the_numbers_of_the_csv() {
     let folder = folder();

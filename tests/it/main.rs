@@ -45,6 +45,8 @@ mod starts;
 mod substeps;
 mod support;
 mod thin_cloth;
+#[cfg(unix)]
+mod video;
 mod weave;
 #[cfg(all(target_os = "linux", feature = "window"))]
 mod window;

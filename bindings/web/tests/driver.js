@@ -197,8 +197,8 @@ export class Tab {
    */
   async export(format, span) {
     await this.press("File", /^Export…/);
-    await this.choose("format", format);
-    await this.choose("of", span);
+    await this.choose("Format", format);
+    await this.choose("Covers", span);
     return this.download(() => this.press("Export"));
   }
 

@@ -106,7 +106,7 @@ for (const [name, screen] of Object.entries({ phone: PHONE, tablet: TABLET })) {
       await tab.find("Duplicate");
       await requireFit();
       await tab.press("Panel");
-      await tab.find("SOLVER");
+      await tab.find("INTEGRATOR AND TIMESTEP");
       await requireFit();
       await tab.press("Scenes");
       await tab.find("flag");

@@ -25,7 +25,7 @@ test("a grab pulls the cloth on the GPU, which agrees with the reference, and th
     assert((await tab.green()).x > before.x + 25);
     assert(meanX(await tab.positions()) > 0.08);
 
-    await tab.press("SOLVER", "COMPARE", "Check gpu against the reference");
+    await tab.press("INTEGRATOR AND TIMESTEP", "COMPARE", "Check gpu against the reference");
     assert.match((await tab.find(/^gpu: /)).text, /agrees with the reference/);
 
     const track = await tab.find("timeline");
@@ -75,7 +75,7 @@ test("every tool acts, and Undo names it", () =>
 test("the benchmark climbs a ladder on both backends, and says what runs in real time", () =>
   site.withTab(DESKTOP, async (tab) => {
     await tab.open(linkTo(CURTAIN));
-    await tab.press("SOLVER", "BENCHMARK", "Run the benchmark");
+    await tab.press("INTEGRATOR AND TIMESTEP", "BENCHMARK", "Run the benchmark");
     await tab.find(/^gpu: .*real time/);
     await tab.find(/^cpu: .*[\d,]+ in real time/);
   }));

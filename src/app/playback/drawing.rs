@@ -117,6 +117,8 @@ fn paint_twin(player: &mut Player) -> Result<()> {
     let time = leader.session.time();
     twin.distances.retain(|(then, _)| *then < time);
     twin.distances.push_back((time, painting.extent()));
+    twin.first_distance.take_if(|(then, _)| *then >= time);
+    twin.first_distance = twin.first_distance.or((time > 0.0).then(|| (time, painting.extent()[0])));
     twin.distances.drain(..twin.distances.len().saturating_sub(HISTORY));
     if player.view.colouring().is_none() {
         follower.figures.paint(&painting);

@@ -17,5 +17,5 @@ pub use checkpoint::Checkpoint;
 pub use factory::{RunFactory, Setup};
 pub use player::{Player, ViewState, wants_exact};
 pub use run::{FrameRecord, Request, Run};
-pub use settings::{RunSettings, SOLVER, Twin};
+pub use settings::{RunSettings, SOLVER, Twin, label};
 pub use trail::{Trail, Waypoint};

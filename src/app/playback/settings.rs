@@ -6,20 +6,48 @@ use std::collections::VecDeque;
 use crate::io::scene::Scale;
 use crate::scene::lab::{PanelControl, Timing};
 use crate::scene::settings::Settings;
-use crate::scene::values::Named;
 use crate::scene::{Description, Integrator};
 use crate::solver::BackendKind;
 use crate::text::duration;
 
 /// The controls of the solver. A twin can have its own value of any one of them.
 pub const SOLVER: [PanelControl; 6] = [
-    PanelControl::Backend,
     PanelControl::Particles,
     PanelControl::Cloth,
     PanelControl::Dt,
     PanelControl::Substeps,
     PanelControl::Iterations,
+    PanelControl::Backend,
 ];
+
+/// What the panel calls a control.
+pub fn label(control: PanelControl) -> &'static str {
+    match control {
+        PanelControl::Backend => "Runs on",
+        PanelControl::Particles => "Particle integrator",
+        PanelControl::Cloth => "Cloth integrator",
+        PanelControl::Dt => "Timestep",
+        PanelControl::Substeps => "Substeps",
+        PanelControl::Iterations => "Iterations",
+        PanelControl::Gravity => "Gravity",
+        PanelControl::Wind => "Wind",
+        PanelControl::Turbulence => "Gusts",
+        PanelControl::SpeedLimit => "Speed limit",
+        PanelControl::MaxSteps => "Most steps a frame",
+        PanelControl::Guard => "Keep to that limit",
+        PanelControl::Interpolate => "Blend the steps",
+        PanelControl::DisplayRate => "Display rate",
+        PanelControl::Jitter => "Uneven frames",
+        PanelControl::VariableStep => "One step a frame",
+        PanelControl::StepCost => "Cost of a step",
+        PanelControl::SlowMotion => "Slow motion",
+        PanelControl::Integrators => "Side by side",
+        PanelControl::Count => "Particle count",
+        PanelControl::Resolution => "Cloth detail",
+        PanelControl::Trail => "Trail",
+        PanelControl::Exact => "Exact answer",
+    }
+}
 
 /// The controls whose changes go on the timeline. The rest only decide when steps are taken, and what is drawn.
 pub fn recorded_controls() -> impl Iterator<Item = PanelControl> {
@@ -87,6 +115,8 @@ pub struct Twin {
     pub settings: RunSettings,
     /// Times, each with the largest distance between a particle and its twin, and the root mean square.
     pub distances: VecDeque<(f64, [f64; 2])>,
+    /// The earliest of those times after the start, with its largest distance. It outlasts the list.
+    pub first_distance: Option<(f64, f64)>,
 }
 
 impl Twin {
@@ -100,7 +130,7 @@ impl Twin {
         solver.iterations = if solver.iterations > 1 { 1 } else { 4 };
         solver.particle_integrator = other(solver.particle_integrator);
         solver.cloth_integrator = other(solver.cloth_integrator);
-        Self { control, settings, distances: VecDeque::new() }
+        Self { control, settings, distances: VecDeque::new(), first_distance: None }
     }
 
     /// Names the setting that the twins differ in, with its value in these settings.
@@ -113,6 +143,6 @@ impl Twin {
             PanelControl::Cloth => solver.cloth_integrator.name().into(),
             _ => backend.name().into(),
         };
-        format!("{}: {value}", self.control.word())
+        format!("{}: {value}", label(self.control))
     }
 }

@@ -9,7 +9,7 @@ fn all_that_can_be_added_runs_together_and_is_undone_one_at_a_time() {
     let mut window = window("");
     update::files::close_document(window.state_mut(), CloseReason::New);
     frames(&mut window, 2);
-    choose(&mut window, "backend", "cpu");
+    choose(&mut window, "Runs on", "cpu");
     let items = views::outline::TEMPLATES.map(|(label, ..)| label);
     for item in items {
         click(&mut window, "Add");
@@ -31,13 +31,13 @@ fn the_inspector_and_the_gizmo_edit_the_file_and_keep_its_comments() {
     let (mut window, folder) = on_disk(WRITTEN);
     let on_the_ball = seen(&window, [0.1, 0.0, 0.1]);
     tap(&mut window, on_the_ball);
-    type_in(&mut window, "radius, m", "-1");
+    type_in(&mut window, "Radius, m", "-1");
     window.get_by_label_contains("`radius` must be more than 0, not -1");
-    type_in(&mut window, "radius, m", "0.25");
+    type_in(&mut window, "Radius, m", "0.25");
     let [middle, above] = [0.0, 0.05].map(|y| seen(&window, [0.0, y, 0.0]));
     let on_the_arrow = middle + (above - middle).normalized() * 50.0;
     drag(&mut window, on_the_arrow, on_the_arrow + (above - middle) * 2.0, 2);
-    type_in(&mut window, "substeps", "7");
+    type_in(&mut window, "Substeps", "7");
     keys(&mut window, Modifiers::COMMAND, Key::S);
     let expected = WRITTEN.replace("0.2 ", "0.25 ") + "position = [0, 0.1, 0]\n\n[time]\nsubsteps = 7\n";
     assert_eq!(std::fs::read_to_string(folder.path().join("mine.toml")).unwrap(), expected);
@@ -97,8 +97,8 @@ fn the_timeline_is_exported_in_the_background() {
     frames(&mut window, 3);
     click(&mut window, "Pause");
     keys(&mut window, Modifiers::COMMAND, Key::E);
-    choose(&mut window, "format", "NPY, for NumPy");
-    choose(&mut window, "frames", "at steps");
+    choose(&mut window, "Format", "NPY, for NumPy");
+    choose(&mut window, "Frames", "at steps");
     click(&mut window, "Choose a file…");
     window.run_steps(2);
     click(&mut window, "Export");

@@ -56,7 +56,7 @@ fn is_listed(window: &Window, name: &str) -> bool {
 fn edits_settings_and_every_tool_are_undone_and_redone_one_at_a_time_to_the_same_bits() {
     for backend in ["cpu", "gpu"] {
         let mut window = window(CURTAIN);
-        choose(&mut window, "backend", backend);
+        choose(&mut window, "Runs on", backend);
         let mut states = vec![pause(&mut window)];
         let mut done = |window: &mut Window| {
             play(window, 2);
@@ -64,7 +64,7 @@ fn edits_settings_and_every_tool_are_undone_and_redone_one_at_a_time_to_the_same
         };
         from_menu(&mut window, "Add", "Rope");
         done(&mut window);
-        type_in(&mut window, "substeps", "7");
+        type_in(&mut window, "Substeps", "7");
         done(&mut window);
         // Those that aim at the cloth come first, while it is still where it started.
         for button in ["Pin 2", "Cut 3", "Grab 1", "Blow 4", "Pour 5", "Shoot 6"] {
@@ -85,7 +85,7 @@ fn edits_settings_and_every_tool_are_undone_and_redone_one_at_a_time_to_the_same
 fn a_whole_drag_of_a_slider_is_one_change_and_a_new_change_forgets_what_could_be_redone() {
     let mut window = window(CURTAIN);
     let before = pause(&mut window);
-    let slider = window.get_by_role_and_label(Role::Slider, "substeps").rect();
+    let slider = window.get_by_role_and_label(Role::Slider, "Substeps").rect();
     press(&mut window, slider.left_center(), true);
     for along in [20.0, 40.0, 60.0] {
         window.hover_at(slider.left_center() + egui::vec2(along, 0.0));
@@ -132,12 +132,12 @@ fn whatever_starts_the_scene_again_or_forgets_the_future_is_undone_with_the_whol
     let losses: [Loss; 13] = [
         ("R", &|window| keys(window, Modifiers::NONE, Key::R)),
         ("Reset", &|window| click(window, "Reset")),
-        ("count", &|window| type_in(window, "count", "9")),
-        ("resolution", &|window| type_in(window, "resolution", "8")),
-        ("twin", &|window| choose(window, "twin differs in", "dt")),
+        ("count", &|window| type_in(window, "Particle count", "9")),
+        ("resolution", &|window| type_in(window, "Cloth detail", "8")),
+        ("twin", &|window| choose(window, "Twin differs in", "Timestep")),
         ("side by side", &|window| click(window, "euler")),
-        ("exact", &|window| window.get_by_role_and_label(Role::CheckBox, "exact").click()),
-        ("a setting", &|window| type_in(window, "substeps", "3")),
+        ("exact", &|window| window.get_by_role_and_label(Role::CheckBox, "Exact answer").click()),
+        ("a setting", &|window| type_in(window, "Substeps", "3")),
         ("an edit", &|window| from_menu(window, "Add", "Rope")),
         ("Continue from here", &|window| click(window, "Continue from here")),
         ("New", &|window| {
@@ -172,7 +172,7 @@ fn twins_and_variants_are_undone_together_and_rewound_to_the_scene_as_it_was_wri
         let mut window = window(&format!("{lab}{CURTAIN}velocity = [0, 0, 1]"));
         if lab.is_empty() {
             unfold(&mut window, "COMPARE");
-            choose(&mut window, "twin differs in", "substeps");
+            choose(&mut window, "Twin differs in", "Substeps");
         }
         frames(&mut window, 5);
         let before = pause(&mut window);
@@ -224,7 +224,7 @@ fn after_a_rewind_the_list_the_inspector_and_the_panel_show_the_scene_of_that_mo
     let mut window = window(CURTAIN);
     frames(&mut window, 10);
     let substeps = window.state().player.settings.solver.substeps;
-    type_in(&mut window, "substeps", "7");
+    type_in(&mut window, "Substeps", "7");
     from_menu(&mut window, "Add", "Wind");
     from_menu(&mut window, "Add", "Ball");
     let end = pause(&mut window);

@@ -87,7 +87,7 @@ fn the_guess_can_be_overruled_and_a_mesh_can_still_be_opened_alone() {
     click(&mut window, "Import");
     assert_eq!(window.state().dialogs.import.as_ref().unwrap().role, MeshRole::Garment);
     click(&mut window, "Figure");
-    choose(&mut window, "units", "inches");
+    choose(&mut window, "Units", "inches");
     click(&mut window, "Add as a figure");
     assert_heights(bounds(&window, "collider", 1), 0.0, 0.5 * 0.0254);
 

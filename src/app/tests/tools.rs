@@ -87,10 +87,10 @@ fn scrubbing_back_and_playing_on_repeats_what_the_hand_did() {
 
 #[test]
 fn a_twin_keeps_level_gets_the_same_tool_uses_and_is_measured_against_the_first() {
-    for (difference, most) in [("backend", 1e-4), ("dt", 1.0)] {
+    for (difference, most) in [("Runs on", 1e-4), ("Timestep", 1.0)] {
         let mut window = window(CURTAIN);
         unfold(&mut window, "COMPARE");
-        choose(&mut window, "twin differs in", difference);
+        choose(&mut window, "Twin differs in", difference);
         let hem = seen(&window, [0.0, -0.5, 0.0]);
         drag(&mut window, hem, hem + egui::vec2(30.0, -60.0), 10);
         click(&mut window, "Pause");
@@ -171,7 +171,7 @@ fn after_a_lost_device_it_goes_on_from_its_last_snapshot_to_the_same_hash() {
         }
         hash(window)
     };
-    choose(&mut window, "backend", "gpu");
+    choose(&mut window, "Runs on", "gpu");
     let before = move_to_a_new_device(&mut window);
     let player = &mut window.state_mut().player;
     player.factory.adapters.open().unwrap().device.destroy();

@@ -75,18 +75,24 @@ pub fn commit(state: &mut AppState, is_dragging: bool) {
     state.last_selected = state.named_selection();
 }
 
-/// Before the first step a pin is written into the scene. After that it belongs to the timeline.
 pub fn pin(state: &mut AppState, spot: Spot, is_pinned: bool) {
+    pin_all(state, &spot.body.clone(), &[spot.index as u32], is_pinned, Action::Pin { spot, is_pinned });
+}
+
+/// Before the first step, pins are written into the scene. After that they belong to the timeline, as this `action`.
+/// `indices` must be in order.
+pub fn pin_all(state: &mut AppState, name: &str, indices: &[u32], is_pinned: bool, action: Action) {
     let player = &state.player;
-    let body = state.player.built.bodies.iter().find(|body| body.name == spot.body && body.has_fixed_particles());
+    let body = state.player.built.bodies.iter().find(|body| body.name == name && body.has_fixed_particles());
     let is_written = player.is_at_start() && player.settings.scale == Scale::AS_WRITTEN;
     // A garment's `pins` are not numbered as those of one panel are.
-    let thing = player.scene.description.body_named(&spot.body).filter(|thing| thing.kind != "garment");
+    let thing = player.scene.description.body_named(name).filter(|thing| thing.kind != "garment");
     let Some((body, thing)) = body.zip(thing).filter(|_| is_written) else {
-        return changes::begin_action(state, Action::Pin { spot, is_pinned });
+        return changes::begin_action(state, action);
     };
-    let pins = (0..body.slots).filter(|&index| {
-        if u64::from(index) == spot.index { is_pinned } else { body.weight(index as usize).is_pinned() }
+    let pins = (0..body.slots).filter(|index| match indices.binary_search(index) {
+        Ok(_) => is_pinned,
+        Err(_) => body.weight(*index as usize).is_pinned(),
     });
     let others = ["pin_boxes", "pin_groups", "pin_top"].map(|key| Edit::Set(thing.key(key), None));
     let edits = [&[Edit::Set(thing.key("pins"), Some(Vec::from_iter(pins).into()))], &others[..]].concat();

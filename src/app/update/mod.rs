@@ -1,9 +1,11 @@
 //! Applies commands to the state. All that the user does takes effect here.
 
+mod brush;
 mod changes;
 pub mod editing;
 pub mod files;
 pub mod import;
+mod join;
 mod pointer;
 
 use super::benchmark;
@@ -13,6 +15,7 @@ use super::job::{Job, Status};
 use super::state::{AppState, PageRequest};
 use crate::error::Result;
 use crate::io::scene::edit::Edit;
+use crate::io::snapshot::Action;
 use crate::sandbox::Session;
 use crate::study::lockstep;
 
@@ -77,7 +80,11 @@ fn try_apply(state: &mut AppState, command: Command) -> Result<()> {
         }
         Command::SetTool(tool) => state.set_tool(tool),
         Command::SetGizmoMode(mode) => state.tools.gizmo_mode = mode,
-        Command::SetPoured(stuff) => state.tools.stuff = stuff,
+        Command::SetToolSettings(settings) => {
+            state.tools.settings = settings;
+            state.set_tool(state.tools.tool);
+        }
+        Command::Remove(stuff) => changes::begin_action(state, Action::Remove(stuff)),
         Command::Pointer(input) => pointer::follow(state, &input)?,
 
         Command::Zoom(factor) => player.camera(1.0).zoom(factor),
@@ -86,6 +93,7 @@ fn try_apply(state: &mut AppState, command: Command) -> Result<()> {
         Command::ToggleWireframe => player.view.has_wireframe ^= true,
         Command::DismissError => player.error = None,
         Command::ShowGallery(is_shown) => state.dialogs.shows_gallery = is_shown,
+        Command::ShowHelp(is_shown) => state.dialogs.shows_help = is_shown,
         Command::ShowPanel(is_shown) => state.shows_panel = Some(is_shown),
 
         Command::RequestClose(reason) => files::request_close(state, reason),

@@ -4,12 +4,12 @@ use egui::{Event, Modifiers, PointerButton, Pos2};
 use glam::DVec3;
 
 use super::changes::begin_action;
-use super::editing;
+use super::{brush, editing, join};
 use crate::app::command::PointerInput;
 use crate::app::gizmo::Handle;
 use crate::app::playback::{Request, drawing};
 use crate::app::state::AppState;
-use crate::app::tools::{Aim, GRAB_RADIUS, GUST_RADIUS, Gesture, Part, Press, Tool};
+use crate::app::tools::{Aim, GRAB_RADIUS, GUST_RADIUS, Gesture, Part, Press, Tool, ToolSettings};
 use crate::app::viewport::Pane;
 use crate::error::Result;
 use crate::io::snapshot::{Action, Blade, Gust, Hand, Spot, Spout};
@@ -151,7 +151,9 @@ fn begin(state: &mut AppState, pane: &Pane, at: Pos2, button: PointerButton, key
             editing::pin(state, spot, !is_pinned);
             Gesture::Done
         }
-        (Tool::Grab | Tool::Pin, _) => Gesture::Orbit,
+        (Tool::Paint, Some(Part::Particle { spot, .. })) => Gesture::Stroke(spot.body, aim.offset, vec![at]),
+        (Tool::Join, Some(Part::Particle { spot, .. })) => Gesture::Join(spot, aim),
+        (Tool::Grab | Tool::Pin | Tool::Paint | Tool::Join, _) => Gesture::Orbit,
         (Tool::Cut, _) => Gesture::Cut,
         (Tool::Blow | Tool::Pour, _) => {
             begin_action(state, stream(state, pane, aim.at, aim.offset));
@@ -161,7 +163,15 @@ fn begin(state: &mut AppState, pane: &Pane, at: Pos2, button: PointerButton, key
             let path = (aim.at - pane.eye()).clamp_length_max(1.5 * unit) * 0.9;
             let flight = path.length() / (7.0 * unit.sqrt());
             let velocity = path / flight - state.player.settings.solver.gravity * flight / 2.0;
-            begin_action(state, Action::Shoot { from: aim.at - aim.offset - path, velocity, radius: 0.04 * unit });
+            begin_action(
+                state,
+                Action::Shoot {
+                    from: aim.at - aim.offset - path,
+                    velocity,
+                    radius: state.shot_radius(),
+                    mass: Some(state.shot_mass()),
+                },
+            );
             Gesture::Done
         }
     };
@@ -197,7 +207,8 @@ fn drag(state: &mut AppState, panes: &[Pane], to: Pos2, now: f64) {
             let moved = *at + pane.in_upright_plane(*at, to) - pane.in_upright_plane(*at, press.from);
             state.player.act(stream(state, pane, moved, *offset))
         }
-        Gesture::Pressed(..) | Gesture::Cut | Gesture::Done => {}
+        Gesture::Stroke(.., path) => path.push(to),
+        Gesture::Pressed(..) | Gesture::Cut | Gesture::Join(..) | Gesture::Done => {}
     }
     state.tools.press = Some(Press { to, ..press });
 }
@@ -216,6 +227,15 @@ fn release(state: &mut AppState, panes: &[Pane]) -> Result<()> {
             let edges = [press.from, press.to].map(|at| pane.ray(at));
             begin_action(state, Action::Cut(Blade { from: pane.eye() - offset, edges }));
         }
+        Gesture::Stroke(body, offset, path) => brush::paint(state, pane, &body, offset, &path)?,
+        Gesture::Join(from, Aim { at, offset }) if press.is_drag => {
+            let to = match pick(state, pane, press.to)? {
+                Some((_, Some(Part::Particle { spot, .. }))) => Ok(spot),
+                Some((aim, Some(Part::Collider(_)))) => Err(aim.at),
+                _ => Err(pane.at_depth_of(at, press.to) - offset),
+            };
+            join::add(state, &from, to)?;
+        }
         _ => {}
     }
     Ok(())
@@ -224,10 +244,11 @@ fn release(state: &mut AppState, panes: &[Pane]) -> Result<()> {
 /// The action that pours or blows at a point.
 fn stream(state: &AppState, pane: &Pane, at: DVec3, offset: DVec3) -> Action {
     let unit = state.unit();
+    let ToolSettings { stuff, flow, strength, .. } = state.tools.settings;
     if state.tools.tool == Tool::Pour {
-        Action::Pour(Spout { stuff: state.tools.stuff, at: at - offset, radius: 0.01 * unit })
+        Action::Pour(Spout { stuff, at: at - offset, radius: 0.01 * unit, rate: flow })
     } else {
-        let velocity = (at - pane.eye()).normalize_or_zero() * 8.0 * unit.sqrt();
+        let velocity = (at - pane.eye()).normalize_or_zero() * 8.0 * strength * unit.sqrt();
         Action::Blow(Gust { through: at - offset, velocity, radius: pane.metres(GUST_RADIUS, at) })
     }
 }

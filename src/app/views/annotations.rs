@@ -12,12 +12,11 @@ use crate::error::Error;
 use crate::render::{Overlay, ramp};
 use crate::scene::Integrator;
 use crate::scene::lab::Marks;
-use crate::text::counted;
+use crate::text::{counted, duration};
 
 /// A trail fades out in this many pieces.
 const FADES: usize = 12;
 const MOST_MARKS: usize = 240;
-const CROSSING: Color32 = Color32::from_rgb(0xe0, 0x10, 0x40);
 
 struct Canvas {
     painter: Painter,
@@ -54,7 +53,8 @@ pub fn show(painter: Painter, pane: Pane, player: &Player) {
     }
     if let Some(twin) = &player.twin {
         let run = &player.runs[pane.number];
-        let label = twin.label(&run.settings) + if run.blow_up.is_some() { ", which blew up" } else { "" };
+        let cost = run.step.seconds.map_or(String::new(), |seconds| format!("  ·  {} a step", duration(seconds)));
+        let label = twin.label(&run.settings) + if run.blow_up.is_some() { ", which blew up" } else { &cost };
         canvas.pane.chip(&canvas.painter, Align2::LEFT_BOTTOM, &label, theme::TEXT);
     }
     legend(&canvas, player);
@@ -102,7 +102,7 @@ fn crossings<'a>(Canvas { painter, pane }: &Canvas, runs: impl Iterator<Item = &
         counts.push(found.len());
         let places = found.iter().filter_map(|each| pane.project(DVec3::from(each.position) + run.appearance.offset));
         for at in places.filter(|&at| pane.rect.contains(at) && marked.insert([at.x, at.y].map(|x| (x / 4.0) as i32))) {
-            painter.circle(at, 3.0, CROSSING, Stroke::new(1.0, Color32::WHITE));
+            painter.circle(at, 3.0, theme::MARK, Stroke::new(1.0, Color32::WHITE));
         }
     }
     let (text, color) = match counts.into_iter().reduce(|sum, count| sum + count) {
@@ -152,6 +152,7 @@ fn legend(Canvas { painter, pane }: &Canvas, player: &Player) {
     let distance = if top < 1e-3 { format!("{:.1} µm", top * 1e6) } else { format!("{:.0} mm", top * 1e3) };
     let (name, end) = match player.view.colouring() {
         Some(Overlay::Strain) => ("strain", format!("{} %", top * 1e2)),
+        Some(Overlay::Map(_)) => ("painted", "full".into()),
         Some(Overlay::Speed) => ("speed", format!("{top} m/s")),
         Some(Overlay::Contacts) => ("contacts", top.to_string()),
         None if player.twin.is_some() => ("distance from its twin", distance),

@@ -12,7 +12,7 @@ use crate::study::ladder::{LADDERS, REAL_TIME};
 
 pub fn show(ui: &mut Ui, benchmark: &Benchmark, commands: &mut Vec<Command>) {
     let mut ladder = benchmark.ladder;
-    row(ui, "ladder", "A scene of `muslin bench`, which is timed at rising particle counts.", |ui| {
+    row(ui, "Scene", "A scene of `muslin bench`, which is timed at rising particle counts.", |ui| {
         choice(ui, "ladder", &mut ladder, &Vec::from_iter(0..LADDERS.len()), |nth| LADDERS[nth].subject)
     });
     commands.extend((ladder != benchmark.ladder).then_some(Command::ChooseLadder(ladder)));

@@ -18,6 +18,7 @@ use crate::study::converge::{Curve, Level, finite_difference_errors};
 use crate::text::three_figures;
 
 const NARROWEST: f32 = 240.0;
+const SHORTEST: f32 = 135.0;
 /// The steps that the panel's graph shows.
 const RECENT: usize = 600;
 /// With no more points than this, each gets a dot.
@@ -84,7 +85,8 @@ pub fn row(ui: &mut Ui, state: &AppState, commands: &mut Vec<Command>) {
             }
         });
     };
-    let height = ui.available_height() * if charts.is_empty() { 0.26 } else { 0.35 };
+    let room = ui.available_height();
+    let height = (room * if charts.is_empty() { 0.26 } else { 0.35 }).max(SHORTEST.min(room / 2.0));
     let panel = egui::Panel::bottom("plots").frame(theme::panel(14, 12)).resizable(false).exact_size(height);
     panel.show(ui, |ui| egui::ScrollArea::horizontal().show(ui, contents));
 }

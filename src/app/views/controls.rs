@@ -9,7 +9,7 @@ use super::widgets::{
     amount, check, choice, count, count_on_release, optional, readout, row, timestep, toggles, vector,
 };
 use crate::app::command::{Command, LabChange};
-use crate::app::playback::{Player, RunSettings, SOLVER};
+use crate::app::playback::{Player, Run, RunSettings, SOLVER, Twin, label};
 use crate::app::theme;
 use crate::scene::Integrator;
 use crate::scene::description::{MOST_ITERATIONS, MOST_PARTICLES, MOST_STEPS_A_FRAME, MOST_SUBSTEPS, MOST_VERTICES};
@@ -38,7 +38,9 @@ fn help(control: PanelControl) -> &'static str {
         PanelControl::Turbulence => "The gusts, as a share of the wind's speed.",
         PanelControl::SpeedLimit => "Caps every velocity before the particle moves, in m/s.",
         PanelControl::MaxSteps => "The most steps that one frame may take. Any time beyond that is dropped.",
-        PanelControl::Guard => "Enforces max_steps. Without it, a slow frame makes the next one slower still.",
+        PanelControl::Guard => {
+            "Drops the time that is left after the most steps. Without it, a slow frame makes the next one slower still."
+        }
         PanelControl::Interpolate => "Draws between the last two steps, and not just the last.",
         PanelControl::DisplayRate => "Simulates a display of so many frames a second.",
         PanelControl::Jitter => "Makes each frame longer or shorter by up to this share.",
@@ -62,7 +64,7 @@ pub fn show(ui: &mut Ui, player: &Player, commands: &mut Vec<Command>, control: 
     if player.runs.iter().all(|run| run.fixed.contains(&control)) {
         return;
     }
-    let name = control.word();
+    let name = label(control);
     match control {
         PanelControl::Integrators => return integrators(ui, player, commands),
         PanelControl::Wind | PanelControl::Turbulence if player.built.air.is_none() => return,
@@ -77,7 +79,7 @@ pub fn show(ui: &mut Ui, player: &Player, commands: &mut Vec<Command>, control: 
         PanelControl::Trail => amount(ui, &mut trail, 0.0..=30.0, Rule::NonNegative, 1.0, " s"),
         PanelControl::Exact => check(ui, &mut exact),
 
-        _ => setting(ui, name, &mut settings, control, &main.session),
+        _ => setting(ui, name, &mut settings, control, main),
     });
     commands.extend((trail != lab.trail).then_some(Command::ChangeLab(LabChange::Trail(trail))));
     commands.extend((exact != lab.exact).then_some(Command::ChangeLab(LabChange::Exact(exact))));
@@ -91,21 +93,14 @@ pub fn show(ui: &mut Ui, player: &Player, commands: &mut Vec<Command>, control: 
     }
 }
 
-fn setting(
-    ui: &mut Ui,
-    name: &str,
-    settings: &mut RunSettings,
-    control: PanelControl,
-    simulation: &Simulation,
-) -> egui::Response {
+fn setting(ui: &mut Ui, name: &str, settings: &mut RunSettings, control: PanelControl, run: &Run) -> egui::Response {
     let RunSettings { backend, solver, timing, max_steps, .. } = settings;
     match control {
         PanelControl::Backend => choice(ui, name, backend, &BackendKind::CONCRETE, BackendKind::name),
         PanelControl::Particles => integrator(ui, name, &mut solver.particle_integrator),
         PanelControl::Cloth => integrator(ui, name, &mut solver.cloth_integrator),
-        PanelControl::Dt => timestep(ui, &mut solver.dt),
-
-        PanelControl::Substeps => substeps(ui, &mut solver.substeps, simulation.substeps()),
+        PanelControl::Dt => timestep(ui, &mut solver.dt, longest_step(run)),
+        PanelControl::Substeps => substeps(ui, &mut solver.substeps, run.session.substeps()),
         PanelControl::Iterations => count(ui, &mut solver.iterations, 1..=20, MOST_ITERATIONS),
         PanelControl::Gravity => vector(ui, &mut solver.gravity),
         PanelControl::Wind => vector(ui, &mut solver.wind),
@@ -139,7 +134,7 @@ fn automatic_substeps(ui: &mut Ui, simulation: &Simulation, player: &Player, com
     let mut settings = player.settings.clone();
     let mut is_on = settings.solver.substeps == Substeps::Auto;
     let limit = simulation.model().choose_substeps(&simulation.step_state).ok().and_then(|choice| choice.limit);
-    row(ui, "automatic", "Takes 20 substeps, or as many more as the scene needs.", |ui| check(ui, &mut is_on));
+    row(ui, "Automatic", "Takes 20 substeps, or as many more as the scene needs.", |ui| check(ui, &mut is_on));
     if let Some(limit) = limit {
         let name = &simulation.model().bodies[limit.body].name;
         ui.small(format!("“{name}” needs them for {}.", limit.cause.words()));
@@ -166,7 +161,7 @@ fn size(ui: &mut Ui, player: &Player, commands: &mut Vec<Command>, control: Pane
     }
     let now = (as_written * factor.powf(1.0 / power)).round() as u32;
     let mut chosen = now;
-    row(ui, control.word(), help(control), |ui| count_on_release(ui, &mut chosen, usual, most));
+    row(ui, label(control), help(control), |ui| count_on_release(ui, &mut chosen, usual, most));
     if chosen != now {
         *factor = (f64::from(chosen) / as_written).powf(power);
         commands.push(Command::Rescale(scale));
@@ -191,7 +186,7 @@ fn stable_step(ui: &mut Ui, player: &Player) {
             }
         }
     }
-    let mut heading = "stable up to";
+    let mut heading = "Stable up to";
     for (limit, holds, names) in limits {
         let names = names.join(", ");
         let color = if holds { theme::FAINT } else { theme::ERROR };
@@ -212,32 +207,59 @@ fn integrators(ui: &mut Ui, player: &Player, commands: &mut Vec<Command>) {
         let is_on = variants.iter().any(|variant| variant.integrator == Some(each) && variant.set.is_empty());
         (each, each.name(), is_on.then(|| theme::paint(theme::of_integrator(each))), order_and_cost(each))
     });
-    let clicked = toggles(ui, "side by side", help(PanelControl::Integrators), buttons);
+    let clicked = toggles(ui, label(PanelControl::Integrators), help(PanelControl::Integrators), buttons);
     commands.extend(clicked.map(LabChange::ToggleIntegrator).map(Command::ChangeLab));
 }
 
 pub fn plots(ui: &mut Ui, player: &Player, commands: &mut Vec<Command>) {
     let color = |chart| player.scene.description.lab.plots.contains(&chart).then_some(theme::ACCENT);
     let buttons = Chart::choices().into_iter().map(|(name, chart)| (chart, name, color(chart), String::new()));
-    let clicked = toggles(ui, "plots", "Shown under the viewport. `error` starts the scene again.", buttons);
+    let clicked = toggles(ui, "Plots", "Shown under the viewport. `error` starts the scene again.", buttons);
     commands.extend(clicked.map(LabChange::TogglePlot).map(Command::ChangeLab));
 }
 
 pub fn twin(ui: &mut Ui, player: &Player, commands: &mut Vec<Command>) {
     let before = player.twin.as_ref().map(|twin| twin.control);
     let mut chosen = before;
-    let name = |control: Option<PanelControl>| control.map_or("no twin", PanelControl::word);
+    let name = |control: Option<PanelControl>| control.map_or("no twin", label);
     let help =
         "Runs a copy of the scene that differs in this one setting. Tools act on both. It starts the scene again.";
     let differences = [&[None], &SOLVER.map(Some)[..]].concat();
-    row(ui, "twin differs in", help, |ui| choice(ui, "twin", &mut chosen, &differences, name));
+    row(ui, "Twin differs in", help, |ui| choice(ui, "twin", &mut chosen, &differences, name));
     commands.extend((chosen != before).then_some(Command::SetTwin(chosen)));
     if let Some(twin) = &player.twin {
-        let name = format!("its {}", twin.control.word());
+        let name = "The twin's value";
         let mut settings = twin.settings.clone();
-        row(ui, &name, "The value in the right-hand view.", |ui| {
-            setting(ui, &name, &mut settings, twin.control, &player.runs[1].session)
+        row(ui, name, "The value in the right-hand view.", |ui| {
+            setting(ui, name, &mut settings, twin.control, &player.runs[1])
         });
         commands.extend((settings != twin.settings).then_some(Command::SetTwinControl(settings)));
+        verdict(twin).into_iter().for_each(|verdict| _ = ui.small(verdict));
     }
+}
+
+/// Says why the twins have parted, once they have.
+fn verdict(twin: &Twin) -> Option<String> {
+    /// In metres: a distance that can be seen, and the most that rounding makes in a few steps.
+    const PARTED: f64 = 1e-3;
+    const ROUNDING: f64 = 1e-4;
+
+    let (time, first) = twin.first_distance?;
+    twin.distances.back().filter(|(_, [most, _])| *most > PARTED)?;
+    let began = format!("After {} they were {:.1} µm apart.", duration(time), 1e6 * first);
+    Some(match twin.control {
+        _ if first < ROUNDING => {
+            format!("This is chaos, and no fault. {began} Folds and collisions make the least difference grow.")
+        }
+        PanelControl::Backend => format!("{began} That is more than rounding alone, so check against the reference."),
+        _ => format!("{began} The two settings give different answers, and chaos makes the difference grow."),
+    })
+}
+
+/// Where the timestep's slider ends: well past the step at which any integrator's springs become unstable.
+fn longest_step(run: &Run) -> f64 {
+    let most_stable = Integrator::ALL.into_iter().filter_map(Integrator::stability_limit).fold(0.0, f64::max);
+    let unstable =
+        run.fastest_spring.filter(|_| run.session.substeps() == 1).map_or(0.0, |omega| 1.25 * most_stable / omega);
+    unstable.max(0.2)
 }

@@ -29,35 +29,41 @@ pub fn show(ui: &Ui, state: &AppState, commands: &mut Vec<Command>) {
 fn form(options: &mut ExportOptions, model: &Model, ui: &mut Ui) -> [bool; 2] {
     ui.set_width(layout::fitting(ui.ctx(), 340.0));
     ui.heading("Export");
-    let formats = [&DATA_FORMATS[..], &PICTURE_FORMATS].concat();
-    row(ui, "format", "USD, PC2, GLB, CSV and GIF hold every step in one file. The rest make a file for each.", |ui| {
-        choice(ui, "format", &mut options.format, &formats, describe)
-    });
-    options.is_whole |= options.format == "gif";
-    let spans: &[bool] = if options.format == "gif" { &[true] } else { &[true, false] };
+    let mut formats = [&DATA_FORMATS[..], &PICTURE_FORMATS].concat();
+    // A page cannot run ffmpeg.
+    formats.retain(|&format| !(IS_BROWSER && format == "mp4"));
+    row(
+        ui,
+        "Format",
+        "USD, PC2, GLB, CSV, GIF and MP4 hold every step in one file. The rest make a file for each.",
+        |ui| choice(ui, "format", &mut options.format, &formats, describe),
+    );
+    let is_animation = matches!(options.format, "gif" | "mp4");
+    options.is_whole |= is_animation;
+    let spans: &[bool] = if is_animation { &[true] } else { &[true, false] };
     let span = |is_whole| if is_whole { "the whole timeline" } else { "this moment" };
-    row(ui, "of", "The timeline is played again, with every use of a tool.", |ui| {
+    row(ui, "Covers", "The timeline is played again, with every use of a tool.", |ui| {
         choice(ui, "span", &mut options.is_whole, spans, span)
     });
     if options.is_whole {
         let timing = |has_rate| if has_rate { "at a frame rate" } else { "at steps" };
-        row(ui, "frames", "A frame that falls between two steps is interpolated.", |ui| {
+        row(ui, "Frames", "A frame that falls between two steps is interpolated.", |ui| {
             choice(ui, "timing", &mut options.has_rate, &[true, false], timing)
         });
     }
     if options.is_whole && options.has_rate {
         let rate = DragValue::new(&mut options.fps).range(FRAME_RATES).max_decimals(3).suffix(" fps");
-        row(ui, "frame rate", "Give that of your project in Blender or another tool.", |ui| ui.add(rate));
+        row(ui, "Frame rate", "Give that of your project in Blender or another tool.", |ui| ui.add(rate));
     } else if options.is_whole {
-        row(ui, "every", "One step in so many is written.", |ui| count(ui, &mut options.every, 1..=60, u32::MAX));
+        row(ui, "One step in", "One step in so many is written.", |ui| count(ui, &mut options.every, 1..=60, u32::MAX));
     }
     if matches!(options.format, "obj" | "ply") {
         let help = "Keeps the polygons of the cloth's mesh file. Otherwise they are written as triangles.";
-        row(ui, "quads", help, |ui| ui.checkbox(&mut options.quads, ""));
+        row(ui, "Keep quads", help, |ui| ui.checkbox(&mut options.quads, ""));
     }
     if PICTURE_FORMATS.contains(&options.format) {
         let [width, height] = options.size.each_mut().map(|side| DragValue::new(side).range(1..=LONGEST_SIDE));
-        row(ui, "size", "In pixels. The view is the one that you have now.", |ui| ui.add(width) | ui.add(height));
+        row(ui, "Size", "In pixels. The view is the one that you have now.", |ui| ui.add(width) | ui.add(height));
     }
     for loss in losses(Path::new(&format!("export.{}", options.format)), model) {
         ui.colored_label(ui.visuals().warn_fg_color, loss);
@@ -77,6 +83,7 @@ fn describe(format: &'static str) -> &'static str {
         "npy" => "NPY, for NumPy",
         "csv" => "CSV, for a spreadsheet",
         "png" => "PNG picture",
+        "mp4" => "MP4 video",
         _ => "GIF animation",
     }
 }

@@ -9,16 +9,65 @@ use crate::scene::Color;
 use crate::scene::keys::{Form, Key, Rule, number};
 use crate::text::three_figures;
 
-pub const FIELD_WIDTH: f32 = 192.0;
+pub const FIELD_WIDTH: f32 = 176.0;
 const CLEAR_WIDTH: f32 = 16.0;
 /// A longer list cannot be edited in the inspector.
 const MOST_TYPED: usize = 64;
 
+/// The keys whose own names would tell a newcomer little.
+const LABELS: [(&str, &str); 24] = [
+    ("bend", "Bending"),
+    ("stretch", "Stretching"),
+    ("color", "Colour"),
+    ("restitution", "Bounce"),
+    ("fit", "Fit to size"),
+    ("inside", "Is a container"),
+    ("rest", "Rest length"),
+    ("collide", "Hits other bodies"),
+    ("self_collision", "Hits itself"),
+    ("bullet", "Never tunnels"),
+    ("pins_follow", "Pins ride on"),
+    ("pin_top", "Pin the top"),
+    ("pin_groups", "Pinned edges"),
+    ("tear_strain", "Tears at a strain of"),
+    ("subdivide", "Links in a span"),
+    ("velocity_spread", "Random speed"),
+    ("counts", "Number each way"),
+    ("jitter", "Random offset"),
+    ("lathe", "Revolved shape"),
+    ("fps", "Frames a second"),
+    ("ease", "Eases in and out"),
+    ("maps", "Painted maps"),
+    ("kinematic", "A program moves it"),
+    ("deformable", "A program bends it"),
+];
+
+fn label(key: &str) -> String {
+    let plain = || key[..1].to_uppercase() + &key[1..].replace('_', " ");
+    LABELS.iter().find(|(name, _)| *name == key).map_or_else(plain, |(_, label)| (*label).into())
+}
+
+/// A value that is not written. A click writes it, so that it can be changed.
+fn implied_value(ui: &mut Ui, value: &Value, changed: &mut Option<Value>) -> Response {
+    let figures = |value: &Value| {
+        number(value).map_or(String::new(), |number| if number == 0.0 { "0".into() } else { three_figures(number) })
+    };
+    let threads =
+        value.as_table().map(|table| ["warp", "weft", "shear"].into_iter().filter_map(|name| table.get(name)));
+    let text = threads.map_or_else(|| figures(value), |threads| Vec::from_iter(threads.map(figures)).join(" / "));
+    let help =
+        "What the material stands for. Several numbers are for the warp, the weft and shear. Click to change it.";
+    let response = ui.add(Button::new(RichText::new(text).color(theme::FAINT)).truncate()).on_hover_text(help);
+    *changed = response.clicked().then(|| value.clone());
+    response
+}
+
 /// Shows a key's row. Returns `Some` if the user changed it, with the new value, or with None if it was cleared.
-pub fn show(ui: &mut Ui, key: &Key, written: Option<&Value>) -> Option<Option<Value>> {
-    let name = if key.unit.is_empty() { key.name.into() } else { format!("{}, {}", key.name, key.unit) };
+/// `implied` is the value that other keys give it while it is not written.
+pub fn show(ui: &mut Ui, key: &Key, written: Option<&Value>, implied: Option<&Value>) -> Option<Option<Value>> {
+    let name = if key.unit.is_empty() { label(key.name) } else { format!("{}, {}", label(key.name), key.unit) };
     let rule = if key.rule == Rule::None { String::new() } else { format!("\nIt must be {}.", key.rule.wording()) };
-    let help = format!("{}{rule}", key.help);
+    let help = format!("{}{rule}\nIn a scene file, it is `{}`.", key.help, key.name);
     let mut changed = None;
     let mut cleared = false;
     // Rows within a table are indented, and their fields still line up.
@@ -28,7 +77,10 @@ pub fn show(ui: &mut Ui, key: &Key, written: Option<&Value>) -> Option<Option<Va
         let spacing = ui.spacing_mut();
         (spacing.combo_width, spacing.text_edit_width, spacing.interact_size.x, spacing.slider_width) =
             (width, width, 58.0, width - 62.0);
-        let response = widget(ui, key, written.or(key.default.as_ref()), width, &mut changed);
+        let response = match implied.filter(|_| written.is_none()) {
+            Some(implied) => implied_value(ui, implied, &mut changed),
+            None => widget(ui, key, written.or(key.default.as_ref()), width, &mut changed),
+        };
         let differs_from_default = key.default.is_some() && written != key.default.as_ref();
         if written.is_some() && (key.offer.is_some() || differs_from_default) {
             (ui.spacing_mut().interact_size.x, ui.spacing_mut().button_padding.x) = (0.0, 2.0);

@@ -14,12 +14,16 @@ macro_rules! embed {
     };
 }
 
-/// Each scene's picture. Lessons have none, since what they show is in their plots.
+/// Each scene's picture.
 pub const THUMBNAILS: &[(&str, &[u8])] = embed![
     "cascade" "fountain" "sheet" "drape" "flag" "tablecloth" "swatches" "cusick" "bias" "skirt" "sewing" "walk"
     "cape" "shirt" "tear" "balloon" "parachute" "whirlwind" "hammock" "hourglass" "dam" "downpour" "drops" "folding"
     "layers" "ribbon" "towel" "knot" "scarf" "stack" "marbles" "pendulums" "pulley" "cluster"
+    "spring" "orbit" "polygon" "timestep" "convergence" "interpolation" "jitter" "spiral" "bounce"
+    "bullet" "far" "springs" "substeps" "eight" "planets" "galaxy"
 ];
+/// The built-in scenes from this one on are lessons.
+const FIRST_LESSON: &str = "spring";
 const PICTURE: egui::Vec2 = vec2(176.0, 110.0);
 const CAPTION: f32 = 26.0;
 
@@ -28,7 +32,8 @@ struct Card {
     name: &'static str,
     title: String,
     about: String,
-    picture: Option<TextureHandle>,
+    is_lesson: bool,
+    picture: TextureHandle,
 }
 
 fn decode(bytes: &[u8]) -> Option<ColorImage> {
@@ -39,28 +44,26 @@ fn decode(bytes: &[u8]) -> Option<ColorImage> {
 fn cards(ui: &Ui) -> Vec<Card> {
     let id = egui::Id::unique("cards");
     ui.data(|data| data.get_temp(id)).unwrap_or_else(|| {
-        let cards = Vec::from_iter(BUILT_IN.iter().filter_map(|&(name, text)| {
+        let first_lesson = BUILT_IN.iter().take_while(|(name, _)| *name != FIRST_LESSON).count();
+        let cards = Vec::from_iter(BUILT_IN.iter().enumerate().filter_map(|(nth, &(name, text))| {
             let file = Scene::named(name, text, &[]).ok()?.description;
-            let picture = THUMBNAILS.iter().find(|(own, _)| *own == name).and_then(|(_, bytes)| decode(bytes));
-            let picture = picture.map(|image| ui.load_texture(name, image, Default::default()));
-            Some(Card { name, title: file.title, about: file.about, picture })
+            let picture = THUMBNAILS.iter().find(|(own, _)| *own == name).and_then(|(_, bytes)| decode(bytes))?;
+            let picture = ui.load_texture(name, picture, Default::default());
+            Some(Card { name, title: file.title, about: file.about, is_lesson: nth >= first_lesson, picture })
         }));
         ui.data_mut(|data| data.insert_temp(id, cards.clone()));
         cards
     })
 }
 
-fn card(ui: &mut Ui, size: egui::Vec2, Card { name, title, about, picture }: &Card) -> Response {
-    let height = picture.as_ref().map_or(8.0, |_| size.y);
-    let (rect, response) = ui.allocate_exact_size(vec2(size.x, height + CAPTION), Sense::CLICK);
+fn card(ui: &mut Ui, size: egui::Vec2, Card { name, title, about, picture, .. }: &Card) -> Response {
+    let (rect, response) = ui.allocate_exact_size(vec2(size.x, size.y + CAPTION), Sense::CLICK);
     response.widget_info(|| egui::WidgetInfo::labeled(egui::Role::Button, true, name));
     let painter = ui.painter_at(rect);
     painter.rect_filled(rect, 6, ui.style().interact(&response).bg_fill);
-    if let Some(picture) = picture {
-        let corners = egui::CornerRadius { nw: 6, ne: 6, sw: 0, se: 0 };
-        egui::Image::new(picture).corner_radius(corners).paint_at(ui, Rect::from_min_size(rect.min, size));
-    }
-    let middle = if picture.is_some() { rect.left_bottom() - vec2(0.0, CAPTION / 2.0) } else { rect.left_center() };
+    let corners = egui::CornerRadius { nw: 6, ne: 6, sw: 0, se: 0 };
+    egui::Image::new(picture).corner_radius(corners).paint_at(ui, Rect::from_min_size(rect.min, size));
+    let middle = rect.left_bottom() - vec2(0.0, CAPTION / 2.0);
     let color = if response.hovered() { Color32::WHITE } else { theme::TEXT };
     painter.text(middle + vec2(9.0, 0.0), Align2::LEFT_CENTER, title, FontId::proportional(13.0), color);
     response.on_hover_text(format!("{about}\n\nmuslin {name}"))
@@ -87,7 +90,7 @@ pub fn show(ui: &Ui, state: &AppState, commands: &mut Vec<Command>) {
                     ui.heading("Lessons");
                 }
                 ui.horizontal_wrapped(|ui| {
-                    for each in cards.iter().filter(|each| each.picture.is_none() == are_lessons) {
+                    for each in cards.iter().filter(|each| each.is_lesson == are_lessons) {
                         chosen = card(ui, size, each).clicked().then_some(each.name).or(chosen);
                     }
                 });

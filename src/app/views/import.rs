@@ -57,17 +57,17 @@ fn form(import: &mut Import, ui: &mut Ui) {
             .on_hover_text("Right for two meshes that were exported from one project");
     }
     if !import.copies_partner {
-        row(ui, "units", "What the file's numbers measure.", |ui| {
+        row(ui, "Units", "What the file's numbers measure.", |ui| {
             choice(ui, "units", &mut import.unit, &UNITS, |unit| unit.name)
         });
-        row(ui, "up", "The axis that points up in the file.", |ui| {
+        row(ui, "Up", "The axis that points up in the file.", |ui| {
             choice(ui, "up", &mut import.is_z_up, &[false, true], |is_z| if is_z { "Z" } else { "Y" })
         });
     }
     let [width, height, depth] =
         import.bounds().size().to_array().map(|side| three_figures((side * 1e6).round() / 1e6));
-    readout(ui, "size", format!("{height} m high, {width} wide, {depth} deep"));
-    readout(ui, "mesh", counted(import.triangles, "triangle", "triangles"));
+    readout(ui, "Size", format!("{height} m high, {width} wide, {depth} deep"));
+    readout(ui, "Mesh", counted(import.triangles, "triangle", "triangles"));
     if import.role == Role::Garment {
         let label = if partner.is_some() { "Pin its top edge to the figure" } else { "Pin its top edge" };
         ui.checkbox(&mut import.pins_top, label)

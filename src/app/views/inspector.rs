@@ -1,34 +1,18 @@
-//! The inspector: the keys of the selected thing, in a card over the viewport or in the panel's place.
+//! The inspector: the keys of the selected thing, in the panel.
 
-use egui::{Align2, Rect, RichText, Ui, vec2};
+use egui::{RichText, Ui};
 use toml::{Table, Value};
 
 use super::widgets::section;
 use super::{clips, field, gizmo};
 use crate::app::command::Command;
-use crate::app::layout::Layout;
 use crate::app::state::AppState;
-use crate::app::theme;
 use crate::io::scene::edit::Edit;
 use crate::io::snapshot::Script;
+use crate::scene::Cloth;
+use crate::scene::fabric::Fabric;
 use crate::scene::keys::{Form, Key};
 use crate::scene::things::Thing;
-
-const WIDTH: f32 = 310.0;
-
-pub fn show(ui: &Ui, viewport: Rect, state: &AppState, commands: &mut Vec<Command>) {
-    if state.selected().is_none() || Layout::of(ui.ctx()).docks_cards {
-        return;
-    }
-    let area = egui::Area::new(egui::Id::unique("inspector"))
-        .pivot(Align2::RIGHT_TOP)
-        .fixed_pos(viewport.right_top() + vec2(-10.0, 10.0));
-    let card = |ui: &mut Ui| {
-        ui.set_max_height((viewport.height() - 44.0).max(60.0));
-        contents(ui, WIDTH, state, commands);
-    };
-    area.show(ui.ctx(), |ui| theme::card().inner_margin(12).show(ui, card));
-}
 
 pub fn contents(ui: &mut Ui, width: f32, state: &AppState, commands: &mut Vec<Command>) {
     let Some((thing, name)) = state.named_selection() else { return };
@@ -38,6 +22,7 @@ pub fn contents(ui: &mut Ui, width: f32, state: &AppState, commands: &mut Vec<Co
     if let Some(body) = state.player.built.bodies.iter().find(|body| scene.body_named(&body.name) == Some(thing)) {
         table.entry("color").or_insert(String::from(body.color).into());
     }
+    let implied = fabric_of(state, thing);
     ui.set_width(width);
     header(ui, &name, commands);
     gizmo::modes(ui, state, commands);
@@ -49,11 +34,17 @@ pub fn contents(ui: &mut Ui, width: f32, state: &AppState, commands: &mut Vec<Co
         let keys = thing.keys();
         // What a thing is made from, such as its grid, comes with the keys that matter most.
         let sources = ["grid", "lathe", "outline", "mesh", "block", "scatter", "emitter", "positions"];
-        let is_first = |key: &Key| key.is_main || (table.contains_key(key.name) && sources.contains(&key.name));
+        let is_first = |key: &Key| {
+            key.is_main
+                || implied.contains_key(key.name)
+                || (table.contains_key(key.name) && sources.contains(&key.name))
+        };
         let mut rows = |ui: &mut Ui, first: bool| {
             let own = keys.iter().filter(|key| key.suits(&table, &keys) && is_first(key) == first);
-            let own = own.filter(|key| key.name != "animation");
-            own.for_each(|key| row(ui, &thing.key(key.name), key, table.get(key.name), &mut edits));
+            let own = own.filter(|key| !["animation", "attributes"].contains(&key.name));
+            own.for_each(|key| {
+                row(ui, &thing.key(key.name), key, [table.get(key.name), implied.get(key.name)], &mut edits)
+            });
         };
         rows(ui, true);
         if !keys.iter().all(is_first) {
@@ -66,6 +57,28 @@ pub fn contents(ui: &mut Ui, width: f32, state: &AppState, commands: &mut Vec<Co
         other => other,
     });
     commands.extend(edits.map(Command::Edit));
+}
+
+/// The values that a cloth's material, or the lack of one, stands for.
+fn fabric_of(state: &AppState, thing: Thing) -> Table {
+    let scene = &state.scene().description;
+    let material = match thing.kind {
+        "cloth" => scene.cloth[thing.number].material,
+        "garment" => scene.garment[thing.number].material,
+        _ => return Table::new(),
+    };
+    let Ok(Fabric { density, bend, stretch, damping }) = (Cloth { material, ..Cloth::default() }).fabric() else {
+        return Table::new();
+    };
+    let by_thread = |values: &[f64]| {
+        Table::from_iter(
+            ["warp", "weft", "shear"].map(String::from).into_iter().zip(values.iter().map(|&value| value.into())),
+        )
+    };
+    let bend = if bend[0] == bend[1] { bend[0].into() } else { by_thread(&bend).into() };
+    let known = [("density", density.into()), ("bend", bend), ("damping", damping.into())];
+    let stretch = stretch.map(|stretch| ("stretch", by_thread(&stretch).into()));
+    known.into_iter().chain(stretch).map(|(key, value)| (key.into(), value)).collect()
 }
 
 fn header(ui: &mut Ui, name: &str, commands: &mut Vec<Command>) {
@@ -98,17 +111,21 @@ fn table_of(ui: &Ui, state: &AppState, thing: Thing) -> Table {
     })
 }
 
-fn row(ui: &mut Ui, path: &str, key: &Key, written: Option<&Value>, edits: &mut Vec<Edit>) {
+fn row(ui: &mut Ui, path: &str, key: &Key, [written, implied]: [Option<&Value>; 2], edits: &mut Vec<Edit>) {
     let is_offered = key.offer.is_some()
         || key.default.is_some()
         || matches!(key.form, Form::Word(_) | Form::Color | Form::Text) && key.name != "mesh";
     if written.is_none() && !is_offered {
         return;
     }
-    edits.extend(ui.push_id(path, |ui| field::show(ui, key, written)).inner.map(|value| Edit::Set(path.into(), value)));
+    edits.extend(
+        ui.push_id(path, |ui| field::show(ui, key, written, implied)).inner.map(|value| Edit::Set(path.into(), value)),
+    );
     if let (Form::Table(keys), Some(Value::Table(table))) = (&key.form, written) {
         ui.indent(path, |ui| {
-            keys().iter().for_each(|key| row(ui, &format!("{path}.{}", key.name), key, table.get(key.name), edits))
+            keys()
+                .iter()
+                .for_each(|key| row(ui, &format!("{path}.{}", key.name), key, [table.get(key.name), None], edits))
         });
     }
 }

@@ -40,7 +40,7 @@ fn file_items() -> Vec<(&'static str, &'static str, Option<KeyboardShortcut>, Co
         ("Import…", "Adds a figure or a garment to this scene", plain(Key::I), dialog(FilePurpose::Import)),
         ("Save scene", scene, plain(Key::S), Command::Save),
         (SAVE_EVERYTHING, everything, None, dialog(FilePurpose::SaveEverything)),
-        ("Export…", "USD, OBJ, PLY, NPY, CSV, PNG or GIF", plain(Key::E), export),
+        ("Export…", "Meshes, numbers, pictures or an animation", plain(Key::E), export),
     ];
     if IS_BROWSER {
         items.push(("Copy link", "To this scene, with your edits and settings", None, Command::CopyLink));
@@ -82,6 +82,9 @@ pub fn shortcuts(ui: &mut Ui, state: &AppState, commands: &mut Vec<Command>) {
         for (.., keys, command) in file_items().into_iter().rev() {
             commands.extend(keys.is_some_and(|keys| input.consume_shortcut(&keys)).then_some(command));
         }
+        commands.extend(
+            input.consume_key(Modifiers::NONE, Key::F1).then_some(Command::ShowHelp(!state.dialogs.shows_help)),
+        );
         if may_edit {
             commands.extend(input.consume_key(Modifiers::COMMAND, Key::D).then_some(Command::DuplicateSelection));
             commands.extend(input.events.iter().filter_map(plain_key));
@@ -178,6 +181,7 @@ fn view(ui: &mut Ui, view: &ViewState, commands: &mut Vec<Command>) {
     let mut has_wireframe = view.has_wireframe;
     commands.extend(ui.checkbox(&mut has_wireframe, "Wireframe").changed().then_some(Command::ToggleWireframe));
     commands.extend(ui.add(Button::new("Reset camera").shortcut_text("F")).clicked().then_some(Command::ResetCamera));
+    commands.extend(ui.add(Button::new("Controls").shortcut_text("F1")).clicked().then_some(Command::ShowHelp(true)));
 }
 
 /// Lists the kinds of unsaved work, as in "edits, cuts and pours".

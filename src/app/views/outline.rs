@@ -6,13 +6,14 @@ use crate::app::command::Command;
 use crate::app::files::FilePurpose;
 use crate::app::state::AppState;
 use crate::app::theme;
+use crate::text::grouped;
 
 /// The things that can be added: a label, a kind, and keys. They are sized and placed to work together over a floor.
 pub const TEMPLATES: [(&str, &str, &str); 13] = [
     (
         "Hammock",
         "cloth",
-        "name = \"hammock\"\ncolor = \"#e07a5f\"\ngrid = { size = [1.2, 0.9], vertices = [33, 25] }\nposition = [0, 0.8, 0]\ndensity = 0.6\ndamping = 10\npin_groups = [\"first_column\", \"last_column\"]\n",
+        "name = \"hammock\"\ncolor = \"#e07a5f\"\ngrid = { size = [1.2, 0.9], vertices = [33, 25] }\nposition = [0, 0.8, 0]\ndensity = 2\ndamping = 10\npin_groups = [\"first_column\", \"last_column\"]\n",
     ),
     (
         "Curtain",
@@ -27,7 +28,7 @@ pub const TEMPLATES: [(&str, &str, &str); 13] = [
     (
         "Rope",
         "rope",
-        "name = \"rope\"\ncolor = \"#f4f1de\"\npoints = [[0.8, 1.2, 0], [0.8, 1.2, 0.8]]\nsubdivide = 30\nradius = 0.01\npins = [0]\n",
+        "name = \"rope\"\ncolor = \"#b98a5a\"\npoints = [[0.8, 1.2, 0], [0.8, 1.2, 0.8]]\nsubdivide = 30\nradius = 0.01\npins = [0]\n",
     ),
     (
         "Sand",
@@ -83,6 +84,14 @@ pub fn show(ui: &mut Ui, state: &AppState, commands: &mut Vec<Command>) {
             }
         }
     });
+    let session = &state.player.leader().session;
+    for supply in &session.scene().alterations.supplies {
+        let body = session.model().bodies.iter().find(|body| body.name == supply.name);
+        let count = body.map_or(0, |body| body.live(&session.step_state).end);
+        let name = |ui: &mut Ui| ui.label(format!("  {} ({})", supply.name, grouped(count)));
+        let is_removed = egui::Sides::new().height(height).show(ui, name, |ui| ui.button("Remove").clicked()).1;
+        commands.extend(is_removed.then_some(Command::Remove(supply.stuff)));
+    }
     ui.add_space(4.0);
     ui.menu_button("Add a thing", |ui| add_menu(ui, commands));
 }

@@ -3,7 +3,7 @@
 use egui::{ProgressBar, RichText, Ui};
 
 use super::widgets::{bar, readout, section};
-use super::{benchmark, charts, controls, inspector, outline};
+use super::{benchmark, charts, controls, inspector, outline, warnings};
 use crate::app::command::Command;
 use crate::app::job::Status;
 use crate::app::layout::Layout;
@@ -17,9 +17,11 @@ use crate::solver::plan::pass_label;
 use crate::study::Comparison;
 use crate::text::{counted, duration, grouped};
 
-const PANEL_WIDTH: f32 = 320.0;
+const PANEL_WIDTH: f32 = 350.0;
 /// With less room than this, the panel scrolls sideways.
 const NARROWEST_PANEL: f32 = 240.0;
+/// The share of the panel's height that the inspector takes, under the rest.
+const INSPECTOR_SHARE: f32 = 0.52;
 
 const WORLD: &[PanelControl] = &[
     PanelControl::Count,
@@ -41,7 +43,7 @@ const CLOCK: &[PanelControl] = &[
 const LAB: &[PanelControl] =
     &[PanelControl::Integrators, PanelControl::Exact, PanelControl::Trail, PanelControl::SpeedLimit];
 
-/// Shows the panel, or on a small screen the inspector in its place.
+/// Shows the panel and the inspector. On a small screen the inspector takes the panel's place.
 pub fn show(ui: &mut Ui, state: &AppState, commands: &mut Vec<Command>) {
     let layout = Layout::of(ui.ctx());
     let is_inspector = layout.shows_docked_inspector(state);
@@ -61,6 +63,11 @@ pub fn show(ui: &mut Ui, state: &AppState, commands: &mut Vec<Command>) {
         if is_inspector {
             return inspector::contents(ui, width, state, commands);
         }
+        if state.selected().is_some() {
+            let frame = egui::Frame::new().inner_margin(egui::Margin { top: 10, ..Default::default() });
+            let inspector = egui::Panel::bottom("inspector").exact_size(INSPECTOR_SHARE * room.y).resizable(false);
+            inspector.frame(frame).show(ui, |ui| inspector::contents(ui, width, state, commands));
+        }
         egui::ScrollArea::both().auto_shrink(false).show(ui, |ui| {
             ui.set_width(width);
             sections(ui, state, commands);
@@ -71,6 +78,7 @@ pub fn show(ui: &mut Ui, state: &AppState, commands: &mut Vec<Command>) {
 fn sections(ui: &mut Ui, state: &AppState, commands: &mut Vec<Command>) {
     let player = &state.player;
     heading(ui, player);
+    warnings::show(ui, state, commands);
 
     // A lesson's own controls come first, and the rest start folded away.
     let id = player.scene.name();
@@ -87,8 +95,8 @@ fn sections(ui: &mut Ui, state: &AppState, commands: &mut Vec<Command>) {
             lab.controls.iter().for_each(|&control| controls::show(ui, player, commands, control));
         });
     }
+    section(ui, "Integrator and timestep", id, !is_lesson, |ui| rest(ui, &SOLVER, commands));
     section(ui, "In the scene", id, !is_lesson, |ui| outline::show(ui, state, commands));
-    section(ui, "Solver", id, !is_lesson, |ui| rest(ui, &SOLVER, commands));
     section(ui, "Size, gravity and wind", id, false, |ui| rest(ui, WORLD, commands));
     section(ui, "Compare", id, false, |ui| {
         controls::twin(ui, player, commands);
@@ -96,13 +104,13 @@ fn sections(ui: &mut Ui, state: &AppState, commands: &mut Vec<Command>) {
         lockstep(ui, state, commands);
     });
     section(ui, "Benchmark", id, false, |ui| benchmark::show(ui, &state.benchmark, commands));
-    section(ui, "Clock", id, false, |ui| rest(ui, CLOCK, commands));
-    section(ui, "Lab", id, false, |ui| {
+    section(ui, "Frame timing", id, false, |ui| rest(ui, CLOCK, commands));
+    section(ui, "Trails and plots", id, false, |ui| {
         rest(ui, LAB, commands);
         controls::plots(ui, player, commands);
     });
     section(ui, "Energy, J", id, false, |ui| charts::recent_energy(ui, player.leader()));
-    section(ui, "Running", id, false, |ui| statistics(ui, player));
+    section(ui, "Speed and size", id, false, |ui| statistics(ui, player));
     commands.push(Command::SetProfiling(false));
     section(ui, "Time by pass", id, false, |ui| passes(ui, player, commands));
 }
@@ -121,11 +129,6 @@ fn heading(ui: &mut Ui, player: &Player) {
     if !player.scene.description.about.is_empty() {
         ui.weak(&player.scene.description.about);
     }
-    let leader = player.leader();
-    let of_scene = player.built.warnings.iter().chain(player.factory.renderer.warnings());
-    for warning in of_scene.chain(&leader.tears.warnings).chain(&leader.timeline.divergence) {
-        ui.label(RichText::new(warning).small().color(theme::ACCENT));
-    }
 }
 
 fn statistics(ui: &mut Ui, player: &Player) {
@@ -140,20 +143,20 @@ fn statistics(ui: &mut Ui, player: &Player) {
         speed => RichText::new(format!("{speed:.2} × real time")),
     };
     ui.spacing_mut().item_spacing.y = 3.0;
-    readout(ui, "time", format!("{:.2} s, step {}", session.time(), grouped(session.steps())));
+    readout(ui, "Time", format!("{:.2} s, step {}", session.time(), grouped(session.steps())));
     let count = session.model().live_count(&session.step_state) + player.leader().tears.new_vertices;
-    readout(ui, "count", counted(count as usize, "particle", "particles"));
+    readout(ui, "Count", counted(count as usize, "particle", "particles"));
     if let stride @ 2.. = player.leader().figures.stride {
-        readout(ui, "drawn", format!("one in {}", grouped(stride.into())));
+        readout(ui, "Drawn", format!("one in {}", grouped(stride.into())));
     }
-    readout(ui, "speed", speed);
-    readout(ui, "substep", duration(session.step_state.h()));
-    readout(ui, "step time", duration(rates.step));
-    readout(ui, "frame time", duration(rates.frame));
+    readout(ui, "Speed", speed);
+    readout(ui, "Substep", duration(session.step_state.h()));
+    readout(ui, "Step time", duration(rates.step));
+    readout(ui, "Frame time", duration(rates.frame));
     if session.adapter_name().is_none() {
-        readout(ui, "processor", session.backend.hardware());
+        readout(ui, "Processor", session.backend.hardware());
     }
-    readout(ui, "adapter", &player.adapter_name);
+    readout(ui, "Adapter", &player.adapter_name);
 }
 
 /// The lockstep check of a backend against the reference.

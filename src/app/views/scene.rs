@@ -35,7 +35,7 @@ pub fn show(ui: &Ui, viewport: &Response, panes: &[Pane], state: &AppState) {
         painter.vline(pane.rect.left(), pane.rect.y_range(), (2.0 * pane.number as f32, theme::PANEL));
         annotations::show(painter, *pane, player);
     }
-    let Tools { tool, press, .. } = &state.tools;
+    let Tools { tool, press, settings, .. } = &state.tools;
     let painter = ui.painter_at(viewport.rect);
     let is_holding = matches!(press, Some(Press { gesture: Gesture::Hold(_), .. }));
     if let Some(at) = viewport.hover_pos().or(press.as_ref().map(|press| press.to)) {
@@ -44,12 +44,26 @@ pub fn show(ui: &Ui, viewport: &Response, panes: &[Pane], state: &AppState) {
             Tool::Grab => CursorIcon::Default,
             _ => CursorIcon::Crosshair,
         });
-        let ring = Some(GUST_RADIUS).filter(|_| *tool == Tool::Blow).or(is_holding.then_some(GRAB_RADIUS / 2.0));
-        painter
-            .extend(ring.map(|radius| egui::Shape::circle_stroke(at, radius, (1.2, theme::TEXT.gamma_multiply(0.6)))));
+        let ring = match tool {
+            Tool::Blow => Some(GUST_RADIUS),
+            Tool::Paint => Some(settings.brush_radius as f32),
+            _ => is_holding.then_some(GRAB_RADIUS / 2.0),
+        };
+        // A light line on a dark one shows against any backdrop.
+        for stroke in [(2.6, theme::PANEL.gamma_multiply(0.5)), (1.2, theme::TEXT)] {
+            painter.extend(ring.map(|radius| egui::Shape::circle_stroke(at, radius, stroke)));
+        }
     }
-    if let Some(Press { gesture: Gesture::Cut, from, to, .. }) = press {
-        painter.line_segment([*from, *to], Stroke::new(2.0, theme::ERROR));
+    match press {
+        Some(Press { gesture: Gesture::Cut | Gesture::Join(..), from, to, .. }) => {
+            painter.line_segment([*from, *to], Stroke::new(2.0, theme::MARK));
+        }
+        Some(Press { gesture: Gesture::Stroke(.., path), .. }) => {
+            let dab =
+                |&at| egui::Shape::circle_filled(at, settings.brush_radius as f32, theme::MARK.gamma_multiply(0.12));
+            painter.extend(path.iter().map(dab));
+        }
+        _ => {}
     }
     let hint = |text: &str, color| panes[0].chip(&painter, Align2::CENTER_BOTTOM, text, color);
     if let Some(share) = player.pre_roll_progress() {
@@ -64,7 +78,7 @@ pub fn show(ui: &Ui, viewport: &Response, panes: &[Pane], state: &AppState) {
             let action = action.replace("Click", "Tap").replace("click", "tap").replace("the button", "a finger");
             format!("{action}\nTwo fingers orbit and zoom")
         } else {
-            format!("{action}  ·  Right-drag orbits  ·  Scroll zooms")
+            format!("{action}  ·  Right-drag orbits  ·  Scroll zooms  ·  F1 helps")
         };
         hint(&text, theme::FAINT);
     }

@@ -8,7 +8,7 @@ use crate::app::theme;
 use crate::scene::keys::Rule;
 use crate::scene::values::{parse_count, parse_duration};
 
-const NAME_WIDTH: f32 = 88.0;
+const NAME_WIDTH: f32 = 114.0;
 const VALUE_WIDTH: f32 = 68.0;
 
 /// A part of the panel that folds away. `id` differs between scenes, so that each has its own sections open.
@@ -108,12 +108,12 @@ pub fn bar(ui: &mut Ui, name: &str, share: f64, value: &str) {
     }
 }
 
-pub fn timestep(ui: &mut Ui, dt: &mut f64) -> Response {
+pub fn timestep(ui: &mut Ui, dt: &mut f64, longest: f64) -> Response {
     let shown = |dt: f64, _| match 1.0 / dt {
         rate if rate > 1.5 && (rate - rate.round()).abs() < 1e-6 => format!("1/{} s", rate.round()),
         _ => format!("{} s", crate::text::three_figures(dt)),
     };
-    let usual = 0.001_f64.min(*dt)..=0.2_f64.max(*dt);
+    let usual = 0.001_f64.min(*dt)..=longest.max(*dt);
     let slider = Slider::new(dt, usual).logarithmic(true).clamping(SliderClamping::Never);
     let response = ui.add(slider.custom_formatter(shown).custom_parser(parse_duration).update_while_editing(false));
     *dt = dt.clamp(1e-9, 1e9);

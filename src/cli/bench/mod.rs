@@ -1,6 +1,7 @@
 //! `muslin bench`: times the steps of scenes on one or two backends.
 
 mod baseline;
+mod drawing;
 mod page;
 mod report;
 mod survey;
@@ -17,7 +18,7 @@ use self::report::{Report, Row};
 use self::survey::{Brief, Survey};
 use super::console::{self, Progress};
 use super::interrupt::check_interrupt;
-use super::options::{Changes, Hardware, Length, build, positive_count};
+use super::options::{Changes, Hardware, Length, build, positive_count, size};
 use crate::compute::device::Adapters;
 use crate::error::{Error, Result};
 use crate::io::export::{Output, refuse_overwriting_sources, require_format, svg};
@@ -51,6 +52,10 @@ pub struct Bench {
     /// Check the GPU, climb all five ladders within five minutes, and write a page with plots beside it
     #[arg(long, value_name = "FILE.md", conflicts_with = "scenes")]
     report: Option<PathBuf>,
+    /// Time drawing instead, at these sizes, of each scene as it is after its steps
+    #[arg(long, value_name = "WxH,…", value_delimiter = ',', value_parser = size, requires = "scenes")]
+    #[arg(conflicts_with_all = ["both", "out", "baseline"])]
+    draw: Vec<[u32; 2]>,
     /// Compare with the .json of an earlier run
     #[arg(long, value_name = "FILE")]
     baseline: Option<PathBuf>,
@@ -70,6 +75,9 @@ impl Bench {
             let scene = self.changes.load(name)?;
             scenes.extend(self.count.iter().map(|&count| scene.with_count(count)).collect::<Result<Vec<_>>>()?);
             scenes.extend(self.count.is_empty().then_some(scene));
+        }
+        if !self.draw.is_empty() {
+            return self.time_drawing(&scenes).map(|()| ExitCode::SUCCESS);
         }
         for path in &self.out {
             scenes.iter().try_for_each(|scene| refuse_overwriting_sources(scene, path))?;
@@ -103,6 +111,20 @@ impl Bench {
             }
         }
         printed.and(outcome)
+    }
+
+    fn time_drawing(&self, scenes: &[Scene]) -> Result<()> {
+        let adapters = self.hardware.start()?;
+        let gpu = adapters.open()?;
+        let mut rows = Vec::new();
+        for scene in scenes {
+            let mut simulation = Session::of(&build(scene)?, self.hardware.choose(&adapters)?, &adapters)?;
+            (0..self.length.some_steps(scene)?).try_for_each(|_| simulation.step().and_then(|()| check_interrupt()))?;
+            for &size in &self.draw {
+                rows.push(drawing::time(&mut simulation, &gpu, size)?);
+            }
+        }
+        drawing::print(&rows, &gpu, self.json)
     }
 
     fn backends(&self, adapters: &Adapters) -> Result<Vec<BackendKind>> {

@@ -6,6 +6,7 @@ mod gif;
 mod glb;
 mod losses;
 mod materials;
+mod mp4;
 mod npy;
 mod obj;
 mod pc2;
@@ -36,7 +37,7 @@ use crate::world::Model;
 
 /// The file extensions of the formats that hold numbers, and of those that hold pictures.
 pub const DATA_FORMATS: [&str; 7] = ["usda", "pc2", "glb", "obj", "ply", "npy", "csv"];
-pub const PICTURE_FORMATS: [&str; 2] = ["png", "gif"];
+pub const PICTURE_FORMATS: [&str; 3] = ["png", "gif", "mp4"];
 
 /// One `--out`: a single file for all steps, a file for the last step (`Last`), or a numbered file for each (`Each`).
 enum Export {
@@ -45,6 +46,7 @@ enum Export {
     Pc2(pc2::Caches),
     Glb(Output, Box<glb::Animation>),
     Gif(gif::Animation, Box<OffscreenRenderer>),
+    Mp4(mp4::Video, Box<OffscreenRenderer>),
     Last(Still, PathBuf),
     Each(Still, Sequence),
 }
@@ -80,6 +82,7 @@ impl Export {
             "pc2" => return Ok(Self::Pc2(pc2::Caches::new(path))),
             "glb" => return Ok(Self::Glb(output, Box::default())),
             "gif" => return Ok(Self::Gif(gif::Animation::new(output), renderer()?)),
+            "mp4" => return Ok(Self::Mp4(mp4::Video::new(output, path)?, renderer()?)),
             "obj" => (Still::Obj { keeps_polygons: choices.quads, companions }, obj::is_own),
             "ply" => (Still::Ply { keeps_polygons: choices.quads, companions }, ply::is_own),
             "npy" => (Still::Npy, npy::is_own),
@@ -103,9 +106,10 @@ impl Export {
     /// What takes the pictures, if this is a picture.
     fn renderer(&mut self) -> Option<&mut OffscreenRenderer> {
         match self {
-            Self::Gif(_, renderer) | Self::Last(Still::Png(renderer), _) | Self::Each(Still::Png(renderer), _) => {
-                Some(renderer)
-            }
+            Self::Gif(_, renderer)
+            | Self::Mp4(_, renderer)
+            | Self::Last(Still::Png(renderer), _)
+            | Self::Each(Still::Png(renderer), _) => Some(renderer),
             _ => None,
         }
     }
@@ -120,6 +124,9 @@ impl Export {
             Self::Gif(animation, renderer) => {
                 let picture = renderer.take(view.simulation, view.bounds, view.blend.map(|(_, share)| share))?;
                 animation.add(&picture, view.time())
+            }
+            Self::Mp4(video, renderer) => {
+                video.add(renderer.take(view.simulation, view.bounds, view.blend.map(|(_, share)| share))?, view.time())
             }
             Self::Last(still, path) => {
                 let mut output = Output::create(path)?;
@@ -138,6 +145,7 @@ impl Export {
             Self::Pc2(caches) => caches.finish(),
             Self::Glb(output, animation) => animation.finish(output),
             Self::Gif(animation, _) => animation.finish(),
+            Self::Mp4(video, _) => video.finish(),
             Self::Last(..) => Ok(()),
             Self::Each(_, sequence) => sequence.finish(),
         }

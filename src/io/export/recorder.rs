@@ -14,7 +14,7 @@ use crate::simulation::Sample;
 
 /// The frame rates that can be asked for, in frames a second.
 pub const FRAME_RATES: RangeInclusive<f64> = 1e-3..=1e6;
-/// A GIF's frames a second, and those of a point cache or a GLB, when nothing else is asked for. The second is Blender's.
+/// The frames a second of a GIF or a video, and those of a point cache or a GLB, when nothing else is asked for. The second is Blender's.
 const USUAL_RATE: f64 = 30.0;
 const USUAL_CACHE_RATE: f64 = 24.0;
 /// A frame that is due within this share of a step of the step's end is taken at its end.
@@ -176,7 +176,7 @@ impl Recorder {
         let is_wanted = |export: &&mut Export| match (self.every, export) {
             (every, export) if has_rate(export, every) => false,
             (Some(Every::Steps(every)), _) => is_first || is_last || step.is_multiple_of(every),
-            (None, Export::Gif(..)) => is_first || is_last || step.is_multiple_of(usual),
+            (None, Export::Gif(..) | Export::Mp4(..)) => is_first || is_last || step.is_multiple_of(usual),
             (None, _) => is_last,
             (Some(Every::Frame | Every::Second(_)), _) => false,
         };

@@ -29,12 +29,23 @@ pub enum Action {
         spot: Spot,
         is_pinned: bool,
     },
+    /// Pins many particles of a body where they are, or frees them.
+    PinAll {
+        body: String,
+        indices: Vec<u32>,
+        is_pinned: bool,
+    },
     Cut(Blade),
     Shoot {
         from: DVec3,
         velocity: DVec3,
         radius: f64,
+        /// In kilograms. With none, it is as heavy as the last shot, or the first as a ball of light wood.
+        #[serde(default)]
+        mass: Option<f64>,
     },
+    /// Takes away all of this stuff that has been poured or shot.
+    Remove(Stuff),
     Set(Settings),
     /// Continues in an edited scene. Bodies whose initial state is unchanged keep their state.
     Edit(Box<Script>),
@@ -72,6 +83,13 @@ pub struct Spout {
     pub at: DVec3,
     /// The particles' radius, in metres. It is ignored if some of this stuff has been poured already.
     pub radius: f64,
+    /// The stream's speed, and so its flow, as a multiple of the usual one.
+    #[serde(default = "usual_rate")]
+    pub rate: f64,
+}
+
+fn usual_rate() -> f64 {
+    1.0
 }
 
 /// The user's ongoing action, which applies at every step until it ends.

@@ -1,6 +1,7 @@
 //! The structural changes that the sandbox's tools have made to a scene, as snapshots store them.
 
 use std::collections::BTreeMap;
+use std::iter::repeat;
 
 use glam::DVec3;
 use serde::{Deserialize, Serialize};
@@ -47,6 +48,16 @@ pub struct Supply {
     pub room: u32,
     /// The point at which the first particle was added.
     pub at: DVec3,
+    /// The mass of each particle in turn, where the user has chosen them. Any later ones have the last.
+    #[serde(default)]
+    pub masses: Vec<f64>,
+}
+
+impl Stuff {
+    /// The mass of a shot of this radius, unless the user chooses another.
+    pub fn usual_shot_mass(radius: f64) -> f64 {
+        300.0 * (2.0 * radius).powi(3)
+    }
 }
 
 impl Supply {
@@ -54,7 +65,12 @@ impl Supply {
     pub fn keys(&self) -> Particles {
         let usual =
             Particles { name: Some(self.name.clone()), radius: self.radius, kind: Kind::Grain, ..Particles::default() };
-        let mass = |density: f64| Some(Mass::Same(density * (2.0 * self.radius).powi(3)));
+        let mass = match self.masses.last() {
+            Some(last) => {
+                Mass::Each(self.masses.iter().chain(repeat(last)).copied().take(self.room as usize).collect())
+            }
+            None => Mass::Same(Stuff::usual_shot_mass(self.radius)),
+        };
         match self.stuff {
             Stuff::Sand => Particles { color: Some(Color::hex(0xe8c07a)), friction: 0.6, ..usual },
             Stuff::Water => Particles {
@@ -65,7 +81,7 @@ impl Supply {
                 ..usual
             },
             Stuff::Shot => {
-                Particles { color: Some(Color::hex(0xff7a6b)), bullet: Some(true), mass: mass(300.0), ..usual }
+                Particles { color: Some(Color::hex(0xff7a6b)), bullet: Some(true), mass: Some(mass), ..usual }
             }
         }
     }

@@ -23,7 +23,7 @@ pub use self::action::{Action, Blade, Gust, Hand, Spot, Spout};
 pub use self::alterations::{SavedAlterations, Stuff, Supply};
 pub use self::archive::{Archive, Provenance, Recording};
 pub use self::origin::Origin;
-pub use self::state::{Snapshot, VariableStep};
+pub use self::state::{BodyState, Particles, Snapshot, VariableStep};
 use super::scene::{Override, Scale, Scene, Source};
 use crate::error::Result;
 

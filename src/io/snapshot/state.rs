@@ -148,11 +148,19 @@ impl Particles {
         Particle { position: Vec3::new(x, y, z), carried: Vec3::new(u, v, w) }
     }
 
-    pub fn push(&mut self, Particle { position, carried }: Particle<f64>) {
+    pub fn push(&mut self, particle: Particle<f64>) {
+        match self {
+            Self::Single(rows) => rows.push([0.0; 6]),
+            Self::Double(rows) => rows.push([0.0; 6]),
+        }
+        self.set(self.len() - 1, particle);
+    }
+
+    pub fn set(&mut self, nth: usize, Particle { position, carried }: Particle<f64>) {
         let row = [position.x, position.y, position.z, carried.x, carried.y, carried.z];
         match self {
-            Self::Single(rows) => rows.push(row.map(|number| number as f32)),
-            Self::Double(rows) => rows.push(row),
+            Self::Single(rows) => rows[nth] = row.map(|number| number as f32),
+            Self::Double(rows) => rows[nth] = row,
         }
     }
 }

@@ -30,6 +30,8 @@ use crate::physics::follow::Following;
 use crate::physics::seam::border_triangles;
 use crate::physics::tear::kernel::COPIES;
 use crate::scene::body::BodyKeys;
+use crate::scene::fabric::Material;
+use crate::scene::maps::Map;
 use crate::scene::{Cloth, ClothModel, Pattern};
 use crate::text::{counted, find_name, suggest};
 use crate::world::shape::{self, rotation};
@@ -49,6 +51,11 @@ pub struct ClothMesh {
     pub uvs: Vec<[Uv; 3]>,
     pub groups: BTreeMap<String, Vec<u32>>,
     pub pattern: Option<Pattern>,
+    /// The preset, and the turn of the warp in degrees, which say how it is drawn.
+    pub material: Option<Material>,
+    pub warp_angle: f64,
+    /// For each [`Map`], its attribute at each vertex. It is empty if the cloth has no such map.
+    pub maps: [Vec<f64>; 3],
     /// Whether the scene gives it a `color`, which is then drawn in place of its file's materials.
     pub has_own_color: bool,
     /// The file that the mesh was read from, if any. Cuts and tears keep the order of the triangles that it refers to.
@@ -73,6 +80,7 @@ pub fn build(context: &mut BuildContext, keys: &Cloth, coupled: &mut CoupledBuil
         return Err(context.error("tear_strain", "cloth made of springs cannot tear; remove `model` or `tear_strain`"));
     }
     let mut mesh = sized_mesh(context, keys, coupled)?;
+    painted::add_attributes(context, keys, &mut mesh)?;
     let turn = rotation(keys.rotation);
     let warps = Vec::from_iter(warp::directions(&mesh, keys.lathe.is_some(), keys.warp_angle).map(|warp| turn * warp));
     mesh.points.iter_mut().for_each(|point| *point = turn * *point + DVec3::from(keys.position));
@@ -88,6 +96,8 @@ pub fn build(context: &mut BuildContext, keys: &Cloth, coupled: &mut CoupledBuil
             Vec::from_iter((uncut..).zip(&origins).filter(|(_, origin)| pins.contains(origin)).map(|(copy, _)| copy));
         pins.extend(copies);
     }
+    let slid = &context.altered(keys.name.as_deref()).slid;
+    mesh.slide_corners(slid).ok_or_else(|| context.error("", "the snapshot's cuts do not fit this mesh"))?;
     let painted = Painted::read(context, keys.maps.as_ref(), &fabric, &mesh)?;
     pins.extend(painted.pins());
     let density = |triangle: [u32; 3]| fabric.density * painted.density.over(triangle);
@@ -166,6 +176,7 @@ pub fn build(context: &mut BuildContext, keys: &Cloth, coupled: &mut CoupledBuil
     }
     coupled.substep_limits.add_cloth(context.earlier.len(), keys, frequencies, is_tethered, painted.density.contrast());
     let mesh = ClothMesh {
+        maps: Map::ALL.map(|map| painted::attribute(&mesh, map.attribute(keys.maps.as_ref()))),
         area,
         shrink: shrunk.map_or(0.0, |shrunk| shrunk.most),
         triangles: mesh.triangles,
@@ -173,6 +184,8 @@ pub fn build(context: &mut BuildContext, keys: &Cloth, coupled: &mut CoupledBuil
         uvs: mesh.uvs,
         groups: mesh.groups,
         pattern: keys.pattern.clone(),
+        material: keys.material,
+        warp_angle: keys.warp_angle,
         has_own_color: keys.color.is_some(),
         world_from_file: mesh.file.as_ref().map_or(DAffine3::IDENTITY, |file| shape::world_from_file(file, keys)),
         file: mesh.file,

@@ -4,8 +4,8 @@ use std::ops::RangeInclusive;
 
 use crate::error::Result;
 use crate::geometry::Mesh;
-use crate::scene::Maps;
 use crate::scene::fabric::Fabric;
+use crate::scene::{Cloth, Maps};
 use crate::text::{counted, find_name, suggest};
 use crate::world::BuildContext;
 
@@ -75,6 +75,26 @@ impl Painted {
     pub fn pins(&self) -> impl Iterator<Item = u32> {
         (0..).zip(&self.pin).filter(|(_, value)| **value == 1.0).map(|(vertex, _)| vertex)
     }
+}
+
+/// Gives a mesh the cloth's own `attributes`, in place of any of the same name.
+pub fn add_attributes(context: &BuildContext, keys: &Cloth, mesh: &mut Mesh) -> Result<()> {
+    for (name, values) in keys.attributes.iter().flatten() {
+        if values.len() != mesh.points.len() {
+            let has = counted(mesh.points.len(), "vertex", "vertices");
+            let cause =
+                format!("the cloth has {has}, and `{name}` lists {}; paint it again, or remove it", values.len());
+            return Err(context.error(&format!("attributes.{name}"), cause));
+        }
+        mesh.attributes.insert(name.clone(), values.clone());
+    }
+    Ok(())
+}
+
+/// The values of the attribute that a map names. Empty if there is none.
+pub fn attribute(mesh: &Mesh, name: Option<&str>) -> Vec<f64> {
+    let names = Vec::from_iter(mesh.attributes.keys().map(String::as_str));
+    name.and_then(|name| find_name(name, &names)).map_or_else(Vec::new, |found| mesh.attributes[names[found]].clone())
 }
 
 /// One map's value at each vertex, once its `range` has been applied. Empty if the map names no attribute.

@@ -47,6 +47,7 @@ fn from_placement(context: &mut BuildContext, keys: &Particles, placement: Place
         Some(positions) => {
             Err(context.error(key, format!("`{key}` lists {length}, but `positions` lists {}", positions.len())))
         }
+        None if matches!(placement, Placement::Reserve(..)) && length == count as usize => Ok(()),
         None => Err(context.error(key, format!("a list for `{key}` goes with `positions` only"))),
     };
     if let Some(velocities) = &keys.velocities {

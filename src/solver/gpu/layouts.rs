@@ -99,3 +99,10 @@ impl From<&Summary> for solver::Summary {
         }
     }
 }
+
+/// A particle as `shaders/solver/store.wgsl` keeps it.
+pub fn heads_and_tails(particle: &crate::physics::Particle<f64>) -> ([f32; 4], [f32; 2]) {
+    let [x, y, z] = narrow(particle.position);
+    let [u, v, w] = narrow(particle.carried);
+    ([x, y, z, u], [v, w])
+}

@@ -116,6 +116,11 @@ impl GpuBackend {
         &self.storage.coupled.buffers["heads"]
     }
 
+    /// The y and z of each carried velocity. The x follows the position.
+    pub fn coupled_tails(&self) -> &wgpu::Buffer {
+        &self.storage.coupled.buffers["tails"]
+    }
+
     fn contact(&self) -> Option<(&ContactStorage, &Contacts)> {
         self.storage.contact.as_ref().zip(self.model.contacts.as_ref())
     }

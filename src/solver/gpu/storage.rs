@@ -5,7 +5,7 @@ use std::ops::Range;
 use wgpu::Buffer;
 
 use super::coupled::CoupledStorage;
-use super::layouts::{self, narrow, widen};
+use super::layouts::{self, heads_and_tails, widen};
 use super::surroundings::Surroundings;
 use crate::compute::device::shader::{Resources, buffers, resources_of};
 use crate::compute::device::{Buffers, Gpu, Pending, Uniform};
@@ -151,12 +151,8 @@ impl BodyStorage {
 
     pub fn write(&self, gpu: &Gpu, first_slot: u32, particles: &[Particle<f64>]) {
         for (span, slots) in self.spans_over(&(first_slot..first_slot + particles.len() as u32)) {
-            let split = |particle: &Particle<f64>| {
-                let ([x, y, z], [u, v, w]) = (narrow(particle.position), narrow(particle.carried));
-                ([x, y, z, u], [v, w])
-            };
             let (heads, tails): (Vec<_>, Vec<_>) =
-                particles[(slots.start - first_slot) as usize..][..slots.len()].iter().map(split).unzip();
+                particles[(slots.start - first_slot) as usize..][..slots.len()].iter().map(heads_and_tails).unzip();
             gpu.write(&span.heads, span.place(slots.start) as usize, &heads);
             gpu.write(&span.tails, span.place(slots.start) as usize, &tails);
         }
