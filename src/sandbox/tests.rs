@@ -111,15 +111,18 @@ fn what_is_cut_off_falls_freely_and_no_cloth_is_lost() {
 }
 
 #[test]
-fn a_cut_through_curved_layers_makes_no_crossing() {
-    let tube =
-        |radius| format!("[[cloth]]\nlathe = {{ profile = [[{radius}, -0.3], [{radius}, 0.3]], spacing = 0.08 }}\n");
-    let simulation = Session::for_tests(&format!("{WEIGHTLESS}{}{}", tube(0.2), tube(0.203)), BackendKind::Cpu);
-    assert_eq!(simulation.crossings().unwrap(), []);
+fn a_cut_slides_no_vertex_through_the_layer_under_it() {
+    let tube = |radius: f64, spacing: f64| {
+        format!("[[cloth]]\nlathe = {{ profile = [[{radius}, -0.3], [{radius}, 0.3]], spacing = {spacing} }}\n")
+    };
     let edges = [-0.5, 0.5].map(|x| DVec3::new(x, 0.7 * x, -2.0));
-    let simulation = simulation.doing(&[Action::Cut(Blade { from: DVec3::Z * 2.0, edges })]);
-    assert!(simulation.scene().alterations.bodies.values().any(|altered| !altered.slid.is_empty()));
-    assert_eq!(simulation.crossings().unwrap(), []);
+    let [alone, lined] = [String::new(), tube(0.195, 0.02)].map(|lining| {
+        let simulation = Session::for_tests(&format!("{}{lining}", tube(0.2, 0.08)), BackendKind::Cpu);
+        let simulation = simulation.doing(&[Action::Cut(Blade { from: DVec3::Z * 2.0, edges })]);
+        assert_eq!(simulation.crossings().unwrap(), []);
+        simulation.scene().alterations.bodies["cloth0"].slid.len()
+    });
+    assert!(lined < alone, "the lining must be in the way of some: {lined} and {alone} corners slid");
 }
 
 #[test]

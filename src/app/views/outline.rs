@@ -13,7 +13,7 @@ pub const TEMPLATES: [(&str, &str, &str); 13] = [
     (
         "Hammock",
         "cloth",
-        "name = \"hammock\"\ncolor = \"#e07a5f\"\ngrid = { size = [1.2, 0.9], vertices = [33, 25] }\nposition = [0, 0.8, 0]\ndensity = 2\ndamping = 10\npin_groups = [\"first_column\", \"last_column\"]\n",
+        "name = \"hammock\"\ncolor = \"#f4f1ea\"\npattern = { color = \"#e07a5f\", stripes = [0, 5] }\ngrid = { size = [1.2, 0.9], vertices = [33, 25] }\nposition = [0, 0.8, 0]\ndensity = 2\ndamping = 10\npin_groups = [\"first_column\", \"last_column\"]\n",
     ),
     (
         "Curtain",
