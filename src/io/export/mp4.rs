@@ -98,7 +98,7 @@ impl Encoder {
 
     /// Waits for ffmpeg to finish the file. The error is the first thing that it said.
     fn end(mut self) -> Result<(), String> {
-        drop(self.ffmpeg.stdin.take());
+        self.ffmpeg.stdin = None;
         let mut said = String::new();
         _ = self.ffmpeg.stderr.as_mut().expect("it was piped").read_to_string(&mut said);
         match self.ffmpeg.wait() {
