@@ -207,7 +207,7 @@ export class Tab {
    * @param {string | RegExp} choice
    */
   async choose(name, choice) {
-    await this.pressBeside(name, 110);
+    await this.pressBeside(name, 150);
     await this.press(choice);
   }
 

@@ -19,7 +19,7 @@ test("an edit goes into a link and a saved scene, and survives a reload with the
     await tab.open("?scene=sheet#set=cloth.0.grid.vertices=[48,4]");
     await tab.play(0.2);
     await tab.press("Pause", /^sheet/);
-    await tab.pressBeside("name", 200);
+    await tab.pressBeside("Name", 230);
     await tab.page.keyboard.press("Control+a");
     await tab.page.keyboard.type("<i>é&#</i>\n");
     await tab.find(/^<i>é&#<\/i> ?cloth/);
