@@ -24,7 +24,8 @@ impl Simulation {
     /// use muslin::description::{Description, Particles};
     /// use muslin::{BackendKind, Simulation};
     ///
-    /// let ball = |name: &str| Particles { name: Some(name.into()), positions: vec![[0.0; 3]], ..Default::default() };
+    /// let positions = || Some(vec![[0.0; 3]]);
+    /// let ball = |name: &str| Particles { name: Some(name.into()), positions: positions(), ..Default::default() };
     /// let description = Description { particles: vec![ball("first")], ..Default::default() };
     /// let mut simulation = Simulation::from_description(&description, BackendKind::Cpu)?;
     /// simulation.step()?;
