@@ -89,3 +89,10 @@ impl Pane {
         painter.galley(place.min - text.rect.min.to_vec2(), text, color);
     }
 }
+
+/// The distance from a point to a segment.
+pub fn distance_to_segment(point: Pos2, start: Pos2, end: Pos2) -> f32 {
+    let span = end - start;
+    let share = ((point - start).dot(span) / span.length_sq().max(1e-6)).clamp(0.0, 1.0);
+    point.distance(start + span * share)
+}

@@ -156,6 +156,13 @@ impl Body {
         if let Substance::Cloth { mesh, .. } = &self.substance { mesh } else { &EMPTY }
     }
 
+    /// The index that a vertex had before any cut. Only a copy that a cut made has another.
+    pub fn uncut(&self, vertex: u32) -> u32 {
+        let origins = &self.mesh().origins;
+        let copy = vertex.checked_sub(self.slots - origins.len() as u32);
+        copy.and_then(|nth| origins.get(nth as usize).copied()).unwrap_or(vertex)
+    }
+
     pub fn is_rope(&self) -> bool {
         matches!(self.substance, Substance::Rope { .. })
     }

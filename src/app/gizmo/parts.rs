@@ -6,7 +6,7 @@ use egui::{Pos2, Vec2};
 use glam::DVec3;
 
 use super::change::{Change, Mode};
-use crate::app::viewport::Pane;
+use crate::app::viewport::{Pane, distance_to_segment};
 use crate::scene::things::Thing;
 
 /// The length of an arrow or the radius of a ring, and how near to one a press must be, in points of the screen.
@@ -54,7 +54,7 @@ impl Gizmo {
 
     pub fn part_at(&self, pane: &Pane, at: Pos2) -> Option<Part> {
         let gaps = self.parts(pane).into_iter().map(|(part, line)| {
-            let gap = line.windows(2).map(|ends| distance(at, ends[0], ends[1])).fold(f32::MAX, f32::min);
+            let gap = line.windows(2).map(|ends| distance_to_segment(at, ends[0], ends[1])).fold(f32::MAX, f32::min);
             // Every arrow starts in the middle.
             (part, if part == Part::Middle && gap < PICK_RADIUS { -1.0 } else { gap })
         });
@@ -120,11 +120,4 @@ impl Gizmo {
         });
         start.cross(end).dot(axis).atan2(start.dot(end))
     }
-}
-
-/// The distance from a point to a segment.
-fn distance(point: Pos2, start: Pos2, end: Pos2) -> f32 {
-    let span = end - start;
-    let share = ((point - start).dot(span) / span.length_sq().max(1e-6)).clamp(0.0, 1.0);
-    point.distance(start + span * share)
 }

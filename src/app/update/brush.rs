@@ -7,7 +7,7 @@ use toml::Value;
 use super::editing;
 use crate::app::state::AppState;
 use crate::app::tools::{Paint, ToolSettings};
-use crate::app::viewport::Pane;
+use crate::app::viewport::{Pane, distance_to_segment};
 use crate::error::{Error, Result};
 use crate::io::scene::Scale;
 use crate::io::scene::edit::Edit;
@@ -24,10 +24,7 @@ fn factor(map: Map) -> f64 {
 }
 
 fn distance_to_path(point: Pos2, path: &[Pos2]) -> f32 {
-    let to_piece = |(&from, &to): (&Pos2, &Pos2)| {
-        let share = (point - from).dot(to - from) / (to - from).length_sq().max(f32::MIN_POSITIVE);
-        point.distance(from.lerp(to, share.clamp(0.0, 1.0)))
-    };
+    let to_piece = |(&from, &to): (&Pos2, &Pos2)| distance_to_segment(point, from, to);
     path.iter().zip(path.iter().skip(1).chain(path.last())).map(to_piece).fold(f32::MAX, f32::min)
 }
 
@@ -74,8 +71,7 @@ fn map_edits(state: &AppState, name: &str, map: Map, indices: &[u32], value: f64
     values.resize(whole, 0.0);
     for (now, &before) in session.triangles(name)?.as_flattened().iter().zip(mesh.triangles.as_flattened()) {
         if indices.binary_search(now).is_ok() {
-            let origin = (before as usize).checked_sub(whole).map_or(before, |nth| mesh.origins[nth]);
-            values[origin as usize] = value;
+            values[body.uncut(before) as usize] = value;
         }
     }
 

@@ -32,7 +32,9 @@ pub fn add(state: &mut AppState, from: &Spot, to: Result<Spot, DVec3>) -> Result
             keys.insert(key.into(), vec![spot.body.as_str().into(), nearest_edge(body(spot)?, spot)].into());
         }
     } else {
-        let end = |spot: &Spot| Ok(Value::from(vec![spot.body.as_str().into(), Value::from(uncut(body(spot)?, spot))]));
+        let end = |spot: &Spot| {
+            Ok(Value::from(vec![spot.body.as_str().into(), Value::from(body(spot)?.uncut(spot.index as u32))]))
+        };
         keys.insert("from".into(), end(from)?);
         match &to {
             Ok(spot) => keys.insert("to".into(), end(spot)?),
@@ -53,18 +55,11 @@ pub fn add(state: &mut AppState, from: &Spot, to: Result<Spot, DVec3>) -> Result
     Ok(())
 }
 
-/// The index that a particle has in the scene's own mesh, before any cut.
-fn uncut(body: &Body, spot: &Spot) -> u32 {
-    let origins = &body.mesh().origins;
-    let copy = (spot.index as usize + origins.len()).checked_sub(body.slots as usize);
-    copy.and_then(|nth| origins.get(nth).copied()).unwrap_or(spot.index as u32)
-}
-
 /// The name of the group that is nearest to a vertex in the cloth at rest, such as one side of a grid. With no
 /// groups, it is the vertex alone.
 fn nearest_edge(body: &Body, spot: &Spot) -> Value {
     let at = |vertex: u32| body.start(vertex).position.wide();
-    let vertex = uncut(body, spot);
+    let vertex = body.uncut(spot.index as u32);
     let distance = |group: &[u32]| group.iter().map(|&other| at(other).distance(at(vertex))).fold(f64::MAX, f64::min);
     let nearest = body.mesh().groups.iter().min_by(|one, other| distance(one.1).total_cmp(&distance(other.1)));
     nearest.map_or_else(|| vec![vertex].into(), |(name, _)| name.as_str().into())

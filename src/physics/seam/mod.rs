@@ -109,9 +109,6 @@ fn side(key: &str, Side(name, vertices): &Side, scene: &Description, names: &Nam
 fn triangles_at(body: &Body, vertices: &[u32]) -> impl Iterator<Item = [u32; 3]> {
     let mut is_given = vec![false; body.slots as usize];
     vertices.iter().for_each(|&vertex| is_given[vertex as usize] = true);
-    let first_copy = body.slots - body.mesh().origins.len() as u32;
-    let uncut =
-        move |vertex: u32| vertex.checked_sub(first_copy).map_or(vertex, |nth| body.mesh().origins[nth as usize]);
-    let triangles = body.mesh().triangles.iter().map(move |triangle| triangle.map(uncut));
+    let triangles = body.mesh().triangles.iter().map(move |triangle| triangle.map(|vertex| body.uncut(vertex)));
     triangles.filter(move |triangle| triangle.iter().any(|&corner| is_given[corner as usize]))
 }

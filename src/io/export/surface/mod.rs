@@ -71,11 +71,9 @@ impl Surface {
                 Ok(())
             })?;
             let mesh = body.mesh();
-            let first_copy = body.slots - mesh.origins.len() as u32;
-            let uncut = |vertex: u32| vertex.checked_sub(first_copy).map_or(vertex, |nth| mesh.origins[nth as usize]);
             let triangulated = Triangulated {
                 triangles: &body.triangles_after(&tears),
-                whole: &Vec::from_iter(mesh.triangles.iter().map(|triangle| triangle.map(uncut))),
+                whole: &Vec::from_iter(mesh.triangles.iter().map(|triangle| triangle.map(|vertex| body.uncut(vertex)))),
                 uvs: &mesh.uvs,
                 file: mesh.file.as_deref(),
             };
