@@ -53,6 +53,7 @@ pub use crate::simulation::drive::Pose;
 pub use crate::simulation::gpu::{Device, MeshBuffers, Target, wgpu};
 pub use crate::simulation::mesh::BodyMesh;
 pub use crate::simulation::read::Sample;
+pub use crate::simulation::rigid::RigidMotion;
 pub use crate::simulation::snapshot::Snapshot;
 pub use crate::simulation::{Clock, Frame};
 pub use crate::solver::backend::BackendKind;
@@ -94,7 +95,7 @@ pub mod description {
     pub use crate::scene::body::PinBox;
     pub use crate::scene::cloth::{Cloth, ClothModel, Garment, Grid, Lathe, Pattern, Seam, Side, Vertices};
     pub use crate::scene::collider::{ClipName, Collider, Keyframe, Mannequin, Shape};
-    pub use crate::scene::connection::{End, Link, Rope, Spring};
+    pub use crate::scene::connection::{End, Link, Place, Rope, Spring};
     pub use crate::scene::description::{Air, Camera, Description, Integrators, Studio, Time, Vector, World};
     pub use crate::scene::fabric::{Directional, Material, WovenBend, WovenShrink, WovenStretch};
     pub use crate::scene::force::{Force, ForceKind};
@@ -103,6 +104,7 @@ pub mod description {
     pub use crate::scene::mesh::{MeshArrays, MeshSource};
     pub use crate::scene::particles::{Block, Emitter, Kind, Mass, Particles, Scatter};
     pub use crate::scene::pattern::{Dart, Edge, Outline, Panel, PatternSource, SewingPattern, Stitch};
+    pub use crate::scene::rigid::{Joint, JointKind, Rigid, RigidShape};
     pub use crate::scene::settings::Substeps;
     pub use crate::scene::values::Color;
 }

@@ -76,3 +76,17 @@ def mean_compression(points: Points, radius: float) -> float:
 def front(points: Points) -> float:
     """How far a liquid has run along X, less its foremost drops."""
     return float(np.quantile(points[:, 0], 0.995))
+
+
+def box_overlaps(boxes: Points, half_size: float) -> Points:
+    """The depth of each pair of equal cubes that overlap, by the separating axis test. Each is a centre and three axes."""
+    first, second = KDTree(boxes[:, 0]).query_pairs(2 * half_size * 3**0.5, output_type="ndarray").T
+    ours, theirs = boxes[first, 1:], boxes[second, 1:]
+    across = np.cross(ours[:, :, None], theirs[:, None]).reshape(-1, 9, 3)
+    lengths = np.linalg.norm(across, axis=2, keepdims=True)
+    # Parallel edges give no axis of their own.
+    across = np.where(lengths > 1e-3, across / np.maximum(lengths, 1e-3), ours[:, :1])
+    axes = np.concatenate([ours, theirs, across], axis=1)
+    reach = half_size * np.abs(np.einsum("pai,pbi->pab", axes, np.concatenate([ours, theirs], axis=1))).sum(axis=2)
+    depths: Points = (reach - np.abs(np.einsum("pai,pi->pa", axes, boxes[first, 0] - boxes[second, 0]))).min(axis=1)
+    return depths[depths > 0]

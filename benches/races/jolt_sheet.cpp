@@ -1,16 +1,10 @@
 // The hanging sheet as a Jolt soft body: jolt_sheet distance|dihedral START.obj RESULT
-#include <Jolt/Jolt.h>
+#include "jolt_common.h"
 
-#include <Jolt/Core/Factory.h>
-#include <Jolt/Core/JobSystemThreadPool.h>
-#include <Jolt/Core/TempAllocator.h>
-#include <Jolt/Physics/PhysicsSystem.h>
 #include <Jolt/Physics/SoftBody/SoftBodyCreationSettings.h>
 #include <Jolt/Physics/SoftBody/SoftBodyMotionProperties.h>
-#include <Jolt/RegisterTypes.h>
 
 #include <algorithm>
-#include <chrono>
 #include <cmath>
 #include <fstream>
 #include <iostream>
@@ -24,13 +18,7 @@ using Fabric = JPH::SoftBodySharedSettings;
 
 constexpr int STEPS = 120;
 constexpr JPH::uint SUBSTEPS = 20;
-constexpr float DT = 1.0F / 60;
 constexpr float DENSITY = 0.2F;
-
-struct OneLayer final : JPH::BroadPhaseLayerInterface {
-    JPH::uint GetNumBroadPhaseLayers() const override { return 1; }
-    JPH::BroadPhaseLayer GetBroadPhaseLayer(JPH::ObjectLayer /*layer*/) const override { return JPH::BroadPhaseLayer(0); }
-};
 
 JPH::Vec3 start_of(const Fabric &fabric, JPH::uint vertex) { return JPH::Vec3(fabric.mVertices[vertex].mPosition); }
 
@@ -96,10 +84,7 @@ int main(int count, char **words) {
         std::cerr << "usage: jolt_sheet distance|dihedral START.obj RESULT\n";
         return 2;
     }
-    JPH::RegisterDefaultAllocator();
-    JPH::Factory factory;
-    JPH::Factory::sInstance = &factory;
-    JPH::RegisterTypes();
+    register_types();
 
     const JPH::Ref<Fabric> shared = new Fabric;
     Fabric &fabric = *shared;
@@ -113,29 +98,16 @@ int main(int count, char **words) {
     sheet.mAllowSleeping = false;
     sheet.mUpdatePosition = false;
 
-    const OneLayer layer;
-    const JPH::ObjectVsBroadPhaseLayerFilter broad_filter;
-    const JPH::ObjectLayerPairFilter pair_filter;
-    JPH::PhysicsSystem world;
-    world.Init(1, 0, 8, 8, layer, broad_filter, pair_filter);
-    JPH::Body &body = *world.GetBodyInterface().CreateSoftBody(sheet);
-    world.GetBodyInterface().AddBody(body.GetID(), JPH::EActivation::Activate);
-
-    JPH::TempAllocatorImpl scratch(32U << 20U);
-    JPH::JobSystemThreadPool threads(JPH::cMaxPhysicsJobs, JPH::cMaxPhysicsBarriers);
-    std::vector<double> times(STEPS);
-    for (double &time : times) {
-        const auto start = std::chrono::steady_clock::now();
-        world.Update(DT, 1, &scratch, &threads);
-        time = std::chrono::duration<double, std::milli>(std::chrono::steady_clock::now() - start).count();
-    }
+    World world(1, 8);
+    JPH::Body &body = *world.bodies().CreateSoftBody(sheet);
+    world.bodies().AddBody(body.GetID(), JPH::EActivation::Activate);
+    std::vector<double> times = world.timed_steps(STEPS);
     std::sort(times.begin(), times.end());
 
     std::ofstream result(arguments[2]);
     result.precision(9);
     result << times[STEPS / 2] << '\n';
     for (const auto &vertex : static_cast<JPH::SoftBodyMotionProperties *>(body.GetMotionProperties())->GetVertices()) {
-        result << vertex.mPosition.GetX() << ' ' << vertex.mPosition.GetY() << ' ' << vertex.mPosition.GetZ() << '\n';
+        write_point(result, vertex.mPosition);
     }
-    JPH::Factory::sInstance = nullptr;
 }

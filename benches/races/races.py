@@ -27,6 +27,8 @@ class Race:
     # Changes to the scene, as for `--set`.
     changes: tuple[str, ...] = ()
     steps: int = 120
+    # How many boxes its scene is written with.
+    boxes: int = 0
 
 
 def in_python(name: str, script: str, *words: str) -> Rival:
@@ -57,6 +59,7 @@ def blender() -> Rival:
     return Rival("Blender", "blender", [*program, *options, "--python", HERE / "blender_rival.py", "--"])
 
 
+JOLT_BOXES = [Rival("Jolt", "jolt", [ROOT / "target/races/jolt_boxes"])]
 CHEAP_BENDING = [jolt("distance"), taichi("cpu", "cloth")]
 RACES = [
     Race("dust-4M-cpu", "dust", "cpu", 0.9, [in_python("Numba", "numba_rival.py")], specks(4_000_000)),
@@ -69,4 +72,6 @@ RACES = [
     Race("crumple-48", "crumple", "cpu", 10, [blender(), in_python("Newton", "newton_rival.py")], steps=90),
     Race("skirt", "skirt", "cpu", 10, [blender()], steps=144),
     Race("dam-50k", "dam", "cpu", 2, [in_python("SPlisHSPlasH", "splash_rival.py")], steps=60),
+    Race("boxes-1000", "boxes", "cpu", 0.5, JOLT_BOXES, steps=240, boxes=1000),
+    Race("boxes-10k", "boxes", "cpu", 0.5, JOLT_BOXES, steps=240, boxes=10_000),
 ]

@@ -2,7 +2,7 @@
 """Races Muslin against other engines on the same work, in turns, and keeps each one's best round.
 
 Every rival starts from the state that Muslin writes for step 0. A time is that of a step of 1/60 s: the mean for crumple,
-skirt and dam, and otherwise the median. A ratio is the fastest rival's time over Muslin's.
+skirt, dam and boxes, and otherwise the median. A ratio is the fastest rival's time over Muslin's.
 """
 
 import argparse

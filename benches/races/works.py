@@ -1,6 +1,7 @@
 """For each scene, the start that its rivals are given, and how a result is judged."""
 
 import json
+import math
 import re
 import statistics
 import subprocess
@@ -10,6 +11,7 @@ from pathlib import Path
 from typing import Any
 
 import numpy as np
+from scipy.spatial.transform import Rotation
 
 import accuracy
 import exports
@@ -19,6 +21,8 @@ from races import ROOT, Race
 RADIUS = 0.01
 # With contact, the state is judged this often, since a fault may come and go.
 EVERY = 6
+# Jolt takes ten velocity iterations a step, and each of Muslin's substeps has one.
+BOX_SUBSTEPS = 10
 
 
 def output(*command: str | Path) -> str:
@@ -33,9 +37,12 @@ class Muslin:
     program: Path
     race: Race
     folder: Path
+    # The scene's file, if the work has written one.
+    written: Path | None = None
 
     def call(self, command: str, steps: int, *options: str | Path) -> str:
-        scene, changes = ROOT / f"assets/bench/{self.race.scene}.toml", [f"--set={change}" for change in self.race.changes]
+        scene = self.written or ROOT / f"assets/bench/{self.race.scene}.toml"
+        changes = [f"--set={change}" for change in self.race.changes]
         return output(self.program, command, scene, f"--backend={self.race.backend}", f"--steps={steps}", *changes, *options)
 
     def export(self, name: str, steps: int, *options: str) -> Path:
@@ -148,4 +155,32 @@ def dam(muslin: Muslin) -> Work:
     return with_contact(muslin, judge, exports.csv(muslin.export("start.csv", 0)))
 
 
-OF_SCENE = {work.__name__: work for work in (dust, cloth, pile, crumple, skirt, dam)}
+def boxes(muslin: Muslin) -> Work:
+    """Ten layers of tumbled cubes fall into a bin. Each is reported as its centre and its three axes."""
+    race, size, spacing, friction = muslin.race, 0.2, 0.35, 0.5
+    side = math.ceil(math.sqrt(race.boxes / 10))
+    width = side * spacing
+    lines = [f"time.substeps = {BOX_SUBSTEPS}", "[[collider]]", 'shape = "box"', "inside = true", f"friction = {friction}"]
+    lines += [f"size = [{width}, 20, {width}]", "position = [0, 10, 0]"]
+    for nth, angles in enumerate(np.random.default_rng(0).uniform(0, 360, (race.boxes, 3))):
+        cell = np.array([nth % side - side / 2, nth // side**2, nth // side % side - side / 2])
+        lines += ["[[rigid]]", 'shape = "box"', f"size = {[size] * 3}", f"friction = {friction}"]
+        lines += [f"position = {((cell + 0.5) * spacing).tolist()}", f"rotation = {angles.tolist()}"]
+    muslin.written = muslin.folder / "boxes.toml"
+    muslin.written.write_text("\n".join(lines))
+
+    def poses(steps: int) -> Points:
+        bodies = json.loads(muslin.call("run", steps, "--json"))["bodies"]
+        return np.array([body["position"] + body["orientation"] for body in bodies])
+
+    def judge(points: Points) -> str:
+        depths = accuracy.box_overlaps(points.reshape(-1, 4, 3), size / 2) * 1e3
+        return f"overlap {depths.mean():.3f} mm on average, {depths.max():.3f} mm at most"
+
+    start, end = muslin.folder / "start.txt", poses(race.steps)
+    np.savetxt(start, poses(0), header=f"{race.steps} {width / 2} {size / 2} {friction}", comments="")
+    axes = Rotation.from_quat(end[:, 3:]).as_matrix().swapaxes(1, 2)
+    return Work(start, "ms_per_step_queued", np.concatenate([end[:, None, :3], axes], axis=1).reshape(-1, 3), judge)
+
+
+OF_SCENE = {work.__name__: work for work in (dust, cloth, pile, crumple, skirt, dam, boxes)}

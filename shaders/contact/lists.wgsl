@@ -3,9 +3,6 @@
 // What pairs read of each other is kept in the order by cell, in which a particle's index is its *place*. So neighbours
 // in space are neighbours in memory, however the particles have mixed.
 
-const ABSENT = 0xffffffffu;
-const UNSORTED = 0xfffffffeu;
-
 override HAS_CONTACT_FRICTION: bool;
 override HAS_LIQUID: bool;
 
@@ -19,20 +16,6 @@ struct Kind {
     first_bucket: u32,
     most_added_mass: f32,
     size_rank: u32,
-}
-
-// The contact state of one slot.
-struct Point {
-    listed_at: vec3f,
-    body: u32,
-    // ABSENT if the slot takes no part in contact, and UNSORTED if it does so only as a corner of primitives.
-    bucket: u32,
-    // ABSENT if the slot is in no size class.
-    place: u32,
-    // Holds the sphere's `split` while a sort moves it.
-    split: f32,
-    // The slot at the place that has this slot's number, for passes that have no binding left for `sorted`.
-    placed: u32,
 }
 
 // The particle at one place.
@@ -84,7 +67,6 @@ struct Block {
 
 @group(0) @binding(8) var<uniform> job: Block;
 @group(0) @binding(30) var<storage> kinds: array<Kind>;
-@group(0) @binding(31) var<storage, read_write> points: array<Point>;
 @group(0) @binding(32) var<storage, read_write> spheres: array<Sphere>;
 @group(0) @binding(36) var<storage, read_write> sorted: array<Placed>;
 // The lists of primitives. A mark is a list entry: a slot or a primitive, bits flipped. So 0 ends a list, and the lowest has the greatest mark.

@@ -118,7 +118,11 @@ fn commit(world: World, integrator: u32, particle: Particle, motion: Motion) -> 
     let position = particle.position + owed;
     // The `min` changes nothing, but keeps a compiler from cancelling the sum against the difference.
     residual = owed - (min(position, vec3(3.4e38)) - particle.position);
-    return Particle(position, select(motion.velocity, vec3(0.0), abs(motion.velocity) < vec3(STILL)));
+    return Particle(position, without_denormals(motion.velocity));
+}
+
+fn without_denormals(velocity: vec3f) -> vec3f {
+    return select(velocity, vec3(0.0), abs(velocity) < vec3(STILL));
 }
 
 fn nudge(world: World, integrator: u32, particle: Particle, shift: vec3f) -> Particle {

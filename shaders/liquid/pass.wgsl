@@ -3,7 +3,7 @@
 // `pressures` is by place, and the other two are by slot.
 @group(0) @binding(10) var<storage, read_write> compressions: array<f32>;
 @group(0) @binding(11) var<storage, read_write> pressures: array<Pressure>;
-// What the balls in a slot's list of primitives add to its density.
+// What rigid bodies and the balls in a slot's list of primitives add to its density.
 @group(0) @binding(12) var<storage, read_write> from_balls: array<Density>;
 
 fn sphere_of(slot: u32) -> Sphere {

@@ -48,6 +48,11 @@ fn pick_strand_fragment(in: StrandPoint) -> Picked {
 }
 
 @fragment
+fn pick_rigid_fragment(in: RigidPoint) -> Picked {
+    return picked_particle(in.body, in.position);
+}
+
+@fragment
 fn pick_scenery_fragment(in: SceneryPoint) -> Picked {
     return picked(vec3(SCENERY, in.collider, 0u), in.position);
 }

@@ -146,5 +146,6 @@ pub struct Aim {
 /// What was under the pointer.
 pub enum Part {
     Particle { spot: Spot, is_pinned: bool },
+    Rigid(Spot),
     Collider(usize),
 }

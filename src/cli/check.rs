@@ -51,7 +51,11 @@ impl Check {
             step_state = simulation.step_state;
             (BodyReport::of_each(&simulation, &measurement)?, simulation.crossings()?)
         } else {
-            (model.bodies.iter().map(|body| as_made(body, &step_state)).collect(), model.starting_crossings())
+            let rigid = model.rigid.bodies.iter().map(|body| BodyReport::of_rigid(body, &body.start));
+            (
+                model.bodies.iter().map(|body| as_made(body, &step_state)).chain(rigid).collect(),
+                model.starting_crossings(),
+            )
         };
         let substeps = SubstepsReport::of(&model, &step_state)?;
         if self.json {
@@ -68,7 +72,8 @@ impl Check {
         // Most hinges also constrain the length of their shared edge, so they count as edges too.
         let spines = schedule.of(ConstraintKind::Hinge).iter().filter(|hinge| hinge.ordered_count > 0).count();
         let has = [
-            counted(model.bodies.len(), "body", "bodies"),
+            counted(model.names().count(), "body", "bodies"),
+            counted(model.rigid.joints.len(), "joint", "joints"),
             counted(model.colliders.len(), "collider", "colliders"),
             counted(model.coupled.springs.items.len() / 2, "spring", "springs"),
             counted(schedule.of(ConstraintKind::Edge).len() + spines, "edge", "edges"),

@@ -8,8 +8,11 @@ use super::console;
 use super::table::Table;
 use crate::error::{Error, Result};
 use crate::math::Bounds;
+use crate::physics::rigid::RigidBody;
+use crate::physics::rigid::kernel::Kinematics;
 use crate::sandbox::Session;
 use crate::simulation::Clock;
+use crate::simulation::rigid::RigidMotion;
 use crate::solver::Measurement;
 use crate::solver::substeps::{Cause, Choice};
 use crate::text::{counted, grouped, three_figures};
@@ -81,7 +84,7 @@ pub struct SubstepsReport<'a> {
 impl<'a> SubstepsReport<'a> {
     pub fn of(model: &'a Model, step_state: &StepState) -> Result<Self> {
         let Choice { count, limit } = model.choose_substeps(step_state)?;
-        Ok(Self { count, asked_by: limit.map(|limit| (model.bodies[limit.body].name.as_str(), limit.cause)) })
+        Ok(Self { count, asked_by: limit.map(|limit| (model.name_of(limit.body), limit.cause)) })
     }
 
     pub fn json(&self) -> Option<serde_json::Value> {
@@ -107,6 +110,17 @@ pub struct BodyReport {
     area: f64,
     min: Option<DVec3>,
     max: Option<DVec3>,
+    #[serde(flatten)]
+    rigid: Option<RigidReport>,
+}
+
+/// The further keys of a rigid body.
+#[derive(Serialize)]
+struct RigidReport {
+    mass: f64,
+    position: [f64; 3],
+    orientation: [f64; 4],
+    spin: [f64; 3],
 }
 
 impl BodyReport {
@@ -119,12 +133,30 @@ impl BodyReport {
             area: body.mesh().area,
             min: (!bounds.is_empty()).then_some(bounds.min),
             max: (!bounds.is_empty()).then_some(bounds.max),
+            rigid: None,
+        }
+    }
+
+    pub fn of_rigid(body: &RigidBody, now: &Kinematics) -> Self {
+        let Bounds { min, max } = body.bounds(now);
+        let RigidMotion { pose, spin, .. } = body.motion(now);
+        Self {
+            name: body.name.clone(),
+            particles: 1,
+            pins: 0,
+            triangles: body.shape.mesh.as_ref().map_or(0, |mesh| mesh.triangles.len()),
+            area: body.shape.properties.area,
+            min: Some(min),
+            max: Some(max),
+            rigid: Some(RigidReport { mass: body.mass, position: pose.position, orientation: pose.rotation, spin }),
         }
     }
 
     pub fn of_each(simulation: &Session, measurement: &Measurement) -> Result<Vec<Self>> {
         let bodies = simulation.model().bodies.iter().zip(simulation.counts()?).zip(&measurement.bodies);
-        Ok(bodies.map(|((body, count), summary)| Self::new(body, count, summary.bounds)).collect())
+        let rigid = simulation.model().rigid.bodies.iter().zip(simulation.backend.read_rigid_bodies().wait()?);
+        let bodies = bodies.map(|((body, count), summary)| Self::new(body, count, summary.bounds));
+        Ok(bodies.chain(rigid.map(|(body, now)| Self::of_rigid(body, &now))).collect())
     }
 }
 

@@ -1,15 +1,59 @@
-//! Generates meshes: rectangular grids and surfaces of revolution.
+//! Generates meshes: rectangular grids, boxes, capsules and surfaces of revolution.
 
 use std::f64::consts::TAU;
 
 use glam::{DVec2, DVec3};
 
 use super::Mesh;
+use crate::math::Bounds;
 
 /// The number of straight pieces that approximate each span of a profile, before it is resampled evenly.
 const SMOOTHNESS: u32 = 32;
+/// The number of vertices round a capsule.
+const MERIDIANS: u32 = 32;
 
 impl Mesh {
+    /// A cube from -1 to 1, whose triangles face outwards.
+    pub fn cube() -> Self {
+        let points = Bounds { min: DVec3::NEG_ONE, max: DVec3::ONE }.corners().into();
+        let faces = [[0, 4, 6, 2], [1, 3, 7, 5], [0, 1, 5, 4], [2, 6, 7, 3], [0, 2, 3, 1], [4, 5, 7, 6]];
+        let triangles = faces.into_iter().flat_map(|[a, b, c, d]| [[a, b, c], [a, c, d]]).collect();
+        Self { points, triangles, ..Self::default() }
+    }
+
+    /// A box about the origin, whose faces share no vertex.
+    pub fn faceted_box(half_size: DVec3) -> Self {
+        let cube = Self::cube();
+        let corners = cube.triangles.chunks(2).flat_map(|face| face[0].into_iter().chain([face[1][2]]));
+        let triangles = (0..6).flat_map(|face| [[0, 1, 2], [0, 2, 3]].map(|own| own.map(|corner| 4 * face + corner)));
+        let points = corners.map(|corner| cube.points[corner as usize] * half_size).collect();
+        Self { points, triangles: triangles.collect(), ..Self::default() }
+    }
+
+    /// A closed capsule along Y, whose caps are centred `half_length` from the origin. With none, it is a sphere.
+    pub fn capsule(radius: f64, half_length: f64) -> Self {
+        let rise = |ring: u32| (f64::from(ring) * TAU / f64::from(MERIDIANS)).sin_cos();
+        let upper = (0..MERIDIANS / 4).map(rise).map(|(up, out)| [out * radius, half_length + up * radius]);
+        let lower = upper.clone().skip(usize::from(half_length == 0.0)).map(|[out, up]| [out, -up]);
+        let rings = Vec::from_iter(Vec::from_iter(lower).into_iter().rev().chain(upper));
+        let round =
+            |&[out, up]: &[f64; 2]| (0..MERIDIANS).map(rise).map(move |(x, z)| DVec3::new(x * out, up, z * out));
+        let poles = [-1.0, 1.0].map(|side| DVec3::Y * side * (half_length + radius));
+        let last = rings.len() as u32 - 1;
+        let at = |ring: u32, meridian: u32| 2 + ring * MERIDIANS + meridian % MERIDIANS;
+        let triangles = (0..MERIDIANS).flat_map(|nth| {
+            let band = move |ring| {
+                [
+                    [at(ring, nth), at(ring, nth + 1), at(ring + 1, nth + 1)],
+                    [at(ring, nth), at(ring + 1, nth + 1), at(ring + 1, nth)],
+                ]
+            };
+            (0..last).flat_map(band).chain([[0, at(0, nth + 1), at(0, nth)], [1, at(last, nth), at(last, nth + 1)]])
+        });
+        let points = poles.into_iter().chain(rings.iter().flat_map(round)).collect();
+        Self { points, triangles: triangles.collect(), ..Self::default() }
+    }
+
     /// A grid in the XZ plane, centred on the origin. The diagonals alternate, or a hanging strip would twist.
     pub fn grid(size: [f64; 2], [columns, rows]: [u32; 2]) -> Self {
         let share = |index: u32| {

@@ -21,6 +21,7 @@ pub mod integrate;
 pub mod liquid;
 pub mod particles;
 pub mod pin_target;
+pub mod rigid;
 pub mod rope;
 pub mod seam;
 pub mod spring;

@@ -17,6 +17,7 @@ pub struct Drawing {
     shadow: Option<Bound>,
     indices: Option<wgpu::Buffer>,
     count: u32,
+    pub(super) instances: u32,
     /// Kept so that [`Renderer::redrawn`] can bind them again, for picking or a wireframe.
     buffers: Vec<(String, wgpu::Buffer)>,
     /// It is made when it is first shown.
@@ -39,7 +40,16 @@ impl Renderer {
         });
         let [color, shadow] =
             [Purpose::Color, Purpose::Shadow].map(|purpose| self.bind(material, purpose, resources, texture));
-        Drawing { material, color, shadow, indices, count, buffers: buffers.collect(), wireframe: OnceLock::new() }
+        Drawing {
+            material,
+            color,
+            shadow,
+            indices,
+            count,
+            instances: 1,
+            buffers: buffers.collect(),
+            wireframe: OnceLock::new(),
+        }
     }
 
     pub(super) fn wireframe<'a>(&mut self, drawing: &'a Drawing) -> Option<&'a Drawing> {
@@ -65,6 +75,7 @@ impl Renderer {
             shadow: None,
             indices,
             count: drawing.count * times,
+            instances: drawing.instances,
             buffers: Vec::new(),
             wireframe: OnceLock::new(),
         })
@@ -110,9 +121,9 @@ impl Drawing {
         match &self.indices {
             Some(indices) => {
                 pass.set_index_buffer(indices.slice(..), wgpu::IndexFormat::Uint32);
-                pass.draw_indexed(0..self.count, 0, 0..1);
+                pass.draw_indexed(0..self.count, 0, 0..self.instances);
             }
-            None => pass.draw(0..self.count, 0..1),
+            None => pass.draw(0..self.count, 0..self.instances),
         }
     }
 }

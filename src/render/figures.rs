@@ -8,6 +8,7 @@ use wgpu::Buffer;
 use super::drawing::Drawing;
 use super::parts::{self, Part};
 use super::pipelines::THIN;
+use super::rigid::{self, RigidPoses};
 use super::{Painting, Quality, Renderer};
 use crate::compute::device::shader::buffers;
 use crate::compute::device::{Dispatch, Gpu};
@@ -52,6 +53,8 @@ pub struct Figures {
     stores: Vec<Store>,
     pub(super) appearance: Appearance,
     parts: Vec<Part>,
+    /// Fills the last of the stores, if there are rigid bodies.
+    rigid_poses: Option<RigidPoses>,
     /// The slot at each triangle corner of cloth that can tear, as of the step's start: a step tears only at its end.
     corners: Buffer,
     /// One particle in this many is drawn, in bodies that are drawn as points.
@@ -62,7 +65,8 @@ pub struct Figures {
     remembered: Option<StepState>,
 }
 
-/// The buffers for all the coupled particles, or for one chunk of a free body: the GPU backend's own division.
+/// The buffers for all the coupled particles, or for one chunk of a free body: the GPU backend's own division. The
+/// rigid bodies have one too, with no runs.
 pub(super) struct Store {
     pub previous: Buffer,
     /// The latest positions: the GPU backend's own buffer where that can be drawn as it is, and otherwise a copy.
@@ -112,6 +116,7 @@ impl Figures {
             stores: Vec::new(),
             appearance: Appearance::default(),
             parts: Vec::new(),
+            rigid_poses: None,
             corners: renderer.gpu.storage::<u32>("triangles", simulation.model().coupled.tearing.split_planes.len())?,
             stride: 1,
             drop_radius: liquids.map(|body| body.contact.radius).fold(0.0, f64::max),
@@ -164,8 +169,15 @@ impl Figures {
             model.coupled.anchors.iter().map(|anchor| anchor.as_vec3().extend(0.0).into()).collect();
         gpu.write(&coupled.current, model.coupled.body_slots as usize, &anchors);
 
-        self.parts = parts::of_ties(renderer, &model.coupled, &coupled)?;
-        self.stores.push(coupled);
+        let anchors = model.coupled.body_slots..model.coupled.members.len() as u32;
+        self.parts = parts::of_ties(renderer, &parts::ties_of(&model.coupled), anchors, &coupled)?;
+        let of_rigid =
+            (!model.rigid.is_empty()).then(|| store(rigid::store_size(model), None, Vec::new())).transpose()?;
+        if let Some(store) = &of_rigid {
+            self.rigid_poses = Some(RigidPoses::new(gpu, simulation, store, &coupled.current)?);
+            self.parts.extend(rigid::parts(renderer, model, store)?);
+        }
+        self.stores.extend([coupled].into_iter().chain(of_rigid));
         for (store, run) in runs(&self.stores) {
             self.parts.extend(parts::of_body(renderer, &model.bodies[run.body], store, run)?);
         }
@@ -242,14 +254,14 @@ impl Figures {
                 }
             }
         }
-        Ok(())
+        self.rigid_poses.iter().try_for_each(|poses| poses.refresh(&self.gpu, simulation))
     }
 
     pub fn pose(&mut self, simulation: &Simulation, pose: Pose, appearance: Appearance) {
         self.appearance = appearance;
         let has_velocities = !simulation.step_state.settings.particle_integrator.carries_position(false);
         for part in &mut self.parts {
-            let body = part.body.map(|body| &simulation.model().bodies[body]);
+            let body = part.body.and_then(|body| simulation.model().bodies.get(body));
             let (live_slots, blend) = match (self.remembered, pose) {
                 (None, _) => (body.map(|body| body.live_slots_at(&simulation.step_state)), 1.0),
                 (Some(start), Pose::MidStep) => (body.map(|body| body.live_slots_at(&start)), 0.0),

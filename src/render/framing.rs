@@ -5,6 +5,8 @@ use glam::DVec3;
 use crate::geometry::Mesh;
 use crate::math::Bounds;
 use crate::physics::collider::kernel::{Form, extract};
+use crate::physics::rigid::joint::Party;
+use crate::physics::rigid::kernel::Kinematics;
 use crate::scene;
 use crate::scene::settings::Settings;
 use crate::world::{Body, Family, Model, Placement};
@@ -36,7 +38,22 @@ fn guess(model: &Model, settings: &Settings) -> Bounds {
         let poses = collider.track.keyframe_times().map(|time| collider.track.world_from_local(time));
         poses.map(move |pose| Bounds::around(own.corners().map(|corner| pose.transform_point3(corner))).grown(rounding))
     });
-    let mut bounds = bodies.chain(shapes).fold(Bounds::EMPTY, Bounds::union);
+    let rigid = model.rigid.bodies.iter().map(|body| {
+        let Kinematics { position, twist, .. } = body.start;
+        let flight = flight_points(position.wide(), twist.linear.wide(), settings.gravity, None);
+        Bounds::around(flight.map(above_ground)).grown(body.shape.thickness).union(body.bounds(&body.start))
+    });
+    let swings = model.rigid.joints.iter().filter_map(|joint| {
+        let [Party::Body(body), Party::World] = joint.parties else { return None };
+        let body = &model.rigid.bodies[body as usize];
+        let anchor = joint.points[1].wide();
+        let arm = body.start.position.wide() - anchor;
+        let down = settings.gravity.normalize_or_zero();
+        let far_side = anchor - arm + 2.0 * down * down.dot(arm);
+        let lowest = anchor + down * (arm.length() + body.shape.radius);
+        Some(Bounds::around([anchor, far_side, lowest].map(above_ground)))
+    });
+    let mut bounds = bodies.chain(rigid).chain(swings).chain(shapes).fold(Bounds::EMPTY, Bounds::union);
     if bounds.is_empty() {
         return Bounds::around([DVec3::ZERO]).grown(0.5);
     }
@@ -77,9 +94,14 @@ fn expected_points(body: &Body, gravity: DVec3, centres: &[DVec3]) -> Vec<DVec3>
             points.extend([x, 2.0 * centre - x, centre + ahead, centre - ahead, centre + below]);
             continue;
         }
-        let aloft = if down == DVec3::ZERO { 1.0 } else { (-2.0 * v.dot(down) / gravity.length()).max(0.0) };
-        let flight = body.emitter().map_or(aloft, |emitter| aloft.max(0.5).min(emitter.lifetime));
-        points.extend([0.0, flight / 2.0, flight].map(|time| x + v * time + gravity * time * time / 2.0));
+        points.extend(flight_points(x, v, gravity, body.emitter().map(|emitter| emitter.lifetime)));
     }
     points
+}
+
+/// The start, the middle and the end of a throw from `x` at the velocity `v`. An emitter's particle has a `lifetime`.
+fn flight_points(x: DVec3, v: DVec3, gravity: DVec3, lifetime: Option<f64>) -> [DVec3; 3] {
+    let aloft = gravity.try_normalize().map_or(1.0, |down| (-2.0 * v.dot(down) / gravity.length()).max(0.0));
+    let flight = lifetime.map_or(aloft, |lifetime| aloft.max(0.5).min(lifetime));
+    [0.0, flight / 2.0, flight].map(|time| x + v * time + gravity * time * time / 2.0)
 }

@@ -30,6 +30,8 @@ shader_structs! {
     }
     RenderVertex { uv: [f32; 2], vertex: u32, corner: u32 }
     Strand { ends: [u32; 2], radius: f32, coil: f32 }
+    RigidInstance { half_size: [f32; 3], rounding: f32, body: u32, orientation: u32, quarters: f32, padding: u32 }
+    FixedPoint { point: [f32; 3], party: u32 }
     Placement { world_from_vertex: [f32; 16], tint: [f32; 3], first_collider: u32 }
     SceneryVertex { position: [f32; 3], u: f32, normal: [f32; 3], v: f32, color: [f32; 3], collider: u32 }
 }

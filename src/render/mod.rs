@@ -12,6 +12,7 @@ mod parts;
 mod pick;
 mod picture;
 mod pipelines;
+mod rigid;
 mod scenery;
 mod screen;
 #[cfg(test)]

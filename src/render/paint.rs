@@ -83,7 +83,7 @@ impl Painting {
     pub fn of_difference(simulation: &Simulation, twin: &Simulation) -> Result<Self> {
         let lag = simulation.time() - twin.time();
         let mut values = Vec::new();
-        for (number, name) in simulation.bodies().enumerate() {
+        for (number, name) in simulation.model().bodies.iter().map(|body| body.name.as_str()).enumerate() {
             let theirs = if twin.bodies().any(|theirs| theirs == name) { twin.particles(name)? } else { Vec::new() };
             let theirs = Arc::new(theirs);
             let distances = by_slot(simulation, number, move |own| {

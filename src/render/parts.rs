@@ -1,5 +1,7 @@
 //! Builds the draw calls for each kind of body, and for springs and links.
 
+use std::ops::Range;
+
 use wgpu::{Buffer, BufferUsages, TextureView};
 
 use super::drawing::Drawing;
@@ -37,6 +39,8 @@ pub struct Part {
     pub body: Option<usize>,
     pub drawing: Drawing,
     pub marks_pins: bool,
+    /// Whether its store's paints are its own colours, which it has unless it is tinted.
+    pub has_own_paints: bool,
     /// Whether tints and overlays apply. Pin markers, springs, links and wholly pinned particles keep their colour.
     takes_tint: bool,
     /// The uniform's values before [`Part::pose`] sets the interpolation and the appearance.
@@ -46,18 +50,25 @@ pub struct Part {
 }
 
 /// What a part draws, apart from its positions.
-struct Shape {
-    material: Material,
-    look: Look,
-    buffers: Vec<(&'static str, Buffer)>,
-    texture: Option<TextureView>,
-    indices: Option<Buffer>,
-    count: u32,
+pub struct Shape {
+    pub material: Material,
+    pub look: Look,
+    pub buffers: Vec<(&'static str, Buffer)>,
+    pub texture: Option<TextureView>,
+    pub indices: Option<Buffer>,
+    pub count: u32,
+}
+
+/// A spring or a link between two positions of a store. `size` is the radius of the particle that it is in proportion to.
+pub struct Tie {
+    pub ends: [u32; 2],
+    pub size: f32,
+    pub is_spring: bool,
 }
 
 impl Shape {
     /// A shape of `count` vertices, which needs no buffers of its own.
-    fn new(material: Material, look: Look, count: u32) -> Self {
+    pub fn new(material: Material, look: Look, count: u32) -> Self {
         Self { material, look, buffers: Vec::new(), texture: None, indices: None, count }
     }
 
@@ -72,7 +83,7 @@ impl Shape {
 }
 
 impl Part {
-    fn new(renderer: &mut Renderer, store: &Store, body: Option<usize>, shape: Shape) -> Self {
+    pub fn new(renderer: &mut Renderer, store: &Store, body: Option<usize>, shape: Shape) -> Self {
         let look = Uniform::new(&renderer.gpu);
         let mut ring = Uniform::new(&renderer.gpu);
         ring.set(&renderer.gpu, Ring { slots: u32::MAX, oldest_slot: 0, live: u32::MAX, born_earlier: u32::MAX });
@@ -87,7 +98,16 @@ impl Part {
         ]);
         resources.extend(shape.buffers.iter().map(|(name, buffer)| (*name, buffer.as_entire_binding())));
         let drawing = renderer.drawing(shape.material, &resources, shape.texture.as_ref(), shape.indices, shape.count);
-        Self { body, drawing, marks_pins: false, takes_tint: body.is_some(), plain: shape.look, look, ring }
+        Self {
+            body,
+            drawing,
+            marks_pins: false,
+            has_own_paints: false,
+            takes_tint: body.is_some(),
+            plain: shape.look,
+            look,
+            ring,
+        }
     }
 
     pub fn pose(
@@ -99,7 +119,10 @@ impl Part {
         has_velocities: bool,
     ) {
         live_slots.into_iter().for_each(|live_slots| self.ring.set(gpu, live_slots.into()));
-        let is_painted = appearance.is_painted && self.takes_tint;
+        let is_painted = match self.drawing.material {
+            Material::Rigid => self.has_own_paints && appearance.tint.is_none(),
+            _ => appearance.is_painted && self.takes_tint,
+        };
         let look = Look {
             color: appearance.tint.filter(|_| self.takes_tint).map_or(self.plain.color, linear),
             offset: appearance.offset.as_vec3().into(),
@@ -241,25 +264,36 @@ fn edges(gpu: &Gpu, body: &Body, look: Look) -> Result<Shape> {
     Ok(Shape { material: if can_tear { Material::TornEdge } else { Material::Strand }, ..shape })
 }
 
-/// The parts for springs, links and their anchors, sized in proportion to the particles at their ends.
-pub fn of_ties(renderer: &mut Renderer, coupled: &CoupledParticles, store: &Store) -> Result<Vec<Part>> {
+/// The springs and links between particles, sized in proportion to those at their ends.
+pub fn ties_of(coupled: &CoupledParticles) -> Vec<Tie> {
     let size =
         |ends: [u32; 2]| ends.map(|end| coupled.members[end as usize].radius as f32).into_iter().fold(0.0, f32::max);
+    coupled
+        .connections
+        .iter()
+        .map(|tie| Tie { ends: tie.ends, size: size(tie.ends), is_spring: tie.is_spring })
+        .collect()
+}
+
+/// The parts for springs and links, and for the positions of a store that are their `anchors`.
+pub fn of_ties(renderer: &mut Renderer, ties: &[Tie], anchors: Range<u32>, store: &Store) -> Result<Vec<Part>> {
     let look = Look { color: linear(STEEL), least_pixels: LEAST_PIXELS, ..Look::default() };
     let mut shapes = Vec::new();
-    let can_coil = coupled.connections.iter().filter(|tie| tie.is_spring).count() <= MOST_COILS;
+    let can_coil = ties.iter().filter(|tie| tie.is_spring).count() <= MOST_COILS;
     for (coiled, segments, thickness, coil) in [(true, COIL_SEGMENTS, 0.07, 0.5), (false, 1, 0.15, 0.0)] {
-        let ties = coupled.connections.iter().filter(|tie| (tie.is_spring && can_coil) == coiled);
-        let strands: Vec<_> = ties
-            .map(|tie| Strand { ends: tie.ends, radius: thickness * size(tie.ends), coil: coil * size(tie.ends) })
-            .collect();
+        let own = ties.iter().filter(|tie| (tie.is_spring && can_coil) == coiled);
+        let strands = Vec::from_iter(own.map(|tie| Strand {
+            ends: tie.ends,
+            radius: thickness * tie.size,
+            coil: coil * tie.size,
+        }));
         if !strands.is_empty() {
             shapes.push(Shape::strands(&renderer.gpu, Look { segments, ..look }, &strands)?);
         }
     }
-    if !coupled.anchors.is_empty() {
-        let radius = 0.45 * coupled.connections.iter().map(|tie| size(tie.ends)).fold(f32::MAX, f32::min);
-        shapes.push(Shape::beads(Look { radius, first: coupled.body_slots, ..look }, coupled.anchors.len()));
+    if !anchors.is_empty() {
+        let radius = 0.45 * ties.iter().map(|tie| tie.size).fold(f32::MAX, f32::min);
+        shapes.push(Shape::beads(Look { radius, first: anchors.start, ..look }, anchors.len()));
     }
     Ok(shapes.into_iter().map(|shape| Part::new(renderer, store, None, shape)).collect())
 }

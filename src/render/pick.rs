@@ -24,6 +24,7 @@ pub struct Hit {
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub enum PickTarget {
     /// `figure` is the `number` in the simulation's [`Appearance`](super::Appearance). `slot` counts within the body.
+    /// The rigid bodies are the slots of the body after the model's last.
     Particle {
         figure: usize,
         body: usize,

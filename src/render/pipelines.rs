@@ -13,6 +13,7 @@ use crate::compute::device::{Gpu, Stall};
 
 pub const SOURCE: &str = wgsl![
     "solver/types",
+    "math/quat",
     "render/studio",
     "render/shadow",
     "render/material",
@@ -23,11 +24,15 @@ pub const SOURCE: &str = wgsl![
     "render/strands",
     "render/liquid",
     "render/scenery",
+    "render/rigid",
     "render/pick"
 ];
 
 /// The pass that picks a sample of the particles of a body that has too many to draw.
 pub const THIN: &str = wgsl!["render/thin"];
+
+/// The pass that gathers the poses of the rigid bodies.
+pub const GATHER: &str = wgsl!["math/quat", "render/gather"];
 
 /// The kind of thing that a draw call draws, which selects its shaders and pipeline state.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
@@ -42,6 +47,7 @@ pub enum Material {
     Strand,
     /// Each edge of cloth that can tear, if it has come apart.
     TornEdge,
+    Rigid,
     Solid,
     /// A mesh collider, drawn from both sides.
     Shell,
@@ -98,6 +104,9 @@ impl Material {
             (Self::Strand | Self::TornEdge, Color) => &["strand_vertex", "strand_fragment"],
             (Self::Strand, Shadow) => &["strand_vertex"],
             (Self::Strand, Pick) => &["strand_vertex", "pick_strand_fragment"],
+            (Self::Rigid, Color) => &["rigid_vertex", "rigid_fragment"],
+            (Self::Rigid, Shadow) => &["rigid_vertex"],
+            (Self::Rigid, Pick) => &["rigid_vertex", "pick_rigid_fragment"],
             (Self::Solid | Self::Shell | Self::Hollow, Color) => &["scenery_vertex", "solid_fragment"],
             (Self::Solid | Self::Shell, Shadow) => &["scenery_vertex"],
             (Self::Solid | Self::Shell | Self::Hollow | Self::Tiled | Self::Plane, Pick) => {

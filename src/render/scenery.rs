@@ -23,7 +23,7 @@ use crate::world::{Model, StepState};
 /// How far a plane is drawn, in radii of [`Scenery::focus`].
 pub const PLANE_REACH: f64 = 3.0;
 /// Segments in an eighth of a circle.
-const ARC_SEGMENTS: usize = 8;
+pub(super) const ARC_SEGMENTS: usize = 8;
 
 /// Two faces are shaded with a sharp edge if the cosine of the angle between their normals is below this.
 const CREASE: f64 = 0.7;
@@ -168,7 +168,7 @@ impl Scenery {
 }
 
 /// Three vertices for each triangle, with smooth normals except across edges that are sharper than [`CREASE`].
-fn mesh_vertices(mesh: &Mesh, points: &[DVec3], is_container: bool) -> Vec<SceneryVertex> {
+pub(super) fn mesh_vertices(mesh: &Mesh, points: &[DVec3], is_container: bool) -> Vec<SceneryVertex> {
     let fans = mesh.fans();
     let side = if is_container { -1.0 } else { 1.0 };
     let area_vector = |triangle: [u32; 3]| {
@@ -214,54 +214,87 @@ impl Shapes {
         // The grid's spacing is 1 or 5 times a power of ten of metres, so that it shows the scene's scale.
         let decade = 10_f64.powf((reach / 2.0).log10().floor());
         let spacing = if reach > 10.0 * decade { 5.0 * decade } else { decade };
-        self.add_grid(2, |row, column| {
-            let offset =
-                middle + (along * (column as f64 - 0.5) + across * (row as f64 - 0.5)) * 2.0 * PLANE_REACH * reach;
-            let [u, v] = [across, along].map(|axis| (offset.dot(axis) / spacing) as f32);
-            SceneryVertex { u, v, ..vertex(plane.centre.wide() + offset, up, color) }
-        });
+        self.add_triangles(
+            grid_indices(2),
+            [[0, 0], [0, 1], [1, 0], [1, 1]].into_iter().map(|[row, column]| {
+                let offset = middle
+                    + (along * (f64::from(column) - 0.5) + across * (f64::from(row) - 0.5)) * 2.0 * PLANE_REACH * reach;
+                let [u, v] = [across, along].map(|axis| (offset.dot(axis) / spacing) as f32);
+                SceneryVertex { u, v, ..vertex(plane.centre.wide() + offset, up, color) }
+            }),
+        );
     }
 
-    /// Adds a box, sphere or capsule: a cube's faces are projected onto a sphere, whose octants are moved apart by the
-    /// half size. `side` is 1 to see it from outside, and -1 from inside.
+    /// Adds a box, sphere or capsule. `side` is 1 to see it from outside, and -1 from inside.
     fn add_rounded_box(&mut self, surface: &Surface<f64>, side: f64, color: [f32; 3]) {
         let [x, y, z] = surface.axes.map(|axis| axis.wide());
         let world_from_local = DMat3::from_cols(x, y, z);
-        // A sharp box gets a small bevel, to catch the light.
-        let bevel = (surface.half_size.wide().min_element() * 0.1).min(surface.half_size.wide().max_element() * 0.015);
+        let bevel = bevel(surface.half_size.wide());
         let half_size = surface.half_size.wide() - bevel;
         let radius = surface.rounding + bevel;
         let tile = 2.0 * (half_size.max_element() + radius) / TILES;
-        let station = |at: usize| {
-            let (sign, segments) =
-                if at <= ARC_SEGMENTS { (-1.0, ARC_SEGMENTS - at) } else { (1.0, at - ARC_SEGMENTS - 1) };
-            (sign, sign * (segments as f64 / ARC_SEGMENTS as f64 * std::f64::consts::FRAC_PI_4).tan())
-        };
-        for (axis, sign) in (0..3).flat_map(|axis| [(axis, 1.0), (axis, -1.0)]) {
-            let [out, u, v] = [0, 1, 2].map(|turn| DVec3::AXES[(axis + turn) % 3]);
-            let out = out * sign;
-            let v = v * sign * side;
-            self.add_grid(2 * ARC_SEGMENTS + 2, |row, column| {
-                let ((u_side, u_slope), (v_side, v_slope)) = (station(column), station(row));
-                let normal = (out + u * u_slope + v * v_slope).normalize();
-                let local = (out + u * u_side + v * v_side) * half_size + normal * radius;
-                let [u, v] = [u, v].map(|axis| (local.dot(axis.abs()) / tile) as f32);
+        let (points, indices) = rounded_box(ARC_SEGMENTS, side);
+        self.add_triangles(
+            indices,
+            points.into_iter().map(|RoundedPoint { corner, normal, face_axes }| {
+                let local = corner * half_size + normal * radius;
+                let [u, v] = face_axes.map(|axis| (local.dot(axis.abs()) / tile) as f32);
                 let position = surface.centre.wide() + world_from_local * local;
                 SceneryVertex { u, v, ..vertex(position, world_from_local * normal * side, color) }
-            });
-        }
+            }),
+        );
     }
 
-    /// Adds a grid of `side` by `side` vertices, which faces along (column direction) × (row direction).
-    fn add_grid(&mut self, side: usize, vertex: impl Fn(usize, usize) -> SceneryVertex) {
-        let first = self.vertices.len();
-        self.vertices.extend((0..side * side).map(|at| vertex(at / side, at % side)));
-        for corner in (0..side - 1).flat_map(|row| (0..side - 1).map(move |column| first + row * side + column)) {
-            self.indices.extend([0, 1, side + 1, 0, side + 1, side].map(|offset| (corner + offset) as u32));
-        }
+    /// `indices` count from the first of these `vertices`.
+    fn add_triangles(&mut self, indices: impl IntoIterator<Item = u32>, vertices: impl Iterator<Item = SceneryVertex>) {
+        let first = self.vertices.len() as u32;
+        self.indices.extend(indices.into_iter().map(|index| first + index));
+        self.vertices.extend(vertices);
     }
 }
 
-fn vertex(position: DVec3, normal: DVec3, color: [f32; 3]) -> SceneryVertex {
+/// The triangles of a grid of `side` by `side` vertices, which faces along (column direction) × (row direction).
+fn grid_indices(side: usize) -> impl Iterator<Item = u32> {
+    let corners = (0..side - 1).flat_map(move |row| (0..side - 1).map(move |column| row * side + column));
+    corners.flat_map(move |corner| [0, 1, side + 1, 0, side + 1, side].map(|offset| (corner + offset) as u32))
+}
+
+/// The radius of the small bevel that a sharp box gets, to catch the light.
+pub(super) fn bevel(half_size: DVec3) -> f64 {
+    (half_size.min_element() * 0.1).min(half_size.max_element() * 0.015)
+}
+
+/// A vertex of a rounded box of any size, which lies at `corner` × the half size + `normal` × the radius.
+pub(super) struct RoundedPoint {
+    pub corner: DVec3,
+    pub normal: DVec3,
+    face_axes: [DVec3; 2],
+}
+
+/// A cube's faces, projected onto a sphere whose octants can be moved apart. An eighth of a circle has so many `segments`.
+pub(super) fn rounded_box(segments: usize, side: f64) -> (Vec<RoundedPoint>, Vec<u32>) {
+    let count = 2 * segments + 2;
+    let station = |at: usize| {
+        let (sign, from_middle) = if at <= segments { (-1.0, segments - at) } else { (1.0, at - segments - 1) };
+        (sign, sign * (from_middle as f64 / segments as f64 * std::f64::consts::FRAC_PI_4).tan())
+    };
+    let mut points = Vec::new();
+    let mut indices = Vec::new();
+    for (axis, sign) in (0..3).flat_map(|axis| [(axis, 1.0), (axis, -1.0)]) {
+        let [out, u, v] = [0, 1, 2].map(|turn| DVec3::AXES[(axis + turn) % 3]);
+        let out = out * sign;
+        let v = v * sign * side;
+        indices.extend(grid_indices(count).map(|index| points.len() as u32 + index));
+        points.extend((0..count * count).map(|at| {
+            let (u_side, u_slope) = station(at % count);
+            let (v_side, v_slope) = station(at / count);
+            let normal = (out + u * u_slope + v * v_slope).normalize();
+            RoundedPoint { corner: out + u * u_side + v * v_side, normal, face_axes: [u, v] }
+        }));
+    }
+    (points, indices)
+}
+
+pub(super) fn vertex(position: DVec3, normal: DVec3, color: [f32; 3]) -> SceneryVertex {
     SceneryVertex { position: position.as_vec3().into(), normal: normal.as_vec3().into(), color, ..Default::default() }
 }

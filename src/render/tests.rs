@@ -14,7 +14,7 @@ use crate::solver::BackendKind;
 
 #[test]
 fn the_shaders_translate_for_every_platform_with_the_layouts_of_rust() {
-    let modules = [pipelines::SOURCE, pipelines::THIN].map(assert_portable);
+    let modules = [pipelines::SOURCE, pipelines::THIN, pipelines::GATHER].map(assert_portable);
     layouts::LAYOUTS.iter().for_each(|layout| layout.assert_matches(&modules));
     assert_eq!(constant(&modules, "PLANE_REACH"), scenery::PLANE_REACH as f32);
     assert_eq!(constant(&modules, "SCENERY"), pick::SCENERY as f32);

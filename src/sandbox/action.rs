@@ -25,7 +25,8 @@ impl Session {
             Action::Grab { spot, radius } => self.hand = self.grab(spot, *radius)?.unwrap_or_default(),
             &Action::Lift { collider, at } => self.lift(collider, at)?,
             Action::Move(to) => {
-                if let Hand::Holding { at, .. } | Hand::Carrying { at, .. } = &mut self.hand {
+                if let Hand::Holding { at, .. } | Hand::Gripping { at, .. } | Hand::Carrying { at, .. } = &mut self.hand
+                {
                     *at = *to;
                 }
             }
@@ -68,16 +69,30 @@ impl Session {
 
     /// Resolves a spot to its body's number, and its particle's index and current position.
     fn find(&self, spot: &Spot) -> Result<Option<(usize, u64, DVec3)>> {
-        let Some(body) = self.bodies().position(|name| name == spot.body) else { return Ok(None) };
+        let Ok(body) = self.number_of(&spot.body) else { return Ok(None) };
         let pieces = self.locate(body, std::iter::once(spot.index))?.into_iter();
         Ok(pieces
             .min_by(|a, b| a.1.distance(spot.at).total_cmp(&b.1.distance(spot.at)))
             .map(|(index, x)| (body, index, x)))
     }
 
+    /// If a spot is on a rigid body, its place in the body's own frame and in the world. The body may have moved since
+    /// the user pointed at it, so the place is kept within the body's box.
+    pub(crate) fn point_on_rigid_body(&self, spot: &Spot) -> Result<Option<(DVec3, DVec3)>> {
+        let Some((number, state)) = self.request_rigid(&spot.body) else { return Ok(None) };
+        let body = &self.model().rigid.bodies[number];
+        let world_from_own = body.world_from_own(&state.wait()?);
+        let bounds = body.shape.surface().bounds();
+        let point = world_from_own.inverse().transform_point3(spot.at).clamp(bounds.min, bounds.max);
+        Ok(Some((point, world_from_own.transform_point3(point))))
+    }
+
     /// Grabs the particle at `spot`. One vertex of a fine cloth is too light to drag the rest, so on cloth and rope the
     /// unpinned vertices within `radius` are grabbed too.
     fn grab(&self, spot: &Spot, radius: f64) -> Result<Option<Hand>> {
+        if let Some((point, _)) = self.point_on_rigid_body(spot)? {
+            return Ok(Some(Hand::Gripping { body: spot.body.clone(), point, at: spot.at, reach: REACH * radius }));
+        }
         let Some((number, index, centre)) = self.find(spot)? else { return Ok(None) };
         let body = &self.model().bodies[number];
         let mut held = vec![(index, centre)];

@@ -7,6 +7,7 @@ use crate::error::Result;
 use crate::io::snapshot::{Gust, Hand, Spout, Stuff};
 use crate::math::random::in_cube;
 use crate::physics::attachment::kernel::ATTACHMENT_RATE;
+use crate::physics::rigid::kernel::Hold;
 use crate::world::state::Shift;
 use crate::world::{Attachment, Control, WindZone};
 
@@ -30,6 +31,13 @@ impl Session {
             Hand::Idle | Hand::Pouring(_) => {}
             Hand::Holding { body, particles, at, reach } => {
                 control.attachments.extend(self.attachment(body, particles, *at, *reach)?)
+            }
+            &Hand::Gripping { ref body, point, at, reach } => {
+                let rigid = &self.model().rigid;
+                control.grip = rigid.number_of(body).map(|number| {
+                    let point = rigid.bodies[number].shape.principal_from_own().transform_point3(point);
+                    Hold { body: number as u32, point: point.into(), goal: at.into(), reach }
+                });
             }
             Hand::Carrying { home, at } => {
                 // A collider follows the hand at half the rate of an attached particle, since nothing can stop it.

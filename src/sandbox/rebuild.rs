@@ -43,9 +43,8 @@ impl Session {
             let names = scene.body_names()?;
             let Scene { description, alterations: SavedAlterations { bodies, supplies, colliders }, .. } = scene;
             supplies.retain(|supply| description.body_named(&supply.name).is_none());
-            let is_kept = |name: &str| {
-                supplies.iter().any(|supply| supply.name == name) || description.starts_alike(&old.description, name)
-            };
+            let starts_alike = description.likeness_to(&old.description);
+            let is_kept = |name: &str| supplies.iter().any(|supply| supply.name == name) || starts_alike(name);
             snapshot.carry_over([&old.description, description], names, is_kept, (bodies, colliders));
             Ok(())
         })

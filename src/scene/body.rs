@@ -21,7 +21,7 @@ macro_rules! body {
             pins: Vec<u32> = Vec::new(),
             /// Boxes in world space that pin every particle that starts inside them.
             pin_boxes: Vec<PinBox> = Vec::new(),
-            /// The name of a collider that the body's pinned particles move with.
+            /// The name of a collider that the body's pinned particles move with, or of a rigid body that they are fixed to.
             pins_follow: Option<String> = None,
             /// The Coulomb friction coefficient. A contact between two bodies uses the geometric mean of their
             /// coefficients.

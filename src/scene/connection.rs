@@ -6,6 +6,7 @@ use super::body::{BodyKeys, body};
 use super::description::MOST_VERTICES;
 use super::keys::{Described, Form, table};
 use super::{Color, PinBox, Vector};
+use crate::error::Error;
 
 body!(
 /// A rope: a chain of particles, joined by links that keep their length.
@@ -22,14 +23,48 @@ Rope {
     self_collision: bool = true,
 });
 
-/// A reference to one particle: its body's name, and its index in that body.
+/// A reference to one particle, or to a point of a rigid body: the body's name, and a place in it.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
-#[serde(expecting = "a body and an index, like [\"bob\", 0]")]
-pub struct End(pub String, pub u32);
+#[serde(
+    expecting = "a body and an index, like [\"bob\", 0], or a rigid body and a point, like [\"plank\", [0, 0.5, 0]]"
+)]
+pub struct End(pub String, pub Place);
+
+/// A place in a body. It converts from a `u32` and from a [`Vector`].
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
+#[serde(
+    untagged,
+    expecting = "must have a particle's index from 0, or a point like [0, 0.5, 0], after the body's name"
+)]
+pub enum Place {
+    /// The particle of this index.
+    Index(u32),
+    /// A point in a rigid body's own frame, in metres.
+    Point(Vector),
+}
+
+impl From<u32> for Place {
+    fn from(index: u32) -> Self {
+        Self::Index(index)
+    }
+}
+
+impl From<Vector> for Place {
+    fn from(point: Vector) -> Self {
+        Self::Point(point)
+    }
+}
+
+impl End {
+    /// The particle's index, unless it is a point of a rigid body.
+    pub(crate) fn index(&self) -> Option<u32> {
+        if let Place::Index(index) = self.1 { Some(index) } else { None }
+    }
+}
 
 impl Described for End {
     fn form() -> Form {
-        Form::Tuple(vec![Form::Text, Form::Whole])
+        Form::Tuple(vec![Form::Text, Form::Either(vec![Form::Whole, Vector::form()])])
     }
 }
 
@@ -37,9 +72,9 @@ impl Described for End {
 macro_rules! tie {
     ($(#[$about:meta])* $name:ident { $($own:tt)* }) => {
         table!($(#[$about])* $name {
-            /// The particle at the first end: a body's name and an index, as in `["bob", 0]`.
+            /// The first end: a particle, as in `["bob", 0]`, or a point in a rigid body's frame, as in `["plank", [0, 0.5, 0]]`.
             from: Option<End> = None => main(),
-            /// The particle at the other end, written like `from`.
+            /// The other end, written like `from`.
             to: Option<End> = None => main(),
             /// A fixed point for the other end, in place of `to`.
             anchor: Option<Vector> = None => unit("m").main(),
@@ -64,8 +99,15 @@ pub struct Ends<'a> {
     pub rest: Option<f64>,
 }
 
+impl Ends<'_> {
+    /// The error for a table that has too few ends, or too many.
+    pub fn incomplete(kind: &str, number: usize) -> Error {
+        Error::at(&format!("{kind}.{number}"), format!("[[{kind}]] needs `from`, and exactly one of `to` and `anchor`"))
+    }
+}
+
 tie!(
-/// A damped spring, which acts as a force between two particles, or between a particle and a fixed point.
+/// A damped spring, which acts as a force between two particles, points of rigid bodies or fixed points.
 Spring {
     /// The spring constant: the force per unit of extension.
     stiffness: f64 = 100.0 => non_negative(0.0..=1000.0).unit("N/m").main(),
@@ -74,7 +116,7 @@ Spring {
 });
 
 tie!(
-/// A distance constraint between two particles, or between a particle and a fixed point.
+/// A distance constraint between two particles, points of rigid bodies or fixed points.
 Link {
     /// The link's stiffness, which is the inverse of its compliance. By default the link is rigid.
     stiffness: Option<f64> = None => positive(1.0..=1e5).unit("N/m").offer("100").main(),

@@ -4,6 +4,7 @@ use std::iter::empty;
 
 use super::keys::table;
 use super::lab::Lab;
+use super::rigid::{Joint, Rigid};
 use super::values::{Named, words};
 use super::{Cloth, Collider, End, Force, Garment, Integrator, Link, Particles, Rope, Seam, Spring, Substeps};
 
@@ -50,9 +51,13 @@ Description {
     garment: Vec<Garment> = Vec::new(),
     /// The ropes, each a chain of particles.
     rope: Vec<Rope> = Vec::new(),
-    /// The springs, each a force between a particle and another particle or a fixed point.
+    /// The rigid bodies, which move and turn.
+    rigid: Vec<Rigid> = Vec::new(),
+    /// The ball joints, hinges and fixed joints that hold rigid bodies.
+    joint: Vec<Joint> = Vec::new(),
+    /// The springs, each a force between two particles, points of rigid bodies or fixed points.
     spring: Vec<Spring> = Vec::new(),
-    /// The links, each a distance constraint between a particle and another particle or a fixed point.
+    /// The links, each a distance constraint between two particles, points of rigid bodies or fixed points.
     link: Vec<Link> = Vec::new(),
     /// The seams, each of which sews two sets of cloth vertices together.
     seam: Vec<Seam> = Vec::new(),
@@ -111,7 +116,7 @@ table!(
 World {
     /// The acceleration of gravity.
     gravity: Vector = [0.0, -9.81, 0.0] => unit("m/s²"),
-    /// The linear drag on every particle, whose acceleration is −drag × velocity.
+    /// The linear drag on every particle and rigid body, whose acceleration is −drag × velocity.
     drag: f64 = 0.0 => non_negative(0.0..=10.0).unit("1/s"),
     /// The seed for everything that is random in the scene.
     seed: i64 = 0,

@@ -1,6 +1,9 @@
 //! Compares a scene before and after an edit, to decide which bodies and colliders can keep their state.
 
+use std::collections::{HashMap, HashSet};
+
 use super::body::BodyKeys;
+use super::rigid::{Joint, Rigid};
 use super::{Cloth, Collider, Description, Garment, Particles, Rope};
 
 fn pins<'a>(keys: BodyKeys<'a>) -> impl PartialEq + use<'a> {
@@ -32,10 +35,52 @@ fn rope(keys: &Rope) -> impl PartialEq {
     (&keys.points, keys.subdivide, keys.velocity, pins(keys.shared()))
 }
 
+fn rigid(keys: &Rigid) -> impl PartialEq {
+    let shape = (keys.shape, keys.radius, keys.size, keys.length, &keys.mesh, &keys.lathe, keys.fit, keys.scale);
+    (shape, keys.position, keys.rotation, keys.velocity, keys.spin)
+}
+
+/// The keys that say where a joint holds its bodies. Its motor and its limits can change in a run.
+fn joint(keys: &Joint) -> impl PartialEq {
+    (keys.r#type, &keys.from, &keys.to, keys.anchor, keys.axis)
+}
+
 impl Description {
+    /// Tells by a body's name whether it starts as it does in `other`. A joint holds its bodies where they start, and so
+    /// do pins on a rigid body. So if one is new, or one of their bodies has changed, all that are so held count as changed.
+    pub(crate) fn likeness_to<'a>(&'a self, other: &'a Self) -> impl Fn(&str) -> bool + 'a {
+        let theirs = other.rigid_by_name();
+        let ours = self.rigid_by_name().into_iter();
+        let of_rigid: HashMap<String, bool> = ours
+            .map(|(name, keys)| (theirs.get(&name).is_some_and(|other| rigid(keys) == rigid(other)), name))
+            .map(|(is_alike, name)| (name, is_alike))
+            .collect();
+        let mut held: HashSet<String> =
+            self.joint.iter().flat_map(|keys| [&keys.from, &keys.to]).flatten().cloned().collect();
+        for (thing, name) in self.things() {
+            let carrier = self
+                .body_keys(thing)
+                .and_then(|keys| keys.pins_follow)
+                .filter(|&carrier| of_rigid.contains_key(carrier));
+            held.extend(carrier.into_iter().flat_map(|carrier| [carrier.into(), name.clone()]));
+        }
+        let alone = move |name: &str| of_rigid.get(name).copied().unwrap_or_else(|| self.starts_alike(other, name));
+        let mut earlier = other.joint.iter();
+        let are_held_alike = self.joint.iter().all(|keys| earlier.any(|old| joint(old) == joint(keys)))
+            && held.iter().all(|name| alone(name));
+        move |name| alone(name) && (are_held_alike || !held.contains(name))
+    }
+
+    fn rigid_by_name(&self) -> HashMap<String, &Rigid> {
+        self.things()
+            .filter(|(thing, _)| thing.kind == "rigid")
+            .map(|(thing, name)| (name, &self.rigid[thing.number]))
+            .collect()
+    }
+
     /// Whether both scenes have a body of this name, with the same initial particles. A seam can close gently only from
     /// where its panels start, so sewn cloths count as unchanged only if all of them and all seams are.
-    pub(crate) fn starts_alike(&self, other: &Self, name: &str) -> bool {
+    fn starts_alike(&self, other: &Self, name: &str) -> bool {
         let sewn = [self, other].map(Self::sewn_tables);
         let table = self.body_named(name).and_then(|thing| self.name_of(thing));
         if table.is_some_and(|table| sewn.iter().any(|names| names.contains(&table))) {
@@ -85,6 +130,7 @@ impl Description {
             kind if kind != other.kind => false,
             "cloth" => cloth(&self.cloth[one.number]) == cloth(&theirs.cloth[other.number]),
             "garment" => garment(&self.garment[one.number]) == garment(&theirs.garment[other.number]),
+            "rigid" => rigid(&self.rigid[one.number]) == rigid(&theirs.rigid[other.number]),
             "rope" => rope(&self.rope[one.number]) == rope(&theirs.rope[other.number]),
             _ => {
                 particles(&self.particles[one.number], self.world.seed)
@@ -100,6 +146,7 @@ impl Description {
                 "cloth" => scene.cloth[body.number].thickness,
                 "garment" => scene.garment[body.number].thickness,
                 "rope" => scene.rope[body.number].radius,
+                "rigid" => 0.0,
                 _ => scene.particles[body.number].radius,
             })
         };

@@ -1,11 +1,13 @@
 //! Refers to the tables that a description lists (bodies, colliders, forces and connections) by number and by name.
 
+use super::body::BodyKeys;
 use super::keys::{Described, Key};
 use super::pattern::PatternSource;
 use super::{Description, Kind};
 
-/// The lists of tables in a scene file. The order matters: the first four are bodies, and the first five have names.
-pub const LISTS: [&str; 9] = ["cloth", "garment", "particles", "rope", "collider", "force", "spring", "link", "seam"];
+/// The lists of tables in a scene file. The order matters: the first five are bodies, and the first six have names.
+pub const LISTS: [&str; 11] =
+    ["cloth", "garment", "particles", "rope", "rigid", "collider", "force", "spring", "link", "seam", "joint"];
 
 /// A reference to one table of a scene: the name of its list, and its index in that list.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
@@ -26,11 +28,11 @@ impl Thing {
     }
 
     pub fn is_body(self) -> bool {
-        LISTS[..4].contains(&self.kind)
+        LISTS[..5].contains(&self.kind)
     }
 
     pub fn has_name(self) -> bool {
-        LISTS[..5].contains(&self.kind)
+        LISTS[..6].contains(&self.kind)
     }
 }
 
@@ -41,6 +43,8 @@ impl Description {
         self.garment.extend(other.garment);
         self.particles.extend(other.particles);
         self.rope.extend(other.rope);
+        self.rigid.extend(other.rigid);
+        self.joint.extend(other.joint);
         self.collider.extend(other.collider);
         self.force.extend(other.force);
         self.spring.extend(other.spring);
@@ -54,10 +58,12 @@ impl Description {
             "garment" => self.garment.iter().map(|keys| keys.name.as_deref()).collect(),
             "particles" => self.particles.iter().map(|keys| keys.name.as_deref()).collect(),
             "rope" => self.rope.iter().map(|keys| keys.name.as_deref()).collect(),
+            "rigid" => self.rigid.iter().map(|keys| keys.name.as_deref()).collect(),
             "collider" => self.collider.iter().map(|keys| keys.name.as_deref()).collect(),
             "force" => vec![None; self.force.len()],
             "spring" => vec![None; self.spring.len()],
             "link" => vec![None; self.link.len()],
+            "joint" => vec![None; self.joint.len()],
             _ => vec![None; self.seam.len()],
         }
     }
@@ -67,13 +73,24 @@ impl Description {
         LISTS.into_iter().flat_map(|kind| {
             let names = self.given_names(kind).into_iter().enumerate();
             names.map(move |(number, name)| {
-                (Thing { kind, number }, name.map_or(format!("{kind}{number}"), String::from))
+                (Thing { kind, number }, name.map_or_else(|| format!("{kind}{number}"), String::from))
             })
         })
     }
 
-    pub(crate) fn name_of(&self, thing: Thing) -> Option<String> {
-        self.things().find(|(each, _)| *each == thing).map(|(_, name)| name)
+    pub(crate) fn name_of(&self, Thing { kind, number }: Thing) -> Option<String> {
+        Some(self.given_names(kind).get(number)?.map_or_else(|| format!("{kind}{number}"), String::from))
+    }
+
+    /// The keys that every body of particles has. `None` for any other thing.
+    pub(crate) fn body_keys(&self, Thing { kind, number }: Thing) -> Option<BodyKeys<'_>> {
+        match kind {
+            "cloth" => Some(self.cloth[number].shared()),
+            "garment" => Some(self.garment[number].shared()),
+            "particles" => Some(self.particles[number].shared()),
+            "rope" => Some(self.rope[number].shared()),
+            _ => None,
+        }
     }
 
     /// The table of the body with this name. That of a panel, such as `shirt.front`, is its garment.
@@ -111,7 +128,7 @@ impl Description {
                 }
             )*};
         }
-        remove_from!(cloth, garment, particles, rope, collider);
+        remove_from!(cloth, garment, particles, rope, rigid, collider);
     }
 
     /// A name that no thing has: `wanted`, with a number added if that is taken.

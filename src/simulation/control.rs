@@ -9,6 +9,7 @@ use crate::error::{Error, Result};
 use crate::math::random::branch;
 use crate::physics::attachment::{MOST_ATTACHED, SlotAttachment};
 use crate::physics::pin_target::PinTarget;
+use crate::physics::rigid::kernel::Hold;
 use crate::physics::wind_zone::{MOST_WIND_ZONES, Zone};
 use crate::text::grouped;
 use crate::world::{Attachment, Control, Shift, StepControl, WindZone};
@@ -35,6 +36,7 @@ impl Simulation {
             attachments: self.controls.attachments.clone(),
             wind_zones: self.controls.wind_zones.clone(),
             collider_offset: None,
+            grip: None,
         }
     }
 
@@ -51,6 +53,7 @@ impl Simulation {
             return Err(Error::at("wind", "the scene has no air; give it some, or use a wind zone"));
         }
         check_wind_zones(&control.wind_zones)?;
+        let holds = self.find_holds(&control.attachments)?;
         let attached = self.find_attached(&control.attachments)?;
         let mut next = self.step_state;
         next.settings.gravity = control.gravity.into();
@@ -58,6 +61,7 @@ impl Simulation {
             self.change_substeps(next.fitted(self.model())?.substeps)?;
         }
         self.controls.attached = attached;
+        self.controls.for_step.holds = holds.into_iter().chain(control.grip).collect();
         self.controls.attachments = control.attachments;
         self.controls.wind_zones = control.wind_zones;
         self.step_state.settings.gravity = control.gravity.into();
@@ -132,6 +136,27 @@ impl Simulation {
         self.backend.write_control(&self.controls.for_step);
     }
 
+    /// The attachments that are on rigid bodies, each of which holds a centre of mass.
+    fn find_holds(&self, attachments: &[Attachment]) -> Result<Vec<Hold>> {
+        let mut holds: Vec<Hold> = Vec::new();
+        for (number, Attachment { body: name, targets, reach }) in attachments.iter().enumerate() {
+            let Some(body) = self.model().rigid.number_of(name).map(|body| body as u32) else { continue };
+            require_length(&format!("attachments.{number}.reach"), *reach)?;
+            for (nth, &(index, target)) in targets.iter().enumerate() {
+                let key = format!("attachments.{number}.targets.{nth}");
+                require_finite(&key, &target)?;
+                if index > 0 || holds.iter().any(|hold| hold.body == body) {
+                    return Err(Error::at(
+                        &key,
+                        format!("`{name}` is a rigid body, which takes one target, with the index 0"),
+                    ));
+                }
+                holds.push(Hold { body, point: DVec3::ZERO.into(), goal: DVec3::from(target).into(), reach: *reach });
+            }
+        }
+        Ok(holds)
+    }
+
     fn find_attached(&self, attachments: &[Attachment]) -> Result<Vec<(u64, SlotAttachment)>> {
         if attachments.iter().map(|each| each.targets.len()).sum::<usize>() > MOST_ATTACHED {
             let cause = format!("at most {} particles can be attached", grouped(MOST_ATTACHED as u64));
@@ -140,6 +165,9 @@ impl Simulation {
         let mut attached = Vec::new();
         let mut seen = HashSet::new();
         for (number, Attachment { body: name, targets, reach }) in attachments.iter().enumerate() {
+            if self.model().rigid.number_of(name).is_some() {
+                continue;
+            }
             let body = self.number_of(name).map_err(|error| Error::at(&format!("attachments.{number}.body"), error))?;
             require_length(&format!("attachments.{number}.reach"), *reach)?;
             let about = &self.model().bodies[body];

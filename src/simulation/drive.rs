@@ -15,12 +15,12 @@ use crate::text::{counted, grouped, suggest};
 /// How far a quaternion's length may be from 1, or a matrix's last row from (0, 0, 0, 1), for rounding to explain it.
 const ROUNDING: f64 = 1e-3;
 
-/// Where a collider is, and how it is turned.
+/// Where a collider or a rigid body is, and how it is turned.
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub struct Pose {
     /// The position, in metres.
     pub position: [f64; 3],
-    /// A unit quaternion, as x, y, z and w, from the collider's own frame to the world's.
+    /// A unit quaternion, as x, y, z and w, from its own frame to the world's.
     pub rotation: [f64; 4],
 }
 
@@ -28,6 +28,18 @@ impl Pose {
     /// A pose at this position, with no rotation.
     pub fn at(position: [f64; 3]) -> Self {
         Self { position, rotation: DQuat::IDENTITY.into() }
+    }
+
+    /// The rotation with a length of exactly 1, if the pose is valid.
+    pub(super) fn checked_rotation(&self) -> Result<DQuat> {
+        require_finite("position", &self.position)?;
+        require_finite("rotation", &self.rotation)?;
+        let rotation = DQuat::from_array(self.rotation);
+        if (rotation.length() - 1.0).abs() > ROUNDING {
+            let cause = format!("a quaternion must have a length of 1, not {}", rotation.length());
+            return Err(Error::at("rotation", cause));
+        }
+        Ok(rotation.normalize())
     }
 }
 
@@ -71,16 +83,10 @@ impl Simulation {
         if !self.description().collider[number].kinematic {
             return Err(Error::Input(format!("a program cannot move `{collider}`; give it `kinematic = true`")));
         }
-        require_finite("position", &pose.position)?;
-        require_finite("rotation", &pose.rotation)?;
-        let rotation = DQuat::from_array(pose.rotation);
-        if (rotation.length() - 1.0).abs() > ROUNDING {
-            let cause = format!("a quaternion must have a length of 1, not {}", rotation.length());
-            return Err(Error::at("rotation", cause));
-        }
+        let rotation = pose.checked_rotation()?;
         let from = self.pose_of(number);
         let poses = &mut self.controls.for_step.driven.poses;
-        poses.entry(number).or_insert([from; 2])[1] = (pose.position.into(), rotation.normalize());
+        poses.entry(number).or_insert([from; 2])[1] = (pose.position.into(), rotation);
         self.send_control();
         Ok(())
     }

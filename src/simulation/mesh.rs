@@ -48,7 +48,7 @@ impl BodyMesh {
         bytemuck::cast_slice(&self.normals)
     }
 
-    /// The three vertices of each triangle, anticlockwise about its normal. Only cloth has any.
+    /// The three vertices of each triangle, anticlockwise about its normal. Only cloth and rigid bodies have any.
     pub fn indices(&self) -> &[u32] {
         self.triangles.as_flattened()
     }
@@ -63,11 +63,22 @@ impl BodyMesh {
 }
 
 impl Simulation {
-    /// Requests a body's positions, normals and triangles, as they will be after the steps submitted so far.
+    /// Requests a body's positions, normals and triangles, as they will be after the steps submitted so far. For a
+    /// rigid body, they are those of its surface.
     ///
     /// # Errors
     /// [`Error::Input`] if no body has this name.
     pub fn request_mesh(&self, body: &str) -> Result<Pending<BodyMesh>, Error> {
+        if let Some((number, state)) = self.request_rigid(body) {
+            let model = self.model().clone();
+            return Ok(state.map(move |now| {
+                let body = &model.rigid.bodies[number];
+                let surface = body.shape.surface();
+                let world_from_own = body.world_from_own(&now);
+                let positions = surface.points.iter().map(|&point| world_from_own.transform_point3(point).as_vec3());
+                BodyMesh::new(0, positions.collect(), surface.triangles.clone())
+            }));
+        }
         Ok(self.request_particles(body)?.zip(self.request_triangles(body)?).map(|(samples, triangles)| {
             let positions = samples.iter().map(|sample| glam::DVec3::from(sample.position).as_vec3()).collect();
             BodyMesh::new(samples.first().map_or(0, |sample| sample.index), positions, triangles)

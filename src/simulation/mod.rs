@@ -14,6 +14,7 @@ mod pace;
 pub mod pre_roll;
 mod profile;
 pub mod read;
+pub mod rigid;
 pub mod snapshot;
 #[cfg(test)]
 pub mod tests;
@@ -116,9 +117,9 @@ impl Simulation {
         self.step_state.substeps
     }
 
-    /// The names of the bodies.
+    /// The names of the bodies, with the rigid ones last.
     pub fn bodies(&self) -> impl Iterator<Item = &str> {
-        self.model().bodies.iter().map(|body| body.name.as_str())
+        self.model().names()
     }
 
     /// The warnings from building the scene, including what was cleaned from its meshes.
@@ -185,10 +186,18 @@ impl Simulation {
         self.refresh()
     }
 
+    /// The number of a body of particles.
     pub(crate) fn number_of(&self, body: &str) -> Result<usize> {
-        let names: Vec<&str> = self.bodies().collect();
-        (names.iter().position(|&name| name == body))
-            .ok_or_else(|| Error::Input(format!("no body is named `{body}`; {}", suggest(body, &names))))
+        match self.bodies().position(|name| name == body) {
+            Some(number) if number < self.model().bodies.len() => Ok(number),
+            Some(_) => {
+                Err(Error::Input(format!("`{body}` is a rigid body, and this is for cloth, ropes and particles")))
+            }
+            None => Err(Error::Input(format!(
+                "no body is named `{body}`; {}",
+                suggest(body, &Vec::from_iter(self.bodies()))
+            ))),
+        }
     }
 
     pub(crate) fn model(&self) -> &Arc<Model> {

@@ -6,6 +6,7 @@ use super::Simulation;
 use crate::compute::device::Pending;
 use crate::error::{Error, Result};
 use crate::math::Vec3;
+use crate::physics::rigid::kernel::Kinematics;
 use crate::physics::tear::kernel::COPIES;
 use crate::solver::{Observer, batches};
 use crate::text::counted;
@@ -32,12 +33,16 @@ pub(crate) struct TearReport {
 }
 
 impl Simulation {
-    /// Requests a body's live particles in index order, as they will be after the steps submitted so far.
+    /// Requests a body's live particles in index order, as they will be after the steps submitted so far. A rigid body
+    /// has one, for its centre of mass.
     ///
     /// # Errors
     /// [`Error::Input`] if no body has this name.
     pub fn request_particles(&self, body: &str) -> Result<Pending<Vec<Sample>>, Error> {
-        Ok(Pending::concat(self.request_in_batches(self.number_of(body)?)))
+        match self.request_rigid(body) {
+            Some((_, state)) => Ok(state.map(|now| vec![now.sample()])),
+            None => Ok(Pending::concat(self.request_in_batches(self.number_of(body)?))),
+        }
     }
 
     /// Requests a body's triangles, as indices of its particles. Only cloth has any, and tearing changes them.
@@ -45,6 +50,9 @@ impl Simulation {
     /// # Errors
     /// [`Error::Input`] if no body has this name.
     pub fn request_triangles(&self, body: &str) -> Result<Pending<Vec<[u32; 3]>>, Error> {
+        if self.model().rigid.number_of(body).is_some() {
+            return Ok(Pending::ready(Vec::new()));
+        }
         let body = self.number_of(body)?;
         let model = self.model().clone();
         Ok(self.backend.read_tears().map(move |tears| model.bodies[body].triangles_after(&tears)))
@@ -91,8 +99,21 @@ impl Simulation {
         })
     }
 
+    /// Requests all that a hash covers.
     pub(super) fn request_all_in_batches(&self) -> impl Iterator<Item = Pending<Vec<Sample>>> {
-        (0..self.model().bodies.len()).flat_map(|body| self.request_in_batches(body))
+        // A rigid body's turning goes in a second sample.
+        let samples = |now: &Kinematics| {
+            [
+                now.sample(),
+                Sample {
+                    index: 1,
+                    position: now.orientation.vector.wide().into(),
+                    velocity: now.twist.angular.wide().into(),
+                },
+            ]
+        };
+        let rigid = self.backend.read_rigid_bodies().map(move |all| all.iter().flat_map(samples).collect());
+        (0..self.model().bodies.len()).flat_map(|body| self.request_in_batches(body)).chain([rigid])
     }
 
     /// Requests a body's particles in batches. Each batch is requested only when the iterator reaches it.

@@ -155,9 +155,38 @@ pub const CROWDED: &str = "
     position = [0.1, 0.012, -0.12]
     rotation = [0, 20, 0]";
 
+/// Rigid bodies of every shape, with every joint. Within ten steps they have met each other, cloth, grains and liquid.
+pub const TUMBLED: &str = "
+    time.substeps = 6
+    air.wind = [2, 0, 0]
+    collider = [{ shape = 'plane' }, { shape = 'box', size = [0.2, 0.1, 0.3], position = [-0.22, 0.05, 0], velocity = [0.3, 0, 0] }]
+    rigid = [
+        { name = 'crate', shape = 'box', size = [0.2, 0.1, 0.15], position = [0, 0.06, 0], rotation = [2, 10, 3] },
+        { shape = 'box', size = [0.1, 0.1, 0.1], position = [0.03, 0.2, 0], rotation = [30, 20, 10], restitution = 0.4 },
+        { shape = 'capsule', radius = 0.03, length = 0.2, position = [0.02, 0.33, 0], rotation = [0, 20, 80], velocity = [0, -1, 0] },
+        { shape = 'mesh', lathe = { profile = [[0, 0], [0.07, 0.02], [0.03, 0.05], [0, 0.1]], spacing = 0.04 }, position = [0.16, 0.03, 0], velocity = [-0.3, 0, 0] },
+        { name = 'ball', shape = 'sphere', radius = 0.05, position = [0.17, 0.2, 0.01], spin = [0, 0, 200] },
+        { name = 'float', shape = 'box', size = [0.06, 0.04, 0.1], position = [1.02, 0.1, 0.03], rotation = [5, 10, 15], velocity = [0, -0.5, 0] },
+        { name = 'parcel', shape = 'box', size = [0.06, 0.06, 0.06], position = [2, 0.37, 0], rotation = [30, 10, 40] },
+        { name = 'door', shape = 'box', size = [0.2, 0.02, 0.1], position = [3.1, 0.5, 0] },
+        { name = 'bob', shape = 'sphere', radius = 0.03, position = [3.25, 0.5, 0] },
+    ]
+    joint = [
+        { type = 'hinge', from = 'door', anchor = [3, 0.5, 0], limits = [-10, 40], speed = 30, torque = 0.05 },
+        { from = 'bob', to = 'door', anchor = [3.2, 0.5, 0] },
+    ]
+    link = [{ from = ['bob', [0, 0.03, 0]], to = ['cord', 3] }]
+    spring = [{ from = ['ball', [0, 0.05, 0]], anchor = [0.2, 0.6, 0], stiffness = 3 }]
+    rope = [{ name = 'cord', points = [[3.5, 0.6, 0], [3.25, 0.6, 0]], subdivide = 3, density = 0.5 }]
+    cloth = [{ grid = { size = [0.2, 0.2], vertices = [5, 5] }, position = [2, 0.3, 0], density = 2, pins = [0, 4, 20, 24] }]
+    particles = [
+        { kind = 'liquid', radius = 0.01, block = { origin = [1, 0.01, 0], counts = [4, 3, 4], jitter = 0.0005 } },
+        { kind = 'grain', radius = 0.01, block = { origin = [1, 0.14, 0], counts = [2, 2, 2], jitter = 0.0005, spacing = 0.022 }, velocity = [0, -1, 0] },
+    ]";
+
 /// Each scene on each backend.
 fn every_case() -> impl Iterator<Item = (BackendKind, &'static str)> {
-    let scenes = [BUSY, JOINED, TAILORED, CROWDED];
+    let scenes = [BUSY, JOINED, TAILORED, CROWDED, TUMBLED];
     BackendKind::CONCRETE.into_iter().flat_map(move |backend| scenes.map(|scene| (backend, scene)))
 }
 

@@ -13,6 +13,9 @@ use crate::error::Result;
 use crate::physics::Particle;
 use crate::physics::contact::cache::ContactCache;
 use crate::physics::force::kernel::Pull;
+use crate::physics::rigid::contact::manifold::Manifold;
+use crate::physics::rigid::kernel::Kinematics;
+use crate::physics::rigid::state::RigidState;
 use crate::physics::tear::{TearRanges, Tears};
 use crate::scene::values::Named;
 use crate::world::{Model, StepControl, StepState};
@@ -103,6 +106,9 @@ pub(crate) trait Backend: Send {
     fn write_tears(&mut self, tears: &Tears) -> Result<()>;
     fn read_contact_cache(&self) -> Pending<ContactCache>;
     fn write_contact_cache(&mut self, touches: &ContactCache) -> Result<()>;
+    fn read_rigid_bodies(&self) -> Pending<Vec<Kinematics>>;
+    fn read_manifolds(&self) -> Pending<Vec<Manifold>>;
+    fn write_rigid(&mut self, state: &RigidState) -> Result<()>;
 
     /// Sets the attachments, wind zones and pin targets that passes refer to, and the poses of driven colliders.
     fn write_control(&mut self, control: &StepControl);

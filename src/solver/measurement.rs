@@ -2,6 +2,8 @@
 
 use crate::error::{Error, Result};
 use crate::math::Bounds;
+use crate::physics::rigid::kernel::Kinematics;
+use crate::physics::rigid::state::summaries;
 use crate::world::{Model, StepState};
 
 /// A summary of each body at one step. It is small enough to read back every step.
@@ -38,13 +40,19 @@ impl Summary {
 }
 
 impl Measurement {
+    /// `bodies` has the summary of each body of particles. Those of the `rigid` bodies are added after them.
+    pub fn new(model: &Model, step_state: StepState, mut bodies: Vec<Summary>, rigid: &[Kinematics]) -> Self {
+        bodies.extend(summaries(model, &step_state, rigid));
+        Self { step_state, bodies }
+    }
+
     pub fn whole(&self) -> Summary {
         self.bodies.iter().copied().fold(Summary::EMPTY, Summary::merge)
     }
 
     pub fn require_finite(&self, model: &Model) -> Result<()> {
         match self.bodies.iter().position(|body| !body.finite) {
-            Some(body) => Err(Error::BlowUp { step: self.step_state.step, body: model.bodies[body].name.clone() }),
+            Some(body) => Err(Error::BlowUp { step: self.step_state.step, body: model.name_of(body).into() }),
             None => Ok(()),
         }
     }

@@ -5,6 +5,7 @@ use crate::physics::Motion;
 use crate::physics::fabric_contact::reference::Handover;
 use crate::physics::force::kernel::Pull;
 use crate::physics::liquid::kernel::Pressure;
+use crate::physics::rigid::state::RigidScratch;
 use crate::physics::tear::kernel::ProposedSplit;
 use crate::solver::schedule::MOST_ROWS;
 use crate::world::Model;
@@ -30,6 +31,8 @@ pub struct Scratch<S = f64> {
     pub points: Vec<Point<S>>,
     /// Empty in a model without fabric contact.
     pub handovers: Vec<Handover>,
+    /// One for each rigid body.
+    pub rigid: Vec<RigidScratch<S>>,
 }
 
 /// The contact state of one slot.
@@ -73,7 +76,13 @@ impl<S: Scalar> Scratch<S> {
             proposed_splits: vec![ProposedSplit::none(); coupled.tearing.candidates.len()],
             points: vec![absent; model.contacts.as_ref().map_or(0, |contacts| contacts.body_of.len())],
             handovers: Vec::new(),
+            rigid: Vec::new(),
         }
+    }
+
+    /// The push of each slot's pressure. None for a slot that takes no part in contact.
+    pub fn pressures(&self) -> Vec<Option<S>> {
+        self.points.iter().map(|point| point.listed_at.map(|_| point.pressure.push)).collect()
     }
 
     pub fn cast<T: Scalar>(&self) -> Scratch<T> {
@@ -88,6 +97,7 @@ impl<S: Scalar> Scratch<S> {
             proposed_splits: self.proposed_splits.iter().map(|each| each.cast()).collect(),
             points: self.points.iter().map(Point::cast).collect(),
             handovers: self.handovers.clone(),
+            rigid: self.rigid.iter().map(RigidScratch::cast).collect(),
         }
     }
 }

@@ -7,6 +7,7 @@ use crate::compute::device::Pending;
 use crate::error::Result;
 use crate::physics::Particle;
 use crate::physics::contact::cache::ContactCache;
+use crate::physics::rigid::state::RigidState;
 use crate::world::{Body, Home, State, StepState};
 
 const BATCH: u64 = 1 << 18;
@@ -63,6 +64,7 @@ impl dyn Backend + '_ {
         let model = self.model().clone();
         self.write_tears(&model.coupled.tearing.whole())?;
         self.write_contact_cache(&ContactCache::default())?;
+        self.write_rigid(&model.rigid.start())?;
         (model.bodies.iter().enumerate())
             .try_for_each(|(body, about)| self.fill(body, start, |index| about.start(index as u32)))
     }
@@ -81,12 +83,24 @@ impl dyn Backend + '_ {
     pub fn read_state(&self, step_state: StepState) -> Result<State> {
         let bodies = (0..self.model().bodies.len()).map(|body| self.read_body(body, &step_state));
         let bodies = bodies.collect::<Result<_>>()?;
-        Ok(State { step_state, bodies, tears: self.read_tears().wait()?, touches: self.read_contact_cache().wait()? })
+        let rigid = self.read_rigid().wait()?;
+        Ok(State {
+            step_state,
+            bodies,
+            tears: self.read_tears().wait()?,
+            touches: self.read_contact_cache().wait()?,
+            rigid,
+        })
+    }
+
+    pub fn read_rigid(&self) -> Pending<RigidState> {
+        self.read_rigid_bodies().zip(self.read_manifolds()).map(|(bodies, manifolds)| RigidState { bodies, manifolds })
     }
 
     pub fn load_state(&mut self, state: &State) -> Result<()> {
         self.write_tears(&state.tears)?;
         self.write_contact_cache(&state.touches)?;
+        self.write_rigid(&state.rigid)?;
         (state.bodies.iter().enumerate())
             .try_for_each(|(body, particles)| self.load_body(body, &state.step_state, particles))
     }

@@ -23,7 +23,7 @@ pub struct Timing {
     sorted: Vec<f64>,
     /// The mean time of a step in seconds, when all are queued with one wait at the end.
     pub queued: f64,
-    /// The number of particles alive after the last step.
+    /// The number of particles alive after the last step. A rigid body counts as one.
     pub particles: u64,
     pub particles_a_second: f64,
     /// The memory traffic, as estimated by [`crate::solver::plan::Pass::bytes`].
@@ -74,7 +74,7 @@ pub fn time(simulation: &mut Session, steps: u64, progress: Progress) -> Result<
         simulation.start_step()?;
         simulation.backend.wait()?;
         sorted.push(start.elapsed().as_secs_f64());
-        updates += simulation.model().live_count(&simulation.step_state);
+        updates += simulation.model().live_count(&simulation.step_state) + simulation.rigid_bodies().count() as u64;
         progress()?;
     }
     sorted.sort_by(f64::total_cmp);
@@ -97,7 +97,7 @@ pub fn time(simulation: &mut Session, steps: u64, progress: Progress) -> Result<
     Ok(Timing {
         sorted,
         queued: seconds / steps as f64,
-        particles: simulation.counts()?.iter().sum(),
+        particles: simulation.counts()?.iter().sum::<u64>() + simulation.rigid_bodies().count() as u64,
         particles_a_second: updates as f64 / seconds,
         dispatches_a_step: dispatches.map(|count| count as f64 / steps as f64),
         bytes_a_second: bytes as f64 * precision / seconds,

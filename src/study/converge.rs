@@ -128,7 +128,7 @@ impl Study {
                 simulation.start_step()?;
                 progress()?;
             }
-            Ok(simulation.state()?.bodies.iter().flatten().map(|particle| particle.position.wide()).collect())
+            Ok(simulation.state()?.positions().collect())
         };
         (1..=CHECKPOINTS).map(checkpoint).collect()
     }

@@ -7,6 +7,7 @@ use crate::math::Vec3;
 use crate::physics::contact::Contacts;
 use crate::physics::contact::cache::{CachedContact, contacts_of};
 use crate::physics::contact::kernel::WHOLE_OVERLAP;
+use crate::physics::rigid::contact::manifold::Manifold;
 use crate::solver::plan::Pass;
 use crate::solver::{Backend, Scratch};
 use crate::world::{Home, Model, State, StepState};
@@ -37,7 +38,7 @@ pub struct Difference {
     pub error: f64,
 }
 
-/// The difference for each stored particle. `after` a pass, the scratch data between passes is compared too.
+/// The difference for each stored particle, and then for each rigid body. `after` a pass, the scratch data between passes is compared too.
 pub fn differences(model: &Model, sides: [&Contents; 2], after: Option<&Pass>) -> Vec<Difference> {
     let mid_step = after.is_some();
     let step_state = sides[0].state.step_state;
@@ -123,7 +124,35 @@ pub fn differences(model: &Model, sides: [&Contents; 2], after: Option<&Pass>) -
             all.push(worst);
         }
     }
+    all.extend((0..model.rigid.bodies.len()).map(|number| of_rigid_body(model, sides, number)));
     all
+}
+
+fn of_rigid_body(model: &Model, sides: [&Contents; 2], number: usize) -> Difference {
+    let h = sides[0].state.step_state.h();
+    let shape = &model.rigid.bodies[number].shape;
+    let states = sides.map(|side| side.state.rigid.bodies[number]);
+    let scale = states[1].position.length().max(1.0);
+    let difference = |quantity, values: [DVec3; 2], to_metres: f64| {
+        let error = values[0].distance(values[1]) * to_metres / scale;
+        let error = if error.is_nan() { f64::INFINITY } else { error };
+        Difference { body: model.bodies.len() + number, index: 0, quantity, values, error }
+    };
+    // Many choices of points are as good as each other, so only the deepest is compared, and that loosely.
+    let overlaps = sides.map(|side| {
+        let manifolds = &side.state.rigid.manifolds;
+        let first = manifolds.partition_point(|each| each.solids[0] < number as u32);
+        let own = manifolds[first..].iter().take_while(|each| each.solids[0] == number as u32);
+        DVec3::X * own.flat_map(Manifold::gaps_when_found).fold(0.0, |most, gap| f64::max(most, -gap))
+    });
+    let all = [
+        difference("position", states.map(|now| now.position.wide()), 1.0),
+        difference("velocity", states.map(|now| now.twist.linear.wide()), h),
+        difference("orientation", states.map(|now| now.orientation.vector.wide()), 2.0 * shape.radius),
+        difference("spin", states.map(|now| now.twist.angular.wide()), h * shape.radius),
+        difference("its deepest overlap at", overlaps, 1e-3),
+    ];
+    all.into_iter().max_by(|one, other| one.error.total_cmp(&other.error)).expect("there are several")
 }
 
 /// Each side's cached anchor and compression, for each of one slot's contacts. A contact that has only just begun has

@@ -14,6 +14,7 @@ use crate::compute::device::Adapters;
 use crate::error::{Error, Result};
 use crate::io::scene::BuiltScene;
 use crate::math::Scalar;
+use crate::physics::rigid::RigidPass;
 use crate::sandbox::Session;
 use crate::scene::settings::Settings;
 use crate::simulation::Simulation;
@@ -150,8 +151,8 @@ fn against<S: Scalar>(
 
     let ours = candidate.state()?;
     let exact = unchecked.state()?;
-    let pairs = ours.bodies.iter().flatten().zip(exact.bodies.iter().flatten());
-    judge.result.drift = pairs.map(|(ours, exact)| (ours.position - exact.position).length()).fold(0.0, f64::max);
+    judge.result.drift =
+        ours.positions().zip(exact.positions()).map(|(ours, exact)| ours.distance(exact)).fold(0.0, f64::max);
     judge.result.idle_passes =
         judge.changed.into_iter().filter(|(_, changed)| !changed).map(|(name, _)| name).collect();
     Ok(judge.result)
@@ -270,7 +271,7 @@ impl<S: Scalar> Judge<S> {
                 } else {
                     let step = step_state.step + 1;
                     let pass = pass.name(&model);
-                    let body = model.bodies[difference.body].name.clone();
+                    let body = model.name_of(difference.body).into();
                     self.result.failure =
                         Some(Failure::Mismatch { step, substep: substep + 1, pass, body, difference, tolerance });
                     return Ok(());
@@ -279,6 +280,7 @@ impl<S: Scalar> Judge<S> {
             coupled_substep += u32::from(match *pass {
                 Pass::Commit { .. } => model.fabric_contact.is_none(),
                 Pass::FabricContact { changes_velocities, .. } => changes_velocities,
+                Pass::Rigid { pass: RigidPass::Solve { is_last }, .. } => is_last && model.coupled.body_slots == 0,
                 _ => false,
             });
             input = ours;

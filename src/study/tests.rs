@@ -11,10 +11,14 @@ use crate::compute::device::Pending;
 use crate::io::snapshot::{Action, Gust, Spot};
 use crate::physics::Particle;
 use crate::physics::contact::cache::ContactCache;
+use crate::physics::rigid::RigidPass;
+use crate::physics::rigid::contact::manifold::Manifold;
+use crate::physics::rigid::kernel::Kinematics;
+use crate::physics::rigid::state::RigidState;
 use crate::physics::tear::{TearRanges, Tears};
 use crate::sandbox::Session;
 use crate::scene::settings::Settings;
-use crate::simulation::tests::{BUSY, CROWDED, JOINED, SNAGGED, TAILORED};
+use crate::simulation::tests::{BUSY, CROWDED, JOINED, SNAGGED, TAILORED, TUMBLED};
 use crate::solver::BackendKind::{Cpu, Gpu};
 use crate::solver::plan::{Pass, Start};
 use crate::solver::{Backend, Measurement, Scratch};
@@ -74,6 +78,15 @@ impl Backend for Flawed {
     }
     fn write_contact_cache(&mut self, touches: &ContactCache) -> Result<()> {
         self.sound.write_contact_cache(touches)
+    }
+    fn read_rigid_bodies(&self) -> Pending<Vec<Kinematics>> {
+        self.sound.read_rigid_bodies()
+    }
+    fn read_manifolds(&self) -> Pending<Vec<Manifold>> {
+        self.sound.read_manifolds()
+    }
+    fn write_rigid(&mut self, state: &RigidState) -> Result<()> {
+        self.sound.write_rigid(state)
     }
     fn wait(&mut self) -> Result<()> {
         self.sound.wait()
@@ -145,6 +158,14 @@ fn every_kind_of_contact_agrees_and_a_wrong_viscosity_is_named() {
     assert_agrees(CROWDED);
     assert_named(Gpu, CROWDED, "particle contacts", |pass, settings| {
         settings.dt *= if matches!(pass, Pass::Pairs { .. }) { 1.2 } else { 1.0 }
+    });
+}
+
+#[test]
+fn rigid_bodies_agree_and_a_wrong_gravity_on_them_is_named() {
+    assert_agrees(TUMBLED);
+    assert_named(Gpu, TUMBLED, "rigid contact search", |pass, settings| {
+        settings.gravity *= if matches!(pass, Pass::Rigid { pass: RigidPass::Begin { .. }, .. }) { 1.05 } else { 1.0 }
     });
 }
 

@@ -4,8 +4,8 @@
 
 use super::difference::{Contents, Difference, differences};
 use crate::error::Result;
-use crate::math::Scalar;
 use crate::math::random::{branch, in_cube};
+use crate::math::{Quat, Scalar};
 use crate::physics::fabric_contact::ROUNDS;
 use crate::solver::Backend;
 use crate::solver::plan::Pass;
@@ -65,6 +65,13 @@ impl Trial<'_> {
                 let size = nudge * particle.position.length().max(1.0);
                 particle.position += in_cube(key, 0) * size;
                 particle.carried += in_cube(key, 3) * (size / dt);
+            }
+            for ((number, body), now) in (0..).zip(&model.rigid.bodies).zip(&mut nudged.state.rigid.bodies) {
+                let key = branch(attempt, number);
+                let size = nudge * now.position.length().max(1.0);
+                now.position += in_cube(key, 9) * size;
+                now.twist.linear += in_cube(key, 12) * (size / dt);
+                now.orientation = Quat::cayley(in_cube(key, 15) * (size / body.shape.radius)) * now.orientation;
             }
             for (number, handover) in (0..).zip(&mut nudged.scratch.handovers) {
                 handover.start += in_cube(branch(attempt, number), 6) * (nudge * handover.start.length().max(1.0));

@@ -34,6 +34,8 @@ pub struct Body {
     pub aerodynamics: Aerodynamics<f64>,
     /// The number of the collider that the body's pins move with.
     pub pins_follow: Option<usize>,
+    /// Where its pins are on a rigid body instead: the index of each, with that body's number. They keep their mass.
+    pub rigid_pins: Vec<(u32, u32)>,
 }
 
 /// What a body is, with the data that only that kind of body has.

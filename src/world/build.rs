@@ -11,6 +11,7 @@ use crate::physics::contact::Contacts;
 use crate::physics::dust_contact::DustContact;
 use crate::physics::fabric_contact::FabricContact;
 use crate::physics::follow::followers;
+use crate::physics::rigid::RigidBodies;
 use crate::physics::{cloth, collider, force, particles, rope, seam, spring};
 use crate::scene::Description;
 use crate::scene::description::LONGEST_PRE_ROLL;
@@ -38,7 +39,7 @@ impl Model {
         let mut bodies = build_bodies(scene, alterations, &mut coupled, &mut warnings)?;
 
         // Springs, seams and forces refer to the bodies, and so are added after them.
-        let names = Names::of(&bodies);
+        let names = Names::of(scene, &bodies);
         spring::add(scene, &names, &mut coupled)?;
         seam::add(scene, alterations, &names, &mut coupled)?;
         warnings.extend(super::renumbered::warnings(scene, &names));
@@ -47,19 +48,23 @@ impl Model {
             names.find_body("lab.follow", end)?;
         }
 
-        let (colliders, surfaces, meshes) = collider::build_all(scene, alterations, &bodies, earlier, &mut warnings)?;
+        let (colliders, surfaces, mut meshes) =
+            collider::build_all(scene, alterations, &bodies, earlier, &mut warnings)?;
+        let mut rigid = RigidBodies::build(scene, alterations, &names, &mut meshes, &mut warnings)?;
         warnings.extend(super::units::mismatches(scene, &bodies, &colliders));
         coupled.attached_pins =
             bodies.iter().flat_map(|body| attached_pins(alterations, body, &colliders, &surfaces, &meshes)).collect();
         let air = Air::of(scene);
         warnings.extend(air::idle_keys(scene));
 
-        let substep_limits = Limits::complete(&bodies, &colliders, scene.world.gravity.into(), &mut coupled);
+        let substep_limits = Limits::complete(&bodies, &rigid, &colliders, scene.world.gravity.into(), &mut coupled);
+        let firsts = Vec::from_iter(bodies.iter().map(|body| body.coupled_slots().next()));
         let mut coupled = coupled.finish(&mut bodies, air.as_ref());
         let has_contact = bodies.iter().any(|body| body.substance == Substance::Grain || body.is_liquid());
         let contacts = has_contact.then(|| Contacts::build(scene, &bodies, &mut coupled)).transpose()?;
         let fabric_contact = FabricContact::build(scene, alterations, &bodies, &coupled, &surfaces, &meshes)?;
         let dust_contact = DustContact::build(&bodies, &coupled)?;
+        rigid.finish(&bodies, &firsts, &coupled, contacts.as_ref(), &mut meshes);
 
         let faces = collider::face::Faces::new(&bodies, &coupled, &surfaces);
         let followers = bodies.iter().flat_map(|body| followers(body, &colliders, &surfaces, &meshes)).collect();
@@ -70,6 +75,7 @@ impl Model {
             contacts,
             fabric_contact,
             dust_contact,
+            rigid,
             colliders,
             surfaces,
             meshes,
@@ -101,7 +107,9 @@ fn build_bodies(
     // Dust is coupled if a constraint, mutual gravity or `pins_follow` applies to it. Otherwise it is a free body.
     let joined: HashSet<&str> = scene.ends().map(|end| end.0.as_str()).collect();
     let gravitates = force::has_mutual_gravity(scene);
-    let is_joined = |body: &Body| body.pins_follow.is_some() || gravitates || joined.contains(body.name.as_str());
+    let is_joined = |body: &Body| {
+        body.pins_follow.is_some() || !body.rigid_pins.is_empty() || gravitates || joined.contains(body.name.as_str())
+    };
     let mut names = HashSet::new();
     let mut named = |kind: &str, number: usize, body: Body| {
         if names.insert(body.name.clone()) {

@@ -1,5 +1,6 @@
 //! The steps that building any kind of body shares: naming it, pinning it, and reporting errors against its keys.
 
+use std::collections::BTreeSet;
 use std::sync::LazyLock;
 
 use glam::DVec3;
@@ -80,6 +81,11 @@ impl<'a> BuildContext<'a> {
         self.earlier.len() - after_particles.min(self.alterations.reserves.len())
     }
 
+    /// The palette's colour for the body that is `later` places after the next.
+    pub fn default_color(&self, later: usize) -> Color {
+        Color::hex(PALETTE[(self.rank() + later) % PALETTE.len()])
+    }
+
     pub fn random_key(&self) -> u32 {
         branch(key_from_seed(self.scene.world.seed), self.rank() as u32)
     }
@@ -95,9 +101,11 @@ impl<'a> BuildContext<'a> {
             return Err(self.error("", format!("{cause}; choose other units, or a `position` nearer the origin")));
         }
         let BodyKeys { friction, collide, bullet, .. } = *keys;
+        let carrier = keys.pins_follow.and_then(|name| self.rigid_carrier(name));
+        let collider = keys.pins_follow.filter(|_| carrier.is_none());
         let mut body = Body {
             name: self.name(keys.name)?,
-            color: keys.color.unwrap_or(Color::hex(PALETTE[self.rank() % PALETTE.len()])),
+            color: keys.color.unwrap_or(self.default_color(0)),
             substance: Substance::Dust,
             home: Home::Free,
             slots,
@@ -111,7 +119,8 @@ impl<'a> BuildContext<'a> {
             },
             contact: ContactProperties { radius: 0.0, friction, collides: collide, self_collision: false, bullet },
             aerodynamics: Aerodynamics::default(),
-            pins_follow: keys.pins_follow.map(|name| self.collider("pins_follow", name)).transpose()?,
+            pins_follow: collider.map(|name| self.collider("pins_follow", name)).transpose()?,
+            rigid_pins: Vec::new(),
         };
         let altered = &self.altered(keys.name).pins;
         if !(keys.pins.is_empty() && keys.pin_boxes.is_empty() && altered.is_empty()) {
@@ -120,8 +129,11 @@ impl<'a> BuildContext<'a> {
         }
         let mut pins = self.pins(keys, &body)?;
         pins.retain(|pin| !altered.contains_key(pin));
+        if let Some(carrier) = carrier {
+            body.rigid_pins = BTreeSet::from_iter(pins.drain(..)).into_iter().map(|pin| (pin, carrier)).collect();
+        }
         pins.extend(altered.iter().filter(|&(&pin, &is_pinned)| is_pinned && pin < slots).map(|(pin, _)| pin));
-        if pins.is_empty() && altered.is_empty() && keys.pins_follow.is_some() {
+        if pins.is_empty() && body.rigid_pins.is_empty() && altered.is_empty() && keys.pins_follow.is_some() {
             self.warn("pins_follow", "`pins_follow` does nothing, since the body has no pins");
         }
         for pin in pins {
@@ -129,6 +141,13 @@ impl<'a> BuildContext<'a> {
             body.weights[pin as usize].inverse_mass = 0.0;
         }
         Ok(body)
+    }
+
+    /// The number of the rigid body of this name, unless a collider has the name too.
+    fn rigid_carrier(&self, name: &str) -> Option<u32> {
+        let named =
+            self.scene.things().filter(|(thing, known)| matches!(thing.kind, "rigid" | "collider") && known == name);
+        named.last().filter(|(thing, _)| thing.kind == "rigid").map(|(thing, _)| thing.number as u32)
     }
 
     /// The number of the collider that `key` names.
@@ -142,7 +161,7 @@ impl<'a> BuildContext<'a> {
         })
     }
 
-    fn name(&self, given: Option<&str>) -> Result<String> {
+    pub fn name(&self, given: Option<&str>) -> Result<String> {
         let name = self.own_name(given);
         // A spreadsheet would read such a name as a formula, and a line break would end its record in an export.
         if name.trim().is_empty() || name.starts_with(['=', '+', '-', '@']) || name.contains(char::is_control) {

@@ -7,6 +7,7 @@ use glam::DVec3;
 use crate::physics::attachment::SlotAttachment;
 use crate::physics::collider::driven::Driven;
 use crate::physics::pin_target::PinTarget;
+use crate::physics::rigid::kernel::Hold;
 use crate::physics::wind_zone::Zone;
 
 /// The external inputs to a simulation. Each stays in effect until it is set again.
@@ -29,12 +30,15 @@ pub struct Control {
     /// The number of a collider that the model's alterations allow to move, and its offset at the end of the next step.
     /// With none, every collider stays as far moved as it is.
     pub(crate) collider_offset: Option<(usize, DVec3)>,
+    /// An attachment to any point of a rigid body.
+    pub(crate) grip: Option<Hold>,
 }
 
 /// Pulls some particles of a body softly towards target points.
 ///
 /// Constraints and contacts still act on the particles, so cloth is dragged and not torn apart. Pinned particles stay
-/// where they are, and an emitter's particle is held only while it is alive.
+/// where they are, and an emitter's particle is held only while it is alive. A rigid body is held by its centre of mass,
+/// as its particle 0.
 #[derive(Clone, Debug, PartialEq)]
 pub struct Attachment {
     /// The body's name.
@@ -62,6 +66,8 @@ pub struct WindZone {
 pub struct StepControl {
     /// Sorted by body.
     pub attachments: Vec<SlotAttachment>,
+    /// The attachments on rigid bodies.
+    pub holds: Vec<Hold>,
     pub wind_zones: Vec<Zone>,
     pub pin_targets: Vec<PinTarget>,
     pub driven: Driven,

@@ -39,6 +39,7 @@ use crate::physics::dust_contact::DustContact;
 use crate::physics::fabric_contact::FabricContact;
 use crate::physics::follow::Follower;
 use crate::physics::force::kernel::Attractor;
+use crate::physics::rigid::RigidBodies;
 
 /// The data that is built from a scene and does not change while the simulation runs.
 #[derive(Debug)]
@@ -52,6 +53,8 @@ pub struct Model {
     pub fabric_contact: Option<FabricContact>,
     /// `None` if no dust can touch any cloth.
     pub dust_contact: Option<DustContact>,
+    /// The rigid bodies. Where one number names any body, theirs follow those of `bodies`.
+    pub rigid: RigidBodies,
     /// The colliders as the scene describes them, for drawing.
     pub colliders: Vec<Collider>,
     /// The collision surfaces that particles are tested against.
@@ -93,8 +96,18 @@ impl Model {
             .map_err(|cause| Error::at("", cause))
     }
 
+    /// The names of `bodies`, and then those of the rigid bodies.
+    pub fn names(&self) -> impl Iterator<Item = &str> {
+        self.bodies.iter().map(|body| body.name.as_str()).chain(self.rigid.bodies.iter().map(|body| body.name.as_str()))
+    }
+
+    pub fn name_of(&self, body: usize) -> &str {
+        self.bodies.get(body).map_or_else(|| &self.rigid.bodies[body - self.bodies.len()].name, |body| &body.name)
+    }
+
     pub fn live_count(&self, step_state: &StepState) -> u64 {
-        self.bodies.iter().map(|body| body.live(step_state)).map(|live| live.end - live.start).sum()
+        self.bodies.iter().map(|body| body.live(step_state)).map(|live| live.end - live.start).sum::<u64>()
+            + self.rigid.bodies.len() as u64
     }
 
     /// Whether no balloon, soft pin or seam corrects the displacements after the constraints.

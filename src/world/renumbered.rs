@@ -4,7 +4,7 @@
 
 use super::Names;
 use crate::error::Diagnostic;
-use crate::scene::{Description, End, Side, Vertices};
+use crate::scene::{Description, Side, Vertices};
 
 pub fn warnings(scene: &Description, names: &Names) -> Vec<Diagnostic> {
     let mut warnings = Vec::new();
@@ -35,8 +35,8 @@ pub fn warnings(scene: &Description, names: &Names) -> Vec<Diagnostic> {
             }
         }
     }
-    for (key, End(body, number)) in scene.keyed_ends() {
-        check(key, body, &[*number], false);
+    for (key, end) in scene.keyed_ends() {
+        check(key, &end.0, end.index().as_slice(), false);
     }
     warnings
 }

@@ -6,6 +6,7 @@ use super::{Body, Family, MOST_RESERVES, Model};
 use crate::error::Result;
 use crate::math::Lane;
 use crate::physics::contact::cache::ContactCache;
+use crate::physics::rigid::state::RigidState;
 use crate::physics::tear::Tears;
 use crate::physics::{Particle, World};
 use crate::scene::settings::Settings;
@@ -136,4 +137,13 @@ pub struct State {
     pub bodies: Vec<Vec<Particle<f64>>>,
     pub tears: Tears,
     pub touches: ContactCache,
+    pub rigid: RigidState,
+}
+
+impl State {
+    /// The position of every stored particle, and then that of each rigid body.
+    pub fn positions(&self) -> impl Iterator<Item = DVec3> {
+        let of_particles = self.bodies.iter().flatten().map(|particle| particle.position.wide());
+        of_particles.chain(self.rigid.bodies.iter().map(|body| body.position.wide()))
+    }
 }

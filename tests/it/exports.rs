@@ -56,13 +56,13 @@ fn cache(folder: &Folder, name: &str) -> Vec<Vec<DVec3>> {
     vectors(&floats(&bytes[32..])).chunks(points).map(Vec::from).collect()
 }
 
-struct Glb {
-    json: Value,
+pub struct Glb {
+    pub json: Value,
     binary: Vec<u8>,
 }
 
 impl Glb {
-    fn read(folder: &Folder, name: &str) -> Self {
+    pub fn read(folder: &Folder, name: &str) -> Self {
         let bytes = bytes(folder, name);
         let [whole, text] = [8, 12].map(|at| u32::from_le_bytes(bytes[at..at + 4].try_into().unwrap()) as usize);
         assert_eq!(whole, bytes.len());

@@ -38,6 +38,7 @@ mod painted;
 mod particles;
 mod patterns;
 mod properties;
+mod rigid;
 mod seams;
 mod sequences;
 mod shrinking;

@@ -1,4 +1,4 @@
-"""Cloth, ropes, sand and water, on a GPU or a CPU, with NumPy arrays in and out.
+"""Cloth, ropes, sand, water and rigid bodies, on a GPU or a CPU, with NumPy arrays in and out.
 
 >>> import muslin
 >>> simulation = muslin.Simulation(muslin.Scene.load("flag"), backend="cpu")
@@ -10,7 +10,7 @@
 from ._errors import BlowUpError, DeviceError, Error, InputError, SceneWarning
 from ._native import Snapshot
 from ._scene import Mesh, Scene
-from ._simulation import Simulation, WindZone
+from ._simulation import RigidMotion, Simulation, WindZone
 
 __all__ = [
     "BlowUpError",
@@ -18,6 +18,7 @@ __all__ = [
     "Error",
     "InputError",
     "Mesh",
+    "RigidMotion",
     "Scene",
     "SceneWarning",
     "Simulation",

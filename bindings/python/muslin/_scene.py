@@ -13,11 +13,11 @@ from . import _native
 from ._arrays import floats, indices
 from ._errors import InputError
 
-Kind = Literal["cloth", "garment", "particles", "rope", "collider", "force", "spring", "link", "seam"]
+Kind = Literal["cloth", "garment", "particles", "rope", "rigid", "joint", "collider", "force", "spring", "link", "seam"]
 
 
 class Mesh:
-    """A triangle mesh, for the `mesh` key of a cloth or a collider. Its vertices keep their numbers.
+    """A triangle mesh, for the `mesh` key of a cloth, a rigid body or a collider. Its vertices keep their numbers.
 
     Args:
         positions: Shape (n, 3), in metres. Every vertex must be in a triangle.
@@ -91,6 +91,6 @@ class Scene:
     def add(self, kind: Kind, /, **keys: Any) -> None:
         """Adds a table, as `[[cloth]]` or `[[collider]]` does in a file. A `mesh` can be a path or a `Mesh`."""
         mesh = keys.pop("mesh")._native if isinstance(keys.get("mesh"), Mesh) else None
-        if mesh is not None and kind not in ("cloth", "collider"):
-            raise InputError(f"{kind}: only a cloth or a collider has a `mesh`")
+        if mesh is not None and kind not in ("cloth", "rigid", "collider"):
+            raise InputError(f"{kind}: only a cloth, a rigid body or a collider has a `mesh`")
         self._native = self._native.with_table(kind, keys, mesh)

@@ -28,6 +28,18 @@ class WindZone(NamedTuple):
     radius: float
 
 
+class RigidMotion(NamedTuple):
+    """A rigid body's position, its rotation as a quaternion x, y, z, w, its velocity, and its spin in degrees a second.
+
+    The position is that of its own frame, and the velocity that of its centre of mass.
+    """
+
+    position: NDArray[np.float64]
+    rotation: NDArray[np.float64]
+    velocity: NDArray[np.float64]
+    spin: NDArray[np.float64]
+
+
 class Simulation:
     """A running scene. Lengths are in metres, times in seconds, and Y is up.
 
@@ -80,8 +92,35 @@ class Simulation:
         """The names of the colliders."""
         return self._native.colliders()
 
+    @property
+    def rigid_bodies(self) -> list[str]:
+        """The names of the rigid bodies, which are the last of `bodies`."""
+        return self._native.rigid_bodies()
+
+    def rigid_motion(self, body: str | None = None) -> RigidMotion:
+        """Where a rigid body is, and how it moves. With no name, each array has a row for each of `rigid_bodies`."""
+        numbers = self._native.rigid_motions(body)
+        return RigidMotion(*np.split(numbers.reshape(-1, 13) if body is None else numbers, [3, 7, 10], axis=-1))
+
+    def set_rigid_motion(
+        self,
+        body: str,
+        *,
+        position: ArrayLike | None = None,
+        rotation: ArrayLike | None = None,
+        velocity: ArrayLike | None = None,
+        spin: ArrayLike | None = None,
+    ) -> None:
+        """Puts a rigid body somewhere else, or throws it. What is not given stays as it is."""
+        fields = zip(RigidMotion._fields, (position, rotation, velocity, spin), self.rigid_motion(body), strict=True)
+        at, turn, linear, angular = (vector(key, old if new is None else new, len(old)) for key, new, old in fields)
+        self._native.set_rigid_motion(body, (at, turn), linear, angular)
+
     def positions(self, body: str) -> NDArray[np.float64]:
-        """A copy of a body's positions, of shape (n, 3). Vertices that tearing makes come last."""
+        """A copy of a body's positions, of shape (n, 3). Vertices that tearing makes come last.
+
+        A rigid body has one, for its centre of mass.
+        """
         return self._native.positions(body).reshape(-1, 3)
 
     def velocities(self, body: str) -> NDArray[np.float64]:

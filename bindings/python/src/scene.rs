@@ -86,6 +86,7 @@ impl Scene {
         for (list, number, mesh) in &self.meshes {
             let place = match list.as_str() {
                 "cloth" => description.cloth.get_mut(*number).map(|keys| &mut keys.mesh),
+                "rigid" => description.rigid.get_mut(*number).map(|keys| &mut keys.mesh),
                 _ => description.collider.get_mut(*number).map(|keys| &mut keys.mesh),
             };
             let missing =

@@ -3,7 +3,7 @@
 use std::sync::{Mutex, PoisonError};
 use std::time::{Duration, Instant};
 
-use muslin::{Attachment, BackendKind, Control, Error, Pose, WindZone};
+use muslin::{Attachment, BackendKind, Control, Error, Pose, RigidMotion, WindZone};
 use numpy::{IntoPyArray, PyArray1};
 use pyo3::prelude::*;
 
@@ -116,7 +116,39 @@ impl Simulation {
     }
 
     fn normals<'py>(&self, py: Python<'py>, body: &str) -> Flat<'py, f32> {
-        self.with(py, |simulation| Ok(simulation.mesh(body)?.normals().to_vec())).map(|all| all.into_pyarray(py))
+        // A rigid body's one position is its centre of mass, which has no normal.
+        let read = |it: &mut muslin::Simulation| match it.rigid_bodies().any(|name| name == body) {
+            true => Ok(vec![0.0; 3]),
+            false => Ok(it.mesh(body)?.normals().to_vec()),
+        };
+        self.with(py, read).map(|all| all.into_pyarray(py))
+    }
+
+    fn rigid_bodies(&self, py: Python) -> PyResult<Vec<String>> {
+        self.with(py, |simulation| Ok(simulation.rigid_bodies().map(String::from).collect()))
+    }
+
+    /// A row for each rigid body, or for the one that is named: its position, rotation, velocity and spin.
+    fn rigid_motions<'py>(&self, py: Python<'py>, body: Option<&str>) -> Flat<'py, f64> {
+        let read = |it: &mut muslin::Simulation| match body {
+            Some(body) => Ok(vec![it.rigid_motion(body)?]),
+            None => it.request_rigid_motions().wait(),
+        };
+        let row =
+            |RigidMotion { pose, velocity, spin }| [&pose.position[..], &pose.rotation, &velocity, &spin].concat();
+        self.with(py, read).map(|all| Vec::from_iter(all.into_iter().flat_map(row)).into_pyarray(py))
+    }
+
+    fn set_rigid_motion(
+        &self,
+        py: Python,
+        body: &str,
+        pose: (Vector, [f64; 4]),
+        velocity: Vector,
+        spin: Vector,
+    ) -> PyResult<()> {
+        let pose = Pose { position: pose.0, rotation: pose.1 };
+        self.with(py, |simulation| simulation.set_rigid_motion(body, RigidMotion { pose, velocity, spin }))
     }
 
     fn triangles<'py>(&self, py: Python<'py>, body: &str) -> Flat<'py, u32> {

@@ -92,6 +92,19 @@ def test_pins_attachments_and_wind_zones_move_what_they_name():
     assert simulation.positions("sheet")[24, 1] < -0.1
 
 
+def test_a_rigid_body_of_arrays_is_thrown_and_read():
+    scene = muslin.Scene()
+    corners = [[0, 0, 0], [1, 0, 0], [0, 1, 0], [0, 0, 1]]
+    scene.add("rigid", name="rock", shape="mesh", mesh=muslin.Mesh(corners, [[0, 2, 1], [0, 1, 3], [0, 3, 2], [1, 2, 3]]))
+    simulation = muslin.Simulation(scene, "cpu")
+    simulation.gravity = (0, 0, 0)
+    simulation.set_rigid_motion("rock", position=(0, 2, 0), velocity=(2, 0, 0))
+    simulation.step(30)
+    assert simulation.rigid_motion("rock").position == pytest.approx([1, 2, 0], abs=1e-4)
+    assert simulation.positions("rock")[0] == pytest.approx([1.25, 2.25, 0.25], abs=1e-4)
+    assert simulation.rigid_motion().spin.shape == (len(simulation.rigid_bodies), 3)
+
+
 def test_a_snapshot_undoes_steps_and_edits():
     simulation = muslin.Simulation(sheet(), "cpu")
     start = simulation.snapshot()

@@ -65,7 +65,7 @@ impl Handle {
     /// The edits that replace a cloth's pin boxes, which cannot turn, with a list of the vertices that they pin.
     fn listing_pins(&self) -> Vec<Edit> {
         let thing = self.gizmo.thing;
-        let Some(keys) = self.scene.body_keys(thing).filter(|keys| !keys.pin_boxes.is_empty()) else {
+        let Some(keys) = self.scene.description.body_keys(thing).filter(|keys| !keys.pin_boxes.is_empty()) else {
             return Vec::new();
         };
         let boxes = keys.pin_boxes.iter().map(|each| Bounds { min: each.min.into(), max: each.max.into() }.grown(1e-9));

@@ -1,4 +1,4 @@
-//! The shape that a cloth or a collider starts in, which gives the gizmo its pivot and its outline.
+//! The shape that a cloth, a rigid body or a collider starts in, which gives the gizmo its pivot and its outline.
 
 use glam::{DAffine3, DVec3};
 
@@ -48,7 +48,7 @@ pub fn pivot(built: &BuiltScene, thing: Thing) -> Option<DVec3> {
     Some(if has_origin { position } else { position + turn * own.centre() })
 }
 
-/// A thing's surface as it starts. A sphere, a box or a capsule gives only the eight corners of the box round it.
+/// A thing's surface as it starts. A collider that is a sphere, a box or a capsule gives only the eight corners of the box round it.
 pub fn start_mesh(built: &BuiltScene, thing: Thing) -> Mesh {
     let mut mesh = Mesh::default();
     for body in cloths(built, thing) {
@@ -64,6 +64,12 @@ pub fn start_mesh(built: &BuiltScene, thing: Thing) -> Mesh {
         };
         let world_from_local = collider.track.world_from_local(0.0);
         mesh.points.iter_mut().for_each(|point| *point = world_from_local.transform_point3(*point));
+    }
+    if let Some(body) = built.rigid.bodies.get(thing.number).filter(|_| thing.kind == "rigid") {
+        let own = body.shape.surface();
+        let world_from_own = body.world_from_own(&body.start);
+        mesh.points = own.points.iter().map(|&point| world_from_own.transform_point3(point)).collect();
+        mesh.triangles = own.triangles.clone();
     }
     mesh
 }

@@ -41,8 +41,8 @@ impl Trail {
                 free.map(move |index| (number, u64::from(index)))
             })
         };
-        let named = follow
-            .and_then(|End(name, index)| Some((lasting().find(|(_, body)| body.name == *name)?.0, u64::from(*index))));
+        let named =
+            follow.and_then(|end| Some((lasting().find(|(_, body)| body.name == end.0)?.0, u64::from(end.index()?))));
         let mut particles = Vec::from_iter(named.or_else(|| moving().next_back()));
         if moving().nth(MOST_TRACKED as usize).is_none() {
             let others: Vec<_> = moving().filter(|particle| !particles.contains(particle)).collect();

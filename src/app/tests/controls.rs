@@ -107,7 +107,7 @@ fn a_drag_adds_a_spring_a_link_or_a_seam() {
     stroke(&mut window, [-0.12, -0.125, 0.0], [0.12, -0.125, 0.0]);
 
     let scene = &window.state().scene().description;
-    let end = |name: &str, index| Some(crate::scene::End(name.into(), index));
+    let end = |name: &str, index: u32| Some(crate::scene::End(name.into(), index.into()));
     let spring = &scene.spring[0];
     assert_eq!((&spring.from, &spring.to, spring.rest), (&end("left", 40), &end("right", 40), Some(1.2)));
     assert!(scene.link[0].from == end("left", 13) && (scene.link[0].rest.unwrap() - 0.5).abs() < 0.01);

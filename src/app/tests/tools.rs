@@ -43,6 +43,22 @@ fn a_drag_pulls_cloth_or_a_collider_and_on_empty_space_it_orbits() {
 }
 
 #[test]
+fn a_rigid_body_is_dragged_by_the_point_that_was_grabbed_and_can_be_pinned_there() {
+    let mut window =
+        window(&format!("{CURTAIN}[[rigid]]\nshape = 'box'\nsize = [0.2, 0.2, 0.2]\nposition = [0.9, 0, 0]"));
+    let from = seen(&window, [0.9, 0.0, 0.1]);
+    drag(&mut window, from, from + egui::vec2(0.0, 100.0), 40);
+    let centre = session(&window).positions("rigid0")[0];
+    assert!(seen(&window, centre + DVec3::Z * 0.1).distance(from + egui::vec2(0.0, 100.0)) < 8.0, "{centre}");
+    window.key_press(Key::Num2);
+    for joints in [1, 0] {
+        frames(&mut window, 2);
+        tap(&mut window, from + egui::vec2(0.0, 100.0));
+        assert_eq!(session(&window).model().rigid.joints.len(), joints);
+    }
+}
+
+#[test]
 fn each_of_the_other_tools_does_its_work() {
     let mut window = window(CURTAIN);
     let [left, middle, right] = [-0.6, 0.0, 0.6].map(|x| seen(&window, [x, 0.01, 0.0]));

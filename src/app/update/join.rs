@@ -9,49 +9,87 @@ use crate::error::{Error, Result};
 use crate::io::scene::Scale;
 use crate::io::scene::edit::Edit;
 use crate::io::snapshot::Spot;
-use crate::simulation::Simulation;
+use crate::sandbox::Session;
 use crate::world::Body;
 
 /// A new spring is stiff enough to swing its lighter end at this rate, in radians a second, but no softer than this, in N/m.
 const SPRING_RATE: f64 = 20.0;
 const SOFTEST_SPRING: f64 = 5.0;
 
-/// `to` is a particle, or else a fixed point.
+/// One end of a new spring or link.
+struct PickedEnd {
+    /// The value of its `from` or `to`.
+    key: Value,
+    position: DVec3,
+    mass: f64,
+}
+
+fn rounded(number: f64) -> Value {
+    format!("{number:.3e}").parse().unwrap_or(number).into()
+}
+
+fn picked_end(session: &Session, spot: &Spot) -> Result<PickedEnd> {
+    let key = |place: Value| vec![spot.body.as_str().into(), place].into();
+    if let Some((number, (point, position))) =
+        session.model().rigid.number_of(&spot.body).zip(session.point_on_rigid_body(spot)?)
+    {
+        let mass = session.model().rigid.bodies[number].mass;
+        return Ok(PickedEnd { key: key(point.to_array().map(rounded).to_vec().into()), position, mass });
+    }
+    let number = session.number_of(&spot.body)?;
+    let body = &session.model().bodies[number];
+    Ok(PickedEnd {
+        key: key(body.uncut(spot.index as u32).into()),
+        position: session.request_sample(number, spot.index).wait()?.position.into(),
+        mass: body.weight(spot.index as usize).mass,
+    })
+}
+
+/// `to` is a particle or a point of a rigid body, or else a fixed point.
 pub fn add(state: &mut AppState, from: &Spot, to: Result<Spot, DVec3>) -> Result<()> {
     if state.player.settings.scale != Scale::AS_WRITTEN {
         return Err(Error::Input("a join names the scene's own vertices; open the scene again at its own size".into()));
     }
     let kind = state.tools.settings.join;
-    let session: &Simulation = &state.player.leader().session;
-    let body = |spot: &Spot| session.number_of(&spot.body).map(|number| &session.model().bodies[number]);
-    let rounded = |number: f64| Value::from(format!("{number:.3e}").parse().unwrap_or(number));
+    let session = &state.player.leader().session;
     let mut keys = Table::new();
     if kind == "seam" {
         let to = to.map_err(|_| Error::Input("a seam joins cloth to cloth; let go on the other edge".into()))?;
         for (key, spot) in [("from", from), ("to", &to)] {
-            keys.insert(key.into(), vec![spot.body.as_str().into(), nearest_edge(body(spot)?, spot)].into());
+            let body = &session.model().bodies[session.number_of(&spot.body)?];
+            keys.insert(key.into(), vec![spot.body.as_str().into(), nearest_edge(body, spot)].into());
         }
     } else {
-        let end = |spot: &Spot| {
-            Ok(Value::from(vec![spot.body.as_str().into(), Value::from(body(spot)?.uncut(spot.index as u32))]))
+        let from = picked_end(session, from)?;
+        let (name, to) = match &to {
+            Ok(spot) => ("to", picked_end(session, spot)?),
+            Err(anchor) => ("anchor", fixed_end(*anchor)),
         };
-        keys.insert("from".into(), end(from)?);
-        match &to {
-            Ok(spot) => keys.insert("to".into(), end(spot)?),
-            Err(anchor) => keys.insert("anchor".into(), anchor.to_array().map(rounded).to_vec().into()),
-        };
+        keys.extend([("from".into(), from.key), (name.into(), to.key)]);
         // The default length is that at the start of the scene, which would pull the two there at once.
-        let centre = |spot: &Spot| -> Result<DVec3> {
-            Ok(session.request_sample(session.number_of(&spot.body)?, spot.index).wait()?.position.into())
-        };
-        keys.insert("rest".into(), rounded(centre(from)?.distance(to.as_ref().map_or_else(|&at| Ok(at), centre)?)));
+        keys.insert("rest".into(), rounded(from.position.distance(to.position)));
         if kind == "spring" {
-            let mass = |spot: &Spot| body(spot).map(|body| body.weight(spot.index as usize).mass);
-            let lighter = mass(from)?.min(to.as_ref().map_or(Ok(f64::MAX), mass)?);
-            keys.insert("stiffness".into(), rounded((lighter * SPRING_RATE * SPRING_RATE).max(SOFTEST_SPRING)));
+            let stiffness = from.mass.min(to.mass) * SPRING_RATE * SPRING_RATE;
+            keys.insert("stiffness".into(), rounded(stiffness.max(SOFTEST_SPRING)));
         }
     }
     editing::add(state, kind, Edit::Add(kind, keys.to_string()));
+    Ok(())
+}
+
+fn fixed_end(position: DVec3) -> PickedEnd {
+    PickedEnd { key: position.to_array().map(rounded).to_vec().into(), position, mass: f64::MAX }
+}
+
+/// Pins a point of a rigid body where it is, with a link of no length.
+pub fn pin(state: &mut AppState, spot: &Spot) -> Result<()> {
+    let PickedEnd { key, position, .. } = picked_end(&state.player.leader().session, spot)?;
+    let keys = [("from", key), ("anchor", fixed_end(position).key), ("rest", 0.into())];
+    editing::add(
+        state,
+        "link",
+        Edit::Add("link", Table::from_iter(keys.map(|(name, value)| (name.into(), value))).to_string()),
+    );
     Ok(())
 }
 

@@ -116,7 +116,10 @@ fn pick(state: &mut AppState, pane: &Pane, at: Pos2) -> Result<Option<(Aim, Opti
         PickTarget::Particle { figure, body, slot } => {
             let session = &runs[figure].session;
             let offset = runs[figure].appearance.offset;
-            let body = &session.model().bodies[body];
+            let Some(body) = session.model().bodies.get(body) else {
+                let name = session.model().rigid.bodies[slot as usize].name.clone();
+                return (Aim { at, offset }, Some(Part::Rigid(Spot { body: name, index: 0, at: at - offset })));
+            };
             let index = Numbering::vertex_in(body, &session.step_state, slot);
             let spot = Spot { body: body.name.clone(), index, at: at - offset };
             (Aim { at, offset }, Some(Part::Particle { spot, is_pinned: body.weight(index as usize).is_pinned() }))
@@ -151,8 +154,12 @@ fn begin(state: &mut AppState, pane: &Pane, at: Pos2, button: PointerButton, key
             editing::pin(state, spot, !is_pinned);
             Gesture::Done
         }
+        (Tool::Pin, Some(Part::Rigid(spot))) => {
+            join::pin(state, &spot)?;
+            Gesture::Done
+        }
         (Tool::Paint, Some(Part::Particle { spot, .. })) => Gesture::Stroke(spot.body, aim.offset, vec![at]),
-        (Tool::Join, Some(Part::Particle { spot, .. })) => Gesture::Join(spot, aim),
+        (Tool::Join, Some(Part::Particle { spot, .. } | Part::Rigid(spot))) => Gesture::Join(spot, aim),
         (Tool::Grab | Tool::Pin | Tool::Paint | Tool::Join, _) => Gesture::Orbit,
         (Tool::Cut, _) => Gesture::Cut,
         (Tool::Blow | Tool::Pour, _) => {
@@ -187,7 +194,7 @@ fn drag(state: &mut AppState, panes: &[Pane], to: Pos2, now: f64) {
         && (press.is_drag || now - press.real_start > HOLD_AFTER)
     {
         let hold = match part {
-            Part::Particle { spot, .. } => {
+            Part::Particle { spot, .. } | Part::Rigid(spot) => {
                 Action::Grab { spot: spot.clone(), radius: pane.metres(GRAB_RADIUS, aim.at) }
             }
             Part::Collider(collider) => Action::Lift { collider: *collider, at: aim.at },
@@ -219,7 +226,9 @@ fn release(state: &mut AppState, panes: &[Pane]) -> Result<()> {
     let scene = &state.player.scene.description;
     match press.gesture {
         Gesture::Orbit if !press.is_drag && press.button == PointerButton::Primary => state.selection = None,
-        Gesture::Pressed(_, Part::Particle { spot, .. }) => state.selection = scene.body_named(&spot.body),
+        Gesture::Pressed(_, Part::Particle { spot, .. } | Part::Rigid(spot)) => {
+            state.selection = scene.body_named(&spot.body)
+        }
         Gesture::Pressed(_, Part::Collider(number)) => state.selection = Some(Thing { kind: "collider", number }),
         Gesture::Hold(_) | Gesture::Stream(_) => state.tools.release_at = Some(press.simulated_start + LEAST_STREAM),
         Gesture::Cut if press.is_drag => {
@@ -230,7 +239,7 @@ fn release(state: &mut AppState, panes: &[Pane]) -> Result<()> {
         Gesture::Stroke(body, offset, path) => brush::paint(state, pane, &body, offset, &path)?,
         Gesture::Join(from, Aim { at, offset }) if press.is_drag => {
             let to = match pick(state, pane, press.to)? {
-                Some((_, Some(Part::Particle { spot, .. }))) => Ok(spot),
+                Some((_, Some(Part::Particle { spot, .. } | Part::Rigid(spot)))) => Ok(spot),
                 Some((aim, Some(Part::Collider(_)))) => Err(aim.at),
                 _ => Err(pane.at_depth_of(at, press.to) - offset),
             };

@@ -136,7 +136,7 @@ fn automatic_substeps(ui: &mut Ui, simulation: &Simulation, player: &Player, com
     let limit = simulation.model().choose_substeps(&simulation.step_state).ok().and_then(|choice| choice.limit);
     row(ui, "Automatic", "Takes 20 substeps, or as many more as the scene needs.", |ui| check(ui, &mut is_on));
     if let Some(limit) = limit {
-        let name = &simulation.model().bodies[limit.body].name;
+        let name = simulation.model().name_of(limit.body);
         ui.small(format!("“{name}” needs them for {}.", limit.cause.words()));
     }
     if is_on != (settings.solver.substeps == Substeps::Auto) {

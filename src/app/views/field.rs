@@ -15,7 +15,7 @@ const CLEAR_WIDTH: f32 = 16.0;
 const MOST_TYPED: usize = 64;
 
 /// The keys whose own names would tell a newcomer little.
-const LABELS: [(&str, &str); 24] = [
+const LABELS: [(&str, &str); 26] = [
     ("bend", "Bending"),
     ("stretch", "Stretching"),
     ("color", "Colour"),
@@ -38,6 +38,8 @@ const LABELS: [(&str, &str); 24] = [
     ("fps", "Frames a second"),
     ("ease", "Eases in and out"),
     ("maps", "Painted maps"),
+    ("limits", "Turns between"),
+    ("torque", "Motor's torque"),
     ("kinematic", "A program moves it"),
     ("deformable", "A program bends it"),
 ];

@@ -19,8 +19,9 @@ pub const THUMBNAILS: &[(&str, &[u8])] = embed![
     "cascade" "fountain" "sheet" "drape" "flag" "tablecloth" "swatches" "cusick" "bias" "skirt" "sewing" "walk"
     "cape" "shirt" "tear" "balloon" "parachute" "whirlwind" "hammock" "hourglass" "dam" "downpour" "drops" "folding"
     "layers" "ribbon" "towel" "knot" "scarf" "stack" "marbles" "pendulums" "pulley" "cluster"
+    "trampoline" "dominoes" "wrecking" "raft" "waterwheel"
     "spring" "orbit" "polygon" "timestep" "convergence" "interpolation" "jitter" "spiral" "bounce"
-    "bullet" "far" "springs" "substeps" "eight" "planets" "galaxy"
+    "bullet" "far" "springs" "substeps" "book" "eight" "planets" "galaxy"
 ];
 /// The built-in scenes from this one on are lessons.
 const FIRST_LESSON: &str = "spring";

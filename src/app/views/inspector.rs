@@ -22,6 +22,9 @@ pub fn contents(ui: &mut Ui, width: f32, state: &AppState, commands: &mut Vec<Co
     if let Some(body) = state.player.built.bodies.iter().find(|body| scene.body_named(&body.name) == Some(thing)) {
         table.entry("color").or_insert(String::from(body.color).into());
     }
+    if let Some(body) = state.player.built.rigid.bodies.get(thing.number).filter(|_| thing.kind == "rigid") {
+        table.entry("color").or_insert(String::from(body.color).into());
+    }
     let implied = fabric_of(state, thing);
     ui.set_width(width);
     header(ui, &name, commands);
@@ -52,6 +55,14 @@ pub fn contents(ui: &mut Ui, width: f32, state: &AppState, commands: &mut Vec<Co
         }
     });
 
+    // A rigid body takes one of the two, so setting either clears the other.
+    for [set, other] in [["mass", "density"], ["density", "mass"]].into_iter().filter(|_| thing.kind == "rigid") {
+        if table.contains_key(other)
+            && edits.iter().any(|edit| matches!(edit, Edit::Set(key, Some(_)) if *key == thing.key(set)))
+        {
+            edits.insert(0, Edit::Set(thing.key(other), None));
+        }
+    }
     let edits = edits.into_iter().map(|edit| match edit {
         Edit::Set(key, Some(Value::String(name))) if key == thing.key("name") => Edit::Rename(thing, name),
         other => other,

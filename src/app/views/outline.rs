@@ -9,7 +9,7 @@ use crate::app::theme;
 use crate::text::grouped;
 
 /// The things that can be added: a label, a kind, and keys. They are sized and placed to work together over a floor.
-pub const TEMPLATES: [(&str, &str, &str); 13] = [
+pub const TEMPLATES: [(&str, &str, &str); 16] = [
     (
         "Hammock",
         "cloth",
@@ -44,6 +44,21 @@ pub const TEMPLATES: [(&str, &str, &str); 13] = [
         "Fountain",
         "particles",
         "name = \"fountain\"\ncolor = \"#5fb0d9\"\nemitter = { position = [-0.9, 0.05, 0], radius = 0.02, rate = 600, lifetime = 2 }\nvelocity = [0, 4.5, 0]\nvelocity_spread = [0.3, 0.3, 0.3]\n",
+    ),
+    (
+        "Crate",
+        "rigid",
+        "name = \"crate\"\ncolor = \"#c8935a\"\nshape = \"box\"\nsize = [0.2, 0.2, 0.2]\ndensity = 300\nposition = [0.25, 1.5, 0]\nrotation = [20, 0, 30]\nfriction = 0.6\n",
+    ),
+    (
+        "Bouncy ball",
+        "rigid",
+        "name = \"bouncy ball\"\ncolor = \"#e07a5f\"\nshape = \"sphere\"\nradius = 0.1\ndensity = 200\nposition = [-0.25, 1.5, 0]\nrestitution = 0.7\n",
+    ),
+    (
+        "Log",
+        "rigid",
+        "name = \"log\"\ncolor = \"#9c6b45\"\nshape = \"capsule\"\nradius = 0.05\nlength = 0.4\nposition = [0, 1.8, 0]\nrotation = [75, 0, 0]\nfriction = 0.6\n",
     ),
     ("Ball", "collider", "name = \"ball\"\nshape = \"sphere\"\nradius = 0.2\nposition = [0, 0.2, 0]\n"),
     ("Box", "collider", "name = \"box\"\nshape = \"box\"\nsize = [0.4, 0.4, 0.4]\nposition = [0, 0.2, 0]\n"),

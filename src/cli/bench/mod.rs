@@ -191,7 +191,8 @@ impl Bench {
 fn time_scene(scene: &Scene, steps: u64, backend: BackendKind, adapters: &Adapters, patience: Patience) -> Result<Row> {
     check_interrupt()?;
     let mut simulation = Session::of(&build(scene)?, backend, adapters)?;
-    let slots = simulation.model().bodies.iter().map(|body| u64::from(body.slots)).sum();
+    let model = simulation.model();
+    let slots = model.bodies.iter().map(|body| u64::from(body.slots)).sum::<u64>() + model.rigid.bodies.len() as u64;
     let mut progress = Progress::new(&format!("{}, {} on {}", scene.name(), grouped(slots), backend.name()), 2 * steps);
     let timing =
         bench::time(&mut simulation, steps, &mut || progress.tick().and_then(|()| patience.allow(Duration::ZERO)))?;

@@ -2,6 +2,7 @@
 
 use super::{Output, View};
 use crate::error::Result;
+use crate::simulation::Sample;
 use crate::solver::Measurement;
 
 pub fn header(out: &mut Output) -> Result<()> {
@@ -11,14 +12,19 @@ pub fn header(out: &mut Output) -> Result<()> {
 pub fn rows(out: &mut Output, view: &View) -> Result<()> {
     let step = view.number;
     let exact = |vector| view.exact(vector, ',');
-    for (body, name) in view.simulation.bodies().enumerate() {
-        let needs_quotes = name.contains([',', ';', '"']) || name.starts_with(' ');
-        let name = if needs_quotes { format!("\"{}\"", name.replace('"', "\"\"")) } else { name.into() };
-        view.visit(body, |sample| {
-            writeln!(out, "{step},{name},{},{},{}", sample.index, exact(sample.position), exact(sample.velocity))
-        })?;
+    let mut row = |name: &str, sample: Sample| {
+        writeln!(out, "{step},{name},{},{},{}", sample.index, exact(sample.position), exact(sample.velocity))
+    };
+    for (number, body) in view.simulation.model().bodies.iter().enumerate() {
+        let name = field(&body.name);
+        view.visit(number, |sample| row(&name, sample))?;
     }
-    Ok(())
+    view.rigid_bodies()?.try_for_each(|(body, now)| row(&field(&body.name), now.sample()))
+}
+
+fn field(name: &str) -> String {
+    let needs_quotes = name.contains([',', ';', '"']) || name.starts_with(' ');
+    if needs_quotes { format!("\"{}\"", name.replace('"', "\"\"")) } else { name.into() }
 }
 
 pub fn energy_header(out: &mut Output) -> Result<()> {

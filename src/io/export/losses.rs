@@ -14,10 +14,15 @@ pub fn losses(path: &Path, model: &Model) -> Vec<String> {
         (!names.is_empty()).then(|| words.replace("{}", &format!("`{}`", names.join("`, `"))))
     };
     let warnings = match extension(path).as_str() {
-        "obj" if !model.bodies.iter().any(is_cloth) => {
-            vec![Some("an .obj holds cloth alone, and this scene has none; write particles to a .ply or a .csv".into())]
+        "obj" if !model.bodies.iter().any(is_cloth) && model.rigid.is_empty() => {
+            vec![Some(
+                "an .obj holds cloth and rigid bodies, and this scene has none; write particles to a .ply or a .csv"
+                    .into(),
+            )]
         }
         "pc2" => vec![
+            (!model.rigid.is_empty())
+                .then(|| "no .pc2 is written for a rigid body; a .usda or a .glb has its motion".into()),
             about(
                 &|body| is_cloth(body) && body.mesh().file.is_none(),
                 "no .pc2 is written for {}, with no mesh file to play on",
@@ -30,12 +35,16 @@ pub fn losses(path: &Path, model: &Model) -> Vec<String> {
         "glb" => {
             let of_cloth = model.bodies.iter().map(|body| &body.mesh().file);
             let of_colliders = model.colliders.iter().flat_map(|collider| &collider.mesh).map(|mesh| &mesh.file);
-            let materials = of_cloth.chain(of_colliders).flatten().flat_map(|file| &file.materials);
+            let of_rigid = model.rigid.bodies.iter().flat_map(|body| &body.shape.mesh).map(|mesh| &mesh.file);
+            let materials = of_cloth.chain(of_colliders).chain(of_rigid).flatten().flat_map(|file| &file.materials);
             let mut unfit =
                 materials.filter(|each| each.texture.as_ref().is_some_and(|image| glb::media_type(image).is_none()));
             let lacks = |name| format!("a .glb leaves out the texture of `{name}`, which is neither PNG nor JPEG");
             vec![
-                about(&|body| !is_cloth(body), "a .glb holds cloth and mesh colliders, and leaves out {}"),
+                about(
+                    &|body| !is_cloth(body),
+                    "a .glb holds cloth, rigid bodies and mesh colliders, and leaves out {}",
+                ),
                 unfit.next().map(|material| lacks(&material.name)),
             ]
         }

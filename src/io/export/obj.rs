@@ -1,4 +1,4 @@
-//! Writes cloth as Wavefront OBJ, with an MTL file if its meshes came with materials.
+//! Writes cloth and rigid bodies as Wavefront OBJ, with an MTL file if its meshes came with materials.
 
 use std::collections::HashMap;
 use std::fmt::Write;
@@ -8,9 +8,11 @@ use super::surface::Surface;
 use super::{Output, View};
 use crate::error::Result;
 
-/// Writes one object for each cloth, or for cloths that are sewn together. Other bodies are left out.
+/// Writes one object for each cloth, or for cloths that are sewn together, and one for each rigid body. Other bodies are left out.
 pub fn write(out: &mut Output, view: &View, keeps_polygons: bool, companions: &mut Companions) -> Result<()> {
-    let surfaces = Surface::of_cloth(view, keeps_polygons, &mut Default::default())?;
+    let mut surfaces = Surface::of_cloth(view, keeps_polygons, &mut Default::default())?;
+    let rigid = view.rigid_bodies()?;
+    surfaces.extend(rigid.map(|(body, now)| Surface::of_rigid(body, keeps_polygons).placed(body.world_from_own(&now))));
     // A material stays in use from one object to the next, so if any has one, all must.
     let has_materials = surfaces.iter().any(|surface| surface.has_materials);
     let mut materials = Materials::default();

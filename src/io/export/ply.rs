@@ -7,6 +7,8 @@ use super::surface::{Corner, Surface};
 use super::{Output, View};
 use crate::error::Result;
 use crate::geometry::Uv;
+use crate::scene::Color;
+use crate::simulation::Sample;
 
 const HEADER_START: &str = "ply\nformat binary_little_endian 1.0\nelement vertex ";
 /// A list's length is one byte, and `texcoord` has two numbers a corner. A larger polygon leaves the file in triangles.
@@ -49,7 +51,7 @@ pub fn write(out: &mut Output, view: &View, keeps_polygons: bool, companions: &m
     };
     let material_numbers = Vec::from_iter(surfaces.iter().map(&mut numbered));
 
-    writeln!(out, "{HEADER_START}{}", counts.iter().sum::<u64>())?;
+    writeln!(out, "{HEADER_START}{}", counts.iter().sum::<u64>() + view.simulation.rigid_bodies().count() as u64)?;
     let uv_names = ["s", "t"].into_iter().filter(|_| has_uvs);
     let normal_names = ["nx", "ny", "nz"].into_iter().filter(|_| has_normals);
     for name in ["x", "y", "z", "vx", "vy", "vz"].into_iter().chain(uv_names).chain(normal_names) {
@@ -63,16 +65,19 @@ pub fn write(out: &mut Output, view: &View, keeps_polygons: bool, companions: &m
     let texture_numbers = write_materials(out, &materials, companions)?;
     writeln!(out, "end_header")?;
 
+    let mut vertex = |sample: Sample, (uv, normal): (Uv, Vec3), color: Color| {
+        let normal = normal.normalize_or_zero().to_array().into_iter().filter(|_| has_normals);
+        let numbers = sample.position.into_iter().chain(sample.velocity).map(|number| number as f32);
+        let mut numbers = numbers.chain(uv.into_iter().filter(|_| has_uvs)).chain(normal);
+        numbers.try_for_each(|number| out.write_all(&number.to_le_bytes()))?;
+        out.write_all(&color.0)
+    };
     for (number, (body, shading)) in bodies.iter().zip(&shading).enumerate() {
         view.visit(number, |sample| {
-            let (uv, normal) = shading.get(sample.index as usize).copied().unwrap_or_default();
-            let normal = normal.normalize_or_zero().to_array().into_iter().filter(|_| has_normals);
-            let numbers = sample.position.into_iter().chain(sample.velocity).map(|number| number as f32);
-            let mut numbers = numbers.chain(uv.into_iter().filter(|_| has_uvs)).chain(normal);
-            numbers.try_for_each(|number| out.write_all(&number.to_le_bytes()))?;
-            out.write_all(&body.color.0)
+            vertex(sample, shading.get(sample.index as usize).copied().unwrap_or_default(), body.color)
         })?;
     }
+    view.rigid_bodies()?.try_for_each(|(body, now)| vertex(now.sample(), Default::default(), body.color))?;
     for (surface, material_numbers) in surfaces.iter().zip(material_numbers) {
         let number = |corner: &Corner| {
             let (body, index) = surface.vertices[corner.vertex as usize].particle;

@@ -8,6 +8,7 @@ use crate::error::{Error, Result};
 use crate::io::files::is_same_file;
 use crate::io::snapshot::Action;
 use crate::math::Bounds;
+use crate::physics::rigid::kernel::Kinematics;
 use crate::render::PictureSettings;
 use crate::sandbox::{Session, Timeline};
 use crate::simulation::Sample;
@@ -51,6 +52,7 @@ pub struct Recorder {
     frames: std::ops::Range<u64>,
     /// Each body's particles before the last step, for interpolation. Kept only for a step that has a frame within it.
     previous: Option<Vec<Vec<Sample>>>,
+    rigid_before: Vec<Kinematics>,
 }
 
 /// Whether an export is written at the frame rate, and not at steps.
@@ -88,7 +90,17 @@ impl Recorder {
         let every = choices.every;
         let rate = if let Some(Every::Second(rate)) = every { rate } else { USUAL_CACHE_RATE };
         let rate = exports.iter().any(|export| has_rate(export, every)).then_some(rate);
-        let mut recorder = Self { exports, every, log, targets, has_begun: false, rate, frames: 0..0, previous: None };
+        let mut recorder = Self {
+            exports,
+            every,
+            log,
+            targets,
+            has_begun: false,
+            rate,
+            frames: 0..0,
+            previous: None,
+            rigid_before: Vec::new(),
+        };
         if let Some(Every::Second(rate)) = every {
             recorder.set_usual_step(1.0 / rate);
         }
@@ -127,8 +139,9 @@ impl Recorder {
                     None => has_numbers = true,
                 }
             }
-            let bodies = simulation.bodies().filter(|_| has_numbers);
-            self.previous = Some(bodies.map(|body| simulation.particles(body)).collect::<Result<_>>()?);
+            let bodies = simulation.model().bodies.iter().filter(|_| has_numbers);
+            self.previous = Some(bodies.map(|body| simulation.particles(&body.name)).collect::<Result<_>>()?);
+            self.rigid_before = if has_numbers { simulation.backend.read_rigid_bodies().wait()? } else { Vec::new() };
         }
         Ok(())
     }
@@ -147,7 +160,14 @@ impl Recorder {
             measurement.require_finite(simulation.model())?;
             let blend = self.previous.as_deref().filter(|_| steps_ago > ROUNDING).map(|then| (then, 1.0 - steps_ago));
             let bounds = measurement.whole().bounds;
-            let view = View { number: self.frames.end, is_last: false, simulation, blend, bounds };
+            let view = View {
+                number: self.frames.end,
+                is_last: false,
+                simulation,
+                blend,
+                rigid_before: &self.rigid_before,
+                bounds,
+            };
             let mut exports = self.exports.iter_mut().filter(|export| has_rate(export, self.every));
             exports.try_for_each(|export| export.write(&view))?;
             self.frames.end += 1;
@@ -180,13 +200,21 @@ impl Recorder {
             (None, _) => is_last,
             (Some(Every::Frame | Every::Second(_)), _) => false,
         };
-        let view = View { number: step, is_last, simulation, blend: None, bounds: measurement.whole().bounds };
+        let view = View {
+            number: step,
+            is_last,
+            simulation,
+            blend: None,
+            rigid_before: &[],
+            bounds: measurement.whole().bounds,
+        };
         self.exports.iter_mut().filter(is_wanted).try_for_each(|export| export.write(&view))
     }
 
     pub fn after_frame(&mut self, simulation: &Session, number: u64, blend: f64) -> Result<()> {
         let blend = self.previous.as_deref().map(|previous| (previous, blend));
-        let view = View { number, is_last: false, simulation, blend, bounds: Bounds::EMPTY };
+        let view =
+            View { number, is_last: false, simulation, blend, rigid_before: &self.rigid_before, bounds: Bounds::EMPTY };
         self.exports.iter_mut().filter(|_| self.every == Some(Every::Frame)).try_for_each(|export| export.write(&view))
     }
 

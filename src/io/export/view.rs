@@ -4,6 +4,8 @@ use glam::{DAffine3, DVec3};
 
 use crate::error::Result;
 use crate::math::Bounds;
+use crate::physics::rigid::RigidBody;
+use crate::physics::rigid::kernel::Kinematics;
 use crate::sandbox::Session;
 use crate::simulation::Sample;
 
@@ -17,6 +19,8 @@ pub struct View<'a> {
     /// For a frame: each body's particles a step ago, and the fraction of the way from those to the latest. Where only
     /// pictures are taken there are no particles, since the renderer keeps its own.
     pub blend: Option<(&'a [Vec<Sample>], f64)>,
+    /// For a frame, the rigid bodies a step ago.
+    pub rigid_before: &'a [Kinematics],
     /// The box around all the bodies. It is empty for a frame of a simulated display.
     pub bounds: Bounds,
 }
@@ -36,6 +40,19 @@ impl View<'_> {
         let model = self.simulation.model();
         model.world_from_start(number, &self.simulation.step_state, -self.lag())
             * model.colliders[number].track.world_from_local(0.0)
+    }
+
+    /// Each rigid body, with its state at this instant.
+    pub fn rigid_bodies(&self) -> Result<impl Iterator<Item = (&RigidBody, Kinematics)>> {
+        let mut states = self.simulation.backend.read_rigid_bodies().wait()?;
+        if let Some((_, share)) = self.blend {
+            for (now, then) in states.iter_mut().zip(self.rigid_before) {
+                now.position = then.position.wide().lerp(now.position.wide(), share).into();
+                now.orientation = then.orientation.wide().slerp(now.orientation.wide(), share).into();
+                now.twist = then.twist.times(1.0 - share) + now.twist.times(share);
+            }
+        }
+        Ok(self.simulation.model().rigid.bodies.iter().zip(states))
     }
 
     pub fn visit(&self, body: usize, mut visit: impl FnMut(Sample) -> Result<()>) -> Result<()> {

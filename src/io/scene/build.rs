@@ -113,7 +113,8 @@ impl Scene {
 pub(super) fn mesh_keys(file: &mut Description) -> impl Iterator<Item = (String, bool, &mut Option<MeshSource>)> {
     let cloth = (0..).zip(&mut file.cloth).map(|(nth, keys)| (format!("cloth.{nth}.mesh"), keys.weld, &mut keys.mesh));
     let colliders = (0..).zip(&mut file.collider);
-    cloth.chain(colliders.map(|(nth, keys)| (format!("collider.{nth}.mesh"), true, &mut keys.mesh)))
+    let rigid = (0..).zip(&mut file.rigid).map(|(nth, keys)| (format!("rigid.{nth}.mesh"), true, &mut keys.mesh));
+    cloth.chain(rigid).chain(colliders.map(|(nth, keys)| (format!("collider.{nth}.mesh"), true, &mut keys.mesh)))
 }
 
 impl BuiltScene {

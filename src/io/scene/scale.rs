@@ -6,7 +6,7 @@ use super::Scene;
 use crate::error::{Error, Result};
 use crate::scene::description::{MOST_PARTICLES, MOST_VERTICES};
 use crate::scene::things::Thing;
-use crate::scene::{Cloth, Description, End, Kind, Mass, Particles, Side, Vertices};
+use crate::scene::{Cloth, Description, End, Kind, Mass, Particles, Place, Side, Vertices};
 use crate::text::grouped;
 
 /// The factors by which to multiply a scene's number of particles and its number of cloth vertices.
@@ -67,8 +67,13 @@ impl Scene {
             }
         };
         let file = &mut self.description;
-        file.ends_mut().for_each(|End(name, index)| renumber(name, index));
-        file.lab.follow.iter_mut().for_each(|End(name, index)| renumber(name, index));
+        let renumber_end = |End(name, place): &mut End| {
+            if let Place::Index(index) = place {
+                renumber(name, index);
+            }
+        };
+        file.ends_mut().for_each(renumber_end);
+        file.lab.follow.iter_mut().for_each(renumber_end);
         for Side(name, vertices) in file.seam.iter_mut().flat_map(|seam| [&mut seam.from, &mut seam.to]).flatten() {
             if let Vertices::Listed(indices) = vertices {
                 indices.iter_mut().for_each(|index| renumber(name, index));
@@ -207,7 +212,7 @@ mod tests {
                     [[cloth]]\nname = 'c'\ngrid = { vertices = [4, 4] }\n\
                     [[link]]\nfrom = ['b', 23]\nto = ['c', 15]";
         let scaled = Scene::from_toml(text).unwrap().scaled(Scale { particles: 8.0, cloth: 4.0 }).unwrap();
-        assert_eq!(scaled.description.ends().map(|end| end.1).collect::<Vec<_>>(), [4 * 6 * 8 - 1, 8 * 8 - 1]);
+        assert_eq!(scaled.description.ends().filter_map(End::index).collect::<Vec<_>>(), [4 * 6 * 8 - 1, 8 * 8 - 1]);
     }
 
     #[test]

@@ -9,7 +9,7 @@ use crate::scene::settings::Settings;
 /// One input from the user, applied between two steps.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub enum Action {
-    /// Grabs a particle, and the cloth or rope within `radius` metres of it.
+    /// Grabs a particle, and the cloth or rope within `radius` metres of it. A rigid body is grabbed at the spot itself.
     Grab {
         spot: Spot,
         radius: f64,
@@ -19,7 +19,7 @@ pub enum Action {
         collider: usize,
         at: DVec3,
     },
-    /// Moves the hand, if it is holding particles or a collider.
+    /// Moves the hand, if it is holding particles, a rigid body or a collider.
     Move(DVec3),
     /// Starts blowing. Blowing and pouring continue until a release, or another action that takes over the hand.
     Blow(Gust),
@@ -101,6 +101,13 @@ pub enum Hand {
     Holding {
         body: String,
         particles: Vec<(u64, DVec3)>,
+        at: DVec3,
+        reach: f64,
+    },
+    /// Pulls a point of a rigid body, which is given in its own frame, to `at`.
+    Gripping {
+        body: String,
+        point: DVec3,
         at: DVec3,
         reach: f64,
     },

@@ -21,8 +21,8 @@ use crate::scene::settings::Settings;
 
 const SIGNATURE: &[u8; 8] = b"\x89MUSLIN\n";
 /// Version 1 differs in what it stores for a contact, and in the rules by which its mesh files are imported.
-/// Version 3 added automatic substeps, and version 4 straight cuts and the tools' settings.
-const VERSION: u32 = 4;
+/// Version 3 added automatic substeps, version 4 straight cuts and the tools' settings, and version 5 rigid bodies.
+const VERSION: u32 = 5;
 
 /// The contents of a `.muslin` file: a scene with its files, a snapshot, and perhaps a recording.
 #[derive(Clone, Serialize, Deserialize)]

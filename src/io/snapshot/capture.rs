@@ -3,6 +3,7 @@
 use std::sync::Arc;
 
 use super::contacts::{compressions, contacts};
+use super::rigid::SavedRigid;
 use super::state::{BodyState, Particles};
 use super::{Hand, Provenance, Snapshot};
 use crate::compute::device::Pending;
@@ -10,6 +11,7 @@ use crate::error::{Error, Result};
 use crate::memory;
 use crate::physics::Particle;
 use crate::physics::contact::cache::ContactCache;
+use crate::physics::rigid::state::RigidState;
 use crate::physics::tear::Tears;
 use crate::simulation::Simulation;
 use crate::world::{Body, Model, StepState};
@@ -21,6 +23,7 @@ struct Capture {
     is_single_precision: bool,
     tears: Tears,
     touches: ContactCache,
+    rigid: RigidState,
 }
 
 /// Where one body's particles go.
@@ -77,8 +80,15 @@ impl Simulation {
         let step_state = self.step_state;
         let is_single_precision = self.is_single_precision();
         self.require_room_to_copy(model.live_count(&step_state))?;
-        let reads = self.backend.read_tears().zip(self.backend.read_contact_cache());
-        Ok(reads.map(move |(tears, touches)| Capture { model, step_state, is_single_precision, tears, touches }))
+        let reads = self.backend.read_tears().zip(self.backend.read_contact_cache()).zip(self.backend.read_rigid());
+        Ok(reads.map(move |((tears, touches), rigid)| Capture {
+            model,
+            step_state,
+            is_single_precision,
+            tears,
+            touches,
+            rigid,
+        }))
     }
 
     pub(crate) fn maker(&self) -> Provenance {
@@ -110,7 +120,7 @@ impl Stored<'_> {
 impl Capture {
     /// `read` adds the particles of each body in turn, given its number.
     fn snapshot(&self, mut read: impl FnMut(usize, Stored) -> Result<()>) -> Result<Snapshot> {
-        let Self { model, step_state, is_single_precision, tears, touches } = self;
+        let Self { model, step_state, is_single_precision, tears, touches, rigid } = self;
         let state = |(number, body): (usize, &Body)| {
             let born = body.born(tears);
             let slots = u64::from(body.slots);
@@ -135,6 +145,7 @@ impl Capture {
             since: step_state.since,
             bodies: model.bodies.iter().enumerate().map(state).collect::<Result<_>>()?,
             contacts: contacts(model, step_state, tears, touches),
+            rigid: SavedRigid::new(model, rigid),
             hand: Hand::Idle,
             shift: step_state.shift.map(|shift| (shift.collider, shift.to)),
             variable_step: None,

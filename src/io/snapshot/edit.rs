@@ -38,6 +38,7 @@ impl Snapshot {
         // A body that restarts keeps its entry, since contacts refer to entries by position. Clearing the name stops its
         // state from being restored.
         self.bodies.iter_mut().filter(|body| !is_kept(&body.name)).for_each(|body| body.name.clear());
+        self.rigid.bodies.retain(|body| is_kept(&body.name));
 
         let altered = |name: String| match is_kept(&name) {
             true => bodies.remove_entry(&name),

@@ -51,7 +51,8 @@ impl Simulation {
         snapshot.settle_into((&mut alterations.bodies, &mut alterations.colliders));
         alterations.reserves.retain(|each| each.keys.name.as_ref().is_none_or(|name| new.body_named(name).is_none()));
         let reserves = Vec::from_iter(alterations.reserves.iter().filter_map(|each| each.keys.name.as_deref()));
-        let is_kept = |name: &str| reserves.contains(&name) || new.starts_alike(old, name);
+        let starts_alike = new.likeness_to(old);
+        let is_kept = |name: &str| reserves.contains(&name) || starts_alike(name);
         let changes = (&mut alterations.bodies, &mut alterations.colliders);
         snapshot.carry_over([old, &new], new.body_names(), is_kept, changes);
         snapshot.settings = snapshot.settings.edited(Settings::of(old), Settings::of(&new));
@@ -64,7 +65,8 @@ impl Simulation {
         next.start_from(Some(&snapshot), snapshot.settings)?;
         next.warnings = model.warnings.iter().map(ToString::to_string).collect();
         next.is_on_callers_device = self.is_on_callers_device;
-        let kept = Vec::from_iter(model.bodies.iter().map(|body| body.name.as_str()).filter(|name| is_kept(name)));
+        let kept = Vec::from_iter(model.names().filter(|name| is_kept(name)));
+        drop(starts_alike);
         next.definition = Arc::new(Definition { description: new, alterations });
         next.take_over_control(self, &kept)?;
         next.place_followers(&kept)?;

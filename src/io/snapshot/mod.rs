@@ -12,6 +12,7 @@ mod edit;
 mod library;
 mod origin;
 mod restore;
+mod rigid;
 mod start;
 mod state;
 

@@ -59,6 +59,7 @@ impl Simulation {
             Some(count) => return Err(Error::at("", format!("the snapshot is damaged: no step has {count} substeps"))),
             None => step_state.fitted(&model)?.substeps,
         };
+        self.backend.write_rigid(&snapshot.rigid.restored(&model)?)?;
         self.backend.write_tears(&tears)?;
         self.backend.write_contact_cache(&touches(&model, &step_state, &tears, snapshot))?;
         for (number, body) in model.bodies.iter().enumerate() {

@@ -50,6 +50,9 @@ fn first_changed_key(saved: &Scene, changed: &Scene) -> Option<String> {
     for (number, (old, new)) in before.rope.iter().zip(&after.rope).enumerate() {
         bodies.push(("rope", number, compared!(old, new, "": name, points, velocity).into()));
     }
+    for (number, (old, new)) in before.rigid.iter().zip(&after.rigid).enumerate() {
+        bodies.push(("rigid", number, compared!(old, new, "": name, position, rotation, velocity, spin).into()));
+    }
     let of_a_body = bodies.into_iter().find_map(|(kind, number, keys)| {
         keys.into_iter().find(|&(_, differs)| differs).map(|(key, _)| format!("{kind}.{number}.{key}"))
     });

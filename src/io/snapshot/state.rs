@@ -4,6 +4,7 @@ use glam::DVec3;
 use serde::{Deserialize, Serialize};
 
 use super::Hand;
+use super::rigid::SavedRigid;
 use crate::math::Vec3;
 use crate::physics::Particle;
 use crate::physics::contact::kernel::WHOLE_OVERLAP;
@@ -22,6 +23,8 @@ pub struct Snapshot {
     /// The state of each body, matched by name. A body with no entry starts from its initial state.
     pub bodies: Vec<BodyState>,
     pub contacts: Vec<Contact>,
+    #[serde(default, skip_serializing_if = "SavedRigid::is_empty")]
+    pub rigid: SavedRigid,
     pub hand: Hand,
     /// The number of the collider that was grabbed last, and how far it has been moved since, in metres.
     pub shift: Option<(usize, DVec3)>,
@@ -120,7 +123,7 @@ impl Snapshot {
             Particles::Double(rows) => size_of_val(&rows[..]),
         });
         let rest = self.bodies.iter().map(|body| size_of_val(&*body.triangles) + size_of_val(&*body.compressions));
-        size_of::<Self>() + particles.chain(rest).sum::<usize>() + size_of_val(&self.contacts[..])
+        size_of::<Self>() + particles.chain(rest).sum::<usize>() + size_of_val(&self.contacts[..]) + self.rigid.bytes()
     }
 }
 

@@ -107,6 +107,12 @@ impl Air {
         let body_drag = half * body_drag * if body.is_rope() { mass } else { 1.0 };
         Aerodynamics { face: half * face, lift: half * lift, skin_friction: half * skin_friction, body_drag, scoop }
     }
+
+    /// The `body_drag` of a rigid body with this surface area. A convex body's mean cross-section is a quarter of that,
+    /// and a blunt body's drag coefficient is about 1.
+    pub fn drag_of_solid(&self, area: f64) -> f64 {
+        self.density / 2.0 * area / 4.0
+    }
 }
 
 fn steady(flow: Flow, place: DVec3, vector: DVec3, radius: Option<f64>) -> Current<f64> {

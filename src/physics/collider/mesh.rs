@@ -31,7 +31,7 @@ pub struct Glance<L> {
     /// A lower bound on the distance to the mesh. If it is positive, `side` is the point's own.
     pub clearance: L,
     /// Positive if the cell's centre is outside the mesh, negative if it is inside, and zero in doubt.
-    side: L,
+    pub side: L,
     centre: Vec3<L>,
     /// A point of the mesh that is about the nearest.
     foot: Vec3<L>,

@@ -9,7 +9,7 @@ mod fit;
 pub mod gpu;
 pub mod hierarchy;
 pub mod kernel;
-mod mesh;
+pub mod mesh;
 pub mod pins;
 pub mod playback;
 mod poses;
@@ -146,17 +146,19 @@ pub fn build_all(
     Ok((colliders, surfaces, meshes))
 }
 
+/// Whether two `mesh` keys are equal. Copies usually share their arrays, which then need not be compared.
+pub fn have_one_source(one: &Option<MeshSource>, other: &Option<MeshSource>) -> bool {
+    matches!((one, other), (Some(MeshSource::Arrays(one)), Some(MeshSource::Arrays(other))) if Arc::ptr_eq(one, other))
+        || one == other
+}
+
 /// Whether two mesh colliders are copies: the same mesh, at the same size, with the same animation.
 fn have_one_mesh(one: &scene::Collider, other: &scene::Collider) -> bool {
-    let have_one_source = match (&one.mesh, &other.mesh) {
-        (Some(MeshSource::Arrays(one)), Some(MeshSource::Arrays(other))) if Arc::ptr_eq(one, other) => true,
-        (one, other) => one == other,
-    };
     fn shape(keys: &scene::Collider) -> impl PartialEq {
         let loops = (keys.animation.is_some() || keys.cache.is_some()) && keys.r#loop;
         (&keys.lathe, &keys.mannequin, keys.fit, keys.scale, &keys.animation, &keys.cache, keys.fps, keys.speed, loops)
     }
-    have_one_source && !one.deformable && !other.deformable && shape(one) == shape(other)
+    have_one_source(&one.mesh, &other.mesh) && !one.deformable && !other.deformable && shape(one) == shape(other)
 }
 
 /// Builds one collider and appends its surfaces.

@@ -137,10 +137,13 @@ pub fn commit<L: Lane>(
     let owed = motion.displacement + *residual;
     let position = particle.position + owed;
     *residual = owed - (position - particle.position);
-    Particle {
-        position,
-        carried: motion.velocity.map(|each| L::select(each.abs().less(L::splat(STILL)), L::zero(), each)),
-    }
+    Particle { position, carried: without_denormals(motion.velocity) }
+}
+
+/// A velocity with each component under [`STILL`] set to zero.
+#[inline(always)]
+pub fn without_denormals<L: Lane>(velocity: Vec3<L>) -> Vec3<L> {
+    velocity.map(|each| L::select(each.abs().less(L::splat(STILL)), L::zero(), each))
 }
 
 /// A particle whose committed substep a contact has corrected by `shift`, which changes its velocity too.

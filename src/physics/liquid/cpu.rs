@@ -38,15 +38,22 @@ pub struct Balls {
 }
 
 impl<L: Vector> ContactSolver<L> {
-    pub fn find_pressures(&mut self, step: &Context<L>, substep: Substep, work: u64) {
+    pub fn find_pressures(&mut self, step: &Context<L>, from_rigid: &[Density<f32>], substep: Substep, work: u64) {
         let mut pressures = std::mem::take(&mut self.tables.pressures);
         let each = (&self.near, parts(&mut pressures, &self.near), parts(&mut self.compressions, &self.near));
         share(each.into_par_iter(), work, |(near, pressures, compressions)| {
             if near.is_wet {
-                near.find_pressures(step, &self.tables, substep, pressures, compressions);
+                near.find_pressures(step, &self.tables, from_rigid, substep, pressures, compressions);
             }
         });
         self.tables.pressures = pressures;
+    }
+
+    /// The pressure's push at a slot, which is zero in a grain. None if the slot takes no part in contact.
+    pub fn pressure(&self, slot: u32) -> Option<f32> {
+        self.tables
+            .listed_at(slot)
+            .map(|_| self.tables.pressures.get(slot as usize).map_or(0.0, |&row| unpack(row).push))
     }
 
     /// Applies the corrections from liquid within each size class, and then those between liquid and larger balls.
@@ -104,16 +111,21 @@ impl<L: Vector> TileContacts<L> {
         &self,
         step: &Context<L>,
         tables: &Tables,
+        from_rigid: &[Density<f32>],
         substep: Substep,
         pressures: &mut [[f32; 8]],
         compressions: &mut [f32],
     ) {
         let mut from_balls = vec![Density::<L>::blank(); self.contacts.len()];
+        for (place, &density) in from_rigid.iter().skip(self.slots.start as usize).take(self.slots.len()).enumerate() {
+            lanes::set(&mut from_balls, place, density);
+        }
         for listed in self.balls.listed.chunk_by(|one, next| one[0] == next[0]) {
-            let density = listed.iter().fold(Density::none(), |density, &[slot, ball]| {
+            let place = (listed[0][0] - self.slots.start) as usize;
+            let density = listed.iter().fold(lanes::get(&from_balls, place), |density, &[slot, ball]| {
                 step.scalar.with_ball(density, &step.scalar.pair(|slot| tables.at(slot), slot, ball).0, slot, ball)
             });
-            lanes::set(&mut from_balls, (listed[0][0] - self.slots.start) as usize, density);
+            lanes::set(&mut from_balls, place, density);
         }
         L::run(
             #[inline(always)]

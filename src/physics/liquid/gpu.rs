@@ -23,7 +23,8 @@ shader_structs! {
 }
 
 const SOURCE: &str = with_kernels!("math/fixed_point", "contact/pass", "liquid/pass");
-const PAIRS: &str = with_kernels!("math/fixed_point", "contact/pass", "contact/pairs", "liquid/pass", "liquid/pairs");
+const PAIRS: &str =
+    with_kernels!("math/fixed_point", "contact/pass", "contact/pairs", "liquid/pass", "liquid/walls", "liquid/pairs");
 
 const WEIGH_BALLS: Program = Program::new("weigh_balls", SOURCE);
 const WEIGH_SPILLED_BALLS: Program = Program::new("weigh_spilled_balls", SOURCE);
@@ -83,6 +84,7 @@ impl<'a> Dispatcher<'a> {
     pub fn find_pressures(&mut self, substep: Substep) -> Vec<Dispatch> {
         let mut all = self.over_queries(WEIGH_SPILLED_BALLS, self.among_balls(), |kind| kind.is_grain);
         all.extend(self.over_lists(WEIGH_BALLS, substep, self.among_balls()));
+        all.extend(self.weigh_rigid_bodies(substep));
         all.extend(self.over_pairs(FIND_PRESSURES, substep, self.wet_pairs()));
         all
     }

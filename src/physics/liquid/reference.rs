@@ -21,11 +21,13 @@ impl<S: Scalar> Step<'_, S> {
         Some(self.corners(primitive)[0]).filter(|&ball| self.wetness_at(slot, ball).is_positive())
     }
 
+    /// `from_rigid` is what rigid bodies add to the density of each slot, or is empty.
     pub fn find_pressures(
         &self,
         particles: &[Particle<S>],
         scratch: &mut Scratch<S>,
         near: &mut Neighbours<S>,
+        from_rigid: &[Density<S>],
         substep: Substep,
     ) {
         near.follow(self, scratch);
@@ -38,7 +40,7 @@ impl<S: Scalar> Step<'_, S> {
             if !own.material.wetness.is_positive() {
                 continue;
             }
-            let mut density = Density::none();
+            let mut density = from_rigid.get(i).copied().unwrap_or(Density::none());
             for ball in near.lists.all_primitives(slot).filter_map(|each| self.immersed_ball(slot, each)) {
                 density = self.with_ball(density, &self.pair(at, slot, ball).0, slot, ball);
             }

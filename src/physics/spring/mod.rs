@@ -31,12 +31,13 @@ pub struct Connection {
     pub is_spring: bool,
 }
 
+/// Those with an end on a rigid body are left to its [joints](crate::physics::rigid::joint).
 pub fn add(scene: &Description, names: &Names, coupled: &mut CoupledBuilder) -> Result<()> {
-    for (number, keys) in scene.spring.iter().enumerate() {
+    for (number, keys) in scene.spring.iter().enumerate().filter(|(_, keys)| !keys.ends().is_on_rigid_body(names)) {
         let (ends, rest) = tie(("spring", number), keys.ends(), names, coupled)?;
         coupled.springs.push((ends, Spring { stiffness: keys.stiffness, rest, damping: keys.damping }));
     }
-    for (number, keys) in scene.link.iter().enumerate() {
+    for (number, keys) in scene.link.iter().enumerate().filter(|(_, keys)| !keys.ends().is_on_rigid_body(names)) {
         let (particles, rest) = tie(("link", number), keys.ends(), names, coupled)?;
         let compliance = keys.stiffness.map_or(0.0, f64::recip);
         coupled.add(ConstraintKind::Edge, particles, &[PackedParameters::undamped(rest, compliance)]);
@@ -55,13 +56,16 @@ fn tie(
     let particle = |key: &str, end: &End| names.find_particle(&format!("{table}.{key}"), end);
     let ends = match (keys.from, keys.to, keys.anchor) {
         (Some(from), Some(to), None) if from == to => {
-            let cause =
-                format!("this {kind} joins particle {} of `{}` to itself; name another in `to`", from.1, from.0);
+            let cause = format!(
+                "this {kind} joins particle {} of `{}` to itself; name another in `to`",
+                from.index().unwrap_or(0),
+                from.0
+            );
             return Err(Error::at(&format!("{table}.to"), cause));
         }
         (Some(from), Some(to), None) => [particle("from", from)?, particle("to", to)?],
         (Some(from), None, Some(anchor)) => [particle("from", from)?, coupled.anchor(anchor.into())],
-        _ => return Err(Error::at(&table, format!("[[{kind}]] needs `from`, and exactly one of `to` and `anchor`"))),
+        _ => return Err(Ends::incomplete(kind, number)),
     };
     let [from, to] = ends.map(|end| coupled.positions[end as usize]);
     let rest = keys.rest.unwrap_or(from.distance(to));

@@ -1,7 +1,7 @@
 //! Wind zones: cylinders of wind that the caller sets. They move light and heavy things alike, and need no air.
 
 pub mod gpu;
-mod kernel;
+pub mod kernel;
 mod reference;
 #[cfg(test)]
 mod tests;

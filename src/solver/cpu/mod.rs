@@ -33,6 +33,10 @@ use crate::physics::fabric_contact::reference::FabricSolver;
 use crate::physics::force::kernel::Pull;
 use crate::physics::integrate::cpu::Advance;
 use crate::physics::integrate::surroundings::Surroundings;
+use crate::physics::rigid::contact::manifold::Manifold;
+use crate::physics::rigid::kernel::Kinematics;
+use crate::physics::rigid::reference::RigidSolver;
+use crate::physics::rigid::state::RigidState;
 use crate::physics::tear::reference::Torn;
 use crate::physics::tear::{TearRanges, Tears};
 use crate::scene::Integrator;
@@ -49,6 +53,7 @@ struct Cpu<L: Vector> {
     contact_solver: Option<ContactSolver<L>>,
     fabric_solver: FabricSolver<f32>,
     dust_solver: DustSolver<L>,
+    rigid_solver: RigidSolver<f32>,
     control: StepControl,
     measurements: Vec<Measurement>,
 }
@@ -94,6 +99,7 @@ pub fn create(model: Arc<Model>, instructions: InstructionSet) -> Result<Box<dyn
                 torn: Torn::new(&model, model.coupled.tearing.whole()),
                 face_cache: FaceCache::new(),
                 dust_solver: DustSolver::new(&model),
+                rigid_solver: RigidSolver::new(&model),
                 control: StepControl::default(),
                 measurements: Vec::new(),
                 model,
@@ -144,7 +150,13 @@ impl<L: Vector> Cpu<L> {
                     contact_solver.iter_mut().for_each(|all| all.search(coupled.gathered(), step, always, work))
                 }
                 Pass::Pressure { substep } => {
-                    contact_solver.iter_mut().for_each(|all| all.find_pressures(step, substep, work))
+                    let pressures = |slot| contact_solver.as_ref()?.pressure(slot);
+                    let from_rigid = self.rigid_solver.densities(&step.scalar, substep, coupled.gathered(), &pressures);
+                    contact_solver.iter_mut().for_each(|all| all.find_pressures(step, &from_rigid, substep, work))
+                }
+                Pass::Rigid { pass, substep } => {
+                    let pressures = |slot| contact_solver.as_ref()?.pressure(slot);
+                    self.rigid_solver.run(&step.scalar, control, (pass, substep), coupled.gathered(), &pressures)
                 }
                 Pass::Pairs { substep } => {
                     contact_solver.iter_mut().for_each(|all| all.solve_pairs(coupled, step, substep, work))
@@ -266,6 +278,7 @@ impl<L: Vector> Backend for Cpu<L> {
         Pending::ready(Scratch {
             points: self.contact_solver.iter().flat_map(|all| all.points(&self.coupled)).collect(),
             handovers: self.fabric_solver.handovers(),
+            rigid: self.rigid_solver.scratch(),
             ..self.coupled.scratch(&self.model)
         })
     }
@@ -288,6 +301,19 @@ impl<L: Vector> Backend for Cpu<L> {
 
     fn write_contact_cache(&mut self, touches: &ContactCache) -> Result<()> {
         self.contact_solver.iter_mut().for_each(|contact_solver| contact_solver.write_contact_cache(touches));
+        Ok(())
+    }
+
+    fn read_rigid_bodies(&self) -> Pending<Vec<Kinematics>> {
+        Pending::ready(self.rigid_solver.bodies())
+    }
+
+    fn read_manifolds(&self) -> Pending<Vec<Manifold>> {
+        Pending::ready(self.rigid_solver.manifolds())
+    }
+
+    fn write_rigid(&mut self, state: &RigidState) -> Result<()> {
+        self.rigid_solver.write(&self.model, state);
         Ok(())
     }
 
@@ -314,7 +340,7 @@ impl<L: Vector> Backend for Cpu<L> {
     fn request_measurement(&mut self, step_state: &StepState) -> Result<()> {
         let bodies =
             (0..self.model.bodies.len()).map(|body| self.summarise(body, step_state)).collect::<Result<_>>()?;
-        self.measurements.push(Measurement { step_state: *step_state, bodies });
+        self.measurements.push(Measurement::new(&self.model, *step_state, bodies, &self.rigid_solver.bodies()));
         Ok(())
     }
 

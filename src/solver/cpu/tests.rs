@@ -4,7 +4,7 @@ use super::*;
 use crate::io::scene::Scene;
 use crate::sandbox::Session;
 use crate::scene::settings::Settings;
-use crate::simulation::tests::{BUSY, CROWDED, JOINED, SNAGGED, TAILORED};
+use crate::simulation::tests::{BUSY, CROWDED, JOINED, SNAGGED, TAILORED, TUMBLED};
 use crate::solver::reference::Reference;
 
 /// Runs a scene, and returns its final state as exact text, with its total energy.
@@ -71,6 +71,11 @@ fn so_do_air_seams_balloons_tears_and_moving_meshes() {
 #[test]
 fn so_do_sweeps_and_the_cached_pairs_of_faces() {
     assert_has_the_references_bits(SNAGGED, 30, &[2]);
+}
+
+#[test]
+fn so_do_rigid_bodies() {
+    assert_has_the_references_bits(TUMBLED, 20, &[1, 3]);
 }
 
 #[test]

@@ -106,6 +106,7 @@ impl Dispatcher<'_> {
             Pass::BeginDustContact => self.begin_dust_contact(),
             Pass::RefitForDust => self.refit_for_dust(),
             Pass::DustContact { body, ref slots } => self.dust_contact(body, slots),
+            Pass::Rigid { pass, substep } => self.rigid(pass, substep),
             Pass::ProposeSplits => self.over(tear::gpu::STRAIN, Substep::default(), coupled.tearing.candidates.len()),
             Pass::Split => self.split(),
         }

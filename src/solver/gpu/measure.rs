@@ -9,6 +9,7 @@ use super::storage::Storage;
 use crate::compute::device::shader::{buffers, wgsl};
 use crate::compute::device::{Dispatch, Gpu, Pending};
 use crate::error::Result;
+use crate::physics::rigid::kernel::Kinematics;
 use crate::solver::{Measurement, Summary};
 use crate::world::{Model, StepState};
 
@@ -25,8 +26,10 @@ pub struct Meter {
     summaries: wgpu::Buffer,
     /// Each body's part of `summaries`.
     parts: Vec<Range<usize>>,
-    under_way: VecDeque<(StepState, Pending<Vec<layouts::Summary>>)>,
+    under_way: VecDeque<(StepState, Readback)>,
 }
+
+type Readback = Pending<(Vec<layouts::Summary>, Vec<Kinematics>)>;
 
 impl Meter {
     pub fn new(gpu: &Gpu, model: &Model, storage: &Storage) -> Result<Self> {
@@ -65,8 +68,14 @@ impl Meter {
         self.dispatches.iter().flatten()
     }
 
-    /// `set_world` uploads the constants of a substep, which can differ between free and coupled bodies.
-    pub fn request(&mut self, gpu: &Gpu, step_state: StepState, mut set_world: impl FnMut(&StepState)) {
+    /// The `rigid` bodies are measured on the host. `set_world` uploads the constants of a substep, which can differ between free and coupled bodies.
+    pub fn request(
+        &mut self,
+        gpu: &Gpu,
+        step_state: StepState,
+        rigid: Pending<Vec<Kinematics>>,
+        mut set_world: impl FnMut(&StepState),
+    ) {
         let [coupled, free] = &self.dispatches;
         let record = |dispatches: &[Dispatch], encoder: &mut wgpu::CommandEncoder| {
             let mut pass = encoder.begin_compute_pass(&Default::default());
@@ -81,20 +90,20 @@ impl Meter {
         set_world(&step_state);
         record(coupled, &mut encoder);
         let count = self.summaries.size() as usize / size_of::<layouts::Summary>();
-        self.under_way.push_back((step_state, gpu.read_after(encoder, &self.summaries, 0..count)));
+        self.under_way.push_back((step_state, gpu.read_after(encoder, &self.summaries, 0..count).zip(rigid)));
     }
 
     /// Takes the measurements that have arrived. With `all`, it waits for every one.
-    pub fn take(&mut self, gpu: &Gpu, all: bool) -> Result<Vec<Measurement>> {
+    pub fn take(&mut self, gpu: &Gpu, model: &Model, all: bool) -> Result<Vec<Measurement>> {
         gpu.poll(wgpu::PollType::Poll)?;
         let mut measurements = Vec::new();
         while let Some((step_state, readback)) = self.under_way.pop_front_if(|(_, readback)| all || readback.is_ready())
         {
-            let summaries: Vec<layouts::Summary> = readback.wait()?;
+            let (summaries, rigid) = readback.wait()?;
             let body = |part: &Range<usize>| {
                 summaries[part.clone()].iter().map(Into::into).fold(Summary::EMPTY, Summary::merge)
             };
-            measurements.push(Measurement { step_state, bodies: self.parts.iter().map(body).collect() });
+            measurements.push(Measurement::new(model, step_state, self.parts.iter().map(body).collect(), &rigid));
         }
         Ok(measurements)
     }

@@ -36,6 +36,9 @@ use crate::physics::contact::Contacts;
 use crate::physics::contact::cache::ContactCache;
 use crate::physics::contact::gpu::ContactStorage;
 use crate::physics::force::kernel::Pull;
+use crate::physics::rigid::contact::manifold::Manifold;
+use crate::physics::rigid::kernel::Kinematics;
+use crate::physics::rigid::state::RigidState;
 use crate::physics::tear::{self, TearRanges, Tears};
 use crate::physics::{Particle, attachment, pin_target, wind_zone};
 use crate::scene::Integrator;
@@ -121,6 +124,11 @@ impl GpuBackend {
         &self.storage.coupled.buffers["tails"]
     }
 
+    /// The rigid bodies, if there are any, as an array of [`Rigid`](crate::physics::rigid::gpu::layouts::Rigid).
+    pub fn rigid_bodies(&self) -> Option<&wgpu::Buffer> {
+        self.storage.rigid.as_ref().map(|rigid| rigid.bodies())
+    }
+
     fn contact(&self) -> Option<(&ContactStorage, &Contacts)> {
         self.storage.contact.as_ref().zip(self.model.contacts.as_ref())
     }
@@ -139,10 +147,11 @@ impl GpuBackend {
     /// Uploads the step's uniforms, and cuts its passes into submissions too short to trip the driver's watchdog.
     fn upload<'a>(&mut self, gpu: &Gpu, step_state: &StepState, mut passes: &'a [Pass]) -> Result<Vec<&'a [Pass]>> {
         if !std::mem::replace(&mut self.has_control, true) {
-            let StepControl { attachments, wind_zones, pin_targets, .. } = &self.control;
+            let StepControl { attachments, holds, wind_zones, pin_targets, .. } = &self.control;
             gpu.write_as::<attachment::gpu::Attachment>(&self.storage.control["attachments"], attachments);
             gpu.write_as::<wind_zone::gpu::Zone>(&self.storage.control["zones"], wind_zones);
             gpu.write_as::<pin_target::gpu::PinTarget>(&self.storage.control["pin_targets"], pin_targets);
+            self.storage.rigid.iter().for_each(|rigid| rigid.write_holds(gpu, holds));
             self.storage.around.forget_step_table();
         }
         let settings = step_state.settings;
@@ -233,7 +242,9 @@ impl Backend for GpuBackend {
         let scratch = self.storage.coupled.read_scratch(&self.gpu, &self.model.coupled);
         let slots = self.model.coupled.body_slots as usize;
         let handovers = self.storage.fabric.iter().map(|fabric| fabric.read_handovers(&self.gpu, slots));
+        let rigid = self.storage.rigid.iter().map(|rigid| rigid.read_scratch(&self.gpu));
         scratch
+            .with(|all| &mut all.rigid, Pending::concat(rigid))
             .with(|all| &mut all.points, Pending::concat(points))
             .with(|all| &mut all.handovers, Pending::concat(handovers))
     }
@@ -266,6 +277,18 @@ impl Backend for GpuBackend {
             storage.write_contact_cache(&self.gpu, contacts, touches);
         }
         self.gpu.check()
+    }
+
+    fn read_rigid_bodies(&self) -> Pending<Vec<Kinematics>> {
+        Pending::concat(self.storage.rigid.iter().map(|rigid| rigid.read_bodies(&self.gpu)))
+    }
+
+    fn read_manifolds(&self) -> Pending<Vec<Manifold>> {
+        Pending::concat(self.storage.rigid.iter().map(|rigid| rigid.read_manifolds(&self.gpu)))
+    }
+
+    fn write_rigid(&mut self, state: &RigidState) -> Result<()> {
+        self.storage.rigid.iter().try_for_each(|rigid| rigid.write(&self.gpu, state))
     }
 
     fn write_control(&mut self, control: &StepControl) {
@@ -338,13 +361,15 @@ impl Backend for GpuBackend {
             let carried_by = step_state.staggered_by(body.family()).unwrap_or(Integrator::SemiImplicit);
             stored.carried_by.set(&self.gpu, carried_by as u32);
         }
+        let rigid = self.read_rigid_bodies();
         let around = &mut self.storage.around;
-        self.meter.request(&self.gpu, *step_state, |step_state| around.set_world(&self.gpu, &self.model, step_state));
+        self.meter
+            .request(&self.gpu, *step_state, rigid, |step_state| around.set_world(&self.gpu, &self.model, step_state));
         self.gpu.check()
     }
 
     fn take_measurements(&mut self, wait: bool) -> Result<Vec<Measurement>> {
-        self.meter.take(&self.gpu, wait)
+        self.meter.take(&self.gpu, &self.model, wait)
     }
 
     fn on_device(&self) -> Option<&GpuBackend> {

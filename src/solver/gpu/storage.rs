@@ -16,6 +16,7 @@ use crate::physics::dust_contact::gpu::DustStorage;
 use crate::physics::fabric_contact::gpu::FabricStorage;
 use crate::physics::follow::gpu::Follower;
 use crate::physics::particles::gpu::{Births, Nozzle};
+use crate::physics::rigid::gpu::RigidStorage;
 use crate::physics::{Particle, attachment, collider, pin_target, wind_zone};
 use crate::solver::plan::{Pass, pieces};
 use crate::text::{bytes, grouped};
@@ -29,6 +30,7 @@ pub struct Storage {
     pub contact: Option<ContactStorage>,
     pub fabric: Option<FabricStorage>,
     pub dust: Option<DustStorage>,
+    pub rigid: Option<RigidStorage>,
     /// The attachments, the pins' targets and the wind zones.
     pub control: Buffers,
 }
@@ -88,7 +90,8 @@ impl Storage {
         let contact = model.contacts.as_ref().map(|contacts| ContactStorage::new(gpu, contacts)).transpose()?;
         let fabric = model.fabric_contact.as_ref().map(|fabric| FabricStorage::new(gpu, model, fabric, chunk));
         let dust = model.dust_contact.as_ref().map(|dust| DustStorage::new(gpu, model, dust, chunk)).transpose()?;
-        Ok(Self { around, bodies, coupled, contact, fabric: fabric.transpose()?, dust, control })
+        let rigid = (!model.rigid.is_empty()).then(|| RigidStorage::new(gpu, model, &around.starts)).transpose()?;
+        Ok(Self { around, bodies, coupled, contact, fabric: fabric.transpose()?, dust, rigid, control })
     }
 
     /// Cuts passes into the runs that share their dispatches. Only those of [islands](super::islands) are longer than one.

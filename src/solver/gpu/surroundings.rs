@@ -23,6 +23,8 @@ pub struct Surroundings {
     world: Uniform<layouts::World>,
     scenery: Buffer,
     hierarchies: Table,
+    /// The entry at which each mesh's hierarchy starts.
+    pub starts: Vec<u32>,
     skins: Skins,
     step_table: Table,
     /// The step that the timetable is for.
@@ -38,7 +40,7 @@ pub fn constants(model: &Model, settings: Option<&Settings>) -> Constants {
         ("ONLY_FLOORS", model.surfaces.iter().all(|surface| surface.is_floor).into()),
         ("HAS_FRICTION", model.surfaces.iter().any(|surface| surface.friction.is_some()).into()),
         ("SURFACES_MOVE", model.has_moving_colliders().into()),
-        ("HAS_MESHES", (!model.meshes.is_empty()).into()),
+        ("HAS_MESHES", model.has_meshes().into()),
         ("MESHES_DEFORM", model.has_deforming_colliders().into()),
         ("HAS_OBSTACLES", model.has_obstacles().into()),
         ("ATTRACTORS", model.attractors.len() as u32),
@@ -70,6 +72,7 @@ impl Surroundings {
             world: Uniform::new(gpu),
             scenery,
             hierarchies,
+            starts,
             skins,
             step_table: Table::new(gpu, "poses", 0)?,
             timed: None,

@@ -38,6 +38,7 @@ impl Pass {
             Self::BeginDustContact => dust_sizes(model).iter().sum(),
             Self::RefitForDust => 2 * dust_sizes(model)[0],
             Self::DustContact { slots, .. } => slots.len() as u64 * SPECK_WORK,
+            Self::Rigid { pass, .. } => pass.work(model),
             Self::MoveAttachedPins { .. } => coupled.attached_pins.len() as u64,
             Self::MovePins { count, .. } => (*count).into(),
             Self::Attach { attachments, .. } => attachments.len() as u64,
@@ -96,6 +97,7 @@ impl Pass {
             Self::CollideFaces { .. } => coupled * 3 * VECTOR + model.faces.all.len() as u64 * VECTOR,
             Self::BeginDustContact | Self::RefitForDust => self.work(model) * 2 * VECTOR,
             Self::DustContact { slots, .. } => slots.len() as u64 * 2 * VECTOR,
+            Self::Rigid { pass, .. } => pass.bytes(model),
             Self::Stage { .. } | Self::Commit { .. } => coupled * 7 * VECTOR,
         }
     }

@@ -9,6 +9,7 @@ use std::ops::Range;
 use self::cost::{PAIRS_A_WORK, SPECK_WORK, particle_work, substep_turns};
 pub use self::cost::{commit_turns, fitting};
 pub use self::pass::{Pass, Start, Substep, pass_label};
+use crate::physics::rigid::RigidPass;
 use crate::world::{Body, Family, Model, StepControl, StepState};
 
 /// The most work in one GPU submission, counted in particles or constraints visited once. This much takes a slow GPU a
@@ -138,13 +139,39 @@ impl Planner<'_> {
             }
             self.passes.push(Pass::BeginFabricContact);
         }
-        for substep in (0..step_state.substeps).filter(|_| model.coupled.body_slots > 0) {
+        for substep in (0..step_state.substeps).filter(|_| model.coupled.body_slots > 0 || !model.rigid.is_empty()) {
             let count = self.control.pin_targets.len() as u32;
             self.passes
                 .extend((count > 0).then_some(Pass::MovePins { count, substeps_left: step_state.substeps - substep }));
             let number = if model.varies_in_time() { substep } else { substep.min(1) };
-            self.coupled_substep(Substep { number, is_first_substep: is_first_substep && substep == 0 });
+            let substep = Substep { number, is_first_substep: is_first_substep && substep == 0 };
+            self.begin_rigid(substep);
+            if model.coupled.body_slots > 0 {
+                self.coupled_substep(substep);
+            } else {
+                self.end_rigid(substep);
+            }
         }
+    }
+
+    fn rigid(&mut self, pass: RigidPass, substep: Substep) {
+        self.passes.extend((!self.model.rigid.is_empty()).then_some(Pass::Rigid { pass, substep }));
+    }
+
+    fn begin_rigid(&mut self, substep: Substep) {
+        let is_pre_roll = self.step_state.is_pre_roll();
+        let [holds, zones] = [self.control.holds.len(), self.control.wind_zones.len()].map(|count| count as u32);
+        self.rigid(RigidPass::Begin { holds, zones, is_pre_roll }, substep);
+        self.rigid(RigidPass::WarmStart, substep);
+    }
+
+    fn end_rigid(&mut self, substep: Substep) {
+        let rigid = &self.model.rigid;
+        if !(rigid.joints.is_empty() && rigid.elements.is_empty()) {
+            self.rigid(RigidPass::Couple, substep);
+        }
+        let iterations = if self.step_state.is_pre_roll() { 0 } else { self.step_state.settings.iterations };
+        (1..=iterations).for_each(|nth| self.rigid(RigidPass::Solve { is_last: nth == iterations }, substep));
     }
 
     fn coupled_substep(&mut self, substep: Substep) {
@@ -196,6 +223,7 @@ impl Planner<'_> {
             self.passes.extend(contacts.has_pairs().then_some(Pass::Pairs { substep }));
             self.passes.extend(contacts.has_primitives().then_some(Pass::Primitives { substep }));
         }
+        self.end_rigid(substep);
         self.passes.extend((!self.model.faces.all.is_empty()).then_some(Pass::CollideFaces { substep }));
         self.passes.push(Pass::Commit { substep });
         self.passes.extend(

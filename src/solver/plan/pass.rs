@@ -2,6 +2,7 @@
 
 use std::ops::Range;
 
+use crate::physics::rigid::RigidPass;
 use crate::world::Model;
 
 /// One operation of a step, which every backend implements.
@@ -71,6 +72,8 @@ pub enum Pass {
     RefitForDust,
     /// Puts some of a body's dust back on the side of the cloth where it started the step.
     DustContact { body: usize, slots: Range<u32> },
+    /// One of the passes of the rigid bodies.
+    Rigid { pass: RigidPass, substep: Substep },
     /// Proposes a split for each tear candidate.
     ProposeSplits,
     /// Makes the proposed splits that need not wait for a neighbour's, and points constraints at the new vertices.
@@ -158,6 +161,7 @@ impl Pass {
             Self::Primitives { .. } => "facet contacts".into(),
             Self::BeginFabricContact | Self::FabricContact { .. } => "cloth and rope contacts".into(),
             Self::BeginDustContact | Self::RefitForDust | Self::DustContact { .. } => "dust against cloth".into(),
+            Self::Rigid { pass, .. } => pass.name().into(),
             Self::ProposeSplits => "strain".into(),
             Self::Split => "split".into(),
         }

@@ -18,6 +18,10 @@ use crate::physics::contact::reference::Neighbours;
 use crate::physics::dust_contact::reference::DustSolver;
 use crate::physics::fabric_contact::reference::FabricSolver;
 use crate::physics::force::kernel::Pull;
+use crate::physics::rigid::contact::manifold::Manifold;
+use crate::physics::rigid::kernel::Kinematics;
+use crate::physics::rigid::reference::RigidSolver;
+use crate::physics::rigid::state::RigidState;
 use crate::physics::tear::reference::Torn;
 use crate::physics::tear::{TearRanges, Tears};
 use crate::world::{Body, Home, Model, StepControl, StepState};
@@ -33,6 +37,7 @@ pub struct Reference<S> {
     near: Neighbours<S>,
     fabric_solver: FabricSolver<S>,
     dust_solver: DustSolver<S>,
+    rigid_solver: RigidSolver<S>,
     control: StepControl,
     measurements: Vec<Measurement>,
 }
@@ -51,6 +56,7 @@ impl<S: Scalar> Reference<S> {
             near: Neighbours::new(),
             fabric_solver: FabricSolver::new(model.fabric_contact.as_ref()),
             dust_solver: DustSolver::new(model.bodies.len()),
+            rigid_solver: RigidSolver::new(&model),
             control: StepControl::default(),
             torn: Torn::new(&model, model.coupled.tearing.whole()),
             measurements: Vec::new(),
@@ -61,6 +67,7 @@ impl<S: Scalar> Reference<S> {
     /// Takes over another backend's scratch, in the middle of the step that starts at `step_state`.
     pub fn write_scratch(&mut self, step_state: &StepState, scratch: &Scratch) -> Result<()> {
         self.scratch = scratch.cast();
+        self.rigid_solver.take_over(&self.model, &self.scratch.rigid);
         let step = Step::new(&self.model, self.torn.coupled(&self.model), step_state, &self.control.driven)?;
         self.fabric_solver.take_over(&step, &scratch.handovers);
         self.dust_solver.take_over(&step, &self.coupled);
@@ -126,7 +133,19 @@ impl<S: Scalar> Reference<S> {
                 Pass::ScaleMasses => step.scale_masses(scratch, near),
                 Pass::RestoreMasses => step.restore_masses(scratch, near),
                 Pass::Search { always } => step.search(coupled, scratch, near, always),
-                Pass::Pressure { substep } => step.find_pressures(coupled, scratch, near, substep),
+                Pass::Pressure { substep } => {
+                    let pressures = scratch.pressures();
+                    let particles = &(&coupled[..], &mut *scratch);
+                    let from_rigid =
+                        self.rigid_solver.densities(&step, substep, particles, &|slot| pressures[slot as usize]);
+                    step.find_pressures(coupled, scratch, near, &from_rigid, substep)
+                }
+                Pass::Rigid { pass, substep } => {
+                    let pressures = scratch.pressures();
+                    let particles = &mut (&coupled[..], &mut *scratch);
+                    self.rigid_solver
+                        .run(&step, &self.control, (pass, substep), particles, &|slot| pressures[slot as usize])
+                }
                 Pass::Pairs { substep } => step.solve_pairs(coupled, scratch, near, substep),
                 Pass::Primitives { substep } => step.solve_primitives(coupled, scratch, near, substep),
                 Pass::Commit { substep } => step.commit_coupled(coupled, scratch, substep),
@@ -208,7 +227,11 @@ impl<S: Scalar> Backend for Reference<S> {
     }
 
     fn read_scratch(&self) -> Pending<Scratch> {
-        Pending::ready(Scratch { handovers: self.fabric_solver.handovers(), ..self.scratch.cast() })
+        Pending::ready(Scratch {
+            handovers: self.fabric_solver.handovers(),
+            rigid: self.rigid_solver.scratch(),
+            ..self.scratch.cast()
+        })
     }
 
     fn read_tears_in(&self, ranges: TearRanges) -> Pending<Tears> {
@@ -231,6 +254,19 @@ impl<S: Scalar> Backend for Reference<S> {
         Ok(())
     }
 
+    fn read_rigid_bodies(&self) -> Pending<Vec<Kinematics>> {
+        Pending::ready(self.rigid_solver.bodies())
+    }
+
+    fn read_manifolds(&self) -> Pending<Vec<Manifold>> {
+        Pending::ready(self.rigid_solver.manifolds())
+    }
+
+    fn write_rigid(&mut self, state: &RigidState) -> Result<()> {
+        self.rigid_solver.write(&self.model, state);
+        Ok(())
+    }
+
     fn write_control(&mut self, control: &StepControl) {
         self.control.clone_from(control);
     }
@@ -247,7 +283,7 @@ impl<S: Scalar> Backend for Reference<S> {
     fn request_measurement(&mut self, step_state: &StepState) -> Result<()> {
         let bodies =
             (0..self.model.bodies.len()).map(|body| self.summarise(body, step_state)).collect::<Result<_>>()?;
-        self.measurements.push(Measurement { step_state: *step_state, bodies });
+        self.measurements.push(Measurement::new(&self.model, *step_state, bodies, &self.rigid_solver.bodies()));
         Ok(())
     }
 

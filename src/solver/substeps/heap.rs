@@ -7,6 +7,7 @@ use super::{Cause, Limit};
 use crate::math::{Bounds, Vec3};
 use crate::physics::collider::Collider;
 use crate::physics::liquid;
+use crate::physics::rigid::RigidBodies;
 use crate::world::{Body, Placement, StepState, Substance};
 
 /// The largest g H h² / r² for grains of radius r in a heap H deep. Their mean overlap is then about 1% of a diameter.
@@ -16,6 +17,9 @@ const MOST_SQUEEZE: f64 = 0.02;
 #[derive(Debug, Default)]
 pub struct Heaps {
     bodies: Vec<Heap>,
+    /// The mass of the rigid bodies that may lie on things, and the greatest mass of one for each m² that it lies on.
+    rigid: Loose,
+    rigid_pressing: f64,
 }
 
 #[derive(Debug)]
@@ -31,7 +35,7 @@ struct Heap {
 }
 
 impl Heaps {
-    pub fn new(bodies: &[Body], colliders: &[Collider], gravity: DVec3) -> Self {
+    pub fn new(bodies: &[Body], rigid: &RigidBodies, colliders: &[Collider], gravity: DVec3) -> Self {
         let down = gravity.normalize_or(DVec3::Y);
         let is_heaped = |body: &Body| body.substance == Substance::Grain || body.is_liquid();
         let each = bodies.iter().enumerate().filter(|(_, body)| is_heaped(body)).map(|(number, body)| {
@@ -50,7 +54,13 @@ impl Heaps {
             let heaviest = masses.fold(0.0, f64::max);
             Heap { body: number, depth, floor: containers.fold(f64::INFINITY, f64::min), mean_mass, heaviest }
         });
-        Self { bodies: each.filter(|heap| heap.heaviest > 0.0).collect() }
+        let colliding = rigid.bodies.iter().filter(|body| body.collides);
+        let masses = colliding.clone().map(|body| body.mass);
+        Self {
+            bodies: each.filter(|heap| heap.heaviest > 0.0).collect(),
+            rigid: Loose { all: masses.clone().sum(), heaviest: masses.fold(0.0, f64::max) },
+            rigid_pressing: colliding.map(|body| 6.0 * body.mass / body.shape.properties.area).fold(0.0, f64::max),
+        }
     }
 
     /// Each heap with its body and its number of particles: all that it will ever have, or all that have been poured.
@@ -74,8 +84,8 @@ impl Heaps {
         let colliding =
             self.counted(bodies, step_state).filter(|&(_, body, count)| body.contact.collides && count > 0.0);
         Loose {
-            all: colliding.clone().map(|(heap, _, count)| count * heap.mean_mass).sum(),
-            heaviest: colliding.map(|(heap, ..)| heap.heaviest).fold(0.0, f64::max),
+            all: colliding.clone().map(|(heap, _, count)| count * heap.mean_mass).sum::<f64>() + self.rigid.all,
+            heaviest: colliding.map(|(heap, ..)| heap.heaviest).fold(self.rigid.heaviest, f64::max),
         }
     }
 
@@ -85,8 +95,9 @@ impl Heaps {
         let heaps = self.counted(bodies, step_state).filter(|&(.., count)| count > 0.0);
         // The greatest pressure of one particle's weight on the square that it covers, over gravity.
         let pressing = heaps.clone().filter(|(_, body, _)| body.contact.collides);
-        let pressing =
-            pressing.map(|(heap, body, _)| heap.heaviest / (2.0 * body.contact.radius).powi(2)).fold(0.0, f64::max);
+        let pressing = pressing
+            .map(|(heap, body, _)| heap.heaviest / (2.0 * body.contact.radius).powi(2))
+            .fold(self.rigid_pressing, f64::max);
         let mut limits = Vec::new();
         for (heap, body, count) in heaps {
             let radius = body.contact.radius;

@@ -6,6 +6,7 @@
 use std::collections::BTreeMap;
 
 use super::{Cause, Limit};
+use crate::physics::rigid::RigidBodies;
 use crate::world::{Body, CoupledBuilder, Family};
 
 const GIVE: f64 = 0.75;
@@ -13,6 +14,8 @@ const GIVE: f64 = 0.75;
 const ROPE_STRAIN: f64 = 0.004;
 const SHEET_STRAIN: f64 = 0.0022;
 const POINT_STRAIN: f64 = 0.05;
+/// The gap that is allowed in a joint, as a share of its rigid body's radius.
+const JOINT_STRAIN: f64 = 0.005;
 /// Where cloth can tear, the strain at a point is kept to this share of `tear_strain`, but not under the least.
 const SHARE_OF_TEAR_STRAIN: f64 = 0.05;
 const LEAST_POINT_STRAIN: f64 = 0.002;
@@ -38,8 +41,8 @@ pub struct Sheet {
     pub density_contrast: f64,
 }
 
-/// The grains and liquid that may come to lie on cloth or rope, in kilograms.
-#[derive(Clone, Copy)]
+/// The grains, liquid and rigid bodies that may come to lie on cloth or rope, in kilograms.
+#[derive(Clone, Copy, Debug, Default)]
 pub struct Loose {
     pub all: f64,
     pub heaviest: f64,
@@ -100,9 +103,19 @@ fn moving_mass(body: &Body) -> f64 {
     body.weights.iter().filter(|weight| !weight.is_pinned()).map(|weight| weight.mass).sum()
 }
 
-/// `owners` has the body of each of the builder's particles but the anchors.
-pub fn find(bodies: &[Body], sheets: &[Sheet], owners: &[usize], coupled: &CoupledBuilder) -> Vec<Load> {
-    let (group_of, groups) = groups(bodies, owners, coupled);
+/// `owners` has the body of each of the builder's particles but the anchors. `hung` has the particles that rigid bodies
+/// hang from, with the mass on each.
+pub fn find(
+    bodies: &[Body],
+    sheets: &[Sheet],
+    owners: &[usize],
+    hung: &[(u32, f64)],
+    coupled: &CoupledBuilder,
+) -> Vec<Load> {
+    let (group_of, mut groups) = groups(bodies, owners, coupled);
+    for &(particle, mass) in hung {
+        groups.entry(group_of[particle as usize]).or_default().mass += mass;
+    }
     let of_fabric = |number: usize, is_tethered: bool, give: f64, short_enough: f64| {
         let body = &bodies[number];
         let group = &groups[&group_of[body.coupled_slots().start as usize]];
@@ -118,6 +131,7 @@ pub fn find(bodies: &[Body], sheets: &[Sheet], owners: &[usize], coupled: &Coupl
         .connections
         .iter()
         .flat_map(|each| each.ends)
+        .chain(hung.iter().map(|&(particle, _)| particle))
         .filter_map(|end| owners.get(end as usize))
         .for_each(|&body| ends[body] += 1.0);
 
@@ -147,6 +161,20 @@ pub fn find(bodies: &[Body], sheets: &[Sheet], owners: &[usize], coupled: &Coupl
         });
     }
     loads
+}
+
+/// The load on the joints of each rigid body that has any. The first rigid body has the number `first`.
+pub fn of_joints(rigid: &RigidBodies, first: usize) -> impl Iterator<Item = Load> {
+    let each = (first..).zip(&rigid.bodies).zip(rigid.joined_masses());
+    each.filter(|&((_, body), mass)| mass > body.mass).map(|((number, body), mass)| Load {
+        body: number,
+        give: 1.0 / (body.mass * body.shape.radius * JOINT_STRAIN),
+        mass,
+        pull: 0.0,
+        loose_share: 0.0,
+        own_mass: 0.0,
+        short_enough: 0.0,
+    })
 }
 
 /// [`Load::give`] for a cloth at which `ends` links and springs end, as if it were a square grid.

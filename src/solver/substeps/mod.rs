@@ -6,14 +6,17 @@
 
 mod heap;
 mod load;
+mod stack;
 
 use glam::DVec3;
 
 use self::heap::Heaps;
 use self::load::{Load, Sheet};
+use self::stack::Stack;
 use crate::error::{Diagnostic, Error, Result};
 use crate::physics::cloth::Frequencies;
 use crate::physics::collider::Collider;
+use crate::physics::rigid::RigidBodies;
 use crate::scene::description::MOST_SUBSTEPS;
 use crate::scene::{Cloth, ClothModel, Substeps};
 use crate::text::{grouped, three_figures};
@@ -40,6 +43,7 @@ pub enum Cause {
     Load,
     Springs,
     Depth,
+    Stack,
     Viscosity,
     Cohesion,
 }
@@ -53,6 +57,7 @@ impl Cause {
             Self::Load => "the load that it carries",
             Self::Springs => "its springs",
             Self::Depth => "its depth",
+            Self::Stack => "the bodies that are stacked on it",
             Self::Viscosity => "its viscosity",
             Self::Cohesion => "its cohesion",
         }
@@ -65,6 +70,7 @@ impl Cause {
             Self::Load => "fewer and heavier particles in it, or a lighter load",
             Self::Springs => "softer springs, less damping or heavier particles",
             Self::Depth => "a larger `radius`, or fewer particles",
+            Self::Stack => "a lower stack",
             Self::Viscosity => "a lower `viscosity` or a larger `radius`",
             Self::Cohesion => "a lower `cohesion` or a larger `radius`",
         }
@@ -93,6 +99,7 @@ pub struct Limits {
     sheets: Vec<Sheet>,
     loads: Vec<Load>,
     heaps: Heaps,
+    stack: Option<Stack>,
 }
 
 impl Limits {
@@ -125,7 +132,13 @@ impl Limits {
     }
 
     /// Takes the limits of the cloths from the builder, and adds the rest. Call it once every link and seam is there.
-    pub fn complete(bodies: &[Body], colliders: &[Collider], gravity: DVec3, coupled: &mut CoupledBuilder) -> Self {
+    pub fn complete(
+        bodies: &[Body],
+        rigid: &RigidBodies,
+        colliders: &[Collider],
+        gravity: DVec3,
+        coupled: &mut CoupledBuilder,
+    ) -> Self {
         let mut limits = std::mem::take(&mut coupled.substep_limits);
         let owners = Vec::from_iter(
             bodies
@@ -135,8 +148,16 @@ impl Limits {
                 .flat_map(|(number, body)| (0..body.slots).map(move |_| number)),
         );
         limits.fixed.extend(of_springs(&owners, coupled));
-        limits.loads = load::find(bodies, &limits.sheets, &owners, coupled);
-        limits.heaps = Heaps::new(bodies, colliders, gravity);
+        let rates = (bodies.len()..).zip(rigid.spring_rates(coupled)).filter(|&(_, rate)| rate > 0.0);
+        limits.fixed.extend(rates.map(|(body, rate)| Limit {
+            body,
+            cause: Cause::Springs,
+            longest: MOST_FOR_SPRINGS / rate,
+        }));
+        limits.loads = load::find(bodies, &limits.sheets, &owners, &rigid.hung_masses(), coupled);
+        limits.loads.extend(load::of_joints(rigid, bodies.len()));
+        limits.heaps = Heaps::new(bodies, rigid, colliders, gravity);
+        limits.stack = Stack::find(&rigid.bodies, bodies.len(), gravity);
         limits
     }
 }
@@ -173,7 +194,7 @@ impl Model {
         }
         let needs = format!(
             "`{}` needs {} substeps for {}",
-            self.bodies[limit.body].name,
+            self.name_of(limit.body),
             three_figures(needed),
             limit.cause.words()
         );
@@ -189,11 +210,11 @@ impl Model {
                 Cause::Bending | Cause::Stretching => (SOFTER_PAST, "softer"),
                 Cause::Viscosity => (1.0, "thinner"),
                 Cause::Cohesion => (1.0, "less cohesive"),
-                Cause::Load | Cause::Springs | Cause::Depth => return None,
+                Cause::Load | Cause::Springs | Cause::Depth | Cause::Stack => return None,
             };
             (step_state.h() > longest * slack).then(|| {
                 let needed = three_figures((step_state.settings.dt / longest).ceil());
-                let needs = format!("`{}` needs {needed} substeps for {}", self.bodies[body].name, cause.words());
+                let needs = format!("`{}` needs {needed} substeps for {}", self.name_of(body), cause.words());
                 let fix = "raise `time.substeps`, or leave it out";
                 Diagnostic::new(
                     &self.table_of(body),
@@ -205,15 +226,19 @@ impl Model {
     }
 
     fn limits(&self, step_state: &StepState) -> impl Iterator<Item = Limit> {
-        let Limits { fixed, loads, heaps, .. } = &self.substep_limits;
+        let Limits { fixed, loads, heaps, stack, .. } = &self.substep_limits;
         let gravity = step_state.settings.gravity.length();
         let loose = heaps.loose(&self.bodies, step_state);
         let of_loads = loads.iter().map(move |load| load.limit(gravity, loose));
-        fixed.iter().copied().chain(of_loads).chain(heaps.limits(&self.bodies, step_state))
+        let of_stack = stack.map(|stack| stack.limit(gravity));
+        fixed.iter().copied().chain(of_loads).chain(of_stack).chain(heaps.limits(&self.bodies, step_state))
     }
 
     /// The dotted path of a body's table, such as `cloth.0`. It is empty for a reserve, which has none.
     fn table_of(&self, body: usize) -> String {
+        if let Some(number) = body.checked_sub(self.bodies.len()) {
+            return format!("rigid.{number}");
+        }
         let list = |body: &Body| match (&body.substance, &body.initial.placement) {
             (_, Placement::Reserve(..)) => None,
             (Substance::Cloth { .. }, _) => Some("cloth"),

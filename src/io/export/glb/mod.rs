@@ -26,6 +26,7 @@ pub struct Animation {
     document: Document,
     closed: ClosedStitches,
     objects: Vec<Object>,
+    rigid: Vec<RigidObject>,
     /// The time of each frame, in seconds.
     times: Vec<f64>,
 }
@@ -47,13 +48,21 @@ struct Object {
     shown: Vec<usize>,
 }
 
+/// A mesh that keeps its shape, with its translation and its rotation in each frame.
+struct RigidObject {
+    object: Object,
+    translations: Vec<[f32; 3]>,
+    rotations: Vec<[f32; 4]>,
+}
+
 /// The positions and the normals of an object's vertices.
 type Pose = [Vec<Vec3>; 2];
 
 pub fn require_content(model: &Model) -> Result<()> {
     let has_mesh = model.bodies.iter().any(|body| !body.mesh().triangles.is_empty())
+        || !model.rigid.is_empty()
         || model.colliders.iter().any(|collider| collider.mesh.is_some());
-    let why = "a .glb holds cloth and mesh colliders, and this scene has none; write a .usda or a .ply";
+    let why = "a .glb holds cloth, rigid bodies and mesh colliders, and this scene has none; write a .usda or a .ply";
     has_mesh.then_some(()).ok_or(Error::Output(why.into()))
 }
 
@@ -80,9 +89,15 @@ impl Animation {
             for (surface, world_from_local, can_part) in &surfaces {
                 self.objects.push(Object::new(surface, *world_from_local, *can_part, &mut self.document)?);
             }
+            for body in &model.rigid.bodies {
+                let object =
+                    Object::new(&Surface::of_rigid(body, false), DAffine3::IDENTITY, false, &mut self.document)?;
+                self.rigid.push(RigidObject { object, translations: Vec::new(), rotations: Vec::new() });
+            }
         }
         let pairs = self.objects.iter().zip(&surfaces);
         if self.objects.len() != surfaces.len()
+            || !self.rigid.iter().map(|each| each.object.name.as_str()).eq(view.simulation.rigid_bodies())
             || !pairs.into_iter().all(|(object, (surface, ..))| object.fits(surface))
         {
             let why = format!("the scene's meshes change at {:.2} s, which a .glb cannot show", view.time());
@@ -90,6 +105,10 @@ impl Animation {
         }
         for (object, (surface, world_from_local, _)) in self.objects.iter_mut().zip(&surfaces) {
             object.add(pose(surface, *world_from_local, &object.corners), &mut self.document)?;
+        }
+        for (object, (body, now)) in self.rigid.iter_mut().zip(view.rigid_bodies()?) {
+            object.translations.push(body.world_from_own(&now).translation.as_vec3().into());
+            object.rotations.push(body.orientation(&now).normalize().as_quat().into());
         }
         self.times.push(view.time());
         Ok(())
@@ -103,7 +122,7 @@ impl Animation {
         self.document.finish(output)
     }
 
-    /// Adds the meshes, their nodes and the animation of their weights.
+    /// Adds the meshes, their nodes and the animation of their weights and transforms.
     fn complete(&mut self) -> Result<()> {
         let document = &mut self.document;
         let times = Vec::from_iter(self.times.iter().map(|time| [(time - self.times[0]) as f32]));
@@ -121,6 +140,20 @@ impl Animation {
             }
             let mesh = document.push("meshes", json!({ "name": name, "primitives": primitives }));
             nodes.push(document.push("nodes", json!({ "name": name, "mesh": mesh })));
+        }
+        let input = (!self.rigid.is_empty() && times.len() > 1).then(|| document.floats(&times, None)).transpose()?;
+        for RigidObject { object: Object { name, primitives, .. }, translations, rotations } in self.rigid.drain(..) {
+            if let Some(input) = input {
+                let outputs = [document.floats(&translations, None)?, document.floats(&rotations, None)?];
+                for (path, output) in ["translation", "rotation"].into_iter().zip(outputs) {
+                    channels
+                        .push(json!({ "sampler": samplers.len(), "target": { "node": nodes.len(), "path": path } }));
+                    samplers.push(json!({ "input": input, "output": output }));
+                }
+            }
+            let mesh = document.push("meshes", json!({ "name": name, "primitives": primitives }));
+            let node = json!({ "name": name, "mesh": mesh, "translation": translations[0], "rotation": rotations[0] });
+            nodes.push(document.push("nodes", node));
         }
         document.push("scenes", json!({ "nodes": nodes }));
         if !channels.is_empty() {

@@ -1,4 +1,4 @@
-//! Cloth and mesh colliders as the mesh formats write them: with their files' polygons, normals and materials, and with
+//! Cloth, rigid bodies and mesh colliders as the mesh formats write them: with their files' polygons, normals and materials, and with
 //! closed seams welded.
 
 mod polygons;
@@ -6,19 +6,20 @@ mod welds;
 
 use std::ops::Range;
 
-use glam::{DVec3, Vec3};
+use glam::{DAffine3, DVec3, Vec3};
 
 use self::polygons::Triangulated;
 pub use self::welds::ClosedStitches;
 use super::View;
 use crate::error::Result;
-use crate::geometry::{MaterialSlot, Uv, linear_from_srgb};
+use crate::geometry::{MaterialSlot, Mesh, Uv, linear_from_srgb};
 use crate::physics::collider::Collider;
+use crate::physics::rigid::RigidBody;
 use crate::scene::Color;
 
 pub const GREY: Color = Color::hex(0x9aa0ad);
 
-/// One object of an export, at one instant: a cloth, several that are sewn together, or a mesh collider.
+/// One object of an export, at one instant: a cloth, several that are sewn together, a rigid body or a mesh collider.
 #[derive(Default)]
 pub struct Surface {
     pub name: String,
@@ -89,18 +90,31 @@ impl Surface {
     pub fn of_collider(collider: &Collider, time: f64, keeps_polygons: bool) -> Option<Self> {
         let mesh = collider.mesh.as_deref()?;
         let deformed = collider.points_at(time);
-        let vertices = deformed
-            .as_ref()
-            .unwrap_or(&mesh.points)
-            .iter()
-            .map(|&position| Vertex { position, ..Vertex::default() })
-            .collect();
+        let points = deformed.as_ref().unwrap_or(&mesh.points);
+        Some(Self::of_solid(&collider.name, collider.color.unwrap_or(GREY), mesh, points, keeps_polygons))
+    }
+
+    /// A rigid body of any shape, in its own frame.
+    pub fn of_rigid(body: &RigidBody, keeps_polygons: bool) -> Self {
+        let mesh = body.shape.surface();
+        Self::of_solid(&body.name, body.color, &mesh, &mesh.points, keeps_polygons)
+    }
+
+    fn of_solid(name: &str, color: Color, mesh: &Mesh, points: &[DVec3], keeps_polygons: bool) -> Self {
+        let vertices = points.iter().map(|&position| Vertex { position, ..Vertex::default() }).collect();
         let triangles = &mesh.triangles;
         let triangulated = Triangulated { triangles, whole: triangles, uvs: &mesh.uvs, file: mesh.file.as_deref() };
-        let mut surface =
-            Self::new(&collider.name, collider.color.unwrap_or(GREY), vertices, &triangulated, keeps_polygons);
+        let mut surface = Self::new(name, color, vertices, &triangulated, keeps_polygons);
         surface.smooth();
-        Some(surface)
+        surface
+    }
+
+    pub fn placed(mut self, world_from_own: DAffine3) -> Self {
+        self.vertices.iter_mut().for_each(|vertex| vertex.position = world_from_own.transform_point3(vertex.position));
+        for corner in &mut self.corners {
+            corner.normal = world_from_own.transform_vector3(corner.normal.as_dvec3()).as_vec3();
+        }
+        self
     }
 
     fn new(name: &str, color: Color, vertices: Vec<Vertex>, mesh: &Triangulated, keeps_polygons: bool) -> Self {

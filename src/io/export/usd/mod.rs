@@ -11,8 +11,8 @@ use super::materials::{Companions, Materials};
 use super::surface::{ClosedStitches, GREY, Surface};
 use super::{Output, View};
 use crate::error::Result;
-use crate::physics::collider::Collider;
-use crate::physics::collider::kernel::Form;
+use crate::physics::collider::kernel::{Form, Surface as Shape};
+use crate::scene::Color;
 use crate::world::Body;
 
 /// How far from its centre a plane is drawn, in metres.
@@ -67,18 +67,15 @@ impl Stage {
             let velocities = surface.vertices.iter().map(|vertex| triple(vertex.velocity));
             prim.sample("vector3f[] velocities", code, list(velocities))?;
         }
+        for (body, now) in view.rigid_bodies()? {
+            let surface = body.shape.mesh.as_ref().map(|_| Surface::of_rigid(body, true));
+            let shape = body.solid(&now).surface;
+            self.add_solid(code, (&body.name, body.color), &shape, surface, body.world_from_own(&now))?;
+        }
         for (number, collider) in model.colliders.iter().enumerate() {
-            let lines = vec![painted(collider.color.unwrap_or(GREY).0), TRANSFORMED.into()];
             let surface = Surface::of_collider(collider, view.time(), true);
-            let (prim, size) = match &surface {
-                Some(surface) => (mesh::prim(surface, lines, &mut self.materials), DVec3::ONE),
-                None => of_shape(collider, lines),
-            };
-            let prim = self.prim(prim);
-            surface.map_or(Ok(()), |surface| mesh::sample(prim, code, &surface))?;
-            let matrix = DMat4::from(view.world_from_collider(number) * DAffine3::from_scale(size));
-            let rows = matrix.to_cols_array_2d().map(|[x, y, z, w]| format!("({x}, {y}, {z}, {w})"));
-            prim.sample("matrix4d xformOp:transform", code, format!("({})", rows.join(", ")))?;
+            let looks = (collider.name.as_str(), collider.color.unwrap_or(GREY));
+            self.add_solid(code, looks, &collider.surface, surface, view.world_from_collider(number))?;
         }
         for prim in &mut self.prims {
             let is_there = std::mem::take(&mut prim.is_there);
@@ -89,6 +86,27 @@ impl Stage {
         }
         self.codes.push(code);
         Ok(())
+    }
+
+    /// Samples a rigid body or a collider, which has a transform. `surface` is its mesh, if it is one.
+    fn add_solid(
+        &mut self,
+        code: f64,
+        (name, color): (&str, Color),
+        shape: &Shape<f64>,
+        surface: Option<Surface>,
+        world_from_own: DAffine3,
+    ) -> Result<()> {
+        let lines = vec![painted(color.0), TRANSFORMED.into()];
+        let (prim, size) = match &surface {
+            Some(surface) => (mesh::prim(surface, lines, &mut self.materials), DVec3::ONE),
+            None => of_shape(name, shape, lines),
+        };
+        let prim = self.prim(prim);
+        surface.map_or(Ok(()), |surface| mesh::sample(prim, code, &surface))?;
+        let matrix = DMat4::from(world_from_own * DAffine3::from_scale(size));
+        let rows = matrix.to_cols_array_2d().map(|[x, y, z, w]| format!("({x}, {y}, {z}, {w})"));
+        prim.sample("matrix4d xformOp:transform", code, format!("({})", rows.join(", ")))
     }
 
     /// Finds the prim with the same static data as `new`, or else adds `new`. An edit to the scene can so add a prim.
@@ -134,12 +152,12 @@ fn of_body(body: &Body) -> Prim {
     Prim::new("BasisCurves", &body.name, lines)
 }
 
-/// The prim for a collider that is not a mesh, and the scale that its transform must include. `lines` has some of its attributes.
-fn of_shape(collider: &Collider, mut lines: Vec<String>) -> (Prim, DVec3) {
-    let half = collider.surface.half_size.wide();
-    let radius = collider.surface.rounding;
+/// The prim for a shape that is not a mesh, and the scale that its transform must include. `lines` has some of its attributes.
+fn of_shape(name: &str, shape: &Shape<f64>, mut lines: Vec<String>) -> (Prim, DVec3) {
+    let half = shape.half_size.wide();
+    let radius = shape.rounding;
     let round = format!("double radius = {radius}");
-    let (kind, own) = match collider.surface.form {
+    let (kind, own) = match shape.form {
         Form::Plane => {
             let corners = [(-1.0, -1.0), (-1.0, 1.0), (1.0, 1.0), (1.0, -1.0)];
             let points = list(corners.map(|(x, z)| triple(DVec3::new(x, 0.0, z) * PLANE_REACH)));
@@ -152,5 +170,5 @@ fn of_shape(collider: &Collider, mut lines: Vec<String>) -> (Prim, DVec3) {
         _ => ("Capsule", vec![round, format!("double height = {}", 2.0 * half.y), "uniform token axis = \"Y\"".into()]),
     };
     lines.extend(own);
-    (Prim::new(kind, &collider.name, lines), if kind == "Cube" { half } else { DVec3::ONE })
+    (Prim::new(kind, name, lines), if kind == "Cube" { half } else { DVec3::ONE })
 }

@@ -104,6 +104,6 @@ fn a_garments_panels_keep_their_state_unless_it_is_cut_or_placed_anew() {
     let scene = Scene::from_toml("[[garment]]\nname = 'skirt'").unwrap();
     for (key, is_kept) in [("density", true), ("spacing", false), ("scale", false)] {
         let edited = scene.edited(&[Edit::Set(format!("garment.0.{key}"), Some(0.5.into()))]).unwrap();
-        assert_eq!(edited.description.starts_alike(&scene.description, "skirt.front"), is_kept, "{key}");
+        assert_eq!(edited.description.likeness_to(&scene.description)("skirt.front"), is_kept, "{key}");
     }
 }

@@ -6,7 +6,6 @@ use toml_edit::DocumentMut;
 
 use super::{Edit, document};
 use crate::io::scene::Scene;
-use crate::scene::body::BodyKeys;
 use crate::scene::keys::Key;
 use crate::scene::things::{LISTS, Thing};
 use crate::scene::{End, Side, Vector};
@@ -19,6 +18,8 @@ impl Scene {
             "cloth" => vec![one("position", file.cloth[nth].position)],
             "garment" => vec![one("position", file.garment[nth].position)],
             "collider" => vec![one("position", file.collider[nth].position)],
+            "rigid" => vec![one("position", file.rigid[nth].position)],
+            "joint" => Vec::from_iter(file.joint[nth].anchor.map(|point| one("anchor", point))),
             "rope" => vec![("points", file.rope[nth].points.clone(), true)],
             "force" => Vec::from_iter(file.force[nth].position.map(|point| one("position", point))),
             "spring" => Vec::from_iter(file.spring[nth].anchor.map(|point| one("anchor", point))),
@@ -33,17 +34,6 @@ impl Scene {
                 listed.chain(block).chain(scatter).chain(emitter).collect()
             }
             _ => Vec::new(),
-        }
-    }
-
-    /// The keys that every body has. `None` for a thing that is not a body.
-    pub(crate) fn body_keys(&self, Thing { kind, number }: Thing) -> Option<BodyKeys<'_>> {
-        match kind {
-            "cloth" => Some(self.description.cloth[number].shared()),
-            "garment" => Some(self.description.garment[number].shared()),
-            "particles" => Some(self.description.particles[number].shared()),
-            "rope" => Some(self.description.rope[number].shared()),
-            _ => None,
         }
     }
 
@@ -68,7 +58,7 @@ impl Scene {
         for (key, points, is_list) in self.places(thing) {
             set(key, if is_list { Value::Array(points.into_iter().map(moved).collect()) } else { moved(points[0]) });
         }
-        for (nth, pin_box) in self.body_keys(thing).iter().flat_map(|keys| keys.pin_boxes).enumerate() {
+        for (nth, pin_box) in self.description.body_keys(thing).iter().flat_map(|keys| keys.pin_boxes).enumerate() {
             set(&format!("pin_boxes.{nth}.min"), moved(pin_box.min));
             set(&format!("pin_boxes.{nth}.max"), moved(pin_box.max));
         }
@@ -79,33 +69,37 @@ impl Scene {
         edits
     }
 
-    /// Each key that refers to `thing`, with the spring, link or seam (if any) that must be removed along with `thing`,
+    /// Each key that refers to `thing`, with the spring, link, seam or joint (if any) that must be removed along with `thing`,
     /// and what follows the name in the key's value: for a garment, a dot and a panel.
     fn mentions(&self, thing: Thing) -> Vec<(String, Option<Thing>, &str)> {
         let file = &self.description;
         let name = file.name_of(thing);
         let things = file.things().map(|(each, _)| each);
+        let follows = |body: &Thing| file.body_keys(*body).is_some_and(|keys| keys.pins_follow == name.as_deref());
+        let followers =
+            file.things().map(|(each, _)| each).filter(follows).map(|body| (body.key("pins_follow"), None, ""));
         if thing.kind == "collider" {
-            let follows = |body: &Thing| self.body_keys(*body).is_some_and(|keys| keys.pins_follow == name.as_deref());
             let cloths = file.cloth.iter().enumerate().filter(|(_, keys)| keys.follows == name);
-            let of_cloths = cloths.map(|(number, _)| format!("cloth.{number}.follows"));
-            let keys = things.filter(follows).map(|body| body.key("pins_follow")).chain(of_cloths);
-            return keys.map(|key| (key, None, "")).collect();
+            return followers.chain(cloths.map(|(number, _)| (format!("cloth.{number}.follows"), None, ""))).collect();
         }
         // The keys that can name a body and, in the same order, the names that they hold.
-        let connections = things.filter(|each| LISTS[6..].contains(&each.kind));
-        let keys = connections.flat_map(|each| ["from.0", "to.0"].map(|key| (each.key(key), Some(each))));
+        let connections = things.filter(|each| LISTS[7..].contains(&each.kind));
+        let keys = connections.flat_map(|each| {
+            let keys = if each.kind == "joint" { ["from", "to"] } else { ["from.0", "to.0"] };
+            keys.map(|key| (each.key(key), Some(each)))
+        });
         let ties = file.spring.iter().map(|keys| keys.ends()).chain(file.link.iter().map(|keys| keys.ends()));
         let ends = ties.flat_map(|ends| [ends.from, ends.to]).map(|end| end.map(|End(body, _)| body));
         let sides = file.seam.iter().flat_map(|keys| [keys.from.as_ref(), keys.to.as_ref()]);
         let names = ends.chain(sides.map(|side| side.map(|Side(body, _)| body)));
+        let names = names.chain(file.joint.iter().flat_map(|keys| [keys.from.as_ref(), keys.to.as_ref()]));
         let followed = file.lab.follow.as_ref().map(|End(body, _)| body);
         let all = keys.zip(names).chain([(("lab.follow.0".into(), None), followed)]);
         let own = all.filter_map(|((key, connection), named)| {
             let named = named.filter(|named| file.body_named(named) == Some(thing))?;
             Some((key, connection, named.strip_prefix(name.as_deref()?)?))
         });
-        own.collect()
+        own.chain(followers.filter(|_| thing.kind == "rigid")).collect()
     }
 
     pub(crate) fn add(&self, kind: &'static str, mut keys: toml_edit::Table, document: &mut DocumentMut) {

@@ -1,4 +1,4 @@
-//! The edits that turn and scale a cloth, a garment or a collider about a pivot.
+//! The edits that turn and scale a cloth, a garment, a rigid body or a collider about a pivot.
 
 use std::f64::consts::{PI, TAU};
 
@@ -24,6 +24,7 @@ impl Scene {
         let (position, degrees) = match kind {
             "cloth" => (file.cloth[number].position, file.cloth[number].rotation),
             "garment" => (file.garment[number].position, file.garment[number].rotation),
+            "rigid" => (file.rigid[number].position, file.rigid[number].rotation),
             "collider" => (file.collider[number].position, file.collider[number].rotation),
             _ => return None,
         };
@@ -57,8 +58,8 @@ impl Scene {
         match kind {
             "cloth" => of_mesh(file.cloth[number].fit, file.cloth[number].scale),
             "garment" => of_mesh(None, file.garment[number].scale),
-            "collider" => {
-                let keys = &file.collider[number];
+            "rigid" | "collider" => {
+                let keys = if kind == "rigid" { &file.rigid[number].as_collider() } else { &file.collider[number] };
                 let Some(shape) = keys.shape else { return Vec::new() };
                 let (half_size, radius) = dimensions(shape, keys);
                 match shape {
@@ -90,7 +91,7 @@ impl Scene {
                 set(&format!("keyframes.{nth}.position"), point(scaled(position) + (DVec3::from(keyed) - position)));
             }
         }
-        for (nth, pin_box) in self.body_keys(thing).iter().flat_map(|keys| keys.pin_boxes).enumerate() {
+        for (nth, pin_box) in self.description.body_keys(thing).iter().flat_map(|keys| keys.pin_boxes).enumerate() {
             set(&format!("pin_boxes.{nth}.min"), point(scaled(pin_box.min.into())));
             set(&format!("pin_boxes.{nth}.max"), point(scaled(pin_box.max.into())));
         }

@@ -74,17 +74,18 @@ fn list(bodies: &[Body], coupled: &CoupledParticles, surfaces: &[Surface<f64>]) 
     }
     let mut is_attached = vec![false; coupled.members.len()];
     coupled.attached_pins.iter().for_each(|pin| is_attached[pin.slot as usize] = true);
-    let mut faces = Vec::new();
-    for body in bodies.iter().filter(|body| !body.is_free()) {
-        let links = body.links().map(|at| [at, at + 1, at + 1]);
-        for (nth, indices) in (0..).zip(body.mesh().triangles.iter().copied().chain(links)) {
-            let slots = indices.map(|index| body.coupled_slots().start + body.slot(index.into()));
-            faces.push(Face {
-                slots,
-                first_corner: if body.spares > 0 { body.mesh().first_corner + 3 * nth } else { CANNOT_TEAR },
-                attached: (0..3).map(|corner| u32::from(is_attached[slots[corner] as usize]) << corner).sum(),
-            });
-        }
-    }
-    faces
+    let attached =
+        |face: Face| (0..3).map(|corner| u32::from(is_attached[face.slots[corner] as usize]) << corner).sum();
+    let faces = bodies.iter().filter(|body| !body.is_free()).flat_map(faces_of);
+    faces.map(|face| Face { attached: attached(face), ..face }).collect()
+}
+
+/// A coupled body's triangles and uncut links, with no pin marked as attached.
+pub fn faces_of(body: &Body) -> impl Iterator<Item = Face> {
+    let links = body.links().map(|at| [at, at + 1, at + 1]);
+    (0..).zip(body.mesh().triangles.iter().copied().chain(links)).map(|(nth, indices)| Face {
+        slots: indices.map(|index| body.coupled_slots().start + body.slot(index.into())),
+        first_corner: if body.spares > 0 { body.mesh().first_corner + 3 * nth } else { CANNOT_TEAR },
+        attached: 0,
+    })
 }

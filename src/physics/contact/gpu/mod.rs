@@ -95,7 +95,7 @@ impl ContactStorage {
         })
     }
 
-    fn resources(&self) -> Resources<'_> {
+    pub fn resources(&self) -> Resources<'_> {
         let mut all = buffers([
             ("kinds", &self.kinds),
             ("points", &self.points),

@@ -15,6 +15,7 @@ macro_rules! with_kernels {
             "contact/grid",
             "liquid/kernel",
             "liquid/solid",
+            "contact/point",
             "contact/lists",
             "contact/walk",
             $($pass),*

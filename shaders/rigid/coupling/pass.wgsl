@@ -1,0 +1,206 @@
+// The passes over joints and touches. The twin of src/physics/rigid/reference/coupling.rs.
+
+override HAS_FACES: bool;
+
+@group(0) @binding(47) var<storage> elements: array<Element>;
+// In no order, since all that they add up is in fixed point.
+@group(0) @binding(48) var<storage, read_write> touch_list: array<Touch>;
+@group(0) @binding(49) var<storage> joints: array<Joint>;
+// The liquid's own buffers.
+@group(0) @binding(50) var<storage> pressures: array<Pressure>;
+@group(0) @binding(51) var<storage, read_write> from_balls: array<Density>;
+
+// Sets `placed`, and returns whether the element takes part in this step.
+fn place_element(number: u32) -> bool {
+    var element = elements[number];
+    if element.first_corner != CANNOT_TEAR {
+        element.slots = vec3(corners[element.first_corner], corners[element.first_corner + 1u], corners[element.first_corner + 2u]);
+    }
+    let at = element.slots;
+    let moves = mat3x3(progress[at.x].displacement, progress[at.y].displacement, progress[at.z].displacement);
+    placed = PlacedElement(element, mat3x3(heads[at.x].xyz, heads[at.y].xyz, heads[at.z].xyz), moves);
+    if element.kind >= GRAIN {
+        return points[at.x].bucket != ABSENT;
+    }
+    return element.kind != SPARE || progress[at.x].inverse_mass > 0.0;
+}
+
+// Adds the bodies to what balls add to the density of each particle of liquid.
+@compute @workgroup_size(PARTICLE_GROUP)
+fn weigh_bodies(@builtin(global_invocation_id) id: vec3u) {
+    if id.x >= job.elements || elements[id.x].kind < LIQUID {
+        return;
+    }
+    let takes_part = place_element(id.x);
+    let slot = placed.element.slots.x;
+    let radius = placed.element.radius;
+    // The bodies come in any order, so their terms are summed as whole numbers.
+    let scales = vec3(1.0, radius * radius, 1.0) * 0x1p20f;
+    var gradient = vec3(0);
+    var rest = vec3(0);
+    start_walk(element_bounds(), 0u);
+    for (var body = next_body(); body != NOBODY && takes_part; body = next_body()) {
+        let solid = load_solid(body);
+        let arm = arms_from(solid)[0];
+        let found = gap_at_arm(solid, arm, reach_to(solid));
+        if body != placed.element.tied_to && found.distance < reach_to(solid) {
+            let own = density_from(found, placed.displacements[0] - twist_at(solid.twist, arm) * world.h);
+            let squares = squared_gradient(own.gradient, rigids[body].area, solid.w.linear, radius, progress[slot].inverse_mass);
+            gradient += vec3i(round(own.gradient * (radius * scales.x)));
+            rest += vec3i(round(clamp(vec3(own.sum, squares, own.growth) * scales, vec3(-5e8), vec3(5e8))));
+        }
+    }
+    var density = Density();
+    if placed.element.kind == LIQUID_AMONG_BALLS {
+        density = from_balls[slot];
+    }
+    let sums = vec3f(rest) / scales;
+    from_balls[slot] = Density(density.gradient + vec3f(gradient) / (radius * scales.x), density.sum + sums.x, density.squares + sums.y, density.growth + sums.z);
+}
+
+@compute @workgroup_size(PARTICLE_GROUP)
+fn find_touches(@builtin(global_invocation_id) id: vec3u) {
+    if id.x >= job.elements || !place_element(id.x) {
+        return;
+    }
+    let is_face = HAS_FACES && placed.element.kind == FACE;
+    start_walk(element_bounds(), 0u);
+    for (var body = next_body(); body != NOBODY; body = next_body()) {
+        let solid = load_solid(body);
+        let reach = reach_to(solid);
+        found_samples[0] = vec4(1.0, 0.0, 0.0, 0.0);
+        if is_face {
+            take_samples(solid, reach);
+        }
+        for (var nth = 0u; nth < select(1u, SAMPLES, is_face) && body != placed.element.tied_to; nth++) {
+            let weights = found_samples[nth].xyz;
+            if all(weights == vec3(0.0)) {
+                continue;
+            }
+            let arm = arms_from(solid) * weights;
+            let found = gap_at_arm(solid, arm, reach);
+            if found.distance < reach {
+                let place = atomicAdd(&lists[TOUCH_COUNT], 1u);
+                if place < job.touches {
+                    touch_list[place] = make_touch(body, solid, weights, arm, found);
+                } else {
+                    report_overflow();
+                }
+            }
+        }
+    }
+}
+
+fn is_a_touch(number: u32) -> bool {
+    return number < min(atomicLoad(&lists[TOUCH_COUNT]), job.touches);
+}
+
+fn travel_of(touch: Touch) -> vec3f {
+    let at = touch.slots;
+    let moves = mat3x3(progress[at.x].displacement, progress[at.y].displacement, progress[at.z].displacement);
+    return moves * touch.weights - twist_at(Twist(rigids[touch.body].velocity, rigids[touch.body].spin), touch.arm) * world.h;
+}
+
+fn add_push(touch: Touch, solid: Solid, push: vec3f) {
+    let impulse = push * world.inverse_h;
+    add_impulse(touch.body, solid, TWIST, impulse_at(-impulse, touch.arm));
+    for (var nth = 0u; nth < 3u; nth++) {
+        add_vector(slot_sums(touch.slots[nth]) + TWIST, impulse * (touch.weights[nth] * progress[touch.slots[nth]].inverse_mass));
+    }
+}
+
+@compute @workgroup_size(PARTICLE_GROUP)
+fn press_bodies(@builtin(global_invocation_id) id: vec3u) {
+    if is_a_touch(id.x) && touch_list[id.x].slope > 0.0 {
+        let touch = touch_list[id.x];
+        let push = div_or_zero(pressures[points[touch.slots.x].place].push, progress[touch.slots.x].inverse_mass);
+        add_push(touch, load_solid(touch.body), touch.normal * (touch.slope * push));
+    }
+}
+
+@compute @workgroup_size(PARTICLE_GROUP)
+fn load_touches(@builtin(global_invocation_id) id: vec3u) {
+    if !is_a_touch(id.x) {
+        return;
+    }
+    let touch = touch_list[id.x];
+    let speed = overlap_after(touch, travel_of(touch)) * world.inverse_h;
+    if speed > 0.0 {
+        add_number(body_sums(touch.body), speed);
+        for (var nth = 0u; nth < 3u; nth++) {
+            add_number(slot_sums(touch.slots[nth]), speed * touch.weights[nth]);
+        }
+    }
+}
+
+@compute @workgroup_size(PARTICLE_GROUP)
+fn solve_touches(@builtin(global_invocation_id) id: vec3u) {
+    if !is_a_touch(id.x) {
+        return;
+    }
+    let touch = touch_list[id.x];
+    let travel = travel_of(touch);
+    let depth = overlap_after(touch, travel);
+    if depth > 0.0 {
+        // A load is never less than the touch's own part of it, which fixed point may have rounded away.
+        var loaded_w = 0.0;
+        for (var nth = 0u; nth < 3u; nth++) {
+            let load = max(read_number(slot_sums(touch.slots[nth])) * world.h, depth * touch.weights[nth]);
+            loaded_w += touch.weights[nth] * progress[touch.slots[nth]].inverse_mass * load;
+        }
+        let solid = load_solid(touch.body);
+        add_push(touch, solid, touch_push(touch, solid.w, max(read_number(body_sums(touch.body)) * world.h, depth), loaded_w, travel));
+    }
+}
+
+fn side_of(party: u32, point: vec3f, split: f32) -> Side {
+    var side = Side();
+    side.axes = axes_of(vec4(0.0, 0.0, 0.0, 1.0));
+    if party < job.bodies {
+        let solid = load_solid(party);
+        side = Side(solid.surface.centre, axes(solid.surface), solid.twist, w_times(solid.w, split), vec3(0.0), Twist());
+    } else if party != NOBODY {
+        side.centre = heads[party - job.bodies].xyz;
+        side.twist.linear = progress[party - job.bodies].displacement * world.inverse_h;
+        side.w.linear = progress[party - job.bodies].inverse_mass * split;
+    }
+    side.arm = side.axes * point;
+    return side;
+}
+
+@compute @workgroup_size(SMALL_GROUP)
+fn solve_joints(@builtin(global_invocation_id) id: vec3u) {
+    if id.x >= job.joints {
+        return;
+    }
+    let joint = joints[id.x];
+    for (var nth = 0u; nth < 2u; nth++) {
+        sides[nth] = side_of(joint.parties[nth], joint.points[nth], joint.splits[nth]);
+    }
+    solve_joint(joint, job.is_first != 0u);
+    for (var nth = 0u; nth < 2u; nth++) {
+        let party = joint.parties[nth];
+        if party < job.bodies {
+            add_impulse(party, load_solid(party), TWIST, sides[nth].sum);
+        } else if party != NOBODY {
+            add_vector(slot_sums(party - job.bodies) + TWIST, sides[nth].sum.linear * progress[party - job.bodies].inverse_mass);
+        }
+    }
+}
+
+// Applies and clears the sums of the bodies and of the slots. After the last round, it empties the list of touches.
+@compute @workgroup_size(PARTICLE_GROUP)
+fn apply_round(@builtin(global_invocation_id) id: vec3u) {
+    if id.x == 0u && job.is_last != 0u {
+        atomicStore(&lists[TOUCH_COUNT], 0u);
+    }
+    if id.x < job.bodies {
+        apply_twist(id.x);
+        _ = take_number(body_sums(id.x));
+    }
+    let first = slot_sums(id.x);
+    if id.x < world.body_slots && any(vec4(read_number(first), read_number(first + 1u), read_number(first + 2u), read_number(first + 3u)) != vec4(0.0)) {
+        progress[id.x].displacement += take_vector(first + TWIST) * world.h;
+        _ = take_number(first);
+    }
+}
