@@ -163,7 +163,8 @@ fn every_kind_of_contact_agrees_and_a_wrong_viscosity_is_named() {
 
 #[test]
 fn rigid_bodies_agree_and_a_wrong_gravity_on_them_is_named() {
-    assert_agrees(TUMBLED);
+    let result = compare_sound(Gpu, TUMBLED);
+    assert!(result.passed() && !result.idle_passes.iter().any(|pass| pass.starts_with("rigid")), "{result:?}");
     assert_named(Gpu, TUMBLED, "rigid contact search", |pass, settings| {
         settings.gravity *= if matches!(pass, Pass::Rigid { pass: RigidPass::Begin { .. }, .. }) { 1.05 } else { 1.0 }
     });

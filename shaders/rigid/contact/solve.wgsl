@@ -3,6 +3,7 @@
 const RESTING_WEIGHT = 0.02f;
 const IMPACT_SWEEPS = 4u;
 const IMPACT_FADING = 3.0f;
+const EARLY_SHOCK = 0.7f;
 const RELAXATION_TIME = 0.08f;
 const CORRECTION = 0.2f;
 const DEEP = 0.5f;
@@ -138,7 +139,7 @@ fn solve_manifolds(@builtin(global_invocation_id) id: vec3u) {
     let a = load_solid(solids.x);
     let b = load_solid(solids.y);
     let friction = select(b.surface.friction, sqrt(a.surface.friction * b.surface.friction), b.w.linear > 0.0);
-    let begins = manifolds[id.x].shock >= 1.0;
+    let begins = EARLY_SHOCK < manifolds[id.x].shock;
     let restitution = select(0.0, max(a.surface.restitution, b.surface.restitution), begins);
     copies = ManifoldCopies(w_times(a.w, a.load / weight), w_times(b.w, b.load / weight), a.twist, b.twist, Twist());
 
@@ -147,6 +148,7 @@ fn solve_manifolds(@builtin(global_invocation_id) id: vec3u) {
     for (var nth = 0u; nth < count; nth++) {
         impulses[nth] = vec4(manifolds[id.x].points[nth].friction, manifolds[id.x].points[nth].push);
     }
+    var gone = max(relaxation(), manifolds[id.x].shock);
     let turns = 2u * count - 1u;
     for (var turn = 0u; turn < turns * select(1u, IMPACT_SWEEPS, begins); turn++) {
         let nth = min(turn % turns, turns - 1u - turn % turns);
@@ -155,6 +157,7 @@ fn solve_manifolds(@builtin(global_invocation_id) id: vec3u) {
         let closing = -dot(row.normal, row_velocity(row, a.before, b.before));
         if restitution > 0.0 && world.resting_speed - least_speed < closing {
             least_speed = restitution * closing;
+            gone = 1.0;
         }
         let velocity = copies_velocity(row);
         let speed = dot(row.normal, velocity);
@@ -170,7 +173,6 @@ fn solve_manifolds(@builtin(global_invocation_id) id: vec3u) {
     }
     add_to_both(solids, a, b, vec2(true), TWIST, copies.sum);
 
-    let gone = max(relaxation(), manifolds[id.x].shock);
     let share = 1.0 - 0.5 * (1.0 - gone) * (1.0 - gone);
     for (var nth = 0u; nth < count; nth++) {
         let point = manifolds[id.x].points[nth];

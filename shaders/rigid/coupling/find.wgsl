@@ -2,6 +2,8 @@
 
 const SAMPLES = 9u;
 const AT_A_VERTEX = 0.99f;
+const REBOUND = 0.05f;
+const SQUEEZED = 0.2f;
 const CANNOT_TEAR = 0xffffffffu;
 
 const FACE = 0u;
@@ -75,22 +77,29 @@ fn density_from(found: Gap, travel: vec3f) -> Density {
     return density;
 }
 
+fn is_backed(weights: vec3f, direction: vec3f) -> bool {
+    let radius = placed.element.radius;
+    let position = placed.positions * weights + direction * (radius * 0.5);
+    let free = depenetrate_start(Mover(SEMI_IMPLICIT, false, job.substep, radius, false), Particle(position, vec3(0.0))).position;
+    return radius * 0.2 < dot(direction, position - free);
+}
+
 fn make_touch(body: u32, solid: Solid, weights: vec3f, arm: vec3f, found: Gap) -> Touch {
     let radius = placed.element.radius;
     let travel = placed.displacements * weights - twist_at(solid.twist, arm) * world.h;
-    let depth = max(radius - found.distance, 0.0);
-    var counted = world.h * PARTING_SPEED + max(-dot(found.normal, travel), 0.0);
-    if counted < depth {
-        let position = placed.positions * weights + found.normal * depth;
-        let free = depenetrate_start(Mover(SEMI_IMPLICIT, false, job.substep, radius, false), Particle(position, vec3(0.0))).position;
-        counted += max(dot(found.normal, position - free), 0.0);
-    }
-    var slope = 0.0;
-    if placed.element.kind >= LIQUID {
-        slope = dot(density_from(found, travel).gradient, found.normal);
-    }
+    let opening = dot(found.normal, travel);
+    let depth = min(max(radius - found.distance, 0.0), world.h * PARTING_SPEED + max(-opening, 0.0));
+    let clearance = max(found.distance - radius, -depth * saturate(1.0 - opening * world.inverse_h / REBOUND));
     let friction = placed.element.friction_root * sqrt(solid.surface.friction);
-    return Touch(placed.element.slots, body, weights, max(found.distance - radius, -counted), arm, friction, found.normal, slope);
+    var touch = Touch(placed.element.slots, body, weights, clearance, arm, friction, found.normal, 0.0, 0.0);
+    let squeezed = radius * SQUEEZED;
+    if placed.element.kind >= LIQUID {
+        touch.slope = dot(density_from(found, travel).gradient, found.normal);
+    } else if found.distance + opening < radius - squeezed && is_backed(weights, found.normal) {
+        touch.firm_radius = radius;
+        touch.clearance = max(found.distance - radius + 2.0 * squeezed, world.h * -0.2 * REBOUND);
+    }
+    return touch;
 }
 
 fn offer_sample(nth: u32, weights: vec3f, apart: f32) {

@@ -97,15 +97,20 @@ fn is_a_touch(number: u32) -> bool {
 
 fn travel_of(touch: Touch) -> vec3f {
     let at = touch.slots;
-    let moves = mat3x3(progress[at.x].displacement, progress[at.y].displacement, progress[at.z].displacement);
-    return moves * touch.weights - twist_at(Twist(rigids[touch.body].velocity, rigids[touch.body].spin), touch.arm) * world.h;
+    var own = mat3x3(progress[at.x].displacement, progress[at.y].displacement, progress[at.z].displacement) * touch.weights;
+    if touch.firm_radius > 0.0 {
+        let proposed = mat3x3(proposals[at.x].displacement, proposals[at.y].displacement, proposals[at.z].displacement);
+        own = proposed * touch.weights - world.gravity * (world.h * world.h);
+    }
+    return own - twist_at(Twist(rigids[touch.body].velocity, rigids[touch.body].spin), touch.arm) * world.h;
 }
 
 fn add_push(touch: Touch, solid: Solid, push: vec3f) {
     let impulse = push * world.inverse_h;
     add_impulse(touch.body, solid, TWIST, impulse_at(-impulse, touch.arm));
     for (var nth = 0u; nth < 3u; nth++) {
-        add_vector(slot_sums(touch.slots[nth]) + TWIST, impulse * (touch.weights[nth] * progress[touch.slots[nth]].inverse_mass));
+        let w = touch.weights[nth] * progress[touch.slots[nth]].inverse_mass;
+        add_vector(slot_sums(touch.slots[nth]) + TWIST, impulse * select(w, min(w, div_or_zero(touch.firm_radius, length(push))), touch.firm_radius > 0.0));
     }
 }
 
@@ -128,7 +133,7 @@ fn load_touches(@builtin(global_invocation_id) id: vec3u) {
     if speed > 0.0 {
         add_number(body_sums(touch.body), speed);
         for (var nth = 0u; nth < 3u; nth++) {
-            add_number(slot_sums(touch.slots[nth]), speed * touch.weights[nth]);
+            add_number(slot_sums(touch.slots[nth]), speed * yielding_weights(touch)[nth]);
         }
     }
 }
@@ -146,7 +151,7 @@ fn solve_touches(@builtin(global_invocation_id) id: vec3u) {
         var loaded_w = 0.0;
         for (var nth = 0u; nth < 3u; nth++) {
             let load = max(read_number(slot_sums(touch.slots[nth])) * world.h, depth * touch.weights[nth]);
-            loaded_w += touch.weights[nth] * progress[touch.slots[nth]].inverse_mass * load;
+            loaded_w += yielding_weights(touch)[nth] * progress[touch.slots[nth]].inverse_mass * load;
         }
         let solid = load_solid(touch.body);
         add_push(touch, solid, touch_push(touch, solid.w, max(read_number(body_sums(touch.body)) * world.h, depth), loaded_w, travel));

@@ -12,6 +12,8 @@ struct Touch {
     normal: vec3f,
     // How fast the body's part of a liquid's density falls along the normal.
     slope: f32,
+    // Zero unless it stands firm.
+    firm_radius: f32,
 }
 
 fn overlap_after(touch: Touch, travel: vec3f) -> f32 {
@@ -29,4 +31,8 @@ fn touch_push(touch: Touch, w: InverseMass, load: f32, loaded_w: f32, travel: ve
 
 fn squared_gradient(gradient: vec3f, area: f32, body_w: f32, radius: f32, liquid_w: f32) -> f32 {
     return dot(gradient, gradient) * max(area * (WETTED_SHARE / 4.0) / (radius * radius), 1.0) * div_or_zero(body_w, liquid_w);
+}
+
+fn yielding_weights(touch: Touch) -> vec3f {
+    return select(touch.weights, vec3(0.0), touch.firm_radius > 0.0);
 }

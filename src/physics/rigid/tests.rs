@@ -10,7 +10,7 @@ use super::contact::picks::{DEPTH_SHARE, MOST_POINTS, SAME_NORMAL};
 use super::contact::search::SPARE_ROOM;
 use super::contact::solve::*;
 use super::contact::{BISECTIONS, EDGE_CONE, LEVEL, ROUND_CONE, VERTEX_CONE};
-use super::coupling::find::{AT_A_VERTEX, SAMPLES};
+use super::coupling::find::{AT_A_VERTEX, REBOUND, SAMPLES, SQUEEZED};
 use super::coupling::solve::WETTED_SHARE;
 use super::gpu::layouts::{COLLIDES, COMPOUND_SHIFT, LAYOUTS, OVERFLOWED};
 use super::gpu::passes::{CONTACTS, COUPLING, SMALL_GROUP};
@@ -59,7 +59,7 @@ fn the_shaders_are_portable_and_have_the_layouts_and_constants_of_rust() {
     let search = named![TOLERANCE, SKIN, SLOP, SPARE_ROOM, SAME_WALL, MOST_POINTS, SAME_NORMAL];
     let shapes = named![LEVEL, BISECTIONS, VERTEX_CONE, EDGE_CONE, ROUND_CONE, SAMPLES, AT_A_VERTEX];
     let solve = named![RESTING_WEIGHT, IMPACT_SWEEPS, IMPACT_FADING, RELAXATION_TIME, CORRECTION, DEEP, FIRMEST];
-    let more = named![DEPTH_SHARE, ROUNDS, STEADY_LINK, WETTED_SHARE];
+    let more = named![SQUEEZED, EARLY_SHOCK, REBOUND, DEPTH_SHARE, ROUNDS, STEADY_LINK, WETTED_SHARE];
     let buffers = named![COLLIDES, OVERFLOWED, COMPOUND_SHIFT, SMALL_GROUP, COUNTERS, BODY_SUMS, SLOT_SUMS];
     let programs = [Program::new("accelerate", CONTACTS), Program::new("find_touches", COUPLING)];
     assert_matches_rust(&programs, LAYOUTS, &[&motion[..], &search, &shapes, &solve, &more, &buffers].concat());

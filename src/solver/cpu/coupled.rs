@@ -305,6 +305,10 @@ impl<L: Vector> Progress<f32> for CoupledParticles<L> {
     fn displacement(&self, slot: u32) -> Vec3<f32> {
         self.homes[slot as usize].read(&self.records).displacement()
     }
+    fn proposal(&self, slot: u32) -> Vec3<f32> {
+        let (tile, place) = self.homes[slot as usize].split();
+        lanes::get(&self.tiles[tile].proposals, place).displacement
+    }
     fn area(&self, slot: u32) -> Vec3<f32> {
         let (tile, place) = self.homes[slot as usize].split();
         lanes::get(&self.tiles[tile].areas, place)

@@ -13,6 +13,8 @@ use crate::world::{Body, CoupledParticles, Home, Model, StepState};
 pub trait Progress<S> {
     fn position(&self, slot: u32) -> Vec3<S>;
     fn displacement(&self, slot: u32) -> Vec3<S>;
+    /// The integrator's displacement, before any constraint or contact.
+    fn proposal(&self, slot: u32) -> Vec3<S>;
     fn area(&self, slot: u32) -> Vec3<S>;
     fn displace(&mut self, slot: u32, by: Vec3<S>);
 }
@@ -23,6 +25,9 @@ impl<S: Scalar> Progress<S> for (&[Particle<S>], &mut Scratch<S>) {
     }
     fn displacement(&self, slot: u32) -> Vec3<S> {
         self.1.displacements[slot as usize]
+    }
+    fn proposal(&self, slot: u32) -> Vec3<S> {
+        self.1.proposals[slot as usize].displacement
     }
     fn area(&self, slot: u32) -> Vec3<S> {
         self.1.areas[slot as usize]

@@ -6,13 +6,13 @@
 
 mod heap;
 mod load;
-mod stack;
+mod rigid;
 
 use glam::DVec3;
 
 use self::heap::Heaps;
 use self::load::{Load, Sheet};
-use self::stack::Stack;
+use self::rigid::Stack;
 use crate::error::{Diagnostic, Error, Result};
 use crate::physics::cloth::Frequencies;
 use crate::physics::collider::Collider;
@@ -44,6 +44,7 @@ pub enum Cause {
     Springs,
     Depth,
     Stack,
+    Speed,
     Viscosity,
     Cohesion,
 }
@@ -58,6 +59,7 @@ impl Cause {
             Self::Springs => "its springs",
             Self::Depth => "its depth",
             Self::Stack => "the bodies that are stacked on it",
+            Self::Speed => "its speed",
             Self::Viscosity => "its viscosity",
             Self::Cohesion => "its cohesion",
         }
@@ -71,6 +73,7 @@ impl Cause {
             Self::Springs => "softer springs, less damping or heavier particles",
             Self::Depth => "a larger `radius`, or fewer particles",
             Self::Stack => "a lower stack",
+            Self::Speed => "a lower `velocity`",
             Self::Viscosity => "a lower `viscosity` or a larger `radius`",
             Self::Cohesion => "a lower `cohesion` or a larger `radius`",
         }
@@ -154,6 +157,7 @@ impl Limits {
             cause: Cause::Springs,
             longest: MOST_FOR_SPRINGS / rate,
         }));
+        limits.fixed.extend(rigid::of_speeds(bodies, &rigid.bodies));
         limits.loads = load::find(bodies, &limits.sheets, &owners, &rigid.hung_masses(), coupled);
         limits.loads.extend(load::of_joints(rigid, bodies.len()));
         limits.heaps = Heaps::new(bodies, rigid, colliders, gravity);
@@ -210,7 +214,7 @@ impl Model {
                 Cause::Bending | Cause::Stretching => (SOFTER_PAST, "softer"),
                 Cause::Viscosity => (1.0, "thinner"),
                 Cause::Cohesion => (1.0, "less cohesive"),
-                Cause::Load | Cause::Springs | Cause::Depth | Cause::Stack => return None,
+                Cause::Load | Cause::Springs | Cause::Depth | Cause::Stack | Cause::Speed => return None,
             };
             (step_state.h() > longest * slack).then(|| {
                 let needed = three_figures((step_state.settings.dt / longest).ceil());

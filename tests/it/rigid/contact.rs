@@ -77,9 +77,36 @@ fn a_tower_stands_still_even_under_a_heavy_top() {
     });
     for mut run in on_fast_backends(&format!("{FLOOR}\nrigid = [{}]", String::from_iter(bricks))) {
         let start = run.x();
-        let settled = run.steps(60).x();
-        let end = run.steps(30).x();
-        assert!(farthest(&start, &end) < 2e-3 && farthest(&settled, &end) < 2e-4, "{settled:?} {end:?}");
+        let end = run.steps(60).x();
+        assert!(farthest(&start, &end) < 2e-3 && run.v().iter().all(|v| v.length() < 1e-3), "{end:?}");
+    }
+}
+
+#[test]
+fn a_light_plank_on_the_floor_stops_a_crate_of_a_hundred_times_its_mass() {
+    let text = format!(
+        "{FLOOR}\nrigid = [
+            {{ shape = 'box', size = [0.3, 0.02, 0.3], mass = 1, position = [0, 0.01, 0] }},
+            {{ name = 'crate', shape = 'box', size = [0.2, 0.2, 0.2], mass = 100, position = [0, 0.15, 0], velocity = [0, -3, 0] }},
+        ]"
+    );
+    for mut run in on_each_backend(&text) {
+        let lowest = (0..15).map(|_| run.steps(1).centre("crate").y).fold(1.0, f64::min);
+        assert!(lowest > 0.115 && (run.centre("crate").y - 0.12).abs() < 1e-3, "{lowest} {:?}", run.x());
+    }
+}
+
+#[test]
+fn a_blow_passes_along_newtons_cradle() {
+    let balls = (1..5).map(|nth| {
+        format!(
+            "{{ shape = 'sphere', radius = 0.1, restitution = 1, position = [{}, 0, 0] }},",
+            0.2001 * f64::from(nth)
+        )
+    });
+    let first = "{ shape = 'sphere', radius = 0.1, position = [-0.05, 0, 0], velocity = [1, 0, 0] }";
+    for mut run in on_each_backend(&format!("{WEIGHTLESS}\nrigid = [{first}, {}]", String::from_iter(balls))) {
+        assert_near(run.steps(8).v()[4].x, 1.0, 0.04);
     }
 }
 
@@ -102,7 +129,8 @@ fn a_ball_rests_in_the_hollow_of_a_concave_mesh() {
         [[rigid]]\nname = 'ball'\nshape = 'sphere'\nradius = 0.05\nposition = [0.01, 0.3, 0]"
     );
     for mut run in on_fast_backends(&text) {
-        assert_near(run.steps(25).centre("ball").y, 0.08, 0.01);
+        let height = run.steps(25).centre("ball").y;
+        assert!((0.07..0.1).contains(&height) && run.velocity("ball").y.abs() < 0.05, "{height}");
     }
 }
 

@@ -24,11 +24,11 @@ fn depth_in_crate(run: &Run, side: f64) -> f64 {
 fn grains_and_a_crate_share_momentum_and_angular_momentum() {
     let text = format!(
         "{WEIGHTLESS}\nrigid = [{{ name = 'crate', shape = 'box', size = [0.2, 0.2, 0.2], mass = 1 }}]
-        [[particles]]\nname = 'sand'\nkind = 'grain'\nradius = 0.01\nmass = 0.01\nvelocity = [2, 0, 0]
-        block = {{ origin = [-0.2, 0.02, -0.03], counts = [3, 3, 3], spacing = 0.025, jitter = 0.001 }}"
+        [[particles]]\nname = 'sand'\nkind = 'grain'\nradius = 0.01\nmass = 0.03\nvelocity = [2, 0, 0]
+        block = {{ origin = [-0.2, 0.02, -0.03], counts = [1, 3, 3], spacing = 0.03, jitter = 0.001 }}"
     );
     let momenta = |run: &Run| {
-        let masses = std::iter::repeat_n(0.01, 27).chain([1.0]);
+        let masses = std::iter::repeat_n(0.03, 9).chain([1.0]);
         let each = Vec::from_iter(masses.zip(run.x()).zip(run.v()).map(|((mass, x), v)| (v * mass, x.cross(v) * mass)));
         let spin = run.momentum_of_spin("crate", DVec3::splat(0.2));
         [each.iter().map(|own| own.0.x).sum::<f64>(), spin.z + each.iter().map(|own| own.1.z).sum::<f64>()]
@@ -55,14 +55,16 @@ fn a_coarse_sheet_catches_a_crate_by_its_corner_and_none_shows_through() {
 }
 
 #[test]
-fn a_heavy_crate_rests_on_a_sheet_that_lies_on_the_floor() {
+fn a_heavy_crate_lands_by_its_corner_on_a_sheet_that_lies_on_the_floor() {
     let text = format!(
-        "{FLOOR}\nrigid = [{{ name = 'crate', shape = 'box', size = [0.2, 0.2, 0.2], mass = 10, position = [0, 0.15, 0] }}]
-        [[cloth]]\nname = 'sheet'\ngrid = {{ size = [0.4, 0.4], vertices = [8, 8] }}\nposition = [0, 0.005, 0]\nthickness = 0.01"
+        "{FLOOR}\nrigid = [{{ name = 'crate', shape = 'box', size = [0.2, 0.2, 0.2], mass = 4, position = [0, 0.2, 0], rotation = [20, 0, 10], velocity = [0, -2, 0] }}]
+        [[cloth]]\nname = 'sheet'\ngrid = {{ size = [0.8, 0.8], vertices = [8, 8] }}\nposition = [0, 0.005, 0]\nthickness = 0.01"
     );
     for mut run in on_fast_backends(&text) {
         assert!(
-            depth_in_crate(run.steps(30), 0.2) < 0.0 && run.velocity("crate").length() < 0.01,
+            depth_in_crate(run.steps(40), 0.2) < 0.0
+                && mean(&run.x_of("sheet")).length() < 0.03
+                && run.velocity("crate").length() < 0.01,
             "{}",
             run.centre("crate")
         );
@@ -106,4 +108,14 @@ fn a_drop_of_water_gives_its_momentum_to_a_crate() {
         assert!(v[64].x > 0.1);
         assert_near(v[64].x + 0.512 * mean(&v[..64]).x, 0.512, 1e-3);
     }
+}
+
+#[test]
+fn a_sheet_stops_a_heavy_ball_at_twenty_metres_a_second() {
+    let text = format!(
+        "rigid = [{{ name = 'ball', shape = 'sphere', radius = 0.03, mass = 0.5, position = [0.013, 0.1, 0.02], velocity = [0, -20, 0] }}]
+        [[cloth]]\ngrid = {{ vertices = [16, 16] }}\n{RIM}"
+    );
+    let mut run = on_fast_backends(&text).next().unwrap();
+    assert!(run.steps(10).centre("ball").y > 0.0);
 }

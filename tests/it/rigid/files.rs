@@ -41,7 +41,7 @@ fn a_wrong_body_or_joint_is_refused_by_its_key() {
         ("[[joint]]\nfrom = 'crate'\ntype = 'hinge'\nlimits = [10, 20]", "s.toml:7:1: a hinge starts at 0"),
         ("[[link]]\nfrom = ['crate', 0]\nanchor = [0, 1, 0]", "s.toml:5:1: `crate` is a rigid body; give a point"),
     ] {
-        assert_refused(&format!("{body}{more}"), "check s.toml", message);
+        assert_refused(&format!("{body}{more}"), "run s.toml", message);
     }
 }
 

@@ -44,7 +44,7 @@ pub struct Manifold<S = f64> {
     pub leeway: S,
     /// Its claim on the bodies' masses in this substep, in m/s. Zero if it does not touch.
     pub weight: S,
-    /// The share of its impulses that fades in this substep because of an impact. It is 1 as one begins, and then falls.
+    /// Its *shock*: the share of an impact's impulse that fades in this substep. It is 1 as one begins, and then falls.
     pub shock: S,
     /// The [`Solid::footing`] that it gives each of the two.
     pub footings: [u32; 2],

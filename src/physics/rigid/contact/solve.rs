@@ -22,6 +22,8 @@ pub const RESTING_WEIGHT: f64 = 0.02;
 pub const IMPACT_SWEEPS: u32 = 4;
 /// In the nth substep of an impact, this over (this + n) of its impulse fades, as in Nesterov's accelerated gradient.
 pub const IMPACT_FADING: f64 = 3.0;
+/// The shock is over this in the first two substeps of an impact.
+pub const EARLY_SHOCK: f64 = 0.7;
 /// At rest, half of each change of an impulse fades over this many seconds, which is about how fast a stack sways.
 pub const RELAXATION_TIME: f64 = 0.08;
 /// The share of an overlap that a substep undoes.
@@ -181,11 +183,13 @@ impl<S: Scalar> Manifold<S> {
         let theirs = b.surface.friction.unwrap_or(zero);
         let friction =
             if b.w.linear.is_positive() { (a.surface.friction.unwrap_or(zero) * theirs).sqrt() } else { theirs };
-        let begins = !self.shock.less(one);
+        // A point that ends an impact's first substep just short of touching bounces in the second.
+        let begins = S::splat(EARLY_SHOCK).less(self.shock);
         let restitution = if begins { a.surface.restitution.max(b.surface.restitution) } else { zero };
         let w = [a.w.times(a.load / self.weight), b.w.times(b.load / self.weight)];
         let mut copies = Copies { w, twists: [a.twist, b.twist], sum: Twist::zero() };
 
+        let mut gone = relaxation(world).max(self.shock);
         let mut unknowns = ArrayVec::<_, MOST_POINTS>::new();
         for point in &self.points {
             let row = Row::new(point, solids);
@@ -195,6 +199,7 @@ impl<S: Scalar> Manifold<S> {
                 let closing = -row.normal.dot(row.velocity(&[a.before, b.before]));
                 if (world.resting_speed - least_speed).less(closing) {
                     least_speed = restitution * closing;
+                    gone = one;
                 }
             }
             let masses = copies.masses(&row);
@@ -208,7 +213,6 @@ impl<S: Scalar> Manifold<S> {
             }
         }
 
-        let gone = relaxation(world).max(self.shock);
         let share = one - S::splat(0.5) * (one - gone) * (one - gone);
         for (point, &Unknown { push, friction, .. }) in self.points.iter_mut().zip(&unknowns) {
             let fading = (point.fading + (push - point.push) * share).min(push).max(-push);

@@ -20,6 +20,10 @@ use crate::scene::Integrator;
 pub const SAMPLES: usize = 9;
 /// A sample whose weight on one vertex is over this is left to that vertex.
 pub const AT_A_VERTEX: f64 = 0.99;
+/// The fastest that an overlap drives a body and an element apart, in m/s.
+pub const REBOUND: f64 = 0.05;
+/// An element that lies on a collider stands firm once a body is this share of its radius into it, and stops it at twice that.
+pub const SQUEEZED: f64 = 0.2;
 
 /// An element where it is in this substep.
 pub struct Placed<'a, S> {
@@ -85,30 +89,47 @@ impl<S: Scalar> Placed<'_, S> {
         arm: Vec3<S>,
         gap: Gap<S>,
     ) -> Touch<S> {
-        let around = outlines.around;
+        let world = &outlines.around.world;
         let radius = self.radius();
-        let travel = blend(self.displacements, weights) - solid.twist.at(arm) * around.world.h;
-        let depth = (radius - gap.distance).max(S::zero());
-        // An overlap from a bad start is undone slowly. One that is being pressed in counts, and so does one that a
-        // collider keeps it from leaving, since that is what bears the body's weight.
-        let mut counted = around.world.h * S::splat(PARTING_SPEED) + (-gap.normal.dot(travel)).max(S::zero());
-        if counted.less(depth) {
-            let position = blend(self.positions, weights) + gap.normal * depth;
-            let integrator = Integrator::SemiImplicit;
-            let mover = Mover { integrator, is_first_substep: false, substep: self.substep, radius, is_coupled: false };
-            let free = around.extract(mover, Particle { position, carried: Vec3::zero() }).position;
-            counted = counted + gap.normal.dot(position - free).max(S::zero());
-        }
-        Touch {
+        let travel = blend(self.displacements, weights) - solid.twist.at(arm) * world.h;
+        let opening = gap.normal.dot(travel);
+        // An overlap from a bad start is undone slowly, and one that is being pressed in at once. It acts as a spring, so
+        // it counts for less as the two part, or a body would bounce on what it presses.
+        let depth =
+            (radius - gap.distance).max(S::zero()).min(world.h * S::splat(PARTING_SPEED) + (-opening).max(S::zero()));
+        let share =
+            (S::splat(1.0) - opening * world.inverse_h * S::splat(1.0 / REBOUND)).max(S::zero()).min(S::splat(1.0));
+        let touch = Touch {
             slots: self.slots,
             weights,
             body,
             arm,
             normal: gap.normal,
-            clearance: (gap.distance - radius).max(-counted),
+            clearance: (gap.distance - radius).max(-depth * share),
+            firm_radius: None,
             friction: S::splat(self.element.friction_root) * solid.surface.friction.unwrap_or(S::zero()).sqrt(),
-            density: if self.element.is_liquid() { self.density(outlines, gap, travel) } else { Density::none() },
+            density: Density::none(),
+        };
+        let squeezed = radius * S::splat(SQUEEZED);
+        if self.element.is_liquid() {
+            Touch { density: self.density(outlines, gap, travel), ..touch }
+        } else if (gap.distance + opening).less(radius - squeezed) && self.is_backed(outlines, weights, gap.normal) {
+            // It cannot yield, and is too light to stop the body by its mass. So the body meets it as it would the collider.
+            let clearance = (gap.distance - radius + squeezed + squeezed).max(world.h * S::splat(-0.2 * REBOUND));
+            Touch { firm_radius: Some(radius), clearance, ..touch }
+        } else {
+            touch
         }
+    }
+
+    /// Whether a collider keeps a point from moving along `direction`, to within about 50°.
+    fn is_backed(&self, outlines: &Outlines<S>, weights: Vec3<S>, direction: Vec3<S>) -> bool {
+        let radius = self.radius();
+        let position = blend(self.positions, weights) + direction * (radius * S::splat(0.5));
+        let integrator = Integrator::SemiImplicit;
+        let mover = Mover { integrator, is_first_substep: false, substep: self.substep, radius, is_coupled: false };
+        let free = outlines.around.extract(mover, Particle { position, carried: Vec3::zero() }).position;
+        (radius * S::splat(0.2)).less(direction.dot(position - free))
     }
 
     /// What a body adds to the density of a particle of liquid, as a wall that fills part of what colliders leave open.

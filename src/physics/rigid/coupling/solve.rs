@@ -22,12 +22,27 @@ pub struct Touch<S> {
     pub normal: Vec3<S>,
     /// How far the point may move towards the body, in metres. It is negative if it must move away.
     pub clearance: S,
+    /// The element's radius, if it stands firm: the body then meets it as if it could not be moved. It still takes the
+    /// reaction, up to a move of this much, so that the collider's friction feels the load.
+    pub firm_radius: Option<S>,
     pub friction: S,
     /// What the body adds to the density, if the element is liquid.
     pub density: Density<S>,
 }
 
 impl<S: Scalar> Touch<S> {
+    /// The parts that yield to the body.
+    #[inline(always)]
+    pub fn yielding_parts(&self) -> impl Iterator<Item = (u32, S)> + use<S> {
+        self.parts().take(if self.firm_radius.is_some() { 0 } else { 3 })
+    }
+
+    /// How far a push moves a slot whose weight times its inverse mass is `w`.
+    #[inline(always)]
+    pub fn moved(&self, push: Vec3<S>, w: S) -> Vec3<S> {
+        push * self.firm_radius.map_or(w, |radius| w.min(radius.div_or_zero(push.length())))
+    }
+
     /// Each slot that has a part in the point, with its weight.
     #[inline(always)]
     pub fn parts(&self) -> impl Iterator<Item = (u32, S)> + use<S> {

@@ -54,7 +54,7 @@ shader_structs! {
         form: u32, rest: f32, compliance: f32, stiffness: f32, damping: f32, swing: f32, speed: f32, torque: f32,
     }
     Element { slots: [u32; 3], first_corner: u32, radius: f32, friction_root: f32, kind: u32, tied_to: u32 }
-    Touch { slots: [u32; 3], body: u32, weights: Vec3f, clearance: f32, arm: Vec3f, friction: f32, normal: Vec3f, slope: f32 }
+    Touch { slots: [u32; 3], body: u32, weights: Vec3f, clearance: f32, arm: Vec3f, friction: f32, normal: Vec3f, slope: f32, firm_radius: f32, padding: [u32; 3] }
 }
 
 fn column(vector: Vec3<f64>) -> Column {

@@ -109,16 +109,21 @@ impl<S: Scalar> RigidSolver<S> {
     }
 
     fn solve_touches(&mut self, step: &Step<S>, particles: &mut impl Progress<S>) {
+        let world = &step.around.world;
         let mut loads = vec![S::zero(); self.orientations.len()];
         let mut pressed = Vec::new();
         for (nth, touch) in self.touches.iter().enumerate() {
-            let carried = self.solids[touch.body as usize].twist.at(touch.arm) * step.around.world.h;
-            let travel =
-                touch.parts().fold(-carried, |sum, (slot, weight)| sum + particles.displacement(slot) * weight);
+            let carried = self.solids[touch.body as usize].twist.at(touch.arm) * world.h;
+            // The collider will undo what gravity and constraints do to a firm point, so only its velocity counts.
+            let own = |slot| match touch.firm_radius {
+                Some(_) => particles.proposal(slot) - world.gravity * (world.h * world.h),
+                None => particles.displacement(slot),
+            };
+            let travel = touch.parts().fold(-carried, |sum, (slot, weight)| sum + own(slot) * weight);
             let overlap = touch.overlap(travel);
             if overlap.is_positive() {
                 loads[touch.body as usize] = loads[touch.body as usize] + overlap;
-                for (slot, weight) in touch.parts() {
+                for (slot, weight) in touch.yielding_parts() {
                     self.slot_sums[slot as usize].0 = self.slot_sums[slot as usize].0 + overlap * weight;
                 }
                 pressed.push((nth, travel));
@@ -126,7 +131,8 @@ impl<S: Scalar> RigidSolver<S> {
         }
         let pushes = pressed.into_iter().map(|(nth, travel)| {
             let touch = &self.touches[nth];
-            let each = touch.parts().map(|(slot, weight)| weight * step.w(slot) * self.slot_sums[slot as usize].0);
+            let each =
+                touch.yielding_parts().map(|(slot, weight)| weight * step.w(slot) * self.slot_sums[slot as usize].0);
             let loaded_w = each.fold(S::zero(), |sum, own| sum + own);
             (nth, touch.push(&self.solids[touch.body as usize], loads[touch.body as usize], loaded_w, travel))
         });
@@ -140,7 +146,9 @@ impl<S: Scalar> RigidSolver<S> {
         for &(nth, push) in pushes {
             let touch = &self.touches[nth];
             reactions[touch.body as usize] += Twist::impulse(push * -step.around.world.inverse_h, touch.arm);
-            touch.parts().for_each(|(slot, weight)| self.slot_sums[slot as usize].1 += push * (weight * step.w(slot)));
+            touch
+                .parts()
+                .for_each(|(slot, weight)| self.slot_sums[slot as usize].1 += touch.moved(push, weight * step.w(slot)));
         }
         for (slot, _) in pushes.iter().flat_map(|&(nth, _)| self.touches[nth].parts()) {
             particles
