@@ -122,5 +122,5 @@ fn turn_freely(orientation: vec4f, spin: vec3f, moments: vec3f, h: f32) -> Turne
         middle = start + middle.yzx * middle.zxy * coefficients * half;
     }
     let turned = normalize(compose(orientation, cayley(middle * h)));
-    return Turned(turned, rotate(turned, middle + (middle - start)));
+    return Turned(turned, spin + (rotate(orientation, middle - start) + rotate(turned, middle - start)));
 }

@@ -35,7 +35,7 @@ Rigid {
     /// The body's mass per unit volume. The default is 500, and water has 1,000.
     density: Option<f64> = None => positive(10.0..=10_000.0).unit("kg/m³").offer("500").main(),
     /// The body's mass, in place of `density`.
-    mass: Option<f64> = None => positive(0.01..=100.0).unit("kg").offer("1"),
+    mass: Option<f64> = None => positive(0.01..=100.0).unit("kg").offer("1").main(),
     /// The initial position of the origin of the body's own frame.
     position: Vector = [0.0; 3] => unit("m").main(),
     /// The body's initial rotation about the world's X axis, then Y, then Z.

@@ -120,6 +120,18 @@ fn a_recording_of_version_4_opens_whole_and_replays() {
     }
 }
 
+/// A door has swung down to its stop, and a crate is held in the air by the hand.
+#[test]
+fn a_recording_of_version_5_opens_whole_and_replays() {
+    let folder = Folder::with(&[]);
+    std::fs::write(folder.path("r.muslin"), include_bytes!("../samples/rigid_v5.muslin")).unwrap();
+    for line in ["run r.muslin --steps 5 --backend cpu", "replay r.muslin --backend cpu"] {
+        let report = folder.json(line);
+        let heights = [0, 1, 2].map(|nth| report["bodies"][nth]["position"][1].as_f64().unwrap());
+        assert!(heights.iter().zip([0.446, 0.525, 0.05]).all(|(got, saved)| (got - saved).abs() < 0.03), "{heights:?}");
+    }
+}
+
 #[test]
 fn npy_ply_and_obj_hold_the_numbers_of_the_csv() {
     let folder = folder();

@@ -139,8 +139,8 @@ fn solve_manifolds(@builtin(global_invocation_id) id: vec3u) {
     let a = load_solid(solids.x);
     let b = load_solid(solids.y);
     let friction = select(b.surface.friction, sqrt(a.surface.friction * b.surface.friction), b.w.linear > 0.0);
-    let begins = EARLY_SHOCK < manifolds[id.x].shock;
-    let restitution = select(0.0, max(a.surface.restitution, b.surface.restitution), begins);
+    let is_early = EARLY_SHOCK < manifolds[id.x].shock;
+    let restitution = select(0.0, max(a.surface.restitution, b.surface.restitution), is_early);
     copies = ManifoldCopies(w_times(a.w, a.load / weight), w_times(b.w, b.load / weight), a.twist, b.twist, Twist());
 
     // Each point's friction and push, as they are being solved.
@@ -150,7 +150,7 @@ fn solve_manifolds(@builtin(global_invocation_id) id: vec3u) {
     }
     var gone = max(relaxation(), manifolds[id.x].shock);
     let turns = 2u * count - 1u;
-    for (var turn = 0u; turn < turns * select(1u, IMPACT_SWEEPS, begins); turn++) {
+    for (var turn = 0u; turn < turns * select(IMPACT_SWEEPS, 1u, gone < 1.0); turn++) {
         let nth = min(turn % turns, turns - 1u - turn % turns);
         let row = row_of(manifolds[id.x].points[nth], a, b);
         var least_speed = -max(row.gap, 0.0) * world.inverse_h;

@@ -229,7 +229,8 @@ pub fn turn_freely<S: Scalar>(orientation: Quat<S>, spin: Vec3<S>, moments: Vec3
         middle = start + scaled(Vec3::new(y * z, z * x, x * y), coefficients) * half;
     }
     let turned = (orientation * Quat::cayley(middle * h)).normalised();
-    (turned, turned.rotate(middle + (middle - start)))
+    // Only the change is rotated back, or the rounding in each rotation would make the spin drift.
+    (turned, spin + (orientation.rotate(middle - start) + turned.rotate(middle - start)))
 }
 
 /// The vector scaled to a length of 1, or zero if it has no length.

@@ -184,8 +184,8 @@ impl<S: Scalar> Manifold<S> {
         let friction =
             if b.w.linear.is_positive() { (a.surface.friction.unwrap_or(zero) * theirs).sqrt() } else { theirs };
         // A point that ends an impact's first substep just short of touching bounces in the second.
-        let begins = S::splat(EARLY_SHOCK).less(self.shock);
-        let restitution = if begins { a.surface.restitution.max(b.surface.restitution) } else { zero };
+        let is_early = S::splat(EARLY_SHOCK).less(self.shock);
+        let restitution = if is_early { a.surface.restitution.max(b.surface.restitution) } else { zero };
         let w = [a.w.times(a.load / self.weight), b.w.times(b.load / self.weight)];
         let mut copies = Copies { w, twists: [a.twist, b.twist], sum: Twist::zero() };
 
@@ -206,7 +206,7 @@ impl<S: Scalar> Manifold<S> {
             unknowns.push(Unknown { row, least_speed, masses, push: point.push, friction: point.friction });
         }
         // A sweep goes there and back. One way alone is not symmetric, and makes a tall stack sway ever more.
-        for _ in 0..if begins { IMPACT_SWEEPS } else { 1 } {
+        for _ in 0..if gone.less(one) { 1 } else { IMPACT_SWEEPS } {
             let last = unknowns.len() - 1;
             for turn in 0..=2 * last {
                 copies.project(&mut unknowns[last - last.abs_diff(turn)], friction);
