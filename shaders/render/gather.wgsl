@@ -1,7 +1,7 @@
 // Gathers what drawing needs of the rigid bodies: their positions, then their orientations, then the points of joints.
 
 // The vectors from one body to the next in `poses`, of which the first two are its position and its orientation.
-override STRIDE: u32;
+override STRIDE = 2u;
 
 // A point in the frame of a joint's party: a body, a particle numbered after the bodies, or the world.
 struct FixedPoint {

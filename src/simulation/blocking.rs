@@ -3,6 +3,7 @@
 use xxhash_rust::xxh3::Xxh3Default;
 
 use super::mesh::BodyMesh;
+use super::rigid::RigidMotion;
 use super::{Numbering, Sample, Simulation};
 use crate::compute::device::Pending;
 use crate::error::{Error, Result};
@@ -74,6 +75,45 @@ impl Simulation {
     pub fn mesh(&self, body: &str) -> Result<BodyMesh, Error> {
         self.require_submitted()?;
         self.request_mesh(body)?.wait()
+    }
+
+    /// One rigid body's pose and velocities.
+    ///
+    /// ```
+    /// use muslin::{BackendKind, Scene, Simulation};
+    ///
+    /// let text = "
+    ///     rigid = [{ name = 'crate', shape = 'box', position = [0, 1, 0] }]
+    ///     collider = [{ shape = 'plane' }]";
+    /// let mut simulation = Simulation::new(&Scene::from_toml(text)?, BackendKind::Cpu)?;
+    /// for _ in 0..60 {
+    ///     simulation.step()?;
+    /// }
+    /// assert!((simulation.rigid_motion("crate")?.pose.position[1] - 0.5).abs() < 1e-3);
+    /// # Ok::<(), muslin::Error>(())
+    /// ```
+    ///
+    /// # Errors
+    /// [`Error::Input`] if no rigid body has this name, and [`Error::Device`] if the device fails.
+    pub fn rigid_motion(&self, body: &str) -> Result<RigidMotion, Error> {
+        self.require_submitted()?;
+        let number = self.rigid_named(body)?;
+        Ok(self.request_rigid_motions().wait()?[number])
+    }
+
+    /// Puts a rigid body somewhere else, or throws it. It passes through whatever is on the way, and what it is joined
+    /// to is dragged after it. This waits for the device.
+    ///
+    /// # Errors
+    /// As [`Simulation::rigid_motion`], and [`Error::Key`] if a value is invalid.
+    pub fn set_rigid_motion(&mut self, body: &str, motion: RigidMotion) -> Result<(), Error> {
+        self.require_submitted()?;
+        let number = self.rigid_named(body)?;
+        let placed = self.model().rigid.bodies[number].moving_as(motion)?;
+        let mut state = self.backend.read_rigid().wait()?;
+        state.bodies[number] = placed;
+        state.manifolds.retain(|manifold| !manifold.solids.contains(&(number as u32)));
+        self.backend.write_rigid(&state)
     }
 
     /// Visits a body's particles a batch at a time, so that a huge one is never held twice.

@@ -23,6 +23,17 @@ pub struct RigidMotion {
 }
 
 impl RigidBody {
+    pub(super) fn moving_as(&self, motion: RigidMotion) -> Result<Kinematics> {
+        let rotation = motion.pose.checked_rotation()?;
+        require_finite("velocity", &motion.velocity)?;
+        require_finite("spin", &motion.spin)?;
+        let twist = Twist {
+            linear: DVec3::from(motion.velocity).into(),
+            angular: DVec3::from(motion.spin.map(f64::to_radians)).into(),
+        };
+        Ok(self.shape.placed(motion.pose.position.into(), rotation, twist))
+    }
+
     pub(crate) fn motion(&self, now: &Kinematics) -> RigidMotion {
         RigidMotion {
             pose: Pose {
@@ -56,53 +67,7 @@ impl Simulation {
         read.map(move |all| model.rigid.bodies.iter().zip(&all).map(|(body, now)| body.motion(now)).collect())
     }
 
-    /// One rigid body's pose and velocities.
-    ///
-    /// ```
-    /// use muslin::{BackendKind, Scene, Simulation};
-    ///
-    /// let text = "
-    ///     rigid = [{ name = 'crate', shape = 'box', position = [0, 1, 0] }]
-    ///     collider = [{ shape = 'plane' }]";
-    /// let mut simulation = Simulation::new(&Scene::from_toml(text)?, BackendKind::Cpu)?;
-    /// for _ in 0..60 {
-    ///     simulation.step()?;
-    /// }
-    /// assert!((simulation.rigid_motion("crate")?.pose.position[1] - 0.5).abs() < 1e-3);
-    /// # Ok::<(), muslin::Error>(())
-    /// ```
-    ///
-    /// # Errors
-    /// [`Error::Input`] if no rigid body has this name, and [`Error::Device`] if the device fails.
-    pub fn rigid_motion(&self, body: &str) -> Result<RigidMotion, Error> {
-        self.require_submitted()?;
-        let number = self.rigid_named(body)?;
-        Ok(self.request_rigid_motions().wait()?[number])
-    }
-
-    /// Puts a rigid body somewhere else, or throws it. It passes through whatever is on the way, and what it is joined
-    /// to is dragged after it. This waits for the device.
-    ///
-    /// # Errors
-    /// As [`Simulation::rigid_motion`], and [`Error::Key`] if a value is invalid.
-    pub fn set_rigid_motion(&mut self, body: &str, motion: RigidMotion) -> Result<(), Error> {
-        self.require_submitted()?;
-        let number = self.rigid_named(body)?;
-        let rotation = motion.pose.checked_rotation()?;
-        require_finite("velocity", &motion.velocity)?;
-        require_finite("spin", &motion.spin)?;
-        let twist = Twist {
-            linear: DVec3::from(motion.velocity).into(),
-            angular: DVec3::from(motion.spin.map(f64::to_radians)).into(),
-        };
-        let mut state = self.backend.read_rigid().wait()?;
-        state.bodies[number] =
-            self.model().rigid.bodies[number].shape.placed(motion.pose.position.into(), rotation, twist);
-        state.manifolds.retain(|manifold| !manifold.solids.contains(&(number as u32)));
-        self.backend.write_rigid(&state)
-    }
-
-    fn rigid_named(&self, name: &str) -> Result<usize> {
+    pub(super) fn rigid_named(&self, name: &str) -> Result<usize> {
         self.model().rigid.number_of(name).ok_or_else(|| {
             Error::Input(format!(
                 "no rigid body is named `{name}`; {}",

@@ -117,8 +117,14 @@ fn every_kernel_has_a_shader_with_the_same_functions() {
     let only_in_rust = ["dihedral_angle", "collide", "weigh_walls", "either", "either_party"];
     // The shaders have these in another file, inline them into their one caller, or have an operator for them.
     let elsewhere = ["may_skip", "gap_to_mesh", "first_root", "mesh_impact", "glance", "signed_gap", "spread"];
-    let only_in_rust =
-        [&only_in_rust[..], &elsewhere, &["slowness", "may_skip_deforming", "sides", "each", "blend", "plus"]].concat();
+    let of_rigid_bodies = ["tolerance", "offer_points", "facets", "half_sizes", "separations"];
+    let only_in_rust = [
+        &only_in_rust[..],
+        &elsewhere,
+        &of_rigid_bodies,
+        &["slowness", "may_skip_deforming", "sides", "each", "blend", "plus"],
+    ]
+    .concat();
     let shaders = Path::new(env!("CARGO_MANIFEST_DIR")).join("shaders");
     for (name, code) in modules() {
         let Some(name) = name.strip_prefix("physics::") else { continue };

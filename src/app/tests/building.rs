@@ -18,7 +18,7 @@ fn all_that_can_be_added_runs_together_and_is_undone_one_at_a_time() {
         window.run_steps(4);
         assert_eq!(window.state().player.error, None, "{item}");
     }
-    assert_eq!((names(&window).len(), session(&window).bodies().count()), (14, 7));
+    assert_eq!((names(&window).len(), session(&window).bodies().count()), (17, 10));
     items.iter().for_each(|_| keys(&mut window, Modifiers::COMMAND, Key::Z));
     assert_eq!(names(&window), ["floor"]);
     assert!(session(&window).bodies().count() == 0 && !window.state().unsaved().is_any());

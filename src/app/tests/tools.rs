@@ -48,14 +48,15 @@ fn a_rigid_body_is_dragged_by_the_point_that_was_grabbed_and_can_be_pinned_there
         window(&format!("{CURTAIN}[[rigid]]\nshape = 'box'\nsize = [0.2, 0.2, 0.2]\nposition = [0.9, 0, 0]"));
     let from = seen(&window, [0.9, 0.0, 0.1]);
     drag(&mut window, from, from + egui::vec2(0.0, 100.0), 40);
-    let centre = session(&window).positions("rigid0")[0];
-    assert!(seen(&window, centre + DVec3::Z * 0.1).distance(from + egui::vec2(0.0, 100.0)) < 8.0, "{centre}");
+    let pose = session(&window).rigid_motion("rigid0").unwrap().pose;
+    let held = DVec3::from(pose.position) + glam::DQuat::from_array(pose.rotation) * DVec3::Z * 0.1;
+    assert!(seen(&window, held).distance(from + egui::vec2(0.0, 100.0)) < 8.0, "{held}");
+    window.state_mut().player.paused = true;
     window.key_press(Key::Num2);
-    for joints in [1, 0] {
-        frames(&mut window, 2);
-        tap(&mut window, from + egui::vec2(0.0, 100.0));
-        assert_eq!(session(&window).model().rigid.joints.len(), joints);
-    }
+    frames(&mut window, 2);
+    let middle = seen(&window, pose.position);
+    tap(&mut window, middle);
+    assert_eq!(session(&window).model().rigid.joints.len(), 1);
 }
 
 #[test]

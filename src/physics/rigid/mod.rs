@@ -23,6 +23,7 @@ use std::collections::HashSet;
 
 pub use self::body::RigidBody;
 use self::body::{BodyBuilder, add_mesh};
+use self::contact::search::Index;
 use self::coupling::{Element, ElementKind, NO_BODY};
 use self::joint::{Joiner, Joint, JointForm, Party};
 pub use self::plan::RigidPass;
@@ -38,6 +39,8 @@ use crate::world::{Alterations, Body, BuildContext, CoupledParticles, Model, Nam
 
 /// The rounds of joints and touches in a substep.
 pub const ROUNDS: u32 = 4;
+/// The limit on the pairs of bodies whose boxes overlap at the start.
+const MOST_PAIRS: u64 = 2_000_000;
 
 /// A model's rigid bodies, and all that they meet or are joined to.
 #[derive(Debug)]
@@ -81,6 +84,7 @@ impl RigidBodies {
             }
             bodies.push(body);
         }
+        require_room(&bodies)?;
         let is_dust = |body: &&Body| body.substance == Substance::Dust && body.contact.collides;
         if let Some(dust) = names.bodies.iter().find(is_dust).filter(|_| bodies.iter().any(|body| body.collides)) {
             let cause = format!("`{}` is dust, which passes through rigid bodies", dust.name);
@@ -153,6 +157,24 @@ impl RigidBodies {
         (self.compounds[one as usize] != self.compounds[other as usize] && !self.jointed.of(one).contains(&other))
             .then_some(pair)
     }
+}
+
+/// Refuses bodies that start so crowded that their pairs would fill the memory.
+fn require_room(bodies: &[RigidBody]) -> Result<()> {
+    let boxes = (0..).zip(bodies).filter(|(_, body)| body.collides).map(|(number, body)| {
+        let bounds = body.loose_bounds(&body.start);
+        (number, [bounds.min.into(), bounds.max.into()])
+    });
+    let index = Index::new::<f64>(boxes.clone());
+    let mut pairs = 0;
+    for (number, corners) in boxes {
+        index.visit::<f64>(corners, |other| pairs += u64::from(other > number));
+        if pairs > MOST_PAIRS {
+            let cause = format!("over {} pairs of rigid bodies start in each other's way", grouped(MOST_PAIRS));
+            return Err(Error::at(&format!("rigid.{number}"), format!("{cause}; give each a `position` of its own")));
+        }
+    }
+    Ok(())
 }
 
 impl Model {

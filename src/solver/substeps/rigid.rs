@@ -70,15 +70,13 @@ impl Stack {
             let centre = middle(number);
             let reach = (max - min) / 4.0;
             let mut under = None::<(f64, usize)>;
-            index.visit::<f64>(
-                [(centre - reach).with_y(min.y - 2.0 * height).into(), (centre + reach).with_y(min.y).into()],
-                |other| {
-                    let found = (middle(other as usize).distance(centre), other as usize);
-                    if middle(found.1).y < min.y && under.is_none_or(|nearest| found < nearest) {
-                        under = Some(found);
-                    }
-                },
-            );
+            let below = [(centre - reach).with_y(min.y - 2.0 * height), (centre + reach).with_y(min.y)];
+            index.visit::<f64>(below.map(Into::into), |other| {
+                let found = (middle(other as usize).distance(centre), other as usize);
+                if middle(found.1).y < min.y && under.is_none_or(|nearest| found < nearest) {
+                    under = Some(found);
+                }
+            });
             let Some((_, under)) = under else { continue };
             above[under].layers = above[under].layers.max(layers + 1.0);
             let rise = centre.y - middle(under).y;

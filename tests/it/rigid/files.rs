@@ -46,6 +46,11 @@ fn a_wrong_body_or_joint_is_refused_by_its_key() {
 }
 
 #[test]
+fn thousands_of_bodies_in_one_place_are_refused() {
+    assert_refused(&"[[rigid]]\nshape = 'box'\n".repeat(2100), "run s.toml", "give each a `position` of its own");
+}
+
+#[test]
 fn a_mesh_with_no_volume_is_refused_with_what_to_give_instead() {
     let triangle = "v 0 0 0\nv 1 0 0\nv 0 1 0\nv 1 1 0\nf 1 2 3\n";
     for (faces, fault) in [("", "open"), ("f 2 4 3\nf 1 3 4\nf 1 4 2", "flat")] {

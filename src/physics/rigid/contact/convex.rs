@@ -19,7 +19,7 @@ fn offer_core<S: Scalar>(first: &Surface<S>, second: &Surface<S>, core: Vec3<S>,
     distance
 }
 
-fn sign<S: Scalar>(number: S) -> S {
+fn sign_of<S: Scalar>(number: S) -> S {
     S::splat(if number.less(S::zero()) { -1.0 } else { 1.0 })
 }
 
@@ -28,7 +28,7 @@ fn half_sizes<S: Scalar>(shape: &Surface<S>) -> [S; 3] {
 }
 
 /// Any shape against a plane or a hollow. The free space is convex, so only corners can touch.
-pub fn corners<S: Scalar>(first: &Surface<S>, second: &Surface<S>, picks: &mut Picks<S>) -> S {
+pub fn meet_corners<S: Scalar>(first: &Surface<S>, second: &Surface<S>, picks: &mut Picks<S>) -> S {
     let count = if is_round(first) { 1 + u32::from(first.half_size.y.is_positive()) } else { 8 };
     let gaps = (0..count).map(|bits: u32| {
         let side = |bit: u32| S::splat(if bits & bit == 0 { -1.0 } else { 1.0 });
@@ -40,8 +40,8 @@ pub fn corners<S: Scalar>(first: &Surface<S>, second: &Surface<S>, picks: &mut P
 
 /// A sphere or a capsule against any of the three. The distance is convex along the capsule, so bisection finds both
 /// ends of the stretch where it is least.
-pub fn segment<S: Scalar>(first: &Surface<S>, second: &Surface<S>, picks: &mut Picks<S>) -> S {
-    let least = corners(first, second, picks);
+pub fn meet_segment<S: Scalar>(first: &Surface<S>, second: &Surface<S>, picks: &mut Picks<S>) -> S {
+    let least = meet_corners(first, second, picks);
     if !first.half_size.y.is_positive() {
         return least;
     }
@@ -81,7 +81,7 @@ fn separations<S: Scalar>(first: &Surface<S>, second: &Surface<S>, reach: S) -> 
         let distance =
             along.abs() - half - (other[0].abs() * sizes[0] + other[1].abs() * sizes[1] + other[2].abs() * sizes[2]);
         if by_face.1.distance.less(distance) {
-            *by_face = (nth, Gap { distance, normal: axis * sign(along) });
+            *by_face = (nth, Gap { distance, normal: axis * sign_of(along) });
         }
     }
     for nth in 0..if by_face.1.distance.less(reach) { 9 } else { 0 } {
@@ -95,7 +95,7 @@ fn separations<S: Scalar>(first: &Surface<S>, second: &Surface<S>, reach: S) -> 
                 + (theirs[j1] * turn[i][j2].abs() + theirs[j2] * turn[i][j1].abs());
             let distance = (along.abs() - widths) / square.sqrt();
             if by_edges.1.distance.less(distance) {
-                let normal = first.axes[i].cross(second.axes[j]) * (sign(along) / square.sqrt());
+                let normal = first.axes[i].cross(second.axes[j]) * (sign_of(along) / square.sqrt());
                 *by_edges = (nth, Gap { distance, normal });
             }
         }
@@ -105,12 +105,12 @@ fn separations<S: Scalar>(first: &Surface<S>, second: &Surface<S>, reach: S) -> 
 
 /// The corner of a box that is farthest along `direction`. With an axis `left_out`, the middle of such an edge.
 fn support<S: Scalar>(shape: &Surface<S>, direction: Vec3<S>, left_out: Option<usize>) -> Vec3<S> {
-    let arm = |nth: usize| shape.axes[nth] * (half_sizes(shape)[nth] * sign(shape.axes[nth].dot(direction)));
+    let arm = |nth: usize| shape.axes[nth] * (half_sizes(shape)[nth] * sign_of(shape.axes[nth].dot(direction)));
     (0..3).filter(|&nth| Some(nth) != left_out).map(arm).fold(shape.centre, |sum, arm| sum + arm)
 }
 
 /// Two boxes, by the separating axis test.
-pub fn boxes<S: Scalar>(first: &Surface<S>, second: &Surface<S>, picks: &mut Picks<S>) -> S {
+pub fn meet_boxes<S: Scalar>(first: &Surface<S>, second: &Surface<S>, picks: &mut Picks<S>) -> S {
     let [(face, by_face), (nth, by_edges)] = separations(first, second, picks.reach);
     if !by_face.distance.max(by_edges.distance).less(picks.reach) {
         return by_face.distance.max(by_edges.distance);
@@ -130,7 +130,7 @@ pub fn boxes<S: Scalar>(first: &Surface<S>, second: &Surface<S>, picks: &mut Pic
     picks.is_reversed = face >= 3;
     let (incident, reference, normal) =
         if picks.is_reversed { (second, first, -by_face.normal) } else { (first, second, by_face.normal) };
-    clip(incident, reference, face % 3, normal, picks);
+    clip_faces(incident, reference, face % 3, normal, picks);
     // A fast box may reach a face that it is not yet in front of.
     if picks.is_empty() && (picks.tolerance * S::splat(10.0)).less(picks.travel) {
         picks.offer(support(incident, -normal, None), Gap { normal, ..by_face }, Vec3::zero());
@@ -139,11 +139,17 @@ pub fn boxes<S: Scalar>(first: &Surface<S>, second: &Surface<S>, picks: &mut Pic
 }
 
 /// Offers the corners of the part of a face of `incident` that lies over the face of `reference` with this `normal`.
-fn clip<S: Scalar>(incident: &Surface<S>, reference: &Surface<S>, axis: usize, normal: Vec3<S>, picks: &mut Picks<S>) {
+fn clip_faces<S: Scalar>(
+    incident: &Surface<S>,
+    reference: &Surface<S>,
+    axis: usize,
+    normal: Vec3<S>,
+    picks: &mut Picks<S>,
+) {
     let one = S::splat(1.0);
     let facing = incident.axes.map(|each| each.dot(normal));
     let steepest = (1..3).fold(0, |best, nth| if facing[best].abs().less(facing[nth].abs()) { nth } else { best });
-    let outward = incident.axes[steepest] * -sign(facing[steepest]);
+    let outward = incident.axes[steepest] * -sign_of(facing[steepest]);
     let middle = incident.centre + outward * half_sizes(incident)[steepest] - reference.centre;
     let [u, v] = [1, 2].map(|turn| (steepest + turn) % 3).map(|nth| incident.axes[nth] * half_sizes(incident)[nth]);
     // The face is taken a little smaller, so that a box does not catch on a neighbour that is level with its floor.
@@ -164,7 +170,7 @@ fn clip<S: Scalar>(incident: &Surface<S>, reference: &Surface<S>, axis: usize, n
         for (side, half) in sides {
             let rate = side.dot(along);
             let per_metre = one / rate.abs().max(S::splat(1e-20));
-            let from = side.dot(start) * sign(rate);
+            let from = side.dot(start) * sign_of(rate);
             enters = enters.max((-half - from) * per_metre);
             leaves = leaves.min((half - from) * per_metre);
         }

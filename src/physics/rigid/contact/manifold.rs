@@ -96,7 +96,7 @@ impl<S: Scalar> Manifold<S> {
     #[inline(never)]
     fn find_points(&mut self, outlines: &Outlines<S>, solids: [&Solid<S>; 2], travel: S, h: S) {
         let mut picks = Picks::new(solids, shared_tolerance(solids), travel, h);
-        let clearance = meet(outlines, solids, &mut picks);
+        let clearance = offer_points(outlines, solids, &mut picks);
         self.leeway = picks.tolerance.max(clearance - picks.tolerance);
         let mut points = picks.points();
         for old in &self.points {
@@ -146,7 +146,7 @@ impl<S: Scalar> Manifold<S> {
 }
 
 /// Offers the pair's contact points. Returns a lower bound on the distance between the two, or zero if it knows none.
-fn meet<S: Scalar>(outlines: &Outlines<S>, [a, b]: [&Solid<S>; 2], picks: &mut Picks<S>) -> S {
+fn offer_points<S: Scalar>(outlines: &Outlines<S>, [a, b]: [&Solid<S>; 2], picks: &mut Picks<S>) -> S {
     // Measured from the first body's centre, nothing is lost to rounding far from the origin.
     let mut first = a.surface;
     let mut second = b.surface;
@@ -158,11 +158,11 @@ fn meet<S: Scalar>(outlines: &Outlines<S>, [a, b]: [&Solid<S>; 2], picks: &mut P
         std::mem::swap(&mut first, &mut second);
     }
     match (first.form, second.form) {
-        (Form::Solid, Form::Plane | Form::Hollow) => return convex::corners(&first, &second, picks),
-        (Form::Solid, Form::Solid) if is_round(&first) => return convex::segment(&first, &second, picks),
-        (Form::Solid, Form::Solid) => return convex::boxes(&first, &second, picks),
-        _ if is_round(&first) => mesh::segment(outlines, &first, &second, picks),
-        _ => mesh::polyhedra(outlines, &first, &second, picks),
+        (Form::Solid, Form::Plane | Form::Hollow) => return convex::meet_corners(&first, &second, picks),
+        (Form::Solid, Form::Solid) if is_round(&first) => return convex::meet_segment(&first, &second, picks),
+        (Form::Solid, Form::Solid) => return convex::meet_boxes(&first, &second, picks),
+        _ if is_round(&first) => mesh::segment_on_mesh(outlines, &first, &second, picks),
+        _ => mesh::meet_polyhedra(outlines, &first, &second, picks),
     }
     S::zero()
 }

@@ -40,7 +40,12 @@ impl<S: Scalar> Polyhedron<'_, S> {
 }
 
 /// A sphere or a capsule against a mesh.
-pub fn segment<S: Scalar>(outlines: &Outlines<S>, first: &Surface<S>, second: &Surface<S>, picks: &mut Picks<S>) {
+pub fn segment_on_mesh<S: Scalar>(
+    outlines: &Outlines<S>,
+    first: &Surface<S>,
+    second: &Surface<S>,
+    picks: &mut Picks<S>,
+) {
     let radius = first.rounding;
     let [start, along] = segment_of(first);
     let mut is_inside = false;
@@ -93,13 +98,18 @@ pub fn segment<S: Scalar>(outlines: &Outlines<S>, first: &Surface<S>, second: &S
 }
 
 /// A box or a mesh against a mesh, or a mesh against anything that is not round.
-pub fn polyhedra<S: Scalar>(outlines: &Outlines<S>, first: &Surface<S>, second: &Surface<S>, picks: &mut Picks<S>) {
+pub fn meet_polyhedra<S: Scalar>(
+    outlines: &Outlines<S>,
+    first: &Surface<S>,
+    second: &Surface<S>,
+    picks: &mut Picks<S>,
+) {
     let one = Polyhedron { shape: first, outline: outlines.of(first) };
     let reach = picks.reach;
     let skin = picks.tolerance * S::splat(SKIN);
     let may_touch = |[low, high]: [Vec3<S>; 2]| {
         let middle = one.world_from_local((low + high) * S::splat(0.5));
-        clearance(outlines, second, middle).less((high - low).length() * S::splat(0.5) + reach)
+        clearance_from(outlines, second, middle).less((high - low).length() * S::splat(0.5) + reach)
     };
     one.outline.visit(may_touch, |facet| {
         let corners @ [a, b, c] = facet.corners.map(|corner| one.world_from_local(corner));
@@ -122,7 +132,7 @@ pub fn polyhedra<S: Scalar>(outlines: &Outlines<S>, first: &Surface<S>, second: 
 }
 
 /// A lower bound on the signed distance from a shape, which takes no search. Inside a mesh it is zero or less.
-fn clearance<S: Scalar>(outlines: &Outlines<S>, shape: &Surface<S>, point: Vec3<S>) -> S {
+fn clearance_from<S: Scalar>(outlines: &Outlines<S>, shape: &Surface<S>, point: Vec3<S>) -> S {
     let Form::Mesh(instance) = shape.form else { return outlines.gap(shape, point, S::zero()).0.distance };
     let mesh = outlines.of(shape).mesh;
     let seen = glance(mesh, shape.local_from_world(point - shape.centre));

@@ -46,7 +46,7 @@ pub const COUPLING: &str = with_bodies!(
     "liquid/kernel",
     "liquid/solid",
     "liquid/walls",
-    "rigid/joint",
+    "rigid/joint/kernel",
     "rigid/coupling/solve",
     "rigid/coupling/find",
     "rigid/coupling/pass"
