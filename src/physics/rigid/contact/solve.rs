@@ -250,7 +250,9 @@ impl<S: Scalar> Manifold<S> {
         if is_firm && solids[lower].w.linear.is_positive() {
             copies.w[lower] = InverseMass::of_point(S::zero());
             copies.twists[lower] = solids[lower].twist;
-            overlapping.clone().chain(overlapping.clone().rev()).for_each(|row| copies.open(row, S::zero()));
+            for row in overlapping.clone().chain(overlapping.clone().rev()) {
+                copies.open(row, S::zero());
+            }
             response.impulses[upper] = copies.sums(solids)[upper];
         }
         (copies.twists, copies.sum) = ([Twist::zero(); 2], Twist::zero());

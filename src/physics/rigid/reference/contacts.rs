@@ -12,8 +12,17 @@ use crate::physics::rigid::kernel::{Solid, Twist};
 use crate::solver::reference::Step;
 use crate::world::Model;
 
-/// The bodies that one thread searches round at a time.
+/// The bodies that one thread searches round at a time, and the manifolds that it solves.
 const BATCH: usize = 64;
+const MANIFOLD_BATCH: usize = 128;
+
+/// What a pass gives for a manifold that touches.
+pub struct Outcome<S> {
+    solids: [u32; 2],
+    weight: S,
+    footings: [u32; 2],
+    response: Response<S>,
+}
 
 fn both<'a, S>(solids: &'a [Solid<S>], manifold: &Manifold<S>) -> [&'a Solid<S>; 2] {
     [&solids[manifold.solids[0] as usize], &solids[manifold.solids[1] as usize]]
@@ -66,38 +75,52 @@ impl<S: Scalar> RigidSolver<S> {
         });
     }
 
-    pub(super) fn warm_start(&mut self, step: &Step<S>, work: u64) {
-        self.responses.resize(self.manifolds.len(), Response::none());
-        share((&mut self.manifolds, &mut self.responses).into_par_iter(), work, |(manifold, response)| {
-            if manifold.weight.is_positive() || !manifold.points.is_empty() {
-                response.impulses = manifold.warm_start(&step.around.world, both(&self.solids, manifold));
+    /// Runs `pass` on every manifold, and keeps what it gives for those that touch. Most do not, so the sums that follow
+    /// on one thread have far less to read.
+    fn respond(&mut self, work: u64, pass: impl Fn(&mut Manifold<S>, [&Solid<S>; 2]) -> Response<S> + Sync) {
+        self.outcomes.resize_with(self.manifolds.len().div_ceil(MANIFOLD_BATCH), Vec::new);
+        let batches = (self.manifolds.par_chunks_mut(MANIFOLD_BATCH), &mut self.outcomes).into_par_iter();
+        share(batches, work, |(manifolds, outcomes)| {
+            outcomes.clear();
+            for manifold in manifolds.iter_mut().filter(|each| each.weight.is_positive() || !each.points.is_empty()) {
+                let response = pass(manifold, both(&self.solids, manifold));
+                let Manifold { solids, weight, footings, .. } = *manifold;
+                if weight.is_positive() {
+                    outcomes.push(Outcome { solids, weight, footings, response });
+                }
             }
         });
-        let count = self.orientations.len();
-        self.solids[..count].iter_mut().for_each(|solid| (solid.load, solid.footing) = (S::zero(), 0));
-        let mut sums = vec![Twist::zero(); self.solids.len()];
-        for (manifold, response) in self.manifolds.iter().zip(&self.responses).filter(is_touching) {
-            for (nth, number) in manifold.solids.into_iter().enumerate() {
-                let solid = &mut self.solids[number as usize];
-                solid.load = solid.load + manifold.weight;
-                solid.footing = solid.footing.max(manifold.footings[nth]);
-                sums[number as usize] += response.impulses[nth];
+    }
+
+    pub(super) fn warm_start(&mut self, step: &Step<S>, work: u64) {
+        let world = &step.around.world;
+        self.respond(work, |manifold, solids| Response {
+            impulses: manifold.warm_start(world, solids),
+            ..Response::none()
+        });
+        let mut sums = vec![(Twist::zero(), S::zero(), 0); self.solids.len()];
+        for outcome in self.outcomes.iter().flatten() {
+            for (nth, number) in outcome.solids.into_iter().enumerate() {
+                let (impulse, load, footing) = &mut sums[number as usize];
+                *impulse += outcome.response.impulses[nth];
+                *load = *load + outcome.weight;
+                *footing = outcome.footings[nth].max(*footing);
             }
         }
-        self.solids.iter_mut().zip(sums).for_each(|(solid, sum)| solid.twist += solid.w.response(sum));
+        for (solid, (impulse, load, footing)) in self.solids[..self.orientations.len()].iter_mut().zip(sums) {
+            solid.twist += solid.w.response(impulse);
+            (solid.load, solid.footing) = (load, footing);
+        }
     }
 
     /// Returns the impulse that moves each body out of overlap.
     pub(super) fn solve_manifolds(&mut self, step: &Step<S>, work: u64) -> Vec<Twist<S>> {
-        self.responses.resize(self.manifolds.len(), Response::none());
-        share((&mut self.manifolds, &mut self.responses).into_par_iter(), work, |(manifold, response)| {
-            if manifold.weight.is_positive() {
-                *response = manifold.solve(&step.around.world, both(&self.solids, manifold));
-            }
+        self.respond(work, |manifold, solids| {
+            if manifold.weight.is_positive() { manifold.solve(&step.around.world, solids) } else { Response::none() }
         });
         let [mut sums, mut partings] = [(); 2].map(|()| vec![Twist::zero(); self.solids.len()]);
-        for (manifold, response) in self.manifolds.iter().zip(&self.responses).filter(is_touching) {
-            for (nth, number) in manifold.solids.into_iter().enumerate() {
+        for Outcome { solids, response, .. } in self.outcomes.iter().flatten() {
+            for (nth, &number) in solids.iter().enumerate() {
                 sums[number as usize] += response.impulses[nth];
                 partings[number as usize] += response.partings[nth];
             }
@@ -105,8 +128,4 @@ impl<S: Scalar> RigidSolver<S> {
         self.solids.iter_mut().zip(sums).for_each(|(solid, sum)| solid.twist += solid.w.response(sum));
         partings
     }
-}
-
-fn is_touching<S: Scalar>((manifold, _): &(&Manifold<S>, &Response<S>)) -> bool {
-    manifold.weight.is_positive()
 }

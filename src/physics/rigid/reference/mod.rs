@@ -7,7 +7,6 @@ use rayon::prelude::*;
 
 use super::contact::manifold::Manifold;
 use super::contact::search::{Corners, Index};
-use super::contact::solve::Response;
 use super::coupling::solve::Touch;
 use super::kernel::{FIRMEST, InverseMass, Kinematics, Solid, Twist, turn_freely};
 use super::outline::Outlines;
@@ -38,8 +37,8 @@ pub struct RigidSolver<S> {
     listed_boxes: Vec<Corners<S>>,
     index: Index,
     manifolds: Vec<Manifold<S>>,
-    /// For each manifold, the impulses that its last pass gave.
-    responses: Vec<Response<S>>,
+    /// What the last pass gave, for each batch of manifolds.
+    outcomes: Vec<Vec<contacts::Outcome<S>>>,
     touches: Vec<Touch<S>>,
     /// For each coupled slot, its load and its correction in a round. Both are zero between rounds.
     slot_sums: Vec<(S, Vec3<S>)>,
@@ -56,7 +55,7 @@ impl<S: Scalar> RigidSolver<S> {
             listed_boxes: vec![[Vec3::zero(); 2]; count],
             index: Index::default(),
             manifolds: Vec::new(),
-            responses: Vec::new(),
+            outcomes: Vec::new(),
             touches: Vec::new(),
             slot_sums: vec![(S::zero(), Vec3::zero()); slots],
         };
