@@ -95,7 +95,9 @@ def test_pins_attachments_and_wind_zones_move_what_they_name():
 def test_a_rigid_body_of_arrays_is_thrown_and_read():
     scene = muslin.Scene()
     corners = [[0, 0, 0], [1, 0, 0], [0, 1, 0], [0, 0, 1]]
-    scene.add("rigid", name="rock", shape="mesh", mesh=muslin.Mesh(corners, [[0, 2, 1], [0, 1, 3], [0, 3, 2], [1, 2, 3]]))
+    scene.add(
+        "rigid", name="rock", shape="mesh", mesh=muslin.Mesh(corners, [[0, 2, 1], [0, 1, 3], [0, 3, 2], [1, 2, 3]])
+    )
     simulation = muslin.Simulation(scene, "cpu")
     simulation.gravity = (0, 0, 0)
     simulation.set_rigid_motion("rock", position=(0, 2, 0), velocity=(2, 0, 0))
