@@ -15,14 +15,19 @@ constexpr JPH::uint MOST_BODIES = 16384;
 constexpr JPH::uint MOST_PAIRS = 131072;
 constexpr float HALF_WALL = 20;
 
+struct Bin {
+    float half_width = 0;
+    float friction = 0;
+};
+
 // A floor and four walls, each the face of a large box.
-void add_bin(World &world, float half_width, float friction) {
-    const float out = half_width + HALF_WALL;
+void add_bin(World &world, const Bin &bin) {
+    const float out = bin.half_width + HALF_WALL;
     for (const JPH::Vec3 centre : {JPH::Vec3(0, -HALF_WALL, 0), JPH::Vec3(out, 0, 0), JPH::Vec3(-out, 0, 0),
                                    JPH::Vec3(0, 0, out), JPH::Vec3(0, 0, -out)}) {
         JPH::BodyCreationSettings wall(new JPH::BoxShape(JPH::Vec3::sReplicate(HALF_WALL), 0), centre,
                                        JPH::Quat::sIdentity(), JPH::EMotionType::Static, 0);
-        wall.mFriction = friction;
+        wall.mFriction = bin.friction;
         world.bodies().CreateAndAddBody(wall, JPH::EActivation::DontActivate);
     }
 }
@@ -38,13 +43,12 @@ int main(int count, char **words) {
     register_types();
     std::ifstream start(arguments[0]);
     std::size_t steps = 0;
-    float half_width = 0;
+    Bin bin;
     float half_size = 0;
-    float friction = 0;
-    start >> steps >> half_width >> half_size >> friction;
+    start >> steps >> bin.half_width >> half_size >> bin.friction;
 
     World world(MOST_BODIES, MOST_PAIRS);
-    add_bin(world, half_width, friction);
+    add_bin(world, bin);
     // Muslin's boxes have sharp corners, lose no speed by themselves and never sleep.
     const JPH::Ref<JPH::Shape> cube = new JPH::BoxShape(JPH::Vec3::sReplicate(half_size), 0);
     std::vector<JPH::BodyID> boxes;
@@ -52,7 +56,7 @@ int main(int count, char **words) {
     for (JPH::Float4 turn; start >> at.x >> at.y >> at.z >> turn.x >> turn.y >> turn.z >> turn.w;) {
         const JPH::Quat rotation = JPH::Quat(turn.x, turn.y, turn.z, turn.w).Normalized();
         JPH::BodyCreationSettings box(cube, JPH::Vec3(at), rotation, JPH::EMotionType::Dynamic, 0);
-        box.mFriction = friction;
+        box.mFriction = bin.friction;
         box.mLinearDamping = box.mAngularDamping = 0;
         box.mAllowSleeping = false;
         boxes.push_back(world.bodies().CreateAndAddBody(box, JPH::EActivation::Activate));
