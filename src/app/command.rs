@@ -51,6 +51,8 @@ pub enum Command {
     Add(&'static str, &'static str),
     Edit(Edit),
     DuplicateSelection,
+    /// Adds a joint of this `type` to the selected rigid body.
+    AddJoint(&'static str),
     DeleteSelection,
     SetTool(Tool),
     SetGizmoMode(Mode),

@@ -57,6 +57,22 @@ fn a_rigid_body_is_dragged_by_the_point_that_was_grabbed_and_can_be_pinned_there
     let middle = seen(&window, pose.position);
     tap(&mut window, middle);
     assert_eq!(session(&window).model().rigid.joints.len(), 1);
+    frames(&mut window, 30);
+    tap(&mut window, middle);
+    assert_eq!(session(&window).model().rigid.joints.len(), 0);
+}
+
+#[test]
+fn the_add_menu_hinges_the_selected_body_and_the_inspector_shows_its_mass() {
+    let mut window = window("[[rigid]]\nname = 'crate'\nshape = 'box'\nsize = [0.4, 0.4, 0.4]");
+    click(&mut window, "crate rigid");
+    click(&mut window, "Mass, kg");
+    assert_eq!(window.state().scene().description.rigid[0].mass, Some(32.0));
+    click(&mut window, "Add");
+    click(&mut window, "Hinge");
+    let joint = &window.state().scene().description.joint[0];
+    assert_eq!((joint.from.as_deref(), joint.r#type), (Some("crate"), crate::scene::rigid::JointKind::Hinge));
+    assert_eq!(window.state().selected().map(|thing| thing.kind), Some("joint"));
 }
 
 #[test]

@@ -7,14 +7,18 @@ use super::editing;
 use crate::app::state::AppState;
 use crate::error::{Error, Result};
 use crate::io::scene::Scale;
-use crate::io::scene::edit::Edit;
+use crate::io::scene::edit::{Edit, rounded};
 use crate::io::snapshot::Spot;
 use crate::sandbox::Session;
+use crate::scene::Link;
+use crate::scene::things::Thing;
 use crate::world::Body;
 
 /// A new spring is stiff enough to swing its lighter end at this rate, in radians a second, but no softer than this, in N/m.
 const SPRING_RATE: f64 = 20.0;
 const SOFTEST_SPRING: f64 = 5.0;
+/// A click frees a rigid body's pin within this share of the scene's size.
+const PIN_REACH: f64 = 0.04;
 
 /// One end of a new spring or link.
 struct PickedEnd {
@@ -22,10 +26,6 @@ struct PickedEnd {
     key: Value,
     position: DVec3,
     mass: f64,
-}
-
-fn rounded(number: f64) -> Value {
-    format!("{number:.3e}").parse().unwrap_or(number).into()
 }
 
 fn picked_end(session: &Session, spot: &Spot) -> Result<PickedEnd> {
@@ -81,8 +81,19 @@ fn fixed_end(position: DVec3) -> PickedEnd {
     PickedEnd { key: position.to_array().map(rounded).to_vec().into(), position, mass: f64::MAX }
 }
 
-/// Pins a point of a rigid body where it is, with a link of no length.
+/// Pins a point of a rigid body where it is, with a link of no length. If such a pin is near the point, it frees that.
 pub fn pin(state: &mut AppState, spot: &Spot) -> Result<()> {
+    let reach = PIN_REACH * state.unit();
+    let is_pin_here = |link: &Link| {
+        link.rest == Some(0.0)
+            && link.from.as_ref().is_some_and(|end| end.0 == spot.body)
+            && link.anchor.is_some_and(|anchor| spot.at.distance(anchor.into()) < reach)
+    };
+    if let Some(number) = state.scene().description.link.iter().position(is_pin_here) {
+        state.selection = None;
+        editing::edit(state, &[Edit::Remove(Thing { kind: "link", number })]);
+        return Ok(());
+    }
     let PickedEnd { key, position, .. } = picked_end(&state.player.leader().session, spot)?;
     let keys = [("from", key), ("anchor", fixed_end(position).key), ("rest", 0.into())];
     editing::add(
@@ -91,6 +102,14 @@ pub fn pin(state: &mut AppState, spot: &Spot) -> Result<()> {
         Edit::Add("link", Table::from_iter(keys.map(|(name, value)| (name.into(), value))).to_string()),
     );
     Ok(())
+}
+
+/// Adds a joint of this `type` between the selected rigid body and the world. Its `to` and its `anchor` are set in the
+/// inspector.
+pub fn add_joint(state: &mut AppState, kind: &str) {
+    let Some((_, name)) = state.named_selection() else { return };
+    let keys = Table::from_iter([("type".into(), kind.into()), ("from".into(), name.into())]);
+    editing::add(state, "joint", Edit::Add("joint", keys.to_string()));
 }
 
 /// The name of the group that is nearest to a vertex in the cloth at rest, such as one side of a grid. With no

@@ -71,6 +71,7 @@ fn try_apply(state: &mut AppState, command: Command) -> Result<()> {
         Command::Select(thing) => state.selection = thing,
         Command::Add(kind, keys) => editing::add(state, kind, Edit::Add(kind, keys.into())),
         Command::Edit(edit) => editing::edit(state, &[edit]),
+        Command::AddJoint(kind) => join::add_joint(state, kind),
         Command::DuplicateSelection => state.selected().into_iter().for_each(|thing| editing::duplicate(state, thing)),
         Command::DeleteSelection => {
             if let Some(thing) = state.selected() {

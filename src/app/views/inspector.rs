@@ -7,7 +7,7 @@ use super::widgets::section;
 use super::{clips, field, gizmo};
 use crate::app::command::Command;
 use crate::app::state::AppState;
-use crate::io::scene::edit::Edit;
+use crate::io::scene::edit::{Edit, rounded};
 use crate::io::snapshot::Script;
 use crate::scene::Cloth;
 use crate::scene::fabric::Fabric;
@@ -22,10 +22,12 @@ pub fn contents(ui: &mut Ui, width: f32, state: &AppState, commands: &mut Vec<Co
     if let Some(body) = state.player.built.bodies.iter().find(|body| scene.body_named(&body.name) == Some(thing)) {
         table.entry("color").or_insert(String::from(body.color).into());
     }
+    let mut implied = fabric_of(state, thing);
     if let Some(body) = state.player.built.rigid.bodies.get(thing.number).filter(|_| thing.kind == "rigid") {
         table.entry("color").or_insert(String::from(body.color).into());
+        let density = body.mass / body.shape.properties.volume;
+        implied.extend([("mass".into(), rounded(body.mass)), ("density".into(), rounded(density))]);
     }
-    let implied = fabric_of(state, thing);
     ui.set_width(width);
     header(ui, &name, commands);
     gizmo::modes(ui, state, commands);

@@ -130,7 +130,7 @@ pub fn bar(ui: &mut Ui, state: &AppState, commands: &mut Vec<Command>) {
                 }
             }
         });
-        menu(ui, "Add", |ui| outline::add_menu(ui, commands));
+        menu(ui, "Add", |ui| outline::add_menu(ui, state, commands));
         menu(ui, "View", |ui| view(ui, &state.player.view, commands));
         ui.separator();
         for (direction, keys) in UNDO_KEYS.into_iter().rev() {

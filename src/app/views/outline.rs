@@ -72,12 +72,18 @@ pub const TEMPLATES: [(&str, &str, &str); 16] = [
     ("Whirlwind", "force", "type = \"vortex\"\nposition = [0, 0, 0]\nspeed = 4\n"),
 ];
 
-pub fn add_menu(ui: &mut Ui, commands: &mut Vec<Command>) {
+pub fn add_menu(ui: &mut Ui, state: &AppState, commands: &mut Vec<Command>) {
     for (nth, (label, kind, keys)) in TEMPLATES.into_iter().enumerate() {
         if nth > 0 && TEMPLATES[nth - 1].1 != kind && kind != "rope" {
             ui.separator();
         }
         commands.extend(ui.button(label).clicked().then_some(Command::Add(kind, keys)));
+    }
+    ui.separator();
+    let has_body = state.selected().is_some_and(|thing| thing.kind == "rigid");
+    for (label, kind) in [("Hinge", "hinge"), ("Ball joint", "ball"), ("Fixed joint", "fixed")] {
+        let button = ui.add_enabled(has_body, Button::new(label)).on_disabled_hover_text("Select a rigid body first");
+        commands.extend(button.clicked().then_some(Command::AddJoint(kind)));
     }
     ui.separator();
     let imports = ui.button("Figure or garment from a file…").clicked();
@@ -108,5 +114,5 @@ pub fn show(ui: &mut Ui, state: &AppState, commands: &mut Vec<Command>) {
         commands.extend(is_removed.then_some(Command::Remove(supply.stuff)));
     }
     ui.add_space(4.0);
-    ui.menu_button("Add a thing", |ui| add_menu(ui, commands));
+    ui.menu_button("Add a thing", |ui| add_menu(ui, state, commands));
 }

@@ -32,6 +32,11 @@ pub enum Edit {
     Rename(Thing, String),
 }
 
+/// A number to four figures, which is as much as a person wants to read in a scene.
+pub fn rounded(number: f64) -> Value {
+    format!("{number:.3e}").parse().unwrap_or(number).into()
+}
+
 /// The files to write to save a scene: the scene file first, and then any meshes that came out of a snapshot.
 pub type Bundle = Vec<(PathBuf, Arc<[u8]>)>;
 
