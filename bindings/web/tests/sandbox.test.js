@@ -34,6 +34,23 @@ test("a grab pulls the cloth on the GPU, which agrees with the reference, and th
     assert(Math.abs(meanX(await tab.positions())) < 1e-6);
   }));
 
+for (const backend of ["gpu", "cpu"]) {
+  test(`on ${backend}, a crate lands on a shelf that a joint holds`, () =>
+    site.withTab(DESKTOP, async (tab) => {
+      const scene = `rigid = [
+        { name = "shelf", shape = "box", size = [1, 0.1, 1] },
+        { shape = "box", size = [0.2, 0.2, 0.2], position = [0.3, 0.25, 0], rotation = [0, 0, 5] },
+      ]
+      joint = [{ type = "fixed", from = "shelf" }]
+      time.substeps = 5`;
+      await tab.open(`${linkTo(scene)}&backend=${backend}`);
+      await tab.play(0.6);
+      await tab.page.keyboard.press("Space");
+      const [[, shelf], [, crate]] = await tab.positions();
+      assert(Math.abs(shelf) < 1e-3 && Math.abs(crate - 0.15) < 1e-3, `${shelf} and ${crate}`);
+    }));
+}
+
 test("the gallery opens a lesson, whose study runs in the background, and the address follows", () =>
   site.withTab(DESKTOP, async (tab) => {
     await tab.open("?scene=flag");
