@@ -21,7 +21,7 @@ use crate::solver::BackendKind;
 pub struct Replay {
     /// A .muslin recording
     file: PathBuf,
-    /// Open no window, and write the last state to a .csv, .obj, .ply, .npy, .usda or .png, or all to a .pc2, .glb or .gif; may be repeated
+    /// Open no window, and write the last state to a .csv, .obj, .ply, .npy, .usda or .png, or all to a .pc2, .glb, .gif or .mp4; may be repeated
     #[arg(long, value_name = "FILE")]
     out: Vec<PathBuf>,
     /// Write steps 0, K, 2K, … too

@@ -7,6 +7,8 @@ use super::rigid::RigidMotion;
 use super::{Numbering, Sample, Simulation};
 use crate::compute::device::Pending;
 use crate::error::{Error, Result};
+use crate::physics::rigid::joint::Party;
+use crate::physics::rigid::joint::kernel::JointMemory;
 use crate::physics::tear::Tears;
 use crate::scene::settings::Settings;
 use crate::solver::{Backend, Measurement, Observer};
@@ -101,8 +103,8 @@ impl Simulation {
         Ok(self.request_rigid_motions().wait()?[number])
     }
 
-    /// Puts a rigid body somewhere else, or throws it. It passes through whatever is on the way, and what it is joined
-    /// to is dragged after it. This waits for the device.
+    /// Puts a rigid body somewhere else, or throws it. It passes through whatever is on the way, and its joints then
+    /// close at up to 1 m/s. This waits for the device.
     ///
     /// # Errors
     /// As [`Simulation::rigid_motion`], and [`Error::Key`] if a value is invalid.
@@ -112,7 +114,10 @@ impl Simulation {
         let placed = self.model().rigid.bodies[number].moving_as(motion)?;
         let mut state = self.backend.read_rigid().wait()?;
         state.bodies[number] = placed;
-        state.manifolds.retain(|manifold| !manifold.solids.contains(&(number as u32)));
+        state.memory.manifolds.retain(|manifold| !manifold.solids.contains(&(number as u32)));
+        let joints = self.model().rigid.joints.iter().zip(&mut state.memory.joints);
+        let own = joints.filter(|(joint, _)| joint.parties.contains(&Party::Body(number as u32)));
+        own.for_each(|(_, memory)| *memory = JointMemory::blank());
         self.backend.write_rigid(&state)
     }
 

@@ -100,7 +100,8 @@ impl Simulation {
     /// first call for a body makes the buffers, and shows it as it is.
     ///
     /// # Errors
-    /// As [`Simulation::record_step`]. [`Error::Input`] if no body has this name, or it is too large for one buffer.
+    /// As [`Simulation::record_step`]. [`Error::Input`] if no body has this name, or it is rigid, or too large for one
+    /// buffer.
     pub fn record_mesh(
         &mut self,
         encoder: &mut wgpu::CommandEncoder,

@@ -7,9 +7,8 @@ use super::drive::Pose;
 use super::{Sample, Simulation};
 use crate::compute::device::Pending;
 use crate::error::{Error, Result};
-use crate::physics::rigid::RigidBody;
+use crate::physics::rigid::body::{RigidBody, none_is_named};
 use crate::physics::rigid::kernel::{Kinematics, Twist};
-use crate::text::suggest;
 
 /// Where a rigid body is, and how it moves. The fields mean what the keys of `[[rigid]]` do.
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -68,12 +67,8 @@ impl Simulation {
     }
 
     pub(super) fn rigid_named(&self, name: &str) -> Result<usize> {
-        self.model().rigid.number_of(name).ok_or_else(|| {
-            Error::Input(format!(
-                "no rigid body is named `{name}`; {}",
-                suggest(name, &Vec::from_iter(self.rigid_bodies()))
-            ))
-        })
+        let rigid = &self.model().rigid;
+        rigid.number_of(name).ok_or_else(|| Error::Input(none_is_named(name, &rigid.bodies)))
     }
 
     /// Requests the state of the rigid body of this name, if there is one.

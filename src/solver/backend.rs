@@ -13,9 +13,8 @@ use crate::error::Result;
 use crate::physics::Particle;
 use crate::physics::contact::cache::ContactCache;
 use crate::physics::force::kernel::Pull;
-use crate::physics::rigid::contact::manifold::Manifold;
 use crate::physics::rigid::kernel::Kinematics;
-use crate::physics::rigid::state::RigidState;
+use crate::physics::rigid::state::{RigidMemory, RigidState};
 use crate::physics::tear::{TearRanges, Tears};
 use crate::scene::values::Named;
 use crate::world::{Model, StepControl, StepState};
@@ -107,7 +106,7 @@ pub(crate) trait Backend: Send {
     fn read_contact_cache(&self) -> Pending<ContactCache>;
     fn write_contact_cache(&mut self, touches: &ContactCache) -> Result<()>;
     fn read_rigid_bodies(&self) -> Pending<Vec<Kinematics>>;
-    fn read_manifolds(&self) -> Pending<Vec<Manifold>>;
+    fn read_rigid_memory(&self) -> Pending<RigidMemory>;
     fn write_rigid(&mut self, state: &RigidState) -> Result<()>;
 
     /// Sets the attachments, wind zones and pin targets that passes refer to, and the poses of driven colliders.

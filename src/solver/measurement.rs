@@ -2,8 +2,7 @@
 
 use crate::error::{Error, Result};
 use crate::math::Bounds;
-use crate::physics::rigid::kernel::Kinematics;
-use crate::physics::rigid::state::summaries;
+use crate::physics::rigid::state::{RigidReading, summaries};
 use crate::world::{Model, StepState};
 
 /// A summary of each body at one step. It is small enough to read back every step.
@@ -41,7 +40,7 @@ impl Summary {
 
 impl Measurement {
     /// `bodies` has the summary of each body of particles. Those of the `rigid` bodies are added after them.
-    pub fn new(model: &Model, step_state: StepState, mut bodies: Vec<Summary>, rigid: &[Kinematics]) -> Self {
+    pub fn new(model: &Model, step_state: StepState, mut bodies: Vec<Summary>, rigid: &RigidReading) -> Self {
         bodies.extend(summaries(model, &step_state, rigid));
         Self { step_state, bodies }
     }

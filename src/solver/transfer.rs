@@ -7,7 +7,7 @@ use crate::compute::device::Pending;
 use crate::error::Result;
 use crate::physics::Particle;
 use crate::physics::contact::cache::ContactCache;
-use crate::physics::rigid::state::RigidState;
+use crate::physics::rigid::state::{RigidReading, RigidState};
 use crate::world::{Body, Home, State, StepState};
 
 const BATCH: u64 = 1 << 18;
@@ -94,7 +94,18 @@ impl dyn Backend + '_ {
     }
 
     pub fn read_rigid(&self) -> Pending<RigidState> {
-        self.read_rigid_bodies().zip(self.read_manifolds()).map(|(bodies, manifolds)| RigidState { bodies, manifolds })
+        self.read_rigid_bodies().zip(self.read_rigid_memory()).map(|(bodies, memory)| RigidState { bodies, memory })
+    }
+
+    pub fn read_for_energies(&self) -> Pending<RigidReading> {
+        let model = self.model();
+        let sprung = model.rigid.sprung_slots().map(|slot| {
+            let body = model.bodies.iter().position(|body| body.coupled_slots().contains(&slot));
+            let body = body.expect("whatever is joined is coupled");
+            let own = slot - model.bodies[body].coupled_slots().start;
+            self.read(body, own..own + 1).map_each(|particle| particle.position)
+        });
+        self.read_rigid_bodies().zip(Pending::concat(sprung)).map(|(bodies, sprung)| RigidReading { bodies, sprung })
     }
 
     pub fn load_state(&mut self, state: &State) -> Result<()> {

@@ -140,7 +140,7 @@ fn of_rigid_body(model: &Model, sides: [&Contents; 2], number: usize) -> Differe
     };
     // Many choices of points are as good as each other, so only the deepest is compared, and that loosely.
     let overlaps = sides.map(|side| {
-        let manifolds = &side.state.rigid.manifolds;
+        let manifolds = &side.state.rigid.memory.manifolds;
         let first = manifolds.partition_point(|each| each.solids[0] < number as u32);
         let own = manifolds[first..].iter().take_while(|each| each.solids[0] == number as u32);
         DVec3::X * own.flat_map(Manifold::gaps_when_found).fold(0.0, |most, gap| f64::max(most, -gap))

@@ -12,9 +12,8 @@ use crate::io::snapshot::{Action, Gust, Spot};
 use crate::physics::Particle;
 use crate::physics::contact::cache::ContactCache;
 use crate::physics::rigid::RigidPass;
-use crate::physics::rigid::contact::manifold::Manifold;
 use crate::physics::rigid::kernel::Kinematics;
-use crate::physics::rigid::state::RigidState;
+use crate::physics::rigid::state::{RigidMemory, RigidState};
 use crate::physics::tear::{TearRanges, Tears};
 use crate::sandbox::Session;
 use crate::scene::settings::Settings;
@@ -82,8 +81,8 @@ impl Backend for Flawed {
     fn read_rigid_bodies(&self) -> Pending<Vec<Kinematics>> {
         self.sound.read_rigid_bodies()
     }
-    fn read_manifolds(&self) -> Pending<Vec<Manifold>> {
-        self.sound.read_manifolds()
+    fn read_rigid_memory(&self) -> Pending<RigidMemory> {
+        self.sound.read_rigid_memory()
     }
     fn write_rigid(&mut self, state: &RigidState) -> Result<()> {
         self.sound.write_rigid(state)

@@ -156,6 +156,14 @@ impl<'a> BuildContext<'a> {
             |(number, keys): (usize, &Collider)| keys.name.clone().unwrap_or_else(|| format!("collider{number}"));
         let names = Vec::from_iter(self.scene.collider.iter().enumerate().map(named));
         names.iter().position(|known| known == name).ok_or_else(|| {
+            if self.rigid_carrier(name).is_some() {
+                return self.error(
+                    key,
+                    format!(
+                        "`{key}` takes a collider, and `{name}` is a rigid body; pins can ride on it by `pins_follow`"
+                    ),
+                );
+            }
             let names: Vec<&str> = names.iter().map(String::as_str).collect();
             self.error(key, format!("no collider is named `{name}`; {}", suggest(name, &names)))
         })

@@ -93,6 +93,7 @@ fn the_engine_names_no_option_and_only_its_blocking_calls_wait() {
         "solver::transfer",
         "solver::gpu",
         "solver::gpu::measure",
+        "solver::cpu",
         "solver::cpu::measure",
         "solver::reference",
     ];

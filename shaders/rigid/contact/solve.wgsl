@@ -2,6 +2,7 @@
 
 const RESTING_WEIGHT = 0.02f;
 const IMPACT_SWEEPS = 4u;
+const BOUNCE_SWEEPS = 16u;
 const IMPACT_FADING = 3.0f;
 const EARLY_SHOCK = 0.7f;
 const RELAXATION_TIME = 0.08f;
@@ -150,7 +151,8 @@ fn solve_manifolds(@builtin(global_invocation_id) id: vec3u) {
     }
     var gone = max(relaxation(), manifolds[id.x].shock);
     let turns = 2u * count - 1u;
-    for (var turn = 0u; turn < turns * select(IMPACT_SWEEPS, 1u, gone < 1.0); turn++) {
+    var sweeps = select(IMPACT_SWEEPS, 1u, gone < 1.0);
+    for (var turn = 0u; turn < turns * sweeps; turn++) {
         let nth = min(turn % turns, turns - 1u - turn % turns);
         let row = row_of(manifolds[id.x].points[nth], a, b);
         var least_speed = -max(row.gap, 0.0) * world.inverse_h;
@@ -158,6 +160,7 @@ fn solve_manifolds(@builtin(global_invocation_id) id: vec3u) {
         if restitution > 0.0 && world.resting_speed - least_speed < closing {
             least_speed = restitution * closing;
             gone = 1.0;
+            sweeps = BOUNCE_SWEEPS;
         }
         let velocity = copies_velocity(row);
         let speed = dot(row.normal, velocity);
@@ -170,6 +173,17 @@ fn solve_manifolds(@builtin(global_invocation_id) id: vec3u) {
             push_copies(row, row.normal * (pushed - old.w) + (gripped - old.xyz));
             impulses[nth] = vec4(gripped, pushed);
         }
+    }
+    var work = vec2(0.0);
+    for (var nth = 0u; nth < count && sweeps == BOUNCE_SWEEPS; nth++) {
+        let point = manifolds[id.x].points[nth];
+        let row = row_of(point, a, b);
+        let further = row.normal * (impulses[nth].w - point.push) + (impulses[nth].xyz - point.friction);
+        work += further * mat2x3(row_velocity(row, a.twist, b.twist), copies_velocity(row));
+    }
+    if work.x + work.y > 0.0 && work.x < 0.0 {
+        let share_of_bounce = 2.0 * work.x / (work.x - work.y);
+        copies.sum = Twist(copies.sum.linear * share_of_bounce, copies.sum.angular * share_of_bounce);
     }
     add_to_both(solids, a, b, vec2(true), TWIST, copies.sum);
 

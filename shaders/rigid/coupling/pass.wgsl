@@ -1,11 +1,10 @@
-// The passes over joints and touches. The twin of src/physics/rigid/reference/coupling.rs.
+// The passes over touches. The twin of src/physics/rigid/reference/coupling.rs.
 
 override HAS_FACES: bool;
 
 @group(0) @binding(47) var<storage> elements: array<Element>;
 // In no order, since all that they add up is in fixed point.
 @group(0) @binding(48) var<storage, read_write> touch_list: array<Touch>;
-@group(0) @binding(49) var<storage> joints: array<Joint>;
 // The liquid's own buffers.
 @group(0) @binding(50) var<storage> pressures: array<Pressure>;
 @group(0) @binding(51) var<storage, read_write> from_balls: array<Density>;
@@ -155,41 +154,6 @@ fn solve_touches(@builtin(global_invocation_id) id: vec3u) {
         }
         let solid = load_solid(touch.body);
         add_push(touch, solid, touch_push(touch, solid.w, max(read_number(body_sums(touch.body)) * world.h, depth), loaded_w, travel));
-    }
-}
-
-fn side_of(party: u32, point: vec3f, split: f32) -> Side {
-    var side = Side();
-    side.axes = axes_of(vec4(0.0, 0.0, 0.0, 1.0));
-    if party < job.bodies {
-        let solid = load_solid(party);
-        side = Side(solid.surface.centre, axes(solid.surface), solid.twist, w_times(solid.w, split), vec3(0.0), Twist());
-    } else if party != NOBODY {
-        side.centre = heads[party - job.bodies].xyz;
-        side.twist.linear = progress[party - job.bodies].displacement * world.inverse_h;
-        side.w.linear = progress[party - job.bodies].inverse_mass * split;
-    }
-    side.arm = side.axes * point;
-    return side;
-}
-
-@compute @workgroup_size(SMALL_GROUP)
-fn solve_joints(@builtin(global_invocation_id) id: vec3u) {
-    if id.x >= job.joints {
-        return;
-    }
-    let joint = joints[id.x];
-    for (var nth = 0u; nth < 2u; nth++) {
-        sides[nth] = side_of(joint.parties[nth], joint.points[nth], joint.splits[nth]);
-    }
-    solve_joint(joint, job.is_first != 0u);
-    for (var nth = 0u; nth < 2u; nth++) {
-        let party = joint.parties[nth];
-        if party < job.bodies {
-            add_impulse(party, load_solid(party), TWIST, sides[nth].sum);
-        } else if party != NOBODY {
-            add_vector(slot_sums(party - job.bodies) + TWIST, sides[nth].sum.linear * progress[party - job.bodies].inverse_mass);
-        }
     }
 }
 

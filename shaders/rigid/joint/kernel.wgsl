@@ -1,6 +1,9 @@
 // The impulses of one joint. The twin of src/physics/rigid/joint/kernel.rs.
 
 const STEADY_LINK = 0.9f;
+const CLOSING = 0.8f;
+const CLOSING_SPEED = 1.0f;
+const ALIGNING_SPEED = 5.0f;
 const BALL = 0u;
 const HINGE = 1u;
 const LINK = 2u;
@@ -22,51 +25,73 @@ struct Joint {
     swing: f32,
     speed: f32,
     torque: f32,
+    // These three are its memory.
+    impulse: vec3f,
+    slack: f32,
+    angular_impulse: vec3f,
+    remembers: u32,
+    is_elastic: u32,
 }
 
-// A joint's own copy of one of its sides, and the sum of its impulses on that.
+// One end of a joint, with the joint's share of its mass.
 struct Side {
     centre: vec3f,
     axes: mat3x3f,
     twist: Twist,
     w: InverseMass,
     arm: vec3f,
-    sum: Twist,
 }
 
+// The impulse that keeps a hinge from turning, that which adds a unit of spin, and the spin that no torque would add.
+struct HingeImpulses {
+    locked: Twist,
+    turning: Twist,
+    inertia: f32,
+    free: f32,
+}
+
+var<private> joint: Joint;
 var<private> sides: array<Side, 2>;
 
 fn change_with(side: Side, vector: vec3f) -> vec3f {
     let turn = side.twist.angular * world.h;
     let first = cross(turn, vector);
-    return first + cross(turn, first) * 0.5;
+    return (first + cross(turn, first) * 0.5) * (4.0 / (4.0 + dot(turn, turn)));
 }
 
-fn push_side(nth: u32, impulse: vec3f, torque: vec3f) {
-    let own = Twist(impulse, cross(sides[nth].arm, impulse) + torque);
-    sides[nth].sum = twist_sum(sides[nth].sum, own);
-    sides[nth].twist = twist_sum(sides[nth].twist, response_to(sides[nth].w, own));
+fn solve_symmetric(m: mat3x3f, wanted: vec3f) -> vec3f {
+    let y_by_x = div_or_zero(m[0].y, m[0].x);
+    let z_by_x = div_or_zero(m[0].z, m[0].x);
+    let yy = m[1].y - y_by_x * m[0].y;
+    let yz = m[1].z - y_by_x * m[0].z;
+    let z_by_y = div_or_zero(yz, yy);
+    let reduced = wanted.y - y_by_x * wanted.x;
+    let third = div_or_zero(wanted.z - z_by_x * wanted.x - z_by_y * reduced, m[2].z - z_by_x * m[0].z - z_by_y * yz);
+    let second = div_or_zero(reduced, yy) - z_by_y * third;
+    return vec3(div_or_zero(wanted.x, m[0].x) - y_by_x * second - z_by_x * third, second, third);
 }
 
-fn push_sides(impulse: vec3f, torque: vec3f) {
-    push_side(0u, impulse, torque);
-    push_side(1u, -impulse, -torque);
+fn no_longer_than(vector: vec3f, most: f32) -> vec3f {
+    return select(vector, unit(vector) * most, most < length(vector));
 }
 
-fn joint_span() -> mat2x3f {
-    let turned = change_with(sides[0], sides[0].arm) - change_with(sides[1], sides[1].arm);
-    let start = (sides[0].centre - sides[1].centre) + (sides[0].arm - sides[1].arm);
-    return mat2x3(start, (sides[0].twist.linear - sides[1].twist.linear) * world.h + turned);
+fn on_side(nth: u32, impulse: Twist) -> Twist {
+    let sense = select(-1.0, 1.0, nth == 0u);
+    return Twist(impulse.linear * sense, (cross(sides[nth].arm, impulse.linear) + impulse.angular) * sense);
 }
 
-fn directions_of(local: mat2x3f) -> mat2x3f {
-    let own = sides[0].axes * local[0];
-    let theirs = sides[1].axes * local[1];
-    return mat2x3(own + change_with(sides[0], own), theirs + change_with(sides[1], theirs));
+fn joint_span() -> vec3f {
+    return (sides[0].centre - sides[1].centre) + (sides[0].arm - sides[1].arm);
 }
 
-fn torque_for(change: vec3f) -> vec3f {
-    return change * div_or_zero(dot(change, change), dot(change, (sides[0].w.angular + sides[1].w.angular) * change));
+fn joint_w_along(line: vec3f) -> f32 {
+    return w_along(sides[0].w, line, sides[0].arm) + w_along(sides[1].w, line, sides[1].arm);
+}
+
+fn hinge_turn(axis: vec3f) -> f32 {
+    let own = sides[0].axes * joint.zeros[0];
+    let theirs = sides[1].axes * joint.zeros[1];
+    return arctangent(dot(axis, cross(theirs, own)), dot(theirs, own));
 }
 
 fn span_response(axis: vec3f) -> vec3f {
@@ -74,48 +99,104 @@ fn span_response(axis: vec3f) -> vec3f {
         + twist_at(response_to(sides[1].w, impulse_at(axis, sides[1].arm)), sides[1].arm);
 }
 
-fn close_joint() {
-    let span = joint_span();
-    let wanted = (span[0] + span[1]) * -world.inverse_h;
-    let scale = 1.0 / (sides[0].w.linear + sides[1].w.linear);
-    let x = span_response(vec3(1.0, 0.0, 0.0)) * scale;
-    let y = span_response(vec3(0.0, 1.0, 0.0)) * scale;
-    let z = span_response(vec3(0.0, 0.0, 1.0)) * scale;
-    push_sides(wanted * mat3x3(cross(y, z), cross(z, x), cross(x, y)) * div_or_zero(scale, dot(x, cross(y, z))), vec3(0.0));
+fn hold_joint(velocity: vec3f) -> Twist {
+    let responses = mat3x3(span_response(vec3(1.0, 0.0, 0.0)), span_response(vec3(0.0, 1.0, 0.0)), span_response(vec3(0.0, 0.0, 1.0)));
+    return Twist(solve_symmetric(responses, velocity), vec3(0.0));
 }
 
-fn turn_hinge(joint: Joint) {
+fn torque_for(spin: vec3f) -> vec3f {
+    return solve_symmetric(sides[0].w.angular + sides[1].w.angular, spin);
+}
+
+fn carried_by_spin(spin: vec3f) -> vec3f {
+    return cross(sides[1].w.angular * torque_for(spin), sides[1].arm - sides[0].arm);
+}
+
+fn welded_response(axis: vec3f) -> vec3f {
+    let spin = sides[0].w.angular * cross(sides[1].arm - sides[0].arm, axis);
+    return axis * (sides[0].w.linear + sides[1].w.linear) + carried_by_spin(spin);
+}
+
+fn weld(responses: mat3x3f, wanted: Twist) -> Twist {
+    let linear = solve_symmetric(responses, twist_at(wanted, -sides[0].arm) - carried_by_spin(wanted.angular));
+    let spin = wanted.angular - sides[1].w.angular * cross(sides[1].arm - sides[0].arm, linear);
+    return Twist(linear, torque_for(spin) - cross(sides[0].arm, linear));
+}
+
+fn hinge_impulses(axis: vec3f, velocity: vec3f, tilt: vec3f) -> HingeImpulses {
+    let responses = mat3x3(welded_response(vec3(1.0, 0.0, 0.0)), welded_response(vec3(0.0, 1.0, 0.0)), welded_response(vec3(0.0, 0.0, 1.0)));
+    let locked = weld(responses, Twist(velocity, tilt - axis * dot(axis, tilt)));
+    let turning = weld(responses, Twist(vec3(0.0), axis));
+    let inertia = dot(axis, turning.angular);
+    return HingeImpulses(locked, turning, inertia, -div_or_zero(dot(axis, locked.angular), inertia));
+}
+
+fn adding_spin(found: HingeImpulses, spin: f32) -> Twist {
+    return twist_sum(found.locked, Twist(found.turning.linear * spin, found.turning.angular * spin));
+}
+
+fn turn_hinge(velocity: vec3f) -> Twist {
+    let own = sides[0].axes * joint.axes[0];
     let axis = sides[1].axes * joint.axes[1];
-    let drive = torque_for(axis * (joint.speed - dot(axis, sides[0].twist.angular - sides[1].twist.angular)));
-    let most = joint.torque / f32(ROUNDS) * world.h;
-    push_sides(vec3(0.0), select(drive, unit(drive) * most, most < length(drive)));
-
-    let zeros = directions_of(joint.zeros);
-    let angle = arctangent(dot(axis, cross(zeros[1], zeros[0])), dot(zeros[1], zeros[0]));
-    push_sides(vec3(0.0), torque_for(axis * ((clamp(angle, -joint.swing, joint.swing) - angle) * world.inverse_h)));
-
-    let both_axes = directions_of(joint.axes);
-    push_sides(vec3(0.0), torque_for(cross(both_axes[0], both_axes[1]) * world.inverse_h));
+    let change = change_with(sides[1], axis);
+    let tilt = (cross(change_with(sides[0], own), axis + change) + cross(own, change)) * world.inverse_h;
+    let spin = dot(axis, sides[0].twist.angular - sides[1].twist.angular);
+    let stops = (vec2(-joint.swing, joint.swing) - hinge_turn(axis)) * world.inverse_h;
+    let found = hinge_impulses(axis, velocity, tilt);
+    let idle = spin + found.free - div_or_zero(dot(axis, joint.angular_impulse), found.inertia);
+    // A motor with no limit would overflow.
+    let reach = div_or_zero(min(joint.torque * world.h, found.inertia * 1e9), found.inertia);
+    let driven = clamp(joint.speed, idle - reach, idle + reach);
+    return adding_spin(found, clamp(driven, min(stops.x, 0.0), max(stops.y, 0.0)) - spin);
 }
 
-// Leaves the impulses in the sums of `sides`.
-fn solve_joint(joint: Joint, is_first_round: bool) {
+fn recall_joint() -> Twist {
+    let line = unit(joint_span());
+    return Twist(select(joint.impulse, line * dot(line, joint.impulse), joint.form == LINK), joint.angular_impulse);
+}
+
+fn slack_left() -> f32 {
+    let left = min(joint.slack, abs(length(joint_span()) - joint.rest)) - CLOSING_SPEED * world.h;
+    return select(max(left, 0.0), 0.0, joint.is_elastic != 0u);
+}
+
+fn solve_joint() -> Twist {
     let span = joint_span();
+    let turned = change_with(sides[0], sides[0].arm) - change_with(sides[1], sides[1].arm);
+    let change = (sides[0].twist.linear - sides[1].twist.linear) * world.h + turned;
+    let stretch = length(span) - joint.rest;
+    let early = unit(span);
+    if joint.form == BALL {
+        return hold_joint(select(span - no_longer_than(span, joint.slack) + change, change, joint.remembers != 0u) * -world.inverse_h);
+    }
     if joint.form == HINGE {
-        turn_hinge(joint);
+        return turn_hinge(change * -world.inverse_h);
     }
-    if joint.form <= HINGE {
-        close_joint();
-    } else if joint.form == LINK && (is_first_round || joint.compliance == 0.0) {
-        let early = unit(span[0]);
-        let late = unit(span[0] + span[1]);
-        let line = select(late, early, STEADY_LINK < dot(early, late));
-        let w = w_along(sides[0].w, line, sides[0].arm) + w_along(sides[1].w, line, sides[1].arm);
-        let softness = joint.compliance * world.softness_per_compliance;
-        push_sides(line * (div_or_zero(joint.rest - length(span[0] + span[1]), w + softness) * world.inverse_h), vec3(0.0));
-    } else if joint.form == SPRING && is_first_round {
-        let line = unit(span[0]);
-        let stretch = joint.stiffness * (length(span[0]) - joint.rest) * world.h;
-        push_sides(line * (-(stretch + joint.damping * dot(line, span[1])) * world.force_share), vec3(0.0));
+    if joint.form == SPRING {
+        let tension = joint.stiffness * stretch * world.h + joint.damping * dot(early, change);
+        return Twist(early * (-tension * world.force_share), vec3(0.0));
     }
+    let late = unit(span + change);
+    let line = select(late, early, STEADY_LINK < dot(early, late));
+    let growth = div_or_zero(dot(change, span + span + change), length(span) + length(span + change));
+    let error = select(stretch - clamp(stretch, -joint.slack, joint.slack) + growth, growth, joint.remembers != 0u);
+    let softness = joint.compliance * world.softness_per_compliance;
+    return Twist(line * (-div_or_zero(error, joint_w_along(line) + softness) * world.inverse_h), vec3(0.0));
+}
+
+fn close_joint() -> Twist {
+    let rate = CLOSING * world.inverse_h;
+    let line = unit(joint_span());
+    let velocity = no_longer_than((joint_span() - line * select(0.0, joint.rest, joint.form == LINK)) * -rate, CLOSING_SPEED);
+    if joint.form == BALL {
+        return hold_joint(velocity);
+    }
+    if joint.form == LINK {
+        return Twist(line * div_or_zero(dot(line, velocity), joint_w_along(line)), vec3(0.0));
+    }
+    let axis = sides[1].axes * joint.axes[1];
+    let tilt = no_longer_than(cross(sides[0].axes * joint.axes[0], axis) * rate, ALIGNING_SPEED);
+    let stops = (vec2(-joint.swing, joint.swing) - hinge_turn(axis)) * rate;
+    let found = hinge_impulses(axis, velocity, tilt);
+    return adding_spin(found, clamp(found.free, min(stops.x, ALIGNING_SPEED), max(stops.y, -ALIGNING_SPEED)));
 }

@@ -32,6 +32,11 @@ pub fn losses(path: &Path, model: &Model) -> Vec<String> {
                 "a .pc2 cannot add vertices, so faces of {} will stretch across any tear or cut; a .usda or a .glb shows those",
             ),
         ],
+        "ply" => {
+            vec![(!model.rigid.is_empty()).then(|| {
+                "a .ply holds only the centre of a rigid body; an .obj, a .usda or a .glb has its shape".into()
+            })]
+        }
         "glb" => {
             let of_cloth = model.bodies.iter().map(|body| &body.mesh().file);
             let of_colliders = model.colliders.iter().flat_map(|collider| &collider.mesh).map(|mesh| &mesh.file);

@@ -10,6 +10,8 @@ use crate::error::{Error, Result};
 use crate::physics::collider::kernel::{Form, Surface};
 use crate::physics::rigid::contact::manifold::{ContactPoint, Manifold};
 use crate::physics::rigid::contact::picks::MOST_POINTS;
+use crate::physics::rigid::joint::Joint;
+use crate::physics::rigid::joint::kernel::JointMemory;
 use crate::physics::rigid::kernel::{Kinematics, Twist};
 use crate::physics::rigid::state::RigidState;
 use crate::world::Model;
@@ -22,6 +24,9 @@ pub struct SavedRigid {
     manifolds: Vec<SavedManifold>,
     /// A hash of the shapes and masses that the manifolds are for. In any other scene they are found afresh.
     made_for: u64,
+    /// A joint with no entry starts with a blank memory.
+    #[serde(default)]
+    joints: Vec<SavedJoint>,
 }
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
@@ -44,6 +49,10 @@ struct SavedManifold([u32; 2], [DVec3; 3], [f64; 3], [u32; 2], Vec<SavedPoint>);
 #[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
 struct SavedPoint(DVec3, DVec3, f64, DVec3, f64, DVec3, f64);
 
+/// A joint's [key](key_of), and then its impulse, its torque and its slack.
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
+struct SavedJoint(u64, DVec3, DVec3, f64);
+
 impl SavedRigid {
     pub fn new(model: &Model, state: &RigidState) -> Self {
         let bodies = model.rigid.bodies.iter().zip(&state.bodies).map(|(body, now)| SavedBody {
@@ -65,7 +74,7 @@ impl SavedRigid {
                 each.fading,
             )
         };
-        let manifolds = state.manifolds.iter().map(|each| {
+        let manifolds = state.memory.manifolds.iter().map(|each| {
             let points = each.points.iter().map(point).collect();
             SavedManifold(
                 each.solids,
@@ -76,7 +85,10 @@ impl SavedRigid {
             )
         });
         let made_for = if model.rigid.is_empty() { 0 } else { fingerprint(model) };
-        Self { bodies: bodies.collect(), manifolds: manifolds.collect(), made_for }
+        let joints = model.rigid.joints.iter().zip(&state.memory.joints).map(|(joint, memory)| {
+            SavedJoint(key_of(joint), memory.impulse.linear.wide(), memory.impulse.angular.wide(), memory.slack)
+        });
+        Self { bodies: bodies.collect(), manifolds: manifolds.collect(), made_for, joints: joints.collect() }
     }
 
     pub fn is_empty(&self) -> bool {
@@ -85,7 +97,10 @@ impl SavedRigid {
 
     pub fn bytes(&self) -> usize {
         let points = self.manifolds.iter().map(|manifold| size_of_val(&manifold.4[..]));
-        size_of_val(&self.bodies[..]) + size_of_val(&self.manifolds[..]) + points.sum::<usize>()
+        size_of_val(&self.bodies[..])
+            + size_of_val(&self.manifolds[..])
+            + size_of_val(&self.joints[..])
+            + points.sum::<usize>()
     }
 
     pub fn restored(&self, model: &Model) -> Result<RigidState> {
@@ -136,8 +151,27 @@ impl SavedRigid {
                 points: points.iter().map(point).collect(),
             },
         );
-        Ok(RigidState { manifolds: manifolds.collect(), ..state })
+        state.memory.manifolds = manifolds.collect();
+        let by_key: HashMap<u64, SavedJoint> = self.joints.iter().map(|&saved| (saved.0, saved)).collect();
+        for (joint, memory) in model.rigid.joints.iter().zip(&mut state.memory.joints) {
+            if let Some(&SavedJoint(_, linear, angular, slack)) = by_key.get(&key_of(joint)) {
+                *memory = JointMemory { impulse: Twist { linear: linear.into(), angular: angular.into() }, slack };
+            }
+        }
+        Ok(state)
     }
+}
+
+/// Hashes a joint's form, its parties and its geometry, so that it keeps its memory when others come and go.
+fn key_of(joint: &Joint) -> u64 {
+    let mut hasher = Xxh3Default::new();
+    let [from, to] = joint.parties.map(|party| party.number(u32::MAX / 2));
+    [joint.form as u32, joint.remembers().into(), from, to]
+        .iter()
+        .for_each(|number| hasher.update(&number.to_le_bytes()));
+    let points = joint.points.iter().chain(&joint.axes).flat_map(|point| point.wide().as_vec3().to_array());
+    points.chain([joint.rest as f32]).for_each(|each| hasher.update(&each.to_le_bytes()));
+    hasher.digest()
 }
 
 /// Hashes all that a manifold's points and impulses depend on, but for the poses.
@@ -171,7 +205,10 @@ fn fingerprint(model: &Model) -> u64 {
             .chain([&model.rigid.compounds[number as usize]])
             .copied()
             .map(f64::from);
-        add_shape(&body.solid(&body.start).surface, &Vec::from_iter(jointed.chain([body.mass, body.collides.into()])));
+        add_shape(
+            &body.solid(&body.start).surface,
+            &Vec::from_iter(jointed.chain([body.solved_mass(), body.collides.into()])),
+        );
     }
     model.surfaces.iter().for_each(|surface| add_shape(surface, &[]));
     model.rigid.bodies.iter().for_each(|body| hasher.update(body.name.as_bytes()));

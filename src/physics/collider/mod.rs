@@ -35,6 +35,7 @@ use self::playback::Playback;
 use self::track::Track;
 use crate::error::{Diagnostic, Error, Result};
 use crate::geometry::{Mesh, mannequin};
+use crate::math::Bounds;
 use crate::memory;
 use crate::scene::{self, Color, Description, MeshSource, Shape};
 use crate::world::{Alterations, Body, BuildContext, Model, shape};
@@ -65,6 +66,12 @@ pub struct Collider {
 }
 
 impl Collider {
+    /// The box round it, in its own frame. That of a plane is a point.
+    pub fn local_bounds(&self) -> Bounds {
+        let half = self.surface.half_size.wide() + self.surface.rounding;
+        self.mesh.as_ref().map_or(Bounds { min: -half, max: half }, |mesh| mesh.bounds())
+    }
+
     /// Whether it changes its pose or its shape.
     pub fn moves(&self) -> bool {
         self.track.moves() || self.deforms()

@@ -81,7 +81,12 @@ impl Following {
         if stiffnesses.iter().all(|&stiffness| stiffness == 0.0) {
             stiffnesses = Vec::new();
             if keys.pin_stiffness.is_some() && altered.is_empty() {
-                context.warn("pin_stiffness", "`pin_stiffness` does nothing, since the cloth has no pins");
+                let why = if body.rigid_pins.is_empty() {
+                    "the cloth has no pins"
+                } else {
+                    "pins on a rigid body are never soft"
+                };
+                context.warn("pin_stiffness", format!("`pin_stiffness` does nothing, since {why}"));
             }
         }
         let following = Self { stiffnesses, max_distances, backstop: keys.backstop };

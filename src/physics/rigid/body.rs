@@ -18,10 +18,13 @@ use crate::physics::collider::{dimensions, have_one_source};
 use crate::scene;
 use crate::scene::Color;
 use crate::scene::rigid::{DEFAULT_DENSITY, Rigid, RigidShape};
+use crate::text::suggest;
 use crate::world::{BuildContext, shape};
 
 /// A mesh is flat if its volume is under this, times its area to the power 3/2. A sheet of paper has 4e-4.
 const LEAST_BULK: f64 = 1e-6;
+/// A body that is fixed to the world is solved as this many times heavier, so that a light shelf is as firm as a wall.
+const FIXED_HEAVINESS: f64 = 1e6;
 const HAS_NO_VOLUME: &str =
     "so it has no volume; give a closed mesh or a thin box, or make it a [[cloth]] or a [[collider]]";
 
@@ -38,6 +41,8 @@ pub struct RigidBody {
     pub friction: f64,
     pub restitution: f64,
     pub collides: bool,
+    /// Whether fixed joints hold it to the world, directly or through other bodies.
+    pub is_fixed: bool,
     pub start: Kinematics,
 }
 
@@ -145,6 +150,12 @@ impl Rigid {
     }
 }
 
+/// The cause of an error for a name that none of the `bodies` has.
+pub fn none_is_named(name: &str, bodies: &[RigidBody]) -> String {
+    let names = Vec::from_iter(bodies.iter().map(|body| body.name.as_str()));
+    format!("no rigid body is named `{name}`; {}", suggest(name, &names))
+}
+
 pub fn add_mesh(mesh: &Mesh, meshes: &mut Vec<ColliderMesh>) -> Instance {
     meshes.push(ColliderMesh { hierarchy: Hierarchy::new(mesh).into(), deformer: None, deformation: None });
     Instance { number: meshes.len() as u32 - 1, is_container: false }
@@ -220,6 +231,7 @@ impl<'a> BodyBuilder<'a> {
             friction: keys.friction,
             restitution: keys.restitution,
             collides: keys.collide,
+            is_fixed: false,
             start,
         })
     }
@@ -235,8 +247,13 @@ impl RigidBody {
         now.orientation.wide() * self.shape.properties.principal_axes.inverse()
     }
 
+    /// The mass with which it meets an impulse.
+    pub fn solved_mass(&self) -> f64 {
+        if self.is_fixed { self.mass * FIXED_HEAVINESS } else { self.mass }
+    }
+
     pub fn inverse_moments(&self) -> DVec3 {
-        (self.shape.properties.moments * self.mass).recip()
+        (self.shape.properties.moments * self.solved_mass()).recip()
     }
 
     pub fn kinetic_energy(&self, now: &Kinematics) -> f64 {
@@ -276,7 +293,7 @@ impl RigidBody {
             surface,
             twist: now.twist,
             before: now.twist,
-            w: InverseMass::new(S::splat(self.mass.recip()), Vec3::from(self.inverse_moments()), axes),
+            w: InverseMass::new(S::splat(self.solved_mass().recip()), Vec3::from(self.inverse_moments()), axes),
             radius: S::splat(radius),
             thickness: S::splat(thickness),
             load: Lane::zero(),

@@ -81,46 +81,54 @@ impl<S: Scalar> Kinematics<S> {
     }
 }
 
-impl<S: Scalar> Twist<S> {
+impl<L: Lane> Twist<L> {
+    #[inline(always)]
     pub fn zero() -> Self {
         Self { linear: Vec3::zero(), angular: Vec3::zero() }
     }
 
+    #[inline(always)]
+    pub fn select(mask: L::Mask, yes: Self, no: Self) -> Self {
+        Self { linear: Vec3::select(mask, yes.linear, no.linear), angular: Vec3::select(mask, yes.angular, no.angular) }
+    }
+
     /// An impulse that acts at `arm` from the centre.
     #[inline(always)]
-    pub fn impulse(impulse: Vec3<S>, arm: Vec3<S>) -> Self {
+    pub fn impulse(impulse: Vec3<L>, arm: Vec3<L>) -> Self {
         Self { linear: impulse, angular: arm.cross(impulse) }
     }
 
     /// The velocity of the point at `arm` from the centre.
     #[inline(always)]
-    pub fn at(&self, arm: Vec3<S>) -> Vec3<S> {
+    pub fn at(&self, arm: Vec3<L>) -> Vec3<L> {
         self.linear + self.angular.cross(arm)
     }
 
     /// The reaction to this impulse, on a body whose centre is `apart` behind that of the first.
     #[inline(always)]
-    pub fn reaction(&self, apart: Vec3<S>) -> Self {
+    pub fn reaction(&self, apart: Vec3<L>) -> Self {
         Self { linear: -self.linear, angular: -(self.angular + apart.cross(self.linear)) }
     }
 
     #[inline(always)]
-    pub fn times(&self, factor: S) -> Self {
+    pub fn times(&self, factor: L) -> Self {
         Self { linear: self.linear * factor, angular: self.angular * factor }
     }
 
     /// A bound on the speed of any point within `radius` of the centre.
     #[inline(always)]
-    pub fn speed(&self, radius: S) -> S {
+    pub fn speed(&self, radius: L) -> L {
         self.linear.length() + self.angular.length() * radius
     }
+}
 
+impl<S: Scalar> Twist<S> {
     pub fn cast<T: Scalar>(&self) -> Twist<T> {
         Twist { linear: self.linear.cast(), angular: self.angular.cast() }
     }
 }
 
-impl<S: Scalar> Add for Twist<S> {
+impl<L: Lane> Add for Twist<L> {
     type Output = Self;
 
     #[inline(always)]
@@ -129,46 +137,46 @@ impl<S: Scalar> Add for Twist<S> {
     }
 }
 
-impl<S: Scalar> AddAssign for Twist<S> {
+impl<L: Lane> AddAssign for Twist<L> {
     #[inline(always)]
     fn add_assign(&mut self, other: Self) {
         *self = *self + other;
     }
 }
 
-impl<S: Scalar> InverseMass<S> {
+impl<L: Lane> InverseMass<L> {
     /// That of a particle, or with zero, that of a collider.
-    pub fn of_point(linear: S) -> Self {
+    pub fn of_point(linear: L) -> Self {
         Self { linear, angular: [Vec3::zero(); 3] }
     }
 
     /// `moments` are the inverse moments of inertia about the principal `axes`.
-    pub fn new(linear: S, moments: Vec3<S>, [x, y, z]: [Vec3<S>; 3]) -> Self {
-        let column = |of: fn(Vec3<S>) -> S| x * (of(x) * moments.x) + y * (of(y) * moments.y) + z * (of(z) * moments.z);
+    pub fn new(linear: L, moments: Vec3<L>, [x, y, z]: [Vec3<L>; 3]) -> Self {
+        let column = |of: fn(Vec3<L>) -> L| x * (of(x) * moments.x) + y * (of(y) * moments.y) + z * (of(z) * moments.z);
         Self { linear, angular: [column(|axis| axis.x), column(|axis| axis.y), column(|axis| axis.z)] }
     }
 
     #[inline(always)]
-    pub fn times(&self, factor: S) -> Self {
+    pub fn times(&self, factor: L) -> Self {
         let [x, y, z] = self.angular;
         Self { linear: self.linear * factor, angular: [x * factor, y * factor, z * factor] }
     }
 
     /// The spin that an angular impulse adds.
     #[inline(always)]
-    pub fn turn(&self, impulse: Vec3<S>) -> Vec3<S> {
+    pub fn turn(&self, impulse: Vec3<L>) -> Vec3<L> {
         self.angular[0] * impulse.x + self.angular[1] * impulse.y + self.angular[2] * impulse.z
     }
 
     /// The twist that an impulse adds.
     #[inline(always)]
-    pub fn response(&self, impulse: Twist<S>) -> Twist<S> {
+    pub fn response(&self, impulse: Twist<L>) -> Twist<L> {
         Twist { linear: impulse.linear * self.linear, angular: self.turn(impulse.angular) }
     }
 
     /// The generalised inverse mass of the point at `arm` along `direction`, times the square of its length.
     #[inline(always)]
-    pub fn along(&self, direction: Vec3<S>, arm: Vec3<S>) -> S {
+    pub fn along(&self, direction: Vec3<L>, arm: Vec3<L>) -> L {
         let lever = arm.cross(direction);
         self.linear * direction.dot(direction) + lever.dot(self.turn(lever))
     }

@@ -7,6 +7,7 @@
 pub mod body;
 pub mod contact;
 pub mod coupling;
+pub mod cpu;
 pub mod gpu;
 pub mod joint;
 pub mod kernel;
@@ -98,12 +99,17 @@ impl RigidBodies {
         });
         let jointed = Adjacency::new(bodies.len(), pairs.flatten());
         let mut sets = DisjointSets::new(bodies.len() as u32);
-        for (keys, joint) in scene.joint.iter().zip(&joints) {
-            if let (JointKind::Fixed, [Party::Body(one), Party::Body(other)]) = (keys.r#type, joint.parties) {
-                sets.join(one, other);
+        let mut held_by_world = Vec::new();
+        for (_, joint) in scene.joint.iter().zip(&joints).filter(|(keys, _)| keys.r#type == JointKind::Fixed) {
+            match joint.parties {
+                [Party::Body(one), Party::Body(other)] => _ = sets.join(one, other),
+                [Party::Body(one), _] => held_by_world.push(one),
+                _ => {}
             }
         }
-        let compounds = (0..bodies.len() as u32).map(|body| sets.root(body)).collect();
+        let compounds = Vec::from_iter((0..bodies.len() as u32).map(|body| sets.root(body)));
+        let fixed: HashSet<u32> = held_by_world.into_iter().map(|body| compounds[body as usize]).collect();
+        bodies.iter_mut().zip(&compounds).for_each(|(body, compound)| body.is_fixed = fixed.contains(compound));
         Ok(Self { bodies, joints, jointed, compounds, elements: Vec::new(), cube: 0 })
     }
 
@@ -150,12 +156,9 @@ impl RigidBodies {
         self.elements.iter().any(Element::is_liquid)
     }
 
-    /// The two bodies in the order of a manifold, if they collide with each other.
-    pub fn pair(&self, one: u32, other: u32) -> Option<[u32; 2]> {
-        let radius = |body: u32| self.bodies[body as usize].shape.radius as f32;
-        let pair = if (radius(one), one) < (radius(other), other) { [one, other] } else { [other, one] };
-        (self.compounds[one as usize] != self.compounds[other as usize] && !self.jointed.of(one).contains(&other))
-            .then_some(pair)
+    /// Whether no joint keeps two bodies from colliding with each other.
+    pub fn collide(&self, one: u32, other: u32) -> bool {
+        self.compounds[one as usize] != self.compounds[other as usize] && !self.jointed.of(one).contains(&other)
     }
 }
 

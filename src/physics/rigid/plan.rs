@@ -9,11 +9,11 @@ pub enum RigidPass {
     /// Adds gravity and the control's holds and wind zones to the velocities, and brings the manifolds up to date. In a
     /// pre-roll it keeps the bodies still instead.
     Begin { holds: u32, zones: u32, is_pre_roll: bool },
-    /// Applies the impulses that the manifolds remember.
+    /// Applies the impulses that the manifolds and the joints remember.
     WarmStart,
     /// Solves the joints, and the touches with particles and cloth.
     Couple,
-    /// Solves the manifolds. The last iteration also undoes overlap, and moves the bodies.
+    /// Solves the manifolds. The last iteration also undoes overlap, closes the joints, and moves the bodies.
     Solve { is_last: bool },
 }
 

@@ -6,11 +6,14 @@ use crate::math::Vec3;
 use crate::physics::contact::kernel::{Memory, Response};
 use crate::physics::force::kernel::Pull;
 use crate::physics::liquid::kernel::{Density, Pressure};
+use crate::physics::rigid::contact::manifold::ContactPoint;
+use crate::physics::rigid::contact::problem::{Impulses, Problem, Side};
+use crate::physics::rigid::kernel::{InverseMass, Twist};
 use crate::physics::{Motion, Particle};
 
 /// A value whose fields are SIMD vectors. `One` is the value of a single lane.
 pub trait Lanes<L: Vector>: Copy {
-    type One;
+    type One: Copy;
 
     fn blank() -> Self;
     fn lane(&self, lane: usize) -> Self::One;
@@ -37,6 +40,35 @@ impl<L: Vector> Lanes<L> for L {
     #[inline(always)]
     fn set_where(&mut self, mask: L::Mask, value: Self) {
         *self = L::select(mask, value, *self);
+    }
+}
+
+impl<L: Vector, T: Lanes<L>, const N: usize> Lanes<L> for [T; N] {
+    type One = [T::One; N];
+
+    #[inline(always)]
+    fn blank() -> Self {
+        [T::blank(); N]
+    }
+    #[inline(always)]
+    fn lane(&self, lane: usize) -> Self::One {
+        let mut values = [self[0].lane(lane); N];
+        for nth in 1..N {
+            values[nth] = self[nth].lane(lane);
+        }
+        values
+    }
+    #[inline(always)]
+    fn set_lane(&mut self, lane: usize, values: Self::One) {
+        for nth in 0..N {
+            self[nth].set_lane(lane, values[nth]);
+        }
+    }
+    #[inline(always)]
+    fn set_where(&mut self, mask: L::Mask, values: Self) {
+        for nth in 0..N {
+            self[nth].set_where(mask, values[nth]);
+        }
     }
 }
 
@@ -74,6 +106,12 @@ by_field! {
     Response { push, separation }
     Density { sum, gradient, squares, growth }
     Pressure { push, separation, normal, walls }
+    Twist { linear, angular }
+    InverseMass { linear, angular }
+    ContactPoint { point, normal, offset, flow, push, friction, fading }
+    Side { centre, axes, rounding, friction, restitution, twist, before, w, load, footing }
+    Problem { sides, tolerance, weight, shock, footings }
+    Impulses { lasting, parting }
 }
 
 /// Enough zeroed vectors to hold `particles` lanes.

@@ -33,10 +33,10 @@ use crate::physics::fabric_contact::reference::FabricSolver;
 use crate::physics::force::kernel::Pull;
 use crate::physics::integrate::cpu::Advance;
 use crate::physics::integrate::surroundings::Surroundings;
-use crate::physics::rigid::contact::manifold::Manifold;
+use crate::physics::rigid::cpu::solve_in_lanes;
 use crate::physics::rigid::kernel::Kinematics;
 use crate::physics::rigid::reference::RigidSolver;
-use crate::physics::rigid::state::RigidState;
+use crate::physics::rigid::state::{RigidMemory, RigidState};
 use crate::physics::tear::reference::Torn;
 use crate::physics::tear::{TearRanges, Tears};
 use crate::scene::Integrator;
@@ -99,7 +99,7 @@ pub fn create(model: Arc<Model>, instructions: InstructionSet) -> Result<Box<dyn
                 torn: Torn::new(&model, model.coupled.tearing.whole()),
                 face_cache: FaceCache::new(),
                 dust_solver: DustSolver::new(&model),
-                rigid_solver: RigidSolver::new(&model),
+                rigid_solver: RigidSolver::new(&model, solve_in_lanes::<L>),
                 control: StepControl::default(),
                 measurements: Vec::new(),
                 model,
@@ -308,8 +308,8 @@ impl<L: Vector> Backend for Cpu<L> {
         Pending::ready(self.rigid_solver.bodies())
     }
 
-    fn read_manifolds(&self) -> Pending<Vec<Manifold>> {
-        Pending::ready(self.rigid_solver.manifolds())
+    fn read_rigid_memory(&self) -> Pending<RigidMemory> {
+        Pending::ready(self.rigid_solver.memory())
     }
 
     fn write_rigid(&mut self, state: &RigidState) -> Result<()> {
@@ -340,7 +340,8 @@ impl<L: Vector> Backend for Cpu<L> {
     fn request_measurement(&mut self, step_state: &StepState) -> Result<()> {
         let bodies =
             (0..self.model.bodies.len()).map(|body| self.summarise(body, step_state)).collect::<Result<_>>()?;
-        self.measurements.push(Measurement::new(&self.model, *step_state, bodies, &self.rigid_solver.bodies()));
+        let rigid = <dyn Backend>::read_for_energies(self).wait()?;
+        self.measurements.push(Measurement::new(&self.model, *step_state, bodies, &rigid));
         Ok(())
     }
 

@@ -9,7 +9,7 @@ use super::storage::Storage;
 use crate::compute::device::shader::{buffers, wgsl};
 use crate::compute::device::{Dispatch, Gpu, Pending};
 use crate::error::Result;
-use crate::physics::rigid::kernel::Kinematics;
+use crate::physics::rigid::state::RigidReading;
 use crate::solver::{Measurement, Summary};
 use crate::world::{Model, StepState};
 
@@ -29,7 +29,7 @@ pub struct Meter {
     under_way: VecDeque<(StepState, Readback)>,
 }
 
-type Readback = Pending<(Vec<layouts::Summary>, Vec<Kinematics>)>;
+type Readback = Pending<(Vec<layouts::Summary>, RigidReading)>;
 
 impl Meter {
     pub fn new(gpu: &Gpu, model: &Model, storage: &Storage) -> Result<Self> {
@@ -68,12 +68,13 @@ impl Meter {
         self.dispatches.iter().flatten()
     }
 
-    /// The `rigid` bodies are measured on the host. `set_world` uploads the constants of a substep, which can differ between free and coupled bodies.
+    /// The `rigid` bodies are measured on the host. `set_world` uploads the constants of a substep, which can
+    /// differ between free and coupled bodies.
     pub fn request(
         &mut self,
         gpu: &Gpu,
         step_state: StepState,
-        rigid: Pending<Vec<Kinematics>>,
+        rigid: Pending<RigidReading>,
         mut set_world: impl FnMut(&StepState),
     ) {
         let [coupled, free] = &self.dispatches;

@@ -36,9 +36,8 @@ use crate::physics::contact::Contacts;
 use crate::physics::contact::cache::ContactCache;
 use crate::physics::contact::gpu::ContactStorage;
 use crate::physics::force::kernel::Pull;
-use crate::physics::rigid::contact::manifold::Manifold;
 use crate::physics::rigid::kernel::Kinematics;
-use crate::physics::rigid::state::RigidState;
+use crate::physics::rigid::state::{RigidMemory, RigidState};
 use crate::physics::tear::{self, TearRanges, Tears};
 use crate::physics::{Particle, attachment, pin_target, wind_zone};
 use crate::scene::Integrator;
@@ -283,8 +282,8 @@ impl Backend for GpuBackend {
         Pending::concat(self.storage.rigid.iter().map(|rigid| rigid.read_bodies(&self.gpu)))
     }
 
-    fn read_manifolds(&self) -> Pending<Vec<Manifold>> {
-        Pending::concat(self.storage.rigid.iter().map(|rigid| rigid.read_manifolds(&self.gpu)))
+    fn read_rigid_memory(&self) -> Pending<RigidMemory> {
+        self.storage.rigid.as_ref().map_or(Pending::ready(RigidMemory::default()), |rigid| rigid.read_memory(&self.gpu))
     }
 
     fn write_rigid(&mut self, state: &RigidState) -> Result<()> {
@@ -361,7 +360,7 @@ impl Backend for GpuBackend {
             let carried_by = step_state.staggered_by(body.family()).unwrap_or(Integrator::SemiImplicit);
             stored.carried_by.set(&self.gpu, carried_by as u32);
         }
-        let rigid = self.read_rigid_bodies();
+        let rigid = <dyn Backend>::read_for_energies(self);
         let around = &mut self.storage.around;
         self.meter
             .request(&self.gpu, *step_state, rigid, |step_state| around.set_world(&self.gpu, &self.model, step_state));

@@ -18,10 +18,11 @@ use crate::physics::contact::reference::Neighbours;
 use crate::physics::dust_contact::reference::DustSolver;
 use crate::physics::fabric_contact::reference::FabricSolver;
 use crate::physics::force::kernel::Pull;
-use crate::physics::rigid::contact::manifold::Manifold;
+use crate::physics::rigid::RigidPass;
 use crate::physics::rigid::kernel::Kinematics;
 use crate::physics::rigid::reference::RigidSolver;
-use crate::physics::rigid::state::RigidState;
+use crate::physics::rigid::reference::contacts::solve_one_by_one;
+use crate::physics::rigid::state::{RigidMemory, RigidState};
 use crate::physics::tear::reference::Torn;
 use crate::physics::tear::{TearRanges, Tears};
 use crate::world::{Body, Home, Model, StepControl, StepState};
@@ -56,7 +57,7 @@ impl<S: Scalar> Reference<S> {
             near: Neighbours::new(),
             fabric_solver: FabricSolver::new(model.fabric_contact.as_ref()),
             dust_solver: DustSolver::new(model.bodies.len()),
-            rigid_solver: RigidSolver::new(&model),
+            rigid_solver: RigidSolver::new(&model, solve_one_by_one),
             control: StepControl::default(),
             torn: Torn::new(&model, model.coupled.tearing.whole()),
             measurements: Vec::new(),
@@ -134,14 +135,14 @@ impl<S: Scalar> Reference<S> {
                 Pass::RestoreMasses => step.restore_masses(scratch, near),
                 Pass::Search { always } => step.search(coupled, scratch, near, always),
                 Pass::Pressure { substep } => {
-                    let pressures = scratch.pressures();
+                    let pressures = if step.model.rigid.has_liquid() { scratch.pressures() } else { Vec::new() };
                     let particles = &(&coupled[..], &mut *scratch);
                     let from_rigid =
                         self.rigid_solver.densities(&step, substep, particles, &|slot| pressures[slot as usize]);
                     step.find_pressures(coupled, scratch, near, &from_rigid, substep)
                 }
                 Pass::Rigid { pass, substep } => {
-                    let pressures = scratch.pressures();
+                    let pressures = if pass == RigidPass::Couple { scratch.pressures() } else { Vec::new() };
                     let particles = &mut (&coupled[..], &mut *scratch);
                     self.rigid_solver
                         .run(&step, &self.control, (pass, substep), particles, &|slot| pressures[slot as usize])
@@ -258,8 +259,8 @@ impl<S: Scalar> Backend for Reference<S> {
         Pending::ready(self.rigid_solver.bodies())
     }
 
-    fn read_manifolds(&self) -> Pending<Vec<Manifold>> {
-        Pending::ready(self.rigid_solver.manifolds())
+    fn read_rigid_memory(&self) -> Pending<RigidMemory> {
+        Pending::ready(self.rigid_solver.memory())
     }
 
     fn write_rigid(&mut self, state: &RigidState) -> Result<()> {
@@ -283,7 +284,8 @@ impl<S: Scalar> Backend for Reference<S> {
     fn request_measurement(&mut self, step_state: &StepState) -> Result<()> {
         let bodies =
             (0..self.model.bodies.len()).map(|body| self.summarise(body, step_state)).collect::<Result<_>>()?;
-        self.measurements.push(Measurement::new(&self.model, *step_state, bodies, &self.rigid_solver.bodies()));
+        let rigid = <dyn Backend>::read_for_energies(self).wait()?;
+        self.measurements.push(Measurement::new(&self.model, *step_state, bodies, &rigid));
         Ok(())
     }
 

@@ -2,6 +2,7 @@
 
 use glam::DVec3;
 
+use super::impact::lying_on_cloth;
 use super::load::Loose;
 use super::{Cause, Limit};
 use crate::math::{Bounds, Vec3};
@@ -17,8 +18,10 @@ const MOST_SQUEEZE: f64 = 0.02;
 #[derive(Debug, Default)]
 pub struct Heaps {
     bodies: Vec<Heap>,
-    /// The mass of the rigid bodies that may lie on things, and the greatest mass of one for each m² that it lies on.
+    /// The rigid bodies that may lie on cloth.
     rigid: Loose,
+    /// The mass of those that may lie on a heap, and the greatest mass of one for each m² that it lies on.
+    rigid_mass: f64,
     rigid_pressing: f64,
 }
 
@@ -54,11 +57,12 @@ impl Heaps {
             let heaviest = masses.fold(0.0, f64::max);
             Heap { body: number, depth, floor: containers.fold(f64::INFINITY, f64::min), mean_mass, heaviest }
         });
-        let colliding = rigid.bodies.iter().filter(|body| body.collides);
-        let masses = colliding.clone().map(|body| body.mass);
+        let colliding = rigid.bodies.iter().filter(|body| body.collides && !body.is_fixed);
+        let masses = lying_on_cloth(bodies, rigid, gravity).into_iter().map(|body| body.mass);
         Self {
             bodies: each.filter(|heap| heap.heaviest > 0.0).collect(),
             rigid: Loose { all: masses.clone().sum(), heaviest: masses.fold(0.0, f64::max) },
+            rigid_mass: colliding.clone().map(|body| body.mass).sum(),
             rigid_pressing: colliding.map(|body| 6.0 * body.mass / body.shape.properties.area).fold(0.0, f64::max),
         }
     }
@@ -80,18 +84,23 @@ impl Heaps {
         })
     }
 
-    pub fn loose(&self, bodies: &[Body], step_state: &StepState) -> Loose {
+    pub fn on_cloth(&self, bodies: &[Body], step_state: &StepState) -> Loose {
+        let Loose { all, heaviest } = self.particles(bodies, step_state);
+        Loose { all: all + self.rigid.all, heaviest: heaviest.max(self.rigid.heaviest) }
+    }
+
+    fn particles(&self, bodies: &[Body], step_state: &StepState) -> Loose {
         let colliding =
             self.counted(bodies, step_state).filter(|&(_, body, count)| body.contact.collides && count > 0.0);
         Loose {
-            all: colliding.clone().map(|(heap, _, count)| count * heap.mean_mass).sum::<f64>() + self.rigid.all,
-            heaviest: colliding.map(|(heap, ..)| heap.heaviest).fold(self.rigid.heaviest, f64::max),
+            all: colliding.clone().map(|(heap, _, count)| count * heap.mean_mass).sum(),
+            heaviest: colliding.map(|(heap, ..)| heap.heaviest).fold(0.0, f64::max),
         }
     }
 
     pub fn limits(&self, bodies: &[Body], step_state: &StepState) -> Vec<Limit> {
         let gravity = step_state.settings.gravity.length();
-        let all_mass = self.loose(bodies, step_state).all;
+        let all_mass = self.particles(bodies, step_state).all + self.rigid_mass;
         let heaps = self.counted(bodies, step_state).filter(|&(.., count)| count > 0.0);
         // The greatest pressure of one particle's weight on the square that it covers, over gravity.
         let pressing = heaps.clone().filter(|(_, body, _)| body.contact.collides);
@@ -124,8 +133,7 @@ impl Heaps {
 /// The mean floor area of the box round a container, if `point` is in that box.
 fn floor_area(collider: &Collider, point: Vec3<f64>, down: DVec3) -> Option<f64> {
     let surface = &collider.surface;
-    let half = surface.half_size.wide() + surface.rounding;
-    let bounds = collider.mesh.as_ref().map_or(Bounds { min: -half, max: half }, |mesh| mesh.bounds());
+    let bounds = collider.local_bounds();
     let height = surface.local_from_world(down.into()).wide().abs().dot(bounds.size());
     let is_within = bounds.contains(surface.local_from_world(point - surface.centre).wide());
     (collider.is_container && is_within && height > 0.0).then(|| bounds.size().element_product() / height)

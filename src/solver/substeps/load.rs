@@ -166,7 +166,7 @@ pub fn find(
 /// The load on the joints of each rigid body that has any. The first rigid body has the number `first`.
 pub fn of_joints(rigid: &RigidBodies, first: usize) -> impl Iterator<Item = Load> {
     let each = (first..).zip(&rigid.bodies).zip(rigid.joined_masses());
-    each.filter(|&((_, body), mass)| mass > body.mass).map(|((number, body), mass)| Load {
+    each.filter(|&((_, body), mass)| mass > body.mass && !body.is_fixed).map(|((number, body), mass)| Load {
         body: number,
         give: 1.0 / (body.mass * body.shape.radius * JOINT_STRAIN),
         mass,

@@ -5,14 +5,16 @@
 //! read from a backend, so every backend and every run makes the same choice.
 
 mod heap;
+mod impact;
 mod load;
-mod rigid;
+mod stack;
 
 use glam::DVec3;
 
 use self::heap::Heaps;
+use self::impact::Impact;
 use self::load::{Load, Sheet};
-use self::rigid::Stack;
+use self::stack::Stack;
 use crate::error::{Diagnostic, Error, Result};
 use crate::physics::cloth::Frequencies;
 use crate::physics::collider::Collider;
@@ -45,6 +47,7 @@ pub enum Cause {
     Depth,
     Stack,
     Speed,
+    Blows,
     Viscosity,
     Cohesion,
 }
@@ -60,6 +63,7 @@ impl Cause {
             Self::Depth => "its depth",
             Self::Stack => "the bodies that are stacked on it",
             Self::Speed => "its speed",
+            Self::Blows => "the blows that it may take",
             Self::Viscosity => "its viscosity",
             Self::Cohesion => "its cohesion",
         }
@@ -73,7 +77,7 @@ impl Cause {
             Self::Springs => "softer springs, less damping or heavier particles",
             Self::Depth => "a larger `radius`, or fewer particles",
             Self::Stack => "a lower stack",
-            Self::Speed => "a lower `velocity`",
+            Self::Speed | Self::Blows => "a lower `velocity` or a shorter fall",
             Self::Viscosity => "a lower `viscosity` or a larger `radius`",
             Self::Cohesion => "a lower `cohesion` or a larger `radius`",
         }
@@ -103,6 +107,7 @@ pub struct Limits {
     loads: Vec<Load>,
     heaps: Heaps,
     stack: Option<Stack>,
+    impacts: Vec<Impact>,
 }
 
 impl Limits {
@@ -157,7 +162,7 @@ impl Limits {
             cause: Cause::Springs,
             longest: MOST_FOR_SPRINGS / rate,
         }));
-        limits.fixed.extend(rigid::of_speeds(bodies, &rigid.bodies));
+        limits.impacts = impact::find(bodies, rigid, colliders, gravity);
         limits.loads = load::find(bodies, &limits.sheets, &owners, &rigid.hung_masses(), coupled);
         limits.loads.extend(load::of_joints(rigid, bodies.len()));
         limits.heaps = Heaps::new(bodies, rigid, colliders, gravity);
@@ -214,7 +219,9 @@ impl Model {
                 Cause::Bending | Cause::Stretching => (SOFTER_PAST, "softer"),
                 Cause::Viscosity => (1.0, "thinner"),
                 Cause::Cohesion => (1.0, "less cohesive"),
-                Cause::Load | Cause::Springs | Cause::Depth | Cause::Stack | Cause::Speed => return None,
+                Cause::Load | Cause::Springs | Cause::Depth | Cause::Stack | Cause::Speed | Cause::Blows => {
+                    return None;
+                }
             };
             (step_state.h() > longest * slack).then(|| {
                 let needed = three_figures((step_state.settings.dt / longest).ceil());
@@ -230,12 +237,15 @@ impl Model {
     }
 
     fn limits(&self, step_state: &StepState) -> impl Iterator<Item = Limit> {
-        let Limits { fixed, loads, heaps, stack, .. } = &self.substep_limits;
+        let Limits { fixed, loads, heaps, stack, impacts, .. } = &self.substep_limits;
         let gravity = step_state.settings.gravity.length();
-        let loose = heaps.loose(&self.bodies, step_state);
+        let loose = heaps.on_cloth(&self.bodies, step_state);
         let of_loads = loads.iter().map(move |load| load.limit(gravity, loose));
-        let of_stack = stack.map(|stack| stack.limit(gravity));
-        fixed.iter().copied().chain(of_loads).chain(of_stack).chain(heaps.limits(&self.bodies, step_state))
+        let of_rigid = stack
+            .map(|stack| stack.limit(gravity))
+            .into_iter()
+            .chain(impacts.iter().map(move |each| each.limit(gravity)));
+        fixed.iter().copied().chain(of_loads).chain(of_rigid).chain(heaps.limits(&self.bodies, step_state))
     }
 
     /// The dotted path of a body's table, such as `cloth.0`. It is empty for a reserve, which has none.

@@ -97,6 +97,38 @@ fn a_light_plank_on_the_floor_stops_a_crate_of_a_hundred_times_its_mass() {
 }
 
 #[test]
+fn a_tumbling_box_with_a_restitution_of_one_keeps_its_energy_and_with_friction_gains_none() {
+    let size = DVec3::new(0.4, 0.1, 0.2);
+    let energy = |run: &Run| {
+        let turning = run.momentum_of_spin("box", size).dot(run.spin("box"));
+        G * run.centre("box").y + 0.5 * (run.velocity("box").length_squared() + turning)
+    };
+    for (friction, least) in [(0.0, 0.98), (1.0, 0.0)] {
+        let text = format!(
+            "collider = [{{ shape = 'plane', friction = {friction} }}]\n[[rigid]]\nname = 'box'\nshape = 'box'\nsize = {size}
+            position = [0, 0.4, 0]\nrotation = [20, 30, 40]\nrestitution = 1"
+        );
+        for mut run in on_fast_backends(&text) {
+            let energies = Vec::from_iter((0..60).map(|_| energy(run.steps(1)) / (G * 0.4)));
+            assert!(energies.windows(2).all(|two| two[1] < two[0] + 0.005) && energies[59] > least, "{energies:?}");
+        }
+    }
+}
+
+#[test]
+fn cards_that_fall_on_each_other_keep_their_order() {
+    let cards = (0..6).map(|nth| {
+        let (height, turn) = (0.05 + 0.02 * f64::from(nth), 20 * nth);
+        format!(
+            "{{ shape = 'box', size = [0.09, 0.001, 0.06], position = [0, {height}, 0], rotation = [3, {turn}, 0] }},"
+        )
+    });
+    let mut run = on_fast_backends(&format!("{FLOOR}\nrigid = [{}]", String::from_iter(cards))).next().unwrap();
+    let x = run.steps(60).x();
+    assert!((0..).zip(&x).all(|(nth, at)| (at.y - 0.0005 - 0.001 * f64::from(nth)).abs() < 1e-4), "{x:?}");
+}
+
+#[test]
 fn a_blow_passes_along_newtons_cradle() {
     let balls = (1..5).map(|nth| {
         format!(

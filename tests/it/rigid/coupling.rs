@@ -119,3 +119,24 @@ fn a_sheet_stops_a_heavy_ball_at_twenty_metres_a_second() {
     let mut run = on_fast_backends(&text).next().unwrap();
     assert!(run.steps(10).centre("ball").y > 0.0);
 }
+
+#[test]
+fn a_sheet_stops_a_ball_that_has_gained_its_speed_by_falling() {
+    let text = format!(
+        "rigid = [{{ name = 'ball', shape = 'sphere', radius = 0.02, mass = 0.1, position = [0.013, 20, 0.02] }}]
+        [[cloth]]\ngrid = {{ vertices = [12, 12] }}\n{RIM}"
+    );
+    let mut run = on_fast_backends(&text).next().unwrap();
+    assert!(run.steps(120).velocity("ball").y < -19.0 && run.steps(10).centre("ball").y > 0.0);
+}
+
+#[test]
+fn a_crate_is_a_load_on_a_cloth_that_is_under_it_and_not_on_one_that_is_over_it() {
+    let [over, under] = [0.3, -0.3].map(|height| {
+        let text = format!(
+            "rigid = [{{ shape = 'box', size = [0.4, 0.4, 0.4] }}]\ncloth = [{{ grid = {{ vertices = [24, 24] }}, position = [0, {height}, 0] }}]"
+        );
+        on_fast_backends(&text).next().unwrap().0.substeps()
+    });
+    assert!(over == 20 && under > 100, "{over} {under}");
+}

@@ -4,8 +4,8 @@ use std::f64::consts::TAU;
 
 use glam::DVec3;
 
-use super::WEIGHTLESS;
-use crate::support::{G, Run, assert_near, on_each_backend, on_fast_backends};
+use super::{FLOOR, WEIGHTLESS};
+use crate::support::{Folder, G, Run, assert_near, on_each_backend, on_fast_backends};
 
 /// It is 1 m long, and lies along X from the origin.
 const BEAM: &str = "[[rigid]]\nname = 'beam'\nshape = 'box'\nsize = [1, 0.1, 0.1]\nmass = 2\nposition = [0.5, 0, 0]";
@@ -86,5 +86,95 @@ fn a_rope_that_is_pinned_to_a_body_carries_it_along() {
         let rope = run.steps(30).x_of("rope");
         assert!(rope[0].distance(run.centre("beam") + DVec3::X * 0.5) < 1e-3);
         assert_near(run.centre("beam").x - 0.5, 0.5 / 3.0, 0.03);
+    }
+}
+
+#[test]
+fn friction_in_a_hinge_holds_a_load_that_is_under_its_torque() {
+    let moment = 2.0 * G * 0.5;
+    let hinge = |share: f64| {
+        format!(
+            "time.substeps = 5\n{BEAM}\n[[joint]]\ntype = 'hinge'\nfrom = 'beam'\nanchor = [0, 0, 0]\ntorque = {}",
+            share * moment
+        )
+    };
+    for mut run in on_each_backend(&hinge(1.05)) {
+        assert!(angle_of_beam(run.steps(60)).abs() < 0.002, "{}", angle_of_beam(&run));
+    }
+    for mut run in on_each_backend(&hinge(0.5)) {
+        assert_near(run.steps(6).spin("beam").z, -0.5 * moment * 0.1 / (2.0 * (1.0 / 3.0 + 0.01 / 12.0)), 0.005);
+    }
+}
+
+#[test]
+fn a_heavy_cart_that_lands_on_light_wheels_does_not_bounce() {
+    let mut text = format!(
+        "{FLOOR}\n[[rigid]]\nname = 'cart'\nshape = 'box'\nsize = [1, 0.2, 0.5]\nmass = 100\nposition = [0, 0.26, 0]\nvelocity = [0, -4, 0]"
+    );
+    for (nth, [x, z]) in [[0.4, 0.4], [0.4, -0.4], [-0.4, 0.4], [-0.4, -0.4]].into_iter().enumerate() {
+        text += &format!(
+            "\n[[rigid]]\nname = 'wheel{nth}'\nshape = 'sphere'\nradius = 0.15\nmass = 2\nposition = [{x}, 0.16, {z}]
+            velocity = [0, -4, 0]\n[[joint]]\ntype = 'hinge'\nfrom = 'wheel{nth}'\nto = 'cart'"
+        );
+    }
+    for mut run in on_each_backend(&text) {
+        let heights = Vec::from_iter((0..20).map(|_| run.steps(1).centre("cart").y));
+        assert!(heights.iter().all(|y| (y - 0.25).abs() < 0.03) && (heights[19] - 0.25).abs() < 1e-3, "{heights:?}");
+    }
+}
+
+#[test]
+fn a_light_shelf_that_is_fixed_to_the_world_returns_a_heavy_ball_by_its_restitution() {
+    let text = format!(
+        "{WEIGHTLESS}\n{BEAM}\n[[joint]]\ntype = 'fixed'\nfrom = 'beam'\n[[rigid]]\nname = 'ball'\nshape = 'sphere'\nradius = 0.05
+        mass = 200\nrestitution = 0.5\nposition = [0.9, 0.15, 0]\nvelocity = [0, -4, 0]"
+    );
+    for mut run in on_each_backend(&text) {
+        assert_near(run.steps(3).velocity("ball").y, 2.0, 0.005);
+        assert!(run.centre("beam").distance(DVec3::X * 0.5) < 1e-5);
+    }
+}
+
+#[test]
+fn a_link_that_starts_too_long_draws_a_body_in_and_adds_no_speed() {
+    for rest in [0.0, 0.1] {
+        let link = format!("[[link]]\nfrom = ['beam', [0.5, 0.05, 0]]\nanchor = [1.1, 0.3, 0.1]\nrest = {rest}");
+        for mut run in on_each_backend(&format!("time.substeps = 5\n{WEIGHTLESS}\n{BEAM}\n{link}")) {
+            let end = run.steps(25).centre("beam") + run.rotation("beam") * DVec3::new(0.5, 0.05, 0.0);
+            assert!((end.distance(DVec3::new(1.1, 0.3, 0.1)) - rest).abs() < 1e-4, "{end}");
+            assert!(run.velocity("beam").length() + run.spin("beam").length() < 1e-4);
+        }
+    }
+}
+
+#[test]
+fn the_energy_of_a_spring_is_counted_whatever_it_joins_a_body_to() {
+    for end in [
+        "anchor = [2, 0, 0]",
+        "to = ['bob', 1]\n[[particles]]\nname = 'bob'\npositions = [[9, 9, 9], [2, 0, 0]]\nmass = 1",
+        "to = ['ball', [0, 0, 0]]\n[[rigid]]\nname = 'ball'\nshape = 'sphere'\nradius = 0.1\nposition = [2, 0, 0]",
+    ] {
+        let spring = format!("[[spring]]\nfrom = ['beam', [0.5, 0, 0]]\nrest = 0.9\nstiffness = 200\n{end}");
+        let folder = Folder::with(&[("s.toml", &format!("{WEIGHTLESS}\n{BEAM}\n{spring}"))]);
+        for backend in ["reference", "cpu", "gpu"] {
+            let energy = &folder.json(&format!("run s.toml --steps 3 --backend {backend}"))["energy"];
+            assert!(energy["kinetic"].as_f64().unwrap() > 0.1, "{energy}");
+            assert_near(energy["total"].as_f64().unwrap(), 0.5 * 200.0 * 0.1 * 0.1, 0.02);
+        }
+    }
+}
+
+#[test]
+fn a_link_to_a_particle_takes_up_its_slack_at_a_metre_a_second() {
+    for rest in [0.0, 0.2, 1.0] {
+        let text = format!(
+            "time.substeps = 5\n{WEIGHTLESS}\n{BEAM}\n[[link]]\nfrom = ['beam', [0.5, 0.05, 0]]\nto = ['peg', 0]\nrest = {rest}
+            [[particles]]\nname = 'peg'\npositions = [[1, 0.65, 0]]\npins = [0]"
+        );
+        for mut run in on_each_backend(&text) {
+            let end = run.steps(6).centre("beam") + run.rotation("beam") * DVec3::new(0.5, 0.05, 0.0);
+            assert_near(end.distance(DVec3::new(1.0, 0.65, 0.0)), if rest < 0.6 { 0.5 } else { 0.7 }, 1e-3);
+            assert!(run.steps(54).velocity("beam").length() < 1.5, "{}", run.velocity("beam"));
+        }
     }
 }

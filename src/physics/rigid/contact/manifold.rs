@@ -75,6 +75,11 @@ impl<S: Scalar> Manifold<S> {
         }
     }
 
+    #[inline(always)]
+    pub fn sides<'a>(&self, solids: &'a [Solid<S>]) -> [&'a Solid<S>; 2] {
+        [&solids[self.solids[0] as usize], &solids[self.solids[1] as usize]]
+    }
+
     /// Finds the points again if the pair has left its leeway, or could in this substep.
     #[inline(always)]
     pub fn refresh(&mut self, outlines: &Outlines<S>, solids @ [a, b]: [&Solid<S>; 2], h: S) {

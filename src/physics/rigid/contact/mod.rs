@@ -7,6 +7,7 @@ mod convex;
 pub mod manifold;
 mod mesh;
 pub mod picks;
+pub mod problem;
 pub mod search;
 pub mod solve;
 

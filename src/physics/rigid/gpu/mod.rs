@@ -9,7 +9,7 @@ use self::layouts::{COLLIDES, COMPOUND_SHIFT, OVERFLOWED, Rigid, RigidJob};
 use super::contact::manifold::Manifold;
 use super::coupling::ElementKind;
 use super::kernel::{Hold, Kinematics};
-use super::state::{RigidScratch, RigidState};
+use super::state::{RigidMemory, RigidScratch, RigidState};
 use crate::compute::device::{Buffers, Gpu, Pending};
 use crate::error::{Error, Result};
 use crate::physics::attachment::MOST_ATTACHED;
@@ -31,8 +31,9 @@ const MOST_WORKGROUPS: usize = u16::MAX as usize;
 /// The device buffers of the rigid bodies.
 pub struct RigidStorage {
     buffers: Buffers,
-    /// Each body's constants.
+    /// Each body's constants, and each joint's.
     blanks: Vec<Rigid>,
+    joints: Vec<layouts::Joint>,
     /// The fields that every dispatch has in common.
     job: RigidJob,
 }
@@ -73,7 +74,7 @@ impl RigidStorage {
                 Rigid {
                     radius: body.shape.radius as f32,
                     thickness: body.shape.thickness as f32,
-                    inverse_mass: body.mass.recip() as f32,
+                    inverse_mass: body.solved_mass().recip() as f32,
                     area: area as f32,
                     friction,
                     restitution,
@@ -108,7 +109,7 @@ impl RigidStorage {
             ("points", gpu.storage::<contact::gpu::layouts::Point>("particles that touch", 0)?),
             ("pressures", gpu.storage::<liquid::gpu::Pressure>("liquid", 0)?),
         ]);
-        Ok(Self { buffers, blanks: blanks.collect(), job })
+        Ok(Self { buffers, blanks: blanks.collect(), joints, job })
     }
 
     /// The bodies, as an array of [`Rigid`].
@@ -117,14 +118,21 @@ impl RigidStorage {
     }
 
     pub fn write(&self, gpu: &Gpu, state: &RigidState) -> Result<()> {
-        if state.manifolds.len() > self.job.manifolds as usize {
+        if state.memory.manifolds.len() > self.job.manifolds as usize {
             return Err(self.overflow(gpu));
         }
         let bodies = self.blanks.iter().zip(&state.bodies).map(|(blank, now)| blank.moving_as(now));
         gpu.write(self.bodies(), 0, &Vec::from_iter(bodies));
-        let mut manifolds = Vec::from_iter(state.manifolds.iter().map(layouts::Manifold::from));
+        let mut manifolds = Vec::from_iter(state.memory.manifolds.iter().map(layouts::Manifold::from));
         manifolds.resize(self.job.manifolds as usize, Default::default());
         gpu.write(&self.buffers["manifolds"], 0, &manifolds);
+        gpu.write(
+            &self.buffers["joints"],
+            0,
+            &Vec::from_iter(
+                self.joints.iter().zip(&state.memory.joints).map(|(joint, memory)| joint.remembering(memory)),
+            ),
+        );
         gpu.check()
     }
 
@@ -141,11 +149,12 @@ impl RigidStorage {
         })
     }
 
-    pub fn read_manifolds(&self, gpu: &Gpu) -> Pending<Vec<Manifold>> {
-        gpu.read::<layouts::Manifold>(&self.buffers["manifolds"], 0, self.job.manifolds as usize).map(|pool| {
-            let mut used = Vec::from_iter(pool.iter().filter(|entry| entry.is_used != 0).map(Manifold::from));
-            used.sort_unstable_by_key(|manifold| manifold.solids);
-            used
+    pub fn read_memory(&self, gpu: &Gpu) -> Pending<RigidMemory> {
+        let pool = gpu.read::<layouts::Manifold>(&self.buffers["manifolds"], 0, self.job.manifolds as usize);
+        pool.zip(gpu.read::<layouts::Joint>(&self.buffers["joints"], 0, self.joints.len())).map(|(pool, joints)| {
+            let mut manifolds = Vec::from_iter(pool.iter().filter(|entry| entry.is_used != 0).map(Manifold::from));
+            manifolds.sort_unstable_by_key(|manifold| manifold.solids);
+            RigidMemory { manifolds, joints: joints.iter().map(layouts::Joint::remembered).collect() }
         })
     }
 

@@ -47,6 +47,7 @@ pub const COUPLING: &str = with_bodies!(
     "liquid/solid",
     "liquid/walls",
     "rigid/joint/kernel",
+    "rigid/joint/pass",
     "rigid/coupling/solve",
     "rigid/coupling/find",
     "rigid/coupling/pass"
@@ -79,6 +80,10 @@ impl<'a> Dispatcher<'a> {
         self.on_coupled(Program::new(entry_point, source), constants, own, job, workgroups).remove(0)
     }
 
+    fn on_joints(&mut self, entry_point: &'static str, job: RigidJob) -> Option<Dispatch> {
+        (job.joints > 0).then(|| self.on_rigid(COUPLING, entry_point, job, job.joints, SMALL_GROUP))
+    }
+
     pub fn rigid(&mut self, pass: RigidPass, substep: Substep) -> Vec<Dispatch> {
         let job = self.rigid_job(substep);
         let RigidJob { bodies, manifolds, .. } = job;
@@ -98,17 +103,19 @@ impl<'a> Dispatcher<'a> {
                 }
                 all
             }
-            RigidPass::WarmStart => vec![
-                self.on_rigid(CONTACTS, "warm_start", job, manifolds, SMALL_GROUP),
-                self.on_rigid(CONTACTS, "apply_warm_start", job, bodies, PARTICLE_GROUP),
-            ],
+            RigidPass::WarmStart => {
+                let mut all = vec![self.on_rigid(CONTACTS, "warm_start", job, manifolds, SMALL_GROUP)];
+                all.extend(self.on_joints("warm_start_joints", job));
+                all.push(self.on_rigid(CONTACTS, "apply_warm_start", job, bodies, PARTICLE_GROUP));
+                all
+            }
             RigidPass::Couple => self.couple(job),
             RigidPass::Solve { is_last } => {
                 let job = RigidJob { is_last: is_last.into(), ..job };
-                vec![
-                    self.on_rigid(CONTACTS, "solve_manifolds", job, manifolds, SMALL_GROUP),
-                    self.on_rigid(CONTACTS, "apply_solve", job, bodies, PARTICLE_GROUP),
-                ]
+                let mut all = vec![self.on_rigid(CONTACTS, "solve_manifolds", job, manifolds, SMALL_GROUP)];
+                all.extend(is_last.then(|| self.on_joints("close_joints", job)).flatten());
+                all.push(self.on_rigid(CONTACTS, "apply_solve", job, bodies, PARTICLE_GROUP));
+                all
             }
         }
     }

@@ -7,13 +7,12 @@ use std::f64::consts::TAU;
 
 use glam::{DAffine3, DQuat, DVec3};
 
-use super::RigidBody;
+use super::body::{RigidBody, none_is_named};
 use crate::error::{Error, Result};
 use crate::math::Vec3;
 use crate::scene::connection::{Ends, Place};
 use crate::scene::rigid::JointKind;
 use crate::scene::{self, Description, End};
-use crate::text::suggest;
 use crate::world::Names;
 
 /// The torque of a motor that has no limit, in N m.
@@ -70,6 +69,18 @@ pub struct Joint {
     /// Its motor's speed in radians a second, and its greatest torque.
     pub speed: f64,
     pub torque: f64,
+}
+
+impl Joint {
+    /// Whether it is a spring, or a link with a stiffness.
+    pub fn is_elastic(&self) -> bool {
+        self.form == JointForm::Spring || self.compliance > 0.0
+    }
+
+    /// Whether it remembers its impulse, and closes its gap without adding speed.
+    pub fn remembers(&self) -> bool {
+        !self.is_elastic() && !matches!(self.parties[1], Party::Particle(_))
+    }
 }
 
 /// One end of a joint: its party, and its point in the world as the scene starts.
@@ -152,10 +163,7 @@ impl<'a> Joiner<'a> {
                 key,
                 format!("`{name}` is not a rigid body; name one of its particles by index in a [[link]]"),
             ),
-            None => {
-                let names = Vec::from_iter(self.rigid.iter().map(|body| body.name.as_str()));
-                Error::at(key, format!("no rigid body is named `{name}`; {}", suggest(name, &names)))
-            }
+            None => Error::at(key, none_is_named(name, self.rigid)),
         })
     }
 

@@ -1,31 +1,84 @@
 //! The passes over the manifolds.
 
+use arrayvec::ArrayVec;
 use rayon::prelude::*;
 
 use super::{RigidSolver, outlines};
+use crate::compute::lookahead::prefetch_all;
 use crate::compute::threads::share;
 use crate::math::Scalar;
+use crate::physics::World;
 use crate::physics::rigid::contact::manifold::Manifold;
+use crate::physics::rigid::contact::problem::{Impulses, Problem};
 use crate::physics::rigid::contact::search::{Index, is_near_collider, listed_box, may_leave};
-use crate::physics::rigid::contact::solve::Response;
 use crate::physics::rigid::kernel::{Solid, Twist};
 use crate::solver::reference::Step;
 use crate::world::Model;
 
-/// The bodies that one thread searches round at a time, and the manifolds that it solves.
+/// The bodies that one thread searches round at a time.
 const BATCH: usize = 64;
-const MANIFOLD_BATCH: usize = 128;
+/// The manifolds that one thread solves at a time. Enough of them touch to fill several vectors with ones that are alike.
+pub const MANIFOLD_BATCH: usize = 512;
 
-/// What a pass gives for a manifold that touches.
+/// What a pass gives for a manifold that touches. Most do not, so the sums that follow on one thread have little to read.
+#[derive(Clone, Copy)]
 pub struct Outcome<S> {
     solids: [u32; 2],
     weight: S,
     footings: [u32; 2],
-    response: Response<S>,
+    impulses: Impulses<S>,
 }
 
-fn both<'a, S>(solids: &'a [Solid<S>], manifold: &Manifold<S>) -> [&'a Solid<S>; 2] {
-    [&solids[manifold.solids[0] as usize], &solids[manifold.solids[1] as usize]]
+/// Runs a pass on a batch of manifolds, and lists the outcomes in their order.
+pub type BatchPass<S> = fn(&World<S>, &[Solid<S>], &mut [Manifold<S>], &mut Vec<Outcome<S>>);
+
+impl<S: Scalar> Outcome<S> {
+    #[inline(always)]
+    pub fn new(&Manifold { solids, weight, footings, .. }: &Manifold<S>, impulses: Impulses<S>) -> Self {
+        Self { solids, weight, footings, impulses }
+    }
+}
+
+impl<S: Scalar> Manifold<S> {
+    /// Asks for the memory that a pass over it will read. In a large pile, waiting for that would take most of the time.
+    #[inline(always)]
+    pub fn prefetch(&self, solids: &[Solid<S>]) {
+        prefetch_all(self.points.as_ptr().addr(), size_of_val(&self.points[..]) + 1);
+        prefetch_all(std::ptr::from_ref(self.sides(solids)[1]).addr(), size_of::<Solid<S>>());
+    }
+}
+
+fn warm_start_batch<S: Scalar>(
+    world: &World<S>,
+    solids: &[Solid<S>],
+    manifolds: &mut [Manifold<S>],
+    outcomes: &mut Vec<Outcome<S>>,
+) {
+    let near = manifolds.iter_mut().filter(|manifold| manifold.weight.is_positive() || !manifold.points.is_empty());
+    let near = ArrayVec::<_, MANIFOLD_BATCH>::from_iter(near.inspect(|manifold| manifold.prefetch(solids)));
+    outcomes.clear();
+    for manifold in near {
+        let mut problem = Problem::new(manifold, solids);
+        let impulses = problem.warm_start(world, &mut manifold.points);
+        problem.store(manifold);
+        outcomes.extend(manifold.weight.is_positive().then(|| Outcome::new(manifold, impulses)));
+    }
+}
+
+/// The reference's way to solve a batch.
+pub fn solve_one_by_one<S: Scalar>(
+    world: &World<S>,
+    solids: &[Solid<S>],
+    manifolds: &mut [Manifold<S>],
+    outcomes: &mut Vec<Outcome<S>>,
+) {
+    outcomes.clear();
+    for manifold in manifolds.iter_mut().filter(|manifold| manifold.weight.is_positive()) {
+        let mut problem = Problem::new(manifold, solids);
+        let impulses = problem.solve(world, &mut manifold.points);
+        problem.store(manifold);
+        outcomes.push(Outcome::new(manifold, impulses));
+    }
 }
 
 impl<S: Scalar> RigidSolver<S> {
@@ -56,14 +109,21 @@ impl<S: Scalar> RigidSolver<S> {
                     .filter(|(_, each)| is_near_collider(&outlines(step), body, each, dt));
                 pairs.extend(near.map(|(collider, _)| [number, collider]));
                 if rigid.bodies[number as usize].collides {
-                    let add = |other| pairs.extend(rigid.pair(number, other).filter(|pair| pair[1] != number));
+                    // The smaller of the two comes first. Shaders compare their radii in f32.
+                    let size = |body: u32| (bodies[body as usize].radius.into() as f32, body);
+                    let add = |other| {
+                        pairs.extend(
+                            (size(number) < size(other) && rigid.collide(number, other)).then_some([number, other]),
+                        )
+                    };
                     self.index.visit(self.listed_boxes[number as usize], add);
                 }
                 pairs[start..].sort_unstable();
             }
         });
-        let mut old = std::mem::take(&mut self.manifolds).into_iter().peekable();
-        self.manifolds.extend(batches.concat().into_iter().map(|pair| {
+        std::mem::swap(&mut self.manifolds, &mut self.old_manifolds);
+        let mut old = self.old_manifolds.drain(..).peekable();
+        self.manifolds.extend(batches.into_iter().flatten().map(|pair| {
             while old.next_if(|manifold| manifold.solids < pair).is_some() {}
             old.next_if(|manifold| manifold.solids == pair).unwrap_or_else(|| Manifold::new(pair))
         }));
@@ -71,38 +131,23 @@ impl<S: Scalar> RigidSolver<S> {
 
     pub(super) fn refresh_manifolds(&mut self, step: &Step<S>, work: u64) {
         share(self.manifolds.par_iter_mut(), work, |manifold| {
-            manifold.refresh(&outlines(step), both(&self.solids, manifold), step.around.world.h)
+            manifold.refresh(&outlines(step), manifold.sides(&self.solids), step.around.world.h)
         });
     }
 
-    /// Runs `pass` on every manifold, and keeps what it gives for those that touch. Most do not, so the sums that follow
-    /// on one thread have far less to read.
-    fn respond(&mut self, work: u64, pass: impl Fn(&mut Manifold<S>, [&Solid<S>; 2]) -> Response<S> + Sync) {
+    fn in_batches(&mut self, step: &Step<S>, pass: BatchPass<S>, work: u64) {
         self.outcomes.resize_with(self.manifolds.len().div_ceil(MANIFOLD_BATCH), Vec::new);
         let batches = (self.manifolds.par_chunks_mut(MANIFOLD_BATCH), &mut self.outcomes).into_par_iter();
-        share(batches, work, |(manifolds, outcomes)| {
-            outcomes.clear();
-            for manifold in manifolds.iter_mut().filter(|each| each.weight.is_positive() || !each.points.is_empty()) {
-                let response = pass(manifold, both(&self.solids, manifold));
-                let Manifold { solids, weight, footings, .. } = *manifold;
-                if weight.is_positive() {
-                    outcomes.push(Outcome { solids, weight, footings, response });
-                }
-            }
-        });
+        share(batches, work, |(manifolds, outcomes)| pass(&step.around.world, &self.solids, manifolds, outcomes));
     }
 
     pub(super) fn warm_start(&mut self, step: &Step<S>, work: u64) {
-        let world = &step.around.world;
-        self.respond(work, |manifold, solids| Response {
-            impulses: manifold.warm_start(world, solids),
-            ..Response::none()
-        });
+        self.in_batches(step, warm_start_batch, work);
         let mut sums = vec![(Twist::zero(), S::zero(), 0); self.solids.len()];
         for outcome in self.outcomes.iter().flatten() {
             for (nth, number) in outcome.solids.into_iter().enumerate() {
                 let (impulse, load, footing) = &mut sums[number as usize];
-                *impulse += outcome.response.impulses[nth];
+                *impulse += outcome.impulses.lasting[nth];
                 *load = *load + outcome.weight;
                 *footing = outcome.footings[nth].max(*footing);
             }
@@ -115,14 +160,12 @@ impl<S: Scalar> RigidSolver<S> {
 
     /// Returns the impulse that moves each body out of overlap.
     pub(super) fn solve_manifolds(&mut self, step: &Step<S>, work: u64) -> Vec<Twist<S>> {
-        self.respond(work, |manifold, solids| {
-            if manifold.weight.is_positive() { manifold.solve(&step.around.world, solids) } else { Response::none() }
-        });
+        self.in_batches(step, self.solve_batch, work);
         let [mut sums, mut partings] = [(); 2].map(|()| vec![Twist::zero(); self.solids.len()]);
-        for Outcome { solids, response, .. } in self.outcomes.iter().flatten() {
+        for Outcome { solids, impulses, .. } in self.outcomes.iter().flatten() {
             for (nth, &number) in solids.iter().enumerate() {
-                sums[number as usize] += response.impulses[nth];
-                partings[number as usize] += response.partings[nth];
+                sums[number as usize] += impulses.lasting[nth];
+                partings[number as usize] += impulses.parting[nth];
             }
         }
         self.solids.iter_mut().zip(sums).for_each(|(solid, sum)| solid.twist += solid.w.response(sum));

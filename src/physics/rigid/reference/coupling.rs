@@ -1,4 +1,4 @@
-//! The passes over joints, and over touches with particles and cloth.
+//! The passes over touches with particles and cloth.
 
 use rayon::prelude::*;
 
@@ -9,8 +9,6 @@ use crate::physics::liquid::kernel::Density;
 use crate::physics::rigid::coupling::find::Placed;
 use crate::physics::rigid::coupling::solve::{Touch, squared_gradient};
 use crate::physics::rigid::coupling::{Element, ElementKind};
-use crate::physics::rigid::joint::Party;
-use crate::physics::rigid::joint::kernel::{Side, solve_joint};
 use crate::physics::rigid::kernel::Twist;
 use crate::physics::rigid::{ROUNDS, RigidPass};
 use crate::solver::plan::Substep;
@@ -155,33 +153,5 @@ impl<S: Scalar> RigidSolver<S> {
                 .displace(slot, std::mem::replace(&mut self.slot_sums[slot as usize], (S::zero(), Vec3::zero())).1);
         }
         self.solids.iter_mut().zip(reactions).for_each(|(solid, sum)| solid.twist += solid.w.response(sum));
-    }
-
-    fn solve_joints(&mut self, step: &Step<S>, particles: &mut impl Progress<S>, is_first_round: bool) {
-        let world = &step.around.world;
-        let side = |party: Party| match party {
-            Party::Body(number) => {
-                let solid = &self.solids[number as usize];
-                Side { centre: solid.surface.centre, axes: solid.surface.axes, twist: solid.twist, w: solid.w }
-            }
-            Party::Particle(slot) => {
-                Side::point(particles.position(slot), particles.displacement(slot) * world.inverse_h, step.w(slot))
-            }
-            Party::World => Side::point(Vec3::zero(), Vec3::zero(), S::zero()),
-        };
-        let joints = &step.model.rigid.joints;
-        let impulses = Vec::from_iter(
-            joints.iter().flat_map(|joint| solve_joint(world, joint, joint.parties.map(side), is_first_round)),
-        );
-        for (party, impulse) in joints.iter().flat_map(|joint| joint.parties).zip(impulses) {
-            match party {
-                Party::Body(number) => {
-                    let solid = &mut self.solids[number as usize];
-                    solid.twist += solid.w.response(impulse);
-                }
-                Party::Particle(slot) => particles.displace(slot, impulse.linear * (step.w(slot) * world.h)),
-                Party::World => {}
-            }
-        }
     }
 }

@@ -1,16 +1,19 @@
 //! The rigid passes on the host. The CPU backend runs the same code in f32, and shares its loops among threads.
 
-mod contacts;
+pub mod contacts;
 mod coupling;
+mod joints;
 
 use rayon::prelude::*;
 
+use self::contacts::{BatchPass, Outcome};
 use super::contact::manifold::Manifold;
 use super::contact::search::{Corners, Index};
 use super::coupling::solve::Touch;
+use super::joint::kernel::JointMemory;
 use super::kernel::{FIRMEST, InverseMass, Kinematics, Solid, Twist, turn_freely};
 use super::outline::Outlines;
-use super::state::{RigidScratch, RigidState};
+use super::state::{RigidMemory, RigidScratch, RigidState};
 use super::{RigidBody, RigidPass};
 use crate::compute::threads::share;
 use crate::math::{Quat, Scalar, Vec3};
@@ -37,15 +40,19 @@ pub struct RigidSolver<S> {
     listed_boxes: Vec<Corners<S>>,
     index: Index,
     manifolds: Vec<Manifold<S>>,
+    /// Empty, but for within a search. It is kept for its memory.
+    old_manifolds: Vec<Manifold<S>>,
     /// What the last pass gave, for each batch of manifolds.
-    outcomes: Vec<Vec<contacts::Outcome<S>>>,
+    outcomes: Vec<Vec<Outcome<S>>>,
+    solve_batch: BatchPass<S>,
+    joints: Vec<JointMemory<S>>,
     touches: Vec<Touch<S>>,
     /// For each coupled slot, its load and its correction in a round. Both are zero between rounds.
     slot_sums: Vec<(S, Vec3<S>)>,
 }
 
 impl<S: Scalar> RigidSolver<S> {
-    pub fn new(model: &Model) -> Self {
+    pub fn new(model: &Model, solve_batch: BatchPass<S>) -> Self {
         let count = model.rigid.bodies.len();
         let slots = if count > 0 { model.coupled.members.len() } else { 0 };
         let mut solver = Self {
@@ -55,7 +62,10 @@ impl<S: Scalar> RigidSolver<S> {
             listed_boxes: vec![[Vec3::zero(); 2]; count],
             index: Index::default(),
             manifolds: Vec::new(),
+            old_manifolds: Vec::new(),
             outcomes: Vec::new(),
+            solve_batch,
+            joints: Vec::new(),
             touches: Vec::new(),
             slot_sums: vec![(S::zero(), Vec3::zero()); slots],
         };
@@ -66,7 +76,8 @@ impl<S: Scalar> RigidSolver<S> {
     pub fn write(&mut self, model: &Model, state: &RigidState) {
         let bodies = model.rigid.bodies.iter().zip(state.bodies.iter().map(Kinematics::cast));
         (self.solids, self.orientations) = bodies.map(|(body, now)| (body.solid(&now), now.orientation)).unzip();
-        self.manifolds = state.manifolds.iter().map(Manifold::cast).collect();
+        self.manifolds = state.memory.manifolds.iter().map(Manifold::cast).collect();
+        self.joints = state.memory.joints.iter().map(JointMemory::cast).collect();
     }
 
     pub fn bodies(&self) -> Vec<Kinematics> {
@@ -77,8 +88,11 @@ impl<S: Scalar> RigidSolver<S> {
         .collect()
     }
 
-    pub fn manifolds(&self) -> Vec<Manifold> {
-        self.manifolds.iter().map(Manifold::cast).collect()
+    pub fn memory(&self) -> RigidMemory {
+        RigidMemory {
+            manifolds: self.manifolds.iter().map(Manifold::cast).collect(),
+            joints: self.joints.iter().map(JointMemory::cast).collect(),
+        }
     }
 
     pub fn scratch(&self) -> Vec<RigidScratch> {
@@ -117,11 +131,15 @@ impl<S: Scalar> RigidSolver<S> {
                 self.search(step, substep.starts_step());
                 self.refresh_manifolds(step, work);
             }
-            RigidPass::WarmStart => self.warm_start(step, work),
+            RigidPass::WarmStart => {
+                self.warm_start(step, work);
+                self.warm_start_joints(step, particles);
+            }
             RigidPass::Couple => self.couple(step, substep, particles, pressures),
             RigidPass::Solve { is_last } => {
-                let partings = self.solve_manifolds(step, work);
+                let mut partings = self.solve_manifolds(step, work);
                 if is_last {
+                    self.close_joints(step, particles, &mut partings);
                     let each = (
                         &step.model.rigid.bodies,
                         &mut self.solids,

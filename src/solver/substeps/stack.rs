@@ -1,4 +1,4 @@
-//! The substeps that rigid bodies need, where they are stacked or are thrown at cloth.
+//! The substeps that rigid bodies need, where they are stacked.
 //!
 //! A contact is no stiffer than about m / h². So a column of bodies is an elastic rod, which sinks under its own weight
 //! and, if it is tall enough, buckles.
@@ -9,16 +9,13 @@ use super::{Cause, Limit};
 use crate::math::Bounds;
 use crate::physics::rigid::RigidBody;
 use crate::physics::rigid::contact::search::Index;
-use crate::world::{Body, Family};
 
 /// The greatest g h² n² / t, for a pile of n bodies that are each t tall.
 const MOST_SINKING: f64 = 5e-3;
 /// The greatest g h² Σ M H² / (I t), for a body of inertia I with masses M at heights H on it. It buckles at about 0.25.
 const MOST_LEANING: f64 = 0.033;
-/// The share of its thickness that a body may move in a substep. At about twice this, a sheet can slip round it.
-const MOST_TRAVEL: f64 = 0.1;
 /// In seconds. No rigid body asks for shorter substeps, which are 200 in a step of 1/60 s.
-const SHORTEST: f64 = 1.0001 / 12_000.0;
+pub const SHORTEST: f64 = 1.0001 / 12_000.0;
 
 /// The body that asks the most of the substep, and the greatest g h² that it allows, in metres.
 #[derive(Clone, Copy, Debug)]
@@ -94,14 +91,4 @@ impl Stack {
     pub fn limit(&self, gravity: f64) -> Limit {
         Limit { body: self.body, cause: Cause::Stack, longest: (self.most_fall / gravity).sqrt().max(SHORTEST) }
     }
-}
-
-/// The limits from the starting speeds of the `rigid` bodies, if there is cloth or rope among the `bodies`.
-pub fn of_speeds(bodies: &[Body], rigid: &[RigidBody]) -> impl Iterator<Item = Limit> {
-    let has_cloth = bodies.iter().any(|body| body.family() == Family::Cloth && body.contact.collides);
-    (bodies.len()..).zip(rigid).filter(move |(_, body)| has_cloth && body.collides).map(|(number, body)| Limit {
-        body: number,
-        cause: Cause::Speed,
-        longest: (MOST_TRAVEL * body.shape.thickness / body.start.twist.linear.length()).max(SHORTEST),
-    })
 }
