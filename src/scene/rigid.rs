@@ -73,7 +73,7 @@ Joint {
     limits: Option<[f64; 2]> = None => unit("°").only("type", &["hinge"]).offer("[-90, 90]").main(),
     /// The angular speed at which a motor turns `from` about the axis. By default there is no motor.
     speed: Option<f64> = None => unit("°/s").only("type", &["hinge"]).offer("90").main(),
-    /// The greatest torque of the motor, which by default has no limit. Without a `speed`, it is friction in the hinge.
+    /// The greatest torque of the motor. By default it could lift the scene ten times over. Without a `speed`, it is friction in the hinge.
     torque: Option<f64> = None => non_negative(0.0..=100.0).unit("N m").only("type", &["hinge"]).offer("1").main(),
 });
 

@@ -136,6 +136,12 @@ impl Body {
         *self.weights.get(index).unwrap_or(&self.weights[0])
     }
 
+    /// The mean mass of its particles, where a pinned one counts as none.
+    pub fn mean_moving_mass(&self) -> f64 {
+        let moving = self.weights.iter().filter(|weight| !weight.is_pinned());
+        moving.map(|weight| weight.mass).sum::<f64>() / self.weights.len().max(1) as f64
+    }
+
     pub fn is_free(&self) -> bool {
         matches!(self.home, Home::Free)
     }

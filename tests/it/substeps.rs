@@ -163,3 +163,15 @@ fn any_drag_gives_its_terminal_velocity_and_reverses_nothing() {
         assert!(run.v().iter().all(|v| v.distance(terminal) < 0.01 * terminal.length()), "{integrator}: {:?}", run.v());
     }
 }
+
+#[test]
+fn rigid_bodies_ask_for_more_only_if_one_can_fall_on_another() {
+    let count = |height: f64| {
+        let text = format!(
+            "collider = [{{ shape = 'plane' }}]\nrigid = [{{ shape = 'box', size = [0.5, 0.5, 0.5], position = [0, {height}, 0] }},
+            {{ shape = 'sphere', radius = 0.01, position = [1, 0.01, 0] }}]"
+        );
+        Folder::with(&[("s.toml", &text)]).json("run s.toml --steps 0 --backend cpu")["substeps"].clone()
+    };
+    assert_eq!([count(0.25), count(1.0)], [20, 200]);
+}

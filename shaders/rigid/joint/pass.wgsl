@@ -7,7 +7,7 @@ fn side_of(party: u32, point: vec3f, split: f32) -> Side {
     side.axes = axes_of(vec4(0.0, 0.0, 0.0, 1.0));
     if party < job.bodies {
         let solid = load_solid(party);
-        side = Side(solid.surface.centre, axes(solid.surface), solid.twist, w_times(solid.w, split), vec3(0.0));
+        side = Side(solid.surface.centre, axes(solid.surface), solid.twist, w_times(solid.w, split), vec3(0.0), turn_in_substep(solid.twist.angular, solid.w));
     } else if party != NOBODY {
         side.centre = heads[party - job.bodies].xyz;
         side.twist.linear = progress[party - job.bodies].displacement * world.inverse_h;
@@ -37,40 +37,30 @@ fn add_to_parties(which: u32, impulse: Twist) {
     }
 }
 
-fn remember(number: u32, impulse: Twist) {
-    joints[number].impulse = impulse.linear;
-    joints[number].angular_impulse = impulse.angular;
-}
-
-@compute @workgroup_size(SMALL_GROUP)
-fn warm_start_joints(@builtin(global_invocation_id) id: vec3u) {
-    if id.x < job.joints && joints[id.x].remembers != 0u {
-        pose_joint(id.x);
-        let impulse = recall_joint();
-        remember(id.x, impulse);
-        add_to_parties(TWIST, impulse);
-    }
-}
-
 @compute @workgroup_size(SMALL_GROUP)
 fn solve_joints(@builtin(global_invocation_id) id: vec3u) {
     if id.x < job.joints && (job.is_first != 0u || joints[id.x].is_elastic == 0u) {
         pose_joint(id.x);
         if job.is_first != 0u {
-            joint.slack = slack_left();
-            joints[id.x].slack = joint.slack;
+            recall_joint(job.is_pre_roll != 0u);
+            joints[id.x] = joint;
         }
-        let further = solve_joint();
-        if joint.remembers != 0u {
-            remember(id.x, twist_sum(Twist(joint.impulse, joint.angular_impulse), further));
-        }
-        add_to_parties(TWIST, further);
+        add_to_parties(TWIST, solve_joint());
+    }
+}
+
+@compute @workgroup_size(SMALL_GROUP)
+fn remember_joints(@builtin(global_invocation_id) id: vec3u) {
+    if id.x < job.joints && joints[id.x].is_between_solids != 0u {
+        pose_joint(id.x);
+        remember_joint();
+        joints[id.x] = joint;
     }
 }
 
 @compute @workgroup_size(SMALL_GROUP)
 fn close_joints(@builtin(global_invocation_id) id: vec3u) {
-    if id.x < job.joints && joints[id.x].remembers != 0u {
+    if id.x < job.joints && joints[id.x].is_between_solids != 0u {
         pose_joint(id.x);
         add_to_parties(PARTING, close_joint());
     }

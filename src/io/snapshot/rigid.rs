@@ -49,9 +49,9 @@ struct SavedManifold([u32; 2], [DVec3; 3], [f64; 3], [u32; 2], Vec<SavedPoint>);
 #[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
 struct SavedPoint(DVec3, DVec3, f64, DVec3, f64, DVec3, f64);
 
-/// A joint's [key](key_of), and then its impulse, its torque and its slack.
+/// A joint's [key](key_of), and then the fields of its [`JointMemory`] in their order.
 #[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
-struct SavedJoint(u64, DVec3, DVec3, f64);
+struct SavedJoint(u64, [DVec3; 2], [f64; 3]);
 
 impl SavedRigid {
     pub fn new(model: &Model, state: &RigidState) -> Self {
@@ -86,7 +86,8 @@ impl SavedRigid {
         });
         let made_for = if model.rigid.is_empty() { 0 } else { fingerprint(model) };
         let joints = model.rigid.joints.iter().zip(&state.memory.joints).map(|(joint, memory)| {
-            SavedJoint(key_of(joint), memory.impulse.linear.wide(), memory.impulse.angular.wide(), memory.slack)
+            let JointMemory { residual, lag, energy, slack } = *memory;
+            SavedJoint(key_of(joint), [residual.linear.wide(), residual.angular.wide()], [lag, energy, slack])
         });
         Self { bodies: bodies.collect(), manifolds: manifolds.collect(), made_for, joints: joints.collect() }
     }
@@ -154,8 +155,13 @@ impl SavedRigid {
         state.memory.manifolds = manifolds.collect();
         let by_key: HashMap<u64, SavedJoint> = self.joints.iter().map(|&saved| (saved.0, saved)).collect();
         for (joint, memory) in model.rigid.joints.iter().zip(&mut state.memory.joints) {
-            if let Some(&SavedJoint(_, linear, angular, slack)) = by_key.get(&key_of(joint)) {
-                *memory = JointMemory { impulse: Twist { linear: linear.into(), angular: angular.into() }, slack };
+            if let Some(&SavedJoint(_, [linear, angular], [lag, energy, slack])) = by_key.get(&key_of(joint)) {
+                *memory = JointMemory {
+                    residual: Twist { linear: linear.into(), angular: angular.into() },
+                    lag,
+                    energy,
+                    slack,
+                };
             }
         }
         Ok(state)
@@ -166,7 +172,7 @@ impl SavedRigid {
 fn key_of(joint: &Joint) -> u64 {
     let mut hasher = Xxh3Default::new();
     let [from, to] = joint.parties.map(|party| party.number(u32::MAX / 2));
-    [joint.form as u32, joint.remembers().into(), from, to]
+    [joint.form as u32, joint.is_between_solids().into(), from, to]
         .iter()
         .for_each(|number| hasher.update(&number.to_le_bytes()));
     let points = joint.points.iter().chain(&joint.axes).flat_map(|point| point.wide().as_vec3().to_array());

@@ -20,6 +20,15 @@ impl RigidBodies {
         (0..count).map(|number| sums[groups.root(number) as usize]).collect()
     }
 
+    /// The bodies that are between a hinge and another joint, once for each such hinge.
+    pub fn hinged_links(&self) -> impl Iterator<Item = usize> {
+        let hinges = self.joints.iter().filter(|joint| joint.form == JointForm::Hinge && joint.swing > 0.0);
+        hinges.flat_map(|joint| joint.parties.into_iter().zip(joint.splits)).filter_map(|each| match each {
+            (Party::Body(number), 2..) => Some(number as usize),
+            _ => None,
+        })
+    }
+
     /// Each particle that a body hangs from, with its share of that body's joined mass.
     pub fn hung_masses(&self) -> Vec<(u32, f64)> {
         let hung = self.joints.iter().filter_map(|joint| match joint.parties {

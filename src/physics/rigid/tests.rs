@@ -4,6 +4,7 @@ use std::f64::consts::PI;
 
 use glam::{DQuat, DVec3};
 
+use super::ROUNDS;
 use super::contact::manifold::{SAME_WALL, SKIN, SLOP, TOLERANCE};
 use super::contact::picks::{DEPTH_SHARE, MOST_POINTS, SAME_NORMAL};
 use super::contact::search::SPARE_ROOM;
@@ -14,7 +15,7 @@ use super::coupling::solve::WETTED_SHARE;
 use super::gpu::layouts::{COLLIDES, COMPOUND_SHIFT, LAYOUTS, OVERFLOWED};
 use super::gpu::passes::{CONTACTS, COUPLING, SMALL_GROUP};
 use super::gpu::{BODY_SUMS, COUNTERS, SLOT_SUMS};
-use super::joint::kernel::{ALIGNING_SPEED, CLOSING, CLOSING_SPEED, STEADY_LINK};
+use super::joint::kernel::{ALIGNING_SPEED, CLOSING, CLOSING_SPEED, MOST_GAIN, MOST_LAG, STEADY_LINK};
 use super::kernel::*;
 use super::mass::MassProperties;
 use crate::compute::device::shader::wgsl;
@@ -59,7 +60,7 @@ fn the_shaders_are_portable_and_have_the_layouts_and_constants_of_rust() {
     let shapes = named![LEVEL, BISECTIONS, VERTEX_CONE, EDGE_CONE, ROUND_CONE, SAMPLES, AT_A_VERTEX];
     let solve = named![RESTING_WEIGHT, IMPACT_SWEEPS, IMPACT_FADING, RELAXATION_TIME, CORRECTION, DEEP, FIRMEST];
     let more = named![SQUEEZED, EARLY_SHOCK, REBOUND, DEPTH_SHARE, BOUNCE_SWEEPS, WETTED_SHARE];
-    let joints = named![STEADY_LINK, CLOSING, CLOSING_SPEED, ALIGNING_SPEED];
+    let joints = named![STEADY_LINK, CLOSING, CLOSING_SPEED, MOST_GAIN, MOST_LAG, ALIGNING_SPEED, ROUNDS];
     let buffers = named![COLLIDES, OVERFLOWED, COMPOUND_SHIFT, SMALL_GROUP, COUNTERS, BODY_SUMS, SLOT_SUMS];
     let programs = [Program::new("accelerate", CONTACTS), Program::new("find_touches", COUPLING)];
     assert_matches_rust(

@@ -166,11 +166,11 @@ impl Planner<'_> {
     }
 
     fn end_rigid(&mut self, substep: Substep) {
-        let rigid = &self.model.rigid;
+        let (rigid, is_pre_roll) = (&self.model.rigid, self.step_state.is_pre_roll());
         if !(rigid.joints.is_empty() && rigid.elements.is_empty()) {
-            self.rigid(RigidPass::Couple, substep);
+            self.rigid(RigidPass::Couple { is_pre_roll }, substep);
         }
-        let iterations = if self.step_state.is_pre_roll() { 0 } else { self.step_state.settings.iterations };
+        let iterations = if is_pre_roll { 0 } else { self.step_state.settings.iterations };
         (1..=iterations).for_each(|nth| self.rigid(RigidPass::Solve { is_last: nth == iterations }, substep));
     }
 

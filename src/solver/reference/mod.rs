@@ -142,7 +142,8 @@ impl<S: Scalar> Reference<S> {
                     step.find_pressures(coupled, scratch, near, &from_rigid, substep)
                 }
                 Pass::Rigid { pass, substep } => {
-                    let pressures = if pass == RigidPass::Couple { scratch.pressures() } else { Vec::new() };
+                    let pressures =
+                        if matches!(pass, RigidPass::Couple { .. }) { scratch.pressures() } else { Vec::new() };
                     let particles = &mut (&coupled[..], &mut *scratch);
                     self.rigid_solver
                         .run(&step, &self.control, (pass, substep), particles, &|slot| pressures[slot as usize])

@@ -53,7 +53,7 @@ impl Heaps {
             };
             let containers = colliders.iter().filter_map(|collider| floor_area(collider, body.start(0).position, down));
             let masses = body.weights.iter().map(|weight| if weight.is_pinned() { 0.0 } else { weight.mass });
-            let mean_mass = masses.clone().sum::<f64>() / body.weights.len() as f64;
+            let mean_mass = body.mean_moving_mass();
             let heaviest = masses.fold(0.0, f64::max);
             Heap { body: number, depth, floor: containers.fold(f64::INFINITY, f64::min), mean_mass, heaviest }
         });

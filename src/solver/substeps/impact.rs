@@ -82,8 +82,8 @@ pub fn find(bodies: &[Body], rigid: &RigidBodies, colliders: &[Collider], gravit
                 + heights(collider.local_bounds(), surface.local_from_world(up.into()).wide())[0]
         });
         let floor = floors.chain(colliding.map(|(_, body)| bottom(body))).fold(f64::MAX, f64::min);
-        // Even the lowest body can topple or swing through its own size.
-        let drop = |body: &RigidBody| (bottom(body) - floor).max(2.0 * body.shape.radius);
+        // Its centre can fall until it lies flat on the floor.
+        let drop = |body: &RigidBody| (body.start.position.wide().dot(up) - body.shape.thickness - floor).max(0.0);
         let most =
             |of: &dyn Fn(&RigidBody) -> f64| moving.clone().map(|(_, body)| body.mass * of(body)).fold(0.0, f64::max);
         let strength = |body: &RigidBody| body.shape.thickness * body.mass.sqrt();

@@ -5,6 +5,7 @@
 
 use std::collections::BTreeMap;
 
+use super::stack::SHORTEST;
 use super::{Cause, Limit};
 use crate::physics::rigid::RigidBodies;
 use crate::world::{Body, CoupledBuilder, Family};
@@ -16,6 +17,8 @@ const SHEET_STRAIN: f64 = 0.0022;
 const POINT_STRAIN: f64 = 0.05;
 /// The gap that is allowed in a joint, as a share of its rigid body's radius.
 const JOINT_STRAIN: f64 = 0.005;
+/// The twist that is allowed in a hinge, in radians. It is no stiffer than its body's least moment of inertia over h².
+const HINGE_TWIST: f64 = 0.03;
 /// Where cloth can tear, the strain at a point is kept to this share of `tear_strain`, but not under the least.
 const SHARE_OF_TEAR_STRAIN: f64 = 0.05;
 const LEAST_POINT_STRAIN: f64 = 0.002;
@@ -164,17 +167,28 @@ pub fn find(
 }
 
 /// The load on the joints of each rigid body that has any. The first rigid body has the number `first`.
-pub fn of_joints(rigid: &RigidBodies, first: usize) -> impl Iterator<Item = Load> {
-    let each = (first..).zip(&rigid.bodies).zip(rigid.joined_masses());
-    each.filter(|&((_, body), mass)| mass > body.mass && !body.is_fixed).map(|((number, body), mass)| Load {
-        body: number,
-        give: 1.0 / (body.mass * body.shape.radius * JOINT_STRAIN),
-        mass,
-        pull: 0.0,
-        loose_share: 0.0,
-        own_mass: 0.0,
-        short_enough: 0.0,
-    })
+pub fn of_joints(rigid: &RigidBodies, first: usize) -> Vec<Load> {
+    let masses = rigid.joined_masses();
+    let on = |number: usize, give: f64, short_enough: f64| {
+        let load = Load {
+            body: first + number,
+            give,
+            mass: masses[number],
+            pull: 0.0,
+            loose_share: 0.0,
+            own_mass: 0.0,
+            short_enough,
+        };
+        (load.mass > rigid.bodies[number].mass && !rigid.bodies[number].is_fixed).then_some(load)
+    };
+    let bodies = rigid.bodies.iter().enumerate();
+    let opening =
+        bodies.filter_map(|(number, body)| on(number, 1.0 / (body.mass * body.shape.radius * JOINT_STRAIN), 0.0));
+    let twisting = rigid.hinged_links().filter_map(|number| {
+        let body = &rigid.bodies[number];
+        on(number, body.shape.radius * body.inverse_moments().max_element() / HINGE_TWIST, SHORTEST)
+    });
+    opening.chain(twisting).collect()
 }
 
 /// [`Load::give`] for a cloth at which `ends` links and springs end, as if it were a square grid.

@@ -166,7 +166,7 @@ impl Limits {
         limits.loads = load::find(bodies, &limits.sheets, &owners, &rigid.hung_masses(), coupled);
         limits.loads.extend(load::of_joints(rigid, bodies.len()));
         limits.heaps = Heaps::new(bodies, rigid, colliders, gravity);
-        limits.stack = Stack::find(&rigid.bodies, bodies.len(), gravity);
+        limits.stack = Stack::find(rigid, bodies.len(), gravity);
         limits
     }
 }

@@ -7,7 +7,7 @@ use glam::DVec3;
 
 use super::{Cause, Limit};
 use crate::math::Bounds;
-use crate::physics::rigid::RigidBody;
+use crate::physics::rigid::RigidBodies;
 use crate::physics::rigid::contact::search::Index;
 
 /// The greatest g h² n² / t, for a pile of n bodies that are each t tall.
@@ -34,7 +34,8 @@ struct Above {
 
 impl Stack {
     /// Judges the bodies as they start. The first has the number `first`.
-    pub fn find(bodies: &[RigidBody], first: usize, gravity: DVec3) -> Option<Self> {
+    pub fn find(rigid: &RigidBodies, first: usize, gravity: DVec3) -> Option<Self> {
+        let bodies = &rigid.bodies;
         let up = -gravity.try_normalize()?;
         let upright = glam::DQuat::from_rotation_arc(up, DVec3::Y);
         let boxes = Vec::from_iter(bodies.iter().map(|body| {
@@ -70,7 +71,8 @@ impl Stack {
             let below = [(centre - reach).with_y(min.y - 2.0 * height), (centre + reach).with_y(min.y)];
             index.visit::<f64>(below.map(Into::into), |other| {
                 let found = (middle(other as usize).distance(centre), other as usize);
-                if middle(found.1).y < min.y && under.is_none_or(|nearest| found < nearest) {
+                let is_under = middle(found.1).y < min.y && rigid.collide(number as u32, other);
+                if is_under && under.is_none_or(|nearest| found < nearest) {
                     under = Some(found);
                 }
             });

@@ -178,3 +178,62 @@ fn a_link_to_a_particle_takes_up_its_slack_at_a_metre_a_second() {
         }
     }
 }
+
+#[test]
+fn a_pre_roll_leaves_a_link_its_slack() {
+    let text = format!(
+        "time.pre_roll = 0.6\n{WEIGHTLESS}\n{BEAM}\n[[link]]\nfrom = ['beam', [0, 0.05, 0]]\nto = ['rope', 4]\nrest = 0
+        [[rope]]\nname = 'rope'\npoints = [[0.5, 1.5, 0], [0.5, 0.6, 0]]\nsubdivide = 4\npins = [0]"
+    );
+    for mut run in on_fast_backends(&text) {
+        assert_near(run.steps(10).velocity("beam").y, 1.0, 0.2);
+    }
+}
+
+#[test]
+fn a_chain_of_slender_hinged_links_gains_no_energy_from_a_sideways_blow() {
+    let mut text = String::new();
+    for nth in 0..5 {
+        let (x, mass) = (0.2 * f64::from(nth), if nth == 4 { 0.2 } else { 0.02 });
+        let to = if nth > 0 { format!("to = 'link{}'", nth - 1) } else { String::new() };
+        text += &format!(
+            "[[rigid]]\nname = 'link{nth}'\nshape = 'box'\nsize = [0.2, 0.01, 0.01]\nmass = {mass}\nposition = [{}, 0, 0]
+            velocity = [0, 0, {x}]\n[[joint]]\ntype = 'hinge'\nfrom = 'link{nth}'\nanchor = [{x}, 0, 0]\n{to}\n",
+            x + 0.1
+        );
+    }
+    let folder = Folder::with(&[("s.toml", &text)]);
+    let start = folder.json("run s.toml --steps 0 --backend cpu")["energy"]["total"].as_f64().unwrap();
+    for backend in ["reference", "cpu", "gpu"] {
+        let end = folder.json(&format!("run s.toml --steps 90 --substeps 10 --backend {backend}"));
+        assert!(end["energy"]["total"].as_f64().unwrap() < start, "{end}");
+    }
+    for mut run in on_each_backend(&text).take(2) {
+        let tilts = (0..120).map(|_| (run.steps(1).rotation("link4") * DVec3::Z).angle_between(DVec3::Z));
+        let most = tilts.fold(0.0, f64::max);
+        assert!(most < 0.3, "{most}");
+    }
+}
+
+#[test]
+fn a_hinge_does_not_brake_a_rotor_that_is_out_of_balance() {
+    let text = format!(
+        "{WEIGHTLESS}\n{BEAM}\nrotation = [0, 30, 0]\nspin = [0, 0, 3600]\n[[joint]]\ntype = 'hinge'\nfrom = 'beam'"
+    );
+    for mut run in on_each_backend(&text) {
+        assert_near(run.steps(30).spin("beam").z.to_degrees(), 3600.0, 0.005);
+    }
+}
+
+#[test]
+fn a_motor_that_is_jammed_stalls_and_throws_nothing() {
+    let text = format!(
+        "{FLOOR}\n[[rigid]]\nname = 'arm'\nshape = 'box'\nsize = [1, 0.04, 0.2]\nposition = [0.5, 0.3, 0]
+        [[joint]]\ntype = 'hinge'\nfrom = 'arm'\nanchor = [0, 0.3, 0]\nspeed = -90
+        [[rigid]]\nname = 'crate'\nshape = 'box'\nsize = [0.2, 0.2, 0.2]\nposition = [0.8, 0.1, 0]"
+    );
+    for mut run in on_each_backend(&text) {
+        assert!(run.steps(40).centre("crate").distance(DVec3::new(0.8, 0.1, 0.0)) < 0.005, "{}", run.centre("crate"));
+        assert!(run.spin("arm").length() < 1e-3, "{}", run.spin("arm"));
+    }
+}

@@ -53,7 +53,7 @@ shader_structs! {
         points: [Column; 2], axes: [Column; 2], zeros: [Column; 2],
         parties: [u32; 2], splits: [f32; 2],
         form: u32, rest: f32, compliance: f32, stiffness: f32, damping: f32, swing: f32, speed: f32, torque: f32,
-        impulse: Vec3f, slack: f32, angular_impulse: Vec3f, remembers: u32, is_elastic: u32, padding: [u32; 3],
+        gap: Vec3f, lag: f32, tilt: Vec3f, energy: f32, slack: f32, is_between_solids: u32, is_elastic: u32, padding: u32,
     }
     Element { slots: [u32; 3], first_corner: u32, radius: f32, friction_root: f32, kind: u32, tied_to: u32 }
     Touch { slots: [u32; 3], body: u32, weights: Vec3f, clearance: f32, arm: Vec3f, friction: f32, normal: Vec3f, slope: f32, firm_radius: f32, padding: [u32; 3] }
@@ -161,19 +161,20 @@ impl Joint {
             swing: joint.swing as f32,
             speed: joint.speed as f32,
             torque: joint.torque as f32,
-            remembers: joint.remembers().into(),
+            is_between_solids: joint.is_between_solids().into(),
             is_elastic: joint.is_elastic().into(),
             ..Self::default()
         }
     }
 
-    pub fn remembering(self, &JointMemory { impulse, slack }: &JointMemory) -> Self {
-        Self { impulse: narrow(impulse.linear), angular_impulse: narrow(impulse.angular), slack: slack as f32, ..self }
+    pub fn remembering(self, memory: &JointMemory) -> Self {
+        let JointMemory { lag, energy, slack, .. } = memory.cast::<f32>();
+        Self { gap: narrow(memory.residual.linear), tilt: narrow(memory.residual.angular), lag, energy, slack, ..self }
     }
 
     pub fn remembered(&self) -> JointMemory {
-        let impulse = Twist { linear: widen(self.impulse), angular: widen(self.angular_impulse) };
-        JointMemory { impulse, slack: self.slack.into() }
+        let residual = Twist { linear: widen(self.gap), angular: widen(self.tilt) };
+        JointMemory { residual, lag: self.lag.into(), energy: self.energy.into(), slack: self.slack.into() }
     }
 }
 

@@ -103,13 +103,11 @@ impl<'a> Dispatcher<'a> {
                 }
                 all
             }
-            RigidPass::WarmStart => {
-                let mut all = vec![self.on_rigid(CONTACTS, "warm_start", job, manifolds, SMALL_GROUP)];
-                all.extend(self.on_joints("warm_start_joints", job));
-                all.push(self.on_rigid(CONTACTS, "apply_warm_start", job, bodies, PARTICLE_GROUP));
-                all
-            }
-            RigidPass::Couple => self.couple(job),
+            RigidPass::WarmStart => vec![
+                self.on_rigid(CONTACTS, "warm_start", job, manifolds, SMALL_GROUP),
+                self.on_rigid(CONTACTS, "apply_warm_start", job, bodies, PARTICLE_GROUP),
+            ],
+            RigidPass::Couple { is_pre_roll } => self.couple(RigidJob { is_pre_roll: is_pre_roll.into(), ..job }),
             RigidPass::Solve { is_last } => {
                 let job = RigidJob { is_last: is_last.into(), ..job };
                 let mut all = vec![self.on_rigid(CONTACTS, "solve_manifolds", job, manifolds, SMALL_GROUP)];
@@ -150,6 +148,7 @@ impl<'a> Dispatcher<'a> {
                 add("apply_round", RigidJob { is_last: (round + 1 == ROUNDS).into(), ..job }, parties, PARTICLE_GROUP);
             }
         }
+        all.extend(self.on_joints("remember_joints", job));
         all
     }
 }

@@ -1,14 +1,16 @@
-//! The impulses of one joint. They act where its ends start the substep, and keep the ends together where they will end
-//! it, as in SHAKE. That keeps momentum, and a pendulum's energy.
+//! The impulses of one joint. They act where its ends start the substep, and make it hold where they will end it, as
+//! in SHAKE. That keeps momentum, and a pendulum's energy.
 //!
-//! Like a manifold, a joint starts from the impulse that it remembers, and closes a gap without adding speed. Otherwise
-//! a contact that forced it open would load it like a catapult. A joint to a particle does neither, since particles
-//! are moved by their positions. It takes up the gap that it starts with gradually, and any other at once.
+//! Only the *residual*, which is the gap that the joints' own rounds left, is closed in that way. Any other gap is
+//! closed as an overlap is, without adding speed, or a contact that forced a joint open would load it like a catapult.
+//! A joint to a particle cannot do that, since a particle takes its velocity from its move. It takes up the gap that
+//! it starts with gradually, and any other at once.
 
 use super::{Joint, JointForm};
 use crate::math::{Scalar, Vec3};
 use crate::physics::World;
-use crate::physics::rigid::kernel::{InverseMass, Twist, unit};
+use crate::physics::rigid::ROUNDS;
+use crate::physics::rigid::kernel::{InverseMass, MIDPOINT_ROUNDS, Twist, unit};
 
 /// A link pulls along the line that it starts on, unless it would turn from that to a cosine of less than this.
 pub const STEADY_LINK: f64 = 0.9;
@@ -16,14 +18,23 @@ pub const STEADY_LINK: f64 = 0.9;
 pub const CLOSING: f64 = 0.8;
 /// The fastest that it is closed, in m/s. It is over the speed at which bodies part, so a joint wins against an overlap.
 pub const CLOSING_SPEED: f64 = 1.0;
+/// The most that a motor makes up for, in radians, after it has been held back.
+pub const MOST_LAG: f64 = 0.1;
+/// The most that the [energy](JointMemory::energy) of a residual may grow by between substeps. At 1, joints would creep open.
+pub const MOST_GAIN: f64 = 1.03;
 /// The fastest that a hinge is turned back into line, in radians a second.
 pub const ALIGNING_SPEED: f64 = 5.0;
 
-/// What a joint carries from one substep to the next.
+/// What a joint carries from one substep to the next. All but `slack` is zero unless it is
+/// [between solids](Joint::is_between_solids).
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub struct JointMemory<S = f64> {
-    /// Zero unless it [remembers](Joint::remembers).
-    pub impulse: Twist<S>,
+    /// The gap in metres, and a hinge's tilt in radians. The tilt is in the first side's frame, and so turns with it.
+    pub residual: Twist<S>,
+    /// How far a hinge is past its limit or its motor, in radians.
+    pub lag: S,
+    /// The kinetic energy that closing the residual in one substep would take, times 2 h².
+    pub energy: S,
     /// How much of its first gap is left, in metres.
     pub slack: S,
 }
@@ -31,11 +42,12 @@ pub struct JointMemory<S = f64> {
 impl<S: Scalar> JointMemory<S> {
     /// That of a new joint, which counts whatever gap it finds as slack.
     pub fn blank() -> Self {
-        Self { impulse: Twist::zero(), slack: S::splat(f32::MAX.into()) }
+        Self { residual: Twist::zero(), lag: S::zero(), energy: S::zero(), slack: S::splat(f32::MAX.into()) }
     }
 
     pub fn cast<T: Scalar>(&self) -> JointMemory<T> {
-        JointMemory { impulse: self.impulse.cast(), slack: T::splat(self.slack.into()) }
+        let [lag, energy, slack] = [self.lag, self.energy, self.slack].map(|each| T::splat(each.into()));
+        JointMemory { residual: self.residual.cast(), lag, energy, slack }
     }
 }
 
@@ -54,17 +66,31 @@ impl<S: Scalar> Side<S> {
         Self { centre, axes: glam::DVec3::AXES.map(Into::into), twist, w: InverseMass::of_point(w) }
     }
 
-    pub fn world_from_local(&self, vector: Vec3<f64>) -> Vec3<S> {
-        let Vec3 { x, y, z } = vector.cast();
+    pub fn world_from_local(&self, Vec3 { x, y, z }: Vec3<S>) -> Vec3<S> {
         self.axes[0] * x + self.axes[1] * y + self.axes[2] * z
     }
 
-    /// How far a vector that turns with it changes in the substep, by the Cayley transform.
-    fn change_of(&self, vector: Vec3<S>, h: S) -> Vec3<S> {
-        let turn = self.twist.angular * h;
-        let first = turn.cross(vector);
-        (first + turn.cross(first) * S::splat(0.5)) * (S::splat(4.0) / (S::splat(4.0) + turn.dot(turn)))
+    fn local_from_world(&self, vector: Vec3<S>) -> Vec3<S> {
+        Vec3::new(self.axes[0].dot(vector), self.axes[1].dot(vector), self.axes[2].dot(vector))
     }
+
+    /// The rotation vector of its turn in the substep, as [`turn_freely`](crate::physics::rigid::kernel::turn_freely) will
+    /// find it. Without the gyroscopic term, a hinge would brake a rotor that is out of balance.
+    fn turn(&self, h: S) -> Vec3<S> {
+        let spin = self.twist.angular;
+        let half = S::splat(0.5) * h.min(S::splat(1.0).div_or_zero(spin.length()));
+        let mut middle = spin;
+        for _ in 0..MIDPOINT_ROUNDS {
+            middle = spin + self.w.turn(solve_symmetric(self.w.angular, middle).cross(middle)) * half;
+        }
+        middle * h
+    }
+}
+
+/// How far a vector moves in a turn, by the Cayley transform.
+fn moved_by<S: Scalar>(turn: Vec3<S>, vector: Vec3<S>) -> Vec3<S> {
+    let first = turn.cross(vector);
+    (first + turn.cross(first) * S::splat(0.5)) * (S::splat(4.0) / (S::splat(4.0) + turn.dot(turn)))
 }
 
 /// Solves a symmetric, positive definite system by elimination. Cramer's rule would fail in f32 for a slender body.
@@ -84,19 +110,31 @@ fn no_longer_than<S: Scalar>(vector: Vec3<S>, most: S) -> Vec3<S> {
 
 /// A joint in one substep. Its impulses are those on the first side: a linear one at the joint, and a torque.
 pub struct Posed<'a, S> {
-    pub joint: &'a Joint,
+    joint: &'a Joint,
+    world: &'a World<S>,
     /// With the joint's share of their masses.
     sides: [Side<S>; 2],
+    turns: [Vec3<S>; 2],
     arms: [Vec3<S>; 2],
-    /// From the second end to the first.
+    /// From the second end to the first as the substep starts, and how that changes in it.
     span: Vec3<S>,
+    change: Vec3<S>,
 }
 
 impl<'a, S: Scalar> Posed<'a, S> {
-    pub fn new(joint: &'a Joint, sides: [Side<S>; 2]) -> Self {
-        let arms = [0, 1].map(|nth| sides[nth].world_from_local(joint.points[nth]));
-        let sides = [0, 1].map(|nth| Side { w: sides[nth].w.times(S::splat(joint.splits[nth].into())), ..sides[nth] });
-        Self { joint, sides, arms, span: (sides[0].centre - sides[1].centre) + (arms[0] - arms[1]) }
+    pub fn new(joint: &'a Joint, world: &'a World<S>, sides @ [a, b]: [Side<S>; 2]) -> Self {
+        let arms = [0, 1].map(|nth| sides[nth].world_from_local(joint.points[nth].cast()));
+        let turns = [a.turn(world.h), b.turn(world.h)];
+        let turned = moved_by(turns[0], arms[0]) - moved_by(turns[1], arms[1]);
+        Self {
+            joint,
+            world,
+            sides: [0, 1].map(|nth| Side { w: sides[nth].w.times(S::splat(joint.splits[nth].into())), ..sides[nth] }),
+            turns,
+            arms,
+            span: (a.centre - b.centre) + (arms[0] - arms[1]),
+            change: (a.twist.linear - b.twist.linear) * world.h + turned,
+        }
     }
 
     /// An impulse of the joint, as each side takes it about its centre.
@@ -105,73 +143,116 @@ impl<'a, S: Scalar> Posed<'a, S> {
         [about(self.arms[0]), about(self.arms[1]).times(S::splat(-1.0))]
     }
 
-    /// What is left of a remembered impulse in this pose.
-    pub fn recall(&self, impulse: Twist<S>) -> Twist<S> {
-        let line = unit(self.span);
-        if self.joint.form == JointForm::Link { self.along(line, line.dot(impulse.linear)) } else { impulse }
-    }
-
-    /// What will be left of its slack after this substep.
-    pub fn take_up(&self, world: &World<S>, slack: S) -> S {
-        let gap = (self.span.length() - S::splat(self.joint.rest)).abs();
-        if self.joint.is_elastic() {
-            S::zero()
+    /// Brings its memory into this substep, before the first round. A pre-roll keeps bodies still, so it takes up no slack.
+    pub fn recall(&self, memory: &mut JointMemory<S>, is_pre_roll: bool) {
+        if self.joint.is_between_solids() {
+            // A joint is stiffer in some poses than in others, and must not gain energy by moving between them.
+            let [energy, most] = [self.energy(self.residual(memory)), memory.energy * S::splat(MOST_GAIN)];
+            if most.less(energy) {
+                memory.residual = memory.residual.times((most / energy).sqrt());
+            }
         } else {
-            (slack.min(gap) - S::splat(CLOSING_SPEED) * world.h).max(S::zero())
+            let speed = S::splat(if is_pre_roll { 0.0 } else { CLOSING_SPEED });
+            let left = memory.slack.min(self.stretch().abs()) - speed * self.world.h;
+            memory.slack = if self.joint.is_elastic() { S::zero() } else { left.max(S::zero()) };
         }
     }
 
-    /// The further impulse in one round, after that in its `memory`. An elastic joint takes one round.
-    pub fn solve(&self, world: &World<S>, memory: &JointMemory<S>) -> Twist<S> {
-        let Self { joint, sides: [a, b], arms, span } = *self;
-        let turned = a.change_of(arms[0], world.h) - b.change_of(arms[1], world.h);
-        let change = (a.twist.linear - b.twist.linear) * world.h + turned;
-        let stretch = span.length() - S::splat(joint.rest);
+    /// The impulse of one round. An elastic joint takes only one.
+    pub fn solve(&self, memory: &JointMemory<S>) -> Twist<S> {
+        let Self { joint, world, span, change, .. } = *self;
+        let (early, slack) = (unit(span), memory.slack);
         match joint.form {
-            JointForm::Ball => {
-                let error = if joint.remembers() { change } else { span - no_longer_than(span, memory.slack) + change };
-                self.hold(error * -world.inverse_h)
+            JointForm::Ball | JointForm::Hinge if joint.is_between_solids() => {
+                let wanted = (self.residual(memory) + self.opening()).times(-world.inverse_h);
+                self.impulse_for(wanted, |free, inertia| self.drive(memory.lag, free, inertia))
             }
-            JointForm::Hinge => self.turn(world, change * -world.inverse_h, memory.impulse.angular),
+            JointForm::Ball | JointForm::Hinge => {
+                self.hold((span - no_longer_than(span, slack) + change) * -world.inverse_h)
+            }
             JointForm::Link => {
-                let [early, late] = [unit(span), unit(span + change)];
+                let late = unit(span + change);
                 let line = if S::splat(STEADY_LINK).less(early.dot(late)) { early } else { late };
-                let growth = change.dot(span + span + change).div_or_zero(span.length() + (span + change).length());
-                let slack = memory.slack;
-                let error = if joint.remembers() { growth } else { stretch - stretch.max(-slack).min(slack) + growth };
+                let taut = self.stretch() - self.stretch().max(-slack).min(slack);
+                let gap = if joint.is_between_solids() { early.dot(memory.residual.linear) } else { taut };
                 let softness = S::splat(joint.compliance) * world.softness_per_compliance;
-                self.along(line, -error.div_or_zero(self.w_along(line) + softness) * world.inverse_h)
+                self.along(line, -(gap + self.growth()).div_or_zero(self.w_along(line) + softness) * world.inverse_h)
             }
             JointForm::Spring => {
-                let line = unit(span);
-                let pull = S::splat(joint.stiffness) * stretch * world.h + S::splat(joint.damping) * line.dot(change);
-                self.along(line, -pull * world.force_share)
+                let pull =
+                    S::splat(joint.stiffness) * self.stretch() * world.h + S::splat(joint.damping) * early.dot(change);
+                self.along(early, -pull * world.force_share)
             }
         }
     }
 
-    /// The impulse that closes its gap, and that the sides do not keep. It is for a joint that remembers.
-    pub fn close(&self, world: &World<S>) -> Twist<S> {
-        let rate = S::splat(CLOSING) * world.inverse_h;
-        let closing = |gap: Vec3<S>| no_longer_than(gap * -rate, S::splat(CLOSING_SPEED));
-        match self.joint.form {
-            JointForm::Hinge => {
-                let [own, axis] = self.directions(self.joint.axes);
-                let [angle, swing] = [self.angle(axis), S::splat(self.joint.swing)];
-                let tilt = no_longer_than(own.cross(axis) * rate, S::splat(ALIGNING_SPEED));
-                let spins = [-swing, swing].map(|stop| (stop - angle) * rate);
-                let spins = [spins[0].min(S::splat(ALIGNING_SPEED)), spins[1].max(S::splat(-ALIGNING_SPEED))];
-                self.hinge(axis, Twist { linear: closing(self.span), angular: tilt }, |free, _| {
-                    free.max(spins[0]).min(spins[1])
-                })
-            }
-            JointForm::Link => {
-                let line = unit(self.span);
-                let speed = line.dot(closing(self.span - line * S::splat(self.joint.rest)));
-                self.along(line, speed.div_or_zero(self.w_along(line)))
-            }
-            _ => self.hold(closing(self.span)),
+    /// Notes the residual that the rounds have left.
+    pub fn remember(&self, memory: &mut JointMemory<S>) {
+        let mut residual = self.residual(memory);
+        if self.joint.form == JointForm::Link {
+            residual = self.along(unit(self.span + self.change), unit(self.span).dot(residual.linear) + self.growth());
+        } else {
+            residual += self.opening();
         }
+        if self.joint.form == JointForm::Hinge {
+            let inertia = self.axis().dot(self.weld(Twist { linear: Vec3::zero(), angular: self.axis() }).angular);
+            let lag = -self.drive(memory.lag, S::zero(), inertia) * self.world.h;
+            memory.lag = lag.max(S::splat(-MOST_LAG)).min(S::splat(MOST_LAG));
+        }
+        memory.energy = self.energy(residual).max(S::zero());
+        memory.residual = Twist { angular: self.sides[0].local_from_world(residual.angular), ..residual };
+    }
+
+    /// The impulse that closes the gap beyond the residual, and that the sides do not keep.
+    pub fn close(&self, memory: &JointMemory<S>) -> Twist<S> {
+        let rate = S::splat(CLOSING) * self.world.inverse_h;
+        let (span, residual) = (self.span + self.change, self.residual(memory));
+        let rest = S::splat(if self.joint.form == JointForm::Link { self.joint.rest } else { 0.0 });
+        let [own, axis] = self.directions(self.joint.axes);
+        let [most, swing] = [ALIGNING_SPEED, self.joint.swing].map(S::splat);
+        let gap = Twist {
+            linear: span - unit(span) * rest - residual.linear,
+            angular: axis.cross(own) + self.opening().angular - residual.angular,
+        };
+        let least_seconds = (gap.linear.length() / S::splat(CLOSING_SPEED)).max(gap.angular.length() / most);
+        self.impulse_for(gap.times(-rate / (least_seconds * rate).max(S::splat(1.0))), |free, _| {
+            let angle = self.angle() + axis.dot(self.turns[0] - self.turns[1]) - memory.lag;
+            free.max(((-swing - angle) * rate).min(most)).min(((swing - angle) * rate).max(-most))
+        })
+    }
+
+    /// The remembered residual, about the world's axes.
+    fn residual(&self, memory: &JointMemory<S>) -> Twist<S> {
+        Twist { angular: self.sides[0].world_from_local(memory.residual.angular), ..memory.residual }
+    }
+
+    /// See [`JointMemory::energy`].
+    fn energy(&self, residual: Twist<S>) -> S {
+        let impulse = self.impulse_for(residual, |free, _| free);
+        impulse.linear.dot(residual.linear) + impulse.angular.dot(residual.angular)
+    }
+
+    /// How much the gap and a hinge's tilt grow in the substep. The tilt is as the first side sees it, so that a turn
+    /// of both together changes nothing.
+    fn opening(&self) -> Twist<S> {
+        let axis = self.axis();
+        let moved = moved_by(self.turns[1], axis);
+        Twist { linear: self.change, angular: (moved + moved_by(-self.turns[0], axis + moved)).cross(axis) }
+    }
+
+    fn stretch(&self) -> S {
+        self.span.length() - S::splat(self.joint.rest)
+    }
+
+    /// How much longer the span gets in the substep.
+    fn growth(&self) -> S {
+        let Self { span, change, .. } = *self;
+        change.dot(span + span + change).div_or_zero(span.length() + (span + change).length())
+    }
+
+    /// It is zero unless the joint is a hinge.
+    fn axis(&self) -> Vec3<S> {
+        self.sides[1].world_from_local(self.joint.axes[1].cast())
     }
 
     fn along(&self, line: Vec3<S>, size: S) -> Twist<S> {
@@ -183,13 +264,13 @@ impl<'a, S: Scalar> Posed<'a, S> {
     }
 
     fn directions(&self, local: [Vec3<f64>; 2]) -> [Vec3<S>; 2] {
-        [0, 1].map(|nth| self.sides[nth].world_from_local(local[nth]))
+        [0, 1].map(|nth| self.sides[nth].world_from_local(local[nth].cast()))
     }
 
     /// A hinge's angle from halfway between its limits.
-    fn angle(&self, axis: Vec3<S>) -> S {
+    fn angle(&self) -> S {
         let [own, theirs] = self.directions(self.joint.zeros);
-        axis.dot(theirs.cross(own)).atan2(theirs.dot(own))
+        self.axis().dot(theirs.cross(own)).atan2(theirs.dot(own))
     }
 
     /// The impulse that adds this velocity to the first end against the second, and leaves the sides free to turn.
@@ -216,29 +297,33 @@ impl<'a, S: Scalar> Posed<'a, S> {
         Twist { linear, angular: torque_for(wanted.angular - b.turn(apart.cross(linear))) - self.arms[0].cross(linear) }
     }
 
-    /// As [`Self::weld`], but `choose` gives the spin to add about the axis. It is given the spin that no torque would add,
-    /// and the hinge's moment of inertia.
-    fn hinge(&self, axis: Vec3<S>, wanted: Twist<S>, choose: impl Fn(S, S) -> S) -> Twist<S> {
-        let locked = self.weld(Twist { angular: wanted.angular - axis * axis.dot(wanted.angular), ..wanted });
-        let turning = self.weld(Twist { linear: Vec3::zero(), angular: axis });
-        let inertia = axis.dot(turning.angular);
-        locked + turning.times(choose(-axis.dot(locked.angular).div_or_zero(inertia), inertia))
+    /// The impulse that adds this twist in the directions that the joint holds. In a hinge, `choose` gives the spin to add
+    /// about the axis, from the spin that no torque would add and the hinge's moment of inertia.
+    fn impulse_for(&self, wanted: Twist<S>, choose: impl Fn(S, S) -> S) -> Twist<S> {
+        match self.joint.form {
+            JointForm::Ball => self.hold(wanted.linear),
+            JointForm::Hinge => {
+                let axis = self.axis();
+                let locked = self.weld(Twist { angular: wanted.angular - axis * axis.dot(wanted.angular), ..wanted });
+                let turning = self.weld(Twist { linear: Vec3::zero(), angular: axis });
+                let inertia = axis.dot(turning.angular);
+                locked + turning.times(choose(-axis.dot(locked.angular).div_or_zero(inertia), inertia))
+            }
+            JointForm::Link | JointForm::Spring => {
+                let line = unit(self.span);
+                self.along(line, line.dot(wanted.linear).div_or_zero(self.w_along(line)))
+            }
+        }
     }
 
-    /// Keeps a hinge in line and within its limits, and drives its motor.
-    fn turn(&self, world: &World<S>, velocity: Vec3<S>, torque_so_far: Vec3<S>) -> Twist<S> {
-        let Self { joint, sides: [a, b], .. } = self;
-        let [own, axis] = self.directions(joint.axes);
-        let [own_change, change] = [a.change_of(own, world.h), b.change_of(axis, world.h)];
-        let tilt = (own_change.cross(axis + change) + own.cross(change)) * world.inverse_h;
-        let spin = axis.dot(a.twist.angular - b.twist.angular);
-        let [angle, swing] = [self.angle(axis), S::splat(joint.swing)];
-        let [slowest, fastest] = [-swing, swing].map(|stop| (stop - angle) * world.inverse_h);
-        self.hinge(axis, Twist { linear: velocity, angular: tilt }, |free, inertia| {
-            let idle = spin + free - axis.dot(torque_so_far).div_or_zero(inertia);
-            let reach = (S::splat(joint.torque) * world.h).div_or_zero(inertia);
-            let driven = S::splat(joint.speed).max(idle - reach).min(idle + reach);
-            driven.max(slowest.min(S::zero())).min(fastest.max(S::zero())) - spin
-        })
+    /// The spin that a round adds about a hinge's axis, by its motor and its limits.
+    fn drive(&self, lag: S, free: S, inertia: S) -> S {
+        let Self { joint, world, .. } = *self;
+        let spin = self.axis().dot(self.turns[0] - self.turns[1]) * world.inverse_h;
+        let reach = (S::splat(joint.torque / f64::from(ROUNDS)) * world.h).div_or_zero(inertia);
+        let driven = (S::splat(joint.speed) - lag * world.inverse_h - spin).max(free - reach).min(free + reach);
+        let [angle, swing] = [self.angle(), S::splat(joint.swing)];
+        let [least, most] = [(-swing - angle).min((-lag).max(S::zero())), (swing - angle).max((-lag).min(S::zero()))];
+        driven.max(least * world.inverse_h - spin).min(most * world.inverse_h - spin)
     }
 }

@@ -15,8 +15,9 @@ use crate::scene::rigid::JointKind;
 use crate::scene::{self, Description, End};
 use crate::world::Names;
 
-/// The torque of a motor that has no limit, in N m.
-const ANY_TORQUE: f64 = 1e30;
+/// A motor with no `torque` could give all of the scene this acceleration, in m/s², at the end of its body. With no limit,
+/// one that was jammed would fire the obstacle away.
+const MOTOR_ACCELERATION: f64 = 100.0;
 
 /// What is at one end of a joint.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
@@ -77,8 +78,8 @@ impl Joint {
         self.form == JointForm::Spring || self.compliance > 0.0
     }
 
-    /// Whether it remembers its impulse, and closes its gap without adding speed.
-    pub fn remembers(&self) -> bool {
+    /// Whether it is rigid, and joins a body to a body or to the world.
+    pub fn is_between_solids(&self) -> bool {
         !self.is_elastic() && !matches!(self.parties[1], Party::Particle(_))
     }
 }
@@ -91,11 +92,16 @@ pub struct Joiner<'a> {
     rigid: &'a [RigidBody],
     numbers: HashMap<&'a str, u32>,
     names: &'a Names<'a>,
+    /// Of all that a motor might have to move.
+    mass: f64,
 }
 
 impl<'a> Joiner<'a> {
     pub fn new(rigid: &'a [RigidBody], names: &'a Names) -> Self {
-        Self { rigid, numbers: rigid.iter().map(|body| body.name.as_str()).zip(0..).collect(), names }
+        let coupled = names.bodies.iter().filter(|body| !body.is_free());
+        let masses = coupled.map(|body| body.mean_moving_mass() * f64::from(body.slots));
+        let mass = masses.chain(rigid.iter().map(|body| body.mass)).sum();
+        Self { rigid, numbers: rigid.iter().map(|body| body.name.as_str()).zip(0..).collect(), names, mass }
     }
 
     pub fn all(&self, scene: &Description) -> Result<Vec<Joint>> {
@@ -202,13 +208,14 @@ impl<'a> Joiner<'a> {
         let local = |both: [DVec3; 2]| {
             [0, 1].map(|nth| self.local_from_world(parties[nth]).transform_vector3(both[nth]).into())
         };
+        let lever = ball.points[0].length() + self.rigid[body as usize].shape.radius;
         Ok(Joint {
             form: JointForm::Hinge,
             axes: local([axis; 2]),
             zeros: local([across, halfway]),
             swing: (high - low) / 2.0,
             speed: keys.speed.unwrap_or(0.0).to_radians(),
-            torque: keys.torque.or(keys.speed.map(|_| ANY_TORQUE)).unwrap_or(0.0),
+            torque: keys.torque.or(keys.speed.map(|_| MOTOR_ACCELERATION * self.mass * lever)).unwrap_or(0.0),
             ..ball
         })
     }

@@ -53,6 +53,7 @@ impl<S: Scalar> RigidSolver<S> {
         substep: Substep,
         particles: &mut (impl Progress<S> + Sync),
         pressures: Pressures<S>,
+        is_pre_roll: bool,
     ) {
         self.find_touches(step, substep, particles, pressures, |_| true);
         if step.model.rigid.has_liquid() {
@@ -63,9 +64,10 @@ impl<S: Scalar> RigidSolver<S> {
             self.apply_pushes(step, particles, &pushes);
         }
         for round in 0..ROUNDS {
-            self.solve_joints(step, particles, round == 0);
+            self.solve_joints(step, particles, round == 0, is_pre_roll);
             self.solve_touches(step, particles);
         }
+        self.remember_joints(step, particles);
     }
 
     fn find_touches(
@@ -80,7 +82,7 @@ impl<S: Scalar> RigidSolver<S> {
         let mut found = vec![Vec::new(); elements.len().div_ceil(BATCH)];
         share(
             (elements.par_chunks(BATCH), &mut found).into_par_iter(),
-            RigidPass::Couple.work(step.model),
+            RigidPass::Couple { is_pre_roll: false }.work(step.model),
             |(elements, found)| {
                 for element in elements.iter().filter(|element| is_wanted(element)) {
                     let slots = element.face.live_slots(step.coupled);

@@ -131,15 +131,13 @@ impl<S: Scalar> RigidSolver<S> {
                 self.search(step, substep.starts_step());
                 self.refresh_manifolds(step, work);
             }
-            RigidPass::WarmStart => {
-                self.warm_start(step, work);
-                self.warm_start_joints(step, particles);
-            }
-            RigidPass::Couple => self.couple(step, substep, particles, pressures),
+            RigidPass::WarmStart => self.warm_start(step, work),
+            RigidPass::Couple { is_pre_roll } => self.couple(step, substep, particles, pressures, is_pre_roll),
             RigidPass::Solve { is_last } => {
+                let closings = if is_last { self.close_joints(step, particles) } else { Vec::new() };
                 let mut partings = self.solve_manifolds(step, work);
                 if is_last {
-                    self.close_joints(step, particles, &mut partings);
+                    closings.into_iter().for_each(|(number, impulse)| partings[number] += impulse);
                     let each = (
                         &step.model.rigid.bodies,
                         &mut self.solids,
