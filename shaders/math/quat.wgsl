@@ -4,6 +4,10 @@ fn cayley(turn: vec3f) -> vec4f {
     return normalize(vec4(turn * 0.5, 1.0));
 }
 
+fn inverse_of(rotation: vec4f) -> vec4f {
+    return vec4(-rotation.xyz, rotation.w);
+}
+
 fn rotate(rotation: vec4f, point: vec3f) -> vec3f {
     let twice = cross(rotation.xyz, point) * 2.0;
     return point + twice * rotation.w + cross(rotation.xyz, twice);

@@ -28,14 +28,17 @@ struct Rigid {
     jointed: vec2u,
     body_drag: f32,
     flags: u32,
+    // Its place in its compound: see src/physics/rigid/compound.rs. `next` is NOBODY in the last part.
+    offset: vec3f,
     footing: u32,
+    compound_axes: vec4f,
+    lead: u32,
+    next: u32,
 }
 
 const COLLIDES = 1u;
 // Set on the first body once there has been no room for a manifold or a touch.
 const OVERFLOWED = 2u;
-// The flags from this bit up hold a number that bodies share if fixed joints join them.
-const COMPOUND_SHIFT = 2u;
 
 struct RigidJob {
     substep: u32,
@@ -95,17 +98,22 @@ fn load_solid(number: u32) -> Solid {
         let surface = load_surface(number - job.bodies, job.substep);
         let end = load_surface(number - job.bodies, job.substep + 1u).centre;
         let twist = Twist(velocity_at(number - job.bodies, job.substep + 1u, end), spin_of(number - job.bodies, job.substep + 1u));
-        return Solid(surface, twist, twist, InverseMass(), 0.0, 0.0, 0.0, FIRMEST);
+        return Solid(surface, vec3(0.0), twist, twist, InverseMass(), 0.0, 0.0, 0.0, FIRMEST);
     }
     let body = rigids[number];
     let turn = axes_of(body.orientation);
     let surface = Surface(body.position, body.form, turn[0], body.rounding, turn[1], body.friction, turn[2], body.restitution, body.half_size, body.hierarchy);
-    let w = inverse_mass(body.inverse_mass, body.moments, turn);
-    return Solid(surface, Twist(body.velocity, body.spin), Twist(body.velocity_before, body.spin_before), w, body.radius, body.thickness, body.load, body.footing);
+    let w = inverse_mass(body.inverse_mass, body.moments, axes_of(compose(body.orientation, body.compound_axes)));
+    return Solid(surface, turn * body.offset, Twist(body.velocity, body.spin), Twist(body.velocity_before, body.spin_before), w, body.radius, body.thickness, body.load, body.footing);
 }
 
+fn is_lead(body: u32) -> bool {
+    return body < job.bodies && rigids[body].lead == body;
+}
+
+// The parts of a compound share the sums of their lead, which alone applies them.
 fn body_sums(body: u32) -> u32 {
-    return body * BODY_SUMS;
+    return rigids[body].lead * BODY_SUMS;
 }
 
 fn slot_sums(slot: u32) -> u32 {
@@ -146,7 +154,7 @@ fn add_impulse(number: u32, solid: Solid, which: u32, impulse: Twist) {
     if number < job.bodies {
         let change = response_to(solid.w, impulse);
         add_vector(body_sums(number) + which, change.linear);
-        add_vector(body_sums(number) + which + 3u, change.angular * solid.radius);
+        add_vector(body_sums(number) + which + 3u, change.angular * rigids[rigids[number].lead].radius);
     }
 }
 
@@ -154,8 +162,10 @@ fn take_twist(body: u32, which: u32) -> Twist {
     return Twist(take_vector(body_sums(body) + which), take_vector(body_sums(body) + which + 3u) / rigids[body].radius);
 }
 
-fn apply_twist(body: u32) {
-    let change = take_twist(body, TWIST);
-    rigids[body].velocity += change.linear;
-    rigids[body].spin += change.angular;
+fn apply_twist(lead: u32) {
+    let change = take_twist(lead, TWIST);
+    for (var part = lead; part != NOBODY; part = rigids[part].next) {
+        rigids[part].velocity += change.linear;
+        rigids[part].spin += change.angular;
+    }
 }

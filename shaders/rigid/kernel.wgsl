@@ -21,6 +21,7 @@ struct InverseMass {
 
 struct Solid {
     surface: Surface,
+    offset: vec3f,
     twist: Twist,
     before: Twist,
     w: InverseMass,
@@ -52,6 +53,10 @@ fn impulse_at(impulse: vec3f, arm: vec3f) -> Twist {
 
 fn twist_at(twist: Twist, arm: vec3f) -> vec3f {
     return twist.linear + cross(twist.angular, arm);
+}
+
+fn shifted(twist: Twist, arm: vec3f) -> Twist {
+    return Twist(twist_at(twist, arm), twist.angular);
 }
 
 fn twist_sum(one: Twist, other: Twist) -> Twist {
@@ -91,14 +96,19 @@ fn core_radius_of(solid: Solid) -> f32 {
     return solid.radius - solid.surface.rounding;
 }
 
+fn own_twist(solid: Solid) -> Twist {
+    return shifted(solid.twist, solid.offset);
+}
+
 fn extent_of(solid: Solid) -> vec3f {
     let surface = solid.surface;
     return mat3x3(abs(surface.across), abs(surface.up), abs(surface.along)) * surface.half_size + surface.rounding;
 }
 
 fn pulled(world: World, solid: Solid, hold: Hold) -> Twist {
-    let arm = axes(solid.surface) * hold.point;
-    let wanted = attachment_impulse(hold.goal - solid.surface.centre - arm, hold.reach, twist_at(solid.twist, arm), world.inverse_h);
+    let point = axes(solid.surface) * hold.point;
+    let arm = point + solid.offset;
+    let wanted = attachment_impulse(hold.goal - solid.surface.centre - point, hold.reach, twist_at(solid.twist, arm), world.inverse_h);
     let impulse = wanted * div_or_zero(dot(wanted, wanted), w_along(solid.w, wanted, arm));
     let share = min(div_or_zero(world.h * HARDEST_PULL, length(impulse) * solid.w.linear), 1.0);
     let change = response_to(solid.w, impulse_at(impulse * share, arm));
@@ -107,15 +117,15 @@ fn pulled(world: World, solid: Solid, hold: Hold) -> Twist {
 
 fn share_of_path(solid: Solid, h: f32) -> f32 {
     let radius = core_radius_of(solid);
-    let change = twist_sum(solid.twist, twist_times(solid.before, -1.0));
-    let cautious = min(div_or_zero(solid.thickness * CAUTIOUS_MOVE, twist_speed(solid.twist, radius) * h), 1.0);
+    let change = shifted(twist_sum(solid.twist, twist_times(solid.before, -1.0)), solid.offset);
+    let cautious = min(div_or_zero(solid.thickness * CAUTIOUS_MOVE, twist_speed(own_twist(solid), radius) * h), 1.0);
     return select(cautious, 1.0, twist_speed(change, radius) * h < solid.thickness * UNFORESEEN);
 }
 
 fn turn_freely(orientation: vec4f, spin: vec3f, moments: vec3f, h: f32) -> Turned {
     let inertia = 1.0 / moments;
     let coefficients = (inertia.yzx - inertia.zxy) * moments;
-    let start = rotate(vec4(-orientation.xyz, orientation.w), spin);
+    let start = rotate(inverse_of(orientation), spin);
     let half = 0.5 * min(h, div_or_zero(1.0, length(spin)));
     var middle = start;
     for (var nth = 0u; nth < MIDPOINT_ROUNDS; nth++) {

@@ -26,7 +26,7 @@ fn tolerance_of(solid: Solid) -> f32 {
 }
 
 fn margin_for(solid: Solid, seconds: f32) -> f32 {
-    return tolerance_of(solid) * SKIN + twist_speed(solid.twist, core_radius_of(solid)) * seconds;
+    return tolerance_of(solid) * SKIN + twist_speed(own_twist(solid), core_radius_of(solid)) * seconds;
 }
 
 fn step_margin(solid: Solid) -> f32 {

@@ -73,7 +73,7 @@ impl Check {
         let spines = schedule.of(ConstraintKind::Hinge).iter().filter(|hinge| hinge.ordered_count > 0).count();
         let has = [
             counted(model.names().count(), "body", "bodies"),
-            counted(model.rigid.joints.len(), "joint", "joints"),
+            counted(model.rigid.joints.len() + model.rigid.followers.len(), "joint", "joints"),
             counted(model.colliders.len(), "collider", "colliders"),
             counted(model.coupled.springs.items.len() / 2, "spring", "springs"),
             counted(schedule.of(ConstraintKind::Edge).len() + spines, "edge", "edges"),

@@ -24,6 +24,10 @@ impl<L: Lane> Quat<L> {
         Self { vector: self.vector * scale, w: self.w * scale }
     }
 
+    pub fn inverse(self) -> Self {
+        Self { vector: -self.vector, ..self }
+    }
+
     pub fn rotate(self, point: Vec3<L>) -> Vec3<L> {
         let twice = self.vector.cross(point) * L::splat(2.0);
         point + twice * self.w + self.vector.cross(twice)

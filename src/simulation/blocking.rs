@@ -103,21 +103,29 @@ impl Simulation {
         Ok(self.request_rigid_motions().wait()?[number])
     }
 
-    /// Puts a rigid body somewhere else, or throws it. It passes through whatever is on the way, and its joints then
-    /// close at up to 1 m/s. This waits for the device.
+    /// Puts a rigid body somewhere else, or throws it. Whatever is fixed to it goes along. It passes through whatever is
+    /// on the way, and its other joints then close at up to 1 m/s. This waits for the device.
     ///
     /// # Errors
     /// As [`Simulation::rigid_motion`], and [`Error::Key`] if a value is invalid.
     pub fn set_rigid_motion(&mut self, body: &str, motion: RigidMotion) -> Result<(), Error> {
         self.require_submitted()?;
         let number = self.rigid_named(body)?;
-        let placed = self.model().rigid.bodies[number].moving_as(motion)?;
+        let rigid = &self.model().rigid;
+        let placed = rigid.bodies[number].moving_as(motion)?;
         let mut state = self.backend.read_rigid().wait()?;
+        let lead = rigid.lead_of(number as u32);
+        let is_moved = |solid: u32| rigid.bodies.get(solid as usize).is_some_and(|body| body.compound.lead == lead);
+        for (part, now) in rigid.bodies.iter().zip(&mut state.bodies).filter(|(part, _)| part.compound.lead == lead) {
+            *now = part.moving_with(&rigid.bodies[number], &placed);
+        }
         state.bodies[number] = placed;
-        state.memory.manifolds.retain(|manifold| !manifold.solids.contains(&(number as u32)));
-        let joints = self.model().rigid.joints.iter().zip(&mut state.memory.joints);
-        let own = joints.filter(|(joint, _)| joint.parties.contains(&Party::Body(number as u32)));
-        own.for_each(|(_, memory)| *memory = JointMemory::blank());
+        state.memory.manifolds.retain(|manifold| !manifold.solids.into_iter().any(is_moved));
+        for (joint, memory) in rigid.joints.iter().zip(&mut state.memory.joints) {
+            if joint.parties.iter().any(|party| party.lead(&rigid.bodies) == Party::Body(lead)) {
+                *memory = JointMemory::blank();
+            }
+        }
         self.backend.write_rigid(&state)
     }
 

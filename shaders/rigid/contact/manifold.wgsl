@@ -33,7 +33,7 @@ fn relative_pose(a: Solid, b: Solid) -> mat3x3f {
 }
 
 fn relative_travel(a: Solid, b: Solid) -> f32 {
-    let sliding = length(a.twist.linear - twist_at(b.twist, a.surface.centre - b.surface.centre));
+    let sliding = length(own_twist(a).linear - twist_at(own_twist(b), a.surface.centre - b.surface.centre));
     let turning = length(a.twist.angular) * core_radius_of(a) + length(b.twist.angular) * a.radius;
     return (sliding + turning + deforming_speed(b.surface)) * world.h;
 }

@@ -110,7 +110,7 @@ fn add_pair(solids: vec2u) {
 }
 
 fn are_jointed(one: u32, other: u32) -> bool {
-    var found = (rigids[one].flags >> COMPOUND_SHIFT) == (rigids[other].flags >> COMPOUND_SHIFT);
+    var found = rigids[one].lead == rigids[other].lead;
     for (var at = rigids[one].jointed.x; at < rigids[one].jointed.y; at++) {
         found = found || atomicLoad(&lists[at]) == other;
     }

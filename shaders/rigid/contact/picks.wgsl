@@ -36,7 +36,7 @@ fn start_picks(a: Solid, b: Solid, tolerance: f32, travel: f32) {
 }
 
 fn path_at(at: vec3f) -> vec3f {
-    return (twist_at(picks.a.twist, at) - twist_at(picks.b.twist, at + (picks.a.surface.centre - picks.b.surface.centre))) * world.h;
+    return (twist_at(own_twist(picks.a), at) - twist_at(own_twist(picks.b), at + (picks.a.surface.centre - picks.b.surface.centre))) * world.h;
 }
 
 fn offer(offered_at: vec3f, found: Gap, flow: vec3f) {

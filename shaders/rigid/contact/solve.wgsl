@@ -3,6 +3,7 @@
 const RESTING_WEIGHT = 0.02f;
 const IMPACT_SWEEPS = 4u;
 const BOUNCE_SWEEPS = 16u;
+const HARD_IMPACT = 0.5f;
 const IMPACT_FADING = 3.0f;
 const EARLY_SHOCK = 0.7f;
 const RELAXATION_TIME = 0.08f;
@@ -33,7 +34,7 @@ fn row_of(point: ContactPoint, a: Solid, b: Solid) -> Row {
     let core = axes(a.surface) * point.point;
     let normal = axes(b.surface) * point.normal;
     let arm = core - normal * a.surface.rounding;
-    return Row(normal, arm, apart + arm, dot(normal, apart + core) - point.offset, point.flow);
+    return Row(normal, arm + a.offset, apart + arm + b.offset, dot(normal, apart + core) - point.offset, point.flow);
 }
 
 fn row_velocity(row: Row, twist: Twist, other_twist: Twist) -> vec3f {
@@ -77,7 +78,7 @@ fn add_to_both(solids: vec2u, a: Solid, b: Solid, moves: vec2<bool>, which: u32,
         add_impulse(solids.x, a, which, impulse);
     }
     if moves.y {
-        add_impulse(solids.y, b, which, reaction(impulse, a.surface.centre - b.surface.centre));
+        add_impulse(solids.y, b, which, reaction(impulse, (a.surface.centre - b.surface.centre) + (b.offset - a.offset)));
     }
 }
 
@@ -146,12 +147,18 @@ fn solve_manifolds(@builtin(global_invocation_id) id: vec3u) {
 
     // Each point's friction and push, as they are being solved.
     var impulses: array<vec4f, MOST_POINTS>;
+    var hard_points = 0u;
     for (var nth = 0u; nth < count; nth++) {
-        impulses[nth] = vec4(manifolds[id.x].points[nth].friction, manifolds[id.x].points[nth].push);
+        let point = manifolds[id.x].points[nth];
+        impulses[nth] = vec4(point.friction, point.push);
+        if is_early {
+            let row = row_of(point, a, b);
+            hard_points += u32(HARD_IMPACT < -max(row.gap, 0.0) * world.inverse_h - dot(row.normal, copies_velocity(row)));
+        }
     }
-    var gone = max(relaxation(), manifolds[id.x].shock);
+    var gone = select(max(relaxation(), manifolds[id.x].shock), 1.0, hard_points > 1u);
     let turns = 2u * count - 1u;
-    var sweeps = select(IMPACT_SWEEPS, 1u, gone < 1.0);
+    var sweeps = select(select(IMPACT_SWEEPS, 1u, gone < 1.0), BOUNCE_SWEEPS, hard_points > 1u);
     for (var turn = 0u; turn < turns * sweeps; turn++) {
         let nth = min(turn % turns, turns - 1u - turn % turns);
         let row = row_of(manifolds[id.x].points[nth], a, b);

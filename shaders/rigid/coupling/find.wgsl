@@ -55,7 +55,7 @@ fn element_bounds() -> mat2x3f {
 
 fn reach_to(solid: Solid) -> f32 {
     let turning = length(solid.twist.angular) * core_radius_of(solid) * world.h;
-    return element_range() + farthest_move(solid.twist.linear * world.h) + turning;
+    return element_range() + farthest_move(own_twist(solid).linear * world.h) + turning;
 }
 
 fn arms_from(solid: Solid) -> mat3x3f {

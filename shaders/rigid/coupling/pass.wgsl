@@ -43,7 +43,7 @@ fn weigh_bodies(@builtin(global_invocation_id) id: vec3u) {
         let arm = arms_from(solid)[0];
         let found = gap_at_arm(solid, arm, reach_to(solid));
         if body != placed.element.tied_to && found.distance < reach_to(solid) {
-            let own = density_from(found, placed.displacements[0] - twist_at(solid.twist, arm) * world.h);
+            let own = density_from(found, placed.displacements[0] - twist_at(own_twist(solid), arm) * world.h);
             let squares = squared_gradient(own.gradient, rigids[body].area, solid.w.linear, radius, progress[slot].inverse_mass);
             gradient += vec3i(round(own.gradient * (radius * scales.x)));
             rest += vec3i(round(clamp(vec3(own.sum, squares, own.growth) * scales, vec3(-5e8), vec3(5e8))));
@@ -81,7 +81,7 @@ fn find_touches(@builtin(global_invocation_id) id: vec3u) {
             if found.distance < reach {
                 let place = atomicAdd(&lists[TOUCH_COUNT], 1u);
                 if place < job.touches {
-                    touch_list[place] = make_touch(body, solid, weights, arm, found);
+                    touch_list[place] = make_touch(body, solid, weights, arm + solid.offset, found);
                 } else {
                     report_overflow();
                 }
@@ -163,7 +163,7 @@ fn apply_round(@builtin(global_invocation_id) id: vec3u) {
     if id.x == 0u && job.is_last != 0u {
         atomicStore(&lists[TOUCH_COUNT], 0u);
     }
-    if id.x < job.bodies {
+    if is_lead(id.x) {
         apply_twist(id.x);
         _ = take_number(body_sums(id.x));
     }

@@ -43,6 +43,8 @@ struct Side {
     axes: mat3x3f,
     twist: Twist,
     w: InverseMass,
+    // The joint's end, from the side's own centre and from the centre of mass.
+    point: vec3f,
     arm: vec3f,
     turn: vec3f,
 }
@@ -95,7 +97,7 @@ fn on_side(nth: u32, impulse: Twist) -> Twist {
 }
 
 fn joint_span() -> vec3f {
-    return (sides[0].centre - sides[1].centre) + (sides[0].arm - sides[1].arm);
+    return (sides[0].centre - sides[1].centre) + (sides[0].point - sides[1].point);
 }
 
 fn span_change() -> vec3f {
@@ -243,7 +245,7 @@ fn remember_joint() {
     }
     let found = impulses_for(left);
     if joint.form == HINGE {
-        joint.lag = clamp(-drive_hinge(0.0, found.inertia) * world.h, -MOST_LAG, MOST_LAG);
+        joint.lag = clamp(-drive_hinge(found.free * -world.inverse_h, found.inertia) * world.h, -MOST_LAG, MOST_LAG);
     }
     joint.energy = max(residual_energy(found, left), 0.0);
     joint.gap = left.linear;

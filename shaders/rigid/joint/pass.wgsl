@@ -7,13 +7,14 @@ fn side_of(party: u32, point: vec3f, split: f32) -> Side {
     side.axes = axes_of(vec4(0.0, 0.0, 0.0, 1.0));
     if party < job.bodies {
         let solid = load_solid(party);
-        side = Side(solid.surface.centre, axes(solid.surface), solid.twist, w_times(solid.w, split), vec3(0.0), turn_in_substep(solid.twist.angular, solid.w));
+        side = Side(solid.surface.centre, axes(solid.surface), solid.twist, w_times(solid.w, split), vec3(0.0), solid.offset, turn_in_substep(solid.twist.angular, solid.w));
     } else if party != NOBODY {
         side.centre = heads[party - job.bodies].xyz;
         side.twist.linear = progress[party - job.bodies].displacement * world.inverse_h;
         side.w.linear = progress[party - job.bodies].inverse_mass * split;
     }
-    side.arm = side.axes * point;
+    side.point = side.axes * point;
+    side.arm += side.point;
     return side;
 }
 

@@ -203,14 +203,7 @@ fn fingerprint(model: &Model) -> u64 {
         numbers.for_each(|each| hasher.update(&(each as f32).to_le_bytes()));
     };
     for (number, body) in (0..).zip(&model.rigid.bodies) {
-        let jointed = model
-            .rigid
-            .jointed
-            .of(number)
-            .iter()
-            .chain([&model.rigid.compounds[number as usize]])
-            .copied()
-            .map(f64::from);
+        let jointed = model.rigid.jointed.of(number).iter().chain([&body.compound.lead]).copied().map(f64::from);
         add_shape(
             &body.solid(&body.start).surface,
             &Vec::from_iter(jointed.chain([body.solved_mass(), body.collides.into()])),

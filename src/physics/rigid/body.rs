@@ -5,11 +5,12 @@ use std::sync::Arc;
 
 use glam::{DAffine3, DQuat, DVec3};
 
+use super::compound::Compound;
 use super::kernel::{InverseMass, Kinematics, Solid, Twist};
 use super::mass::MassProperties;
 use crate::error::Result;
 use crate::geometry::Mesh;
-use crate::math::{Bounds, Lane, Scalar, Vec3};
+use crate::math::{Bounds, Lane, Quat, Scalar, Vec3};
 use crate::physics::collider::deformation::ColliderMesh;
 use crate::physics::collider::hierarchy::Hierarchy;
 use crate::physics::collider::kernel::{Form, Surface};
@@ -43,6 +44,7 @@ pub struct RigidBody {
     pub collides: bool,
     /// Whether fixed joints hold it to the world, directly or through other bodies.
     pub is_fixed: bool,
+    pub compound: Compound,
     pub start: Kinematics,
 }
 
@@ -226,6 +228,7 @@ impl<'a> BodyBuilder<'a> {
             name: context.name(keys.name.as_deref())?,
             color: keys.color.unwrap_or(context.default_color(context.number)),
             has_own_color: keys.color.is_some(),
+            compound: Compound::of_one(context.number as u32, &shape, mass),
             shape,
             mass,
             friction: keys.friction,
@@ -249,11 +252,11 @@ impl RigidBody {
 
     /// The mass with which it meets an impulse.
     pub fn solved_mass(&self) -> f64 {
-        if self.is_fixed { self.mass * FIXED_HEAVINESS } else { self.mass }
+        self.compound.mass * if self.is_fixed { FIXED_HEAVINESS } else { 1.0 }
     }
 
     pub fn inverse_moments(&self) -> DVec3 {
-        (self.shape.properties.moments * self.solved_mass()).recip()
+        (self.compound.moments * self.solved_mass()).recip()
     }
 
     pub fn kinetic_energy(&self, now: &Kinematics) -> f64 {
@@ -276,12 +279,11 @@ impl RigidBody {
 
     pub fn solid<S: Scalar>(&self, now: &Kinematics<S>) -> Solid<S> {
         let Shape { form, half_size, rounding, radius, thickness, .. } = *self.shape;
-        let axes = now.orientation.axes();
         let surface = Surface {
             form,
             is_floor: false,
             centre: now.position,
-            axes,
+            axes: [Vec3::zero(); 3],
             half_size: half_size.into(),
             rounding: S::splat(rounding),
             friction: Some(S::splat(self.friction)),
@@ -289,15 +291,29 @@ impl RigidBody {
             drift: None,
             share: 0.0,
         };
-        Solid {
+        let mut solid = Solid {
             surface,
+            offset: Vec3::zero(),
             twist: now.twist,
             before: now.twist,
-            w: InverseMass::new(S::splat(self.solved_mass().recip()), Vec3::from(self.inverse_moments()), axes),
+            w: InverseMass::of_point(S::splat(self.solved_mass().recip())),
             radius: S::splat(radius),
             thickness: S::splat(thickness),
             load: Lane::zero(),
             footing: 0,
+        };
+        self.orient(&mut solid, now.orientation);
+        solid
+    }
+
+    /// Sets all of its solid that follows from its orientation.
+    pub fn orient<S: Scalar>(&self, solid: &mut Solid<S>, orientation: Quat<S>) {
+        solid.surface.axes = orientation.axes();
+        let mut principal = solid.surface.axes;
+        if self.compound.has_other_parts {
+            solid.offset = orientation.rotate(self.compound.offset.into());
+            principal = (orientation * self.compound.axes.into()).axes();
         }
+        solid.w = InverseMass::new(solid.w.linear, self.inverse_moments().into(), principal);
     }
 }

@@ -48,6 +48,9 @@ pub struct InverseMass<S> {
 #[derive(Clone, Copy, Debug)]
 pub struct Solid<S> {
     pub surface: Surface<S>,
+    /// From the centre of mass of its [compound](super::compound) to its own centre.
+    pub offset: Vec3<S>,
+    /// Within a substep it is about the compound's centre of mass, as `before` and `w` are. Otherwise it is about its own.
     pub twist: Twist<S>,
     /// Its twist before anything acted on it in this substep. A bounce reverses that.
     pub before: Twist<S>,
@@ -102,6 +105,12 @@ impl<L: Lane> Twist<L> {
     #[inline(always)]
     pub fn at(&self, arm: Vec3<L>) -> Vec3<L> {
         self.linear + self.angular.cross(arm)
+    }
+
+    /// The same motion, about the point at `arm` from the centre.
+    #[inline(always)]
+    pub fn shifted(&self, arm: Vec3<L>) -> Self {
+        Self { linear: self.at(arm), angular: self.angular }
     }
 
     /// The reaction to this impulse, on a body whose centre is `apart` behind that of the first.
@@ -189,6 +198,12 @@ impl<S: Scalar> Solid<S> {
         self.radius - self.surface.rounding
     }
 
+    /// Its twist about its own centre, within a substep.
+    #[inline(always)]
+    pub fn own_twist(&self) -> Twist<S> {
+        self.twist.shifted(self.offset)
+    }
+
     /// Half the size of its bounding box along the world's axes.
     pub fn extent(&self) -> Vec3<S> {
         let Surface { axes, half_size, rounding, .. } = self.surface;
@@ -198,8 +213,8 @@ impl<S: Scalar> Solid<S> {
 
     /// What an attachment adds to its twist in a substep.
     pub fn pulled(&self, world: &World<S>, hold: &Hold) -> Twist<S> {
-        let arm = self.surface.world_from_local(hold.point.cast());
-        let gap = hold.goal.cast() - self.surface.centre - arm;
+        let point = self.surface.world_from_local(hold.point.cast());
+        let (gap, arm) = (hold.goal.cast() - self.surface.centre - point, point + self.offset);
         let wanted = attachment_impulse(gap, S::splat(hold.reach), self.twist.at(arm), world.inverse_h);
         let impulse = wanted * wanted.dot(wanted).div_or_zero(self.w.along(wanted, arm));
         let share = (world.h * S::splat(HARDEST_PULL)).div_or_zero(impulse.length() * self.w.linear).min(S::splat(1.0));
@@ -211,11 +226,11 @@ impl<S: Scalar> Solid<S> {
     /// The share of its path that it covers in this substep. It is 1 unless an impact has just sent it a new way.
     pub fn share_of_path(&self, h: S) -> S {
         let radius = self.core_radius();
-        let change = self.twist + self.before.times(S::splat(-1.0));
+        let change = (self.twist + self.before.times(S::splat(-1.0))).shifted(self.offset);
         if (change.speed(radius) * h).less(self.thickness * S::splat(UNFORESEEN)) {
             return S::splat(1.0);
         }
-        (self.thickness * S::splat(CAUTIOUS_MOVE)).div_or_zero(self.twist.speed(radius) * h).min(S::splat(1.0))
+        (self.thickness * S::splat(CAUTIOUS_MOVE)).div_or_zero(self.own_twist().speed(radius) * h).min(S::splat(1.0))
     }
 }
 
@@ -228,7 +243,7 @@ pub fn turn_freely<S: Scalar>(orientation: Quat<S>, spin: Vec3<S>, moments: Vec3
     let inertia = moments.map(|each| S::splat(1.0) / each);
     let scaled = |vector: Vec3<S>, by: Vec3<S>| vector.zip(by, |one, other| one * other);
     let coefficients = scaled(Vec3::new(inertia.y - inertia.z, inertia.z - inertia.x, inertia.x - inertia.y), moments);
-    let start = Quat { vector: -orientation.vector, ..orientation }.rotate(spin);
+    let start = orientation.inverse().rotate(spin);
     // The iteration would not converge at over a radian a substep, so the gyroscopic term slows down there.
     let half = S::splat(0.5) * h.min(S::splat(1.0).div_or_zero(spin.length()));
     let mut middle = start;

@@ -10,11 +10,8 @@ impl RigidBodies {
     pub fn joined_masses(&self) -> Vec<f64> {
         let count = self.bodies.len() as u32;
         let mut groups = DisjointSets::new(count);
-        for joint in &self.joints {
-            if let [Party::Body(one), Party::Body(other)] = joint.parties {
-                groups.join(one, other);
-            }
-        }
+        let parts = self.followers.iter().map(|pair| pair.map(|number| number as u32));
+        self.joints.iter().filter_map(Joint::bodies).chain(parts).for_each(|[one, other]| _ = groups.join(one, other));
         let mut sums = vec![0.0; self.bodies.len()];
         (0..count).zip(&self.bodies).for_each(|(number, body)| sums[groups.root(number) as usize] += body.mass);
         (0..count).map(|number| sums[groups.root(number) as usize]).collect()
@@ -22,7 +19,7 @@ impl RigidBodies {
 
     /// The bodies that are between a hinge and another joint, once for each such hinge.
     pub fn hinged_links(&self) -> impl Iterator<Item = usize> {
-        let hinges = self.joints.iter().filter(|joint| joint.form == JointForm::Hinge && joint.swing > 0.0);
+        let hinges = self.joints.iter().filter(|joint| joint.form == JointForm::Hinge && !joint.is_fixed());
         hinges.flat_map(|joint| joint.parties.into_iter().zip(joint.splits)).filter_map(|each| match each {
             (Party::Body(number), 2..) => Some(number as usize),
             _ => None,
@@ -50,13 +47,14 @@ impl RigidBodies {
             let w = |nth: usize| match parties[nth] {
                 Party::Body(number) => {
                     let body = &self.bodies[number as usize];
-                    body.mass.recip() + points[nth].dot(points[nth]) * body.inverse_moments().max_element()
+                    let arm = points[nth].wide() + body.compound.offset;
+                    body.compound.mass.recip() + arm.length_squared() * body.inverse_moments().max_element()
                 }
                 Party::Particle(particle) => coupled.members[particle as usize].inverse_mass,
                 Party::World => 0.0,
             };
             for party in parties {
-                if let Party::Body(number) = party {
+                if let Party::Body(number) = party.lead(&self.bodies) {
                     sums[number as usize][0] += stiffness * (w(0) + w(1));
                     sums[number as usize][1] += damping * (w(0) + w(1));
                 }

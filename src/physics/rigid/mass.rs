@@ -48,7 +48,6 @@ impl MassProperties {
     pub fn of_mesh(mesh: &Hierarchy) -> Self {
         let point = |corner: u32| glam::Vec3::from(mesh.points[corner as usize]).as_dvec3();
         let apex = (0..mesh.points.len() as u32).map(point).sum::<DVec3>() / mesh.points.len() as f64;
-        let outer = |arm: DVec3| DMat3::from_cols(arm * arm.x, arm * arm.y, arm * arm.z);
         let mut volume = 0.0;
         let mut area = 0.0;
         let mut first_moment = DVec3::ZERO;
@@ -67,8 +66,13 @@ impl MassProperties {
     }
 }
 
+/// The outer product of a vector with itself.
+pub fn outer(arm: DVec3) -> DMat3 {
+    DMat3::from_cols(arm * arm.x, arm * arm.y, arm * arm.z)
+}
+
 /// The eigenvectors of a symmetric matrix, as a rotation, and its eigenvalues.
-fn diagonalise(matrix: DMat3) -> (DQuat, DVec3) {
+pub fn diagonalise(matrix: DMat3) -> (DQuat, DVec3) {
     let seen_from = |axes: DQuat| DMat3::from_quat(axes.inverse()) * matrix * DMat3::from_quat(axes);
     let mut axes = DQuat::IDENTITY;
     for about in (0..3).cycle().take(3 * JACOBI_SWEEPS) {

@@ -5,6 +5,7 @@
 //! and the last [`RigidPass`] moves them. A *twist* is a linear velocity together with an angular one.
 
 pub mod body;
+pub mod compound;
 pub mod contact;
 pub mod coupling;
 pub mod cpu;
@@ -29,12 +30,12 @@ use self::coupling::{Element, ElementKind, NO_BODY};
 use self::joint::{Joiner, Joint, JointForm, Party};
 pub use self::plan::RigidPass;
 use crate::error::{Diagnostic, Error, Result};
-use crate::geometry::{Adjacency, DisjointSets, Mesh};
+use crate::geometry::{Adjacency, Mesh};
 use crate::physics::collider::deformation::ColliderMesh;
 use crate::physics::collider::kernel::Form;
 use crate::physics::contact::Contacts;
 use crate::scene::Description;
-use crate::scene::rigid::{JointKind, MOST_RIGID_BODIES};
+use crate::scene::rigid::MOST_RIGID_BODIES;
 use crate::text::grouped;
 use crate::world::{Alterations, Body, BuildContext, CoupledParticles, Model, Names, Substance};
 
@@ -47,12 +48,12 @@ const MOST_PAIRS: u64 = 2_000_000;
 #[derive(Debug)]
 pub struct RigidBodies {
     pub bodies: Vec<RigidBody>,
-    /// The `[[joint]]`s, then springs, links and pins.
+    /// The `[[joint]]`s that do not make compounds, then springs, links and pins.
     pub joints: Vec<Joint>,
     /// For each body, those that a `[[joint]]` keeps it from colliding with.
     pub jointed: Adjacency<u32>,
-    /// For each body, a number that it shares with all that fixed joints join it to. Those do not collide either.
-    pub compounds: Vec<u32>,
+    /// Each part of a compound other than the lead, and then that lead.
+    pub followers: Vec<[usize; 2]>,
     pub elements: Vec<Element>,
     /// The number of the mesh that stands for every box. It is there only if a box can meet a mesh or a face.
     pub cube: u32,
@@ -92,25 +93,19 @@ impl RigidBodies {
             warnings
                 .push(Diagnostic::new("rigid.0", format!("{cause}; give it `kind = \"grain\"`, or `collide = false`")));
         }
-        let joints = Joiner::new(&bodies, names).all(scene)?;
-        let pairs = joints[..scene.joint.len()].iter().filter_map(|joint| match joint.parties {
-            [Party::Body(one), Party::Body(other)] => Some([(one, other), (other, one)]),
-            _ => None,
-        });
-        let jointed = Adjacency::new(bodies.len(), pairs.flatten());
-        let mut sets = DisjointSets::new(bodies.len() as u32);
-        let mut held_by_world = Vec::new();
-        for (_, joint) in scene.joint.iter().zip(&joints).filter(|(keys, _)| keys.r#type == JointKind::Fixed) {
-            match joint.parties {
-                [Party::Body(one), Party::Body(other)] => _ = sets.join(one, other),
-                [Party::Body(one), _] => held_by_world.push(one),
-                _ => {}
-            }
-        }
-        let compounds = Vec::from_iter((0..bodies.len() as u32).map(|body| sets.root(body)));
-        let fixed: HashSet<u32> = held_by_world.into_iter().map(|body| compounds[body as usize]).collect();
-        bodies.iter_mut().zip(&compounds).for_each(|(body, compound)| body.is_fixed = fixed.contains(compound));
-        Ok(Self { bodies, joints, jointed, compounds, elements: Vec::new(), cube: 0 })
+        let mut joints = Joiner::new(&bodies, names).all(scene)?;
+        let pairs = joints[..scene.joint.len()].iter().filter_map(Joint::bodies);
+        let jointed = Adjacency::new(bodies.len(), pairs.flat_map(|[one, other]| [(one, other), (other, one)]));
+        let fixed = joints.extract_if(.., |joint| joint.is_fixed() && joint.bodies().is_some());
+        compound::join(&mut bodies, fixed.filter_map(|joint| joint.bodies()));
+        joint::split_masses(&mut joints, &bodies);
+
+        let held = joints.iter().filter(|joint| joint.is_fixed()).map(|joint| joint.parties[0].lead(&bodies));
+        let held: HashSet<Party> = held.collect();
+        bodies.iter_mut().for_each(|body| body.is_fixed = held.contains(&Party::Body(body.compound.lead)));
+        let leads = bodies.iter().map(|body| body.compound.lead as usize).enumerate();
+        let followers = leads.filter(|(part, lead)| part != lead).map(Into::into).collect();
+        Ok(Self { bodies, joints, jointed, followers, elements: Vec::new(), cube: 0 })
     }
 
     /// `firsts` has the builder's number for the first particle of each of the `bodies`, or None if it is free.
@@ -156,9 +151,13 @@ impl RigidBodies {
         self.elements.iter().any(Element::is_liquid)
     }
 
+    pub fn lead_of(&self, body: u32) -> u32 {
+        self.bodies[body as usize].compound.lead
+    }
+
     /// Whether no joint keeps two bodies from colliding with each other.
     pub fn collide(&self, one: u32, other: u32) -> bool {
-        self.compounds[one as usize] != self.compounds[other as usize] && !self.jointed.of(one).contains(&other)
+        self.lead_of(one) != self.lead_of(other) && !self.jointed.of(one).contains(&other)
     }
 }
 

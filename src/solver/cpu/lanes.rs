@@ -109,7 +109,7 @@ by_field! {
     Twist { linear, angular }
     InverseMass { linear, angular }
     ContactPoint { point, normal, offset, flow, push, friction, fading }
-    Side { centre, axes, rounding, friction, restitution, twist, before, w, load, footing }
+    Side { centre, offset, axes, rounding, friction, restitution, twist, before, w, load, footing }
     Problem { sides, tolerance, weight, shock, footings }
     Impulses { lasting, parting }
 }

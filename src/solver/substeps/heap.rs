@@ -58,10 +58,11 @@ impl Heaps {
             Heap { body: number, depth, floor: containers.fold(f64::INFINITY, f64::min), mean_mass, heaviest }
         });
         let colliding = rigid.bodies.iter().filter(|body| body.collides && !body.is_fixed);
-        let masses = lying_on_cloth(bodies, rigid, gravity).into_iter().map(|body| body.mass);
+        let lying = lying_on_cloth(bodies, rigid, gravity);
+        let heaviest = lying.iter().map(|body| body.compound.mass).fold(0.0, f64::max);
         Self {
             bodies: each.filter(|heap| heap.heaviest > 0.0).collect(),
-            rigid: Loose { all: masses.clone().sum(), heaviest: masses.fold(0.0, f64::max) },
+            rigid: Loose { all: lying.iter().map(|body| body.mass).sum(), heaviest },
             rigid_mass: colliding.clone().map(|body| body.mass).sum(),
             rigid_pressing: colliding.map(|body| 6.0 * body.mass / body.shape.properties.area).fold(0.0, f64::max),
         }

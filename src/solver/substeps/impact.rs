@@ -75,7 +75,8 @@ pub fn find(bodies: &[Body], rigid: &RigidBodies, colliders: &[Collider], gravit
             drop: (bottom(body) - cloth).max(0.0),
         }));
     }
-    if moving.clone().nth(1).is_some() {
+    let mut leads = moving.clone().map(|(_, body)| body.compound.lead);
+    if leads.next().is_some_and(|first| leads.any(|lead| lead != first)) {
         let floors = colliders.iter().map(|collider| {
             let surface = &collider.surface;
             surface.centre.wide().dot(up)
@@ -84,16 +85,17 @@ pub fn find(bodies: &[Body], rigid: &RigidBodies, colliders: &[Collider], gravit
         let floor = floors.chain(colliding.map(|(_, body)| bottom(body))).fold(f64::MAX, f64::min);
         // Its centre can fall until it lies flat on the floor.
         let drop = |body: &RigidBody| (body.start.position.wide().dot(up) - body.shape.thickness - floor).max(0.0);
-        let most =
-            |of: &dyn Fn(&RigidBody) -> f64| moving.clone().map(|(_, body)| body.mass * of(body)).fold(0.0, f64::max);
-        let strength = |body: &RigidBody| body.shape.thickness * body.mass.sqrt();
+        let most = |of: &dyn Fn(&RigidBody) -> f64| {
+            moving.clone().map(|(_, body)| body.compound.mass * of(body)).fold(0.0, f64::max)
+        };
+        let strength = |body: &RigidBody| body.shape.thickness * body.compound.mass.sqrt();
         let weakest = moving.clone().min_by(|one, other| strength(one.1).total_cmp(&strength(other.1)));
         impacts.extend(weakest.map(|(number, body)| Impact {
             body: number,
             cause: Cause::Blows,
             travel: MOST_SINKING * body.shape.thickness,
-            square: most(&square) / body.mass,
-            drop: most(&drop) / body.mass,
+            square: most(&square) / body.compound.mass,
+            drop: most(&drop) / body.compound.mass,
         }));
     }
     impacts

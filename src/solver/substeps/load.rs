@@ -179,14 +179,15 @@ pub fn of_joints(rigid: &RigidBodies, first: usize) -> Vec<Load> {
             own_mass: 0.0,
             short_enough,
         };
-        (load.mass > rigid.bodies[number].mass && !rigid.bodies[number].is_fixed).then_some(load)
+        (load.mass > rigid.bodies[number].compound.mass * (1.0 + 1e-9) && !rigid.bodies[number].is_fixed)
+            .then_some(load)
     };
     let bodies = rigid.bodies.iter().enumerate();
-    let opening =
-        bodies.filter_map(|(number, body)| on(number, 1.0 / (body.mass * body.shape.radius * JOINT_STRAIN), 0.0));
+    let opening = bodies
+        .filter_map(|(number, body)| on(number, 1.0 / (body.compound.mass * body.compound.radius * JOINT_STRAIN), 0.0));
     let twisting = rigid.hinged_links().filter_map(|number| {
         let body = &rigid.bodies[number];
-        on(number, body.shape.radius * body.inverse_moments().max_element() / HINGE_TWIST, SHORTEST)
+        on(number, body.compound.radius * body.inverse_moments().max_element() / HINGE_TWIST, SHORTEST)
     });
     opening.chain(twisting).collect()
 }

@@ -4,11 +4,8 @@ use std::f64::consts::TAU;
 
 use glam::DVec3;
 
-use super::{FLOOR, WEIGHTLESS};
+use super::{BEAM, FLOOR, WEIGHTLESS};
 use crate::support::{Folder, G, Run, assert_near, on_each_backend, on_fast_backends};
-
-/// It is 1 m long, and lies along X from the origin.
-const BEAM: &str = "[[rigid]]\nname = 'beam'\nshape = 'box'\nsize = [1, 0.1, 0.1]\nmass = 2\nposition = [0.5, 0, 0]";
 
 /// The period with which `signal` changes sign, in seconds.
 fn period(run: &mut Run, steps: u32, signal: fn(&Run) -> f64) -> f64 {
@@ -60,19 +57,6 @@ fn a_motor_gains_speed_by_its_torque_and_then_keeps_it() {
     for mut run in on_each_backend(&format!("{WEIGHTLESS}\n{BEAM}\n{motor}")) {
         assert_near(run.steps(12).spin("beam").z, 3.0 * 0.2 / (2.0 * (1.0 / 3.0 + 0.01 / 12.0)), 0.01);
         assert_near(run.steps(18).spin("beam").z.to_degrees(), 90.0, 0.01);
-    }
-}
-
-#[test]
-fn a_fixed_joint_makes_two_bodies_one() {
-    let text = format!(
-        "{WEIGHTLESS}\n{BEAM}\n[[rigid]]\nname = 'head'\nshape = 'sphere'\nradius = 0.1\nmass = 2\nposition = [1, 0, 0]
-        velocity = [0, 1, 0]\n[[joint]]\ntype = 'fixed'\nfrom = 'head'\nto = 'beam'"
-    );
-    let inertia = 2.0 * 1.01 / 12.0 + 2.0 * 0.4 * 0.01 + 4.0 * 0.25 * 0.25;
-    for mut run in on_each_backend(&text) {
-        assert_near(run.steps(20).spin("beam").z, 2.0 * 0.25 / inertia, 5e-3);
-        assert!(run.rotation("beam").angle_between(run.rotation("head")) < 2e-3);
     }
 }
 
@@ -235,5 +219,18 @@ fn a_motor_that_is_jammed_stalls_and_throws_nothing() {
     for mut run in on_each_backend(&text) {
         assert!(run.steps(40).centre("crate").distance(DVec3::new(0.8, 0.1, 0.0)) < 0.005, "{}", run.centre("crate"));
         assert!(run.spin("arm").length() < 1e-3, "{}", run.spin("arm"));
+    }
+}
+
+#[test]
+fn friction_in_a_hinge_holds_a_load_that_comes_through_another() {
+    let text = format!(
+        "{BEAM}\n[[joint]]\ntype = 'hinge'\nfrom = 'beam'\nanchor = [0, 0, 0]\ntorque = 350
+        [[rigid]]\nname = 'head'\nshape = 'box'\nsize = [0.2, 0.2, 0.2]\nmass = 20\nposition = [1.1, 0, 0]
+        [[joint]]\ntype = 'hinge'\nfrom = 'head'\nto = 'beam'\nanchor = [1, 0, 0]\ntorque = 350"
+    );
+    for mut run in on_each_backend(&text).take(2) {
+        let settled = angle_of_beam(run.steps(120));
+        assert!(settled.abs() < 1.0 && (angle_of_beam(run.steps(240)) - settled).abs() < 0.02, "{settled}");
     }
 }

@@ -1,5 +1,6 @@
 //! Rigid bodies, against formulas and conservation laws.
 
+mod compounds;
 mod contact;
 mod coupling;
 mod files;
@@ -11,6 +12,9 @@ use crate::support::{G, Run};
 
 const WEIGHTLESS: &str = "world.gravity = [0, 0, 0]";
 const FLOOR: &str = "collider = [{ shape = 'plane', friction = 0.5 }]";
+
+/// It is 1 m long, and lies along X from the origin.
+const BEAM: &str = "[[rigid]]\nname = 'beam'\nshape = 'box'\nsize = [1, 0.1, 0.1]\nmass = 2\nposition = [0.5, 0, 0]";
 
 /// Gravity as it is on a slope of this many radians, which falls towards X.
 fn slope(angle: f64) -> String {

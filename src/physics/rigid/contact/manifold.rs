@@ -88,7 +88,7 @@ impl<S: Scalar> Manifold<S> {
         let now = [seen(apart), seen(a.surface.axes[0]), seen(a.surface.axes[1])];
         let [moved, across, up] = [now[0] - self.found_at[0], now[1] - self.found_at[1], now[2] - self.found_at[2]];
         let drift = moved.length() + (across.dot(across) + up.dot(up)).sqrt() * a.core_radius();
-        let sliding = (a.twist.linear - b.twist.at(apart)).length();
+        let sliding = (a.twist.at(a.offset) - b.twist.at(apart + b.offset)).length();
         let turning = a.twist.angular.length() * a.core_radius() + b.twist.angular.length() * a.radius;
         let deforming = outlines.deforming_speed(&b.surface);
         let travel = (sliding + turning + deforming) * h;

@@ -44,7 +44,7 @@ impl<'a, S: Scalar> Picks<'a, S> {
     /// How far the first solid's point at `at` moves against the second in the substep.
     pub fn path(&self, at: Vec3<S>) -> Vec3<S> {
         let [a, b] = self.solids;
-        (a.twist.at(at) - b.twist.at(at + (a.surface.centre - b.surface.centre))) * self.h
+        (a.twist.at(at + a.offset) - b.twist.at(at + (a.surface.centre - b.surface.centre) + b.offset)) * self.h
     }
 
     /// Offers a point of one surface, with its gap to the other. `flow` is the velocity with which that one deforms.

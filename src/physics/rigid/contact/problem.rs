@@ -18,6 +18,7 @@ pub struct Problem<L> {
 #[derive(Clone, Copy)]
 pub struct Side<L> {
     pub centre: Vec3<L>,
+    pub offset: Vec3<L>,
     pub axes: [Vec3<L>; 3],
     pub rounding: L,
     pub friction: L,
@@ -56,9 +57,10 @@ impl<S: Scalar> Problem<S> {
 
 impl<S: Scalar> Side<S> {
     #[inline(always)]
-    fn new(&Solid { ref surface, twist, before, w, load, footing, .. }: &Solid<S>) -> Self {
+    fn new(&Solid { ref surface, offset, twist, before, w, load, footing, .. }: &Solid<S>) -> Self {
         Self {
             centre: surface.centre,
+            offset,
             axes: surface.axes,
             rounding: surface.rounding,
             friction: surface.friction.unwrap_or(S::zero()),
@@ -73,6 +75,12 @@ impl<S: Scalar> Side<S> {
 }
 
 impl<L: Lane> Side<L> {
+    /// From the other's centre of mass to its own.
+    #[inline(always)]
+    pub fn apart_from(&self, other: &Self) -> Vec3<L> {
+        (self.centre - other.centre) + (other.offset - self.offset)
+    }
+
     #[inline(always)]
     pub fn world_from_local(&self, vector: Vec3<L>) -> Vec3<L> {
         self.axes[0] * vector.x + self.axes[1] * vector.y + self.axes[2] * vector.z

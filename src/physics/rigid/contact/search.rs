@@ -26,7 +26,7 @@ fn grown<S: Scalar>(solid: &Solid<S>, margin: S) -> Corners<S> {
 
 /// How far from a body anything must be, to be left out for `seconds`.
 fn margin<S: Scalar>(solid: &Solid<S>, seconds: S) -> S {
-    tolerance(solid) * S::splat(SKIN) + solid.twist.speed(solid.core_radius()) * seconds
+    tolerance(solid) * S::splat(SKIN) + solid.own_twist().speed(solid.core_radius()) * seconds
 }
 
 fn step_margin<S: Scalar>(world: &World<S>, solid: &Solid<S>, dt: S) -> S {

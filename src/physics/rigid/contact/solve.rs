@@ -21,8 +21,10 @@ use crate::physics::rigid::kernel::{InverseMass, PARTING_SPEED, Twist};
 pub const RESTING_WEIGHT: f64 = 0.02;
 /// The sweeps over a manifold's points as an impact begins, with no remembered impulse to start from. Otherwise there is one.
 pub const IMPACT_SWEEPS: u32 = 4;
-/// The sweeps in a bounce, which has only this substep in which to come out right.
+/// The sweeps in a bounce or a hard impact, which has only this substep in which to come out right.
 pub const BOUNCE_SWEEPS: u32 = 16;
+/// An impact is hard if two points must lose this many m/s. With few sweeps, a box that lands flat would leave sideways.
+pub const HARD_IMPACT: f64 = 0.5;
 /// In the nth substep of an impact, this over (this + n) of its impulse fades, as in Nesterov's accelerated gradient.
 pub const IMPACT_FADING: f64 = 3.0;
 /// The shock is over this in the first two substeps of an impact.
@@ -37,7 +39,7 @@ pub const DEEP: f64 = 0.5;
 /// A contact point along the world's axes.
 struct Row<L> {
     normal: Vec3<L>,
-    /// From each body's centre.
+    /// From each centre of mass.
     arms: [Vec3<L>; 2],
     gap: L,
     flow: Vec3<L>,
@@ -50,7 +52,12 @@ impl<L: Lane> Row<L> {
         let core = a.world_from_local(point.point);
         let normal = b.world_from_local(point.normal);
         let arm = core - normal * a.rounding;
-        Self { normal, arms: [arm, apart + arm], gap: normal.dot(apart + core) - point.offset, flow: point.flow }
+        Self {
+            normal,
+            arms: [arm + a.offset, apart + arm + b.offset],
+            gap: normal.dot(apart + core) - point.offset,
+            flow: point.flow,
+        }
     }
 
     #[inline(always)]
@@ -133,7 +140,7 @@ impl<L: Lane> Copies<L> {
     fn sums(&self, [a, b]: &[Side<L>; 2]) -> [Twist<L>; 2] {
         [
             Twist::select(self.w[0].linear.is_positive(), self.sum, Twist::zero()),
-            Twist::select(self.w[1].linear.is_positive(), self.sum.reaction(a.centre - b.centre), Twist::zero()),
+            Twist::select(self.w[1].linear.is_positive(), self.sum.reaction(a.apart_from(b)), Twist::zero()),
         ]
     }
 }
@@ -169,7 +176,7 @@ impl<L: Lane> Problem<L> {
         self.weight = L::select(touches, weight.max(kept), zero);
         self.shock = L::select(touches, shock, zero);
         self.footings = [L::select(touches, self.footings[0], zero), L::select(touches, self.footings[1], zero)];
-        Impulses { lasting: [sum, sum.reaction(a.centre - b.centre)], parting: [Twist::zero(); 2] }
+        Impulses { lasting: [sum, sum.reaction(a.apart_from(b))], parting: [Twist::zero(); 2] }
     }
 
     /// Finds the further impulses. The weight must be positive.
@@ -179,17 +186,23 @@ impl<L: Lane> Problem<L> {
         let [a, b] = &self.sides;
         let friction = L::select(b.w.linear.is_positive(), (a.friction * b.friction).sqrt(), b.friction);
         // A point that ends an impact's first substep just short of touching bounces in the second.
-        let restitution = L::select(L::splat(EARLY_SHOCK).less(self.shock), a.restitution.max(b.restitution), zero);
+        let is_early = L::splat(EARLY_SHOCK).less(self.shock);
+        let restitution = L::select(is_early, a.restitution.max(b.restitution), zero);
         let w = [a.w.times(a.load / self.weight), b.w.times(b.load / self.weight)];
         let mut copies = Copies { w, twists: [a.twist, b.twist], sum: Twist::zero() };
 
         let mut gone = relaxation(world).max(self.shock);
         let mut sweeps = L::select(gone.less(one), one, L::splat(IMPACT_SWEEPS.into()));
         let mut unknowns = ArrayVec::<_, MOST_POINTS>::new();
+        let mut hard_points = zero;
         for point in &*points {
             let row = Row::new(point, &self.sides);
             // A point that is still apart may close the gap, and no more.
             let mut least_speed = -row.gap.max(zero) * world.inverse_h;
+            if L::any(is_early) {
+                let lacking = least_speed - row.normal.dot(row.velocity(&copies.twists));
+                hard_points = hard_points + L::select(is_early & L::splat(HARD_IMPACT).less(lacking), one, zero);
+            }
             if L::any(restitution.is_positive()) {
                 let closing = -row.normal.dot(row.velocity(&[a.before, b.before]));
                 let bounces = restitution.is_positive() & (world.resting_speed - least_speed).less(closing);
@@ -200,6 +213,8 @@ impl<L: Lane> Problem<L> {
             let masses = copies.masses(&row);
             unknowns.push(Unknown { row, least_speed, masses, push: point.push, friction: point.friction });
         }
+        sweeps = L::select(one.less(hard_points), L::splat(BOUNCE_SWEEPS.into()), sweeps);
+        gone = L::select(one.less(hard_points), one, gone);
         // A sweep goes there and back. One way alone is not symmetric, and makes a tall stack sway ever more.
         let last = unknowns.len() - 1;
         let bounces = L::splat(IMPACT_SWEEPS.into()).less(sweeps);

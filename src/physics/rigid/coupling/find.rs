@@ -61,14 +61,14 @@ impl<S: Scalar> Placed<'_, S> {
     pub fn find(&self, outlines: &Outlines<S>, body: u32, solid: &Solid<S>, touches: &mut Vec<Touch<S>>) {
         let h = outlines.around.world.h;
         let turning = solid.twist.angular.length() * solid.core_radius() * h;
-        let reach = self.range() + self.farthest_move(solid.twist.linear * h) + turning;
+        let reach = self.range() + self.farthest_move(solid.own_twist().linear * h) + turning;
         let shape = &Surface { centre: Vec3::zero(), ..solid.surface };
         let arms = self.positions.map(|position| position - solid.surface.centre);
         let mut test = |weights: Vec3<S>| {
             let arm = blend(arms, weights);
             let (gap, _) = outlines.gap(shape, arm, reach);
             if gap.distance.less(reach) {
-                touches.push(self.touch(outlines, body, solid, weights, arm, gap));
+                touches.push(self.touch(outlines, body, solid, weights, arm + solid.offset, gap));
             }
         };
         if self.element.kind != ElementKind::Face {

@@ -17,7 +17,7 @@ pub struct Touch<S> {
     /// The point's barycentric weights on those slots.
     pub weights: Vec3<S>,
     pub body: u32,
-    /// From the body's centre to the point. Both take their impulse there, which keeps angular momentum.
+    /// From the centre of mass of the body's compound to the point. Both take their impulse there, which keeps angular momentum.
     pub arm: Vec3<S>,
     pub normal: Vec3<S>,
     /// How far the point may move towards the body, in metres. It is negative if it must move away.

@@ -15,7 +15,6 @@ use crate::solver::gpu::layouts::{Vec3f, narrow, widen};
 
 pub const COLLIDES: u32 = 1;
 pub const OVERFLOWED: u32 = 2;
-pub const COMPOUND_SHIFT: u32 = 2;
 
 /// A column of a WGSL matrix with three rows.
 type Column = [f32; 4];
@@ -34,7 +33,9 @@ shader_structs! {
         half_size: Vec3f, form: u32,
         moments: Vec3f, hierarchy: u32,
         jointed: [u32; 2], body_drag: f32, flags: u32,
-        footing: u32, padding: [u32; 3],
+        offset: Vec3f, footing: u32,
+        compound_axes: [f32; 4],
+        lead: u32, next: u32, padding: [u32; 2],
     }
     RigidJob {
         substep: u32, substeps: u32, is_first: u32, is_last: u32, is_pre_roll: u32, holds: u32, zones: u32,

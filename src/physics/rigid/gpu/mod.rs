@@ -5,9 +5,10 @@ pub mod passes;
 
 use wgpu::{Buffer, BufferUsages};
 
-use self::layouts::{COLLIDES, COMPOUND_SHIFT, OVERFLOWED, Rigid, RigidJob};
+use self::layouts::{COLLIDES, OVERFLOWED, Rigid, RigidJob};
+use super::compound::Compound;
 use super::contact::manifold::Manifold;
-use super::coupling::ElementKind;
+use super::coupling::{ElementKind, NO_BODY};
 use super::kernel::{Hold, Kinematics};
 use super::state::{RigidMemory, RigidScratch, RigidState};
 use crate::compute::device::{Buffers, Gpu, Pending};
@@ -66,30 +67,32 @@ impl RigidStorage {
         let first_jointed = COUNTERS + job.buckets + job.bodies + job.pair_buckets + 3 * job.manifolds;
         let lists =
             Vec::from_iter(std::iter::repeat_n(0, first_jointed as usize).chain(rigid.jointed.items.iter().copied()));
-        let blanks = rigid.bodies.iter().zip(rigid.jointed.starts.windows(2)).zip(&rigid.compounds).map(
-            |((body, jointed), compound)| {
-                let Surface { form, rounding, friction, restitution, half_size, hierarchy, .. } =
-                    Surface::new(&body.solid(&body.start).surface, starts);
-                let area = body.shape.properties.area;
-                Rigid {
-                    radius: body.shape.radius as f32,
-                    thickness: body.shape.thickness as f32,
-                    inverse_mass: body.solved_mass().recip() as f32,
-                    area: area as f32,
-                    friction,
-                    restitution,
-                    rounding,
-                    half_size,
-                    form,
-                    moments: body.inverse_moments().as_vec3().into(),
-                    hierarchy,
-                    jointed: [first_jointed + jointed[0], first_jointed + jointed[1]],
-                    body_drag: model.air.as_ref().map_or(0.0, |air| air.drag_of_solid(area) as f32),
-                    flags: (u32::from(body.collides) * COLLIDES) | (compound << COMPOUND_SHIFT),
-                    ..Rigid::default()
-                }
-            },
-        );
+        let blanks = rigid.bodies.iter().zip(rigid.jointed.starts.windows(2)).map(|(body, jointed)| {
+            let Surface { form, rounding, friction, restitution, half_size, hierarchy, .. } =
+                Surface::new(&body.solid(&body.start).surface, starts);
+            let Compound { lead, next, area, offset, axes, .. } = body.compound;
+            Rigid {
+                radius: body.shape.radius as f32,
+                thickness: body.shape.thickness as f32,
+                inverse_mass: body.solved_mass().recip() as f32,
+                area: area as f32,
+                friction,
+                restitution,
+                rounding,
+                half_size,
+                form,
+                moments: body.inverse_moments().as_vec3().into(),
+                hierarchy,
+                jointed: [first_jointed + jointed[0], first_jointed + jointed[1]],
+                body_drag: model.air.as_ref().map_or(0.0, |air| air.drag_of_solid(area) as f32),
+                flags: u32::from(body.collides) * COLLIDES,
+                offset: offset.as_vec3().into(),
+                compound_axes: axes.as_quat().to_array(),
+                lead,
+                next: next.unwrap_or(NO_BODY),
+                ..Rigid::default()
+            }
+        });
         let joints = Vec::from_iter(rigid.joints.iter().map(|joint| layouts::Joint::new(joint, job.bodies)));
         let sums = job.bodies * BODY_SUMS + model.coupled.body_slots * SLOT_SUMS;
         let buffers = Buffers::from([

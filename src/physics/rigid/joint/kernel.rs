@@ -55,6 +55,8 @@ impl<S: Scalar> JointMemory<S> {
 #[derive(Clone, Copy)]
 pub struct Side<S> {
     pub centre: Vec3<S>,
+    /// See [`Solid::offset`](crate::physics::rigid::kernel::Solid::offset).
+    pub offset: Vec3<S>,
     pub axes: [Vec3<S>; 3],
     pub twist: Twist<S>,
     pub w: InverseMass<S>,
@@ -63,7 +65,13 @@ pub struct Side<S> {
 impl<S: Scalar> Side<S> {
     pub fn point(centre: Vec3<S>, velocity: Vec3<S>, w: S) -> Self {
         let twist = Twist { linear: velocity, angular: Vec3::zero() };
-        Self { centre, axes: glam::DVec3::AXES.map(Into::into), twist, w: InverseMass::of_point(w) }
+        Self {
+            centre,
+            offset: Vec3::zero(),
+            axes: glam::DVec3::AXES.map(Into::into),
+            twist,
+            w: InverseMass::of_point(w),
+        }
     }
 
     pub fn world_from_local(&self, Vec3 { x, y, z }: Vec3<S>) -> Vec3<S> {
@@ -108,6 +116,23 @@ fn no_longer_than<S: Scalar>(vector: Vec3<S>, most: S) -> Vec3<S> {
     vector * most.div_or_zero(vector.length()).min(S::splat(1.0))
 }
 
+/// The impulses that hold a joint. All but the first is zero unless it is a hinge.
+struct Impulses<S> {
+    /// It adds no spin about the axis.
+    locked: Twist<S>,
+    /// It adds a unit of that spin, and its torque is the hinge's moment of `inertia`.
+    turning: Twist<S>,
+    inertia: S,
+    /// The spin that is added where the hinge has no torque.
+    free: S,
+}
+
+impl<S: Scalar> Impulses<S> {
+    fn adding(&self, spin: S) -> Twist<S> {
+        self.locked + self.turning.times(spin)
+    }
+}
+
 /// A joint in one substep. Its impulses are those on the first side: a linear one at the joint, and a torque.
 pub struct Posed<'a, S> {
     joint: &'a Joint,
@@ -123,7 +148,8 @@ pub struct Posed<'a, S> {
 
 impl<'a, S: Scalar> Posed<'a, S> {
     pub fn new(joint: &'a Joint, world: &'a World<S>, sides @ [a, b]: [Side<S>; 2]) -> Self {
-        let arms = [0, 1].map(|nth| sides[nth].world_from_local(joint.points[nth].cast()));
+        let points = [0, 1].map(|nth| sides[nth].world_from_local(joint.points[nth].cast()));
+        let arms = [points[0] + a.offset, points[1] + b.offset];
         let turns = [a.turn(world.h), b.turn(world.h)];
         let turned = moved_by(turns[0], arms[0]) - moved_by(turns[1], arms[1]);
         Self {
@@ -132,7 +158,7 @@ impl<'a, S: Scalar> Posed<'a, S> {
             sides: [0, 1].map(|nth| Side { w: sides[nth].w.times(S::splat(joint.splits[nth].into())), ..sides[nth] }),
             turns,
             arms,
-            span: (a.centre - b.centre) + (arms[0] - arms[1]),
+            span: (a.centre - b.centre) + (points[0] - points[1]),
             change: (a.twist.linear - b.twist.linear) * world.h + turned,
         }
     }
@@ -164,8 +190,8 @@ impl<'a, S: Scalar> Posed<'a, S> {
         let (early, slack) = (unit(span), memory.slack);
         match joint.form {
             JointForm::Ball | JointForm::Hinge if joint.is_between_solids() => {
-                let wanted = (self.residual(memory) + self.opening()).times(-world.inverse_h);
-                self.impulse_for(wanted, |free, inertia| self.drive(memory.lag, free, inertia))
+                let found = self.impulses_for((self.residual(memory) + self.opening()).times(-world.inverse_h));
+                found.adding(self.drive(memory.lag, &found))
             }
             JointForm::Ball | JointForm::Hinge => {
                 self.hold((span - no_longer_than(span, slack) + change) * -world.inverse_h)
@@ -195,9 +221,10 @@ impl<'a, S: Scalar> Posed<'a, S> {
             residual += self.opening();
         }
         if self.joint.form == JointForm::Hinge {
-            let inertia = self.axis().dot(self.weld(Twist { linear: Vec3::zero(), angular: self.axis() }).angular);
-            let lag = -self.drive(memory.lag, S::zero(), inertia) * self.world.h;
-            memory.lag = lag.max(S::splat(-MOST_LAG)).min(S::splat(MOST_LAG));
+            // It is what one more round would have turned the hinge back by.
+            let next = self.impulses_for(residual.times(-self.world.inverse_h));
+            memory.lag =
+                (-self.drive(memory.lag, &next) * self.world.h).max(S::splat(-MOST_LAG)).min(S::splat(MOST_LAG));
         }
         memory.energy = self.energy(residual).max(S::zero());
         memory.residual = Twist { angular: self.sides[0].local_from_world(residual.angular), ..residual };
@@ -215,10 +242,9 @@ impl<'a, S: Scalar> Posed<'a, S> {
             angular: axis.cross(own) + self.opening().angular - residual.angular,
         };
         let least_seconds = (gap.linear.length() / S::splat(CLOSING_SPEED)).max(gap.angular.length() / most);
-        self.impulse_for(gap.times(-rate / (least_seconds * rate).max(S::splat(1.0))), |free, _| {
-            let angle = self.angle() + axis.dot(self.turns[0] - self.turns[1]) - memory.lag;
-            free.max(((-swing - angle) * rate).min(most)).min(((swing - angle) * rate).max(-most))
-        })
+        let found = self.impulses_for(gap.times(-rate / (least_seconds * rate).max(S::splat(1.0))));
+        let angle = self.angle() + axis.dot(self.turns[0] - self.turns[1]) - memory.lag;
+        found.adding(found.free.max(((-swing - angle) * rate).min(most)).min(((swing - angle) * rate).max(-most)))
     }
 
     /// The remembered residual, about the world's axes.
@@ -228,7 +254,8 @@ impl<'a, S: Scalar> Posed<'a, S> {
 
     /// See [`JointMemory::energy`].
     fn energy(&self, residual: Twist<S>) -> S {
-        let impulse = self.impulse_for(residual, |free, _| free);
+        let found = self.impulses_for(residual);
+        let impulse = found.adding(found.free);
         impulse.linear.dot(residual.linear) + impulse.angular.dot(residual.angular)
     }
 
@@ -297,27 +324,27 @@ impl<'a, S: Scalar> Posed<'a, S> {
         Twist { linear, angular: torque_for(wanted.angular - b.turn(apart.cross(linear))) - self.arms[0].cross(linear) }
     }
 
-    /// The impulse that adds this twist in the directions that the joint holds. In a hinge, `choose` gives the spin to add
-    /// about the axis, from the spin that no torque would add and the hinge's moment of inertia.
-    fn impulse_for(&self, wanted: Twist<S>, choose: impl Fn(S, S) -> S) -> Twist<S> {
+    /// The impulses that add this twist, in the directions that the joint holds.
+    fn impulses_for(&self, wanted: Twist<S>) -> Impulses<S> {
+        let without_axis = |locked| Impulses { locked, turning: Twist::zero(), inertia: S::zero(), free: S::zero() };
         match self.joint.form {
-            JointForm::Ball => self.hold(wanted.linear),
+            JointForm::Ball => without_axis(self.hold(wanted.linear)),
             JointForm::Hinge => {
                 let axis = self.axis();
                 let locked = self.weld(Twist { angular: wanted.angular - axis * axis.dot(wanted.angular), ..wanted });
                 let turning = self.weld(Twist { linear: Vec3::zero(), angular: axis });
                 let inertia = axis.dot(turning.angular);
-                locked + turning.times(choose(-axis.dot(locked.angular).div_or_zero(inertia), inertia))
+                Impulses { locked, turning, inertia, free: -axis.dot(locked.angular).div_or_zero(inertia) }
             }
             JointForm::Link | JointForm::Spring => {
                 let line = unit(self.span);
-                self.along(line, line.dot(wanted.linear).div_or_zero(self.w_along(line)))
+                without_axis(self.along(line, line.dot(wanted.linear).div_or_zero(self.w_along(line))))
             }
         }
     }
 
     /// The spin that a round adds about a hinge's axis, by its motor and its limits.
-    fn drive(&self, lag: S, free: S, inertia: S) -> S {
+    fn drive(&self, lag: S, &Impulses { free, inertia, .. }: &Impulses<S>) -> S {
         let Self { joint, world, .. } = *self;
         let spin = self.axis().dot(self.turns[0] - self.turns[1]) * world.inverse_h;
         let reach = (S::splat(joint.torque / f64::from(ROUNDS)) * world.h).div_or_zero(inertia);

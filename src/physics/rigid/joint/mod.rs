@@ -9,14 +9,15 @@ use glam::{DAffine3, DQuat, DVec3};
 
 use super::body::{RigidBody, none_is_named};
 use crate::error::{Error, Result};
-use crate::math::Vec3;
+use crate::geometry::DisjointSets;
+use crate::math::{Bounds, Vec3};
 use crate::scene::connection::{Ends, Place};
 use crate::scene::rigid::JointKind;
 use crate::scene::{self, Description, End};
 use crate::world::Names;
 
-/// A motor with no `torque` could give all of the scene this acceleration, in m/s², at the end of its body. With no limit,
-/// one that was jammed would fire the obstacle away.
+/// A motor with no `torque` could give all of the scene this acceleration, in m/s², at the far end of what it is jointed to.
+/// With no limit, one that was jammed would fire the obstacle away.
 const MOTOR_ACCELERATION: f64 = 100.0;
 
 /// What is at one end of a joint.
@@ -29,6 +30,11 @@ pub enum Party {
 }
 
 impl Party {
+    /// The party that takes its impulses: a body's is the lead of its compound.
+    pub fn lead(self, bodies: &[RigidBody]) -> Self {
+        if let Self::Body(number) = self { Self::Body(bodies[number as usize].compound.lead) } else { self }
+    }
+
     /// Its number in a shader, where the slots follow so many rigid `bodies`.
     pub fn number(self, bodies: u32) -> u32 {
         match self {
@@ -73,6 +79,16 @@ pub struct Joint {
 }
 
 impl Joint {
+    /// Its parties, if both are rigid bodies.
+    pub fn bodies(&self) -> Option<[u32; 2]> {
+        if let [Party::Body(one), Party::Body(other)] = self.parties { Some([one, other]) } else { None }
+    }
+
+    /// Whether it is a hinge that cannot turn.
+    pub fn is_fixed(&self) -> bool {
+        self.form == JointForm::Hinge && self.swing == 0.0
+    }
+
     /// Whether it is a spring, or a link with a stiffness.
     pub fn is_elastic(&self) -> bool {
         self.form == JointForm::Spring || self.compliance > 0.0
@@ -84,6 +100,16 @@ impl Joint {
     }
 }
 
+/// Counts the joints that share each party's mass.
+pub fn split_masses(joints: &mut [Joint], bodies: &[RigidBody]) {
+    let mut counts = HashMap::<Party, u32>::new();
+    let stiff = joints.iter().filter(|joint| joint.form != JointForm::Spring);
+    stiff.flat_map(|joint| joint.parties).for_each(|party| *counts.entry(party.lead(bodies)).or_default() += 1);
+    for joint in joints {
+        joint.splits = joint.parties.map(|party| counts.get(&party.lead(bodies)).copied().unwrap_or(1));
+    }
+}
+
 /// One end of a joint: its party, and its point in the world as the scene starts.
 type Fixing = (Party, DVec3);
 
@@ -92,16 +118,11 @@ pub struct Joiner<'a> {
     rigid: &'a [RigidBody],
     numbers: HashMap<&'a str, u32>,
     names: &'a Names<'a>,
-    /// Of all that a motor might have to move.
-    mass: f64,
 }
 
 impl<'a> Joiner<'a> {
     pub fn new(rigid: &'a [RigidBody], names: &'a Names) -> Self {
-        let coupled = names.bodies.iter().filter(|body| !body.is_free());
-        let masses = coupled.map(|body| body.mean_moving_mass() * f64::from(body.slots));
-        let mass = masses.chain(rigid.iter().map(|body| body.mass)).sum();
-        Self { rigid, numbers: rigid.iter().map(|body| body.name.as_str()).zip(0..).collect(), names, mass }
+        Self { rigid, numbers: rigid.iter().map(|body| body.name.as_str()).zip(0..).collect(), names }
     }
 
     pub fn all(&self, scene: &Description) -> Result<Vec<Joint>> {
@@ -109,6 +130,7 @@ impl<'a> Joiner<'a> {
         for (number, keys) in scene.joint.iter().enumerate() {
             joints.push(self.joint(&format!("joint.{number}"), keys)?);
         }
+        self.power_motors(scene, &mut joints);
         for (number, keys) in
             scene.spring.iter().enumerate().filter(|(_, keys)| keys.ends().is_on_rigid_body(self.names))
         {
@@ -128,13 +150,29 @@ impl<'a> Joiner<'a> {
                 self.ball([(Party::Body(carrier), at), (Party::Particle(body.coupled_slots().start + index), at)])
             }));
         }
-        let mut counts = HashMap::<Party, u32>::new();
-        let stiff = joints.iter().filter(|joint| joint.form != JointForm::Spring);
-        stiff.flat_map(|joint| joint.parties).for_each(|party| *counts.entry(party).or_default() += 1);
-        for joint in &mut joints {
-            joint.splits = joint.parties.map(|party| counts.get(&party).copied().unwrap_or(1));
-        }
         Ok(joints)
+    }
+
+    /// Gives each motor that has no `torque` its default. `joints` are the scene's `[[joint]]`s.
+    fn power_motors(&self, scene: &Description, joints: &mut [Joint]) {
+        let mut groups = DisjointSets::new(self.rigid.len() as u32);
+        joints.iter().filter_map(Joint::bodies).for_each(|[one, other]| _ = groups.join(one, other));
+        let mut bounds = HashMap::<u32, Bounds>::new();
+        for (number, body) in (0..).zip(self.rigid) {
+            let own = body.loose_bounds(&body.start);
+            let all = bounds.entry(groups.root(number)).or_insert(own);
+            *all = Bounds { min: all.min.min(own.min), max: all.max.max(own.max) };
+        }
+        let coupled = self.names.bodies.iter().filter(|body| !body.is_free());
+        let masses = coupled.map(|body| body.mean_moving_mass() * f64::from(body.slots));
+        let mass: f64 = masses.chain(self.rigid.iter().map(|body| body.mass)).sum();
+        for (keys, joint) in scene.joint.iter().zip(joints) {
+            if let (Some(_), None, Party::Body(number)) = (keys.speed, keys.torque, joint.parties[0]) {
+                let anchor = self.local_from_world(joint.parties[0]).inverse().transform_point3(joint.points[0].wide());
+                let Bounds { min, max } = bounds[&groups.root(number)];
+                joint.torque = MOTOR_ACCELERATION * mass * (anchor - min).max(max - anchor).length();
+            }
+        }
     }
 
     fn local_from_world(&self, party: Party) -> DAffine3 {
@@ -194,7 +232,6 @@ impl<'a> Joiner<'a> {
         let axis = keys.axis.map_or(DVec3::Z, DVec3::from).try_normalize();
         let axis = axis.ok_or_else(|| Error::at(&key("axis"), "`axis` has no direction; write one like [0, 0, 1]"))?;
         let [low, high] = match keys.limits {
-            // It is a hinge that cannot turn.
             None if keys.r#type == JointKind::Fixed => [0.0; 2],
             None => [-TAU, TAU],
             Some([low, high]) if low <= 0.0 && 0.0 <= high && high - low < 360.0 => [low, high].map(f64::to_radians),
@@ -208,14 +245,13 @@ impl<'a> Joiner<'a> {
         let local = |both: [DVec3; 2]| {
             [0, 1].map(|nth| self.local_from_world(parties[nth]).transform_vector3(both[nth]).into())
         };
-        let lever = ball.points[0].length() + self.rigid[body as usize].shape.radius;
         Ok(Joint {
             form: JointForm::Hinge,
             axes: local([axis; 2]),
             zeros: local([across, halfway]),
             swing: (high - low) / 2.0,
             speed: keys.speed.unwrap_or(0.0).to_radians(),
-            torque: keys.torque.or(keys.speed.map(|_| MOTOR_ACCELERATION * self.mass * lever)).unwrap_or(0.0),
+            torque: keys.torque.unwrap_or(0.0),
             ..ball
         })
     }

@@ -3,6 +3,7 @@
 use arrayvec::ArrayVec;
 use rayon::prelude::*;
 
+use super::motion::sum_on_leads;
 use super::{RigidSolver, outlines};
 use crate::compute::lookahead::prefetch_all;
 use crate::compute::threads::share;
@@ -152,10 +153,12 @@ impl<S: Scalar> RigidSolver<S> {
                 *footing = outcome.footings[nth].max(*footing);
             }
         }
+        sum_on_leads(step, &mut sums, |one, other| (one.0 + other.0, one.1 + other.1, one.2.max(other.2)));
         for (solid, (impulse, load, footing)) in self.solids[..self.orientations.len()].iter_mut().zip(sums) {
             solid.twist += solid.w.response(impulse);
             (solid.load, solid.footing) = (load, footing);
         }
+        self.follow_leads(step);
     }
 
     /// Returns the impulse that moves each body out of overlap.
@@ -168,7 +171,7 @@ impl<S: Scalar> RigidSolver<S> {
                 partings[number as usize] += impulses.parting[nth];
             }
         }
-        self.solids.iter_mut().zip(sums).for_each(|(solid, sum)| solid.twist += solid.w.response(sum));
+        self.apply_impulses(step, sums);
         partings
     }
 }

@@ -2,6 +2,7 @@
 
 use rayon::prelude::*;
 
+use super::motion::sum_on_leads;
 use super::{Pressures, RigidSolver, outlines};
 use crate::compute::threads::share;
 use crate::math::{Scalar, Vec3};
@@ -32,7 +33,7 @@ impl<S: Scalar> RigidSolver<S> {
         self.find_touches(step, substep, particles, pressures, Element::is_liquid);
         let mut densities = vec![Density::none(); self.slot_sums.len()];
         for &Touch { slots: [slot, ..], body, density, .. } in &self.touches {
-            let area = S::splat(step.model.rigid.bodies[body as usize].shape.properties.area);
+            let area = S::splat(step.model.rigid.bodies[body as usize].compound.area);
             let radius = S::splat(step.coupled.members[slot as usize].radius);
             let squares =
                 squared_gradient(density.gradient, area, self.solids[body as usize].w.linear, radius, step.w(slot));
@@ -129,6 +130,8 @@ impl<S: Scalar> RigidSolver<S> {
                 pressed.push((nth, travel));
             }
         }
+        sum_on_leads(step, &mut loads, |one, other| one + other);
+        step.model.rigid.followers.iter().for_each(|&[part, lead]| loads[part] = loads[lead]);
         let pushes = pressed.into_iter().map(|(nth, travel)| {
             let touch = &self.touches[nth];
             let each =
@@ -154,6 +157,6 @@ impl<S: Scalar> RigidSolver<S> {
             particles
                 .displace(slot, std::mem::replace(&mut self.slot_sums[slot as usize], (S::zero(), Vec3::zero())).1);
         }
-        self.solids.iter_mut().zip(reactions).for_each(|(solid, sum)| solid.twist += solid.w.response(sum));
+        self.apply_impulses(step, reactions);
     }
 }

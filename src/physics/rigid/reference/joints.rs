@@ -24,7 +24,7 @@ impl<S: Scalar> RigidSolver<S> {
             impulses.extend(joint.parties.into_iter().zip(posed.on_sides(posed.solve(memory))));
         });
         for (party, impulse) in impulses {
-            match party {
+            match party.lead(&step.model.rigid.bodies) {
                 Party::Body(number) => {
                     let solid = &mut self.solids[number as usize];
                     solid.twist += solid.w.response(impulse);
@@ -35,6 +35,7 @@ impl<S: Scalar> RigidSolver<S> {
                 Party::World => {}
             }
         }
+        self.follow_leads(step);
     }
 
     pub(super) fn remember_joints(&mut self, step: &Step<S>, particles: &impl Progress<S>) {
@@ -64,7 +65,13 @@ impl<S: Scalar> RigidSolver<S> {
         let side = |party: Party| match party {
             Party::Body(number) => {
                 let solid = &self.solids[number as usize];
-                Side { centre: solid.surface.centre, axes: solid.surface.axes, twist: solid.twist, w: solid.w }
+                Side {
+                    centre: solid.surface.centre,
+                    offset: solid.offset,
+                    axes: solid.surface.axes,
+                    twist: solid.twist,
+                    w: solid.w,
+                }
             }
             Party::Particle(slot) => {
                 let velocity = particles.displacement(slot) * step.around.world.inverse_h;

@@ -3,27 +3,19 @@
 pub mod contacts;
 mod coupling;
 mod joints;
-
-use rayon::prelude::*;
+mod motion;
 
 use self::contacts::{BatchPass, Outcome};
+use super::RigidPass;
 use super::contact::manifold::Manifold;
 use super::contact::search::{Corners, Index};
 use super::coupling::solve::Touch;
 use super::joint::kernel::JointMemory;
-use super::kernel::{FIRMEST, InverseMass, Kinematics, Solid, Twist, turn_freely};
+use super::kernel::{FIRMEST, InverseMass, Kinematics, Solid, Twist};
 use super::outline::Outlines;
 use super::state::{RigidMemory, RigidScratch, RigidState};
-use super::{RigidBody, RigidPass};
-use crate::compute::threads::share;
 use crate::math::{Quat, Scalar, Vec3};
-use crate::physics::air::kernel::Aerodynamics;
 use crate::physics::collider::kernel::Surface;
-use crate::physics::integrate::kernel::{commit, without_denormals};
-use crate::physics::integrate::surroundings::Mover;
-use crate::physics::wind_zone::kernel::wind_zone_impulse;
-use crate::physics::{Motion, Particle, World};
-use crate::scene::Integrator;
 use crate::solver::plan::Substep;
 use crate::solver::reference::{Progress, Step};
 use crate::world::{Model, StepControl};
@@ -138,16 +130,7 @@ impl<S: Scalar> RigidSolver<S> {
                 let mut partings = self.solve_manifolds(step, work);
                 if is_last {
                     closings.into_iter().for_each(|(number, impulse)| partings[number] += impulse);
-                    let each = (
-                        &step.model.rigid.bodies,
-                        &mut self.solids,
-                        &mut self.orientations,
-                        &mut self.residuals,
-                        partings,
-                    );
-                    share(each.into_par_iter(), work / 8, |(body, solid, orientation, residual, parting)| {
-                        advance(&step.around.world, body, solid, orientation, residual, parting)
-                    });
+                    self.advance(step, partings, work);
                 }
             }
         }
@@ -162,6 +145,7 @@ impl<S: Scalar> RigidSolver<S> {
             let surface = Surface { drift: None, ..start };
             Solid {
                 surface,
+                offset: Vec3::zero(),
                 twist,
                 before: twist,
                 w: InverseMass::of_point(zero),
@@ -172,67 +156,6 @@ impl<S: Scalar> RigidSolver<S> {
             }
         }));
     }
-
-    fn accelerate(&mut self, step: &Step<S>, control: &StepControl, substep: Substep, is_pre_roll: bool) {
-        let around = &step.around;
-        let world = &around.world;
-        if substep.starts_step() {
-            self.residuals.fill(Vec3::zero());
-        }
-        let integrator = Integrator::SemiImplicit;
-        let mover = Mover {
-            integrator,
-            is_first_substep: false,
-            substep: substep.number,
-            radius: S::zero(),
-            is_coupled: false,
-        };
-        for ((number, body), solid) in (0..).zip(&step.model.rigid.bodies).zip(&mut self.solids) {
-            solid.before = solid.twist;
-            if is_pre_roll {
-                solid.twist = Twist::zero();
-                continue;
-            }
-            let mut centre = Particle { position: solid.surface.centre, carried: solid.twist.linear };
-            if let Some(air) = &step.model.air {
-                let aero =
-                    Aerodynamics { body_drag: air.drag_of_solid(body.shape.properties.area), ..Default::default() };
-                centre = around.blow(mover, centre, None, aero.cast(), solid.w.linear);
-            }
-            for zone in &control.wind_zones {
-                centre.carried += wind_zone_impulse(zone, number, centre.position, centre.carried, world.h);
-            }
-            solid.twist.linear = around.propose(mover, centre).velocity;
-            solid.twist.angular -= solid.twist.angular * (world.drag * world.h * world.force_share);
-        }
-        for hold in &control.holds {
-            let solid = &mut self.solids[hold.body as usize];
-            solid.twist += solid.pulled(world, hold);
-        }
-    }
-}
-
-/// Moves a body by its twist, and by a `parting` impulse that it does not keep.
-fn advance<S: Scalar>(
-    world: &World<S>,
-    body: &RigidBody,
-    solid: &mut Solid<S>,
-    orientation: &mut Quat<S>,
-    residual: &mut Vec3<S>,
-    parting: Twist<S>,
-) {
-    let parting = solid.w.response(parting).times(world.h);
-    let seconds = world.h * solid.share_of_path(world.h);
-    let centre = Particle { position: solid.surface.centre, carried: solid.twist.linear };
-    let motion = Motion { displacement: centre.carried * seconds + parting.linear, velocity: centre.carried };
-    let centre = commit(world, Integrator::SemiImplicit, centre, motion, residual);
-    let moments = body.inverse_moments().into();
-    let (turned, spin) = turn_freely(*orientation, solid.twist.angular, moments, seconds);
-    *orientation = Quat::cayley(parting.angular) * turned;
-    solid.surface.centre = centre.position;
-    solid.surface.axes = orientation.axes();
-    solid.twist = Twist { linear: centre.carried, angular: without_denormals(spin) };
-    solid.w = InverseMass::new(solid.w.linear, moments, solid.surface.axes);
 }
 
 fn outlines<'a, S>(step: &'a Step<S>) -> Outlines<'a, S> {
