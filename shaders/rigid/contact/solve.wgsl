@@ -181,16 +181,16 @@ fn solve_manifolds(@builtin(global_invocation_id) id: vec3u) {
             impulses[nth] = vec4(gripped, pushed);
         }
     }
-    var work = vec2(0.0);
+    var work = vec3(0.0);
     for (var nth = 0u; nth < count && sweeps == BOUNCE_SWEEPS; nth++) {
         let point = manifolds[id.x].points[nth];
         let row = row_of(point, a, b);
         let further = row.normal * (impulses[nth].w - point.push) + (impulses[nth].xyz - point.friction);
-        work += further * mat2x3(row_velocity(row, a.twist, b.twist), copies_velocity(row));
+        work += further * mat3x3(row_velocity(row, a.twist, b.twist), copies_velocity(row), row_velocity(row, a.before, b.before));
     }
-    if work.x + work.y > 0.0 && work.x < 0.0 {
-        let share_of_bounce = 2.0 * work.x / (work.x - work.y);
-        copies.sum = Twist(copies.sum.linear * share_of_bounce, copies.sum.angular * share_of_bounce);
+    let most_work = -min(work.x, work.z);
+    if most_work < work.y && most_work > 0.0 {
+        copies.sum = twist_times(copies.sum, saturate(div_or_zero(most_work - work.x, work.y - work.x)));
     }
     add_to_both(solids, a, b, vec2(true), TWIST, copies.sum);
 

@@ -42,7 +42,7 @@ fn weigh_bodies(@builtin(global_invocation_id) id: vec3u) {
         let solid = load_solid(body);
         let arm = arms_from(solid)[0];
         let found = gap_at_arm(solid, arm, reach_to(solid));
-        if body != placed.element.tied_to && found.distance < reach_to(solid) {
+        if rigids[body].lead != placed.element.tied_to && found.distance < reach_to(solid) {
             let own = density_from(found, placed.displacements[0] - twist_at(own_twist(solid), arm) * world.h);
             let squares = squared_gradient(own.gradient, rigids[body].area, solid.w.linear, radius, progress[slot].inverse_mass);
             gradient += vec3i(round(own.gradient * (radius * scales.x)));
@@ -71,7 +71,7 @@ fn find_touches(@builtin(global_invocation_id) id: vec3u) {
         if is_face {
             take_samples(solid, reach);
         }
-        for (var nth = 0u; nth < select(1u, SAMPLES, is_face) && body != placed.element.tied_to; nth++) {
+        for (var nth = 0u; nth < select(1u, SAMPLES, is_face) && rigids[body].lead != placed.element.tied_to; nth++) {
             let weights = found_samples[nth].xyz;
             if all(weights == vec3(0.0)) {
                 continue;

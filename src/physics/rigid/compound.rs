@@ -7,8 +7,9 @@ use glam::{DAffine3, DMat3, DQuat, DVec3};
 
 use super::body::{RigidBody, Shape};
 use super::kernel::{Kinematics, Twist};
-use super::mass::{diagonalise, outer};
+use super::mass::{MassProperties, diagonalise, outer};
 use crate::geometry::DisjointSets;
+use crate::math::Bounds;
 
 /// A compound, as one of its parts sees it.
 #[derive(Clone, Copy, Debug)]
@@ -82,7 +83,7 @@ fn make_one(bodies: &mut [RigidBody], numbers: &[u32]) {
         own_inertia(part) * part.start.twist.angular.wide() + arm(part).cross(part.start.twist.linear.wide())
     });
     let twist = Twist { linear: velocity.into(), angular: (inertia.inverse() * momentum).into() };
-    let area = parts().map(|part| part.shape.properties.area).sum();
+    let area = outer_area(parts(), centre, orientation);
     let radius = parts().map(|part| arm(part).length() + part.shape.radius).fold(0.0, f64::max);
 
     for (nth, &number) in numbers.iter().enumerate() {
@@ -95,7 +96,26 @@ fn make_one(bodies: &mut [RigidBody], numbers: &[u32]) {
     }
 }
 
+/// About the area that air or liquid meets. Parts hide each other's faces, so it is no more than that of the box round
+/// them. One that does not collide is taken to be ballast, unless they all are.
+fn outer_area<'a>(parts: impl Iterator<Item = &'a RigidBody> + Clone, centre: DVec3, axes: DQuat) -> f64 {
+    let any_collides = parts.clone().any(|part| part.collides);
+    let outer = parts.filter(|part| part.collides || !any_collides);
+    let corners = outer.clone().flat_map(|part| {
+        let position = (axes.inverse() * (part.start.position.wide() - centre)).into();
+        let orientation = (axes.inverse() * part.start.orientation.wide()).into();
+        let Bounds { min, max } = part.loose_bounds(&Kinematics { position, orientation, ..part.start });
+        [min, max]
+    });
+    MassProperties::of_box(Bounds::around(corners).size()).area.min(outer.map(|part| part.shape.properties.area).sum())
+}
+
 impl RigidBody {
+    /// The centre of mass of its compound.
+    pub fn compound_centre(&self, now: &Kinematics) -> DVec3 {
+        now.position.wide() - now.orientation.wide() * self.compound.offset
+    }
+
     /// Its state, where another `part` of its compound has the state `now`.
     pub fn moving_with(&self, part: &RigidBody, now: &Kinematics) -> Kinematics {
         let [ours, theirs] = [self.compound, part.compound];

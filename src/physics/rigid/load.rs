@@ -29,7 +29,7 @@ impl RigidBodies {
     /// Each particle that a body hangs from, with its share of that body's joined mass.
     pub fn hung_masses(&self) -> Vec<(u32, f64)> {
         let hung = self.joints.iter().filter_map(|joint| match joint.parties {
-            [Party::Body(body), Party::Particle(particle)] => Some((body as usize, particle)),
+            [Party::Body(body), Party::Particle(particle)] => Some((self.lead_of(body) as usize, particle)),
             _ => None,
         });
         let mut counts = vec![0.0; self.bodies.len()];

@@ -41,6 +41,8 @@ use crate::world::{Alterations, Body, BuildContext, CoupledParticles, Model, Nam
 
 /// The rounds of joints and touches in a substep.
 pub const ROUNDS: u32 = 4;
+/// The iterations that a bounce takes to come out right, where several parts of a compound share it.
+const BOUNCE_ITERATIONS: u32 = 16;
 /// The limit on the pairs of bodies whose boxes overlap at the start.
 const MOST_PAIRS: u64 = 2_000_000;
 
@@ -128,7 +130,7 @@ impl RigidBodies {
             let (body, index) = owner.expect("whatever is joined is coupled");
             *particle = body.coupled_slots().start + body.slot(index.into());
             if joint.form != JointForm::Spring && joint.rest < body.contact.radius {
-                tied_to[*particle as usize] = *carrier;
+                tied_to[*particle as usize] = self.bodies[*carrier as usize].compound.lead;
             }
         }
         if self.bodies.iter().any(|body| body.collides) {
@@ -180,6 +182,13 @@ fn require_room(bodies: &[RigidBody]) -> Result<()> {
 }
 
 impl Model {
+    /// The fewest times that a substep solves the manifolds.
+    pub fn least_rigid_iterations(&self) -> u32 {
+        let of_bodies = self.rigid.bodies.iter().map(|body| body.restitution);
+        let mut restitutions = of_bodies.chain(self.surfaces.iter().map(|surface| surface.restitution));
+        if !self.rigid.followers.is_empty() && restitutions.any(|each| each > 0.0) { BOUNCE_ITERATIONS } else { 1 }
+    }
+
     /// Whether a rigid body or a collider is a mesh. The cube that stands for boxes does not count.
     pub fn has_meshes(&self) -> bool {
         let forms =

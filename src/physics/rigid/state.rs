@@ -102,7 +102,8 @@ pub fn summaries(model: &Model, step_state: &StepState, reading: &RigidReading) 
             let kinetic = body.kinetic_energy(now);
             Summary {
                 kinetic,
-                potential: body.mass * around.pull(now.position, Vec3::zero()).potential + of_springs,
+                potential: body.mass * around.pull(body.compound_centre(now).into(), Vec3::zero()).potential
+                    + of_springs,
                 bounds: body.loose_bounds(now),
                 finite: kinetic.is_finite() && now.position.wide().is_finite(),
             }

@@ -170,7 +170,8 @@ impl Planner<'_> {
         if !(rigid.joints.is_empty() && rigid.elements.is_empty()) {
             self.rigid(RigidPass::Couple { is_pre_roll }, substep);
         }
-        let iterations = if is_pre_roll { 0 } else { self.step_state.settings.iterations };
+        let iterations = self.step_state.settings.iterations.max(self.model.least_rigid_iterations());
+        let iterations = if is_pre_roll { 0 } else { iterations };
         (1..=iterations).for_each(|nth| self.rigid(RigidPass::Solve { is_last: nth == iterations }, substep));
     }
 

@@ -105,3 +105,45 @@ fn a_compound_goes_on_from_a_snapshot_with_the_same_bits() {
         assert_eq!(run("half.muslin --steps 4"), run("s.toml --steps 8"));
     }
 }
+
+#[test]
+fn a_bounce_on_two_parts_at_once_has_its_restitution() {
+    let ball = |name: &str, x: f64| {
+        format!(
+            "{{ name = '{name}', shape = 'sphere', radius = 0.1, restitution = 0.8, position = [{x}, 0.12, 0], velocity = [0, -3, 0] }}"
+        )
+    };
+    let joint = "joint = [{ type = 'fixed', from = 'a', to = 'b' }]";
+    let text =
+        format!("time.substeps = 5\n{WEIGHTLESS}\n{FLOOR}\nrigid = [{}, {}]\n{joint}", ball("a", -0.3), ball("b", 0.3));
+    for mut run in on_each_backend(&text) {
+        assert_near(run.steps(2).velocity("b").y, 2.4, 0.005);
+    }
+}
+
+#[test]
+fn a_rope_that_is_pinned_inside_one_part_does_not_push_on_another() {
+    let text = format!(
+        "{WEIGHTLESS}\n{BEAM}\n{HEAD}\n[[rope]]\npoints = [[0.95, 0.02, 0], [0.95, 0.5, 0]]\nsubdivide = 2\npins = [0]\npins_follow = 'beam'"
+    );
+    for mut run in on_fast_backends(&text) {
+        assert!(run.steps(5).v().iter().all(|velocity| velocity.length() < 1e-4), "{:?}", run.v());
+    }
+}
+
+#[test]
+fn the_air_does_not_meet_the_faces_between_parts() {
+    let speed = |bodies: &str| {
+        let text = format!("{WEIGHTLESS}\nair = {{}}\n{bodies}");
+        on_each_backend(&text).next().unwrap().steps(20).velocity("a").x
+    };
+    let part = |name: &str, size: f64, y: f64| {
+        format!(
+            "[[rigid]]\nname = '{name}'\nshape = 'box'\nsize = [1, {size}, 1]\ndensity = 2\nposition = [0, {y}, 0]\nvelocity = [10, 0, 0]\n"
+        )
+    };
+    let whole = speed(&part("a", 1.0, 0.0));
+    assert!(whole < 5.0, "{whole}");
+    let joint = "[[joint]]\ntype = 'fixed'\nfrom = 'a'\nto = 'b'";
+    assert_near(speed(&(part("a", 0.5, -0.25) + &part("b", 0.5, 0.25) + joint)), whole, 1e-6);
+}

@@ -243,15 +243,19 @@ impl<L: Lane> Problem<L> {
     #[inline(always)]
     fn share_of_bounce(&self, points: &[ContactPoint<L>], unknowns: &[Unknown<L>], copies: &Copies<L>) -> L {
         // The work of an impulse is its product with the mean of the velocities before and after.
-        let [mut before, mut after] = [L::zero(); 2];
+        let [mut at_first, mut before, mut after] = [L::zero(); 3];
+        let [a, b] = &self.sides;
         for nth in 0..points.len() {
             let Unknown { ref row, push, friction, .. } = unknowns[nth];
             let further = row.normal * (push - points[nth].push) + (friction - points[nth].friction);
-            before = before + further.dot(row.velocity(&[self.sides[0].twist, self.sides[1].twist]));
+            at_first = at_first + further.dot(row.velocity(&[a.before, b.before]));
+            before = before + further.dot(row.velocity(&[a.twist, b.twist]));
             after = after + further.dot(row.velocity(&copies.twists));
         }
-        let gains = (before + after).is_positive() & (-before).is_positive();
-        L::select(gains, (before + before) / (before - after), L::splat(1.0))
+        // An earlier iteration may have taken energy that this one can give back.
+        let most = -before.min(at_first);
+        let gains = most.less(after) & most.is_positive();
+        L::select(gains, (most - before).div_or_zero(after - before).max(L::zero()).min(L::splat(1.0)), L::splat(1.0))
     }
 
     /// A light body under a heavy one would be driven into the floor. So a body that is deep in a collider, or in another

@@ -22,7 +22,7 @@ pub struct Element {
     /// The square root of its friction coefficient.
     pub friction_root: f64,
     pub kind: ElementKind,
-    /// A body that one of its vertices is pinned to. Contact with that one would fight the pin.
+    /// The lead of a compound that one of its vertices is pinned to. Contact with that one would fight the pin.
     pub tied_to: u32,
 }
 
@@ -44,7 +44,7 @@ impl Element {
     }
 }
 
-/// `tied_to` has the rigid body that each coupled slot is pinned to.
+/// `tied_to` has the lead of the compound that each coupled slot is pinned to.
 pub fn elements(
     bodies: &[Body],
     coupled: &CoupledParticles,

@@ -97,7 +97,7 @@ impl<S: Scalar> RigidSolver<S> {
                         let displacements = slots.map(|slot| particles.displacement(slot));
                         let placed = Placed { element, slots, positions, displacements, substep: substep.number };
                         self.index.visit(placed.bounds(), |body| {
-                            if body != element.tied_to {
+                            if step.model.rigid.lead_of(body) != element.tied_to {
                                 placed.find(&outlines(step), body, &self.solids[body as usize], found);
                             }
                         });
