@@ -189,14 +189,18 @@ fn solve_manifolds(@builtin(global_invocation_id) id: vec3u) {
         work += further * mat3x3(row_velocity(row, a.twist, b.twist), copies_velocity(row), row_velocity(row, a.before, b.before));
     }
     let most_work = -min(work.x, work.z);
+    var share_of_bounce = 1.0;
     if most_work < work.y && most_work > 0.0 {
-        copies.sum = twist_times(copies.sum, saturate(div_or_zero(most_work - work.x, work.y - work.x)));
+        share_of_bounce = saturate(div_or_zero(most_work - work.x, work.y - work.x));
     }
+    copies.sum = twist_times(copies.sum, share_of_bounce);
     add_to_both(solids, a, b, vec2(true), TWIST, copies.sum);
 
     let share = 1.0 - 0.5 * (1.0 - gone) * (1.0 - gone);
+    gone *= f32(job.is_last);
     for (var nth = 0u; nth < count; nth++) {
         let point = manifolds[id.x].points[nth];
+        impulses[nth] += (vec4(point.friction, point.push) - impulses[nth]) * (1.0 - share_of_bounce);
         let pushed = impulses[nth].w;
         let fading = clamp(point.fading + (pushed - point.push) * share, -pushed, pushed);
         let kept = pushed - fading * gone;

@@ -28,6 +28,7 @@ pub fn solve_in_lanes<L: Vector>(
     solids: &[Solid<f32>],
     manifolds: &mut [Manifold<f32>],
     outcomes: &mut Vec<Outcome<f32>>,
+    is_last: bool,
 ) {
     let entries = sorted(solids, manifolds);
     outcomes.resize(entries.len(), Outcome::new(&manifolds[0], Impulses::<L>::blank().lane(0)));
@@ -40,7 +41,7 @@ pub fn solve_in_lanes<L: Vector>(
             let mut points = [ContactPoint::<L>::blank(); MOST_POINTS];
             for entries in entries.chunks(L::WIDTH) {
                 let count = gather(entries, solids, manifolds, &mut problem, &mut points);
-                let impulses = problem.solve(&world, &mut points[..count]);
+                let impulses = problem.solve(&world, &mut points[..count], is_last);
                 for (lane, entry) in entries.iter().enumerate() {
                     let manifold = &mut manifolds[usize::from(entry.manifold)];
                     problem.lane(lane).store(manifold);

@@ -179,9 +179,10 @@ impl<L: Lane> Problem<L> {
         Impulses { lasting: [sum, sum.reaction(a.apart_from(b))], parting: [Twist::zero(); 2] }
     }
 
-    /// Finds the further impulses. The weight must be positive.
+    /// Finds the further impulses. The weight must be positive. Nothing fades until the last iteration of a substep, so
+    /// that each can take back what the one before overdid.
     #[inline(always)]
-    pub fn solve(&mut self, world: &World<L>, points: &mut [ContactPoint<L>]) -> Impulses<L> {
+    pub fn solve(&mut self, world: &World<L>, points: &mut [ContactPoint<L>], is_last: bool) -> Impulses<L> {
         let [zero, one] = [L::zero(), L::splat(1.0)];
         let [a, b] = &self.sides;
         let friction = L::select(b.w.linear.is_positive(), (a.friction * b.friction).sqrt(), b.friction);
@@ -225,10 +226,17 @@ impl<L: Lane> Problem<L> {
             sweeps = sweeps - one;
         }
         if L::any(bounces) {
-            copies.sum = copies.sum.times(L::select(bounces, self.share_of_bounce(points, &unknowns, &copies), one));
+            let share = L::select(bounces, self.share_of_bounce(points, &unknowns, &copies), one);
+            copies.sum = copies.sum.times(share);
+            for nth in 0..points.len() {
+                let each = &mut unknowns[nth];
+                each.push = each.push + (points[nth].push - each.push) * (one - share);
+                each.friction += (points[nth].friction - each.friction) * (one - share);
+            }
         }
 
         let share = one - L::splat(0.5) * (one - gone) * (one - gone);
+        let gone = if is_last { gone } else { zero };
         for nth in 0..points.len() {
             let (point, &Unknown { push, friction, .. }) = (&mut points[nth], &unknowns[nth]);
             let fading = (point.fading + (push - point.push) * share).min(push).max(-push);

@@ -30,8 +30,8 @@ pub struct Outcome<S> {
     impulses: Impulses<S>,
 }
 
-/// Runs a pass on a batch of manifolds, and lists the outcomes in their order.
-pub type BatchPass<S> = fn(&World<S>, &[Solid<S>], &mut [Manifold<S>], &mut Vec<Outcome<S>>);
+/// Solves a batch of manifolds, and lists the outcomes in their order. It is told whether this is the last iteration.
+pub type BatchPass<S> = fn(&World<S>, &[Solid<S>], &mut [Manifold<S>], &mut Vec<Outcome<S>>, bool);
 
 impl<S: Scalar> Outcome<S> {
     #[inline(always)]
@@ -72,11 +72,12 @@ pub fn solve_one_by_one<S: Scalar>(
     solids: &[Solid<S>],
     manifolds: &mut [Manifold<S>],
     outcomes: &mut Vec<Outcome<S>>,
+    is_last: bool,
 ) {
     outcomes.clear();
     for manifold in manifolds.iter_mut().filter(|manifold| manifold.weight.is_positive()) {
         let mut problem = Problem::new(manifold, solids);
-        let impulses = problem.solve(world, &mut manifold.points);
+        let impulses = problem.solve(world, &mut manifold.points, is_last);
         problem.store(manifold);
         outcomes.push(Outcome::new(manifold, impulses));
     }
@@ -136,14 +137,19 @@ impl<S: Scalar> RigidSolver<S> {
         });
     }
 
-    fn in_batches(&mut self, step: &Step<S>, pass: BatchPass<S>, work: u64) {
+    fn in_batches(
+        &mut self,
+        step: &Step<S>,
+        work: u64,
+        pass: impl Fn(&World<S>, &[Solid<S>], &mut [Manifold<S>], &mut Vec<Outcome<S>>) + Sync,
+    ) {
         self.outcomes.resize_with(self.manifolds.len().div_ceil(MANIFOLD_BATCH), Vec::new);
         let batches = (self.manifolds.par_chunks_mut(MANIFOLD_BATCH), &mut self.outcomes).into_par_iter();
         share(batches, work, |(manifolds, outcomes)| pass(&step.around.world, &self.solids, manifolds, outcomes));
     }
 
     pub(super) fn warm_start(&mut self, step: &Step<S>, work: u64) {
-        self.in_batches(step, warm_start_batch, work);
+        self.in_batches(step, work, warm_start_batch);
         let mut sums = vec![(Twist::zero(), S::zero(), 0); self.solids.len()];
         for outcome in self.outcomes.iter().flatten() {
             for (nth, number) in outcome.solids.into_iter().enumerate() {
@@ -162,8 +168,11 @@ impl<S: Scalar> RigidSolver<S> {
     }
 
     /// Returns the impulse that moves each body out of overlap.
-    pub(super) fn solve_manifolds(&mut self, step: &Step<S>, work: u64) -> Vec<Twist<S>> {
-        self.in_batches(step, self.solve_batch, work);
+    pub(super) fn solve_manifolds(&mut self, step: &Step<S>, work: u64, is_last: bool) -> Vec<Twist<S>> {
+        let solve = self.solve_batch;
+        self.in_batches(step, work, |world, solids, manifolds, outcomes| {
+            solve(world, solids, manifolds, outcomes, is_last)
+        });
         let [mut sums, mut partings] = [(); 2].map(|()| vec![Twist::zero(); self.solids.len()]);
         for Outcome { solids, impulses, .. } in self.outcomes.iter().flatten() {
             for (nth, &number) in solids.iter().enumerate() {

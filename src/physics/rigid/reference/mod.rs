@@ -127,7 +127,7 @@ impl<S: Scalar> RigidSolver<S> {
             RigidPass::Couple { is_pre_roll } => self.couple(step, substep, particles, pressures, is_pre_roll),
             RigidPass::Solve { is_last } => {
                 let closings = if is_last { self.close_joints(step, particles) } else { Vec::new() };
-                let mut partings = self.solve_manifolds(step, work);
+                let mut partings = self.solve_manifolds(step, work, is_last);
                 if is_last {
                     closings.into_iter().for_each(|(number, impulse)| partings[number] += impulse);
                     self.advance(step, partings, work);
