@@ -226,13 +226,13 @@ fn after_a_rewind_the_list_the_inspector_and_the_panel_show_the_scene_of_that_mo
     let substeps = window.state().player.settings.solver.substeps;
     type_in(&mut window, "Substeps", "7");
     from_menu(&mut window, "Add", "Wind");
-    from_menu(&mut window, "Add", "Ball");
+    from_menu(&mut window, "Add", "Rod");
     let end = pause(&mut window);
-    assert!(is_listed(&window, "ball") && is_listed(&window, "Duplicate"));
+    assert!(is_listed(&window, "rod") && is_listed(&window, "Duplicate"));
 
     rewind_to(&mut window, 5);
     let player = &window.state().player;
-    assert!(!is_listed(&window, "ball") && !is_listed(&window, "Duplicate") && window.state().selected().is_none());
+    assert!(!is_listed(&window, "rod") && !is_listed(&window, "Duplicate") && window.state().selected().is_none());
     assert!(player.built.colliders.is_empty() && player.built.air.is_none());
     assert_eq!(player.settings.solver.substeps, substeps);
 
