@@ -35,7 +35,7 @@ impl Impact {
 
 /// The lowest and the highest point of a box, along `up`.
 fn heights(bounds: Bounds, up: DVec3) -> [f64; 2] {
-    let (middle, half) = (bounds.min.midpoint(bounds.max).dot(up), bounds.size().dot(up.abs()) / 2.0);
+    let (middle, half) = (bounds.centre().dot(up), bounds.size().dot(up.abs()) / 2.0);
     [middle - half, middle + half]
 }
 

@@ -47,7 +47,7 @@ impl Stack {
         let colliding = (0..).zip(&boxes).filter(|&(number, _)| bodies[number as usize].collides);
         let index =
             Index::new::<f64>(colliding.clone().map(|(number, each)| (number, [each.min.into(), each.max.into()])));
-        let middle = |number: usize| boxes[number].min.midpoint(boxes[number].max);
+        let middle = |number: usize| boxes[number].centre();
         let mut order = Vec::from_iter(colliding.map(|(number, _)| number as usize));
         order.sort_by(|&one, &other| middle(other).y.total_cmp(&middle(one).y));
 

@@ -64,13 +64,16 @@ impl<'a> Joiner<'a> {
 
     /// Gives each motor that has no `torque` its default. `joints` are the scene's `[[joint]]`s.
     fn power_motors(&self, scene: &Description, joints: &mut [Joint]) {
+        if scene.joint.iter().all(|keys| keys.speed.is_none()) {
+            return;
+        }
         let mut groups = DisjointSets::new(self.rigid.len() as u32);
         joints.iter().filter_map(Joint::bodies).for_each(|[one, other]| _ = groups.join(one, other));
         let mut bounds = HashMap::<u32, Bounds>::new();
         for (number, body) in (0..).zip(self.rigid) {
             let own = body.loose_bounds(&body.start);
             let all = bounds.entry(groups.root(number)).or_insert(own);
-            *all = Bounds { min: all.min.min(own.min), max: all.max.max(own.max) };
+            *all = all.union(own);
         }
         let coupled = self.names.bodies.iter().filter(|body| !body.is_free());
         let masses = coupled.map(|body| body.mean_moving_mass() * f64::from(body.slots));
