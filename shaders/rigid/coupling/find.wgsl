@@ -91,7 +91,7 @@ fn make_touch(body: u32, solid: Solid, weights: vec3f, arm: vec3f, found: Gap) -
     let depth = min(max(radius - found.distance, 0.0), world.h * PARTING_SPEED + max(-opening, 0.0));
     let clearance = max(found.distance - radius, -depth * saturate(1.0 - opening * world.inverse_h / REBOUND));
     let friction = placed.element.friction_root * sqrt(solid.surface.friction);
-    var touch = Touch(placed.element.slots, body, weights, clearance, arm, friction, found.normal, 0.0, 0.0);
+    var touch = Touch(placed.element.slots, body, weights, clearance, arm, friction, found.normal, 0.0, 0.0, 0.0);
     let squeezed = radius * SQUEEZED;
     if placed.element.kind >= LIQUID {
         touch.slope = dot(density_from(found, travel).gradient, found.normal);

@@ -94,6 +94,26 @@ fn is_a_touch(number: u32) -> bool {
     return number < min(atomicLoad(&lists[TOUCH_COUNT]), job.touches);
 }
 
+// A pass of its own, since `find_touches` has no binding left.
+@compute @workgroup_size(PARTICLE_GROUP)
+fn find_losses(@builtin(global_invocation_id) id: vec3u) {
+    if !is_a_touch(id.x) {
+        return;
+    }
+    let touch = touch_list[id.x];
+    let velocity = twist_at(Twist(rigids[touch.body].velocity, rigids[touch.body].spin), touch.arm);
+    var loss = 0.0;
+    for (var nth = 0u; nth < 3u; nth++) {
+        let slot = touch.slots[nth];
+        for (var which = 0u; which < 2u && touch.weights[nth] > 0.0; which++) {
+            let tether = members[slot].tethers[which];
+            let pin = load_particle(tether.pin);
+            loss = max(loss, recoil_loss(heads[slot].xyz - pin.position, tether.length, dot(touch.normal, pin.carried - velocity)));
+        }
+    }
+    touch_list[id.x].loss = loss;
+}
+
 fn travel_of(touch: Touch) -> vec3f {
     let at = touch.slots;
     var own = mat3x3(progress[at.x].displacement, progress[at.y].displacement, progress[at.z].displacement) * touch.weights;
@@ -106,7 +126,7 @@ fn travel_of(touch: Touch) -> vec3f {
 
 fn add_push(touch: Touch, solid: Solid, push: vec3f) {
     let impulse = push * world.inverse_h;
-    add_impulse(touch.body, solid, TWIST, impulse_at(-impulse, touch.arm));
+    add_impulse(touch.body, solid, TWIST, impulse_at(-impulse * (1.0 - touch.loss), touch.arm));
     for (var nth = 0u; nth < 3u; nth++) {
         let w = touch.weights[nth] * progress[touch.slots[nth]].inverse_mass;
         add_vector(slot_sums(touch.slots[nth]) + TWIST, impulse * select(w, min(w, div_or_zero(touch.firm_radius, length(push))), touch.firm_radius > 0.0));

@@ -14,6 +14,7 @@ struct Touch {
     slope: f32,
     // Zero unless it stands firm.
     firm_radius: f32,
+    loss: f32,
 }
 
 fn overlap_after(touch: Touch, travel: vec3f) -> f32 {

@@ -22,7 +22,7 @@ pub use self::fabric::{Frequencies, angle_row};
 use self::painted::Painted;
 use self::shrink::Shrunk;
 use crate::error::Result;
-use crate::geometry::{Mesh, MeshFile, Uv, geodesic};
+use crate::geometry::{Mesh, MeshFile, Uv};
 use crate::physics::air;
 use crate::physics::air::kernel::Aerodynamics;
 use crate::physics::balloon::{Balloon, rest_volume};
@@ -35,7 +35,7 @@ use crate::scene::maps::Map;
 use crate::scene::{Cloth, ClothModel, Pattern};
 use crate::text::{counted, find_name, suggest};
 use crate::world::shape::{self, rotation};
-use crate::world::{Body, BuildContext, CoupledBuilder, Placement, Substance, Tether};
+use crate::world::{Body, BuildContext, CoupledBuilder, Placement, Substance};
 
 pub const NEEDS_ONE_SHAPE: &str = "[[cloth]] needs exactly one of `grid`, `mesh`, `lathe` and `outline`";
 
@@ -172,7 +172,7 @@ pub fn build(context: &mut BuildContext, keys: &Cloth, coupled: &mut CoupledBuil
     let is_tethered =
         keys.tethers.unwrap_or(fabric.stretch.is_none() && keys.tear_strain.is_none() && shrunk.is_none());
     if is_tethered {
-        add_tethers(&mesh, &body, first, coupled);
+        tether::add(context.scene, &mesh, &body, first, coupled);
     }
     coupled.substep_limits.add_cloth(context.earlier.len(), keys, frequencies, is_tethered, painted.density.contrast());
     let mesh = ClothMesh {
@@ -253,20 +253,4 @@ fn group_vertices(context: &BuildContext, key: &str, groups: &[String], mesh: &M
         vertices.extend(&mesh.groups[names[find_name(name, &names).ok_or_else(unknown)?]]);
     }
     Ok(vertices)
-}
-
-/// Tethers each vertex to its two nearest pins, since a single tether leaves a crease where the nearest pin changes.
-fn add_tethers(mesh: &Mesh, body: &Body, first: u32, coupled: &mut CoupledBuilder) {
-    let pins: Vec<u32> = (0..body.slots).filter(|&index| body.weight(index as usize).is_pinned()).collect();
-    if pins.is_empty() {
-        return;
-    }
-    for (index, routes) in geodesic::two_nearest(mesh, &pins).into_iter().enumerate() {
-        let tethers = routes.into_iter().flatten().filter(|_| !body.weight(index).is_pinned()).map(|route| {
-            // The geodesic estimate can fall a little short where a surface curves, and a tether must be slack at rest.
-            let straight = mesh.points[index].distance(mesh.points[route.source as usize]);
-            Tether { pin: first + route.source, length: route.length.max(straight) }
-        });
-        coupled.tether(first + index as u32, tethers);
-    }
 }

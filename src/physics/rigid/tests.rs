@@ -11,6 +11,7 @@ use super::contact::search::SPARE_ROOM;
 use super::contact::solve::*;
 use super::contact::{BISECTIONS, EDGE_CONE, LEVEL, ROUND_CONE, VERTEX_CONE};
 use super::coupling::find::{AT_A_VERTEX, REBOUND, SAMPLES, SQUEEZED};
+use super::coupling::resilience::{RECOILING, RESILIENCE, TAUT};
 use super::coupling::solve::WETTED_SHARE;
 use super::gpu::layouts::{COLLIDES, LAYOUTS, OVERFLOWED};
 use super::gpu::passes::{CONTACTS, COUPLING, SMALL_GROUP};
@@ -59,14 +60,15 @@ fn the_shaders_are_portable_and_have_the_layouts_and_constants_of_rust() {
     let search = named![TOLERANCE, SKIN, SLOP, SPARE_ROOM, SAME_WALL, MOST_POINTS, SAME_NORMAL];
     let shapes = named![LEVEL, BISECTIONS, VERTEX_CONE, EDGE_CONE, ROUND_CONE, SAMPLES, AT_A_VERTEX];
     let solve = named![RESTING_WEIGHT, IMPACT_SWEEPS, IMPACT_FADING, RELAXATION_TIME, CORRECTION, DEEP, FIRMEST];
-    let more = named![SQUEEZED, EARLY_SHOCK, REBOUND, DEPTH_SHARE, BOUNCE_SWEEPS, HARD_IMPACT, WETTED_SHARE];
+    let more = named![EARLY_SHOCK, DEPTH_SHARE, BOUNCE_SWEEPS, HARD_IMPACT];
+    let coupling = named![SQUEEZED, REBOUND, WETTED_SHARE, RESILIENCE, TAUT, RECOILING];
     let joints = named![STEADY_LINK, CLOSING, CLOSING_SPEED, MOST_GAIN, MOST_LAG, ALIGNING_SPEED, ROUNDS];
     let buffers = named![COLLIDES, OVERFLOWED, SMALL_GROUP, COUNTERS, BODY_SUMS, SLOT_SUMS];
     let programs = [Program::new("accelerate", CONTACTS), Program::new("find_touches", COUPLING)];
     assert_matches_rust(
         &programs,
         LAYOUTS,
-        &[&motion[..], &search, &shapes, &solve, &more, &joints, &buffers].concat(),
+        &[&motion[..], &search, &shapes, &solve, &more, &coupling, &joints, &buffers].concat(),
     );
 }
 

@@ -302,6 +302,9 @@ impl<L: Vector> Progress<f32> for CoupledParticles<L> {
     fn position(&self, slot: u32) -> Vec3<f32> {
         self.homes[slot as usize].read(&self.records).position()
     }
+    fn carried(&self, slot: u32) -> Vec3<f32> {
+        self.particle(slot).carried
+    }
     fn displacement(&self, slot: u32) -> Vec3<f32> {
         self.homes[slot as usize].read(&self.records).displacement()
     }

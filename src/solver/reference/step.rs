@@ -12,6 +12,8 @@ use crate::world::{Body, CoupledParticles, Home, Model, StepState};
 /// Access to the coupled particles in the middle of a substep, however a backend stores them.
 pub trait Progress<S> {
     fn position(&self, slot: u32) -> Vec3<S>;
+    /// See [`Particle::carried`]. A pin carries its velocity, and has no displacement.
+    fn carried(&self, slot: u32) -> Vec3<S>;
     fn displacement(&self, slot: u32) -> Vec3<S>;
     /// The integrator's displacement, before any constraint or contact.
     fn proposal(&self, slot: u32) -> Vec3<S>;
@@ -22,6 +24,9 @@ pub trait Progress<S> {
 impl<S: Scalar> Progress<S> for (&[Particle<S>], &mut Scratch<S>) {
     fn position(&self, slot: u32) -> Vec3<S> {
         self.0[slot as usize].position
+    }
+    fn carried(&self, slot: u32) -> Vec3<S> {
+        self.0[slot as usize].carried
     }
     fn displacement(&self, slot: u32) -> Vec3<S> {
         self.1.displacements[slot as usize]

@@ -55,6 +55,35 @@ fn a_coarse_sheet_catches_a_crate_by_its_corner_and_none_shows_through() {
 }
 
 #[test]
+fn a_pinned_sheet_throws_a_ball_back_half_as_high_however_fast_its_frame_rises() {
+    for speed in [0.0, 2.0] {
+        let velocity = format!("velocity = [0, {speed}, 0]");
+        let text = format!(
+            "world.drag = 0\ntime.substeps = 60
+            collider = [{{ name = 'frame', shape = 'sphere', position = [9, 0, 0], {velocity} }}]
+            rigid = [{{ name = 'ball', shape = 'sphere', radius = 0.1, mass = 1, position = [0, 0.5, 0], {velocity} }}]
+            [[cloth]]\nname = 'sheet'\ngrid = {{ vertices = [12, 12] }}\npins_follow = 'frame'\n{velocity}\n{RIM}"
+        );
+        for mut run in on_fast_backends(&text) {
+            let heights = Vec::from_iter((0..40).map(|_| run.steps(1).centre("ball").y - run.x_of("sheet")[0].y));
+            let lowest = heights.iter().copied().fold(f64::MAX, f64::min);
+            let peak = heights[25..].iter().copied().fold(f64::MIN, f64::max);
+            assert_near((peak - lowest) / (0.5 - lowest), 0.5, 0.2);
+        }
+    }
+}
+
+#[test]
+fn a_ball_does_not_roll_towards_the_rim_of_a_pinned_sheet() {
+    let text = format!(
+        "world.drag = 2\nrigid = [{{ name = 'ball', shape = 'sphere', radius = 0.1, mass = 2, position = [0.1, 0.11, 0.03] }}]
+        [[cloth]]\ngrid = {{ vertices = [24, 24] }}\nself_collision = false\n{RIM}"
+    );
+    let centre = on_fast_backends(&text).next().unwrap().steps(240).centre("ball");
+    assert!(centre.x.hypot(centre.z) < 0.12 && centre.y > 0.0, "{centre}");
+}
+
+#[test]
 fn a_heavy_crate_lands_by_its_corner_on_a_sheet_that_lies_on_the_floor() {
     let text = format!(
         "{FLOOR}\nrigid = [{{ name = 'crate', shape = 'box', size = [0.2, 0.2, 0.2], mass = 4, position = [0, 0.2, 0], rotation = [20, 0, 10], velocity = [0, -2, 0] }}]

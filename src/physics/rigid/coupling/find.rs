@@ -107,6 +107,7 @@ impl<S: Scalar> Placed<'_, S> {
             normal: gap.normal,
             clearance: (gap.distance - radius).max(-depth * share),
             firm_radius: None,
+            loss: S::zero(),
             friction: S::splat(self.element.friction_root) * solid.surface.friction.unwrap_or(S::zero()).sqrt(),
             density: Density::none(),
         };

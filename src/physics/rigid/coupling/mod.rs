@@ -4,6 +4,7 @@
 //! that parts the two at the start of the substep. Touches are [found](find) in each substep, and [solved](solve) in rounds.
 
 pub mod find;
+pub mod resilience;
 pub mod solve;
 
 use crate::physics::collider::face::{CANNOT_TEAR, Face, faces_of};

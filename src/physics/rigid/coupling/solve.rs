@@ -26,6 +26,8 @@ pub struct Touch<S> {
     /// reaction, up to a move of this much, so that the collider's friction feels the load.
     pub firm_radius: Option<S>,
     pub friction: S,
+    /// The share of the push that the body does not feel. See [`resilience`](super::resilience).
+    pub loss: S,
     /// What the body adds to the density, if the element is liquid.
     pub density: Density<S>,
 }

@@ -57,7 +57,7 @@ shader_structs! {
         gap: Vec3f, lag: f32, tilt: Vec3f, energy: f32, slack: f32, is_between_solids: u32, is_elastic: u32, padding: u32,
     }
     Element { slots: [u32; 3], first_corner: u32, radius: f32, friction_root: f32, kind: u32, tied_to: u32 }
-    Touch { slots: [u32; 3], body: u32, weights: Vec3f, clearance: f32, arm: Vec3f, friction: f32, normal: Vec3f, slope: f32, firm_radius: f32, padding: [u32; 3] }
+    Touch { slots: [u32; 3], body: u32, weights: Vec3f, clearance: f32, arm: Vec3f, friction: f32, normal: Vec3f, slope: f32, firm_radius: f32, loss: f32, padding: [u32; 2] }
 }
 
 fn column(vector: Vec3<f64>) -> Column {

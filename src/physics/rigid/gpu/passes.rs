@@ -49,6 +49,7 @@ pub const COUPLING: &str = with_bodies!(
     "rigid/joint/kernel",
     "rigid/joint/pass",
     "rigid/coupling/solve",
+    "rigid/coupling/resilience",
     "rigid/coupling/find",
     "rigid/coupling/pass"
 );
@@ -127,11 +128,15 @@ impl<'a> Dispatcher<'a> {
     fn couple(&mut self, job: RigidJob) -> Vec<Dispatch> {
         let parties = job.bodies.max(self.model.coupled.body_slots);
         let has_liquid = self.model.rigid.has_liquid();
+        let has_tethers = !self.model.coupled.tethers.is_empty();
         let mut all = Vec::new();
         let mut add =
             |entry_point, job, count, group| all.push(self.on_rigid(COUPLING, entry_point, job, count, group));
         if job.elements > 0 {
             add("find_touches", job, job.elements, PARTICLE_GROUP);
+            if has_tethers {
+                add("find_losses", job, job.touches, PARTICLE_GROUP);
+            }
         }
         if has_liquid {
             add("press_bodies", job, job.touches, PARTICLE_GROUP);

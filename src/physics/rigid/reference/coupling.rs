@@ -8,12 +8,14 @@ use crate::compute::threads::share;
 use crate::math::{Scalar, Vec3};
 use crate::physics::liquid::kernel::Density;
 use crate::physics::rigid::coupling::find::Placed;
+use crate::physics::rigid::coupling::resilience::recoil_loss;
 use crate::physics::rigid::coupling::solve::{Touch, squared_gradient};
 use crate::physics::rigid::coupling::{Element, ElementKind};
 use crate::physics::rigid::kernel::Twist;
 use crate::physics::rigid::{ROUNDS, RigidPass};
 use crate::solver::plan::Substep;
 use crate::solver::reference::{Progress, Step};
+use crate::world::Tether;
 
 /// The elements that one thread takes at a time.
 const BATCH: usize = 256;
@@ -57,6 +59,9 @@ impl<S: Scalar> RigidSolver<S> {
         is_pre_roll: bool,
     ) {
         self.find_touches(step, substep, particles, pressures, |_| true);
+        if !step.coupled.tethers.is_empty() {
+            self.find_losses(step, particles);
+        }
         if step.model.rigid.has_liquid() {
             let push =
                 |touch: &Touch<S>| pressures(touch.slots[0]).unwrap_or(S::zero()).div_or_zero(step.w(touch.slots[0]));
@@ -109,6 +114,19 @@ impl<S: Scalar> RigidSolver<S> {
         self.touches.extend(found.into_iter().flatten());
     }
 
+    fn find_losses(&mut self, step: &Step<S>, particles: &impl Progress<S>) {
+        for touch in &mut self.touches {
+            let velocity = self.solids[touch.body as usize].twist.at(touch.arm);
+            for (slot, _) in touch.parts() {
+                for Tether { pin, length } in step.coupled.tethers[slot as usize] {
+                    let reach = particles.position(slot) - particles.position(pin);
+                    let speed = touch.normal.dot(particles.carried(pin) - velocity);
+                    touch.loss = touch.loss.max(recoil_loss(reach, S::splat(length), speed));
+                }
+            }
+        }
+    }
+
     fn solve_touches(&mut self, step: &Step<S>, particles: &mut impl Progress<S>) {
         let world = &step.around.world;
         let mut loads = vec![S::zero(); self.orientations.len()];
@@ -148,7 +166,8 @@ impl<S: Scalar> RigidSolver<S> {
         let mut reactions = vec![Twist::zero(); self.orientations.len()];
         for &(nth, push) in pushes {
             let touch = &self.touches[nth];
-            reactions[touch.body as usize] += Twist::impulse(push * -step.around.world.inverse_h, touch.arm);
+            let felt = push * -step.around.world.inverse_h * (S::splat(1.0) - touch.loss);
+            reactions[touch.body as usize] += Twist::impulse(felt, touch.arm);
             touch
                 .parts()
                 .for_each(|(slot, weight)| self.slot_sums[slot as usize].1 += touch.moved(push, weight * step.w(slot)));
