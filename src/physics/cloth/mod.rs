@@ -1,5 +1,6 @@
 //! Builds a `[[cloth]]` body.
 
+mod anchors;
 pub mod bending;
 pub mod edge;
 mod fabric;
@@ -172,7 +173,7 @@ pub fn build(context: &mut BuildContext, keys: &Cloth, coupled: &mut CoupledBuil
     let is_tethered =
         keys.tethers.unwrap_or(fabric.stretch.is_none() && keys.tear_strain.is_none() && shrunk.is_none());
     if is_tethered {
-        tether::add(context.scene, &mesh, &body, first, coupled);
+        anchors::add_tethers(context.scene, &mesh, &body, first, coupled);
     }
     coupled.substep_limits.add_cloth(context.earlier.len(), keys, frequencies, is_tethered, painted.density.contrast());
     let mesh = ClothMesh {
